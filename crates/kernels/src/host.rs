@@ -1,0 +1,168 @@
+//! What the host-slice calls share: a device of their own, uploads and read-backs.
+
+use std::future::poll_fn;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::task::{Poll, Waker};
+
+use crate::faults::{refused, scoped};
+use crate::plan::filled_buffer;
+use crate::profile::within_limit;
+use crate::shader::lock;
+use crate::{Context, Error, Plan, requirements};
+
+#[derive(Clone)]
+struct SharedGpu {
+    context: Context,
+    queue: wgpu::Queue,
+    lost: Arc<AtomicBool>,
+}
+
+fn with_shared<T>(work: impl FnOnce(&mut Option<SharedGpu>) -> T) -> T {
+    #[cfg(not(target_family = "wasm"))]
+    {
+        static SHARED: Mutex<Option<SharedGpu>> = Mutex::new(None);
+        work(&mut lock(&SHARED))
+    }
+    #[cfg(target_family = "wasm")]
+    {
+        thread_local!(static SHARED: Mutex<Option<SharedGpu>> = const { Mutex::new(None) });
+        SHARED.with(|shared| work(&mut lock(shared)))
+    }
+}
+
+/// The device of the host-slice functions: opened on first use, and again after it is lost.
+pub async fn shared_gpu() -> Result<(Context, wgpu::Queue), Error> {
+    let is_alive = |gpu: &SharedGpu| !gpu.lost.load(Ordering::Relaxed);
+    let gpu = match with_shared(|shared| shared.clone().filter(is_alive)) {
+        Some(gpu) => gpu,
+        None => {
+            let opened = open().await.map_err(|reason| Error::NoDevice { reason })?;
+            with_shared(|shared| {
+                let kept = shared.take().filter(is_alive).unwrap_or(opened);
+                shared.insert(kept).clone()
+            })
+        }
+    };
+    Ok((gpu.context, gpu.queue))
+}
+
+async fn open() -> Result<SharedGpu, String> {
+    if wgpu::Instance::enabled_backend_features().is_empty() {
+        return Err("wgpu has no backend: turn on the feature `backends`".into());
+    }
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let power_preference =
+        wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
+    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+    let adapter = instance.request_adapter(&options).await.map_err(|error| error.to_string())?;
+    let wanted = requirements(&adapter);
+    let descriptor = wgpu::DeviceDescriptor {
+        label: Some("upsweep"),
+        required_features: wanted.features,
+        required_limits: wanted.limits,
+        ..Default::default()
+    };
+    let (device, queue) =
+        adapter.request_device(&descriptor).await.map_err(|error| error.to_string())?;
+    let lost = Arc::new(AtomicBool::new(false));
+    let flag = lost.clone();
+    device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+    Ok(SharedGpu { context: Context::new(&device), queue, lost })
+}
+
+/// One round trip to the GPU. The caller's data is written only once all of it has succeeded.
+pub struct HostJob<'a> {
+    context: &'a Context,
+    /// Staging buffers, the buffers that they copy, and the bytes that matter.
+    reads: Vec<(wgpu::Buffer, wgpu::Buffer, usize)>,
+}
+
+impl<'a> HostJob<'a> {
+    /// Lets `prepare` upload, plan and ask for read-backs; runs the plan; and hands the bytes read
+    /// back to `finish`, in the order asked for. On native targets it waits for the GPU in `poll`.
+    pub async fn run<T>(
+        context: &'a Context,
+        queue: &wgpu::Queue,
+        prepare: impl FnOnce(&mut Self) -> Result<Plan, Error>,
+        finish: impl FnOnce(&[&[u8]]) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let device = context.device();
+        let mut job = Self { context, reads: Vec::new() };
+        let (submitted, verdict) = scoped(device, || {
+            let plan = prepare(&mut job)?;
+            Ok::<_, Error>(job.submit(queue, &plan))
+        });
+        verdict.await?;
+        let mappings = submitted?;
+        device.poll(wgpu::PollType::wait_indefinitely()).map_err(refused)?;
+        for mapping in mappings {
+            mapping.await?;
+        }
+        let views =
+            job.reads.iter().map(|(staging, ..)| staging.get_mapped_range(..).map_err(refused));
+        let views = views.collect::<Result<Vec<_>, _>>()?;
+        finish(
+            &views
+                .iter()
+                .zip(&job.reads)
+                .map(|(view, &(.., len))| &view[..len])
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    /// A storage buffer that holds `bytes`.
+    pub fn upload(&self, argument: &'static str, bytes: &[u8]) -> Result<wgpu::Buffer, Error> {
+        let size = (bytes.len() as u64).next_multiple_of(4);
+        within_limit(
+            argument,
+            "max_buffer_size",
+            size,
+            self.context.profile.limits.max_buffer_size,
+        )?;
+        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+        filled_buffer(self.context.device(), argument, usage, bytes)
+    }
+
+    /// Asks for the first `len` bytes of an uploaded buffer, as they are after the plan.
+    pub fn read_back(&mut self, buffer: &wgpu::Buffer, len: usize) {
+        let staging = self.context.device().create_buffer(&wgpu::BufferDescriptor {
+            label: Some("upsweep read-back"),
+            size: buffer.size(),
+            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        });
+        self.reads.push((staging, buffer.clone(), len));
+    }
+
+    fn submit(
+        &self,
+        queue: &wgpu::Queue,
+        plan: &Plan,
+    ) -> Vec<impl Future<Output = Result<(), Error>> + use<>> {
+        let mut encoder = self.context.device().create_command_encoder(&Default::default());
+        plan.record(&mut encoder);
+        for (staging, buffer, _) in &self.reads {
+            encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, buffer.size());
+        }
+        queue.submit([encoder.finish()]);
+        self.reads.iter().map(|(staging, ..)| mapped(staging)).collect()
+    }
+}
+
+fn mapped(buffer: &wgpu::Buffer) -> impl Future<Output = Result<(), Error>> + use<> {
+    let state = Arc::new(Mutex::new((None, None::<Waker>)));
+    let reported = state.clone();
+    buffer.map_async(wgpu::MapMode::Read, .., move |result| {
+        let mut state = lock(&reported);
+        state.0 =
+            Some(result.map_err(|_| refused("the results cannot be read, so the device is lost")));
+        state.1.take().into_iter().for_each(Waker::wake);
+    });
+    poll_fn(move |context| {
+        let mut state = lock(&state);
+        state.1 = Some(context.waker().clone());
+        state.0.take().map_or(Poll::Pending, Poll::Ready)
+    })
+}

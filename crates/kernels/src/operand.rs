@@ -1,0 +1,72 @@
+//! How callers name their data.
+
+/// A run of elements in a buffer with `STORAGE` usage. The operation decides the element type.
+///
+/// The byte offset is any multiple of 4, and no padding is needed. Operands may share a buffer;
+/// two arrays in one buffer must not share a block of `min_storage_buffer_offset_alignment` bytes
+/// when the operation writes to that buffer. Counts and totals may sit anywhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slice<'a> {
+    buffer: &'a wgpu::Buffer,
+    offset: u64,
+    len: u64,
+}
+
+/// Lets callers pass whichever integer type they have. A negative length is out of any bounds.
+fn length(len: impl TryInto<u64>) -> u64 {
+    len.try_into().unwrap_or(u64::MAX)
+}
+
+impl<'a> Slice<'a> {
+    /// The first `len` elements of `buffer`.
+    pub fn new(buffer: &'a wgpu::Buffer, len: impl TryInto<u64>) -> Self {
+        Self::at(buffer, 0, len)
+    }
+
+    /// `len` elements that start `offset` bytes into `buffer`.
+    pub fn at(buffer: &'a wgpu::Buffer, offset: u64, len: impl TryInto<u64>) -> Self {
+        Self { buffer, offset, len: length(len) }
+    }
+
+    /// The buffer.
+    pub fn buffer(&self) -> &'a wgpu::Buffer {
+        self.buffer
+    }
+
+    /// The offset in bytes.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    /// The length in elements.
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// Whether the length is zero.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+}
+
+/// How many of a slice's elements are live. It is clamped to the slice, and zero is valid.
+#[derive(Clone, Copy, Debug)]
+pub struct Count<'a>(pub(crate) CountSource<'a>);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CountSource<'a> {
+    Fixed(u64),
+    Gpu(Slice<'a>),
+}
+
+impl<'a> Count<'a> {
+    /// A number known when planning.
+    pub fn fixed(count: impl TryInto<u64>) -> Self {
+        Self(CountSource::Fixed(count.try_into().unwrap_or(0)))
+    }
+
+    /// The `u32` that lies `offset` bytes into `buffer` each time the plan runs.
+    pub fn gpu(buffer: &'a wgpu::Buffer, offset: u64) -> Self {
+        Self(CountSource::Gpu(Slice::at(buffer, offset, 1)))
+    }
+}

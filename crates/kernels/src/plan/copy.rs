@@ -1,0 +1,79 @@
+//! The copy kernel, and the detour that it gives small operands.
+
+use upsweep_shaders::common;
+use upsweep_slicing::{window, workgroups};
+
+use super::planner::Planner;
+use super::range::{Memory, Range};
+use crate::Error;
+use crate::shader::Variant;
+use crate::tuning::Shape;
+
+const SHAPE: Shape = Shape { threads: 256, items: 4 };
+
+crate::params! {
+    struct CopyParams {
+        words: u32,
+        source_at: u32,
+        copy_at: u32,
+    }
+}
+
+fn variant() -> Variant {
+    Variant::new::<CopyParams>("ups_copy_words")
+        .files(&[common::COPY_WORDS])
+        .constant("UPS_THREADS", SHAPE.threads)
+        .constant("UPS_ITEMS", SHAPE.items)
+}
+
+/// The variants that any plan may use.
+pub fn shared_variants() -> Vec<Variant> {
+    vec![variant()]
+}
+
+impl Planner<'_> {
+    /// Copies all of `source` to the start of `copy`, however many bindings that takes.
+    pub fn copy(&mut self, source: Range, copy: Range) -> Result<(), Error> {
+        for (first, words) in self.windows(source.size / 4, SHAPE.tile(), 4, 0)? {
+            let [source, copy] = [source, copy].map(|range| range.part(4 * first, 4 * words));
+            let params =
+                CopyParams { words: words as u32, source_at: source.at(), copy_at: copy.at() };
+            let bindings = [("ups_source", source), ("ups_copy", copy)];
+            self.dispatch(variant(), workgroups(words, SHAPE.tile())?, &params, &bindings)?;
+        }
+        Ok(())
+    }
+
+    /// Browsers refuse overlapping bindings. So a count or result whose binding would overlap a
+    /// neighbour's is replaced by a private twin, copied in before the other steps or out after.
+    pub(super) fn detour_crowded_operands(&mut self) -> Result<(), Error> {
+        let alignment = self.profile().alignment();
+        let windows = self.operands.iter().map(|it| window(it.offset, it.size, alignment));
+        let windows = windows.collect::<Result<Vec<_>, _>>()?;
+        for (index, own) in windows.iter().enumerate() {
+            let operand = &self.operands[index];
+            let is_crowded =
+                self.operands.iter().zip(&windows).enumerate().any(|(i, (other, window))| {
+                    i != index && other.buffer == operand.buffer && window.overlaps(own)
+                });
+            if !operand.small || !is_crowded {
+                continue;
+            }
+            let (memory, written) = (Memory::Operand(index), operand.written);
+            let original = Range { memory, offset: operand.offset, size: operand.size, alignment };
+            // The twin keeps the lead, because the steps' parameters already hold it.
+            let twin = self.private(own.size / 4).part(own.lead.into(), original.size);
+            let bound = self.steps.iter_mut().flat_map(|step| &mut step.bindings);
+            for (_, range) in bound.filter(|(_, range)| range.memory == memory) {
+                *range = twin.part(range.offset - original.offset, range.size);
+            }
+            if written {
+                self.copy(twin, original)?;
+            } else {
+                self.copy(original, twin)?;
+                self.steps.rotate_right(1);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! Compiles each variant once per device.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+
+use upsweep_slicing::{Window, window};
+
+use super::Variant;
+use super::reflect::Binding;
+use crate::Error;
+use crate::faults::checked;
+
+/// A compiled variant.
+pub(crate) struct Kernel {
+    pub(crate) pipeline: wgpu::ComputePipeline,
+    pub(crate) layout: wgpu::BindGroupLayout,
+    pub(crate) bindings: Vec<Binding>,
+}
+
+/// Locked while its kernel compiles, so that other kernels need not wait.
+type Slot = Arc<Mutex<Option<Arc<Kernel>>>>;
+
+pub(crate) struct Cache {
+    pub(crate) device: wgpu::Device,
+    slots: Mutex<HashMap<Variant, Slot>>,
+    /// One for writable bindings and one for read-only ones.
+    placeholders: [OnceLock<wgpu::Buffer>; 2],
+}
+
+const MAX_BINDINGS: u64 = 16;
+const PLACEHOLDER_SIZE: u64 = 256;
+
+/// A panic cannot leave these maps and lists half-changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Cache {
+    /// The cache of `device`. The registry holds it weakly, so that it keeps no device alive.
+    pub(crate) fn of(device: &wgpu::Device) -> Arc<Self> {
+        type Registry = Mutex<Vec<Weak<Cache>>>;
+        let find_or_add = |registry: &Registry| {
+            let mut caches = lock(registry);
+            caches.retain(|cache| cache.strong_count() > 0);
+            let mut live = caches.iter().filter_map(Weak::upgrade);
+            live.find(|cache| is_same_device(&cache.device, device)).unwrap_or_else(|| {
+                let cache = Arc::new(Self {
+                    device: device.clone(),
+                    slots: Mutex::default(),
+                    placeholders: Default::default(),
+                });
+                caches.push(Arc::downgrade(&cache));
+                cache
+            })
+        };
+        #[cfg(not(target_family = "wasm"))]
+        {
+            static REGISTRY: Registry = Mutex::new(Vec::new());
+            find_or_add(&REGISTRY)
+        }
+        #[cfg(target_family = "wasm")]
+        {
+            thread_local!(static REGISTRY: Registry = const { Mutex::new(Vec::new()) });
+            REGISTRY.with(find_or_add)
+        }
+    }
+
+    /// Memory for a binding that a dispatch declares but does not touch.
+    pub(crate) fn placeholder(
+        &self,
+        binding: u32,
+        read_only: bool,
+    ) -> Result<(&wgpu::Buffer, Window), Error> {
+        let slot = &self.placeholders[usize::from(read_only)];
+        let buffer = match slot.get() {
+            Some(buffer) => buffer,
+            None => {
+                let descriptor = wgpu::BufferDescriptor {
+                    label: Some("upsweep placeholder"),
+                    size: MAX_BINDINGS * PLACEHOLDER_SIZE,
+                    usage: wgpu::BufferUsages::STORAGE,
+                    mapped_at_creation: false,
+                };
+                let buffer = checked(&self.device, || Ok(self.device.create_buffer(&descriptor)))?;
+                slot.get_or_init(|| buffer)
+            }
+        };
+        Ok((buffer, window(u64::from(binding) * PLACEHOLDER_SIZE, PLACEHOLDER_SIZE, 1)?))
+    }
+
+    pub(crate) fn kernel(&self, variant: &Variant, web: bool) -> Result<Arc<Kernel>, Error> {
+        let known = lock(&self.slots).get(variant).cloned();
+        let slot =
+            known.unwrap_or_else(|| lock(&self.slots).entry(variant.clone()).or_default().clone());
+        let mut slot = lock(&slot);
+        if let Some(kernel) = &*slot {
+            return Ok(kernel.clone());
+        }
+        let kernel = checked(&self.device, || self.compile(variant, web))?;
+        Ok(slot.insert(Arc::new(kernel)).clone())
+    }
+
+    fn compile(&self, variant: &Variant, web: bool) -> Result<Kernel, Error> {
+        let label = Some(variant.entry);
+        let bindings = variant.bindings()?;
+        let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
+            binding: binding.index,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty: binding.ty,
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries = &bindings.iter().map(entry).collect::<Vec<_>>();
+        let layout = self
+            .device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let pipeline_layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: 0,
+        });
+        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&pipeline_layout),
+            module: &self.module(variant, web)?,
+            entry_point: label,
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &variant.overrides(),
+                // Every kernel writes its workgroup memory before it reads it.
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        });
+        Ok(Kernel { pipeline, layout, bindings })
+    }
+
+    #[allow(unsafe_code)]
+    fn module(&self, variant: &Variant, web: bool) -> Result<wgpu::ShaderModule, Error> {
+        let descriptor = wgpu::ShaderModuleDescriptor {
+            label: Some(variant.entry),
+            source: wgpu::ShaderSource::Wgsl(variant.compose(web)?.source.into()),
+        };
+        if !variant.unchecked || variant.operator.is_some() {
+            return Ok(self.device.create_shader_module(descriptor));
+        }
+        // SAFETY: the source is made of Upsweep's own files alone. An unchecked kernel keeps three
+        // rules whatever bytes its operands hold: every loop has a bound, every divisor is a
+        // non-zero constant or a parameter that the plan made non-zero, and an index that depends
+        // on data is masked or compared with a length that the plan checked against the binding.
+        // The tests run these kernels on garbage scratch and offsets, between guard words.
+        Ok(unsafe {
+            self.device
+                .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+        })
+    }
+}
+
+/// wgpu 30 compares native devices by an id that repeats in every instance. There, two equal
+/// devices are the same one only if an error raised on one lands in a scope of the other.
+fn is_same_device(known: &wgpu::Device, device: &wgpu::Device) -> bool {
+    let shares_errors = || {
+        let invalid = wgpu::BufferDescriptor {
+            label: Some("upsweep device probe"),
+            size: 0,
+            usage: wgpu::BufferUsages::empty(),
+            mapped_at_creation: false,
+        };
+        let raise = || checked(known, || Ok(device.create_buffer(&invalid)));
+        matches!(checked(device, || Ok(raise())), Ok(Err(_)))
+    };
+    known == device
+        && (!cfg!(all(feature = "wgpu-30", not(target_family = "wasm"))) || shares_errors())
+}

@@ -1,0 +1,160 @@
+//! The recipe for one pipeline.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use upsweep_shaders::{File, common};
+
+use super::{Field, Params, UserOperator};
+use crate::profile::{Path, Profile};
+
+/// A shader file that compares by path, which is cheaper than by text.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Listed(pub(super) File);
+
+impl PartialEq for Listed {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.path == other.0.path
+    }
+}
+
+impl Eq for Listed {}
+
+impl Hash for Listed {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.path.hash(state);
+    }
+}
+
+/// Everything that goes into one pipeline, and so the key of the pipeline cache.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Variant {
+    pub(super) entry: &'static str,
+    pub(super) fields: &'static [Field],
+    pub(super) files: Vec<Listed>,
+    pub(super) aliases: Vec<(&'static str, &'static str)>,
+    pub(super) constants: Vec<(&'static str, u32)>,
+    pub(super) overrides: Vec<(&'static str, u32)>,
+    pub(super) operator: Option<Arc<UserOperator>>,
+    /// Read-only bindings declared writable, because their buffer is also written.
+    pub(super) widened: Vec<String>,
+    pub(super) subgroups: bool,
+    pub(super) unchecked: bool,
+}
+
+impl Variant {
+    /// A kernel that starts at `entry` and takes parameters `P`.
+    pub fn new<P: Params>(entry: &'static str) -> Self {
+        Self {
+            entry,
+            fields: P::FIELDS,
+            files: Vec::new(),
+            aliases: Vec::new(),
+            constants: Vec::new(),
+            overrides: Vec::new(),
+            operator: None,
+            widened: Vec::new(),
+            subgroups: false,
+            unchecked: false,
+        }
+    }
+
+    /// Adds library files.
+    pub fn files(mut self, files: &[File]) -> Self {
+        self.files.extend(files.iter().copied().map(Listed));
+        self
+    }
+
+    /// Adds `alias name = ty;` to the prelude.
+    pub fn alias(mut self, name: &'static str, ty: &'static str) -> Self {
+        self.aliases.push((name, ty));
+        self
+    }
+
+    /// Adds `const name = value;`, a `u32`, to the prelude: for what an `override` cannot do, such
+    /// as sizing a per-thread array or bounding an unrolled loop.
+    pub fn constant(mut self, name: &'static str, value: u32) -> Self {
+        self.constants.push((name, value));
+        self
+    }
+
+    /// Sets an `override` that one of the files declares.
+    pub fn specialize(mut self, name: &'static str, value: impl Into<u32>) -> Self {
+        self.overrides.push((name, value.into()));
+        self
+    }
+
+    /// Puts the caller's WGSL in front.
+    pub fn operator(self, operator: &Arc<UserOperator>) -> Self {
+        Self { operator: Some(operator.clone()), ..self }
+    }
+
+    /// Adds `ups_enter`, `ups_thread` and, on the tuned path, the lane variables.
+    pub fn threads(self, profile: &Profile) -> Self {
+        match profile.path {
+            Path::Portable => self.files(&[common::THREAD_PORTABLE]),
+            Path::Tuned => Self { subgroups: true, ..self }
+                .files(&[common::THREAD_SUBGROUP])
+                .constant("UPS_MIN_LANES", profile.min_lanes)
+                .constant("UPS_MAX_LANES", profile.max_lanes),
+        }
+    }
+
+    /// Adds [`threads`](Self::threads) and `ups_workgroup_scan`.
+    pub fn workgroup_scan(self, profile: &Profile) -> Self {
+        self.threads(profile).files(&[match profile.path {
+            Path::Portable => common::WORKGROUP_SCAN_PORTABLE,
+            Path::Tuned => common::WORKGROUP_SCAN_SUBGROUP,
+        }])
+    }
+
+    /// Adds `UPS_POLLS`, `ups_is_stalled` and `ups_note_fallback`.
+    pub fn bounded_wait(self, profile: &Profile) -> Self {
+        let variant = self.constant("UPS_POLLS", profile.tuning.polls);
+        match profile.stall_every {
+            None => variant.files(&[common::STALL_NONE]),
+            Some(every) => {
+                variant.files(&[common::STALL_FORCED]).specialize("UPS_STALL_EVERY", every)
+            }
+        }
+    }
+
+    /// Turns off wgpu's bounds, loop and division checks. Only for a kernel where that is measured
+    /// to pay, and that keeps the rules in `Cache::module`. Ignored with a caller's operator.
+    pub fn unchecked(self) -> Self {
+        Self { unchecked: true, ..self }
+    }
+
+    /// The variant for a dispatch that also writes the buffers of these read-only bindings.
+    pub fn widen(self, bindings: Vec<String>) -> Self {
+        Self { widened: bindings, ..self }
+    }
+
+    /// The entry point.
+    pub fn entry(&self) -> &'static str {
+        self.entry
+    }
+
+    /// The values of the `override` constants.
+    pub fn overrides(&self) -> Vec<(&'static str, f64)> {
+        self.overrides.iter().map(|&(name, value)| (name, value.into())).collect()
+    }
+
+    /// A line that tells this variant from the others.
+    pub fn describe(&self) -> String {
+        let files = self.files.iter().map(|file| file.0.path.to_owned());
+        let aliases = self.aliases.iter().map(|(name, ty)| format!("{name}={ty}"));
+        let values = self.constants.iter().chain(&self.overrides);
+        let values = values.map(|(name, value)| format!("{name}={value}"));
+        format!(
+            "{} [{}]",
+            self.entry,
+            files.chain(aliases).chain(values).collect::<Vec<_>>().join(" ")
+        )
+    }
+
+    pub(crate) fn takes<P: Params>(&self) -> bool {
+        self.fields == P::FIELDS
+    }
+}

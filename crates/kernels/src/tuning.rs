@@ -1,0 +1,116 @@
+//! The tuning table: tile shapes for each kind of device.
+
+/// A workgroup's threads, and the one-word elements that each of them holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub struct Shape {
+    pub threads: u32,
+    pub items: u32,
+}
+
+impl Shape {
+    /// Elements in a workgroup.
+    pub const fn tile(self) -> u32 {
+        self.threads * self.items
+    }
+}
+
+const fn shape(threads: u32, items: u32) -> Shape {
+    Shape { threads, items }
+}
+
+/// One row's choices. Kernels scale a shape down for elements wider than a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tuning {
+    /// Scan tiles. An odd number of items keeps threads on different memory banks.
+    pub scan: Shape,
+    /// Sort tiles.
+    pub sort: Shape,
+    /// Sort tiles for inputs too short to fill the device with the others.
+    pub sort_narrow: Shape,
+    /// The longest input that takes `sort_narrow`.
+    pub sort_narrow_up_to: u32,
+    /// The most that one workgroup sorts by itself.
+    pub sort_local: Shape,
+    /// How often a tile asks for a predecessor's result before it does that work itself.
+    pub polls: u32,
+    /// Experiments.
+    pub knobs: [u32; 4],
+}
+
+/// A row of the table, and what a device needs to take it.
+pub(crate) struct Row {
+    pub(crate) name: &'static str,
+    pub(crate) vendor: Option<u32>,
+    pub(crate) min_lanes: u32,
+    pub(crate) threads: u32,
+    pub(crate) workgroup_memory: u32,
+    pub(crate) tuning: Tuning,
+}
+
+const NVIDIA: u32 = 0x10de;
+
+pub(crate) const PORTABLE: (&str, Tuning) = (
+    "portable",
+    Tuning {
+        scan: shape(128, 29),
+        sort: shape(128, 24),
+        sort_narrow: shape(128, 24),
+        sort_narrow_up_to: 0,
+        sort_local: shape(256, 16),
+        polls: 64,
+        knobs: [0; 4],
+    },
+);
+
+/// The first row that a device meets is its row.
+pub(crate) const TUNED: &[Row] = &[
+    Row {
+        name: "nvidia",
+        vendor: Some(NVIDIA),
+        min_lanes: 32,
+        threads: 1024,
+        workgroup_memory: 48 << 10,
+        tuning: Tuning {
+            scan: shape(256, 33),
+            sort: shape(512, 20),
+            sort_narrow: shape(256, 12),
+            sort_narrow_up_to: 1 << 19,
+            sort_local: shape(1024, 4),
+            polls: 64,
+            knobs: [0; 4],
+        },
+    },
+    Row {
+        name: "8 lanes or more",
+        vendor: None,
+        min_lanes: 8,
+        threads: 256,
+        workgroup_memory: 32 << 10,
+        tuning: Tuning { scan: shape(256, 15), sort: shape(256, 16), ..PORTABLE.1 },
+    },
+    Row {
+        name: "4 lanes or more",
+        vendor: None,
+        min_lanes: 4,
+        threads: 256,
+        workgroup_memory: 32 << 10,
+        tuning: Tuning { scan: shape(256, 15), ..PORTABLE.1 },
+    },
+];
+
+pub(crate) fn tuned(
+    limits: &wgpu::Limits,
+    min_lanes: u32,
+    vendor: u32,
+) -> Option<(&'static str, Tuning)> {
+    let threads =
+        limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
+    let row = TUNED.iter().find(|row| {
+        row.vendor.is_none_or(|wanted| wanted == vendor)
+            && min_lanes >= row.min_lanes
+            && threads >= row.threads
+            && limits.max_compute_workgroup_storage_size >= row.workgroup_memory
+    })?;
+    Some((row.name, row.tuning))
+}

@@ -1,0 +1,15 @@
+// For tests: makes every UPS_STALL_EVERY-th tile look late, and counts the fallbacks.
+
+override UPS_STALL_EVERY: u32;
+
+@group(0) @binding(15) var<storage, read_write> ups_fallbacks: atomic<u32>;
+
+fn ups_is_stalled(tile: u32) -> bool {
+    return tile % UPS_STALL_EVERY == 0u;
+}
+
+fn ups_note_fallback() {
+    if ups_thread == 0u {
+        atomicAdd(&ups_fallbacks, 1u);
+    }
+}

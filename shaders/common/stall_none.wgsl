@@ -1,0 +1,7 @@
+// What ships: tiles are late only when the device makes them so. See stall_forced.wgsl.
+
+fn ups_is_stalled(tile: u32) -> bool {
+    return false;
+}
+
+fn ups_note_fallback() {}

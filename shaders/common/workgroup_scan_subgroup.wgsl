@@ -1,0 +1,37 @@
+// Scans one item a thread, in thread order and always with the same association.
+// Needs UpsItem, ups_identity, ups_combine and ups_shuffle_up.
+
+struct UpsScanned {
+    before: UpsItem,
+    total: UpsItem,
+}
+
+var<workgroup> ups_subgroup_totals: array<UpsItem, UPS_THREADS / UPS_MIN_LANES>;
+
+// Holds a barrier, and needs another between two calls.
+fn ups_workgroup_scan(item: UpsItem) -> UpsScanned {
+    var through = item;
+    for (var distance = 1u; distance < ups_lanes; distance *= 2u) {
+        let earlier = ups_shuffle_up(through, distance);
+        if ups_lane >= distance {
+            through = ups_combine(earlier, through);
+        }
+    }
+    if ups_lane == ups_lanes - 1u {
+        ups_subgroup_totals[ups_subgroup] = through;
+    }
+    let in_subgroup = ups_shuffle_up(through, 1u);
+    workgroupBarrier();
+
+    var scanned = UpsScanned(ups_identity(), ups_subgroup_totals[0]);
+    for (var subgroup = 1u; subgroup < UPS_THREADS / ups_lanes; subgroup++) {
+        if subgroup == ups_subgroup {
+            scanned.before = scanned.total;
+        }
+        scanned.total = ups_combine(scanned.total, ups_subgroup_totals[subgroup]);
+    }
+    if ups_lane > 0u {
+        scanned.before = ups_combine(scanned.before, in_subgroup);
+    }
+    return scanned;
+}

@@ -1,0 +1,39 @@
+//! The WGSL sources of Upsweep. The files are pieces that `upsweep-kernels` joins into shaders;
+//! their names and contents may change in any release.
+
+#![no_std]
+
+/// A WGSL source file.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct File {
+    /// The path inside this crate.
+    pub path: &'static str,
+    /// The text.
+    pub source: &'static str,
+}
+
+macro_rules! files {
+    ($($folder:ident { $($name:ident = $file:literal,)* })*) => {$(
+        #[doc(hidden)]
+        pub mod $folder {
+            $(pub const $name: super::File = super::File {
+                path: concat!(stringify!($folder), "/", $file),
+                source: include_str!(concat!(stringify!($folder), "/", $file)),
+            };)*
+        }
+    )*};
+}
+
+files! {
+    common {
+        COPY_WORDS = "copy_words.wgsl",
+        COUNT = "count.wgsl",
+        STALL_FORCED = "stall_forced.wgsl",
+        STALL_NONE = "stall_none.wgsl",
+        THREAD_PORTABLE = "thread_portable.wgsl",
+        THREAD_SUBGROUP = "thread_subgroup.wgsl",
+        WORKGROUP_SCAN_PORTABLE = "workgroup_scan_portable.wgsl",
+        WORKGROUP_SCAN_SUBGROUP = "workgroup_scan_subgroup.wgsl",
+    }
+}
