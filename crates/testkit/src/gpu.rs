@@ -21,6 +21,15 @@ static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 });
 
+/// The adapter that the tests run on.
+pub fn adapter() -> Option<wgpu::Adapter> {
+    let options = wgpu::RequestAdapterOptions {
+        power_preference: wgpu::PowerPreference::HighPerformance,
+        ..Default::default()
+    };
+    pollster::block_on(INSTANCE.request_adapter(&options)).ok()
+}
+
 /// A shared device with default limits and no features.
 pub fn portable() -> &'static Gpu {
     static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(Path::Portable, |_| {}));
@@ -42,12 +51,7 @@ impl Gpu {
     /// A new device on `path`, after `adjust` has changed its descriptor. Limits lowered this way
     /// are enforced by wgpu.
     pub fn open(path: Path, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Self {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(INSTANCE.request_adapter(&options));
-        let adapter = adapter.expect("no GPU adapter; `cargo xtask test` fetches a software one");
+        let adapter = adapter().expect("no GPU adapter; `cargo xtask test` fetches a software one");
         let mut descriptor = wgpu::DeviceDescriptor::default();
         if path == Path::Tuned {
             let wanted = requirements(&adapter);

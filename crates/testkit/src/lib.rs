@@ -6,7 +6,7 @@ mod gpu;
 mod guarded;
 
 pub use fastrand::Rng;
-pub use gpu::{Gpu, both_paths, portable, tuned};
+pub use gpu::{Gpu, adapter, both_paths, portable, tuned};
 pub use guarded::Guarded;
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,0 +1,18 @@
+//! Prints the adapter that the tests would run on, or fails if there is none.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let Some(adapter) = upsweep_testkit::adapter() else { return ExitCode::FAILURE };
+    let info = adapter.get_info();
+    println!(
+        "{}, {} {}, {}, subgroups of {} to {}",
+        info.name,
+        info.driver,
+        info.driver_info,
+        info.backend,
+        info.subgroup_min_size,
+        info.subgroup_max_size
+    );
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,43 @@
+//! Runs other programs.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// Variables to add to a program's environment.
+pub(crate) type Environment = Vec<(&'static str, OsString)>;
+
+/// Ways to run a command that turn its failure into an error.
+pub(crate) trait Run {
+    /// Runs it on this terminal.
+    fn run(&mut self) -> Result<()>;
+    /// Runs it and returns its standard output.
+    fn read(&mut self) -> Result<String>;
+}
+
+impl Run for Command {
+    fn run(&mut self) -> Result<()> {
+        let status = self.status().with_context(|| format!("cannot start `{}`", name(self)))?;
+        ensure!(status.success(), "`{}` failed ({status})", name(self));
+        Ok(())
+    }
+
+    fn read(&mut self) -> Result<String> {
+        let output = self.stderr(Stdio::inherit()).output();
+        let output = output.with_context(|| format!("cannot start `{}`", name(self)))?;
+        ensure!(output.status.success(), "`{}` failed ({})", name(self), output.status);
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+}
+
+fn name(command: &Command) -> String {
+    let program = Path::new(command.get_program());
+    program.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Whether `program` is on the `PATH`.
+pub(crate) fn is_installed(program: &str) -> bool {
+    which::which(program).is_ok()
+}

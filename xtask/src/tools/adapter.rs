@@ -1,0 +1,105 @@
+//! Makes sure of a GPU adapter, with Mesa's software driver lavapipe as the last resort.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure as check};
+use serde_json::json;
+
+use super::packages::{SystemPackages, conda_into, debian_libraries};
+use crate::cargo::Program;
+use crate::process::Environment;
+
+const LAVAPIPE: SystemPackages = SystemPackages {
+    what: "lavapipe",
+    apt: "mesa-vulkan-drivers libvulkan1",
+    dnf: "mesa-vulkan-drivers vulkan-loader",
+    pacman: "vulkan-swrast vulkan-icd-loader",
+};
+
+/// The program that prints the adapter that wgpu picks.
+pub(crate) struct Probe(PathBuf);
+
+impl Probe {
+    /// Builds it as `like` is built, so that wgpu is not built again.
+    pub(crate) fn build(like: Program<'_>) -> Result<Self> {
+        Program { name: "adapter", ..like }.build().map(Self)
+    }
+
+    /// A line about the adapter in `environment`, if there is one.
+    pub(crate) fn adapter(&self, environment: &Environment) -> Option<String> {
+        let output = Command::new(&self.0).envs(environment.clone()).output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+    }
+}
+
+/// The environment in which `program` finds an adapter.
+pub(crate) fn ensure(program: Program<'_>) -> Result<Environment> {
+    let probe = Probe::build(program)?;
+    if probe.adapter(&Vec::new()).is_some() {
+        return Ok(Vec::new());
+    }
+    eprintln!("No GPU adapter was found, so this runs on lavapipe, a software driver.");
+    lavapipe(&probe)
+}
+
+/// The environment that selects lavapipe, which is fetched if need be.
+pub(crate) fn lavapipe(probe: &Probe) -> Result<Environment> {
+    check!(cfg!(target_os = "linux"), "lavapipe is fetched only on Linux: install a GPU driver");
+    let (debian, conda) = (super::folder("lavapipe"), super::folder("lavapipe-conda"));
+    let find = || {
+        let fetched = [debian_libraries(&debian), conda.join("lib")];
+        let system = [debian_libraries(Path::new("/")), "/usr/lib64".into(), "/usr/lib".into()];
+        let fetched = fetched.iter().map(|folder| (folder, true));
+        let mut folders = system.iter().map(|folder| (folder, false)).chain(fetched);
+        folders.find_map(|(folder, is_fetched)| {
+            let mut environment = select_driver(&folder.join("libvulkan_lvp.so")).ok()?;
+            environment.extend(is_fetched.then(|| with_libraries(folder)));
+            probe.adapter(&environment).map(|_| environment)
+        })
+    };
+    if let Some(environment) = find() {
+        return Ok(environment);
+    }
+    eprintln!("Fetching lavapipe into {}.", super::folder("").display());
+    let sources: [&dyn Fn() -> Result<()>; 2] = [&|| LAVAPIPE.unpack_into(&debian), &|| {
+        conda_into(&conda, &["mesa-lavapipe", "libvulkan-loader"])
+    }];
+    for fetch in sources {
+        match fetch().and_then(|()| find().context("the fetched driver does not load")) {
+            Ok(environment) => return Ok(environment),
+            Err(error) => eprintln!("One way to fetch it did not work: {error:#}."),
+        }
+    }
+    LAVAPIPE.install()?;
+    find().context("lavapipe is installed, but wgpu finds no adapter")
+}
+
+/// The environment in which the Vulkan driver `library` is the only one.
+pub(crate) fn select_driver(library: &Path) -> Result<Environment> {
+    let (true, Some(name)) = (library.exists(), library.file_stem()) else {
+        bail!("there is no {}", library.display());
+    };
+    // A package's own manifest names the place where it would have been installed.
+    let manifest = super::folder("drivers").join(name).with_extension("json");
+    let driver = json!({ "library_path": library, "api_version": "1.3.0" });
+    std::fs::create_dir_all(super::folder("drivers"))?;
+    std::fs::write(
+        &manifest,
+        json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string(),
+    )?;
+    Ok(vec![
+        ("VK_DRIVER_FILES", manifest.clone().into()),
+        ("VK_ICD_FILENAMES", manifest.into()),
+        ("WGPU_BACKEND", "vulkan".into()),
+    ])
+}
+
+fn with_libraries(folder: &Path) -> (&'static str, std::ffi::OsString) {
+    let mut path = folder.as_os_str().to_owned();
+    if let Some(rest) = env::var_os("LD_LIBRARY_PATH").filter(|rest| !rest.is_empty()) {
+        path.extend([":".as_ref(), rest.as_os_str()]);
+    }
+    ("LD_LIBRARY_PATH", path)
+}

@@ -1,0 +1,11 @@
+//! Finds or fetches what the commands need. Downloads go under `target/tools`.
+
+pub(crate) mod adapter;
+pub(crate) mod packages;
+
+use std::path::PathBuf;
+
+/// The folder of one fetched tool.
+pub(crate) fn folder(tool: &str) -> PathBuf {
+    crate::cargo::target().join("tools").join(tool)
+}

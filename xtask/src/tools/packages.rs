@@ -1,0 +1,105 @@
+//! Gets programs and libraries from the system's package manager or from conda-forge.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::process::{Run, is_installed};
+
+/// What one thing is called in each family of distributions.
+pub(crate) struct SystemPackages {
+    pub(crate) what: &'static str,
+    pub(crate) apt: &'static str,
+    pub(crate) dnf: &'static str,
+    pub(crate) pacman: &'static str,
+}
+
+impl SystemPackages {
+    /// Installs them as root or after asking. Otherwise the error gives the command.
+    pub(crate) fn install(&self) -> Result<()> {
+        let steps = if is_installed("apt-get") {
+            let install = format!("apt-get install -y -qq --no-install-recommends {}", self.apt);
+            vec!["apt-get update -qq".to_owned(), install]
+        } else if is_installed("dnf") {
+            vec![format!("dnf install -y {}", self.dnf)]
+        } else if is_installed("pacman") {
+            vec![format!("pacman -S --needed --noconfirm {}", self.pacman)]
+        } else {
+            bail!("install {} (on Debian: sudo apt-get install {})", self.what, self.apt);
+        };
+        let sudo = if is_root() { "" } else { "sudo " };
+        let steps: Vec<_> = steps.iter().map(|step| format!("{sudo}{step}")).collect();
+        let line = steps.join(" && ");
+        ensure!(
+            is_root() || agrees(&format!("Install {} with `{line}`?", self.what))?,
+            "{} is missing. Install it with:\n    {line}",
+            self.what
+        );
+        eprintln!("Installing {} as a system package.", self.what);
+        let done = Command::new("sh").args(["-c", &line]).run();
+        done.with_context(|| format!("cannot install {} with:\n    {line}\n", self.what))
+    }
+
+    /// Unpacks Debian's packages, and what the system lacks of their dependencies, into `folder`.
+    /// It needs no root and changes nothing outside.
+    pub(crate) fn unpack_into(&self, folder: &Path) -> Result<()> {
+        ensure!(is_installed("apt-get"), "there is no apt-get");
+        let state = folder.with_extension("apt");
+        let _ = fs::remove_dir_all(&state);
+        for part in ["lists/partial", "archives/partial"] {
+            fs::create_dir_all(state.join(part))?;
+        }
+        let apt = || {
+            let mut apt = Command::new("apt-get");
+            apt.args(["-qq", "-o", "Debug::NoLocking=1", "-o", "APT::Sandbox::User=root"]);
+            apt.arg(format!("-oDir::State::Lists={}", state.join("lists").display()));
+            apt.arg(format!("-oDir::Cache={}", state.display()));
+            apt
+        };
+        apt().arg("update").run()?;
+        let download = ["install", "--download-only", "--reinstall", "--no-install-recommends"];
+        apt().args(download).args(self.apt.split(' ')).run()?;
+        let unpacked = state.join("root");
+        for archive in fs::read_dir(state.join("archives"))? {
+            let archive = archive?.path();
+            if archive.extension().is_some_and(|extension| extension == "deb") {
+                Command::new("dpkg-deb").arg("-x").args([&archive, &unpacked]).run()?;
+            }
+        }
+        // Renamed last, so that an interrupted download is never taken for a whole one.
+        let _ = fs::remove_dir_all(folder);
+        fs::rename(unpacked, folder)?;
+        Ok(fs::remove_dir_all(state)?)
+    }
+}
+
+/// Where the libraries of unpacked Debian packages are.
+pub(crate) fn debian_libraries(folder: &Path) -> PathBuf {
+    folder.join(format!("usr/lib/{}-linux-gnu", env::consts::ARCH))
+}
+
+/// Makes `folder` an environment of conda-forge's `packages`.
+pub(crate) fn conda_into(folder: &Path, packages: &[&str]) -> Result<()> {
+    let conda = ["micromamba", "mamba", "conda"].into_iter().find(|it| is_installed(it));
+    let mut create = Command::new(conda.context("there is no micromamba, mamba or conda")?);
+    let _ = fs::remove_dir_all(folder);
+    create.args(["create", "-y", "-q", "--override-channels", "-c", "conda-forge", "-p"]);
+    create.arg(folder).args(packages).run()
+}
+
+fn is_root() -> bool {
+    Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
+}
+
+fn agrees(question: &str) -> Result<bool> {
+    if !io::stdin().is_terminal() {
+        return Ok(false);
+    }
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
