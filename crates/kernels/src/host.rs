@@ -96,6 +96,8 @@ impl<'a> HostJob<'a> {
         });
         verdict.await?;
         let mappings = submitted?;
+        // A browser polls by itself, and refuses to wait.
+        #[cfg(not(target_family = "wasm"))]
         device.poll(wgpu::PollType::wait_indefinitely()).map_err(refused)?;
         for mapping in mappings {
             mapping.await?;
