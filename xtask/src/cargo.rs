@@ -28,7 +28,8 @@ pub(crate) fn cargo(arguments: &str) -> Command {
     command
 }
 
-/// Arguments, `--help` too, that a command hands on to its program.
+// Arguments, `--help` too, that a command hands on to its program. As a doc comment, this would
+// be the help of the commands.
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
 #[allow(dead_code)]

@@ -31,6 +31,7 @@ macro_rules! commands {
 
 commands! {
     Test => test,
+    ValidateShaders => validate_shaders,
 }
 
 fn main() -> ExitCode {

@@ -1,0 +1,69 @@
+//! Hands shaders to Tint, the WGSL compiler of Chromium, which refuses some that naga takes.
+
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::{env, fs, process};
+
+use anyhow::{Result, bail};
+use serde_json::{Map, Value, json};
+use upsweep_kernels::Error;
+
+use crate::catalog::Shader;
+
+/// Whether there is a `tint` on the `PATH`.
+pub(crate) fn has_tint() -> bool {
+    Command::new("tint").arg("--help").output().is_ok()
+}
+
+/// Runs `tint` on `shader`.
+pub(crate) fn check(shader: &Shader) -> Result<()> {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    let composed = shader.variant.compose(true)?;
+    let name = format!("upsweep-{}-{}.wgsl", process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
+    let file = env::temp_dir().join(&name);
+    fs::write(&file, &composed.source)?;
+    let output = Command::new("tint").args(["--format", "wgsl"]).arg(&file).output();
+    fs::remove_file(file)?;
+    let output = output?;
+    if output.status.success() {
+        return Ok(());
+    }
+    // A diagnostic reads `FILE:LINE:COLUMN error: TEXT`, and notes follow it in the same form.
+    let printed = String::from_utf8_lossy(&output.stderr);
+    let diagnostics = printed.lines().filter_map(|line| {
+        let (line, rest) = line.split_once(&name)?.1.strip_prefix(':')?.split_once(':')?;
+        let text = format!("Tint {}", rest.split_once(' ')?.1);
+        Some(composed.error_at(line.parse().ok(), text).to_string())
+    });
+    let diagnostics = diagnostics.collect::<Vec<_>>().join("\n  ");
+    bail!(if diagnostics.is_empty() { format!("Tint: {printed}") } else { diagnostics })
+}
+
+/// Writes `shaders` as JSON, for a browser to compile.
+pub(crate) fn export(shaders: &[Shader], file: &Path) -> Result<()> {
+    let mut exported = Vec::new();
+    for shader in shaders {
+        for (shader, is_widened) in [(shader, false), (&shader.widened()?, true)] {
+            let composed = shader.variant.compose(true)?;
+            let origins = (1..).zip(composed.source.lines()).map(|(line, _)| {
+                match composed.error_at(Some(line), "") {
+                    Error::Shader { file, line, .. } => format!("{file}:{line}"),
+                    other => other.to_string(),
+                }
+            });
+            let constants = shader.variant.overrides().into_iter();
+            let constants: Map<_, Value> =
+                constants.map(|(name, value)| (name.to_owned(), value.into())).collect();
+            exported.push(json!({
+                "description": shader.describe(),
+                "entryPoint": shader.variant.entry(),
+                "constants": constants,
+                "widened": is_widened,
+                "code": composed.source,
+                "origins": origins.collect::<Vec<_>>(),
+            }));
+        }
+    }
+    Ok(fs::write(file, serde_json::to_vec(&exported)?)?)
+}
