@@ -72,6 +72,17 @@ async fn open() -> Result<SharedGpu, String> {
     Ok(SharedGpu { context: Context::new(&device), queue, lost })
 }
 
+/// What a [`HostJob`] read back.
+pub struct ReadBacks(Vec<(wgpu::BufferView, usize)>);
+
+impl ReadBacks {
+    /// The bytes of the `index`-th call of [`HostJob::read_back`].
+    pub fn get(&self, index: usize) -> &[u8] {
+        let (view, len) = &self.0[index];
+        &view[..*len]
+    }
+}
+
 /// One round trip to the GPU. The caller's data is written only once all of it has succeeded.
 pub struct HostJob<'a> {
     context: &'a Context,
@@ -80,14 +91,13 @@ pub struct HostJob<'a> {
 }
 
 impl<'a> HostJob<'a> {
-    /// Lets `prepare` upload, plan and ask for read-backs; runs the plan; and hands the bytes read
-    /// back to `finish`, in the order asked for. On native targets it waits for the GPU in `poll`.
-    pub async fn run<T>(
+    /// Lets `prepare` upload, plan and ask for read-backs, and runs the plan. On native targets it
+    /// waits for the GPU while it is polled.
+    pub async fn run(
         context: &'a Context,
         queue: &wgpu::Queue,
         prepare: impl FnOnce(&mut Self) -> Result<Plan, Error>,
-        finish: impl FnOnce(&[&[u8]]) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+    ) -> Result<ReadBacks, Error> {
         let device = context.device();
         let mut job = Self { context, reads: Vec::new() };
         let (submitted, verdict) = scoped(device, || {
@@ -102,16 +112,11 @@ impl<'a> HostJob<'a> {
         for mapping in mappings {
             mapping.await?;
         }
-        let views =
-            job.reads.iter().map(|(staging, ..)| staging.get_mapped_range(..).map_err(refused));
-        let views = views.collect::<Result<Vec<_>, _>>()?;
-        finish(
-            &views
-                .iter()
-                .zip(&job.reads)
-                .map(|(view, &(.., len))| &view[..len])
-                .collect::<Vec<_>>(),
-        )
+        let views = job
+            .reads
+            .iter()
+            .map(|(staging, _, len)| Ok((staging.get_mapped_range(..).map_err(refused)?, *len)));
+        views.collect::<Result<_, _>>().map(ReadBacks)
     }
 
     /// A storage buffer that holds `bytes`.

@@ -41,7 +41,8 @@ pub mod internal {
     pub use upsweep_slicing as slicing;
 
     pub use crate::context::{Stalls, profile_of, with_stalls, with_tuning};
-    pub use crate::host::{HostJob, shared_gpu};
+    pub use crate::host::{HostJob, ReadBacks, shared_gpu};
+    pub use crate::operand::length;
     pub use crate::plan::{
         Counted, Indirect, Planner, Range, dispatch_count, shared_variants, words_of,
     };

@@ -13,7 +13,7 @@ pub struct Slice<'a> {
 }
 
 /// Lets callers pass whichever integer type they have. A negative length is out of any bounds.
-fn length(len: impl TryInto<u64>) -> u64 {
+pub fn length(len: impl TryInto<u64>) -> u64 {
     len.try_into().unwrap_or(u64::MAX)
 }
 

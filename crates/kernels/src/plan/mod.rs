@@ -1,6 +1,7 @@
 //! Plans, and how the primitives lay them out.
 
 mod bind;
+mod builder;
 mod copy;
 mod memory;
 mod planner;

@@ -11,7 +11,7 @@ use crate::Error;
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct UserOperator {
     pub(super) source: String,
-    /// `UpsValue`, `ups_value_identity`, `ups_value_combine`, `ups_value_pack`, `ups_value_unpack`.
+    /// `ups_value_identity` and `ups_value_combine`, on the array of words `UpsValue`.
     pub(super) glue: String,
 }
 
@@ -89,18 +89,19 @@ fn glue(module: &Module, size: usize) -> Result<String, Fault> {
     let mut scalars = Vec::new();
     let name = flatten(module, value, "value".into(), 0, &mut scalars);
     let name = name.ok_or((span, "the type must be made of `u32`, `i32` and `f32`".to_owned()))?;
-    let words = format!("array<u32, {}>", size / 4);
     let (mut pack, mut unpack) = (String::new(), String::new());
     for (path, scalar, word) in scalars {
         pack += &format!("words[{word}] = bitcast<u32>({path}); ");
         unpack += &format!("{path} = bitcast<{scalar}>(words[{word}]); ");
     }
     Ok(format!(
-        "alias UpsValue = {name};
-fn ups_value_identity() -> UpsValue {{ return identity(); }}
-fn ups_value_combine(a: UpsValue, b: UpsValue) -> UpsValue {{ return combine(a, b); }}
-fn ups_value_pack(value: UpsValue) -> {words} {{ var words: {words}; {pack}return words; }}
-fn ups_value_unpack(words: {words}) -> UpsValue {{ var value: UpsValue; {unpack}return value; }}"
+        "alias UpsUser = {name};
+fn ups_pack(value: UpsUser) -> UpsValue {{ var words: UpsValue; {pack}return words; }}
+fn ups_unpack(words: UpsValue) -> UpsUser {{ var value: UpsUser; {unpack}return value; }}
+fn ups_value_identity() -> UpsValue {{ return ups_pack(identity()); }}
+fn ups_value_combine(a: UpsValue, b: UpsValue) -> UpsValue {{
+    return ups_pack(combine(ups_unpack(a), ups_unpack(b)));
+}}"
     ))
 }
 
