@@ -28,11 +28,18 @@ pub(crate) fn cargo(arguments: &str) -> Command {
     command
 }
 
+/// Runs `build`, and returns the tests or else the programs that it made.
+pub(crate) fn executables(build: &mut Command, tests: bool) -> Result<Vec<PathBuf>> {
+    let messages = build.arg("--message-format=json-render-diagnostics").read()?;
+    let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let chosen = messages.filter(|message| message["profile"]["test"] == tests);
+    Ok(chosen.filter_map(|message| message["executable"].as_str().map(PathBuf::from)).collect())
+}
+
 // Arguments, `--help` too, that a command hands on to its program. As a doc comment, this would
 // be the help of the commands.
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
-#[allow(dead_code)]
 pub(crate) struct Forwarded {
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     pub(crate) arguments: Vec<OsString>,
@@ -57,13 +64,10 @@ impl<'a> Program<'a> {
     /// Builds it and returns its path.
     pub(crate) fn build(self) -> Result<PathBuf> {
         // Selecting the workspace gives every program the same features, and so one build of wgpu.
-        let mut build = cargo("build --workspace --message-format=json-render-diagnostics");
+        let mut build = cargo("build --workspace");
         build.args(["--bin", self.name, "--features", self.features]);
         build.args(self.release.then_some("--release"));
-        let messages = build.read()?;
-        let messages = messages.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-        let mut paths = messages.filter_map(|it| it["executable"].as_str().map(PathBuf::from));
-        paths.next_back().with_context(|| format!("cargo built no `{}`", self.name))
+        executables(&mut build, false)?.pop().with_context(|| format!("no `{}`", self.name))
     }
 
     /// Builds it, makes sure of an adapter, and runs it in the user's folder.

@@ -1,9 +1,15 @@
 //! Upsweep's commands. Each is a file in `commands`; `tools` finds or fetches what they need.
 
 mod cargo;
+mod drivers;
 mod process;
+mod site;
+mod suite;
 mod tools;
+mod workspace;
 
+use std::env;
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -21,8 +27,8 @@ macro_rules! commands {
             $($command(commands::$module::Args),)*
         }
 
-        fn run() -> anyhow::Result<()> {
-            match Command::parse() {
+        fn run(arguments: impl Iterator<Item = OsString>) -> anyhow::Result<()> {
+            match Command::parse_from(["xtask".into()].into_iter().chain(arguments)) {
                 $(Command::$command(args) => commands::$module::run(args),)*
             }
         }
@@ -31,11 +37,22 @@ macro_rules! commands {
 
 commands! {
     Test => test,
+    TestWeb => test_web,
     ValidateShaders => validate_shaders,
+    Web => web,
+    Lint => lint,
+    PublicApi => public_api,
+    CheckPackages => check_packages,
+    Ci => ci,
 }
 
 fn main() -> ExitCode {
-    match run() {
+    let arguments = env::args_os().skip(1);
+    let result = match env::var_os(commands::public_api::AS_RUSTDOC) {
+        Some(_) => commands::public_api::run_rustdoc(arguments),
+        None => run(arguments),
+    };
+    match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");

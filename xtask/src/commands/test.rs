@@ -1,19 +1,57 @@
 //! `cargo xtask test`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::cargo::{Program, cargo};
+use crate::drivers;
 use crate::process::Run;
-use crate::tools::adapter;
+use crate::suite::Suite;
+use crate::tools::adapter::{self, Probe};
 
 /// Run every test, on both paths
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Run only the tests whose names contain one of these
     filters: Vec<String>,
+    /// Run on lavapipe with 4, 8 and 16 lanes and with 8 threads, on SwiftShader, and under the
+    /// Vulkan validation layer
+    #[arg(long, group = "variation")]
+    matrix: bool,
+    /// Build with the feature `wgpu-30`
+    #[arg(long = "wgpu-30", group = "variation")]
+    wgpu_30: bool,
+    /// With --matrix or --wgpu-30: run only the tests that take every primitive through its paces
+    #[arg(long, requires = "variation")]
+    quick: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    if args.matrix {
+        return matrix(&args);
+    }
     let environment = adapter::ensure(Program::new("adapter"))?;
+    if args.wgpu_30 {
+        let suite = Suite::build("upsweep-integration/wgpu-30", args.quick)?;
+        return suite.run(&args.filters, &environment).map(drop);
+    }
     cargo("test --workspace --no-fail-fast --").args(args.filters).envs(environment).run()
+}
+
+fn matrix(args: &Args) -> Result<()> {
+    let probe = Probe::build(Program::new("adapter"))?;
+    let suite = Suite::build("", args.quick)?;
+    let mut failed = Vec::new();
+    for driver in drivers::all(&probe)? {
+        println!("\n== {}", driver.name);
+        let filters = match args.filters.is_empty() && args.quick {
+            true => driver.quick.iter().map(|&filter| filter.to_owned()).collect(),
+            false => args.filters.clone(),
+        };
+        if let Err(error) = driver.run(&probe, &suite, &filters) {
+            eprintln!("error: {error:#}");
+            failed.push(driver.name);
+        }
+    }
+    ensure!(failed.is_empty(), "tests failed on {}", failed.join("; "));
+    Ok(())
 }

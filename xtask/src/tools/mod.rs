@@ -1,7 +1,9 @@
 //! Finds or fetches what the commands need. Downloads go under `target/tools`.
 
 pub(crate) mod adapter;
+pub(crate) mod chromium;
 pub(crate) mod packages;
+pub(crate) mod rust;
 
 use std::path::PathBuf;
 

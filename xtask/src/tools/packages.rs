@@ -81,17 +81,32 @@ pub(crate) fn debian_libraries(folder: &Path) -> PathBuf {
     folder.join(format!("usr/lib/{}-linux-gnu", env::consts::ARCH))
 }
 
-/// Makes `folder` an environment of conda-forge's `packages`.
-pub(crate) fn conda_into(folder: &Path, packages: &[&str]) -> Result<()> {
-    let conda = ["micromamba", "mamba", "conda"].into_iter().find(|it| is_installed(it));
-    let mut create = Command::new(conda.context("there is no micromamba, mamba or conda")?);
-    let _ = fs::remove_dir_all(folder);
-    create.args(["create", "-y", "-q", "--override-channels", "-c", "conda-forge", "-p"]);
-    create.arg(folder).args(packages).run()
+fn conda() -> Option<&'static str> {
+    ["micromamba", "mamba", "conda"].into_iter().find(|program| is_installed(program))
 }
 
-fn is_root() -> bool {
-    Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
+/// Whether [`conda_into`] can work here.
+pub(crate) fn has_conda() -> bool {
+    cfg!(unix) && conda().is_some()
+}
+
+/// Makes `folder` an environment of conda-forge's `packages`, unless it is one already.
+pub(crate) fn conda_into(folder: &Path, packages: &[&str]) -> Result<()> {
+    let (receipt, wanted) = (folder.join("fetched.txt"), packages.join(" "));
+    if fs::read_to_string(&receipt).is_ok_and(|fetched| fetched == wanted) {
+        return Ok(());
+    }
+    let mut create = Command::new(conda().context("there is no micromamba, mamba or conda")?);
+    eprintln!("Fetching {wanted} from conda-forge into {}.", folder.display());
+    let _ = fs::remove_dir_all(folder);
+    create.args(["create", "-y", "-q", "--override-channels", "-c", "conda-forge", "-p"]);
+    create.arg(folder).args(packages).run()?;
+    Ok(fs::write(receipt, wanted)?)
+}
+
+/// Whether the user is root.
+pub(crate) fn is_root() -> bool {
+    cfg!(unix) && Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
 }
 
 fn agrees(question: &str) -> Result<bool> {

@@ -1,0 +1,67 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+env:
+  # The snapshot in api/ is made with this version's rustdoc.
+  RUSTUP_TOOLCHAIN: "1.95"
+  CARGO_TERM_COLOR: always
+
+jobs:
+  linux:
+    name: Linux, ${{ matrix.steps }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        steps: [lint public-api shaders, tests cases, drivers wgpu-30, web, packages]
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal -c clippy,rustfmt -t wasm32-unknown-unknown
+      - name: Install the oldest supported Rust
+        if: matrix.steps == 'packages'
+        run: rustup toolchain install "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)" --profile minimal
+      - uses: Swatinem/rust-cache@v2
+        with:
+          key: ${{ matrix.steps }}
+      - run: .ci/run ${{ matrix.steps }}
+
+  other-backends:
+    name: ${{ matrix.name }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: "macOS, Metal", os: macos-15, backend: metal }
+          - { name: "Windows, DX12", os: windows-2025, backend: dx12 }
+    env:
+      WGPU_BACKEND: ${{ matrix.backend }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - uses: Swatinem/rust-cache@v2
+      # DX12 has subgroups only with the DXC compiler, which comes with the Windows SDK.
+      - name: Put DXC on the PATH
+        if: matrix.backend == 'dx12'
+        shell: pwsh
+        run: |
+          $dxc = Get-Item "${env:ProgramFiles(x86)}\Windows Kits\10\bin\10.*\x64\dxcompiler.dll" | Select-Object -Last 1
+          Add-Content $env:GITHUB_PATH $dxc.DirectoryName
+          Add-Content $env:GITHUB_ENV "WGPU_DX12_COMPILER=dxc"
+      - run: cargo xtask test

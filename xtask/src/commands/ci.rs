@@ -1,0 +1,85 @@
+//! `cargo xtask ci`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+use std::fs;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use crate::cargo::root;
+
+/// Run what CI runs, and print each step's time
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Run only these steps
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Step {
+    Lint,
+    PublicApi,
+    Shaders,
+    Tests,
+    Cases,
+    Drivers,
+    #[value(name = "wgpu-30")]
+    Wgpu30,
+    Web,
+    Packages,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let steps = if args.steps.is_empty() { Step::value_variants() } else { &args.steps };
+    let started = Instant::now();
+    let (mut summary, mut failed) = (String::new(), 0);
+    for &step in steps {
+        let name = step.to_possible_value().expect("no step is hidden");
+        println!("\n==== {}", name.get_name());
+        let step_started = Instant::now();
+        let verdict = match run_step(step) {
+            Ok(()) => "ok".to_owned(),
+            Err(error) => {
+                failed += 1;
+                format!("FAILED: {error:#}")
+            }
+        };
+        let seconds = step_started.elapsed().as_secs();
+        let line = format!("{:<10} {seconds:>5} s  {verdict}\n", name.get_name());
+        print!("==== {line}");
+        summary += &line;
+    }
+    println!("\n{summary}{:<10} {:>5} s", "all", started.elapsed().as_secs());
+    println!("steps: {} passed, {failed} failed", steps.len() - failed);
+    ensure!(failed == 0, "`cargo xtask ci STEP` runs a step again");
+    Ok(())
+}
+
+fn run_step(step: Step) -> Result<()> {
+    let command = match step {
+        Step::Lint => "lint",
+        Step::PublicApi => "public-api",
+        Step::Shaders => "validate-shaders",
+        Step::Tests => "test",
+        Step::Cases => return cases(),
+        Step::Drivers => "test --matrix --quick",
+        Step::Wgpu30 => "test --wgpu-30 --quick",
+        Step::Web => "test-web",
+        Step::Packages => "check-packages",
+    };
+    crate::run(command.split(' ').map(Into::into))
+}
+
+/// The conformance cases are kept beside the checkout, if at all.
+fn cases() -> Result<()> {
+    let files = fs::read_dir(root().join("../shared/cases")).into_iter().flatten().flatten();
+    let mut files: Vec<PathBuf> = files.map(|file| file.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    files.sort();
+    if files.is_empty() {
+        println!("There are no case files in ../shared/cases.");
+        return Ok(());
+    }
+    crate::run(["cases".into()].into_iter().chain(files.into_iter().map(Into::into)))
+}

@@ -1,0 +1,108 @@
+//! The software drivers of `cargo xtask test --matrix`.
+
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use crate::process::Environment;
+use crate::suite::Suite;
+use crate::tools::adapter::{self, Probe};
+use crate::tools::packages::{SystemPackages, debian_libraries};
+use crate::tools::{self, chromium};
+
+const LAYER: SystemPackages = SystemPackages {
+    what: "the Vulkan validation layer",
+    apt: "vulkan-validationlayers",
+    dnf: "vulkan-validation-layers",
+    pacman: "vulkan-validation-layers",
+};
+
+/// The filtered message is about the layout decorations that naga puts on workgroup arrays.
+const LAYER_SETTINGS: &str = "\
+khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG
+khronos_validation.log_filename = stdout
+khronos_validation.report_flags = error,info
+khronos_validation.message_id_filter = VUID-StandaloneSpirv-None-10684
+";
+
+/// The tests whose outcome depends on the subgroup size and on the order of workgroups.
+const TUNED_TILES: &[&str] = &["tuned::tiles", "tuned::stalls"];
+
+/// A driver, and how it is set up.
+pub(crate) struct Driver {
+    pub(crate) name: String,
+    /// The tests that `--quick` runs on it.
+    pub(crate) quick: &'static [&'static str],
+    environment: Environment,
+    /// Words in the adapter's description that show that the set-up took effect.
+    adapter: String,
+    is_validated: bool,
+}
+
+/// Every driver of the matrix. What is missing is fetched.
+pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
+    let lavapipe = adapter::lavapipe(probe)?;
+    let with = |name: &str, quick, more: Environment| Driver {
+        name: format!("lavapipe with {name}"),
+        quick,
+        environment: [lavapipe.clone(), more].concat(),
+        adapter: "llvmpipe".into(),
+        is_validated: false,
+    };
+    let lanes = [4, 8, 16].map(|lanes| {
+        let width = ("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string().into());
+        let adapter = format!("subgroups of {lanes} to {lanes}");
+        Driver { adapter, ..with(&format!("{lanes} lanes"), TUNED_TILES, vec![width]) }
+    });
+    let threads = with("8 threads", &["tiles", "stalls"], vec![("LP_NUM_THREADS", "8".into())]);
+    let layer = with("the validation layer", &["portable::", "tuned::"], validation_layer()?);
+    let swiftshader = Driver {
+        name: "SwiftShader".into(),
+        adapter: "SwiftShader".into(),
+        ..with("", TUNED_TILES, adapter::select_driver(&chromium::swiftshader()?)?)
+    };
+    let others = [threads, Driver { is_validated: true, ..layer }, swiftshader];
+    Ok(lanes.into_iter().chain(others).collect())
+}
+
+impl Driver {
+    /// Runs the tests of `suite` that `filters` choose.
+    pub(crate) fn run(&self, probe: &Probe, suite: &Suite, filters: &[String]) -> Result<()> {
+        let adapter = probe.adapter(&self.environment).context("there is no adapter")?;
+        println!("{}", adapter.lines().last().unwrap_or_default());
+        ensure!(adapter.contains(&self.adapter), "the adapter should have `{}`", self.adapter);
+        let printed = suite.run(filters, &self.environment)?;
+        if self.is_validated {
+            ensure!(printed.contains("Validation Layer Active"), "the layer did not load");
+            ensure!(!printed.contains("Validation Error"), "the layer reported errors");
+        }
+        Ok(())
+    }
+}
+
+/// Unpacked under `target` where that works: once installed, the layer slows every debug build.
+fn validation_layer() -> Result<Environment> {
+    let (unpacked, folder) = (tools::folder("validation-layer"), tools::folder("layers"));
+    fs::create_dir_all(&folder)?;
+    fs::write(folder.join("vk_layer_settings.txt"), LAYER_SETTINGS)?;
+    let mut environment = vec![
+        ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation".into()),
+        ("VK_LAYER_SETTINGS_PATH", folder.join("vk_layer_settings.txt").into()),
+        // wgpu would take the layer's messages for its own log.
+        ("WGPU_VALIDATION", "0".into()),
+    ];
+    let manifest = "usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json";
+    if std::path::Path::new("/").join(manifest).exists() {
+        return Ok(environment);
+    }
+    if !unpacked.exists() && LAYER.unpack_into(&unpacked).is_err() {
+        return LAYER.install().map(|()| environment);
+    }
+    let mut layer: serde_json::Value = serde_json::from_slice(&fs::read(unpacked.join(manifest))?)?;
+    layer["layer"]["library_path"] =
+        json!(debian_libraries(&unpacked).join("libVkLayer_khronos_validation.so"));
+    fs::write(folder.join("validation.json"), layer.to_string())?;
+    environment.push(("VK_LAYER_PATH", folder.into()));
+    Ok(environment)
+}

@@ -1,0 +1,45 @@
+//! Test binaries, built once to be run on several drivers.
+
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+
+use crate::cargo::{cargo, executables};
+use crate::process::Environment;
+
+/// The workspace's test binaries.
+pub(crate) struct Suite(Vec<PathBuf>);
+
+impl Suite {
+    /// Builds all of them with `features`, or if `quick` only the tests of `crates/integration`.
+    pub(crate) fn build(features: &str, quick: bool) -> Result<Self> {
+        let mut build = cargo("test --workspace --no-run");
+        build.args(["--features", features]).args(quick.then_some("--test=integration"));
+        executables(&mut build, true).map(Self)
+    }
+
+    /// Runs the tests that `filters` choose, and returns what they printed.
+    pub(crate) fn run(&self, filters: &[String], environment: &Environment) -> Result<String> {
+        let (mut printed, mut failed) = (String::new(), 0);
+        for binary in &self.0 {
+            let mut tests = Command::new(binary);
+            tests.args(filters).envs(environment.clone()).stdout(Stdio::piped());
+            let mut tests = tests.spawn()?;
+            for line in BufReader::new(tests.stdout.take().expect("a pipe")).split(b'\n') {
+                let line = String::from_utf8_lossy(&line?).into_owned() + "\n";
+                print!("{line}");
+                printed += &line;
+            }
+            failed += usize::from(!tests.wait()?.success());
+        }
+        ensure!(failed == 0, "{failed} of {} test binaries failed", self.0.len());
+        let ran =
+            |filter: &str| printed.lines().any(|it| it.starts_with("test ") && it.contains(filter));
+        for filter in filters {
+            ensure!(ran(filter), "no test's name contains `{filter}`");
+        }
+        Ok(printed)
+    }
+}

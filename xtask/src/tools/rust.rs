@@ -1,0 +1,81 @@
+//! A Rust toolchain that builds for the browser, and the oldest one that Upsweep supports.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::packages::{conda_into, has_conda};
+use crate::cargo::{cargo, root};
+use crate::process::{Run, is_installed};
+use crate::workspace::RUST_VERSION;
+
+/// The browser's target.
+pub(crate) const WASM: &str = "wasm32-unknown-unknown";
+
+/// Where a `cargo` comes from.
+pub(crate) enum Toolchain {
+    /// The one that runs xtask.
+    Current,
+    /// The oldest supported Rust, as rustup has it.
+    OldestOfRustup,
+    /// The oldest supported Rust, in this folder.
+    OldestFetched(PathBuf),
+}
+
+impl Toolchain {
+    /// The oldest supported Rust, if it is installed or can be fetched into `target`.
+    pub(crate) fn oldest() -> Result<Option<Self>> {
+        let listed = || Command::new("rustup").args(["toolchain", "list"]).read();
+        let name = format!("{RUST_VERSION}-");
+        if is_installed("rustup") && listed()?.lines().any(|line| line.starts_with(&name)) {
+            return Ok(Some(Self::OldestOfRustup));
+        }
+        has_conda().then(Self::fetch_oldest).transpose()
+    }
+
+    /// One that has the browser's target.
+    pub(crate) fn for_wasm() -> Result<Self> {
+        let libraries = ["--print", "target-libdir", "--target", WASM];
+        if Path::new(Command::new("rustc").args(libraries).read()?.trim()).exists() {
+            return Ok(Self::Current);
+        }
+        if has_conda() {
+            return Self::fetch_oldest();
+        }
+        eprintln!("Adding the target {WASM} with rustup.");
+        let added = Command::new("rustup").args(["target", "add", WASM]).run();
+        added.with_context(|| format!("install Rust's target {WASM}"))?;
+        Ok(Self::Current)
+    }
+
+    fn fetch_oldest() -> Result<Self> {
+        let folder = super::folder(&format!("rust-{RUST_VERSION}"));
+        let packages = [format!("rust={RUST_VERSION}"), format!("rust-std-{WASM}={RUST_VERSION}")];
+        conda_into(&folder, &packages.each_ref().map(String::as_str))?;
+        Ok(Self::OldestFetched(folder))
+    }
+
+    /// Like [`cargo`], with this toolchain.
+    pub(crate) fn cargo(&self, arguments: &str) -> Result<Command> {
+        let mut command = match self {
+            Self::Current => return Ok(cargo(arguments)),
+            Self::OldestOfRustup => {
+                let mut rustup = Command::new("rustup");
+                rustup.args(["run", RUST_VERSION, "cargo"]);
+                rustup
+            }
+            Self::OldestFetched(folder) => {
+                let bin = folder.join("bin");
+                let path = env::var_os("PATH").unwrap_or_default();
+                let path = [bin.clone()].into_iter().chain(env::split_paths(&path));
+                let mut cargo = Command::new(bin.join("cargo"));
+                cargo.env("PATH", env::join_paths(path)?);
+                cargo
+            }
+        };
+        command.env_remove("CARGO").current_dir(root()).args(arguments.split_whitespace());
+        Ok(command)
+    }
+}
