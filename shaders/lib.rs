@@ -26,6 +26,30 @@ macro_rules! files {
 }
 
 files! {
+    scan {
+        ARGUMENTS = "arguments.wgsl",
+        COLUMNS = "columns.wgsl",
+        ELEMENTS = "elements.wgsl",
+        IO_ITEMS = "io_items.wgsl",
+        IO_RUNS = "io_runs.wgsl",
+        IO_SEGMENTS = "io_segments.wgsl",
+        IO_SELECT = "io_select.wgsl",
+        ITEM_PLAIN = "item_plain.wgsl",
+        ITEM_SEGMENTED = "item_segmented.wgsl",
+        KEEP = "keep.wgsl",
+        PARAMS = "params.wgsl",
+        PARTIALS = "partials.wgsl",
+        SHUFFLE = "shuffle.wgsl",
+        SINGLE_PASS = "single_pass.wgsl",
+        TILE = "tile.wgsl",
+        TREE = "tree.wgsl",
+        TWO_PASS = "two_pass.wgsl",
+        VALUE_32 = "value_32.wgsl",
+        VALUE_64 = "value_64.wgsl",
+        VALUE_NUMBER = "value_number.wgsl",
+        VALUE_RUNS = "value_runs.wgsl",
+        WORKGROUP_INDEX = "workgroup_index.wgsl",
+    }
     common {
         COPY_WORDS = "copy_words.wgsl",
         COUNT = "count.wgsl",

@@ -5,7 +5,7 @@ override UPS_STALL_EVERY: u32;
 @group(0) @binding(15) var<storage, read_write> ups_fallbacks: atomic<u32>;
 
 fn ups_is_stalled(tile: u32) -> bool {
-    return tile % UPS_STALL_EVERY == 0u;
+    return (tile + 1u) % UPS_STALL_EVERY == 0u;
 }
 
 fn ups_note_fallback() {

@@ -81,7 +81,7 @@ pub fn with_tuning(context: &Context, tuning: Tuning) -> Context {
 /// Forces the fallback of the bounded waits.
 #[derive(Clone, Debug)]
 pub struct Stalls {
-    /// Every tile whose index is a multiple of this looks late.
+    /// One tile in this many looks late.
     pub every: u32,
     /// Its first word counts the fallbacks.
     pub counter: wgpu::Buffer,

@@ -1,1 +1,48 @@
-//! x
+//! Prefix scan, reduce and compaction for wgpu.
+//!
+//! | To | Use |
+//! |---|---|
+//! | scan or reduce, whole or by segments or along an axis | [`Scanner`] |
+//! | keep flagged elements, or run-length encode | [`Compactor`] |
+//! | dispatch your own kernel for a count on the GPU | [`Dispatcher`] |
+//! | scan a host slice in one line | [`host`], or `blocking` on native targets |
+//!
+//! ```
+//! use upsweep_scan::{Op, Scanner, Slice};
+//! # let gpu = upsweep_testkit::tuned();
+//! # let (device, queue) = (&gpu.device, &gpu.queue);
+//! # let (sizes, offsets) = (gpu.buffer(&[3u32, 1, 4]), gpu.buffer(&[0u32; 3]));
+//! # let mut encoder = device.create_command_encoder(&Default::default());
+//!
+//! let scanner = Scanner::<u32>::new(device, Op::Sum)?;
+//! let plan = scanner.exclusive(Slice::new(&sizes, 3)).output(Slice::new(&offsets, 3)).plan()?;
+//! plan.record(&mut encoder);
+//! # queue.submit([encoder.finish()]);
+//! # assert_eq!(gpu.read::<u32>(&offsets), [0, 3, 4]);
+//! # Ok::<(), upsweep_scan::Error>(())
+//! ```
+
+#[cfg(not(target_family = "wasm"))]
+pub mod blocking;
+mod columns;
+mod compact;
+mod dispatcher;
+pub mod host;
+mod kernel;
+mod operator;
+mod reduce;
+mod scan;
+mod scanner;
+mod tiles;
+
+pub use compact::{Compaction, Compactor};
+pub use dispatcher::{Arguments, Dispatcher};
+#[doc(hidden)]
+pub use kernel::variants;
+pub use operator::{Number, Op};
+pub use reduce::Reduce;
+pub use scan::Scan;
+pub use scanner::Scanner;
+pub use upsweep_kernels::{
+    Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
+};

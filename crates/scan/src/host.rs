@@ -1,0 +1,93 @@
+//! Scans of host slices, on a device that Upsweep opens on first use.
+//!
+//! Each call uploads, runs and reads back. On an error the caller's data is unchanged: that is
+//! [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`] or [`Error::Device`]. On native
+//! targets the futures wait for the GPU while they are polled.
+
+use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
+use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::{Error, Slice, wgpu};
+
+use crate::{Number, Op, Scan, Scanner};
+
+/// Replaces each element by the combination of those before it, and returns the total.
+///
+/// # Errors
+/// See the [module](self).
+pub async fn exclusive_scan<T: Number>(data: &mut [T], op: Op) -> Result<T, Error> {
+    let (context, queue) = shared_gpu().await?;
+    Scanner::new(context, op)?.exclusive_slice(&queue, data).await
+}
+
+/// Replaces each element by the combination of those up to it, and returns the total.
+///
+/// # Errors
+/// See the [module](self).
+pub async fn inclusive_scan<T: Number>(data: &mut [T], op: Op) -> Result<T, Error> {
+    let (context, queue) = shared_gpu().await?;
+    Scanner::new(context, op)?.inclusive_slice(&queue, data).await
+}
+
+/// Combines all the elements.
+///
+/// # Errors
+/// See the [module](self).
+pub async fn reduce<T: Number>(data: &[T], op: Op) -> Result<T, Error> {
+    let (context, queue) = shared_gpu().await?;
+    Scanner::new(context, op)?.reduce_slice(&queue, data).await
+}
+
+impl<T: Pod> Scanner<T> {
+    /// [`exclusive_scan`] on this scanner's device.
+    ///
+    /// # Errors
+    /// See [`host`](self).
+    pub async fn exclusive_slice(&self, queue: &wgpu::Queue, data: &mut [T]) -> Result<T, Error> {
+        self.scan_slice(queue, data, false).await
+    }
+
+    /// [`inclusive_scan`] on this scanner's device.
+    ///
+    /// # Errors
+    /// See [`host`](self).
+    pub async fn inclusive_slice(&self, queue: &wgpu::Queue, data: &mut [T]) -> Result<T, Error> {
+        self.scan_slice(queue, data, true).await
+    }
+
+    /// [`reduce`] on this scanner's device.
+    ///
+    /// # Errors
+    /// See [`host`](self).
+    pub async fn reduce_slice(&self, queue: &wgpu::Queue, data: &[T]) -> Result<T, Error> {
+        let prepare = |job: &mut HostJob<'_>| {
+            let (input, total) = (job.upload("data", cast_slice(data))?, Self::total_buffer(job)?);
+            self.reduce(Slice::new(&input, data.len()), Slice::new(&total, 1)).plan()
+        };
+        let results = HostJob::run(&self.context, queue, prepare).await?;
+        Ok(pod_read_unaligned(results.get(0)))
+    }
+
+    async fn scan_slice(
+        &self,
+        queue: &wgpu::Queue,
+        data: &mut [T],
+        inclusive: bool,
+    ) -> Result<T, Error> {
+        let prepare = |job: &mut HostJob<'_>| {
+            let (input, total) = (job.upload("data", cast_slice(data))?, Self::total_buffer(job)?);
+            job.read_back(&input, size_of_val(data));
+            Scan::new(self, Slice::new(&input, data.len()), inclusive)
+                .total(Slice::new(&total, 1))
+                .plan()
+        };
+        let results = HostJob::run(&self.context, queue, prepare).await?;
+        cast_slice_mut(data).copy_from_slice(results.get(1));
+        Ok(pod_read_unaligned(results.get(0)))
+    }
+
+    fn total_buffer(job: &mut HostJob<'_>) -> Result<wgpu::Buffer, Error> {
+        let total = job.upload("total", bytes_of(&T::zeroed()))?;
+        job.read_back(&total, size_of::<T>());
+        Ok(total)
+    }
+}

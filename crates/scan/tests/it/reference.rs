@@ -1,0 +1,161 @@
+//! A scan described as data, its serial reference, and the comparison with the GPU.
+
+use std::fmt::Debug;
+
+use bytemuck::Pod;
+use upsweep_scan::{Count, Op, Scanner};
+use upsweep_testkit::{Gpu, assert_same};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options<T> {
+    pub(crate) inclusive: bool,
+    pub(crate) reverse: bool,
+    pub(crate) in_place: bool,
+    pub(crate) initial: Option<T>,
+    pub(crate) count: Option<u32>,
+    pub(crate) count_on_gpu: bool,
+    pub(crate) heads: Option<Vec<u32>>,
+    pub(crate) axis: Option<[usize; 3]>,
+}
+
+/// A scanner and its operator on the CPU.
+pub(crate) struct Subject<'a, T> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) scanner: Scanner<T>,
+    pub(crate) identity: T,
+    pub(crate) combine: fn(T, T) -> T,
+}
+
+pub(crate) fn sum(gpu: &Gpu) -> Subject<'_, u32> {
+    Subject {
+        gpu,
+        scanner: Scanner::new(&gpu.context, Op::Sum).unwrap(),
+        identity: 0,
+        combine: u32::wrapping_add,
+    }
+}
+
+pub(crate) fn tile(gpu: &Gpu) -> usize {
+    gpu.profile().tuning.scan.tile() as usize
+}
+
+/// The same device with tiles of 128 elements, so that short inputs reach the upper levels.
+pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
+    gpu.with_tuning(|tuning| (tuning.scan.threads, tuning.scan.items) = (128, 1))
+}
+
+fn words<T: Pod>(values: &[T]) -> &[u32] {
+    bytemuck::cast_slice(values)
+}
+
+impl<T: Pod + Debug> Subject<'_, T> {
+    /// Scans into `output`, and returns the last running value.
+    fn serial(&self, input: &[T], options: &Options<T>, output: &mut [T]) -> T {
+        let live = input.len().min(options.count.map_or(usize::MAX, |count| count as usize));
+        let [outer, length, inner] = options.axis.unwrap_or([1, input.len(), 1]);
+        let initial = options.initial.unwrap_or(self.identity);
+        let mut running = initial;
+        for (block, column) in
+            (0..outer).flat_map(|block| (0..inner).map(move |column| (block, column)))
+        {
+            let line = (0..length).map(|row| (block * length + row) * inner + column);
+            let mut line: Vec<_> = line.filter(|&index| index < live).collect();
+            let continues = |_: &usize, &next: &usize| {
+                options.heads.as_ref().is_none_or(|heads| heads[next] == 0)
+            };
+            for segment in line.chunk_by_mut(continues) {
+                if options.reverse {
+                    segment.reverse();
+                }
+                running = initial;
+                for &index in &*segment {
+                    let through = (self.combine)(running, input[index]);
+                    output[index] = if options.inclusive { through } else { running };
+                    running = through;
+                }
+            }
+        }
+        running
+    }
+
+    /// Scans between guard words, on garbage scratch, and compares everything.
+    #[track_caller]
+    pub(crate) fn check(&self, input: &[T], options: &Options<T>) {
+        let gpu = self.gpu;
+        let what = format!(
+            "{gpu}, {:?}",
+            Options { heads: options.heads.as_ref().map(|_| vec![]), ..options.clone() }
+        );
+        let mut expected = input.to_vec();
+        if !options.in_place {
+            expected.reverse();
+        }
+        let (source, target) = (gpu.guarded(input), gpu.guarded(&expected));
+        let (total, count) =
+            (gpu.guarded(&[T::zeroed()]), gpu.guarded(&[options.count.unwrap_or(0)]));
+        let heads = options.heads.as_deref().map(|heads| gpu.guarded(heads));
+        let expected_total = self.serial(input, options, &mut expected);
+
+        let mut scan = match options.inclusive {
+            true => self.scanner.inclusive(source.slice()),
+            false => self.scanner.exclusive(source.slice()),
+        };
+        if !options.in_place {
+            scan = scan.output(target.slice());
+        }
+        if options.reverse {
+            scan = scan.reverse();
+        }
+        if let Some(initial) = options.initial {
+            scan = scan.initial(initial);
+        }
+        if let Some(live) = options.count {
+            scan =
+                scan.count(if options.count_on_gpu { count.count() } else { Count::fixed(live) });
+        }
+        scan = match (&heads, options.axis) {
+            (Some(heads), _) => scan.heads(heads.slice()),
+            (_, Some([outer, length, inner])) => scan.axis(outer, length, inner),
+            _ => scan.total(total.slice()),
+        };
+        let scratch = gpu.garbage(scan.scratch_size().unwrap());
+        gpu.run(&scan.scratch(scratch.slice()).plan().unwrap());
+
+        assert_same(
+            words(&source.read()),
+            words(if options.in_place { &expected } else { input }),
+            &what,
+        );
+        if !options.in_place {
+            assert_same(words(&target.read()), words(&expected), &what);
+        }
+        if heads.is_none() && options.axis.is_none() {
+            assert_same(words(&total.read()), words(&[expected_total]), format!("total, {what}"));
+        }
+        scratch.read();
+    }
+
+    #[track_caller]
+    pub(crate) fn check_reduce(&self, input: &[T], initial: Option<T>, count: u32) {
+        let gpu = self.gpu;
+        let (source, total, live) =
+            (gpu.guarded(input), gpu.guarded(&[T::zeroed()]), gpu.guarded(&[count]));
+        let mut reduce = self.scanner.reduce(source.slice(), total.slice()).count(live.count());
+        if let Some(initial) = initial {
+            reduce = reduce.initial(initial);
+        }
+        let scratch = gpu.garbage(reduce.scratch_size().unwrap());
+        gpu.run(&reduce.scratch(scratch.slice()).plan().unwrap());
+        let expected = input
+            .iter()
+            .copied()
+            .take(count as usize)
+            .fold(initial.unwrap_or(self.identity), self.combine);
+        assert_same(
+            words(&total.read()),
+            words(&[expected]),
+            format!("{gpu}, reduce of {}", input.len()),
+        );
+        scratch.read();
+    }
+}

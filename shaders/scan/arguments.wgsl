@@ -1,0 +1,22 @@
+// Turns a count into indirect dispatch arguments, folded as `upsweep_slicing::fold` does.
+
+struct UpsParams {
+    first_workgroup: u32,
+    count_at: u32,
+    count_limit: u32,
+    elements_per_workgroup: u32,
+    max_workgroups: u32,
+    arguments_at: u32,
+}
+
+@group(0) @binding(0) var<uniform> ups_params: UpsParams;
+@group(0) @binding(2) var<storage, read_write> ups_arguments: array<u32>;
+
+@compute @workgroup_size(1)
+fn ups_write_arguments() {
+    let workgroups = ups_div_ceil(ups_count(), ups_params.elements_per_workgroup);
+    let rows = max(ups_div_ceil(workgroups, ups_params.max_workgroups), 1u);
+    ups_arguments[ups_params.arguments_at] = ups_div_ceil(workgroups, rows);
+    ups_arguments[ups_params.arguments_at + 1u] = rows;
+    ups_arguments[ups_params.arguments_at + 2u] = 1u;
+}

@@ -1,0 +1,31 @@
+// An item is a value and then a word that says whether a segment starts within it.
+
+const UPS_HEAD = UPS_VALUE_WORDS;
+
+fn ups_item(value: UpsValue, head: u32) -> UpsItem {
+    var item: UpsItem;
+    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+        item[word] = value[word];
+    }
+    item[UPS_HEAD] = head;
+    return item;
+}
+
+fn ups_value(item: UpsItem) -> UpsValue {
+    var value: UpsValue;
+    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+        value[word] = item[word];
+    }
+    return value;
+}
+
+fn ups_identity() -> UpsItem {
+    return ups_item(ups_value_identity(), 0u);
+}
+
+fn ups_combine(a: UpsItem, b: UpsItem) -> UpsItem {
+    if b[UPS_HEAD] != 0u {
+        return b;
+    }
+    return ups_item(ups_value_combine(ups_value(a), ups_value(b)), a[UPS_HEAD]);
+}

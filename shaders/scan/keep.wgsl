@@ -1,0 +1,26 @@
+// What the compactions share. The first word of an item counts the kept elements.
+
+override UPS_KEPT_WORDS: u32;
+
+// Marks an element that is not kept with a position that no output has.
+fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
+    var result = before;
+    result[0] = select(UPS_NONE, before[0], item[0] != 0u);
+    return result;
+}
+
+// With no words in a value, the element's index stands in for it.
+fn ups_prefetch(index: u32) -> u32 {
+    if UPS_KEPT_WORDS == 0u {
+        return index;
+    }
+    return ups_input_word(index * UPS_KEPT_WORDS);
+}
+
+fn ups_keep(index: u32, position: u32, first_word: u32) {
+    let start = ups_params.output_at + position * max(UPS_KEPT_WORDS, 1u);
+    ups_output[start] = first_word;
+    for (var word = 1u; word < UPS_KEPT_WORDS; word++) {
+        ups_output[start + word] = ups_input_word(index * UPS_KEPT_WORDS + word);
+    }
+}

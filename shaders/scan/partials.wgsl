@@ -1,0 +1,19 @@
+// One item for each tile or chunk: first its total and then, once those are scanned, its seed.
+
+@group(0) @binding(5) var<storage, read_write> ups_partials: array<u32>;
+
+fn ups_store_partial(index: u32, item: UpsItem) {
+    for (var word = 0u; word < UPS_ITEM_WORDS; word++) { // unroll
+        ups_partials[ups_params.partials_at + index * UPS_ITEM_WORDS + word] = item[word];
+    }
+}
+
+fn ups_seed(index: u32) -> UpsItem {
+    var item = ups_initial();
+    if ups_params.partials_at != UPS_NONE {
+        for (var word = 0u; word < UPS_ITEM_WORDS; word++) { // unroll
+            item[word] = ups_partials[ups_params.partials_at + index * UPS_ITEM_WORDS + word];
+        }
+    }
+    return item;
+}

@@ -1,0 +1,38 @@
+// Reduce-then-scan, in which no workgroup looks at another. It serves reductions, scans in place,
+// inputs of one tile, and inputs past one binding or one dispatch.
+
+override UPS_COMMUTES: bool = false;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_reduce_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let tile = ups_params.first_workgroup + group.x;
+    let span = ups_span(tile, ups_count());
+    var own = ups_identity();
+    if UPS_COMMUTES {
+        var items = ups_load_striped(span);
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            own = ups_combine(own, items[i]);
+        }
+    } else {
+        own = ups_load_tile(span);
+    }
+    let total = ups_workgroup_scan(own).total;
+    if ups_params.partials_at == UPS_NONE {
+        ups_store_total(ups_combine(ups_initial(), total));
+    } else if ups_thread == 0u {
+        ups_store_partial(tile, total);
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_scan_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3u) {
+    ups_enter(builtins);
+    // Last tile first: the tiles that were reduced last are still in the cache.
+    let tile = ups_params.first_workgroup + grid.x - 1u - group.x;
+    let span = ups_span(tile, ups_count());
+    let seed = ups_seed(tile);
+    let scanned = ups_workgroup_scan(ups_load_tile(span));
+    ups_store_total(ups_combine(seed, scanned.total));
+    ups_finish_tile(span, ups_combine(seed, scanned.before));
+}
