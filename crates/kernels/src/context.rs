@@ -78,6 +78,13 @@ pub fn with_tuning(context: &Context, tuning: Tuning) -> Context {
     Context { profile: Arc::new(profile), ..context.clone() }
 }
 
+/// A context whose kernels do without `features`, for the benchmark.
+pub fn without_features(context: &Context, features: wgpu::Features) -> Context {
+    let features = context.profile.features - features;
+    let profile = Profile { features, ..(*context.profile).clone() };
+    Context { profile: Arc::new(profile), ..context.clone() }
+}
+
 /// Forces the fallback of the bounded waits.
 #[derive(Clone, Debug)]
 pub struct Stalls {
