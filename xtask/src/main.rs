@@ -36,6 +36,7 @@ macro_rules! commands {
 }
 
 commands! {
+    Bench => bench,
     Test => test,
     TestWeb => test_web,
     ValidateShaders => validate_shaders,

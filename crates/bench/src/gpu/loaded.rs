@@ -1,0 +1,53 @@
+//! A job's operands on the device.
+
+use anyhow::Result;
+use upsweep_kernels::wgpu;
+
+use super::Rig;
+use crate::job::{Job, Operand};
+
+pub(crate) struct Loaded<'a> {
+    rig: &'a Rig,
+    operands: &'a [Operand],
+    /// What the operation works on, in the order of the operands.
+    pub(crate) buffers: Vec<wgpu::Buffer>,
+    /// The first contents of the operands that change in place.
+    originals: Vec<Option<wgpu::Buffer>>,
+}
+
+impl<'a> Loaded<'a> {
+    pub(crate) fn new(rig: &'a Rig, job: &'a Job) -> Result<Self> {
+        let (mut buffers, mut originals) = (Vec::new(), Vec::new());
+        for operand in &job.operands {
+            let mut original =
+                operand.initial_bytes().map(|bytes| rig.upload(bytes)).transpose()?;
+            let read_only = original.take_if(|_| !operand.is_written());
+            buffers.push(read_only.unwrap_or_else(|| rig.buffer(operand.size())));
+            originals.push(original);
+        }
+        Ok(Self { rig, operands: &job.operands, buffers, originals })
+    }
+
+    /// Resets all that the operation writes, so that no run can pass on an earlier run's result.
+    pub(crate) fn restore(&self, encoder: &mut wgpu::CommandEncoder) {
+        for ((operand, buffer), original) in
+            self.operands.iter().zip(&self.buffers).zip(&self.originals)
+        {
+            match original {
+                Some(original) => encoder.copy_buffer_to_buffer(original, 0, buffer, 0, None),
+                None if operand.is_written() => encoder.clear_buffer(buffer, 0, None),
+                None => {}
+            }
+        }
+    }
+
+    /// Compares what the last run wrote with the reference.
+    pub(crate) fn check(&self) -> Result<()> {
+        for (index, (operand, buffer)) in self.operands.iter().zip(&self.buffers).enumerate() {
+            if let Some(checker) = operand.checker(index) {
+                self.rig.read(buffer, operand.size(), checker)?;
+            }
+        }
+        Ok(())
+    }
+}

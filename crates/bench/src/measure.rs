@@ -1,0 +1,168 @@
+//! Turns runs into one checked figure.
+
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context as _, Result, ensure};
+use upsweep_kernels::{Context, Error, Plan, Slice, wgpu};
+
+use crate::cases::{Case, Clock};
+use crate::figure::Implementation;
+use crate::gpu::{CopyKernel, Gpu, Heater, Loaded};
+use crate::job::{Job, Planned, Setup, checker};
+
+/// Microseconds that a figure's runs should add up to.
+const BUDGET: f64 = 10_000.0;
+const FEWEST_RUNS: u32 = 5;
+const MOST_RUNS: u32 = 31;
+/// Plans to an encoder, so that the encoder's own cost hardly counts.
+const PLANS_PER_ENCODER: u32 = 16;
+
+/// The median, after two runs that warm the caches and show how many runs there is time for.
+/// `time` gives the microseconds of as many runs as it is asked for.
+pub(crate) fn median(mut time: impl FnMut(u32) -> Result<Vec<f64>>) -> Result<f64> {
+    let estimate = time(2)?.into_iter().fold(f64::INFINITY, f64::min);
+    let runs = ((BUDGET / estimate) as u32).clamp(FEWEST_RUNS, MOST_RUNS) | 1;
+    let mut times = time(runs)?;
+    ensure!(times.len() == runs as usize, "{runs} runs gave {} times", times.len());
+    times.sort_by(f64::total_cmp);
+    let median = times[times.len() / 2];
+    ensure!(median > 0.0, "the clock stood still");
+    Ok(median)
+}
+
+fn elapsed_us(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e6
+}
+
+/// A job that is on the device.
+pub(crate) struct Bench<'a> {
+    gpu: &'a Gpu,
+    job: &'a Job,
+    loaded: Loaded<'a>,
+}
+
+impl<'a> Bench<'a> {
+    pub(crate) fn new(gpu: &'a Gpu, job: &'a Job) -> Result<Self> {
+        Ok(Self { gpu, job, loaded: Loaded::new(&gpu.rig, job)? })
+    }
+
+    pub(crate) fn plan(&self, context: &Context) -> Result<Planned, Error> {
+        self.plan_with(context, None)
+    }
+
+    fn plan_with(&self, context: &Context, scratch: Option<Slice<'_>>) -> Result<Planned, Error> {
+        (self.job.plan)(&Setup { context, buffers: &self.loaded.buffers, scratch })
+    }
+
+    /// The GPU's time for `plan`.
+    pub(crate) fn on_gpu(&self, heater: &Heater, plan: &Plan) -> Result<f64> {
+        let restore = |encoder: &mut wgpu::CommandEncoder| self.loaded.restore(encoder);
+        let us = self.time(heater, restore, |encoder| plan.record(encoder))?;
+        self.loaded.check()?;
+        Ok(us)
+    }
+
+    /// The GPU's time to copy each operand that holds input.
+    pub(crate) fn copy(&self, heater: &Heater) -> Result<f64> {
+        let rig = &self.gpu.rig;
+        rig.run(rig.encode(|encoder| self.loaded.restore(encoder)))?;
+        let mut copies = Vec::new();
+        for (operand, source) in self.job.operands.iter().zip(&self.loaded.buffers) {
+            if let Some(bytes) = operand.initial_bytes() {
+                let copy = rig.buffer(operand.size());
+                copies.push((CopyKernel::new(&rig.device, source, &copy)?, copy, bytes));
+            }
+        }
+        let us = self.time(
+            heater,
+            |encoder| copies.iter().for_each(|(_, copy, _)| encoder.clear_buffer(copy, 0, None)),
+            |encoder| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                copies.iter().for_each(|(kernel, ..)| kernel.record_in(&mut pass));
+            },
+        )?;
+        for (index, (_, copy, bytes)) in copies.iter().enumerate() {
+            rig.read(copy, copy.size(), checker(index, bytes))?;
+        }
+        Ok(us)
+    }
+
+    fn time(
+        &self,
+        heater: &Heater,
+        restore: impl Fn(&mut wgpu::CommandEncoder),
+        record: impl Fn(&mut wgpu::CommandEncoder),
+    ) -> Result<f64> {
+        let work = |encoder: &mut wgpu::CommandEncoder| {
+            record(encoder);
+            Ok(())
+        };
+        median(|runs| self.gpu.rig.time(runs, &restore, work, || heater.pause()))
+    }
+
+    /// The host's time to record `plan`, with or without finishing the encoder.
+    pub(crate) fn record(&self, plan: &Plan, clock: Clock) -> Result<f64> {
+        let run = |_| {
+            let mut encoder = self.gpu.rig.device.create_command_encoder(&Default::default());
+            let start = Instant::now();
+            (0..PLANS_PER_ENCODER).for_each(|_| plan.record(&mut encoder));
+            let recorded = elapsed_us(start);
+            let _commands = encoder.finish();
+            let us = if clock == Clock::Record { recorded } else { elapsed_us(start) };
+            us / f64::from(PLANS_PER_ENCODER)
+        };
+        let us = median(|runs| Ok((0..runs).map(run).collect()))?;
+        self.run_once(plan)?;
+        self.loaded.check()?;
+        Ok(us)
+    }
+
+    /// The host's time to plan again, with `scratch_bytes` of shared scratch.
+    pub(crate) fn replan(&self, context: &Context, scratch_bytes: u64) -> Result<f64> {
+        let buffer = self.gpu.rig.buffer(scratch_bytes.next_multiple_of(4));
+        let plan = || self.plan_with(context, Some(Slice::new(&buffer, buffer.size())));
+        let run = |_| {
+            let start = Instant::now();
+            let _planned = plan()?;
+            Ok(elapsed_us(start))
+        };
+        let us = median(|runs| (0..runs).map(run).collect())?;
+        self.run_once(&plan()?.plan)?;
+        self.loaded.check()?;
+        Ok(us)
+    }
+
+    /// The time to plan and run the job in a process that has compiled nothing yet.
+    pub(crate) fn first_run(&self, context: &Context) -> Result<f64> {
+        let start = Instant::now();
+        self.run_once(&self.plan(context)?.plan)?;
+        let us = elapsed_us(start);
+        self.loaded.check()?;
+        Ok(us)
+    }
+
+    fn run_once(&self, plan: &Plan) -> Result<()> {
+        self.gpu.rig.run(self.gpu.rig.encode(|encoder| {
+            self.loaded.restore(encoder);
+            plan.record(encoder);
+        }))
+    }
+}
+
+/// [`Bench::first_run`] in a new process, with the shader caches of NVIDIA and Mesa off.
+pub(crate) fn cold_start(
+    case: &Case,
+    log2_n: u32,
+    implementation: Implementation,
+    tuning: Option<&str>,
+) -> Result<f64> {
+    let output = Command::new(std::env::current_exe()?)
+        .args(["--first-run", "--case", &case.name, "--size", &log2_n.to_string()])
+        .args(["--impl", &implementation.to_string()])
+        .args(tuning.map(|spec| format!("--tuning={spec}")))
+        .envs([("__GL_SHADER_DISK_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true")])
+        .output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
+    String::from_utf8(output.stdout)?.trim().parse().context("the new process printed no time")
+}

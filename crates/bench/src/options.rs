@@ -1,0 +1,76 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{Parser, value_parser};
+use wildmatch::WildMatch;
+
+use crate::cases::Case;
+use crate::figure::Implementation;
+use crate::tuning_spec::TuningSpec;
+
+/// Times Upsweep beside its peers, checks every timed result, and prints Markdown tables.
+#[derive(Parser)]
+#[command(name = "upsweep-bench")]
+pub(crate) struct Options {
+    /// Run only these cases; `*` matches anything
+    #[arg(long = "case", value_name = "NAME,..", value_delimiter = ',')]
+    pub(crate) cases: Vec<String>,
+    /// Run at these powers of two instead of each case's own sizes
+    #[arg(long = "size", value_name = "LOG2,..", value_delimiter = ',')]
+    #[arg(value_parser = value_parser!(u32).range(2..=30))]
+    pub(crate) sizes: Vec<u32>,
+    /// Run only these implementations
+    #[arg(long = "impl", value_name = "NAME,..", value_delimiter = ',')]
+    pub(crate) implementations: Vec<Implementation>,
+    /// Also sort the depths of the Gaussian splats in this file
+    #[arg(long, value_name = "FILE.splat")]
+    pub(crate) splat: Option<PathBuf>,
+    /// Write a line for each figure as it is measured
+    #[arg(long, value_name = "FILE")]
+    pub(crate) json: Option<PathBuf>,
+    /// Plot throughput against size
+    #[arg(long, value_name = "FILE")]
+    pub(crate) svg: Option<PathBuf>,
+    /// Measure nothing: report the figures that `--json` saved
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "tune", "tunings"])]
+    pub(crate) from: Option<PathBuf>,
+    /// Take the figures that this run lacks from a saved one
+    #[arg(long, value_name = "FILE")]
+    pub(crate) baseline: Option<PathBuf>,
+    /// Also run Upsweep with these changes, such as `scan=256x33,polls=64`; repeatable
+    #[arg(long = "tuning", value_name = "SPEC")]
+    pub(crate) tunings: Vec<TuningSpec>,
+    /// Sweep the tile shapes and print the best as a row of the tuning table
+    #[arg(long, conflicts_with_all = ["svg", "baseline", "tunings"])]
+    pub(crate) tune: bool,
+    /// List the cases with their sizes and peers
+    #[arg(long)]
+    pub(crate) list: bool,
+    /// The child process of a cold start.
+    #[arg(long, hide = true, requires_all = ["cases", "sizes", "implementations"])]
+    pub(crate) first_run: bool,
+}
+
+impl Options {
+    /// The cases that `--case` selects.
+    pub(crate) fn select(&self, mut cases: Vec<Case>) -> Result<Vec<Case>> {
+        let selects = |pattern: &String, case: &Case| {
+            *pattern == case.name || !case.on_request && WildMatch::new(pattern).matches(&case.name)
+        };
+        let is_idle = |pattern: &&String| !cases.iter().any(|case| selects(pattern, case));
+        if let Some(pattern) = self.cases.iter().find(is_idle) {
+            bail!("no case matches `{pattern}`: `--list` shows them");
+        }
+        cases.retain(|case| match &self.cases[..] {
+            [] => !case.on_request,
+            patterns => patterns.iter().any(|pattern| selects(pattern, case)),
+        });
+        Ok(cases)
+    }
+
+    pub(crate) fn wants(&self, implementation: Implementation) -> bool {
+        self.implementations.is_empty() || self.implementations.contains(&implementation)
+    }
+}

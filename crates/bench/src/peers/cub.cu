@@ -1,0 +1,189 @@
+// Times CUB's counterparts of the scans and sorts. `mod.rs` describes the requests.
+
+#include <cstdint>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_sort.cuh>
+#include <cub/device/device_select.cuh>
+#include <fstream>
+#include <functional>
+#include <iostream>
+#include <numeric>
+#include <sstream>
+#include <string>
+#include <vector>
+
+using u32 = uint32_t;
+using u64 = uint64_t;
+// A CUB call: without scratch it only says how much it needs.
+using Call = std::function<cudaError_t(void* scratch, size_t& scratch_size)>;
+
+constexpr size_t PIECE = 8 << 20;
+
+[[noreturn]] void fail(const std::string& reason) {
+  std::cerr << reason << std::endl;
+  std::exit(1);
+}
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess) fail(cudaGetErrorString(status));
+}
+
+struct Operand {
+  char mode;
+  size_t size;
+  void* before;  // As it was read; never written.
+  void* after;   // What the operation writes.
+};
+
+struct Job {
+  std::vector<Operand> operands;
+  std::vector<void*> allocations;
+  Call call;
+  void* scratch = nullptr;
+  size_t scratch_size = 0;
+
+  void* allocate(size_t size) {
+    check(cudaMalloc(&allocations.emplace_back(), size));
+    return allocations.back();
+  }
+  template <class T = u32> T* in(int index) { return static_cast<T*>(operands[index].before); }
+  template <class T = u32> T* out(int index) { return static_cast<T*>(operands[index].after); }
+};
+
+char* staging() {
+  static char* pinned = nullptr;
+  if (!pinned) check(cudaMallocHost(&pinned, PIECE));
+  return pinned;
+}
+
+void read_operand(const Operand& operand, const std::string& name) {
+  std::ifstream file(name, std::ios::binary);
+  for (size_t at = 0; at < operand.size; at += PIECE) {
+    size_t size = std::min(PIECE, operand.size - at);
+    if (!file.read(staging(), size)) fail("cannot read " + name);
+    check(cudaMemcpy(static_cast<char*>(operand.before) + at, staging(), size, cudaMemcpyDefault));
+  }
+}
+
+void write_operand(const Operand& operand, const std::string& name) {
+  std::ofstream(name, std::ios::app).close();
+  std::fstream file(name, std::ios::binary | std::ios::in | std::ios::out);
+  for (size_t at = 0; at < operand.size; at += PIECE) {
+    size_t size = std::min(PIECE, operand.size - at);
+    check(cudaMemcpy(staging(), static_cast<char*>(operand.after) + at, size, cudaMemcpyDefault));
+    if (!file.write(staging(), size).flush()) fail("cannot write " + name);
+  }
+}
+
+// CUB marks segments by equal keys rather than by head flags.
+void heads_to_keys(u32* heads, int n) {
+  std::vector<u32> keys(n);
+  check(cudaMemcpy(keys.data(), heads, n * sizeof(u32), cudaMemcpyDefault));
+  std::partial_sum(keys.begin(), keys.end(), keys.begin());
+  check(cudaMemcpy(heads, keys.data(), n * sizeof(u32), cudaMemcpyDefault));
+}
+
+int* row_offsets(Job& job, int rows, int width) {
+  std::vector<int> offsets(rows + 1);
+  for (int row = 0; row <= rows; row++) offsets[row] = row * width;
+  void* copy = job.allocate(offsets.size() * sizeof(int));
+  check(cudaMemcpy(copy, offsets.data(), offsets.size() * sizeof(int), cudaMemcpyDefault));
+  return static_cast<int*>(copy);
+}
+
+#define CALL(function, ...) \
+  [=, &job](void* scratch, size_t& size) { return cub::function(scratch, size, __VA_ARGS__); }
+
+Call choose(Job& job, const std::string& operation, int width) {
+  int n = job.operands[0].size / sizeof(u32);
+  if (operation == "scan") {
+    u32* output = job.out(job.operands.size() - 1);
+    u32* input = job.operands[0].mode == 'm' ? output : job.in(0);
+    return CALL(DeviceScan::ExclusiveSum, input, output, n);
+  }
+  if (operation == "scan_f32") return CALL(DeviceScan::ExclusiveSum, job.in<float>(0), job.out<float>(1), n);
+  if (operation == "scan_segments") {
+    heads_to_keys(job.in(1), n);
+    return CALL(DeviceScan::ExclusiveSumByKey, job.in(1), job.in(0), job.out(2), n);
+  }
+  if (operation == "reduce") return CALL(DeviceReduce::Sum, job.in(0), job.out(1), n);
+  if (operation == "select") return CALL(DeviceSelect::Flagged, job.in(0), job.in(1), job.out(2), job.out(3), n);
+  if (operation == "sort_keys") return CALL(DeviceRadixSort::SortKeys, job.in(0), job.out(0), n);
+  if (operation == "sort_keys_u64") return CALL(DeviceRadixSort::SortKeys, job.in<u64>(0), job.out<u64>(0), n / 2);
+  if (operation == "sort_pairs" || operation == "sort_pairs_bits16") {
+    int bits = operation == "sort_pairs" ? 32 : 16;
+    return CALL(DeviceRadixSort::SortPairs, job.in(0), job.out(0), job.in(1), job.out(1), n, 0, bits);
+  }
+  if (operation == "sort_rows") {
+    int* offsets = row_offsets(job, n / width, width);
+    return CALL(DeviceSegmentedSort::SortKeys, job.in(0), job.out(0), n, n / width, offsets, offsets + 1);
+  }
+  fail("CUB has no " + operation);
+}
+
+void load(Job& job, std::istream& request) {
+  std::string operation;
+  int width;
+  request >> operation >> width;
+  for (Operand operand{}; request >> operand.mode >> operand.size; operand = {}) {
+    if (operand.mode != 'i') operand.after = job.allocate(operand.size);
+    if (operand.mode != 'o') {
+      operand.before = job.allocate(operand.size);
+      read_operand(operand, "in" + std::to_string(job.operands.size()));
+    }
+    job.operands.push_back(operand);
+  }
+  job.call = choose(job, operation, width);
+  check(job.call(nullptr, job.scratch_size));
+  job.scratch = job.allocate(job.scratch_size);
+}
+
+void time_runs(Job& job, int runs) {
+  std::vector<cudaEvent_t> events(2 * runs);
+  for (cudaEvent_t& event : events) check(cudaEventCreate(&event));
+  for (int run = 0; run < runs; run++) {
+    for (const Operand& operand : job.operands) {
+      if (operand.mode == 'o') check(cudaMemsetAsync(operand.after, 0, operand.size));
+      if (operand.mode == 'm') check(cudaMemcpyAsync(operand.after, operand.before, operand.size, cudaMemcpyDefault));
+    }
+    check(cudaEventRecord(events[2 * run]));
+    check(job.call(job.scratch, job.scratch_size));
+    check(cudaEventRecord(events[2 * run + 1]));
+  }
+  check(cudaDeviceSynchronize());
+  for (int run = 0; run < runs; run++) {
+    float milliseconds;
+    check(cudaEventElapsedTime(&milliseconds, events[2 * run], events[2 * run + 1]));
+    std::cout << 1000 * milliseconds << ' ';
+  }
+  for (cudaEvent_t event : events) check(cudaEventDestroy(event));
+}
+
+void save(Job& job) {
+  for (size_t index = 0; index < job.operands.size(); index++) {
+    if (job.operands[index].after) write_operand(job.operands[index], "out" + std::to_string(index));
+  }
+  for (void* allocation : job.allocations) check(cudaFree(allocation));
+  job = {};
+}
+
+int main() {
+  cudaDeviceProp device;
+  check(cudaGetDeviceProperties(&device, 0));
+  staging();
+  std::cout << "CUB " << CUB_MAJOR_VERSION << '.' << CUB_MINOR_VERSION << " on " << device.name << std::endl;
+  Job job;
+  for (std::string line; std::getline(std::cin, line); std::cout << std::endl) {
+    std::istringstream request(line);
+    std::string verb;
+    request >> verb;
+    if (int runs; verb == "time" && request >> runs) {
+      time_runs(job, runs);
+      continue;
+    }
+    verb == "load" ? load(job, request) : save(job);
+    std::cout << "ok";
+  }
+}

@@ -1,0 +1,76 @@
+//! Finds, builds and starts each peer.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+
+use super::process::Process;
+use crate::figure::Implementation;
+
+pub(super) enum Launch {
+    Running { process: Process, version: String },
+    Absent { reason: String },
+}
+
+fn absent(reason: &str) -> Result<Launch> {
+    Ok(Launch::Absent { reason: reason.to_owned() })
+}
+
+/// Starts `peer` in `folder`, where it finds its operands.
+pub(super) fn launch(peer: Implementation, folder: &Path, is_nvidia: bool) -> Result<Launch> {
+    let mut command = match peer {
+        Implementation::Cub | Implementation::Torch if !is_nvidia => {
+            return absent("it would not run on this adapter");
+        }
+        Implementation::Cub => match installed(&["nvcc", "/usr/local/cuda/bin/nvcc"]) {
+            Some(nvcc) => Command::new(build_cub(nvcc, folder)?),
+            None => return absent("nvcc is not installed"),
+        },
+        Implementation::Torch => match installed(&["python3", "python"]) {
+            Some(python) => {
+                let mut command = Command::new(python);
+                command.args(["-c", include_str!("torch_peer.py")]);
+                command
+            }
+            None => return absent("Python is not installed"),
+        },
+        _ => {
+            let name = format!("upsweep-bench-peers{}", env::consts::EXE_SUFFIX);
+            let program = env::current_exe()?.with_file_name(name);
+            if !program.exists() {
+                return absent("`upsweep-bench-peers` is not beside this program");
+            }
+            let mut command = Command::new(program);
+            command.arg(peer.to_string());
+            command
+        }
+    };
+    let process = Process::spawn(command.current_dir(folder), &folder.join(format!("{peer}.log")))?;
+    let greeting = process.reply()?;
+    match greeting.strip_prefix("absent: ") {
+        Some(reason) => absent(reason),
+        None => Ok(Launch::Running { process, version: greeting }),
+    }
+}
+
+fn installed(programs: &[&'static str]) -> Option<&'static str> {
+    programs.iter().copied().find(|program| {
+        Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
+    })
+}
+
+fn build_cub(nvcc: &str, folder: &Path) -> Result<PathBuf> {
+    let program = folder.join(format!("cub{}", env::consts::EXE_SUFFIX));
+    if !program.exists() {
+        fs::write(folder.join("cub.cu"), include_str!("cub.cu"))?;
+        let output = Command::new(nvcc)
+            .args(["-O3", "-std=c++17", "-arch=native", "cub.cu", "-o"])
+            .arg(&program)
+            .current_dir(folder)
+            .output()?;
+        ensure!(output.status.success(), "nvcc: {}", String::from_utf8_lossy(&output.stderr));
+    }
+    Ok(program)
+}

@@ -1,0 +1,91 @@
+//! Tables and a plot, made from figures alone so that a saved run gives the same ones.
+
+mod plot;
+mod targets;
+
+use std::collections::BTreeSet;
+
+pub(crate) use plot::plot;
+
+use crate::figure::{Figure, Implementation, find};
+
+/// Each table's title, and how the names of its cases start. The last takes the rest.
+const FAMILIES: &[(&str, &[&str])] = &[
+    ("Scan, reduce and select", &["scan", "reduce", "select"]),
+    ("Sort", &["sort"]),
+    ("ScatterND", &["scatter"]),
+    ("On the host", &["host"]),
+    ("Others", &[""]),
+];
+
+pub(crate) fn markdown(figures: &[Figure]) -> String {
+    let mut rest: Vec<&Figure> = figures.iter().collect();
+    let mut text = String::new();
+    for (title, starts) in FAMILIES {
+        let belongs = |figure: &mut &Figure| starts.iter().any(|s| figure.case.starts_with(s));
+        let family: Vec<_> = rest.extract_if(.., belongs).collect();
+        text += &times(title, &family, figures);
+    }
+    text + &targets::markdown(figures)
+}
+
+/// A row for each case, size and tuning, and a column for each implementation.
+fn times(title: &str, family: &[&Figure], figures: &[Figure]) -> String {
+    let columns: BTreeSet<_> = family.iter().map(|figure| figure.implementation).collect();
+    let has_scratch = family.iter().any(|figure| figure.scratch_bytes.is_some());
+    let mut header = vec!["Case".to_owned(), "Size".to_owned()];
+    header.extend(columns.iter().map(ToString::to_string));
+    header.extend(has_scratch.then(|| "Scratch, bytes an element".to_owned()));
+
+    let mut keys = Vec::new();
+    for figure in family {
+        let key = (&figure.case, figure.log2_n, &figure.tuning);
+        if !keys.contains(&key) {
+            keys.push(key);
+        }
+    }
+    keys.sort_by_key(|&(case, size, _)| (family.iter().position(|f| f.case == *case), size));
+    let row = |&(case, log2_n, tuning): &(&String, u32, &Option<String>)| {
+        let cell = |column: Implementation| match tuning {
+            None => find(figures, case, log2_n, column),
+            Some(_) => family.iter().copied().rfind(|f| {
+                (&f.case, f.log2_n, f.implementation, &f.tuning) == (case, log2_n, column, tuning)
+            }),
+        };
+        let label = tuning.as_ref().map_or(format!("`{case}`"), |t| format!("`{case}` {t}"));
+        let mut cells = vec![label, format!("2^{log2_n}")];
+        cells.extend(columns.iter().map(|&c| cell(c).map_or(String::new(), |f| rounded(f.us))));
+        let scratch = columns.iter().find_map(|&column| cell(column)?.scratch_bytes);
+        let per_element = |bytes| format!("{:.3}", bytes as f64 / f64::from(log2_n).exp2());
+        cells.extend(has_scratch.then(|| scratch.map_or(String::new(), per_element)));
+        cells
+    };
+    table(&format!("{title}, µs"), header, keys.iter().map(row).collect())
+}
+
+fn rounded(us: f64) -> String {
+    format!("{us:.*}", usize::from(us < 100.0))
+}
+
+/// Padded, so that it reads as well in a terminal. Without rows it is nothing.
+fn table(title: &str, header: Vec<String>, mut rows: Vec<Vec<String>>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let width = |column: usize| {
+        rows.iter().chain([&header]).map(|row| row[column].chars().count()).fold(3, usize::max)
+    };
+    let widths: Vec<usize> = (0..header.len()).map(width).collect();
+    let mut rule: Vec<_> = widths.iter().map(|width| "-".repeat(width - 1) + ":").collect();
+    rule[0] = "-".repeat(widths[0]);
+    rows.splice(..0, [header, rule]);
+    let mut text = format!("### {title}\n\n");
+    for row in rows {
+        text += &format!("| {:1$} |", row[0], widths[0]);
+        for (cell, &width) in row.iter().zip(&widths).skip(1) {
+            text += &format!(" {cell:>width$} |");
+        }
+        text += "\n";
+    }
+    text + "\n"
+}

@@ -1,0 +1,147 @@
+//! The speeds that Upsweep holds itself to, as ratios within one run.
+
+use wildmatch::WildMatch;
+
+use super::{rounded, table};
+use crate::figure::Implementation::{self, *};
+use crate::figure::{Figure, find};
+use Against::*;
+
+#[derive(Clone, Copy)]
+enum Against {
+    /// Another implementation, on the same case and size.
+    Rival(Implementation),
+    /// The same implementation on another case, at a size this many powers of two smaller.
+    Case(&'static str, u32),
+    /// The time per element of the same case at this size.
+    PerElementAt(u32),
+    Micros(f64),
+}
+
+/// The cases (`*` matches anything), their sizes, what they are compared with, the most that the
+/// ratio may be, and the ratio aimed at beyond that.
+type Target = (&'static str, &'static [u32], Against, f64, Option<f64>);
+
+const RANDOM_PAIRS: Against = Case("sort_pairs_u32", 0);
+/// Of these sizes only the worst is shown.
+const ALL: &[u32] = &[10, 12, 14, 16, 18, 20, 22, 24, 26];
+const TUPLES: &[u32] = &[16, 18, 20, 24];
+
+const TUNED: &[Target] = &[
+    ("scan_u32", &[26], Rival(Cub), 1.0, None),
+    ("scan_u32", &[24], Rival(Copy), 1.35, Some(1.15)),
+    ("scan_u32", &[26], Rival(Copy), f64::INFINITY, Some(1.05)),
+    ("scan_u32", ALL, Rival(Lampshade), 1.0, Some(0.5)),
+    ("scan_u32", &[26, 28], PerElementAt(24), 1.1, None),
+    ("scan_f32", &[26], Case("scan_u32", 0), 1.25, None),
+    ("scan_u32_in_place", &[26], Rival(Copy), 1.7, None),
+    ("scan_axis_*", &[26], Rival(Copy), 1.7, None),
+    ("scan_segmented", &[26], Rival(Cub), 1.25, None),
+    ("reduce_u32", &[26], Rival(Cub), 1.25, None),
+    ("select_u32", &[26], Rival(Cub), 1.25, None),
+    ("sort_keys_u32", &[20, 24, 26], Rival(Cub), 1.3, Some(0.95)),
+    ("sort_pairs_u32", &[20, 24, 26], Rival(Cub), 1.2, Some(0.95)),
+    ("sort_*_u32", ALL, Rival(Lampshade), 1.0, Some(0.5)),
+    ("sort_*_u32", ALL, Rival(WgpuSort), 1.0, Some(0.5)),
+    ("sort_*_u32", &[26, 28], PerElementAt(24), 1.1, None),
+    ("sort_pairs_u32", &[12], Rival(WgpuSort), 0.4, None),
+    ("sort_keys_u64", &[24], Rival(Cub), 1.6, None),
+    ("sort_pairs_u32_bits16", &[24], RANDOM_PAIRS, 0.6, None),
+    ("sort_pairs_u32_low16", &[24], Rival(Cub), 0.8, Some(0.6)),
+    ("sort_pairs_u32_counted", &[24], Case("sort_pairs_u32", 8), 2.0, None),
+    ("sort_pairs_u32_sorted", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_reversed", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_equal", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_few", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_splat", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_rows_*", &[24], Rival(Cub), 1.5, None),
+    ("scatter_add_hot_no_float_atomics", TUPLES, Rival(Torch), 3.0, None),
+    ("scatter_add_ordered_*", TUPLES, Rival(Torch), 1.0, None),
+    ("scatter_none_*", TUPLES, Rival(Torch), 1.1, Some(0.9)),
+    ("scatter_add_rows", TUPLES, Rival(Torch), 1.1, Some(0.9)),
+    ("scatter_add_points", TUPLES, Rival(Torch), 1.1, Some(0.9)),
+    ("scatter_add_hot", TUPLES, Rival(Torch), 1.1, Some(0.9)),
+    ("scatter_add_hot_rows", TUPLES, Rival(Torch), 1.1, Some(0.9)),
+    ("host_record_*", &[20], Micros(30.0), 1.0, Some(0.5)),
+    ("host_replan_*", &[20], Micros(200.0), 1.0, Some(0.5)),
+    ("host_cold_start_sort", &[20], Micros(1e6), 1.0, Some(0.3)),
+];
+
+const PORTABLE: &[Target] = &[
+    ("scan_u32", &[24], Rival(Lampshade), 0.5, None),
+    ("scan_u32", &[24], Rival(Copy), f64::INFINITY, Some(1.4)),
+    ("sort_pairs_u32", &[20, 24], Rival(WgpuSort), 1.0, Some(0.6)),
+    ("scatter_add_hot", TUPLES, Rival(Torch), 3.0, None),
+];
+
+impl Against {
+    /// Its name, and the microseconds that `figure` is divided by.
+    fn resolve(self, figure: &Figure, figures: &[Figure]) -> Option<(String, f64)> {
+        let &Figure { ref case, log2_n, implementation, .. } = figure;
+        Some(match self {
+            Rival(rival) => (rival.to_string(), find(figures, case, log2_n, rival)?.us),
+            Case(other, smaller) => {
+                let size = log2_n - smaller;
+                (format!("`{other}` 2^{size}"), find(figures, other, size, implementation)?.us)
+            }
+            PerElementAt(size) => {
+                let scale = 1 << (log2_n - size);
+                let us = find(figures, case, size, implementation)?.us;
+                (format!("{scale} × 2^{size}"), f64::from(scale) * us)
+            }
+            Micros(us) => ("a fixed time".to_owned(), us),
+        })
+    }
+}
+
+pub(super) fn markdown(figures: &[Figure]) -> String {
+    let mut cases: Vec<&str> = figures.iter().map(|figure| &*figure.case).collect();
+    cases.sort_unstable();
+    cases.dedup();
+    let mut rows = Vec::new();
+    for (implementation, targets) in [(Upsweep, TUNED), (UpsweepPortable, PORTABLE)] {
+        for target in targets {
+            for case in cases.iter().filter(|case| WildMatch::new(target.0).matches(case)) {
+                rows.extend(compare(figures, case, implementation, target));
+            }
+        }
+    }
+    let header = ["Case", "Size", "µs", "Against", "µs", "Ratio", "Target", "Aim", "Result"];
+    table("Targets", header.map(str::to_owned).to_vec(), rows)
+}
+
+fn compare(
+    figures: &[Figure],
+    case: &str,
+    implementation: Implementation,
+    &(_, sizes, against, most, aim): &Target,
+) -> Vec<Vec<String>> {
+    let row = |&log2_n: &u32| {
+        let figure = find(figures, case, log2_n, implementation)?;
+        let (name, us) = against.resolve(figure, figures)?;
+        let ratio = figure.us / us;
+        let result = match aim {
+            _ if ratio > most => "MISSED",
+            Some(aim) if ratio <= aim => "aim met",
+            _ if most.is_infinite() => "aim missed",
+            _ => "met",
+        };
+        let cells = vec![
+            format!("`{case}`{}", if implementation == Upsweep { "" } else { ", portable" }),
+            format!("{}2^{log2_n}", if sizes == ALL { "worst: " } else { "" }),
+            rounded(figure.us),
+            name,
+            rounded(us),
+            format!("{ratio:.2}"),
+            if most.is_finite() { most.to_string() } else { String::new() },
+            aim.map_or(String::new(), |aim| aim.to_string()),
+            result.to_owned(),
+        ];
+        Some((ratio, cells))
+    };
+    let mut rows: Vec<_> = sizes.iter().filter_map(row).collect();
+    if sizes == ALL {
+        rows = rows.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).into_iter().collect();
+    }
+    rows.into_iter().map(|(_, cells)| cells).collect()
+}

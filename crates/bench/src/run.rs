@@ -1,0 +1,167 @@
+//! Goes through the cases, and measures every implementation on each one's data.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use rayon::prelude::*;
+use upsweep_kernels::Context;
+
+use crate::cases::{Case, Clock};
+use crate::figure::Implementation;
+use crate::gpu::{Gpu, Heater};
+use crate::job::{Job, Planned};
+use crate::journal::{Entry, Journal};
+use crate::measure::{Bench, cold_start};
+use crate::options::Options;
+use crate::peers::Peers;
+
+/// Past this size only Upsweep and the copy kernel run, unless `--size` asks for it.
+const PEERS_UP_TO: u32 = 26;
+/// A software adapter would take hours over the usual sizes.
+pub(crate) const SOFTWARE_UP_TO: u32 = 14;
+
+/// A case at one size, and who is to run it.
+struct Task<'a> {
+    case: &'a Case,
+    log2_n: u32,
+    implementations: Vec<Implementation>,
+}
+
+impl Task<'_> {
+    fn entry(&self, implementation: Implementation) -> Entry<'_> {
+        Entry { case: &self.case.name, log2_n: self.log2_n, implementation, tuning: None }
+    }
+}
+
+/// Upsweep on one path with one tuning.
+struct Variant<'a> {
+    implementation: Implementation,
+    tuning: Option<&'a str>,
+    context: Context,
+}
+
+pub(crate) fn run(
+    options: &Options,
+    gpu: &Gpu,
+    cases: &[Case],
+    journal: &mut Journal,
+) -> Result<()> {
+    let tasks = tasks(options, gpu, cases, journal);
+    let variants = variants(options, gpu)?;
+    let rivals = tasks.iter().flat_map(|task| &task.implementations).copied();
+    let rivals: Vec<_> = rivals.filter(|rival| !Implementation::OURS.contains(rival)).collect();
+    journal.progress.set_length((tasks.len() * variants.len() + rivals.len()) as u64);
+    let peers = rivals.into_iter().filter(|rival| rival.is_peer()).collect();
+    let peers = Peers::start(peers, gpu, !options.implementations.is_empty())?;
+    let mut runner = Runner { gpu, heater: Heater::start(gpu), variants, peers, journal };
+
+    // A peer that is still compiling or loading catches up afterwards.
+    let mut late = Vec::new();
+    for mut task in tasks {
+        let is_late = |implementation: &mut Implementation| runner.peers.is_late(*implementation);
+        let implementations: Vec<_> = task.implementations.extract_if(.., is_late).collect();
+        runner.run(&task);
+        late.push(Task { implementations, ..task });
+    }
+    late.iter().for_each(|task| runner.run(task));
+    journal.progress.finish_and_clear();
+    Ok(())
+}
+
+fn tasks<'a>(options: &Options, gpu: &Gpu, cases: &'a [Case], journal: &Journal) -> Vec<Task<'a>> {
+    let sizes_given = !options.sizes.is_empty();
+    let largest = if gpu.is_software() && !sizes_given { SOFTWARE_UP_TO } else { u32::MAX };
+    if largest == SOFTWARE_UP_TO {
+        journal.say(format_args!("A software adapter: sizes stop at 2^{largest} without --size."));
+    }
+    let mut tasks = Vec::new();
+    for case in cases {
+        let sizes = if sizes_given { &options.sizes } else { &case.sizes };
+        for log2_n in sizes.iter().map(|&size| size.min(largest)).collect::<BTreeSet<_>>() {
+            if let Some(reason) = case.obstacle(log2_n, gpu.max_operand()) {
+                journal.say(format_args!("Skipped {} 2^{log2_n}: {reason}.", case.name));
+                continue;
+            }
+            let everyone = Implementation::OURS.iter().chain(case.rivals).copied();
+            let implementations = everyone
+                .filter(|&implementation| options.wants(implementation))
+                .filter(|rival| !rival.is_peer() || sizes_given || log2_n <= PEERS_UP_TO)
+                .collect();
+            tasks.push(Task { case, log2_n, implementations });
+        }
+    }
+    tasks
+}
+
+fn variants<'a>(options: &'a Options, gpu: &Gpu) -> Result<Vec<Variant<'a>>> {
+    let mut variants = Vec::new();
+    for implementation in Implementation::OURS.into_iter().filter(|&ours| options.wants(ours)) {
+        let context = gpu.context(implementation);
+        variants.push(Variant { implementation, tuning: None, context: context.clone() });
+        for spec in &options.tunings {
+            let context = spec.apply(&context)?;
+            variants.push(Variant { implementation, tuning: Some(&spec.0), context });
+        }
+    }
+    Ok(variants)
+}
+
+struct Runner<'a> {
+    gpu: &'a Gpu,
+    heater: Heater,
+    variants: Vec<Variant<'a>>,
+    peers: Peers,
+    journal: &'a mut Journal,
+}
+
+impl Runner<'_> {
+    fn run(&mut self, task: &Task<'_>) {
+        let (mut peers, local): (Vec<_>, Vec<_>) =
+            task.implementations.iter().partition(|implementation| implementation.is_peer());
+        let wanted = peers.len();
+        peers.retain(|&peer| self.peers.is_present(peer, self.journal));
+        self.journal.progress.dec_length((wanted - peers.len()) as u64);
+        if peers.is_empty() && local.is_empty() {
+            return;
+        }
+        let label = format!("{} 2^{}", task.case.name, task.log2_n);
+        self.journal.progress.set_message(label.clone());
+        let job = (task.case.job)(1 << task.log2_n);
+        if !local.is_empty()
+            && let Some(bench) = self.journal.attempt(&label, || Bench::new(self.gpu, &job))
+        {
+            self.run_local(task, &bench);
+        }
+        if !peers.is_empty() && self.journal.attempt(&label, || self.peers.offer(&job)).is_some() {
+            peers.into_iter().for_each(|peer| self.run_peer(task, &job, peer));
+        }
+    }
+
+    fn run_local(&mut self, task: &Task<'_>, bench: &Bench<'_>) {
+        let Self { heater, variants, journal, .. } = self;
+        // Compiles on every core. An error comes again below.
+        variants.par_iter().for_each(|variant| drop(bench.plan(&variant.context)));
+        for &Variant { implementation, tuning, ref context } in &*variants {
+            journal.measure(Entry { tuning, ..task.entry(implementation) }, || {
+                let Planned { plan, scratch_bytes } = bench.plan(context)?;
+                let clock = task.case.clock;
+                let _idle = (clock != Clock::Gpu).then(|| heater.rest());
+                let us = match clock {
+                    Clock::Gpu => bench.on_gpu(heater, &plan),
+                    Clock::Record | Clock::Encode => bench.record(&plan, clock),
+                    Clock::Replan => bench.replan(context, scratch_bytes),
+                    Clock::ColdStart => cold_start(task.case, task.log2_n, implementation, tuning),
+                };
+                Ok((us?, (clock == Clock::Gpu).then_some(scratch_bytes)))
+            });
+        }
+        if task.implementations.contains(&Implementation::Copy) {
+            journal.measure(task.entry(Implementation::Copy), || Ok((bench.copy(heater)?, None)));
+        }
+    }
+
+    fn run_peer(&mut self, task: &Task<'_>, job: &Job, peer: Implementation) {
+        let measure = || Ok((self.peers.measure(peer, job, &self.heater)?, None));
+        self.journal.measure(task.entry(peer), measure);
+    }
+}

@@ -1,0 +1,148 @@
+//! Sweeps the tile shapes, one field of the tuning at a time.
+
+use anyhow::Result;
+use rayon::prelude::*;
+use upsweep_kernels::Context;
+use upsweep_kernels::internal::profile_of;
+
+use crate::cases::Case;
+use crate::figure::Implementation;
+use crate::gpu::{Gpu, Heater};
+use crate::journal::{Entry, Journal};
+use crate::measure::Bench;
+use crate::options::Options;
+use crate::run::SOFTWARE_UP_TO;
+use crate::tuning_spec::TuningSpec;
+
+/// A field of the tuning, the figure that decides it, and the shapes to try.
+struct Sweep {
+    field: &'static str,
+    case: &'static str,
+    log2_n: u32,
+    threads: &'static [u32],
+    items: &'static [u32],
+}
+
+const SWEEPS: &[Sweep] = &[
+    Sweep {
+        field: "scan",
+        case: "scan_u32",
+        log2_n: 26,
+        threads: &[128, 256, 512, 1024],
+        items: &[7, 11, 15, 19, 23, 29, 33, 39, 45],
+    },
+    Sweep {
+        field: "sort",
+        case: "sort_pairs_u32",
+        log2_n: 24,
+        threads: &[128, 256, 384, 512, 1024],
+        items: &[8, 12, 16, 20, 24, 28, 32],
+    },
+    Sweep {
+        field: "sort_narrow",
+        case: "sort_pairs_u32",
+        log2_n: 18,
+        threads: &[128, 256, 512],
+        items: &[4, 8, 12, 16],
+    },
+    Sweep {
+        field: "sort_local",
+        case: "sort_pairs_u32",
+        log2_n: 12,
+        threads: &[256, 512, 1024],
+        items: &[4, 8, 16],
+    },
+];
+
+/// A shape must be this much faster to replace the present one, so that noise changes nothing.
+const MARGIN: f64 = 0.98;
+
+pub(crate) fn tune(
+    options: &Options,
+    gpu: &Gpu,
+    cases: &[Case],
+    journal: &mut Journal,
+) -> Result<()> {
+    let implementation = *options.implementations.first().unwrap_or(&Implementation::Upsweep);
+    anyhow::ensure!(Implementation::OURS.contains(&implementation), "only Upsweep can be tuned");
+    let heater = Heater::start(gpu);
+    let mut tuner = Tuner { gpu, heater, implementation, best: gpu.context(implementation) };
+    let mut notes = Vec::new();
+    for sweep in SWEEPS {
+        let Some(case) = cases.iter().find(|case| case.name == sweep.case) else { continue };
+        let software = gpu.is_software().then_some(SOFTWARE_UP_TO);
+        let largest = options.sizes.iter().copied().max().or(software).unwrap_or(u32::MAX);
+        let mut sizes = (2..=sweep.log2_n.min(largest)).rev();
+        if let Some(size) = sizes.find(|&size| case.obstacle(size, gpu.max_operand()).is_none()) {
+            notes.extend(tuner.sweep(sweep, case, size, journal)?);
+        }
+    }
+    journal.progress.finish_and_clear();
+    print_row(gpu, &tuner.best, &notes);
+    Ok(())
+}
+
+struct Tuner<'a> {
+    gpu: &'a Gpu,
+    heater: Heater,
+    implementation: Implementation,
+    best: Context,
+}
+
+impl Tuner<'_> {
+    /// Keeps the best shape of one field, and returns a line that gives its figure.
+    fn sweep(
+        &mut self,
+        sweep: &Sweep,
+        case: &Case,
+        log2_n: u32,
+        journal: &mut Journal,
+    ) -> Result<Option<String>> {
+        let &Sweep { field, threads, items, .. } = sweep;
+        let job = (case.job)(1 << log2_n);
+        let bench = Bench::new(self.gpu, &job)?;
+        let mut candidates = Vec::new();
+        for (threads, items) in threads.iter().flat_map(|t| items.iter().map(move |i| (t, i))) {
+            let spec = TuningSpec(format!("{field}={threads}x{items}"));
+            candidates.push((spec.apply(&self.best)?, spec));
+        }
+        journal.progress.set_message(format!("compiling the shapes of `{field}`"));
+        let tried = candidates.len();
+        let fits = |(context, _): &(Context, _)| bench.plan(context).is_ok();
+        let candidates: Vec<_> = candidates.into_par_iter().filter(fits).collect();
+        journal.say(format_args!("{} of {tried} shapes of `{field}` fit.", candidates.len()));
+        journal.progress.inc_length(1 + candidates.len() as u64);
+
+        let mut time = |context: &Context, tuning| {
+            let implementation = self.implementation;
+            journal.measure(Entry { case: &case.name, log2_n, implementation, tuning }, || {
+                Ok((bench.on_gpu(&self.heater, &bench.plan(context)?.plan)?, None))
+            })
+        };
+        let Some(before) = time(&self.best, None) else { return Ok(None) };
+        let timed = candidates
+            .iter()
+            .filter_map(|(context, spec)| Some((time(context, Some(&spec.0))?, context)));
+        let mut us = before;
+        if let Some((fastest, context)) = timed.min_by(|a, b| a.0.total_cmp(&b.0))
+            && fastest < MARGIN * before
+        {
+            (us, self.best) = (fastest, context.clone());
+        }
+        Ok(Some(format!("{field}: {} at 2^{log2_n} takes {us:.0} µs, from {before:.0}", case.name)))
+    }
+}
+
+fn print_row(gpu: &Gpu, best: &Context, notes: &[String]) {
+    let profile = profile_of(best);
+    let limits = &profile.limits;
+    println!("For the table in crates/kernels/src/tuning.rs:\n\n// {}", gpu.describe());
+    notes.iter().for_each(|note| println!("// {note}"));
+    println!("Row {{");
+    println!("    name: {:?},", gpu.info.name);
+    println!("    vendor: Some({:#x}),", gpu.info.vendor);
+    println!("    min_lanes: {},", profile.min_lanes);
+    println!("    threads: {},", limits.max_compute_invocations_per_workgroup);
+    println!("    workgroup_memory: {},", limits.max_compute_workgroup_storage_size);
+    println!("    tuning: {:?},\n}},", profile.tuning);
+}

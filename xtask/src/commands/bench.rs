@@ -1,0 +1,47 @@
+//! `cargo xtask bench`.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+
+use anyhow::Result;
+
+use crate::cargo::{Forwarded, Program, cargo, target};
+use crate::process::Run;
+
+/// Time the primitives beside their peers
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    forwarded: Forwarded,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let bench = Program { release: true, ..Program::new("upsweep-bench") };
+    let arguments = args.forwarded.arguments;
+    let text: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
+    if needs_wgpu_peers(&text.join(" "))
+        && let Err(error) = build_wgpu_peers(bench)
+    {
+        eprintln!("lampshade and wgpu_sort could not be built: {error:#}");
+    }
+    bench.run_on_gpu(&arguments)
+}
+
+/// They bring two more versions of wgpu, so they are built only for a run that uses them.
+fn needs_wgpu_peers(arguments: &str) -> bool {
+    let has = |word| arguments.split([' ', '=', ',']).any(|argument| argument == word);
+    let runs_everyone =
+        !["--impl", "--tune", "--from", "--list", "--help", "-h"].into_iter().any(has);
+    runs_everyone || has("lampshade") || has("wgpu_sort")
+}
+
+/// Puts their program where the benchmark looks for it: beside itself.
+fn build_wgpu_peers(bench: Program<'_>) -> Result<()> {
+    let folder = target().join("wgpu-peers");
+    cargo("build --release --manifest-path crates/bench/wgpu-peers/Cargo.toml --target-dir")
+        .arg(&folder)
+        .run()?;
+    let name = format!("upsweep-bench-peers{EXE_SUFFIX}");
+    fs::copy(folder.join("release").join(&name), bench.build()?.with_file_name(name))?;
+    Ok(())
+}
