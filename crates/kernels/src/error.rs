@@ -41,6 +41,30 @@ pub enum Error {
     /// An argument has a value, or a company of options, that the operation does not take.
     #[error("`{argument}`: {reason}")]
     InvalidArgument { argument: &'static str, reason: String },
+    /// A tensor has no axes.
+    #[error("`{argument}` has the shape []: give it at least one axis")]
+    RankZero { argument: &'static str },
+    /// Index tuples are longer than the data has axes to index.
+    #[error(
+        "`indices` of shape {indices:?} cannot index `data` of shape {data:?}: its last dimension must be at most {max}"
+    )]
+    IndexDepth { data: Vec<usize>, indices: Vec<usize>, max: usize },
+    /// A tensor's shape does not follow from the others'.
+    #[error(
+        "`{argument}` has the shape {shape:?}, but with `data` {data:?} and `indices` {indices:?} it must {rule}"
+    )]
+    ShapeMismatch {
+        argument: &'static str,
+        shape: Vec<usize>,
+        data: Vec<usize>,
+        indices: Vec<usize>,
+        rule: String,
+    },
+    /// A host-slice call met a bad index. `tuple` counts from 0, and `axis` is the data's.
+    #[error(
+        "index tuple {tuple} has {value} for axis {axis}, whose size is {bound}: keep it in -{bound}..{bound}, or clamp"
+    )]
+    IndexOutOfRange { tuple: usize, axis: usize, value: i64, bound: usize },
     /// WGSL did not compile. `file` is `operator` for the caller's own source.
     #[error("{file}:{line}: {message}")]
     Shader { file: &'static str, line: u32, message: String },

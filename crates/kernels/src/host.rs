@@ -91,6 +91,9 @@ pub struct HostJob<'a> {
 }
 
 impl<'a> HostJob<'a> {
+    const USAGE: wgpu::BufferUsages =
+        wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_SRC);
+
     /// Lets `prepare` upload, plan and ask for read-backs, and runs the plan. On native targets it
     /// waits for the GPU while it is polled.
     pub async fn run(
@@ -121,15 +124,24 @@ impl<'a> HostJob<'a> {
 
     /// A storage buffer that holds `bytes`.
     pub fn upload(&self, argument: &'static str, bytes: &[u8]) -> Result<wgpu::Buffer, Error> {
-        let size = (bytes.len() as u64).next_multiple_of(4);
-        within_limit(
-            argument,
-            "max_buffer_size",
-            size,
-            self.context.profile.limits.max_buffer_size,
-        )?;
-        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-        filled_buffer(self.context.device(), argument, usage, bytes)
+        self.buffer_size(argument, bytes.len() as u64)?;
+        filled_buffer(self.context.device(), argument, Self::USAGE, bytes)
+    }
+
+    /// A storage buffer of `len` zero bytes.
+    pub fn zeros(&self, argument: &'static str, len: u64) -> Result<wgpu::Buffer, Error> {
+        Ok(self.context.device().create_buffer(&wgpu::BufferDescriptor {
+            label: Some(argument),
+            size: self.buffer_size(argument, len)?,
+            usage: Self::USAGE,
+            mapped_at_creation: false,
+        }))
+    }
+
+    fn buffer_size(&self, argument: &'static str, len: u64) -> Result<u64, Error> {
+        let size = len.next_multiple_of(4).max(4);
+        let limit = self.context.profile.limits.max_buffer_size;
+        within_limit(argument, "max_buffer_size", size, limit).map(|()| size)
     }
 
     /// Asks for the first `len` bytes of an uploaded buffer, as they are after the plan.
