@@ -60,4 +60,28 @@ files! {
         WORKGROUP_SCAN_PORTABLE = "workgroup_scan_portable.wgsl",
         WORKGROUP_SCAN_SUBGROUP = "workgroup_scan_subgroup.wgsl",
     }
+    scatter_nd {
+        APPLY_EXCHANGE = "apply_exchange.wgsl",
+        APPLY_FLOAT_ADD = "apply_float_add.wgsl",
+        APPLY_INTEGER_ADD = "apply_integer_add.wgsl",
+        APPLY_STORE = "apply_store.wgsl",
+        COMBINE = "combine.wgsl",
+        COPY_TAIL = "copy_tail.wgsl",
+        ELEMENT = "element.wgsl",
+        FILL = "fill.wgsl",
+        FLOAT = "float.wgsl",
+        INTEGER = "integer.wgsl",
+        MEAN = "mean.wgsl",
+        REDUCE_ADD = "reduce_add.wgsl",
+        REDUCE_MAX = "reduce_max.wgsl",
+        REDUCE_MIN = "reduce_min.wgsl",
+        REDUCE_MUL = "reduce_mul.wgsl",
+        REDUCE_NONE = "reduce_none.wgsl",
+        RESOLVE = "resolve.wgsl",
+        SPREAD = "spread.wgsl",
+        TARGET = "target.wgsl",
+        TILE = "tile.wgsl",
+        U64 = "u64.wgsl",
+        WALK = "walk.wgsl",
+    }
 }

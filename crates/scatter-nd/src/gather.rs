@@ -1,0 +1,75 @@
+//! The builder of a gather.
+
+use upsweep_kernels::internal::Planner;
+
+use crate::kernels::Method;
+use crate::layout::{Indexing, Matrix, Tuples};
+use crate::shapes::Shapes;
+use crate::tensor::Untyped;
+use crate::{Context, Count, Error, GatherOptions, Slice};
+
+/// A gather to be planned. By default it has no batch axes, and a bad tuple gives a row of zeros.
+/// It copies bits, so the result is the same on every run.
+///
+/// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple. Besides the usual errors,
+/// [`plan`](Self::plan) refuses shapes that break ONNX's rules.
+#[derive(Clone, Debug)]
+#[must_use = "a gather does nothing until it is planned and recorded"]
+pub struct Gather<'a> {
+    context: &'a Context,
+    data: Untyped<'a>,
+    indexing: Indexing<'a>,
+    output: Slice<'a>,
+    batch_dims: usize,
+    count: Option<Count<'a>>,
+    scratch: Option<Slice<'a>>,
+}
+
+impl<'a> Gather<'a> {
+    pub(crate) fn new(
+        context: &'a Context,
+        data: Untyped<'a>,
+        indices: Untyped<'a>,
+        output: Slice<'a>,
+    ) -> Self {
+        let indexing = Indexing::new(indices);
+        Self { context, data, indexing, output, batch_dims: 0, count: None, scratch: None }
+    }
+
+    pub(crate) fn options(mut self, options: GatherOptions) -> Self {
+        self.indexing.clamps = options.clamps;
+        self.batch_dims(options.batch_dims)
+    }
+
+    /// The data and the indices share their first `batch_dims` axes, and a tuple indexes the axes
+    /// after those within its own batch.
+    pub fn batch_dims(self, batch_dims: usize) -> Self {
+        Self { batch_dims, ..self }
+    }
+
+    /// As [`Scatter::clamp`](crate::Scatter::clamp).
+    pub fn clamp(mut self) -> Self {
+        self.indexing.clamps = true;
+        self
+    }
+
+    /// As [`Scatter::status`](crate::Scatter::status).
+    pub fn status(mut self, status: Slice<'a>) -> Self {
+        self.indexing.status = Some(status);
+        self
+    }
+
+    upsweep_kernels::plan_methods!('a);
+
+    fn lay_out(&self) -> Result<Planner<'a>, Error> {
+        let shapes = Shapes::new(&self.data.shape, &self.indexing.indices.shape, self.batch_dims)?;
+        let format = self.data.format;
+        let mut planner = Planner::new(self.context, "upsweep gather");
+        let data = planner.input("data", self.data.slice, format.bytes(), shapes.data_len())?;
+        let slices = planner.output("output", self.output, format.bytes(), shapes.slices_len())?;
+        let tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
+        let matrix = Matrix { format, width: shapes.width, data, slices }.as_bits(&shapes)?;
+        tuples.move_slices(&mut planner, &[(&matrix, Method::Gather)])?;
+        Ok(planner)
+    }
+}

@@ -1,0 +1,162 @@
+//! Scatters and gathers of host slices, on a device that Upsweep opens and keeps.
+//!
+//! A tensor here is a pair of its elements and its shape.
+
+use upsweep_kernels::internal::{HostJob, shared_gpu};
+
+use crate::shapes::{Shapes, element_count};
+use crate::{
+    Element, Error, GatherOptions, Index, ScatterOptions, Scatterer, Slice, Status, Tensor, wgpu,
+};
+
+/// [`Scatterer::scatter_slice`] without a device of one's own.
+///
+/// # Errors
+/// As there, and [`Error::NoDevice`].
+pub async fn scatter<T: Element, I: Index>(
+    data: (&mut [T], &[usize]),
+    indices: (&[I], &[usize]),
+    updates: (&[T], &[usize]),
+    options: impl Into<ScatterOptions>,
+) -> Result<(), Error> {
+    let (context, queue) = shared_gpu().await?;
+    Scatterer::new(&context)?.scatter_slice(&queue, data, indices, updates, options).await
+}
+
+/// [`Scatterer::gather_slice`] without a device of one's own.
+///
+/// # Errors
+/// As there, and [`Error::NoDevice`].
+pub async fn gather<T: Element, I: Index>(
+    data: (&[T], &[usize]),
+    indices: (&[I], &[usize]),
+    options: GatherOptions,
+) -> Result<(Vec<T>, Vec<usize>), Error> {
+    let (context, queue) = shared_gpu().await?;
+    Scatterer::new(&context)?.gather_slice(&queue, data, indices, options).await
+}
+
+impl<T: Element> Scatterer<T> {
+    /// Scatters into a host slice. Each tensor is its elements and its shape.
+    ///
+    /// # Errors
+    /// Those of [`Scatter::plan`](crate::Scatter::plan); a slice's length is not the product of its
+    /// shape; or [`Error::IndexOutOfRange`] for the first bad tuple. `data` is then unchanged.
+    pub async fn scatter_slice<I: Index>(
+        &self,
+        queue: &wgpu::Queue,
+        data: (&mut [T], &[usize]),
+        indices: (&[I], &[usize]),
+        updates: (&[T], &[usize]),
+        options: impl Into<ScatterOptions>,
+    ) -> Result<(), Error> {
+        let options = options.into();
+        let shapes = Shapes::of_scatter(data.1, indices.1, updates.1)?;
+        let prepare = |job: &mut HostJob<'_>| {
+            let on_gpu = Uploaded::new(job, "data", (data.0, data.1))?;
+            job.read_back(&on_gpu.buffer, size_of_val(data.0));
+            let status = status_buffer(job)?;
+            let indices = Uploaded::new(job, "indices", indices)?;
+            let updates = Uploaded::new(job, "updates", updates)?;
+            let scatter = self.scatter(on_gpu.tensor(), indices.tensor::<I>(), updates.tensor());
+            scatter.options(options).status(Slice::new(&status, 2)).plan()
+        };
+        let read = HostJob::run(&self.context, queue, prepare).await?;
+        check_status(read.get(1), indices.0, &shapes, 0, options.clamps)?;
+        let result = elements(read.get(0))?;
+        data.0.copy_from_slice(&result);
+        Ok(())
+    }
+
+    /// Gathers from a host slice, and returns the output's elements and its shape.
+    ///
+    /// # Errors
+    /// Those of [`Gather::plan`](crate::Gather::plan); a slice's length is not the product of its
+    /// shape; or [`Error::IndexOutOfRange`] for the first bad tuple.
+    pub async fn gather_slice<I: Index>(
+        &self,
+        queue: &wgpu::Queue,
+        data: (&[T], &[usize]),
+        indices: (&[I], &[usize]),
+        options: GatherOptions,
+    ) -> Result<(Vec<T>, Vec<usize>), Error> {
+        let shapes = Shapes::new(data.1, indices.1, options.batch_dims)?;
+        let len = element_count("output", &shapes.slices)?;
+        let prepare = |job: &mut HostJob<'_>| {
+            let size = u64::from(len) * size_of::<T>() as u64;
+            let output = job.zeros("output", size)?;
+            job.read_back(&output, size as usize);
+            let status = status_buffer(job)?;
+            let data = Uploaded::new(job, "data", data)?;
+            let indices = Uploaded::new(job, "indices", indices)?;
+            let gather =
+                self.gather(data.tensor(), indices.tensor::<I>(), Slice::new(&output, len));
+            gather.options(options).status(Slice::new(&status, 2)).plan()
+        };
+        let read = HostJob::run(&self.context, queue, prepare).await?;
+        check_status(read.get(1), indices.0, &shapes, options.batch_dims, options.clamps)?;
+        Ok((elements(read.get(0))?, shapes.slices))
+    }
+}
+
+struct Uploaded<'a> {
+    buffer: wgpu::Buffer,
+    len: usize,
+    shape: &'a [usize],
+}
+
+impl<'a> Uploaded<'a> {
+    fn new<T: Element>(
+        job: &HostJob<'_>,
+        argument: &'static str,
+        (elements, shape): (&[T], &'a [usize]),
+    ) -> Result<Self, Error> {
+        let (len, needed) = (elements.len(), element_count(argument, shape)?);
+        if len != needed as usize {
+            let reason = format!("it has {len} elements, but its shape {shape:?} has {needed}");
+            return Err(Error::InvalidArgument { argument, reason });
+        }
+        Ok(Self { buffer: job.upload(argument, bytemuck::cast_slice(elements))?, len, shape })
+    }
+
+    fn tensor<T: Element>(&self) -> Tensor<'_, T> {
+        Tensor::new(Slice::new(&self.buffer, self.len), self.shape)
+    }
+}
+
+fn status_buffer(job: &mut HostJob<'_>) -> Result<wgpu::Buffer, Error> {
+    let buffer = job.zeros("status", size_of::<Status>() as u64)?;
+    job.read_back(&buffer, size_of::<Status>());
+    Ok(buffer)
+}
+
+fn elements<T: Element>(bytes: &[u8]) -> Result<Vec<T>, Error> {
+    let elements =
+        bytes.chunks_exact(size_of::<T>()).map(bytemuck::checked::try_pod_read_unaligned);
+    let invalid = |_| Error::Device { reason: "it returned a `bool` that is not 0 or 1".into() };
+    elements.collect::<Result<_, _>>().map_err(invalid)
+}
+
+/// Names the bad index in the first bad tuple, if there is one.
+fn check_status<I: Index>(
+    status: &[u8],
+    indices: &[I],
+    shapes: &Shapes,
+    first_axis: usize,
+    clamps: bool,
+) -> Result<(), Error> {
+    let status: Status = bytemuck::pod_read_unaligned(status);
+    if status.bad_tuples == 0 {
+        return Ok(());
+    }
+    let tuple = status.first_bad_tuple as usize;
+    let values = indices.iter().skip(tuple * shapes.bounds.len()).map(|&index| index.into());
+    for ((value, &bound), axis) in values.zip(&shapes.bounds).zip(first_axis..) {
+        let is_in_range = (-i64::from(bound)..i64::from(bound)).contains(&value);
+        // An empty axis has no end to clamp to.
+        if !is_in_range && (!clamps || bound == 0) {
+            return Err(Error::IndexOutOfRange { tuple, axis, value, bound: bound as usize });
+        }
+    }
+    Ok(())
+}

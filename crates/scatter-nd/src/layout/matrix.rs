@@ -1,0 +1,151 @@
+//! The two tensors as matrices, and the dispatches that move slices between them.
+
+use upsweep_kernels::internal::slicing::workgroups;
+use upsweep_kernels::internal::{Planner, Range};
+
+use super::tuples::Chunk;
+use crate::Error;
+use crate::element::Format;
+use crate::kernels::{Method, THREADS, Tile, TileParams};
+use crate::shapes::{Shapes, element_count};
+
+/// Windows start at multiples of this many elements, and so at whole words.
+pub(super) const GRAIN: u32 = 4;
+/// Bytes that a chunk leaves free, so that its slices fit one window when widened to whole grains.
+pub(super) const MARGIN: u64 = 2 * GRAIN as u64 * 8;
+
+/// The data, with a row for each value of a tuple, and the updates or the gathered output, with a
+/// row for each tuple.
+pub(crate) struct Matrix {
+    pub(crate) format: Format,
+    pub(crate) width: u32,
+    pub(crate) data: Range,
+    pub(crate) slices: Range,
+}
+
+/// Elements of a tensor that fit a binding.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) first: u32,
+    pub(super) len: u32,
+    pub(super) range: Range,
+}
+
+impl Matrix {
+    /// For moves without arithmetic: whole words where the rows allow it, and no type.
+    pub(crate) fn as_bits(&self, shapes: &Shapes) -> Result<Self, Error> {
+        if !self.slice_bytes().is_multiple_of(4) {
+            return Ok(Self { format: Format::unsigned(self.format.bits), ..*self });
+        }
+        let words = [self.width as usize, self.format.bits as usize / 32];
+        if self.format.bits < 32 {
+            return Ok(Self {
+                format: Format::WORD,
+                width: (self.slice_bytes() / 4) as u32,
+                ..*self
+            });
+        }
+        let width = element_count("data", &words)?;
+        element_count("data", &[shapes.rows as usize, width as usize])?;
+        element_count("indices", &[shapes.tuples as usize, width as usize])?;
+        Ok(Self { format: Format::WORD, width, ..*self })
+    }
+
+    pub(super) fn slice_bytes(&self) -> u64 {
+        u64::from(self.width) * self.format.bytes()
+    }
+
+    pub(super) fn window(&self, tensor: Range, first: u64, len: u64) -> Window {
+        let bytes = self.format.bytes();
+        let range = tensor.part(first * bytes, (len * bytes).next_multiple_of(4));
+        Window { first: first as u32, len: len as u32, range }
+    }
+
+    /// At least one window, which together cover `count` rows from `first_row` on.
+    fn windows(
+        &self,
+        planner: &Planner<'_>,
+        tensor: Range,
+        first_row: u32,
+        count: u32,
+    ) -> Result<Vec<Window>, Error> {
+        let [start, end] = [first_row, first_row + count].map(|row| u64::from(row * self.width));
+        let start = start - start % u64::from(GRAIN);
+        let whole = self.window(tensor, start, end - start);
+        if planner.fits(whole.range) {
+            return Ok(vec![whole]);
+        }
+        let parts = planner.windows(end - start, GRAIN, self.format.bytes(), 0)?;
+        Ok(parts.iter().map(|&(first, len)| self.window(tensor, start + first, len)).collect())
+    }
+
+    pub(super) fn move_chunk(
+        &self,
+        planner: &mut Planner<'_>,
+        chunk: &Chunk,
+        method: Method,
+    ) -> Result<(), Error> {
+        if self.width == 0 {
+            return Ok(());
+        }
+        let kernel = method.kernel(planner.profile(), self.format, self.width);
+        let grid = Grid::new(kernel.tile, self.width);
+        let tuples = chunk.count.limit;
+        // A walk's later spans each get a dispatch for their first position alone.
+        let late_spans =
+            kernel.span.iter().flat_map(|&span| (2 * span..tuples).step_by(span as usize));
+        let passes: Vec<_> =
+            [(0, tuples)].into_iter().chain(late_spans.map(|at| (at, 1))).collect();
+        let slices = self.windows(planner, self.slices, chunk.first, tuples)?;
+        let data = self.windows(planner, self.data, 0, chunk.row_count)?;
+        for (data, slices) in data.iter().flat_map(|data| slices.iter().map(move |it| (data, it))) {
+            let (source, target) =
+                if method == Method::Gather { (data, slices) } else { (slices, data) };
+            let bindings = [
+                ("ups_count_word", chunk.count.word),
+                ("ups_rows", chunk.rows),
+                ("ups_order", chunk.order),
+                ("ups_source", source.range),
+                ("ups_target", target.range),
+            ];
+            for &(first_position, positions) in &passes {
+                let params = TileParams {
+                    count_at: chunk.count.word.at_or_none(),
+                    count_limit: tuples,
+                    first_tuple: chunk.first,
+                    first_position,
+                    row_count: chunk.row_count,
+                    width: self.width,
+                    strip: grid.strip,
+                    tiles_across: grid.tiles_across,
+                    source_first: source.first,
+                    source_len: source.len,
+                    source_at: source.range.at(),
+                    target_first: target.first,
+                    target_len: target.len,
+                    target_at: target.range.at(),
+                    zero: 0,
+                };
+                let groups = workgroups(positions.into(), grid.positions)? * grid.tiles_across;
+                planner.dispatch(kernel.variant.clone(), groups, &params, &bindings)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How tiles cover slices of some width; see `tile.wgsl`.
+struct Grid {
+    strip: u32,
+    tiles_across: u32,
+    /// In one tile.
+    positions: u32,
+}
+
+impl Grid {
+    fn new(tile: Tile, width: u32) -> Self {
+        let tiles_across = width.div_ceil(tile.max_strip * tile.columns);
+        let strip = width.div_ceil(tiles_across).div_ceil(tile.columns);
+        Self { strip, tiles_across, positions: THREADS / strip * tile.items }
+    }
+}

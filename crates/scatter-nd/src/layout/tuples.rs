@@ -1,0 +1,150 @@
+//! From index tuples to chunks of rows.
+
+use upsweep_kernels::internal::slicing::workgroups;
+use upsweep_kernels::internal::{Counted, Planner, Range};
+
+use super::matrix::{MARGIN, Matrix};
+use super::words::fill;
+use crate::element::{Format, Kind};
+use crate::kernels::{self, Method, RESOLVE_ITEMS, ResolveParams, THREADS};
+use crate::shapes::{MAX_DEPTH, Shapes};
+use crate::tensor::Untyped;
+use crate::{Count, Error, Slice, Status};
+
+/// The caller's indices, and the options that concern them.
+#[derive(Clone, Debug)]
+pub(crate) struct Indexing<'a> {
+    pub(crate) indices: Untyped<'a>,
+    pub(crate) status: Option<Slice<'a>>,
+    pub(crate) clamps: bool,
+}
+
+impl<'a> Indexing<'a> {
+    pub(crate) fn new(indices: Untyped<'a>) -> Self {
+        Self { indices, status: None, clamps: false }
+    }
+}
+
+/// Checked indices.
+pub(crate) struct Tuples<'a> {
+    pub(super) shapes: &'a Shapes,
+    format: Format,
+    indices: Range,
+    count: Counted,
+    status: Range,
+    clamps: bool,
+}
+
+/// Some consecutive tuples, resolved.
+pub(super) struct Chunk {
+    pub(super) first: u32,
+    pub(super) count: Counted,
+    pub(super) row_count: u32,
+    pub(super) rows: Range,
+    /// Once `rows` is sorted, the tuple that each position came from.
+    pub(super) order: Range,
+}
+
+impl<'a> Tuples<'a> {
+    pub(crate) fn new(
+        planner: &mut Planner<'_>,
+        indexing: &Indexing<'_>,
+        count: Option<Count<'_>>,
+        shapes: &'a Shapes,
+    ) -> Result<Self, Error> {
+        let Untyped { slice, format, .. } = indexing.indices;
+        let indices = planner.input("indices", slice, format.bytes(), shapes.indices_len())?;
+        let count = planner.count(count, shapes.tuples.into())?;
+        let status = planner.result("status", indexing.status, 4, 2)?;
+        Ok(Self { shapes, format, indices, count, status, clamps: indexing.clamps })
+    }
+
+    /// Writes the status, and moves the slices of every live tuple by each of `moves` in turn.
+    pub(crate) fn move_slices(
+        &self,
+        planner: &mut Planner<'_>,
+        moves: &[(&Matrix, Method)],
+    ) -> Result<(), Error> {
+        fill(planner, self.status, bytemuck::cast(Status::CLEAN))?;
+        let slice_bytes = moves.iter().map(|(matrix, _)| matrix.slice_bytes());
+        let chunks = self.chunks(planner, slice_bytes.max().unwrap_or(0))?;
+        let longest = chunks.first().map_or(0, |&(_, len)| len);
+        let sorts = moves.iter().any(|(_, method)| method.needs_sorting());
+        let rows = planner.scratch(longest);
+        let order = if sorts { planner.scratch(longest) } else { Range::NONE };
+        let live = if self.count.is_on_gpu() { planner.private(1) } else { Range::NONE };
+        for (first, len) in chunks {
+            let mut chunk = Chunk {
+                first: first as u32,
+                count: Counted { word: live, limit: len as u32 },
+                row_count: self.shapes.rows,
+                rows: rows.part(0, 4 * len),
+                order: Range::NONE,
+            };
+            self.resolve(planner, &chunk)?;
+            for &(matrix, method) in moves {
+                if method.needs_sorting() {
+                    chunk.order = order.part(0, 4 * len);
+                    sort(planner, &chunk)?;
+                }
+                matrix.move_chunk(planner, &chunk, method)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tuple_bytes(&self) -> u64 {
+        self.shapes.bounds.len() as u64 * self.format.bytes()
+    }
+
+    /// A slice that fits no binding makes a chunk by itself.
+    fn chunks(&self, planner: &Planner<'_>, slice_bytes: u64) -> Result<Vec<(u64, u64)>, Error> {
+        let widest = slice_bytes.min(planner.profile().max_binding() / 2);
+        planner.windows(self.count.limit.into(), 1, widest.max(self.tuple_bytes()).max(4), MARGIN)
+    }
+
+    fn resolve(&self, planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
+        let (shapes, tuples) = (self.shapes, chunk.count.limit);
+        let [offset, size] = [chunk.first, tuples].map(|n| u64::from(n) * self.tuple_bytes());
+        let indices = self.indices.part(offset, size);
+        let mut bounds = [0; MAX_DEPTH];
+        bounds[..shapes.bounds.len()].copy_from_slice(&shapes.bounds);
+        let params = ResolveParams {
+            count_at: self.count.word.at_or_none(),
+            count_limit: self.count.limit,
+            depth: shapes.bounds.len() as u32,
+            bounds,
+            first_tuple: chunk.first,
+            tuples,
+            tuples_per_batch: shapes.tuples_per_batch,
+            row_count: shapes.rows,
+            indices_at: indices.at(),
+            index_words: self.format.bits / 32,
+            index_signed: (self.format.kind == Kind::Signed).into(),
+            clamps: self.clamps.into(),
+            status_at: self.status.at_or_none(),
+        };
+        let bindings = [
+            ("ups_count_word", self.count.word),
+            ("ups_indices", indices),
+            ("ups_rows", chunk.rows),
+            ("ups_status", self.status),
+            ("ups_live", chunk.count.word),
+        ];
+        let groups = workgroups(tuples.into(), THREADS * RESOLVE_ITEMS)?;
+        planner.dispatch(kernels::resolve(), groups, &params, &bindings)
+    }
+}
+
+#[cfg(any())]
+fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
+    // Skipped tuples have the row `row_count`.
+    let bits = u32::BITS - chunk.row_count.leading_zeros();
+    let Chunk { rows, order, count, .. } = *chunk;
+    upsweep_radix_sort::internal::sort_pairs_u32(planner, rows, order, true, count, bits.max(1))
+}
+
+fn sort(_: &mut Planner<'_>, _: &Chunk) -> Result<(), Error> {
+    let reason = "a scatter of 64-bit elements needs the cargo feature `ordered`".into();
+    Err(Error::InvalidArgument { argument: "data", reason })
+}

@@ -1,0 +1,37 @@
+//! Fills and copies.
+
+use upsweep_kernels::internal::slicing::workgroups;
+use upsweep_kernels::internal::{Planner, Range};
+
+use crate::Error;
+use crate::kernels::{self, CopyTailParams, FillParams, THREADS};
+
+/// Fills `range` with the two words of `pair` in turn.
+pub(super) fn fill(planner: &mut Planner<'_>, range: Range, pair: [u32; 2]) -> Result<(), Error> {
+    for (first, words) in planner.windows(range.size() / 4, THREADS, 4, 0)? {
+        let target = range.part(4 * first, 4 * words);
+        let params = FillParams { words: words as u32, pair, target_at: target.at() };
+        let groups = workgroups(words, THREADS)?;
+        planner.dispatch(kernels::fill(), groups, &params, &[("ups_target", target)])?;
+    }
+    Ok(())
+}
+
+/// Copies exactly `bytes` bytes: the rest of the last word is not the tensor's.
+pub(crate) fn copy_elements(
+    planner: &mut Planner<'_>,
+    source: Range,
+    target: Range,
+    bytes: u64,
+) -> Result<(), Error> {
+    let (whole, tail) = (bytes - bytes % 4, bytes % 4);
+    planner.copy(source.part(0, whole), target)?;
+    if tail == 0 {
+        return Ok(());
+    }
+    let [source, target] = [source, target].map(|range| range.part(whole, 4));
+    let mask = (1 << (8 * tail)) - 1;
+    let params = CopyTailParams { mask, source_at: source.at(), target_at: target.at() };
+    let bindings = [("ups_source", source), ("ups_target", target)];
+    planner.dispatch(kernels::copy_tail(), 1, &params, &bindings)
+}

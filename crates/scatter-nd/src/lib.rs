@@ -1,0 +1,43 @@
+//! ONNX's ScatterND and GatherND for wgpu.
+//!
+//! ```
+//! use upsweep_scatter_nd::{Reduction, blocking};
+//!
+//! let mut data = [1.0f32, 2.0, 3.0, 4.0];
+//! let indices = [3i64, 0, -1];
+//! let updates = [10.0, 20.0, 30.0];
+//! blocking::scatter((&mut data, &[4]), (&indices, &[3, 1]), (&updates, &[3]), Reduction::Add)?;
+//! assert_eq!(data, [21.0, 2.0, 3.0, 44.0]);
+//! # Ok::<(), upsweep_scatter_nd::Error>(())
+//! ```
+//!
+//! For tensors that live on the GPU, start at [`Scatterer`].
+//!
+//! The last axis of `indices` holds *tuples*. A tuple of depth `k` picks a *row* of `data` by its
+//! first `k` axes, and the remaining axes are that row's elements. Negative indices count from the
+//! end. A tuple with an index outside `-size..size` is *bad*.
+
+#[cfg(not(target_family = "wasm"))]
+pub mod blocking;
+mod element;
+mod gather;
+pub mod host;
+mod kernels;
+mod layout;
+mod options;
+mod scatter;
+mod scatterer;
+mod shapes;
+mod tensor;
+
+pub use element::{Element, F16, Index};
+pub use gather::Gather;
+#[doc(hidden)]
+pub use kernels::variants;
+pub use options::{GatherOptions, Reduction, ScatterOptions};
+pub use scatter::Scatter;
+pub use scatterer::Scatterer;
+pub use tensor::{Status, Tensor};
+pub use upsweep_kernels::{
+    Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
+};

@@ -1,0 +1,83 @@
+//! What an operation does, apart from where its operands lie.
+
+/// How an update meets the value in its cell.
+///
+/// Integers wrap. Floats round to nearest even and keep their subnormals. For `bool`, `Add` and
+/// `Max` are *or*, and `Mul` and `Min` are *and*.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reduction {
+    /// The update replaces the value. Among duplicate tuples, each element takes the value of any
+    /// one of them; in the ordered mode the last tuple wins as a whole.
+    #[default]
+    None,
+    /// The sum.
+    Add,
+    /// The product.
+    Mul,
+    /// The least. A NaN on either side gives NaN, and -0 is less than +0.
+    Min,
+    /// The greatest, with NaN and zeros as for `Min`.
+    Max,
+    /// The result of `Add` over the number of its terms, the original value being one of them.
+    /// Integers round down. Not for `bool`.
+    Mean,
+}
+
+/// The options of a scatter of host slices. A [`Reduction`] converts into them.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct ScatterOptions {
+    pub(crate) reduction: Reduction,
+    pub(crate) ordered: bool,
+    pub(crate) clamps: bool,
+}
+
+impl ScatterOptions {
+    /// The unordered mode, in which a bad index is an error.
+    pub fn new(reduction: Reduction) -> Self {
+        Self { reduction, ..Self::default() }
+    }
+
+    /// As [`Scatter::ordered`](crate::Scatter::ordered).
+    #[cfg(feature = "ordered")]
+    pub fn ordered(self) -> Self {
+        Self { ordered: true, ..self }
+    }
+
+    /// As [`Scatter::clamp`](crate::Scatter::clamp): a bad index is no error.
+    pub fn clamp(self) -> Self {
+        Self { clamps: true, ..self }
+    }
+}
+
+impl From<Reduction> for ScatterOptions {
+    fn from(reduction: Reduction) -> Self {
+        Self::new(reduction)
+    }
+}
+
+/// The options of a gather of host slices.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct GatherOptions {
+    pub(crate) batch_dims: usize,
+    pub(crate) clamps: bool,
+}
+
+impl GatherOptions {
+    /// No batch axes, and a bad index is an error.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// As [`Gather::batch_dims`](crate::Gather::batch_dims).
+    pub fn batch_dims(self, batch_dims: usize) -> Self {
+        Self { batch_dims, ..self }
+    }
+
+    /// As [`Gather::clamp`](crate::Gather::clamp): a bad index is no error.
+    pub fn clamp(self) -> Self {
+        Self { clamps: true, ..self }
+    }
+}

@@ -1,0 +1,104 @@
+// Scatters elements of at most a word, combining a tile's duplicates before they touch memory: in a
+// register while a thread meets the same cell, then in a hash table in workgroup memory. An update
+// that finds no slot goes straight to its cell.
+
+// Every update is 1, which counts the tuples of each row.
+override UPS_COUNTS = false;
+// The reduction is the sum of 32-bit integers.
+override UPS_ADDS_WORDS = false;
+
+const UPS_SLOT_BITS = 11u;
+const UPS_SLOTS = 1u << UPS_SLOT_BITS;
+
+var<workgroup> ups_slot_cells: array<atomic<u32>, UPS_SLOTS>;
+var<workgroup> ups_slot_values: array<atomic<u32>, UPS_SLOTS>;
+
+// Neighbouring cells get neighbouring slots, so that the flush stays coalesced.
+fn ups_claim_slot(cell: u32) -> u32 {
+    var scramble = (cell >> UPS_SLOT_BITS) * 0x9e3779b1u;
+    for (var probe = 0u; probe < UPS_PROBES; probe++) {
+        let slot = (cell + (scramble >> (32u - UPS_SLOT_BITS))) % UPS_SLOTS;
+        var owner = atomicLoad(&ups_slot_cells[slot]);
+        if owner == UPS_NONE {
+            let claim = atomicCompareExchangeWeak(&ups_slot_cells[slot], UPS_NONE, cell);
+            owner = select(claim.old_value, cell, claim.exchanged);
+        }
+        if owner == cell {
+            return slot;
+        }
+        scramble = (scramble + (cell >> 5u) + 1u) * 0x9e3779b1u;
+    }
+    return UPS_NONE;
+}
+
+fn ups_reduce_words(a: u32, b: u32) -> u32 {
+    return ups_reduce(vec2u(a, 0u), vec2u(b, 0u)).x;
+}
+
+fn ups_deposit(cell: u32, update: u32) {
+    let slot = ups_claim_slot(cell);
+    if slot == UPS_NONE {
+        ups_apply(cell, update);
+    } else if UPS_ADDS_WORDS {
+        atomicAdd(&ups_slot_values[slot], update);
+    } else {
+        var old = atomicLoad(&ups_slot_values[slot]);
+        loop {
+            let attempt = atomicCompareExchangeWeak(&ups_slot_values[slot], old, ups_reduce_words(old, update));
+            if attempt.exchanged {
+                break;
+            }
+            old = attempt.old_value;
+        }
+    }
+}
+
+fn ups_deposit_all(place: UpsPlace) {
+    var held_cell = UPS_NONE;
+    var held = 0u;
+    // One round more than the tile has, to let go of what is held.
+    let end = min(place.position + UPS_ITEMS * place.step, place.end);
+    for (var first = place.position; first < end || held_cell != UPS_NONE; first += 4u * place.step) {
+        var cells: vec4u;
+        var updates: vec4u;
+        for (var i = 0u; i < 4u; i++) { // unroll
+            let position = min(first + i * place.step, end - 1u);
+            let source = ups_in_slices(position, place.column);
+            let is_live = (first + i * place.step < end) & (UPS_COUNTS | ups_is_in_source(source));
+            cells[i] = select(UPS_NONE, ups_cell_of(ups_in_data(ups_rows[position], place.column)), is_live);
+            updates[i] = select(ups_load_source(source).x, 1u, UPS_COUNTS);
+        }
+        for (var i = 0u; i < 4u; i++) {
+            if cells.x == held_cell {
+                held = ups_reduce_words(held, updates.x);
+            } else {
+                if held_cell != UPS_NONE {
+                    ups_deposit(held_cell, held);
+                }
+                held_cell = cells.x;
+                held = updates.x;
+            }
+            cells = cells.yzwx;
+            updates = updates.yzwx;
+        }
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_combine(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    for (var slot = thread; slot < UPS_SLOTS; slot += UPS_THREADS) {
+        atomicStore(&ups_slot_cells[slot], UPS_NONE);
+        atomicStore(&ups_slot_values[slot], UPS_IDENTITY.x);
+    }
+    workgroupBarrier();
+    ups_deposit_all(ups_place(group.x, thread));
+    workgroupBarrier();
+    for (var turn = thread; turn < UPS_SLOTS; turn += UPS_THREADS) {
+        // Workgroups start at different slots, so that they do not all want the same cell at once.
+        let slot = (turn + group.x * UPS_THREADS) % UPS_SLOTS;
+        let cell = atomicLoad(&ups_slot_cells[slot]);
+        if cell != UPS_NONE {
+            ups_apply(cell, atomicLoad(&ups_slot_values[slot]));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+// Copies the part of a tensor's last word that belongs to the tensor.
+
+struct UpsParams {
+    first_workgroup: u32,
+    mask: u32,
+    source_at: u32,
+    target_at: u32,
+}
+
+@group(0) @binding(0) var<uniform> ups_params: UpsParams;
+@group(0) @binding(2) var<storage, read> ups_source: array<u32>;
+@group(0) @binding(3) var<storage, read_write> ups_target: array<u32>;
+
+@compute @workgroup_size(1)
+fn ups_copy_tail() {
+    let kept = ups_target[ups_params.target_at] & ~ups_params.mask;
+    ups_target[ups_params.target_at] = kept | (ups_source[ups_params.source_at] & ups_params.mask);
+}

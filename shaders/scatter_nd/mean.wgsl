@@ -1,0 +1,27 @@
+// Divides each sum by its number of terms: the row's tuples, and the value that was there before.
+
+struct UpsParams {
+    first_workgroup: u32,
+    width: u32,
+    // The first element of the window, counted from the start of its row.
+    first_column: u32,
+    counts_at: u32,
+    target_len: u32,
+    target_at: u32,
+    zero: u32,
+}
+
+@group(0) @binding(0) var<uniform> ups_params: UpsParams;
+@group(0) @binding(2) var<storage, read> ups_counts: array<u32>;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_mean(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let cell = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    if cell >= ups_params.target_len {
+        return;
+    }
+    let tuples = ups_counts[ups_params.counts_at + (ups_params.first_column + cell) / ups_params.width];
+    if tuples > 0u {
+        ups_store_cell(cell, ups_divide(ups_load_cell(cell), tuples + 1u));
+    }
+}

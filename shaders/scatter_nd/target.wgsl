@@ -1,0 +1,26 @@
+// The elements of the target. A cell is an index into its window.
+
+@group(0) @binding(5) var<storage, read_write> ups_target: array<atomic<u32>>;
+
+fn ups_load_cell(cell: u32) -> vec2u {
+    let at = ups_params.target_at + ups_word_of(cell);
+    var words = vec2u(atomicLoad(&ups_target[at]), 0u);
+    if UPS_WORDS == 2u {
+        words.y = atomicLoad(&ups_target[at + 1u]);
+    }
+    return ups_extract(words, cell);
+}
+
+// Unless the element is exactly one word, no other thread may write this cell.
+fn ups_store_cell(cell: u32, value: vec2u) {
+    let at = ups_params.target_at + ups_word_of(cell);
+    if UPS_PER_WORD > 1u {
+        // Flips only this element's bits, while other threads write its neighbours.
+        atomicXor(&ups_target[at], (ups_load_cell(cell).x ^ value.x) << ups_shift_of(cell));
+        return;
+    }
+    atomicStore(&ups_target[at], value.x);
+    if UPS_WORDS == 2u {
+        atomicStore(&ups_target[at + 1u], value.y);
+    }
+}

@@ -1,0 +1,70 @@
+// Applies updates one after another. The rows are sorted stably, so each row's tuples form a run in
+// their first order. The thread at the head of a run owns its cells, and walks the run.
+//
+// A thread's loop has a bound, because lavapipe leaves long loops silently. Positions fall into
+// spans of UPS_SPAN. The first dispatch takes each run to the end of the span after its head's. Each
+// later dispatch takes one more span, for the one run that may have come that far.
+
+// Where the walk from `position` stops at the latest, or 0 if none starts there.
+fn ups_walk_end(position: u32, row: u32) -> u32 {
+    if ups_params.first_position == 0u {
+        let is_head = (position == 0u) | (ups_rows[max(position, 1u) - 1u] != row);
+        return select(0u, (position / UPS_SPAN + 2u) * UPS_SPAN, is_head);
+    }
+    let is_unfinished = position == ups_params.first_position && ups_rows[position - UPS_SPAN - 1u] == row;
+    return select(0u, position + UPS_SPAN, is_unfinished);
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let place = ups_place(group.x, thread);
+    if place.position >= place.end {
+        return;
+    }
+    let row = ups_rows[place.position];
+    let head = ups_order[place.position];
+    let end = min(ups_walk_end(place.position, row), place.end);
+    if end == 0u || row == ups_params.row_count {
+        return;
+    }
+
+    var cells: array<u32, UPS_COLUMNS>;
+    var values: array<vec2u, UPS_COLUMNS>;
+    for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll
+        let column = place.column + c * ups_params.strip;
+        // Only a chunk of one tuple has several source windows, so the head speaks for the run.
+        let is_live = column < ups_params.width && ups_is_in_source(ups_in_slices(head, column));
+        cells[c] = select(UPS_NONE, ups_cell_of(ups_in_data(row, column)), is_live);
+        values[c] = ups_load_cell(select(cells[c], 0u, cells[c] == UPS_NONE));
+    }
+
+    // A batch's loads are all under way before its first update is applied.
+    for (var first = place.position; first < end; first += UPS_BATCH) {
+        var in_run: array<bool, UPS_BATCH>;
+        var updates: array<array<vec2u, UPS_COLUMNS>, UPS_BATCH>;
+        for (var i = 0u; i < UPS_BATCH; i++) { // unroll
+            let position = min(first + i, end - 1u);
+            in_run[i] = (first + i < end) & (ups_rows[position] == row);
+            let tuple = select(head, ups_order[position], in_run[i]);
+            for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll
+                updates[i][c] = ups_load_source(ups_in_slices(tuple, place.column + c * ups_params.strip));
+            }
+        }
+        for (var i = 0u; i < UPS_BATCH; i++) { // unroll
+            if in_run[i] {
+                for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll
+                    values[c] = ups_reduce(values[c], updates[i][c]);
+                }
+            }
+        }
+        if !in_run[UPS_BATCH - 1u] {
+            break;
+        }
+    }
+
+    for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll
+        if cells[c] != UPS_NONE {
+            ups_store_cell(cells[c], values[c]);
+        }
+    }
+}
