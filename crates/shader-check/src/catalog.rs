@@ -12,8 +12,8 @@ pub(crate) struct Shader {
 }
 
 fn variants(profile: &Profile) -> Vec<Variant> {
-    let _ = profile;
-    [shared_variants()].concat()
+    let primitives = [upsweep_scan::variants, upsweep_scatter_nd::variants];
+    primitives.iter().flat_map(|variants| variants(profile)).chain(shared_variants()).collect()
 }
 
 /// The shaders of every row of the tuning table.

@@ -60,7 +60,8 @@ fn run_step(step: Step) -> Result<()> {
     let command = match step {
         Step::Lint => "lint",
         Step::PublicApi => "public-api",
-        Step::Shaders => "validate-shaders",
+        // The step `web` has Tint.
+        Step::Shaders => "validate-shaders --no-tint",
         Step::Tests => "test",
         Step::Cases => return cases(),
         Step::Drivers => "test --matrix --quick",
