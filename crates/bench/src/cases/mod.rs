@@ -1,6 +1,7 @@
 //! What is measured. Each primitive lists its cases in a file of its own.
 
 mod scan;
+mod scatter;
 
 use std::path::Path;
 
@@ -92,6 +93,7 @@ impl Case {
 pub(crate) fn all(_splat: Option<&Path>) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     cases.extend(scan::cases());
+    cases.extend(scatter::cases());
     // These let the card go idle, so they go last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);
     Ok(cases)

@@ -20,6 +20,7 @@ using u64 = uint64_t;
 using Call = std::function<cudaError_t(void* scratch, size_t& scratch_size)>;
 
 constexpr size_t PIECE = 8 << 20;
+constexpr long long DELAY_CYCLES_PER_RUN = 200000;
 
 [[noreturn]] void fail(const std::string& reason) {
   std::cerr << reason << std::endl;
@@ -140,9 +141,15 @@ void load(Job& job, std::istream& request) {
   job.scratch = job.allocate(job.scratch_size);
 }
 
+// Holds the GPU back while the host queues the runs, so that no run waits for its own launches.
+__global__ void delay(long long cycles) {
+  for (long long start = clock64(); clock64() - start < cycles;) {}
+}
+
 void time_runs(Job& job, int runs) {
   std::vector<cudaEvent_t> events(2 * runs);
   for (cudaEvent_t& event : events) check(cudaEventCreate(&event));
+  delay<<<1, 1>>>(runs * DELAY_CYCLES_PER_RUN);
   for (int run = 0; run < runs; run++) {
     for (const Operand& operand : job.operands) {
       if (operand.mode == 'o') check(cudaMemsetAsync(operand.after, 0, operand.size));
