@@ -50,6 +50,24 @@ files! {
         VALUE_RUNS = "value_runs.wgsl",
         WORKGROUP_INDEX = "workgroup_index.wgsl",
     }
+    radix_sort {
+        GATHER = "gather.wgsl",
+        HISTOGRAM = "histogram.wgsl",
+        KEY_32 = "key_32.wgsl",
+        KEY_64 = "key_64.wgsl",
+        KEY_RANGES = "key_ranges.wgsl",
+        LOCAL = "local.wgsl",
+        LOOK_BACK = "look_back.wgsl",
+        MOVE = "move.wgsl",
+        ONESWEEP = "onesweep.wgsl",
+        PARAMS = "params.wgsl",
+        PREPARE = "prepare.wgsl",
+        RANK_PORTABLE = "rank_portable.wgsl",
+        RANK_SUBGROUP = "rank_subgroup.wgsl",
+        STATE = "state.wgsl",
+        SUM = "sum.wgsl",
+        SUM_SHUFFLE = "sum_shuffle.wgsl",
+    }
     common {
         COPY_WORDS = "copy_words.wgsl",
         COUNT = "count.wgsl",

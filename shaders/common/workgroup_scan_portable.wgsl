@@ -1,4 +1,5 @@
-// Scans one item a thread, in thread order and always with the same association.
+// Scans an item from each of the first UPS_SCANNING_THREADS threads, in thread order and always with
+// the same association. All threads call it, but the others get nothing of use.
 // Needs UpsItem, ups_identity and ups_combine.
 
 struct UpsScanned {
@@ -7,15 +8,17 @@ struct UpsScanned {
 }
 
 const UPS_RUN = 16u;
-const UPS_RUNS = UPS_THREADS / UPS_RUN;
+const UPS_RUNS = UPS_SCANNING_THREADS / UPS_RUN;
 
 // Each run of items is followed by its total, which also spreads the runs over the memory banks.
 var<workgroup> ups_runs: array<array<UpsItem, UPS_RUN + 1u>, UPS_RUNS>;
 
 // Holds barriers, and needs another between two calls.
 fn ups_workgroup_scan(item: UpsItem) -> UpsScanned {
-    let own_run = ups_thread / UPS_RUN;
-    ups_runs[own_run][ups_thread % UPS_RUN] = item;
+    let own_run = min(ups_thread / UPS_RUN, UPS_RUNS - 1u);
+    if ups_thread < UPS_SCANNING_THREADS {
+        ups_runs[own_run][ups_thread % UPS_RUN] = item;
+    }
     workgroupBarrier();
 
     if ups_thread < UPS_RUNS {

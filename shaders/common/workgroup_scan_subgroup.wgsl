@@ -1,4 +1,5 @@
-// Scans one item a thread, in thread order and always with the same association.
+// Scans an item from each of the first UPS_SCANNING_THREADS threads, in thread order and always with
+// the same association. All threads call it, but the others get nothing of use.
 // Needs UpsItem, ups_identity, ups_combine and ups_shuffle_up.
 
 struct UpsScanned {
@@ -6,7 +7,7 @@ struct UpsScanned {
     total: UpsItem,
 }
 
-var<workgroup> ups_subgroup_totals: array<UpsItem, UPS_THREADS / UPS_MIN_LANES>;
+var<workgroup> ups_subgroup_totals: array<UpsItem, UPS_SCANNING_THREADS / UPS_MIN_LANES>;
 
 // Holds a barrier, and needs another between two calls.
 fn ups_workgroup_scan(item: UpsItem) -> UpsScanned {
@@ -17,21 +18,23 @@ fn ups_workgroup_scan(item: UpsItem) -> UpsScanned {
             through = ups_combine(earlier, through);
         }
     }
-    if ups_lane == ups_lanes - 1u {
+    if ups_lane == ups_lanes - 1u && ups_thread < UPS_SCANNING_THREADS {
         ups_subgroup_totals[ups_subgroup] = through;
     }
     let in_subgroup = ups_shuffle_up(through, 1u);
     workgroupBarrier();
 
-    var scanned = UpsScanned(ups_identity(), ups_subgroup_totals[0]);
-    for (var subgroup = 1u; subgroup < UPS_THREADS / ups_lanes; subgroup++) {
-        if subgroup == ups_subgroup {
-            scanned.before = scanned.total;
+    var scanned = UpsScanned(ups_identity(), ups_identity());
+    if ups_thread < UPS_SCANNING_THREADS {
+        for (var subgroup = 0u; subgroup < UPS_SCANNING_THREADS / ups_lanes; subgroup++) {
+            if subgroup == ups_subgroup {
+                scanned.before = scanned.total;
+            }
+            scanned.total = ups_combine(scanned.total, ups_subgroup_totals[subgroup]);
         }
-        scanned.total = ups_combine(scanned.total, ups_subgroup_totals[subgroup]);
-    }
-    if ups_lane > 0u {
-        scanned.before = ups_combine(scanned.before, in_subgroup);
+        if ups_lane > 0u {
+            scanned.before = ups_combine(scanned.before, in_subgroup);
+        }
     }
     return scanned;
 }

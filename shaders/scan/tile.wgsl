@@ -24,6 +24,15 @@ fn ups_span(tile: u32, count: u32) -> UpsSpan {
 // All loads are issued before any is used, so none of them may sit behind a branch of its own.
 fn ups_load_striped(span: UpsSpan) -> array<UpsItem, UPS_ITEMS> {
     var items: array<UpsItem, UPS_ITEMS>;
+    if UPS_KNOB3 == 1u {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            items[i] = ups_identity();
+            if i * UPS_THREADS + ups_thread < span.len {
+                items[i] = ups_load(span.first + i * UPS_THREADS + ups_thread);
+            }
+        }
+        return items;
+    }
     if span.len > 0u {
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             items[i] = ups_load(span.first + min(i * UPS_THREADS + ups_thread, span.len - 1u));

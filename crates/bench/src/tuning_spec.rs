@@ -1,5 +1,6 @@
 //! Changes to a tuning, as `--tuning` spells them: `scan=256x33,polls=64`.
 
+use std::num::NonZeroU32;
 use std::str::FromStr;
 
 use anyhow::{Context as _, Error, Result, bail, ensure};
@@ -42,6 +43,10 @@ fn set(tuning: &mut Tuning, setting: &str) -> Result<()> {
         "sort_narrow" => tuning.sort_narrow = shape(value)?,
         "sort_narrow_up_to" => tuning.sort_narrow_up_to = value.parse()?,
         "sort_local" => tuning.sort_local = shape(value)?,
+        "histogram" => tuning.histogram = shape(value)?,
+        "histogram_workgroups" => tuning.histogram_workgroups = value.parse::<NonZeroU32>()?.get(),
+        "histogram_copies" => tuning.histogram_copies = value.parse::<NonZeroU32>()?.get(),
+        "look_back_stride" => tuning.look_back_stride = value.parse::<NonZeroU32>()?.get(),
         "polls" => tuning.polls = value.parse()?,
         "knob0" => tuning.knobs[0] = value.parse()?,
         "knob1" => tuning.knobs[1] = value.parse()?,

@@ -144,6 +144,17 @@ impl<'a> HostJob<'a> {
         within_limit(argument, "max_buffer_size", size, limit).map(|()| size)
     }
 
+    /// Uploads `bytes`, and asks for them back.
+    pub fn round_trip(
+        &mut self,
+        argument: &'static str,
+        bytes: &[u8],
+    ) -> Result<wgpu::Buffer, Error> {
+        let buffer = self.upload(argument, bytes)?;
+        self.read_back(&buffer, bytes.len());
+        Ok(buffer)
+    }
+
     /// Asks for the first `len` bytes of an uploaded buffer, as they are after the plan.
     pub fn read_back(&mut self, buffer: &wgpu::Buffer, len: usize) {
         let staging = self.context.device().create_buffer(&wgpu::BufferDescriptor {

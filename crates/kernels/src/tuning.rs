@@ -32,6 +32,14 @@ pub struct Tuning {
     pub sort_narrow_up_to: u32,
     /// The most that one workgroup sorts by itself.
     pub sort_local: Shape,
+    /// The sort's histogram kernel, which needs 256 threads or more.
+    pub histogram: Shape,
+    /// The most workgroups that share the histogram of one input.
+    pub histogram_workgroups: u32,
+    /// The most copies of the counters in one workgroup.
+    pub histogram_copies: u32,
+    /// How many earlier tiles a sort tile asks about at once.
+    pub look_back_stride: u32,
     /// How often a tile asks for a predecessor's result before it does that work itself.
     pub polls: u32,
     /// Experiments.
@@ -58,6 +66,10 @@ pub(crate) const PORTABLE: (&str, Tuning) = (
         sort_narrow: shape(128, 24),
         sort_narrow_up_to: 0,
         sort_local: shape(256, 16),
+        histogram: shape(256, 8),
+        histogram_workgroups: 768,
+        histogram_copies: 8,
+        look_back_stride: 4,
         polls: 64,
         knobs: [0; 4],
     },
@@ -77,6 +89,10 @@ pub(crate) const TUNED: &[Row] = &[
             sort_narrow: shape(256, 12),
             sort_narrow_up_to: 1 << 19,
             sort_local: shape(1024, 4),
+            histogram: shape(256, 8),
+            histogram_workgroups: 768,
+            histogram_copies: 8,
+            look_back_stride: 4,
             polls: 64,
             knobs: [0; 4],
         },

@@ -60,7 +60,8 @@ impl<T: Pod> Scanner<T> {
     /// See [`host`](self).
     pub async fn reduce_slice(&self, queue: &wgpu::Queue, data: &[T]) -> Result<T, Error> {
         let prepare = |job: &mut HostJob<'_>| {
-            let (input, total) = (job.upload("data", cast_slice(data))?, Self::total_buffer(job)?);
+            let total = job.round_trip("total", bytes_of(&T::zeroed()))?;
+            let input = job.upload("data", cast_slice(data))?;
             self.reduce(Slice::new(&input, data.len()), Slice::new(&total, 1)).plan()
         };
         let results = HostJob::run(&self.context, queue, prepare).await?;
@@ -74,8 +75,8 @@ impl<T: Pod> Scanner<T> {
         inclusive: bool,
     ) -> Result<T, Error> {
         let prepare = |job: &mut HostJob<'_>| {
-            let (input, total) = (job.upload("data", cast_slice(data))?, Self::total_buffer(job)?);
-            job.read_back(&input, size_of_val(data));
+            let total = job.round_trip("total", bytes_of(&T::zeroed()))?;
+            let input = job.round_trip("data", cast_slice(data))?;
             Scan::new(self, Slice::new(&input, data.len()), inclusive)
                 .total(Slice::new(&total, 1))
                 .plan()
@@ -83,11 +84,5 @@ impl<T: Pod> Scanner<T> {
         let results = HostJob::run(&self.context, queue, prepare).await?;
         cast_slice_mut(data).copy_from_slice(results.get(1));
         Ok(pod_read_unaligned(results.get(0)))
-    }
-
-    fn total_buffer(job: &mut HostJob<'_>) -> Result<wgpu::Buffer, Error> {
-        let total = job.upload("total", bytes_of(&T::zeroed()))?;
-        job.read_back(&total, size_of::<T>());
-        Ok(total)
     }
 }

@@ -130,8 +130,9 @@ impl Kernel {
         let reduces = matches!(entry, Entry::ReduceTiles | Entry::ReduceColumns);
         let shape = if is_columns { COLUMNS } else { self.shape(profile) };
         let tiled = |name| {
-            let variant =
-                Variant::new::<ScanParams>(name).workgroup_scan(profile).files(&[scan::TILE]);
+            let variant = Variant::new::<ScanParams>(name)
+                .workgroup_scan(profile, shape.threads)
+                .files(&[scan::TILE]);
             if profile.path == Path::Tuned { variant.files(&[scan::SHUFFLE]) } else { variant }
         };
         let variant = match entry {
@@ -154,6 +155,7 @@ impl Kernel {
             .files(&[scan::PARAMS, common::COUNT, item])
             .constant("UPS_THREADS", shape.threads)
             .constant("UPS_ITEMS", shape.items)
+            .constant("UPS_KNOB3", profile.tuning.knobs[3])
             .constant("UPS_VALUE_WORDS", self.operator.words())
             .constant("UPS_ITEM_WORDS", self.item_words())
             .specialize("UPS_REVERSE", self.reverse)

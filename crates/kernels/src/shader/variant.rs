@@ -101,12 +101,14 @@ impl Variant {
         }
     }
 
-    /// Adds [`threads`](Self::threads) and `ups_workgroup_scan`.
-    pub fn workgroup_scan(self, profile: &Profile) -> Self {
-        self.threads(profile).files(&[match profile.path {
-            Path::Portable => common::WORKGROUP_SCAN_PORTABLE,
-            Path::Tuned => common::WORKGROUP_SCAN_SUBGROUP,
-        }])
+    /// Adds [`threads`](Self::threads) and `ups_workgroup_scan` over the first `threads` threads.
+    pub fn workgroup_scan(self, profile: &Profile, threads: u32) -> Self {
+        self.threads(profile).constant("UPS_SCANNING_THREADS", threads).files(&[
+            match profile.path {
+                Path::Portable => common::WORKGROUP_SCAN_PORTABLE,
+                Path::Tuned => common::WORKGROUP_SCAN_SUBGROUP,
+            },
+        ])
     }
 
     /// Adds `UPS_POLLS`, `ups_is_stalled` and `ups_note_fallback`.

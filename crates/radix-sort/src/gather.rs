@@ -1,0 +1,96 @@
+//! Applies a permutation.
+
+use upsweep_kernels::internal::shaders::{common, radix_sort as sort};
+use upsweep_kernels::internal::slicing::workgroups;
+use upsweep_kernels::internal::{Planner, Shape, Variant};
+use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
+
+const SHAPE: Shape = Shape { threads: 256, items: 4 };
+
+params! {
+    struct GatherParams {
+        count_at: u32,
+        count_limit: u32,
+        values_at: u32,
+        values_len: u32,
+        indices_at: u32,
+        output_at: u32,
+    }
+}
+
+pub(crate) fn variant(value_words: u32) -> Variant {
+    Variant::new::<GatherParams>("ups_gather")
+        .files(&[common::COUNT, sort::GATHER])
+        .constant("UPS_THREADS", SHAPE.threads)
+        .constant("UPS_ITEMS", SHAPE.items)
+        .specialize("UPS_VALUE_WORDS", value_words)
+}
+
+/// A gather being described; see [`Sorter::gather`](crate::Sorter::gather).
+///
+/// The count applies to the indices. An index past the values leaves its output element as it is.
+/// It is deterministic and needs no scratch. Each array must fit one binding.
+///
+/// ```
+/// # use upsweep_radix_sort::{Slice, Sorter};
+/// # let gpu = upsweep_testkit::tuned();
+/// let (points, order) = (gpu.buffer(&[[0.0f32; 3], [1.0; 3]]), gpu.buffer(&[1u32, 0]));
+/// let sorted = gpu.buffer(&[[0f32; 3]; 2]);
+/// let [p, o, s] = [&points, &order, &sorted].map(|buffer| Slice::new(buffer, 2));
+/// gpu.run(&Sorter::<u32, [f32; 3]>::new(&gpu.device)?.gather(p, o, s).plan()?);
+/// assert_eq!(gpu.read::<[f32; 3]>(&sorted), [[1.0; 3], [0.0; 3]]);
+/// # Ok::<(), upsweep_radix_sort::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Gather<'a> {
+    context: &'a Context,
+    value_words: u32,
+    values: Slice<'a>,
+    indices: Slice<'a>,
+    output: Slice<'a>,
+    count: Option<Count<'a>>,
+    scratch: Option<Slice<'a>>,
+}
+
+impl<'a> Gather<'a> {
+    pub(crate) fn new(
+        context: &'a Context,
+        value_words: u32,
+        [values, indices, output]: [Slice<'a>; 3],
+    ) -> Self {
+        Self { context, value_words, values, indices, output, count: None, scratch: None }
+    }
+
+    plan_methods!('a);
+
+    fn lay_out(&self) -> Result<Planner<'a>, Error> {
+        let mut planner = Planner::new(self.context, "upsweep gather");
+        let count = planner.count(self.count, self.indices.len())?;
+        let (size, len) = (4 * u64::from(self.value_words), count.limit.into());
+        let values = planner.input("values", self.values, size, self.values.len())?;
+        let indices = planner.input("indices", self.indices, 4, len)?;
+        let output = planner.output("output", self.output, size, len)?;
+        let params = GatherParams {
+            count_at: count.word.at_or_none(),
+            count_limit: count.limit,
+            values_at: values.at(),
+            values_len: self.values.len() as u32,
+            indices_at: indices.at(),
+            output_at: output.at(),
+        };
+        let bindings = [
+            ("ups_count_word", count.word),
+            ("ups_values", values),
+            ("ups_indices", indices),
+            ("ups_output", output),
+        ];
+        planner.dispatch(
+            variant(self.value_words),
+            workgroups(output.size() / 4, SHAPE.tile())?,
+            &params,
+            &bindings,
+        )?;
+        Ok(planner)
+    }
+}

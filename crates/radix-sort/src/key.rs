@@ -1,0 +1,73 @@
+//! Key types and their order.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use upsweep_kernels::Error;
+
+use crate::kernel::SortParams;
+
+/// The types that can be keys: `u32`, `i32`, `f32`, `u64`, `i64` and `f64`. None of them needs a
+/// device feature. Floats order as their `total_cmp`, so NaNs are ordinary keys.
+pub trait Key: Pod + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {
+        const SIGNED: bool;
+        const FLOAT: bool;
+    }
+}
+
+macro_rules! keys {
+    ($($ty:ty: $signed:literal, $float:literal;)*) => {$(
+        impl Key for $ty {}
+        impl sealed::Sealed for $ty {
+            const SIGNED: bool = $signed;
+            const FLOAT: bool = $float;
+        }
+    )*};
+}
+
+keys! {
+    u32: false, false;
+    i32: true, false;
+    f32: true, true;
+    u64: false, false;
+    i64: true, false;
+    f64: true, true;
+}
+
+/// How keys compare.
+#[derive(Clone, Debug)]
+pub(crate) struct Order {
+    pub(crate) words: u32,
+    pub(crate) signed: bool,
+    pub(crate) float: bool,
+    pub(crate) descending: bool,
+    pub(crate) bits: Range<u32>,
+}
+
+impl Order {
+    pub(crate) fn of<K: Key>() -> Self {
+        let words = size_of::<K>() as u32 / 4;
+        Self { words, signed: K::SIGNED, float: K::FLOAT, descending: false, bits: 0..32 * words }
+    }
+
+    /// The parameters that describe this order.
+    pub(crate) fn params(&self) -> Result<SortParams, Error> {
+        let (Range { start, end }, width) = (self.bits.clone(), 32 * self.words);
+        if start > end || end > width {
+            let reason =
+                format!("{start}..{end} is not a range of the key's bits: keep within 0..{width}");
+            return Err(Error::InvalidArgument { argument: "bits", reason });
+        }
+        let flip = if self.descending { u32::MAX } else { 0 };
+        Ok(SortParams {
+            flip_low: flip,
+            flip_high: flip ^ (u32::from(self.signed) << 31),
+            low_bit: start,
+            bits: end - start,
+            ..SortParams::default()
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! The builder of sorts.
+
+use upsweep_kernels::internal::{Planner, Range, length};
+use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+
+use crate::job::{Job, Route};
+use crate::kernel::{Kernel, Layout};
+use crate::key::Order;
+
+/// What moves with the keys.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Payload<'a> {
+    None,
+    Values { values: Slice<'a>, words: u32 },
+    Indices(Slice<'a>),
+    Interleaved { words: u32 },
+}
+
+/// A sort being described; see [`Sorter`](crate::Sorter).
+///
+/// Every sort is stable, so its result is the same on every run and device. It works in place
+/// unless it has outputs. Each array must fit one binding, and have fewer than 2^30 elements.
+///
+/// An input that fits one workgroup needs no scratch. A longer one needs a copy of its arrays and
+/// under 10% more, and a second copy of keys that an argsort leaves as they are. Long rows and
+/// segments add about 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Sort<'a> {
+    context: &'a Context,
+    order: Order,
+    keys: Slice<'a>,
+    payload: Payload<'a>,
+    output: Option<Slice<'a>>,
+    output_values: Option<Slice<'a>>,
+    rows: Option<u64>,
+    segments: Option<Slice<'a>>,
+    count: Option<Count<'a>>,
+    scratch: Option<Slice<'a>>,
+}
+
+impl<'a> Sort<'a> {
+    pub(crate) fn new(
+        context: &'a Context,
+        order: Order,
+        keys: Slice<'a>,
+        payload: Payload<'a>,
+    ) -> Self {
+        Self {
+            context,
+            order,
+            keys,
+            payload,
+            output: None,
+            output_values: None,
+            rows: None,
+            segments: None,
+            count: None,
+            scratch: None,
+        }
+    }
+
+    /// Puts the highest key first. Equal keys still keep their input order.
+    pub fn descending(self) -> Self {
+        Self { order: Order { descending: true, ..self.order }, ..self }
+    }
+
+    /// Compares only these bits, and takes a pass for every 8 of them. Signed and float keys are
+    /// first mapped to the unsigned number of the same rank. Even without this, a pass is skipped
+    /// when its bits are the same in every key.
+    ///
+    /// ```
+    /// # use upsweep_radix_sort::{Slice, Sorter};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let keys = gpu.buffer(&[0x12u32, 0x31, 0x21]);
+    /// gpu.run(&Sorter::<u32>::new(&gpu.device)?.keys(Slice::new(&keys, 3)).bits(0..4).plan()?);
+    /// assert_eq!(gpu.read::<u32>(&keys), [0x31, 0x21, 0x12]);
+    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// ```
+    pub fn bits(self, bits: std::ops::Range<u32>) -> Self {
+        Self { order: Order { bits, ..self.order }, ..self }
+    }
+
+    /// Writes the sorted keys, or records, here, and leaves the input as it is.
+    pub fn output(self, keys: Slice<'a>) -> Self {
+        Self { output: Some(keys), ..self }
+    }
+
+    /// Writes the values of sorted pairs here, and leaves the input as it is.
+    pub fn output_values(self, values: Slice<'a>) -> Self {
+        Self { output_values: Some(values), ..self }
+    }
+
+    /// Sorts each run of `length` elements alone. The input is a whole number of such rows.
+    ///
+    /// ```
+    /// # use upsweep_radix_sort::{Slice, Sorter};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let matrix = gpu.buffer(&[9, 7, 8, 3, 2, 1]);
+    /// gpu.run(&Sorter::<i32>::new(&gpu.device)?.keys(Slice::new(&matrix, 6)).rows(3).plan()?);
+    /// assert_eq!(gpu.read::<i32>(&matrix), [7, 8, 9, 1, 2, 3]);
+    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// ```
+    pub fn rows(self, length: impl TryInto<u64>) -> Self {
+        Self { rows: Some(self::length(length)), ..self }
+    }
+
+    /// Sorts each of the segments `offsets[i]..offsets[i + 1]` alone. The offsets are `u32` and are
+    /// clamped to the count; elements in no segment are not written. Offsets that decrease leave
+    /// unspecified elements in the output, but nothing outside it is touched.
+    ///
+    /// ```
+    /// # use upsweep_radix_sort::{Slice, Sorter};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let (keys, offsets) = (gpu.buffer(&[9u32, 7, 3, 2, 1]), gpu.buffer(&[0u32, 2, 2, 5]));
+    /// let sorter = Sorter::<u32>::new(&gpu.device)?;
+    /// gpu.run(&sorter.keys(Slice::new(&keys, 5)).segments(Slice::new(&offsets, 4)).plan()?);
+    /// assert_eq!(gpu.read::<u32>(&keys), [7, 9, 1, 2, 3]);
+    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// ```
+    pub fn segments(self, offsets: Slice<'a>) -> Self {
+        Self { segments: Some(offsets), ..self }
+    }
+
+    plan_methods!('a);
+
+    fn lay_out(&self) -> Result<Planner<'a>, Error> {
+        let mut planner = Planner::new(self.context, "upsweep sort");
+        let mut kernel = Kernel {
+            layout: self.checked_layout()?,
+            ..Kernel::keys(self.order.words, self.order.float)
+        };
+        let mut params = self.order.params()?;
+        let count = planner.count(self.count, self.keys.len())?;
+        let len = count.limit.into();
+        let route = |(source, target)| Route { source, target };
+
+        let mut name = "keys";
+        let values = match self.payload {
+            Payload::Values { values, words } => {
+                kernel.value_words = words;
+                route(planner.input_and_output(
+                    ("values", values),
+                    ("output_values", self.output_values),
+                    4 * u64::from(words),
+                    len,
+                )?)
+            }
+            Payload::Indices(indices) => {
+                kernel.value_words = 1;
+                route((Range::NONE, planner.output("indices", indices, 4, len)?))
+            }
+            Payload::Interleaved { words } => {
+                (name, kernel.key_stride) = ("records", kernel.key_words + words);
+                Route::NONE
+            }
+            Payload::None => Route::NONE,
+        };
+        let size = 4 * u64::from(kernel.key_stride);
+        let keys = route(match (self.payload, self.output) {
+            (Payload::Indices(_), None) => {
+                (planner.input(name, self.keys, size, len)?, Range::NONE)
+            }
+            _ => planner.input_and_output((name, self.keys), ("output", self.output), size, len)?,
+        });
+
+        let mut offsets = Range::NONE;
+        if let Some(segments) = self.segments {
+            offsets = planner.input("segments", segments, 4, segments.len().max(1))?;
+            params.segments = segments.len() as u32 - 1;
+        }
+        params.row_length = self.rows.unwrap_or(0).min(len) as u32;
+        Job { kernel, count, keys, values, offsets, params }.lay_out(&mut planner)?;
+        Ok(planner)
+    }
+
+    fn checked_layout(&self) -> Result<Layout, Error> {
+        let invalid = |argument, reason: String| Err(Error::InvalidArgument { argument, reason });
+        if self.output_values.is_some() && !matches!(self.payload, Payload::Values { .. }) {
+            return invalid(
+                "output_values",
+                "only pairs have values of their own: leave it out".into(),
+            );
+        }
+        let len = self.keys.len();
+        match (self.rows, self.segments) {
+            (None, None) => Ok(Layout::Whole),
+            (None, Some(_)) => Ok(Layout::Offsets),
+            (Some(_), Some(_)) => {
+                invalid("rows", "it cannot be combined with `segments`: choose one".into())
+            }
+            (Some(length), None) if len.is_multiple_of(length) => Ok(Layout::Rows),
+            (Some(length), None) => invalid(
+                "rows",
+                format!("the input has {len} elements: use a divisor of that, not {length}"),
+            ),
+        }
+    }
+}

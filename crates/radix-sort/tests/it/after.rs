@@ -1,0 +1,44 @@
+//! Gather and key ranges.
+
+use proptest::prelude::*;
+use upsweep_radix_sort::Sorter;
+use upsweep_testkit::{both_paths, proptest_config, random_words};
+
+use crate::reference::keys;
+
+proptest! {
+    #![proptest_config(proptest_config(24))]
+
+    #[test]
+    fn gather(seed: u64, len in 0..900usize, wanted in 0..2000usize, count in 0..2500usize) {
+        let values: Vec<[u32; 3]> = bytemuck::pod_collect_to_vec(&random_words(seed, 3 * len));
+        let indices: Vec<_> = random_words(!seed, wanted).iter().map(|&word| if word % 9 == 0 { word } else { word % 900 }).collect();
+        let pick = |(i, &index): (usize, &u32)| *values.get(index as usize).filter(|_| i < count).unwrap_or(&[7; 3]);
+        let expected: Vec<_> = indices.iter().enumerate().map(pick).collect();
+        for gpu in both_paths() {
+            let (source, order, live) = (gpu.guarded(&values), gpu.guarded(&indices), gpu.guarded(&[count as u32]));
+            let output = gpu.guarded(&vec![[7u32; 3]; wanted]);
+            let sorter = Sorter::<u32, [u32; 3]>::new(&gpu.context).unwrap();
+            gpu.run(&sorter.gather(source.slice(), order.slice(), output.slice()).count(live.count()).plan().unwrap());
+            prop_assert_eq!(&output.read(), &expected);
+        }
+    }
+
+    #[test]
+    fn key_ranges(seed: u64, len in 0..2000usize, count in 0..2500usize, bound in 0..700u32) {
+        let mut tiles: Vec<_> = random_words(seed, len).iter().map(|word| word % 600).collect();
+        tiles.sort();
+        let below = |key| tiles.iter().take(count).filter(|&&tile| tile < key).count() as u32;
+        let expected: Vec<_> = (0..bound).map(|key| [below(key), below(key + 1)]).collect();
+        let wide: Vec<_> = keys::<u64>(seed, len, !0).iter().zip(&tiles).map(|(noise, &tile)| noise & !(0x1fff << 25) | u64::from(tile) << 25).collect();
+        for gpu in both_paths() {
+            let (narrow, wide, live) = (gpu.guarded(&tiles), gpu.guarded(&wide), gpu.guarded(&[count as u32]));
+            let tables = [(); 2].map(|()| gpu.guarded(&vec![[9u32; 2]; bound as usize]));
+            let sorters = (Sorter::<u32>::new(&gpu.context).unwrap(), Sorter::<u64>::new(&gpu.context).unwrap());
+            gpu.run(&sorters.0.key_ranges(narrow.slice(), tables[0].slice()).count(live.count()).plan().unwrap());
+            gpu.run(&sorters.1.key_ranges(wide.slice(), tables[1].slice()).bits(25..38).count(live.count()).plan().unwrap());
+            prop_assert_eq!(&tables[0].read(), &expected);
+            prop_assert_eq!(&tables[1].read(), &expected);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The bounded wait, and repeatability.
+
+use upsweep_radix_sort::Sorter;
+use upsweep_testkit::{assert_same, both_paths};
+
+use crate::reference::{Options, check, keys, with_small_tiles};
+
+#[test]
+fn late_tiles_are_counted_by_their_successors() {
+    for gpu in both_paths() {
+        for (gpu, every) in [(gpu.clone(), 3), (with_small_tiles(gpu), 1)] {
+            let (gpu, fallbacks) = gpu.with_stalls(every);
+            let tuning = gpu.profile().tuning;
+            let len = tuning.sort_narrow_up_to as usize * usize::from(every > 1)
+                + 12 * tuning.sort.tile() as usize
+                + 7;
+            check::<f32, 1>(&gpu, &keys(1, len, !0), &Options::default());
+            assert!(gpu.read::<u32>(&fallbacks)[0] >= 4 * 12 / every, "{gpu}");
+        }
+        let (gpu, fallbacks) = with_small_tiles(gpu).with_stalls(2);
+        let options = Options { offsets: Some(vec![5, 1500, 1510, 4000]), ..Default::default() };
+        check::<u64, 1>(&gpu, &keys(2, 4000, !0), &options);
+        assert!(gpu.read::<u32>(&fallbacks)[0] > 0);
+    }
+}
+
+#[test]
+fn a_hundred_runs_give_the_same_bytes() {
+    let input = keys::<u32>(3, 30_000, 0x0303_0303);
+    let mut expected: Vec<u32> = (0..30_000).collect();
+    expected.sort_by_key(|&index| input[index as usize]);
+    for gpu in both_paths() {
+        let (source, indices) = (gpu.guarded(&input), gpu.guarded(&input));
+        let plan = Sorter::<u32>::new(&gpu.context)
+            .unwrap()
+            .argsort(source.slice(), indices.slice())
+            .plan()
+            .unwrap();
+        for _ in 0..100 {
+            indices.write(&input);
+            gpu.run(&plan);
+            assert_same(&indices.read(), &expected, gpu);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Every operation against the standard library's stable sort, on both paths.
+
+mod after;
+mod contracts;
+mod fallback;
+mod lengths;
+mod options;
+mod reference;
+mod segments;

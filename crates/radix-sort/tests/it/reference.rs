@@ -1,0 +1,193 @@
+//! A sort described as data, its reference, and the comparison with the GPU.
+
+use std::cmp::Ordering;
+use std::fmt::Debug;
+use std::ops::Range;
+
+use bytemuck::{cast_slice, pod_collect_to_vec};
+use upsweep_radix_sort::{Count, Key, Sorter};
+use upsweep_testkit::{Gpu, assert_same, random_words};
+
+pub(crate) trait TestKey: Key + Debug {
+    fn compare(&self, other: &Self) -> Ordering;
+    /// The unsigned number of the same rank.
+    fn rank(self) -> u64;
+}
+
+macro_rules! test_keys {
+    ($($ty:ty: $compare:ident, $rank:expr;)*) => {$(
+        impl TestKey for $ty {
+            fn compare(&self, other: &Self) -> Ordering {
+                self.$compare(other)
+            }
+            fn rank(self) -> u64 {
+                $rank(self)
+            }
+        }
+    )*};
+}
+
+test_keys! {
+    u32: cmp, u64::from;
+    u64: cmp, u64::from;
+    i32: cmp, |key: i32| u64::from(key.abs_diff(i32::MIN));
+    i64: cmp, |key: i64| key.abs_diff(i64::MIN);
+    f32: total_cmp, |key: f32| u64::from(if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() + (1 << 31) });
+    f64: total_cmp, |key: f64| if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() + (1 << 63) };
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Mode {
+    Keys,
+    #[default]
+    Pairs,
+    Argsort,
+    Records,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) mode: Mode,
+    pub(crate) descending: bool,
+    pub(crate) bits: Option<Range<u32>>,
+    pub(crate) key_output: bool,
+    pub(crate) value_output: bool,
+    pub(crate) count: Option<u32>,
+    pub(crate) count_on_gpu: bool,
+    pub(crate) rows: Option<usize>,
+    pub(crate) offsets: Option<Vec<u32>>,
+}
+
+/// The same device with small tiles, so that short inputs take many.
+pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
+    gpu.with_tuning(|tuning| {
+        (tuning.sort.threads, tuning.sort.items) = (128, 2);
+        (tuning.sort_local.threads, tuning.sort_local.items) = (64, 2);
+        (tuning.sort_narrow, tuning.histogram.items, tuning.histogram_workgroups) =
+            (tuning.sort, 2, 5);
+    })
+}
+
+/// Random keys in which only the bits of `mask` vary.
+pub(crate) fn keys<K: Key>(seed: u64, len: usize, mask: u64) -> Vec<K> {
+    let words = size_of::<K>() / 4;
+    let (random, fixed) = (random_words(seed, len * words), random_words(!seed, 2));
+    let mix =
+        |(i, word): (usize, &u32)| fixed[i % words] ^ (word & (mask >> (32 * (i % words))) as u32);
+    pod_collect_to_vec(&random.iter().enumerate().map(mix).collect::<Vec<_>>())
+}
+
+/// For each position that the sort writes, the index of the element that belongs there.
+fn permutation<K: TestKey>(keys: &[K], options: &Options) -> Vec<(usize, usize)> {
+    let live = keys.len().min(options.count.map_or(usize::MAX, |count| count as usize));
+    let bounds: Vec<usize> = match (&options.offsets, options.rows) {
+        (Some(offsets), _) => offsets.iter().map(|&offset| offset as usize).collect(),
+        (_, Some(length)) => (0..=keys.len()).step_by(length).collect(),
+        _ => vec![0, live],
+    };
+    let compare = |&a: &usize, &b: &usize| match &options.bits {
+        None => keys[a].compare(&keys[b]),
+        Some(bits) => {
+            let field = |key: K| (u128::from(key.rank()) % (1 << bits.end)) >> bits.start;
+            field(keys[a]).cmp(&field(keys[b]))
+        }
+    };
+    let sort_segment = |pair: &[usize]| {
+        let positions = pair[0].min(live)..pair[1].min(live);
+        let mut order: Vec<_> = positions.clone().collect();
+        order.sort_by(|a, b| if options.descending { compare(b, a) } else { compare(a, b) });
+        positions.zip(order)
+    };
+    bounds.windows(2).flat_map(sort_segment).collect()
+}
+
+/// Sorts between guard words, on garbage scratch, with values of `V` words, and compares everything.
+#[track_caller]
+pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: &Options) {
+    let (len, mode) = (keys.len(), options.mode);
+    let what = format!(
+        "{gpu}, {len} of {}, {:?}",
+        std::any::type_name::<K>(),
+        Options { offsets: None, ..options.clone() }
+    );
+    let mut values = random_words(1, len * V);
+    let mut elements: Vec<u32> = cast_slice(keys).to_vec();
+    match mode {
+        Mode::Records => {
+            let records = elements.chunks(size_of::<K>() / 4).zip(values.chunks(V));
+            elements = records.flat_map(|(key, value)| [key, value].concat()).collect();
+        }
+        Mode::Argsort => values.truncate(len),
+        _ => {}
+    }
+    // The keys or records, the values or indices, and an output for each.
+    let before = [
+        elements.clone(),
+        values.clone(),
+        random_words(2, elements.len()),
+        random_words(3, values.len()),
+    ];
+    let arrays = before.each_ref().map(|words| gpu.guarded(words));
+    let slice = |i: usize| {
+        upsweep_radix_sort::Slice::at(arrays[i].slice().buffer(), arrays[i].slice().offset(), len)
+    };
+    let count = gpu.guarded(&[options.count.unwrap_or(0)]);
+    let offsets = options.offsets.as_deref().map(|offsets| gpu.guarded(offsets));
+
+    let sorter = Sorter::<K, [u32; V]>::new(&gpu.context).unwrap();
+    let mut sort = match mode {
+        Mode::Keys => sorter.keys(slice(0)),
+        Mode::Pairs => sorter.pairs(slice(0), slice(1)),
+        Mode::Argsort => sorter.argsort(slice(0), slice(1)),
+        Mode::Records => sorter.records(slice(0)),
+    };
+    // An argsort has no value output, so there that switch sorts the keys in place.
+    let key_target = match (options.key_output, mode) {
+        (true, _) => Some(2),
+        (false, Mode::Argsort) => options.value_output.then_some(0),
+        (false, _) => Some(0),
+    };
+    let value_target = if options.value_output && mode == Mode::Pairs { 3 } else { 1 };
+    if let Some(target) = key_target.filter(|&target| target != 0 || mode == Mode::Argsort) {
+        sort = sort.output(slice(target));
+    }
+    if value_target == 3 {
+        sort = sort.output_values(slice(3));
+    }
+    if options.descending {
+        sort = sort.descending();
+    }
+    if let Some(bits) = options.bits.clone() {
+        sort = sort.bits(bits);
+    }
+    if let Some(live) = options.count {
+        sort = sort.count(if options.count_on_gpu { count.count() } else { Count::fixed(live) });
+    }
+    if let Some(length) = options.rows {
+        sort = sort.rows(length);
+    }
+    if let Some(offsets) = &offsets {
+        sort = sort.segments(offsets.slice());
+    }
+    let scratch = gpu.garbage(sort.scratch_size().unwrap());
+    gpu.run(&sort.scratch(scratch.slice()).plan().unwrap());
+
+    let mut expected = before.clone();
+    for (position, origin) in permutation(keys, options) {
+        let mut place = |source: usize, target: usize| {
+            let words = before[source].len() / len;
+            expected[target][position * words..][..words]
+                .copy_from_slice(&before[source][origin * words..][..words]);
+        };
+        key_target.into_iter().for_each(|target| place(0, target));
+        match mode {
+            Mode::Pairs => place(1, value_target),
+            Mode::Argsort => expected[1][position] = origin as u32,
+            _ => {}
+        }
+    }
+    for (index, (array, expected)) in arrays.iter().zip(&expected).enumerate() {
+        assert_same(&array.read(), expected, format!("array {index}, {what}"));
+    }
+    scratch.read();
+}

@@ -1,0 +1,89 @@
+//! Rows, and segments given by offsets.
+
+use proptest::prelude::*;
+use upsweep_radix_sort::Sorter;
+use upsweep_testkit::{Rng, both_paths, proptest_config};
+
+use crate::options::{any_mask, any_options};
+use crate::reference::{Mode, Options, check, keys, with_small_tiles};
+
+fn offsets(first: u32, lengths: &[u32]) -> Vec<u32> {
+    let ends = lengths.iter().scan(first, |end, length| {
+        *end += length;
+        Some(*end)
+    });
+    [first].into_iter().chain(ends).collect()
+}
+
+proptest! {
+    #![proptest_config(proptest_config(32))]
+
+    #[test]
+    fn rows(seed: u64, rows in 0..9usize, length in prop_oneof![1..40usize, 120..600usize], mask in any_mask(), options in any_options(32, &[Mode::Pairs, Mode::Argsort])) {
+        for gpu in both_paths().map(with_small_tiles) {
+            check::<i32, 1>(&gpu, &keys(seed, rows * length, mask), &Options { rows: Some(length), ..options.clone() });
+        }
+    }
+
+    #[test]
+    fn segments(
+        seed: u64, first in 0..99u32, len in 0..4000usize, mask in any_mask(),
+        lengths in prop::collection::vec(prop_oneof![0..3u32, 0..70u32, 60..700u32], 0..30),
+        options in any_options(32, &[Mode::Pairs, Mode::Argsort]),
+    ) {
+        let options = Options { offsets: Some(offsets(first, &lengths)), ..options };
+        for gpu in both_paths().map(with_small_tiles) {
+            check::<u32, 1>(&gpu, &keys(seed, len, mask), &options);
+        }
+    }
+}
+
+#[test]
+fn segments_from_nothing_to_millions_in_one_call() {
+    let mut rng = Rng::with_seed(1);
+    let mut lengths: Vec<_> =
+        (0..600).map(|_| rng.u32(..6000) >> rng.u32(..16).pow(2).min(31)).collect();
+    lengths.extend([0, 2_000_003, 0, 1, 2047, 2048, 2049]);
+    let offsets = offsets(0, &lengths);
+    let input = keys::<u32>(1, offsets[lengths.len()] as usize, 0xffff);
+    for gpu in both_paths() {
+        check::<_, 1>(
+            gpu,
+            &input,
+            &Options { offsets: Some(offsets.clone()), ..Default::default() },
+        );
+    }
+}
+
+#[test]
+fn rows_in_full_tiles() {
+    let input = keys::<u32>(2, 3 << 16, !0);
+    for gpu in both_paths() {
+        for length in [3, 32, 1024, 4096, 3 << 11, 1 << 16] {
+            check::<_, 1>(gpu, &input, &Options { rows: Some(length), ..Default::default() });
+        }
+    }
+}
+
+#[test]
+fn offsets_out_of_order_write_nothing_outside_the_operands() {
+    let mut rng = Rng::with_seed(3);
+    for gpu in both_paths().map(with_small_tiles) {
+        let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
+        for bound in [100, 2100, u32::MAX] {
+            let garbage: Vec<_> =
+                (0..300).map(|_| rng.u32(..bound) >> (rng.u32(..2) * (bound >> 27))).collect();
+            let (offsets, [a, b]) = (
+                gpu.guarded(&garbage),
+                [4, 5].map(|seed| gpu.guarded(&keys::<u32>(seed, 2000, !0))),
+            );
+            let sort = sorter.pairs(a.slice(), b.slice()).segments(offsets.slice());
+            let scratch = gpu.garbage(sort.scratch_size().unwrap());
+            gpu.run(&sort.scratch(scratch.slice()).plan().unwrap());
+            assert!(
+                a.try_read().is_some() && b.try_read().is_some() && scratch.try_read().is_some()
+            );
+            assert_eq!(offsets.read(), garbage);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+// output[i] = values[indices[i]], with neighbouring threads on neighbouring words of the output.
+
+struct UpsParams {
+    first_workgroup: u32,
+    count_at: u32,
+    count_limit: u32,
+    values_at: u32,
+    values_len: u32,
+    indices_at: u32,
+    output_at: u32,
+}
+
+override UPS_VALUE_WORDS: u32;
+
+@group(0) @binding(0) var<uniform> ups_params: UpsParams;
+@group(0) @binding(2) var<storage, read> ups_values: array<u32>;
+@group(0) @binding(3) var<storage, read> ups_indices: array<u32>;
+@group(0) @binding(4) var<storage, read_write> ups_output: array<u32>;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let first = (ups_params.first_workgroup + group.x) * UPS_THREADS * UPS_ITEMS + thread;
+    let live_words = ups_count() * UPS_VALUE_WORDS;
+    var indices: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let word = first + i * UPS_THREADS;
+        indices[i] = UPS_NONE;
+        if word < live_words {
+            indices[i] = ups_indices[ups_params.indices_at + word / UPS_VALUE_WORDS];
+        }
+    }
+    var words: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if indices[i] < ups_params.values_len {
+            let word = (first + i * UPS_THREADS) % UPS_VALUE_WORDS;
+            words[i] = ups_values[ups_params.values_at + indices[i] * UPS_VALUE_WORDS + word];
+        }
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if indices[i] < ups_params.values_len {
+            ups_output[ups_params.output_at + first + i * UPS_THREADS] = words[i];
+        }
+    }
+}

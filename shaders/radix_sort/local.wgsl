@@ -1,0 +1,122 @@
+// Sorts short segments, as many as fit a workgroup, by merging runs of 1, 2, 4... elements. An
+// element stays with its thread, which tracks its position: in each round it moves past the
+// elements of the sibling run that a binary search finds to order before it.
+
+const UPS_TILE = UPS_THREADS * UPS_ITEMS;
+const UPS_STAGE_WORDS = UPS_TILE * UPS_KEY_WORDS;
+
+var<private> ups_tile_first: u32;
+// Each element's segment within the tile, empty if it is not this workgroup's, and its position.
+var<private> ups_spans: array<UpsSpan, UPS_ITEMS>;
+var<private> ups_positions: array<u32, UPS_ITEMS>;
+
+fn ups_origin(i: u32) -> u32 {
+    return ups_tile_first + i * UPS_THREADS + ups_thread;
+}
+
+fn ups_is_live(i: u32) -> bool {
+    return ups_spans[i].len > 0u;
+}
+
+fn ups_slot(i: u32) -> u32 {
+    return ups_spans[i].first + ups_positions[i];
+}
+
+fn ups_target(i: u32) -> u32 {
+    return select(UPS_NONE, ups_origin(i), ups_is_live(i));
+}
+
+// The last segment in low..=high that starts at or before `index`, or else `low`.
+fn ups_find_segment(index: u32, first: u32, last: u32) -> u32 {
+    var low = first;
+    var high = last;
+    while low < high {
+        let middle = high - (high - low) / 2u;
+        if ups_offsets[ups_params.offsets_at + middle] <= index {
+            low = middle;
+        } else {
+            high = middle - 1u;
+        }
+    }
+    return low;
+}
+
+// A workgroup owns the short segments that start in its first `local_stride` elements.
+fn ups_claim_elements() {
+    let count = ups_count();
+    var candidates = vec2(0u);
+    if UPS_LAYOUT == UPS_OFFSETS {
+        candidates.x = ups_find_segment(ups_tile_first, 0u, ups_params.segments - 1u);
+        candidates.y = ups_find_segment(ups_tile_first + UPS_TILE, candidates.x, ups_params.segments - 1u);
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let index = ups_origin(i);
+        var span: UpsSpan;
+        if UPS_LAYOUT == UPS_OFFSETS {
+            span = ups_segment(ups_find_segment(index, candidates.x, candidates.y), count);
+        } else {
+            span = ups_row(index / ups_params.row_length, count);
+        }
+        let is_owned = span.first - ups_tile_first < ups_params.local_stride
+            && span.len <= ups_params.short_length
+            && index - span.first < span.len;
+        ups_positions[i] = select(0u, index - span.first, is_owned);
+        ups_spans[i] = UpsSpan(index - ups_tile_first - ups_positions[i], select(0u, span.len, is_owned));
+    }
+}
+
+fn ups_merge(width: u32, held: array<UpsKey, UPS_ITEMS>) {
+    var keys = held;
+    // The position within the segment up to which the sibling run is known to order before.
+    var passed: array<u32, UPS_ITEMS>;
+    var ends: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        passed[i] = (ups_positions[i] & ~(width - 1u)) ^ width;
+        ends[i] = min(passed[i] + width, ups_spans[i].len);
+    }
+    for (var step = width; step > 0u; step /= 2u) {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            if passed[i] + step <= ends[i] {
+                let other = ups_staged_key(ups_spans[i].first + passed[i] + step - 1u);
+                // Ties go to the earlier run.
+                let is_later_run = (ups_positions[i] & width) != 0u;
+                if select(ups_is_less(other, keys[i]), !ups_is_less(keys[i], other), is_later_run) {
+                    passed[i] += step;
+                }
+            }
+        }
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let sibling = (ups_positions[i] & ~(width - 1u)) ^ width;
+        let merged = (ups_positions[i] & ~width) + passed[i] - sibling;
+        // Offsets that are out of order can make segments overlap, and runs unsorted.
+        ups_positions[i] = min(merged, max(ups_spans[i].len, 1u) - 1u);
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_sort_local(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    ups_tile_first = (ups_params.first_workgroup + group.x) * ups_params.local_stride;
+    ups_claim_elements();
+    var keys: array<UpsKey, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if ups_is_live(i) {
+            keys[i] = ups_load_key(ups_origin(i));
+        }
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        keys[i] = ups_sortable(keys[i]);
+    }
+    for (var width = 1u; width < ups_params.short_length; width *= 2u) {
+        workgroupBarrier();
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            ups_stage_key(ups_slot(i), keys[i]);
+        }
+        workgroupBarrier();
+        ups_merge(width, keys);
+    }
+    // A thread overwrites only the elements that it has read itself, so this works in place.
+    ups_move_words(false, 0u, select(0u, UPS_KEY_STRIDE, ups_params.keeps_keys != 0u));
+    ups_move_words(true, 0u, UPS_VALUE_WORDS);
+}

@@ -1,0 +1,59 @@
+// Moves a tile's elements word by word, through workgroup memory so that stores are contiguous.
+// The kernel says where this thread's i-th element comes from (ups_origin) and goes in the sorted
+// tile (ups_slot), and where the i-th slot that this thread stores goes in memory (ups_target).
+
+var<workgroup> ups_stage: array<atomic<u32>, UPS_STAGE_WORDS>;
+
+fn ups_stage_key(slot: u32, key: UpsKey) {
+    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+        atomicStore(&ups_stage[word * UPS_TILE + slot], key[word]);
+    }
+}
+
+fn ups_staged_key(slot: u32) -> UpsKey {
+    var key: UpsKey;
+    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+        key[word] = atomicLoad(&ups_stage[word * UPS_TILE + slot]);
+    }
+    return key;
+}
+
+fn ups_load_words(of_values: bool, word: u32) -> array<u32, UPS_ITEMS> {
+    var words: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let origin = ups_origin(i);
+        words[i] = origin;
+        if ups_is_live(i) && !of_values {
+            words[i] = ups_source_key_word(origin * UPS_KEY_STRIDE + word);
+        }
+        if ups_is_live(i) && of_values && ups_params.numbers_values == 0u {
+            words[i] = ups_source_value_word(origin * UPS_VALUE_WORDS + word);
+        }
+    }
+    return words;
+}
+
+fn ups_store_words(of_values: bool, word: u32, loaded: array<u32, UPS_ITEMS>) {
+    var words = loaded;
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        atomicStore(&ups_stage[ups_slot(i)], words[i]);
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let moved = atomicLoad(&ups_stage[i * UPS_THREADS + ups_thread]);
+        let index = ups_target(i);
+        if index != UPS_NONE && of_values {
+            ups_target_values[ups_params.target_values_at + index * UPS_VALUE_WORDS + word] = moved;
+        }
+        if index != UPS_NONE && !of_values {
+            ups_target_keys[ups_params.target_keys_at + index * UPS_KEY_STRIDE + word] = moved;
+        }
+    }
+}
+
+fn ups_move_words(of_values: bool, first: u32, end: u32) {
+    for (var word = first; word < end; word++) {
+        ups_store_words(of_values, word, ups_load_words(of_values, word));
+    }
+}

@@ -1,0 +1,202 @@
+// One digit's pass of Onesweep (Adinets and Merrill, 2022). A workgroup draws a tile, ranks its keys
+// by digit value, sorts it in workgroup memory, looks back to learn where each value's keys go, and
+// stores them there. Threads form groups, each with a consecutive part of the tile.
+//
+//   ups_stage     first  | counters of group 0 | counters of group 1 | ...     256 to a row
+//                 then   | the tile's keys in order                        |
+//                 then   | each further word of the elements in order      |
+//   ups_shifts    for each digit value, its keys' place in the segment less their slot in the tile
+
+const UPS_STAGE_WORDS = max(UPS_TILE * UPS_KEY_WORDS, UPS_MAX_COUNTER_ROWS * UPS_RADIX);
+
+struct UpsTask {
+    place: UpsPlace,
+    // The tile within the segment, and its elements: none when there is nothing to do.
+    index: u32,
+    span: UpsSpan,
+    digit: u32,
+    shift: u32,
+    mask: u32,
+    stores_keys: u32,
+}
+
+// One digit value in this tile.
+struct UpsTally {
+    count: u32,
+    shift: u32,
+}
+
+var<workgroup> ups_shared_task: UpsTask;
+var<workgroup> ups_shifts: array<atomic<u32>, UPS_RADIX>;
+
+var<private> ups_span: UpsSpan;
+var<private> ups_slots: array<u32, UPS_ITEMS>;
+var<private> ups_targets: array<u32, UPS_ITEMS>;
+
+fn ups_in_tile(i: u32) -> u32 {
+    return (ups_group() * UPS_ITEMS + i) * ups_group_size() + ups_group_member();
+}
+
+fn ups_origin(i: u32) -> u32 {
+    return ups_span.first + ups_in_tile(i);
+}
+
+fn ups_is_live(i: u32) -> bool {
+    return ups_in_tile(i) < ups_span.len;
+}
+
+fn ups_slot(i: u32) -> u32 {
+    if UPS_KNOB1 == 1u {
+        return (ups_slots[i / 2u] >> (16u * (i % 2u))) & 0xffffu;
+    }
+    return ups_slots[i];
+}
+
+fn ups_add_to_slot(i: u32, amount: u32) {
+    if UPS_KNOB1 == 1u {
+        ups_slots[i / 2u] += amount << (16u * (i % 2u));
+    } else {
+        ups_slots[i] += amount;
+    }
+}
+
+fn ups_target(i: u32) -> u32 {
+    return ups_targets[i];
+}
+
+// The digit values that this thread tallies and looks back for, if below UPS_RADIX.
+fn ups_owned_value(i: u32) -> u32 {
+    return ups_thread * UPS_OWNED + i;
+}
+
+fn ups_digit(task: UpsTask, key: UpsKey) -> u32 {
+    return ups_ordered(key, task.shift)[0] & task.mask;
+}
+
+// The dispatches take the digits that vary, in order. One or two more then merely move the
+// elements, if that is what it takes for them to land in the output, and the rest do nothing.
+fn ups_draw_task() -> UpsTask {
+    let tile = atomicAdd(&ups_state[ups_params.dispatch], 1u);
+    var task: UpsTask;
+    task.place = ups_locate(tile);
+    var digits_that_vary = atomicLoad(&ups_state[ups_slot_at(task.place.slot) + UPS_SLOT_VARYING]);
+    var needed = max(countOneBits(digits_that_vary), ups_params.always_moves);
+    needed += (ups_params.dispatches - needed) % 2u;
+    if ups_params.dispatch >= needed {
+        return task;
+    }
+    task.index = tile - task.place.first_tile;
+    task.span = ups_tiles_span(task.place.segment, task.index, 1u);
+    task.stores_keys = u32(ups_params.keeps_keys != 0u || ups_params.dispatch + 1u < needed);
+    for (var earlier = 0u; earlier < ups_params.dispatch; earlier++) {
+        digits_that_vary &= digits_that_vary - 1u;
+    }
+    if digits_that_vary != 0u {
+        task.digit = firstTrailingBit(digits_that_vary);
+        task.shift = ups_params.low_bit + UPS_DIGIT_BITS * task.digit;
+        task.mask = ups_low_bits(ups_params.bits - UPS_DIGIT_BITS * task.digit) % UPS_RADIX;
+    }
+    return task;
+}
+
+// Publishes the tile's counts, and turns each group's counters into where its keys start.
+fn ups_tally(task: UpsTask) -> array<UpsTally, UPS_OWNED> {
+    var tallies: array<UpsTally, UPS_OWNED>;
+    var own_total = 0u;
+    for (var i = 0u; i < UPS_OWNED; i++) { // unroll
+        let value = ups_owned_value(i);
+        if value < UPS_RADIX {
+            if task.mask != 0u {
+                tallies[i].shift = atomicLoad(&ups_state[ups_start_at(task.place.slot, task.digit, value)]);
+            }
+            for (var row = 0u; row < ups_counter_rows(); row++) {
+                tallies[i].count += ups_counter_total(atomicLoad(&ups_stage[row * UPS_RADIX + value]));
+            }
+            ups_publish(task, value, tallies[i].count);
+            own_total += tallies[i].count;
+        }
+    }
+    var start = ups_workgroup_scan(own_total).before;
+    for (var i = 0u; i < UPS_OWNED; i++) { // unroll
+        let value = ups_owned_value(i);
+        if value < UPS_RADIX {
+            tallies[i].shift -= start;
+            for (var row = 0u; row < ups_counter_rows(); row++) {
+                let counter = atomicLoad(&ups_stage[row * UPS_RADIX + value]);
+                atomicStore(&ups_stage[row * UPS_RADIX + value], ups_counter_starts(counter, start));
+                start += ups_counter_total(counter);
+            }
+        }
+    }
+    return tallies;
+}
+
+fn ups_store_keys(task: UpsTask) {
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let slot = i * UPS_THREADS + ups_thread;
+        var key = ups_staged_key(slot);
+        let position = atomicLoad(&ups_shifts[ups_digit(task, key)]) + slot;
+        // Padding lands past the segment's end. So may anything, if offsets make segments overlap.
+        let is_live = position < task.place.segment.len;
+        let index = task.place.segment.first + position;
+        ups_targets[i] = select(UPS_NONE, index, is_live);
+        if is_live && task.stores_keys != 0u {
+            for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+                ups_target_keys[ups_params.target_keys_at + index * UPS_KEY_STRIDE + word] = key[word];
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_onesweep(builtins: UpsBuiltins) {
+    ups_enter(builtins);
+    if ups_thread == 0u {
+        ups_shared_task = ups_draw_task();
+        atomicStore(&ups_late, 0u);
+    }
+    for (var word = ups_thread; word < ups_counter_rows() * UPS_RADIX; word += UPS_THREADS) {
+        atomicStore(&ups_stage[word], 0u);
+    }
+    let task = workgroupUniformLoad(&ups_shared_task);
+    if task.span.len == 0u {
+        return;
+    }
+    ups_span = task.span;
+
+    // The last tile is padded with keys that sort to its end.
+    var keys: array<UpsKey, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        keys[i] = ups_last_key();
+        if ups_is_live(i) {
+            keys[i] = ups_load_key(ups_origin(i));
+        }
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_add_to_slot(i, ups_rank(ups_digit(task, keys[i])));
+    }
+    workgroupBarrier();
+
+    let tallies = ups_tally(task);
+    workgroupBarrier();
+
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_add_to_slot(i, ups_group_start(ups_digit(task, keys[i])));
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_stage_key(ups_slot(i), keys[i]);
+    }
+
+    var values: array<u32, UPS_ITEMS>;
+    if UPS_KNOB2 == 1u && UPS_VALUE_WORDS > 0u {
+        values = ups_load_words(true, 0u);
+    }
+    ups_look_back(task, tallies);
+    ups_store_keys(task);
+    if UPS_KNOB2 == 1u && UPS_VALUE_WORDS > 0u {
+        ups_store_words(true, 0u, values);
+    }
+    ups_move_words(false, UPS_KEY_WORDS, UPS_KEY_STRIDE);
+    ups_move_words(true, UPS_KNOB2, UPS_VALUE_WORDS);
+}

@@ -1,0 +1,46 @@
+// Readies the state for a run.
+
+@group(0) @binding(9) var<storage, read_write> ups_arguments: array<u32, 3>;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let word = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    if word < arrayLength(&ups_state) {
+        atomicStore(&ups_state[word], 0u);
+    }
+    if word == 0u {
+        ups_arguments = array(ups_div_ceil(ups_count(), UPS_TILE), 1u, 1u);
+    }
+}
+
+// Gives each long segment a slot and a run of tiles. Their order does not affect the result.
+@compute @workgroup_size(UPS_THREADS)
+fn ups_list_long_segments(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let index = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    if index >= ups_params.segments {
+        return;
+    }
+    let segment = ups_segment(index, ups_count());
+    if segment.len <= ups_params.short_length {
+        return;
+    }
+    // Only offsets that are out of order can ask for more slots or tiles than there are.
+    let slot = atomicAdd(&ups_state[UPS_SLOTS_TAKEN], 1u);
+    if slot >= ups_params.slots {
+        return;
+    }
+    let tiles = ups_div_ceil(segment.len, UPS_TILE);
+    let first_tile = atomicAdd(&ups_state[UPS_TILES_TAKEN], tiles);
+    if first_tile > ups_params.tiles - tiles {
+        // Keeps the counter from wrapping round to tiles that are taken.
+        atomicMin(&ups_state[UPS_TILES_TAKEN], ups_params.tiles);
+        return;
+    }
+    let at = ups_slot_at(slot);
+    atomicStore(&ups_state[at + UPS_SLOT_FIRST], segment.first);
+    atomicStore(&ups_state[at + UPS_SLOT_LEN], segment.len);
+    atomicStore(&ups_state[at + UPS_SLOT_FIRST_TILE], first_tile);
+    for (var tile = first_tile; tile < first_tile + tiles; tile++) {
+        atomicStore(&ups_state[ups_tile_slot_at(tile)], slot + 1u);
+    }
+}
