@@ -2,6 +2,7 @@
 
 mod scan;
 mod scatter;
+mod sort;
 
 use std::path::Path;
 
@@ -90,9 +91,10 @@ impl Case {
 }
 
 /// Every case. `splat` is a file of Gaussian splats, whose depths make one more distribution.
-pub(crate) fn all(_splat: Option<&Path>) -> Result<Vec<Case>> {
+pub(crate) fn all(splat: Option<&Path>) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     cases.extend(scan::cases());
+    cases.extend(sort::cases(splat)?);
     cases.extend(scatter::cases());
     // These let the card go idle, so they go last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);
