@@ -68,6 +68,17 @@ files! {
         SUM = "sum.wgsl",
         SUM_SHUFFLE = "sum_shuffle.wgsl",
     }
+    bvh_stats {
+        BINARY = "binary.wgsl",
+        CLEAR = "clear.wgsl",
+        FIXED = "fixed.wgsl",
+        QBVH6 = "qbvh6.wgsl",
+        QBVH6_LISTS = "qbvh6_lists.wgsl",
+        REAL = "real.wgsl",
+        TALLY = "tally.wgsl",
+        TREE = "tree.wgsl",
+        WALK = "walk.wgsl",
+    }
     common {
         COPY_WORDS = "copy_words.wgsl",
         COUNT = "count.wgsl",

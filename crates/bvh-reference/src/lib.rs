@@ -1,0 +1,20 @@
+//! A QBVH6 encoder and a CPU walk, for the tests and the benchmark of `upsweep-bvh-stats`.
+//!
+//! The walk computes in `f64` and shares no code with the library.
+
+mod binary;
+mod bounds;
+mod encode;
+mod figures;
+mod qbvh6;
+mod tree;
+mod walk;
+
+pub use binary::walk_binary;
+pub use bounds::Bounds;
+pub use encode::{Header, encode};
+pub use figures::Figures;
+#[cfg(feature = "obvhs")]
+pub use obvhs;
+pub use qbvh6::walk_qbvh6;
+pub use tree::{Leaves, Quad, Tree};

@@ -1,0 +1,86 @@
+//! What can be wrong with a tree.
+
+use std::fmt;
+
+/// All the occurrences of one kind of fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// What is wrong.
+    pub kind: FaultKind,
+    /// How many slots show it; for [`FaultKind::ChildlessNode`], how many nodes.
+    pub count: u64,
+    /// The lowest offset of an offender, in bytes from the start of the tree.
+    pub first_offset: u64,
+}
+
+/// A way for a tree to be unsound. Each says which block is the offender.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// No root was given and the tree starts with no known header. The offset is 0.
+    UnknownHeader,
+    /// This node has a child outside the buffer. For a root outside it, the offset is 0.
+    ChildOutsideBuffer,
+    /// This node has a child of an unknown type.
+    UnknownType,
+    /// This inner node has no children, and is not the root of an empty scene.
+    ChildlessNode,
+    /// This node or leaf is reached from more than one slot, or is part of a cycle.
+    ReachedTwice,
+    /// This leaf's list meets the end of the buffer, or an entry that cannot exist, before its last
+    /// item.
+    EndlessLeaf,
+    /// This node, or the header at offset 0, stores a box with an infinite or NaN coordinate.
+    NonFiniteBox,
+    /// This node stores a box whose lower corner lies above its upper one.
+    InvertedBox,
+    /// This leaf is not inside its parent's box: a quad's vertices, or a binary leaf's box.
+    LeafOutsideParent,
+    /// This inner node of a binary tree is not inside its parent's box.
+    NodeOutsideParent,
+    /// This node has children below the [depth limit](crate::Format::depth_limit).
+    TooDeep,
+}
+
+impl FaultKind {
+    /// In the order of the report, each with its name in WGSL.
+    pub(crate) const ALL: [(Self, &str); 11] = [
+        (Self::UnknownHeader, "UPS_UNKNOWN_HEADER"),
+        (Self::ChildOutsideBuffer, "UPS_CHILD_OUTSIDE_BUFFER"),
+        (Self::UnknownType, "UPS_UNKNOWN_TYPE"),
+        (Self::ChildlessNode, "UPS_CHILDLESS_NODE"),
+        (Self::ReachedTwice, "UPS_REACHED_TWICE"),
+        (Self::EndlessLeaf, "UPS_ENDLESS_LEAF"),
+        (Self::NonFiniteBox, "UPS_NON_FINITE_BOX"),
+        (Self::InvertedBox, "UPS_INVERTED_BOX"),
+        (Self::LeafOutsideParent, "UPS_LEAF_OUTSIDE_PARENT"),
+        (Self::NodeOutsideParent, "UPS_NODE_OUTSIDE_PARENT"),
+        (Self::TooDeep, "UPS_TOO_DEEP"),
+    ];
+}
+
+impl fmt::Display for FaultKind {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::UnknownHeader => "unknown header",
+            Self::ChildOutsideBuffer => "child outside the buffer",
+            Self::UnknownType => "unknown type",
+            Self::ChildlessNode => "inner node with no children",
+            Self::ReachedTwice => "node reached twice, or a cycle",
+            Self::EndlessLeaf => "leaf list with no end",
+            Self::NonFiniteBox => "non-finite box",
+            Self::InvertedBox => "inverted box",
+            Self::LeafOutsideParent => "leaf outside its parent's box",
+            Self::NodeOutsideParent => "inner node outside its parent's box",
+            Self::TooDeep => "child below the depth limit",
+        })
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { kind, count, first_offset } = self;
+        write!(formatter, "{kind}: {count}, the first at byte {first_offset}")
+    }
+}

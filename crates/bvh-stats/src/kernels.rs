@@ -1,0 +1,127 @@
+//! The kernels of the walk, and the dispatches that make up a plan.
+
+use upsweep_kernels::internal::shaders::{bvh_stats, common};
+use upsweep_kernels::internal::slicing::workgroups;
+use upsweep_kernels::internal::{Counted, Planner, Profile, Range, Variant};
+
+use crate::format::Layout;
+use crate::{Error, Format, raw};
+
+const THREADS: u32 = 256;
+/// Enough to fill a large GPU.
+const ENOUGH_WORKGROUPS: u32 = 1024;
+/// The most slots that a thread takes. It keeps a workgroup's digits from overflowing, and a thread
+/// below the 65,535 loop iterations after which older lavapipe gives up.
+const MAX_ROUNDS: u32 = 128;
+/// Each tier of list summaries spans 2^FAN_BITS times the blocks of the one before.
+const FAN_BITS: u32 = 5;
+/// The size of `UpsStretch`.
+const SUMMARY_WORDS: u64 = 12;
+
+const _: () = assert!(raw::DIGITS <= THREADS && THREADS * MAX_ROUNDS < 1 << 16);
+
+upsweep_kernels::params! {
+    struct WalkParams {
+        workgroups: u32,
+        count_at: u32,
+        count_limit: u32,
+        tree_at: u32,
+        report_at: u32,
+        root: u32,
+        spatial_splits: u32,
+        depth: u32,
+        depth_limit: u32,
+        tiers: u32,
+    }
+}
+
+fn kernel(entry: &'static str, layout: Layout) -> Variant {
+    let variant = Variant::new::<WalkParams>(entry)
+        .files(&[common::COUNT, bvh_stats::TREE])
+        .constant("UPS_THREADS", THREADS)
+        .constant("UPS_WIDTH", layout.width())
+        .constant("UPS_BLOCK_WORDS", layout.block_size() as u32 / 4)
+        .constant("UPS_FAN_BITS", FAN_BITS);
+    raw::constants(layout).fold(variant, |variant, (name, value)| variant.constant(name, value))
+}
+
+fn clear(layout: Layout) -> Variant {
+    kernel("ups_clear", layout).files(&[bvh_stats::CLEAR])
+}
+
+fn summarise_lists() -> Variant {
+    kernel("ups_summarise_lists", Layout::Qbvh6).files(&[bvh_stats::REAL, bvh_stats::QBVH6_LISTS])
+}
+
+fn walk_level(layout: Layout) -> Variant {
+    let walk = [bvh_stats::REAL, bvh_stats::TALLY, bvh_stats::WALK];
+    kernel("ups_walk_level", layout).files(&walk).files(match layout {
+        Layout::Qbvh6 => &[bvh_stats::FIXED, bvh_stats::QBVH6_LISTS, bvh_stats::QBVH6],
+        Layout::Binary => &[bvh_stats::BINARY],
+    })
+}
+
+/// Every kernel of this crate. They are the same on both paths.
+pub fn variants(_: &Profile) -> Vec<Variant> {
+    let by_layout = Layout::ALL.into_iter().flat_map(|layout| [clear(layout), walk_level(layout)]);
+    by_layout.chain([summarise_lists()]).collect()
+}
+
+/// Adds the walk of `count` blocks of `tree` to a plan.
+pub(crate) fn lay_out(
+    planner: &mut Planner<'_>,
+    format: Format,
+    tree: Range,
+    count: Counted,
+    report: Range,
+) -> Result<(), Error> {
+    let (layout, blocks) = (format.layout, u64::from(count.limit));
+    let has_summaries = |tier: u32| layout == Layout::Qbvh6 && blocks > 1 << (FAN_BITS * tier);
+    let summaries = |tier: u32| 2 * blocks.div_ceil(1 << (FAN_BITS * tier));
+    let marks = planner.scratch((tree.size() / 4).div_ceil(32));
+    let summary_words = if has_summaries(1) { summaries(1) * SUMMARY_WORDS } else { 0 };
+    let bindings = [
+        ("ups_tree", tree),
+        ("ups_count_word", count.word),
+        ("ups_report", report),
+        ("ups_marks", marks),
+        ("ups_queue", planner.scratch(blocks)),
+        ("ups_summaries", planner.scratch(summary_words)),
+    ];
+    let mut params = WalkParams {
+        count_at: count.word.at_or_none(),
+        count_limit: count.limit,
+        tree_at: tree.at(),
+        report_at: report.at(),
+        root: format.checked_root()?,
+        spatial_splits: format.spatial_splits.into(),
+        depth_limit: format.depth_limit,
+        ..Default::default()
+    };
+
+    let cleared = marks.size().max(report.size()) / 4;
+    planner.dispatch(clear(layout), workgroups(cleared, THREADS)?, &params, &bindings)?;
+    while has_summaries(params.tiers + 1) {
+        let groups = workgroups(summaries(params.tiers + 1), THREADS)?;
+        planner.dispatch(summarise_lists(), groups, &params, &bindings)?;
+        params.tiers += 1;
+    }
+    let walk = walk_level(layout);
+    for depth in 0..=format.depth_limit.min(count.limit) {
+        params.depth = depth;
+        params.workgroups = level_workgroups(layout, blocks, depth)?;
+        planner.dispatch(walk.clone(), params.workgroups, &params, &bindings)?;
+    }
+    Ok(())
+}
+
+/// An indirect dispatch costs as much as two, so a level is sized for what it is likely to hold, and
+/// its threads take several slots each if it holds more.
+fn level_workgroups(layout: Layout, blocks: u64, depth: u32) -> Result<u32, Error> {
+    let (width, blocks) = (u64::from(layout.width()), blocks.max(1));
+    let most_slots = width.saturating_pow(depth).min(width * blocks);
+    let needed = workgroups(most_slots, THREADS * MAX_ROUNDS)?;
+    let is_likely_sparse = depth > 2 * (blocks.ilog(width) + 1);
+    let likely_slots = if is_likely_sparse { 0 } else { most_slots.min(blocks) };
+    Ok(workgroups(likely_slots, THREADS)?.min(ENOUGH_WORKGROUPS).max(needed))
+}

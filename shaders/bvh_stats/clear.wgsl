@@ -1,0 +1,14 @@
+// Zeroes the report and the marks before a walk.
+
+@group(0) @binding(4) var<storage, read_write> ups_marks: array<u32>;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_clear(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let index = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    if index < UPS_REPORT_WORDS {
+        ups_note(index, 0u);
+    }
+    if index < arrayLength(&ups_marks) {
+        ups_marks[index] = 0u;
+    }
+}

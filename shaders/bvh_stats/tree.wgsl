@@ -1,0 +1,49 @@
+// What every kernel of the walk shares: the tree's blocks, and the report that they fill.
+
+struct UpsParams {
+    first_workgroup: u32,
+    workgroups: u32,
+    count_at: u32,
+    count_limit: u32,
+    tree_at: u32,
+    report_at: u32,
+    // The root's block, or UPS_NONE to let the format find it.
+    root: u32,
+    spatial_splits: u32,
+    // The level of the nodes that this dispatch opens. Level 0 has the root as its only child.
+    depth: u32,
+    depth_limit: u32,
+    // How many tiers of list summaries are ready.
+    tiers: u32,
+}
+
+@group(0) @binding(0) var<uniform> ups_params: UpsParams;
+@group(0) @binding(2) var<storage, read> ups_tree: array<u32>;
+@group(0) @binding(3) var<storage, read_write> ups_report: array<atomic<u32>>;
+
+// What a leaf holds and takes up.
+struct UpsContents {
+    items: u32,
+    triangles: u32,
+    blocks: u32,
+    used_words: u32,
+}
+
+fn ups_word(block: u32, index: u32) -> u32 {
+    return ups_tree[ups_params.tree_at + block * UPS_BLOCK_WORDS + index];
+}
+
+fn ups_point(block: u32, index: u32) -> vec3u {
+    return vec3u(ups_word(block, index), ups_word(block, index + 1u), ups_word(block, index + 2u));
+}
+
+fn ups_note(field: u32, value: u32) {
+    atomicStore(&ups_report[ups_params.report_at + field], value);
+}
+
+// The host works out the root's area, in f64.
+fn ups_note_root(root: u32) {
+    for (var word = 0u; word < UPS_BLOCK_WORDS; word++) {
+        ups_note(UPS_REPORT_ROOT + word, ups_word(root, word));
+    }
+}

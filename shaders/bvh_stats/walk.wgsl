@@ -1,0 +1,161 @@
+// One level of a breadth-first walk, with a thread for each slot of each node of the level.
+//
+// It knows nothing of a node's bytes. A format has UPS_WIDTH slots a node, reports the faults that
+// it meets with ups_fault, and gives:
+//
+//   fn ups_root() -> UpsChild                        also notes what the host needs for root_area
+//   fn ups_child(node: u32, slot: u32) -> UpsChild
+//   fn ups_has_slot(node: u32, slot: u32) -> bool
+//   fn ups_is_childless(node: u32) -> bool
+//   fn ups_is_empty_scene(root: u32) -> bool
+//
+// Which of two slots claims a shared node is a race, so nothing may depend on it: both slots count
+// in full, and a node is opened without regard to its parent.
+
+const UPS_UNREADABLE = 0u;
+const UPS_INNER = 1u;
+const UPS_LEAF = 2u;
+
+struct UpsChild {
+    kind: u32,
+    block: u32,
+    // A word of the block that tells this child from others that may share the block.
+    mark: u32,
+    area: UpsReal,
+    // The factor of a leaf's area in the weighted sum.
+    weight: u32,
+    contents: UpsContents,
+}
+
+// A bit for each word of the tree.
+@group(0) @binding(4) var<storage, read_write> ups_marks: array<atomic<u32>>;
+// Even levels fill it from the front and odd ones from the back. No node enters twice, so two
+// levels never meet.
+@group(0) @binding(5) var<storage, read_write> ups_queue: array<u32>;
+
+var<workgroup> ups_level_nodes: u32;
+var<workgroup> ups_leaves: atomic<u32>;
+var<workgroup> ups_claimed: atomic<u32>;
+var<workgroup> ups_claimed_start: u32;
+
+fn ups_queue_index(depth: u32, rank: u32) -> u32 {
+    return select(rank, ups_params.count_limit - 1u - rank, depth % 2u == 1u);
+}
+
+// Where the report counts a level's inner nodes. Its leaves are in the next word.
+fn ups_level(depth: u32) -> u32 {
+    return ups_params.report_at + UPS_REPORT_LEVELS + 2u * depth;
+}
+
+fn ups_open(rank: u32, slot: u32) -> UpsChild {
+    if ups_params.depth == 0u {
+        return ups_root();
+    }
+    let node = ups_queue[ups_queue_index(ups_params.depth, rank)];
+    if !ups_has_slot(node, slot) {
+        if slot == 0u && ups_is_childless(node) && !(ups_params.depth == 1u && ups_is_empty_scene(node)) {
+            ups_fault(UPS_CHILDLESS_NODE, node);
+        }
+        return UpsChild();
+    }
+    ups_tally(UPS_SUM_CHILDREN, 1u);
+    if ups_params.depth == ups_params.depth_limit {
+        ups_fault(UPS_TOO_DEEP, node);
+        return UpsChild();
+    }
+    return ups_child(node, slot);
+}
+
+fn ups_measure(child: UpsChild) {
+    if child.kind == UPS_INNER {
+        // The host adds the root's area.
+        if ups_params.depth > 0u {
+            ups_tally_area(UPS_SUM_NODE_AREA, child.area);
+        }
+        return;
+    }
+    atomicAdd(&ups_leaves, 1u);
+    ups_tally(UPS_SUM_ITEMS, child.contents.items);
+    ups_tally(UPS_SUM_TRIANGLES, child.contents.triangles);
+    ups_tally(UPS_SUM_LEAF_BLOCKS, child.contents.blocks);
+    ups_tally(UPS_SUM_USED_WORDS, child.contents.used_words);
+    ups_tally_area(UPS_SUM_LEAF_AREA, child.area);
+    ups_tally_area(UPS_SUM_WEIGHTED_AREA, ups_times(child.area, ups_real(f32(child.weight), 0)));
+}
+
+// Whether this is the first slot to reach the child.
+fn ups_claim(child: UpsChild) -> bool {
+    let word = child.block * UPS_BLOCK_WORDS + child.mark;
+    let bit = 1u << (word % 32u);
+    let is_first = (atomicOr(&ups_marks[word / 32u], bit) & bit) == 0u;
+    if !is_first {
+        ups_fault(UPS_REACHED_TWICE, child.block);
+    }
+    return is_first;
+}
+
+// Appends the workgroup's new nodes to the next level, with one global atomic.
+fn ups_enqueue(thread: u32, is_new: bool, node: u32) {
+    var rank = 0u;
+    if is_new {
+        rank = atomicAdd(&ups_claimed, 1u);
+    }
+    workgroupBarrier();
+    if thread == 0u {
+        let claimed = atomicExchange(&ups_claimed, 0u);
+        if claimed > 0u {
+            ups_claimed_start = atomicAdd(&ups_report[ups_level(ups_params.depth + 1u)], claimed);
+        }
+    }
+    workgroupBarrier();
+    if is_new {
+        ups_queue[ups_queue_index(ups_params.depth + 1u, ups_claimed_start + rank)] = node;
+    }
+}
+
+fn ups_sign_report() {
+    ups_note(UPS_REPORT_SIGNATURE, UPS_SIGNATURE);
+    ups_note(UPS_REPORT_BLOCKS, ups_count());
+    ups_note(UPS_REPORT_SPATIAL_SPLITS, ups_params.spatial_splits);
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_walk_level(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    if thread == 0u {
+        ups_level_nodes = atomicLoad(&ups_report[ups_level(ups_params.depth)]);
+        atomicStore(&ups_leaves, 0u);
+        atomicStore(&ups_claimed, 0u);
+        if ups_params.depth == 0u {
+            ups_sign_report();
+        }
+    }
+    if thread < UPS_DIGITS {
+        atomicStore(&ups_digits[thread], 0u);
+    }
+    let slots = select(workgroupUniformLoad(&ups_level_nodes) * UPS_WIDTH, 1u, ups_params.depth == 0u);
+    let start = (ups_params.first_workgroup + group.x) * UPS_THREADS;
+    if start >= slots {
+        return;
+    }
+
+    for (var first = start; first < slots; first += ups_params.workgroups * UPS_THREADS) {
+        let index = first + thread;
+        var child = UpsChild();
+        if index < slots {
+            child = ups_open(index / UPS_WIDTH, index % UPS_WIDTH);
+        }
+        var is_first = false;
+        if child.kind != UPS_UNREADABLE {
+            ups_measure(child);
+            is_first = ups_claim(child);
+        }
+        ups_enqueue(thread, is_first && child.kind == UPS_INNER, child.block);
+    }
+
+    if thread < UPS_DIGITS {
+        ups_publish_digit(thread);
+    }
+    if thread == 0u {
+        atomicAdd(&ups_report[ups_level(ups_params.depth + 1u) + 1u], atomicLoad(&ups_leaves));
+    }
+}
