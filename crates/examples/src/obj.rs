@@ -1,0 +1,110 @@
+//! Wavefront OBJ files. Mesh loaders drop the vertices that no face uses, which in a scan may be
+//! all of them, so the vertices are read here.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// The vertices of a file.
+#[derive(Debug)]
+pub struct Vertices {
+    /// In the file's order.
+    pub positions: Vec<[f64; 3]>,
+    /// Whether the file stops within a line of numbers, whose last may have lost digits.
+    pub may_be_truncated: bool,
+}
+
+/// Reads the `v` lines, without their weights or colours. Faces are only checked, since they show
+/// when part of a file is missing.
+pub fn parse_vertices(bytes: &[u8]) -> Result<Vertices> {
+    let text = decode(bytes)?;
+    let mut positions = Vec::new();
+    let (mut highest_index, mut may_be_truncated) = (0, false);
+    let (mut statement, mut lines) = (String::new(), (1..).zip(text.split('\n')).peekable());
+    while let Some((number, line)) = lines.next() {
+        let is_cut = lines.peek().is_none();
+        let code = line.split('#').next().unwrap_or_default().trim_end();
+        if let Some(start) = code.strip_suffix('\\').filter(|_| !is_cut) {
+            statement.extend([start, " "]);
+            continue;
+        }
+        statement.push_str(code);
+        let mut fields = statement.split_whitespace();
+        let keyword = fields.next();
+        let outcome = match keyword {
+            Some("v") => position(fields).map(|it| positions.push(it)),
+            Some("f") => highest_of_face(fields).map(|it| highest_index = it.max(highest_index)),
+            _ => Ok(()),
+        };
+        outcome.with_context(|| match is_cut {
+            true => format!("the file is truncated in line {number}"),
+            false => format!("line {number}"),
+        })?;
+        may_be_truncated = is_cut && matches!(keyword, Some("v" | "vn" | "vt" | "f"));
+        statement.clear();
+    }
+    let count = positions.len();
+    ensure!(count > 0, "it has no vertices: an OBJ file has lines such as `v 0.5 1 2`");
+    ensure!(
+        highest_index <= count as i64,
+        "a face uses vertex {highest_index}, but there are only {count}: the file is truncated or has lost lines"
+    );
+    Ok(Vertices { positions, may_be_truncated })
+}
+
+/// Text with `\n` for every line break. Names and comments may be in any encoding.
+fn decode(bytes: &[u8]) -> Result<String> {
+    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).into(),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).into(),
+        _ => String::from_utf8_lossy(bytes),
+    };
+    ensure!(!text.contains('\0'), "it has zero bytes, so it is damaged or is not an OBJ file");
+    // Files that were joined have a byte-order mark in the middle too.
+    Ok(text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn position<'a>(mut fields: impl Iterator<Item = &'a str>) -> Result<[f64; 3]> {
+    let mut coordinate = || {
+        let field = fields.next().context("a vertex needs three coordinates")?;
+        match field.parse::<f64>() {
+            Ok(value) if (value as f32).is_finite() => Ok(value),
+            Ok(_) => bail!("the coordinate `{field:.40}` is not a finite 32-bit float"),
+            Err(_) => bail!("`{field:.40}` is not a number: write `-1.5`, with spaces between"),
+        }
+    };
+    Ok([coordinate()?, coordinate()?, coordinate()?])
+}
+
+fn highest_of_face<'a>(corners: impl Iterator<Item = &'a str>) -> Result<i64> {
+    let (mut highest, mut count) = (0, 0);
+    for corner in corners {
+        let index = corner.split('/').next().unwrap_or_default().parse::<i64>().ok();
+        highest =
+            index.with_context(|| format!("`{corner:.40}` is not a vertex index"))?.max(highest);
+        count += 1;
+    }
+    ensure!(count >= 3, "a face needs three vertices");
+    Ok(highest)
+}
+
+/// Writes vertices, and triangles whose indices count from 0.
+pub fn write<T: Display>(path: &Path, vertices: &[[T; 3]], triangles: &[[u32; 3]]) -> Result<()> {
+    let write = || {
+        let mut file = BufWriter::new(File::create(path)?);
+        for [x, y, z] in vertices {
+            writeln!(file, "v {x} {y} {z}")?;
+        }
+        for [a, b, c] in triangles {
+            writeln!(file, "f {} {} {}", a + 1, b + 1, c + 1)?;
+        }
+        file.flush()
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,4 @@
+//! The examples against the CPU, and their file readers.
+
+mod obj;
+mod tree_report;

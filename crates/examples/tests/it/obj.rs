@@ -1,0 +1,62 @@
+//! OBJ files as people save them.
+
+use upsweep_examples::obj::{parse_vertices, write};
+
+const CLEAN: &str = "v 0 0.5 -1\nv 1 2 3\nv 4 5 6\nf 1 2 3\n";
+const POSITIONS: [[f64; 3]; 3] = [[0.0, 0.5, -1.0], [1.0, 2.0, 3.0], [4.0, 5.0, 6.0]];
+
+#[test]
+fn every_ordinary_spelling_reads_like_the_clean_file() {
+    let utf16 = |unit: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(unit).collect()
+    };
+    let files: [Vec<u8>; 9] = [
+        CLEAN.into(),
+        CLEAN.replace('\n', "\r\n").into(),
+        CLEAN.replace('\n', "\r").into(),
+        format!("\u{feff}{CLEAN}").into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+        [b"# caf\xe9 in C:\\scans\\\n", CLEAN.as_bytes(), b"# end"].concat(),
+        "o a\n\n  v\t0 .5 -1e0 1 0 0 # red\nvn 0 0 1\nv +1 \\\n 2 3 1.0\nv 4 5 6#\n".into(),
+        format!("{CLEAN}vt 0 0\nf 1/1/1 2/1/1 3//1 -1\n").into(),
+    ];
+    for file in files {
+        let vertices = parse_vertices(&file).unwrap();
+        assert_eq!((&vertices.positions[..], vertices.may_be_truncated), (&POSITIONS[..], false));
+    }
+}
+
+#[test]
+fn a_bad_file_gets_a_message_that_names_the_cause() {
+    let cases = [
+        ("v 1 2 3\nv 1 2", "truncated in line 2: a vertex needs three"),
+        ("v 1 2 3\nv 1 2 -", "truncated in line 2"),
+        ("v 1 2 3\nf 1 1", "truncated in line 2: a face needs three"),
+        ("v 1 2 3\nf 1 2 3\n", "vertex 3, but there are only 1"),
+        ("v 1 2\nv 1 2 3\n", "line 1: a vertex needs three"),
+        ("\r\nv 1,5 2 3\r\n", "line 2: `1,5` is not a number"),
+        ("v 1 nan 3\n", "`nan` is not a finite"),
+        ("v 1 1e300 3\n", "`1e300` is not a finite"),
+        ("v 1 2 3\n\0\0\0", "zero bytes"),
+        ("ply\nformat ascii 1.0\n", "no vertices"),
+        ("", "no vertices"),
+    ];
+    for (file, cause) in cases {
+        let message = format!("{:#}", parse_vertices(file.as_bytes()).unwrap_err());
+        assert!(message.contains(cause), "{file:?}: {message}");
+    }
+}
+
+#[test]
+fn a_last_number_without_a_line_break_is_read_but_doubted() {
+    let vertices = parse_vertices(b"v 1 2 3.1").unwrap();
+    assert_eq!((vertices.positions, vertices.may_be_truncated), (vec![[1.0, 2.0, 3.1]], true));
+}
+
+#[test]
+fn a_written_mesh_counts_its_vertices_from_one() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    write(file.path(), &POSITIONS, &[[0, 1, 2]]).unwrap();
+    assert_eq!(std::fs::read_to_string(file.path()).unwrap(), CLEAN);
+}
