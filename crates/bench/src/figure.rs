@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Implementation {
     Upsweep,
     UpsweepPortable,
+    /// Reading the input back and doing the work on one core.
+    Cpu,
     Copy,
     Cub,
     Torch,

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use upsweep_kernels::{Context, Error, Plan, Slice, wgpu};
 
 type Planning = dyn Fn(&Setup<'_>) -> Result<Planned, Error> + Sync;
+type Inspection = dyn Fn(&[u8]) -> Result<()> + Sync;
 
 pub(crate) struct Job {
     /// The operation's name for the peers, which know the order of its operands.
@@ -13,6 +14,8 @@ pub(crate) struct Job {
     pub(crate) width: usize,
     pub(crate) operands: Vec<Operand>,
     pub(crate) plan: Box<Planning>,
+    /// The same work on one core, given the first operand's bytes.
+    pub(crate) on_cpu: Option<Box<Inspection>>,
 }
 
 impl Job {
@@ -21,7 +24,7 @@ impl Job {
         operands: Vec<Operand>,
         plan: impl Fn(&Setup<'_>) -> Result<Planned, Error> + Sync + 'static,
     ) -> Self {
-        Self { operation, width: 1, operands, plan: Box::new(plan) }
+        Self { operation, width: 1, operands, plan: Box::new(plan), on_cpu: None }
     }
 }
 
@@ -74,13 +77,22 @@ pub(crate) enum Operand {
         before: Vec<u32>,
         after: Vec<u32>,
     },
+    /// A small output that starts as zeros and whose right bytes are not known beforehand.
+    Judged {
+        size: u64,
+        judge: Box<Inspection>,
+    },
 }
 
 impl Operand {
     /// In bytes.
     pub(crate) fn size(&self) -> u64 {
-        let (Self::Input(words) | Self::Output(words) | Self::InPlace { after: words, .. }) = self;
-        4 * words.len() as u64
+        match self {
+            Self::Input(words) | Self::Output(words) | Self::InPlace { after: words, .. } => {
+                4 * words.len() as u64
+            }
+            Self::Judged { size, .. } => *size,
+        }
     }
 
     pub(crate) fn is_written(&self) -> bool {
@@ -92,14 +104,14 @@ impl Operand {
             Self::Input(before) | Self::InPlace { before, .. } => {
                 Some(bytemuck::cast_slice(before))
             }
-            Self::Output(_) => None,
+            Self::Output(_) | Self::Judged { .. } => None,
         }
     }
 
-    /// For a written operand, a function to be given the result piece by piece.
+    /// Where the result is known, a function to be given it piece by piece.
     pub(crate) fn checker(&self, index: usize) -> Option<impl FnMut(&[u8]) -> Result<()>> {
         match self {
-            Self::Input(_) => None,
+            Self::Input(_) | Self::Judged { .. } => None,
             Self::Output(after) | Self::InPlace { after, .. } => {
                 Some(checker(index, bytemuck::cast_slice(after)))
             }

@@ -88,6 +88,23 @@ impl<'a> Bench<'a> {
         Ok(us)
     }
 
+    /// The host's time to read the first operand back and do the job on one core.
+    pub(crate) fn on_cpu(&self, heater: &Heater) -> Result<f64> {
+        let work = self.job.on_cpu.as_ref().context("the case has no CPU version")?;
+        let (input, mut bytes) = (&self.loaded.buffers[0], Vec::new());
+        let mut run = |_| {
+            let (_alone, start) = (heater.pause(), Instant::now());
+            bytes.clear();
+            self.gpu.rig.read(input, input.size(), |piece| {
+                bytes.extend_from_slice(piece);
+                Ok(())
+            })?;
+            work(&bytes)?;
+            Ok(elapsed_us(start))
+        };
+        median(|runs| (0..runs).map(&mut run).collect())
+    }
+
     fn time(
         &self,
         heater: &Heater,

@@ -158,6 +158,9 @@ impl Runner<'_> {
         if task.implementations.contains(&Implementation::Copy) {
             journal.measure(task.entry(Implementation::Copy), || Ok((bench.copy(heater)?, None)));
         }
+        if task.implementations.contains(&Implementation::Cpu) {
+            journal.measure(task.entry(Implementation::Cpu), || Ok((bench.on_cpu(heater)?, None)));
+        }
     }
 
     fn run_peer(&mut self, task: &Task<'_>, job: &Job, peer: Implementation) {

@@ -12,7 +12,8 @@ pub(crate) struct Shader {
 }
 
 fn variants(profile: &Profile) -> Vec<Variant> {
-    let primitives = [upsweep_scan::variants, upsweep_scatter_nd::variants];
+    let primitives =
+        [upsweep_scan::variants, upsweep_scatter_nd::variants, upsweep_bvh_stats::variants];
     primitives.iter().flat_map(|variants| variants(profile)).chain(shared_variants()).collect()
 }
 

@@ -1,5 +1,6 @@
 //! What is measured. Each primitive lists its cases in a file of its own.
 
+mod bvh_stats;
 mod scan;
 mod scatter;
 mod sort;
@@ -96,6 +97,7 @@ pub(crate) fn all(splat: Option<&Path>) -> Result<Vec<Case>> {
     cases.extend(scan::cases());
     cases.extend(sort::cases(splat)?);
     cases.extend(scatter::cases());
+    cases.push(bvh_stats::case());
     // These let the card go idle, so they go last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);
     Ok(cases)

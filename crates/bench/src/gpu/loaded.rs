@@ -46,6 +46,8 @@ impl<'a> Loaded<'a> {
         for (index, (operand, buffer)) in self.operands.iter().zip(&self.buffers).enumerate() {
             if let Some(checker) = operand.checker(index) {
                 self.rig.read(buffer, operand.size(), checker)?;
+            } else if let Operand::Judged { size, judge } = operand {
+                self.rig.read(buffer, *size, judge)?;
             }
         }
         Ok(())

@@ -135,7 +135,7 @@ impl Peers {
 fn time(process: &mut Process, job: &Job, heater: &Heater) -> Result<f64> {
     let describe = |operand: &Operand| match operand {
         Operand::Input(_) => format!(" i{}", operand.size()),
-        Operand::Output(_) => format!(" o{}", operand.size()),
+        Operand::Output(_) | Operand::Judged { .. } => format!(" o{}", operand.size()),
         Operand::InPlace { .. } => format!(" m{}", operand.size()),
     };
     let operands: String = job.operands.iter().map(describe).collect();

@@ -23,6 +23,7 @@ fn style(implementation: Implementation) -> (&'static str, ShapeStyle) {
     let (label, colour, width) = match implementation {
         Implementation::Upsweep => ("Upsweep", RGBColor(0, 114, 178), 3),
         Implementation::UpsweepPortable => ("Upsweep, portable", RGBColor(86, 180, 233), 3),
+        Implementation::Cpu => ("one CPU core", RGBColor(0, 0, 0), 1),
         Implementation::Copy => ("copy (the limit)", RGBColor(130, 130, 130), 1),
         Implementation::Cub => ("CUB", RGBColor(0, 158, 115), 2),
         Implementation::Torch => ("PyTorch", RGBColor(213, 94, 0), 2),

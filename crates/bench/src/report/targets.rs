@@ -62,6 +62,7 @@ const TUNED: &[Target] = &[
     ("scatter_add_points", TUPLES, Rival(Torch), 1.1, Some(0.9)),
     ("scatter_add_hot", TUPLES, Rival(Torch), 1.1, Some(0.9)),
     ("scatter_add_hot_rows", TUPLES, Rival(Torch), 1.1, Some(0.9)),
+    ("bvh_stats", &[20], Rival(Cpu), 0.05, None),
     ("host_record_*", &[20], Micros(30.0), 1.0, Some(0.5)),
     ("host_replan_*", &[20], Micros(200.0), 1.0, Some(0.5)),
     ("host_cold_start_sort", &[20], Micros(1e6), 1.0, Some(0.3)),
