@@ -59,7 +59,8 @@ impl Gpu {
         Ok(self.device.create_buffer_init(&descriptor))
     }
 
-    fn bindable_size(&self, size: usize) -> Result<u64> {
+    /// `size` in whole words, or an error if no binding can be that large.
+    pub fn bindable_size(&self, size: usize) -> Result<u64> {
         let limits = self.device.limits();
         let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         ensure!(
@@ -103,28 +104,36 @@ impl Gpu {
 
     /// Compiles `entry` of `wgsl`, and gives each binding of group 0 that it uses a whole buffer.
     pub fn kernel(&self, wgsl: &str, entry: &str, buffers: &[(u32, &wgpu::Buffer)]) -> Kernel {
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(entry),
-            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-        });
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
             layout: None,
-            module: &module,
+            module: &self.module(wgsl),
             entry_point: Some(entry),
             compilation_options: Default::default(),
             cache: None,
         });
+        Kernel {
+            bind_group: self.bind_group(&pipeline.get_bind_group_layout(0), buffers),
+            pipeline,
+        }
+    }
+
+    pub(crate) fn module(&self, wgsl: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
+    }
+
+    pub(crate) fn bind_group(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        buffers: &[(u32, &wgpu::Buffer)],
+    ) -> wgpu::BindGroup {
         let entries = buffers.iter().map(|&(binding, buffer)| wgpu::BindGroupEntry {
             binding,
             resource: buffer.as_entire_binding(),
         });
-        let bind_group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(entry),
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &entries.collect::<Vec<_>>(),
-        });
-        Kernel { pipeline, bind_group }
+        let entries = &entries.collect::<Vec<_>>();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
     }
 }
 

@@ -3,9 +3,12 @@
 //! Each job is a module here, with a command line in `src/bin`. They share [`gpu`], [`obj`] and
 //! [`picture`].
 
+pub mod canvas;
 pub mod gpu;
+pub mod isosurface;
 pub mod obj;
 pub mod picture;
+pub mod splats;
 pub mod tree_report;
 
 use std::fs;

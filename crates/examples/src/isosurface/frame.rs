@@ -1,0 +1,82 @@
+//! The GPU's work: classify, compact, scan, emit, draw.
+
+use anyhow::Result;
+use upsweep_scan::{Compactor, Count, Dispatcher, Op, Plan, Scanner, Slice, wgpu};
+
+use super::{Volume, table};
+use crate::canvas::{Canvas, Painter};
+use crate::gpu::{Gpu, Kernel};
+
+/// The workgroup size of both kernels in `isosurface.wgsl`.
+const THREADS: u32 = 64;
+
+/// Everything for one volume and level, ready to be recorded any number of times.
+pub struct Frame {
+    size: [u32; 3],
+    classify: Kernel,
+    plans: [Plan; 4],
+    dispatch: wgpu::Buffer,
+    emit: Kernel,
+    painter: Painter,
+    /// How many cells the surface passes through.
+    pub active_count: wgpu::Buffer,
+    /// Draw arguments, which start with the number of vertices.
+    pub draw: wgpu::Buffer,
+    /// Three for each triangle, as far as the capacity goes.
+    pub vertices: wgpu::Buffer,
+}
+
+impl Frame {
+    /// Allocates, compiles and plans, with room for `capacity` vertices.
+    pub fn new(gpu: &Gpu, volume: &Volume, level: f32, capacity: usize) -> Result<Self> {
+        let (size @ [x, y, z], cells) = (volume.size.0, volume.voxels.len());
+        let params = gpu.upload(&[x, y, z, level.to_bits()])?;
+        let (voxels, table) = (gpu.upload(&volume.voxels)?, gpu.upload(&table::triangles())?);
+        let words = |len| gpu.zeros::<u32>(len);
+        let (vertex_counts, active, offsets) = (words(cells)?, words(cells)?, words(cells)?);
+        let (active_count, dispatch) = (words(1)?, words(3)?);
+        let (draw, vertices) = (gpu.upload(&[0u32, 1, 0, 0])?, gpu.zeros::<[f32; 3]>(capacity)?);
+
+        let each_cell = |buffer| Slice::new(buffer, cells);
+        let counts = each_cell(&vertex_counts);
+        let (kept, live) = (Slice::new(&active_count, 1), Count::gpu(&active_count, 0));
+        let compactor = Compactor::<u32>::new(&gpu.context)?;
+        let plans = [
+            // A cell's vertex count is also its flag. List the active cells, then their counts.
+            compactor.indices(counts, each_cell(&active), kept).plan()?,
+            compactor.select(counts, counts, each_cell(&offsets), kept).plan()?,
+            // The counts become each cell's first vertex, and their total the size of the draw.
+            Scanner::<u32>::new(&gpu.context, Op::Sum)?
+                .exclusive(each_cell(&offsets))
+                .count(live)
+                .total(Slice::new(&draw, 1))
+                .plan()?,
+            Dispatcher::new(&gpu.context)?
+                .arguments(live, THREADS, Slice::new(&dispatch, 3))
+                .plan()?,
+        ];
+
+        let wgsl = [Dispatcher::WGSL, include_str!("isosurface.wgsl")].concat();
+        let kernel = |entry, own: &[_]| {
+            gpu.kernel(&wgsl, entry, &[&[(0, &params), (1, &voxels), (2, &table)], own].concat())
+        };
+        let classify = kernel("classify", &[(3, &vertex_counts)]);
+        let emit =
+            kernel("emit", &[(4, &active_count), (5, &active), (6, &offsets), (7, &vertices)]);
+        let painter = Painter::new(gpu, include_str!("draw.wgsl"), &[(0, &params), (1, &vertices)]);
+        Ok(Self { size, classify, plans, dispatch, emit, painter, active_count, draw, vertices })
+    }
+
+    /// Records the whole frame. The host never learns a count.
+    pub fn record(&self, encoder: &mut wgpu::CommandEncoder, canvas: &Canvas) {
+        let [x, y, z] = self.size;
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        self.classify.bind(&mut pass);
+        pass.dispatch_workgroups(x.div_ceil(THREADS), y, z);
+        self.plans.iter().for_each(|plan| plan.record_in(&mut pass));
+        self.emit.bind(&mut pass);
+        pass.dispatch_workgroups_indirect(&self.dispatch, 0);
+        drop(pass);
+        canvas.draw_indirect(encoder, &self.painter, &self.draw);
+    }
+}

@@ -1,0 +1,49 @@
+//! Marching cubes in one submit. [`Frame`] is the part to copy.
+
+mod frame;
+mod table;
+mod volume;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+pub use frame::Frame;
+pub use volume::{Size, Volume};
+
+use crate::canvas::Canvas;
+use crate::gpu::Gpu;
+
+/// Draws the surface, and returns the number of active cells and the triangles' corners. Only a
+/// mesh of more than `capacity` corners takes a second submit.
+pub fn extract(
+    gpu: &Gpu,
+    canvas: &Canvas,
+    volume: &Volume,
+    level: f32,
+    capacity: usize,
+) -> Result<(u32, Vec<[f32; 3]>)> {
+    let frame = Frame::new(gpu, volume, level, capacity)?;
+    gpu.submit(|encoder| frame.record(encoder, canvas))?;
+    // A total is not clamped, so it says how far to grow.
+    let total = gpu.read::<u32>(&frame.draw, 1)?[0] as usize;
+    if total > capacity {
+        drop(frame);
+        return extract(gpu, canvas, volume, level, total);
+    }
+    Ok((gpu.read(&frame.active_count, 1)?[0], gpu.read(&frame.vertices, total)?))
+}
+
+/// The distinct vertices among the triangles' `corners`, and the triangles as indices of them.
+pub fn weld(corners: &[[f32; 3]]) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+    let (mut vertices, mut known) = (Vec::new(), HashMap::new());
+    let mut index_of = |corner: [f32; 3]| {
+        *known.entry(corner.map(f32::to_bits)).or_insert_with(|| {
+            vertices.push(corner);
+            vertices.len() as u32 - 1
+        })
+    };
+    let triangles =
+        corners.as_chunks().0.iter().map(|corners| corners.map(&mut index_of)).collect();
+    (vertices, triangles)
+}
