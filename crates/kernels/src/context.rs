@@ -72,6 +72,11 @@ pub fn profile_of(context: &Context) -> &Profile {
     &context.profile
 }
 
+/// How many kernels have been compiled for the device of `context`.
+pub fn kernel_count(context: &Context) -> usize {
+    context.cache.len()
+}
+
 /// A context with other tile shapes, for the tuner and for tests.
 pub fn with_tuning(context: &Context, tuning: Tuning) -> Context {
     let profile = Profile { tuning, ..(*context.profile).clone() };

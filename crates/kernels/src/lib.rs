@@ -40,7 +40,9 @@ pub mod internal {
     pub use upsweep_shaders as shaders;
     pub use upsweep_slicing as slicing;
 
-    pub use crate::context::{Stalls, profile_of, with_stalls, with_tuning, without_features};
+    pub use crate::context::{
+        Stalls, kernel_count, profile_of, with_stalls, with_tuning, without_features,
+    };
     pub use crate::host::{HostJob, ReadBacks, shared_gpu};
     pub use crate::operand::length;
     pub use crate::plan::{

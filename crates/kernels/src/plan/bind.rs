@@ -36,6 +36,9 @@ impl Planner<'_> {
         });
         let shared = shared.transpose()?;
         self.detour_crowded_operands()?;
+        for variant in &self.prepared {
+            self.context.cache.kernel(variant, self.profile().web)?;
+        }
         let device = self.context.device();
         checked(device, || {
             let buffers = Buffers::new(&self, shared)?;

@@ -63,6 +63,7 @@ pub struct Planner<'a> {
     pub(super) scratch_sizes: Vec<u64>,
     pub(super) private_sizes: Vec<u64>,
     pub(super) steps: Vec<Step>,
+    pub(super) prepared: Vec<Variant>,
 }
 
 /// The size of `T` in words, or an error about `argument` if that is not a whole, positive number.
@@ -88,6 +89,7 @@ impl<'a> Planner<'a> {
             scratch_sizes: Vec::new(),
             private_sizes: Vec::new(),
             steps: Vec::new(),
+            prepared: Vec::new(),
         }
     }
 
@@ -283,6 +285,11 @@ impl<'a> Planner<'a> {
         self.dispatch(variant, 1, params, bindings)?;
         self.steps.last_mut().into_iter().for_each(|step| step.indirect = Some(arguments.0));
         Ok(())
+    }
+
+    /// Compiles `variants` along with the plan, so that a later plan of another shape need not.
+    pub fn prepare(&mut self, variants: Vec<Variant>) {
+        self.prepared.extend(variants);
     }
 
     /// Bytes of shared scratch that the plan needs, wherever in its buffer that scratch starts.

@@ -100,6 +100,10 @@ impl Cache {
         Ok(slot.insert(Arc::new(kernel)).clone())
     }
 
+    pub(crate) fn len(&self) -> usize {
+        lock(&self.slots).len()
+    }
+
     fn compile(&self, variant: &Variant, web: bool) -> Result<Kernel, Error> {
         let label = Some(variant.entry);
         let bindings = variant.bindings()?;
