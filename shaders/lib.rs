@@ -94,6 +94,7 @@ files! {
         APPLY_FLOAT_ADD = "apply_float_add.wgsl",
         APPLY_INTEGER_ADD = "apply_integer_add.wgsl",
         APPLY_STORE = "apply_store.wgsl",
+        BIN = "bin.wgsl",
         COMBINE = "combine.wgsl",
         COPY_TAIL = "copy_tail.wgsl",
         ELEMENT = "element.wgsl",

@@ -57,7 +57,7 @@ fn ups_deposit_all(place: UpsPlace) {
     var held_cell = UPS_NONE;
     var held = 0u;
     // One round more than the tile has, to let go of what is held.
-    let end = min(place.position + UPS_ITEMS * place.step, place.end);
+    let end = min(place.position + ups_params.steps * place.step, place.end);
     for (var first = place.position; first < end || held_cell != UPS_NONE; first += 4u * place.step) {
         var cells: vec4u;
         var updates: vec4u;

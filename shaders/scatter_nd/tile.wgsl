@@ -4,7 +4,7 @@
 //             <- strip -> <- strip ->       UPS_COLUMNS times
 //   position  | t0 t1 t2 | t0 t1 t2 |
 //           | | t3 t4 t5 | t3 t4 t5 |       UPS_THREADS / strip lines a step
-//           v | t0 t1 t2 | t0 t1 t2 |       UPS_ITEMS steps
+//           v | t0 t1 t2 | t0 t1 t2 |
 //
 // The source and the target are windows of their tensors, since a tensor may outgrow a binding. An
 // element is moved by the dispatch whose windows hold both of its ends.
@@ -18,6 +18,7 @@ struct UpsParams {
     row_count: u32,
     width: u32,
     strip: u32,
+    steps: u32,
     tiles_across: u32,
     source_first: u32,
     source_len: u32,
@@ -50,7 +51,7 @@ fn ups_place(group: u32, thread: u32) -> UpsPlace {
     let across = tile - down * ups_params.tiles_across;
     let column = (across * UPS_COLUMNS - line) * ups_params.strip + thread;
     let end = select(0u, ups_count(), line < step && column < ups_params.width);
-    return UpsPlace(ups_params.first_position + down * step * UPS_ITEMS + line, column, step, end);
+    return UpsPlace(ups_params.first_position + down * step * ups_params.steps + line, column, step, end);
 }
 
 // The index of an element in the tensor that the tuples point into.

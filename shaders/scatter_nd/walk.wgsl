@@ -5,6 +5,31 @@
 // spans of UPS_SPAN. The first dispatch takes each run to the end of the span after its head's. Each
 // later dispatch takes one more span, for the one run that may have come that far.
 
+// The order is free, so ups_fold has reduced each block that lies within one run, and the walk
+// takes such a block in one step. Only with one column a thread.
+override UPS_FOLDS = false;
+
+@group(0) @binding(6) var<storage, read_write> ups_folded: array<vec2u>;
+
+fn ups_is_foldable(first: u32, end: u32) -> bool {
+    return first % UPS_BLOCK == 0u && first + UPS_BLOCK <= end && ups_rows[first] == ups_rows[first + UPS_BLOCK - 1u];
+}
+
+// Here a position is a block.
+@compute @workgroup_size(UPS_THREADS)
+fn ups_fold(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let place = ups_place(group.x, thread);
+    let first = place.position * UPS_BLOCK;
+    if !ups_is_foldable(first, place.end) {
+        return;
+    }
+    var value = UPS_IDENTITY;
+    for (var position = first; position < first + UPS_BLOCK; position++) {
+        value = ups_reduce(value, ups_load_source(ups_in_slices(ups_order[position], place.column)));
+    }
+    ups_folded[place.position * ups_params.width + place.column] = value;
+}
+
 // Where the walk from `position` stops at the latest, or 0 if none starts there.
 fn ups_walk_end(position: u32, row: u32) -> u32 {
     if ups_params.first_position == 0u {
@@ -38,13 +63,21 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
         values[c] = ups_load_cell(select(cells[c], 0u, cells[c] == UPS_NONE));
     }
 
-    // A batch's loads are all under way before its first update is applied.
-    for (var first = place.position; first < end; first += UPS_BATCH) {
+    var first = place.position;
+    while first < end {
+        if UPS_FOLDS && ups_is_foldable(first, end) && ups_rows[first] == row {
+            values[0] = ups_reduce(values[0], ups_folded[first / UPS_BLOCK * ups_params.width + place.column]);
+            first += UPS_BLOCK;
+            continue;
+        }
+        // A batch's loads are all under way before its first update is applied.
+        let next_block = select(UPS_NONE, (first / UPS_BLOCK + 1u) * UPS_BLOCK, UPS_FOLDS);
+        let stop = min(first + UPS_BATCH, min(next_block, end));
         var in_run: array<bool, UPS_BATCH>;
         var updates: array<array<vec2u, UPS_COLUMNS>, UPS_BATCH>;
         for (var i = 0u; i < UPS_BATCH; i++) { // unroll
-            let position = min(first + i, end - 1u);
-            in_run[i] = (first + i < end) & (ups_rows[position] == row);
+            let position = min(first + i, stop - 1u);
+            in_run[i] = (first + i < stop) & (ups_rows[position] == row);
             let tuple = select(head, ups_order[position], in_run[i]);
             for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll
                 updates[i][c] = ups_load_source(ups_in_slices(tuple, place.column + c * ups_params.strip));
@@ -57,9 +90,7 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
                 }
             }
         }
-        if !in_run[UPS_BATCH - 1u] {
-            break;
-        }
+        first = select(end, stop, ups_rows[stop - 1u] == row);
     }
 
     for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll

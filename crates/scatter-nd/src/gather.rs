@@ -2,8 +2,9 @@
 
 use upsweep_kernels::internal::Planner;
 
-use crate::kernels::Method;
+use crate::catalog;
 use crate::layout::{Indexing, Matrix, Tuples};
+use crate::method::Method;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
 use crate::{Context, Count, Error, GatherOptions, Slice};
@@ -70,6 +71,7 @@ impl<'a> Gather<'a> {
         let tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
         let matrix = Matrix { format, width: shapes.width, data, slices }.as_bits(&shapes)?;
         tuples.move_slices(&mut planner, &[(&matrix, Method::Gather)])?;
+        planner.prepare(catalog::for_any_shape(planner.profile(), format, Method::Gather));
         Ok(planner)
     }
 }

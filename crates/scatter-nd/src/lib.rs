@@ -19,21 +19,23 @@
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
+mod catalog;
 mod element;
 mod gather;
 pub mod host;
 mod kernels;
 mod layout;
+mod method;
 mod options;
 mod scatter;
 mod scatterer;
 mod shapes;
 mod tensor;
 
+#[doc(hidden)]
+pub use catalog::variants;
 pub use element::{Element, F16, Index};
 pub use gather::Gather;
-#[doc(hidden)]
-pub use kernels::variants;
 pub use options::{GatherOptions, Reduction, ScatterOptions};
 pub use scatter::Scatter;
 pub use scatterer::Scatterer;

@@ -2,9 +2,10 @@
 
 use upsweep_kernels::internal::Planner;
 
+use crate::catalog;
 use crate::element::Kind;
-use crate::kernels::Method;
 use crate::layout::{Indexing, Matrix, Tuples, copy_elements, lay_out_mean};
+use crate::method::Method;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
 use crate::{Context, Count, Error, Reduction, ScatterOptions, Slice};
@@ -110,19 +111,20 @@ impl<'a> Scatter<'a> {
             planner.input("updates", updates.slice, format.bytes(), shapes.slices_len())?;
         let tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
         if input != output {
-            copy_elements(&mut planner, input, output, shapes.data_len() * format.bytes())?;
+            copy_elements(&mut planner, input, output, format, shapes.data_len())?;
         }
 
         let mut matrix = Matrix { format, width: shapes.width, data: output, slices: updates };
-        if self.reduction == Reduction::None {
+        let method = Method::of_scatter(format, self.reduction, self.ordered);
+        if method.only_copies() {
             matrix = matrix.as_bits(&shapes)?;
         }
-        let method = Method::of_scatter(format, self.reduction, self.ordered);
         if is_mean {
             lay_out_mean(&mut planner, &tuples, &matrix, method)?;
         } else {
             tuples.move_slices(&mut planner, &[(&matrix, method)])?;
         }
+        planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
         Ok(planner)
     }
 }

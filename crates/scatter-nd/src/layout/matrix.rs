@@ -6,13 +6,16 @@ use upsweep_kernels::internal::{Planner, Range};
 use super::tuples::Chunk;
 use crate::Error;
 use crate::element::Format;
-use crate::kernels::{Method, THREADS, Tile, TileParams};
+use crate::kernels::{THREADS, TileParams};
+use crate::method::{BLOCK, Method, Tile};
 use crate::shapes::{Shapes, element_count};
 
 /// Windows start at multiples of this many elements, and so at whole words.
 pub(super) const GRAIN: u32 = 4;
 /// Bytes that a chunk leaves free, so that its slices fit one window when widened to whole grains.
 pub(super) const MARGIN: u64 = 2 * GRAIN as u64 * 8;
+/// Short tiles keep the workgroups that run at once within a few bins.
+const BINNED_STEPS: u32 = 4;
 
 /// The data, with a row for each value of a tuple, and the updates or the gathered output, with a
 /// row for each tuple.
@@ -88,14 +91,10 @@ impl Matrix {
         if self.width == 0 {
             return Ok(());
         }
-        let kernel = method.kernel(planner.profile(), self.format, self.width);
-        let grid = Grid::new(kernel.tile, self.width);
         let tuples = chunk.count.limit;
-        // A walk's later spans each get a dispatch for their first position alone.
-        let late_spans =
-            kernel.span.iter().flat_map(|&span| (2 * span..tuples).step_by(span as usize));
-        let passes: Vec<_> =
-            [(0, tuples)].into_iter().chain(late_spans.map(|at| (at, 1))).collect();
+        let passes = method.passes(planner.profile(), self.format, self.width, tuples);
+        let folded_words = 2 * u64::from(tuples / BLOCK) * u64::from(self.width);
+        let folded = if method.folds() { planner.scratch(folded_words) } else { Range::NONE };
         let slices = self.windows(planner, self.slices, chunk.first, tuples)?;
         let data = self.windows(planner, self.data, 0, chunk.row_count)?;
         for (data, slices) in data.iter().flat_map(|data| slices.iter().map(move |it| (data, it))) {
@@ -107,16 +106,20 @@ impl Matrix {
                 ("ups_order", chunk.order),
                 ("ups_source", source.range),
                 ("ups_target", target.range),
+                ("ups_folded", folded),
             ];
-            for &(first_position, positions) in &passes {
+            for pass in &passes {
+                let steps = if chunk.is_binned { BINNED_STEPS } else { pass.tile.steps };
+                let grid = Grid::new(Tile { steps, ..pass.tile }, self.width);
                 let params = TileParams {
                     count_at: chunk.count.word.at_or_none(),
                     count_limit: tuples,
                     first_tuple: chunk.first,
-                    first_position,
+                    first_position: pass.first_position,
                     row_count: chunk.row_count,
                     width: self.width,
                     strip: grid.strip,
+                    steps,
                     tiles_across: grid.tiles_across,
                     source_first: source.first,
                     source_len: source.len,
@@ -126,8 +129,8 @@ impl Matrix {
                     target_at: target.range.at(),
                     zero: 0,
                 };
-                let groups = workgroups(positions.into(), grid.positions)? * grid.tiles_across;
-                planner.dispatch(kernel.variant.clone(), groups, &params, &bindings)?;
+                let groups = workgroups(pass.positions.into(), grid.positions)? * grid.tiles_across;
+                planner.dispatch(pass.variant.clone(), groups, &params, &bindings)?;
             }
         }
         Ok(())
@@ -146,6 +149,6 @@ impl Grid {
     fn new(tile: Tile, width: u32) -> Self {
         let tiles_across = width.div_ceil(tile.max_strip * tile.columns);
         let strip = width.div_ceil(tiles_across).div_ceil(tile.columns);
-        Self { strip, tiles_across, positions: THREADS / strip * tile.items }
+        Self { strip, tiles_across, positions: THREADS / strip * tile.steps }
     }
 }

@@ -8,7 +8,8 @@ use super::words::fill;
 use super::{Matrix, Tuples};
 use crate::Error;
 use crate::element::Format;
-use crate::kernels::{self, MeanParams, Method, THREADS};
+use crate::kernels::{self, MeanParams, THREADS};
+use crate::method::Method;
 
 pub(crate) fn lay_out_mean(
     planner: &mut Planner<'_>,

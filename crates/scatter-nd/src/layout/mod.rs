@@ -4,6 +4,7 @@
 //! so cutting them changes no result. Each chunk is resolved to rows, sorted if the method needs
 //! that, and then moved, once for each window of the data.
 
+mod bins;
 mod matrix;
 mod mean;
 mod tuples;

@@ -3,10 +3,12 @@
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Planner, Range};
 
+use super::bins;
 use super::matrix::{MARGIN, Matrix};
 use super::words::fill;
 use crate::element::{Format, Kind};
-use crate::kernels::{self, Method, RESOLVE_ITEMS, ResolveParams, THREADS};
+use crate::kernels::{self, RESOLVE_ITEMS, ResolveParams, THREADS};
+use crate::method::Method;
 use crate::shapes::{MAX_DEPTH, Shapes};
 use crate::tensor::Untyped;
 use crate::{Count, Error, Slice, Status};
@@ -43,6 +45,7 @@ pub(super) struct Chunk {
     pub(super) rows: Range,
     /// Once `rows` is sorted, the tuple that each position came from.
     pub(super) order: Range,
+    pub(super) is_binned: bool,
 }
 
 impl<'a> Tuples<'a> {
@@ -80,6 +83,7 @@ impl<'a> Tuples<'a> {
                 row_count: self.shapes.rows,
                 rows: rows.part(0, 4 * len),
                 order: Range::NONE,
+                is_binned: false,
             };
             self.resolve(planner, &chunk)?;
             for &(matrix, method) in moves {
@@ -87,7 +91,11 @@ impl<'a> Tuples<'a> {
                     chunk.order = order.part(0, 4 * len);
                     sort(planner, &chunk)?;
                 }
-                matrix.move_chunk(planner, &chunk, method)?;
+                if bins::may_pay(matrix, &chunk, method) {
+                    bins::move_chunk(planner, matrix, &chunk, method)?;
+                } else {
+                    matrix.move_chunk(planner, &chunk, method)?;
+                }
             }
         }
         Ok(())
@@ -136,7 +144,7 @@ impl<'a> Tuples<'a> {
     }
 }
 
-#[cfg(any())]
+#[cfg(feature = "ordered")]
 fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
     // Skipped tuples have the row `row_count`.
     let bits = u32::BITS - chunk.row_count.leading_zeros();
@@ -144,6 +152,7 @@ fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
     upsweep_radix_sort::internal::sort_pairs_u32(planner, rows, order, true, count, bits.max(1))
 }
 
+#[cfg(not(feature = "ordered"))]
 fn sort(_: &mut Planner<'_>, _: &Chunk) -> Result<(), Error> {
     let reason = "a scatter of 64-bit elements needs the cargo feature `ordered`".into();
     Err(Error::InvalidArgument { argument: "data", reason })

@@ -4,6 +4,7 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Planner, Range};
 
 use crate::Error;
+use crate::element::Format;
 use crate::kernels::{self, CopyTailParams, FillParams, THREADS};
 
 /// Fills `range` with the two words of `pair` in turn.
@@ -17,13 +18,18 @@ pub(super) fn fill(planner: &mut Planner<'_>, range: Range, pair: [u32; 2]) -> R
     Ok(())
 }
 
-/// Copies exactly `bytes` bytes: the rest of the last word is not the tensor's.
+/// Copies exactly `len` elements: the rest of the last word is not the tensor's.
 pub(crate) fn copy_elements(
     planner: &mut Planner<'_>,
     source: Range,
     target: Range,
-    bytes: u64,
+    format: Format,
+    len: u64,
 ) -> Result<(), Error> {
+    if format.bits < 32 {
+        planner.prepare(vec![kernels::copy_tail()]);
+    }
+    let bytes = len * format.bytes();
     let (whole, tail) = (bytes - bytes % 4, bytes % 4);
     planner.copy(source.part(0, whole), target)?;
     if tail == 0 {

@@ -1,0 +1,48 @@
+//! Lists of kernels: those of one operation at any shape, and all of them.
+
+use std::collections::HashSet;
+
+use upsweep_kernels::internal::{Profile, Variant};
+
+use crate::element::Format;
+use crate::method::{Method, WIDE};
+use crate::{Reduction, kernels};
+
+/// The kernels among which the shapes choose. A plan compiles them all, so that a new shape
+/// compiles nothing.
+pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -> Vec<Variant> {
+    let formats = match format.bits {
+        _ if !method.only_copies() => vec![format],
+        32 | 64 => vec![Format::WORD],
+        bits => vec![Format::WORD, Format::unsigned(bits)],
+    };
+    let mut variants = vec![kernels::resolve()];
+    for format in formats {
+        let passes =
+            [1, WIDE].into_iter().flat_map(|width| method.passes(profile, format, width, 0));
+        variants.extend(passes.map(|pass| pass.variant));
+        if method.can_bin(format) {
+            variants.extend(kernels::bins().into_iter().chain([kernels::fill()]));
+        }
+    }
+    variants
+}
+
+/// Every kernel of this crate that a plan may use on `profile`.
+pub fn variants(profile: &Profile) -> Vec<Variant> {
+    use Reduction::{Add, Max, Min, Mul, None};
+    let mut all = vec![kernels::fill(), kernels::copy_tail()];
+    all.extend(for_any_shape(profile, Format::WORD, Method::Count));
+    for &format in Format::ALL {
+        let scatters = [None, Add, Mul, Min, Max].into_iter().flat_map(|reduction| {
+            [false, true].map(|ordered| Method::of_scatter(format, reduction, ordered))
+        });
+        for method in scatters.chain([Method::Gather]) {
+            all.extend(for_any_shape(profile, format, method));
+        }
+        all.push(kernels::mean(format));
+    }
+    let mut seen = HashSet::new();
+    all.retain(|variant| seen.insert(variant.describe()));
+    all
+}

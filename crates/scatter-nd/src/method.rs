@@ -1,0 +1,183 @@
+//! The ways to move slices between the two tensors, and the kernel for each.
+
+use upsweep_kernels::internal::shaders::{File, common, scatter_nd as wgsl};
+use upsweep_kernels::internal::{Profile, Variant};
+
+use crate::element::{Format, Kind};
+use crate::kernels::{THREADS, TileParams, typed};
+use crate::{Reduction, wgpu};
+
+/// From this width on, a subgroup's updates go to different cells and fill whole cache lines.
+pub(crate) const WIDE: u32 = 32;
+/// The positions that a walk can take in one step where the order is free.
+pub(crate) const BLOCK: u32 = 512;
+/// Loop rounds in a span of the walk. Two spans stay below the 65,535 that lavapipe allows.
+const WALK_ROUNDS: u32 = 30_000;
+
+const STORE: &[File] = &[wgsl::TARGET, wgsl::APPLY_STORE];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Gather,
+    /// Adds 1 to its row's word for each tuple.
+    Count,
+    /// Applies updates in any order, by atomics.
+    Atomic(Reduction),
+    /// Stores the last slice of each sorted run.
+    LastWins,
+    /// Applies the slices of each sorted run one after another.
+    Walk(Reduction),
+    /// A walk in which the order is free, so that long runs are first folded block by block.
+    FoldedWalk(Reduction),
+}
+
+/// A kernel of `tile.wgsl` over some positions.
+#[derive(Clone)]
+pub(crate) struct Pass {
+    pub(crate) variant: Variant,
+    pub(crate) tile: Tile,
+    pub(crate) first_position: u32,
+    pub(crate) positions: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tile {
+    pub(crate) max_strip: u32,
+    pub(crate) columns: u32,
+    pub(crate) steps: u32,
+}
+
+impl Method {
+    /// For a mean, the method of its sum.
+    pub(crate) fn of_scatter(format: Format, reduction: Reduction, ordered: bool) -> Self {
+        use Reduction::{Add, Max, Mean, Min, Mul};
+        let reduction = match (format.kind, reduction) {
+            (Kind::Bool, Add) => Max,
+            (Kind::Bool, Mul) => Min,
+            (_, Mean) => Add,
+            (_, other) => other,
+        };
+        // No atomic spans two words, so a 64-bit cell needs a single owner.
+        let needs_owner = format.bits == 64;
+        match reduction {
+            Reduction::None if ordered || needs_owner => Self::LastWins,
+            Add | Mul if ordered && format.kind == Kind::Float => Self::Walk(reduction),
+            _ if needs_owner => Self::FoldedWalk(reduction),
+            _ => Self::Atomic(reduction),
+        }
+    }
+
+    pub(crate) fn only_copies(self) -> bool {
+        matches!(self, Self::Gather | Self::LastWins | Self::Atomic(Reduction::None))
+    }
+
+    pub(crate) fn needs_sorting(self) -> bool {
+        matches!(self, Self::LastWins | Self::Walk(_) | Self::FoldedWalk(_))
+    }
+
+    pub(crate) fn folds(self) -> bool {
+        matches!(self, Self::FoldedWalk(_))
+    }
+
+    pub(crate) fn can_bin(self, format: Format) -> bool {
+        matches!(self, Self::Atomic(_)) && format.bits == 32
+    }
+
+    pub(crate) fn passes(
+        self,
+        profile: &Profile,
+        format: Format,
+        width: u32,
+        tuples: u32,
+    ) -> Vec<Pass> {
+        let pass = |(variant, tile)| Pass { variant, tile, first_position: 0, positions: tuples };
+        let with =
+            |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
+        match self {
+            Self::Gather => vec![with("UPS_GATHERS", spread(format, STORE))],
+            Self::LastWins => vec![with("UPS_LAST_WINS", spread(format, STORE))],
+            Self::Count => vec![with("UPS_COUNTS", atomic(profile, format, Reduction::Add, 1))],
+            Self::Atomic(reduction) => vec![pass(atomic(profile, format, reduction, width))],
+            Self::Walk(reduction) => walk(format, reduction, width, tuples, false),
+            Self::FoldedWalk(reduction) => walk(format, reduction, width, tuples, true),
+        }
+    }
+}
+
+fn atomic(profile: &Profile, format: Format, reduction: Reduction, width: u32) -> (Variant, Tile) {
+    let has_float_atomics = profile.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC);
+    let format = without_needless_sign(format, reduction);
+    let adds_words = format == Format::WORD && reduction == Reduction::Add;
+    let native: Option<&[File]> = match reduction {
+        _ if format.bits != 32 => None,
+        Reduction::None => Some(STORE),
+        _ if adds_words => Some(&[wgsl::TARGET, wgsl::APPLY_INTEGER_ADD]),
+        Reduction::Add if has_float_atomics => Some(&[wgsl::APPLY_FLOAT_ADD]),
+        _ => None,
+    };
+    if let Some(apply) = native.filter(|_| width >= WIDE) {
+        return spread(format, apply);
+    }
+    // A narrow, long tile has many tuples, and so many of the duplicates.
+    let tile = Tile { max_strip: WIDE, columns: 1, steps: 32 };
+    let variant = tiled("ups_combine", format, tile)
+        .files(native.unwrap_or(&[wgsl::TARGET, wgsl::APPLY_EXCHANGE]))
+        .files(&[reduction_file(reduction), wgsl::COMBINE])
+        // A miss costs far more where it then contends by compare-exchange.
+        .constant("UPS_PROBES", if native.is_some() { 1 } else { 4 })
+        .specialize("UPS_ADDS_WORDS", adds_words);
+    (variant, tile)
+}
+
+fn spread(format: Format, apply: &[File]) -> (Variant, Tile) {
+    let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
+    let variant = tiled("ups_spread", format, tile).files(apply).files(&[wgsl::SPREAD]);
+    (variant.constant("UPS_ITEMS", tile.steps), tile)
+}
+
+fn walk(format: Format, reduction: Reduction, width: u32, tuples: u32, folds: bool) -> Vec<Pass> {
+    let format = without_needless_sign(format, reduction);
+    let (columns, batch) = match (format.bits, reduction) {
+        (32, Reduction::Add) if width >= WIDE => (4, 2),
+        (32, Reduction::Add) => (1, 8),
+        _ => (1, 4),
+    };
+    let tile = Tile { max_strip: 64, columns, steps: 1 };
+    let span = WALK_ROUNDS * batch;
+    let pass = |entry, first_position, positions| {
+        let variant = tiled(entry, format, tile)
+            .files(&[wgsl::TARGET, reduction_file(reduction), wgsl::WALK])
+            .constant("UPS_BATCH", batch)
+            .constant("UPS_BLOCK", BLOCK)
+            .constant("UPS_SPAN", span)
+            .specialize("UPS_FOLDS", folds);
+        Pass { variant, tile, first_position, positions }
+    };
+    let fold = folds.then(|| pass("ups_fold", 0, tuples / BLOCK));
+    let late_spans = (2 * span..tuples).step_by(span as usize).map(|at| pass("ups_walk", at, 1));
+    fold.into_iter().chain([pass("ups_walk", 0, tuples)]).chain(late_spans).collect()
+}
+
+/// Lets types that differ only in their sign share a kernel.
+fn without_needless_sign(format: Format, reduction: Reduction) -> Format {
+    match (format.kind, reduction) {
+        (Kind::Float, _) | (Kind::Signed, Reduction::Min | Reduction::Max) => format,
+        _ => Format::unsigned(format.bits),
+    }
+}
+
+fn reduction_file(reduction: Reduction) -> File {
+    match reduction {
+        Reduction::None => wgsl::REDUCE_NONE,
+        Reduction::Add | Reduction::Mean => wgsl::REDUCE_ADD,
+        Reduction::Mul => wgsl::REDUCE_MUL,
+        Reduction::Min => wgsl::REDUCE_MIN,
+        Reduction::Max => wgsl::REDUCE_MAX,
+    }
+}
+
+fn tiled(entry: &'static str, format: Format, tile: Tile) -> Variant {
+    typed::<TileParams>(entry, format)
+        .files(&[common::COUNT, wgsl::TILE])
+        .constant("UPS_COLUMNS", tile.columns)
+}

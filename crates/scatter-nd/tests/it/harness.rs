@@ -1,0 +1,200 @@
+//! Runs a scatter between guard bytes and on garbage scratch, and compares it with the reference.
+
+use upsweep_scatter_nd::{Count, Element, Index, Reduction, Scatterer, Slice, Status, Tensor};
+use upsweep_testkit::{Gpu, Guarded, Rng, assert_same, both_paths};
+
+use crate::reference::{self, Number};
+
+pub(crate) const REDUCTIONS: [Reduction; 6] = {
+    use Reduction::*;
+    [None, Add, Mul, Min, Max, Mean]
+};
+
+/// Guarded elements of any type, `bool` included.
+pub(crate) struct OnGpu<T> {
+    bytes: Guarded<u8>,
+    original: Vec<T>,
+}
+
+impl<T: Element> OnGpu<T> {
+    pub(crate) fn new(gpu: &Gpu, elements: &[T]) -> Self {
+        Self { bytes: gpu.guarded(bytemuck::cast_slice(elements)), original: elements.into() }
+    }
+
+    pub(crate) fn slice(&self) -> Slice<'_> {
+        let bytes = self.bytes.slice();
+        Slice::at(bytes.buffer(), bytes.offset(), self.original.len())
+    }
+
+    pub(crate) fn tensor(&self, shape: &[usize]) -> Tensor<'_, T> {
+        Tensor::new(self.slice(), shape)
+    }
+
+    #[track_caller]
+    pub(crate) fn read(&self) -> Vec<T> {
+        let bytes = self.bytes.read();
+        bytes.chunks(size_of::<T>()).map(bytemuck::checked::pod_read_unaligned).collect()
+    }
+}
+
+pub(crate) fn bits<T: Number>(values: &[T]) -> Vec<u64> {
+    values.iter().map(|value| value.bits()).collect()
+}
+
+/// Valid tuples for axes of these sizes, about half of whose indices are negative.
+pub(crate) fn random_tuples(rng: &mut Rng, tuples: usize, bounds: &[usize]) -> Vec<i64> {
+    let bounds = bounds.iter().cycle().take(tuples * bounds.len());
+    bounds.map(|&bound| rng.i64(-(bound as i64)..bound as i64)).collect()
+}
+
+#[derive(Clone)]
+pub(crate) struct Case<T, I = i64> {
+    pub(crate) shape: Vec<usize>,
+    pub(crate) depth: usize,
+    pub(crate) tuples: usize,
+    pub(crate) data: Vec<T>,
+    pub(crate) indices: Vec<I>,
+    pub(crate) updates: Vec<T>,
+    pub(crate) options: Options,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    pub(crate) reduction: Reduction,
+    pub(crate) ordered: bool,
+    pub(crate) clamps: bool,
+    pub(crate) copies: bool,
+    pub(crate) count: Option<u32>,
+    pub(crate) count_on_gpu: bool,
+}
+
+impl<T: Number> Case<T> {
+    pub(crate) fn random(shape: &[usize], depth: usize, tuples: usize) -> Self {
+        Self::of_values(shape, depth, tuples, T::any)
+    }
+
+    pub(crate) fn of_values(
+        shape: &[usize],
+        depth: usize,
+        tuples: usize,
+        mut value: impl FnMut(&mut Rng) -> T,
+    ) -> Self {
+        let len: usize = shape.iter().product();
+        let mut rng = Rng::with_seed((31 * len + tuples) as u64);
+        let indices = random_tuples(&mut rng, tuples, &shape[..depth]);
+        let mut values = |len| (0..len).map(|_| value(&mut rng)).collect();
+        let (data, updates) =
+            (values(len), values(tuples * shape[depth..].iter().product::<usize>()));
+        let options = Options::default();
+        Self { shape: shape.into(), depth, tuples, data, indices, updates, options }
+    }
+
+    /// Scatters `updates[i]` to `data[indices[i]]`.
+    pub(crate) fn points(data: &[T], indices: &[i64], updates: &[T]) -> Self {
+        let (data, indices, updates): (Vec<_>, Vec<_>, _) =
+            (data.into(), indices.into(), updates.into());
+        let (shape, tuples) = (vec![data.len()], indices.len());
+        Self { shape, depth: 1, tuples, data, indices, updates, options: Options::default() }
+    }
+
+    /// Sends the tuples to different rows of the first axis, whose size is no multiple of 7919.
+    pub(crate) fn distinct(mut self) -> Self {
+        assert!(self.depth == 1 && self.tuples <= self.shape[0]);
+        self.indices = (0..self.tuples).map(|i| (i * 7919 % self.shape[0]) as i64).collect();
+        self
+    }
+
+    pub(crate) fn indexed_by<I>(self, convert: impl Fn(i64) -> I) -> Case<T, I> {
+        let Self { shape, depth, tuples, data, indices, updates, options } = self;
+        let indices = indices.into_iter().map(convert).collect();
+        Case { shape, depth, tuples, data, indices, updates, options }
+    }
+}
+
+impl<T: Number, I: Index> Case<T, I> {
+    pub(crate) fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.options);
+        self
+    }
+
+    pub(crate) fn by(self, reduction: Reduction) -> Self {
+        self.with(|options| options.reduction = reduction)
+    }
+
+    pub(crate) fn ordered(self) -> Self {
+        self.with(|options| options.ordered = true)
+    }
+
+    #[track_caller]
+    pub(crate) fn run(&self, gpu: &Gpu) -> (Vec<T>, Status) {
+        let (data, updates) = (OnGpu::new(gpu, &self.data), OnGpu::new(gpu, &self.updates));
+        let indices = OnGpu::new(gpu, &self.indices);
+        let reversed: Vec<T> = self.data.iter().rev().copied().collect();
+        let output = self.options.copies.then(|| OnGpu::new(gpu, &reversed));
+        let status = gpu.guarded(&[7u32, 7]);
+        let count = gpu.guarded(&[self.options.count.unwrap_or(0)]);
+
+        let scatterer = Scatterer::new(&gpu.context).unwrap();
+        let mut scatter = scatterer.scatter(
+            data.tensor(&self.shape),
+            indices.tensor(&[self.tuples, self.depth]),
+            updates.tensor(&[&[self.tuples], &self.shape[self.depth..]].concat()),
+        );
+        scatter = scatter.reduction(self.options.reduction).status(status.slice());
+        if self.options.ordered {
+            scatter = scatter.ordered();
+        }
+        if self.options.clamps {
+            scatter = scatter.clamp();
+        }
+        if let Some(output) = &output {
+            scatter = scatter.output(output.slice());
+        }
+        if let Some(number) = self.options.count {
+            let on_gpu = self.options.count_on_gpu;
+            scatter = scatter.count(if on_gpu { count.count() } else { Count::fixed(number) });
+        }
+        let scratch = gpu.garbage(scatter.scratch_size().unwrap());
+        gpu.run(&scatter.scratch(scratch.slice()).plan().unwrap());
+
+        scratch.read();
+        if output.is_some() {
+            assert_same(&bits(&data.read()), &bits(&self.data), "the input of a copy");
+        }
+        (output.unwrap_or(data).read(), bytemuck::cast_slice(&status.read())[0])
+    }
+
+    pub(crate) fn expected(&self) -> (Vec<T>, Status) {
+        let indices: Vec<i64> = self.indices.iter().map(|&index| index.into()).collect();
+        let tuples = self.tuples.min(self.options.count.unwrap_or(u32::MAX) as usize);
+        let (bounds, slice) = self.shape.split_at(self.depth);
+        let (rows, status) = reference::rows(&indices, tuples, bounds, self.options.clamps);
+        let (width, reduction) = (slice.iter().product(), self.options.reduction);
+        (reference::scatter(&self.data, &rows, &self.updates, width, reduction), status)
+    }
+
+    #[track_caller]
+    pub(crate) fn check_on(&self, gpu: &Gpu) {
+        let ((values, status), (expected, expected_status)) = (self.run(gpu), self.expected());
+        let Self { shape, depth, tuples, options, .. } = self;
+        let element = std::any::type_name::<T>();
+        let what = format!("{element} {shape:?}, {tuples} tuples of {depth}, {options:?}, {gpu}");
+        assert_same(&bits(&values), &bits(&expected), &what);
+        assert_eq!(status, expected_status, "{what}");
+    }
+
+    #[track_caller]
+    pub(crate) fn check(&self) {
+        both_paths().iter().for_each(|gpu| self.check_on(gpu));
+    }
+}
+
+/// Small whole numbers, whose sums are exact in any order.
+pub(crate) fn whole(rng: &mut Rng) -> f32 {
+    rng.i8(-8..=8).into()
+}
+
+/// Finite floats of many sizes, whose sums depend on the order.
+pub(crate) fn rough(rng: &mut Rng) -> f32 {
+    (rng.f32() - 0.5) * 2f32.powi(rng.i32(-12..12))
+}

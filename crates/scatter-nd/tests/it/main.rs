@@ -1,0 +1,15 @@
+//! ScatterND and GatherND against serial loops on the CPU.
+
+mod bad_indices;
+mod bins;
+mod errors;
+mod floats;
+mod gather;
+mod harness;
+mod host;
+mod hot_cells;
+mod limits;
+mod plans;
+mod reference;
+mod shapes;
+mod types;

@@ -1,0 +1,170 @@
+//! ONNX's serial loops, on the CPU's own arithmetic.
+
+use std::fmt::Debug;
+
+use half::f16;
+use upsweep_scatter_nd::{Element, F16, Reduction, Status};
+use upsweep_testkit::Rng;
+
+pub(crate) trait Number: Element + Debug {
+    fn reduce(self, update: Self, reduction: Reduction) -> Self;
+    fn over(self, terms: u32) -> Self;
+    /// Any value, with the awkward ones common.
+    fn any(rng: &mut Rng) -> Self;
+    /// The same for every NaN.
+    fn bits(self) -> u64;
+}
+
+macro_rules! integers {
+    ($($ty:ty),*) => {$(
+        impl Number for $ty {
+            fn reduce(self, update: Self, reduction: Reduction) -> Self {
+                match reduction {
+                    Reduction::None => update,
+                    Reduction::Mul => self.wrapping_mul(update),
+                    Reduction::Min => self.min(update),
+                    Reduction::Max => self.max(update),
+                    _ => self.wrapping_add(update),
+                }
+            }
+
+            fn over(self, terms: u32) -> Self {
+                i128::from(self).div_euclid(terms.into()) as Self
+            }
+
+            fn any(rng: &mut Rng) -> Self {
+                let edges = [0, 1, Self::MIN, Self::MAX, !0];
+                edges.get(rng.usize(..40)).copied().unwrap_or(rng.u64(..) as Self)
+            }
+
+            fn bits(self) -> u64 {
+                self as u64
+            }
+        }
+    )*};
+}
+integers!(u8, i8, u16, i16, u32, i32, u64, i64);
+
+impl Number for bool {
+    fn reduce(self, update: Self, reduction: Reduction) -> Self {
+        match reduction {
+            Reduction::None => update,
+            Reduction::Mul | Reduction::Min => self && update,
+            _ => self || update,
+        }
+    }
+
+    fn over(self, _: u32) -> Self {
+        unreachable!("bool has no mean")
+    }
+
+    fn any(rng: &mut Rng) -> Self {
+        rng.bool()
+    }
+
+    fn bits(self) -> u64 {
+        self.into()
+    }
+}
+
+/// Floats with exponents at the ends, near 1 and anywhere, and with fractions that make ties.
+fn any_float_bits(rng: &mut Rng, bits: u32, fraction_bits: u32) -> u64 {
+    let top = (1 << (bits - 1 - fraction_bits)) - 1;
+    let field = match rng.u8(..10) {
+        0 => 0,
+        1 => top - rng.u64(..3),
+        2 | 3 => rng.u64(..top.min(40)),
+        4..=7 => top / 2 - 3 + rng.u64(..7),
+        _ => rng.u64(..top),
+    };
+    let fraction = match rng.u8(..5) {
+        0 => 0,
+        1 => !0 << rng.u32(..fraction_bits),
+        2 => 1 << rng.u32(..fraction_bits),
+        _ => rng.u64(..),
+    };
+    rng.u64(..2) << (bits - 1) | field << fraction_bits | fraction & ((1 << fraction_bits) - 1)
+}
+
+macro_rules! floats {
+    ($($ty:ty, $fraction_bits:expr, $widen:expr, $narrow:expr;)*) => {$(
+        impl Number for $ty {
+            // An f64 has over twice the digits of the narrower types, so rounding twice is exact.
+            fn reduce(self, update: Self, reduction: Reduction) -> Self {
+                let (a, b): (f64, f64) = ($widen(self), $widen(update));
+                $narrow(match reduction {
+                    Reduction::None => return update,
+                    _ if a.is_nan() || b.is_nan() => f64::NAN,
+                    Reduction::Mul => a * b,
+                    Reduction::Min => std::cmp::min_by(a, b, f64::total_cmp),
+                    Reduction::Max => std::cmp::max_by(a, b, f64::total_cmp),
+                    _ => a + b,
+                })
+            }
+
+            fn over(self, terms: u32) -> Self {
+                $narrow($widen(self) / f64::from(terms))
+            }
+
+            fn any(rng: &mut Rng) -> Self {
+                let bits = any_float_bits(rng, 8 * size_of::<Self>() as u32, $fraction_bits);
+                bytemuck::pod_read_unaligned(&bits.to_le_bytes()[..size_of::<Self>()])
+            }
+
+            fn bits(self) -> u64 {
+                let wide: f64 = $widen(self);
+                if wide.is_nan() { !0 } else { wide.to_bits() }
+            }
+        }
+    )*};
+}
+floats! {
+    F16, 10, |x: F16| f16::from_bits(x.0).to_f64(), |x: f64| F16(f16::from_f32(x as f32).to_bits());
+    f32, 23, f64::from, |x: f64| x as f32;
+    f64, 52, f64::from, f64::from;
+}
+
+/// The row that each tuple picks, if any, and the status.
+pub(crate) fn rows(
+    indices: &[i64],
+    tuples: usize,
+    bounds: &[usize],
+    clamps: bool,
+) -> (Vec<Option<usize>>, Status) {
+    let mut status = Status::CLEAN;
+    let rows = (0..tuples).map(|tuple| {
+        let (mut row, mut is_bad) = (0, false);
+        for (&index, &bound) in indices[tuple * bounds.len()..].iter().zip(bounds) {
+            let bound = bound as i64;
+            let position = if index < 0 { index + bound } else { index };
+            is_bad |= !(0..bound).contains(&position);
+            row = row * bound + position.min(bound - 1).max(0);
+        }
+        if is_bad {
+            status.bad_tuples += 1;
+            status.first_bad_tuple = status.first_bad_tuple.min(tuple as u32);
+        }
+        (!is_bad || (clamps && !bounds.contains(&0))).then_some(row as usize)
+    });
+    (rows.collect(), status)
+}
+
+pub(crate) fn scatter<T: Number>(
+    data: &[T],
+    rows: &[Option<usize>],
+    updates: &[T],
+    width: usize,
+    reduction: Reduction,
+) -> Vec<T> {
+    let mut cells: Vec<_> = data.iter().map(|&value| (value, 1)).collect();
+    for (tuple, row) in rows.iter().enumerate() {
+        let Some(row) = row else { continue };
+        for column in 0..width {
+            let (value, terms) = &mut cells[row * width + column];
+            *value = value.reduce(updates[tuple * width + column], reduction);
+            *terms += 1;
+        }
+    }
+    let is_mean = reduction == Reduction::Mean;
+    cells.iter().map(|&(value, terms)| if is_mean { value.over(terms) } else { value }).collect()
+}
