@@ -37,6 +37,7 @@ macro_rules! commands {
 
 commands! {
     Bench => bench,
+    Cases => cases,
     BvhStats => bvh_stats,
     Test => test,
     TestWeb => test_web,

@@ -1,0 +1,78 @@
+//! Elements as the files spell them.
+
+use anyhow::{Context, Result};
+use half::f16;
+use serde_json::Value;
+use upsweep_scatter_nd::{Element, F16};
+
+pub(crate) trait Spelled: Element {
+    /// The gap between 1 and the next float, or zero for an exact type.
+    const EPSILON: f64 = 0.0;
+
+    fn parse(value: &Value) -> Option<Self>;
+
+    /// Two elements are spelled alike if they have the same bits or are both NaN.
+    fn spell(self) -> String;
+
+    fn as_float(self) -> Option<f64> {
+        None
+    }
+}
+
+pub(crate) fn parse<T: Spelled>(field: &str, value: &Value) -> Result<T> {
+    T::parse(value).with_context(|| format!("`{field}` has {value}, which its type cannot hold"))
+}
+
+pub(crate) fn parse_all<T: Spelled>(field: &str, values: &[Value]) -> Result<Vec<T>> {
+    values.iter().map(|value| parse(field, value)).collect()
+}
+
+macro_rules! integers {
+    ($($ty:ty),*) => {$(
+        impl Spelled for $ty {
+            fn parse(value: &Value) -> Option<Self> {
+                value.as_number()?.as_i128()?.try_into().ok()
+            }
+
+            fn spell(self) -> String {
+                self.to_string()
+            }
+        }
+    )*};
+}
+integers!(u8, i8, u16, i16, u32, i32, u64, i64);
+
+impl Spelled for bool {
+    fn parse(value: &Value) -> Option<Self> {
+        value.as_bool().or_else(|| u8::parse(value).filter(|&bit| bit < 2).map(|bit| bit == 1))
+    }
+
+    fn spell(self) -> String {
+        self.to_string()
+    }
+}
+
+macro_rules! floats {
+    ($($ty:ty: $epsilon:expr, $narrow:expr, $widen:expr;)*) => {$(
+        impl Spelled for $ty {
+            const EPSILON: f64 = $epsilon;
+
+            fn parse(value: &Value) -> Option<Self> {
+                value.as_f64().or_else(|| value.as_str()?.parse().ok()).map($narrow)
+            }
+
+            fn spell(self) -> String {
+                format!("{:?}", $widen(self))
+            }
+
+            fn as_float(self) -> Option<f64> {
+                Some($widen(self).into())
+            }
+        }
+    )*};
+}
+floats! {
+    F16: 1.0 / 1024.0, |x| F16(f16::from_f64(x).to_bits()), |x: F16| f16::from_bits(x.0).to_f32();
+    f32: f32::EPSILON as f64, |x| x as f32, f32::from;
+    f64: f64::EPSILON, f64::from, f64::from;
+}

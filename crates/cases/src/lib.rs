@@ -1,0 +1,113 @@
+//! Runs conformance cases through the public API, with guard words around every operand.
+//!
+//! A file has one JSON object a line, whose `op` is `sort`, `scan` or `scatter_nd`. The module of
+//! that name lists the other fields.
+
+mod element;
+mod operand;
+mod scan;
+mod scatter_nd;
+mod sort;
+
+use std::io::Write;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+use upsweep_scan::{Context, Path, requirements, wgpu};
+use upsweep_testkit::Gpu;
+
+#[derive(Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+enum Case {
+    Sort(sort::Case),
+    Scan(scan::Case),
+    ScatterNd(scatter_nd::Case),
+}
+
+/// Runs cases and keeps their score.
+pub struct Runner<W> {
+    gpus: Vec<Gpu>,
+    report: W,
+    passed: usize,
+    failed: usize,
+}
+
+/// The text of a file, without a byte order mark.
+///
+/// # Errors
+/// It is not UTF-8, or has no cases.
+pub fn decode(bytes: Vec<u8>) -> Result<String> {
+    if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
+        bail!("it is UTF-16: save it as UTF-8");
+    }
+    let text = String::from_utf8(bytes).context("it is not UTF-8")?;
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    ensure!(!text.trim().is_empty(), "it has no cases");
+    Ok(text)
+}
+
+impl<W: Write> Runner<W> {
+    /// Opens a device with default limits, and one on the tuned path if the adapter has that.
+    ///
+    /// # Errors
+    /// There is no adapter, or `report` cannot be written.
+    pub fn new(mut report: W) -> Result<Self> {
+        let adapter = upsweep_testkit::adapter().context("no GPU adapter")?;
+        let mut gpus = vec![upsweep_testkit::portable().clone()];
+        let wanted = requirements(&adapter);
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+                required_features: wanted.features,
+                required_limits: wanted.limits,
+                ..Default::default()
+            }))?;
+        let context = Context::new(&device);
+        let has_tuned_path = context.path() == Path::Tuned;
+        gpus.extend(has_tuned_path.then_some(Gpu { device, queue, context }));
+        let paths = if has_tuned_path { "portable and tuned paths" } else { "portable path only" };
+        writeln!(report, "{}: {paths}", adapter.get_info().name)?;
+        Ok(Self { gpus, report, passed: 0, failed: 0 })
+    }
+
+    /// Runs every line of `text`, and reports each failure. A malformed line is a failure.
+    ///
+    /// # Errors
+    /// The report cannot be written.
+    pub fn run(&mut self, file: &str, text: &str) -> Result<()> {
+        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
+            match self.run_line(line) {
+                Ok(()) => self.passed += 1,
+                Err(error) => {
+                    self.failed += 1;
+                    writeln!(self.report, "FAILED {file}:{number}: {error:#}")?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_line(&self, line: &str) -> Result<()> {
+        let object: Value = serde_json::from_str(line).context("not one JSON object")?;
+        let name = object["name"].as_str().unwrap_or("unnamed").to_owned();
+        let case = Case::deserialize(object).with_context(|| name.clone())?;
+        self.gpus.iter().try_for_each(|gpu| {
+            let result = match &case {
+                Case::Sort(case) => case.run(gpu),
+                Case::Scan(case) => case.run(gpu),
+                Case::ScatterNd(case) => case.run(gpu),
+            };
+            result.with_context(|| format!("{name}: {gpu}"))
+        })
+    }
+
+    /// Reports the score, and returns whether every case passed. No case needs anything that a
+    /// device may lack, so none is ever skipped.
+    ///
+    /// # Errors
+    /// The report cannot be written.
+    pub fn finish(mut self) -> Result<bool> {
+        writeln!(self.report, "{} passed, {} failed, 0 skipped", self.passed, self.failed)?;
+        Ok(self.failed == 0)
+    }
+}

@@ -1,0 +1,97 @@
+//! Cases of `sort`. Each runs as keys, as pairs and as an argsort.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+use upsweep_radix_sort::{Count, Key, Slice, Sorter};
+use upsweep_testkit::Gpu;
+
+use crate::element::Spelled;
+use crate::operand::{Maybe, Operand, run_builder, with_each_count};
+
+#[derive(Deserialize)]
+pub(crate) struct Case {
+    key: String,
+    /// Bit patterns.
+    keys: Vec<u64>,
+    /// The permutation of the first `count` keys.
+    order: Vec<u32>,
+    count: Option<u64>,
+    #[serde(default)]
+    descending: bool,
+    /// `[low, high)` of the key after its order-preserving transform.
+    bits: Option<[u32; 2]>,
+    /// Sorts each row alone; `order` still counts from the start of the whole array.
+    row_len: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    Keys,
+    Pairs,
+    Argsort,
+}
+
+impl Case {
+    pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
+        let run = match self.key.as_str() {
+            "u32" => Self::run_as::<u32, u32>,
+            "i32" => Self::run_as::<i32, u32>,
+            "f32" => Self::run_as::<f32, u32>,
+            "u64" => Self::run_as::<u64, u64>,
+            "i64" => Self::run_as::<i64, u64>,
+            "f64" => Self::run_as::<f64, u64>,
+            other => bail!("unknown `key` {other:?}"),
+        };
+        let live = self.count.unwrap_or(u64::MAX).min(self.keys.len() as u64);
+        let is_order = self.order.len() as u64 == live
+            && self.order.iter().all(|&index| u64::from(index) < live);
+        ensure!(is_order, "`order` must have an index below {live} for each of {live} keys");
+        with_each_count(gpu, self.count, |count| {
+            [Form::Keys, Form::Pairs, Form::Argsort].into_iter().try_for_each(|form| {
+                run(self, gpu, count, form).with_context(|| format!("{form:?}"))
+            })
+        })
+    }
+
+    /// `Bits` is the unsigned integer of the key's size, so that even NaNs must keep their bits.
+    fn run_as<K: Key, Bits: Spelled + TryFrom<u64>>(
+        &self,
+        gpu: &Gpu,
+        count: Option<Count<'_>>,
+        form: Form,
+    ) -> Result<()> {
+        let unsorted = self.keys.iter().map(|&bits| Bits::try_from(bits).ok());
+        let unsorted: Vec<_> =
+            unsorted.collect::<Option<_>>().context("a key has too many bits")?;
+        // Values that differ from the indices show that they were moved, and not made up.
+        let tags: Vec<u32> = (0..unsorted.len() as u32).map(|index| !index).collect();
+        let keys = Operand::new(gpu, "keys", &unsorted);
+        let values = Operand::new(gpu, "values", &tags);
+
+        let sorter = Sorter::<K, u32>::new(&gpu.context)?;
+        let (key_slice, value_slice): (Slice<'_>, _) = (keys.slice(), values.slice());
+        let sort = match form {
+            Form::Keys => sorter.keys(key_slice),
+            Form::Pairs => sorter.pairs(key_slice, value_slice),
+            Form::Argsort => sorter.argsort(key_slice, value_slice),
+        };
+        let sort = sort
+            .when(self.descending, |sort| sort.descending())
+            .maybe(count, |sort, count| sort.count(count))
+            .maybe(self.bits, |sort, [low, high]| sort.bits(low..high))
+            .maybe(self.row_len, |sort, row_len| sort.rows(row_len));
+        run_builder!(gpu, sort);
+
+        keys.expect(&if form == Form::Argsort { unsorted } else { self.permuted(&unsorted) })?;
+        values.expect(&match form {
+            Form::Keys => tags,
+            Form::Pairs => self.permuted(&tags),
+            Form::Argsort => [&self.order, &tags[self.order.len()..]].concat(),
+        })
+    }
+
+    fn permuted<T: Copy>(&self, elements: &[T]) -> Vec<T> {
+        let sorted = self.order.iter().map(|&index| elements[index as usize]);
+        sorted.chain(elements[self.order.len()..].iter().copied()).collect()
+    }
+}
