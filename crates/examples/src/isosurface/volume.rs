@@ -49,7 +49,9 @@ impl Volume {
         let (len, needed) = (fs::metadata(path).with_context(unreadable)?.len(), size.voxels());
         let cause = match len / needed {
             0 => "it is truncated, or the size is wrong",
-            2 | 4 if len.is_multiple_of(needed) => "its voxels may be wider than a byte",
+            2 | 4 if len.is_multiple_of(needed) => {
+                "its voxels are wider than a byte, or the size is wrong"
+            }
             _ => "it has a header, or the size is wrong",
         };
         let name = path.display();
