@@ -36,6 +36,8 @@ macro_rules! commands {
 }
 
 commands! {
+    Demo => demo,
+    Example => example,
     Bench => bench,
     Cases => cases,
     BvhStats => bvh_stats,

@@ -4,8 +4,10 @@
 //! [`picture`].
 
 pub mod canvas;
+pub mod demo;
 pub mod gpu;
 pub mod isosurface;
+pub mod neighbours;
 pub mod obj;
 pub mod picture;
 pub mod splats;

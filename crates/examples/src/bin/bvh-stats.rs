@@ -10,6 +10,7 @@ use upsweep_examples::{exit, read_file, tree_report};
 
 /// Reports the quality and the faults of a tree, and fails if it has a fault.
 #[derive(Parser)]
+#[command(bin_name = "cargo xtask bvh-stats")]
 struct Options {
     /// A QBVH6 tree with a Level Zero or GRL header
     file: PathBuf,

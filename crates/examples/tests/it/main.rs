@@ -1,6 +1,8 @@
 //! The examples against the CPU, and their file readers.
 
+mod demo;
 mod isosurface;
+mod neighbours;
 mod obj;
 mod splats;
 mod tree_report;

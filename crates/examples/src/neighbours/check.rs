@@ -1,0 +1,28 @@
+//! A step on the CPU, without a grid.
+
+use std::array::from_fn;
+
+use super::{DAMPING, EDGE, Particle, RADIUS};
+
+/// The particles after one step. Candidates come from a sweep along x.
+pub fn step_on_cpu(particles: &[Particle]) -> Vec<Particle> {
+    let mut by_x: Vec<_> = particles.iter().map(|particle| particle.position).collect();
+    by_x.sort_unstable();
+    let step = |&Particle { position, .. }: &Particle| {
+        let [start, end] =
+            [-RADIUS, RADIUS].map(|reach| by_x.partition_point(|it| it[0] < position[0] + reach));
+        let (mut push, mut within_reach) = ([0; 3], 0);
+        for other in &by_x[start..end] {
+            let [x, y, z] =
+                [position[0] - other[0], position[1] - other[1], position[2] - other[2]];
+            if y.abs() < RADIUS && x * x + y * y + z * z < RADIUS * RADIUS {
+                push = [push[0] + x, push[1] + y, push[2] + z];
+                within_reach += 1;
+            }
+        }
+        let position = from_fn(|axis| (position[axis] + push[axis] / DAMPING).clamp(0, EDGE));
+        // The particle has found itself too.
+        Particle { position, neighbours: within_reach - 1 }
+    };
+    particles.iter().map(step).collect()
+}

@@ -1,0 +1,32 @@
+//! `cargo xtask example`.
+
+use std::fs;
+
+use anyhow::{Result, bail};
+
+use crate::cargo::{Forwarded, Program, root};
+
+/// Run one of the programs in crates/examples; without a name, list them
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    forwarded: Forwarded,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(root().join("crates/examples/src/bin"))? {
+        names.extend(entry?.path().file_stem().map(|stem| stem.to_string_lossy().into_owned()));
+    }
+    names.sort();
+    let usage = format!("Usage: cargo xtask example NAME [--help]\nNames: {}", names.join(", "));
+    let named = args.forwarded.arguments.split_first();
+    let Some((name, arguments)) = named.filter(|(name, _)| *name != "--help" && *name != "-h") else {
+        println!("{usage}");
+        return Ok(());
+    };
+    match names.iter().find(|known| name == known.as_str()) {
+        Some(name) => Program::new(name).run_on_gpu(arguments),
+        None => bail!("there is no example `{}`\n{usage}", name.display()),
+    }
+}
