@@ -12,13 +12,13 @@ fn ups_swap(at: u32, value: vec2u) -> vec2u {
 fn ups_apply(cell: u32, update: u32) {
     let at = ups_params.target_at + cell;
     var term = vec2u(update, 0u);
-    if !ups_hides_subnormals(term) {
+    if ups_field(term) < UPS_HIDES_SUBNORMALS {
         // Zeros are common, and change no cell but -0.
         if (update << 1u) == 0u && bitcast<u32>(atomicLoad(&ups_target[at])) != UPS_ZERO.x {
             return;
         }
-        while term.x != UPS_ZERO.x && !ups_hides_subnormals(term) {
-            term = ups_swap(at, ups_add(ups_swap(at, UPS_ZERO | vec2u(ups_params.zero)), term));
+        while term.x != UPS_ZERO.x && ups_field(term) < UPS_HIDES_SUBNORMALS {
+            term = ups_swap(at, ups_add(ups_swap(at, UPS_ZERO), term));
         }
         if term.x == UPS_ZERO.x {
             return;

@@ -16,6 +16,9 @@ const UPS_ONE = UPS_UNIT * (UPS_TOP_FIELD / 2u);
 const UPS_LEAST = UPS_SIGN + UPS_INFINITY;
 const UPS_GREATEST = UPS_INFINITY;
 
+// An f32 sum with a term of this field or more is not subnormal, and depends on no subnormal.
+const UPS_HIDES_SUBNORMALS = 32u;
+
 // Stands for significand * 2^(exponent - UPS_BIAS - 63).
 struct UpsUnpacked {
     significand: vec2u,
@@ -59,22 +62,20 @@ fn ups_round(exact: UpsUnpacked) -> vec2u {
     return select(packed, vec2u(), ups_is_zero(exact.significand));
 }
 
-// Whether an f32 sum with this term can neither be subnormal nor depend on a subnormal.
-fn ups_hides_subnormals(term: vec2u) -> bool {
-    return ups_field(term) >= 32u;
-}
-
 // A compiler cannot see through the zero, and so cannot reassociate a chain of operations.
 fn ups_pin(result: f32) -> vec2u {
     return vec2u(bitcast<u32>(result) ^ ups_params.zero, 0u);
 }
 
 fn ups_add(a: vec2u, b: vec2u) -> vec2u {
+    let field = max(ups_field(a), ups_field(b));
+    let suits_hardware = (UPS_BITS == 32u) & (field >= UPS_HIDES_SUBNORMALS) & (field < 254u);
+    // Two zeros are too common to send a whole subgroup the long way.
+    if suits_hardware | ups_is_zero((a | b) & ~UPS_SIGN) {
+        return select(a & b, ups_pin(bitcast<f32>(a.x) + bitcast<f32>(b.x)), suits_hardware);
+    }
     let swap = ups_less64(a & ~UPS_SIGN, b & ~UPS_SIGN);
     let large = select(a, b, swap);
-    if UPS_BITS == 32u && ups_hides_subnormals(large) && ups_field(large) < 254u {
-        return ups_pin(bitcast<f32>(a.x) + bitcast<f32>(b.x));
-    }
     let cancels = all((a ^ b) == UPS_SIGN);
     var sum = ups_unpack(large);
     let small = ups_unpack(select(b, a, swap));
@@ -86,7 +87,7 @@ fn ups_add(a: vec2u, b: vec2u) -> vec2u {
     );
     let finite = select(ups_round(sum) | (large & UPS_SIGN), vec2u(), cancels);
     let special = select(large, UPS_NAN, ups_is_nan(large) || cancels);
-    return select(finite, special, ups_field(large) == UPS_TOP_FIELD);
+    return select(finite, special, field == UPS_TOP_FIELD);
 }
 
 fn ups_mul(a: vec2u, b: vec2u) -> vec2u {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::Format;
-use crate::method::{Method, WIDE};
+use crate::method::{Load, Method, WIDE};
 use crate::{Reduction, kernels};
 
 /// The kernels among which the shapes choose. A plan compiles them all, so that a new shape
@@ -18,8 +18,9 @@ pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -
     };
     let mut variants = vec![kernels::resolve()];
     for format in formats {
-        let passes =
-            [1, WIDE].into_iter().flat_map(|width| method.passes(profile, format, width, 0));
+        let passes = [1, WIDE].into_iter().flat_map(|width| {
+            method.passes(profile, Load { format, width, tuples: 0, is_binned: false })
+        });
         variants.extend(passes.map(|pass| pass.variant));
         if method.can_bin(format) {
             variants.extend(kernels::bins().into_iter().chain([kernels::fill()]));

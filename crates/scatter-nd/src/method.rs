@@ -14,6 +14,9 @@ pub(crate) const BLOCK: u32 = 512;
 /// Loop rounds in a span of the walk. Two spans stay below the 65,535 that lavapipe allows.
 const WALK_ROUNDS: u32 = 30_000;
 
+/// Tiles grow only once there are this many.
+const FEWEST_WORKGROUPS: u32 = 64;
+
 const STORE: &[File] = &[wgsl::TARGET, wgsl::APPLY_STORE];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +32,15 @@ pub(crate) enum Method {
     Walk(Reduction),
     /// A walk in which the order is free, so that long runs are first folded block by block.
     FoldedWalk(Reduction),
+}
+
+/// The slices that a method has to move.
+#[derive(Clone, Copy)]
+pub(crate) struct Load {
+    pub(crate) format: Format,
+    pub(crate) width: u32,
+    pub(crate) tuples: u32,
+    pub(crate) is_binned: bool,
 }
 
 /// A kernel of `tile.wgsl` over some positions.
@@ -83,30 +95,27 @@ impl Method {
         matches!(self, Self::Atomic(_)) && format.bits == 32
     }
 
-    pub(crate) fn passes(
-        self,
-        profile: &Profile,
-        format: Format,
-        width: u32,
-        tuples: u32,
-    ) -> Vec<Pass> {
+    pub(crate) fn passes(self, profile: &Profile, load: Load) -> Vec<Pass> {
+        let Load { format, width, tuples, .. } = load;
         let pass = |(variant, tile)| Pass { variant, tile, first_position: 0, positions: tuples };
         let with =
             |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
         match self {
             Self::Gather => vec![with("UPS_GATHERS", spread(format, STORE))],
             Self::LastWins => vec![with("UPS_LAST_WINS", spread(format, STORE))],
-            Self::Count => vec![with("UPS_COUNTS", atomic(profile, format, Reduction::Add, 1))],
-            Self::Atomic(reduction) => vec![pass(atomic(profile, format, reduction, width))],
+            Self::Count => {
+                vec![with("UPS_COUNTS", atomic(profile, Reduction::Add, Load { width: 1, ..load }))]
+            }
+            Self::Atomic(reduction) => vec![pass(atomic(profile, reduction, load))],
             Self::Walk(reduction) => walk(format, reduction, width, tuples, false),
             Self::FoldedWalk(reduction) => walk(format, reduction, width, tuples, true),
         }
     }
 }
 
-fn atomic(profile: &Profile, format: Format, reduction: Reduction, width: u32) -> (Variant, Tile) {
+fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile) {
     let has_float_atomics = profile.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC);
-    let format = without_needless_sign(format, reduction);
+    let format = without_needless_sign(load.format, reduction);
     let adds_words = format == Format::WORD && reduction == Reduction::Add;
     let native: Option<&[File]> = match reduction {
         _ if format.bits != 32 => None,
@@ -115,11 +124,20 @@ fn atomic(profile: &Profile, format: Format, reduction: Reduction, width: u32) -
         Reduction::Add if has_float_atomics => Some(&[wgsl::APPLY_FLOAT_ADD]),
         _ => None,
     };
-    if let Some(apply) = native.filter(|_| width >= WIDE) {
+    if let Some(apply) = native.filter(|_| load.width >= WIDE) {
         return spread(format, apply);
     }
-    // A narrow, long tile has many tuples, and so many of the duplicates.
-    let tile = Tile { max_strip: WIDE, columns: 1, steps: 32 };
+    let most_steps = match (load.is_binned, native) {
+        // Short tiles keep the workgroups that run at once within a few bins.
+        (true, _) if reduction == Reduction::None => 2,
+        (true, _) => 8,
+        (false, Some(_)) => 16,
+        // The longer the tiles, the fewer workgroups contend for a hot cell.
+        (false, None) => 64,
+    };
+    let steps = (load.tuples * load.width).div_ceil(THREADS * FEWEST_WORKGROUPS);
+    // A narrow tile has many tuples, and so many of the duplicates.
+    let tile = Tile { max_strip: WIDE, columns: 1, steps: steps.max(4).min(most_steps) };
     let variant = tiled("ups_combine", format, tile)
         .files(native.unwrap_or(&[wgsl::TARGET, wgsl::APPLY_EXCHANGE]))
         .files(&[reduction_file(reduction), wgsl::COMBINE])

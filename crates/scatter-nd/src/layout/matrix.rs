@@ -7,15 +7,13 @@ use super::tuples::Chunk;
 use crate::Error;
 use crate::element::Format;
 use crate::kernels::{THREADS, TileParams};
-use crate::method::{BLOCK, Method, Tile};
+use crate::method::{BLOCK, Load, Method, Tile};
 use crate::shapes::{Shapes, element_count};
 
 /// Windows start at multiples of this many elements, and so at whole words.
 pub(super) const GRAIN: u32 = 4;
 /// Bytes that a chunk leaves free, so that its slices fit one window when widened to whole grains.
 pub(super) const MARGIN: u64 = 2 * GRAIN as u64 * 8;
-/// Short tiles keep the workgroups that run at once within a few bins.
-const BINNED_STEPS: u32 = 4;
 
 /// The data, with a row for each value of a tuple, and the updates or the gathered output, with a
 /// row for each tuple.
@@ -92,7 +90,9 @@ impl Matrix {
             return Ok(());
         }
         let tuples = chunk.count.limit;
-        let passes = method.passes(planner.profile(), self.format, self.width, tuples);
+        let load =
+            Load { format: self.format, width: self.width, tuples, is_binned: chunk.is_binned };
+        let passes = method.passes(planner.profile(), load);
         let folded_words = 2 * u64::from(tuples / BLOCK) * u64::from(self.width);
         let folded = if method.folds() { planner.scratch(folded_words) } else { Range::NONE };
         let slices = self.windows(planner, self.slices, chunk.first, tuples)?;
@@ -109,8 +109,7 @@ impl Matrix {
                 ("ups_folded", folded),
             ];
             for pass in &passes {
-                let steps = if chunk.is_binned { BINNED_STEPS } else { pass.tile.steps };
-                let grid = Grid::new(Tile { steps, ..pass.tile }, self.width);
+                let grid = Grid::new(pass.tile, self.width);
                 let params = TileParams {
                     count_at: chunk.count.word.at_or_none(),
                     count_limit: tuples,
@@ -119,7 +118,7 @@ impl Matrix {
                     row_count: chunk.row_count,
                     width: self.width,
                     strip: grid.strip,
-                    steps,
+                    steps: pass.tile.steps,
                     tiles_across: grid.tiles_across,
                     source_first: source.first,
                     source_len: source.len,

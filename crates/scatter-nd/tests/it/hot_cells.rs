@@ -15,6 +15,13 @@ fn seventy_thousand_updates_of_one_cell() {
 }
 
 #[test]
+fn the_longest_tiles() {
+    for tuples in [(1 << 20) - 1, (1 << 20) + 1] {
+        Case::of_values(&[1000], 1, tuples, whole).by(Reduction::Add).check();
+    }
+}
+
+#[test]
 fn a_million_ordered_updates_of_one_cell() {
     let case = Case::of_values(&[1], 1, 1_000_000, rough).ordered();
     case.clone().by(Reduction::Add).check();

@@ -8,7 +8,7 @@ use crate::harness::{Case, Options, REDUCTIONS, rough, whole};
 
 #[test]
 fn tuple_counts_around_every_tile() {
-    for tuples in around(&[256, 1024, 2048, 8192]) {
+    for tuples in around(&[256, 1024, 2048, 4096]) {
         Case::of_values(&[3000], 1, tuples, whole).by(Reduction::Add).check();
         Case::of_values(&[300], 1, tuples, rough).by(Reduction::Add).ordered().check();
         Case::<u32>::random(&[300], 1, tuples).ordered().check();
