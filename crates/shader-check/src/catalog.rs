@@ -12,8 +12,12 @@ pub(crate) struct Shader {
 }
 
 fn variants(profile: &Profile) -> Vec<Variant> {
-    let primitives =
-        [upsweep_scan::variants, upsweep_scatter_nd::variants, upsweep_bvh_stats::variants];
+    let primitives = [
+        upsweep_scan::variants,
+        upsweep_radix_sort::variants,
+        upsweep_scatter_nd::variants,
+        upsweep_bvh_stats::variants,
+    ];
     primitives.iter().flat_map(|variants| variants(profile)).chain(shared_variants()).collect()
 }
 

@@ -1,0 +1,13 @@
+//! All of Upsweep as an application uses it. Devices and buffers come from this crate's own
+//! dependency on wgpu 31, or on wgpu 30 with that feature, and nothing here blocks. So the same
+//! [`tour`] runs in a browser, on each driver and with each wgpu.
+
+#[cfg(feature = "wgpu-30")]
+pub extern crate wgpu30 as wgpu;
+#[cfg(not(feature = "wgpu-30"))]
+pub extern crate wgpu31 as wgpu;
+
+mod gpu;
+pub mod tour;
+
+pub use gpu::{Gpu, random_words};

@@ -1,0 +1,50 @@
+//! Devices, and a host-slice call of each primitive.
+
+use pollster::block_on;
+use upsweep_bvh_stats::{Format, Inspector};
+use upsweep_integration::{Gpu, wgpu};
+use upsweep_radix_sort::Sorter;
+use upsweep_scan::{Error, Op, Path, Scanner};
+use upsweep_scatter_nd::{Reduction, Scatterer};
+
+pub(crate) fn open(path: Path, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Gpu {
+    let gpu = block_on(Gpu::open_with(path, adjust)).expect("an adapter");
+    assert_eq!(gpu.context.path(), path);
+    gpu
+}
+
+pub(crate) type Call = fn(&Gpu, &mut [u32]) -> Result<(), Error>;
+
+pub(crate) const CALLS: [(&str, Call); 4] = [
+    ("scan", |gpu, data| {
+        block_on(Scanner::new(&gpu.context, Op::Sum)?.exclusive_slice(&gpu.queue, data)).map(drop)
+    }),
+    ("sort", |gpu, data| block_on(Sorter::<u32>::new(&gpu.context)?.sort_slice(&gpu.queue, data))),
+    ("scatter", |gpu, data| {
+        let (shape, scatterer) = ([data.len()], Scatterer::new(&gpu.context)?);
+        let (indices, updates) = ((&[0i32][..], &[1, 1][..]), (&[5][..], &[1][..]));
+        block_on(scatterer.scatter_slice(
+            &gpu.queue,
+            (data, &shape),
+            indices,
+            updates,
+            Reduction::Add,
+        ))
+    }),
+    ("BVH", |gpu, data| {
+        let inspector = Inspector::new(&gpu.context)?;
+        block_on(inspector.inspect_slice(&gpu.queue, Format::binary(), data)).map(drop)
+    }),
+];
+
+/// The error of `call` on `data`, which counts down to 1 before and after.
+#[track_caller]
+pub(crate) fn refusal(gpu: &Gpu, (name, call): (&str, Call), data: &mut [u32]) -> Error {
+    let error = call(gpu, data).expect_err(name);
+    assert!(data.iter().copied().eq((1..=data.len() as u32).rev()), "{name} changed the data");
+    error
+}
+
+pub(crate) fn countdown(len: u32) -> Vec<u32> {
+    (1..=len).rev().collect()
+}

@@ -1,0 +1,68 @@
+//! Tests of the whole process's memory. They have a binary of their own, and run one at a time.
+
+#[path = "integration/calls.rs"]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+mod calls;
+
+use std::alloc::System;
+use std::sync::Mutex;
+
+use cap::Cap;
+use upsweep_integration::wgpu;
+use upsweep_radix_sort::Sorter;
+use upsweep_scan::{Op, Path, Scanner, Slice};
+
+#[global_allocator]
+static HEAP: Cap<System> = Cap::new(System, usize::MAX);
+static ALONE: Mutex<()> = Mutex::new(());
+
+/// Every resource of wgpu's has a part on the heap, so a leak on the GPU shows there too.
+#[test]
+fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result<()> {
+    let _alone = ALONE.lock();
+    let gpu = calls::open(Path::Tuned, |_| {});
+    let buffer = gpu.buffer(&vec![0u32; 30_000]);
+    let rounds = |count: usize| {
+        for round in 0..count {
+            let data = Slice::new(&buffer, 20_000 + round);
+            let plan = match round % 4 {
+                0 => Sorter::<u32>::new(&gpu.device)?.keys(data).plan()?,
+                _ => Scanner::<u32>::new(&gpu.device, Op::Sum)?.exclusive(data).plan()?,
+            };
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            plan.record(&mut encoder);
+            // wgpu frees its staging memory only after a submit.
+            if round % 100 == 99 {
+                gpu.queue.submit([encoder.finish()]);
+                gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+            }
+        }
+        anyhow::Ok(HEAP.allocated())
+    };
+    let (warm, after) = (rounds(300)?, rounds(10_000)?);
+    assert!(after < warm + 40_000, "the heap grew from {warm} to {after} bytes");
+    Ok(())
+}
+
+/// Leaves the process too little address space for the driver to hold the data.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_failed_allocation_is_an_error() -> anyhow::Result<()> {
+    use rlimit::Resource;
+
+    let _alone = ALONE.lock();
+    let mut data = calls::countdown(30 << 20);
+    for call in calls::CALLS {
+        let gpu =
+            calls::open(Path::Portable, |it| it.memory_hints = wgpu::MemoryHints::MemoryUsage);
+        let status = std::fs::read_to_string("/proc/self/status")?;
+        let size = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB"));
+        let size: u64 = size.unwrap_or_default().trim().parse()?;
+        let (soft, hard) = Resource::AS.get()?;
+        Resource::AS.set((size << 10) + (60 << 20), hard)?;
+        let error = calls::refusal(&gpu, call, &mut data);
+        Resource::AS.set(soft, hard)?;
+        assert_eq!(error, upsweep_scan::Error::OutOfMemory, "{}", call.0);
+    }
+    Ok(())
+}

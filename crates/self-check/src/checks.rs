@@ -1,0 +1,105 @@
+//! One job for each primitive, and its answer from the CPU.
+
+use std::fmt::Debug;
+
+use upsweep_bvh_stats::{BinaryNode, Format, Inspector};
+use upsweep_kernels::Slice;
+use upsweep_kernels::internal::HostJob;
+use upsweep_radix_sort::Sorter;
+use upsweep_scan::{Op, Scanner};
+use upsweep_scatter_nd::{Reduction, Scatterer};
+
+use crate::{Context, Failure, wgpu};
+
+/// Many tiles of every kernel, and a partial one.
+const LEN: usize = 200_003;
+
+/// Out of place, because that is the scan whose workgroups wait for each other.
+pub(crate) async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    let input = words();
+    let scanner = Scanner::<u32>::new(context, Op::Sum)?;
+    let read = HostJob::run(context, queue, |job| {
+        let bytes = bytemuck::cast_slice(&input);
+        let (input, sums) = (job.upload("input", bytes)?, job.upload("output", bytes)?);
+        job.read_back(&sums, bytes.len());
+        scanner.inclusive(Slice::new(&input, LEN)).output(Slice::new(&sums, LEN)).plan()
+    });
+    let sums = read.await?.get(0).chunks(4).map(bytemuck::pod_read_unaligned).collect::<Vec<u32>>();
+    let mut sum = 0u32;
+    let expected = input.iter().map(|&word| {
+        sum = sum.wrapping_add(word);
+        sum
+    });
+    compare("sum", &sums, expected)
+}
+
+pub(crate) async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    // Every byte varies, and keys repeat, so that the order of equal ones shows.
+    let mut keys: Vec<u32> = words().iter().map(|word| word & 0x830f_f0c3).collect();
+    let mut values: Vec<u32> = (0..LEN as u32).collect();
+    let mut expected: Vec<_> = keys.iter().copied().zip(0..).collect();
+    expected.sort_by_key(|&(key, _)| key);
+    Sorter::<u32, u32>::new(context)?.sort_pairs_slice(queue, &mut keys, &mut values).await?;
+    compare("pair", &keys.into_iter().zip(values).collect::<Vec<_>>(), expected)
+}
+
+/// Small whole numbers, whose float sums are exact in any order.
+pub(crate) async fn scatter(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    const CELLS: usize = 5000;
+    let indices: Vec<i32> = words().iter().map(|&word| (word as usize % CELLS) as i32).collect();
+    let updates: Vec<f32> = words().iter().map(|word| (word >> 28) as f32).collect();
+    let (mut data, mut expected) = (vec![1.0; CELLS], vec![1.0; CELLS]);
+    for (&index, update) in indices.iter().zip(&updates) {
+        expected[index as usize] += update;
+    }
+    let (indices, updates) = ((&indices[..], &[LEN, 1][..]), (&updates[..], &[LEN][..]));
+    let scatterer = Scatterer::<f32>::new(context)?;
+    scatterer.scatter_slice(queue, (&mut data, &[CELLS]), indices, updates, Reduction::Add).await?;
+    compare("cell", &data, expected)
+}
+
+/// A full binary tree of unit cubes, in heap order.
+pub(crate) async fn bvh_stats(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    const LEAVES: u32 = 4096;
+    const INNER: u32 = LEAVES - 1;
+    let node = |first, count| BinaryNode { lower: [0.0; 3], upper: [1.0; 3], first, count };
+    let inner = (0..INNER).map(|index| node(2 * index + 1, 0));
+    let tree: Vec<_> = inner.chain((0..LEAVES).map(|index| node(3 * index, 3))).collect();
+    let report = Inspector::new(context)?.inspect_slice(queue, Format::binary(), &tree).await?;
+    let figures = [
+        ("faults", report.faults.len() as f64, 0),
+        ("inner nodes", report.inner_nodes as f64, INNER),
+        ("leaves", report.leaves as f64, LEAVES),
+        ("primitives", report.leaf_items as f64, 3 * LEAVES),
+        ("SAH cost", report.sah_total().round(), INNER + LEAVES),
+    ];
+    let actual = figures.map(|(name, actual, _)| (name, actual));
+    compare("figure", &actual, figures.map(|(name, _, expected)| (name, expected.into())))
+}
+
+/// Marsaglia's xorshift.
+fn words() -> Vec<u32> {
+    let next = |&state: &u32| {
+        let state = state ^ (state << 13);
+        let state = state ^ (state >> 17);
+        Some(state ^ (state << 5))
+    };
+    std::iter::successors(Some(0x9e37_79b9), next).take(LEN).collect()
+}
+
+fn compare<T: PartialEq + Debug>(
+    what: &str,
+    actual: &[T],
+    expected: impl IntoIterator<Item = T>,
+) -> Result<(), Failure> {
+    let mut pairs = actual.iter().zip(expected).enumerate();
+    pairs.find(|(_, (actual, expected))| *actual != expected).map_or(Ok(()), |(at, (is, not))| {
+        Err(Failure::WrongResult(format!("{what} {at} of {} is {is:?}, not {not:?}", actual.len())))
+    })
+}
+
+#[test]
+fn a_wrong_result_names_its_first_difference() {
+    let failure = compare("sum", &[1, 2, 4, 9], [1, 2, 3, 4]).unwrap_err();
+    assert_eq!(failure.to_string(), "wrong result: sum 2 of 4 is 4, not 3");
+}

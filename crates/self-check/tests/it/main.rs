@@ -1,0 +1,32 @@
+//! The self-check as a user calls it.
+
+use upsweep_self_check::{Context, Error, Failure, Path, blocking};
+use upsweep_testkit::{Gpu, tuned};
+
+#[test]
+fn the_report_names_the_adapter_limits_path_and_results() {
+    let gpu = tuned();
+    let forced = Context::portable(&gpu.device);
+    for (context, path) in [(&gpu.context, "tuned"), (&forced, "portable")] {
+        let report = blocking::run(context, &gpu.queue);
+        let text = report.to_string();
+        assert!(report.passed(), "{text}");
+        let results = format!("path: {path}\nscan: ok\nsort: ok\nscatter: ok\nBVH statistics: ok");
+        assert!(text.ends_with(&results), "{text}");
+        assert!(text.contains(&gpu.device.adapter_info().name), "{text}");
+        assert!(
+            text.contains(&format!("max_buffer_size: {}\n", gpu.device.limits().max_buffer_size))
+        );
+    }
+}
+
+#[test]
+fn a_lost_device_fails_every_check() {
+    let gpu = Gpu::open(Path::Portable, |_| {});
+    gpu.device.destroy();
+    let report = blocking::run(&gpu.device, &gpu.queue);
+    assert!(report.to_string().contains("self-check: FAILED"), "{report}");
+    for check in report.checks {
+        assert!(matches!(check.result, Err(Failure::Error(Error::Device { .. }))), "{check:?}");
+    }
+}

@@ -1,0 +1,23 @@
+// Compiles every shader variant with the browser's own compiler.
+
+/** Throws an error that names the `.wgsl` file and line of each fault. */
+export async function compileEveryShader() {
+  const shaders = await (await fetch("shaders.json")).json();
+  const adapter = await navigator.gpu.requestAdapter();
+  const device = await adapter.requestDevice({ requiredFeatures: ["subgroups"] });
+  const faults = new Map();
+  for (const { code, origins, description } of shaders) {
+    device.pushErrorScope("validation");
+    const module = device.createShaderModule({ code });
+    if (await device.popErrorScope()) {
+      const { messages } = await module.getCompilationInfo();
+      const lines = messages.map((it) => `${origins[it.lineNum - 1]}: ${it.type}: ${it.message}`);
+      faults.set(lines.join("\n"), description);
+    }
+  }
+  device.destroy();
+  if (faults.size > 0 || shaders.length === 0) {
+    throw new Error([...faults].map(([fault, where]) => `\n${fault}\n  ${where}`).join(""));
+  }
+  return `${shaders.length} compiled`;
+}

@@ -1,0 +1,62 @@
+// Runs the browser tests and posts their results to `cargo xtask test-web`.
+
+import { compileEveryShader } from "./shaders.js";
+import init, { Device, testHostFunctions, tour } from "./upsweep_web.js";
+
+const post = (path, body) => fetch(path, { method: "POST", body });
+const filter = location.search.slice(1);
+const counts = { passed: 0, failed: 0 };
+
+async function test(name, body) {
+  if (!name.includes(filter)) return;
+  const started = performance.now();
+  const [outcome, text] = await body().then(
+    (note) => ["passed", note ? `ok: ${note}` : "ok"],
+    (error) => ["failed", `FAILED: ${error.message}`],
+  );
+  counts[outcome]++;
+  const seconds = ((performance.now() - started) / 1000).toFixed(1);
+  await post("/log", `test ${name} (${seconds} s) ... ${text}`);
+}
+
+function expect(condition, message) {
+  if (!condition) throw new Error(message);
+}
+
+/** Uses the page as a visitor would. */
+async function visitPage() {
+  const frame = document.body.appendChild(document.createElement("iframe"));
+  await new Promise((loaded) => Object.assign(frame, { onload: loaded, src: "/" }));
+  const element = (id) => frame.contentDocument.getElementById(id);
+  const reach = async (state) => {
+    const status = element("status");
+    while (status.dataset.state !== state) {
+      expect(status.dataset.state !== "failed", `${status.textContent}\n${element("report").textContent}`);
+      await new Promise((resume) => setTimeout(resume, 100));
+    }
+  };
+  await reach("ready");
+  element("largest").value = "14";
+  element("run").click();
+  await reach("done");
+
+  const report = element("report").textContent;
+  expect(report.includes("self-check: passed") && report.includes("path: tuned"), report);
+  const figures = report.split("\n").filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
+  expect(new Set(figures.map((it) => it.case)).size === 3 && figures.every((it) => it.us > 0), report);
+  const dots = [...element("plot").querySelectorAll("circle")].filter((dot) => dot.cy.baseVal.value > 0);
+  expect(dots.length === figures.length, `${dots.length} dots for ${figures.length} figures`);
+}
+
+await init();
+await test("every_shader", compileEveryShader);
+for (const path of ["portable", "tuned"]) {
+  const device = await Device.open(path === "portable");
+  expect(device.path === path, `this browser does not offer the ${path} path`);
+  for (const name of tour()) await test(`${path}::${name}`, () => device.test(name));
+  device.close();
+}
+await test("host_functions", testHostFunctions);
+await test("page", visitPage);
+const verdict = counts.failed === 0 && counts.passed > 0 ? "/passed" : "/failed";
+await post(verdict, `${counts.passed} passed, ${counts.failed} failed`);
