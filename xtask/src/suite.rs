@@ -13,11 +13,9 @@ use crate::process::Environment;
 pub(crate) struct Suite(Vec<PathBuf>);
 
 impl Suite {
-    /// Builds all of them with `features`, or if `quick` only the tests of `crates/integration`.
-    pub(crate) fn build(features: &str, quick: bool) -> Result<Self> {
-        let mut build = cargo("test --workspace --no-run");
-        build.args(["--features", features]).args(quick.then_some("--test=integration"));
-        executables(&mut build, true).map(Self)
+    /// Builds those that the cargo options `selection` choose.
+    pub(crate) fn build(selection: &str) -> Result<Self> {
+        executables(&mut cargo(&format!("test --no-run {selection}")), true).map(Self)
     }
 
     /// Runs the tests that `filters` choose, and returns what they printed.

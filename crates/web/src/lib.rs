@@ -4,7 +4,7 @@
 
 mod benchmark;
 #[cfg(feature = "tests")]
-mod tests;
+pub mod tests;
 
 use upsweep_integration::Gpu;
 use upsweep_scan::Path;

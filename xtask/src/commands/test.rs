@@ -31,7 +31,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let environment = adapter::ensure(Program::new("adapter"))?;
     if args.wgpu_30 {
-        let suite = Suite::build("upsweep-integration/wgpu-30", args.quick)?;
+        let suite = Suite::build(match args.quick {
+            // As an application on wgpu 30 builds it: with no wgpu 31 at all.
+            true => "-p upsweep-integration --test integration --no-default-features -F wgpu-30",
+            false => "--workspace -F upsweep-integration/wgpu-30",
+        })?;
         return suite.run(&args.filters, &environment).map(drop);
     }
     cargo("test --workspace --no-fail-fast --").args(args.filters).envs(environment).run()
@@ -39,7 +43,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 fn matrix(args: &Args) -> Result<()> {
     let probe = Probe::build(Program::new("adapter"))?;
-    let suite = Suite::build("", args.quick)?;
+    let suite = Suite::build(if args.quick { "--workspace --test integration" } else { "--workspace" })?;
     let mut failed = Vec::new();
     for driver in drivers::all(&probe)? {
         println!("\n== {}", driver.name);
