@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use upsweep_examples::demo::{self, Grid};
 use upsweep_examples::gpu::Gpu;
@@ -36,6 +36,15 @@ fn load(path: &Path) -> Result<Vec<[f64; 3]>> {
 fn run(options: Options) -> Result<()> {
     let points = options.file.as_deref().map_or_else(|| Ok(demo::knot(200_000)), load)?;
     let grid = Grid::around(&points, options.cell)?;
+    let (cloud, picture) =
+        (options.folder.file("thinned.obj")?, options.folder.file("thinned.png")?);
+    let is_input = |file: &Path| {
+        file.canonicalize().is_ok_and(|it| cloud.canonicalize().is_ok_and(|out| out == it))
+    };
+    ensure!(
+        !options.file.as_deref().is_some_and(is_input),
+        "the result would replace the input: pass another `--out` folder"
+    );
     let gpu = Gpu::open()?;
     println!("{gpu}\ncell size {}\npoints {}", grid.size, points.len());
 
@@ -52,8 +61,6 @@ fn run(options: Options) -> Result<()> {
     show("of the CPU's check", on_cpu);
 
     let centroids: Vec<_> = thinned.cells.iter().map(|cell| cell.centroid).collect();
-    let (cloud, picture) =
-        (options.folder.file("thinned.obj")?, options.folder.file("thinned.png")?);
     obj::write(&cloud, &centroids, &[])?;
     demo::before_and_after(&grid, &points, &centroids).save(&picture)?;
     println!("wrote {} and {}", cloud.display(), picture.display());
