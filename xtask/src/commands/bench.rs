@@ -2,6 +2,7 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -20,7 +21,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let arguments = args.forwarded.arguments;
     let text: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
     if needs_wgpu_peers(&text.join(" "))
-        && let Err(error) = build_wgpu_peers(bench)
+        && let Err(error) = build_wgpu_peers(&bench.build()?)
     {
         eprintln!("lampshade and wgpu_sort could not be built: {error:#}");
     }
@@ -36,12 +37,12 @@ fn needs_wgpu_peers(arguments: &str) -> bool {
 }
 
 /// Puts their program where the benchmark looks for it: beside itself.
-fn build_wgpu_peers(bench: Program<'_>) -> Result<()> {
+fn build_wgpu_peers(bench: &Path) -> Result<()> {
     let folder = target().join("wgpu-peers");
     cargo("build --release --manifest-path crates/bench/wgpu-peers/Cargo.toml --target-dir")
         .arg(&folder)
         .run()?;
     let name = format!("upsweep-bench-peers{EXE_SUFFIX}");
-    fs::copy(folder.join("release").join(&name), bench.build()?.with_file_name(name))?;
+    fs::copy(folder.join("release").join(&name), bench.with_file_name(name))?;
     Ok(())
 }
