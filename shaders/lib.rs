@@ -65,6 +65,8 @@ files! {
         RANK_PORTABLE = "rank_portable.wgsl",
         RANK_SUBGROUP = "rank_subgroup.wgsl",
         STATE = "state.wgsl",
+        TIES_CHECKED = "ties_checked.wgsl",
+        TIES_EXACT = "ties_exact.wgsl",
         SUM = "sum.wgsl",
         SUM_SHUFFLE = "sum_shuffle.wgsl",
     }

@@ -2,37 +2,24 @@
 // Each workgroup scans its own counts before it adds them to the segment's, so that the sums are
 // already the places where each value starts.
 
-// Neighbouring threads count in different copies, so that equal keys rarely queue for one word.
-var<workgroup> ups_counts: array<atomic<u32>, UPS_MAX_DIGITS * UPS_RADIX * UPS_COPIES>;
+var<workgroup> ups_counts: array<atomic<u32>, UPS_MAX_DIGITS * UPS_RADIX>;
 var<workgroup> ups_varying: atomic<u32>;
 var<workgroup> ups_shared_place: UpsPlace;
-
-fn ups_digit_value(sortable: UpsKey, digit: u32) -> u32 {
-    var words = sortable;
-    return (words[digit / 4u] >> (UPS_DIGIT_BITS * (digit % 4u))) % UPS_RADIX;
-}
 
 fn ups_count_keys(span: UpsSpan) {
     for (var done = ups_thread; done < span.len; done += UPS_THREADS * UPS_ITEMS) {
         var keys: array<UpsKey, UPS_ITEMS>;
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            if done + i * UPS_THREADS < span.len {
-                keys[i] = ups_load_key(span.first + done + i * UPS_THREADS);
-            }
+            keys[i] = ups_load_key(span.first + min(done + i * UPS_THREADS, span.len - 1u));
         }
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            if done + i * UPS_THREADS < span.len {
-                ups_count_key(ups_sortable(keys[i]));
+        for (var index = 0u; index < ups_digits(); index++) {
+            let digit = ups_digit(index);
+            for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+                let counter = index * UPS_RADIX + ups_digit_value(digit, keys[i]);
+                if done + i * UPS_THREADS < span.len {
+                    atomicAdd(&ups_counts[counter], 1u);
+                }
             }
-        }
-    }
-}
-
-fn ups_count_key(sortable: UpsKey) {
-    for (var digit = 0u; digit < UPS_MAX_DIGITS; digit++) { // unroll
-        if digit < ups_digits() {
-            let counter = digit * UPS_RADIX + ups_digit_value(sortable, digit);
-            atomicAdd(&ups_counts[counter * UPS_COPIES + ups_thread % UPS_COPIES], 1u);
         }
     }
 }
@@ -41,10 +28,7 @@ fn ups_count_key(sortable: UpsKey) {
 fn ups_report(word: u32, slot: u32, first_key: UpsKey) {
     var counts = vec4(0u);
     for (var i = 0u; i < 4u; i++) { // unroll
-        let counter = (4u * word + i) * UPS_RADIX + ups_thread;
-        for (var copy = 0u; copy < UPS_COPIES && ups_thread < UPS_RADIX; copy++) {
-            counts[i] += atomicLoad(&ups_counts[counter * UPS_COPIES + (copy + ups_thread / 4u) % UPS_COPIES]);
-        }
+        counts[i] = atomicLoad(&ups_counts[(4u * word + i) * UPS_RADIX + ups_thread % UPS_RADIX]);
     }
     let starts = ups_workgroup_scan(counts).before;
     var digits_that_vary = 0u;
@@ -52,7 +36,7 @@ fn ups_report(word: u32, slot: u32, first_key: UpsKey) {
         let digit = 4u * word + i;
         if digit < ups_digits() && ups_thread < UPS_RADIX {
             atomicAdd(&ups_state[ups_start_at(slot, digit, ups_thread)], starts[i]);
-            digits_that_vary |= u32(counts[i] > 0u && ups_thread != ups_digit_value(first_key, digit)) << digit;
+            digits_that_vary |= u32(counts[i] > 0u && ups_thread != ups_digit_value(ups_digit(digit), first_key)) << digit;
         }
     }
     atomicOr(&ups_varying, digits_that_vary);
@@ -78,7 +62,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
         return;
     }
     let first_key = ups_load_key(place.segment.first);
-    for (var word = ups_thread; word < UPS_MAX_DIGITS * UPS_RADIX * UPS_COPIES; word += UPS_THREADS) {
+    for (var word = ups_thread; word < UPS_MAX_DIGITS * UPS_RADIX; word += UPS_THREADS) {
         atomicStore(&ups_counts[word], 0u);
     }
     for (var word = ups_thread; word < ups_div_ceil(span.len, UPS_TILE) * UPS_RADIX; word += UPS_THREADS) {
@@ -90,7 +74,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     workgroupBarrier();
 
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        ups_report(word, place.slot, ups_sortable(first_key));
+        ups_report(word, place.slot, first_key);
     }
     if ups_thread == 0u {
         atomicOr(&ups_state[ups_slot_at(place.slot) + UPS_SLOT_VARYING], atomicLoad(&ups_varying));

@@ -4,7 +4,7 @@ alias UpsKey = array<u32, 1>;
 
 // The key as an unsigned number, from bit `shift` up.
 fn ups_ordered(key: UpsKey, shift: u32) -> UpsKey {
-    return UpsKey((key[0] ^ ups_params.flip_high ^ (ups_float_flip(key[0]) >> 1u)) >> shift);
+    return UpsKey(((key[0] ^ (ups_float_flip(key[0]) >> 1u)) >> shift) ^ (ups_params.flip_high >> shift));
 }
 
 // Only the bits that are sorted by.

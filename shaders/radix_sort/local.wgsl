@@ -14,7 +14,7 @@ fn ups_origin(i: u32) -> u32 {
     return ups_tile_first + i * UPS_THREADS + ups_thread;
 }
 
-fn ups_is_live(i: u32) -> bool {
+fn ups_may_read(i: u32) -> bool {
     return ups_spans[i].len > 0u;
 }
 
@@ -23,7 +23,11 @@ fn ups_slot(i: u32) -> u32 {
 }
 
 fn ups_target(i: u32) -> u32 {
-    return select(UPS_NONE, ups_origin(i), ups_is_live(i));
+    return ups_origin(i);
+}
+
+fn ups_has_target(i: u32) -> bool {
+    return ups_may_read(i);
 }
 
 // The last segment in low..=high that starts at or before `index`, or else `low`.
@@ -65,32 +69,37 @@ fn ups_claim_elements() {
     }
 }
 
+fn ups_sibling(i: u32, width: u32) -> u32 {
+    return (ups_positions[i] & ~(width - 1u)) ^ width;
+}
+
 fn ups_merge(width: u32, held: array<UpsKey, UPS_ITEMS>) {
     var keys = held;
-    // The position within the segment up to which the sibling run is known to order before.
+    // The slots up to which the sibling run is known to order before, and at which it ends.
     var passed: array<u32, UPS_ITEMS>;
     var ends: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        passed[i] = (ups_positions[i] & ~(width - 1u)) ^ width;
-        ends[i] = min(passed[i] + width, ups_spans[i].len);
+        let len = max(ups_spans[i].len, 1u);
+        passed[i] = ups_spans[i].first + min(ups_sibling(i, width), len);
+        ends[i] = ups_spans[i].first + min(ups_sibling(i, width) + width, len);
     }
-    for (var step = width; step > 0u; step /= 2u) {
+    // There are width + 1 outcomes. Allowing for more takes no extra step, and keeps the probes off
+    // powers of two, which would all fall in one memory bank.
+    for (var outcomes = width + 1u + width * 79u / 128u; outcomes > 1u; outcomes -= outcomes / 2u) {
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            if passed[i] + step <= ends[i] {
-                let other = ups_staged_key(ups_spans[i].first + passed[i] + step - 1u);
-                // Ties go to the earlier run.
-                let is_later_run = (ups_positions[i] & width) != 0u;
-                if select(ups_is_less(other, keys[i]), !ups_is_less(keys[i], other), is_later_run) {
-                    passed[i] += step;
-                }
-            }
+            let probe = min(passed[i] + outcomes / 2u, ends[i]);
+            let other = ups_staged_key(probe - 1u);
+            // Ties go to the earlier run.
+            let is_later_run = (ups_positions[i] & width) != 0u;
+            let is_before = ups_is_less(other, keys[i]) | (is_later_run & !ups_is_less(keys[i], other));
+            passed[i] = select(passed[i], probe, is_before);
         }
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let sibling = (ups_positions[i] & ~(width - 1u)) ^ width;
-        let merged = (ups_positions[i] & ~width) + passed[i] - sibling;
+        let len = max(ups_spans[i].len, 1u);
+        let overtaken = passed[i] - ups_spans[i].first - min(ups_sibling(i, width), len);
         // Offsets that are out of order can make segments overlap, and runs unsorted.
-        ups_positions[i] = min(merged, max(ups_spans[i].len, 1u) - 1u);
+        ups_positions[i] = min((ups_positions[i] & ~width) + overtaken, len - 1u);
     }
 }
 
@@ -101,7 +110,7 @@ fn ups_sort_local(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_claim_elements();
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if ups_is_live(i) {
+        if ups_may_read(i) {
             keys[i] = ups_load_key(ups_origin(i));
         }
     }

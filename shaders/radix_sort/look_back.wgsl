@@ -58,7 +58,7 @@ fn ups_count_late_tile(task: UpsTask, index: u32) {
     workgroupBarrier();
     let first = task.place.segment.first + index * UPS_TILE;
     for (var element = ups_thread; element < UPS_TILE; element += UPS_THREADS) {
-        atomicAdd(&ups_shifts[ups_digit(task, ups_load_key(first + element))], 1u);
+        atomicAdd(&ups_shifts[ups_digit_value(task.digit, ups_load_key(first + element))], 1u);
     }
     workgroupBarrier();
 }

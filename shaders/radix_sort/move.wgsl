@@ -20,14 +20,17 @@ fn ups_staged_key(slot: u32) -> UpsKey {
 
 fn ups_load_words(of_values: bool, word: u32) -> array<u32, UPS_ITEMS> {
     var words: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let origin = ups_origin(i);
-        words[i] = origin;
-        if ups_is_live(i) && !of_values {
-            words[i] = ups_source_key_word(origin * UPS_KEY_STRIDE + word);
+    if of_values && ups_params.numbers_values != 0u {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            words[i] = ups_origin(i);
         }
-        if ups_is_live(i) && of_values && ups_params.numbers_values == 0u {
-            words[i] = ups_source_value_word(origin * UPS_VALUE_WORDS + word);
+        return words;
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if of_values && ups_may_read(i) {
+            words[i] = ups_source_value_word(ups_origin(i) * UPS_VALUE_WORDS + word);
+        } else if ups_may_read(i) {
+            words[i] = ups_source_key_word(ups_origin(i) * UPS_KEY_STRIDE + word);
         }
     }
     return words;
@@ -41,13 +44,13 @@ fn ups_store_words(of_values: bool, word: u32, loaded: array<u32, UPS_ITEMS>) {
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let moved = atomicLoad(&ups_stage[i * UPS_THREADS + ups_thread]);
-        let index = ups_target(i);
-        if index != UPS_NONE && of_values {
-            ups_target_values[ups_params.target_values_at + index * UPS_VALUE_WORDS + word] = moved;
-        }
-        if index != UPS_NONE && !of_values {
-            ups_target_keys[ups_params.target_keys_at + index * UPS_KEY_STRIDE + word] = moved;
+        words[i] = atomicLoad(&ups_stage[i * UPS_THREADS + ups_thread]);
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if of_values && ups_has_target(i) {
+            ups_target_values[ups_params.target_values_at + ups_target(i) * UPS_VALUE_WORDS + word] = words[i];
+        } else if ups_has_target(i) {
+            ups_target_keys[ups_params.target_keys_at + ups_target(i) * UPS_KEY_STRIDE + word] = words[i];
         }
     }
 }

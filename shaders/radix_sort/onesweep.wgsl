@@ -14,9 +14,9 @@ struct UpsTask {
     // The tile within the segment, and its elements: none when there is nothing to do.
     index: u32,
     span: UpsSpan,
-    digit: u32,
-    shift: u32,
-    mask: u32,
+    digit_index: u32,
+    // Its mask is zero in a dispatch that merely moves.
+    digit: UpsDigit,
     stores_keys: u32,
 }
 
@@ -30,47 +30,42 @@ var<workgroup> ups_shared_task: UpsTask;
 var<workgroup> ups_shifts: array<atomic<u32>, UPS_RADIX>;
 
 var<private> ups_span: UpsSpan;
+var<private> ups_segment_span: UpsSpan;
+var<private> ups_digit_values: array<u32, UPS_ITEMS>;
+// First each key's rank among its group's keys with the same digit value, then its slot.
 var<private> ups_slots: array<u32, UPS_ITEMS>;
-var<private> ups_targets: array<u32, UPS_ITEMS>;
+// Where in the segment each of the slots that this thread stores goes.
+var<private> ups_positions: array<u32, UPS_ITEMS>;
 
 fn ups_in_tile(i: u32) -> u32 {
     return (ups_group() * UPS_ITEMS + i) * ups_group_size() + ups_group_member();
 }
 
+// Padding reads the last element, so that no load sits behind a branch of its own.
 fn ups_origin(i: u32) -> u32 {
-    return ups_span.first + ups_in_tile(i);
+    return ups_span.first + min(ups_in_tile(i), ups_span.len - 1u);
 }
 
-fn ups_is_live(i: u32) -> bool {
-    return ups_in_tile(i) < ups_span.len;
+fn ups_may_read(i: u32) -> bool {
+    return true;
 }
 
 fn ups_slot(i: u32) -> u32 {
-    if UPS_KNOB1 == 1u {
-        return (ups_slots[i / 2u] >> (16u * (i % 2u))) & 0xffffu;
-    }
     return ups_slots[i];
 }
 
-fn ups_add_to_slot(i: u32, amount: u32) {
-    if UPS_KNOB1 == 1u {
-        ups_slots[i / 2u] += amount << (16u * (i % 2u));
-    } else {
-        ups_slots[i] += amount;
-    }
+fn ups_target(i: u32) -> u32 {
+    return ups_segment_span.first + ups_positions[i];
 }
 
-fn ups_target(i: u32) -> u32 {
-    return ups_targets[i];
+// Padding lands past the segment's end. So may anything, if offsets make segments overlap.
+fn ups_has_target(i: u32) -> bool {
+    return ups_positions[i] < ups_segment_span.len;
 }
 
 // The digit values that this thread tallies and looks back for, if below UPS_RADIX.
 fn ups_owned_value(i: u32) -> u32 {
     return ups_thread * UPS_OWNED + i;
-}
-
-fn ups_digit(task: UpsTask, key: UpsKey) -> u32 {
-    return ups_ordered(key, task.shift)[0] & task.mask;
 }
 
 // The dispatches take the digits that vary, in order. One or two more then merely move the
@@ -92,23 +87,30 @@ fn ups_draw_task() -> UpsTask {
         digits_that_vary &= digits_that_vary - 1u;
     }
     if digits_that_vary != 0u {
-        task.digit = firstTrailingBit(digits_that_vary);
-        task.shift = ups_params.low_bit + UPS_DIGIT_BITS * task.digit;
-        task.mask = ups_low_bits(ups_params.bits - UPS_DIGIT_BITS * task.digit) % UPS_RADIX;
+        task.digit_index = firstTrailingBit(digits_that_vary);
+        task.digit = ups_digit(task.digit_index);
     }
     return task;
 }
 
-// Publishes the tile's counts, and turns each group's counters into where its keys start.
-fn ups_tally(task: UpsTask) -> array<UpsTally, UPS_OWNED> {
+// Starts each tally from where its value starts in the segment.
+fn ups_start_tallies(task: UpsTask) -> array<UpsTally, UPS_OWNED> {
     var tallies: array<UpsTally, UPS_OWNED>;
+    for (var i = 0u; i < UPS_OWNED; i++) { // unroll
+        if task.digit.mask != 0u && ups_owned_value(i) < UPS_RADIX {
+            tallies[i].shift = atomicLoad(&ups_state[ups_start_at(task.place.slot, task.digit_index, ups_owned_value(i))]);
+        }
+    }
+    return tallies;
+}
+
+// Publishes the tile's counts, and turns each group's counters into where its keys start.
+fn ups_tally(task: UpsTask, started: array<UpsTally, UPS_OWNED>) -> array<UpsTally, UPS_OWNED> {
+    var tallies = started;
     var own_total = 0u;
     for (var i = 0u; i < UPS_OWNED; i++) { // unroll
         let value = ups_owned_value(i);
         if value < UPS_RADIX {
-            if task.mask != 0u {
-                tallies[i].shift = atomicLoad(&ups_state[ups_start_at(task.place.slot, task.digit, value)]);
-            }
             for (var row = 0u; row < ups_counter_rows(); row++) {
                 tallies[i].count += ups_counter_total(atomicLoad(&ups_stage[row * UPS_RADIX + value]));
             }
@@ -131,18 +133,22 @@ fn ups_tally(task: UpsTask) -> array<UpsTally, UPS_OWNED> {
     return tallies;
 }
 
+// Works out the targets from the staged keys, and stores those.
 fn ups_store_keys(task: UpsTask) {
+    var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let slot = i * UPS_THREADS + ups_thread;
-        var key = ups_staged_key(slot);
-        let position = atomicLoad(&ups_shifts[ups_digit(task, key)]) + slot;
-        // Padding lands past the segment's end. So may anything, if offsets make segments overlap.
-        let is_live = position < task.place.segment.len;
-        let index = task.place.segment.first + position;
-        ups_targets[i] = select(UPS_NONE, index, is_live);
-        if is_live && task.stores_keys != 0u {
+        keys[i] = ups_staged_key(i * UPS_THREADS + ups_thread);
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_positions[i] = atomicLoad(&ups_shifts[ups_digit_value(task.digit, keys[i])]) + i * UPS_THREADS + ups_thread;
+    }
+    if task.stores_keys == 0u {
+        return;
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if ups_has_target(i) {
             for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-                ups_target_keys[ups_params.target_keys_at + index * UPS_KEY_STRIDE + word] = key[word];
+                ups_target_keys[ups_params.target_keys_at + ups_target(i) * UPS_KEY_STRIDE + word] = keys[i][word];
             }
         }
     }
@@ -163,40 +169,49 @@ fn ups_onesweep(builtins: UpsBuiltins) {
         return;
     }
     ups_span = task.span;
+    ups_segment_span = task.place.segment;
 
-    // The last tile is padded with keys that sort to its end.
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        keys[i] = ups_last_key();
-        if ups_is_live(i) {
-            keys[i] = ups_load_key(ups_origin(i));
+        keys[i] = ups_load_key(ups_origin(i));
+    }
+    var tallies = ups_start_tallies(task);
+    // The last tile is padded with keys that sort to its end.
+    if task.span.len < UPS_TILE {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            if ups_in_tile(i) >= task.span.len {
+                keys[i] = ups_last_key();
+            }
         }
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_add_to_slot(i, ups_rank(ups_digit(task, keys[i])));
+        ups_digit_values[i] = ups_digit_value(task.digit, keys[i]);
     }
+    ups_rank_keys();
     workgroupBarrier();
 
-    let tallies = ups_tally(task);
+    tallies = ups_tally(task, tallies);
     workgroupBarrier();
 
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_add_to_slot(i, ups_group_start(ups_digit(task, keys[i])));
+        ups_slots[i] += ups_group_start(ups_digit_values[i]);
     }
     workgroupBarrier();
+    ups_settle_ties();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_stage_key(ups_slot(i), keys[i]);
     }
 
+    // Asked for now, the values arrive while the workgroup looks back.
     var values: array<u32, UPS_ITEMS>;
-    if UPS_KNOB2 == 1u && UPS_VALUE_WORDS > 0u {
+    if UPS_VALUE_WORDS > 0u {
         values = ups_load_words(true, 0u);
     }
     ups_look_back(task, tallies);
     ups_store_keys(task);
-    if UPS_KNOB2 == 1u && UPS_VALUE_WORDS > 0u {
+    if UPS_VALUE_WORDS > 0u {
         ups_store_words(true, 0u, values);
     }
+    ups_move_words(true, 1u, UPS_VALUE_WORDS);
     ups_move_words(false, UPS_KEY_WORDS, UPS_KEY_STRIDE);
-    ups_move_words(true, UPS_KNOB2, UPS_VALUE_WORDS);
 }

@@ -47,10 +47,9 @@ const UPS_ROWS = 1u;
 const UPS_OFFSETS = 2u;
 
 @group(0) @binding(0) var<uniform> ups_params: UpsParams;
-// The sources are declared writable so that one pipeline serves wherever scratch lies.
-@group(0) @binding(2) var<storage, read_write> ups_source_keys: array<u32>;
+@group(0) @binding(2) var<storage, read> ups_source_keys: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_target_keys: array<u32>;
-@group(0) @binding(4) var<storage, read_write> ups_source_values: array<u32>;
+@group(0) @binding(4) var<storage, read> ups_source_values: array<u32>;
 @group(0) @binding(5) var<storage, read_write> ups_target_values: array<u32>;
 @group(0) @binding(6) var<storage, read> ups_offsets: array<u32>;
 

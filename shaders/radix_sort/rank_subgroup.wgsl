@@ -1,5 +1,5 @@
-// Ranks equal digits within a subgroup by ballots. A row of counters serves two subgroups, one in
-// each half of its words.
+// Ranks equal digits within a subgroup by ballots. Where subgroups are many, a row of counters
+// serves two of them, one in each half of its words.
 
 fn ups_group_size() -> u32 {
     return ups_lanes;
@@ -14,33 +14,28 @@ fn ups_group_member() -> u32 {
 }
 
 fn ups_counter_rows() -> u32 {
-    return (UPS_THREADS / ups_lanes + 1u) / 2u;
+    return (UPS_THREADS / ups_lanes + UPS_SHARERS - 1u) / UPS_SHARERS;
 }
 
 fn ups_own_counter(value: u32) -> u32 {
-    return ups_subgroup / 2u * UPS_RADIX + value;
+    return ups_subgroup / UPS_SHARERS * UPS_RADIX + value;
 }
 
 fn ups_own_half() -> u32 {
-    return ups_subgroup % 2u * 16u;
+    return ups_subgroup % UPS_SHARERS * 16u;
+}
+
+fn ups_own_part(counter: u32) -> u32 {
+    return select(counter, (counter >> ups_own_half()) & 0xffffu, UPS_SHARERS == 2u);
 }
 
 // How many earlier keys of this subgroup have this digit value.
 fn ups_rank(value: u32) -> u32 {
-    if UPS_KNOB0 == 1u {
-        return (atomicAdd(&ups_stage[ups_own_counter(value)], 1u << ups_own_half()) >> ups_own_half()) & 0xffffu;
-    }
     var peers = subgroupBallot(true);
     for (var bit = 0u; bit < 8u; bit++) { // unroll
         let is_set = (value & (1u << bit)) != 0u;
         let votes = subgroupBallot(is_set);
-        if UPS_KNOB0 == 2u {
-            peers &= votes ^ vec4(select(~0u, 0u, is_set));
-        } else if UPS_KNOB0 == 3u {
-            if is_set { peers &= votes; } else { peers &= ~votes; }
-        } else {
-            peers &= select(~votes, votes, is_set);
-        }
+        peers &= select(~votes, votes, is_set);
     }
     var earlier = 0u;
     var last = 0u;
@@ -54,18 +49,18 @@ fn ups_rank(value: u32) -> u32 {
     if ups_lane == last {
         counter = atomicAdd(&ups_stage[ups_own_counter(value)], (earlier + 1u) << ups_own_half());
     }
-    return ((subgroupShuffle(counter, last) >> ups_own_half()) & 0xffffu) + earlier;
+    return ups_own_part(subgroupShuffle(counter, last)) + earlier;
 }
 
 fn ups_counter_total(counter: u32) -> u32 {
-    return (counter & 0xffffu) + (counter >> 16u);
+    return select(counter, (counter & 0xffffu) + (counter >> 16u), UPS_SHARERS == 2u);
 }
 
 // What replaces a counter once it is known where its keys start in the tile.
 fn ups_counter_starts(counter: u32, start: u32) -> u32 {
-    return start * 0x10001u + (counter << 16u);
+    return select(start, start * 0x10001u + (counter << 16u), UPS_SHARERS == 2u);
 }
 
 fn ups_group_start(value: u32) -> u32 {
-    return (atomicLoad(&ups_stage[ups_own_counter(value)]) >> ups_own_half()) & 0xffffu;
+    return ups_own_part(atomicLoad(&ups_stage[ups_own_counter(value)]));
 }

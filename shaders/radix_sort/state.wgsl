@@ -32,6 +32,20 @@ fn ups_digits() -> u32 {
     return ups_div_ceil(ups_params.bits, UPS_DIGIT_BITS);
 }
 
+struct UpsDigit {
+    shift: u32,
+    mask: u32,
+}
+
+fn ups_digit(index: u32) -> UpsDigit {
+    let below = UPS_DIGIT_BITS * index;
+    return UpsDigit(ups_params.low_bit + below, ups_low_bits(ups_params.bits - below) % UPS_RADIX);
+}
+
+fn ups_digit_value(digit: UpsDigit, key: UpsKey) -> u32 {
+    return ups_ordered(key, digit.shift)[0] & digit.mask;
+}
+
 fn ups_slot_at(slot: u32) -> u32 {
     return UPS_HEADER_WORDS + slot * (UPS_HEADER_WORDS + ups_digits() * UPS_RADIX);
 }

@@ -8,28 +8,23 @@ override UPS_ROWS: bool;
 fn ups_is_head(index: u32) -> bool {
     let boundary = index + u32(UPS_REVERSE);
     if UPS_ROWS {
-        return (ups_params.first + boundary) % ups_params.length == 0u;
+        // Whether the row length divides it, without a division; see `divisibility_test` in Rust.
+        let product = (ups_params.first + boundary) * ups_params.divisor.x;
+        return ((product >> ups_params.divisor.y) | (product << ((32u - ups_params.divisor.y) % 32u))) <= ups_params.divisor.z;
     }
     // The last element has no flag after it; the scan starts there, so either answer is right.
     return ups_extra[min(ups_params.extra_at + boundary, arrayLength(&ups_extra) - 1u)] != 0u;
 }
 
 fn ups_load(index: u32) -> UpsItem {
-    var item = ups_load_element(index);
+    let value = ups_value(ups_load_element(index));
     let is_head = ups_is_head(index);
-    if is_head {
-        item = ups_combine(ups_initial(), item);
-    }
-    item[UPS_HEAD] = u32(is_head);
-    return item;
+    return ups_item(ups_choose(value, ups_value_combine(ups_value(ups_initial()), value), is_head), u32(is_head));
 }
 
 fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
     if UPS_INCLUSIVE {
         return through;
     }
-    if item[UPS_HEAD] != 0u {
-        return ups_initial();
-    }
-    return before;
+    return ups_item(ups_choose(ups_value(before), ups_value(ups_initial()), item[UPS_HEAD] != 0u), through[UPS_HEAD]);
 }

@@ -23,9 +23,16 @@ fn ups_identity() -> UpsItem {
     return ups_item(ups_value_identity(), 0u);
 }
 
-fn ups_combine(a: UpsItem, b: UpsItem) -> UpsItem {
-    if b[UPS_HEAD] != 0u {
-        return b;
+// Without a branch, which would cost drivers their certainty that subgroups stay together.
+fn ups_choose(otherwise: UpsValue, chosen: UpsValue, condition: bool) -> UpsValue {
+    var value: UpsValue;
+    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+        value[word] = select(otherwise[word], chosen[word], condition);
     }
-    return ups_item(ups_value_combine(ups_value(a), ups_value(b)), a[UPS_HEAD]);
+    return value;
+}
+
+fn ups_combine(a: UpsItem, b: UpsItem) -> UpsItem {
+    let joined = ups_value_combine(ups_value(a), ups_value(b));
+    return ups_item(ups_choose(joined, ups_value(b), b[UPS_HEAD] != 0u), a[UPS_HEAD] | b[UPS_HEAD]);
 }

@@ -2,10 +2,10 @@
 
 override UPS_KEPT_WORDS: u32;
 
-// Marks an element that is not kept with a position that no output has.
+// Marks an element that is not kept with a position that no output has: a binding holds under 2^30.
 fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
     var result = before;
-    result[0] = select(UPS_NONE, before[0], item[0] != 0u);
+    result[0] = before[0] + select(1u << 31u, 0u, item[0] != 0u);
     return result;
 }
 

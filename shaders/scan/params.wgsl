@@ -30,6 +30,7 @@ struct UpsParams {
     // The chunks that this dispatch of `columns` covers.
     chunks: u32,
     initial: array<vec4u, 8>,
+    divisor: vec3u,
 }
 
 override UPS_INCLUSIVE: bool = false;
@@ -53,10 +54,8 @@ fn ups_input_word(word: u32) -> u32 {
 // What precedes the first element of the input, and of each segment.
 fn ups_initial() -> UpsItem {
     var item = ups_identity();
-    if ups_params.has_initial != 0u {
-        for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
-            item[word] = ups_params.initial[word / 4u][word % 4u];
-        }
+    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+        item[word] = select(item[word], ups_params.initial[word / 4u][word % 4u], ups_params.has_initial != 0u);
     }
     return item;
 }

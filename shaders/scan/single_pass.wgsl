@@ -2,8 +2,8 @@
 // nodes that this completes, and then to combine the nodes before its tile. When a node is late,
 // the workgroup computes that node itself and returns to its duty, so it never depends on another.
 //
-// Each of these jobs gathers an item a thread and scans them. They share one loop so that a total
-// comes from the very same instructions whoever computes it, which makes floats repeatable.
+// These jobs share one loop so that a total comes from the very same instructions whoever computes
+// it, which makes floats repeatable.
 
 // The job of combining all that precedes the tile.
 const UPS_PREFIX = UPS_LEVELS;
@@ -57,14 +57,17 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
     var duty = 0u;
     var job = ups_ancestor(tile, duty);
     var loaded_tile = UPS_NONE;
-    var in_tile: UpsScanned;
+    var tile_total: UpsItem;
     var prefix: UpsItem;
     loop {
-        var item: UpsItem;
+        var total: UpsItem;
         if job.level == 0u {
-            item = ups_load_tile(ups_scanned_span(job.index, tiles, count));
+            ups_load_tile(ups_scanned_span(job.index, tiles, count));
+            total = ups_scan_tile();
+            tile_total = total;
+            loaded_tile = job.index;
         } else {
-            item = ups_gather(job, tile, tag);
+            let item = ups_gather(job, tile, tag);
             let late = workgroupUniformLoad(&ups_late);
             if late != 0u {
                 ups_note_fallback();
@@ -73,18 +76,14 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
                 job = UpsNode((late - 1u) >> UPS_TILE_BITS, (late - 1u) & UPS_TILE_MASK);
                 continue;
             }
-        }
-        let scanned = ups_workgroup_scan(item);
-        if job.level == 0u {
-            loaded_tile = job.index;
-            in_tile = scanned;
+            total = ups_workgroup_scan(item).total;
         }
 
         let was_duty = job.level == duty && job.index == ups_ancestor(tile, duty).index;
         if job.level == UPS_PREFIX {
-            prefix = ups_combine(ups_initial(), scanned.total);
+            prefix = ups_combine(ups_initial(), total);
         } else if ups_thread == 0u && duty <= UPS_PREFIX && !(was_duty && ups_is_stalled(job.index)) {
-            ups_publish(job, tag, scanned.total);
+            ups_publish(job, tag, total);
         }
         if was_duty {
             duty = select(max(duty + 1u, UPS_PREFIX), duty + 1u, ups_is_last_child(job));
@@ -103,7 +102,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
     }
 
     if tile == tiles - 1u {
-        ups_store_total(ups_combine(prefix, in_tile.total));
+        ups_store_total(ups_combine(prefix, tile_total));
     }
-    ups_finish_tile(ups_scanned_span(tile, tiles, count), ups_combine(prefix, in_tile.before));
+    ups_store_tile(ups_scanned_span(tile, tiles, count), prefix);
 }

@@ -7,17 +7,16 @@ override UPS_COMMUTES: bool = false;
 fn ups_reduce_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let tile = ups_params.first_workgroup + group.x;
-    let span = ups_span(tile, ups_count());
-    var own = ups_identity();
+    ups_load_tile(ups_span(tile, ups_count()));
+    var total = ups_identity();
     if UPS_COMMUTES {
-        var items = ups_load_striped(span);
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            own = ups_combine(own, items[i]);
+            total = ups_combine(total, ups_items[i]);
         }
+        total = ups_workgroup_scan(total).total;
     } else {
-        own = ups_load_tile(span);
+        total = ups_scan_tile();
     }
-    let total = ups_workgroup_scan(own).total;
     if ups_params.partials_at == UPS_NONE {
         ups_store_total(ups_combine(ups_initial(), total));
     } else if ups_thread == 0u {
@@ -32,7 +31,7 @@ fn ups_scan_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u, @b
     let tile = ups_params.first_workgroup + grid.x - 1u - group.x;
     let span = ups_span(tile, ups_count());
     let seed = ups_seed(tile);
-    let scanned = ups_workgroup_scan(ups_load_tile(span));
-    ups_store_total(ups_combine(seed, scanned.total));
-    ups_finish_tile(span, ups_combine(seed, scanned.before));
+    ups_load_tile(span);
+    ups_store_total(ups_combine(seed, ups_scan_tile()));
+    ups_store_tile(span, seed);
 }

@@ -45,13 +45,10 @@ fn set(tuning: &mut Tuning, setting: &str) -> Result<()> {
         "sort_local" => tuning.sort_local = shape(value)?,
         "histogram" => tuning.histogram = shape(value)?,
         "histogram_workgroups" => tuning.histogram_workgroups = value.parse::<NonZeroU32>()?.get(),
-        "histogram_copies" => tuning.histogram_copies = value.parse::<NonZeroU32>()?.get(),
+        "scan_rounds" => tuning.scan_rounds = value.parse::<NonZeroU32>()?.get(),
+        "orderly_atomics" => tuning.orderly_atomics = value.parse()?,
         "look_back_stride" => tuning.look_back_stride = value.parse::<NonZeroU32>()?.get(),
         "polls" => tuning.polls = value.parse()?,
-        "knob0" => tuning.knobs[0] = value.parse()?,
-        "knob1" => tuning.knobs[1] = value.parse()?,
-        "knob2" => tuning.knobs[2] = value.parse()?,
-        "knob3" => tuning.knobs[3] = value.parse()?,
         _ => bail!("the fields are those of {tuning:?}"),
     }
     Ok(())

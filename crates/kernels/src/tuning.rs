@@ -22,8 +22,10 @@ const fn shape(threads: u32, items: u32) -> Shape {
 /// One row's choices. Kernels scale a shape down for elements wider than a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tuning {
-    /// Scan tiles. An odd number of items keeps threads on different memory banks.
+    /// One round of a scan tile. An odd number of items keeps threads on different memory banks.
     pub scan: Shape,
+    /// The rounds in a scan tile.
+    pub scan_rounds: u32,
     /// Sort tiles.
     pub sort: Shape,
     /// Sort tiles for inputs too short to fill the device with the others.
@@ -36,14 +38,13 @@ pub struct Tuning {
     pub histogram: Shape,
     /// The most workgroups that share the histogram of one input.
     pub histogram_workgroups: u32,
-    /// The most copies of the counters in one workgroup.
-    pub histogram_copies: u32,
+    /// Whether the lanes of an atomic in workgroup memory usually go in order. The sort then ranks
+    /// by atomics alone, and checks the outcome. Either answer is correct on every device.
+    pub orderly_atomics: bool,
     /// How many earlier tiles a sort tile asks about at once.
     pub look_back_stride: u32,
     /// How often a tile asks for a predecessor's result before it does that work itself.
     pub polls: u32,
-    /// Experiments.
-    pub knobs: [u32; 4],
 }
 
 /// A row of the table, and what a device needs to take it.
@@ -61,17 +62,17 @@ const NVIDIA: u32 = 0x10de;
 pub(crate) const PORTABLE: (&str, Tuning) = (
     "portable",
     Tuning {
-        scan: shape(128, 29),
+        scan: shape(256, 7),
+        scan_rounds: 3,
         sort: shape(128, 24),
         sort_narrow: shape(128, 24),
         sort_narrow_up_to: 0,
         sort_local: shape(256, 16),
         histogram: shape(256, 8),
         histogram_workgroups: 768,
-        histogram_copies: 8,
+        orderly_atomics: false,
         look_back_stride: 4,
         polls: 64,
-        knobs: [0; 4],
     },
 );
 
@@ -84,17 +85,17 @@ pub(crate) const TUNED: &[Row] = &[
         threads: 1024,
         workgroup_memory: 48 << 10,
         tuning: Tuning {
-            scan: shape(256, 33),
-            sort: shape(512, 20),
+            scan: shape(128, 11),
+            scan_rounds: 4,
+            sort: shape(256, 22),
             sort_narrow: shape(256, 12),
             sort_narrow_up_to: 1 << 19,
             sort_local: shape(1024, 4),
-            histogram: shape(256, 8),
-            histogram_workgroups: 768,
-            histogram_copies: 8,
+            histogram: shape(512, 16),
+            histogram_workgroups: 264,
+            orderly_atomics: true,
             look_back_stride: 4,
             polls: 64,
-            knobs: [0; 4],
         },
     },
     Row {
@@ -103,7 +104,7 @@ pub(crate) const TUNED: &[Row] = &[
         min_lanes: 8,
         threads: 256,
         workgroup_memory: 32 << 10,
-        tuning: Tuning { scan: shape(256, 15), sort: shape(256, 16), ..PORTABLE.1 },
+        tuning: Tuning { sort: shape(256, 16), ..PORTABLE.1 },
     },
     Row {
         name: "4 lanes or more",
@@ -111,7 +112,7 @@ pub(crate) const TUNED: &[Row] = &[
         min_lanes: 4,
         threads: 256,
         workgroup_memory: 32 << 10,
-        tuning: Tuning { scan: shape(256, 15), ..PORTABLE.1 },
+        tuning: PORTABLE.1,
     },
 ];
 

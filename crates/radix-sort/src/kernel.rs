@@ -129,14 +129,11 @@ impl Kernel {
 
     pub(crate) fn histogram(self, tile: Shape, profile: &Profile) -> Variant {
         let (shape, digits) = (self.scaled(profile.tuning.histogram), 4 * self.key_words);
-        let room = profile.limits.max_compute_workgroup_storage_size - 5 * 1024;
-        let copies = (room / (4 * digits * RADIX)).min(profile.tuning.histogram_copies);
         let variant = with_state(self.reading_keys("ups_histogram", shape.threads), tile);
         with_sum(variant, "vec4u", RADIX, profile)
             .files(&[sort::HISTOGRAM])
             .constant("UPS_ITEMS", shape.items)
             .constant("UPS_MAX_DIGITS", digits)
-            .constant("UPS_COPIES", 1 << copies.ilog2())
             .unchecked()
     }
 
@@ -146,19 +143,20 @@ impl Kernel {
             .files(&[sort::ONESWEEP, sort::LOOK_BACK])
             .bounded_wait(profile)
             .constant("UPS_OWNED", RADIX.div_ceil(tile.threads))
-            .constant("UPS_STRIDE", profile.tuning.look_back_stride)
-            .constant("UPS_KNOB0", profile.tuning.knobs[0])
-            .constant("UPS_KNOB1", profile.tuning.knobs[1])
-            .constant("UPS_KNOB2", profile.tuning.knobs[2]);
-        match profile.path {
-            Path::Tuned => variant
-                .files(&[sort::RANK_SUBGROUP])
-                .constant("UPS_MAX_COUNTER_ROWS", (tile.threads / profile.min_lanes).div_ceil(2))
-                .constant("UPS_BALLOT_WORDS", profile.max_lanes.div_ceil(32)),
-            _ => variant
-                .files(&[sort::RANK_PORTABLE])
-                .constant("UPS_MAX_COUNTER_ROWS", tile.threads / 16),
+            .constant("UPS_STRIDE", profile.tuning.look_back_stride);
+        if profile.path != Path::Tuned {
+            let variant = variant.files(&[sort::RANK_PORTABLE, sort::TIES_EXACT]);
+            return variant.constant("UPS_MAX_COUNTER_ROWS", tile.threads / 16);
         }
+        let subgroups = tile.threads / profile.min_lanes;
+        let sharers = if subgroups * RADIX <= tile.tile() * self.key_words { 1 } else { 2 };
+        let ties =
+            if profile.tuning.orderly_atomics { sort::TIES_CHECKED } else { sort::TIES_EXACT };
+        variant
+            .files(&[sort::RANK_SUBGROUP, ties])
+            .constant("UPS_SHARERS", sharers)
+            .constant("UPS_MAX_COUNTER_ROWS", subgroups.div_ceil(sharers))
+            .constant("UPS_BALLOT_WORDS", profile.max_lanes.div_ceil(32))
     }
 }
 

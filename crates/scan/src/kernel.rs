@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use upsweep_kernels::internal::shaders::{common, scan};
-use upsweep_kernels::internal::{Profile, Shape, UserOperator, Variant};
+use upsweep_kernels::internal::{Profile, Shape, Tuning, UserOperator, Variant};
 use upsweep_kernels::{Path, params};
 
 use crate::operator::{Op, Operator, numbers};
 
 /// The widest value, which is as much as the parameters can hold for an initial value.
 pub(crate) const MAX_WORDS: usize = 32;
+
+/// Beyond this, wide items cost more in workgroups that fit the registers than they save in tiles.
+const MOST_WIDE_ROUNDS: u32 = 3;
 
 pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
 
@@ -32,6 +35,7 @@ params! {
         chunk: u32,
         chunks: u32,
         initial: [u32; MAX_WORDS],
+        divisor: [u32; 3],
     }
 }
 
@@ -82,6 +86,10 @@ impl Kernel {
         Self { io, inclusive: false, in_place: true, ..self.clone() }
     }
 
+    pub(crate) fn compacts(&self) -> bool {
+        matches!(self.io, Io::Select { .. } | Io::Runs { .. })
+    }
+
     fn is_segmented(&self) -> bool {
         matches!(self.io, Io::Heads | Io::Rows | Io::SegmentTotals)
     }
@@ -104,25 +112,33 @@ impl Kernel {
         (2 * self.item_words()).next_multiple_of(8)
     }
 
-    /// The tuned shape, shrunk until this kernel's items fit workgroup memory.
     pub(crate) fn shape(&self, profile: &Profile) -> Shape {
-        let Shape { mut threads, items } = profile.tuning.scan;
-        let mut items = (items / self.item_words()).saturating_sub(1) | 1;
-        let bytes = |threads: u32, items: u32| {
+        let (round, rounds) = self.rounds(profile);
+        Shape { items: round.items * rounds, ..round }
+    }
+
+    /// The tuned round and number of rounds, shrunk to take about as much memory with wider items.
+    fn rounds(&self, profile: &Profile) -> (Shape, u32) {
+        let (Tuning { scan, scan_rounds, .. }, words) = (profile.tuning, self.item_words());
+        let mut round = Shape { items: (scan.items / words) | 1, ..scan };
+        let bytes = |round: Shape| {
             let scan_items = match profile.path {
-                Path::Tuned => threads / profile.min_lanes,
-                _ => threads + threads / 16,
+                Path::Tuned => round.threads / profile.min_lanes,
+                _ => round.threads + round.threads / 16,
             };
-            4 * self.item_words() * (threads * items + scan_items) + 64
+            4 * words * (round.tile() + scan_items) + 64
         };
-        while bytes(threads, items) > profile.limits.max_compute_workgroup_storage_size {
-            if items > 1 {
-                items -= 2;
+        while bytes(round) > profile.limits.max_compute_workgroup_storage_size {
+            if round.items > 1 {
+                round.items -= 2;
             } else {
-                threads /= 2;
+                round.threads /= 2;
             }
         }
-        Shape { threads, items }
+        // A compaction also holds a word of each value in registers.
+        let registers = round.items * (words + u32::from(self.compacts()));
+        let most = if words == 1 { scan_rounds } else { scan_rounds.min(MOST_WIDE_ROUNDS) };
+        (round, (scan.items * scan_rounds).div_ceil(registers).min(most))
     }
 
     pub(crate) fn variant(&self, entry: Entry, profile: &Profile) -> Variant {
@@ -130,9 +146,13 @@ impl Kernel {
         let reduces = matches!(entry, Entry::ReduceTiles | Entry::ReduceColumns);
         let shape = if is_columns { COLUMNS } else { self.shape(profile) };
         let tiled = |name| {
+            let (round, rounds) = self.rounds(profile);
             let variant = Variant::new::<ScanParams>(name)
                 .workgroup_scan(profile, shape.threads)
-                .files(&[scan::TILE]);
+                .files(&[scan::TILE])
+                .constant("UPS_RUN_LENGTH", round.items)
+                .constant("UPS_ROUNDS", rounds)
+                .unchecked();
             if profile.path == Path::Tuned { variant.files(&[scan::SHUFFLE]) } else { variant }
         };
         let variant = match entry {
@@ -155,7 +175,6 @@ impl Kernel {
             .files(&[scan::PARAMS, common::COUNT, item])
             .constant("UPS_THREADS", shape.threads)
             .constant("UPS_ITEMS", shape.items)
-            .constant("UPS_KNOB3", profile.tuning.knobs[3])
             .constant("UPS_VALUE_WORDS", self.operator.words())
             .constant("UPS_ITEM_WORDS", self.item_words())
             .specialize("UPS_REVERSE", self.reverse)

@@ -154,7 +154,7 @@ impl<'a, T: Pod> Scan<'a, T> {
             job.extra = planner.input("heads", heads, 4, len)?;
         }
         job.set_initial(self.initial.as_ref().map(bytemuck::bytes_of));
-        job.params.length = axes.map_or(0, |axes| axes.length);
+        job.params.divisor = divisibility_test(axes.map_or(1, |axes| axes.length));
         match axes {
             Some(axes) if axes.inner > 1 => job.scan_columns(&mut planner, axes)?,
             _ => job.scan(&mut planner)?,
@@ -185,4 +185,13 @@ impl<'a, T: Pod> Scan<'a, T> {
         let [outer, length, inner] = shape.map(|size| size as u32);
         Ok((len > 0).then_some(Axes { outer, length, inner }))
     }
+}
+
+/// A multiplier, a rotation to the right and a bound: they take exactly the multiples of `divisor`
+/// to at most the bound (Granlund and Montgomery's test).
+fn divisibility_test(divisor: u32) -> [u32; 3] {
+    let odd = divisor >> divisor.trailing_zeros();
+    // Each of Newton's steps doubles the correct bits of the inverse, from 3.
+    let inverse = (0..4).fold(odd, |x, _| x.wrapping_mul(2u32.wrapping_sub(odd.wrapping_mul(x))));
+    [inverse, divisor.trailing_zeros(), u32::MAX / divisor]
 }

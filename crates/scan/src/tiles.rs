@@ -4,7 +4,7 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Planner, Profile, Range};
 
-use crate::kernel::{Entry, Io, Kernel, ScanParams};
+use crate::kernel::{Entry, Kernel, ScanParams};
 
 /// The shape of the tree in `scan/tree.wgsl`.
 const TREE_FAN: u32 = 32;
@@ -37,10 +37,6 @@ impl Kernel {
     /// A fallback reads another tile's input, which a scan in place may have overwritten.
     pub(crate) fn allows_single_pass(&self, profile: &Profile) -> bool {
         !self.in_place && self.shape(profile).threads >= TREE_FAN * TREE_LEVELS
-    }
-
-    fn compacts(&self) -> bool {
-        matches!(self.io, Io::Select { .. } | Io::Runs { .. })
     }
 }
 

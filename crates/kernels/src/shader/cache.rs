@@ -104,6 +104,32 @@ impl Cache {
         lock(&self.slots).len()
     }
 
+    /// Compiles the new ones among `variants` side by side, where there are threads. A failure is
+    /// left for [`kernel`](Self::kernel) to meet again.
+    pub(crate) fn compile_all<'a>(&self, variants: impl Iterator<Item = &'a Variant>, web: bool) {
+        #[cfg(not(target_family = "wasm"))]
+        {
+            let slots = lock(&self.slots);
+            let new: std::collections::HashSet<_> =
+                variants.filter(|variant| !slots.contains_key(variant)).collect();
+            drop(slots);
+            if new.len() > 1 {
+                std::thread::scope(|scope| {
+                    for variant in new {
+                        let compile = move || drop(self.kernel(variant, web));
+                        drop(
+                            std::thread::Builder::new()
+                                .stack_size(8 << 20)
+                                .spawn_scoped(scope, compile),
+                        );
+                    }
+                });
+            }
+        }
+        #[cfg(target_family = "wasm")]
+        let _ = (variants, web);
+    }
+
     fn compile(&self, variant: &Variant, web: bool) -> Result<Kernel, Error> {
         let label = Some(variant.entry);
         let bindings = variant.bindings()?;

@@ -1,7 +1,7 @@
 //! The bounded wait, and repeatability.
 
 use upsweep_radix_sort::Sorter;
-use upsweep_testkit::{assert_same, both_paths};
+use upsweep_testkit::{assert_same, both_paths, tuned};
 
 use crate::reference::{Options, check, keys, with_small_tiles};
 
@@ -22,6 +22,18 @@ fn late_tiles_are_counted_by_their_successors() {
         check::<u64, 1>(&gpu, &keys(2, 4000, !0), &options);
         assert!(gpu.read::<u32>(&fallbacks)[0] > 0);
     }
+}
+
+#[test]
+fn ranks_from_plain_atomics_are_checked_and_mended() {
+    let gpu = with_small_tiles(tuned()).with_tuning(|tuning| tuning.orderly_atomics = true);
+    // No tile is late, so only the mending counts.
+    let (stressed, mendings) = gpu.with_stalls(u32::MAX);
+    for mask in [!0, 0x0f0f_0101] {
+        check::<u32, 1>(&gpu, &keys(4, 20_001, mask), &Options::default());
+        check::<u32, 1>(&stressed, &keys(4, 20_001, mask), &Options::default());
+    }
+    assert!(gpu.read::<u32>(&mendings)[0] > 20);
 }
 
 #[test]

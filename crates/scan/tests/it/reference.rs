@@ -36,12 +36,15 @@ pub(crate) fn sum(gpu: &Gpu) -> Subject<'_, u32> {
 }
 
 pub(crate) fn tile(gpu: &Gpu) -> usize {
-    gpu.profile().tuning.scan.tile() as usize
+    let tuning = gpu.profile().tuning;
+    (tuning.scan.tile() * tuning.scan_rounds) as usize
 }
 
 /// The same device with tiles of 128 elements, so that short inputs reach the upper levels.
 pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
-    gpu.with_tuning(|tuning| (tuning.scan.threads, tuning.scan.items) = (128, 1))
+    gpu.with_tuning(|tuning| {
+        (tuning.scan.threads, tuning.scan.items, tuning.scan_rounds) = (128, 1, 1)
+    })
 }
 
 fn words<T: Pod>(values: &[T]) -> &[u32] {
