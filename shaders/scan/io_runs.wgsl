@@ -3,11 +3,7 @@
 @group(0) @binding(4) var<storage, read_write> ups_extra: array<u32>;
 
 fn ups_load(index: u32) -> UpsItem {
-    let next = min(index + 1u, ups_count() - 1u);
-    var ends = next == index;
-    for (var word = 0u; word < UPS_KEPT_WORDS; word++) {
-        ends |= ups_input_word(index * UPS_KEPT_WORDS + word) != ups_input_word(next * UPS_KEPT_WORDS + word);
-    }
+    let ends = ups_ends_run(index);
     return UpsItem(u32(ends), select(0u, index + 1u, ends));
 }
 

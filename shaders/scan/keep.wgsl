@@ -1,7 +1,5 @@
 // What the compactions share. The first word of an item counts the kept elements.
 
-override UPS_KEPT_WORDS: u32;
-
 // Marks an element that is not kept with a position that no output has: a binding holds under 2^30.
 fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
     var result = before;

@@ -36,6 +36,8 @@ struct UpsParams {
 override UPS_INCLUSIVE: bool = false;
 override UPS_REVERSE: bool = false;
 override UPS_IN_PLACE: bool = false;
+// The words in a value that is selected or compared.
+override UPS_KEPT_WORDS: u32 = 0u;
 
 @group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_input: array<u32>;

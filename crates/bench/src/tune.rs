@@ -28,15 +28,15 @@ const SWEEPS: &[Sweep] = &[
         field: "scan",
         case: "scan_u32",
         log2_n: 26,
-        threads: &[128, 256, 512, 1024],
-        items: &[7, 11, 15, 19, 23, 29, 33, 39, 45],
+        threads: &[128, 256, 512],
+        items: &[3, 5, 7, 9, 11, 13],
     },
     Sweep {
         field: "sort",
         case: "sort_pairs_u32",
         log2_n: 24,
         threads: &[128, 256, 384, 512, 1024],
-        items: &[8, 12, 16, 20, 24, 28, 32],
+        items: &[8, 11, 14, 16, 20, 22, 24, 28],
     },
     Sweep {
         field: "sort_narrow",

@@ -48,6 +48,7 @@ fn set(tuning: &mut Tuning, setting: &str) -> Result<()> {
         "scan_rounds" => tuning.scan_rounds = value.parse::<NonZeroU32>()?.get(),
         "orderly_atomics" => tuning.orderly_atomics = value.parse()?,
         "look_back_stride" => tuning.look_back_stride = value.parse::<NonZeroU32>()?.get(),
+        "shader_checks" => tuning.shader_checks = value.parse()?,
         "polls" => tuning.polls = value.parse()?,
         _ => bail!("the fields are those of {tuning:?}"),
     }

@@ -70,3 +70,10 @@ impl<'a> Count<'a> {
         Self(CountSource::Gpu(Slice::at(buffer, offset, 1)))
     }
 }
+
+/// The `u32` at the start of the slice, so that where one plan writes a count another can read it.
+impl<'a> From<Slice<'a>> for Count<'a> {
+    fn from(slice: Slice<'a>) -> Self {
+        Self(CountSource::Gpu(slice))
+    }
+}

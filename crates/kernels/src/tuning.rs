@@ -41,6 +41,8 @@ pub struct Tuning {
     /// Whether the lanes of an atomic in workgroup memory usually go in order. The sort then ranks
     /// by atomics alone, and checks the outcome. Either answer is correct on every device.
     pub orderly_atomics: bool,
+    /// Whether to keep wgpu's checks in the kernels that would go without, to measure their cost.
+    pub shader_checks: bool,
     /// How many earlier tiles a sort tile asks about at once.
     pub look_back_stride: u32,
     /// How often a tile asks for a predecessor's result before it does that work itself.
@@ -71,6 +73,7 @@ pub(crate) const PORTABLE: (&str, Tuning) = (
         histogram: shape(256, 8),
         histogram_workgroups: 768,
         orderly_atomics: false,
+        shader_checks: false,
         look_back_stride: 4,
         polls: 64,
     },
@@ -94,6 +97,7 @@ pub(crate) const TUNED: &[Row] = &[
             histogram: shape(512, 16),
             histogram_workgroups: 264,
             orderly_atomics: true,
+            shader_checks: false,
             look_back_stride: 4,
             polls: 64,
         },

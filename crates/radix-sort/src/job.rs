@@ -119,7 +119,7 @@ impl Job {
     ) -> Result<(), Error> {
         self.params.local_stride = stride;
         let workgroups = workgroups(self.count.limit.into(), stride)?;
-        self.dispatch(planner, self.kernel.local(shape), workgroups, &[])
+        self.dispatch(planner, self.kernel.local(shape, planner.profile()), workgroups, &[])
     }
 
     /// The parameters and the bindings of a dispatch that moves the arrays along this job's routes.

@@ -98,19 +98,19 @@ impl Kernel {
             .specialize("UPS_LAYOUT", self.layout as u32)
     }
 
-    fn moving(self, entry: &'static str, shape: Shape) -> Variant {
+    fn moving(self, entry: &'static str, shape: Shape, profile: &Profile) -> Variant {
         self.reading_keys(entry, shape.threads)
             .files(&[sort::MOVE])
             .constant("UPS_ITEMS", shape.items)
             .specialize("UPS_VALUE_WORDS", self.value_words)
-            .unchecked()
+            .unchecked(profile)
     }
 
-    pub(crate) fn local(self, shape: Shape) -> Variant {
+    pub(crate) fn local(self, shape: Shape, profile: &Profile) -> Variant {
         // To this kernel a whole input is one row.
         let layout = if self.layout == Layout::Whole { Layout::Rows } else { self.layout };
         Self { layout, ..self }
-            .moving("ups_sort_local", shape)
+            .moving("ups_sort_local", shape, profile)
             .files(&[common::THREAD_PORTABLE, sort::LOCAL])
             .specialize("UPS_MAY_BE_IN_PLACE", true)
     }
@@ -134,11 +134,11 @@ impl Kernel {
             .files(&[sort::HISTOGRAM])
             .constant("UPS_ITEMS", shape.items)
             .constant("UPS_MAX_DIGITS", digits)
-            .unchecked()
+            .unchecked(profile)
     }
 
     pub(crate) fn onesweep(self, tile: Shape, profile: &Profile) -> Variant {
-        let variant = with_state(self.moving("ups_onesweep", tile), tile);
+        let variant = with_state(self.moving("ups_onesweep", tile, profile), tile);
         let variant = with_sum(variant, "u32", tile.threads.min(RADIX), profile)
             .files(&[sort::ONESWEEP, sort::LOOK_BACK])
             .bounded_wait(profile)
@@ -189,7 +189,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
             for len in [1, u32::MAX] {
                 let tile = kernel.tile_shape(len, profile);
                 for variant in [
-                    kernel.local(kernel.local_shape(len, profile)),
+                    kernel.local(kernel.local_shape(len, profile), profile),
                     kernel.clear_state(tile),
                     kernel.list_long_segments(tile),
                     kernel.histogram(tile, profile),

@@ -99,6 +99,27 @@ impl<T: Pod> Compactor<T> {
         self.compaction(Source::Runs { values, lengths }, output, kept)
     }
 
+    /// Gives each value, as a `u32`, the number of its run of values with the same bits, from 0.
+    /// `output` must be as long as `values`.
+    ///
+    /// ```
+    /// # use upsweep_scan::{Compactor, Slice};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let (cells, numbers, runs) = (gpu.buffer(&[7u32, 7, 9]), gpu.buffer(&[0u32; 3]), gpu.buffer(&[0u32]));
+    /// let [c, n] = [&cells, &numbers].map(|buffer| Slice::new(buffer, 3));
+    /// gpu.run(&Compactor::<u32>::new(&gpu.device)?.run_numbers(c, n, Slice::new(&runs, 1)).plan()?);
+    /// assert_eq!((gpu.read::<u32>(&numbers), gpu.read::<u32>(&runs)), (vec![0, 0, 1], vec![2]));
+    /// # Ok::<(), upsweep_scan::Error>(())
+    /// ```
+    pub fn run_numbers<'a>(
+        &'a self,
+        values: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        self.compaction(Source::RunNumbers { values }, output, kept)
+    }
+
     fn compaction<'a>(
         &'a self,
         source: Source<'a>,
@@ -122,6 +143,7 @@ enum Source<'a> {
     Select { values: Slice<'a>, flags: Slice<'a> },
     Indices { flags: Slice<'a> },
     Runs { values: Slice<'a>, lengths: Slice<'a> },
+    RunNumbers { values: Slice<'a> },
 }
 
 /// A compaction being described; see [`Compactor`]. Scratch is under 1% of the input.
@@ -144,32 +166,39 @@ impl<'a> Compaction<'a> {
         let mut planner = Planner::new(self.context, "upsweep compaction");
         let (Source::Select { values: leading, .. }
         | Source::Indices { flags: leading }
-        | Source::Runs { values: leading, .. }) = self.source;
+        | Source::Runs { values: leading, .. }
+        | Source::RunNumbers { values: leading }) = self.source;
         let count = planner.count(self.count, leading.len())?;
         let (words, len) = (self.words, u64::from(count.limit));
-        let (size, room) = (4 * u64::from(words), self.output.len().min(len));
-        let counting = |words| Kernel::new(Operator::number::<u32>(Op::Sum), Io::Select { words });
-        let (kernel, input, extra) = match self.source {
+        let size = 4 * u64::from(words);
+        let room = self.output.len().min(len);
+        let counting = |io| Kernel::new(Operator::number::<u32>(Op::Sum), io);
+        let (kernel, input, extra, output) = match self.source {
             Source::Select { values, flags } => (
-                counting(words),
+                counting(Io::Select { words }),
                 planner.input("values", values, size, len)?,
                 planner.input("flags", flags, 4, len)?,
+                planner.output("output", self.output, size, room)?,
             ),
-            Source::Indices { flags } => {
-                (counting(0), Range::NONE, planner.input("flags", flags, 4, len)?)
-            }
+            Source::Indices { flags } => (
+                counting(Io::Select { words: 0 }),
+                Range::NONE,
+                planner.input("flags", flags, 4, len)?,
+                planner.output("output", self.output, 4, room)?,
+            ),
             Source::Runs { values, lengths } => (
                 Kernel::new(Operator::Runs, Io::Runs { words }),
                 planner.input("values", values, size, len)?,
                 planner.output("lengths", lengths, 4, room)?,
+                planner.output("output", self.output, size, room)?,
+            ),
+            Source::RunNumbers { values } => (
+                counting(Io::RunNumbers { words }),
+                planner.input("values", values, size, len)?,
+                Range::NONE,
+                planner.output("output", self.output, 4, len)?,
             ),
         };
-        let output = planner.output(
-            "output",
-            self.output,
-            4 * u64::from(kernel.stored_words().max(1)),
-            room,
-        )?;
         let total = planner.result("kept", Some(self.kept), 4, 1)?;
         let mut job = Job { output, extra, total, ..Job::new(kernel, count, input) };
         job.params.output_len = room as u32;

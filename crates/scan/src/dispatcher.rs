@@ -57,13 +57,13 @@ impl Dispatcher {
     /// Writes three `u32` to `arguments`, for enough workgroups to cover `count` elements.
     pub fn arguments<'a>(
         &'a self,
-        count: Count<'a>,
+        count: impl Into<Count<'a>>,
         elements_per_workgroup: u32,
         arguments: Slice<'a>,
     ) -> Arguments<'a> {
         Arguments {
             context: &self.context,
-            count,
+            count: count.into(),
             elements_per_workgroup,
             arguments,
             limit: Planner::MAX_LEN,

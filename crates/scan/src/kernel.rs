@@ -54,6 +54,9 @@ pub(crate) enum Io {
     Runs {
         words: u32,
     },
+    RunNumbers {
+        words: u32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +90,7 @@ impl Kernel {
     }
 
     pub(crate) fn compacts(&self) -> bool {
-        matches!(self.io, Io::Select { .. } | Io::Runs { .. })
+        matches!(self.io, Io::Select { .. } | Io::Runs { .. } | Io::RunNumbers { .. })
     }
 
     fn is_segmented(&self) -> bool {
@@ -103,7 +106,7 @@ impl Kernel {
         match self.io {
             Io::Values | Io::SegmentTotals => self.item_words(),
             Io::Heads | Io::Rows => self.operator.words(),
-            Io::Select { words } | Io::Runs { words } => words,
+            Io::Select { words } | Io::Runs { words } | Io::RunNumbers { words } => words,
         }
     }
 
@@ -152,7 +155,7 @@ impl Kernel {
                 .files(&[scan::TILE])
                 .constant("UPS_RUN_LENGTH", round.items)
                 .constant("UPS_ROUNDS", rounds)
-                .unchecked();
+                .unchecked(profile);
             if profile.path == Path::Tuned { variant.files(&[scan::SHUFFLE]) } else { variant }
         };
         let variant = match entry {
@@ -186,16 +189,17 @@ impl Kernel {
         let elements = |variant: Variant, io| {
             variant.files(&[scan::ELEMENTS, io]).constant("UPS_STORED_WORDS", self.stored_words())
         };
-        let keep = |variant: Variant, io| {
-            variant.files(&[scan::KEEP, io]).specialize("UPS_KEPT_WORDS", self.stored_words())
+        let keep = |variant: Variant, files| {
+            variant.files(files).specialize("UPS_KEPT_WORDS", self.stored_words())
         };
         match self.io {
             Io::Values | Io::SegmentTotals => elements(variant, scan::IO_ITEMS),
             Io::Heads | Io::Rows => {
                 elements(variant, scan::IO_SEGMENTS).specialize("UPS_ROWS", self.io == Io::Rows)
             }
-            Io::Select { .. } => keep(variant, scan::IO_SELECT),
-            Io::Runs { .. } => keep(variant, scan::IO_RUNS),
+            Io::Select { .. } => keep(variant, &[scan::KEEP, scan::IO_SELECT][..]),
+            Io::Runs { .. } => keep(variant, &[scan::KEEP, scan::RUN_ENDS, scan::IO_RUNS]),
+            Io::RunNumbers { .. } => keep(variant, &[scan::RUN_ENDS, scan::IO_RUN_NUMBERS]),
         }
     }
 }
@@ -214,6 +218,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     let mut kernels = vec![
         Kernel::new(Operator::number::<u32>(Op::Sum), Io::Select { words: 0 }),
         Kernel::new(Operator::number::<u32>(Op::Sum), Io::Select { words: 3 }),
+        Kernel::new(Operator::number::<u32>(Op::Sum), Io::RunNumbers { words: 2 }),
         Kernel::new(Operator::Runs, Io::Runs { words: 1 }),
         Kernel::new(Operator::Runs, Io::Values),
     ];

@@ -14,7 +14,7 @@ pub use cloud::knot;
 pub use grid::Grid;
 pub use render::before_and_after;
 use upsweep_radix_sort::Sorter;
-use upsweep_scan::{Op, Scanner, Slice};
+use upsweep_scan::{Compactor, Slice};
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 
 use crate::gpu::Gpu;
@@ -43,11 +43,8 @@ pub fn thin(gpu: &Gpu, grid: &Grid, points: &[[f64; 3]]) -> Result<Thinned> {
         .pairs(Slice::new(&keys, n), Slice::new(&terms, n))
         .bits(0..grid.key_bits())
         .plan()?;
-    let flag_ends =
-        gpu.kernel(include_str!("flag_ends.wgsl"), "flag_ends", &[(0, &keys), (1, &cell_numbers)]);
-    let number_cells = Scanner::<u32>::new(&gpu.context, Op::Sum)?
-        .exclusive(Slice::new(&cell_numbers, n))
-        .total(Slice::new(&cell_count, 1))
+    let number_cells = Compactor::<u64>::new(&gpu.context)?
+        .run_numbers(Slice::new(&keys, n), Slice::new(&cell_numbers, n), Slice::new(&cell_count, 1))
         .plan()?;
     let sum_cells = Scatterer::<f32>::new(&gpu.context)?
         .scatter(
@@ -65,7 +62,6 @@ pub fn thin(gpu: &Gpu, grid: &Grid, points: &[[f64; 3]]) -> Result<Thinned> {
     gpu.submit(|encoder| {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         sort.record_in(&mut pass);
-        flag_ends.record_in(&mut pass, n);
         number_cells.record_in(&mut pass);
         sum_cells.record_in(&mut pass);
     })?;

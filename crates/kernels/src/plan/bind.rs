@@ -39,9 +39,10 @@ impl Planner<'_> {
         for variant in &self.prepared {
             self.context.cache.kernel(variant, self.profile().web)?;
         }
-        self.context
-            .cache
-            .compile_all(self.steps.iter().map(|step| &step.variant), self.profile().web);
+        self.context.cache.compile_all(
+            self.steps.iter().map(|step| &step.variant).chain(&self.prepared),
+            self.profile().web,
+        );
         let device = self.context.device();
         checked(device, || {
             let buffers = Buffers::new(&self, shared)?;

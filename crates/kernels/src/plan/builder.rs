@@ -7,8 +7,8 @@
 macro_rules! plan_methods {
     ($lifetime:lifetime) => {
         /// Takes only the first `count` elements. Nothing past them is written.
-        pub fn count(self, count: $crate::Count<$lifetime>) -> Self {
-            Self { count: Some(count), ..self }
+        pub fn count(self, count: impl Into<$crate::Count<$lifetime>>) -> Self {
+            Self { count: Some(count.into()), ..self }
         }
 
         /// Uses the caller's scratch, of at least [`scratch_size`](Self::scratch_size) bytes, instead

@@ -124,8 +124,8 @@ impl Variant {
 
     /// Turns off wgpu's bounds, loop and division checks. Only for a kernel where that is measured
     /// to pay, and that keeps the rules in `Cache::module`. Ignored with a caller's operator.
-    pub fn unchecked(self) -> Self {
-        Self { unchecked: true, ..self }
+    pub fn unchecked(self, profile: &Profile) -> Self {
+        Self { unchecked: !profile.tuning.shader_checks, ..self }
     }
 
     /// The variant for a dispatch that also writes the buffers of these read-only bindings.

@@ -72,6 +72,17 @@ fn check<const N: usize>(
     );
     assert_filled(&output, runs.iter().map(|run| run[0]).collect(), gpu);
     assert_filled(&numbers, runs.iter().map(|run| [run.len() as u32]).collect(), gpu);
+
+    let numbers = gpu.guarded(&vec![[UNTOUCHED]; len]);
+    assert_eq!(
+        run(compactor.run_numbers(on_gpu.slice(), numbers.slice(), kept.slice())),
+        runs.len()
+    );
+    assert_filled(
+        &numbers,
+        runs.iter().zip(0..).flat_map(|(run, number)| vec![[number]; run.len()]).collect(),
+        gpu,
+    );
 }
 
 proptest! {
