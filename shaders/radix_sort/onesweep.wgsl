@@ -212,6 +212,11 @@ fn ups_onesweep(builtins: UpsBuiltins) {
     if UPS_VALUE_WORDS > 0u {
         ups_store_words(true, 0u, values);
     }
-    ups_move_words(true, 1u, UPS_VALUE_WORDS);
-    ups_move_words(false, UPS_KEY_WORDS, UPS_KEY_STRIDE);
+    // Every compiler drops a dead branch, but not a loop that never runs.
+    if UPS_VALUE_WORDS > 1u {
+        ups_move_words(true, 1u, UPS_VALUE_WORDS);
+    }
+    if UPS_KEY_STRIDE > UPS_KEY_WORDS {
+        ups_move_words(false, UPS_KEY_WORDS, UPS_KEY_STRIDE);
+    }
 }

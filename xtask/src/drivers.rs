@@ -91,6 +91,8 @@ fn validation_layer() -> Result<Environment> {
         ("VK_LAYER_SETTINGS_PATH", folder.join("vk_layer_settings.txt").into()),
         // wgpu would take the layer's messages for its own log.
         ("WGPU_VALIDATION", "0".into()),
+        // Debug information names WGSL as the source language, which older layers do not know.
+        ("WGPU_DEBUG", "0".into()),
     ];
     let manifest = "usr/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json";
     if std::path::Path::new("/").join(manifest).exists() {
