@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs, process};
 
 use anyhow::{Result, bail};
-use serde_json::{Map, Value, json};
+use serde_json::json;
 use upsweep_kernels::Error;
 
 use crate::catalog::Shader;
@@ -44,7 +44,7 @@ pub(crate) fn check(shader: &Shader) -> Result<()> {
 pub(crate) fn export(shaders: &[Shader], file: &Path) -> Result<()> {
     let mut exported = Vec::new();
     for shader in shaders {
-        for (shader, is_widened) in [(shader, false), (&shader.widened()?, true)] {
+        for shader in [shader, &shader.widened()?] {
             let composed = shader.variant.compose(true)?;
             let origins = (1..).zip(composed.source.lines()).map(|(line, _)| {
                 match composed.error_at(Some(line), "") {
@@ -52,14 +52,8 @@ pub(crate) fn export(shaders: &[Shader], file: &Path) -> Result<()> {
                     other => other.to_string(),
                 }
             });
-            let constants = shader.variant.overrides().into_iter();
-            let constants: Map<_, Value> =
-                constants.map(|(name, value)| (name.to_owned(), value.into())).collect();
             exported.push(json!({
                 "description": shader.describe(),
-                "entryPoint": shader.variant.entry(),
-                "constants": constants,
-                "widened": is_widened,
                 "code": composed.source,
                 "origins": origins.collect::<Vec<_>>(),
             }));
