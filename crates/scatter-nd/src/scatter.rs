@@ -16,10 +16,10 @@ use crate::{Context, Count, Error, Reduction, ScatterOptions, Slice};
 /// Results are the same on every run, with two exceptions that [`ordered`](Self::ordered) removes:
 /// which duplicate wins under `None`, and the rounding of float sums, products and means.
 ///
-/// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple, or about 17 where the tuples
-/// are sorted, and for a mean 4 more for each row of the data. Besides the usual errors,
-/// [`plan`](Self::plan) refuses shapes that break ONNX's rules, a mean of `bool`, and 64-bit
-/// elements without the cargo feature `ordered`.
+/// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple: about 17 where the tuples are
+/// sorted, and up to 24 for narrow rows in 64 MiB of data or more. A mean adds 4 bytes for each row
+/// of the data. Besides the usual errors, [`plan`](Self::plan) refuses shapes that break ONNX's
+/// rules, a mean of `bool`, and 64-bit elements without the cargo feature `ordered`.
 #[derive(Clone, Debug)]
 #[must_use = "a scatter does nothing until it is planned and recorded"]
 pub struct Scatter<'a> {
