@@ -48,3 +48,8 @@ pub fn exit(outcome: Result<()>) -> ExitCode {
     eprintln!("error: {error:#}");
     ExitCode::FAILURE
 }
+
+/// Compiles the guide's code.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guide.md")]
+pub struct Guide;

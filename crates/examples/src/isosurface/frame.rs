@@ -1,7 +1,7 @@
 //! The GPU's work: classify, compact, scan, emit, draw.
 
 use anyhow::Result;
-use upsweep_scan::{Compactor, Count, Dispatcher, Op, Plan, Scanner, Slice, wgpu};
+use upsweep_scan::{Compactor, Dispatcher, Op, Plan, Scanner, Slice, wgpu};
 
 use super::{Volume, table};
 use crate::canvas::{Canvas, Painter};
@@ -39,7 +39,7 @@ impl Frame {
 
         let each_cell = |buffer| Slice::new(buffer, cells);
         let counts = each_cell(&vertex_counts);
-        let (kept, live) = (Slice::new(&active_count, 1), Count::gpu(&active_count, 0));
+        let kept = Slice::new(&active_count, 1);
         let compactor = Compactor::<u32>::new(&gpu.context)?;
         let plans = [
             // A cell's vertex count is also its flag. List the active cells, then their counts.
@@ -48,11 +48,11 @@ impl Frame {
             // The counts become each cell's first vertex, and their total the size of the draw.
             Scanner::<u32>::new(&gpu.context, Op::Sum)?
                 .exclusive(each_cell(&offsets))
-                .count(live)
+                .count(kept)
                 .total(Slice::new(&draw, 1))
                 .plan()?,
             Dispatcher::new(&gpu.context)?
-                .arguments(live, THREADS, Slice::new(&dispatch, 3))
+                .arguments(kept, THREADS, Slice::new(&dispatch, 3))
                 .plan()?,
         ];
 

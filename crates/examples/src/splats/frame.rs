@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use upsweep_radix_sort::Sorter;
-use upsweep_scan::{Compactor, Count, Plan, Slice, wgpu};
+use upsweep_scan::{Compactor, Plan, Slice, wgpu};
 
 use super::{Camera, Splat};
 use crate::canvas::{Canvas, Painter};
@@ -55,7 +55,7 @@ impl Frame {
         let sort = Sorter::<f32, u32>::new(&gpu.context)?
             .records(each_splat(&visible))
             .descending()
-            .count(Count::gpu(&draw, INSTANCE_COUNT))
+            .count(kept)
             .plan()?;
 
         let wgsl = include_str!("splats.wgsl");
