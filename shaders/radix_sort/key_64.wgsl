@@ -5,9 +5,10 @@ alias UpsKey = array<u32, 2>;
 fn ups_ordered(key: UpsKey, shift: u32) -> UpsKey {
     let low = key[0] ^ ups_params.flip_low ^ ups_float_flip(key[1]);
     let high = key[1] ^ ups_params.flip_high ^ (ups_float_flip(key[1]) >> 1u);
-    // WGSL takes a shift modulo 32.
-    let straddling = (low >> shift) | ((high << 1u) << (31u - shift % 32u));
-    return UpsKey(select(straddling, high >> shift, shift >= 32u), select(high >> shift, 0u, shift >= 32u));
+    // naga leaves a shift of 32 or more to the driver.
+    let within = shift % 32u;
+    let straddling = (low >> within) | ((high << 1u) << (31u - within));
+    return UpsKey(select(straddling, high >> within, shift >= 32u), select(high >> within, 0u, shift >= 32u));
 }
 
 fn ups_sortable(key: UpsKey) -> UpsKey {

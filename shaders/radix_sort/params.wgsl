@@ -32,6 +32,7 @@ struct UpsParams {
     always_moves: u32,
     keeps_keys: u32,
     histogram_workgroups: u32,
+    max_workgroups: u32,
 }
 
 // Words from one key to the next, which is more than the key's own in interleaved records.
@@ -71,7 +72,7 @@ fn ups_row(index: u32, count: u32) -> UpsSpan {
 }
 
 fn ups_low_bits(bits: u32) -> u32 {
-    return select(~0u, (1u << bits) - 1u, bits < 32u);
+    return select(~0u, (1u << (bits % 32u)) - 1u, bits < 32u);
 }
 
 // What a negative float flips besides: all but the sign.

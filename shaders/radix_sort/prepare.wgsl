@@ -1,6 +1,6 @@
 // Readies the state for a run.
 
-@group(0) @binding(9) var<storage, read_write> ups_arguments: array<u32, 3>;
+@group(0) @binding(9) var<storage, read_write> ups_arguments: vec3u;
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -9,7 +9,7 @@ fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
         atomicStore(&ups_state[word], 0u);
     }
     if word == 0u {
-        ups_arguments = array(ups_div_ceil(ups_count(), UPS_TILE), 1u, 1u);
+        ups_arguments = ups_fold(ups_div_ceil(ups_count(), UPS_TILE), ups_params.max_workgroups);
     }
 }
 

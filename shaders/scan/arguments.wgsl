@@ -1,4 +1,4 @@
-// Turns a count into indirect dispatch arguments, folded as `upsweep_slicing::fold` does.
+// Turns a count into indirect dispatch arguments.
 
 struct UpsParams {
     first_workgroup: u32,
@@ -15,8 +15,8 @@ struct UpsParams {
 @compute @workgroup_size(1)
 fn ups_write_arguments() {
     let workgroups = ups_div_ceil(ups_count(), ups_params.elements_per_workgroup);
-    let rows = max(ups_div_ceil(workgroups, ups_params.max_workgroups), 1u);
-    ups_arguments[ups_params.arguments_at] = ups_div_ceil(workgroups, rows);
-    ups_arguments[ups_params.arguments_at + 1u] = rows;
-    ups_arguments[ups_params.arguments_at + 2u] = 1u;
+    let grid = ups_fold(workgroups, ups_params.max_workgroups);
+    for (var axis = 0u; axis < 3u; axis++) {
+        ups_arguments[ups_params.arguments_at + axis] = grid[axis];
+    }
 }

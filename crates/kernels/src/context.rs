@@ -10,7 +10,7 @@ use crate::tuning::Tuning;
 /// A device, the [`Path`] taken on it, and the kernels compiled for it.
 ///
 /// Every primitive takes a `&wgpu::Device` in place of a context; make one to ask for the path or
-/// to force the portable one. All contexts and primitives of a device share one kernel cache, which
+/// to force the portable one. All contexts, primitives and plans of a device share one kernel cache, which
 /// lives as long as any of them does.
 #[derive(Clone)]
 pub struct Context {

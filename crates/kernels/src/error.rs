@@ -35,9 +35,6 @@ pub enum Error {
         "`{argument}` needs a `{limit}` of {needed}, but the device has {available}: raise that limit"
     )]
     Limit { argument: &'static str, limit: &'static str, needed: u64, available: u64 },
-    /// The operation needs one of the [`wgpu::Features`].
-    #[error("{purpose} needs `Features::{feature}`: request it for the device")]
-    MissingFeature { purpose: &'static str, feature: &'static str },
     /// An argument has a value, or a company of options, that the operation does not take.
     #[error("`{argument}`: {reason}")]
     InvalidArgument { argument: &'static str, reason: String },

@@ -60,7 +60,7 @@ pub(crate) enum CountSource<'a> {
 }
 
 impl<'a> Count<'a> {
-    /// A number known when planning.
+    /// A number known when planning. A negative one counts as zero.
     pub fn fixed(count: impl TryInto<u64>) -> Self {
         Self(CountSource::Fixed(count.try_into().unwrap_or(0)))
     }
@@ -71,7 +71,13 @@ impl<'a> Count<'a> {
     }
 }
 
-/// The `u32` at the start of the slice, so that where one plan writes a count another can read it.
+impl From<u32> for Count<'_> {
+    fn from(count: u32) -> Self {
+        Self::fixed(count)
+    }
+}
+
+/// The `u32` in a slice of one element, so that where one plan writes a count another can read it.
 impl<'a> From<Slice<'a>> for Count<'a> {
     fn from(slice: Slice<'a>) -> Self {
         Self(CountSource::Gpu(slice))

@@ -34,9 +34,8 @@ pub struct Requirements {
     pub limits: wgpu::Limits,
 }
 
-const USEFUL_FEATURES: wgpu::Features = wgpu::Features::SUBGROUP
-    .union(wgpu::Features::SHADER_FLOAT32_ATOMIC)
-    .union(wgpu::Features::SHADER_F64);
+const USEFUL_FEATURES: wgpu::Features =
+    wgpu::Features::SUBGROUP.union(wgpu::Features::SHADER_FLOAT32_ATOMIC);
 
 /// The features and limits that turn on the tuned path and the largest inputs, as far as `adapter`
 /// has them. None of them is needed for a correct result.
@@ -75,7 +74,7 @@ pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
 pub struct Profile {
     pub name: &'static str,
     pub path: Path,
-    /// Only those that a kernel may use: on the portable path, at most `SHADER_F64`.
+    /// Only those that a kernel may use: on the portable path, none.
     pub features: wgpu::Features,
     pub limits: wgpu::Limits,
     pub min_lanes: u32,
@@ -110,7 +109,7 @@ impl Profile {
         let tuned = has_subgroups.then(|| tuning::tuned(&limits, min_lanes, vendor)).flatten();
         let (path, usable) = match tuned {
             Some(_) => (Path::Tuned, USEFUL_FEATURES),
-            None => (Path::Portable, wgpu::Features::SHADER_F64),
+            None => (Path::Portable, wgpu::Features::empty()),
         };
         let (name, tuning) = tuned.unwrap_or(tuning::PORTABLE);
         let features = features & usable;
@@ -129,11 +128,9 @@ impl Profile {
 
     /// A device for each row of the tuning table, with the least limits that select the row.
     pub fn all() -> Vec<Self> {
-        let portable = |features| Self::new(features, wgpu::Limits::default(), (4, 128), 0, false);
-        let mut profiles = vec![
-            portable(wgpu::Features::empty()),
-            Self { stall_every: Some(3), ..portable(wgpu::Features::SHADER_F64) },
-        ];
+        let portable =
+            Self::new(wgpu::Features::empty(), wgpu::Limits::default(), (4, 128), 0, false);
+        let mut profiles = vec![portable.clone(), Self { stall_every: Some(3), ..portable }];
         for row in tuning::TUNED {
             let limits = wgpu::Limits {
                 max_compute_workgroup_storage_size: row.workgroup_memory,

@@ -93,17 +93,18 @@ impl Job {
         self.onesweep(planner, tile, rows, rows * workgroups(row_length.into(), tile.tile())?)
     }
 
-    /// A short segment that starts in the first half of a workgroup's tile ends within the tile.
+    /// A short segment that starts early enough in a workgroup's tile ends within the tile.
     fn lay_out_segments(mut self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let len = self.count.limit;
         if self.params.segments == 0 {
             return Ok(());
         }
         let local = self.kernel.local_shape(u32::MAX, planner.profile());
-        let half = local.tile() / 2;
-        self.params.short_length = half.min(len);
-        self.sort_locally(planner, local, half)?;
-        let slots = self.params.segments.min(len / (half + 1));
+        // Over half, so that a long segment outweighs its slot, and the slots fit a binding too.
+        let short = local.tile() * 9 / 16;
+        self.params.short_length = short.min(len);
+        self.sort_locally(planner, local, local.tile() - short)?;
+        let slots = self.params.segments.min(len / (short + 1));
         if slots == 0 {
             return Ok(());
         }

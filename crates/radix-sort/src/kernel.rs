@@ -37,6 +37,7 @@ params! {
         always_moves: u32,
         keeps_keys: u32,
         histogram_workgroups: u32,
+        max_workgroups: u32,
     }
 }
 

@@ -65,7 +65,7 @@ impl Order {
         Ok(SortParams {
             flip_low: flip,
             flip_high: flip ^ (u32::from(self.signed) << 31),
-            low_bit: start,
+            low_bit: start % width,
             bits: end - start,
             ..SortParams::default()
         })

@@ -1,7 +1,7 @@
 //! Lays out the sort of segments too long for one workgroup.
 
 use upsweep_kernels::Error;
-use upsweep_kernels::internal::slicing::workgroups;
+use upsweep_kernels::internal::slicing::{fold, workgroups};
 use upsweep_kernels::internal::{Planner, Range, Shape};
 
 use crate::job::{Job, Route};
@@ -69,9 +69,11 @@ impl Job {
         let table_words = if kernel.layout == Layout::Offsets { tiles } else { 0 };
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
+        self.params.max_workgroups = profile.max_workgroups();
         let is_indirect = is_whole
             && self.count.is_on_gpu()
-            && (MOST_IDLE_TILES..=profile.max_workgroups()).contains(&tiles);
+            && tiles >= MOST_IDLE_TILES
+            && fold(tiles, profile.max_workgroups()).is_ok();
         let indirect = is_indirect.then(|| planner.indirect());
         let state = [
             ("ups_state", planner.scratch(state_words)),

@@ -18,12 +18,15 @@ pub(crate) enum Payload<'a> {
 
 /// A sort being described; see [`Sorter`](crate::Sorter).
 ///
-/// Every sort is stable, so its result is the same on every run and device. It works in place
-/// unless it has outputs. Each array must fit one binding, and have fewer than 2^30 elements.
+/// Every sort is stable, so its result is the same on every run and device. Each array without an
+/// output of its own is sorted in place. Each must fit one binding, and have under 2^30 elements.
+/// With a count on the GPU the time follows the count, except that rows and segments still launch
+/// idle workgroups for the whole capacity.
 ///
 /// An input that fits one workgroup needs no scratch. A longer one needs a copy of its arrays and
-/// under 10% more, and a second copy of keys that an argsort leaves as they are. Long rows and
-/// segments add about 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones.
+/// under 10% more, and a second copy of keys that an argsort leaves as they are. Long rows add about
+/// 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones. So do segments, up to about the size of
+/// the keys, since any of them may be long.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sort<'a> {
@@ -81,12 +84,12 @@ impl<'a> Sort<'a> {
         Self { order: Order { bits, ..self.order }, ..self }
     }
 
-    /// Writes the sorted keys, or records, here, and leaves the input as it is.
+    /// Writes the sorted keys, or records, here, and leaves the input keys as they are.
     pub fn output(self, keys: Slice<'a>) -> Self {
         Self { output: Some(keys), ..self }
     }
 
-    /// Writes the values of sorted pairs here, and leaves the input as it is.
+    /// Writes the values of sorted pairs here, and leaves the input values as they are.
     pub fn output_values(self, values: Slice<'a>) -> Self {
         Self { output_values: Some(values), ..self }
     }

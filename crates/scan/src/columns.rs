@@ -64,7 +64,12 @@ impl Job {
                 * inner
         };
         let all = u64::from(axes.outer) * per_axis;
-        for (first_chunk, chunks) in planner.windows(all, 1, u64::from(chunk) * row_size, 0)? {
+        let windows = if self.fits(planner) {
+            vec![(0, all)]
+        } else {
+            planner.windows(all, 1, u64::from(chunk) * row_size, 0)?
+        };
+        for (first_chunk, chunks) in windows {
             let first = start(first_chunk);
             let part = Part {
                 first,

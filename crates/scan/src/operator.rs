@@ -13,8 +13,10 @@ use upsweep_kernels::internal::{UserOperator, Variant};
 #[non_exhaustive]
 pub enum Op {
     /// Starts from 0.
+    #[doc(alias = "Add")]
     Sum,
     /// Starts from 1.
+    #[doc(alias = "Mul")]
     Product,
     /// Starts from the type's highest value, or infinity.
     Min,

@@ -123,6 +123,13 @@ impl<'a, T: Pod> Scan<'a, T> {
         }
     }
 
+    /// Scans each run of `length` elements alone: the [`axis`](Self::axis) that is a matrix's last.
+    pub fn rows(self, length: impl TryInto<u64>) -> Self {
+        let length = self::length(length);
+        let rows = self.input.len().checked_div(length).unwrap_or(0);
+        self.axis(rows, length, 1)
+    }
+
     plan_methods!('a);
 
     fn lay_out(&self) -> Result<Planner<'a>, Error> {
@@ -181,6 +188,9 @@ impl<'a, T: Pod> Scan<'a, T> {
                 "axis",
                 format!("the input has {len} elements: make {shape:?} multiply to that"),
             );
+        }
+        if len > Planner::MAX_LEN {
+            return Err(Error::TooLong { argument: "input", len, max: Planner::MAX_LEN });
         }
         let [outer, length, inner] = shape.map(|size| size as u32);
         Ok((len > 0).then_some(Axes { outer, length, inner }))

@@ -14,8 +14,9 @@ use crate::{Reduce, Scan};
 /// Plans scans and reductions of `T` with one operator.
 ///
 /// The operator must be associative, and need not commute. Results are the same bits on every run
-/// of a plan on one device, floats included. A float sum is grouped as a tree: each result is within
-/// 2^-17 of the exact one, relative to the sum of the magnitudes of its terms.
+/// of a plan on one device, floats included. A float sum is grouped as a tree: at 2^24 elements each
+/// result is within 2^-17 of the exact one, relative to the sum of the magnitudes of its terms. Along
+/// an axis other than the last, up to 2,048 terms are added in sequence, and the bound is 2^-12.
 #[derive(Clone, Debug)]
 pub struct Scanner<T> {
     pub(crate) context: Context,

@@ -93,7 +93,7 @@ impl Job {
         Ok(workgroups(self.count.limit.into(), self.kernel.shape(planner.profile()).tile())?.max(1))
     }
 
-    fn fits(&self, planner: &Planner<'_>) -> bool {
+    pub(crate) fn fits(&self, planner: &Planner<'_>) -> bool {
         [self.input, self.output, self.extra].iter().all(|&range| planner.fits(range))
     }
 

@@ -55,7 +55,7 @@ impl Planner<'_> {
             {
                 dispatches.extend(self.bind(step, &slices, &buffers, &params)?);
             }
-            Ok(Plan { label: self.label, dispatches })
+            Ok(Plan { label: self.label, dispatches, _context: self.context.clone() })
         })
     }
 

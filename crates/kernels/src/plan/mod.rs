@@ -23,6 +23,8 @@ pub use range::Range;
 pub struct Plan {
     label: &'static str,
     dispatches: Vec<Dispatch>,
+    /// Keeps the device's kernels compiled for the next plan.
+    _context: crate::Context,
 }
 
 struct Dispatch {

@@ -157,18 +157,23 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// The live part of `len` elements, which is at most [`MAX_LEN`](Self::MAX_LEN).
+    /// The live part of `len` elements.
     pub fn count(&mut self, count: Option<Count<'_>>, len: u64) -> Result<Counted, Error> {
-        let len = len.min(Self::MAX_LEN);
-        Ok(match count.map(|count| count.0) {
-            None => Counted::fixed(len as u32),
-            Some(CountSource::Fixed(count)) => Counted::fixed(count.min(len) as u32),
-            Some(CountSource::Gpu(slice)) => {
-                let word =
-                    self.add(Operand { small: true, ..checked_operand("count", slice, 4, 1)? })?;
-                Counted { word, limit: len as u32 }
+        let (word, limit) = match count.map(|count| count.0) {
+            None => (Range::NONE, len),
+            Some(CountSource::Fixed(count)) => (Range::NONE, count.min(len)),
+            Some(CountSource::Gpu(slice)) if slice.len() != 1 => {
+                let reason = format!("it has a length of {}: name one `u32`", slice.len());
+                return Err(Error::InvalidArgument { argument: "count", reason });
             }
-        })
+            Some(CountSource::Gpu(slice)) => {
+                (self.add(Operand { small: true, ..checked_operand("count", slice, 4, 1)? })?, len)
+            }
+        };
+        if limit > Self::MAX_LEN {
+            return Err(Error::TooLong { argument: "input", len: limit, max: Self::MAX_LEN });
+        }
+        Ok(Counted { word, limit: limit as u32 })
     }
 
     pub(super) fn add(&mut self, operand: Operand) -> Result<Range, Error> {
@@ -202,7 +207,7 @@ impl<'a> Planner<'a> {
         self.range(Memory::Private(self.private_sizes.len() - 1), 0, 4 * words)
     }
 
-    /// Three private words for a step to write `x, 1, 1` to, with `x` within the workgroup limit.
+    /// Three private words for a step to write a grid to, within the workgroup limit.
     pub fn indirect(&mut self) -> Indirect {
         Indirect(self.private(3))
     }

@@ -99,8 +99,11 @@ fn a_workgroup_limit_of_two_slices_every_dispatch() {
 
 #[test]
 fn a_small_count_in_a_large_capacity_dispatches_indirectly() {
-    for gpu in both_paths().map(with_small_tiles) {
-        for count in [0, 5000] {
+    for gpu in both_paths() {
+        let gpu = with_small_tiles(
+            &gpu.with_limits(|limits| limits.max_compute_workgroups_per_dimension = 100),
+        );
+        for count in [0, 5000, 52_000] {
             let options = Options { count: Some(count), count_on_gpu: true, ..Default::default() };
             check::<u32, 1>(&gpu, &keys(6, 1 << 20, !0), &options);
         }

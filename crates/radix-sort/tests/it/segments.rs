@@ -1,8 +1,8 @@
 //! Rows, and segments given by offsets.
 
 use proptest::prelude::*;
-use upsweep_radix_sort::Sorter;
-use upsweep_testkit::{Rng, both_paths, proptest_config};
+use upsweep_radix_sort::{Slice, Sorter};
+use upsweep_testkit::{Rng, both_paths, portable, proptest_config};
 
 use crate::options::{any_mask, any_options};
 use crate::reference::{Mode, Options, check, keys, with_small_tiles};
@@ -43,7 +43,7 @@ fn segments_from_nothing_to_millions_in_one_call() {
     let mut rng = Rng::with_seed(1);
     let mut lengths: Vec<_> =
         (0..600).map(|_| rng.u32(..6000) >> rng.u32(..16).pow(2).min(31)).collect();
-    lengths.extend([0, 2_000_003, 0, 1, 2047, 2048, 2049]);
+    lengths.extend([0, 2_000_003, 0, 1, 2303, 2304, 2305]);
     let offsets = offsets(0, &lengths);
     let input = keys::<u32>(1, offsets[lengths.len()] as usize, 0xffff);
     for gpu in both_paths() {
@@ -86,4 +86,13 @@ fn offsets_out_of_order_write_nothing_outside_the_operands() {
             assert_eq!(offsets.read(), garbage);
         }
     }
+}
+
+#[test]
+fn wide_keys_that_fill_a_binding_take_any_number_of_segments() {
+    let gpu = portable().with_limits(|limits| limits.max_storage_buffer_binding_size = 1 << 22);
+    let (keys, offsets) = (gpu.buffer(&vec![0u64; 1 << 19]), gpu.buffer(&vec![0u32; 1 << 19]));
+    let sorter = Sorter::<u64>::new(&gpu.context).unwrap();
+    let sort = sorter.keys(Slice::new(&keys, 1 << 19)).segments(Slice::new(&offsets, 1 << 19));
+    assert!(sort.scratch_size().unwrap() < 10 << 20);
 }

@@ -1,5 +1,6 @@
 //! Sharing encoders and buffers, and wrong arguments.
 
+use upsweep_kernels::internal::kernel_count;
 use upsweep_scan::{
     Compactor, Context, Count, Error, Op, Path, Scan, Scanner, Slice, blocking, wgpu,
 };
@@ -79,7 +80,12 @@ fn every_kind_of_wrong_argument_returns_its_error() {
     );
     let out_of_bounds = |argument, end| Error::OutOfBounds { argument, end, buffer_size: 36_000 };
     assert_eq!(error(ten().total(Slice::at(&b, 36_000, 1))), out_of_bounds("total", 36_004));
-    assert_eq!(error(scanner.exclusive(Slice::new(&a, -1))), out_of_bounds("input", u64::MAX));
+    assert!(matches!(error(scanner.exclusive(Slice::new(&a, -1))), Error::TooLong { .. }));
+    let endless = scanner.exclusive(Slice::new(&a, 1u64 << 32)).axis(1, 1u64 << 32, 1);
+    assert!(matches!(error(endless.clone()), Error::TooLong { .. }));
+    assert!(matches!(error(endless.count(5)), Error::TooLong { .. }));
+    assert!(matches!(error(ten().count(other)), Error::InvalidArgument { argument: "count", .. }));
+    assert!(matches!(error(ten().rows(3)), Error::InvalidArgument { .. }));
     assert_eq!(
         error(ten().output(Slice::new(&b, 9))),
         Error::TooShort { argument: "output", len: 9, needed: 10 }
@@ -144,4 +150,15 @@ fn host_slices_of_any_length() {
         assert_eq!(blocking::exclusive_scan(&mut data, Op::Sum), Ok(3 * len as u64));
         assert_same(&data, &(0..len as u64).map(|n| 3 * n).collect::<Vec<_>>(), len);
     }
+}
+
+#[test]
+fn kernels_are_compiled_once_while_a_plan_lives() {
+    let gpu = portable().with_limits(|_| {});
+    let (device, data) = (gpu.device.clone(), gpu.buffer(&[1u32; 9]));
+    drop(gpu);
+    let scanner = Scanner::<u32>::new(&device, Op::Sum).unwrap();
+    let _plan = scanner.exclusive(Slice::new(&data, 9)).plan().unwrap();
+    drop(scanner);
+    assert_eq!(kernel_count(&Context::new(&device)), 1);
 }

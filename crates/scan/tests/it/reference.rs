@@ -118,6 +118,7 @@ impl<T: Pod + Debug> Subject<'_, T> {
         }
         scan = match (&heads, options.axis) {
             (Some(heads), _) => scan.heads(heads.slice()),
+            (_, Some([_, length, 1])) => scan.rows(length),
             (_, Some([outer, length, inner])) => scan.axis(outer, length, inner),
             _ => scan.total(total.slice()),
         };

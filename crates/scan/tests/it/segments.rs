@@ -1,7 +1,8 @@
 //! Scans by head flags and along an axis.
 
 use proptest::prelude::*;
-use upsweep_testkit::{both_paths, proptest_config, random_words};
+use upsweep_scan::Slice;
+use upsweep_testkit::{both_paths, portable, proptest_config, random_words};
 
 use crate::reference::{Options, sum, with_small_tiles};
 
@@ -58,4 +59,12 @@ fn many_short_rows_and_a_few_long_ones() {
             sum(gpu).check(&input, &Options { axis: Some(axis), ..Default::default() });
         }
     }
+}
+
+#[test]
+fn two_rows_that_fill_a_binding_need_no_slack() {
+    let gpu = portable().with_limits(|limits| limits.max_storage_buffer_binding_size = 4096);
+    let data = gpu.buffer(&[1u32; 1024]);
+    gpu.run(&sum(&gpu).scanner.inclusive(Slice::new(&data, 1024)).axis(1, 2, 512).plan().unwrap());
+    assert_eq!(gpu.read::<u32>(&data), [[1; 512], [2; 512]].concat());
 }
