@@ -17,9 +17,17 @@ struct Options {
     files: Vec<PathBuf>,
 }
 
-fn main() -> Result<ExitCode> {
+fn main() -> ExitCode {
+    let passed = run(Options::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        false
+    });
+    if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(options: Options) -> Result<bool> {
     // A mistyped name is reported before any case has run.
-    let files = Options::parse().files.into_iter().map(|path| {
+    let files = options.files.into_iter().map(|path| {
         let name = path.display().to_string();
         let text = std::fs::read(&path).map_err(Into::into).and_then(upsweep_cases::decode);
         Ok((text.with_context(|| format!("cannot read {name}"))?, name))
@@ -30,5 +38,5 @@ fn main() -> Result<ExitCode> {
     for (text, name) in &files {
         runner.run(name, text)?;
     }
-    Ok(if runner.finish()? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    runner.finish()
 }
