@@ -28,7 +28,7 @@ fn ups_is_childless(node: u32) -> bool {
 }
 
 fn ups_is_empty_scene(root: u32) -> bool {
-    return ups_primitives(root) == 0u && ups_is_childless(root);
+    return ups_count() == 1u && ups_primitives(root) == 0u && ups_is_childless(root);
 }
 
 fn ups_has_slot(node: u32, slot: u32) -> bool {
@@ -45,8 +45,9 @@ fn ups_box_fault(box: UpsBox) -> u32 {
 // The root stands in for its own parent.
 fn ups_read_node(node: u32, parent: u32) -> UpsChild {
     let primitives = ups_primitives(node);
-    let contents = UpsContents(primitives, 0u, 1u, UPS_BLOCK_WORDS);
-    var child = UpsChild(select(UPS_LEAF, UPS_INNER, primitives == 0u), node, 0u, UPS_ZERO, primitives, contents);
+    var child = ups_child_at(select(UPS_LEAF, UPS_INNER, primitives == 0u), node);
+    child.weight = primitives;
+    child.contents = UpsContents(primitives, 0u, 1u, UPS_BLOCK_WORDS);
     let box = ups_box(node);
     let fault = ups_box_fault(box);
     if fault != UPS_NONE {

@@ -80,7 +80,10 @@ fn ups_pokes_out(list: UpsStretch, box: UpsSlotBox) -> bool {
 }
 
 fn ups_child(node: u32, slot: u32) -> UpsChild {
-    var child = UpsChild(UPS_LEAF, ups_child_block(node, slot), 1u, UPS_ZERO, 1u, UpsContents());
+    let slot_field = extractBits(ups_byte(node, 22u + slot), 2u, 4u);
+    let is_mixed = ups_type(node) == UPS_TYPE_MIXED;
+    let child_type = select(ups_type(node), slot_field, is_mixed);
+    var child = ups_child_at(select(UPS_LEAF, UPS_INNER, child_type == UPS_TYPE_MIXED), ups_child_block(node, slot));
 
     let box = ups_slot_box(node, slot);
     var has_box = false;
@@ -97,9 +100,6 @@ fn ups_child(node: u32, slot: u32) -> UpsChild {
         child.area = ups_area(sides);
     }
 
-    let slot_field = extractBits(ups_byte(node, 22u + slot), 2u, 4u);
-    let is_mixed = ups_type(node) == UPS_TYPE_MIXED;
-    let child_type = select(ups_type(node), slot_field, is_mixed);
     if child_type == 2u || child_type > UPS_TYPE_QUAD {
         ups_fault(UPS_UNKNOWN_TYPE, node);
         return UpsChild();
@@ -109,12 +109,11 @@ fn ups_child(node: u32, slot: u32) -> UpsChild {
         ups_fault(UPS_CHILD_OUTSIDE_BUFFER, node);
         return UpsChild();
     }
-    if child_type == UPS_TYPE_MIXED {
-        child.kind = UPS_INNER;
-        child.mark = 0u;
+    if child.kind == UPS_INNER {
         return child;
     }
     if child_type == UPS_TYPE_INSTANCE {
+        child.last_block += 1u;
         child.contents = UpsContents(1u, 0u, 2u, 2u * UPS_BLOCK_WORDS);
         return child;
     }
@@ -128,8 +127,11 @@ fn ups_child(node: u32, slot: u32) -> UpsChild {
     }
     child.contents = list.contents;
     child.weight = select(list.contents.items, list.contents.triangles, of_quads);
+    // A list that starts within a block does not count that block.
+    child.last_block += list.contents.blocks - u32(start == 0u);
     if !of_quads {
-        child.mark = 3u + start;
+        child.mark = UPS_MARK_ENTRIES + start;
+        child.last_mark = UPS_MARK_ENTRIES + list.last_entry;
     } else if has_box && ups_pokes_out(list, box) {
         ups_fault(UPS_LEAF_OUTSIDE_PARENT, child.block);
     }
@@ -173,5 +175,5 @@ fn ups_root() -> UpsChild {
             ups_fault(UPS_NON_FINITE_BOX, 0u);
         }
     }
-    return UpsChild(UPS_INNER, root, 0u, UPS_ZERO, 0u, UpsContents());
+    return ups_child_at(UPS_INNER, root);
 }

@@ -16,9 +16,11 @@ struct UpsStretch {
     state: u32,
     upper: vec3i,
     contents: UpsContents,
+    // The place of its last procedural entry in that entry's block.
+    last_entry: u32,
 }
 
-const UPS_NO_ITEMS = UpsStretch(vec3i(0x7fffffff), UPS_GOES_ON, vec3i(-0x7fffffff), UpsContents());
+const UPS_NO_ITEMS = UpsStretch(vec3i(0x7fffffff), UPS_GOES_ON, vec3i(-0x7fffffff), UpsContents(), 0u);
 
 // Each block has two: its list read as procedural entries, then as quads.
 @group(0) @binding(6) var<storage, read_write> ups_summaries: array<UpsStretch>;
@@ -52,6 +54,7 @@ fn ups_read_entries(block: u32, start: u32) -> UpsStretch {
     let lasts = extractBits(flags, 19u + start, entries - start);
     run.state = select(UPS_GOES_ON, UPS_ENDS, lasts != 0u);
     run.contents.items = min(countTrailingZeros(lasts) + 1u, entries - start);
+    run.last_entry = start + run.contents.items - 1u;
     // Leaves share blocks, so a block counts for the leaf that has its first entry.
     if start == 0u {
         run.contents.blocks = 1u;
@@ -67,7 +70,7 @@ fn ups_join(a: UpsStretch, b: UpsStretch) -> UpsStretch {
         a.contents.blocks + b.contents.blocks,
         a.contents.used_words + b.contents.used_words,
     );
-    return UpsStretch(min(a.lower, b.lower), b.state, max(a.upper, b.upper), contents);
+    return UpsStretch(min(a.lower, b.lower), b.state, max(a.upper, b.upper), contents, b.last_entry);
 }
 
 // The list from entry `start` of block `first`, as far as it lies before block `end`.

@@ -16,11 +16,19 @@ const UPS_UNREADABLE = 0u;
 const UPS_INNER = 1u;
 const UPS_LEAF = 2u;
 
+// A mark is one of a block's bits in `ups_marks`. These two claim the whole block, and each higher
+// one claims an entry of a block that leaves share.
+const UPS_MARK_NODE = 0u;
+const UPS_MARK_LEAF = 1u;
+const UPS_MARK_ENTRIES = 2u;
+
 struct UpsChild {
     kind: u32,
     block: u32,
-    // A word of the block that tells this child from others that may share the block.
     mark: u32,
+    // Where the child ends. Lists that overlap always share their last item.
+    last_block: u32,
+    last_mark: u32,
     area: UpsReal,
     // The factor of a leaf's area in the weighted sum.
     weight: u32,
@@ -37,6 +45,12 @@ var<workgroup> ups_level_nodes: u32;
 var<workgroup> ups_leaves: atomic<u32>;
 var<workgroup> ups_claimed: atomic<u32>;
 var<workgroup> ups_claimed_start: u32;
+
+// A child that has one block to itself, before it is measured.
+fn ups_child_at(kind: u32, block: u32) -> UpsChild {
+    let mark = select(UPS_MARK_LEAF, UPS_MARK_NODE, kind == UPS_INNER);
+    return UpsChild(kind, block, mark, block, mark, UPS_ZERO, 1u, UpsContents());
+}
 
 fn ups_queue_index(depth: u32, rank: u32) -> u32 {
     return select(rank, ups_params.count_limit - 1u - rank, depth % 2u == 1u);
@@ -83,15 +97,26 @@ fn ups_measure(child: UpsChild) {
     ups_tally_area(UPS_SUM_WEIGHTED_AREA, ups_times(child.area, ups_real(f32(child.weight), 0)));
 }
 
-// Whether this is the first slot to reach the child.
-fn ups_claim(child: UpsChild) -> bool {
-    let word = child.block * UPS_BLOCK_WORDS + child.mark;
-    let bit = 1u << (word % 32u);
-    let is_first = (atomicOr(&ups_marks[word / 32u], bit) & bit) == 0u;
-    if !is_first {
-        ups_fault(UPS_REACHED_TWICE, child.block);
+// Whether the mark is new. Every claimant of a block but one is a fault, and its entries together are
+// one claimant, so the count does not depend on who comes first.
+fn ups_mark(block: u32, mark: u32) -> bool {
+    let word = block * UPS_BLOCK_WORDS;
+    let marks = atomicOr(&ups_marks[word / 32u], 1u << (word % 32u + mark));
+    let earlier = extractBits(marks, word % 32u, UPS_BLOCK_WORDS);
+    let is_new = extractBits(earlier, mark, 1u) == 0u;
+    let joins_entries = is_new && mark >= UPS_MARK_ENTRIES && (earlier >> UPS_MARK_ENTRIES) != 0u;
+    if earlier != 0u && !joins_entries {
+        ups_fault(UPS_REACHED_TWICE, block);
     }
-    return is_first;
+    return is_new;
+}
+
+// Marks both ends of the child, and tells whether this is the first slot to reach it.
+fn ups_claim(child: UpsChild) -> bool {
+    if child.last_block != child.block || child.last_mark != child.mark {
+        ups_mark(child.last_block, child.last_mark);
+    }
+    return ups_mark(child.block, child.mark);
 }
 
 // Appends the workgroup's new nodes to the next level, with one global atomic.

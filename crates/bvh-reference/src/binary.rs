@@ -2,17 +2,17 @@
 
 use upsweep_bvh_stats::{BinaryNode, FaultKind};
 
-use crate::walk::{Child, Leaf, Nodes, Walk};
+use crate::walk::{Child, Leaf, Nodes, Place, Walk};
 use crate::{Bounds, Figures};
 
 const SIZE: usize = size_of::<BinaryNode>();
 
 /// The figures of the tree whose root is `nodes[0]`.
 pub fn walk_binary(nodes: &[BinaryNode], depth_limit: u32) -> Figures {
-    let mut walk = Walk::new(size_of_val(nodes));
+    let mut walk = Walk::new(size_of_val(nodes), SIZE);
     let Some(first) = nodes.first() else { return walk.figures };
     let root = read(0, first, first, &mut walk.figures);
-    if (first.first, first.count) == (0, 0) {
+    if nodes.may_be_empty_scene(0) && (first.first, first.count) == (0, 0) {
         walk.figures.faults.clear();
     }
     walk.figures.root_area = root.area;
@@ -31,7 +31,11 @@ fn read(offset: usize, node: &BinaryNode, parent: &BinaryNode, figures: &mut Fig
     }
     let bytes = SIZE as u64;
     let leaf = Leaf { items: node.count.into(), triangles: 0, bytes, bytes_used: bytes };
-    Child { offset, identity: offset, area: own.area(), leaf: (node.count > 0).then_some(leaf) }
+    Child {
+        ends: [Place::block(offset); 2],
+        area: own.area(),
+        leaf: (node.count > 0).then_some(leaf),
+    }
 }
 
 impl Nodes for &[BinaryNode] {
@@ -40,7 +44,7 @@ impl Nodes for &[BinaryNode] {
     }
 
     fn may_be_empty_scene(&self, _: usize) -> bool {
-        true
+        self.len() == 1
     }
 
     fn child(&self, node: usize, slot: usize, figures: &mut Figures) -> Option<Child> {

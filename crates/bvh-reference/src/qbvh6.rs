@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use upsweep_bvh_stats::FaultKind;
 
 use crate::bounds::area;
-use crate::walk::{Child, Leaf, Nodes, Walk};
+use crate::walk::{Child, Leaf, Nodes, Place, Walk};
 use crate::{Bounds, Figures};
 
 struct Qbvh6<'a>(&'a [u8]);
@@ -14,7 +14,7 @@ struct Qbvh6<'a>(&'a [u8]);
 /// The figures of the tree in `bytes`. Without a `root` offset, the header gives it.
 pub fn walk_qbvh6(bytes: &[u8], root: Option<usize>, depth_limit: u32) -> Figures {
     let tree = Qbvh6(&bytes[..bytes.len() / 64 * 64]);
-    let mut walk = Walk::new(bytes.len());
+    let mut walk = Walk::new(bytes.len(), 64);
     let figures = &mut walk.figures;
     let header = tree.header();
     let root = match root.or(header.map(|(root, _)| root)) {
@@ -38,7 +38,7 @@ pub fn walk_qbvh6(bytes: &[u8], root: Option<usize>, depth_limit: u32) -> Figure
     let area =
         boxes.map(|(bounds, _)| bounds).reduce(Bounds::union).map_or(0.0, |it| it.grown().area());
     figures.root_area = area;
-    walk.run(&tree, Child { offset: root, identity: root, area, leaf: None }, depth_limit as usize)
+    walk.run(&tree, Child { ends: [Place::block(root); 2], area, leaf: None }, depth_limit as usize)
 }
 
 impl Qbvh6<'_> {
@@ -99,7 +99,9 @@ impl Qbvh6<'_> {
         None
     }
 
-    fn entries(&self, mut at: usize, mut entry: u32) -> Option<Leaf> {
+    /// The list from `entry` of the block `at`, and its first and last entries.
+    fn entries(&self, mut at: usize, mut entry: u32) -> Option<(Leaf, [Place; 2])> {
+        let first = Place { offset: at, entry: Some(entry) };
         let mut leaf = Leaf::default();
         while at < self.0.len() {
             let flags: u32 = self.read(at + 8);
@@ -110,7 +112,7 @@ impl Qbvh6<'_> {
             }
             leaf.items += 1;
             if flags >> (19 + entry) & 1 == 1 {
-                return Some(leaf);
+                return Some((leaf, [first, Place { offset: at, entry: Some(entry) }]));
             }
             (at, entry) = if entry + 1 == entries { (at + 64, 0) } else { (at, entry + 1) };
         }
@@ -149,16 +151,23 @@ impl Nodes for Qbvh6<'_> {
             return refuse(FaultKind::ChildOutsideBuffer, node);
         }
         let (offset, area) = (offset as usize, slot_box.map_or(0.0, |(_, area)| area));
-        let (word, leaf) = match kind {
-            0 => return Some(Child { offset, identity: offset, area, leaf: None }),
-            1 => (1, Some((Leaf { items: 1, triangles: 0, bytes: 128, bytes_used: 128 }, true))),
-            3 => (3 + usize::from(start), self.entries(offset, start.into()).zip(Some(true))),
-            _ => (1, self.quads(offset, slot_box.map(|(bounds, _)| bounds.grown()))),
+        let whole_blocks = |(leaf, is_inside): (Leaf, bool)| {
+            let ends = [offset, offset + leaf.bytes as usize - 64].map(Place::block);
+            ((leaf, ends), is_inside)
         };
-        let Some((leaf, is_inside)) = leaf else { return refuse(FaultKind::EndlessLeaf, offset) };
+        let instance = Leaf { items: 1, triangles: 0, bytes: 128, bytes_used: 128 };
+        let found = match kind {
+            0 => return Some(Child { ends: [Place::block(offset); 2], area, leaf: None }),
+            1 => Some(whole_blocks((instance, true))),
+            3 => self.entries(offset, start.into()).zip(Some(true)),
+            _ => self.quads(offset, slot_box.map(|(bounds, _)| bounds.grown())).map(whole_blocks),
+        };
+        let Some(((leaf, ends), is_inside)) = found else {
+            return refuse(FaultKind::EndlessLeaf, offset);
+        };
         if !is_inside {
             figures.fault(FaultKind::LeafOutsideParent, offset);
         }
-        Some(Child { offset, identity: offset + 4 * word, area, leaf: Some(leaf) })
+        Some(Child { ends, area, leaf: Some(leaf) })
     }
 }

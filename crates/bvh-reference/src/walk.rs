@@ -12,10 +12,30 @@ pub(crate) struct Leaf {
     pub(crate) bytes_used: u64,
 }
 
-pub(crate) struct Child {
+/// A block, by its offset, or one entry of a block that leaves share.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Place {
     pub(crate) offset: usize,
-    /// The offset of a word that belongs to this child alone.
-    pub(crate) identity: usize,
+    pub(crate) entry: Option<u32>,
+}
+
+impl Place {
+    pub(crate) fn block(offset: usize) -> Self {
+        Self { offset, entry: None }
+    }
+}
+
+/// What has been reached in a block.
+#[derive(Clone, Copy, Default)]
+struct Seen {
+    node: bool,
+    leaf: bool,
+    entries: u16,
+}
+
+pub(crate) struct Child {
+    /// Where it starts and where it ends.
+    pub(crate) ends: [Place; 2],
     pub(crate) area: f64,
     pub(crate) leaf: Option<Leaf>,
 }
@@ -30,14 +50,16 @@ pub(crate) trait Nodes {
 
 pub(crate) struct Walk {
     pub(crate) figures: Figures,
-    seen: Vec<u64>,
+    block_size: usize,
+    seen: Vec<Seen>,
     next_level: Vec<usize>,
 }
 
 impl Walk {
-    pub(crate) fn new(size: usize) -> Self {
+    pub(crate) fn new(size: usize, block_size: usize) -> Self {
         let figures = Figures { leaves_by_depth: vec![0], ..Default::default() };
-        Self { figures, seen: vec![0; size.div_ceil(4 * 64)], next_level: Vec::new() }
+        let seen = vec![Seen::default(); size / block_size];
+        Self { figures, block_size, seen, next_level: Vec::new() }
     }
 
     pub(crate) fn run(mut self, nodes: &impl Nodes, root: Child, depth_limit: usize) -> Figures {
@@ -62,14 +84,32 @@ impl Walk {
         self.figures
     }
 
-    fn reach(&mut self, child: Child, depth: usize) {
-        let figures = &mut self.figures;
-        let (seen, bit) = (&mut self.seen[child.identity / 4 / 64], 1 << (child.identity / 4 % 64));
-        let is_new = *seen & bit == 0;
-        *seen |= bit;
-        if !is_new {
-            figures.fault(FaultKind::ReachedTwice, child.offset);
+    /// Whether no inner node was reached at `place` before.
+    fn claim(&mut self, place: Place, is_node: bool) -> bool {
+        let seen = &mut self.seen[place.offset / self.block_size];
+        let before = *seen;
+        match place.entry {
+            Some(entry) => seen.entries |= 1 << entry,
+            None if is_node => seen.node = true,
+            None => seen.leaf = true,
         }
+        let is_taken = match place.entry {
+            Some(entry) if before.entries != 0 => before.entries >> entry & 1 == 1,
+            _ => before.node || before.leaf || before.entries != 0,
+        };
+        if is_taken {
+            self.figures.fault(FaultKind::ReachedTwice, place.offset);
+        }
+        !before.node
+    }
+
+    fn reach(&mut self, child: Child, depth: usize) {
+        let [first, last] = child.ends;
+        let is_new = self.claim(first, child.leaf.is_none());
+        if last != first {
+            self.claim(last, false);
+        }
+        let figures = &mut self.figures;
         if is_new || child.leaf.is_some() {
             figures.leaves_by_depth.resize(depth + 1, 0);
         }
@@ -77,7 +117,7 @@ impl Walk {
             figures.node_area += child.area;
             if is_new {
                 figures.inner_nodes += 1;
-                self.next_level.push(child.offset);
+                self.next_level.push(first.offset);
             }
             return;
         };

@@ -8,7 +8,8 @@ use std::fmt;
 pub struct Fault {
     /// What is wrong.
     pub kind: FaultKind,
-    /// How many slots show it; for [`FaultKind::ChildlessNode`], how many nodes.
+    /// How many slots show it; for [`FaultKind::ChildlessNode`], how many nodes. For
+    /// [`FaultKind::ReachedTwice`], a leaf's first and last block or entry count separately.
     pub count: u64,
     /// The lowest offset of an offender, in bytes from the start of the tree.
     pub first_offset: u64,
@@ -26,7 +27,9 @@ pub enum FaultKind {
     UnknownType,
     /// This inner node has no children, and is not the root of an empty scene.
     ChildlessNode,
-    /// This node or leaf is reached from more than one slot, or is part of a cycle.
+    /// This block is part of a cycle, or more than one slot leads to it: as an inner node, or as the
+    /// start or the end of a leaf. Leaf lists that overlap share their end. Procedural leaves may
+    /// share a block, but not an entry.
     ReachedTwice,
     /// This leaf's list meets the end of the buffer, or an entry that cannot exist, before its last
     /// item.

@@ -73,6 +73,10 @@ impl Format {
     }
 
     /// An array of [`BinaryNode`]s, a block each, whose root is the first.
+    ///
+    /// The empty scene has no nodes, or a single one whose `first` and `count` are 0. In a longer
+    /// array, such as a buffer that was never written, that root is a
+    /// [`ChildlessNode`](crate::FaultKind::ChildlessNode).
     pub fn binary() -> Self {
         Self::of(Layout::Binary)
     }

@@ -72,11 +72,19 @@ fn the_root_may_be_a_leaf_or_come_last() {
 }
 
 #[test]
-fn no_nodes_or_a_childless_root_are_the_empty_scene() {
+fn no_nodes_or_a_lone_childless_root_are_the_empty_scene() {
     let unbounded = BinaryNode { lower: [f32::INFINITY; 3], ..cube(-f32::INFINITY, 0, 0) };
     for nodes in [&[][..], &[BinaryNode::default()], &[unbounded]] {
         let report = checked_binary(nodes);
         assert_eq!((faults(&report), report.leaves, report.sah_total()), (vec![], 0, 0.0));
+    }
+}
+
+#[test]
+fn an_unwritten_buffer_is_not_the_empty_scene() {
+    for len in [2, 3, 1000] {
+        let report = checked_binary(&vec![BinaryNode::default(); len]);
+        assert_eq!(faults(&report), [(ChildlessNode, 1, 0)]);
     }
 }
 

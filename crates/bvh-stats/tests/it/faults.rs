@@ -37,6 +37,7 @@ edits! {
     a_childless_node: RIGHT + 28, [255u8; 6] => (ChildlessNode, 1, RIGHT);
     a_node_reached_twice: ROOT + 22, 0u8 => (ReachedTwice, 1, LEFT);
     a_leaf_reached_twice: LEFT + 22, 0u8 => (ReachedTwice, 1, QUADS);
+    a_quad_list_that_runs_into_the_next: QUADS + 12, 0u32 => (ReachedTwice, 1, QUADS + 64);
     a_root_that_is_its_own_child: ROOT + 12, 0i32 => (ReachedTwice, 1, ROOT);
     a_quad_list_that_runs_off_the_end: QUADS + 192 + 12, 0u32 => (EndlessLeaf, 1, QUADS + 192);
     procedural_blocks_with_no_entries: LEFT + 16, 3u8 => (EndlessLeaf, 2, QUADS);
@@ -52,6 +53,48 @@ edits! {
 fn a_cycle_through_a_negative_distance() {
     let bytes = edited(&edited(&two_by_two(), RIGHT + 12, -2i32), RIGHT + 16, 0u8);
     assert_eq!(faults(&checked(&bytes)), [(ReachedTwice, 2, ROOT)]);
+}
+
+#[test]
+fn a_procedural_list_that_runs_into_the_next() {
+    // The second list ends in the first block, in the next one, and beyond a summary.
+    for length in [3, 15, 1000] {
+        let lists = [2, length].map(|entries| Tree::Procedural(UNIT, entries));
+        let mut bytes = encode(&node(lists), Header::LevelZero);
+        // The "last" flag of entry 1 is bit 20 of the word at byte 8.
+        bytes[ROOT + 64 + 10] &= !(1 << 4);
+        let last_block = ROOT + 64 + 64 * ((length + 1) / 13);
+        assert_eq!(faults(&checked(&bytes)), [(ReachedTwice, 1, last_block)]);
+    }
+}
+
+#[test]
+fn instances_that_overlap() {
+    let bytes = encode(&node([Tree::Instance(UNIT), Tree::Instance(UNIT)]), Header::LevelZero);
+    assert_eq!(faults(&checked(&edited(&bytes, ROOT + 22, 1u8))), [(ReachedTwice, 1, ROOT + 128)]);
+}
+
+#[test]
+fn inner_nodes_that_are_also_instances() {
+    // One instance covers both nodes, and the other starts at the right one.
+    let bytes = edited(&edited(&two_by_two(), LEFT + 16, 1u8), LEFT + 12, 0i32);
+    assert_eq!(faults(&checked(&bytes)), [(ReachedTwice, 3, LEFT)]);
+}
+
+#[test]
+fn an_inner_node_that_also_starts_a_quad_list() {
+    let bytes = encode(&node([Tree::quads(vec![quad(true)])]), Header::LevelZero);
+    let report = checked(&edited(&bytes, ROOT + 12, 0i32));
+    assert!(faults(&report).contains(&(ReachedTwice, 1, ROOT)), "{report:?}");
+}
+
+#[test]
+fn an_inner_node_that_also_holds_procedural_entries() {
+    let lists = [1, 1].map(|entries| Tree::Procedural(UNIT, entries));
+    let mut bytes = encode(&node(lists), Header::LevelZero);
+    // The entries' flags become the root's origin, and the distance 0.
+    bytes.copy_within(ROOT + 64 + 8..ROOT + 64 + 16, ROOT + 8);
+    assert_eq!(faults(&checked(&bytes)), [(ReachedTwice, 1, ROOT)]);
 }
 
 #[test]

@@ -55,6 +55,6 @@ fn every_leaf_may_share_one_long_list() {
     assert_eq!(faults(&report), [(FaultKind::EndlessLeaf, redirected, 64 * list)]);
 
     let ended = inspect(tuned(), format, &edited(&bytes, bytes.len() - 64 + 12, 1u32 << 22));
-    assert_eq!(faults(&ended), [(FaultKind::ReachedTwice, redirected - 1, 64 * list)]);
+    assert_eq!(faults(&ended), [(FaultKind::ReachedTwice, 2 * (redirected - 1), 64 * list)]);
     assert_eq!(ended.leaf_items, report.leaf_items + redirected * length);
 }
