@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use upsweep_scatter_nd::{
-    Error, F16, Index, Reduction, Scatter, ScatterOptions, Scatterer, Status, Tensor,
+    Error, F16, IndexType, Reduction, Scatter, ScatterOptions, Scatterer, Status, Tensor,
 };
 use upsweep_testkit::Gpu;
 
@@ -110,7 +110,7 @@ impl Case {
 
 impl<T: Spelled> Run<'_, T> {
     /// Returns the operands that hold the result and the status.
-    fn on_gpu<I: Index + Spelled>(
+    fn on_gpu<I: IndexType + Spelled>(
         &self,
         tuples: &[I],
         in_place: bool,
@@ -141,7 +141,7 @@ impl<T: Spelled> Run<'_, T> {
         Ok((output, status))
     }
 
-    fn expect_values<I: Index + Spelled>(
+    fn expect_values<I: IndexType + Spelled>(
         &self,
         tuples: &[I],
         in_place: bool,

@@ -2,13 +2,13 @@
 
 use upsweep_kernels::internal::block_on;
 
-use crate::{Element, Error, GatherOptions, Index, ScatterOptions, host};
+use crate::{Element, Error, GatherOptions, IndexType, ScatterOptions, host};
 
 /// Waits for [`host::scatter`]. The crate's front page has an example.
 ///
 /// # Errors
 /// As there.
-pub fn scatter<T: Element, I: Index>(
+pub fn scatter<T: Element, I: IndexType>(
     data: (&mut [T], &[usize]),
     indices: (&[I], &[usize]),
     updates: (&[T], &[usize]),
@@ -30,7 +30,7 @@ pub fn scatter<T: Element, I: Index>(
 ///
 /// # Errors
 /// As there.
-pub fn gather<T: Element, I: Index>(
+pub fn gather<T: Element, I: IndexType>(
     data: (&[T], &[usize]),
     indices: (&[I], &[usize]),
     options: GatherOptions,

@@ -11,7 +11,7 @@ pub(crate) use sealed::{Format, Kind};
 pub trait Element: NoUninit + CheckedBitPattern + sealed::Sealed {}
 
 /// An index type: `i64`, as in ONNX, or `i32` or `u32`.
-pub trait Index: Element + Into<i64> {}
+pub trait IndexType: Element + Into<i64> {}
 
 /// An IEEE 754 half-precision float, as its bits. `bytemuck` casts slices of `half::f16` to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -79,6 +79,6 @@ elements! {
     Float: F16, f32, f64;
 }
 
-impl Index for i32 {}
-impl Index for u32 {}
-impl Index for i64 {}
+impl IndexType for i32 {}
+impl IndexType for u32 {}
+impl IndexType for i64 {}

@@ -6,14 +6,15 @@ use upsweep_kernels::internal::{HostJob, shared_gpu};
 
 use crate::shapes::{Shapes, element_count};
 use crate::{
-    Element, Error, GatherOptions, Index, ScatterOptions, Scatterer, Slice, Status, Tensor, wgpu,
+    Element, Error, GatherOptions, IndexType, ScatterOptions, Scatterer, Slice, Status, Tensor,
+    wgpu,
 };
 
 /// [`Scatterer::scatter_slice`] without a device of one's own.
 ///
 /// # Errors
 /// As there, and [`Error::NoDevice`].
-pub async fn scatter<T: Element, I: Index>(
+pub async fn scatter<T: Element, I: IndexType>(
     data: (&mut [T], &[usize]),
     indices: (&[I], &[usize]),
     updates: (&[T], &[usize]),
@@ -27,7 +28,7 @@ pub async fn scatter<T: Element, I: Index>(
 ///
 /// # Errors
 /// As there, and [`Error::NoDevice`].
-pub async fn gather<T: Element, I: Index>(
+pub async fn gather<T: Element, I: IndexType>(
     data: (&[T], &[usize]),
     indices: (&[I], &[usize]),
     options: GatherOptions,
@@ -42,7 +43,7 @@ impl<T: Element> Scatterer<T> {
     /// # Errors
     /// Those of [`Scatter::plan`](crate::Scatter::plan); a slice's length is not the product of its
     /// shape; or [`Error::IndexOutOfRange`] for the first bad tuple. `data` is then unchanged.
-    pub async fn scatter_slice<I: Index>(
+    pub async fn scatter_slice<I: IndexType>(
         &self,
         queue: &wgpu::Queue,
         data: (&mut [T], &[usize]),
@@ -73,7 +74,7 @@ impl<T: Element> Scatterer<T> {
     /// # Errors
     /// Those of [`Gather::plan`](crate::Gather::plan); a slice's length is not the product of its
     /// shape; or [`Error::IndexOutOfRange`] for the first bad tuple.
-    pub async fn gather_slice<I: Index>(
+    pub async fn gather_slice<I: IndexType>(
         &self,
         queue: &wgpu::Queue,
         data: (&[T], &[usize]),
@@ -138,7 +139,7 @@ fn elements<T: Element>(bytes: &[u8]) -> Result<Vec<T>, Error> {
 }
 
 /// Names the bad index in the first bad tuple, if there is one.
-fn check_status<I: Index>(
+fn check_status<I: IndexType>(
     status: &[u8],
     indices: &[I],
     shapes: &Shapes,

@@ -34,7 +34,7 @@ mod tensor;
 
 #[doc(hidden)]
 pub use catalog::variants;
-pub use element::{Element, F16, Index};
+pub use element::{Element, F16, IndexType};
 pub use gather::Gather;
 pub use options::{GatherOptions, Reduction, ScatterOptions};
 pub use scatter::Scatter;

@@ -12,15 +12,17 @@ pub enum Reduction {
     #[default]
     None,
     /// The sum.
+    #[doc(alias = "Sum")]
     Add,
     /// The product.
+    #[doc(alias = "Product")]
     Mul,
     /// The least. A NaN on either side gives NaN, and -0 is less than +0.
     Min,
     /// The greatest, with NaN and zeros as for `Min`.
     Max,
     /// The result of `Add` over the number of its terms, the original value being one of them.
-    /// Integers round down. Not for `bool`.
+    /// An integer sum wraps in its own type, and the mean rounds down. Not for `bool`.
     Mean,
 }
 

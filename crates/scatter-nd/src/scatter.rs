@@ -14,7 +14,8 @@ use crate::{Context, Count, Error, Reduction, ScatterOptions, Slice};
 /// skips bad tuples.
 ///
 /// Results are the same on every run, with two exceptions that [`ordered`](Self::ordered) removes:
-/// which duplicate wins under `None`, and the rounding of float sums, products and means.
+/// which duplicate wins under `None`, and the grouping of float sums, products and means. Updates
+/// are combined before they meet the data, which changes rounding and can overflow where they are huge.
 ///
 /// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple: about 17 where the tuples are
 /// sorted, and up to 24 for narrow rows in 64 MiB of data or more. A mean adds 4 bytes for each row
@@ -64,8 +65,8 @@ impl<'a> Scatter<'a> {
         Self { reduction, ..self }
     }
 
-    /// Gives the result of applying the updates one after another, bit for bit, on every run and on
-    /// both paths. Where the order can matter, this sorts the tuples by row.
+    /// Gives the result of applying the updates one after another, bit for bit but for the payload
+    /// of a NaN, on every run and on both paths. Where the order can matter, this sorts the tuples by row.
     #[cfg(feature = "ordered")]
     pub fn ordered(self) -> Self {
         Self { ordered: true, ..self }

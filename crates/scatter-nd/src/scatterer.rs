@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use upsweep_kernels::internal::profile_of;
 
-use crate::{Context, Element, Error, Gather, Index, Scatter, Slice, Tensor};
+use crate::{Context, Element, Error, Gather, IndexType, Scatter, Slice, Tensor};
 
 /// Scatters into and gathers from tensors of `T`.
 ///
@@ -53,7 +53,7 @@ impl<T: Element> Scatterer<T> {
     ///
     /// `updates` has the shape `indices.shape[:-1] + data.shape[k:]`, where `k`, the last dimension
     /// of `indices`, is at most 16.
-    pub fn scatter<'a, I: Index>(
+    pub fn scatter<'a, I: IndexType>(
         &'a self,
         data: Tensor<'a, T>,
         indices: Tensor<'a, I>,
@@ -81,7 +81,7 @@ impl<T: Element> Scatterer<T> {
     /// assert_eq!(result, [2, 3]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn gather<'a, I: Index>(
+    pub fn gather<'a, I: IndexType>(
         &'a self,
         data: Tensor<'a, T>,
         indices: Tensor<'a, I>,

@@ -1,6 +1,6 @@
 //! Runs a scatter between guard bytes and on garbage scratch, and compares it with the reference.
 
-use upsweep_scatter_nd::{Count, Element, Index, Reduction, Scatterer, Slice, Status, Tensor};
+use upsweep_scatter_nd::{Count, Element, IndexType, Reduction, Scatterer, Slice, Status, Tensor};
 use upsweep_testkit::{Gpu, Guarded, Rng, assert_same, both_paths};
 
 use crate::reference::{self, Number};
@@ -111,7 +111,7 @@ impl<T: Number> Case<T> {
     }
 }
 
-impl<T: Number, I: Index> Case<T, I> {
+impl<T: Number, I: IndexType> Case<T, I> {
     pub(crate) fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
         change(&mut self.options);
         self
