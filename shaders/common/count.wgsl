@@ -19,7 +19,7 @@ fn ups_div_ceil(a: u32, b: u32) -> u32 {
 }
 
 // Indirect dispatch arguments, folded as `upsweep_slicing::fold` does.
-fn ups_fold(workgroups: u32, max_workgroups: u32) -> vec3u {
+fn ups_folded_grid(workgroups: u32, max_workgroups: u32) -> vec3u {
     let rows = max(ups_div_ceil(workgroups, max_workgroups), 1u);
     return vec3(ups_div_ceil(workgroups, rows), rows, 1u);
 }

@@ -9,7 +9,7 @@ fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
         atomicStore(&ups_state[word], 0u);
     }
     if word == 0u {
-        ups_arguments = ups_fold(ups_div_ceil(ups_count(), UPS_TILE), ups_params.max_workgroups);
+        ups_arguments = ups_folded_grid(ups_div_ceil(ups_count(), UPS_TILE), ups_params.max_workgroups);
     }
 }
 

@@ -15,7 +15,7 @@ struct UpsParams {
 @compute @workgroup_size(1)
 fn ups_write_arguments() {
     let workgroups = ups_div_ceil(ups_count(), ups_params.elements_per_workgroup);
-    let grid = ups_fold(workgroups, ups_params.max_workgroups);
+    let grid = ups_folded_grid(workgroups, ups_params.max_workgroups);
     for (var axis = 0u; axis < 3u; axis++) {
         ups_arguments[ups_params.arguments_at + axis] = grid[axis];
     }
