@@ -1,5 +1,8 @@
 // An item is just a value.
 
+// naga writes invalid SPIR-V where two aliases of one array type meet.
+alias UpsItem = UpsValue;
+
 fn ups_identity() -> UpsItem {
     return ups_value_identity();
 }

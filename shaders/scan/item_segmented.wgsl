@@ -2,6 +2,8 @@
 
 const UPS_HEAD = UPS_VALUE_WORDS;
 
+alias UpsItem = array<u32, UPS_ITEM_WORDS>;
+
 fn ups_item(value: UpsValue, head: u32) -> UpsItem {
     var item: UpsItem;
     for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll

@@ -44,7 +44,6 @@ override UPS_KEPT_WORDS: u32 = 0u;
 @group(0) @binding(3) var<storage, read_write> ups_output: array<u32>;
 
 alias UpsValue = array<u32, UPS_VALUE_WORDS>;
-alias UpsItem = array<u32, UPS_ITEM_WORDS>;
 
 fn ups_input_word(word: u32) -> u32 {
     if UPS_IN_PLACE {

@@ -68,6 +68,8 @@ impl Site {
 pub(crate) fn wasm_cargo(toolchain: &Toolchain, verb: &str) -> Result<Command> {
     let mut command = toolchain.cargo(&format!("{verb} --package upsweep-web --target {WASM}"))?;
     command.arg("--target-dir").arg(wasm_target());
+    // Stripping everything would take a section that wasm-bindgen reads.
+    command.env("CARGO_PROFILE_RELEASE_STRIP", "debuginfo");
     Ok(command)
 }
 

@@ -10,6 +10,7 @@ use upsweep_kernels::internal::{Composed, Profile};
 use upsweep_kernels::{Error, Path, wgpu};
 
 use crate::catalog::Shader;
+use crate::spirv;
 
 /// Where and why a shader is refused. Without a place, the entry point is blamed.
 type Fault = (Option<Span>, String);
@@ -86,8 +87,13 @@ fn check_limits(
 fn write(module: &Module, info: &ModuleInfo, path: Path) -> Result<(), Fault> {
     let has = |ty: TypeInner| module.types.iter().any(|(_, it)| it.inner == ty);
 
-    let options = spv::Options { lang_version: (1, 3), ..Default::default() };
-    spv::write_vec(module, info, &options, None).map_err(|error| fault("SPIR-V", &error))?;
+    // The flag keeps names, for the validator's messages.
+    let flags = spv::WriterFlags::DEBUG;
+    let options = spv::Options { lang_version: (1, 3), flags, ..Default::default() };
+    let words = spv::write_vec(module, info, &options, None).map_err(|it| fault("SPIR-V", &it))?;
+    if spirv::has_validator() {
+        spirv::validate(&words).map_err(|error| fault("spirv-val", &error))?;
+    }
 
     // No Metal device offers f64, and no DX12 device float atomics, so they never get these.
     if !has(TypeInner::Scalar(Scalar::F64)) {

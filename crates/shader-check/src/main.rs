@@ -3,6 +3,7 @@
 mod backends;
 mod browser;
 mod catalog;
+mod spirv;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use anyhow::{Result, ensure};
 use catalog::Shader;
 use clap::Parser;
 
-/// Check every shader variant with naga, and with Tint where it is installed. Needs no GPU
+/// Check every shader variant with naga, and with spirv-val and Tint where installed. Needs no GPU
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask validate-shaders")]
 struct Args {
@@ -40,6 +41,9 @@ fn main() -> Result<()> {
     }
     let mut faults =
         check_all("naga", &chosen(catalog::native())?, |shader| Ok(backends::check(shader)?));
+    if !spirv::has_validator() {
+        println!("spirv-val: not run; `cargo xtask test --matrix` runs the validation layer's");
+    }
     if !args.no_tint && browser::has_tint() {
         faults += check_all("Tint", &chosen(catalog::web())?, browser::check);
     } else {

@@ -1,0 +1,28 @@
+//! Hands naga's SPIR-V to Khronos's validator. naga can write invalid SPIR-V for valid WGSL, such
+//! as where an `alias` of an array meets the same array spelled out.
+
+use std::io::{self, Write};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+
+/// Whether there is a `spirv-val` on the `PATH`.
+pub(crate) fn has_validator() -> bool {
+    static FOUND: LazyLock<bool> =
+        LazyLock::new(|| Command::new("spirv-val").arg("--version").output().is_ok());
+    *FOUND
+}
+
+/// Runs `spirv-val` on a module.
+pub(crate) fn validate(words: &[u32]) -> io::Result<()> {
+    // Vulkan's own rules refuse the layout decorations that naga puts on workgroup arrays.
+    let mut validator = Command::new("spirv-val");
+    validator.args(["--target-env", "spv1.6", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
+    let mut validator = validator.spawn()?;
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    validator.stdin.take().expect("a pipe").write_all(&bytes)?;
+    let output = validator.wait_with_output()?;
+    match output.status.success() {
+        true => Ok(()),
+        false => Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned())),
+    }
+}
