@@ -17,14 +17,17 @@ fn ups_is_head(index: u32) -> bool {
 }
 
 fn ups_load(index: u32) -> UpsItem {
-    let value = ups_value(ups_load_element(index));
-    let is_head = ups_is_head(index);
-    return ups_item(ups_choose(value, ups_value_combine(ups_value(ups_initial()), value), is_head), u32(is_head));
+    var value = ups_value(ups_load_element(index));
+    let head = select(0u, ~0u, ups_is_head(index));
+    if UPS_MAY_HAVE_INITIAL {
+        value = ups_choose(value, ups_value_combine(ups_value(ups_initial()), value), head);
+    }
+    return ups_item(value, head);
 }
 
 fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
     if UPS_INCLUSIVE {
         return through;
     }
-    return ups_item(ups_choose(ups_value(before), ups_value(ups_initial()), item[UPS_HEAD] != 0u), through[UPS_HEAD]);
+    return ups_item(ups_choose(ups_value(before), ups_value(ups_initial()), item[UPS_HEAD]), through[UPS_HEAD]);
 }

@@ -1,4 +1,4 @@
-// An item is a value and then a word that says whether a segment starts within it.
+// An item is a value and then a mask: all ones if a segment starts within it, or else zero.
 
 const UPS_HEAD = UPS_VALUE_WORDS;
 
@@ -26,15 +26,15 @@ fn ups_identity() -> UpsItem {
 }
 
 // Without a branch, which would cost drivers their certainty that subgroups stay together.
-fn ups_choose(otherwise: UpsValue, chosen: UpsValue, condition: bool) -> UpsValue {
+fn ups_choose(otherwise: UpsValue, chosen: UpsValue, mask: u32) -> UpsValue {
     var value: UpsValue;
     for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
-        value[word] = select(otherwise[word], chosen[word], condition);
+        value[word] = (otherwise[word] & ~mask) | (chosen[word] & mask);
     }
     return value;
 }
 
 fn ups_combine(a: UpsItem, b: UpsItem) -> UpsItem {
     let joined = ups_value_combine(ups_value(a), ups_value(b));
-    return ups_item(ups_choose(joined, ups_value(b), b[UPS_HEAD] != 0u), a[UPS_HEAD] | b[UPS_HEAD]);
+    return ups_item(ups_choose(joined, ups_value(b), b[UPS_HEAD]), a[UPS_HEAD] | b[UPS_HEAD]);
 }

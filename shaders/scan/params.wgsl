@@ -36,6 +36,8 @@ struct UpsParams {
 override UPS_INCLUSIVE: bool = false;
 override UPS_REVERSE: bool = false;
 override UPS_IN_PLACE: bool = false;
+// False only for segments without one, where it would cost work for every element.
+override UPS_MAY_HAVE_INITIAL: bool = true;
 // The words in a value that is selected or compared.
 override UPS_KEPT_WORDS: u32 = 0u;
 
@@ -56,7 +58,7 @@ fn ups_input_word(word: u32) -> u32 {
 fn ups_initial() -> UpsItem {
     var item = ups_identity();
     for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
-        item[word] = select(item[word], ups_params.initial[word / 4u][word % 4u], ups_params.has_initial != 0u);
+        item[word] = select(item[word], ups_params.initial[word / 4u][word % 4u], UPS_MAY_HAVE_INITIAL && ups_params.has_initial != 0u);
     }
     return item;
 }

@@ -40,6 +40,8 @@ fn set(tuning: &mut Tuning, setting: &str) -> Result<()> {
     match field {
         "scan" => tuning.scan = shape(value)?,
         "sort" => tuning.sort = shape(value)?,
+        "sort_wide" => tuning.sort_wide = shape(value)?,
+        "sort_wide_from" => tuning.sort_wide_from = value.parse()?,
         "sort_narrow" => tuning.sort_narrow = shape(value)?,
         "sort_narrow_up_to" => tuning.sort_narrow_up_to = value.parse()?,
         "sort_local" => tuning.sort_local = shape(value)?,

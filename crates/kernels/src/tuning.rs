@@ -28,6 +28,10 @@ pub struct Tuning {
     pub scan_rounds: u32,
     /// Sort tiles.
     pub sort: Shape,
+    /// Sort tiles for long inputs with values, where longer runs of stores pay.
+    pub sort_wide: Shape,
+    /// The shortest input that takes `sort_wide`.
+    pub sort_wide_from: u32,
     /// Sort tiles for inputs too short to fill the device with the others.
     pub sort_narrow: Shape,
     /// The longest input that takes `sort_narrow`.
@@ -67,6 +71,8 @@ pub(crate) const PORTABLE: (&str, Tuning) = (
         scan: shape(256, 7),
         scan_rounds: 3,
         sort: shape(128, 24),
+        sort_wide: shape(128, 24),
+        sort_wide_from: u32::MAX,
         sort_narrow: shape(128, 24),
         sort_narrow_up_to: 0,
         sort_local: shape(256, 16),
@@ -88,9 +94,11 @@ pub(crate) const TUNED: &[Row] = &[
         threads: 1024,
         workgroup_memory: 48 << 10,
         tuning: Tuning {
-            scan: shape(128, 11),
+            scan: shape(128, 13),
             scan_rounds: 4,
             sort: shape(256, 22),
+            sort_wide: shape(512, 22),
+            sort_wide_from: 1 << 23,
             sort_narrow: shape(256, 12),
             sort_narrow_up_to: 1 << 19,
             sort_local: shape(1024, 4),

@@ -78,7 +78,12 @@ impl Kernel {
     /// The Onesweep tile for `len` elements.
     pub(crate) fn tile_shape(self, len: u32, profile: &Profile) -> Shape {
         let tuning = &profile.tuning;
-        self.scaled(if len <= tuning.sort_narrow_up_to { tuning.sort_narrow } else { tuning.sort })
+        let has_values = self.value_words > 0 || self.key_stride > self.key_words;
+        self.scaled(match len {
+            _ if len <= tuning.sort_narrow_up_to => tuning.sort_narrow,
+            _ if len >= tuning.sort_wide_from && has_values => tuning.sort_wide,
+            _ => tuning.sort,
+        })
     }
 
     fn variant(self, entry: &'static str, threads: u32) -> Variant {
@@ -187,7 +192,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
             Kernel { value_words: 3, layout: Layout::Rows, ..keys },
             Kernel { key_stride: key_words + 2, layout: Layout::Offsets, ..keys },
         ] {
-            for len in [1, u32::MAX] {
+            for len in [1, 1 << 20, u32::MAX] {
                 let tile = kernel.tile_shape(len, profile);
                 for variant in [
                     kernel.local(kernel.local_shape(len, profile), profile),

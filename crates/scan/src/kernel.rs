@@ -76,11 +76,12 @@ pub(crate) struct Kernel {
     pub(crate) inclusive: bool,
     pub(crate) reverse: bool,
     pub(crate) in_place: bool,
+    pub(crate) has_initial: bool,
 }
 
 impl Kernel {
     pub(crate) fn new(operator: Operator, io: Io) -> Self {
-        Self { operator, io, inclusive: false, reverse: false, in_place: false }
+        Self { operator, io, inclusive: false, reverse: false, in_place: false, has_initial: false }
     }
 
     /// The scan that turns this one's partial totals into seeds.
@@ -180,6 +181,7 @@ impl Kernel {
             .constant("UPS_ITEMS", shape.items)
             .constant("UPS_VALUE_WORDS", self.operator.words())
             .constant("UPS_ITEM_WORDS", self.item_words())
+            .specialize("UPS_MAY_HAVE_INITIAL", self.has_initial || !self.is_segmented())
             .specialize("UPS_REVERSE", self.reverse)
             .specialize("UPS_INCLUSIVE", self.inclusive && !reduces)
             .specialize("UPS_IN_PLACE", self.in_place && !reduces)
@@ -209,8 +211,8 @@ const SAMPLE_OPERATOR: &str = "struct Pair { a: mat4x4f, b: array<vec4i, 4> }
 fn identity() -> Pair { return Pair(); }
 fn combine(x: Pair, y: Pair) -> Pair { return Pair(x.a + y.a, y.b); }";
 
-/// Each kernel with each type that it takes. The operators and the three switches, which are only
-/// `override`s, take turns instead of multiplying the list by 32.
+/// Each kernel with each type that it takes. The operators and the switches, which are only
+/// `override`s, take turns instead of multiplying the list by 64.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     use Entry::{ReduceColumns, ReduceTiles, ScanColumns, ScanTiles, SinglePass};
     let source = UserOperator::new(SAMPLE_OPERATOR, 4 * MAX_WORDS).expect("the sample compiles");
@@ -226,7 +228,14 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     for (io, op) in ios.into_iter().zip([Op::Sum, Op::Product, Op::Min, Op::Max]) {
         for (turn, operator) in numbers(op).into_iter().chain([user.clone()]).enumerate() {
             let [inclusive, reverse, in_place] = [1, 2, 4].map(|bit| turn & bit != 0);
-            kernels.push(Kernel { operator, io, inclusive, reverse, in_place });
+            kernels.push(Kernel {
+                operator,
+                io,
+                inclusive,
+                reverse,
+                in_place,
+                has_initial: !inclusive,
+            });
         }
     }
     let mut variants = vec![crate::dispatcher::variant()];

@@ -151,6 +151,7 @@ impl<'a, T: Pod> Scan<'a, T> {
             inclusive: self.inclusive,
             reverse: self.reverse,
             in_place: input == output,
+            has_initial: self.initial.is_some(),
         };
         let mut job = Job {
             output,

@@ -2,7 +2,7 @@
 
 use upsweep_kernels::internal::dispatch_count;
 use upsweep_radix_sort::{Slice, Sorter};
-use upsweep_testkit::{around, both_paths, portable};
+use upsweep_testkit::{around, both_paths, portable, tuned};
 
 use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 
@@ -17,6 +17,15 @@ fn around_every_tile_and_switch() {
         {
             check::<u32, 1>(gpu, &keys(len as u64, len, !0), &Options::default());
         }
+    }
+}
+
+#[test]
+fn around_the_tile_of_the_longest_inputs() {
+    let gpu =
+        tuned().with_tuning(|tuning| (tuning.sort_narrow_up_to, tuning.sort_wide_from) = (0, 0));
+    for len in around(&[3 * gpu.profile().tuning.sort_wide.tile() as usize]) {
+        check::<u32, 1>(&gpu, &keys(len as u64, len, !0), &Options::default());
     }
 }
 
