@@ -65,21 +65,22 @@ pub(crate) struct Row {
 
 const NVIDIA: u32 = 0x10de;
 
+/// Small enough for any device. Figures here and below are µs on an H100, from the benchmark.
 pub(crate) const PORTABLE: (&str, Tuning) = (
     "portable",
     Tuning {
-        scan: shape(256, 7),
+        scan: shape(256, 7), // 2^26: 244
         scan_rounds: 3,
-        sort: shape(128, 24),
+        sort: shape(128, 24), // 2^24 pairs: 863. More threads' counters do not fit 16 KiB.
         sort_wide: shape(128, 24),
         sort_wide_from: u32::MAX,
         sort_narrow: shape(128, 24),
         sort_narrow_up_to: 0,
-        sort_local: shape(256, 16),
+        sort_local: shape(256, 16), // 2^12 pairs: 54
         histogram: shape(256, 8),
         histogram_workgroups: 768,
         orderly_atomics: false,
-        shader_checks: false,
+        shader_checks: false, // 2^24: scan 80, keys 665; with checks 116 and 764
         look_back_stride: 4,
         polls: 64,
     },
@@ -87,6 +88,7 @@ pub(crate) const PORTABLE: (&str, Tuning) = (
 
 /// The first row that a device meets is its row.
 pub(crate) const TUNED: &[Row] = &[
+    // Timings step as if all the workgroups of a multiprocessor shared 48 KiB of workgroup memory.
     Row {
         name: "nvidia",
         vendor: Some(NVIDIA),
@@ -94,22 +96,24 @@ pub(crate) const TUNED: &[Row] = &[
         threads: 1024,
         workgroup_memory: 48 << 10,
         tuning: Tuning {
-            scan: shape(128, 13),
-            scan_rounds: 4,
-            sort: shape(256, 22),
-            sort_wide: shape(512, 22),
-            sort_wide_from: 1 << 23,
-            sort_narrow: shape(256, 12),
-            sort_narrow_up_to: 1 << 19,
-            sort_local: shape(1024, 4),
-            histogram: shape(512, 16),
+            scan: shape(128, 13),        // 2^26: 221; 256x11: 231
+            scan_rounds: 4,              // 3: 230
+            sort: shape(256, 22),        // 2^24 keys: 446; 512x22: 471
+            sort_wide: shape(512, 22),   // 2^26 pairs: 2,334; 384x28: 2,409; 256x22: 2,547
+            sort_wide_from: 1 << 23,     // 2^23 pairs: 369; with `sort`: 376
+            sort_narrow: shape(256, 12), // 2^18 pairs: 54; with `sort`: 57
+            sort_narrow_up_to: 1 << 19,  // 2^19 keys: 57; with `sort`: 56
+            sort_local: shape(1024, 4),  // 2^12 pairs: 34
+            histogram: shape(512, 16),   // 2^24 keys: 446; 256x8 in 768 workgroups: 447
             histogram_workgroups: 264,
-            orderly_atomics: true,
-            shader_checks: false,
-            look_back_stride: 4,
-            polls: 64,
+            orderly_atomics: true, // 2^24 keys: 446; by ballots: 520
+            shader_checks: false,  // 2^24: scan 74, keys 442; with checks 88 and 497
+            look_back_stride: 4,   // 2^24 keys: 446; 1: 500
+            polls: 64,             // Not swept.
         },
     },
+    // No card has measured these two. They keep the portable shapes, and the sort takes as many
+    // threads as leave room for every subgroup's counters.
     Row {
         name: "8 lanes or more",
         vendor: None,
