@@ -50,5 +50,5 @@ pub mod internal {
     };
     pub use crate::profile::Profile;
     pub use crate::shader::{Composed, Field, Params, UserOperator, Variant, Words};
-    pub use crate::tuning::{Shape, Tuning};
+    pub use crate::tuning::{ScatterTuning, Shape, Tuning};
 }

@@ -51,6 +51,23 @@ pub struct Tuning {
     pub look_back_stride: u32,
     /// How often a tile asks for a predecessor's result before it does that work itself.
     pub polls: u32,
+    /// ScatterND.
+    pub scatter: ScatterTuning,
+}
+
+/// The most updates that a thread takes in each kind of scatter, and when to bin them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ScatterTuning {
+    /// Where the device has an atomic for the reduction.
+    pub atomic_steps: u32,
+    /// By compare-exchange. The longer the tiles, the fewer workgroups contend for a hot cell.
+    pub exchange_steps: u32,
+    /// Of binned stores. Short tiles keep the workgroups that run at once within a few bins.
+    pub binned_store_steps: u32,
+    /// Of binned reductions.
+    pub binned_steps: u32,
+    /// The fewest bytes of data worth binning the updates for. Less stays in the cache anyway.
+    pub bins_from: u64,
 }
 
 /// A row of the table, and what a device needs to take it.
@@ -83,6 +100,13 @@ pub(crate) const PORTABLE: (&str, Tuning) = (
         shader_checks: false, // 2^24: scan 80, keys 665; with checks 116 and 764
         look_back_stride: 4,
         polls: 64,
+        scatter: ScatterTuning {
+            atomic_steps: 16,      // `add` on `hot`: 32
+            exchange_steps: 64,    // `add` on `hot`, on an H200: 93; 32: 178; 16: 451
+            binned_store_steps: 2, // `none` on `points`: 885; 4: 963
+            binned_steps: 8,       // `add` on `points`: 744; 4: 831
+            bins_from: 64 << 20,
+        },
     },
 );
 
@@ -110,6 +134,7 @@ pub(crate) const TUNED: &[Row] = &[
             shader_checks: false,  // 2^24: scan 74, keys 442; with checks 88 and 497
             look_back_stride: 4,   // 2^24 keys: 446; 1: 500
             polls: 64,             // Not swept.
+            scatter: PORTABLE.1.scatter,
         },
     },
     // No card has measured these two. They keep the portable shapes, and the sort takes as many

@@ -127,15 +127,12 @@ fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile
     if let Some(apply) = native.filter(|_| load.width >= WIDE) {
         return spread(format, apply);
     }
+    let tuning = &profile.tuning.scatter;
     let most_steps = match (load.is_binned, native) {
-        // Short tiles keep the workgroups that run at once within a few bins. On an H100, 2^24
-        // stores take 885 µs with 2 steps and 963 with 4; sums take 744 with 8 and 831 with 4.
-        (true, _) if reduction == Reduction::None => 2,
-        (true, _) => 8,
-        (false, Some(_)) => 16,
-        // The longer the tiles, the fewer workgroups contend for a hot cell. On an H200, 2^20 sums
-        // into 1024 cells take 93 µs with 64 steps, 178 with 32 and 451 with 16.
-        (false, None) => 64,
+        (true, _) if reduction == Reduction::None => tuning.binned_store_steps,
+        (true, _) => tuning.binned_steps,
+        (false, Some(_)) => tuning.atomic_steps,
+        (false, None) => tuning.exchange_steps,
     };
     let steps = (load.tuples * load.width).div_ceil(THREADS * FEWEST_WORKGROUPS);
     // A narrow tile has many tuples, and so many of the duplicates.

@@ -1,7 +1,7 @@
 //! Reorders a chunk by the region of the data that its updates go to; see `bin.wgsl`.
 
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Planner};
+use upsweep_kernels::internal::{Counted, Planner, Profile};
 
 use super::Matrix;
 use super::tuples::Chunk;
@@ -10,17 +10,15 @@ use crate::Error;
 use crate::kernels::{self, BIN_ITEMS, BINS, BinParams, THREADS};
 use crate::method::Method;
 
-/// Smaller data stays in the cache of a large card anyway.
-const MIN_DATA_BYTES: u64 = 64 << 20;
 /// Wider slices fill a good part of a cache line by themselves.
 const MAX_WIDTH: u32 = 4;
 /// Fewer updates than one for so many rows have no trips to memory to share.
 const MAX_ROWS_PER_TUPLE: u32 = 32;
 
-pub(super) fn may_pay(matrix: &Matrix, chunk: &Chunk, method: Method) -> bool {
+pub(super) fn may_pay(profile: &Profile, matrix: &Matrix, chunk: &Chunk, method: Method) -> bool {
     method.can_bin(matrix.format)
         && matrix.width <= MAX_WIDTH
-        && matrix.data.size() >= MIN_DATA_BYTES
+        && matrix.data.size() >= profile.tuning.scatter.bins_from
         && chunk.count.limit >= chunk.row_count / MAX_ROWS_PER_TUPLE
 }
 

@@ -91,7 +91,7 @@ impl<'a> Tuples<'a> {
                     chunk.order = order.part(0, 4 * len);
                     sort(planner, &chunk)?;
                 }
-                if bins::may_pay(matrix, &chunk, method) {
+                if bins::may_pay(planner.profile(), matrix, &chunk, method) {
                     bins::move_chunk(planner, matrix, &chunk, method)?;
                 } else {
                     matrix.move_chunk(planner, &chunk, method)?;
