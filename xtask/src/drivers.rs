@@ -38,6 +38,8 @@ pub(crate) struct Driver {
     /// Words in the adapter's description that show that the set-up took effect.
     adapter: String,
     is_validated: bool,
+    /// Whether it returns an error when the address space runs out.
+    reports_exhaustion: bool,
 }
 
 /// Every driver of the matrix. What is missing is fetched.
@@ -49,6 +51,7 @@ pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
         environment: [lavapipe.clone(), more].concat(),
         adapter: "llvmpipe".into(),
         is_validated: false,
+        reports_exhaustion: false,
     };
     let lanes = [4, 8, 16].map(|lanes| {
         let width = ("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string().into());
@@ -60,6 +63,7 @@ pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
     let swiftshader = Driver {
         name: "SwiftShader".into(),
         adapter: "SwiftShader".into(),
+        reports_exhaustion: true,
         ..with("", TUNED_TILES, adapter::select_driver(&chromium::swiftshader()?)?)
     };
     let others = [threads, Driver { is_validated: true, ..layer }, swiftshader];
@@ -73,6 +77,9 @@ impl Driver {
         println!("{}", adapter.lines().last().unwrap_or_default());
         ensure!(adapter.contains(&self.adapter), "the adapter should have `{}`", self.adapter);
         let printed = suite.run(filters, &self.environment)?;
+        if self.reports_exhaustion {
+            suite.run(&["--ignored".into(), "a_failed_allocation".into()], &self.environment)?;
+        }
         if self.is_validated {
             ensure!(printed.contains("Validation Layer Active"), "the layer did not load");
             ensure!(!printed.contains("Validation Error"), "the layer reported errors");

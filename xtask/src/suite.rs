@@ -35,7 +35,7 @@ impl Suite {
         ensure!(failed == 0, "{failed} of {} test binaries failed", self.0.len());
         let ran =
             |filter: &str| printed.lines().any(|it| it.starts_with("test ") && it.contains(filter));
-        for filter in filters {
+        for filter in filters.iter().filter(|filter| !filter.starts_with("--")) {
             ensure!(ran(filter), "no test's name contains `{filter}`");
         }
         Ok(printed)

@@ -44,8 +44,10 @@ fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result
     Ok(())
 }
 
-/// Leaves the process too little address space for the driver to hold the data.
+/// Leaves the process too little address space for the driver to hold the data. Not every driver
+/// reports that: lavapipe 26 hands out an invalid mapping instead.
 #[test]
+#[ignore = "`cargo xtask test --matrix` runs it, on SwiftShader"]
 #[cfg(target_os = "linux")]
 fn a_failed_allocation_is_an_error() -> anyhow::Result<()> {
     use rlimit::Resource;

@@ -34,7 +34,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let suite = Suite::build(match args.quick {
             // As an application on wgpu 30 builds it: with no wgpu 31 at all.
             true => "-p upsweep-integration --test integration --no-default-features -F wgpu-30",
-            false => "--workspace -F upsweep-integration/wgpu-30",
+            // The examples draw with wgpu 31.
+            false => "--workspace --exclude upsweep-examples -F upsweep-integration/wgpu-30",
         })?;
         return suite.run(&args.filters, &environment).map(drop);
     }
@@ -43,7 +44,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 fn matrix(args: &Args) -> Result<()> {
     let probe = Probe::build(Program::new("adapter"))?;
-    let suite = Suite::build(if args.quick { "--workspace --test integration" } else { "--workspace" })?;
+    let suite = Suite::build(if args.quick { "--workspace --test integration --test memory" } else { "--workspace" })?;
     let mut failed = Vec::new();
     for driver in drivers::all(&probe)? {
         println!("\n== {}", driver.name);
