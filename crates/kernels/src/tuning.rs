@@ -82,7 +82,8 @@ pub(crate) struct Row {
 
 const NVIDIA: u32 = 0x10de;
 
-/// Small enough for any device. Figures here and below are µs on an H100, from the benchmark.
+/// Small enough for any device. Figures here and below are µs on an H100, from the
+/// benchmark's `--tuning`; runs differ by about 1%.
 pub(crate) const PORTABLE: (&str, Tuning) = (
     "portable",
     Tuning {
