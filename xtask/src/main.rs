@@ -1,6 +1,7 @@
 //! Upsweep's commands. Each is a file in `commands`; `tools` finds or fetches what they need.
 
 mod cargo;
+mod commands;
 mod drivers;
 mod process;
 mod site;
@@ -14,13 +15,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Declares each command's module, which has a clap `Args` and `fn run(Args) -> Result<()>`.
+/// Makes a subcommand of each module.
 macro_rules! commands {
     ($($command:ident => $module:ident,)*) => {
-        mod commands {
-            $(pub(crate) mod $module;)*
-        }
-
         #[derive(Parser)]
         #[command(bin_name = "cargo xtask", about = "Builds, runs and checks Upsweep")]
         enum Command {

@@ -27,10 +27,8 @@ pub(crate) fn run(_: Args) -> Result<()> {
     });
     let outside = tempfile::tempdir()?;
     let outside = outside.path();
-    let sources = [
-        ("packages", from_packages(&packages, outside)?),
-        ("git", from_git(&packages, outside)?),
-    ];
+    let sources =
+        [("packages", from_packages(&packages, outside)?), ("git", from_git(&packages, outside)?)];
     for (source, dependencies) in sources {
         let user = outside.join(format!("user-of-{source}"));
         write_user_crate(&user, &dependencies)?;
@@ -53,7 +51,8 @@ fn from_packages(packages: &[String], outside: &Path) -> Result<String> {
         let unpacked = outside.join(format!("{name}-{VERSION}"));
         ensure!(unpacked.join("README.md").exists(), "{name} has no README.md");
         for license in LICENSES {
-            let is_copy = fs::read(unpacked.join(license)).ok() == Some(fs::read(root().join(license))?);
+            let is_copy =
+                fs::read(unpacked.join(license)).ok() == Some(fs::read(root().join(license))?);
             ensure!(is_copy, "{name} needs a copy of {license}");
         }
         dependencies += &format!("{name} = \"{VERSION}\"\n");

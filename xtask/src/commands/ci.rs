@@ -1,8 +1,8 @@
 //! `cargo xtask ci`.
 
+use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
-use std::fs;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;

@@ -21,7 +21,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     names.sort();
     let usage = format!("Usage: cargo xtask example NAME [--help]\nNames: {}", names.join(", "));
     let named = args.forwarded.arguments.split_first();
-    let Some((name, arguments)) = named.filter(|(name, _)| *name != "--help" && *name != "-h") else {
+    let Some((name, arguments)) = named.filter(|(name, _)| *name != "--help" && *name != "-h")
+    else {
         println!("{usage}");
         return Ok(());
     };

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use crate::cargo::{cargo, root};
 use crate::process::{Run, is_installed};
-use crate::tools::packages::{conda_into, has_conda};
 use crate::tools;
+use crate::tools::packages::{conda_into, has_conda};
 
 /// Run rustfmt, clippy, rustdoc, ruff, mypy and actionlint, with warnings denied
 #[derive(clap::Args)]

@@ -44,7 +44,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 fn matrix(args: &Args) -> Result<()> {
     let probe = Probe::build(Program::new("adapter"))?;
-    let suite = Suite::build(if args.quick { "--workspace --test integration --test memory" } else { "--workspace" })?;
+    let suite = Suite::build(if args.quick {
+        "--workspace --test integration --test memory"
+    } else {
+        "--workspace"
+    })?;
     let mut failed = Vec::new();
     for driver in drivers::all(&probe)? {
         println!("\n== {}", driver.name);

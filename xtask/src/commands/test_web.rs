@@ -31,7 +31,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     export.arg("--export").arg(site.folder.join("shaders.json")).run()?;
     run_in_browser(&site, &args.filter.unwrap_or_default())?;
     // The crate is empty on other targets, so `lint` does not see it.
-    wasm_cargo(&toolchain, "clippy")?.args(["--all-features", "--no-deps", "--", "-Dwarnings"]).run()
+    wasm_cargo(&toolchain, "clippy")?
+        .args(["--all-features", "--no-deps", "--", "-Dwarnings"])
+        .run()
 }
 
 /// The test page posts each line of its output to `/log`, and its verdict to `/passed` or `/failed`.

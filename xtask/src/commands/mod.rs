@@ -1,0 +1,15 @@
+//! One file for each command, with a clap `Args` and `fn run(Args) -> Result<()>`.
+
+pub(crate) mod bench;
+pub(crate) mod bvh_stats;
+pub(crate) mod cases;
+pub(crate) mod check_packages;
+pub(crate) mod ci;
+pub(crate) mod demo;
+pub(crate) mod example;
+pub(crate) mod lint;
+pub(crate) mod public_api;
+pub(crate) mod test;
+pub(crate) mod test_web;
+pub(crate) mod validate_shaders;
+pub(crate) mod web;
