@@ -14,7 +14,7 @@ use std::io::Write;
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
-use upsweep_scan::{Context, Path, requirements, wgpu};
+use upsweep_scan::Path;
 use upsweep_testkit::Gpu;
 
 #[derive(Deserialize)]
@@ -55,16 +55,9 @@ impl<W: Write> Runner<W> {
     pub fn new(mut report: W) -> Result<Self> {
         let adapter = upsweep_testkit::adapter().context("no GPU adapter")?;
         let mut gpus = vec![upsweep_testkit::portable().clone()];
-        let wanted = requirements(&adapter);
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-                required_features: wanted.features,
-                required_limits: wanted.limits,
-                ..Default::default()
-            }))?;
-        let context = Context::new(&device);
-        let has_tuned_path = context.path() == Path::Tuned;
-        gpus.extend(has_tuned_path.then_some(Gpu { device, queue, context }));
+        let best = Gpu::request(Path::Tuned, |_| {});
+        let has_tuned_path = best.context.path() == Path::Tuned;
+        gpus.extend(has_tuned_path.then_some(best));
         let paths = if has_tuned_path { "portable and tuned paths" } else { "portable path only" };
         writeln!(report, "{}: {paths}", adapter.get_info().name)?;
         Ok(Self { gpus, report, passed: 0, failed: 0 })

@@ -20,8 +20,7 @@ pub(crate) async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), F
     let scanner = Scanner::<u32>::new(context, Op::Sum)?;
     let read = HostJob::run(context, queue, |job| {
         let bytes = bytemuck::cast_slice(&input);
-        let (input, sums) = (job.upload("input", bytes)?, job.upload("output", bytes)?);
-        job.read_back(&sums, bytes.len());
+        let (input, sums) = (job.upload("input", bytes)?, job.round_trip("output", bytes)?);
         scanner.inclusive(Slice::new(&input, LEN)).output(Slice::new(&sums, LEN)).plan()
     });
     let sums = read.await?.get(0).chunks(4).map(bytemuck::pod_read_unaligned).collect::<Vec<u32>>();

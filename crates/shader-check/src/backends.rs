@@ -52,7 +52,6 @@ fn translate(shader: &Shader, composed: &Composed, storage_bindings: u32) -> Res
 fn capabilities(profile: &Profile) -> Capabilities {
     let optional = [
         (wgpu::Features::SUBGROUP, Capabilities::SUBGROUP),
-        (wgpu::Features::SHADER_F64, Capabilities::FLOAT64),
         (wgpu::Features::SHADER_FLOAT32_ATOMIC, Capabilities::SHADER_FLOAT32_ATOMIC),
     ];
     let given = optional.into_iter().filter(|&(feature, _)| profile.features.contains(feature));
@@ -95,12 +94,10 @@ fn write(module: &Module, info: &ModuleInfo, path: Path) -> Result<(), Fault> {
         spirv::validate(&words).map_err(|error| fault("spirv-val", &error))?;
     }
 
-    // No Metal device offers f64, and no DX12 device float atomics, so they never get these.
-    if !has(TypeInner::Scalar(Scalar::F64)) {
-        let options = msl::Options { lang_version: (3, 0), ..Default::default() };
-        msl::write_string(module, info, &options, &Default::default())
-            .map_err(|error| fault("MSL", &error))?;
-    }
+    let options = msl::Options { lang_version: (3, 0), ..Default::default() };
+    msl::write_string(module, info, &options, &Default::default())
+        .map_err(|error| fault("MSL", &error))?;
+    // No DX12 device offers float atomics, so none gets such a variant.
     if !has(TypeInner::Atomic(Scalar::F32)) {
         let shader_model =
             if path == Path::Portable { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 };

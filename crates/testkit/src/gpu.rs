@@ -51,6 +51,18 @@ impl Gpu {
     /// A new device on `path`, after `adjust` has changed its descriptor. Limits lowered this way
     /// are enforced by wgpu.
     pub fn open(path: Path, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Self {
+        let gpu = Self::request(path, adjust);
+        assert_eq!(
+            gpu.context.path(),
+            path,
+            "{:?} cannot take this path",
+            gpu.device.adapter_info()
+        );
+        gpu
+    }
+
+    /// Like [`open`](Self::open), but on the portable path where the adapter cannot take `path`.
+    pub fn request(path: Path, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Self {
         let adapter = adapter().expect("no GPU adapter; `cargo xtask test` fetches a software one");
         let mut descriptor = wgpu::DeviceDescriptor::default();
         if path == Path::Tuned {
@@ -61,9 +73,7 @@ impl Gpu {
         adjust(&mut descriptor);
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).expect("a device");
-        let context = Context::new(&device);
-        assert_eq!(context.path(), path, "{:?} cannot take this path", adapter.get_info());
-        Self { device, queue, context }
+        Self { context: Context::new(&device), device, queue }
     }
 
     /// A new device on the same path, with changed limits.
