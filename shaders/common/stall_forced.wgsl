@@ -11,7 +11,7 @@ fn ups_is_stalled(tile: u32) -> bool {
 }
 
 fn ups_note_fallback() {
-    if ups_thread == 0u {
+    if ups_is_leader {
         atomicAdd(&ups_fallbacks, 1u);
     }
 }

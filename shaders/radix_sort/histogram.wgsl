@@ -26,7 +26,7 @@ fn ups_count_keys(span: UpsSpan) {
 
 // Adds up the four digits of one word of the key.
 fn ups_report(word: u32, slot: u32, first_key: UpsKey) {
-    var counts = vec4(0u);
+    var counts: UpsItem;
     for (var i = 0u; i < 4u; i++) { // unroll
         counts[i] = atomicLoad(&ups_counts[(4u * word + i) * UPS_RADIX + ups_thread % UPS_RADIX]);
     }
@@ -47,7 +47,7 @@ fn ups_report(word: u32, slot: u32, first_key: UpsKey) {
 fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let workgroup = ups_params.first_workgroup + group.x;
-    if ups_thread == 0u {
+    if ups_is_leader {
         ups_shared_place = ups_locate(workgroup);
         atomicStore(&ups_varying, 0u);
     }
@@ -76,7 +76,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
         ups_report(word, place.slot, first_key);
     }
-    if ups_thread == 0u {
+    if ups_is_leader {
         atomicOr(&ups_state[ups_slot_at(place.slot) + UPS_SLOT_VARYING], atomicLoad(&ups_varying));
     }
 }

@@ -2,18 +2,16 @@
 // The kernel says where this thread's i-th element comes from (ups_origin) and goes in the sorted
 // tile (ups_slot), and where the i-th slot that this thread stores goes in memory (ups_target).
 
-var<workgroup> ups_stage: array<atomic<u32>, UPS_STAGE_WORDS>;
-
 fn ups_stage_key(slot: u32, key: UpsKey) {
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        atomicStore(&ups_stage[word * UPS_TILE + slot], key[word]);
+        ups_stage_word(word * UPS_TILE + slot, key[word]);
     }
 }
 
 fn ups_staged_key(slot: u32) -> UpsKey {
     var key: UpsKey;
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        key[word] = atomicLoad(&ups_stage[word * UPS_TILE + slot]);
+        key[word] = ups_staged_word(word * UPS_TILE + slot);
     }
     return key;
 }
@@ -40,11 +38,11 @@ fn ups_store_words(of_values: bool, word: u32, loaded: array<u32, UPS_ITEMS>) {
     var words = loaded;
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        atomicStore(&ups_stage[ups_slot(i)], words[i]);
+        ups_stage_word(ups_slot(i), words[i]);
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        words[i] = atomicLoad(&ups_stage[i * UPS_THREADS + ups_thread]);
+        words[i] = ups_staged_word(i * UPS_THREADS + ups_thread);
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if of_values && ups_has_target(i) {

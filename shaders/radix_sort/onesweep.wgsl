@@ -77,18 +77,17 @@ fn ups_draw_task() -> UpsTask {
     var digits_that_vary = atomicLoad(&ups_state[ups_slot_at(task.place.slot) + UPS_SLOT_VARYING]);
     var needed = max(countOneBits(digits_that_vary), ups_params.always_moves);
     needed += (ups_params.dispatches - needed) % 2u;
-    if ups_params.dispatch >= needed {
-        return task;
-    }
-    task.index = tile - task.place.first_tile;
-    task.span = ups_tiles_span(task.place.segment, task.index, 1u);
-    task.stores_keys = u32(ups_params.keeps_keys != 0u || ups_params.dispatch + 1u < needed);
-    for (var earlier = 0u; earlier < ups_params.dispatch; earlier++) {
-        digits_that_vary &= digits_that_vary - 1u;
-    }
-    if digits_that_vary != 0u {
-        task.digit_index = firstTrailingBit(digits_that_vary);
-        task.digit = ups_digit(task.digit_index);
+    if ups_params.dispatch < needed {
+        task.index = tile - task.place.first_tile;
+        task.span = ups_tiles_span(task.place.segment, task.index, 1u);
+        task.stores_keys = u32(ups_params.keeps_keys != 0u || ups_params.dispatch + 1u < needed);
+        for (var earlier = 0u; earlier < ups_params.dispatch; earlier++) {
+            digits_that_vary &= digits_that_vary - 1u;
+        }
+        if digits_that_vary != 0u {
+            task.digit_index = firstTrailingBit(digits_that_vary);
+            task.digit = ups_digit(task.digit_index);
+        }
     }
     return task;
 }
@@ -118,7 +117,7 @@ fn ups_tally(task: UpsTask, started: array<UpsTally, UPS_OWNED>) -> array<UpsTal
             own_total += tallies[i].count;
         }
     }
-    var start = ups_workgroup_scan(own_total).before;
+    var start = ups_sum_before(own_total);
     for (var i = 0u; i < UPS_OWNED; i++) { // unroll
         let value = ups_owned_value(i);
         if value < UPS_RADIX {
@@ -157,7 +156,7 @@ fn ups_store_keys(task: UpsTask) {
 @compute @workgroup_size(UPS_THREADS)
 fn ups_onesweep(builtins: UpsBuiltins) {
     ups_enter(builtins);
-    if ups_thread == 0u {
+    if ups_is_leader {
         ups_shared_task = ups_draw_task();
         atomicStore(&ups_late, 0u);
     }
@@ -194,7 +193,8 @@ fn ups_onesweep(builtins: UpsBuiltins) {
     workgroupBarrier();
 
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_slots[i] += ups_group_start(ups_digit_values[i]);
+        // Only subgroups that misbehave can rank a key past the tile.
+        ups_slots[i] = min(ups_slots[i] + ups_group_start(ups_digit_values[i]), UPS_TILE - 1u);
     }
     workgroupBarrier();
     ups_settle_ties();

@@ -1,6 +1,6 @@
 // Readies the state for a run.
 
-@group(0) @binding(9) var<storage, read_write> ups_arguments: vec3u;
+@group(0) @binding(9) var<storage, read_write> ups_arguments: array<u32, 3>;
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -9,7 +9,8 @@ fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
         atomicStore(&ups_state[word], 0u);
     }
     if word == 0u {
-        ups_arguments = ups_folded_grid(ups_div_ceil(ups_count(), UPS_TILE), ups_params.max_workgroups);
+        let grid = ups_folded_grid(ups_div_ceil(ups_count(), UPS_TILE), ups_params.max_workgroups);
+        ups_arguments = array(grid.x, grid.y, grid.z);
     }
 }
 

@@ -29,18 +29,27 @@ fn ups_own_part(counter: u32) -> u32 {
     return select(counter, (counter >> ups_own_half()) & 0xffffu, UPS_SHARERS == 2u);
 }
 
+// One word of a ballot of the first `lanes` lanes.
+fn ups_first_lanes(lanes: u32, word: u32) -> u32 {
+    return ups_low_bits(max(lanes, 32u * word) - 32u * word);
+}
+
 // How many earlier keys of this subgroup have this digit value.
 fn ups_rank(value: u32) -> u32 {
-    var peers = subgroupBallot(true);
+    // Some devices set the bits of lanes that do not exist.
+    var peers = vec4(0u);
+    for (var word = 0u; word < UPS_BALLOT_WORDS; word++) { // unroll
+        peers[word] = ups_first_lanes(ups_lanes, word);
+    }
     for (var bit = 0u; bit < 8u; bit++) { // unroll
         let is_set = (value & (1u << bit)) != 0u;
-        let votes = subgroupBallot(is_set);
+        let votes = ups_ballot(is_set);
         peers &= select(~votes, votes, is_set);
     }
     var earlier = 0u;
     var last = 0u;
     for (var word = 0u; word < UPS_BALLOT_WORDS; word++) { // unroll
-        earlier += countOneBits(peers[word] & ups_low_bits(max(ups_lane, 32u * word) - 32u * word));
+        earlier += countOneBits(peers[word] & ups_first_lanes(ups_lane, word));
         if word == 0u || peers[word] != 0u {
             last = 32u * word + firstLeadingBit(peers[word]);
         }
@@ -49,7 +58,7 @@ fn ups_rank(value: u32) -> u32 {
     if ups_lane == last {
         counter = atomicAdd(&ups_stage[ups_own_counter(value)], (earlier + 1u) << ups_own_half());
     }
-    return ups_own_part(subgroupShuffle(counter, last)) + earlier;
+    return ups_own_part(ups_word_of_lane(counter, last)) + earlier;
 }
 
 fn ups_counter_total(counter: u32) -> u32 {

@@ -22,7 +22,7 @@ fn ups_mended_slot(slot: u32) -> u32 {
         let tag = atomicLoad(&ups_stage[other]);
         mended += u32(other > slot && tag < own) - u32(other < slot && tag > own);
     }
-    return mended;
+    return min(mended, UPS_TILE - 1u);
 }
 
 // Starts and ends with the stage free.

@@ -6,6 +6,8 @@ struct UpsParams {
     count_limit: u32,
     elements_per_workgroup: u32,
     max_workgroups: u32,
+    // Whether several rows are all `max_workgroups` long; see workgroup_index.wgsl.
+    fills_rows: u32,
     arguments_at: u32,
 }
 
@@ -15,8 +17,11 @@ struct UpsParams {
 @compute @workgroup_size(1)
 fn ups_write_arguments() {
     let workgroups = ups_div_ceil(ups_count(), ups_params.elements_per_workgroup);
-    let grid = ups_folded_grid(workgroups, ups_params.max_workgroups);
-    for (var axis = 0u; axis < 3u; axis++) {
+    var grid = ups_folded_grid(workgroups, ups_params.max_workgroups);
+    if ups_params.fills_rows != 0u && grid.y > 1u {
+        grid.x = ups_params.max_workgroups;
+    }
+    for (var axis = 0u; axis < 3u; axis++) { // unroll
         ups_arguments[ups_params.arguments_at + axis] = grid[axis];
     }
 }

@@ -25,9 +25,9 @@ fn ups_scan_columns(@builtin(workgroup_id) group: vec3u, @builtin(local_invocati
     if !UPS_REDUCES {
         before = ups_seed(walker);
     }
+    var indices: array<u32, UPS_ITEMS>;
+    var items: array<UpsItem, UPS_ITEMS>;
     for (var done = 0u; done < rows; done += UPS_ITEMS) {
-        var indices: array<u32, UPS_ITEMS>;
-        var items: array<UpsItem, UPS_ITEMS>;
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             let step = min(done + i, rows - 1u);
             indices[i] = top - ups_params.first + select(step, rows - 1u - step, UPS_REVERSE) * inner;

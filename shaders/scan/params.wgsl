@@ -27,10 +27,12 @@ struct UpsParams {
     length: u32,
     inner: u32,
     chunk: u32,
-    // The chunks that this dispatch of `columns` covers.
+    // The tiles, or the chunks of `columns`, that these bindings cover.
     chunks: u32,
     initial: array<vec4u, 8>,
     divisor: vec3u,
+    // A zero that the compiler cannot see.
+    zero: u32,
 }
 
 override UPS_INCLUSIVE: bool = false;
@@ -45,6 +47,8 @@ override UPS_KEPT_WORDS: u32 = 0u;
 @group(0) @binding(2) var<storage, read> ups_input: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_output: array<u32>;
 
+// A kernel that may hold a caller's operator makes no zeroed array in a loop or by `T()`: naga's HLSL
+// would define that twice if the caller had an array like it.
 alias UpsValue = array<u32, UPS_VALUE_WORDS>;
 
 fn ups_input_word(word: u32) -> u32 {

@@ -2,8 +2,8 @@
 // nodes that this completes, and then to combine the nodes before its tile. When a node is late,
 // the workgroup computes that node itself and returns to its duty, so it never depends on another.
 //
-// These jobs share one loop so that a total comes from the very same instructions whoever computes
-// it, which makes floats repeatable.
+// These jobs share one loop so that a total is grouped in the same way whoever computes it, which
+// makes floats repeatable.
 
 // The job of combining all that precedes the tile.
 const UPS_PREFIX = UPS_LEVELS;
@@ -38,7 +38,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
     ups_enter(builtins);
     let count = ups_count();
     let tiles = max(ups_div_ceil(count, UPS_TILE), 1u);
-    if ups_thread == 0u {
+    if ups_is_leader {
         atomicStore(&ups_late, 0u);
         if group.x < tiles {
             ups_ticket = ups_draw_ticket(tiles);
@@ -60,7 +60,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
     var tile_total: UpsItem;
     var prefix: UpsItem;
     loop {
-        var total: UpsItem;
+        var total = ups_identity();
         if job.level == 0u {
             ups_load_tile(ups_scanned_span(job.index, tiles, count));
             total = ups_scan_tile();
@@ -82,7 +82,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
         let was_duty = job.level == duty && job.index == ups_ancestor(tile, duty).index;
         if job.level == UPS_PREFIX {
             prefix = ups_combine(ups_initial(), total);
-        } else if ups_thread == 0u && duty <= UPS_PREFIX && !(was_duty && ups_is_stalled(job.index)) {
+        } else if ups_is_leader && duty <= UPS_PREFIX && !(was_duty && ups_is_stalled(job.index)) {
             ups_publish(job, tag, total);
         }
         if was_duty {

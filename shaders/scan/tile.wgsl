@@ -95,7 +95,7 @@ fn ups_store_tile(span: UpsSpan, before_tile: UpsItem) {
 
 fn ups_store_total(total: UpsItem) {
     for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
-        if ups_thread == 0u && word < ups_params.total_words {
+        if ups_is_leader && word < ups_params.total_words {
             ups_total[ups_params.total_at + word] = total[word];
         }
     }

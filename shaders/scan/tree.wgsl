@@ -3,8 +3,10 @@
 // depend on who computes it or when, and whoever misses one may compute and publish it.
 //
 // Atomics order nothing but their own word, so each word of a node holds half a word of the item
-// and the tag of the run that wrote it. Tags spare the tree a reset between runs: it is the plan's
-// own memory, and every run overwrites every node, so a stale tag is always the previous one.
+// and the tag of the run that wrote it. A reader may get its words from different writers, so all
+// writers must agree to the bit: see `allows_single_pass` in Rust. Tags spare the tree a reset between
+// runs: it is the plan's own memory, and every run overwrites every node, so a stale tag is always
+// the previous one.
 
 const UPS_FAN_BITS = 5u;
 const UPS_FAN = 1u << UPS_FAN_BITS;
@@ -63,7 +65,7 @@ fn ups_publish(node: UpsNode, tag: u32, item: UpsItem) {
 // Overwrites the nodes of a tile that is past the count in this run.
 fn ups_forget(tile: u32) {
     for (var node = UpsNode(0u, tile); ; node = ups_ancestor(tile, node.level + 1u)) {
-        ups_publish(node, UPS_NO_TAG, UpsItem());
+        ups_publish(node, UPS_NO_TAG, ups_identity());
         if !ups_is_last_child(node) {
             return;
         }

@@ -19,16 +19,16 @@ fn ups_reduce_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
     }
     if ups_params.partials_at == UPS_NONE {
         ups_store_total(ups_combine(ups_initial(), total));
-    } else if ups_thread == 0u {
+    } else if ups_is_leader {
         ups_store_partial(tile, total);
     }
 }
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_scan_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u, @builtin(num_workgroups) grid: vec3u) {
+fn ups_scan_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     // Last tile first: the tiles that were reduced last are still in the cache.
-    let tile = ups_params.first_workgroup + grid.x - 1u - group.x;
+    let tile = ups_params.chunks - 1u - ups_params.first_workgroup - group.x;
     let span = ups_span(tile, ups_count());
     let seed = ups_seed(tile);
     ups_load_tile(span);

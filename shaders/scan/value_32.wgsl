@@ -2,28 +2,36 @@
 
 const UPS_INFINITY = 0x7f800000u;
 
-fn ups_one() -> UpsValue {
-    return UpsValue(select(1u, bitcast<u32>(1.0f), UPS_KIND == UPS_FLOAT));
+// Hides a float from a compiler with fast math, which may otherwise regroup or drop operations,
+// and do so differently in two copies of the same code.
+fn ups_pin(number: f32) -> UpsValue {
+    return UpsValue(bitcast<u32>(number) ^ select(0u, ups_params.zero, UPS_HAS_FAST_MATH != 0u));
+}
+
+fn ups_small_number(number: u32) -> UpsValue {
+    if UPS_KIND == UPS_FLOAT {
+        return ups_pin(f32(number));
+    }
+    return UpsValue(number);
 }
 
 fn ups_extreme(highest: bool) -> UpsValue {
-    switch UPS_KIND {
-        case UPS_UNSIGNED: { return UpsValue(select(0u, ~0u, highest)); }
-        case UPS_SIGNED: { return UpsValue(select(UPS_SIGN, ~UPS_SIGN, highest)); }
-        default: { return UpsValue(select(UPS_INFINITY | UPS_SIGN, UPS_INFINITY, highest)); }
+    if UPS_KIND == UPS_FLOAT {
+        return UpsValue(select(UPS_INFINITY | UPS_SIGN, UPS_INFINITY, highest));
     }
+    return UpsValue(select(0u, ~0u, highest) ^ select(0u, UPS_SIGN, UPS_KIND == UPS_SIGNED));
 }
 
 fn ups_add(a: UpsValue, b: UpsValue) -> UpsValue {
     if UPS_KIND == UPS_FLOAT {
-        return UpsValue(bitcast<u32>(bitcast<f32>(a[0]) + bitcast<f32>(b[0])));
+        return ups_pin(bitcast<f32>(a[0]) + bitcast<f32>(b[0]));
     }
     return UpsValue(a[0] + b[0]);
 }
 
 fn ups_multiply(a: UpsValue, b: UpsValue) -> UpsValue {
     if UPS_KIND == UPS_FLOAT {
-        return UpsValue(bitcast<u32>(bitcast<f32>(a[0]) * bitcast<f32>(b[0])));
+        return ups_pin(bitcast<f32>(a[0]) * bitcast<f32>(b[0]));
     }
     return UpsValue(a[0] * b[0]);
 }

@@ -4,8 +4,8 @@ fn ups_sign_flip() -> u32 {
     return select(0u, UPS_SIGN, UPS_KIND == UPS_SIGNED);
 }
 
-fn ups_one() -> UpsValue {
-    return UpsValue(1u, 0u);
+fn ups_small_number(number: u32) -> UpsValue {
+    return UpsValue(number, 0u);
 }
 
 fn ups_extreme(highest: bool) -> UpsValue {

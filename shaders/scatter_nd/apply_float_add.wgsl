@@ -1,4 +1,4 @@
-// Adds an f32 to its cell by float atomics. Takes the place of target.wgsl.
+// Adds an f32 to its cell by float atomics. Takes the place of target_atomic.wgsl.
 
 @group(0) @binding(5) var<storage, read_write> ups_target: array<atomic<f32>>;
 

@@ -3,9 +3,9 @@
 // that finds no slot goes straight to its cell.
 
 // Every update is 1, which counts the tuples of each row.
-override UPS_COUNTS = false;
+override UPS_COUNTS: bool = false;
 // The reduction is the sum of 32-bit integers.
-override UPS_ADDS_WORDS = false;
+override UPS_ADDS_WORDS: bool = false;
 
 const UPS_SLOT_BITS = 11u;
 const UPS_SLOTS = 1u << UPS_SLOT_BITS;

@@ -1,9 +1,9 @@
 // Takes each element of at most a word straight to its cell.
 
 // Reads the rows and writes the slices, rather than the other way round.
-override UPS_GATHERS = false;
+override UPS_GATHERS: bool = false;
 // The rows are sorted, and only the last tuple of each row is applied.
-override UPS_LAST_WINS = false;
+override UPS_LAST_WINS: bool = false;
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_spread(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {

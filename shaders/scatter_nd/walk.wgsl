@@ -7,7 +7,7 @@
 
 // The order is free, so ups_fold has reduced each block that lies within one run, and the walk
 // takes such a block in one step. Only with one column a thread.
-override UPS_FOLDS = false;
+override UPS_FOLDS: bool = false;
 
 @group(0) @binding(6) var<storage, read_write> ups_folded: array<vec2u>;
 

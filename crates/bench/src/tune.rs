@@ -147,7 +147,8 @@ fn print_row(gpu: &Gpu, best: &Context, notes: &[String]) {
     notes.iter().for_each(|note| println!("// {note}"));
     println!("Row {{");
     println!("    name: {:?},", gpu.info.name);
-    println!("    vendor: Some({:#x}),", gpu.info.vendor);
+    let vendor = profile.vendor.map(|vendor| format!("Some(Vendor::{vendor:?})"));
+    println!("    vendor: {},", vendor.as_deref().unwrap_or("None"));
     println!("    min_lanes: {},", profile.min_lanes);
     println!("    threads: {},", limits.max_compute_invocations_per_workgroup);
     println!("    workgroup_memory: {},", limits.max_compute_workgroup_storage_size);

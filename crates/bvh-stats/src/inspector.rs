@@ -95,10 +95,10 @@ pub struct Inspection<'a> {
 }
 
 impl<'a> Inspection<'a> {
-    upsweep_kernels::plan_methods!('a);
+    upsweep_kernels::plan_methods!('a, context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
-        let mut planner = Planner::new(self.context, "upsweep bvh stats");
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep bvh stats");
         let count = planner.count(self.count, self.tree.len())?;
         let tree =
             planner.input("tree", self.tree, self.format.block_size(), count.limit.into())?;

@@ -40,7 +40,7 @@ impl Gpu {
                 required_limits: wanted.limits,
                 ..Default::default()
             }))?;
-        Ok(Self { context: Context::new(&device), device, queue })
+        Ok(Self { context: pollster::block_on(Context::probed(&device, &queue)), device, queue })
     }
 
     /// A buffer of `len` zeroed elements, for storage, copies and indirect arguments.

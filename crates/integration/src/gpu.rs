@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow};
 use bytemuck::Pod;
 use futures_channel::oneshot;
+use upsweep_kernels::internal::strict;
 use upsweep_scan::{Context, Path, Plan, requirements};
 use wgpu::util::DeviceExt;
 
@@ -38,7 +39,7 @@ impl Gpu {
         }
         adjust(&mut descriptor);
         let (device, queue) = adapter.request_device(&descriptor).await?;
-        Ok(Self { context: Context::new(&device), device, queue })
+        Ok(Self { context: strict(&Context::probed(&device, &queue).await), device, queue })
     }
 
     /// A storage buffer that holds `data`.

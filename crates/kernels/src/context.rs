@@ -3,35 +3,82 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::hardware::Hardware;
+use crate::probe;
 use crate::profile::{Path, Profile};
 use crate::shader::Cache;
-use crate::tuning::Tuning;
 
 /// A device, the [`Path`] taken on it, and the kernels compiled for it.
 ///
-/// Every primitive takes a `&wgpu::Device` in place of a context; make one to ask for the path or
-/// to force the portable one. All contexts, primitives and plans of a device share one kernel cache, which
-/// lives as long as any of them does.
+/// Every primitive takes a `&wgpu::Device` in place of a context; make one to probe the device, to
+/// ask for the path or to force the portable one. All contexts, primitives and plans of a device
+/// share one kernel cache, which lives as long as any of them does.
 #[derive(Clone)]
 pub struct Context {
     pub(crate) cache: Arc<Cache>,
     pub(crate) profile: Arc<Profile>,
     pub(crate) fallbacks: Option<wgpu::Buffer>,
+    pub(crate) is_strict: bool,
 }
 
 impl Context {
-    /// Takes the tuned path if `device` has the features and limits for it.
+    /// Takes the tuned path if `device` has the features and limits for it, and has not failed the
+    /// probe of [`probed`](Self::probed). Prefer that where you have the queue.
     pub fn new(device: &wgpu::Device) -> Self {
-        Self::with_profile(device, Profile::of(device, true))
+        let (cache, hardware) = (Cache::of(device), Hardware::of(device));
+        let lanes = match cache.subgroups_behave.get() {
+            Some(false) => None,
+            verdict => hardware.lanes(verdict.is_some()),
+        };
+        Self::of(cache, Profile::of(device, &hardware, lanes))
+    }
+
+    /// Like [`new`](Self::new), but first runs one small kernel to see what the device's subgroups
+    /// really do: their size, whether they are full, their ballots and their shuffles. If they
+    /// misbehave it takes the portable path, and warns through `log`.
+    ///
+    /// The verdict is kept with the device's kernels, so later contexts and primitives follow it
+    /// without another probe. On native targets the future waits for the GPU while it is polled.
+    ///
+    /// ```
+    /// # use upsweep_kernels::{Context, requirements, wgpu};
+    /// # pollster::block_on(async {
+    /// # let adapter = wgpu::Instance::default().request_adapter(&Default::default()).await?;
+    /// # let wanted = requirements(&adapter);
+    /// # let (required_features, required_limits) = (wanted.features, wanted.limits);
+    /// # let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
+    /// let (device, queue) = adapter.request_device(&descriptor).await?;
+    /// let context = Context::probed(&device, &queue).await;
+    /// assert_eq!(Context::new(&device).path(), context.path());
+    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// ```
+    pub async fn probed(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        let context = Self::new(device);
+        if context.path() == Path::Portable || context.cache.subgroups_behave.get().is_some() {
+            return context;
+        }
+        match probe::misbehaviour(&context, queue, Hardware::of(device).reported).await {
+            Ok(fault) => {
+                if let Some(fault) = &fault {
+                    log::warn!("taking the portable path, because subgroups misbehave: {fault}");
+                }
+                context.cache.subgroups_behave.get_or_init(|| fault.is_none());
+                Self::new(device)
+            }
+            Err(error) => {
+                log::warn!("taking the portable path, because the probe did not run: {error}");
+                Self::portable(device)
+            }
+        }
     }
 
     /// Takes the portable path whatever `device` offers.
     pub fn portable(device: &wgpu::Device) -> Self {
-        Self::with_profile(device, Profile::of(device, false))
+        Self::of(Cache::of(device), Profile::of(device, &Hardware::of(device), None))
     }
 
-    fn with_profile(device: &wgpu::Device, profile: Profile) -> Self {
-        Self { cache: Cache::of(device), profile: Arc::new(profile), fallbacks: None }
+    fn of(cache: Arc<Cache>, profile: Profile) -> Self {
+        Self { cache, profile: Arc::new(profile), fallbacks: None, is_strict: false }
     }
 
     /// The device.
@@ -39,7 +86,8 @@ impl Context {
         &self.cache.device
     }
 
-    /// The path that primitives made from this context take.
+    /// The path that primitives made from this context take. A plan whose tuned kernels do not build
+    /// takes the portable one instead, and warns through `log`.
     pub fn path(&self) -> Path {
         self.profile.path
     }
@@ -70,37 +118,4 @@ impl fmt::Debug for Context {
 /// What shapes the kernels of `context`.
 pub fn profile_of(context: &Context) -> &Profile {
     &context.profile
-}
-
-/// How many kernels have been compiled for the device of `context`.
-pub fn kernel_count(context: &Context) -> usize {
-    context.cache.len()
-}
-
-/// A context with other tile shapes, for the tuner and for tests.
-pub fn with_tuning(context: &Context, tuning: Tuning) -> Context {
-    let profile = Profile { tuning, ..(*context.profile).clone() };
-    Context { profile: Arc::new(profile), ..context.clone() }
-}
-
-/// A context whose kernels do without `features`, for the benchmark.
-pub fn without_features(context: &Context, features: wgpu::Features) -> Context {
-    let features = context.profile.features - features;
-    let profile = Profile { features, ..(*context.profile).clone() };
-    Context { profile: Arc::new(profile), ..context.clone() }
-}
-
-/// Forces the fallback of the bounded waits.
-#[derive(Clone, Debug)]
-pub struct Stalls {
-    /// One tile in this many looks late.
-    pub every: u32,
-    /// Its first word counts the fallbacks.
-    pub counter: wgpu::Buffer,
-}
-
-/// A context whose kernels take the fallback, for tests.
-pub fn with_stalls(context: &Context, stalls: Stalls) -> Context {
-    let profile = Profile { stall_every: Some(stalls.every), ..(*context.profile).clone() };
-    Context { profile: Arc::new(profile), fallbacks: Some(stalls.counter), ..context.clone() }
 }

@@ -69,7 +69,7 @@ async fn open() -> Result<SharedGpu, String> {
     let lost = Arc::new(AtomicBool::new(false));
     let flag = lost.clone();
     device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
-    Ok(SharedGpu { context: Context::new(&device), queue, lost })
+    Ok(SharedGpu { context: Context::probed(&device, &queue).await, queue, lost })
 }
 
 /// What a [`HostJob`] read back.

@@ -16,12 +16,17 @@ pub extern crate wgpu30 as wgpu;
 #[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
 pub extern crate wgpu31 as wgpu;
 
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+mod browser;
 mod context;
 mod error;
 mod faults;
+mod hardware;
+mod hooks;
 mod host;
 mod operand;
 mod plan;
+mod probe;
 mod profile;
 mod shader;
 mod tuning;
@@ -40,15 +45,21 @@ pub mod internal {
     pub use upsweep_shaders as shaders;
     pub use upsweep_slicing as slicing;
 
-    pub use crate::context::{
-        Stalls, kernel_count, profile_of, with_stalls, with_tuning, without_features,
-    };
+    pub use crate::context::profile_of;
+    pub use crate::hardware::Vendor;
+    pub use crate::hooks::*;
     pub use crate::host::{HostJob, ReadBacks, shared_gpu};
     pub use crate::operand::length;
-    pub use crate::plan::{
-        Counted, Indirect, Planner, Range, dispatch_count, shared_variants, words_of,
-    };
-    pub use crate::profile::Profile;
+    pub use crate::plan::{Counted, Indirect, Planner, Range, dispatch_count, plan, words_of};
+    pub use crate::probe::misbehaviour;
+    pub use crate::profile::{Profile, StandIn};
     pub use crate::shader::{Composed, Field, Params, UserOperator, Variant, Words};
     pub use crate::tuning::{ScatterTuning, Shape, Tuning};
+
+    /// The variants that belong to no primitive.
+    pub fn shared_variants(profile: &Profile) -> Vec<Variant> {
+        let probe = (profile.path == crate::Path::Tuned)
+            .then(|| crate::probe::variant(profile, profile.min_lanes));
+        [crate::plan::copy_variant()].into_iter().chain(probe).collect()
+    }
 }

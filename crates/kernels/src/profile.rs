@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Error;
+use crate::hardware::{ANY_LANES, Hardware, Lanes, Vendor};
 use crate::tuning::{self, Tuning};
 
 /// The family of kernels that runs on a device. Both give the same results, float rounding apart.
@@ -80,57 +81,72 @@ pub struct Profile {
     pub min_lanes: u32,
     pub max_lanes: u32,
     pub tuning: Tuning,
-    /// Browsers want `enable subgroups;`, which naga rejects.
-    pub web: bool,
+    pub backend: wgpu::Backend,
+    pub vendor: Option<Vendor>,
     /// Whether kernels are built with `stall_forced.wgsl`, and its period.
     pub stall_every: Option<u32>,
+    /// Whether kernels are built with `subgroup_stand_in.wgsl`.
+    pub stand_in: Option<StandIn>,
+}
+
+/// Subgroups in software, for tests.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct StandIn {
+    pub lanes: u32,
+    /// Whether every call answers with noise.
+    pub is_broken: bool,
 }
 
 impl Profile {
-    pub(crate) fn of(device: &wgpu::Device, allow_tuned: bool) -> Self {
-        let info = device.adapter_info();
-        let lanes = (info.subgroup_min_size, info.subgroup_max_size);
-        let features = device.features();
-        let profile = Self::new(features, device.limits(), lanes, info.vendor, allow_tuned);
-        Self { web: info.backend == wgpu::Backend::BrowserWebGpu, ..profile }
+    /// Without `lanes`, the path is the portable one.
+    pub(crate) fn of(device: &wgpu::Device, hardware: &Hardware, lanes: Option<Lanes>) -> Self {
+        Self::new(hardware.backend, device.features(), device.limits(), hardware.vendor, lanes)
     }
 
     fn new(
+        backend: wgpu::Backend,
         features: wgpu::Features,
         limits: wgpu::Limits,
-        (min_lanes, max_lanes): (u32, u32),
-        vendor: u32,
-        allow_tuned: bool,
+        vendor: Option<Vendor>,
+        lanes: Option<Lanes>,
     ) -> Self {
-        let has_subgroups = allow_tuned
-            && features.contains(wgpu::Features::SUBGROUP)
-            && (4..=max_lanes).contains(&min_lanes)
-            && max_lanes <= 128;
-        let tuned = has_subgroups.then(|| tuning::tuned(&limits, min_lanes, vendor)).flatten();
+        let lanes = lanes.filter(|_| features.contains(wgpu::Features::SUBGROUP));
+        let tuned = lanes.as_ref().and_then(|lanes| tuning::tuned(&limits, *lanes.start(), vendor));
         let (path, usable) = match tuned {
             Some(_) => (Path::Tuned, USEFUL_FEATURES),
             None => (Path::Portable, wgpu::Features::empty()),
         };
-        let (name, tuning) = tuned.unwrap_or(tuning::PORTABLE);
-        let features = features & usable;
+        let (name, tuning) = tuned.unwrap_or(tuning::portable(backend, vendor));
+        let (min_lanes, max_lanes) = lanes.unwrap_or(ANY_LANES).into_inner();
         Self {
             name,
             path,
-            features,
+            features: features & usable,
             limits,
             min_lanes,
             max_lanes,
             tuning,
-            web: false,
+            backend,
+            vendor,
             stall_every: None,
+            stand_in: None,
         }
     }
 
-    /// A device for each row of the tuning table, with the least limits that select the row.
+    /// A Vulkan device for each row of the tuning table, with the least limits that select the row.
     pub fn all() -> Vec<Self> {
+        Self::all_on(wgpu::Backend::Vulkan)
+    }
+
+    /// The same on `backend`, where two of them may take one row.
+    pub fn all_on(backend: wgpu::Backend) -> Vec<Self> {
+        // Only Vulkan and Metal have float atomics.
+        let has_atomics = matches!(backend, wgpu::Backend::Vulkan | wgpu::Backend::Metal);
         let portable =
-            Self::new(wgpu::Features::empty(), wgpu::Limits::default(), (4, 128), 0, false);
-        let mut profiles = vec![portable.clone(), Self { stall_every: Some(3), ..portable }];
+            |vendor| Self::new(backend, wgpu::Features::empty(), Default::default(), vendor, None);
+        let stalling = Self { stall_every: Some(3), ..portable(None) };
+        let mut profiles = vec![portable(None), stalling, portable(Some(Vendor::Intel))];
         for row in tuning::TUNED {
             let limits = wgpu::Limits {
                 max_compute_workgroup_storage_size: row.workgroup_memory,
@@ -138,14 +154,22 @@ impl Profile {
                 max_compute_workgroup_size_x: row.threads,
                 ..Default::default()
             };
-            let (features, max_lanes) = match row.vendor {
-                Some(_) => (USEFUL_FEATURES, row.min_lanes),
-                None => (wgpu::Features::SUBGROUP, 128),
-            };
-            let lanes = (row.min_lanes, max_lanes);
-            profiles.push(Self::new(features, limits, lanes, row.vendor.unwrap_or(0), true));
+            let is_rich = has_atomics && row.vendor.is_some();
+            let features = if is_rich { USEFUL_FEATURES } else { wgpu::Features::SUBGROUP };
+            let lanes = row.vendor.map_or(row.min_lanes..=*ANY_LANES.end(), Vendor::lanes);
+            profiles.push(Self::new(backend, features, limits, row.vendor, Some(lanes)));
         }
         profiles
+    }
+
+    /// Browsers want `enable subgroups;`, which naga rejects.
+    pub fn is_web(&self) -> bool {
+        self.backend == wgpu::Backend::BrowserWebGpu
+    }
+
+    /// Whether shaders may be compiled with fast math, as they are for Metal and DX12.
+    pub fn has_fast_math(&self) -> bool {
+        self.backend != wgpu::Backend::Vulkan
     }
 
     /// Bytes in the largest storage binding, kept low enough that `u32` byte offsets cover it.

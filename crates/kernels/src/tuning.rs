@@ -1,5 +1,7 @@
 //! The tuning table: tile shapes for each kind of device.
 
+use crate::hardware::Vendor;
+
 /// A workgroup's threads, and the one-word elements that each of them holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
@@ -73,18 +75,16 @@ pub struct ScatterTuning {
 /// A row of the table, and what a device needs to take it.
 pub(crate) struct Row {
     pub(crate) name: &'static str,
-    pub(crate) vendor: Option<u32>,
+    pub(crate) vendor: Option<Vendor>,
     pub(crate) min_lanes: u32,
     pub(crate) threads: u32,
     pub(crate) workgroup_memory: u32,
     pub(crate) tuning: Tuning,
 }
 
-const NVIDIA: u32 = 0x10de;
-
 /// Small enough for any device. Figures here and below are µs on an H100, from the
 /// benchmark's `--tuning`; runs differ by about 1%.
-pub(crate) const PORTABLE: (&str, Tuning) = (
+const PORTABLE: (&str, Tuning) = (
     "portable",
     Tuning {
         scan: shape(256, 7), // 2^26: 244
@@ -111,42 +111,113 @@ pub(crate) const PORTABLE: (&str, Tuning) = (
     },
 );
 
+/// Fewer items a thread. FXC's time grows with the square of a kernel's length, and Intel's
+/// registers do not hold the other shapes.
+const PORTABLE_SMALL: (&str, Tuning) = (
+    "portable, small",
+    Tuning {
+        scan: shape(256, 5), // 2^26: 291
+        scan_rounds: 2,
+        sort: shape(128, 8), // 2^24 pairs: 1,513; 128x12: 1,136
+        sort_local: shape(256, 8),
+        look_back_stride: 2,
+        ..PORTABLE.1
+    },
+);
+
+// Timings step as if all the workgroups of a multiprocessor shared 48 KiB of workgroup memory.
+const NVIDIA: Tuning = Tuning {
+    scan: shape(128, 13),        // 2^26: 221; 256x11: 231
+    scan_rounds: 4,              // 3: 230
+    sort: shape(256, 22),        // 2^24 keys: 446; 512x22: 471
+    sort_wide: shape(512, 22),   // 2^26 pairs: 2,334; 384x28: 2,409; 256x22: 2,547
+    sort_wide_from: 1 << 23,     // 2^23 pairs: 369; with `sort`: 376
+    sort_narrow: shape(256, 12), // 2^18 pairs: 54; with `sort`: 57
+    sort_narrow_up_to: 1 << 19,  // 2^19 keys: 57; with `sort`: 56
+    sort_local: shape(1024, 4),  // 2^12 pairs: 34
+    histogram: shape(512, 16),   // 2^24 keys: 446; 256x8 in 768 workgroups: 447
+    histogram_workgroups: 264,
+    orderly_atomics: true, // 2^24 keys: 446; by ballots: 520
+    shader_checks: false,  // 2^24: scan 74, keys 442; with checks 88 and 497
+    look_back_stride: 4,   // 2^24 keys: 446; 1: 500
+    polls: 64,             // Not swept.
+    scatter: PORTABLE.1.scatter,
+};
+
+/// For a GPU of any other vendor.
+const GENERIC: Tuning = Tuning {
+    scan: shape(128, 11), // 2^24 in Chromium with the vendor hidden: 74; 256x7: 84
+    scan_rounds: 3,
+    ..PORTABLE.1
+};
+
+/// Smith, Levien and Owens reach the speed of a copy on Apple's, AMD's and Intel's GPUs with scan
+/// tiles of 256 x 16. These are 256 x 15.
+const PUBLISHED_SCAN: Tuning = Tuning { scan: shape(256, 5), scan_rounds: 3, ..GENERIC };
+
 /// The first row that a device meets is its row.
 pub(crate) const TUNED: &[Row] = &[
-    // Timings step as if all the workgroups of a multiprocessor shared 48 KiB of workgroup memory.
     Row {
         name: "nvidia",
-        vendor: Some(NVIDIA),
+        vendor: Some(Vendor::Nvidia),
         min_lanes: 32,
         threads: 1024,
         workgroup_memory: 48 << 10,
+        tuning: NVIDIA,
+    },
+    // All that DX12 allows.
+    Row {
+        name: "nvidia, 32 KiB",
+        vendor: Some(Vendor::Nvidia),
+        min_lanes: 32,
+        threads: 1024,
+        workgroup_memory: 32 << 10,
+        // 2^26 pairs: 2,542; with a `sort_wide` of 384x20 or 512x15: 2,715
+        tuning: Tuning { sort_wide_from: u32::MAX, ..NVIDIA },
+    },
+    // Unmeasured: the next three take others' published sort shapes, and a local sort that leaves
+    // room in the registers (`cargo xtask shader-stats`).
+    Row {
+        name: "amd",
+        vendor: Some(Vendor::Amd),
+        min_lanes: 32,
+        threads: 512,
+        workgroup_memory: 32 << 10,
+        // GPUSorting's, for RDNA.
         tuning: Tuning {
-            scan: shape(128, 13),        // 2^26: 221; 256x11: 231
-            scan_rounds: 4,              // 3: 230
-            sort: shape(256, 22),        // 2^24 keys: 446; 512x22: 471
-            sort_wide: shape(512, 22),   // 2^26 pairs: 2,334; 384x28: 2,409; 256x22: 2,547
-            sort_wide_from: 1 << 23,     // 2^23 pairs: 369; with `sort`: 376
-            sort_narrow: shape(256, 12), // 2^18 pairs: 54; with `sort`: 57
-            sort_narrow_up_to: 1 << 19,  // 2^19 keys: 57; with `sort`: 56
-            sort_local: shape(1024, 4),  // 2^12 pairs: 34
-            histogram: shape(512, 16),   // 2^24 keys: 446; 256x8 in 768 workgroups: 447
-            histogram_workgroups: 264,
-            orderly_atomics: true, // 2^24 keys: 446; by ballots: 520
-            shader_checks: false,  // 2^24: scan 74, keys 442; with checks 88 and 497
-            look_back_stride: 4,   // 2^24 keys: 446; 1: 500
-            polls: 64,             // Not swept.
-            scatter: PORTABLE.1.scatter,
+            sort: shape(512, 7),
+            sort_wide: shape(512, 5),
+            sort_wide_from: 0,
+            sort_local: shape(512, 8),
+            ..PUBLISHED_SCAN
         },
     },
-    // No card has measured these two. They keep the portable shapes, and the sort takes as many
-    // threads as leave room for every subgroup's counters.
+    Row {
+        name: "apple",
+        vendor: Some(Vendor::Apple),
+        min_lanes: 8,
+        threads: 256,
+        workgroup_memory: 32 << 10,
+        // forge-sort's.
+        tuning: Tuning { sort: shape(256, 16), ..PUBLISHED_SCAN },
+    },
+    Row {
+        name: "intel",
+        vendor: Some(Vendor::Intel),
+        min_lanes: 8,
+        threads: 256,
+        workgroup_memory: 32 << 10,
+        // Fuchsia's.
+        tuning: Tuning { sort: shape(128, 8), sort_local: shape(256, 8), ..PUBLISHED_SCAN },
+    },
+    // The sort takes as many threads as leave room for every subgroup's counters.
     Row {
         name: "8 lanes or more",
         vendor: None,
         min_lanes: 8,
         threads: 256,
         workgroup_memory: 32 << 10,
-        tuning: Tuning { sort: shape(256, 16), ..PORTABLE.1 },
+        tuning: Tuning { sort: shape(256, 16), ..GENERIC },
     },
     Row {
         name: "4 lanes or more",
@@ -154,19 +225,24 @@ pub(crate) const TUNED: &[Row] = &[
         min_lanes: 4,
         threads: 256,
         workgroup_memory: 32 << 10,
-        tuning: PORTABLE.1,
+        tuning: GENERIC,
     },
 ];
+
+pub(crate) fn portable(backend: wgpu::Backend, vendor: Option<Vendor>) -> (&'static str, Tuning) {
+    let is_small = backend == wgpu::Backend::Dx12 || vendor == Some(Vendor::Intel);
+    if is_small { PORTABLE_SMALL } else { PORTABLE }
+}
 
 pub(crate) fn tuned(
     limits: &wgpu::Limits,
     min_lanes: u32,
-    vendor: u32,
+    vendor: Option<Vendor>,
 ) -> Option<(&'static str, Tuning)> {
     let threads =
         limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
     let row = TUNED.iter().find(|row| {
-        row.vendor.is_none_or(|wanted| wanted == vendor)
+        (row.vendor.is_none() || row.vendor == vendor)
             && min_lanes >= row.min_lanes
             && threads >= row.threads
             && limits.max_compute_workgroup_storage_size >= row.workgroup_memory

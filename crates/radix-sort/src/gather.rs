@@ -62,10 +62,10 @@ impl<'a> Gather<'a> {
         Self { context, value_words, values, indices, output, count: None, scratch: None }
     }
 
-    plan_methods!('a);
+    plan_methods!('a, context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
-        let mut planner = Planner::new(self.context, "upsweep gather");
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep gather");
         let count = planner.count(self.count, self.indices.len())?;
         let (size, len) = (4 * u64::from(self.value_words), count.limit.into());
         let values = planner.input("values", self.values, size, self.values.len())?;

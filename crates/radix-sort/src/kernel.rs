@@ -10,6 +10,8 @@ pub(crate) const RADIX: u32 = 1 << DIGIT_BITS;
 pub(crate) const HEADER_WORDS: u32 = 32;
 /// Threads in the kernels that take one element each, and in the narrow local sort.
 pub(crate) const THREADS: u32 = 256;
+/// Searches that a thread of the local sort has under way. With 16, Polaris runs one wave.
+const LOCAL_BATCH: u32 = 8;
 
 params! {
     /// Documented in `radix_sort/params.wgsl`.
@@ -71,8 +73,8 @@ impl Kernel {
     /// The narrowest local sort that holds `len` elements, or else the widest.
     pub(crate) fn local_shape(self, len: u32, profile: &Profile) -> Shape {
         let widest = self.scaled(profile.tuning.sort_local);
-        let narrow = Shape { threads: THREADS.min(widest.threads), ..widest };
-        if len <= narrow.tile() { narrow } else { widest }
+        let narrow = self.scaled(Shape { threads: THREADS, items: 4 });
+        if len <= narrow.tile() && narrow.tile() < widest.tile() { narrow } else { widest }
     }
 
     /// The Onesweep tile for `len` elements.
@@ -115,9 +117,12 @@ impl Kernel {
     pub(crate) fn local(self, shape: Shape, profile: &Profile) -> Variant {
         // To this kernel a whole input is one row.
         let layout = if self.layout == Layout::Whole { Layout::Rows } else { self.layout };
+        let batch = if shape.items.is_multiple_of(LOCAL_BATCH) { LOCAL_BATCH } else { shape.items };
         Self { layout, ..self }
             .moving("ups_sort_local", shape, profile)
-            .files(&[common::THREAD_PORTABLE, sort::LOCAL])
+            .files(&[common::THREAD_PORTABLE, sort::STAGE_PLAIN, sort::LOCAL])
+            .constant("UPS_BATCH", batch)
+            .constant("UPS_BATCHES", shape.items / batch)
             .specialize("UPS_MAY_BE_IN_PLACE", true)
     }
 
@@ -136,7 +141,7 @@ impl Kernel {
     pub(crate) fn histogram(self, tile: Shape, profile: &Profile) -> Variant {
         let (shape, digits) = (self.scaled(profile.tuning.histogram), 4 * self.key_words);
         let variant = with_state(self.reading_keys("ups_histogram", shape.threads), tile);
-        with_sum(variant, "vec4u", RADIX, profile)
+        with_sums(variant, 4, RADIX, profile)
             .files(&[sort::HISTOGRAM])
             .constant("UPS_ITEMS", shape.items)
             .constant("UPS_MAX_DIGITS", digits)
@@ -145,12 +150,13 @@ impl Kernel {
 
     pub(crate) fn onesweep(self, tile: Shape, profile: &Profile) -> Variant {
         let variant = with_state(self.moving("ups_onesweep", tile, profile), tile);
-        let variant = with_sum(variant, "u32", tile.threads.min(RADIX), profile)
-            .files(&[sort::ONESWEEP, sort::LOOK_BACK])
+        let variant = with_sums(variant, 1, tile.threads.min(RADIX), profile)
+            .files(&[sort::STAGE_ATOMIC, sort::ONESWEEP, sort::LOOK_BACK])
             .bounded_wait(profile)
             .constant("UPS_OWNED", RADIX.div_ceil(tile.threads))
             .constant("UPS_STRIDE", profile.tuning.look_back_stride);
-        if profile.path != Path::Tuned {
+        // Eight ballots are too dear for four keys, and such subgroups' counters crowd the memory.
+        if profile.path != Path::Tuned || profile.min_lanes < 8 {
             let variant = variant.files(&[sort::RANK_PORTABLE, sort::TIES_EXACT]);
             return variant.constant("UPS_MAX_COUNTER_ROWS", tile.threads / 16);
         }
@@ -173,10 +179,8 @@ fn with_state(variant: Variant, tile: Shape) -> Variant {
         .constant("UPS_HEADER_WORDS", HEADER_WORDS)
 }
 
-fn with_sum(variant: Variant, item: &'static str, threads: u32, profile: &Profile) -> Variant {
-    let variant =
-        variant.workgroup_scan(profile, threads).alias("UpsItem", item).files(&[sort::SUM]);
-    if profile.path == Path::Tuned { variant.files(&[sort::SUM_SHUFFLE]) } else { variant }
+fn with_sums(variant: Variant, sums: u32, threads: u32, profile: &Profile) -> Variant {
+    variant.workgroup_scan(profile, threads).constant("UPS_ITEM_WORDS", sums).files(&[sort::SUM])
 }
 
 /// Each kernel with each key width, layout and tile shape. The kinds of key and value, which are
@@ -192,7 +196,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
             Kernel { value_words: 3, layout: Layout::Rows, ..keys },
             Kernel { key_stride: key_words + 2, layout: Layout::Offsets, ..keys },
         ] {
-            for len in [1, 1 << 20, u32::MAX] {
+            for len in [1, 1 << 20, 1 << 29] {
                 let tile = kernel.tile_shape(len, profile);
                 for variant in [
                     kernel.local(kernel.local_shape(len, profile), profile),

@@ -49,14 +49,14 @@ impl<'a> KeyRanges<'a> {
         Self { order: Order { bits, ..self.order }, ..self }
     }
 
-    plan_methods!('a);
+    plan_methods!('a, context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         if self.order.signed {
             let reason = "they index the table: use a sorter of `u32` or `u64`".into();
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
-        let mut planner = Planner::new(self.context, "upsweep key ranges");
+        let mut planner = Planner::new(context, "upsweep key ranges");
         let (kernel, bound) = (Kernel::keys(self.order.words, false), self.ranges.len());
         let count = planner.count(self.count, self.keys.len())?;
         let source = planner.input(

@@ -125,10 +125,10 @@ impl<'a> Sort<'a> {
         Self { segments: Some(offsets), ..self }
     }
 
-    plan_methods!('a);
+    plan_methods!('a, context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
-        let mut planner = Planner::new(self.context, "upsweep sort");
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep sort");
         let mut kernel = Kernel {
             layout: self.checked_layout()?,
             ..Kernel::keys(self.order.words, self.order.float)

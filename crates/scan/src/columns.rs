@@ -75,15 +75,11 @@ impl Job {
                 first,
                 len: start(first_chunk + chunks) - first,
                 partials: partials.part(first_chunk * row_size, chunks * row_size),
+                chunks: chunks as u32,
                 workgroups: workgroups(chunks * inner, COLUMNS.threads)?,
             };
-            let params = ScanParams {
-                length: axes.length,
-                inner: axes.inner,
-                chunk,
-                chunks: chunks as u32,
-                ..self.params
-            };
+            let params =
+                ScanParams { length: axes.length, inner: axes.inner, chunk, ..self.params };
             Self { params, ..self.clone() }.dispatch(planner, entry, part)?;
         }
         Ok(())

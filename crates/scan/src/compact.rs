@@ -160,10 +160,10 @@ pub struct Compaction<'a> {
 }
 
 impl<'a> Compaction<'a> {
-    plan_methods!('a);
+    plan_methods!('a, context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
-        let mut planner = Planner::new(self.context, "upsweep compaction");
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep compaction");
         let (Source::Select { values: leading, .. }
         | Source::Indices { flags: leading }
         | Source::Runs { values: leading, .. }

@@ -3,7 +3,7 @@
 use upsweep_kernels::internal::shaders::{common, scan};
 use upsweep_kernels::internal::slicing::{fold, workgroups};
 use upsweep_kernels::internal::{Planner, Variant, length, profile_of};
-use upsweep_kernels::{Context, Count, Error, Plan, Slice, params};
+use upsweep_kernels::{Context, Count, Error, Plan, Slice, params, wgpu};
 
 params! {
     struct ArgumentsParams {
@@ -11,6 +11,7 @@ params! {
         count_limit: u32,
         elements_per_workgroup: u32,
         max_workgroups: u32,
+        fills_rows: u32,
         arguments_at: u32,
     }
 }
@@ -25,13 +26,18 @@ pub(crate) fn variant() -> Variant {
 /// into a 2-D grid, and [`Dispatcher::WGSL`] unfolds them. The grid may have a few workgroups to
 /// spare: the kernel compares its element with the count.
 ///
+/// DX12 gives an indirect dispatch a `num_workgroups` of zero if the instance lacks
+/// `VALIDATION_INDIRECT_CALL`. So there a folded grid has rows of the full 65,535, with up to a row to
+/// spare, and the index is right all the same unless the device's workgroup limit was lowered.
+///
 /// ```
 /// # use upsweep_scan::{Count, Dispatcher, Slice};
 /// # let gpu = upsweep_testkit::portable();
 /// let (count, arguments) = (gpu.buffer(&[64 * 100_000u32]), gpu.buffer(&[0u32; 3]));
 /// let dispatcher = Dispatcher::new(&gpu.device)?;
 /// gpu.run(&dispatcher.arguments(Count::gpu(&count, 0), 64, Slice::new(&arguments, 3)).plan()?);
-/// assert_eq!(gpu.read::<u32>(&arguments), [50_000, 2, 1]);
+/// let on_dx12 = gpu.device.adapter_info().backend == upsweep_scan::wgpu::Backend::Dx12;
+/// assert_eq!(gpu.read::<u32>(&arguments), [if on_dx12 { 65_535 } else { 50_000 }, 2, 1]);
 /// # Ok::<(), upsweep_scan::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -114,6 +120,7 @@ impl Arguments<'_> {
             count_limit: count.limit,
             elements_per_workgroup,
             max_workgroups,
+            fills_rows: (planner.profile().backend == wgpu::Backend::Dx12).into(),
             arguments_at: arguments.at(),
         };
         planner.dispatch(

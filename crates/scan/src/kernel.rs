@@ -36,6 +36,7 @@ params! {
         chunks: u32,
         initial: [u32; MAX_WORDS],
         divisor: [u32; 3],
+        zero: u32,
     }
 }
 
@@ -151,13 +152,12 @@ impl Kernel {
         let shape = if is_columns { COLUMNS } else { self.shape(profile) };
         let tiled = |name| {
             let (round, rounds) = self.rounds(profile);
-            let variant = Variant::new::<ScanParams>(name)
+            Variant::new::<ScanParams>(name)
                 .workgroup_scan(profile, shape.threads)
                 .files(&[scan::TILE])
                 .constant("UPS_RUN_LENGTH", round.items)
                 .constant("UPS_ROUNDS", rounds)
-                .unchecked(profile);
-            if profile.path == Path::Tuned { variant.files(&[scan::SHUFFLE]) } else { variant }
+                .unchecked(profile)
         };
         let variant = match entry {
             Entry::ReduceTiles => tiled("ups_reduce_tiles")
@@ -181,6 +181,7 @@ impl Kernel {
             .constant("UPS_ITEMS", shape.items)
             .constant("UPS_VALUE_WORDS", self.operator.words())
             .constant("UPS_ITEM_WORDS", self.item_words())
+            .constant("UPS_HAS_FAST_MATH", profile.has_fast_math().into())
             .specialize("UPS_MAY_HAVE_INITIAL", self.has_initial || !self.is_segmented())
             .specialize("UPS_REVERSE", self.reverse)
             .specialize("UPS_INCLUSIVE", self.inclusive && !reduces)
@@ -211,18 +212,29 @@ const SAMPLE_OPERATOR: &str = "struct Pair { a: mat4x4f, b: array<vec4i, 4> }
 fn identity() -> Pair { return Pair(); }
 fn combine(x: Pair, y: Pair) -> Pair { return Pair(x.a + y.a, y.b); }";
 
+/// A narrow one, with an ending that FXC refuses as it stands, and an array like the kernels' own.
+const BRANCHING_OPERATOR: &str = "fn identity() -> array<u32, 1> { return array<u32, 1>(); }
+fn combine(a: array<u32, 1>, b: array<u32, 1>) -> array<u32, 1> {
+    switch b[0] { case 0u: { return a; } default: { return array(b[0]); } }
+}";
+
+fn sample(wgsl: &str, words: usize) -> Operator {
+    let source = UserOperator::new(wgsl, 4 * words).expect("the sample compiles");
+    Operator::User { source: Arc::new(source), words: words as u32 }
+}
+
 /// Each kernel with each type that it takes. The operators and the switches, which are only
 /// `override`s, take turns instead of multiplying the list by 64.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     use Entry::{ReduceColumns, ReduceTiles, ScanColumns, ScanTiles, SinglePass};
-    let source = UserOperator::new(SAMPLE_OPERATOR, 4 * MAX_WORDS).expect("the sample compiles");
-    let user = Operator::User { source: Arc::new(source), words: MAX_WORDS as u32 };
+    let user = sample(SAMPLE_OPERATOR, MAX_WORDS);
     let mut kernels = vec![
         Kernel::new(Operator::number::<u32>(Op::Sum), Io::Select { words: 0 }),
         Kernel::new(Operator::number::<u32>(Op::Sum), Io::Select { words: 3 }),
         Kernel::new(Operator::number::<u32>(Op::Sum), Io::RunNumbers { words: 2 }),
         Kernel::new(Operator::Runs, Io::Runs { words: 1 }),
         Kernel::new(Operator::Runs, Io::Values),
+        Kernel::new(sample(BRANCHING_OPERATOR, 1), Io::Values),
     ];
     let ios = [Io::Values, Io::Heads, Io::Rows, Io::SegmentTotals];
     for (io, op) in ios.into_iter().zip([Op::Sum, Op::Product, Op::Min, Op::Max]) {

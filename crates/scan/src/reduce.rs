@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::Planner;
-use upsweep_kernels::{Count, Error, Slice, plan_methods};
+use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::Scanner;
 use crate::kernel::{Io, Kernel};
@@ -42,10 +42,10 @@ impl<'a, T: Pod> Reduce<'a, T> {
         Self { initial: Some(initial), ..self }
     }
 
-    plan_methods!('a);
+    plan_methods!('a, scanner.context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
-        let mut planner = Planner::new(&self.scanner.context, "upsweep reduce");
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep reduce");
         let count = planner.count(self.count, self.input.len())?;
         let size = size_of::<T>() as u64;
         let input = planner.input("input", self.input, size, count.limit.into())?;

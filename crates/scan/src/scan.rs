@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{Planner, length};
-use upsweep_kernels::{Count, Error, Slice, plan_methods};
+use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::Scanner;
 use crate::columns::Axes;
@@ -130,10 +130,10 @@ impl<'a, T: Pod> Scan<'a, T> {
         self.axis(rows, length, 1)
     }
 
-    plan_methods!('a);
+    plan_methods!('a, scanner.context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
-        let mut planner = Planner::new(&self.scanner.context, "upsweep scan");
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep scan");
         let axes = self.checked_axes()?;
         let count = planner.count(self.count, self.input.len())?;
         let (size, len) = (size_of::<T>() as u64, count.limit.into());

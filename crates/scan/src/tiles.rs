@@ -5,6 +5,7 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Planner, Profile, Range};
 
 use crate::kernel::{Entry, Kernel, ScanParams};
+use crate::operator::Operator;
 
 /// The shape of the tree in `scan/tree.wgsl`.
 const TREE_FAN: u32 = 32;
@@ -30,13 +31,19 @@ pub(crate) struct Part {
     pub(crate) first: u64,
     pub(crate) len: u64,
     pub(crate) partials: Range,
+    /// Tiles, or chunks of rows.
+    pub(crate) chunks: u32,
     pub(crate) workgroups: u32,
 }
 
 impl Kernel {
-    /// A fallback reads another tile's input, which a scan in place may have overwritten.
+    /// A fallback reads another tile's input, which a scan in place may have overwritten. It must
+    /// also give the very bits that the tile's owner gets. The built-in operators pin each float
+    /// operation for that, but fast math is free to rewrite those within a caller's operator.
     pub(crate) fn allows_single_pass(&self, profile: &Profile) -> bool {
-        !self.in_place && self.shape(profile).threads >= TREE_FAN * TREE_LEVELS
+        let has_loose_floats = profile.has_fast_math()
+            && matches!(&self.operator, Operator::User { source, .. } if source.has_floats);
+        !self.in_place && !has_loose_floats && self.shape(profile).threads >= TREE_FAN * TREE_LEVELS
     }
 }
 
@@ -124,11 +131,9 @@ impl Job {
     ) -> Result<(), Error> {
         let len = self.count.limit.into();
         if self.fits(planner) || self.kernel.compacts() {
-            return self.dispatch(
-                planner,
-                entry,
-                Part { first: 0, len, partials, workgroups: self.tiles(planner)? },
-            );
+            let workgroups = self.tiles(planner)?;
+            let part = Part { first: 0, len, partials, chunks: workgroups, workgroups };
+            return self.dispatch(planner, entry, part);
         }
         let tile = self.kernel.shape(planner.profile()).tile();
         let item_size = 4 * u64::from(self.kernel.item_words());
@@ -139,7 +144,11 @@ impl Job {
             let workgroups = workgroups(len, tile)?;
             let partials = partials
                 .part(first / u64::from(tile) * item_size, u64::from(workgroups) * item_size);
-            self.dispatch(planner, entry, Part { first, len, partials, workgroups })?;
+            self.dispatch(
+                planner,
+                entry,
+                Part { first, len, partials, chunks: workgroups, workgroups },
+            )?;
         }
         Ok(())
     }
@@ -170,6 +179,7 @@ impl Job {
             output_at: output.at(),
             extra_at: extra.at(),
             partials_at: part.partials.at_or_none(),
+            chunks: part.chunks,
             total_at: self.total.at(),
             total_words: self.total.size() as u32 / 4,
             ..self.params

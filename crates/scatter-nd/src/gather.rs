@@ -60,12 +60,12 @@ impl<'a> Gather<'a> {
         self
     }
 
-    upsweep_kernels::plan_methods!('a);
+    upsweep_kernels::plan_methods!('a, context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let shapes = Shapes::new(&self.data.shape, &self.indexing.indices.shape, self.batch_dims)?;
         let format = self.data.format;
-        let mut planner = Planner::new(self.context, "upsweep gather");
+        let mut planner = Planner::new(context, "upsweep gather");
         let data = planner.input("data", self.data.slice, format.bytes(), shapes.data_len())?;
         let slices = planner.output("output", self.output, format.bytes(), shapes.slices_len())?;
         let tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;

@@ -1,6 +1,6 @@
 //! The kernels' parameters, and the recipes of those that are the same for every method.
 
-use upsweep_kernels::internal::shaders::{common, scatter_nd as wgsl};
+use upsweep_kernels::internal::shaders::{File, common, scatter_nd as wgsl};
 use upsweep_kernels::internal::{Params, Variant};
 use upsweep_kernels::params;
 
@@ -106,6 +106,11 @@ pub(crate) fn typed<P: Params>(entry: &'static str, format: Format) -> Variant {
     }
 }
 
+/// The target of a kernel in which no two threads write one cell.
+pub(crate) fn owned_target(format: Format) -> File {
+    if format.bits >= 32 { wgsl::TARGET_PLAIN } else { wgsl::TARGET_ATOMIC }
+}
+
 pub(crate) fn resolve() -> Variant {
     Variant::new::<ResolveParams>("ups_resolve")
         .files(&[common::COUNT, wgsl::RESOLVE])
@@ -115,7 +120,7 @@ pub(crate) fn resolve() -> Variant {
 }
 
 pub(crate) fn mean(format: Format) -> Variant {
-    typed::<MeanParams>("ups_mean", format).files(&[wgsl::TARGET, wgsl::MEAN])
+    typed::<MeanParams>("ups_mean", format).files(&[owned_target(format), wgsl::MEAN])
 }
 
 pub(crate) fn fill() -> Variant {

@@ -4,7 +4,7 @@ use upsweep_kernels::internal::shaders::{File, common, scatter_nd as wgsl};
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
-use crate::kernels::{THREADS, TileParams, typed};
+use crate::kernels::{THREADS, TileParams, owned_target, typed};
 use crate::{Reduction, wgpu};
 
 /// From this width on, a subgroup's updates go to different cells and fill whole cache lines.
@@ -16,8 +16,6 @@ const WALK_ROUNDS: u32 = 30_000;
 
 /// Tiles grow only once there are this many.
 const FEWEST_WORKGROUPS: u32 = 64;
-
-const STORE: &[File] = &[wgsl::TARGET, wgsl::APPLY_STORE];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
@@ -100,9 +98,10 @@ impl Method {
         let pass = |(variant, tile)| Pass { variant, tile, first_position: 0, positions: tuples };
         let with =
             |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
+        let store = [owned_target(format), wgsl::APPLY_STORE];
         match self {
-            Self::Gather => vec![with("UPS_GATHERS", spread(format, STORE))],
-            Self::LastWins => vec![with("UPS_LAST_WINS", spread(format, STORE))],
+            Self::Gather => vec![with("UPS_GATHERS", spread(format, &store))],
+            Self::LastWins => vec![with("UPS_LAST_WINS", spread(format, &store))],
             Self::Count => {
                 vec![with("UPS_COUNTS", atomic(profile, Reduction::Add, Load { width: 1, ..load }))]
             }
@@ -119,8 +118,8 @@ fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile
     let adds_words = format == Format::WORD && reduction == Reduction::Add;
     let native: Option<&[File]> = match reduction {
         _ if format.bits != 32 => None,
-        Reduction::None => Some(STORE),
-        _ if adds_words => Some(&[wgsl::TARGET, wgsl::APPLY_INTEGER_ADD]),
+        Reduction::None => Some(&[wgsl::TARGET_ATOMIC, wgsl::APPLY_STORE]),
+        _ if adds_words => Some(&[wgsl::TARGET_ATOMIC, wgsl::APPLY_INTEGER_ADD]),
         Reduction::Add if has_float_atomics => Some(&[wgsl::APPLY_FLOAT_ADD]),
         _ => None,
     };
@@ -138,7 +137,7 @@ fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile
     // A narrow tile has many tuples, and so many of the duplicates.
     let tile = Tile { max_strip: WIDE, columns: 1, steps: steps.max(4).min(most_steps) };
     let variant = tiled("ups_combine", format, tile)
-        .files(native.unwrap_or(&[wgsl::TARGET, wgsl::APPLY_EXCHANGE]))
+        .files(native.unwrap_or(&[wgsl::TARGET_ATOMIC, wgsl::APPLY_EXCHANGE]))
         .files(&[reduction_file(reduction), wgsl::COMBINE])
         // A miss costs far more where it then contends by compare-exchange.
         .constant("UPS_PROBES", if native.is_some() { 1 } else { 4 })
@@ -164,7 +163,7 @@ fn walk(format: Format, reduction: Reduction, width: u32, tuples: u32, folds: bo
     let span = WALK_ROUNDS * batch;
     let pass = |entry, first_position, positions| {
         let variant = tiled(entry, format, tile)
-            .files(&[wgsl::TARGET, reduction_file(reduction), wgsl::WALK])
+            .files(&[owned_target(format), reduction_file(reduction), wgsl::WALK])
             .constant("UPS_BATCH", batch)
             .constant("UPS_BLOCK", BLOCK)
             .constant("UPS_SPAN", span)

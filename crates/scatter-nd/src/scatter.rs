@@ -90,9 +90,9 @@ impl<'a> Scatter<'a> {
         self
     }
 
-    upsweep_kernels::plan_methods!('a);
+    upsweep_kernels::plan_methods!('a, context);
 
-    fn lay_out(&self) -> Result<Planner<'a>, Error> {
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (data, updates, format) = (&self.data, &self.updates, self.data.format);
         let shapes = Shapes::of_scatter(&data.shape, &self.indexing.indices.shape, &updates.shape)?;
         let is_mean = self.reduction == Reduction::Mean;
@@ -101,7 +101,7 @@ impl<'a> Scatter<'a> {
             return Err(Error::InvalidArgument { argument: "reduction", reason });
         }
 
-        let mut planner = Planner::new(self.context, "upsweep scatter");
+        let mut planner = Planner::new(context, "upsweep scatter");
         let (input, output) = planner.input_and_output(
             ("data", data.slice),
             ("output", self.output),

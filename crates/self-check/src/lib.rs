@@ -6,7 +6,7 @@
 //! # let gpu = upsweep_testkit::tuned();
 //! # let (device, queue) = (&gpu.device, &gpu.queue);
 //!
-//! let mut context = Context::new(device);
+//! let mut context = pollster::block_on(Context::probed(device, queue));
 //! let report = blocking::run(&context, queue);
 //! if !report.passed() {
 //!     eprintln!("{report}");
@@ -29,7 +29,8 @@ pub use upsweep_kernels::{Context, Error, Path, Requirements, requirements, wgpu
 /// compiling kernels. An error or a wrong result is a failed [`Check`] in the report. On native
 /// targets the future waits for the GPU while it is polled.
 pub async fn run(context: impl Into<Context>, queue: &wgpu::Queue) -> Report {
-    let context = &context.into();
+    // A kernel that does not build belongs in the report.
+    let context = &upsweep_kernels::internal::strict(&context.into());
     let results = [
         ("scan", checks::scan(context, queue).await),
         ("sort", checks::sort(context, queue).await),

@@ -2,27 +2,48 @@
 
 use std::error::Error as StdError;
 
+use naga::back::msl;
 use naga::back::pipeline_constants::process_overrides;
-use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, Scalar, ShaderStage, Span, TypeInner};
 use upsweep_kernels::internal::{Composed, Profile};
-use upsweep_kernels::{Error, Path, wgpu};
+use upsweep_kernels::{Error, wgpu};
 
 use crate::catalog::Shader;
-use crate::spirv;
+use crate::hlsl::Compiler;
+use crate::{hlsl, spirv, traps};
 
 /// Where and why a shader is refused. Without a place, the entry point is blamed.
-type Fault = (Option<Span>, String);
+pub(crate) type Fault = (Option<Span>, String);
 
-/// Validates `shader` with its overrides applied, holds it against its profile's features and
-/// limits, and writes it as SPIR-V, MSL and HLSL.
+/// A valid shader with one entry point, and with its overrides applied.
+pub(crate) struct Lowered {
+    pub(crate) module: Module,
+    pub(crate) info: ModuleInfo,
+    /// Whether wgpu adds its bounds, loop and division checks.
+    pub(crate) is_checked: bool,
+}
+
+/// Validates `shader`, holds it against its profile's features and limits, and writes it as SPIR-V,
+/// MSL and HLSL.
 pub(crate) fn check(shader: &Shader) -> Result<(), Error> {
-    // Also parses, and compares the parameter struct with Rust's.
+    // Also compares the parameter struct with Rust's.
     let bindings = shader.variant.bindings()?;
     let storage = bindings.iter().filter(|it| it.ty != wgpu::BufferBindingType::Uniform).count();
+    with_lowered(shader, |lowered| {
+        check_limits(&lowered.module, &lowered.info, &shader.profile.limits, storage as u32)?;
+        traps::check(&lowered.module)?;
+        write(lowered, Compiler::of(shader))
+    })
+}
+
+/// Hands the lowered `shader` to `work`, and traces a fault of either to its file and line.
+pub(crate) fn with_lowered<T>(
+    shader: &Shader,
+    work: impl FnOnce(&Lowered) -> Result<T, Fault>,
+) -> Result<T, Error> {
     let composed = shader.variant.compose(false)?;
-    translate(shader, &composed, storage as u32).map_err(|(span, message)| {
+    lower(shader, &composed).and_then(|lowered| work(&lowered)).map_err(|(span, message)| {
         let line =
             span.filter(Span::is_defined).map(|it| it.location(&composed.source).line_number);
         composed.error_at(line.or_else(|| entry_line(shader, &composed)), message)
@@ -34,19 +55,17 @@ fn entry_line(shader: &Shader, composed: &Composed) -> Option<u32> {
     (1..).zip(composed.source.lines()).find(|(_, line)| line.contains(&declaration)).map(|it| it.0)
 }
 
-fn translate(shader: &Shader, composed: &Composed, storage_bindings: u32) -> Result<(), Fault> {
+fn lower(shader: &Shader, composed: &Composed) -> Result<Lowered, Fault> {
     let module = naga::front::wgsl::parse_str(&composed.source).map_err(|it| fault("WGSL", &it))?;
     let mut validator = Validator::new(ValidationFlags::all(), capabilities(&shader.profile));
     let info = validator.validate(&module).map_err(|error| {
         (error.spans().last().map(|&(span, _)| span), fault("validation", error.as_inner()).1)
     })?;
-    let constants = shader.variant.overrides().into_iter();
-    let constants = constants.map(|(name, value)| (name.to_owned(), value)).collect();
     let entry = Some((ShaderStage::Compute, shader.variant.entry()));
-    let (module, info) = process_overrides(&module, &info, entry, &constants)
+    let (module, info) = process_overrides(&module, &info, entry, &Default::default())
         .map_err(|error| fault("overrides", &error))?;
-    check_limits(&module, &info, &shader.profile.limits, storage_bindings)?;
-    write(&module, &info, shader.profile.path)
+    let is_checked = !shader.variant.is_unchecked();
+    Ok(Lowered { module: module.into_owned(), info: info.into_owned(), is_checked })
 }
 
 fn capabilities(profile: &Profile) -> Capabilities {
@@ -83,33 +102,22 @@ fn check_limits(
     }
 }
 
-fn write(module: &Module, info: &ModuleInfo, path: Path) -> Result<(), Fault> {
-    let has = |ty: TypeInner| module.types.iter().any(|(_, it)| it.inner == ty);
-
-    // The flag keeps names, for the validator's messages.
-    let flags = spv::WriterFlags::DEBUG;
-    let options = spv::Options { lang_version: (1, 3), flags, ..Default::default() };
-    let words = spv::write_vec(module, info, &options, None).map_err(|it| fault("SPIR-V", &it))?;
+fn write(lowered: &Lowered, compiler: Compiler) -> Result<(), Fault> {
+    let words = spirv::write(lowered)?;
     if spirv::has_validator() {
         spirv::validate(&words).map_err(|error| fault("spirv-val", &error))?;
     }
-
     let options = msl::Options { lang_version: (3, 0), ..Default::default() };
-    msl::write_string(module, info, &options, &Default::default())
+    msl::write_string(&lowered.module, &lowered.info, &options, &Default::default())
         .map_err(|error| fault("MSL", &error))?;
     // No DX12 device offers float atomics, so none gets such a variant.
-    if !has(TypeInner::Atomic(Scalar::F32)) {
-        let shader_model =
-            if path == Path::Portable { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 };
-        let options = hlsl::Options { shader_model, ..Default::default() };
-        hlsl::Writer::new(String::new(), &options, &Default::default())
-            .write(module, info, None)
-            .map_err(|error| fault("HLSL", &error))?;
+    if !lowered.module.types.iter().any(|(_, ty)| ty.inner == TypeInner::Atomic(Scalar::F32)) {
+        hlsl::write(lowered, compiler)?;
     }
     Ok(())
 }
 
-fn fault(stage: &str, error: &dyn StdError) -> Fault {
+pub(crate) fn fault(stage: &str, error: &dyn StdError) -> Fault {
     let causes = std::iter::successors(Some(error), |&cause| cause.source());
     (None, causes.fold(stage.to_owned(), |message, cause| format!("{message}: {cause}")))
 }
@@ -119,12 +127,6 @@ mod tests {
     use upsweep_kernels::internal::{Variant, shaders};
 
     use super::*;
-
-    upsweep_kernels::params! {
-        struct Unused {
-            words: u32,
-        }
-    }
 
     const SOURCE: &str = "override UPS_WORDS: u32;
 var<workgroup> ups_tile: array<u32, UPS_WORDS>;
@@ -137,7 +139,7 @@ fn ups_main() { ups_tile[0] = ups_step(); }";
             (file.path, file.source) = (path, source);
             file
         });
-        let variant = Variant::new::<Unused>("ups_main").files(&files);
+        let variant = Variant::new::<()>("ups_main").files(&files);
         let variant = variant.constant("UPS_THREADS", threads).specialize("UPS_WORDS", words);
         let shader = Shader { profile: Profile::all().remove(0), variant };
         check(&shader).map_err(|error| error.to_string())
@@ -152,6 +154,26 @@ fn ups_main() { ups_tile[0] = ups_step(); }";
             verdict(step, 256, 4097).unwrap_err(),
             "main.wgsl:4: 16400 bytes of workgroup memory, past 16384"
         );
+    }
+
+    #[test]
+    fn a_trap_of_another_platform_is_found_at_its_line() {
+        let ends_in_switch = "\nfn ups_step() -> u32 { switch 1u { default: { return 1u; } } }";
+        let binds_vec3 = "\n@group(0) @binding(1) var<storage> ups_three: vec3u;
+            fn ups_step() -> u32 { return ups_three.x; }";
+        for (step, platform) in [(ends_in_switch, "FXC"), (binds_vec3, "Metal")] {
+            let error = verdict(step, 64, 1).unwrap_err();
+            assert!(error.starts_with("step.wgsl:2: ") && error.contains(platform), "{error}");
+        }
+        let error = verdict_of("@builtin(num_workgroups) grid: vec3u").unwrap_err();
+        assert!(error.contains("DX12"), "{error}");
+    }
+
+    fn verdict_of(arguments: &str) -> Result<(), String> {
+        let mut file = shaders::common::COUNT;
+        file.source = format!("@compute @workgroup_size(1) fn ups_main({arguments}) {{}}").leak();
+        let variant = Variant::new::<()>("ups_main").files(&[file]);
+        check(&Shader { profile: Profile::all().remove(0), variant }).map_err(|it| it.to_string())
     }
 
     #[test]

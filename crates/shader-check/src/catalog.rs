@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use upsweep_kernels::internal::{Profile, Variant, shared_variants};
+use upsweep_kernels::internal::{Profile, Variant, Vendor, shared_variants};
 use upsweep_kernels::wgpu;
 
 /// A variant, and a device that takes it.
+#[derive(Clone)]
 pub(crate) struct Shader {
     pub(crate) profile: Profile,
     pub(crate) variant: Variant,
@@ -18,7 +19,11 @@ fn variants(profile: &Profile) -> Vec<Variant> {
         upsweep_scatter_nd::variants,
         upsweep_bvh_stats::variants,
     ];
-    primitives.iter().flat_map(|variants| variants(profile)).chain(shared_variants()).collect()
+    primitives
+        .iter()
+        .flat_map(|variants| variants(profile))
+        .chain(shared_variants(profile))
+        .collect()
 }
 
 /// The shaders of every row of the tuning table.
@@ -26,17 +31,20 @@ pub(crate) fn native() -> Vec<Shader> {
     of(Profile::all())
 }
 
-/// The same as a browser gets them, where subgroups are the only optional feature.
+/// The same as a browser gets them.
 pub(crate) fn web() -> Vec<Shader> {
-    let in_browser = |profile: Profile| Profile {
-        features: profile.features & wgpu::Features::SUBGROUP,
-        web: true,
-        ..profile
-    };
-    of(Profile::all().into_iter().map(in_browser))
+    of(Profile::all_on(wgpu::Backend::BrowserWebGpu))
 }
 
-fn of(profiles: impl IntoIterator<Item = Profile>) -> Vec<Shader> {
+/// Those that DX12 gets, which has 32 KiB of workgroup memory and no GPU of Apple's.
+pub(crate) fn dx12() -> Vec<Shader> {
+    of(Profile::all_on(wgpu::Backend::Dx12).into_iter().filter(|profile| {
+        profile.limits.max_compute_workgroup_storage_size <= 32 << 10
+            && profile.vendor != Some(Vendor::Apple)
+    }))
+}
+
+pub(crate) fn of(profiles: impl IntoIterator<Item = Profile>) -> Vec<Shader> {
     let mut profiles: Vec<_> = profiles.into_iter().collect();
     // A variant that two profiles share is checked once, against the poorer one.
     profiles.sort_by_key(|profile| {
@@ -58,6 +66,31 @@ impl Shader {
         let read_only = self.variant.bindings()?.into_iter().filter(|it| it.is_read_only());
         let variant = self.variant.clone().widen(read_only.map(|it| it.name).collect());
         Ok(Self { profile: self.profile.clone(), variant })
+    }
+
+    /// Whether it is a tile kernel of a whole `u32` sum, or of a whole sort of 32-bit keys or pairs.
+    pub(crate) fn is_main(&self) -> bool {
+        let is = |name, wanted| self.variant.value(name) == Some(wanted);
+        let has = |path| self.variant.paths().any(|it| it == path);
+        let sums = has("scan/tile.wgsl") && has("scan/io_items.wgsl") && is("UPS_OPERATOR", 0);
+        let sorts = is("UPS_KEY_STRIDE", 1) && self.variant.value("UPS_VALUE_WORDS") <= Some(1);
+        let is_whole = is("UPS_LAYOUT", 0) || has("radix_sort/local.wgsl");
+        self.profile.stall_every.is_none()
+            && (sums && is("UPS_KIND", 0) && is("UPS_ITEM_WORDS", 1)
+                || sorts && is_whole && self.variant.value("UPS_ITEMS").is_some())
+    }
+
+    /// Its row, entry point and shape, and what a sort moves.
+    pub(crate) fn summary(&self) -> String {
+        let value = |name| self.variant.value(name).unwrap_or(1);
+        let moves =
+            match (self.variant.value("UPS_KEY_STRIDE"), self.variant.value("UPS_VALUE_WORDS")) {
+                (Some(_), Some(0)) => ", keys",
+                (Some(_), Some(_)) => ", pairs",
+                _ => "",
+            };
+        let (threads, items) = (value("UPS_THREADS"), value("UPS_ITEMS"));
+        format!("{}: `{}` {threads}x{items}{moves}", self.profile.name, self.variant.entry())
     }
 
     /// The second line of a fault's message.

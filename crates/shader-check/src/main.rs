@@ -1,18 +1,23 @@
-//! `cargo xtask validate-shaders`.
+//! `cargo xtask validate-shaders`, and the shaders' side of `cargo xtask shader-stats`.
 
 mod backends;
 mod browser;
 mod catalog;
+mod hlsl;
 mod spirv;
+mod statistics;
+mod traps;
+mod verdicts;
+mod windows;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::thread;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use catalog::Shader;
 use clap::Parser;
+use upsweep_kernels::internal::Vendor;
+use verdicts::check_all;
+use windows::Compilers;
 
 /// Check every shader variant with naga, and with spirv-val and Tint where installed. Needs no GPU
 #[derive(Parser)]
@@ -24,62 +29,85 @@ struct Args {
     #[arg(long)]
     no_tint: bool,
     /// Check nothing, but write the browsers' variants to FILE as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "instead")]
     export: Option<PathBuf>,
+    /// Check nothing, but write DX12's variants to DIR, as NAME.cs_5_1.hlsl for the portable path and
+    /// NAME.cs_6_0.hlsl for the tuned one
+    #[arg(long, value_name = "DIR", group = "instead")]
+    hlsl: Option<PathBuf>,
+    /// Compile DX12's variants with Microsoft's FXC and DXC instead, under Wine on Linux
+    #[arg(long, group = "instead")]
+    windows: bool,
+    /// With --windows: give FXC only enough variants to see every file and entry point
+    #[arg(long, requires = "windows")]
+    quick: bool,
+    #[command(flatten)]
+    tools: Tools,
+}
+
+// What xtask has fetched or built.
+#[derive(clap::Args)]
+struct Tools {
+    #[arg(long, hide = true)]
+    hlsl_host: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    hlsl_cache: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    amd_statistics: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    intel_statistics: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
-    let args = Args::parse();
-    let filter = args.filter.unwrap_or_default();
+    let Args { filter, no_tint, export, hlsl, windows, quick, tools } = Args::parse();
     let chosen = |mut shaders: Vec<Shader>| {
-        shaders.retain(|shader| shader.variant.describe().contains(&filter));
+        let filter = filter.as_deref().unwrap_or_default();
+        shaders.retain(|shader| shader.variant.describe().contains(filter));
         ensure!(!shaders.is_empty(), "no variant contains `{filter}`");
         Ok(shaders)
     };
-    if let Some(file) = args.export {
+    if let Some(file) = export {
         return browser::export(&chosen(catalog::web())?, &file);
     }
-    let mut faults =
-        check_all("naga", &chosen(catalog::native())?, |shader| Ok(backends::check(shader)?));
-    if !spirv::has_validator() {
-        println!("spirv-val: not run; `cargo xtask test --matrix` runs the validation layer's");
+    if let Some(folder) = hlsl {
+        return hlsl::export(&chosen(catalog::dx12())?, &folder);
     }
-    if !args.no_tint && browser::has_tint() {
-        faults += check_all("Tint", &chosen(catalog::web())?, browser::check);
+    let amd = tools.amd_statistics.map(|program| (Vendor::Amd, program));
+    if let Some((vendor, program)) = amd.or(tools.intel_statistics.map(|it| (Vendor::Intel, it))) {
+        let mut shaders = chosen(statistics::shaders_of(vendor))?;
+        shaders.retain(|shader| filter.is_some() || shader.is_main());
+        return statistics::print(&program, &shaders);
+    }
+    let faults = if windows {
+        let cache = tools.hlsl_cache.context("run this through `cargo xtask`")?;
+        Compilers { host: tools.hlsl_host, cache }.check(&chosen(catalog::dx12())?, quick)?
     } else {
-        println!("Tint: not run; `cargo xtask test-web` runs the one inside Chromium");
-    }
+        check_with_naga(&chosen(catalog::native())?)
+            + check_with_tint(!no_tint, &chosen(catalog::web())?)
+    };
     std::process::exit((faults > 0).into())
 }
 
-/// Checks each shader as declared and widened, prints each fault once, and counts them.
-fn check_all(
-    tool: &str,
-    shaders: &[Shader],
-    check: impl Fn(&Shader) -> Result<()> + Sync,
-) -> usize {
-    let queue = Mutex::new(shaders.iter());
-    let next = || queue.lock().expect("no panic under the lock").next();
-    let faults = Mutex::new(BTreeMap::<String, Vec<String>>::new());
-    let work = || {
-        while let Some(shader) = next() {
-            let widened = || check(&shader.widened()?).map_err(|it| it.context("all writable"));
-            if let Err(fault) = check(shader).and_then(|()| widened()) {
-                let mut faults = faults.lock().expect("no panic under the lock");
-                faults.entry(format!("{fault:#}")).or_default().push(shader.describe());
-            }
-        }
-    };
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(work);
-        }
-    });
-    let faults = faults.into_inner().expect("no panic under the lock");
-    for (fault, variants) in &faults {
-        eprintln!("error: {fault}\n  {} ({} in all)", variants[0], variants.len());
+fn check_with_naga(shaders: &[Shader]) -> usize {
+    let faults = check_all("naga", shaders, both_forms(|shader| Ok(backends::check(shader)?)));
+    if !spirv::has_validator() {
+        println!("spirv-val: not run; `cargo xtask test --matrix` runs the validation layer's");
     }
-    let failed = faults.values().map(Vec::len).sum();
-    println!("{tool}: {} passed, {failed} failed", shaders.len() - failed);
-    failed
+    faults
+}
+
+fn check_with_tint(is_wanted: bool, shaders: &[Shader]) -> usize {
+    if is_wanted && browser::has_tint() {
+        return check_all("Tint", shaders, both_forms(browser::check));
+    }
+    println!("Tint: not run; `cargo xtask test-web` runs the one inside Chromium");
+    0
+}
+
+/// Checks a shader as declared and widened.
+fn both_forms(check: fn(&Shader) -> Result<()>) -> impl Fn(&Shader) -> Result<()> + Sync {
+    move |shader| {
+        check(shader)?;
+        check(&shader.widened()?).context("all writable")
+    }
 }

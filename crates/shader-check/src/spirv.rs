@@ -1,9 +1,32 @@
-//! Hands naga's SPIR-V to Khronos's validator. naga can write invalid SPIR-V for valid WGSL, such
-//! as where an `alias` of an array meets the same array spelled out.
+//! Writes SPIR-V, and hands it to Khronos's validator. naga can write invalid SPIR-V for valid WGSL,
+//! such as where an `alias` of an array meets the same array spelled out.
 
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
+
+use naga::back::spv;
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+
+use crate::backends::{Fault, Lowered, fault};
+
+/// What wgpu gives a Vulkan driver that checks the bounds of buffers by itself.
+pub(crate) fn write(lowered: &Lowered) -> Result<Vec<u32>, Fault> {
+    use BoundsCheckPolicy::{Restrict, Unchecked};
+    let index = if lowered.is_checked { Restrict } else { Unchecked };
+    let options = spv::Options {
+        lang_version: (1, 3),
+        // Keeps names, for the validator's messages.
+        flags: spv::WriterFlags::DEBUG,
+        bounds_check_policies: BoundsCheckPolicies { index, ..Default::default() },
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: lowered.is_checked,
+        emit_int_div_checks: lowered.is_checked,
+        ..Default::default()
+    };
+    let words = spv::write_vec(&lowered.module, &lowered.info, &options, None);
+    words.map_err(|error| fault("SPIR-V", &error))
+}
 
 /// Whether there is a `spirv-val` on the `PATH`.
 pub(crate) fn has_validator() -> bool {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{self, Profile, Stalls, Tuning};
+use upsweep_kernels::internal::{self, Profile, Stalls, StandIn, Tuning};
 use upsweep_kernels::wgpu::util::DeviceExt;
 use upsweep_kernels::{Context, Path, Plan, requirements, wgpu};
 
@@ -73,7 +73,12 @@ impl Gpu {
         adjust(&mut descriptor);
         let (device, queue) =
             pollster::block_on(adapter.request_device(&descriptor)).expect("a device");
-        Self { context: Context::new(&device), device, queue }
+        // The probe's own results do not fit the tiny bindings of some tests.
+        let context = match device.limits().max_storage_buffer_binding_size {
+            ..0x4000 => Context::new(&device),
+            _ => pollster::block_on(Context::probed(&device, &queue)),
+        };
+        Self { context: internal::strict(&context), device, queue }
     }
 
     /// A new device on the same path, with changed limits.
@@ -94,6 +99,21 @@ impl Gpu {
         let context =
             internal::with_stalls(&self.context, Stalls { every, counter: counter.clone() });
         (Self { context, ..self.clone() }, counter)
+    }
+
+    /// The same device with subgroups that answer with noise, as a row of the tuning table with one
+    /// size and ranks by atomics, and as one with several sizes and ranks by ballots.
+    pub fn with_broken_subgroups(&self) -> [Self; 2] {
+        ["nvidia, 32 KiB", "intel"].map(|name| {
+            let row = Profile::all().into_iter().find(|row| row.name == name).expect("a row");
+            let stand_in = StandIn { lanes: row.min_lanes, is_broken: true };
+            Self { context: internal::with_stand_in(&self.context, &row, stand_in), ..self.clone() }
+        })
+    }
+
+    /// The same device, planning as it would on `backend`.
+    pub fn with_backend(&self, backend: wgpu::Backend) -> Self {
+        Self { context: internal::with_backend(&self.context, backend), ..self.clone() }
     }
 
     /// What shapes the kernels here.

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use upsweep_integration::{Gpu, tour, wgpu, with_tour};
+use upsweep_kernels::internal::profile_of;
 use upsweep_scan::Op;
 use wasm_bindgen::prelude::*;
 
@@ -28,6 +29,12 @@ with_tour!(by_name);
 
 #[wasm_bindgen]
 impl Device {
+    /// The maker of its GPU as Upsweep sees it, such as `Some(Amd)`.
+    #[wasm_bindgen(getter)]
+    pub fn vendor(&self) -> String {
+        format!("{:?}", profile_of(&self.0.context).vendor)
+    }
+
     /// Runs a test of the tour. The browser's objections come first: they explain a wrong result.
     pub async fn test(&self, name: String) -> Result<(), JsError> {
         let objections = self.0.device.push_error_scope(wgpu::ErrorFilter::Validation);

@@ -2,9 +2,11 @@
 
 /** Throws an error that names the `.wgsl` file and line of each fault. */
 export async function compileEveryShader() {
-  const shaders = await (await fetch("shaders.json")).json();
   const adapter = await navigator.gpu.requestAdapter();
-  const device = await adapter.requestDevice({ requiredFeatures: ["subgroups"] });
+  const requiredFeatures = adapter.features.has("subgroups") ? ["subgroups"] : [];
+  const device = await adapter.requestDevice({ requiredFeatures });
+  const isOffered = ({ code }) => device.features.has("subgroups") || !code.includes("enable subgroups");
+  const shaders = (await (await fetch("shaders.json")).json()).filter(isOffered);
   const faults = new Map();
   for (const { code, origins, description } of shaders) {
     device.pushErrorScope("validation");

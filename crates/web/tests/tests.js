@@ -1,10 +1,12 @@
 // Runs the browser tests and posts their results to `cargo xtask test-web`.
 
 import { compileEveryShader } from "./shaders.js";
+import { refuseConstants, withoutSubgroupId, withVendor } from "./disguises.js";
 import init, { Device, testHostFunctions, tour } from "./upsweep_web.js";
 
 const post = (path, body) => fetch(path, { method: "POST", body });
-const filter = location.search.slice(1);
+// `best` is the best path that this browser and this build should offer.
+const { best, filter } = Object.fromEntries(new URLSearchParams(location.search));
 const counts = { passed: 0, failed: 0 };
 
 async function test(name, body) {
@@ -41,20 +43,40 @@ async function visitPage() {
   await reach("done");
 
   const report = element("report").textContent;
-  expect(report.includes("self-check: passed") && report.includes("path: tuned"), report);
+  expect(report.includes("self-check: passed") && report.includes(`path: ${best}`), report);
   const figures = report.split("\n").filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
   expect(new Set(figures.map((it) => it.case)).size === 3 && figures.every((it) => it.us > 0), report);
   const dots = [...element("plot").querySelectorAll("circle")].filter((dot) => dot.cy.baseVal.value > 0);
   expect(dots.length === figures.length, `${dots.length} dots for ${figures.length} figures`);
 }
 
+/** One property of a new device on the best path. */
+async function ask(property) {
+  const device = await Device.open(false);
+  const answer = device[property];
+  device.close();
+  return answer;
+}
+
+refuseConstants();
 await init();
 await test("every_shader", compileEveryShader);
-for (const path of ["portable", "tuned"]) {
+expect((await ask("path")) === best, `the best path should be the ${best} one`);
+for (const path of new Set(["portable", best])) {
   const device = await Device.open(path === "portable");
   expect(device.path === path, `this browser does not offer the ${path} path`);
   for (const name of tour()) await test(`${path}::${name}`, () => device.test(name));
   device.close();
+}
+if (best === "tuned") {
+  await test("subgroups_need_their_id", async () => {
+    const path = await withoutSubgroupId(() => ask("path"));
+    expect(path === "portable", `the path is ${path}`);
+  });
+  await test("the_vendor_is_read", async () => {
+    const vendor = await withVendor("amd", () => ask("vendor"));
+    expect(vendor === "Some(Amd)", `the vendor is ${vendor}`);
+  });
 }
 await test("host_functions", testHostFunctions);
 await test("page", visitPage);

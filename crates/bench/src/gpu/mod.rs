@@ -8,6 +8,7 @@ mod rig;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
+use upsweep_kernels::internal::strict;
 use upsweep_kernels::{Context, requirements, wgpu};
 
 pub(crate) use copy::CopyKernel;
@@ -43,7 +44,8 @@ impl Gpu {
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
-        Ok(Self { best: Context::new(&device), rig: Arc::new(Rig::new(device, queue)), info })
+        let best = strict(&pollster::block_on(Context::probed(&device, &queue)));
+        Ok(Self { best, rig: Arc::new(Rig::new(device, queue)), info })
     }
 
     /// The context of `upsweep` or of `upsweep_portable`.

@@ -60,9 +60,11 @@ pub async fn scan_of_floats(gpu: &Gpu) -> Result<()> {
     same("sums", &data, &expected[1..])
 }
 
-/// Composes maps `x * a + b`, which do not commute.
+/// Composes maps `x * a + b`, which do not commute. FXC refuses this `identity` as it is written.
 pub async fn scan_with_an_operator(gpu: &Gpu) -> Result<()> {
-    let wgsl = "fn identity() -> vec2u { return vec2u(1, 0); }
+    let wgsl = "fn identity() -> vec2u {
+            switch 1u { case 0u: { return vec2u(); } default: { return vec2u(1, 0); } }
+        }
         fn combine(f: vec2u, g: vec2u) -> vec2u { return vec2u(f.x * g.x, f.y * g.x + g.y); }";
     let maps: Vec<_> = random_words(LEN, !0).iter().map(|&word| [word | 1, word >> 3]).collect();
     let expected = prefixes(&maps, [1u32, 0], |f, g| {

@@ -3,7 +3,10 @@
 mod calls;
 mod faults;
 mod instances;
+mod stand_ins;
 mod threads;
+mod unbuilt;
+mod unprobed;
 
 macro_rules! tests {
     ($($name:ident)*) => {

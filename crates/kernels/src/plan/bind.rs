@@ -8,7 +8,7 @@ use super::memory::{Buffers, filled_buffer};
 use super::planner::{Operand, Planner, Step, checked_operand};
 use super::{Dispatch, Plan};
 use crate::faults::checked;
-use crate::shader::Kernel;
+use crate::shader::{Kernel, Variant};
 use crate::{Error, Slice};
 
 /// One dispatch of a step.
@@ -29,23 +29,23 @@ struct Bound<'a> {
 
 impl Planner<'_> {
     /// Compiles, allocates and binds. `scratch`, measured in bytes, replaces the plan's own.
-    pub fn finish(mut self, scratch: Option<Slice<'_>>) -> Result<Plan, Error> {
+    pub fn finish(&mut self, scratch: Option<Slice<'_>>) -> Result<Plan, Error> {
         let shared = scratch.map(|slice| {
             let operand = checked_operand("scratch", slice, 1, self.scratch_size()?)?;
             self.add(Operand { written: true, ..operand })
         });
         let shared = shared.transpose()?;
         self.detour_crowded_operands()?;
-        for variant in &self.prepared {
-            self.context.cache.kernel(variant, self.profile().web)?;
-        }
         self.context.cache.compile_all(
             self.steps.iter().map(|step| &step.variant).chain(&self.prepared),
-            self.profile().web,
+            self.profile().is_web(),
         );
+        for variant in &self.prepared {
+            self.kernel(variant)?;
+        }
         let device = self.context.device();
         checked(device, || {
-            let buffers = Buffers::new(&self, shared)?;
+            let buffers = Buffers::new(self, shared)?;
             let (words, slices) = self.lay_out_params()?;
             let usage = wgpu::BufferUsages::UNIFORM;
             let params = filled_buffer(device, self.label, usage, bytemuck::cast_slice(&words))?;
@@ -57,6 +57,11 @@ impl Planner<'_> {
             }
             Ok(Plan { label: self.label, dispatches, _context: self.context.clone() })
         })
+    }
+
+    fn kernel(&self, variant: &Variant) -> Result<Arc<Kernel>, Error> {
+        let kernel = self.context.cache.kernel(variant, self.profile().is_web());
+        kernel.inspect_err(|_| self.has_unbuilt_kernel.set(true))
     }
 
     /// The words of the uniform buffer, and each step's dispatches.
@@ -88,7 +93,7 @@ impl Planner<'_> {
         buffers: &Buffers<'_>,
         params: &wgpu::Buffer,
     ) -> Result<Vec<Dispatch>, Error> {
-        let declared = self.context.cache.kernel(&step.variant, self.profile().web)?;
+        let declared = self.kernel(&step.variant)?;
         let bound = self.storage_bindings(step, &declared, buffers)?;
         let kernel = self.kernel_for(step, &declared, &bound)?;
         let indirect = step.indirect.map(|range| buffers.resolve(range)).transpose()?.flatten();
@@ -171,7 +176,7 @@ impl Planner<'_> {
         if widened.is_empty() {
             return Ok(declared.clone());
         }
-        self.context.cache.kernel(&step.variant.clone().widen(widened), self.profile().web)
+        self.kernel(&step.variant.clone().widen(widened))
     }
 }
 

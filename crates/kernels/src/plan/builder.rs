@@ -1,11 +1,41 @@
 //! The methods that every operation's builder has.
 
+use super::{Plan, Planner};
+use crate::{Context, Error, Path, Slice};
+
+/// Finishes what `lay_out` lays out for `context`. If a tuned kernel does not build, it lays the
+/// operation out again for the portable path.
+pub fn plan(
+    context: &Context,
+    scratch: Option<Slice<'_>>,
+    lay_out: impl Fn(&Context) -> Result<Planner<'_>, Error>,
+) -> Result<Plan, Error> {
+    let mut planner = lay_out(context)?;
+    let may_fall_back = context.path() == Path::Tuned && !context.is_strict;
+    match planner.finish(scratch) {
+        Err(error) if may_fall_back && planner.has_unbuilt_kernel.get() => {
+            let portable = Context::portable(context.device());
+            let mut planner = lay_out(&portable)?;
+            // The caller measured the scratch for the tuned path.
+            let needed = planner.scratch_size()?;
+            let plan = planner.finish(scratch.filter(|scratch| scratch.len() >= needed))?;
+            log::warn!(
+                "{} takes the portable path, as a kernel did not build: {error}",
+                plan.label
+            );
+            Ok(plan)
+        }
+        finished => finished,
+    }
+}
+
 /// Defines `count`, `scratch`, `scratch_size` and `plan` for a builder with the fields `count` and
-/// `scratch` and a method `lay_out(&self) -> Result<Planner, Error>`.
+/// `scratch` and a method `lay_out(&self, &Context) -> Result<Planner, Error>`. The second argument
+/// is the field that holds its context.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! plan_methods {
-    ($lifetime:lifetime) => {
+    ($lifetime:lifetime, $($context:ident).+) => {
         /// Takes only the first `count` elements. Nothing past them is written.
         pub fn count(self, count: impl Into<$crate::Count<$lifetime>>) -> Self {
             Self { count: Some(count.into()), ..self }
@@ -22,7 +52,7 @@ macro_rules! plan_methods {
         /// # Errors
         /// Those of [`plan`](Self::plan) that concern the arguments.
         pub fn scratch_size(&self) -> Result<u64, $crate::Error> {
-            self.lay_out()?.scratch_size()
+            self.lay_out(&self.$($context).+)?.scratch_size()
         }
 
         /// Checks the arguments, compiles on first use, allocates and binds.
@@ -31,7 +61,7 @@ macro_rules! plan_methods {
         /// An argument that lacks `STORAGE` usage, is misaligned, out of bounds or too short, overlaps
         /// another or passes a device limit; options that do not go together; or a device fault.
         pub fn plan(&self) -> Result<$crate::Plan, $crate::Error> {
-            self.lay_out()?.finish(self.scratch)
+            $crate::internal::plan(&self.$($context).+, self.scratch, |context| self.lay_out(context))
         }
     };
 }

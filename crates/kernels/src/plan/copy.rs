@@ -19,16 +19,11 @@ crate::params! {
     }
 }
 
-fn variant() -> Variant {
+pub(crate) fn variant() -> Variant {
     Variant::new::<CopyParams>("ups_copy_words")
         .files(&[common::COPY_WORDS])
         .constant("UPS_THREADS", SHAPE.threads)
         .constant("UPS_ITEMS", SHAPE.items)
-}
-
-/// The variants that any plan may use.
-pub fn shared_variants() -> Vec<Variant> {
-    vec![variant()]
 }
 
 impl Planner<'_> {

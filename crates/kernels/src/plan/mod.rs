@@ -9,7 +9,8 @@ mod range;
 
 use std::fmt;
 
-pub use copy::shared_variants;
+pub use builder::plan;
+pub(crate) use copy::variant as copy_variant;
 pub(crate) use memory::filled_buffer;
 pub use planner::{Counted, Indirect, Planner, words_of};
 pub use range::Range;

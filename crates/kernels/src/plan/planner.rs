@@ -1,5 +1,7 @@
 //! Checks arguments and collects dispatches, without touching the device.
 
+use std::cell::Cell;
+
 use upsweep_slicing::{Arena, Job};
 
 use super::range::{Memory, Range};
@@ -64,6 +66,8 @@ pub struct Planner<'a> {
     pub(super) private_sizes: Vec<u64>,
     pub(super) steps: Vec<Step>,
     pub(super) prepared: Vec<Variant>,
+    /// Whether it was a kernel that made [`finish`](Self::finish) fail.
+    pub(super) has_unbuilt_kernel: Cell<bool>,
 }
 
 /// The size of `T` in words, or an error about `argument` if that is not a whole, positive number.
@@ -90,6 +94,7 @@ impl<'a> Planner<'a> {
             private_sizes: Vec::new(),
             steps: Vec::new(),
             prepared: Vec::new(),
+            has_unbuilt_kernel: Cell::new(false),
         }
     }
 

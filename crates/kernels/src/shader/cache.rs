@@ -18,10 +18,12 @@ pub(crate) struct Kernel {
 }
 
 /// Locked while its kernel compiles, so that other kernels need not wait.
-type Slot = Arc<Mutex<Option<Arc<Kernel>>>>;
+type Slot = Arc<Mutex<Option<Result<Arc<Kernel>, Error>>>>;
 
 pub(crate) struct Cache {
     pub(crate) device: wgpu::Device,
+    /// The verdict of a probe.
+    pub(crate) subgroups_behave: OnceLock<bool>,
     slots: Mutex<HashMap<Variant, Slot>>,
     /// One for writable bindings and one for read-only ones.
     placeholders: [OnceLock<wgpu::Buffer>; 2],
@@ -44,8 +46,11 @@ impl Cache {
             caches.retain(|cache| cache.strong_count() > 0);
             let mut live = caches.iter().filter_map(Weak::upgrade);
             live.find(|cache| is_same_device(&cache.device, device)).unwrap_or_else(|| {
+                // In a browser wgpu's types are not `Send`, but one `Arc` serves every target.
+                #[allow(clippy::arc_with_non_send_sync)]
                 let cache = Arc::new(Self {
                     device: device.clone(),
+                    subgroups_behave: OnceLock::new(),
                     slots: Mutex::default(),
                     placeholders: Default::default(),
                 });
@@ -94,10 +99,13 @@ impl Cache {
             known.unwrap_or_else(|| lock(&self.slots).entry(variant.clone()).or_default().clone());
         let mut slot = lock(&slot);
         if let Some(kernel) = &*slot {
-            return Ok(kernel.clone());
+            return kernel.clone();
         }
-        let kernel = checked(&self.device, || self.compile(variant, web))?;
-        Ok(slot.insert(Arc::new(kernel)).clone())
+        match checked(&self.device, || self.compile(variant, web)) {
+            Err(Error::OutOfMemory) => Err(Error::OutOfMemory),
+            // A compiler can take seconds to say no, and would say it again.
+            built => slot.insert(built.map(Arc::new)).clone(),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -158,7 +166,8 @@ impl Cache {
             module: &self.module(variant, web)?,
             entry_point: label,
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &variant.overrides(),
+                // The source has their values: Safari refuses one for an unused `override`.
+                constants: &[],
                 // Every kernel writes its workgroup memory before it reads it.
                 zero_initialize_workgroup_memory: false,
             },
@@ -173,14 +182,18 @@ impl Cache {
             label: Some(variant.entry),
             source: wgpu::ShaderSource::Wgsl(variant.compose(web)?.source.into()),
         };
-        if !variant.unchecked || variant.operator.is_some() {
+        if !variant.is_unchecked() {
             return Ok(self.device.create_shader_module(descriptor));
         }
         // SAFETY: the source is made of Upsweep's own files alone. An unchecked kernel keeps three
-        // rules whatever bytes its operands hold: every loop has a bound, every divisor is a
-        // non-zero constant or a parameter that the plan made non-zero, and an index that depends
-        // on data is masked or compared with a length that the plan checked against the binding.
-        // The tests run these kernels on garbage scratch and offsets, between guard words.
+        // rules whatever bytes its operands hold, and whatever the driver's subgroups answer: every
+        // loop has a bound, every divisor is a non-zero constant, a clamped lane count or a parameter
+        // that the plan made non-zero, and every other index is masked, clamped or compared with a
+        // length that the plan checked against the binding. `thread_subgroup.wgsl` wraps the numbers
+        // of threads to the ranges that the arrays are sized for, Onesweep clamps the ranks that come
+        // from ballots, and tiles are drawn by a leader that `local_invocation_index` picks. The tests
+        // run these kernels between guard words: on garbage scratch and offsets, on a driver that
+        // misreports its lanes, and on subgroups that answer with noise.
         Ok(unsafe {
             self.device
                 .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())

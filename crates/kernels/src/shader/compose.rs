@@ -1,5 +1,7 @@
 //! Joins a variant's pieces into one source.
 
+use std::borrow::Cow;
+
 use super::Variant;
 use super::unroll::unroll;
 use crate::Error;
@@ -10,7 +12,13 @@ const PRELUDE: &str = "prelude";
 
 /// Lane variables live in private memory, which hides from WGSL's analysis that the branches on
 /// them are the same across a subgroup.
-const WEB_SUBGROUPS: &str = "enable subgroups;\ndiagnostic(off, subgroup_uniformity);";
+const WEB_SUBGROUPS: &str =
+    "enable subgroups;\nrequires subgroup_id;\ndiagnostic(off, subgroup_uniformity);";
+
+/// How an entry point takes the built-ins of `thread_*.wgsl`.
+const BUILTINS: &str = "(builtins: UpsBuiltins";
+/// naga translates subgroup built-ins to HLSL only if one of them is an argument of its own.
+const SUBGROUP_BUILTINS: &str = "(@builtin(subgroup_size) ups_unused: u32, builtins: UpsBuiltins";
 
 /// A whole shader, and where each of its lines came from.
 #[derive(Clone, Debug, Default)]
@@ -59,25 +67,44 @@ impl Variant {
             composed.append(OPERATOR, &operator.source);
             composed.append(PRELUDE, &operator.glue);
         }
-        let aliases = self.aliases.iter().map(|(name, ty)| format!("alias {name} = {ty};\n"));
         let constants =
             self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;\n"));
-        composed.append(PRELUDE, &aliases.chain(constants).collect::<String>());
+        composed.append(PRELUDE, &constants.collect::<String>());
 
-        let widened: Vec<_> = self.widened.iter().map(|name| format!("read> {name}:")).collect();
         for file in self.files.iter().map(|listed| listed.0) {
-            let lines = unroll(file.source, &self.constants).map_err(|line| Error::Shader {
+            let lines = match self.is_rolled {
+                true => Ok((1..).zip(file.source.lines().map(Cow::from)).collect()),
+                false => unroll(file.source, &self.constants),
+            };
+            let lines = lines.map_err(|line| Error::Shader {
                 file: file.path,
                 line,
                 message: "this loop cannot be unrolled".into(),
             })?;
-            for (number, mut line) in lines {
-                if widened.iter().any(|declaration| line.contains(declaration)) {
-                    line = line.replace("read>", "read_write>").into();
-                }
-                composed.push(file.path, number, &line);
+            for (number, line) in lines {
+                composed.push(file.path, number, self.adapt(&line).as_deref().unwrap_or(&line));
             }
         }
-        Ok(composed)
+        let is_set = |name| composed.source.contains(&format!("\noverride {name}: "));
+        match self.overrides.iter().find(|(name, _)| !is_set(name)) {
+            Some((name, _)) => Err(composed.error_at(None, format!("no `override {name}: TYPE`"))),
+            None => Ok(composed),
+        }
+    }
+
+    /// A declaration as this variant needs it, if that is not as its file has it.
+    fn adapt(&self, line: &str) -> Option<String> {
+        if let Some(declaration) = line.strip_prefix("override ") {
+            let (name, rest) = declaration.split_once(": ")?;
+            let ty = rest.split([' ', ';']).next()?;
+            let (_, value) = self.overrides.iter().find(|(set, _)| *set == name)?;
+            return Some(format!("override {name}: {ty} = {ty}({value}u);"));
+        }
+        if let Some(signature) = line.strip_prefix("fn ") {
+            let is_entry = signature.strip_prefix(self.entry)?.starts_with(BUILTINS);
+            return (is_entry && self.subgroups).then(|| line.replace(BUILTINS, SUBGROUP_BUILTINS));
+        }
+        let (name, _) = line.split_once("read> ")?.1.split_once(':')?;
+        self.widened.iter().any(|it| it == name).then(|| line.replace("read>", "read_write>"))
     }
 }

@@ -1,7 +1,8 @@
 //! Checks a caller's WGSL operator and writes the glue that the kernels call it through.
 
-use naga::valid::Capabilities;
-use naga::{Handle, Module, Span, Type, TypeInner};
+use naga::common::wgsl::TypeContext;
+use naga::valid::{Capabilities, ModuleInfo};
+use naga::{Handle, Module, ScalarKind, Span, Statement, Type, TypeInner};
 
 use super::Composed;
 use super::compose::OPERATOR;
@@ -13,6 +14,8 @@ pub struct UserOperator {
     pub(super) source: String,
     /// `ups_value_identity` and `ups_value_combine`, on the array of words `UpsValue`.
     pub(super) glue: String,
+    /// Whether any of its functions handles a float.
+    pub has_floats: bool,
 }
 
 /// Where and why the source is refused.
@@ -24,11 +27,37 @@ impl UserOperator {
     pub fn new(source: &str, size: usize) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         let composed = Composed::of(OPERATOR, source);
-        let (module, _) = composed.parse(Capabilities::default())?;
+        let (module, info) = composed.parse(Capabilities::default())?;
         let glue = check_declarations(&module).and_then(|()| glue(&module, size));
         let glue = glue.map_err(|(span, message)| composed.error_in(span, message))?;
-        Ok(Self { source: composed.source, glue })
+        let has_floats = has_floats(&module, &info);
+        Ok(Self { source: with_final_returns(composed.source, &module), glue, has_floats })
     }
+}
+
+fn has_floats(module: &Module, info: &ModuleInfo) -> bool {
+    module.functions.iter().any(|(handle, function)| {
+        let types = function.expressions.iter().map(|(it, _)| &info[handle][it].ty);
+        let mut kinds = types.filter_map(|ty| ty.inner_with(&module.types).scalar_kind());
+        kinds.any(|kind| kind == ScalarKind::Float)
+    })
+}
+
+/// FXC refuses a function that ends in a `switch` whose arms all return. So each function that does
+/// not end in a `return` gets one that is never reached, on the line of its closing brace.
+fn with_final_returns(mut source: String, module: &Module) -> String {
+    let endings = module.functions.iter().filter_map(|(handle, function)| {
+        let ty = module.to_ctx().type_to_string(function.result.as_ref()?.ty);
+        let brace = module.functions.get_span(handle).to_range()?.end - 1;
+        let returns = matches!(function.body.last(), Some(Statement::Return { .. }));
+        (!returns).then(|| (brace, format!("return {ty}(); ")))
+    });
+    let mut endings: Vec<_> = endings.collect();
+    endings.sort();
+    for (brace, ending) in endings.iter().rev() {
+        source.insert_str(*brace, ending);
+    }
+    source
 }
 
 fn check_declarations(module: &Module) -> Result<(), Fault> {

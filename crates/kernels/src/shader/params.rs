@@ -9,6 +9,13 @@ pub trait Params {
     fn write(&self, words: &mut Vec<u32>);
 }
 
+/// For a kernel that is told nothing.
+impl Params for () {
+    const FIELDS: &'static [Field] = &[];
+
+    fn write(&self, _: &mut Vec<u32>) {}
+}
+
 /// A field's name and its size in words.
 pub type Field = (&'static str, usize);
 

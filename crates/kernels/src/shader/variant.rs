@@ -6,7 +6,7 @@ use std::sync::Arc;
 use upsweep_shaders::{File, common};
 
 use super::{Field, Params, UserOperator};
-use crate::profile::{Path, Profile};
+use crate::profile::{Path, Profile, StandIn};
 
 /// A shader file that compares by path, which is cheaper than by text.
 #[derive(Clone, Copy, Debug)]
@@ -33,14 +33,15 @@ pub struct Variant {
     pub(super) entry: &'static str,
     pub(super) fields: &'static [Field],
     pub(super) files: Vec<Listed>,
-    pub(super) aliases: Vec<(&'static str, &'static str)>,
     pub(super) constants: Vec<(&'static str, u32)>,
     pub(super) overrides: Vec<(&'static str, u32)>,
     pub(super) operator: Option<Arc<UserOperator>>,
     /// Read-only bindings declared writable, because their buffer is also written.
     pub(super) widened: Vec<String>,
     pub(super) subgroups: bool,
-    pub(super) unchecked: bool,
+    /// Whether marked loops are left as they are.
+    pub(super) is_rolled: bool,
+    unchecked: bool,
 }
 
 impl Variant {
@@ -50,12 +51,12 @@ impl Variant {
             entry,
             fields: P::FIELDS,
             files: Vec::new(),
-            aliases: Vec::new(),
             constants: Vec::new(),
             overrides: Vec::new(),
             operator: None,
             widened: Vec::new(),
             subgroups: false,
+            is_rolled: false,
             unchecked: false,
         }
     }
@@ -66,12 +67,6 @@ impl Variant {
         self
     }
 
-    /// Adds `alias name = ty;` to the prelude.
-    pub fn alias(mut self, name: &'static str, ty: &'static str) -> Self {
-        self.aliases.push((name, ty));
-        self
-    }
-
     /// Adds `const name = value;`, a `u32`, to the prelude: for what an `override` cannot do, such
     /// as sizing a per-thread array or bounding an unrolled loop.
     pub fn constant(mut self, name: &'static str, value: u32) -> Self {
@@ -79,7 +74,7 @@ impl Variant {
         self
     }
 
-    /// Sets an `override` that one of the files declares.
+    /// Sets an `override` that one of the files declares, with its type.
     pub fn specialize(mut self, name: &'static str, value: impl Into<u32>) -> Self {
         self.overrides.push((name, value.into()));
         self
@@ -90,14 +85,28 @@ impl Variant {
         Self { operator: Some(operator.clone()), ..self }
     }
 
-    /// Adds `ups_enter`, `ups_thread` and, on the tuned path, the lane variables.
+    /// Adds `UpsBuiltins`, which the entry point takes as `builtins`, and the calls on subgroups.
+    pub(crate) fn subgroup_calls(self, profile: &Profile) -> Self {
+        let Some(StandIn { lanes, is_broken }) = profile.stand_in else {
+            return Self { subgroups: true, ..self }.files(&[common::SUBGROUP_CALLS]);
+        };
+        // Unrolled, its hundreds of barriers would take a software driver minutes to compile.
+        Self { is_rolled: true, ..self }
+            .files(&[common::SUBGROUP_STAND_IN])
+            .constant("UPS_STAND_IN_LANES", lanes)
+            .constant("UPS_STAND_IN_IS_BROKEN", is_broken.into())
+    }
+
+    /// Adds `ups_enter`, `ups_thread`, `ups_is_leader` and, on the tuned path, the lane variables.
     pub fn threads(self, profile: &Profile) -> Self {
         match profile.path {
             Path::Portable => self.files(&[common::THREAD_PORTABLE]),
-            Path::Tuned => Self { subgroups: true, ..self }
+            Path::Tuned => self
+                .subgroup_calls(profile)
                 .files(&[common::THREAD_SUBGROUP])
                 .constant("UPS_MIN_LANES", profile.min_lanes)
-                .constant("UPS_MAX_LANES", profile.max_lanes),
+                .constant("UPS_MAX_LANES", profile.max_lanes)
+                .constant("UPS_MAX_LANE_BITS", profile.max_lanes.next_power_of_two().ilog2()),
         }
     }
 
@@ -138,22 +147,32 @@ impl Variant {
         self.entry
     }
 
-    /// The values of the `override` constants.
-    pub fn overrides(&self) -> Vec<(&'static str, f64)> {
-        self.overrides.iter().map(|&(name, value)| (name, value.into())).collect()
+    /// The paths of its files.
+    pub fn paths(&self) -> impl Iterator<Item = &'static str> {
+        self.files.iter().map(|file| file.0.path)
+    }
+
+    /// The value that it gives a constant or an `override`.
+    pub fn value(&self, name: &str) -> Option<u32> {
+        self.constants.iter().chain(&self.overrides).find(|it| it.0 == name).map(|it| it.1)
+    }
+
+    /// Whether a caller's WGSL is part of it.
+    pub fn has_operator(&self) -> bool {
+        self.operator.is_some()
+    }
+
+    /// Whether it goes without wgpu's checks.
+    pub fn is_unchecked(&self) -> bool {
+        self.unchecked && !self.has_operator()
     }
 
     /// A line that tells this variant from the others.
     pub fn describe(&self) -> String {
-        let files = self.files.iter().map(|file| file.0.path.to_owned());
-        let aliases = self.aliases.iter().map(|(name, ty)| format!("{name}={ty}"));
+        let files = self.paths().map(str::to_owned);
         let values = self.constants.iter().chain(&self.overrides);
         let values = values.map(|(name, value)| format!("{name}={value}"));
-        format!(
-            "{} [{}]",
-            self.entry,
-            files.chain(aliases).chain(values).collect::<Vec<_>>().join(" ")
-        )
+        format!("{} [{}]", self.entry, files.chain(values).collect::<Vec<_>>().join(" "))
     }
 
     pub(crate) fn takes<P: Params>(&self) -> bool {

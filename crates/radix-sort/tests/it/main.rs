@@ -1,6 +1,7 @@
 //! Every operation against the standard library's stable sort, on both paths.
 
 mod after;
+mod broken_subgroups;
 mod contracts;
 mod fallback;
 mod lengths;

@@ -1,7 +1,7 @@
 //! The bounded wait, and repeatability with and without it.
 
-use upsweep_scan::{Op, Scanner};
-use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, random_words, tuned};
+use upsweep_scan::{Op, Scanner, wgpu};
+use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, portable, random_words, tuned};
 
 use crate::reference::{Options, sum, tile, with_small_tiles};
 
@@ -44,6 +44,27 @@ fn a_hundred_float_scans_give_the_same_bits_also_through_the_fallback() {
         let runs = [float_scans(gpu, &input, 100), float_scans(&stalled, &input, 5)].concat();
         runs.iter().for_each(|run| assert_same(run, &runs[0], gpu));
         assert!(gpu.read::<u32>(&fallbacks)[0] > 0);
+    }
+}
+
+/// Fast math could round an owner's total and its stand-in's differently.
+#[test]
+fn where_math_is_fast_no_tile_stands_in_for_another_with_a_callers_floats() {
+    use wgpu::Backend::{BrowserWebGpu, Dx12, Metal, Vulkan};
+    let scratch = |backend, ty: &str| {
+        let gpu = portable().with_backend(backend);
+        let wgsl = format!(
+            "fn identity() -> u32 {{ return 0u; }}
+            fn combine(a: u32, b: u32) -> u32 {{ return u32({ty}(a) + {ty}(b)); }}"
+        );
+        let scanner = Scanner::<u32>::with_operator(&gpu.context, &wgsl).unwrap();
+        let [source, target] = [(); 2].map(|()| gpu.guarded(&[0u32; 20_000]));
+        scanner.inclusive(source.slice()).output(target.slice()).scratch_size().unwrap()
+    };
+    for backend in [Vulkan, Metal, Dx12, BrowserWebGpu] {
+        // Only two passes need scratch, for the totals of the tiles.
+        assert_eq!(scratch(backend, "u32"), 0, "{backend}");
+        assert_eq!(scratch(backend, "f32") > 0, backend != Vulkan, "{backend}");
     }
 }
 

@@ -1,0 +1,56 @@
+//! A context that has no queue to probe with. `--matrix` also runs these on a driver that reports
+//! one subgroup size and runs another.
+
+use anyhow::Result;
+use pollster::block_on;
+use upsweep_integration::{Gpu, random_words, tour, wgpu};
+use upsweep_kernels::internal::strict;
+use upsweep_scan::{Context, Op, Path, Scanner, Slice, requirements};
+
+fn open() -> Result<Gpu> {
+    let instance = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+    let adapter = block_on(wgpu::Instance::new(instance).request_adapter(&Default::default()))?;
+    let wanted = requirements(&adapter);
+    let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+        required_features: wanted.features,
+        required_limits: wanted.limits,
+        ..Default::default()
+    }))?;
+    let context = strict(&Context::new(&device));
+    assert_eq!(context.path(), Path::Tuned);
+    Ok(Gpu { device, queue, context })
+}
+
+#[test]
+fn the_tuned_kernels_do_not_take_the_size_on_trust() -> Result<()> {
+    let gpu = open()?;
+    block_on(tour::tiles_scan(&gpu))?;
+    block_on(tour::tiles_sort(&gpu))?;
+    block_on(tour::segmented_scan(&gpu))?;
+    block_on(tour::compaction(&gpu))
+}
+
+#[test]
+fn a_short_segmented_scan() -> Result<()> {
+    let gpu = open()?;
+    let data = gpu.buffer(&[1u32; 12]);
+    let heads = gpu.buffer(&[1u32, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0]);
+    let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum)?;
+    gpu.run(&[&scanner.inclusive(Slice::new(&data, 12)).heads(Slice::new(&heads, 12)).plan()?]);
+    assert_eq!(block_on(gpu.read::<u32>(&data))?, [1, 2, 3, 1, 2, 3, 4, 5, 1, 1, 2, 3]);
+    Ok(())
+}
+
+#[test]
+fn the_host_functions_probe_for_themselves() -> Result<()> {
+    let mut keys = random_words(50_000, !0);
+    let mut expected = keys.clone();
+    expected.sort();
+    block_on(upsweep_radix_sort::host::sort(&mut keys))?;
+    assert!(keys == expected);
+
+    let (shared, gpu) = (block_on(upsweep_kernels::internal::shared_gpu())?.0, open()?);
+    assert_eq!(shared.path(), block_on(Context::probed(&gpu.device, &gpu.queue)).path());
+    assert_eq!(shared.path(), Context::new(&gpu.device).path());
+    Ok(())
+}

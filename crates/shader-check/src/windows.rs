@@ -1,0 +1,116 @@
+//! Compiles HLSL with Microsoft's FXC and DXC, which refuse some that naga writes.
+
+use std::collections::HashSet;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::backends::with_lowered;
+use crate::catalog::Shader;
+use crate::hlsl::{self, Compiler};
+use crate::verdicts::check_all;
+
+/// The compilers, and a record of the sources that they have passed.
+pub(crate) struct Compilers {
+    /// The program that loads them under Wine. Without one, they are programs on the `PATH`.
+    pub(crate) host: Option<PathBuf>,
+    /// Has a file for each source that passed, with the seconds that it took.
+    pub(crate) cache: PathBuf,
+}
+
+impl Compilers {
+    /// Gives DXC every shader, and FXC the portable ones or, if `is_quick`, a sample. Both also get a
+    /// sample with every binding writable. Returns the number of failures.
+    pub(crate) fn check(&self, shaders: &[Shader], is_quick: bool) -> Result<usize> {
+        fs::create_dir_all(&self.cache)?;
+        let portable = shaders.iter().filter(|shader| Compiler::of(shader) == Compiler::Fxc);
+        let portable: Vec<_> = portable.cloned().collect();
+        let for_fxc = if is_quick { sample(&portable) } else { portable };
+        let mut failed = 0;
+        for (compiler, mut shaders) in [(Compiler::Dxc, shaders.to_vec()), (Compiler::Fxc, for_fxc)]
+        {
+            for shader in sample(&shaders) {
+                shaders.push(shader.widened()?);
+            }
+            failed += self.check_with(compiler, &shaders);
+        }
+        Ok(failed)
+    }
+
+    fn check_with(&self, compiler: Compiler, shaders: &[Shader]) -> usize {
+        let times = Mutex::new(Vec::new());
+        let failed = check_all(&format!("{compiler:?}").to_uppercase(), shaders, |shader| {
+            let seconds = self.compile(compiler, shader)?;
+            times.lock().expect("no panic under the lock").push((seconds, shader.clone()));
+            Ok(())
+        });
+        let mut times = times.into_inner().expect("no panic under the lock");
+        times.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let main = times.iter().find(|(_, shader)| shader.is_main());
+        for (what, slowest) in [("of all", times.first()), ("main kernel", main)] {
+            if let Some((seconds, shader)) = slowest {
+                println!("  slowest {what}: {seconds:.1} s, {}", shader.summary());
+            }
+        }
+        failed
+    }
+
+    fn compile(&self, compiler: Compiler, shader: &Shader) -> Result<f32> {
+        let source = with_lowered(shader, |lowered| hlsl::write(lowered, compiler))?;
+        let mut hasher = DefaultHasher::new();
+        (&self.host, compiler, &source).hash(&mut hasher);
+        let receipt = self.cache.join(format!("{:016x}", hasher.finish()));
+        if let Some(seconds) = fs::read_to_string(&receipt).ok().and_then(|it| it.parse().ok()) {
+            return Ok(seconds);
+        }
+        let folder = tempfile::tempdir()?;
+        fs::write(folder.path().join(SOURCE), &source)?;
+        let entry = source.lines().next().unwrap_or_default().trim_start_matches('/');
+        let mut command = command(self.host.as_deref(), compiler, entry);
+        let started = Instant::now();
+        let output = command.current_dir(&folder).output();
+        let output = output.with_context(|| format!("cannot start {:?}", command.get_program()))?;
+        let printed = String::from_utf8_lossy(&output.stderr);
+        let errors: Vec<_> = printed.lines().filter(|line| !line.contains("warning")).collect();
+        ensure!(output.status.success(), "{} ({})", errors.join("\n  "), output.status);
+        let seconds = started.elapsed().as_secs_f32();
+        fs::write(receipt, seconds.to_string())?;
+        Ok(seconds)
+    }
+}
+
+const SOURCE: &str = "shader.hlsl";
+
+/// With the flags of wgpu's release builds.
+fn command(host: Option<&Path>, compiler: Compiler, entry: &str) -> Command {
+    let (program, flags) = match (host, compiler) {
+        (Some(host), _) => {
+            let mut wine = Command::new("wine");
+            wine.arg(host).args([compiler.target(), entry, SOURCE]);
+            return wine;
+        }
+        (None, Compiler::Fxc) => ("fxc", "-nologo"),
+        (None, Compiler::Dxc) => ("dxc", "-HV 2018 -no-warnings"),
+    };
+    let mut command = Command::new(program);
+    command.args(flags.split(' '));
+    command.args(["-Ges", "-T", compiler.target(), "-E", entry, "-Fo", "shader.out", SOURCE]);
+    command
+}
+
+/// Enough of `shaders` that each entry point is there, and each file, and a caller's operator.
+fn sample(shaders: &[Shader]) -> Vec<Shader> {
+    let mut seen = HashSet::new();
+    let mut has_news = |shader: &&Shader| {
+        let variant = &shader.variant;
+        let operator = variant.has_operator().then_some("operator");
+        let parts = variant.paths().chain([variant.entry()]).chain(operator);
+        parts.filter(|&part| seen.insert(part)).count() > 0
+    };
+    shaders.iter().filter(&mut has_news).cloned().collect()
+}
