@@ -25,10 +25,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        steps: [lint public-api shaders, tests cases, drivers wgpu-30, web, packages]
+        steps:
+          - lint public-api shaders
+          - tests cases
+          - drivers wgpu-30
+          - hlsl dx12
+          - web firefox web-wgpu-30
+          - packages
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal -c clippy,rustfmt -t wasm32-unknown-unknown
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal -c clippy,rustfmt -t wasm32-unknown-unknown,x86_64-pc-windows-msvc
       - name: Install the oldest supported Rust
         if: matrix.steps == 'packages'
         run: rustup toolchain install "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)" --profile minimal
@@ -46,9 +52,11 @@ jobs:
       matrix:
         include:
           - { name: "macOS, Metal", os: macos-15, backend: metal }
-          - { name: "Windows, DX12", os: windows-2025, backend: dx12 }
+          - { name: "Windows, DX12 with FXC", os: windows-2025, backend: dx12, compiler: fxc }
+          - { name: "Windows, DX12 with DXC", os: windows-2025, backend: dx12, compiler: dxc }
     env:
       WGPU_BACKEND: ${{ matrix.backend }}
+      WGPU_DX12_COMPILER: ${{ matrix.compiler }}
     defaults:
       run:
         shell: bash
@@ -56,12 +64,17 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
-      # DX12 has subgroups only with the DXC compiler, which comes with the Windows SDK.
-      - name: Put DXC on the PATH
+      # They come with the Windows SDK.
+      - name: Put FXC and DXC on the PATH
         if: matrix.backend == 'dx12'
         shell: pwsh
         run: |
           $dxc = Get-Item "${env:ProgramFiles(x86)}\Windows Kits\10\bin\10.*\x64\dxcompiler.dll" | Select-Object -Last 1
           Add-Content $env:GITHUB_PATH $dxc.DirectoryName
-          Add-Content $env:GITHUB_ENV "WGPU_DX12_COMPILER=dxc"
+      - run: cargo xtask validate-shaders --windows --quick
+        if: matrix.compiler == 'fxc'
+      - run: cargo xtask test --dx12
+        if: matrix.backend == 'dx12'
+      # With FXC a device has no subgroups, and so no tuned path for the other tests.
       - run: cargo xtask test
+        if: matrix.compiler != 'fxc'

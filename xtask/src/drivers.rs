@@ -33,7 +33,9 @@ const TUNED_TILES: &[&str] = &["tuned::tiles", "tuned::stalls"];
 pub(crate) struct Driver {
     pub(crate) name: String,
     /// The tests that `--quick` runs on it.
-    pub(crate) quick: &'static [&'static str],
+    quick: &'static [&'static str],
+    /// The tests that run on it otherwise. None means all.
+    full: &'static [&'static str],
     environment: Environment,
     /// Words in the adapter's description that show that the set-up took effect.
     adapter: String,
@@ -48,16 +50,22 @@ pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
     let with = |name: &str, quick, more: Environment| Driver {
         name: format!("lavapipe with {name}"),
         quick,
+        full: &[],
         environment: [lavapipe.clone(), more].concat(),
         adapter: "llvmpipe".into(),
         is_validated: false,
         reports_exhaustion: false,
     };
     let lanes = [4, 8, 16].map(|lanes| {
-        let width = ("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string().into());
-        let adapter = format!("subgroups of {lanes} to {lanes}");
-        Driver { adapter, ..with(&format!("{lanes} lanes"), TUNED_TILES, vec![width]) }
+        let adapter = format!("subgroups of {lanes} to {lanes}, tuned path");
+        Driver { adapter, ..with(&format!("{lanes} lanes"), TUNED_TILES, with_lanes(lanes)) }
     });
+    // It says 32 lanes and runs 16, so a probe leaves it no tuned path to test.
+    let misreporting = Driver {
+        adapter: "subgroups of 32 to 32, portable path".into(),
+        full: &["unprobed::", "portable::"],
+        ..with("a false subgroup size", &["unprobed::"], with_lanes(32))
+    };
     let threads = with("8 threads", &["tiles", "stalls"], vec![("LP_NUM_THREADS", "8".into())]);
     let layer = with("the validation layer", &["portable::", "tuned::"], validation_layer()?);
     let swiftshader = Driver {
@@ -66,11 +74,28 @@ pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
         reports_exhaustion: true,
         ..with("", TUNED_TILES, adapter::select_driver(&chromium::swiftshader()?)?)
     };
-    let others = [threads, Driver { is_validated: true, ..layer }, swiftshader];
+    let others = [misreporting, threads, Driver { is_validated: true, ..layer }, swiftshader];
     Ok(lanes.into_iter().chain(others).collect())
 }
 
+/// Makes lavapipe report `lanes`. Its cache would hand out code of another width, so each has its own.
+fn with_lanes(lanes: u32) -> Environment {
+    vec![
+        ("LP_NATIVE_VECTOR_WIDTH", (32 * lanes).to_string().into()),
+        (
+            "MESA_SHADER_CACHE_DIR",
+            crate::cargo::target().join(format!("mesa-cache-{lanes}")).into(),
+        ),
+    ]
+}
+
 impl Driver {
+    /// The filters for a run that names none.
+    pub(crate) fn filters(&self, is_quick: bool) -> Vec<String> {
+        let filters = if is_quick { self.quick } else { self.full };
+        filters.iter().map(|&filter| filter.to_owned()).collect()
+    }
+
     /// Runs the tests of `suite` that `filters` choose.
     pub(crate) fn run(&self, probe: &Probe, suite: &Suite, filters: &[String]) -> Result<()> {
         let adapter = probe.adapter(&self.environment).context("there is no adapter")?;
@@ -105,7 +130,7 @@ fn validation_layer() -> Result<Environment> {
     if std::path::Path::new("/").join(manifest).exists() {
         return Ok(environment);
     }
-    if !unpacked.exists() && LAYER.unpack_into(&unpacked).is_err() {
+    if !unpacked.exists() && LAYER.unpack_into(&unpacked, None).is_err() {
         return LAYER.install().map(|()| environment);
     }
     let mut layer: serde_json::Value = serde_json::from_slice(&fs::read(unpacked.join(manifest))?)?;

@@ -3,6 +3,7 @@
 mod cargo;
 mod commands;
 mod drivers;
+mod dx12;
 mod process;
 mod site;
 mod suite;
@@ -41,6 +42,7 @@ commands! {
     Test => test,
     TestWeb => test_web,
     ValidateShaders => validate_shaders,
+    ShaderStats => shader_stats,
     Web => web,
     Lint => lint,
     PublicApi => public_api,

@@ -32,6 +32,16 @@ impl Run for Command {
     }
 }
 
+/// The command that starts `program`, through Wine if it is a Windows program and this is not Windows.
+pub(crate) fn command(program: &Path) -> Command {
+    if cfg!(windows) || program.extension().is_none_or(|extension| extension != "exe") {
+        return Command::new(program);
+    }
+    let mut wine = Command::new("wine");
+    wine.arg(program);
+    wine
+}
+
 fn name(command: &Command) -> String {
     let program = Path::new(command.get_program());
     program.file_stem().unwrap_or_default().to_string_lossy().into_owned()

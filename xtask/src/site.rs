@@ -19,6 +19,8 @@ pub(crate) enum Purpose {
     Visitors,
     /// Quick to build, and with the browser tests.
     Tests,
+    /// The same with the feature `wgpu-30`.
+    TestsOnWgpu30,
 }
 
 /// A folder of static files.
@@ -29,11 +31,15 @@ pub(crate) struct Site {
 impl Site {
     /// Builds the crate `web` and gathers its files under `target`.
     pub(crate) fn build(toolchain: &Toolchain, purpose: Purpose) -> Result<Self> {
-        let (name, option, profile, sources) = match purpose {
+        let (name, options, profile, sources) = match purpose {
             Purpose::Visitors => ("web", "--release", "release", &["page"][..]),
             Purpose::Tests => ("web-tests", "--features=tests", "debug", &["page", "tests"][..]),
+            Purpose::TestsOnWgpu30 => {
+                let options = "--no-default-features --features=tests,wgpu-30";
+                ("web-tests-wgpu-30", options, "debug", &["page", "tests"][..])
+            }
         };
-        wasm_cargo(toolchain, "build")?.arg(option).run()?;
+        wasm_cargo(toolchain, "build")?.args(options.split(' ')).run()?;
         let folder = target().join(name);
         let _ = fs::remove_dir_all(&folder);
         let wasm = wasm_target().join(WASM).join(profile).join("upsweep_web.wasm");

@@ -2,15 +2,15 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Result, ensure};
 
 use crate::cargo::{cargo, executables};
-use crate::process::Environment;
+use crate::process::{Environment, command};
 
 /// The workspace's test binaries.
-pub(crate) struct Suite(Vec<PathBuf>);
+pub(crate) struct Suite(pub(crate) Vec<PathBuf>);
 
 impl Suite {
     /// Builds those that the cargo options `selection` choose.
@@ -22,7 +22,7 @@ impl Suite {
     pub(crate) fn run(&self, filters: &[String], environment: &Environment) -> Result<String> {
         let (mut printed, mut failed) = (String::new(), 0);
         for binary in &self.0 {
-            let mut tests = Command::new(binary);
+            let mut tests = command(binary);
             tests.args(filters).envs(environment.clone()).stdout(Stdio::piped());
             let mut tests = tests.spawn()?;
             for line in BufReader::new(tests.stdout.take().expect("a pipe")).split(b'\n') {

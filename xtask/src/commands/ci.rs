@@ -26,7 +26,12 @@ enum Step {
     Drivers,
     #[value(name = "wgpu-30")]
     Wgpu30,
+    Hlsl,
+    Dx12,
     Web,
+    Firefox,
+    #[value(name = "web-wgpu-30")]
+    WebWgpu30,
     Packages,
 }
 
@@ -46,11 +51,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
             }
         };
         let seconds = step_started.elapsed().as_secs();
-        let line = format!("{:<10} {seconds:>5} s  {verdict}\n", name.get_name());
+        let line = format!("{:<12} {seconds:>5} s  {verdict}\n", name.get_name());
         print!("==== {line}");
         summary += &line;
     }
-    println!("\n{summary}{:<10} {:>5} s", "all", started.elapsed().as_secs());
+    println!("\n{summary}{:<12} {:>5} s", "all", started.elapsed().as_secs());
     println!("steps: {} passed, {failed} failed", steps.len() - failed);
     ensure!(failed == 0, "`cargo xtask ci STEP` runs a step again");
     Ok(())
@@ -66,7 +71,11 @@ fn run_step(step: Step) -> Result<()> {
         Step::Cases => return cases(),
         Step::Drivers => "test --matrix --quick",
         Step::Wgpu30 => "test --wgpu-30 --quick",
+        Step::Hlsl => "validate-shaders --windows --quick",
+        Step::Dx12 => "test --dx12",
         Step::Web => "test-web",
+        Step::Firefox => "test-web --firefox",
+        Step::WebWgpu30 => "test-web --wgpu-30",
         Step::Packages => "check-packages",
     };
     crate::run(command.split(' ').map(Into::into))

@@ -9,6 +9,7 @@ pub(crate) mod demo;
 pub(crate) mod example;
 pub(crate) mod lint;
 pub(crate) mod public_api;
+pub(crate) mod shader_stats;
 pub(crate) mod test;
 pub(crate) mod test_web;
 pub(crate) mod validate_shaders;

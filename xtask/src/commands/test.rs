@@ -3,23 +3,26 @@
 use anyhow::{Result, ensure};
 
 use crate::cargo::{Program, cargo};
-use crate::drivers;
 use crate::process::Run;
 use crate::suite::Suite;
 use crate::tools::adapter::{self, Probe};
+use crate::{drivers, dx12};
 
 /// Run every test, on both paths
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Run only the tests whose names contain one of these
     filters: Vec<String>,
-    /// Run on lavapipe with 4, 8 and 16 lanes and with 8 threads, on SwiftShader, and under the
-    /// Vulkan validation layer
+    /// Run on lavapipe with 4, 8 and 16 lanes, with a false size and with 8 threads, on
+    /// SwiftShader, and under the Vulkan validation layer
     #[arg(long, group = "variation")]
     matrix: bool,
     /// Build with the feature `wgpu-30`
     #[arg(long = "wgpu-30", group = "variation")]
     wgpu_30: bool,
+    /// Run the tour and the demo through DX12: natively on Windows, and under Wine on Linux
+    #[arg(long, conflicts_with = "variation")]
+    dx12: bool,
     /// With --matrix or --wgpu-30: run only the tests that take every primitive through its paces
     #[arg(long, requires = "variation")]
     quick: bool,
@@ -28,6 +31,9 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     if args.matrix {
         return matrix(&args);
+    }
+    if args.dx12 {
+        return dx12::run(&args.filters);
     }
     let environment = adapter::ensure(Program::new("adapter"))?;
     if args.wgpu_30 {
@@ -52,8 +58,8 @@ fn matrix(args: &Args) -> Result<()> {
     let mut failed = Vec::new();
     for driver in drivers::all(&probe)? {
         println!("\n== {}", driver.name);
-        let filters = match args.filters.is_empty() && args.quick {
-            true => driver.quick.iter().map(|&filter| filter.to_owned()).collect(),
+        let filters = match args.filters.is_empty() {
+            true => driver.filters(args.quick),
             false => args.filters.clone(),
         };
         if let Err(error) = driver.run(&probe, &suite, &filters) {

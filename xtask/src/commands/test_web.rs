@@ -1,5 +1,6 @@
 //! `cargo xtask test-web`.
 
+use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -9,40 +10,66 @@ use tiny_http::Response;
 use crate::cargo::Program;
 use crate::process::Run;
 use crate::site::{Purpose, Site, listen, wasm_cargo};
-use crate::tools::chromium::{self, Browser};
-use crate::tools::rust::Toolchain;
+use crate::tools::browser::Browser;
+use crate::tools::rust::{Toolchain, WASM};
+use crate::tools::{adapter, chromium, firefox};
 
-/// Compile every shader and run the crates and the web page in headless Chromium
+/// Compile every shader and run the crates and the web page in a headless browser
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Run only the tests whose names contain this
     #[arg(value_parser = word)]
     filter: Option<String>,
+    /// Use Firefox instead of Chromium
+    #[arg(long)]
+    firefox: bool,
+    /// Build with the feature `wgpu-30`
+    #[arg(long = "wgpu-30")]
+    wgpu_30: bool,
 }
 
 /// A test that reports nothing for this long hangs.
 const SILENCE: Duration = Duration::from_secs(600);
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    chromium::program()?;
-    let toolchain = Toolchain::for_wasm()?;
-    let site = Site::build(&toolchain, Purpose::Tests)?;
+    if args.firefox { firefox::program() } else { chromium::program() }?;
+    let toolchain = Toolchain::for_target(WASM)?;
+    let purpose = if args.wgpu_30 { Purpose::TestsOnWgpu30 } else { Purpose::Tests };
+    let site = Site::build(&toolchain, purpose)?;
     let mut export = Command::new(Program::new("validate-shaders").build()?);
     export.arg("--export").arg(site.folder.join("shaders.json")).run()?;
-    run_in_browser(&site, &args.filter.unwrap_or_default())?;
-    // The crate is empty on other targets, so `lint` does not see it.
-    wasm_cargo(&toolchain, "clippy")?
-        .args(["--all-features", "--no-deps", "--", "-Dwarnings"])
-        .run()
+    run_in_browser(&site, &args)?;
+    if args.firefox || args.wgpu_30 {
+        return Ok(());
+    }
+    // The browser's code is left out on other targets, so `lint` does not see it.
+    let mut clippy = wasm_cargo(&toolchain, "clippy")?;
+    clippy.args(["-p", "upsweep-kernels", "--features=upsweep-web/tests"]);
+    clippy.args(["--no-deps", "--", "-Dwarnings"]).run()
 }
 
 /// The test page posts each line of its output to `/log`, and its verdict to `/passed` or `/failed`.
-fn run_in_browser(site: &Site, filter: &str) -> Result<()> {
+fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
     let (server, address) = listen(0)?;
-    let mut browser = Browser::open(&format!("{address}tests.html?{filter}"))?;
+    // Firefox has no subgroups, and wgpu 30 does not pass them on.
+    let best = if args.firefox || args.wgpu_30 { "portable" } else { "tuned" };
+    let filter = args.filter.as_deref().unwrap_or_default();
+    let page = format!("{address}tests.html?best={best}&filter={filter}");
+    let mut browser = if args.firefox {
+        // Unlike Chromium, it brings no software driver of its own.
+        let driver = adapter::ensure(Program::new("adapter"))?;
+        let command = |profile: &Path| {
+            let mut firefox = firefox::command(profile)?;
+            firefox.envs(driver);
+            Ok(firefox)
+        };
+        Browser::open(command, &page)?
+    } else {
+        Browser::open(chromium::command, &page)?
+    };
     let mut heard = Instant::now();
     loop {
-        ensure!(!browser.has_ended()?, "Chromium ended early:\n{}", browser.log());
+        ensure!(!browser.has_ended()?, "the browser ended early:\n{}", browser.log());
         ensure!(heard.elapsed() < SILENCE, "the tests hang:\n{}", browser.log());
         let Some(mut request) = server.recv_timeout(Duration::from_secs(1))? else { continue };
         heard = Instant::now();
@@ -53,7 +80,7 @@ fn run_in_browser(site: &Site, filter: &str) -> Result<()> {
         }
         println!("{}", std::io::read_to_string(request.as_reader())?);
         request.respond(Response::empty(204))?;
-        ensure!(url != "/failed", "tests failed in Chromium");
+        ensure!(url != "/failed", "tests failed in the browser");
         if url == "/passed" {
             return Ok(());
         }

@@ -4,10 +4,12 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::cargo::{Forwarded, Program};
+use crate::cargo::{Forwarded, Program, target};
 use crate::process::Run;
+use crate::tools::compile_c;
+use crate::tools::wine::{self, Wine};
 
-/// Check every shader variant with naga, and with Tint where installed; needs no GPU
+/// Check every shader variant with naga and Tint, or with FXC and DXC; needs no GPU
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -15,5 +17,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    Command::new(Program::new("validate-shaders").build()?).args(args.forwarded.arguments).run()
+    let arguments = args.forwarded.arguments;
+    let mut check = Command::new(Program::new("validate-shaders").build()?);
+    check.arg("--hlsl-cache").arg(target().join("hlsl-cache")).args(&arguments);
+    if cfg!(windows) || !arguments.iter().any(|argument| argument == "--windows") {
+        return check.run();
+    }
+    let wine = Wine::start(Vec::new())?;
+    let host = wine::shader_compilers()?.join("hlsl_host.exe");
+    compile_c(wine::mingw("gcc")?, "hlsl_host.c", &host, "")?;
+    check.arg("--hlsl-host").arg(host).envs(wine.environment.clone()).run()
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use crate::site::{Purpose, Site, listen};
-use crate::tools::rust::Toolchain;
+use crate::tools::rust::{Toolchain, WASM};
 
 /// Serve a page that runs the self-check and a short benchmark on the visitor's GPU
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let server = (!args.build_only).then(|| listen(args.port)).transpose();
     let server = server.context("choose another --port")?;
-    let site = Site::build(&Toolchain::for_wasm()?, Purpose::Visitors)?;
+    let site = Site::build(&Toolchain::for_target(WASM)?, Purpose::Visitors)?;
     println!("The page is in {}", site.folder.display());
     if let Some((server, address)) = server {
         println!("Open {address} in a browser with WebGPU. Ctrl-C stops the server.");

@@ -18,6 +18,8 @@ const LAVAPIPE: SystemPackages = SystemPackages {
     pacman: "vulkan-swrast vulkan-icd-loader",
 };
 
+const FROM_CONDA: &[&str] = &["mesa-lavapipe", "libvulkan-loader"];
+
 /// The program that prints the adapter that wgpu picks.
 pub(crate) struct Probe(PathBuf);
 
@@ -63,9 +65,8 @@ pub(crate) fn lavapipe(probe: &Probe) -> Result<Environment> {
         return Ok(environment);
     }
     eprintln!("Fetching lavapipe into {}.", super::folder("").display());
-    let sources: [&dyn Fn() -> Result<()>; 2] = [&|| LAVAPIPE.unpack_into(&debian), &|| {
-        conda_into(&conda, &["mesa-lavapipe", "libvulkan-loader"])
-    }];
+    let sources: [&dyn Fn() -> Result<()>; 2] =
+        [&|| LAVAPIPE.unpack_into(&debian, None), &|| conda_into(&conda, FROM_CONDA)];
     for fetch in sources {
         match fetch().and_then(|()| find().context("the fetched driver does not load")) {
             Ok(environment) => return Ok(environment),
@@ -74,6 +75,17 @@ pub(crate) fn lavapipe(probe: &Probe) -> Result<Environment> {
     }
     LAVAPIPE.install()?;
     find().context("lavapipe is installed, but wgpu finds no adapter")
+}
+
+/// The environment that selects conda-forge's lavapipe, which is newer than Debian's.
+pub(crate) fn recent_lavapipe() -> Result<Environment> {
+    // In a folder of its own, so that `lavapipe` goes on finding the one that it found before.
+    let folder = super::folder("lavapipe-recent");
+    conda_into(&folder, FROM_CONDA)?;
+    let libraries = folder.join("lib");
+    let mut environment = select_driver(&libraries.join("libvulkan_lvp.so"))?;
+    environment.push(with_libraries(&libraries));
+    Ok(environment)
 }
 
 /// The environment in which the Vulkan driver `library` is the only one.
@@ -96,7 +108,8 @@ pub(crate) fn select_driver(library: &Path) -> Result<Environment> {
     ])
 }
 
-fn with_libraries(folder: &Path) -> (&'static str, std::ffi::OsString) {
+/// Puts `folder` first among the places of shared libraries.
+pub(crate) fn with_libraries(folder: &Path) -> (&'static str, std::ffi::OsString) {
     let mut path = folder.as_os_str().to_owned();
     if let Some(rest) = env::var_os("LD_LIBRARY_PATH").filter(|rest| !rest.is_empty()) {
         path.extend([":".as_ref(), rest.as_os_str()]);

@@ -1,12 +1,10 @@
 //! Headless Chromium, which also brings the software driver SwiftShader.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use tempfile::TempDir;
 
 use super::packages::{SystemPackages, is_root};
 
@@ -47,39 +45,11 @@ pub(crate) fn swiftshader() -> Result<PathBuf> {
     libraries.find(|library| library.exists()).context("this Chromium has no libvk_swiftshader.so")
 }
 
-/// A browser with a profile of its own. Dropping it ends it.
-pub(crate) struct Browser {
-    process: Child,
-    profile: TempDir,
-}
-
-impl Browser {
-    /// Starts it on `address`.
-    pub(crate) fn open(address: &str) -> Result<Self> {
-        let profile = tempfile::tempdir()?;
-        let log = File::create(profile.path().join("log"))?;
-        let mut command = Command::new(program()?);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
-        // Chromium refuses to start as root with its sandbox.
-        command.args(is_root().then_some("--no-sandbox")).arg(address);
-        let process = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).spawn();
-        Ok(Self { process: process.context("cannot start Chromium")?, profile })
-    }
-
-    /// Whether it has ended by itself.
-    pub(crate) fn has_ended(&mut self) -> Result<bool> {
-        Ok(self.process.try_wait()?.is_some())
-    }
-
-    /// What it has printed.
-    pub(crate) fn log(&self) -> String {
-        fs::read_to_string(self.profile.path().join("log")).unwrap_or_default()
-    }
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
-    }
+/// Chromium with WebGPU turned on, and with its files in `profile`.
+pub(crate) fn command(profile: &Path) -> Result<Command> {
+    let mut command = Command::new(program()?);
+    command.args(FLAGS).arg(format!("--user-data-dir={}", profile.display()));
+    // Chromium refuses to start as root with its sandbox.
+    command.args(is_root().then_some("--no-sandbox"));
+    Ok(command)
 }

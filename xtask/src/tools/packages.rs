@@ -18,6 +18,14 @@ pub(crate) struct SystemPackages {
 }
 
 impl SystemPackages {
+    /// The path of their `program`, for which they are installed if need be.
+    pub(crate) fn provide(&self, program: &str) -> Result<PathBuf> {
+        if !is_installed(program) {
+            self.install()?;
+        }
+        which::which(program).with_context(|| format!("{} has no `{program}`", self.what))
+    }
+
     /// Installs them as root or after asking. Otherwise the error gives the command.
     pub(crate) fn install(&self) -> Result<()> {
         let steps = if is_installed("apt-get") {
@@ -44,24 +52,38 @@ impl SystemPackages {
     }
 
     /// Unpacks Debian's packages, and what the system lacks of their dependencies, into `folder`.
-    /// It needs no root and changes nothing outside.
-    pub(crate) fn unpack_into(&self, folder: &Path) -> Result<()> {
+    /// It needs no root and changes nothing outside. `suite` is one to prefer to the system's own.
+    pub(crate) fn unpack_into(&self, folder: &Path, suite: Option<&str>) -> Result<()> {
         ensure!(is_installed("apt-get"), "there is no apt-get");
         let state = folder.with_extension("apt");
         let _ = fs::remove_dir_all(&state);
         for part in ["lists/partial", "archives/partial"] {
             fs::create_dir_all(state.join(part))?;
         }
+        let mut sources = Vec::new();
+        if let Some(suite) = suite {
+            // From the mirror that has the system's own release.
+            let query = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"];
+            let (known, list) =
+                (Command::new("apt-get").args(query).read()?, state.join("more.list"));
+            let release = format!(" {}", suite.split('-').next().unwrap_or(suite));
+            let mirror = known.lines().find_map(|line| line.strip_suffix(&release));
+            let mirror = mirror.context("apt knows no Debian mirror")?;
+            fs::write(&list, format!("deb {mirror} {suite} main\n"))?;
+            sources.push(format!("-oDir::Etc::SourceList={}", list.display()));
+        }
         let apt = || {
             let mut apt = Command::new("apt-get");
             apt.args(["-qq", "-o", "Debug::NoLocking=1", "-o", "APT::Sandbox::User=root"]);
             apt.arg(format!("-oDir::State::Lists={}", state.join("lists").display()));
             apt.arg(format!("-oDir::Cache={}", state.display()));
+            apt.args(&sources);
             apt
         };
         apt().arg("update").run()?;
         let download = ["install", "--download-only", "--reinstall", "--no-install-recommends"];
-        apt().args(download).args(self.apt.split(' ')).run()?;
+        let suite = suite.map(|suite| format!("--target-release={suite}"));
+        apt().args(download).args(suite).args(self.apt.split(' ')).run()?;
         let unpacked = state.join("root");
         for archive in fs::read_dir(state.join("archives"))? {
             let archive = archive?.path();

@@ -1,4 +1,4 @@
-//! A Rust toolchain that builds for the browser, and the oldest one that Upsweep supports.
+//! A Rust toolchain that builds for the browser or for Windows, and the oldest one that Upsweep supports.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -13,6 +13,9 @@ use crate::workspace::RUST_VERSION;
 
 /// The browser's target.
 pub(crate) const WASM: &str = "wasm32-unknown-unknown";
+
+/// The target for Wine. conda-forge has no other for Windows.
+pub(crate) const WINDOWS: &str = "x86_64-pc-windows-msvc";
 
 /// Where a `cargo` comes from.
 pub(crate) enum Toolchain {
@@ -35,24 +38,25 @@ impl Toolchain {
         has_conda().then(Self::fetch_oldest).transpose()
     }
 
-    /// One that has the browser's target.
-    pub(crate) fn for_wasm() -> Result<Self> {
-        let libraries = ["--print", "target-libdir", "--target", WASM];
+    /// One that has `target`, which is [`WASM`] or [`WINDOWS`].
+    pub(crate) fn for_target(target: &str) -> Result<Self> {
+        let libraries = ["--print", "target-libdir", "--target", target];
         if Path::new(Command::new("rustc").args(libraries).read()?.trim()).exists() {
             return Ok(Self::Current);
         }
         if has_conda() {
             return Self::fetch_oldest();
         }
-        eprintln!("Adding the target {WASM} with rustup.");
-        let added = Command::new("rustup").args(["target", "add", WASM]).run();
-        added.with_context(|| format!("install Rust's target {WASM}"))?;
+        eprintln!("Adding the target {target} with rustup.");
+        let added = Command::new("rustup").args(["target", "add", target]).run();
+        added.with_context(|| format!("install Rust's target {target}"))?;
         Ok(Self::Current)
     }
 
     fn fetch_oldest() -> Result<Self> {
         let folder = super::folder(&format!("rust-{RUST_VERSION}"));
-        let packages = [format!("rust={RUST_VERSION}"), format!("rust-std-{WASM}={RUST_VERSION}")];
+        let packages = ["rust".into(), format!("rust-std-{WASM}"), format!("rust-std-{WINDOWS}")];
+        let packages = packages.map(|name| format!("{name}={RUST_VERSION}"));
         conda_into(&folder, &packages.each_ref().map(String::as_str))?;
         Ok(Self::OldestFetched(folder))
     }
