@@ -1,0 +1,144 @@
+//! Culls splats and sorts the rest by depth in the render graph of a headless Bevy app. The number
+//! of visible splats never leaves the GPU, except here, to check each frame against the CPU.
+
+use bevy::app::PluginsState;
+use bevy::prelude::*;
+use bevy::render::render_resource::{Buffer, BufferDescriptor, BufferUsages};
+use bevy::render::renderer::{
+    FlushCommands, RenderContext, RenderDevice, RenderGraph, RenderGraphSystems, RenderQueue,
+};
+use bevy::render::{RenderApp, RenderStartup};
+use bevy::tasks::{block_on, tick_global_task_pools_on_main_thread};
+use bevy::window::ExitCondition;
+use upsweep_radix_sort::{Sorter, wgpu};
+use upsweep_scan::{Compactor, Context, Count, Plan, Slice};
+
+const SPLATS: u32 = 100_000;
+
+#[derive(Resource)]
+struct Splats {
+    depths: Buffer,
+    is_visible: Buffer,
+    visible_depths: Buffer,
+    /// The visible splats, from back to front.
+    order: Buffer,
+    visible_count: Buffer,
+}
+
+#[derive(Resource)]
+struct CullAndSort([Plan; 3]);
+
+/// Plan again only when the buffers are replaced.
+fn plan(
+    mut commands: Commands,
+    device: Res<RenderDevice>,
+    queue: Res<RenderQueue>,
+    splats: Res<Splats>,
+) -> Result {
+    let context = block_on(Context::probed(device.wgpu_device(), &queue));
+    println!("path {}", context.path());
+    let [depths, is_visible, visible_depths, order] =
+        [&splats.depths, &splats.is_visible, &splats.visible_depths, &splats.order]
+            .map(|buffer| Slice::new(buffer, SPLATS));
+    let kept = Slice::new(&splats.visible_count, 1);
+    let compactor = Compactor::<f32>::new(&context)?;
+    commands.insert_resource(CullAndSort([
+        compactor.select(depths, is_visible, visible_depths, kept).plan()?,
+        compactor.indices(is_visible, order, kept).plan()?,
+        Sorter::<f32, u32>::new(&context)?
+            .pairs(visible_depths, order)
+            .descending()
+            .count(Count::gpu(&splats.visible_count, 0))
+            .plan()?,
+    ]));
+    Ok(())
+}
+
+fn cull_and_sort(mut context: RenderContext, plans: Res<CullAndSort>) {
+    for plan in &plans.0 {
+        plan.record(context.command_encoder());
+    }
+}
+
+/// In an app that draws, `CorePipelinePlugin` does this.
+fn submit(mut commands: FlushCommands) {
+    commands.flush();
+}
+
+fn main() -> Result {
+    let mut app = App::new();
+    app.add_plugins(DefaultPlugins.set(WindowPlugin {
+        primary_window: None,
+        exit_condition: ExitCondition::DontExit,
+        ..default()
+    }));
+    app.sub_app_mut(RenderApp)
+        .add_systems(RenderStartup, plan)
+        .add_systems(RenderGraph, cull_and_sort.in_set(RenderGraphSystems::Render))
+        .add_systems(RenderGraph, submit.in_set(RenderGraphSystems::Submit));
+    while app.plugins_state() == PluginsState::Adding {
+        tick_global_task_pools_on_main_thread();
+    }
+    app.finish();
+    app.cleanup();
+
+    let world = app.sub_app_mut(RenderApp).world_mut();
+    world.insert_resource(Splats::new(world.resource()));
+    (0..3).try_for_each(|frame| run_and_check(&mut app, frame))
+}
+
+impl Splats {
+    fn new(device: &RenderDevice) -> Self {
+        let words = |len: u32| {
+            device.create_buffer(&BufferDescriptor {
+                label: None,
+                size: 4 * u64::from(len),
+                usage: BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        };
+        Self {
+            depths: words(SPLATS),
+            is_visible: words(SPLATS),
+            visible_depths: words(SPLATS),
+            order: words(SPLATS),
+            visible_count: words(1),
+        }
+    }
+}
+
+fn run_and_check(app: &mut App, frame: u32) -> Result {
+    // The camera moves into the cloud, which leaves more and more splats behind it.
+    let depth = |splat: u32| (splat as f32).sin() * 10.0 + 5.0 - 4.0 * frame as f32;
+    let depths: Vec<f32> = (0..SPLATS).map(depth).collect();
+    let is_visible: Vec<u32> = depths.iter().map(|&depth| (depth > 0.0).into()).collect();
+    let world = app.sub_app(RenderApp).world();
+    let (queue, splats) = (world.resource::<RenderQueue>(), world.resource::<Splats>());
+    queue.write_buffer(&splats.depths, 0, bytemuck::cast_slice(&depths));
+    queue.write_buffer(&splats.is_visible, 0, bytemuck::cast_slice(&is_visible));
+    queue.write_buffer(&splats.order, 0, &vec![0xff; 4 * SPLATS as usize]);
+
+    app.update();
+
+    let world = app.sub_app(RenderApp).world();
+    let splats = world.resource::<Splats>();
+    let visible = download(world, &splats.visible_count)?[0] as usize;
+    let mut expected: Vec<u32> = (0..SPLATS).filter(|&splat| depth(splat) > 0.0).collect();
+    expected.sort_by(|&a, &b| depth(b).total_cmp(&depth(a)));
+    if download(world, &splats.order)?.get(..visible) != Some(&expected) {
+        return Err(format!("frame {frame} differs from the CPU").into());
+    }
+    println!("frame {frame}: {visible} of {SPLATS} splats are visible and sorted; the CPU agrees");
+    Ok(())
+}
+
+fn download(world: &World, buffer: &Buffer) -> Result<Vec<u32>> {
+    let (device, queue) = (world.resource::<RenderDevice>(), world.resource::<RenderQueue>());
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let whole = wgpu::Buffer::slice(buffer, ..);
+    wgpu::util::DownloadBuffer::read_buffer(device.wgpu_device(), queue, &whole, move |bytes| {
+        let _ = sender.send(bytes.map(|bytes| bytemuck::pod_collect_to_vec(&bytes)));
+    });
+    device.poll(wgpu::PollType::wait_indefinitely())?;
+    Ok(receiver.recv()??)
+}
