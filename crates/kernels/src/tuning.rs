@@ -28,6 +28,8 @@ pub struct Tuning {
     pub scan: Shape,
     /// The rounds in a scan tile.
     pub scan_rounds: u32,
+    /// The most rounds with items of several words, which crowd the registers.
+    pub scan_wide_rounds: u32,
     /// Sort tiles.
     pub sort: Shape,
     /// Sort tiles for long inputs with values, where longer runs of stores pay.
@@ -89,6 +91,7 @@ const PORTABLE: (&str, Tuning) = (
     Tuning {
         scan: shape(256, 7), // 2^26: 244
         scan_rounds: 3,
+        scan_wide_rounds: 3,
         sort: shape(128, 24), // 2^24 pairs: 863. More threads' counters do not fit 16 KiB.
         sort_wide: shape(128, 24),
         sort_wide_from: u32::MAX,
@@ -118,7 +121,8 @@ const PORTABLE_SMALL: (&str, Tuning) = (
     Tuning {
         scan: shape(256, 5), // 2^26: 291
         scan_rounds: 2,
-        sort: shape(128, 8), // 2^24 pairs: 1,513; 128x12: 1,136
+        scan_wide_rounds: 1,
+        sort: shape(128, 6), // 2^24 pairs with 128x8: 1,513; 128x12: 1,136
         sort_local: shape(256, 8),
         look_back_stride: 2,
         ..PORTABLE.1
@@ -127,8 +131,9 @@ const PORTABLE_SMALL: (&str, Tuning) = (
 
 // Timings step as if all the workgroups of a multiprocessor shared 48 KiB of workgroup memory.
 const NVIDIA: Tuning = Tuning {
-    scan: shape(128, 13),        // 2^26: 221; 256x11: 231
-    scan_rounds: 4,              // 3: 230
+    scan: shape(128, 13), // 2^26: 221; 256x11: 231
+    scan_rounds: 4,       // 3: 230
+    scan_wide_rounds: 3,
     sort: shape(256, 22),        // 2^24 keys: 446; 512x22: 471
     sort_wide: shape(512, 22),   // 2^26 pairs: 2,334; 384x28: 2,409; 256x22: 2,547
     sort_wide_from: 1 << 23,     // 2^23 pairs: 369; with `sort`: 376

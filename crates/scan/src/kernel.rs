@@ -11,9 +11,6 @@ use crate::operator::{Op, Operator, numbers};
 /// The widest value, which is as much as the parameters can hold for an initial value.
 pub(crate) const MAX_WORDS: usize = 32;
 
-/// Beyond this, wide items cost more in workgroups that fit the registers than they save in tiles.
-const MOST_WIDE_ROUNDS: u32 = 3;
-
 pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
 
 params! {
@@ -142,7 +139,8 @@ impl Kernel {
         }
         // A compaction also holds a word of each value in registers.
         let registers = round.items * (words + u32::from(self.compacts()));
-        let most = if words == 1 { scan_rounds } else { scan_rounds.min(MOST_WIDE_ROUNDS) };
+        let most =
+            if words == 1 { scan_rounds } else { scan_rounds.min(profile.tuning.scan_wide_rounds) };
         (round, (scan.items * scan_rounds).div_ceil(registers).min(most))
     }
 
