@@ -13,7 +13,7 @@ concurrency:
   cancel-in-progress: true
 
 env:
-  # The snapshot in api/ is made with this version's rustdoc.
+  # The snapshot in docs/api is made with this version's rustdoc.
   RUSTUP_TOOLCHAIN: "1.95"
   CARGO_TERM_COLOR: always
 

@@ -9,7 +9,6 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::process::Run;
-use crate::tools::adapter;
 
 /// The root of the checkout.
 pub(crate) fn root() -> &'static Path {
@@ -54,7 +53,6 @@ pub(crate) struct Program<'a> {
     pub(crate) features: &'a str,
 }
 
-#[allow(dead_code)]
 impl<'a> Program<'a> {
     /// The binary `name` in the profile of the tests, whose build of wgpu it shares.
     pub(crate) fn new(name: &'a str) -> Self {
@@ -68,14 +66,5 @@ impl<'a> Program<'a> {
         build.args(["--bin", self.name, "--features", self.features]);
         build.args(self.release.then_some("--release"));
         executables(&mut build, false)?.pop().with_context(|| format!("no `{}`", self.name))
-    }
-
-    /// Builds it, makes sure of an adapter, and runs it in the user's folder.
-    pub(crate) fn run_on_gpu(self, arguments: &[OsString]) -> Result<()> {
-        let mut command = Command::new(self.build()?);
-        if !arguments.iter().any(|argument| argument == "--help" || argument == "-h") {
-            command.envs(adapter::ensure(self)?);
-        }
-        command.args(arguments).run()
     }
 }

@@ -46,7 +46,7 @@ impl Site {
         let bindgen = Program { features: "xtask/bindgen", ..Program::new("bindgen") }.build()?;
         Command::new(bindgen).args([&wasm, &folder]).run()?;
         for source in sources {
-            for file in fs::read_dir(root().join("crates/web").join(source))? {
+            for file in fs::read_dir(root().join("crates/dev/web").join(source))? {
                 let file = file?;
                 fs::copy(file.path(), folder.join(file.file_name()))?;
             }

@@ -16,8 +16,6 @@ pub(crate) fn published() -> Result<Vec<String>> {
     let metadata: Value =
         serde_json::from_str(&cargo("metadata --no-deps --format-version 1").read()?)?;
     let packages = metadata["packages"].as_array().context("cargo lists no packages")?.iter();
-    let packages = packages.filter(|package| {
-        package["publish"].is_null() && package["metadata"]["unpublished"].is_null()
-    });
+    let packages = packages.filter(|package| package["publish"].is_null());
     Ok(packages.filter_map(|package| package["name"].as_str().map(str::to_owned)).collect())
 }

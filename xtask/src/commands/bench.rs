@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use crate::cargo::{Forwarded, Program, cargo, target};
 use crate::process::Run;
+use crate::tools::adapter;
 
 /// Time the primitives beside their peers
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     {
         eprintln!("lampshade and wgpu_sort could not be built: {error:#}");
     }
-    bench.run_on_gpu(&arguments)
+    adapter::run(bench, &arguments)
 }
 
 /// They bring two more versions of wgpu, so they are built only for a run that uses them.
@@ -39,7 +40,7 @@ fn needs_wgpu_peers(arguments: &str) -> bool {
 /// Puts their program where the benchmark looks for it: beside itself.
 fn build_wgpu_peers(bench: &Path) -> Result<()> {
     let folder = target().join("wgpu-peers");
-    cargo("build --release --manifest-path crates/bench/wgpu-peers/Cargo.toml --target-dir")
+    cargo("build --release --manifest-path crates/dev/bench/wgpu-peers/Cargo.toml --target-dir")
         .arg(&folder)
         .run()?;
     let name = format!("upsweep-bench-peers{EXE_SUFFIX}");

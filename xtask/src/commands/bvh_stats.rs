@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::cargo::{Forwarded, Program};
+use crate::tools::adapter;
 
 /// Report the quality and the faults of a tree in a file
 #[derive(clap::Args)]
@@ -12,5 +13,5 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    Program::new("bvh-stats").run_on_gpu(&args.forwarded.arguments)
+    adapter::run(Program::new("bvh-stats"), &args.forwarded.arguments)
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::cargo::{Forwarded, Program};
+use crate::tools::adapter;
 
 /// Run files of conformance cases through the public API, on both paths
 #[derive(clap::Args)]
@@ -12,5 +13,5 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    Program::new("upsweep-cases").run_on_gpu(&args.forwarded.arguments)
+    adapter::run(Program::new("upsweep-cases"), &args.forwarded.arguments)
 }

@@ -43,7 +43,8 @@ pub(crate) fn run(_: Args) -> Result<()> {
 /// Unpacks the packages in `outside`, and returns the manifest's lines that depend on them.
 fn from_packages(packages: &[String], outside: &Path) -> Result<String> {
     // The user's crate builds every package, which is all that cargo's own verification does.
-    cargo("package --workspace --no-verify --allow-dirty").run()?;
+    let chosen = packages.iter().flat_map(|name| ["--package", name]);
+    cargo("package --no-verify --allow-dirty").args(chosen).run()?;
     let (mut dependencies, mut patches) = (String::new(), String::new());
     for name in packages {
         let archive = target().join(format!("package/{name}-{VERSION}.crate"));

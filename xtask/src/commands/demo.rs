@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::cargo::{Forwarded, Program};
+use crate::tools::adapter;
 
 /// Thin a point cloud on the GPU: sort, scan and scatter in one submit
 #[derive(clap::Args)]
@@ -12,5 +13,5 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    Program::new("demo").run_on_gpu(&args.forwarded.arguments)
+    adapter::run(Program::new("demo"), &args.forwarded.arguments)
 }

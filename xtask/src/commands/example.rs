@@ -5,8 +5,9 @@ use std::fs;
 use anyhow::{Result, bail};
 
 use crate::cargo::{Forwarded, Program, root};
+use crate::tools::adapter;
 
-/// Run one of the programs in crates/examples; without a name, list them
+/// Run one of the programs in crates/dev/examples; without a name, list them
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -15,7 +16,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let mut names = Vec::new();
-    for entry in fs::read_dir(root().join("crates/examples/src/bin"))? {
+    for entry in fs::read_dir(root().join("crates/dev/examples/src/bin"))? {
         names.extend(entry?.path().file_stem().map(|stem| stem.to_string_lossy().into_owned()));
     }
     names.sort();
@@ -27,7 +28,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         return Ok(());
     };
     match names.iter().find(|known| name == known.as_str()) {
-        Some(name) => Program::new(name).run_on_gpu(arguments),
+        Some(name) => adapter::run(Program::new(name), arguments),
         None => bail!("there is no example `{}`\n{usage}", name.display()),
     }
 }

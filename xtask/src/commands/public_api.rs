@@ -10,7 +10,7 @@ use crate::cargo::{Program, cargo, root, target};
 use crate::process::Run;
 use crate::workspace;
 
-/// Compare the public API with its snapshot in api/
+/// Compare the public API with its snapshot in docs/api
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Write the snapshot instead
@@ -34,11 +34,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     doc.env("RUSTDOCFLAGS", "-Z unstable-options --output-format json").arg("--quiet").run()?;
 
     let mut changed = 0;
-    fs::create_dir_all(root().join("api"))?;
+    fs::create_dir_all(root().join("docs/api"))?;
     for name in workspace::published()? {
         let json = target().join("doc").join(name.replace('-', "_") + ".json");
         let api = Command::new(&list).arg(json).read()?;
-        let file = root().join("api").join(name + ".txt");
+        let file = root().join("docs/api").join(name + ".txt");
         if args.update {
             fs::write(file, api)?;
             continue;
@@ -54,7 +54,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         "the public API differs from its snapshot in {changed} lines. A `-` line breaks users; \
          if the change is meant, run `cargo xtask public-api --update`"
     );
-    println!("The snapshot in api/ is the public API.");
+    println!("The snapshot in docs/api is the public API.");
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Makes sure of a GPU adapter, with Mesa's software driver lavapipe as the last resort.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -9,7 +10,7 @@ use serde_json::json;
 
 use super::packages::{SystemPackages, conda_into, debian_libraries};
 use crate::cargo::Program;
-use crate::process::Environment;
+use crate::process::{Environment, Run};
 
 const LAVAPIPE: SystemPackages = SystemPackages {
     what: "lavapipe",
@@ -44,6 +45,15 @@ pub(crate) fn ensure(program: Program<'_>) -> Result<Environment> {
     }
     eprintln!("No GPU adapter was found, so this runs on lavapipe, a software driver.");
     lavapipe(&probe)
+}
+
+/// Builds `program`, makes sure of an adapter, and runs it in the user's folder.
+pub(crate) fn run(program: Program<'_>, arguments: &[OsString]) -> Result<()> {
+    let mut command = Command::new(program.build()?);
+    if !arguments.iter().any(|argument| argument == "--help" || argument == "-h") {
+        command.envs(ensure(program)?);
+    }
+    command.args(arguments).run()
 }
 
 /// The environment that selects lavapipe, which is fetched if need be.
@@ -109,7 +119,7 @@ pub(crate) fn select_driver(library: &Path) -> Result<Environment> {
 }
 
 /// Puts `folder` first among the places of shared libraries.
-pub(crate) fn with_libraries(folder: &Path) -> (&'static str, std::ffi::OsString) {
+pub(crate) fn with_libraries(folder: &Path) -> (&'static str, OsString) {
     let mut path = folder.as_os_str().to_owned();
     if let Some(rest) = env::var_os("LD_LIBRARY_PATH").filter(|rest| !rest.is_empty()) {
         path.extend([":".as_ref(), rest.as_os_str()]);

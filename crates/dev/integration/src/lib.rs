@@ -14,10 +14,10 @@ pub use gpu::{Gpu, random_words};
 
 /// Runs the examples in the crates' READMEs. `cargo xtask check-packages` runs the main README's.
 #[cfg(doctest)]
-#[doc = include_str!("../../bvh-stats/README.md")]
-#[doc = include_str!("../../radix-sort/README.md")]
-#[doc = include_str!("../../scan/README.md")]
-#[doc = include_str!("../../scatter-nd/README.md")]
-#[doc = include_str!("../../self-check/README.md")]
-#[doc = include_str!("../../slicing/README.md")]
+#[doc = include_str!("../../../bvh-stats/README.md")]
+#[doc = include_str!("../../../radix-sort/README.md")]
+#[doc = include_str!("../../../scan/README.md")]
+#[doc = include_str!("../../../scatter-nd/README.md")]
+#[doc = include_str!("../../../self-check/README.md")]
+#[doc = include_str!("../../../slicing/README.md")]
 struct Readmes;

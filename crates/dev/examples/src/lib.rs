@@ -51,5 +51,5 @@ pub fn exit(outcome: Result<()>) -> ExitCode {
 
 /// Compiles the guide's code.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/guide.md")]
+#[doc = include_str!("../../../../docs/guide.md")]
 pub struct Guide;
