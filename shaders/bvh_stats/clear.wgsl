@@ -1,5 +1,8 @@
 // Zeroes the report and the marks before a walk.
 
+#needs UPS_THREADS
+#import bvh_stats/tree
+
 @group(0) @binding(4) var<storage, read_write> ups_marks: array<u32>;
 
 @compute @workgroup_size(UPS_THREADS)

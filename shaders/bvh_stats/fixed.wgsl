@@ -1,6 +1,9 @@
 // Signed 64-bit fixed point, as (low word, high word). In f32, rounding a plane would move it by as
 // much as the margin that decides whether a vertex is inside.
 
+#import core/u64
+#import bvh_stats/real
+
 // x in units of 2^(top - 60). A value too small for that keeps its sign, and one of 2^(top + 1) or
 // more stays at least so large.
 fn ups_fixed(x: UpsReal, top: i32) -> vec2u {
@@ -18,16 +21,11 @@ fn ups_fixed(x: UpsReal, top: i32) -> vec2u {
 }
 
 fn ups_fixed_negate(a: vec2u) -> vec2u {
-    return ups_fixed_plus(~a, vec2u(1u, 0u));
-}
-
-fn ups_fixed_plus(a: vec2u, b: vec2u) -> vec2u {
-    let low = a.x + b.x;
-    return vec2u(low, a.y + b.y + u32(low < a.x));
+    return ups_add64(~a, vec2u(1u, 0u));
 }
 
 fn ups_fixed_less(a: vec2u, b: vec2u) -> bool {
-    return select(bitcast<i32>(a.y) < bitcast<i32>(b.y), a.x < b.x, a.y == b.y);
+    return ups_less64(a ^ vec2u(0u, 1u << 31u), b ^ vec2u(0u, 1u << 31u));
 }
 
 fn ups_fixed_max(a: vec2u, b: vec2u) -> vec2u {

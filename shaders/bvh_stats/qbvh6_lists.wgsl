@@ -1,10 +1,14 @@
 // The lists of quads and of procedural entries that make up QBVH6 leaves.
 //
 // A list may be as long as the buffer, and any number of slots may point into it. So that a slot
-// still takes a bounded number of steps, every UPS_FAN-th block has a summary of the list from there
-// on. A block that is a multiple of UPS_FAN^tier summarises as many blocks, or up to the list's end.
+// still takes a bounded number of steps, every UPS_TIER-th block has a summary of the list from there
+// on. A block that is a multiple of UPS_TIER^tier summarises as many blocks, or up to the list's end.
 
-const UPS_FAN = 1u << UPS_FAN_BITS;
+#needs UPS_THREADS, UPS_TIER_BITS
+#import bvh_stats/real
+#import bvh_stats/tree
+
+const UPS_TIER = 1u << UPS_TIER_BITS;
 
 const UPS_GOES_ON = 0u;
 const UPS_ENDS = 1u;
@@ -26,7 +30,7 @@ const UPS_NO_ITEMS = UpsStretch(vec3i(0x7fffffff), UPS_GOES_ON, vec3i(-0x7ffffff
 @group(0) @binding(6) var<storage, read_write> ups_summaries: array<UpsStretch>;
 
 fn ups_summary_index(block: u32, of_quads: bool) -> u32 {
-    return 2u * (block / UPS_FAN) + u32(of_quads);
+    return 2u * (block / UPS_TIER) + u32(of_quads);
 }
 
 fn ups_read_quad(block: u32) -> UpsStretch {
@@ -79,7 +83,7 @@ fn ups_read_list(first: u32, start: u32, of_quads: bool, end: u32) -> UpsStretch
     var block = first;
     var entry = start;
     while list.state == UPS_GOES_ON && block < end {
-        let tier = select(0u, min(countTrailingZeros(block) / UPS_FAN_BITS, ups_params.tiers), entry == 0u);
+        let tier = select(0u, min(countTrailingZeros(block) / UPS_TIER_BITS, ups_params.tiers), entry == 0u);
         var next: UpsStretch;
         if tier > 0u {
             next = ups_summaries[ups_summary_index(block, of_quads)];
@@ -89,7 +93,7 @@ fn ups_read_list(first: u32, start: u32, of_quads: bool, end: u32) -> UpsStretch
             next = ups_read_entries(block, entry);
         }
         list = ups_join(list, next);
-        block += 1u << (tier * UPS_FAN_BITS);
+        block += 1u << (tier * UPS_TIER_BITS);
         entry = 0u;
     }
     return list;
@@ -99,7 +103,7 @@ fn ups_read_list(first: u32, start: u32, of_quads: bool, end: u32) -> UpsStretch
 @compute @workgroup_size(UPS_THREADS)
 fn ups_summarise_lists(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let index = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
-    let span = UPS_FAN << (ups_params.tiers * UPS_FAN_BITS);
+    let span = UPS_TIER << (ups_params.tiers * UPS_TIER_BITS);
     let blocks = ups_count();
     if index / 2u < ups_div_ceil(blocks, span) {
         let first = index / 2u * span;

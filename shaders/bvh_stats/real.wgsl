@@ -7,11 +7,11 @@ struct UpsReal {
     exponent: i32,
 }
 
-const UPS_ZERO = UpsReal(0.0, -1000);
+const UPS_REAL_ZERO = UpsReal(0.0, -1000);
 
 fn ups_real(value: f32, exponent: i32) -> UpsReal {
     if value == 0.0 {
-        return UPS_ZERO;
+        return UPS_REAL_ZERO;
     }
     let parts = frexp(value);
     return UpsReal(parts.fract, parts.exp + exponent);

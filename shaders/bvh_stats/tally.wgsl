@@ -4,12 +4,16 @@
 // a workgroup, which sees fewer than 2^16 terms, and 64 in the report. A count has two digits, and
 // a sum of areas enough for any exponent.
 
-var<workgroup> ups_digits: array<atomic<u32>, UPS_DIGITS>;
+#needs UPS_DIGITS, UPS_AREA_BIAS, UPS_SUM_*, UPS_FAULT_*
+#import bvh_stats/real
+#import bvh_stats/tree
+
+var<workgroup> ups_sum_digits: array<atomic<u32>, UPS_DIGITS>;
 
 fn ups_tally(digit: u32, value: u32) {
-    atomicAdd(&ups_digits[digit], value & 0xffffu);
+    atomicAdd(&ups_sum_digits[digit], value & 0xffffu);
     if value > 0xffffu {
-        atomicAdd(&ups_digits[digit + 1u], value >> 16u);
+        atomicAdd(&ups_sum_digits[digit + 1u], value >> 16u);
     }
 }
 
@@ -21,7 +25,7 @@ fn ups_tally_area(sum: u32, area: UpsReal) {
     let position = u32(area.exponent - 24 + i32(UPS_AREA_BIAS));
     let digit = sum + position / 16u;
     let shift = position % 16u;
-    atomicAdd(&ups_digits[digit], (significand << shift) & 0xffffu);
+    atomicAdd(&ups_sum_digits[digit], (significand << shift) & 0xffffu);
     ups_tally(digit + 1u, significand >> (16u - shift));
 }
 
@@ -36,7 +40,7 @@ fn ups_fault(kind: u32, block: u32) {
 
 // Adds one of the workgroup's digits to the report's.
 fn ups_publish_digit(digit: u32) {
-    let value = atomicLoad(&ups_digits[digit]);
+    let value = atomicLoad(&ups_sum_digits[digit]);
     let low = ups_params.report_at + UPS_REPORT_DIGITS + 2u * digit;
     if value != 0u && atomicAdd(&ups_report[low], value) > ~value {
         atomicAdd(&ups_report[low + 1u], 1u);

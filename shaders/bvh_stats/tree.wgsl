@@ -1,23 +1,8 @@
 // What every kernel of the walk shares: the tree's blocks, and the report that they fill.
 
-struct UpsParams {
-    first_workgroup: u32,
-    workgroups: u32,
-    count_at: u32,
-    count_limit: u32,
-    tree_at: u32,
-    report_at: u32,
-    // The root's block, or UPS_NONE to let the format find it.
-    root: u32,
-    spatial_splits: u32,
-    // The level of the nodes that this dispatch opens. Level 0 has the root as its only child.
-    depth: u32,
-    depth_limit: u32,
-    // How many tiers of list summaries are ready.
-    tiers: u32,
-}
+#needs UPS_BLOCK_WORDS, UPS_REPORT_*
+#import core/count
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_tree: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_report: array<atomic<u32>>;
 

@@ -12,28 +12,8 @@
 // Which of two slots claims a shared node is a race, so nothing may depend on it: both slots count
 // in full, and a node is opened without regard to its parent.
 
-const UPS_UNREADABLE = 0u;
-const UPS_INNER = 1u;
-const UPS_LEAF = 2u;
-
-// A mark is one of a block's bits in `ups_marks`. These two claim the whole block, and each higher
-// one claims an entry of a block that leaves share.
-const UPS_MARK_NODE = 0u;
-const UPS_MARK_LEAF = 1u;
-const UPS_MARK_ENTRIES = 2u;
-
-struct UpsChild {
-    kind: u32,
-    block: u32,
-    mark: u32,
-    // Where the child ends. Lists that overlap always share their last item.
-    last_block: u32,
-    last_mark: u32,
-    area: UpsReal,
-    // The factor of a leaf's area in the weighted sum.
-    weight: u32,
-    contents: UpsContents,
-}
+#needs UPS_THREADS, UPS_WIDTH, UPS_SIGNATURE
+#import bvh_stats/format/*
 
 // A bit for each word of the tree.
 @group(0) @binding(4) var<storage, read_write> ups_marks: array<atomic<u32>>;
@@ -45,12 +25,6 @@ var<workgroup> ups_level_nodes: u32;
 var<workgroup> ups_leaves: atomic<u32>;
 var<workgroup> ups_claimed: atomic<u32>;
 var<workgroup> ups_claimed_start: u32;
-
-// A child that has one block to itself, before it is measured.
-fn ups_child_at(kind: u32, block: u32) -> UpsChild {
-    let mark = select(UPS_MARK_LEAF, UPS_MARK_NODE, kind == UPS_INNER);
-    return UpsChild(kind, block, mark, block, mark, UPS_ZERO, 1u, UpsContents());
-}
 
 fn ups_queue_index(depth: u32, rank: u32) -> u32 {
     return select(rank, ups_params.count_limit - 1u - rank, depth % 2u == 1u);
@@ -68,13 +42,13 @@ fn ups_open(rank: u32, slot: u32) -> UpsChild {
     let node = ups_queue[ups_queue_index(ups_params.depth, rank)];
     if !ups_has_slot(node, slot) {
         if slot == 0u && ups_is_childless(node) && !(ups_params.depth == 1u && ups_is_empty_scene(node)) {
-            ups_fault(UPS_CHILDLESS_NODE, node);
+            ups_fault(UPS_FAULT_CHILDLESS_NODE, node);
         }
         return UpsChild();
     }
     ups_tally(UPS_SUM_CHILDREN, 1u);
     if ups_params.depth == ups_params.depth_limit {
-        ups_fault(UPS_TOO_DEEP, node);
+        ups_fault(UPS_FAULT_TOO_DEEP, node);
         return UpsChild();
     }
     return ups_child(node, slot);
@@ -106,7 +80,7 @@ fn ups_mark(block: u32, mark: u32) -> bool {
     let is_new = extractBits(earlier, mark, 1u) == 0u;
     let joins_entries = is_new && mark >= UPS_MARK_ENTRIES && (earlier >> UPS_MARK_ENTRIES) != 0u;
     if earlier != 0u && !joins_entries {
-        ups_fault(UPS_REACHED_TWICE, block);
+        ups_fault(UPS_FAULT_REACHED_TWICE, block);
     }
     return is_new;
 }
@@ -155,7 +129,7 @@ fn ups_walk_level(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         }
     }
     if thread < UPS_DIGITS {
-        atomicStore(&ups_digits[thread], 0u);
+        atomicStore(&ups_sum_digits[thread], 0u);
     }
     let slots = select(workgroupUniformLoad(&ups_level_nodes) * UPS_WIDTH, 1u, ups_params.depth == 0u);
     let start = (ups_params.first_workgroup + group.x) * UPS_THREADS;

@@ -1,26 +1,25 @@
 // Copies a run of words.
 
-struct UpsParams {
-    first_workgroup: u32,
-    words: u32,
-    source_at: u32,
-    copy_at: u32,
-}
+#import workgroup/tile
+#import workgroup/load as ups_in: Item = u32, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_original_word
+#import workgroup/store as ups_out: Item = u32, ITEMS = UPS_ITEMS, place = ups_striped, write = ups_put_copy
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_source: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_copy: array<u32>;
 
+fn ups_original_word(index: u32, i: u32) -> u32 {
+    return ups_source[ups_params.source_at + index];
+}
+
+fn ups_put_copy(index: u32, word: u32, i: u32) {
+    ups_copy[ups_params.copy_at + index] = word;
+}
+
 @compute @workgroup_size(UPS_THREADS)
-fn ups_copy_words(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = (ups_params.first_workgroup + group.x) * UPS_THREADS * UPS_ITEMS + thread;
+fn ups_copy_words(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let span = ups_part(UpsSpan(0u, ups_params.words), (ups_params.first_workgroup + group.x) * UPS_TILE, UPS_TILE);
     var words: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        words[i] = ups_source[ups_params.source_at + min(first + i * UPS_THREADS, ups_params.words - 1u)];
-    }
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if first + i * UPS_THREADS < ups_params.words {
-            ups_copy[ups_params.copy_at + first + i * UPS_THREADS] = words[i];
-        }
-    }
+    ups_in_load(&words, span);
+    ups_out_store(&words, span);
 }

@@ -1,5 +1,8 @@
 // Writes down what each subgroup call gives each thread, for the host to judge.
 
+#needs UPS_THREADS, UPS_SEED
+#import workgroup/lanes/*
+
 struct UpsSighting {
     seat: vec2u,
     lanes: u32,

@@ -1,18 +1,8 @@
 // output[i] = values[indices[i]], with neighbouring threads on neighbouring words of the output.
 
-struct UpsParams {
-    first_workgroup: u32,
-    count_at: u32,
-    count_limit: u32,
-    values_at: u32,
-    values_len: u32,
-    indices_at: u32,
-    output_at: u32,
-}
+#needs UPS_THREADS, UPS_ITEMS, UPS_VALUE_WORDS
+#import core/count
 
-override UPS_VALUE_WORDS: u32;
-
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_values: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_indices: array<u32>;
 @group(0) @binding(4) var<storage, read_write> ups_output: array<u32>;

@@ -2,22 +2,27 @@
 // Each workgroup scans its own counts before it adds them to the segment's, so that the sums are
 // already the places where each value starts.
 
-var<workgroup> ups_counts: array<atomic<u32>, UPS_MAX_DIGITS * UPS_RADIX>;
+#import radix_sort/state
+#import device/status
+#import workgroup/tile
+#import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
+#import workgroup/histogram as ups_values: BINS = 4u*UPS_KEY_WORDS*UPS_RADIX
+#import workgroup/sums as ups_sums: WORDS = 4u, THREADS = UPS_RADIX
+
 var<workgroup> ups_varying: atomic<u32>;
-var<workgroup> ups_shared_place: UpsPlace;
+var<workgroup> ups_shared_home: UpsHome;
 
 fn ups_count_keys(span: UpsSpan) {
-    for (var done = ups_thread; done < span.len; done += UPS_THREADS * UPS_ITEMS) {
-        var keys: array<UpsKey, UPS_ITEMS>;
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            keys[i] = ups_load_key(span.first + min(done + i * UPS_THREADS, span.len - 1u));
-        }
+    var keys: array<UpsKey, UPS_ITEMS>;
+    for (var done = 0u; done < span.len; done += UPS_TILE) {
+        let rest = UpsSpan(span.first + done, span.len - done);
+        ups_keys_load(&keys, rest);
         for (var index = 0u; index < ups_digits(); index++) {
             let digit = ups_digit(index);
             for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
                 let counter = index * UPS_RADIX + ups_digit_value(digit, keys[i]);
-                if done + i * UPS_THREADS < span.len {
-                    atomicAdd(&ups_counts[counter], 1u);
+                if ups_striped(i) < rest.len {
+                    ups_values_add(counter);
                 }
             }
         }
@@ -25,12 +30,12 @@ fn ups_count_keys(span: UpsSpan) {
 }
 
 // Adds up the four digits of one word of the key.
-fn ups_report(word: u32, slot: u32, first_key: UpsKey) {
-    var counts: UpsItem;
+fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey) {
+    var counts: array<u32, 4>;
     for (var i = 0u; i < 4u; i++) { // unroll
-        counts[i] = atomicLoad(&ups_counts[(4u * word + i) * UPS_RADIX + ups_thread % UPS_RADIX]);
+        counts[i] = ups_values_count((4u * word + i) * UPS_RADIX + ups_thread % UPS_RADIX);
     }
-    let starts = ups_workgroup_scan(counts).before;
+    let starts = ups_sums_before(counts);
     var digits_that_vary = 0u;
     for (var i = 0u; i < 4u; i++) { // unroll
         let digit = 4u * word + i;
@@ -48,24 +53,22 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let workgroup = ups_params.first_workgroup + group.x;
     if ups_is_leader {
-        ups_shared_place = ups_locate(workgroup);
+        ups_shared_home = ups_home_of(workgroup);
         atomicStore(&ups_varying, 0u);
     }
-    let place = workgroupUniformLoad(&ups_shared_place);
+    let home = workgroupUniformLoad(&ups_shared_home);
     // A whole input is shared out evenly; otherwise a workgroup takes one tile.
     var tiles = 1u;
     if UPS_LAYOUT == UPS_WHOLE {
-        tiles = ups_div_ceil(ups_div_ceil(place.segment.len, UPS_TILE), ups_params.histogram_workgroups);
+        tiles = ups_div_ceil(ups_div_ceil(home.segment.len, UPS_SWEEP_TILE), ups_params.histogram_workgroups);
     }
-    let span = ups_tiles_span(place.segment, workgroup * tiles - place.first_tile, tiles);
+    let span = ups_part(home.segment, (workgroup * tiles - home.first_tile) * UPS_SWEEP_TILE, tiles * UPS_SWEEP_TILE);
     if span.len == 0u {
         return;
     }
-    let first_key = ups_load_key(place.segment.first);
-    for (var word = ups_thread; word < UPS_MAX_DIGITS * UPS_RADIX; word += UPS_THREADS) {
-        atomicStore(&ups_counts[word], 0u);
-    }
-    for (var word = ups_thread; word < ups_div_ceil(span.len, UPS_TILE) * UPS_RADIX; word += UPS_THREADS) {
+    let first_key = ups_load_key(home.segment.first);
+    ups_values_clear();
+    for (var word = ups_thread; word < ups_div_ceil(span.len, UPS_SWEEP_TILE) * UPS_RADIX; word += UPS_THREADS) {
         atomicStore(&ups_status[workgroup * tiles * UPS_RADIX + word], UPS_ODD);
     }
     workgroupBarrier();
@@ -74,9 +77,9 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     workgroupBarrier();
 
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        ups_report(word, place.slot, first_key);
+        ups_add_to_starts(word, home.slot, first_key);
     }
     if ups_is_leader {
-        atomicOr(&ups_state[ups_slot_at(place.slot) + UPS_SLOT_VARYING], atomicLoad(&ups_varying));
+        atomicOr(&ups_state[ups_slot_at(home.slot) + UPS_SLOT_VARYING], atomicLoad(&ups_varying));
     }
 }

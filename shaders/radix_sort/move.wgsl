@@ -1,19 +1,24 @@
-// Moves a tile's elements word by word, through workgroup memory so that stores are contiguous.
-// The kernel says where this thread's i-th element comes from (ups_origin) and goes in the sorted
-// tile (ups_slot), and where the i-th slot that this thread stores goes in memory (ups_target).
+// Moves a tile's elements word by word, through the stage so that stores are contiguous. The kernel
+// says where this thread's i-th element comes from (ups_origin) and goes in the sorted tile (ups_slots),
+// and where the i-th slot that this thread stores goes in memory (ups_destination).
 
-fn ups_stage_key(slot: u32, key: UpsKey) {
-    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        ups_stage_word(word * UPS_TILE + slot, key[word]);
-    }
-}
+#needs ups_origin, ups_may_read, ups_destination, ups_has_destination, ups_stage_put, ups_stage_get
+#import radix_sort/keys
+#import workgroup/tile
+#import workgroup/permute as ups_stage: ITEMS = UPS_ITEMS, place = ups_striped, put = ups_stage_put, get = ups_stage_get
 
-fn ups_staged_key(slot: u32) -> UpsKey {
-    var key: UpsKey;
-    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        key[word] = ups_staged_word(word * UPS_TILE + slot);
+override UPS_PAYLOAD_WORDS: u32;
+
+@group(0) @binding(4) var<storage, read> ups_source_values: array<u32>;
+@group(0) @binding(5) var<storage, read_write> ups_target_values: array<u32>;
+
+var<private> ups_slots: array<u32, UPS_ITEMS>;
+
+fn ups_source_value_word(word: u32) -> u32 {
+    if UPS_MAY_BE_IN_PLACE && ups_params.source_values_at == UPS_NONE {
+        return ups_target_values[ups_params.target_values_at + word];
     }
-    return key;
+    return ups_source_values[ups_params.source_values_at + word];
 }
 
 fn ups_load_words(of_values: bool, word: u32) -> array<u32, UPS_ITEMS> {
@@ -26,7 +31,7 @@ fn ups_load_words(of_values: bool, word: u32) -> array<u32, UPS_ITEMS> {
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if of_values && ups_may_read(i) {
-            words[i] = ups_source_value_word(ups_origin(i) * UPS_VALUE_WORDS + word);
+            words[i] = ups_source_value_word(ups_origin(i) * UPS_PAYLOAD_WORDS + word);
         } else if ups_may_read(i) {
             words[i] = ups_source_key_word(ups_origin(i) * UPS_KEY_STRIDE + word);
         }
@@ -36,19 +41,12 @@ fn ups_load_words(of_values: bool, word: u32) -> array<u32, UPS_ITEMS> {
 
 fn ups_store_words(of_values: bool, word: u32, loaded: array<u32, UPS_ITEMS>) {
     var words = loaded;
-    workgroupBarrier();
+    ups_stage_permute(&words, ups_slots);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_stage_word(ups_slot(i), words[i]);
-    }
-    workgroupBarrier();
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        words[i] = ups_staged_word(i * UPS_THREADS + ups_thread);
-    }
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if of_values && ups_has_target(i) {
-            ups_target_values[ups_params.target_values_at + ups_target(i) * UPS_VALUE_WORDS + word] = words[i];
-        } else if ups_has_target(i) {
-            ups_target_keys[ups_params.target_keys_at + ups_target(i) * UPS_KEY_STRIDE + word] = words[i];
+        if of_values && ups_has_destination(i) {
+            ups_target_values[ups_params.target_values_at + ups_destination(i) * UPS_PAYLOAD_WORDS + word] = words[i];
+        } else if ups_has_destination(i) {
+            ups_target_keys[ups_params.target_keys_at + ups_destination(i) * UPS_KEY_STRIDE + word] = words[i];
         }
     }
 }

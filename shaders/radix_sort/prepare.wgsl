@@ -1,5 +1,8 @@
 // Readies the state for a run.
 
+#needs UPS_THREADS
+#import radix_sort/state
+
 @group(0) @binding(9) var<storage, read_write> ups_arguments: array<u32, 3>;
 
 @compute @workgroup_size(UPS_THREADS)
@@ -9,7 +12,7 @@ fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
         atomicStore(&ups_state[word], 0u);
     }
     if word == 0u {
-        let grid = ups_folded_grid(ups_div_ceil(ups_count(), UPS_TILE), ups_params.max_workgroups);
+        let grid = ups_folded_grid(ups_div_ceil(ups_count(), UPS_SWEEP_TILE), ups_params.max_workgroups);
         ups_arguments = array(grid.x, grid.y, grid.z);
     }
 }
@@ -30,7 +33,7 @@ fn ups_list_long_segments(@builtin(workgroup_id) group: vec3u, @builtin(local_in
     if slot >= ups_params.slots {
         return;
     }
-    let tiles = ups_div_ceil(segment.len, UPS_TILE);
+    let tiles = ups_div_ceil(segment.len, UPS_SWEEP_TILE);
     let first_tile = atomicAdd(&ups_state[UPS_TILES_TAKEN], tiles);
     if first_tile > ups_params.tiles - tiles {
         // Keeps the counter from wrapping round to tiles that are taken.

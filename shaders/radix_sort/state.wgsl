@@ -4,9 +4,11 @@
 //                 for each slot: its span, its first tile, which digits vary, and for each digit
 //                     where each of its 256 values starts
 //                 with offsets, for each tile: one more than its slot, or zero
-//   ups_status    for each tile and digit value: a count, and flags (see look_back.wgsl)
 
-const UPS_DIGIT_BITS = 8u;
+#needs UPS_DIGIT_BITS, UPS_HEADER_WORDS, UPS_SWEEP_TILE
+#import radix_sort/keys
+#import radix_sort/segments
+
 const UPS_RADIX = 1u << UPS_DIGIT_BITS;
 const UPS_SLOTS_TAKEN = 8u;
 const UPS_TILES_TAKEN = 9u;
@@ -16,13 +18,10 @@ const UPS_SLOT_LEN = 1u;
 const UPS_SLOT_FIRST_TILE = 2u;
 const UPS_SLOT_VARYING = 3u;
 
-// The flag of a status that the odd dispatches write.
-const UPS_ODD = 1u << 31u;
-
 @group(0) @binding(7) var<storage, read_write> ups_state: array<atomic<u32>>;
-@group(0) @binding(8) var<storage, read_write> ups_status: array<atomic<u32>>;
 
-struct UpsPlace {
+// A segment, its slot, and the first of its tiles.
+struct UpsHome {
     slot: u32,
     segment: UpsSpan,
     first_tile: u32,
@@ -43,7 +42,7 @@ fn ups_digit(index: u32) -> UpsDigit {
 }
 
 fn ups_digit_value(digit: UpsDigit, key: UpsKey) -> u32 {
-    return ups_ordered(key, digit.shift)[0] & digit.mask;
+    return ups_key_ordered(key, digit.shift)[0] & digit.mask;
 }
 
 fn ups_slot_at(slot: u32) -> u32 {
@@ -58,27 +57,20 @@ fn ups_tile_slot_at(tile: u32) -> u32 {
     return ups_slot_at(ups_params.slots) + tile;
 }
 
-// The segment that a tile belongs to.
-fn ups_locate(tile: u32) -> UpsPlace {
+fn ups_home_of(tile: u32) -> UpsHome {
     if UPS_LAYOUT == UPS_WHOLE {
-        return UpsPlace(0u, UpsSpan(0u, ups_count()), 0u);
+        return UpsHome(0u, UpsSpan(0u, ups_count()), 0u);
     }
     if UPS_LAYOUT == UPS_ROWS {
-        let tiles_per_row = ups_div_ceil(ups_params.row_length, UPS_TILE);
+        let tiles_per_row = ups_div_ceil(ups_params.row_length, UPS_SWEEP_TILE);
         let row = tile / tiles_per_row;
-        return UpsPlace(row, ups_row(row, ups_count()), row * tiles_per_row);
+        return UpsHome(row, ups_row(row, ups_count()), row * tiles_per_row);
     }
     let entry = atomicLoad(&ups_state[ups_tile_slot_at(tile)]);
     if entry == 0u {
-        return UpsPlace();
+        return UpsHome();
     }
     let at = ups_slot_at(entry - 1u);
     let segment = UpsSpan(atomicLoad(&ups_state[at + UPS_SLOT_FIRST]), atomicLoad(&ups_state[at + UPS_SLOT_LEN]));
-    return UpsPlace(entry - 1u, segment, atomicLoad(&ups_state[at + UPS_SLOT_FIRST_TILE]));
-}
-
-// The elements of `tiles` tiles from the segment's `index`-th on.
-fn ups_tiles_span(segment: UpsSpan, index: u32, tiles: u32) -> UpsSpan {
-    let skipped = min(index * UPS_TILE, segment.len);
-    return UpsSpan(segment.first + skipped, min(tiles * UPS_TILE, segment.len - skipped));
+    return UpsHome(entry - 1u, segment, atomicLoad(&ups_state[at + UPS_SLOT_FIRST_TILE]));
 }

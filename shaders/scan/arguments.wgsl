@@ -1,17 +1,7 @@
 // Turns a count into indirect dispatch arguments.
 
-struct UpsParams {
-    first_workgroup: u32,
-    count_at: u32,
-    count_limit: u32,
-    elements_per_workgroup: u32,
-    max_workgroups: u32,
-    // Whether several rows are all `max_workgroups` long; see workgroup_index.wgsl.
-    fills_rows: u32,
-    arguments_at: u32,
-}
+#import core/count
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read_write> ups_arguments: array<u32>;
 
 @compute @workgroup_size(1)

@@ -1,6 +1,9 @@
 // Scans along the middle axis of [outer, length, inner] when inner is above 1. The axis is cut
 // into chunks of rows; a thread walks one column of one chunk, beside the threads of the
-// neighbouring columns. Several chunks make it a reduce-then-scan, as in two_pass.wgsl.
+// neighbouring columns. Several chunks make it a reduce-then-scan, as with tiles.
+
+#needs UPS_THREADS, UPS_ITEMS
+#import scan/partials
 
 override UPS_REDUCES: bool;
 

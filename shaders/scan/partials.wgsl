@@ -1,5 +1,7 @@
 // One item for each tile or chunk: first its total and then, once those are scanned, its seed.
 
+#import scan/kernel
+
 @group(0) @binding(5) var<storage, read_write> ups_partials: array<u32>;
 
 fn ups_store_partial(index: u32, item: UpsItem) {

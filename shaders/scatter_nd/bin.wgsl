@@ -5,159 +5,151 @@
 // ups_fill_bins fills the bins. It also hands the count to one of the two dispatches that follow:
 // the one for the slices as they came, or the one for the bins.
 
-struct UpsParams {
-    first_workgroup: u32,
-    count_at: u32,
-    count_limit: u32,
-    rows_per_bin_log2: u32,
-    width: u32,
-    source_at: u32,
-}
+#needs UPS_BINS
+#import core/count
+#import workgroup/tile
+#import workgroup/load as ups_own_rows: Item = u32, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_row_of
+#import workgroup/load as ups_own_column: Item = u32, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_in_column
+#import workgroup/histogram as ups_tile_bins: BINS = UPS_BINS
+#import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE
+#import workgroup/permute as ups_stage: ITEMS = UPS_ITEMS, place = ups_striped, put = ups_stage_put, get = ups_stage_get
 
 // Zero at the start.
-struct UpsTally {
+struct UpsBins {
     sizes: array<atomic<u32>, UPS_BINS>,
     filled: array<atomic<u32>, UPS_BINS>,
     // The bins that a tile reaches, summed over the tiles.
     reach: atomic<u32>,
 }
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_rows: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_source: array<u32>;
-@group(0) @binding(4) var<storage, read_write> ups_tally: UpsTally;
+@group(0) @binding(4) var<storage, read_write> ups_bins: UpsBins;
 @group(0) @binding(5) var<storage, read_write> ups_binned_rows: array<u32>;
 @group(0) @binding(6) var<storage, read_write> ups_binned_slices: array<u32>;
 @group(0) @binding(7) var<storage, read_write> ups_next_counts: array<u32>;
 
-const UPS_TILE = UPS_THREADS * UPS_ITEMS;
-
 var<workgroup> ups_tile_len: u32;
 var<workgroup> ups_tile_reach: atomic<u32>;
-var<workgroup> ups_tile_sizes: array<atomic<u32>, UPS_BINS>;
 var<workgroup> ups_sizes: array<u32, UPS_BINS>;
-// Where a bin starts in the stage, and what takes a place in the stage to its place in memory.
+// Where a bin starts in the stage, and what takes a slot of the stage to its place in memory.
 var<workgroup> ups_starts: array<u32, UPS_BINS>;
 var<workgroup> ups_moves: array<u32, UPS_BINS>;
-var<workgroup> ups_stage: array<u32, UPS_TILE>;
 
-var<private> ups_own_rows: array<u32, UPS_ITEMS>;
-var<private> ups_places: array<u32, UPS_ITEMS>;
+var<private> ups_column: u32;
+
+fn ups_row_of(tuple: u32, i: u32) -> u32 {
+    return ups_rows[tuple];
+}
+
+fn ups_in_column(tuple: u32, i: u32) -> u32 {
+    return ups_source[ups_params.source_at + tuple * ups_params.width + ups_column];
+}
 
 fn ups_bin_of(row: u32) -> u32 {
     return min(row >> ups_params.rows_per_bin_log2, UPS_BINS - 1u);
 }
 
-// Clears the tile's sizes, and returns how many of `count` tuples it has.
-fn ups_open_tile(first: u32, thread: u32, count: u32) -> u32 {
-    if thread < UPS_BINS {
-        atomicStore(&ups_tile_sizes[thread], 0u);
-    }
-    if thread == 0u {
+// Clears the tile's bins, and returns its share of `count` tuples.
+fn ups_open_tile(group: u32, count: u32) -> UpsSpan {
+    let first = (ups_params.first_workgroup + group) * UPS_TILE;
+    ups_tile_bins_clear();
+    if ups_is_leader {
         atomicStore(&ups_tile_reach, 0u);
-        ups_tile_len = min(max(count, first) - first, UPS_TILE);
+        ups_tile_len = ups_part(UpsSpan(0u, count), first, UPS_TILE).len;
     }
-    return workgroupUniformLoad(&ups_tile_len);
+    return UpsSpan(first, workgroupUniformLoad(&ups_tile_len));
 }
 
-// Loads the tile's rows, and gives each a place among those of its bin.
-fn ups_rank(first: u32, thread: u32, len: u32) {
+// Loads the tile's rows, and returns a rank for each among those of its bin.
+fn ups_rank_in_bins(rows: ptr<function, array<u32, UPS_ITEMS>>, span: UpsSpan) -> array<u32, UPS_ITEMS> {
+    ups_own_rows_load(rows, span);
+    var ranks: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_own_rows[i] = ups_rows[first + min(thread + i * UPS_THREADS, len - 1u)];
-    }
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if thread + i * UPS_THREADS < len {
-            ups_places[i] = atomicAdd(&ups_tile_sizes[ups_bin_of(ups_own_rows[i])], 1u);
+        if ups_striped(i) < span.len {
+            ranks[i] = ups_tile_bins_add(ups_bin_of((*rows)[i]));
         }
     }
     workgroupBarrier();
+    return ranks;
 }
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_count_bins(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = (ups_params.first_workgroup + group.x) * UPS_TILE;
-    let len = ups_open_tile(first, thread, ups_count());
-    if len == 0u {
+fn ups_count_bins(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let span = ups_open_tile(group.x, ups_count());
+    if span.len == 0u {
         return;
     }
-    ups_rank(first, thread, len);
-    if thread < UPS_BINS && atomicLoad(&ups_tile_sizes[thread]) > 0u {
-        atomicAdd(&ups_tally.sizes[thread], atomicLoad(&ups_tile_sizes[thread]));
+    var rows: array<u32, UPS_ITEMS>;
+    ups_rank_in_bins(&rows, span);
+    if ups_thread < UPS_BINS && ups_tile_bins_count(ups_thread) > 0u {
+        atomicAdd(&ups_bins.sizes[ups_thread], ups_tile_bins_count(ups_thread));
         atomicAdd(&ups_tile_reach, 1u);
     }
     workgroupBarrier();
-    if thread == 0u {
-        atomicAdd(&ups_tally.reach, atomicLoad(&ups_tile_reach));
+    if ups_is_leader {
+        atomicAdd(&ups_bins.reach, atomicLoad(&ups_tile_reach));
     }
 }
 
 // Takes room for the tile's share of `bin`.
 fn ups_reserve(bin: u32) {
-    var in_memory = atomicAdd(&ups_tally.filled[bin], atomicLoad(&ups_tile_sizes[bin]));
+    var in_memory = atomicAdd(&ups_bins.filled[bin], ups_tile_bins_count(bin));
     var in_stage = 0u;
     for (var earlier = 0u; earlier < bin; earlier++) {
         in_memory += ups_sizes[earlier];
-        in_stage += atomicLoad(&ups_tile_sizes[earlier]);
+        in_stage += ups_tile_bins_count(earlier);
     }
     ups_starts[bin] = in_stage;
     ups_moves[bin] = in_memory - in_stage;
 }
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_fill_bins(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let first = (ups_params.first_workgroup + group.x) * UPS_TILE;
-    let is_strewn = atomicLoad(&ups_tally.reach) > ups_div_ceil(ups_count(), UPS_TILE) * (UPS_BINS / 4u);
+fn ups_fill_bins(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let is_strewn = atomicLoad(&ups_bins.reach) > ups_div_ceil(ups_count(), UPS_TILE) * (UPS_BINS / 4u);
     let count = select(0u, ups_count(), is_strewn);
-    if first + thread == 0u {
+    if ups_params.first_workgroup + group.x + ups_thread == 0u {
         ups_next_counts[0] = ups_count() - count;
         ups_next_counts[1] = count;
     }
-    if thread < UPS_BINS {
-        ups_sizes[thread] = atomicLoad(&ups_tally.sizes[thread]);
+    if ups_thread < UPS_BINS {
+        ups_sizes[ups_thread] = atomicLoad(&ups_bins.sizes[ups_thread]);
     }
-    let len = ups_open_tile(first, thread, count);
-    if len == 0u {
+    let span = ups_open_tile(group.x, count);
+    if span.len == 0u {
         return;
     }
-    ups_rank(first, thread, len);
-    if thread < UPS_BINS {
-        ups_reserve(thread);
+    var words: array<u32, UPS_ITEMS>;
+    var slots = ups_rank_in_bins(&words, span);
+    if ups_thread < UPS_BINS {
+        ups_reserve(ups_thread);
     }
     workgroupBarrier();
 
     // The rows and then each column pass through the stage, so that neighbouring threads write
     // neighbouring words.
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if thread + i * UPS_THREADS < len {
-            ups_places[i] += ups_starts[ups_bin_of(ups_own_rows[i])];
-            ups_stage[ups_places[i]] = ups_own_rows[i];
-        }
+        slots[i] = select(ups_striped(i), slots[i] + ups_starts[ups_bin_of(words[i])], ups_striped(i) < span.len);
+        ups_stage_put(slots[i], words[i]);
     }
     workgroupBarrier();
     var positions: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let place = thread + i * UPS_THREADS;
-        if place < len {
-            positions[i] = place + ups_moves[ups_bin_of(ups_stage[place])];
-            ups_binned_rows[positions[i]] = ups_stage[place];
+        if ups_striped(i) < span.len {
+            words[i] = ups_stage_get(ups_striped(i));
+            positions[i] = ups_striped(i) + ups_moves[ups_bin_of(words[i])];
+            ups_binned_rows[positions[i]] = words[i];
         }
     }
     for (var column = 0u; column < ups_params.width; column++) {
-        var values: array<u32, UPS_ITEMS>;
+        ups_column = column;
+        ups_own_column_load(&words, span);
+        ups_stage_permute(&words, slots);
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            let tuple = first + min(thread + i * UPS_THREADS, len - 1u);
-            values[i] = ups_source[ups_params.source_at + tuple * ups_params.width + column];
-        }
-        workgroupBarrier();
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            if thread + i * UPS_THREADS < len {
-                ups_stage[ups_places[i]] = values[i];
-            }
-        }
-        workgroupBarrier();
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            if thread + i * UPS_THREADS < len {
-                ups_binned_slices[positions[i] * ups_params.width + column] = ups_stage[thread + i * UPS_THREADS];
+            if ups_striped(i) < span.len {
+                ups_binned_slices[positions[i] * ups_params.width + column] = words[i];
             }
         }
     }

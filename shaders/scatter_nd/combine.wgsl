@@ -2,6 +2,11 @@
 // register while a thread meets the same cell, then in a hash table in workgroup memory. An update
 // that finds no slot goes straight to its cell.
 
+#needs UPS_PROBES
+#import scatter_nd/tile
+#import scatter_nd/apply/*
+#import scatter_nd/reduce/*
+
 // Every update is 1, which counts the tuples of each row.
 override UPS_COUNTS: bool = false;
 // The reduction is the sum of 32-bit integers.
@@ -85,7 +90,7 @@ fn ups_deposit_all(place: UpsPlace) {
 }
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_combine(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn ups_combine_updates(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     for (var slot = thread; slot < UPS_SLOTS; slot += UPS_THREADS) {
         atomicStore(&ups_slot_cells[slot], UPS_NONE);
         atomicStore(&ups_slot_values[slot], UPS_IDENTITY.x);

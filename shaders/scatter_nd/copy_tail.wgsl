@@ -1,13 +1,5 @@
 // Copies the part of a tensor's last word that belongs to the tensor.
 
-struct UpsParams {
-    first_workgroup: u32,
-    mask: u32,
-    source_at: u32,
-    target_at: u32,
-}
-
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_source: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_target: array<u32>;
 

@@ -1,13 +1,7 @@
 // Fills a run of words with a repeating pair.
 
-struct UpsParams {
-    first_workgroup: u32,
-    words: u32,
-    pair: vec2u,
-    target_at: u32,
-}
+#needs UPS_THREADS
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read_write> ups_target: array<u32>;
 
 @compute @workgroup_size(UPS_THREADS)

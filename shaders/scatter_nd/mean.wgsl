@@ -1,17 +1,9 @@
 // Divides each sum by its number of terms: the row's tuples, and the value that was there before.
 
-struct UpsParams {
-    first_workgroup: u32,
-    width: u32,
-    // The first element of the window, counted from the start of its row.
-    first_column: u32,
-    counts_at: u32,
-    target_len: u32,
-    target_at: u32,
-    zero: u32,
-}
+#needs UPS_THREADS
+#import core/arithmetic/*
+#import scatter_nd/target/*
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_counts: array<u32>;
 
 @compute @workgroup_size(UPS_THREADS)

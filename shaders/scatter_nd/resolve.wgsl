@@ -1,25 +1,9 @@
 // Turns index tuples into row numbers, for scatters and gathers alike. A tuple to skip gets
 // `row_count`, which sorts after every row.
 
-struct UpsParams {
-    first_workgroup: u32,
-    count_at: u32,
-    count_limit: u32,
-    depth: u32,
-    bounds: array<vec4u, UPS_BOUND_QUADS>,
-    // This dispatch's chunk of the tuples.
-    first_tuple: u32,
-    tuples: u32,
-    tuples_per_batch: u32,
-    row_count: u32,
-    indices_at: u32,
-    index_words: u32,
-    index_signed: u32,
-    clamps: u32,
-    status_at: u32,
-}
+#needs UPS_THREADS, UPS_ITEMS
+#import core/count
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 @group(0) @binding(2) var<storage, read> ups_indices: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_rows: array<u32>;
 @group(0) @binding(4) var<storage, read_write> ups_status: array<atomic<u32>>;
@@ -37,7 +21,7 @@ fn ups_load_index(tuple: u32, axis: u32) -> vec2u {
 }
 
 // The nearest position on the axis, and 1 if the index is out of range.
-fn ups_locate(index: vec2u, bound: u32) -> vec2u {
+fn ups_position_on_axis(index: vec2u, bound: u32) -> vec2u {
     if index.y >> 31u == 0u {
         return select(vec2u(bound - 1u, 1u), vec2u(index.x, 0u), index.y == 0u && index.x < bound);
     }
@@ -46,7 +30,7 @@ fn ups_locate(index: vec2u, bound: u32) -> vec2u {
 }
 
 // One pair of atomics a workgroup, however many of its tuples are bad.
-fn ups_report(thread: u32, bad_count: u32, first_bad: u32) {
+fn ups_report_bad(thread: u32, bad_count: u32, first_bad: u32) {
     if thread == 0u {
         atomicStore(&ups_bad_count, 0u);
         atomicStore(&ups_first_bad, UPS_NONE);
@@ -81,7 +65,7 @@ fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     for (var axis = 0u; axis < ups_params.depth && first < live; axis++) {
         let bound = ups_params.bounds[axis / 4u][axis % 4u];
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            let located = ups_locate(ups_load_index(min(first + i * UPS_THREADS, live - 1u), axis), bound);
+            let located = ups_position_on_axis(ups_load_index(min(first + i * UPS_THREADS, live - 1u), axis), bound);
             rows[i] = rows[i] * bound + located.x;
             bad[i] |= located.y;
         }
@@ -100,6 +84,6 @@ fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         }
     }
     if ups_params.status_at != UPS_NONE {
-        ups_report(thread, bad_count, first_bad);
+        ups_report_bad(thread, bad_count, first_bad);
     }
 }

@@ -1,5 +1,9 @@
 // Takes each element of at most a word straight to its cell.
 
+#needs UPS_ITEMS
+#import scatter_nd/tile
+#import scatter_nd/apply/*
+
 // Reads the rows and writes the slices, rather than the other way round.
 override UPS_GATHERS: bool = false;
 // The rows are sorted, and only the last tuple of each row is applied.

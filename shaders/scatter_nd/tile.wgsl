@@ -9,27 +9,10 @@
 // The source and the target are windows of their tensors, since a tensor may outgrow a binding. An
 // element is moved by the dispatch whose windows hold both of its ends.
 
-struct UpsParams {
-    first_workgroup: u32,
-    count_at: u32,
-    count_limit: u32,
-    first_tuple: u32,
-    first_position: u32,
-    row_count: u32,
-    width: u32,
-    strip: u32,
-    steps: u32,
-    tiles_across: u32,
-    source_first: u32,
-    source_len: u32,
-    source_at: u32,
-    target_first: u32,
-    target_len: u32,
-    target_at: u32,
-    zero: u32,
-}
+#needs UPS_THREADS, UPS_COLUMNS
+#import core/count
+#import core/element
 
-@group(0) @binding(0) var<uniform> ups_params: UpsParams;
 // The row at each position and, once the rows are sorted, the tuple that it came from.
 @group(0) @binding(2) var<storage, read> ups_rows: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_order: array<u32>;

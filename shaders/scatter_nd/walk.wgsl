@@ -5,6 +5,11 @@
 // spans of UPS_SPAN. The first dispatch takes each run to the end of the span after its head's. Each
 // later dispatch takes one more span, for the one run that may have come that far.
 
+#needs UPS_BATCH, UPS_BLOCK, UPS_SPAN
+#import scatter_nd/tile
+#import scatter_nd/reduce/*
+#import scatter_nd/target/*
+
 // The order is free, so ups_fold has reduced each block that lies within one run, and the walk
 // takes such a block in one step. Only with one column a thread.
 override UPS_FOLDS: bool = false;

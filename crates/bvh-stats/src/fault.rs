@@ -49,17 +49,17 @@ pub enum FaultKind {
 impl FaultKind {
     /// In the order of the report, each with its name in WGSL.
     pub(crate) const ALL: [(Self, &str); 11] = [
-        (Self::UnknownHeader, "UPS_UNKNOWN_HEADER"),
-        (Self::ChildOutsideBuffer, "UPS_CHILD_OUTSIDE_BUFFER"),
-        (Self::UnknownType, "UPS_UNKNOWN_TYPE"),
-        (Self::ChildlessNode, "UPS_CHILDLESS_NODE"),
-        (Self::ReachedTwice, "UPS_REACHED_TWICE"),
-        (Self::EndlessLeaf, "UPS_ENDLESS_LEAF"),
-        (Self::NonFiniteBox, "UPS_NON_FINITE_BOX"),
-        (Self::InvertedBox, "UPS_INVERTED_BOX"),
-        (Self::LeafOutsideParent, "UPS_LEAF_OUTSIDE_PARENT"),
-        (Self::NodeOutsideParent, "UPS_NODE_OUTSIDE_PARENT"),
-        (Self::TooDeep, "UPS_TOO_DEEP"),
+        (Self::UnknownHeader, "UPS_FAULT_UNKNOWN_HEADER"),
+        (Self::ChildOutsideBuffer, "UPS_FAULT_CHILD_OUTSIDE_BUFFER"),
+        (Self::UnknownType, "UPS_FAULT_UNKNOWN_TYPE"),
+        (Self::ChildlessNode, "UPS_FAULT_CHILDLESS_NODE"),
+        (Self::ReachedTwice, "UPS_FAULT_REACHED_TWICE"),
+        (Self::EndlessLeaf, "UPS_FAULT_ENDLESS_LEAF"),
+        (Self::NonFiniteBox, "UPS_FAULT_NON_FINITE_BOX"),
+        (Self::InvertedBox, "UPS_FAULT_INVERTED_BOX"),
+        (Self::LeafOutsideParent, "UPS_FAULT_LEAF_OUTSIDE_PARENT"),
+        (Self::NodeOutsideParent, "UPS_FAULT_NODE_OUTSIDE_PARENT"),
+        (Self::TooDeep, "UPS_FAULT_TOO_DEEP"),
     ];
 }
 

@@ -3,7 +3,8 @@
 use bytemuck::Pod;
 use upsweep_kernels::internal::{HostJob, Planner, profile_of};
 
-use crate::{Context, Count, Error, Format, Report, Slice, kernels, wgpu};
+use crate::kernels::Walk;
+use crate::{Context, Count, Error, Format, Report, Slice, wgpu};
 
 /// Plans walks of trees on one device.
 #[derive(Clone, Debug)]
@@ -103,7 +104,7 @@ impl<'a> Inspection<'a> {
         let tree =
             planner.input("tree", self.tree, self.format.block_size(), count.limit.into())?;
         let report = planner.result("report", Some(self.report), 1, Report::SIZE)?;
-        kernels::lay_out(&mut planner, self.format, tree, count, report)?;
+        planner.run(Walk { format: self.format, tree, count, report })?;
         Ok(planner)
     }
 }

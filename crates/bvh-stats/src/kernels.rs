@@ -1,8 +1,8 @@
 //! The kernels of the walk, and the dispatches that make up a plan.
 
-use upsweep_kernels::internal::shaders::{bvh_stats, common};
+use upsweep_kernels::internal::shaders::{File, bvh_stats};
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Planner, Profile, Range, Variant};
+use upsweep_kernels::internal::{Counted, Job, Planner, Profile, Range, Variant};
 
 use crate::format::Layout;
 use crate::{Error, Format, raw};
@@ -23,41 +23,45 @@ const _: () = assert!(raw::DIGITS <= THREADS && THREADS * MAX_ROUNDS < 1 << 16);
 upsweep_kernels::params! {
     struct WalkParams {
         workgroups: u32,
-        count_at: u32,
-        count_limit: u32,
-        tree_at: u32,
-        report_at: u32,
+        count: Counted,
+        tree: Range,
+        report: Range,
+        marks: Range,
+        queue: Range,
+        summaries: Range,
+        /// The root's block, or `UPS_NONE` to let the format find it.
         root: u32,
         spatial_splits: u32,
+        /// The level of the nodes that this dispatch opens. Level 0 has the root as its only child.
         depth: u32,
         depth_limit: u32,
+        /// How many tiers of list summaries are ready.
         tiers: u32,
     }
 }
 
-fn kernel(entry: &'static str, layout: Layout) -> Variant {
-    let variant = Variant::new::<WalkParams>(entry)
-        .files(&[common::COUNT, bvh_stats::TREE])
+fn kernel(file: File, entry: &'static str, layout: Layout) -> Variant {
+    let variant = Variant::new(file, entry)
+        .params::<WalkParams>()
         .constant("UPS_THREADS", THREADS)
         .constant("UPS_WIDTH", layout.width())
         .constant("UPS_BLOCK_WORDS", layout.block_size() as u32 / 4)
-        .constant("UPS_FAN_BITS", FAN_BITS);
+        .constant("UPS_TIER_BITS", FAN_BITS);
     raw::constants(layout).fold(variant, |variant, (name, value)| variant.constant(name, value))
 }
 
 fn clear(layout: Layout) -> Variant {
-    kernel("ups_clear", layout).files(&[bvh_stats::CLEAR])
+    kernel(bvh_stats::CLEAR, "ups_clear", layout)
 }
 
 fn summarise_lists() -> Variant {
-    kernel("ups_summarise_lists", Layout::Qbvh6).files(&[bvh_stats::REAL, bvh_stats::QBVH6_LISTS])
+    kernel(bvh_stats::QBVH6_LISTS, "ups_summarise_lists", Layout::Qbvh6)
 }
 
 fn walk_level(layout: Layout) -> Variant {
-    let walk = [bvh_stats::REAL, bvh_stats::TALLY, bvh_stats::WALK];
-    kernel("ups_walk_level", layout).files(&walk).files(match layout {
-        Layout::Qbvh6 => &[bvh_stats::FIXED, bvh_stats::QBVH6_LISTS, bvh_stats::QBVH6],
-        Layout::Binary => &[bvh_stats::BINARY],
+    kernel(bvh_stats::WALK, "ups_walk_level", layout).choose(match layout {
+        Layout::Qbvh6 => bvh_stats::format::QBVH6,
+        Layout::Binary => bvh_stats::format::BINARY,
     })
 }
 
@@ -67,52 +71,50 @@ pub fn variants(_: &Profile) -> Vec<Variant> {
     by_layout.chain([summarise_lists()]).collect()
 }
 
-/// Adds the walk of `count` blocks of `tree` to a plan.
-pub(crate) fn lay_out(
-    planner: &mut Planner<'_>,
-    format: Format,
-    tree: Range,
-    count: Counted,
-    report: Range,
-) -> Result<(), Error> {
-    let (layout, blocks) = (format.layout, u64::from(count.limit));
-    let has_summaries = |tier: u32| layout == Layout::Qbvh6 && blocks > 1 << (FAN_BITS * tier);
-    let summaries = |tier: u32| 2 * blocks.div_ceil(1 << (FAN_BITS * tier));
-    let marks = planner.scratch((tree.size() / 4).div_ceil(32));
-    let summary_words = if has_summaries(1) { summaries(1) * SUMMARY_WORDS } else { 0 };
-    let bindings = [
-        ("ups_tree", tree),
-        ("ups_count_word", count.word),
-        ("ups_report", report),
-        ("ups_marks", marks),
-        ("ups_queue", planner.scratch(blocks)),
-        ("ups_summaries", planner.scratch(summary_words)),
-    ];
-    let mut params = WalkParams {
-        count_at: count.word.at_or_none(),
-        count_limit: count.limit,
-        tree_at: tree.at(),
-        report_at: report.at(),
-        root: format.checked_root()?,
-        spatial_splits: format.spatial_splits.into(),
-        depth_limit: format.depth_limit,
-        ..Default::default()
-    };
+/// The walk of `count` blocks of `tree`.
+pub(crate) struct Walk {
+    pub(crate) format: Format,
+    pub(crate) tree: Range,
+    pub(crate) count: Counted,
+    pub(crate) report: Range,
+}
 
-    let cleared = marks.size().max(report.size()) / 4;
-    planner.dispatch(clear(layout), workgroups(cleared, THREADS)?, &params, &bindings)?;
-    while has_summaries(params.tiers + 1) {
-        let groups = workgroups(summaries(params.tiers + 1), THREADS)?;
-        planner.dispatch(summarise_lists(), groups, &params, &bindings)?;
-        params.tiers += 1;
+impl Job for Walk {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self { format, tree, count, report } = self;
+        let (layout, blocks) = (format.layout, u64::from(count.limit));
+        let has_summaries = |tier: u32| layout == Layout::Qbvh6 && blocks > 1 << (FAN_BITS * tier);
+        let summaries = |tier: u32| 2 * blocks.div_ceil(1 << (FAN_BITS * tier));
+        let marks = planner.scratch((tree.size() / 4).div_ceil(32));
+        let summary_words = if has_summaries(1) { summaries(1) * SUMMARY_WORDS } else { 0 };
+        let mut params = WalkParams {
+            count,
+            tree,
+            report,
+            marks,
+            queue: planner.scratch(blocks),
+            summaries: planner.scratch(summary_words),
+            root: format.checked_root()?,
+            spatial_splits: format.spatial_splits.into(),
+            depth_limit: format.depth_limit,
+            ..Default::default()
+        };
+
+        let cleared = marks.size().max(report.size()) / 4;
+        planner.dispatch(clear(layout), workgroups(cleared, THREADS)?, &params)?;
+        while has_summaries(params.tiers + 1) {
+            let groups = workgroups(summaries(params.tiers + 1), THREADS)?;
+            planner.dispatch(summarise_lists(), groups, &params)?;
+            params.tiers += 1;
+        }
+        let walk = walk_level(layout);
+        for depth in 0..=format.depth_limit.min(count.limit) {
+            params.depth = depth;
+            params.workgroups = level_workgroups(layout, blocks, depth)?;
+            planner.dispatch(walk.clone(), params.workgroups, &params)?;
+        }
+        Ok(())
     }
-    let walk = walk_level(layout);
-    for depth in 0..=format.depth_limit.min(count.limit) {
-        params.depth = depth;
-        params.workgroups = level_workgroups(layout, blocks, depth)?;
-        planner.dispatch(walk.clone(), params.workgroups, &params, &bindings)?;
-    }
-    Ok(())
 }
 
 /// An indirect dispatch costs as much as two, so a level is sized for what it is likely to hold, and

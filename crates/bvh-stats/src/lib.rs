@@ -69,3 +69,7 @@ pub mod blocking {
         block_on(host::inspect(format, tree))
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -19,6 +19,7 @@ pub struct Context {
     pub(crate) profile: Arc<Profile>,
     pub(crate) fallbacks: Option<wgpu::Buffer>,
     pub(crate) is_strict: bool,
+    pub(crate) is_tested: bool,
 }
 
 impl Context {
@@ -78,7 +79,13 @@ impl Context {
     }
 
     fn of(cache: Arc<Cache>, profile: Profile) -> Self {
-        Self { cache, profile: Arc::new(profile), fallbacks: None, is_strict: false }
+        Self {
+            cache,
+            profile: Arc::new(profile),
+            fallbacks: None,
+            is_strict: false,
+            is_tested: false,
+        }
     }
 
     /// The device.
@@ -110,7 +117,7 @@ impl fmt::Debug for Context {
         let mut fields = formatter.debug_struct("Context");
         fields
             .field("path", &self.path())
-            .field("tuning", &self.profile.name)
+            .field("class", &self.profile.class)
             .finish_non_exhaustive()
     }
 }

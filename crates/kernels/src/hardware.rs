@@ -10,7 +10,7 @@ pub(crate) type Lanes = RangeInclusive<u32>;
 /// All that WGSL allows.
 pub(crate) const ANY_LANES: Lanes = 4..=128;
 
-/// A maker of GPUs that has a row in the tuning table.
+/// A maker of GPUs that has a class of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Vendor {

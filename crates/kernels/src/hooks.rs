@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::Context;
+use crate::class::Class;
 use crate::profile::{Profile, StandIn};
 use crate::tuning::Tuning;
 
@@ -17,9 +18,11 @@ pub fn kernel_count(context: &Context) -> usize {
     context.cache.len()
 }
 
-/// A context with other tile shapes.
-pub fn with_tuning(context: &Context, tuning: Tuning) -> Context {
-    with_profile(context, |profile| profile.tuning = tuning)
+/// A context with a changed tuning.
+pub fn with_tuning<T: Tuning>(context: &Context, change: impl FnOnce(&mut T)) -> Context {
+    let mut tuning = context.profile.tuning();
+    change(&mut tuning);
+    with_profile(context, |profile| profile.retuned.push(Arc::new(tuning)))
 }
 
 /// A context whose kernels do without `features`.
@@ -38,11 +41,17 @@ pub fn strict(context: &Context) -> Context {
     Context { is_strict: true, ..context.clone() }
 }
 
-/// A context with the kernels of `row`, one of [`Profile::all`], whose subgroups are `stand_in`.
-pub fn with_stand_in(context: &Context, row: &Profile, stand_in: StandIn) -> Context {
+/// A [`strict`] context whose plans panic at a kind of variant that validation never sees.
+pub fn tested(context: &Context) -> Context {
+    Context { is_tested: true, ..strict(context) }
+}
+
+/// A context with the kernels of `class`. On the tuned path, its subgroups are then `stand_in`.
+pub fn with_class(context: &Context, class: Class, stand_in: Option<StandIn>) -> Context {
+    let least = Profile::all().into_iter().find(|it| it.class == class).expect("every class");
     with_profile(context, |profile| {
-        (profile.name, profile.tuning, profile.stand_in) = (row.name, row.tuning, Some(stand_in));
-        (profile.min_lanes, profile.max_lanes) = (row.min_lanes, row.max_lanes);
+        (profile.class, profile.stand_in) = (class, stand_in);
+        (profile.min_lanes, profile.max_lanes) = (least.min_lanes, least.max_lanes);
     })
 }
 

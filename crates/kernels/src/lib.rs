@@ -18,6 +18,7 @@ pub extern crate wgpu31 as wgpu;
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 mod browser;
+mod class;
 mod context;
 mod error;
 mod faults;
@@ -40,21 +41,26 @@ pub use profile::{Path, Requirements, requirements};
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "wgpu-30")]
+    pub use naga30 as naga;
+    #[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
+    pub use naga31 as naga;
     #[cfg(not(target_family = "wasm"))]
     pub use pollster::block_on;
     pub use upsweep_shaders as shaders;
     pub use upsweep_slicing as slicing;
 
+    pub use crate::class::Class;
     pub use crate::context::profile_of;
     pub use crate::hardware::Vendor;
     pub use crate::hooks::*;
     pub use crate::host::{HostJob, ReadBacks, shared_gpu};
     pub use crate::operand::length;
-    pub use crate::plan::{Counted, Indirect, Planner, Range, dispatch_count, plan, words_of};
+    pub use crate::plan::{Counted, Job, Listing, Planner, Range, dispatch_count, plan, words_of};
     pub use crate::probe::misbehaviour;
     pub use crate::profile::{Profile, StandIn};
-    pub use crate::shader::{Composed, Field, Params, UserOperator, Variant, Words};
-    pub use crate::tuning::{ScatterTuning, Shape, Tuning};
+    pub use crate::shader::*;
+    pub use crate::tuning::{CommonTuning, Shape, Tuning, shape};
 
     /// The variants that belong to no primitive.
     pub fn shared_variants(profile: &Profile) -> Vec<Variant> {

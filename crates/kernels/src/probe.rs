@@ -5,7 +5,7 @@ use upsweep_shaders::common;
 
 use crate::hardware::Lanes;
 use crate::host::HostJob;
-use crate::plan::Planner;
+use crate::plan::{Planner, Range};
 use crate::profile::Profile;
 use crate::shader::Variant;
 use crate::{Context, Error, Slice};
@@ -26,12 +26,18 @@ struct Sighting {
     padding: [u32; 2],
 }
 
+crate::params! {
+    struct ProbeParams {
+        sightings: Range,
+    }
+}
+
 /// Each `reported` size gets a shader of its own, because lavapipe's cache of compiled shaders does
 /// not tell its subgroup sizes apart.
 pub(crate) fn variant(profile: &Profile, reported: u32) -> Variant {
-    Variant::new::<()>("ups_probe")
-        .subgroup_calls(profile)
-        .files(&[common::PROBE])
+    Variant::new(common::PROBE, "ups_probe")
+        .params::<ProbeParams>()
+        .subgroups(profile)
         .constant("UPS_THREADS", THREADS)
         .constant("UPS_SEED", reported)
 }
@@ -47,9 +53,12 @@ pub async fn misbehaviour(
     let prepare = |job: &mut HostJob<'_>| {
         let buffer = job.round_trip("sightings", &vec![0xff; size])?;
         let mut planner = Planner::new(context, "upsweep probe");
-        let range = planner.output("sightings", Slice::new(&buffer, size), 1, size as u64)?;
-        let bindings = [("ups_sightings", range)];
-        planner.dispatch(variant(&context.profile, *reported.start()), 1, &(), &bindings)?;
+        let sightings = planner.output("sightings", Slice::new(&buffer, size), 1, size as u64)?;
+        planner.dispatch(
+            variant(&context.profile, *reported.start()),
+            1,
+            &ProbeParams { sightings },
+        )?;
         planner.finish(None)
     };
     let results = HostJob::run(context, queue, prepare).await?;

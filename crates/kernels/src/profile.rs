@@ -1,10 +1,13 @@
 //! What a device can do, as plain data, and which path that selects.
 
+use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
 
 use crate::Error;
+use crate::class::{self, Class};
 use crate::hardware::{ANY_LANES, Hardware, Lanes, Vendor};
-use crate::tuning::{self, Tuning};
+use crate::tuning::Tuning;
 
 /// The family of kernels that runs on a device. Both give the same results, float rounding apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,20 +76,21 @@ pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct Profile {
-    pub name: &'static str,
+    pub class: Class,
     pub path: Path,
     /// Only those that a kernel may use: on the portable path, none.
     pub features: wgpu::Features,
     pub limits: wgpu::Limits,
     pub min_lanes: u32,
     pub max_lanes: u32,
-    pub tuning: Tuning,
     pub backend: wgpu::Backend,
     pub vendor: Option<Vendor>,
-    /// Whether kernels are built with `stall_forced.wgsl`, and its period.
+    /// Whether kernels are built with `stall/forced.wgsl`, and its period.
     pub stall_every: Option<u32>,
-    /// Whether kernels are built with `subgroup_stand_in.wgsl`.
+    /// Whether kernels are built with `lanes/stand_in.wgsl`.
     pub stand_in: Option<StandIn>,
+    /// Tunings that take the place of the class's own, the latest last.
+    pub(crate) retuned: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
 /// Subgroups in software, for tests.
@@ -112,34 +116,33 @@ impl Profile {
         lanes: Option<Lanes>,
     ) -> Self {
         let lanes = lanes.filter(|_| features.contains(wgpu::Features::SUBGROUP));
-        let tuned = lanes.as_ref().and_then(|lanes| tuning::tuned(&limits, *lanes.start(), vendor));
+        let tuned = lanes.as_ref().and_then(|lanes| class::tuned(&limits, *lanes.start(), vendor));
         let (path, usable) = match tuned {
             Some(_) => (Path::Tuned, USEFUL_FEATURES),
             None => (Path::Portable, wgpu::Features::empty()),
         };
-        let (name, tuning) = tuned.unwrap_or(tuning::portable(backend, vendor));
         let (min_lanes, max_lanes) = lanes.unwrap_or(ANY_LANES).into_inner();
         Self {
-            name,
+            class: tuned.unwrap_or(class::portable(backend, vendor)),
             path,
             features: features & usable,
             limits,
             min_lanes,
             max_lanes,
-            tuning,
             backend,
             vendor,
             stall_every: None,
             stand_in: None,
+            retuned: Vec::new(),
         }
     }
 
-    /// A Vulkan device for each row of the tuning table, with the least limits that select the row.
+    /// A Vulkan device for each class, with the least limits that select it.
     pub fn all() -> Vec<Self> {
         Self::all_on(wgpu::Backend::Vulkan)
     }
 
-    /// The same on `backend`, where two of them may take one row.
+    /// The same on `backend`, where two of them may be of one class.
     pub fn all_on(backend: wgpu::Backend) -> Vec<Self> {
         // Only Vulkan and Metal have float atomics.
         let has_atomics = matches!(backend, wgpu::Backend::Vulkan | wgpu::Backend::Metal);
@@ -147,7 +150,7 @@ impl Profile {
             |vendor| Self::new(backend, wgpu::Features::empty(), Default::default(), vendor, None);
         let stalling = Self { stall_every: Some(3), ..portable(None) };
         let mut profiles = vec![portable(None), stalling, portable(Some(Vendor::Intel))];
-        for row in tuning::TUNED {
+        for row in class::TUNED {
             let limits = wgpu::Limits {
                 max_compute_workgroup_storage_size: row.workgroup_memory,
                 max_compute_invocations_per_workgroup: row.threads,
@@ -160,6 +163,12 @@ impl Profile {
             profiles.push(Self::new(backend, features, limits, row.vendor, Some(lanes)));
         }
         profiles
+    }
+
+    /// A primitive's choices for this device.
+    pub fn tuning<T: Tuning>(&self) -> T {
+        let retuned = self.retuned.iter().rev().find_map(|tuning| tuning.downcast_ref().copied());
+        retuned.unwrap_or_else(|| T::of(self.class))
     }
 
     /// Browsers want `enable subgroups;`, which naga rejects.

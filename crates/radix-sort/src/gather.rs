@@ -1,29 +1,37 @@
 //! Applies a permutation.
 
-use upsweep_kernels::internal::shaders::{common, radix_sort as sort};
+use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Planner, Shape, Variant};
+use upsweep_kernels::internal::{Counted, Job, Planner, Range, Shape, Variant};
 use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
 
 const SHAPE: Shape = Shape { threads: 256, items: 4 };
 
 params! {
-    struct GatherParams {
-        count_at: u32,
-        count_limit: u32,
-        values_at: u32,
+    /// A gather, which is also its kernel's parameters.
+    #[allow(missing_docs)]
+    pub struct GatherJob {
+        count: Counted,
+        values: Range,
         values_len: u32,
-        indices_at: u32,
-        output_at: u32,
+        value_words: u32,
+        indices: Range,
+        output: Range,
     }
 }
 
 pub(crate) fn variant(value_words: u32) -> Variant {
-    Variant::new::<GatherParams>("ups_gather")
-        .files(&[common::COUNT, sort::GATHER])
-        .constant("UPS_THREADS", SHAPE.threads)
-        .constant("UPS_ITEMS", SHAPE.items)
-        .specialize("UPS_VALUE_WORDS", value_words)
+    Variant::new(radix_sort::GATHER, "ups_gather")
+        .params::<GatherJob>()
+        .shape(SHAPE)
+        .constant("UPS_VALUE_WORDS", value_words)
+}
+
+impl Job for GatherJob {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let workgroups = workgroups(self.output.size() / 4, SHAPE.tile())?;
+        planner.dispatch(variant(self.value_words), workgroups, &self)
+    }
 }
 
 /// A gather being described; see [`Sorter::gather`](crate::Sorter::gather).
@@ -71,26 +79,8 @@ impl<'a> Gather<'a> {
         let values = planner.input("values", self.values, size, self.values.len())?;
         let indices = planner.input("indices", self.indices, 4, len)?;
         let output = planner.output("output", self.output, size, len)?;
-        let params = GatherParams {
-            count_at: count.word.at_or_none(),
-            count_limit: count.limit,
-            values_at: values.at(),
-            values_len: self.values.len() as u32,
-            indices_at: indices.at(),
-            output_at: output.at(),
-        };
-        let bindings = [
-            ("ups_count_word", count.word),
-            ("ups_values", values),
-            ("ups_indices", indices),
-            ("ups_output", output),
-        ];
-        planner.dispatch(
-            variant(self.value_words),
-            workgroups(output.size() / 4, SHAPE.tile())?,
-            &params,
-            &bindings,
-        )?;
+        let (values_len, value_words) = (self.values.len() as u32, self.value_words);
+        planner.run(GatherJob { count, values, values_len, value_words, indices, output })?;
         Ok(planner)
     }
 }

@@ -2,70 +2,52 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Planner, Range, Shape, Variant};
+use upsweep_kernels::internal::{Counted, Job, Planner, Range, Shape};
 
 use crate::kernel::{Kernel, Layout, SortParams};
 use crate::key::Order;
+use crate::onesweep::Onesweep;
+use crate::pass::{Pass, Route};
 
 /// A tile's status keeps a count in 30 bits.
 const MAX_LEN: u32 = (1 << 30) - 1;
 
-/// Where one array comes from and goes to. The two are the same in place. Keys without a target are
-/// only read, and values without a source are the elements' indices.
+/// The runs that are each sorted alone.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Route {
-    pub(crate) source: Range,
-    pub(crate) target: Range,
+#[allow(missing_docs)]
+pub enum Segments {
+    Whole,
+    Rows(u32),
+    Offsets(Range),
 }
 
-impl Route {
-    pub(crate) const NONE: Self = Self { source: Range::NONE, target: Range::NONE };
+/// A sort.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct SortJob {
+    pub order: Order,
+    pub count: Counted,
+    pub keys: Route,
+    /// The words after each key, in interleaved records.
+    pub record_words: u32,
+    pub values: Route,
+    pub value_words: u32,
+    pub segments: Segments,
+}
 
-    pub(crate) fn is_in_place(self) -> bool {
-        self.source == self.target && self.source != Range::NONE
+impl SortJob {
+    /// Of all the keys, and nothing else.
+    pub fn new(order: Order, count: Counted, keys: Route) -> Self {
+        let (values, segments) = (Route::NONE, Segments::Whole);
+        Self { order, count, keys, record_words: 0, values, value_words: 0, segments }
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Job {
-    pub(crate) kernel: Kernel,
-    pub(crate) count: Counted,
-    pub(crate) keys: Route,
-    pub(crate) values: Route,
-    pub(crate) offsets: Range,
-    /// The fields that are the same in every dispatch.
-    pub(crate) params: SortParams,
-}
-
-/// Sorts pairs of `u32` in place by the low `bits` bits. With `values_are_indices` the values need
-/// no filling, and become the permutation.
-pub fn sort_pairs_u32(
-    planner: &mut Planner<'_>,
-    keys: Range,
-    values: Range,
-    values_are_indices: bool,
-    count: Counted,
-    bits: u32,
-) -> Result<(), Error> {
-    let [keys, values] = [keys, values].map(|range| range.part(0, 4 * u64::from(count.limit)));
-    let job = Job {
-        kernel: Kernel { value_words: 1, ..Kernel::keys(1, false) },
-        count,
-        keys: Route { source: keys, target: keys },
-        values: Route {
-            source: if values_are_indices { Range::NONE } else { values },
-            target: values,
-        },
-        offsets: Range::NONE,
-        params: Order { bits: 0..bits, ..Order::of::<u32>() }.params()?,
-    };
-    job.lay_out(planner)
-}
-
-impl Job {
-    pub(crate) fn lay_out(mut self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let len = self.count.limit;
-        for range in [self.keys.source, self.keys.target, self.values.source, self.values.target] {
+impl Job for SortJob {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self { order, count, keys, values, value_words, .. } = self;
+        let (key_params, len) = (order.params()?, count.limit);
+        for range in [keys.source, keys.target, values.source, values.target] {
             planner.check_fits(range)?;
         }
         if len > MAX_LEN {
@@ -74,92 +56,69 @@ impl Job {
         if len == 0 {
             return Ok(());
         }
-        self.params.keeps_keys = (self.keys.target != Range::NONE).into();
-        if self.kernel.layout == Layout::Offsets {
-            return self.lay_out_segments(planner);
-        }
-        if self.kernel.layout == Layout::Whole || self.params.row_length >= len {
-            (self.kernel.layout, self.params.row_length) = (Layout::Whole, len);
-        }
-        let row_length = self.params.row_length;
-        let local = self.kernel.local_shape(row_length, planner.profile());
-        if row_length <= local.tile() {
-            self.params.short_length = row_length;
-            return self.sort_locally(planner, local, local.tile() / row_length * row_length);
-        }
-        let tile =
-            self.kernel.tile_shape(len.min(row_length.saturating_mul(64)), planner.profile());
-        let rows = workgroups(len.into(), row_length)?;
-        self.onesweep(planner, tile, rows, rows * workgroups(row_length.into(), tile.tile())?)
-    }
-
-    /// A short segment that starts early enough in a workgroup's tile ends within the tile.
-    fn lay_out_segments(mut self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let len = self.count.limit;
-        if self.params.segments == 0 {
-            return Ok(());
-        }
-        let local = self.kernel.local_shape(u32::MAX, planner.profile());
-        // Over half, so that a long segment outweighs its slot, and the slots fit a binding too.
-        let short = local.tile() * 9 / 16;
-        self.params.short_length = short.min(len);
-        self.sort_locally(planner, local, local.tile() - short)?;
-        let slots = self.params.segments.min(len / (short + 1));
-        if slots == 0 {
-            return Ok(());
-        }
-        let tile = self.kernel.tile_shape(0, planner.profile());
-        self.onesweep(planner, tile, slots, len / tile.tile() + slots)
-    }
-
-    fn sort_locally(
-        mut self,
-        planner: &mut Planner<'_>,
-        shape: Shape,
-        stride: u32,
-    ) -> Result<(), Error> {
-        self.params.local_stride = stride;
-        let workgroups = workgroups(self.count.limit.into(), stride)?;
-        self.dispatch(planner, self.kernel.local(shape, planner.profile()), workgroups, &[])
-    }
-
-    /// The parameters and the bindings of a dispatch that moves the arrays along this job's routes.
-    pub(crate) fn arguments(
-        &self,
-        more: &[(&'static str, Range)],
-    ) -> (SortParams, Vec<(&'static str, Range)>) {
-        let [source_keys, source_values] = [self.keys, self.values]
-            .map(|route| if route.is_in_place() { Range::NONE } else { route.source });
-        let params = SortParams {
-            count_at: self.count.word.at_or_none(),
-            count_limit: self.count.limit,
-            source_keys_at: source_keys.at_or_none(),
-            target_keys_at: self.keys.target.at(),
-            source_values_at: source_values.at_or_none(),
-            target_values_at: self.values.target.at(),
-            numbers_values: (self.values.source == Range::NONE).into(),
-            offsets_at: self.offsets.at(),
-            ..self.params
+        let (layout, row_length, offsets) = match self.segments {
+            Segments::Offsets(offsets) => (Layout::Offsets, 0, offsets),
+            Segments::Rows(length) if length < len => (Layout::Rows, length, Range::NONE),
+            _ => (Layout::Whole, len, Range::NONE),
         };
-        let bindings = [
-            ("ups_count_word", self.count.word),
-            ("ups_source_keys", source_keys),
-            ("ups_target_keys", self.keys.target),
-            ("ups_source_values", source_values),
-            ("ups_target_values", self.values.target),
-            ("ups_offsets", self.offsets),
-        ];
-        (params, [&bindings, more].concat())
+        let (key_words, key_stride) = (order.words, order.words + self.record_words);
+        let kernel = Kernel { key_words, float: order.float, key_stride, value_words, layout };
+        let params = SortParams {
+            count,
+            row_length,
+            offsets,
+            segments: (offsets.size() / 4).saturating_sub(1) as u32,
+            keeps_keys: (keys.target != Range::NONE).into(),
+            ..Default::default()
+        };
+        let pass = Pass { kernel, keys, values, key_params, params };
+        if layout == Layout::Offsets {
+            sort_segments(planner, pass)
+        } else {
+            sort_rows(planner, pass)
+        }
     }
+}
 
-    pub(crate) fn dispatch(
-        &self,
-        planner: &mut Planner<'_>,
-        variant: Variant,
-        workgroups: u32,
-        more: &[(&'static str, Range)],
-    ) -> Result<(), Error> {
-        let (params, bindings) = self.arguments(more);
-        planner.dispatch(variant, workgroups, &params, &bindings)
+fn sort_rows(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
+    let (len, row_length) = (pass.params.count.limit, pass.params.row_length);
+    let local = pass.kernel.local_shape(row_length, planner.profile());
+    if row_length <= local.tile() {
+        pass.params.short_length = row_length;
+        return sort_locally(planner, pass, local, local.tile() / row_length * row_length);
     }
+    let tile = pass.kernel.tile_shape(len.min(row_length.saturating_mul(64)), planner.profile());
+    let slots = workgroups(len.into(), row_length)?;
+    let tiles = slots * workgroups(row_length.into(), tile.tile())?;
+    planner.run(Onesweep { pass, tile, slots, tiles })
+}
+
+/// A short segment that starts early enough in a workgroup's tile ends within the tile.
+fn sort_segments(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
+    let (len, segments) = (pass.params.count.limit, pass.params.segments);
+    if segments == 0 {
+        return Ok(());
+    }
+    let local = pass.kernel.local_shape(u32::MAX, planner.profile());
+    // Over half, so that a long segment outweighs its slot, and the slots fit a binding too.
+    let short = local.tile() * 9 / 16;
+    pass.params.short_length = short.min(len);
+    sort_locally(planner, pass, local, local.tile() - short)?;
+    let slots = segments.min(len / (short + 1));
+    if slots == 0 {
+        return Ok(());
+    }
+    let tile = pass.kernel.tile_shape(0, planner.profile());
+    planner.run(Onesweep { pass, tile, slots, tiles: len / tile.tile() + slots })
+}
+
+fn sort_locally(
+    planner: &mut Planner<'_>,
+    mut pass: Pass,
+    shape: Shape,
+    stride: u32,
+) -> Result<(), Error> {
+    pass.params.local_stride = stride;
+    let workgroups = workgroups(pass.params.count.limit.into(), stride)?;
+    planner.dispatch(pass.kernel.local(shape, planner.profile()), workgroups, pass)
 }

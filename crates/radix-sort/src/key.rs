@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use upsweep_kernels::Error;
-
-use crate::kernel::SortParams;
+use upsweep_kernels::{Error, internal, params};
 
 /// The types that can be keys: `u32`, `i32`, `f32`, `u64`, `i64` and `f64`. None of them needs a
 /// device feature. Floats order as their `total_cmp`, so NaNs are ordinary keys.
@@ -37,9 +35,22 @@ keys! {
     f64: true, true;
 }
 
+params! {
+    pub(crate) struct KeyParams {
+        /// Without a source, the keys are sorted in place. Without a target, they are dropped.
+        source_keys: internal::Range,
+        target_keys: internal::Range,
+        /// See `core/key`.
+        flip_low: u32,
+        flip_high: u32,
+        low_bit: u32,
+        bits: u32,
+    }
+}
+
 /// How keys compare.
 #[derive(Clone, Debug)]
-pub(crate) struct Order {
+pub struct Order {
     pub(crate) words: u32,
     pub(crate) signed: bool,
     pub(crate) float: bool,
@@ -48,13 +59,20 @@ pub(crate) struct Order {
 }
 
 impl Order {
-    pub(crate) fn of<K: Key>() -> Self {
+    /// Ascending, by every bit.
+    pub fn of<K: Key>() -> Self {
         let words = size_of::<K>() as u32 / 4;
         Self { words, signed: K::SIGNED, float: K::FLOAT, descending: false, bits: 0..32 * words }
     }
 
+    /// By these bits alone.
+    #[must_use]
+    pub fn bits(self, bits: Range<u32>) -> Self {
+        Self { bits, ..self }
+    }
+
     /// The parameters that describe this order.
-    pub(crate) fn params(&self) -> Result<SortParams, Error> {
+    pub(crate) fn params(&self) -> Result<KeyParams, Error> {
         let (Range { start, end }, width) = (self.bits.clone(), 32 * self.words);
         if start > end || end > width {
             let reason =
@@ -62,12 +80,12 @@ impl Order {
             return Err(Error::InvalidArgument { argument: "bits", reason });
         }
         let flip = if self.descending { u32::MAX } else { 0 };
-        Ok(SortParams {
+        Ok(KeyParams {
             flip_low: flip,
             flip_high: flip ^ (u32::from(self.signed) << 31),
             low_bit: start % width,
             bits: end - start,
-            ..SortParams::default()
+            ..KeyParams::default()
         })
     }
 }

@@ -1,12 +1,48 @@
 //! A table of where each key's run lies.
 
+use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Planner, Range};
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Arguments, Counted, Job, Planner, Range, Variant};
+use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
 
-use crate::job::{Job, Route};
-use crate::kernel::{Kernel, SortParams, THREADS};
-use crate::key::Order;
+use crate::kernel::{THREADS, with_keys};
+use crate::key::{KeyParams, Order};
+
+params! {
+    struct TableParams {
+        count: Counted,
+        ranges: Range,
+        /// The keys that the table has.
+        bound: u32,
+    }
+}
+
+pub(crate) fn variant(key_words: u32) -> Variant {
+    with_keys(radix_sort::KEY_RANGES, "ups_key_ranges", key_words)
+        .params::<TableParams>()
+        .constant("UPS_THREADS", THREADS)
+        .specialize("UPS_KEY_STRIDE", key_words)
+}
+
+/// A table of the ranges of unsigned `keys`.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct KeyRangesJob {
+    pub order: Order,
+    pub count: Counted,
+    pub keys: Range,
+    pub ranges: Range,
+}
+
+impl Job for KeyRangesJob {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let (count, ranges, bound) = (self.count, self.ranges, self.ranges.size() / 8);
+        let arguments =
+            Arguments::from(&KeyParams { source_keys: self.keys, ..self.order.params()? })
+                .with(&TableParams { count, ranges, bound: bound as u32 });
+        planner.dispatch(variant(self.order.words), workgroups(bound + 1, THREADS)?, arguments)
+    }
+}
 
 /// A table of key ranges being described; see [`Sorter::key_ranges`](crate::Sorter::key_ranges).
 ///
@@ -46,7 +82,7 @@ impl<'a> KeyRanges<'a> {
 
     /// Takes the number in these bits as the key, such as the tile above a depth.
     pub fn bits(self, bits: std::ops::Range<u32>) -> Self {
-        Self { order: Order { bits, ..self.order }, ..self }
+        Self { order: self.order.bits(bits), ..self }
     }
 
     plan_methods!('a, context);
@@ -57,24 +93,11 @@ impl<'a> KeyRanges<'a> {
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
         let mut planner = Planner::new(context, "upsweep key ranges");
-        let (kernel, bound) = (Kernel::keys(self.order.words, false), self.ranges.len());
         let count = planner.count(self.count, self.keys.len())?;
-        let source = planner.input(
-            "keys",
-            self.keys,
-            4 * u64::from(kernel.key_words),
-            count.limit.into(),
-        )?;
-        let target = planner.output("ranges", self.ranges, 8, bound)?;
-        let job = Job {
-            kernel,
-            count,
-            keys: Route { source, ..Route::NONE },
-            values: Route { target, ..Route::NONE },
-            offsets: Range::NONE,
-            params: SortParams { segments: bound as u32, ..self.order.params()? },
-        };
-        job.dispatch(&mut planner, kernel.key_ranges(), workgroups(bound + 1, THREADS)?, &[])?;
+        let size = 4 * u64::from(self.order.words);
+        let keys = planner.input("keys", self.keys, size, count.limit.into())?;
+        let ranges = planner.output("ranges", self.ranges, 8, self.ranges.len())?;
+        planner.run(KeyRangesJob { order: self.order.clone(), count, keys, ranges })?;
         Ok(planner)
     }
 }

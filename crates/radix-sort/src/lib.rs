@@ -32,16 +32,17 @@ mod kernel;
 mod key;
 mod key_ranges;
 mod onesweep;
+mod pass;
 mod sort;
 mod sorter;
+mod tuning;
 
 pub use gather::Gather;
-#[doc(hidden)]
-pub use kernel::variants;
 pub use key::Key;
 pub use key_ranges::KeyRanges;
 pub use sort::Sort;
 pub use sorter::Sorter;
+use upsweep_kernels::internal::{Profile, Variant};
 pub use upsweep_kernels::{
     Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
@@ -49,5 +50,21 @@ pub use upsweep_kernels::{
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::job::sort_pairs_u32;
+    pub use crate::gather::GatherJob;
+    pub use crate::job::{Segments, SortJob};
+    pub use crate::key::Order;
+    pub use crate::key_ranges::KeyRangesJob;
+    pub use crate::pass::Route;
+    pub use crate::tuning::SortTuning;
 }
+
+/// The variants that validation sees.
+#[doc(hidden)]
+pub fn variants(profile: &Profile) -> Vec<Variant> {
+    let others = [gather::variant(3), key_ranges::variant(1), key_ranges::variant(2)];
+    kernel::variants(profile).into_iter().chain(others).collect()
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -2,10 +2,11 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::{fold, workgroups};
-use upsweep_kernels::internal::{Planner, Range, Shape};
+use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
-use crate::job::{Job, Route};
-use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, THREADS};
+use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, SortParams, THREADS};
+use crate::pass::{Pass, Route};
+use crate::tuning::SortTuning;
 
 /// Past this, launching the tiles beyond a GPU count can cost more than an indirect dispatch.
 const MOST_IDLE_TILES: u32 = 4096;
@@ -37,18 +38,20 @@ impl Shuttle {
     }
 }
 
-impl Job {
-    /// Sorts at most `slots` segments that have at most `tiles` tiles together.
-    pub(crate) fn onesweep(
-        mut self,
-        planner: &mut Planner<'_>,
-        tile: Shape,
-        slots: u32,
-        tiles: u32,
-    ) -> Result<(), Error> {
-        let (profile, kernel) = (planner.profile(), self.kernel);
-        let digits = self.params.bits.div_ceil(DIGIT_BITS);
-        let routes = [self.keys, self.values];
+/// Sorts at most `slots` segments that have at most `tiles` tiles together.
+pub(crate) struct Onesweep {
+    pub(crate) pass: Pass,
+    pub(crate) tile: Shape,
+    pub(crate) slots: u32,
+    pub(crate) tiles: u32,
+}
+
+impl Job for Onesweep {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self { mut pass, tile, slots, tiles } = self;
+        let (profile, kernel) = (planner.profile(), pass.kernel);
+        let digits = pass.key_params.bits.div_ceil(DIGIT_BITS);
+        let routes = [pass.keys, pass.values];
         let always_moves =
             routes.iter().any(|route| route.target != Range::NONE && route.source != route.target);
         let mut dispatches = digits.max(always_moves.into());
@@ -59,53 +62,45 @@ impl Job {
             return Ok(());
         }
         let is_whole = kernel.layout == Layout::Whole;
-        let histogram_workgroups =
-            if is_whole { tiles.min(profile.tuning.histogram_workgroups) } else { tiles };
-        self.params.always_moves = always_moves.into();
-        (self.params.slots, self.params.tiles) = (slots, tiles);
-        (self.params.dispatches, self.params.histogram_workgroups) =
-            (dispatches, histogram_workgroups);
-
+        let sharers =
+            if is_whole { profile.tuning::<SortTuning>().histogram_workgroups } else { tiles };
         let table_words = if kernel.layout == Layout::Offsets { tiles } else { 0 };
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
-        self.params.max_workgroups = profile.max_workgroups();
         let is_indirect = is_whole
-            && self.count.is_on_gpu()
+            && pass.params.count.is_on_gpu()
             && tiles >= MOST_IDLE_TILES
             && fold(tiles, profile.max_workgroups()).is_ok();
-        let indirect = is_indirect.then(|| planner.indirect());
-        let state = [
-            ("ups_state", planner.scratch(state_words)),
-            ("ups_status", planner.scratch(u64::from(tiles) * u64::from(RADIX))),
-        ];
+        pass.params = SortParams {
+            state: planner.scratch(state_words),
+            status: planner.scratch(u64::from(tiles) * u64::from(RADIX)),
+            slots,
+            tiles,
+            dispatches,
+            always_moves: always_moves.into(),
+            histogram_workgroups: tiles.min(sharers),
+            arguments: if is_indirect { planner.private(3) } else { Range::NONE },
+            max_workgroups: profile.max_workgroups(),
+            ..pass.params
+        };
         let [keys, values] = routes.map(|route| Shuttle::new(planner, route, dispatches));
 
-        let arguments = ("ups_arguments", indirect.map_or(Range::NONE, |indirect| indirect.0));
-        self.dispatch(
-            planner,
-            kernel.clear_state(tile),
-            workgroups(state_words, THREADS)?,
-            &[state[0], arguments],
-        )?;
+        let [clear_state, list_long_segments] = kernel.preparations(tile);
+        planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
         if kernel.layout == Layout::Offsets {
-            let workgroups = workgroups(self.params.segments.into(), THREADS)?;
-            self.dispatch(planner, kernel.list_long_segments(tile), workgroups, &state)?;
+            let workgroups = workgroups(pass.params.segments.into(), THREADS)?;
+            planner.dispatch(list_long_segments, workgroups, pass)?;
         }
-        let reading = Self { keys: Route { target: Range::NONE, ..self.keys }, ..self };
-        reading.dispatch(planner, kernel.histogram(tile, profile), histogram_workgroups, &state)?;
+        pass.keys.target = Range::NONE;
+        planner.dispatch(kernel.histogram(tile, profile), tiles.min(sharers), pass)?;
 
         for dispatch in 0..dispatches {
-            (self.keys, self.values) =
-                (keys.leg(dispatch, dispatches), values.leg(dispatch, dispatches));
-            self.params.dispatch = dispatch;
-            let (variant, (params, bindings)) =
-                (kernel.onesweep(tile, profile), self.arguments(&state));
-            match indirect {
-                Some(indirect) => {
-                    planner.dispatch_indirect(variant, indirect, &params, &bindings)?
-                }
-                None => planner.dispatch(variant, tiles, &params, &bindings)?,
+            [pass.keys, pass.values] = [&keys, &values].map(|it| it.leg(dispatch, dispatches));
+            pass.params.dispatch = dispatch;
+            let variant = kernel.onesweep(tile, profile);
+            match is_indirect {
+                true => planner.dispatch_indirect(variant, pass.params.arguments, pass)?,
+                false => planner.dispatch(variant, tiles, pass)?,
             }
         }
         Ok(())

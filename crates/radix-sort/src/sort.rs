@@ -3,9 +3,9 @@
 use upsweep_kernels::internal::{Planner, Range, length};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
-use crate::job::{Job, Route};
-use crate::kernel::{Kernel, Layout};
+use crate::job::{Segments, SortJob};
 use crate::key::Order;
+use crate::pass::Route;
 
 /// What moves with the keys.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +81,7 @@ impl<'a> Sort<'a> {
     /// # Ok::<(), upsweep_radix_sort::Error>(())
     /// ```
     pub fn bits(self, bits: std::ops::Range<u32>) -> Self {
-        Self { order: Order { bits, ..self.order }, ..self }
+        Self { order: self.order.bits(bits), ..self }
     }
 
     /// Writes the sorted keys, or records, here, and leaves the input keys as they are.
@@ -129,55 +129,43 @@ impl<'a> Sort<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep sort");
-        let mut kernel = Kernel {
-            layout: self.checked_layout()?,
-            ..Kernel::keys(self.order.words, self.order.float)
-        };
-        let mut params = self.order.params()?;
+        self.check_options()?;
         let count = planner.count(self.count, self.keys.len())?;
-        let len = count.limit.into();
-        let route = |(source, target)| Route { source, target };
+        let mut job = SortJob::new(self.order.clone(), count, Route::NONE);
+        let (len, route) = (count.limit.into(), |(source, target)| Route { source, target });
 
         let mut name = "keys";
-        let values = match self.payload {
+        match self.payload {
             Payload::Values { values, words } => {
-                kernel.value_words = words;
-                route(planner.input_and_output(
-                    ("values", values),
-                    ("output_values", self.output_values),
-                    4 * u64::from(words),
-                    len,
-                )?)
+                let (values, output) = (("values", values), ("output_values", self.output_values));
+                let ranges = planner.input_and_output(values, output, 4 * u64::from(words), len)?;
+                (job.values, job.value_words) = (route(ranges), words);
             }
             Payload::Indices(indices) => {
-                kernel.value_words = 1;
-                route((Range::NONE, planner.output("indices", indices, 4, len)?))
+                (job.values.target, job.value_words) =
+                    (planner.output("indices", indices, 4, len)?, 1);
             }
-            Payload::Interleaved { words } => {
-                (name, kernel.key_stride) = ("records", kernel.key_words + words);
-                Route::NONE
-            }
-            Payload::None => Route::NONE,
-        };
-        let size = 4 * u64::from(kernel.key_stride);
-        let keys = route(match (self.payload, self.output) {
+            Payload::Interleaved { words } => (name, job.record_words) = ("records", words),
+            Payload::None => {}
+        }
+        let size = 4 * u64::from(self.order.words + job.record_words);
+        job.keys = route(match (self.payload, self.output) {
             (Payload::Indices(_), None) => {
                 (planner.input(name, self.keys, size, len)?, Range::NONE)
             }
             _ => planner.input_and_output((name, self.keys), ("output", self.output), size, len)?,
         });
-
-        let mut offsets = Range::NONE;
-        if let Some(segments) = self.segments {
-            offsets = planner.input("segments", segments, 4, segments.len().max(1))?;
-            params.segments = segments.len() as u32 - 1;
+        if let Some(offsets) = self.segments {
+            job.segments =
+                Segments::Offsets(planner.input("segments", offsets, 4, offsets.len().max(1))?);
+        } else if let Some(length) = self.rows {
+            job.segments = Segments::Rows(length.min(len) as u32);
         }
-        params.row_length = self.rows.unwrap_or(0).min(len) as u32;
-        Job { kernel, count, keys, values, offsets, params }.lay_out(&mut planner)?;
+        planner.run(job)?;
         Ok(planner)
     }
 
-    fn checked_layout(&self) -> Result<Layout, Error> {
+    fn check_options(&self) -> Result<(), Error> {
         let invalid = |argument, reason: String| Err(Error::InvalidArgument { argument, reason });
         if self.output_values.is_some() && !matches!(self.payload, Payload::Values { .. }) {
             return invalid(
@@ -186,17 +174,15 @@ impl<'a> Sort<'a> {
             );
         }
         let len = self.keys.len();
-        match (self.rows, self.segments) {
-            (None, None) => Ok(Layout::Whole),
-            (None, Some(_)) => Ok(Layout::Offsets),
-            (Some(_), Some(_)) => {
+        match self.rows {
+            Some(_) if self.segments.is_some() => {
                 invalid("rows", "it cannot be combined with `segments`: choose one".into())
             }
-            (Some(length), None) if len.is_multiple_of(length) => Ok(Layout::Rows),
-            (Some(length), None) => invalid(
+            Some(length) if !len.is_multiple_of(length) => invalid(
                 "rows",
                 format!("the input has {len} elements: use a divisor of that, not {length}"),
             ),
+            _ => Ok(()),
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Planner, Range};
+use upsweep_kernels::internal::{Job, Planner, Range};
 
-use crate::kernel::{COLUMNS, Entry, ScanParams};
-use crate::tiles::{Job, Part};
+use crate::kernel::{COLUMNS, Entry, ScanJob, ScanParams};
+use crate::stage::Window;
 
 /// With this many columns a large GPU is full, and cutting the axis would only add a pass.
 const ENOUGH_COLUMNS: u32 = 1 << 17;
@@ -21,66 +21,69 @@ pub(crate) struct Axes {
     pub(crate) inner: u32,
 }
 
-impl Job {
-    pub(crate) fn scan_columns(&self, planner: &mut Planner<'_>, axes: Axes) -> Result<(), Error> {
-        let chunk = self.chunk(planner, axes);
-        let chunks = workgroups(axes.length.into(), chunk)?;
-        let mut partials = Range::NONE;
-        if chunks > 1 {
-            let above = self.over_partials(planner, axes.outer * chunks * axes.inner);
-            partials = above.input;
-            self.dispatch_columns(planner, Entry::ReduceColumns, axes, chunk, partials)?;
-            above.scan_columns(planner, Axes { length: chunks, ..axes })?;
-        }
-        self.dispatch_columns(planner, Entry::ScanColumns, axes, chunk, partials)
-    }
+/// A scan along the middle of these axes.
+pub(crate) struct Columns<'a>(pub(crate) ScanJob<'a>, pub(crate) Axes);
 
-    fn row_size(&self, axes: Axes) -> u64 {
-        4 * u64::from(self.kernel.stored_words()) * u64::from(axes.inner)
+impl Job for Columns<'_> {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self(job, axes) = &self;
+        let chunks = workgroups(axes.length.into(), self.chunk(planner))?;
+        if chunks == 1 {
+            return self.dispatch(planner, Entry::ScanColumns, Range::NONE);
+        }
+        let len = axes.outer * chunks * axes.inner;
+        let seeds = job.seeds(planner, len);
+        self.dispatch(planner, Entry::ReduceColumns, seeds.output)?;
+        planner.run(Columns(job.over_partials(&seeds, len), Axes { length: chunks, ..*axes }))?;
+        self.dispatch(planner, Entry::ScanColumns, seeds.output)
+    }
+}
+
+impl Columns<'_> {
+    fn row_size(&self) -> u64 {
+        4 * u64::from(self.0.words) * u64::from(self.1.inner)
     }
 
     /// The rows that one thread walks. A chunk must fit a binding, and shorten the axis.
-    fn chunk(&self, planner: &Planner<'_>, axes: Axes) -> u32 {
-        let wanted =
-            if axes.outer * axes.inner >= ENOUGH_COLUMNS { LONG_CHUNK } else { SHORT_CHUNK };
-        let room =
-            planner.profile().max_binding().saturating_sub(planner.profile().alignment().into());
-        ((room / self.row_size(axes)).clamp(2, wanted.into()) as u32).min(axes.length)
+    fn chunk(&self, planner: &Planner<'_>) -> u32 {
+        let (Axes { outer, length, inner }, profile) = (self.1, planner.profile());
+        let wanted = if outer * inner >= ENOUGH_COLUMNS { LONG_CHUNK } else { SHORT_CHUNK };
+        let room = profile.max_binding().saturating_sub(profile.alignment().into());
+        ((room / self.row_size()).clamp(2, wanted.into()) as u32).min(length)
     }
 
     /// Runs `entry` on every chunk, one binding's worth at a time.
-    fn dispatch_columns(
+    fn dispatch(
         &self,
         planner: &mut Planner<'_>,
         entry: Entry,
-        axes: Axes,
-        chunk: u32,
         partials: Range,
     ) -> Result<(), Error> {
-        let per_axis = u64::from(workgroups(axes.length.into(), chunk)?);
-        let (inner, row_size) = (u64::from(axes.inner), self.row_size(axes));
+        let (Self(job, Axes { outer, length, inner }), chunk) = (self, self.chunk(planner));
+        let per_axis = u64::from(workgroups((*length).into(), chunk)?);
         let start = |index: u64| {
-            (index / per_axis * u64::from(axes.length) + index % per_axis * u64::from(chunk))
-                * inner
+            let row = index / per_axis * u64::from(*length) + index % per_axis * u64::from(chunk);
+            row * u64::from(*inner)
         };
-        let all = u64::from(axes.outer) * per_axis;
-        let windows = if self.fits(planner) {
-            vec![(0, all)]
-        } else {
-            planner.windows(all, 1, u64::from(chunk) * row_size, 0)?
+        let (all, row_size) = (u64::from(*outer) * per_axis, self.row_size());
+        let windows = match job.fits(planner) {
+            true => vec![(0, all)],
+            false => planner.windows(all, 1, u64::from(chunk) * row_size, 0)?,
         };
         for (first_chunk, chunks) in windows {
             let first = start(first_chunk);
-            let part = Part {
-                first,
-                len: start(first_chunk + chunks) - first,
+            let window = Window { first, len: start(first_chunk + chunks) - first };
+            let params = ScanParams {
                 partials: partials.part(first_chunk * row_size, chunks * row_size),
                 chunks: chunks as u32,
-                workgroups: workgroups(chunks * inner, COLUMNS.threads)?,
+                length: *length,
+                inner: *inner,
+                chunk,
+                ..Default::default()
             };
-            let params =
-                ScanParams { length: axes.length, inner: axes.inner, chunk, ..self.params };
-            Self { params, ..self.clone() }.dispatch(planner, entry, part)?;
+            let groups = workgroups(chunks * u64::from(*inner), COLUMNS.threads)?;
+            let variant = job.variant(entry, planner.profile());
+            planner.dispatch(variant, groups, job.arguments(entry, window, params))?;
         }
         Ok(())
     }

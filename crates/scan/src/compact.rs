@@ -6,9 +6,12 @@ use bytemuck::Pod;
 use upsweep_kernels::internal::{Planner, Range, profile_of, words_of};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
-use crate::kernel::{Io, Kernel};
+use crate::items::Items;
+use crate::kernel::ScanJob;
+use crate::load::{Flags, RunEnds};
 use crate::operator::{Op, Operator};
-use crate::tiles::Job;
+use crate::stage::Stage;
+use crate::store::{Kept, Prefixes, Runs};
 
 /// Plans compactions of `T`, any `Pod` whose size is a multiple of 4 bytes.
 ///
@@ -169,40 +172,32 @@ impl<'a> Compaction<'a> {
         | Source::Runs { values: leading, .. }
         | Source::RunNumbers { values: leading }) = self.source;
         let count = planner.count(self.count, leading.len())?;
-        let (words, len) = (self.words, u64::from(count.limit));
-        let size = 4 * u64::from(words);
-        let room = self.output.len().min(len);
-        let counting = |io| Kernel::new(Operator::number::<u32>(Op::Sum), io);
-        let (kernel, input, extra, output) = match self.source {
-            Source::Select { values, flags } => (
-                counting(Io::Select { words }),
-                planner.input("values", values, size, len)?,
-                planner.input("flags", flags, 4, len)?,
-                planner.output("output", self.output, size, room)?,
-            ),
-            Source::Indices { flags } => (
-                counting(Io::Select { words: 0 }),
-                Range::NONE,
-                planner.input("flags", flags, 4, len)?,
-                planner.output("output", self.output, 4, room)?,
-            ),
-            Source::Runs { values, lengths } => (
-                Kernel::new(Operator::Runs, Io::Runs { words }),
-                planner.input("values", values, size, len)?,
-                planner.output("lengths", lengths, 4, room)?,
-                planner.output("output", self.output, size, room)?,
-            ),
-            Source::RunNumbers { values } => (
-                counting(Io::RunNumbers { words }),
-                planner.input("values", values, size, len)?,
-                Range::NONE,
-                planner.output("output", self.output, 4, len)?,
-            ),
+        let (len, room) = (count.limit.into(), self.output.len().min(count.limit.into()));
+        let (words, input) = match self.source {
+            Source::Indices { .. } => (0, Range::NONE),
+            _ => (self.words, planner.input("values", leading, 4 * u64::from(self.words), len)?),
+        };
+        let size = 4 * u64::from(words.max(1));
+        let counting = Operator::number::<u32>(Op::Sum);
+        let (load, operator, store): (&dyn Stage, _, &dyn Stage) = match self.source {
+            Source::Select { flags, .. } | Source::Indices { flags } => {
+                let flags = planner.input("flags", flags, 4, len)?;
+                let output = planner.output("output", self.output, size, room)?;
+                (&Flags { flags }, counting, &Kept { output, room: room as u32 })
+            }
+            Source::Runs { lengths, .. } => {
+                let lengths = planner.output("lengths", lengths, 4, room)?;
+                let output = planner.output("output", self.output, size, room)?;
+                (&RunEnds, Operator::Runs, &Runs { output, room: room as u32, lengths })
+            }
+            Source::RunNumbers { .. } => {
+                let output = planner.output("output", self.output, 4, len)?;
+                (&RunEnds, counting, &Prefixes::exclusive(output, 1))
+            }
         };
         let total = planner.result("kept", Some(self.kept), 4, 1)?;
-        let mut job = Job { output, extra, total, ..Job::new(kernel, count, input) };
-        job.params.output_len = room as u32;
-        job.scan(&mut planner)?;
+        let job = ScanJob::new(count, input, Items::new(operator, None));
+        planner.run(ScanJob { words, load, store: Some(store), total, ..job })?;
         Ok(planner)
     }
 }

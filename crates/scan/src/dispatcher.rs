@@ -1,23 +1,23 @@
 //! Indirect dispatch arguments from a count.
 
-use upsweep_kernels::internal::shaders::{common, scan};
+use upsweep_kernels::internal::shaders::scan;
 use upsweep_kernels::internal::slicing::{fold, workgroups};
-use upsweep_kernels::internal::{Planner, Variant, length, profile_of};
+use upsweep_kernels::internal::{Counted, Planner, Range, Variant, length, profile_of};
 use upsweep_kernels::{Context, Count, Error, Plan, Slice, params, wgpu};
 
 params! {
     struct ArgumentsParams {
-        count_at: u32,
-        count_limit: u32,
+        count: Counted,
         elements_per_workgroup: u32,
         max_workgroups: u32,
+        /// Whether several rows are all `max_workgroups` long; see `workgroup_index.wgsl`.
         fills_rows: u32,
-        arguments_at: u32,
+        arguments: Range,
     }
 }
 
 pub(crate) fn variant() -> Variant {
-    Variant::new::<ArgumentsParams>("ups_write_arguments").files(&[common::COUNT, scan::ARGUMENTS])
+    Variant::new(scan::ARGUMENTS, "ups_write_arguments").params::<ArgumentsParams>()
 }
 
 /// Turns a count into the arguments of `dispatch_workgroups_indirect`, for the caller's own kernel.
@@ -116,19 +116,13 @@ impl Arguments<'_> {
         })?;
         let arguments = planner.result("arguments", Some(self.arguments), 4, 3)?;
         let params = ArgumentsParams {
-            count_at: count.word.at_or_none(),
-            count_limit: count.limit,
+            count,
             elements_per_workgroup,
             max_workgroups,
             fills_rows: (planner.profile().backend == wgpu::Backend::Dx12).into(),
-            arguments_at: arguments.at(),
+            arguments,
         };
-        planner.dispatch(
-            variant(),
-            1,
-            &params,
-            &[("ups_count_word", count.word), ("ups_arguments", arguments)],
-        )?;
+        planner.dispatch(variant(), 1, &params)?;
         planner.finish(None)
     }
 }

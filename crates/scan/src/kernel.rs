@@ -1,60 +1,38 @@
-//! Describes the scan kernels, for planning and for validation alike.
+//! The kernels of a job, for planning and for validation alike.
 
-use std::sync::Arc;
-
-use upsweep_kernels::internal::shaders::{common, scan};
-use upsweep_kernels::internal::{Profile, Shape, Tuning, UserOperator, Variant};
+use upsweep_kernels::internal::shaders::scan::{self, input, store, total};
+use upsweep_kernels::internal::{Arguments, Counted, Profile, Range, Shape, Variant};
 use upsweep_kernels::{Path, params};
 
-use crate::operator::{Op, Operator, numbers};
+use crate::items::Items;
+use crate::stage::{Stage, Window};
+use crate::tuning::ScanTuning;
 
-/// The widest value, which is as much as the parameters can hold for an initial value.
-pub(crate) const MAX_WORDS: usize = 32;
+/// The shape of the tree in `device/tree.wgsl`.
+pub(crate) const TREE_FAN: u32 = 32;
+pub(crate) const TREE_LEVELS: u32 = 4;
 
 pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
 
 params! {
-    /// Documented in `scan/params.wgsl`.
     pub(crate) struct ScanParams {
-        count_at: u32,
-        count_limit: u32,
+        count: Counted,
+        /// The element at which this dispatch's bindings start.
         first: u32,
-        input_at: u32,
-        output_at: u32,
-        extra_at: u32,
-        partials_at: u32,
-        total_at: u32,
+        input: Range,
+        total: Range,
         total_words: u32,
-        has_initial: u32,
-        output_len: u32,
+        /// An item for each tile or chunk, unless a single one holds everything.
+        partials: Range,
+        /// The tree of a single pass.
+        nodes: Range,
+        /// The tiles, or the chunks of columns, that these bindings cover.
+        chunks: u32,
+        /// For columns: the scanned axis, its stride, and the rows that one thread takes.
         length: u32,
         inner: u32,
         chunk: u32,
-        chunks: u32,
-        initial: [u32; MAX_WORDS],
-        divisor: [u32; 3],
-        zero: u32,
     }
-}
-
-/// How items are made from the input, and what is done with the results.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Io {
-    Values,
-    Heads,
-    Rows,
-    /// The totals of the tiles of a segmented scan.
-    SegmentTotals,
-    /// With no words, it keeps the indices.
-    Select {
-        words: u32,
-    },
-    Runs {
-        words: u32,
-    },
-    RunNumbers {
-        words: u32,
-    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,52 +44,55 @@ pub(crate) enum Entry {
     ScanColumns,
 }
 
-/// What a scan computes, whichever kernels it takes.
-#[derive(Clone, Debug)]
-pub(crate) struct Kernel {
-    pub(crate) operator: Operator,
-    pub(crate) io: Io,
-    pub(crate) inclusive: bool,
-    pub(crate) reverse: bool,
-    pub(crate) in_place: bool,
-    pub(crate) has_initial: bool,
+/// A scan, a compaction or, without a store, a reduction.
+#[derive(Clone)]
+#[allow(missing_docs)]
+pub struct ScanJob<'a> {
+    pub count: Counted,
+    pub input: Range,
+    /// In an element of the input.
+    pub words: u32,
+    pub load: &'a dyn Stage,
+    pub items: Items,
+    pub store: Option<&'a dyn Stage>,
+    /// Whether the store's output is the input.
+    pub in_place: bool,
+    pub reverse: bool,
+    pub total: Range,
 }
 
-impl Kernel {
-    pub(crate) fn new(operator: Operator, io: Io) -> Self {
-        Self { operator, io, inclusive: false, reverse: false, in_place: false, has_initial: false }
-    }
-
-    /// The scan that turns this one's partial totals into seeds.
-    pub(crate) fn of_partials(&self) -> Self {
-        let io = if self.is_segmented() { Io::SegmentTotals } else { Io::Values };
-        Self { io, inclusive: false, in_place: true, ..self.clone() }
+impl ScanJob<'_> {
+    /// The reduction of the elements of `input`, with no total yet.
+    pub fn new(count: Counted, input: Range, items: Items) -> Self {
+        let (words, load, total) = (items.words(), &crate::load::Elements, Range::NONE);
+        Self {
+            count,
+            input,
+            words,
+            load,
+            items,
+            store: None,
+            in_place: false,
+            reverse: false,
+            total,
+        }
     }
 
     pub(crate) fn compacts(&self) -> bool {
-        matches!(self.io, Io::Select { .. } | Io::Runs { .. } | Io::RunNumbers { .. })
+        self.load.compacts() || self.store.is_some_and(Stage::compacts)
     }
 
-    fn is_segmented(&self) -> bool {
-        matches!(self.io, Io::Heads | Io::Rows | Io::SegmentTotals)
-    }
-
-    pub(crate) fn item_words(&self) -> u32 {
-        self.operator.words() + u32::from(self.is_segmented())
-    }
-
-    /// Words in an element of the input.
-    pub(crate) fn stored_words(&self) -> u32 {
-        match self.io {
-            Io::Values | Io::SegmentTotals => self.item_words(),
-            Io::Heads | Io::Rows => self.operator.words(),
-            Io::Select { words } | Io::Runs { words } | Io::RunNumbers { words } => words,
-        }
+    /// A fallback reads another tile's input, which a scan in place may have overwritten. It must
+    /// also give the very bits that the tile's owner gets.
+    pub(crate) fn allows_single_pass(&self, profile: &Profile) -> bool {
+        !self.in_place
+            && self.items.repeat_exactly(profile)
+            && self.shape(profile).threads >= TREE_FAN * TREE_LEVELS
     }
 
     /// Nodes get 32-byte sectors of their own, so that polling one does not slow its neighbour.
     pub(crate) fn node_words(&self) -> u32 {
-        (2 * self.item_words()).next_multiple_of(8)
+        (2 * self.items.words()).next_multiple_of(8)
     }
 
     pub(crate) fn shape(&self, profile: &Profile) -> Shape {
@@ -121,7 +102,8 @@ impl Kernel {
 
     /// The tuned round and number of rounds, shrunk to take about as much memory with wider items.
     fn rounds(&self, profile: &Profile) -> (Shape, u32) {
-        let (Tuning { scan, scan_rounds, .. }, words) = (profile.tuning, self.item_words());
+        let ScanTuning { scan, scan_rounds, scan_wide_rounds } = profile.tuning();
+        let words = self.items.words();
         let mut round = Shape { items: (scan.items / words) | 1, ..scan };
         let bytes = |round: Shape| {
             let scan_items = match profile.path {
@@ -137,123 +119,67 @@ impl Kernel {
                 round.threads /= 2;
             }
         }
-        // A compaction also holds a word of each value in registers.
         let registers = round.items * (words + u32::from(self.compacts()));
-        let most =
-            if words == 1 { scan_rounds } else { scan_rounds.min(profile.tuning.scan_wide_rounds) };
+        let most = if words == 1 { scan_rounds } else { scan_rounds.min(scan_wide_rounds) };
         (round, (scan.items * scan_rounds).div_ceil(registers).min(most))
     }
 
+    /// The store that `entry` uses, and whether that overwrites what it reads.
+    fn store_of(&self, entry: Entry) -> (Option<&dyn Stage>, bool) {
+        match entry {
+            Entry::ReduceTiles | Entry::ReduceColumns => (None, false),
+            _ => (self.store, self.in_place),
+        }
+    }
+
     pub(crate) fn variant(&self, entry: Entry, profile: &Profile) -> Variant {
-        let is_columns = matches!(entry, Entry::ReduceColumns | Entry::ScanColumns);
-        let reduces = matches!(entry, Entry::ReduceTiles | Entry::ReduceColumns);
-        let shape = if is_columns { COLUMNS } else { self.shape(profile) };
-        let tiled = |name| {
+        let (store, in_place) = self.store_of(entry);
+        let tiled = |file, name| {
             let (round, rounds) = self.rounds(profile);
-            Variant::new::<ScanParams>(name)
-                .workgroup_scan(profile, shape.threads)
-                .files(&[scan::TILE])
+            Variant::new(file, name)
+                .subgroups(profile)
+                .shape(self.shape(profile))
                 .constant("UPS_RUN_LENGTH", round.items)
                 .constant("UPS_ROUNDS", rounds)
                 .unchecked(profile)
         };
         let variant = match entry {
-            Entry::ReduceTiles => tiled("ups_reduce_tiles")
-                .files(&[scan::PARTIALS, scan::TWO_PASS])
-                .specialize("UPS_COMMUTES", self.operator.commutes() && !self.is_segmented()),
-            Entry::ScanTiles => tiled("ups_scan_tiles").files(&[scan::PARTIALS, scan::TWO_PASS]),
-            Entry::SinglePass => tiled("ups_scan_single_pass")
-                .files(&[scan::TREE, scan::SINGLE_PASS])
+            Entry::ReduceTiles => tiled(scan::REDUCE_TILES, "ups_reduce_tiles")
+                .choose(if self.items.commute() { total::ANY_ORDER } else { total::IN_ORDER }),
+            Entry::ScanTiles => tiled(scan::SCAN_TILES, "ups_scan_tiles"),
+            Entry::SinglePass => tiled(scan::SINGLE_PASS, "ups_scan_single_pass")
                 .bounded_wait(profile)
                 .constant("UPS_NODE_WORDS", self.node_words()),
             Entry::ReduceColumns | Entry::ScanColumns => {
-                Variant::new::<ScanParams>("ups_scan_columns")
-                    .files(&[scan::PARTIALS, scan::COLUMNS])
-                    .specialize("UPS_REDUCES", reduces)
+                Variant::new(scan::COLUMNS, "ups_scan_columns")
+                    .shape(COLUMNS)
+                    .specialize("UPS_REDUCES", store.is_none())
             }
         };
-        let item = if self.is_segmented() { scan::ITEM_SEGMENTED } else { scan::ITEM_PLAIN };
-        self.add_io(self.operator.add_to(variant))
-            .files(&[scan::PARAMS, common::COUNT, item])
-            .constant("UPS_THREADS", shape.threads)
-            .constant("UPS_ITEMS", shape.items)
-            .constant("UPS_VALUE_WORDS", self.operator.words())
-            .constant("UPS_ITEM_WORDS", self.item_words())
-            .constant("UPS_HAS_FAST_MATH", profile.has_fast_math().into())
-            .specialize("UPS_MAY_HAVE_INITIAL", self.has_initial || !self.is_segmented())
-            .specialize("UPS_REVERSE", self.reverse)
-            .specialize("UPS_INCLUSIVE", self.inclusive && !reduces)
-            .specialize("UPS_IN_PLACE", self.in_place && !reduces)
-    }
-
-    fn add_io(&self, variant: Variant) -> Variant {
-        let elements = |variant: Variant, io| {
-            variant.files(&[scan::ELEMENTS, io]).constant("UPS_STORED_WORDS", self.stored_words())
-        };
-        let keep = |variant: Variant, files| {
-            variant.files(files).specialize("UPS_KEPT_WORDS", self.stored_words())
-        };
-        match self.io {
-            Io::Values | Io::SegmentTotals => elements(variant, scan::IO_ITEMS),
-            Io::Heads | Io::Rows => {
-                elements(variant, scan::IO_SEGMENTS).specialize("UPS_ROWS", self.io == Io::Rows)
-            }
-            Io::Select { .. } => keep(variant, &[scan::KEEP, scan::IO_SELECT][..]),
-            Io::Runs { .. } => keep(variant, &[scan::KEEP, scan::RUN_ENDS, scan::IO_RUNS]),
-            Io::RunNumbers { .. } => keep(variant, &[scan::RUN_ENDS, scan::IO_RUN_NUMBERS]),
+        let variant = variant
+            .choose(if in_place { input::IN_PLACE } else { input::APART })
+            .params::<ScanParams>()
+            .constant("UPS_INPUT_WORDS", self.words)
+            .specialize("UPS_REVERSE", self.reverse);
+        let variant = self.items.describe(self.load.describe(variant), profile);
+        match store {
+            Some(store) => store.describe(variant),
+            None => variant.choose(store::NOTHING),
         }
     }
-}
 
-/// The widest operator allowed, standing in for callers' own.
-const SAMPLE_OPERATOR: &str = "struct Pair { a: mat4x4f, b: array<vec4i, 4> }
-fn identity() -> Pair { return Pair(); }
-fn combine(x: Pair, y: Pair) -> Pair { return Pair(x.a + y.a, y.b); }";
-
-/// A narrow one, with an ending that FXC refuses as it stands, and an array like the kernels' own.
-const BRANCHING_OPERATOR: &str = "fn identity() -> array<u32, 1> { return array<u32, 1>(); }
-fn combine(a: array<u32, 1>, b: array<u32, 1>) -> array<u32, 1> {
-    switch b[0] { case 0u: { return a; } default: { return array(b[0]); } }
-}";
-
-fn sample(wgsl: &str, words: usize) -> Operator {
-    let source = UserOperator::new(wgsl, 4 * words).expect("the sample compiles");
-    Operator::User { source: Arc::new(source), words: words as u32 }
-}
-
-/// Each kernel with each type that it takes. The operators and the switches, which are only
-/// `override`s, take turns instead of multiplying the list by 64.
-pub fn variants(profile: &Profile) -> Vec<Variant> {
-    use Entry::{ReduceColumns, ReduceTiles, ScanColumns, ScanTiles, SinglePass};
-    let user = sample(SAMPLE_OPERATOR, MAX_WORDS);
-    let mut kernels = vec![
-        Kernel::new(Operator::number::<u32>(Op::Sum), Io::Select { words: 0 }),
-        Kernel::new(Operator::number::<u32>(Op::Sum), Io::Select { words: 3 }),
-        Kernel::new(Operator::number::<u32>(Op::Sum), Io::RunNumbers { words: 2 }),
-        Kernel::new(Operator::Runs, Io::Runs { words: 1 }),
-        Kernel::new(Operator::Runs, Io::Values),
-        Kernel::new(sample(BRANCHING_OPERATOR, 1), Io::Values),
-    ];
-    let ios = [Io::Values, Io::Heads, Io::Rows, Io::SegmentTotals];
-    for (io, op) in ios.into_iter().zip([Op::Sum, Op::Product, Op::Min, Op::Max]) {
-        for (turn, operator) in numbers(op).into_iter().chain([user.clone()]).enumerate() {
-            let [inclusive, reverse, in_place] = [1, 2, 4].map(|bit| turn & bit != 0);
-            kernels.push(Kernel {
-                operator,
-                io,
-                inclusive,
-                reverse,
-                in_place,
-                has_initial: !inclusive,
-            });
-        }
+    /// `params` has the fields that concern the kernel rather than the job.
+    pub(crate) fn arguments(&self, entry: Entry, window: Window, params: ScanParams) -> Arguments {
+        let (store, in_place) = self.store_of(entry);
+        let arguments = Arguments::from(&ScanParams {
+            count: self.count,
+            first: window.first as u32,
+            input: if in_place { Range::NONE } else { window.of(self.input, self.words) },
+            total: self.total,
+            total_words: self.total.size() as u32 / 4,
+            ..params
+        });
+        let arguments = self.load.arguments(arguments, window).with(&self.items.params);
+        store.into_iter().fold(arguments, |arguments, store| store.arguments(arguments, window))
     }
-    let mut variants = vec![crate::dispatcher::variant()];
-    for kernel in kernels {
-        let mut entries = vec![ReduceTiles, ScanTiles];
-        entries.extend(kernel.allows_single_pass(profile).then_some(SinglePass));
-        entries.extend([ReduceColumns, ScanColumns].iter().filter(|_| kernel.io == Io::Values));
-        variants.extend(entries.into_iter().map(|entry| kernel.variant(entry, profile)));
-    }
-    variants
 }

@@ -24,21 +24,27 @@
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
+mod catalog;
 mod columns;
 mod compact;
 mod dispatcher;
 pub mod host;
+mod items;
+mod job;
 mod kernel;
+mod load;
 mod operator;
 mod reduce;
 mod scan;
 mod scanner;
-mod tiles;
+mod stage;
+mod store;
+mod tuning;
 
+#[doc(hidden)]
+pub use catalog::variants;
 pub use compact::{Compaction, Compactor};
 pub use dispatcher::{Arguments, Dispatcher};
-#[doc(hidden)]
-pub use kernel::variants;
 pub use operator::{Number, Op};
 pub use reduce::Reduce;
 pub use scan::Scan;
@@ -46,3 +52,19 @@ pub use scanner::Scanner;
 pub use upsweep_kernels::{
     Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
+
+/// For Upsweep's own crates. Nothing here is covered by any promise of stability.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::items::Items;
+    pub use crate::kernel::ScanJob;
+    pub use crate::load::Elements;
+    pub use crate::operator::Operator;
+    pub use crate::stage::{Stage, Window};
+    pub use crate::store::Prefixes;
+    pub use crate::tuning::ScanTuning;
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,9 +1,7 @@
 //! The operators that a scan can use.
 
-use std::sync::Arc;
-
 use bytemuck::Pod;
-use upsweep_kernels::internal::shaders::scan;
+use upsweep_kernels::internal::shaders::scan::{number, value};
 use upsweep_kernels::internal::{UserOperator, Variant};
 
 /// A built-in operator.
@@ -30,17 +28,18 @@ pub trait Number: Pod + sealed::Sealed {}
 
 mod sealed {
     pub trait Sealed {
-        /// `UPS_KIND` in `value_number.wgsl`.
-        const KIND: u32;
+        const SIGNED: bool;
+        const FLOAT: bool;
     }
 }
 
 macro_rules! numbers {
-    ($($ty:ty = $kind:literal),*) => {
+    ($($ty:ty: $signed:literal, $float:literal;)*) => {
         $(
             impl Number for $ty {}
             impl sealed::Sealed for $ty {
-                const KIND: u32 = $kind;
+                const SIGNED: bool = $signed;
+                const FLOAT: bool = $float;
             }
         )*
 
@@ -51,19 +50,27 @@ macro_rules! numbers {
     };
 }
 
-numbers!(u32 = 0, i32 = 1, f32 = 2, u64 = 0, i64 = 1);
+numbers! {
+    u32: false, false;
+    i32: true, false;
+    f32: true, true;
+    u64: false, false;
+    i64: true, false;
+}
 
 /// An operator on values of some words.
 #[derive(Clone, Debug)]
-pub(crate) enum Operator {
-    Number { op: Op, kind: u32, words: u32 },
-    User { source: Arc<UserOperator>, words: u32 },
+#[allow(missing_docs)]
+pub enum Operator {
+    Number { op: Op, signed: bool, float: bool, words: u32 },
+    User { source: UserOperator, words: u32 },
     Runs,
 }
 
 impl Operator {
-    pub(crate) fn number<T: Number>(op: Op) -> Self {
-        Self::Number { op, kind: T::KIND, words: size_of::<T>() as u32 / 4 }
+    /// `op` on `T`.
+    pub fn number<T: Number>(op: Op) -> Self {
+        Self::Number { op, signed: T::SIGNED, float: T::FLOAT, words: size_of::<T>() as u32 / 4 }
     }
 
     pub(crate) fn words(&self) -> u32 {
@@ -73,21 +80,18 @@ impl Operator {
         }
     }
 
-    pub(crate) fn commutes(&self) -> bool {
-        !matches!(self, Self::User { .. })
-    }
-
-    pub(crate) fn add_to(&self, variant: Variant) -> Variant {
-        match self {
-            Self::Number { op, kind, words } => variant
-                .files(&[
-                    scan::VALUE_NUMBER,
-                    if *words == 1 { scan::VALUE_32 } else { scan::VALUE_64 },
-                ])
-                .specialize("UPS_OPERATOR", *op as u32)
-                .specialize("UPS_KIND", *kind),
-            Self::User { source, .. } => variant.operator(source),
-            Self::Runs => variant.files(&[scan::VALUE_RUNS]),
+    pub(crate) fn describe(&self, variant: Variant) -> Variant {
+        match *self {
+            Self::Number { op, signed, float, words } => variant
+                .choose(value::NUMBER)
+                .choose(if words == 1 { number::NARROW } else { number::WIDE })
+                .specialize("UPS_OPERATOR", op as u32)
+                .specialize("UPS_IS_SIGNED", signed)
+                .specialize("UPS_IS_FLOAT", float),
+            Self::User { ref source, .. } => {
+                variant.choose(value::USER).user_code(source.code.clone())
+            }
+            Self::Runs => variant.choose(value::RUNS),
         }
     }
 }

@@ -5,8 +5,8 @@ use upsweep_kernels::internal::Planner;
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::Scanner;
-use crate::kernel::{Io, Kernel};
-use crate::tiles::Job;
+use crate::items::Items;
+use crate::kernel::ScanJob;
 
 /// A reduction being described; see [`Scanner::reduce`].
 ///
@@ -49,11 +49,10 @@ impl<'a, T: Pod> Reduce<'a, T> {
         let count = planner.count(self.count, self.input.len())?;
         let size = size_of::<T>() as u64;
         let input = planner.input("input", self.input, size, count.limit.into())?;
-        let mut job =
-            Job::new(Kernel::new(self.scanner.operator.clone(), Io::Values), count, input);
-        job.total = planner.result("total", Some(self.total), size, 1)?;
-        job.set_initial(self.initial.as_ref().map(bytemuck::bytes_of));
-        job.reduce(&mut planner)?;
+        let total = planner.result("total", Some(self.total), size, 1)?;
+        let initial = self.initial.as_ref().map(bytemuck::bytes_of);
+        let items = Items::new(self.scanner.operator.clone(), initial);
+        planner.run(ScanJob { total, ..ScanJob::new(count, input, items) })?;
         Ok(planner)
     }
 }

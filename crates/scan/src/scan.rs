@@ -5,9 +5,12 @@ use upsweep_kernels::internal::{Planner, length};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::Scanner;
-use crate::columns::Axes;
-use crate::kernel::{Io, Kernel};
-use crate::tiles::Job;
+use crate::columns::{Axes, Columns};
+use crate::items::Items;
+use crate::kernel::ScanJob;
+use crate::load::{Heads, Rows};
+use crate::stage::Stage;
+use crate::store::Prefixes;
 
 /// A scan being described; see [`Scanner::exclusive`] and [`Scanner::inclusive`].
 ///
@@ -139,33 +142,24 @@ impl<'a, T: Pod> Scan<'a, T> {
         let (size, len) = (size_of::<T>() as u64, count.limit.into());
         let (input, output) =
             planner.input_and_output(("input", self.input), ("output", self.output), size, len)?;
-        let io = match axes {
-            Some(Axes { inner: 1, outer: 2.., .. }) => Io::Rows,
-            _ if self.heads.is_some() => Io::Heads,
-            _ => Io::Values,
-        };
-        let operator = self.scanner.operator.clone();
-        let kernel = Kernel {
-            operator,
-            io,
-            inclusive: self.inclusive,
-            reverse: self.reverse,
-            in_place: input == output,
-            has_initial: self.initial.is_some(),
-        };
-        let mut job = Job {
-            output,
-            total: planner.result("total", self.total, size, 1)?,
-            ..Job::new(kernel, count, input)
-        };
-        if let Some(heads) = self.heads {
-            job.extra = planner.input("heads", heads, 4, len)?;
-        }
-        job.set_initial(self.initial.as_ref().map(bytemuck::bytes_of));
-        job.params.divisor = divisibility_test(axes.map_or(1, |axes| axes.length));
+        let total = planner.result("total", self.total, size, 1)?;
+        let heads = self.heads.map(|heads| planner.input("heads", heads, 4, len)).transpose()?;
+        let heads = heads.map(|heads| Heads { heads });
+        let rows = axes.filter(|it| it.inner == 1 && it.outer > 1).map(|it| Rows::new(it.length));
+        let segments =
+            heads.as_ref().map(|it| it as &dyn Stage).or(rows.as_ref().map(|it| it as _));
+
+        let initial = self.initial.as_ref().map(bytemuck::bytes_of);
+        let mut job =
+            ScanJob::new(count, input, Items::new(self.scanner.operator.clone(), initial));
+        let restarts = segments.is_some();
+        let store = Prefixes { output, words: job.words, inclusive: self.inclusive, restarts };
+        (job.load, job.items.is_segmented) = (segments.unwrap_or(job.load), restarts);
+        let (in_place, reverse) = (input == output, self.reverse);
+        let job = ScanJob { store: Some(&store), in_place, reverse, total, ..job };
         match axes {
-            Some(axes) if axes.inner > 1 => job.scan_columns(&mut planner, axes)?,
-            _ => job.scan(&mut planner)?,
+            Some(axes) if axes.inner > 1 => planner.run(Columns(job, axes))?,
+            _ => planner.run(job)?,
         }
         Ok(planner)
     }
@@ -196,13 +190,4 @@ impl<'a, T: Pod> Scan<'a, T> {
         let [outer, length, inner] = shape.map(|size| size as u32);
         Ok((len > 0).then_some(Axes { outer, length, inner }))
     }
-}
-
-/// A multiplier, a rotation to the right and a bound: they take exactly the multiples of `divisor`
-/// to at most the bound (Granlund and Montgomery's test).
-fn divisibility_test(divisor: u32) -> [u32; 3] {
-    let odd = divisor >> divisor.trailing_zeros();
-    // Each of Newton's steps doubles the correct bits of the inverse, from 3.
-    let inverse = (0..4).fold(odd, |x, _| x.wrapping_mul(2u32.wrapping_sub(odd.wrapping_mul(x))));
-    [inverse, divisor.trailing_zeros(), u32::MAX / divisor]
 }

@@ -1,13 +1,12 @@
 //! The entry point for scans and reductions.
 
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{UserOperator, profile_of, words_of};
 use upsweep_kernels::{Context, Error, Slice};
 
-use crate::kernel::MAX_WORDS;
+use crate::items::MAX_WORDS;
 use crate::operator::{Number, Op, Operator};
 use crate::{Reduce, Scan};
 
@@ -73,7 +72,7 @@ impl<T: Pod> Scanner<T> {
                 format!("it has {} bytes: scan at most {} at once", 4 * words, 4 * MAX_WORDS);
             return Err(Error::InvalidArgument { argument: "T", reason });
         }
-        let source = Arc::new(UserOperator::new(wgsl, size_of::<T>())?);
+        let source = UserOperator::new(wgsl, size_of::<T>())?;
         Self::checked(context.into(), Operator::User { source, words })
     }
 

@@ -1,7 +1,5 @@
 //! Lists of kernels: those of one operation at any shape, and all of them.
 
-use std::collections::HashSet;
-
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::Format;
@@ -29,7 +27,7 @@ pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -
     variants
 }
 
-/// Every kernel of this crate that a plan may use on `profile`.
+/// Every kernel that a plan may use on `profile`.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     use Reduction::{Add, Max, Min, Mul, None};
     let mut all = vec![kernels::fill(), kernels::copy_tail()];
@@ -43,7 +41,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         }
         all.push(kernels::mean(format));
     }
-    let mut seen = HashSet::new();
-    all.retain(|variant| seen.insert(variant.describe()));
+    #[cfg(feature = "ordered")]
+    all.extend(upsweep_radix_sort::variants(profile));
     all
 }

@@ -3,7 +3,7 @@
 use upsweep_kernels::internal::Planner;
 
 use crate::catalog;
-use crate::layout::{Indexing, Matrix, Tuples};
+use crate::layout::{Indexing, Matrix, Moves, Tuples};
 use crate::method::Method;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
@@ -70,7 +70,7 @@ impl<'a> Gather<'a> {
         let slices = planner.output("output", self.output, format.bytes(), shapes.slices_len())?;
         let tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
         let matrix = Matrix { format, width: shapes.width, data, slices }.as_bits(&shapes)?;
-        tuples.move_slices(&mut planner, &[(&matrix, Method::Gather)])?;
+        planner.run(Moves(&tuples, &[(matrix, Method::Gather)]))?;
         planner.prepare(catalog::for_any_shape(planner.profile(), format, Method::Gather));
         Ok(planner)
     }

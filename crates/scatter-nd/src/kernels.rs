@@ -1,40 +1,42 @@
 //! The kernels' parameters, and the recipes of those that are the same for every method.
 
-use upsweep_kernels::internal::shaders::{File, common, scatter_nd as wgsl};
-use upsweep_kernels::internal::{Params, Variant};
+use upsweep_kernels::internal::shaders::core::arithmetic;
+use upsweep_kernels::internal::shaders::{File, scatter_nd as wgsl};
+use upsweep_kernels::internal::{Counted, Range, Shape, Variant, shape};
 use upsweep_kernels::params;
 
 use crate::element::{Format, Kind};
 use crate::shapes::MAX_DEPTH;
 
 pub(crate) const THREADS: u32 = 256;
-pub(crate) const RESOLVE_ITEMS: u32 = 4;
+pub(crate) const RESOLVE: Shape = shape(THREADS, 4);
 pub(crate) const BINS: u32 = 64;
 /// The most that fits the default 16 KiB of workgroup memory.
-pub(crate) const BIN_ITEMS: u32 = 14;
+pub(crate) const BINNING: Shape = shape(THREADS, 14);
 
 params! {
     pub(crate) struct ResolveParams {
-        count_at: u32,
-        count_limit: u32,
+        count: Counted,
         depth: u32,
         bounds: [u32; MAX_DEPTH],
+        /// This dispatch's chunk of the tuples.
         first_tuple: u32,
         tuples: u32,
         tuples_per_batch: u32,
         row_count: u32,
-        indices_at: u32,
+        indices: Range,
         index_words: u32,
         index_signed: u32,
         clamps: u32,
-        status_at: u32,
+        status: Range,
+        rows: Range,
+        live: Range,
     }
 }
 
 params! {
     pub(crate) struct TileParams {
-        count_at: u32,
-        count_limit: u32,
+        count: Counted,
         first_tuple: u32,
         first_position: u32,
         row_count: u32,
@@ -44,21 +46,25 @@ params! {
         tiles_across: u32,
         source_first: u32,
         source_len: u32,
-        source_at: u32,
+        source: Range,
         target_first: u32,
         target_len: u32,
-        target_at: u32,
+        target: Range,
         zero: u32,
+        rows: Range,
+        order: Range,
+        folded: Range,
     }
 }
 
 params! {
     pub(crate) struct MeanParams {
         width: u32,
+        /// The first element of the window, counted from the start of its row.
         first_column: u32,
-        counts_at: u32,
+        counts: Range,
         target_len: u32,
-        target_at: u32,
+        target: Range,
         zero: u32,
     }
 }
@@ -67,76 +73,72 @@ params! {
     pub(crate) struct FillParams {
         words: u32,
         pair: [u32; 2],
-        target_at: u32,
+        target: Range,
     }
 }
 
 params! {
     pub(crate) struct CopyTailParams {
         mask: u32,
-        source_at: u32,
-        target_at: u32,
+        source: Range,
+        target: Range,
     }
 }
 
 params! {
     pub(crate) struct BinParams {
-        count_at: u32,
-        count_limit: u32,
+        count: Counted,
         rows_per_bin_log2: u32,
         width: u32,
-        source_at: u32,
+        rows: Range,
+        source: Range,
+        bins: Range,
+        binned_rows: Range,
+        binned_slices: Range,
+        next_counts: Range,
     }
 }
 
 /// A kernel with the arithmetic of `format`.
-pub(crate) fn typed<P: Params>(entry: &'static str, format: Format) -> Variant {
-    let variant = Variant::new::<P>(entry)
-        .files(&[wgsl::ELEMENT, wgsl::U64])
+pub(crate) fn typed(file: File, entry: &'static str, format: Format) -> Variant {
+    let variant = Variant::new(file, entry)
         .constant("UPS_THREADS", THREADS)
         .constant("UPS_BITS", format.bits);
-    let float = |fraction| variant.clone().files(&[wgsl::FLOAT]).constant("UPS_FRACTION", fraction);
-    match (format.kind, format.bits) {
-        (Kind::Float, 16) => float(10),
-        (Kind::Float, 32) => float(23),
-        (Kind::Float, _) => float(52),
-        (kind, _) => {
-            variant.files(&[wgsl::INTEGER]).constant("UPS_SIGNED", (kind == Kind::Signed).into())
-        }
-    }
+    let (arithmetic, name, value) = match (format.kind, format.bits) {
+        (Kind::Float, 16) => (arithmetic::FLOAT, "UPS_FRACTION", 10),
+        (Kind::Float, 32) => (arithmetic::FLOAT, "UPS_FRACTION", 23),
+        (Kind::Float, _) => (arithmetic::FLOAT, "UPS_FRACTION", 52),
+        (kind, _) => (arithmetic::INTEGER, "UPS_SIGNED", (kind == Kind::Signed).into()),
+    };
+    variant.choose(arithmetic).constant(name, value)
 }
 
 /// The target of a kernel in which no two threads write one cell.
 pub(crate) fn owned_target(format: Format) -> File {
-    if format.bits >= 32 { wgsl::TARGET_PLAIN } else { wgsl::TARGET_ATOMIC }
+    if format.bits >= 32 { wgsl::target::PLAIN } else { wgsl::target::ATOMIC }
 }
 
 pub(crate) fn resolve() -> Variant {
-    Variant::new::<ResolveParams>("ups_resolve")
-        .files(&[common::COUNT, wgsl::RESOLVE])
-        .constant("UPS_THREADS", THREADS)
-        .constant("UPS_ITEMS", RESOLVE_ITEMS)
-        .constant("UPS_BOUND_QUADS", MAX_DEPTH as u32 / 4)
+    Variant::new(wgsl::RESOLVE, "ups_resolve").params::<ResolveParams>().shape(RESOLVE)
 }
 
 pub(crate) fn mean(format: Format) -> Variant {
-    typed::<MeanParams>("ups_mean", format).files(&[owned_target(format), wgsl::MEAN])
+    typed(wgsl::MEAN, "ups_mean", format).params::<MeanParams>().choose(owned_target(format))
 }
 
 pub(crate) fn fill() -> Variant {
-    Variant::new::<FillParams>("ups_fill").files(&[wgsl::FILL]).constant("UPS_THREADS", THREADS)
+    Variant::new(wgsl::FILL, "ups_fill").params::<FillParams>().constant("UPS_THREADS", THREADS)
 }
 
 pub(crate) fn copy_tail() -> Variant {
-    Variant::new::<CopyTailParams>("ups_copy_tail").files(&[wgsl::COPY_TAIL])
+    Variant::new(wgsl::COPY_TAIL, "ups_copy_tail").params::<CopyTailParams>()
 }
 
 pub(crate) fn bins() -> [Variant; 2] {
     ["ups_count_bins", "ups_fill_bins"].map(|entry| {
-        Variant::new::<BinParams>(entry)
-            .files(&[common::COUNT, wgsl::BIN])
-            .constant("UPS_THREADS", THREADS)
-            .constant("UPS_ITEMS", BIN_ITEMS)
+        Variant::new(wgsl::BIN, entry)
+            .params::<BinParams>()
+            .shape(BINNING)
             .constant("UPS_BINS", BINS)
     })
 }

@@ -31,6 +31,7 @@ mod scatter;
 mod scatterer;
 mod shapes;
 mod tensor;
+mod tuning;
 
 #[doc(hidden)]
 pub use catalog::variants;
@@ -43,3 +44,13 @@ pub use tensor::{Status, Tensor};
 pub use upsweep_kernels::{
     Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
+
+/// For Upsweep's own crates. Nothing here is covered by any promise of stability.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::tuning::ScatterTuning;
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

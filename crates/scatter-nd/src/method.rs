@@ -1,10 +1,12 @@
 //! The ways to move slices between the two tensors, and the kernel for each.
 
-use upsweep_kernels::internal::shaders::{File, common, scatter_nd as wgsl};
+use upsweep_kernels::internal::shaders::File;
+use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, apply, reduce, target};
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
 use crate::kernels::{THREADS, TileParams, owned_target, typed};
+use crate::tuning::ScatterTuning;
 use crate::{Reduction, wgpu};
 
 /// From this width on, a subgroup's updates go to different cells and fill whole cache lines.
@@ -98,10 +100,10 @@ impl Method {
         let pass = |(variant, tile)| Pass { variant, tile, first_position: 0, positions: tuples };
         let with =
             |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
-        let store = [owned_target(format), wgsl::APPLY_STORE];
+        let store = || spread(format, apply::STORE, owned_target(format));
         match self {
-            Self::Gather => vec![with("UPS_GATHERS", spread(format, &store))],
-            Self::LastWins => vec![with("UPS_LAST_WINS", spread(format, &store))],
+            Self::Gather => vec![with("UPS_GATHERS", store())],
+            Self::LastWins => vec![with("UPS_LAST_WINS", store())],
             Self::Count => {
                 vec![with("UPS_COUNTS", atomic(profile, Reduction::Add, Load { width: 1, ..load }))]
             }
@@ -116,17 +118,17 @@ fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile
     let has_float_atomics = profile.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC);
     let format = without_needless_sign(load.format, reduction);
     let adds_words = format == Format::WORD && reduction == Reduction::Add;
-    let native: Option<&[File]> = match reduction {
+    let native = match reduction {
         _ if format.bits != 32 => None,
-        Reduction::None => Some(&[wgsl::TARGET_ATOMIC, wgsl::APPLY_STORE]),
-        _ if adds_words => Some(&[wgsl::TARGET_ATOMIC, wgsl::APPLY_INTEGER_ADD]),
-        Reduction::Add if has_float_atomics => Some(&[wgsl::APPLY_FLOAT_ADD]),
+        Reduction::None => Some(apply::STORE),
+        _ if adds_words => Some(apply::INTEGER_ADD),
+        Reduction::Add if has_float_atomics => Some(apply::FLOAT_ADD),
         _ => None,
     };
     if let Some(apply) = native.filter(|_| load.width >= WIDE) {
-        return spread(format, apply);
+        return spread(format, apply, target::ATOMIC);
     }
-    let tuning = &profile.tuning.scatter;
+    let tuning: ScatterTuning = profile.tuning();
     let most_steps = match (load.is_binned, native) {
         (true, _) if reduction == Reduction::None => tuning.binned_store_steps,
         (true, _) => tuning.binned_steps,
@@ -136,18 +138,19 @@ fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile
     let steps = (load.tuples * load.width).div_ceil(THREADS * FEWEST_WORKGROUPS);
     // A narrow tile has many tuples, and so many of the duplicates.
     let tile = Tile { max_strip: WIDE, columns: 1, steps: steps.max(4).min(most_steps) };
-    let variant = tiled("ups_combine", format, tile)
-        .files(native.unwrap_or(&[wgsl::TARGET_ATOMIC, wgsl::APPLY_EXCHANGE]))
-        .files(&[reduction_file(reduction), wgsl::COMBINE])
+    let variant = tiled(wgsl::COMBINE, "ups_combine_updates", format, tile)
+        .choose(native.unwrap_or(apply::EXCHANGE))
+        .choose(target::ATOMIC)
+        .choose(reduction_file(reduction))
         // A miss costs far more where it then contends by compare-exchange.
         .constant("UPS_PROBES", if native.is_some() { 1 } else { 4 })
         .specialize("UPS_ADDS_WORDS", adds_words);
     (variant, tile)
 }
 
-fn spread(format: Format, apply: &[File]) -> (Variant, Tile) {
+fn spread(format: Format, apply: File, target: File) -> (Variant, Tile) {
     let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
-    let variant = tiled("ups_spread", format, tile).files(apply).files(&[wgsl::SPREAD]);
+    let variant = tiled(wgsl::SPREAD, "ups_spread", format, tile).choose(apply).choose(target);
     (variant.constant("UPS_ITEMS", tile.steps), tile)
 }
 
@@ -162,8 +165,9 @@ fn walk(format: Format, reduction: Reduction, width: u32, tuples: u32, folds: bo
     let tile = Tile { max_strip: 64, columns, steps: 1 };
     let span = WALK_ROUNDS * batch;
     let pass = |entry, first_position, positions| {
-        let variant = tiled(entry, format, tile)
-            .files(&[owned_target(format), reduction_file(reduction), wgsl::WALK])
+        let variant = tiled(wgsl::WALK, entry, format, tile)
+            .choose(owned_target(format))
+            .choose(reduction_file(reduction))
             .constant("UPS_BATCH", batch)
             .constant("UPS_BLOCK", BLOCK)
             .constant("UPS_SPAN", span)
@@ -185,16 +189,14 @@ fn without_needless_sign(format: Format, reduction: Reduction) -> Format {
 
 fn reduction_file(reduction: Reduction) -> File {
     match reduction {
-        Reduction::None => wgsl::REDUCE_NONE,
-        Reduction::Add | Reduction::Mean => wgsl::REDUCE_ADD,
-        Reduction::Mul => wgsl::REDUCE_MUL,
-        Reduction::Min => wgsl::REDUCE_MIN,
-        Reduction::Max => wgsl::REDUCE_MAX,
+        Reduction::None => reduce::NONE,
+        Reduction::Add | Reduction::Mean => reduce::ADD,
+        Reduction::Mul => reduce::MUL,
+        Reduction::Min => reduce::MIN,
+        Reduction::Max => reduce::MAX,
     }
 }
 
-fn tiled(entry: &'static str, format: Format, tile: Tile) -> Variant {
-    typed::<TileParams>(entry, format)
-        .files(&[common::COUNT, wgsl::TILE])
-        .constant("UPS_COLUMNS", tile.columns)
+fn tiled(file: File, entry: &'static str, format: Format, tile: Tile) -> Variant {
+    typed(file, entry, format).params::<TileParams>().constant("UPS_COLUMNS", tile.columns)
 }

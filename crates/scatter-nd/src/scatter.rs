@@ -4,7 +4,7 @@ use upsweep_kernels::internal::Planner;
 
 use crate::catalog;
 use crate::element::Kind;
-use crate::layout::{Indexing, Matrix, Tuples, copy_elements, lay_out_mean};
+use crate::layout::{Indexing, Matrix, Mean, Moves, Tuples, copy_elements};
 use crate::method::Method;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
@@ -121,9 +121,9 @@ impl<'a> Scatter<'a> {
             matrix = matrix.as_bits(&shapes)?;
         }
         if is_mean {
-            lay_out_mean(&mut planner, &tuples, &matrix, method)?;
+            planner.run(Mean(&tuples, matrix, method))?;
         } else {
-            tuples.move_slices(&mut planner, &[(&matrix, method)])?;
+            planner.run(Moves(&tuples, &[(matrix, method)]))?;
         }
         planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
         Ok(planner)

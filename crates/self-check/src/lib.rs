@@ -57,3 +57,7 @@ pub mod blocking {
         upsweep_kernels::internal::block_on(crate::run(context, queue))
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -50,3 +50,7 @@ pub enum Error {
 fn non_zero(value: impl Into<u64>, name: &'static str) -> Result<u64, Error> {
     Some(value.into()).filter(|&value| value > 0).ok_or(Error::Zero(name))
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,7 +1,5 @@
 //! `cargo xtask ci`.
 
-use std::fs;
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -81,15 +79,11 @@ fn run_step(step: Step) -> Result<()> {
     crate::run(command.split(' ').map(Into::into))
 }
 
-/// The conformance cases are kept beside the checkout, if at all.
+/// The project's own cases, and those with others' values, which are kept beside the checkout if at all.
 fn cases() -> Result<()> {
-    let files = fs::read_dir(root().join("../shared/cases")).into_iter().flatten().flatten();
-    let mut files: Vec<PathBuf> = files.map(|file| file.path()).collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
-    files.sort();
-    if files.is_empty() {
-        println!("There are no case files in ../shared/cases.");
-        return Ok(());
-    }
-    crate::run(["cases".into()].into_iter().chain(files.into_iter().map(Into::into)))
+    let own = ["scan", "scatter-nd", "sort"]
+        .map(|it| root().join(format!("crates/dev/cases/data/{it}.jsonl")));
+    let published = Some(root().join("../shared/cases/scatter-nd-published.jsonl"));
+    let files = own.into_iter().chain(published.filter(|file| file.exists()));
+    crate::run(["cases".into()].into_iter().chain(files.map(Into::into)))
 }

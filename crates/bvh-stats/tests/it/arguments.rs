@@ -1,62 +1,13 @@
-//! The contracts of a plan: counts, shared buffers and wrong arguments.
+//! Wrong arguments.
 
 use upsweep_bvh_stats::{Error, Format, Inspector, Report, Slice, wgpu};
-use upsweep_testkit::{portable, tuned};
-
-use crate::support::*;
-
-#[test]
-fn a_count_on_the_gpu_ends_the_tree() {
-    let (gpu, bytes) = (tuned(), random_tree(9, 1500));
-    let blocks = bytes.len() / 64;
-    let (tree, count) = (gpu.buffer(&bytes), gpu.guarded(&[0u32]));
-    let report = gpu.garbage(Report::SIZE);
-    let inspector = Inspector::new(&gpu.context).unwrap();
-    let inspection = inspector.inspect(Format::qbvh6(), Slice::new(&tree, blocks), report.slice());
-    let plan = inspection.count(count.count()).plan().unwrap();
-    for live in [blocks + 9, 0, 1024, 33, blocks] {
-        count.write(&[live as u32]);
-        gpu.run(&plan);
-        let expected = checked(&bytes[..64 * live.min(blocks)]);
-        assert_eq!(Report::from_bytes(&report.read()), Ok(expected));
-    }
-}
-
-#[test]
-fn two_plans_share_a_pass_their_scratch_and_one_buffer() {
-    let gpu = portable();
-    let trees = [random_tree(10, 300), random_tree(11, 20)];
-    let reports_at = trees[0].len() + trees[1].len();
-    let arena = gpu.buffer(&[&trees[0][..], &trees[1], &[7; 2 * Report::SIZE as usize]].concat());
-    let scratch = gpu.garbage(reports_at as u64 / 6 + 1024);
-    let inspector = Inspector::new(&gpu.context).unwrap();
-    let plans = [0, 1].map(|index| {
-        let tree = Slice::at(&arena, (index * trees[0].len()) as u64, trees[index].len() / 64);
-        let report =
-            Slice::at(&arena, reports_at as u64 + index as u64 * Report::SIZE, Report::SIZE);
-        inspector.inspect(Format::qbvh6(), tree, report).scratch(scratch.slice()).plan().unwrap()
-    });
-    gpu.submit(|encoder| {
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        plans.iter().for_each(|plan| plan.record_in(&mut pass));
-    });
-    let after: Vec<u8> = gpu.read(&arena);
-    assert!(after[..reports_at] == trees.concat());
-    for (tree, report) in trees.iter().zip(after[reports_at..].chunks(Report::SIZE as usize)) {
-        assert_eq!(Report::from_bytes(report), Ok(checked_on(gpu, tree)));
-    }
-}
+use upsweep_testkit::portable;
 
 #[test]
 fn a_wrong_argument_is_an_error_that_names_it() {
     let gpu = portable().with_limits(|limits| limits.max_storage_buffer_binding_size = 1 << 16);
     let (buffer, other) = (gpu.buffer(&[0u8; 1 << 17]), gpu.buffer(&[0u8; 1 << 14]));
-    let uniform = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: 640,
-        usage: wgpu::BufferUsages::UNIFORM,
-        mapped_at_creation: false,
-    });
+    let uniform = gpu.blank(640, wgpu::BufferUsages::UNIFORM);
     let inspector = Inspector::new(&gpu.device).unwrap();
     let (format, tree, report) =
         (Format::qbvh6(), Slice::new(&buffer, 10), Slice::new(&other, Report::SIZE));

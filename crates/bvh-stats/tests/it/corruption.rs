@@ -32,7 +32,7 @@ fn damaged(bytes: &[u8], damage: &[(Index, (u32, u32))]) -> Vec<u32> {
 }
 
 proptest! {
-    #![proptest_config(proptest_config(150))]
+    #![proptest_config(proptest_config!(150))]
 
     #[test]
     fn a_damaged_qbvh6_tree(seed: u64, leaves in 1..200usize, damage in damage()) {

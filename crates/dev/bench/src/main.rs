@@ -1,9 +1,7 @@
 //! Upsweep's benchmark. `docs/benchmarks.md` describes the method.
 
-mod cases;
 mod figure;
 mod gpu;
-mod job;
 mod journal;
 mod measure;
 mod options;
@@ -17,17 +15,21 @@ use std::fs;
 
 use anyhow::{Context as _, Result};
 use clap::Parser;
+use upsweep_registry::{Case, Clock, Size};
 
-use crate::cases::Case;
 use crate::figure::Figure;
-use crate::gpu::Gpu;
+use crate::gpu::Card;
 use crate::journal::Journal;
 use crate::measure::Bench;
 use crate::options::Options;
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let cases = cases::all(options.splat.as_deref())?;
+    let splat = options.splat.as_deref().map(upsweep_registry::splat_case).transpose()?;
+    let mut cases: Vec<_> =
+        upsweep_registry::cases().filter(|it| !it.sizes.is_empty()).chain(splat).collect();
+    // The host's cases let the card go idle, so they go last.
+    cases.sort_by_key(|case| case.clock != Clock::Gpu);
     if options.list {
         list(&cases);
         return Ok(());
@@ -37,7 +39,7 @@ fn main() -> Result<()> {
         return report(&options, baseline, &figure::load(path)?);
     }
     let cases = options.select(cases)?;
-    let gpu = Gpu::open()?;
+    let gpu = Card::open()?;
     if options.first_run {
         return first_run(&options, &gpu, &cases[0]);
     }
@@ -54,7 +56,6 @@ fn main() -> Result<()> {
 
 fn list(cases: &[Case]) {
     for Case { name, sizes, rivals, on_request, .. } in cases {
-        let rivals: Vec<_> = rivals.iter().map(ToString::to_string).collect();
         let note = if *on_request { "only when named" } else { "" };
         println!("{name:32} 2^{sizes:?} {}{note}", rivals.join(", "));
     }
@@ -73,12 +74,12 @@ fn report(options: &Options, mut baseline: Vec<Figure>, figures: &[Figure]) -> R
     Ok(())
 }
 
-fn first_run(options: &Options, gpu: &Gpu, case: &Case) -> Result<()> {
+fn first_run(options: &Options, gpu: &Card, case: &Case) -> Result<()> {
     let mut context = gpu.context(options.implementations[0]);
     if let Some(spec) = options.tunings.first() {
-        context = spec.apply(&context)?;
+        context = spec.apply(&context);
     }
-    let job = (case.job)(1 << options.sizes[0]);
+    let job = (case.job)(Size::whole(options.sizes[0]));
     println!("{}", Bench::new(gpu, &job)?.first_run(&context)?);
     Ok(())
 }

@@ -5,11 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
 use upsweep_kernels::{Context, Error, Plan, Slice, wgpu};
+use upsweep_registry::{Case, Clock, Job, Planned, Setup, checker};
 
-use crate::cases::{Case, Clock};
 use crate::figure::Implementation;
-use crate::gpu::{CopyKernel, Gpu, Heater, Loaded};
-use crate::job::{Job, Planned, Setup, checker};
+use crate::gpu::{Card, CopyKernel, Heater, Loaded};
 
 /// Microseconds that a figure's runs should add up to.
 const BUDGET: f64 = 10_000.0;
@@ -37,13 +36,13 @@ fn elapsed_us(start: Instant) -> f64 {
 
 /// A job that is on the device.
 pub(crate) struct Bench<'a> {
-    gpu: &'a Gpu,
+    gpu: &'a Card,
     job: &'a Job,
     loaded: Loaded<'a>,
 }
 
 impl<'a> Bench<'a> {
-    pub(crate) fn new(gpu: &'a Gpu, job: &'a Job) -> Result<Self> {
+    pub(crate) fn new(gpu: &'a Card, job: &'a Job) -> Result<Self> {
         Ok(Self { gpu, job, loaded: Loaded::new(&gpu.rig, job)? })
     }
 
@@ -52,7 +51,8 @@ impl<'a> Bench<'a> {
     }
 
     fn plan_with(&self, context: &Context, scratch: Option<Slice<'_>>) -> Result<Planned, Error> {
-        (self.job.plan)(&Setup { context, buffers: &self.loaded.buffers, scratch })
+        let words = self.loaded.buffers.iter().map(|it| Slice::new(it, it.size() / 4)).collect();
+        (self.job.plan)(&Setup { context, words, count: None, scratch })
     }
 
     /// The GPU's time for `plan`.

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Parser, value_parser};
+use upsweep_registry::Case;
 use wildmatch::WildMatch;
 
-use crate::cases::Case;
 use crate::figure::Implementation;
 use crate::tuning_spec::TuningSpec;
 
@@ -42,7 +42,7 @@ pub(crate) struct Options {
     /// Also run Upsweep with these changes, such as `scan=256x33,polls=64`; repeatable
     #[arg(long = "tuning", value_name = "SPEC")]
     pub(crate) tunings: Vec<TuningSpec>,
-    /// Sweep the tile shapes and print the best as a row of the tuning table
+    /// Sweep the tile shapes and print the best as the primitives' tunings
     #[arg(long, conflicts_with_all = ["svg", "baseline", "tunings"])]
     pub(crate) tune: bool,
     /// List the cases with their sizes and peers

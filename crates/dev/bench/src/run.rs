@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use clap::ValueEnum;
 use rayon::prelude::*;
 use upsweep_kernels::Context;
+use upsweep_registry::{Case, Clock, Job, Planned, Size};
 
-use crate::cases::{Case, Clock};
 use crate::figure::Implementation;
-use crate::gpu::{Gpu, Heater};
-use crate::job::{Job, Planned};
+use crate::gpu::{Card, Heater};
 use crate::journal::{Entry, Journal};
 use crate::measure::{Bench, cold_start};
 use crate::options::Options;
@@ -42,7 +42,7 @@ struct Variant<'a> {
 
 pub(crate) fn run(
     options: &Options,
-    gpu: &Gpu,
+    gpu: &Card,
     cases: &[Case],
     journal: &mut Journal,
 ) -> Result<()> {
@@ -68,7 +68,7 @@ pub(crate) fn run(
     Ok(())
 }
 
-fn tasks<'a>(options: &Options, gpu: &Gpu, cases: &'a [Case], journal: &Journal) -> Vec<Task<'a>> {
+fn tasks<'a>(options: &Options, gpu: &Card, cases: &'a [Case], journal: &Journal) -> Vec<Task<'a>> {
     let sizes_given = !options.sizes.is_empty();
     let largest = if gpu.is_software() && !sizes_given { SOFTWARE_UP_TO } else { u32::MAX };
     if largest == SOFTWARE_UP_TO {
@@ -82,7 +82,11 @@ fn tasks<'a>(options: &Options, gpu: &Gpu, cases: &'a [Case], journal: &Journal)
                 journal.say(format_args!("Skipped {} 2^{log2_n}: {reason}.", case.name));
                 continue;
             }
-            let everyone = Implementation::OURS.iter().chain(case.rivals).copied();
+            let everyone = Implementation::OURS.into_iter().chain(
+                case.rivals
+                    .iter()
+                    .map(|name| Implementation::from_str(name, false).expect("a known rival")),
+            );
             let implementations = everyone
                 .filter(|&implementation| options.wants(implementation))
                 .filter(|rival| !rival.is_peer() || sizes_given || log2_n <= PEERS_UP_TO)
@@ -93,13 +97,13 @@ fn tasks<'a>(options: &Options, gpu: &Gpu, cases: &'a [Case], journal: &Journal)
     tasks
 }
 
-fn variants<'a>(options: &'a Options, gpu: &Gpu) -> Result<Vec<Variant<'a>>> {
+fn variants<'a>(options: &'a Options, gpu: &Card) -> Result<Vec<Variant<'a>>> {
     let mut variants = Vec::new();
     for implementation in Implementation::OURS.into_iter().filter(|&ours| options.wants(ours)) {
         let context = gpu.context(implementation);
         variants.push(Variant { implementation, tuning: None, context: context.clone() });
         for spec in &options.tunings {
-            let context = spec.apply(&context)?;
+            let context = spec.apply(&context);
             variants.push(Variant { implementation, tuning: Some(&spec.0), context });
         }
     }
@@ -107,7 +111,7 @@ fn variants<'a>(options: &'a Options, gpu: &Gpu) -> Result<Vec<Variant<'a>>> {
 }
 
 struct Runner<'a> {
-    gpu: &'a Gpu,
+    gpu: &'a Card,
     heater: Heater,
     variants: Vec<Variant<'a>>,
     peers: Peers,
@@ -126,7 +130,7 @@ impl Runner<'_> {
         }
         let label = format!("{} 2^{}", task.case.name, task.log2_n);
         self.journal.progress.set_message(label.clone());
-        let job = (task.case.job)(1 << task.log2_n);
+        let job = (task.case.job)(Size::whole(task.log2_n));
         if !local.is_empty()
             && let Some(bench) = self.journal.attempt(&label, || Bench::new(self.gpu, &job))
         {

@@ -4,10 +4,10 @@ use anyhow::Result;
 use rayon::prelude::*;
 use upsweep_kernels::Context;
 use upsweep_kernels::internal::profile_of;
+use upsweep_registry::{Case, Size};
 
-use crate::cases::Case;
 use crate::figure::Implementation;
-use crate::gpu::{Gpu, Heater};
+use crate::gpu::{Card, Heater};
 use crate::journal::{Entry, Journal};
 use crate::measure::Bench;
 use crate::options::Options;
@@ -66,7 +66,7 @@ const MARGIN: f64 = 0.98;
 
 pub(crate) fn tune(
     options: &Options,
-    gpu: &Gpu,
+    gpu: &Card,
     cases: &[Case],
     journal: &mut Journal,
 ) -> Result<()> {
@@ -90,7 +90,7 @@ pub(crate) fn tune(
 }
 
 struct Tuner<'a> {
-    gpu: &'a Gpu,
+    gpu: &'a Card,
     heater: Heater,
     implementation: Implementation,
     best: Context,
@@ -106,12 +106,12 @@ impl Tuner<'_> {
         journal: &mut Journal,
     ) -> Result<Option<String>> {
         let &Sweep { field, threads, items, .. } = sweep;
-        let job = (case.job)(1 << log2_n);
+        let job = (case.job)(Size::whole(log2_n));
         let bench = Bench::new(self.gpu, &job)?;
         let mut candidates = Vec::new();
         for (threads, items) in threads.iter().flat_map(|t| items.iter().map(move |i| (t, i))) {
             let spec = TuningSpec(format!("{field}={threads}x{items}"));
-            candidates.push((spec.apply(&self.best)?, spec));
+            candidates.push((spec.apply(&self.best), spec));
         }
         journal.progress.set_message(format!("compiling the shapes of `{field}`"));
         let tried = candidates.len();
@@ -140,17 +140,13 @@ impl Tuner<'_> {
     }
 }
 
-fn print_row(gpu: &Gpu, best: &Context, notes: &[String]) {
+fn print_row(gpu: &Card, best: &Context, notes: &[String]) {
     let profile = profile_of(best);
-    let limits = &profile.limits;
-    println!("For the table in crates/kernels/src/tuning.rs:\n\n// {}", gpu.describe());
+    println!(
+        "For each primitive's tuning.rs:\n\n// {}, of the class {:?}",
+        gpu.describe(),
+        profile.class
+    );
     notes.iter().for_each(|note| println!("// {note}"));
-    println!("Row {{");
-    println!("    name: {:?},", gpu.info.name);
-    let vendor = profile.vendor.map(|vendor| format!("Some(Vendor::{vendor:?})"));
-    println!("    vendor: {},", vendor.as_deref().unwrap_or("None"));
-    println!("    min_lanes: {},", profile.min_lanes);
-    println!("    threads: {},", limits.max_compute_invocations_per_workgroup);
-    println!("    workgroup_memory: {},", limits.max_compute_workgroup_storage_size);
-    println!("    tuning: {:?},\n}},", profile.tuning);
+    upsweep_registry::knobs().for_each(|knobs| println!("{}", (knobs.show)(best)));
 }

@@ -14,6 +14,7 @@ use std::io::Write;
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
+use upsweep_kernels::internal::tested;
 use upsweep_scan::Path;
 use upsweep_testkit::Gpu;
 
@@ -53,13 +54,13 @@ impl<W: Write> Runner<W> {
     /// # Errors
     /// There is no adapter, or `report` cannot be written.
     pub fn new(mut report: W) -> Result<Self> {
-        let adapter = upsweep_testkit::adapter().context("no GPU adapter")?;
-        let mut gpus = vec![upsweep_testkit::portable().clone()];
-        let best = Gpu::request(Path::Tuned, |_| {});
+        let best = pollster::block_on(Gpu::request(Path::Tuned, |_| {}))?.with(tested);
+        let (name, mut gpus) =
+            (best.device.adapter_info().name, vec![upsweep_testkit::portable().clone()]);
         let has_tuned_path = best.context.path() == Path::Tuned;
         gpus.extend(has_tuned_path.then_some(best));
         let paths = if has_tuned_path { "portable and tuned paths" } else { "portable path only" };
-        writeln!(report, "{}: {paths}", adapter.get_info().name)?;
+        writeln!(report, "{name}: {paths}")?;
         Ok(Self { gpus, report, passed: 0, failed: 0 })
     }
 

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use upsweep_scan::wgpu;
 
-use crate::gpu::Gpu;
+use crate::gpu::{Checked, Gpu};
 use crate::picture::Picture;
 
 const COLOUR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -118,10 +118,10 @@ impl Canvas {
         let buffer = gpu.zeros::<[u8; 4]>(width * height)?;
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * side), ..Default::default() };
-        gpu.submit(|encoder| {
+        gpu.finish(|encoder| {
             let rows = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
             encoder.copy_texture_to_buffer(self.colour.as_image_copy(), rows, self.colour.size());
         })?;
-        Ok(Picture { width, height, pixels: gpu.read(&buffer, width * height)? })
+        Ok(Picture { width, height, pixels: gpu.first(&buffer, width * height)? })
     }
 }

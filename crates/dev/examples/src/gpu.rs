@@ -1,66 +1,34 @@
-//! The plain wgpu that every example needs: a device, buffers, and kernels of its own.
+//! A device, and buffers whose size the user's input decides.
 
-use std::fmt;
-use std::sync::mpsc;
-
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use bytemuck::Pod;
-use upsweep_scan::{Context, requirements, wgpu};
-use wgpu::util::DeviceExt;
+use upsweep_scan::{Path, wgpu};
+pub use upsweep_testkit::{Gpu, Kernel};
 
-/// A device, its queue, and Upsweep's context on it.
-#[derive(Clone)]
-#[allow(missing_docs)]
-pub struct Gpu {
-    pub device: wgpu::Device,
-    pub queue: wgpu::Queue,
-    pub context: Context,
+/// The fastest adapter, with the features and limits that Upsweep can use. It prints which.
+pub fn open() -> Result<Gpu> {
+    let gpu = pollster::block_on(Gpu::request(Path::Tuned, |_| {}))?;
+    let info = gpu.device.adapter_info();
+    println!("adapter {} on {}\npath {}", info.name, info.backend, gpu.context.path());
+    Ok(gpu)
 }
 
-const USAGE: wgpu::BufferUsages = wgpu::BufferUsages::STORAGE
-    .union(wgpu::BufferUsages::COPY_SRC)
-    .union(wgpu::BufferUsages::COPY_DST)
-    .union(wgpu::BufferUsages::INDIRECT);
-
-impl Gpu {
-    /// The fastest adapter, with the features and limits that Upsweep can use.
-    pub fn open() -> Result<Self> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .context("there is no GPU adapter; `cargo xtask` fetches a software one")?;
-        let wanted = requirements(&adapter);
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-                required_features: wanted.features,
-                required_limits: wanted.limits,
-                ..Default::default()
-            }))?;
-        Ok(Self { context: pollster::block_on(Context::probed(&device, &queue)), device, queue })
-    }
-
-    /// A buffer of `len` zeroed elements, for storage, copies and indirect arguments.
-    pub fn zeros<T>(&self, len: usize) -> Result<wgpu::Buffer> {
-        let size = self.bindable_size(len.saturating_mul(size_of::<T>()))?;
-        let descriptor =
-            wgpu::BufferDescriptor { label: None, size, usage: USAGE, mapped_at_creation: false };
-        Ok(self.device.create_buffer(&descriptor))
-    }
-
-    /// A buffer like that of [`zeros`](Self::zeros) that holds `data`.
-    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<wgpu::Buffer> {
-        self.bindable_size(size_of_val(data))?;
-        let contents = bytemuck::cast_slice(data);
-        let descriptor = wgpu::util::BufferInitDescriptor { label: None, contents, usage: USAGE };
-        Ok(self.device.create_buffer_init(&descriptor))
-    }
-
+/// What can fail on a large input or a lost device.
+pub trait Checked {
     /// `size` in whole words, or an error if no binding can be that large.
-    pub fn bindable_size(&self, size: usize) -> Result<u64> {
+    fn bindable_size(&self, size: usize) -> Result<u64>;
+    /// A buffer of `len` zeroed elements.
+    fn zeros<T>(&self, len: usize) -> Result<wgpu::Buffer>;
+    /// A buffer that holds `data`.
+    fn upload<T: Pod>(&self, data: &[T]) -> Result<wgpu::Buffer>;
+    /// Submits what `record` records, and waits for it.
+    fn finish(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()>;
+    /// The first `len` elements of `buffer`, which are whole words.
+    fn first<T: Pod>(&self, buffer: &wgpu::Buffer, len: usize) -> Result<Vec<T>>;
+}
+
+impl Checked for Gpu {
+    fn bindable_size(&self, size: usize) -> Result<u64> {
         let limits = self.device.limits();
         let most = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         ensure!(
@@ -70,100 +38,20 @@ impl Gpu {
         Ok((size as u64).next_multiple_of(4))
     }
 
-    /// Submits what `record` records, and waits for it.
-    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
-        self.device.poll(wgpu::PollType::wait_indefinitely())?;
-        Ok(())
+    fn zeros<T>(&self, len: usize) -> Result<wgpu::Buffer> {
+        Ok(self.blank(self.bindable_size(len.saturating_mul(size_of::<T>()))?, Self::USAGE))
     }
 
-    /// The first `len` elements of `buffer`, which are whole words.
-    pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer, len: usize) -> Result<Vec<T>> {
-        let size = (len * size_of::<T>()) as u64;
-        if size == 0 {
-            return Ok(Vec::new());
-        }
-        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size,
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        let (sender, receiver) = mpsc::channel();
-        self.submit(|encoder| {
-            encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size);
-            encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| {
-                _ = sender.send(result);
-            });
-        })?;
-        receiver.recv()??;
-        Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..)?))
+    fn upload<T: Pod>(&self, data: &[T]) -> Result<wgpu::Buffer> {
+        self.bindable_size(size_of_val(data)).map(|_| self.buffer(data))
     }
 
-    /// Compiles `entry` of `wgsl`, and gives each binding of group 0 that it uses a whole buffer.
-    pub fn kernel(&self, wgsl: &str, entry: &str, buffers: &[(u32, &wgpu::Buffer)]) -> Kernel {
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: None,
-            module: &self.module(wgsl),
-            entry_point: Some(entry),
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        Kernel {
-            bind_group: self.bind_group(&pipeline.get_bind_group_layout(0), buffers),
-            pipeline,
-        }
+    fn finish(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        self.submit(record);
+        Ok(self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop)?)
     }
 
-    pub(crate) fn module(&self, wgsl: &str) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
-    }
-
-    pub(crate) fn bind_group(
-        &self,
-        layout: &wgpu::BindGroupLayout,
-        buffers: &[(u32, &wgpu::Buffer)],
-    ) -> wgpu::BindGroup {
-        let entries = buffers.iter().map(|&(binding, buffer)| wgpu::BindGroupEntry {
-            binding,
-            resource: buffer.as_entire_binding(),
-        });
-        let entries = &entries.collect::<Vec<_>>();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
-    }
-}
-
-/// The lines `adapter NAME` and `path PATH`.
-impl fmt::Display for Gpu {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let info = self.device.adapter_info();
-        write!(formatter, "adapter {} on {}\npath {}", info.name, info.backend, self.context.path())
-    }
-}
-
-/// A compute shader of an example's own, with its buffers.
-pub struct Kernel {
-    pipeline: wgpu::ComputePipeline,
-    bind_group: wgpu::BindGroup,
-}
-
-impl Kernel {
-    /// The workgroup size that [`record_in`](Self::record_in) assumes.
-    pub const THREADS: usize = 256;
-
-    /// Sets the pipeline and the bind group, for a dispatch of the caller's.
-    pub fn bind(&self, pass: &mut wgpu::ComputePass<'_>) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
-    }
-
-    /// Runs at least `threads` threads, in one row of at most 65,535 workgroups.
-    pub fn record_in(&self, pass: &mut wgpu::ComputePass<'_>, threads: usize) {
-        self.bind(pass);
-        pass.dispatch_workgroups(threads.div_ceil(Self::THREADS) as u32, 1, 1);
+    fn first<T: Pod>(&self, buffer: &wgpu::Buffer, len: usize) -> Result<Vec<T>> {
+        pollster::block_on(self.download(buffer, (len * size_of::<T>()) as u64))
     }
 }

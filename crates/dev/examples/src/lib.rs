@@ -7,6 +7,7 @@ pub mod canvas;
 pub mod demo;
 pub mod gpu;
 pub mod isosurface;
+pub mod medians;
 pub mod neighbours;
 pub mod obj;
 pub mod picture;

@@ -11,6 +11,7 @@ use cap::Cap;
 use upsweep_integration::wgpu;
 use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Op, Path, Scanner, Slice};
+use upsweep_testkit::Gpu;
 
 #[global_allocator]
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
@@ -20,7 +21,7 @@ static ALONE: Mutex<()> = Mutex::new(());
 #[test]
 fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result<()> {
     let _alone = ALONE.lock();
-    let gpu = calls::open(Path::Tuned, |_| {});
+    let gpu = Gpu::open(Path::Tuned, |_| {});
     let buffer = gpu.buffer(&vec![0u32; 30_000]);
     let rounds = |count: usize| {
         for round in 0..count {
@@ -55,8 +56,7 @@ fn a_failed_allocation_is_an_error() -> anyhow::Result<()> {
     let _alone = ALONE.lock();
     let mut data = calls::countdown(30 << 20);
     for call in calls::CALLS {
-        let gpu =
-            calls::open(Path::Portable, |it| it.memory_hints = wgpu::MemoryHints::MemoryUsage);
+        let gpu = Gpu::open(Path::Portable, |it| it.memory_hints = wgpu::MemoryHints::MemoryUsage);
         let status = std::fs::read_to_string("/proc/self/status")?;
         let size = status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB"));
         let size: u64 = size.unwrap_or_default().trim().parse()?;

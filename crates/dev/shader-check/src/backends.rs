@@ -5,8 +5,8 @@ use std::error::Error as StdError;
 use naga::back::msl;
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, Scalar, ShaderStage, Span, TypeInner};
-use upsweep_kernels::internal::{Composed, Profile};
+use naga::{Module, Scalar, ShaderStage, Span, TypeInner};
+use upsweep_kernels::internal::{Composed, Profile, workgroup_memory};
 use upsweep_kernels::{Error, wgpu};
 
 use crate::catalog::Shader;
@@ -27,7 +27,6 @@ pub(crate) struct Lowered {
 /// Validates `shader`, holds it against its profile's features and limits, and writes it as SPIR-V,
 /// MSL and HLSL.
 pub(crate) fn check(shader: &Shader) -> Result<(), Error> {
-    // Also compares the parameter struct with Rust's.
     let bindings = shader.variant.bindings()?;
     let storage = bindings.iter().filter(|it| it.ty != wgpu::BufferBindingType::Uniform).count();
     with_lowered(shader, |lowered| {
@@ -84,11 +83,7 @@ fn check_limits(
     limits: &wgpu::Limits,
     storage_bindings: u32,
 ) -> Result<(), Fault> {
-    let shared = module.global_variables.iter().filter(|&(handle, global)| {
-        global.space == AddressSpace::WorkGroup && !info.get_entry_point(0)[handle].is_empty()
-    });
-    let sizes = shared.map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx()));
-    let memory = sizes.map(|size| size.next_multiple_of(16)).sum();
+    let memory = workgroup_memory(module, info, 0);
     let [x, y, z] = module.entry_points[0].workgroup_size;
     let needs = [
         ("bytes of workgroup memory", memory, limits.max_compute_workgroup_storage_size),
@@ -128,31 +123,36 @@ mod tests {
 
     use super::*;
 
-    const SOURCE: &str = "override UPS_WORDS: u32;
+    const SOURCE: &str = "#import step/*
+override UPS_WORDS: u32;
 var<workgroup> ups_tile: array<u32, UPS_WORDS>;
 @compute @workgroup_size(UPS_THREADS)
 fn ups_main() { ups_tile[0] = ups_step(); }";
 
+    fn file(path: &'static str, source: &'static str) -> shaders::File {
+        let mut file = shaders::core::WORDS;
+        (file.path, file.source) = (path, source);
+        file
+    }
+
+    fn judge(variant: Variant) -> Result<(), String> {
+        check(&Shader { profile: Profile::all().remove(0), variant }).map_err(|it| it.to_string())
+    }
+
     fn verdict(step: &'static str, threads: u32, words: u32) -> Result<(), String> {
-        let files = [("main.wgsl", SOURCE), ("step.wgsl", step)].map(|(path, source)| {
-            let mut file = shaders::common::COUNT;
-            (file.path, file.source) = (path, source);
-            file
-        });
-        let variant = Variant::new::<()>("ups_main").files(&files);
-        let variant = variant.constant("UPS_THREADS", threads).specialize("UPS_WORDS", words);
-        let shader = Shader { profile: Profile::all().remove(0), variant };
-        check(&shader).map_err(|error| error.to_string())
+        let variant =
+            Variant::new(file("main.wgsl", SOURCE), "ups_main").choose(file("step/a.wgsl", step));
+        judge(variant.constant("UPS_THREADS", threads).specialize("UPS_WORDS", words))
     }
 
     #[test]
     fn a_portable_shader_keeps_the_default_limits() {
         let step = "fn ups_step() -> u32 { return 1u; }";
         assert_eq!(verdict(step, 256, 4096), Ok(()));
-        assert_eq!(verdict(step, 257, 4096).unwrap_err(), "main.wgsl:4: 257 threads, past 256");
+        assert_eq!(verdict(step, 257, 4096).unwrap_err(), "main.wgsl:5: 257 threads, past 256");
         assert_eq!(
             verdict(step, 256, 4097).unwrap_err(),
-            "main.wgsl:4: 16400 bytes of workgroup memory, past 16384"
+            "main.wgsl:5: 16400 bytes of workgroup memory, past 16384"
         );
     }
 
@@ -163,23 +163,21 @@ fn ups_main() { ups_tile[0] = ups_step(); }";
             fn ups_step() -> u32 { return ups_three.x; }";
         for (step, platform) in [(ends_in_switch, "FXC"), (binds_vec3, "Metal")] {
             let error = verdict(step, 64, 1).unwrap_err();
-            assert!(error.starts_with("step.wgsl:2: ") && error.contains(platform), "{error}");
+            assert!(error.starts_with("step/a.wgsl:2: ") && error.contains(platform), "{error}");
         }
-        let error = verdict_of("@builtin(num_workgroups) grid: vec3u").unwrap_err();
-        assert!(error.contains("DX12"), "{error}");
-    }
-
-    fn verdict_of(arguments: &str) -> Result<(), String> {
-        let mut file = shaders::common::COUNT;
-        file.source = format!("@compute @workgroup_size(1) fn ups_main({arguments}) {{}}").leak();
-        let variant = Variant::new::<()>("ups_main").files(&[file]);
-        check(&Shader { profile: Profile::all().remove(0), variant }).map_err(|it| it.to_string())
+        let source =
+            "@compute @workgroup_size(1) fn ups_main(@builtin(num_workgroups) grid: vec3u) {}";
+        assert!(
+            judge(Variant::new(file("main.wgsl", source), "ups_main"))
+                .unwrap_err()
+                .contains("DX12")
+        );
     }
 
     #[test]
     fn a_portable_shader_has_no_subgroups() {
         let error =
             verdict("fn ups_step() -> u32 {\nreturn subgroupAdd(1u);\n}", 64, 1).unwrap_err();
-        assert!(error.starts_with("step.wgsl:2: ") && error.contains("SUBGROUP"), "{error}");
+        assert!(error.starts_with("step/a.wgsl:2: ") && error.contains("SUBGROUP"), "{error}");
     }
 }

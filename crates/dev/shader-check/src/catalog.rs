@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use upsweep_kernels::internal::{Profile, Variant, Vendor, shared_variants};
+use upsweep_kernels::internal::{Profile, Variant, Vendor};
 use upsweep_kernels::wgpu;
 
 /// A variant, and a device that takes it.
@@ -12,21 +12,7 @@ pub(crate) struct Shader {
     pub(crate) variant: Variant,
 }
 
-fn variants(profile: &Profile) -> Vec<Variant> {
-    let primitives = [
-        upsweep_scan::variants,
-        upsweep_radix_sort::variants,
-        upsweep_scatter_nd::variants,
-        upsweep_bvh_stats::variants,
-    ];
-    primitives
-        .iter()
-        .flat_map(|variants| variants(profile))
-        .chain(shared_variants(profile))
-        .collect()
-}
-
-/// The shaders of every row of the tuning table.
+/// The shaders of every class of device.
 pub(crate) fn native() -> Vec<Shader> {
     of(Profile::all())
 }
@@ -53,7 +39,8 @@ pub(crate) fn of(profiles: impl IntoIterator<Item = Profile>) -> Vec<Shader> {
     let mut seen = HashSet::new();
     let mut shaders = Vec::new();
     for profile in profiles {
-        let new = variants(&profile).into_iter().filter(|variant| seen.insert(variant.clone()));
+        let new =
+            upsweep_registry::variants(&profile).filter(|variant| seen.insert(variant.clone()));
         shaders.extend(new.map(|variant| Shader { profile: profile.clone(), variant }));
     }
     shaders
@@ -71,30 +58,29 @@ impl Shader {
     /// Whether it is a tile kernel of a whole `u32` sum, or of a whole sort of 32-bit keys or pairs.
     pub(crate) fn is_main(&self) -> bool {
         let is = |name, wanted| self.variant.value(name) == Some(wanted);
-        let has = |path| self.variant.paths().any(|it| it == path);
-        let sums = has("scan/tile.wgsl") && has("scan/io_items.wgsl") && is("UPS_OPERATOR", 0);
-        let sorts = is("UPS_KEY_STRIDE", 1) && self.variant.value("UPS_VALUE_WORDS") <= Some(1);
+        let has = |path| self.variant.describe().contains(path);
+        let sums = has("load/elements") && has("store/prefixes") || has("total/any_order");
+        let sums =
+            sums && is("UPS_OPERATOR", 0) && is("UPS_IS_SIGNED", 0) && is("UPS_ITEM_WORDS", 1);
+        let sorts = is("UPS_KEY_STRIDE", 1) && self.variant.value("UPS_PAYLOAD_WORDS") <= Some(1);
         let is_whole = is("UPS_LAYOUT", 0) || has("radix_sort/local.wgsl");
-        self.profile.stall_every.is_none()
-            && (sums && is("UPS_KIND", 0) && is("UPS_ITEM_WORDS", 1)
-                || sorts && is_whole && self.variant.value("UPS_ITEMS").is_some())
+        self.profile.stall_every.is_none() && (sums && !has("columns") || sorts && is_whole)
     }
 
-    /// Its row, entry point and shape, and what a sort moves.
+    /// Its class, entry point and shape, and what a sort moves.
     pub(crate) fn summary(&self) -> String {
         let value = |name| self.variant.value(name).unwrap_or(1);
-        let moves =
-            match (self.variant.value("UPS_KEY_STRIDE"), self.variant.value("UPS_VALUE_WORDS")) {
-                (Some(_), Some(0)) => ", keys",
-                (Some(_), Some(_)) => ", pairs",
-                _ => "",
-            };
+        let moves = match self.variant.value("UPS_PAYLOAD_WORDS") {
+            Some(0) => ", keys",
+            Some(_) => ", pairs",
+            None => "",
+        };
         let (threads, items) = (value("UPS_THREADS"), value("UPS_ITEMS"));
-        format!("{}: `{}` {threads}x{items}{moves}", self.profile.name, self.variant.entry())
+        format!("{:?}: `{}` {threads}x{items}{moves}", self.profile.class, self.variant.entry())
     }
 
     /// The second line of a fault's message.
     pub(crate) fn describe(&self) -> String {
-        format!("in {} for the profile \"{}\"", self.variant.describe(), self.profile.name)
+        format!("in {} for the class {:?}", self.variant.describe(), self.profile.class)
     }
 }

@@ -103,13 +103,11 @@ fn command(host: Option<&Path>, compiler: Compiler, entry: &str) -> Command {
     command
 }
 
-/// Enough of `shaders` that each entry point is there, and each file, and a caller's operator.
+/// Enough of `shaders` that each entry point is there, and each file.
 fn sample(shaders: &[Shader]) -> Vec<Shader> {
     let mut seen = HashSet::new();
     let mut has_news = |shader: &&Shader| {
-        let variant = &shader.variant;
-        let operator = variant.has_operator().then_some("operator");
-        let parts = variant.paths().chain([variant.entry()]).chain(operator);
+        let parts = shader.variant.paths().into_iter().chain([shader.variant.entry()]);
         parts.filter(|&part| seen.insert(part)).count() > 0
     };
     shaders.iter().filter(&mut has_news).cloned().collect()

@@ -1,10 +1,10 @@
-//! Devices for tests.
+//! A device, and the way to and from its buffers. Nothing here blocks, so it runs in a browser too.
 
 use std::fmt;
-use std::sync::LazyLock;
 
+use anyhow::{Context as _, Result, anyhow};
 use bytemuck::Pod;
-use upsweep_kernels::internal::{self, Profile, Stalls, StandIn, Tuning};
+use upsweep_kernels::internal::{self, Class, Profile, Stalls, StandIn, Tuning};
 use upsweep_kernels::wgpu::util::DeviceExt;
 use upsweep_kernels::{Context, Path, Plan, requirements, wgpu};
 
@@ -17,53 +17,25 @@ pub struct Gpu {
     pub context: Context,
 }
 
-static INSTANCE: LazyLock<wgpu::Instance> = LazyLock::new(|| {
-    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
-});
-
-/// The adapter that the tests run on.
-pub fn adapter() -> Option<wgpu::Adapter> {
-    let options = wgpu::RequestAdapterOptions {
-        power_preference: wgpu::PowerPreference::HighPerformance,
-        ..Default::default()
-    };
-    pollster::block_on(INSTANCE.request_adapter(&options)).ok()
-}
-
-/// A shared device with default limits and no features.
-pub fn portable() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(Path::Portable, |_| {}));
-    &GPU
-}
-
-/// A shared device with all that [`requirements`] asks for.
-pub fn tuned() -> &'static Gpu {
-    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open(Path::Tuned, |_| {}));
-    &GPU
-}
-
-/// [`portable`] and [`tuned`].
-pub fn both_paths() -> [&'static Gpu; 2] {
-    [portable(), tuned()]
-}
-
 impl Gpu {
-    /// A new device on `path`, after `adjust` has changed its descriptor. Limits lowered this way
-    /// are enforced by wgpu.
-    pub fn open(path: Path, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Self {
-        let gpu = Self::request(path, adjust);
-        assert_eq!(
-            gpu.context.path(),
-            path,
-            "{:?} cannot take this path",
-            gpu.device.adapter_info()
-        );
-        gpu
-    }
+    /// For storage, copies and indirect arguments.
+    pub const USAGE: wgpu::BufferUsages = wgpu::BufferUsages::STORAGE
+        .union(wgpu::BufferUsages::COPY_SRC)
+        .union(wgpu::BufferUsages::COPY_DST)
+        .union(wgpu::BufferUsages::INDIRECT);
 
-    /// Like [`open`](Self::open), but on the portable path where the adapter cannot take `path`.
-    pub fn request(path: Path, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Self {
-        let adapter = adapter().expect("no GPU adapter; `cargo xtask test` fetches a software one");
+    /// A device of the fastest adapter, in an instance of its own. It has default limits or, for
+    /// `Path::Tuned`, the best that there are; `adjust` may then change its descriptor.
+    pub async fn request(
+        path: Path,
+        adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>),
+    ) -> Result<Self> {
+        let instance = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        let adapter = wgpu::Instance::new(instance).request_adapter(&options).await;
+        let adapter =
+            adapter.context("there is no GPU adapter; `cargo xtask` fetches a software one")?;
         let mut descriptor = wgpu::DeviceDescriptor::default();
         if path == Path::Tuned {
             let wanted = requirements(&adapter);
@@ -71,49 +43,47 @@ impl Gpu {
                 (wanted.features, wanted.limits);
         }
         adjust(&mut descriptor);
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).expect("a device");
+        let (device, queue) = adapter.request_device(&descriptor).await?;
         // The probe's own results do not fit the tiny bindings of some tests.
         let context = match device.limits().max_storage_buffer_binding_size {
             ..0x4000 => Context::new(&device),
-            _ => pollster::block_on(Context::probed(&device, &queue)),
+            _ => Context::probed(&device, &queue).await,
         };
-        Self { context: internal::strict(&context), device, queue }
+        Ok(Self { device, queue, context })
     }
 
-    /// A new device on the same path, with changed limits.
-    pub fn with_limits(&self, adjust: impl FnOnce(&mut wgpu::Limits)) -> Self {
-        Self::open(self.context.path(), |descriptor| adjust(&mut descriptor.required_limits))
+    /// The same device with another context.
+    pub fn with(&self, change: impl FnOnce(&Context) -> Context) -> Self {
+        Self { context: change(&self.context), ..self.clone() }
     }
 
     /// The same device with other tile shapes.
-    pub fn with_tuning(&self, adjust: impl FnOnce(&mut Tuning)) -> Self {
-        let mut tuning = self.profile().tuning;
-        adjust(&mut tuning);
-        Self { context: internal::with_tuning(&self.context, tuning), ..self.clone() }
+    pub fn with_tuning<T: Tuning>(&self, adjust: impl FnOnce(&mut T)) -> Self {
+        self.with(|context| internal::with_tuning(context, adjust))
+    }
+
+    /// The same device with the kernels of `class`, and perhaps subgroups in software.
+    pub fn with_class(&self, class: Class, stand_in: Option<StandIn>) -> Self {
+        self.with(|context| internal::with_class(context, class, stand_in))
     }
 
     /// The same device with every `every`-th tile late, and a buffer that counts the fallbacks.
     pub fn with_stalls(&self, every: u32) -> (Self, wgpu::Buffer) {
         let counter = self.buffer(&[0u32]);
-        let context =
-            internal::with_stalls(&self.context, Stalls { every, counter: counter.clone() });
-        (Self { context, ..self.clone() }, counter)
+        let stalls = Stalls { every, counter: counter.clone() };
+        (self.with(|context| internal::with_stalls(context, stalls)), counter)
     }
 
-    /// The same device with subgroups that answer with noise, as a row of the tuning table with one
-    /// size and ranks by atomics, and as one with several sizes and ranks by ballots.
+    /// The same device with subgroups that answer with noise, as a class with one size and ranks by
+    /// atomics, and as one with several sizes and ranks by ballots.
     pub fn with_broken_subgroups(&self) -> [Self; 2] {
-        ["nvidia, 32 KiB", "intel"].map(|name| {
-            let row = Profile::all().into_iter().find(|row| row.name == name).expect("a row");
-            let stand_in = StandIn { lanes: row.min_lanes, is_broken: true };
-            Self { context: internal::with_stand_in(&self.context, &row, stand_in), ..self.clone() }
-        })
+        [(Class::Nvidia32KiB, 32), (Class::Intel, 8)]
+            .map(|(class, lanes)| self.with_class(class, Some(StandIn { lanes, is_broken: true })))
     }
 
     /// The same device, planning as it would on `backend`.
     pub fn with_backend(&self, backend: wgpu::Backend) -> Self {
-        Self { context: internal::with_backend(&self.context, backend), ..self.clone() }
+        self.with(|context| internal::with_backend(context, backend))
     }
 
     /// What shapes the kernels here.
@@ -121,15 +91,23 @@ impl Gpu {
         internal::profile_of(&self.context)
     }
 
-    /// A buffer for storage, copies and indirect arguments that holds `data`.
+    /// A buffer that holds `data`.
     pub fn buffer<T: Pod>(&self, data: &[T]) -> wgpu::Buffer {
+        let (contents, usage) = (bytemuck::cast_slice(data), Self::USAGE);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
-            contents: bytemuck::cast_slice(data),
-            usage: wgpu::BufferUsages::STORAGE
-                | wgpu::BufferUsages::COPY_SRC
-                | wgpu::BufferUsages::COPY_DST
-                | wgpu::BufferUsages::INDIRECT,
+            contents,
+            usage,
+        })
+    }
+
+    /// A buffer of `size` zero bytes.
+    pub fn blank(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage,
+            mapped_at_creation: false,
         })
     }
 
@@ -145,26 +123,29 @@ impl Gpu {
         self.submit(|encoder| plan.record(encoder));
     }
 
-    /// The whole of `buffer`, once all submitted work is done.
-    pub fn read<T: Pod>(&self, buffer: &wgpu::Buffer) -> Vec<T> {
-        if buffer.size() == 0 {
-            return Vec::new();
+    /// Submits `plans` in one compute pass.
+    pub fn run_all(&self, plans: &[&Plan]) {
+        self.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            plans.iter().for_each(|plan| plan.record_in(&mut pass));
+        });
+    }
+
+    /// The first `size` bytes of `buffer`, once all submitted work is done.
+    pub async fn download<T: Pod>(&self, buffer: &wgpu::Buffer, size: u64) -> Result<Vec<T>> {
+        if size == 0 {
+            return Ok(Vec::new());
         }
-        let staging = self.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: buffer.size(),
-            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        self.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, buffer.size()));
+        let staging = self.blank(size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+        self.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size));
         // Another thread's poll may be the one that runs the callback.
-        let (sender, receiver) = std::sync::mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |result| {
-            sender.send(result).expect("a reader")
-        });
-        self.device.poll(wgpu::PollType::wait_indefinitely()).expect("a live device");
-        receiver.recv().expect("a callback").expect("a mapping");
-        bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).expect("a mapped buffer"))
+        let (sender, receiver) = futures_channel::oneshot::channel();
+        staging.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
+        #[cfg(not(target_family = "wasm"))]
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        receiver.await??;
+        let bytes = staging.get_mapped_range(..).map_err(|error| anyhow!("{error}"))?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
     }
 }
 

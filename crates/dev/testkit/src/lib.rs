@@ -1,14 +1,33 @@
-//! Devices, guarded buffers and seeded inputs for Upsweep's tests.
+//! Devices, guarded buffers, seeded inputs and the CPU's scan. Its users choose the version of wgpu.
 //!
-//! Without an adapter everything here panics: a GPU test never skips.
+//! Without an adapter a test's device panics: a GPU test never skips.
 
+#[cfg(not(target_family = "wasm"))]
+mod blocking;
 mod gpu;
+#[cfg(not(target_family = "wasm"))]
 mod guarded;
+mod kernel;
 
 pub use fastrand::Rng;
-pub use gpu::{Gpu, adapter, both_paths, portable, tuned};
-pub use guarded::Guarded;
-use proptest::test_runner::{Config, RngSeed};
+pub use gpu::Gpu;
+pub use kernel::Kernel;
+#[cfg(not(target_family = "wasm"))]
+pub use {blocking::*, guarded::Guarded};
+
+/// The reference for every scan: `first`, and then that combined with ever more of `input`.
+pub fn prefixes<'a, T: Copy + 'a>(
+    input: impl IntoIterator<Item = &'a T>,
+    first: T,
+    combine: impl Fn(T, T) -> T,
+) -> Vec<T> {
+    let mut running = first;
+    let through = input.into_iter().map(|&element| {
+        running = combine(running, element);
+        running
+    });
+    [first].into_iter().chain(through).collect()
+}
 
 /// `len` seeded random words.
 pub fn random_words(seed: u64, len: usize) -> Vec<u32> {
@@ -22,14 +41,17 @@ pub fn around(edges: &[usize]) -> Vec<usize> {
 }
 
 /// A seeded proptest run of `cases` cases.
-pub fn proptest_config(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(0x5eed),
-        failure_persistence: None,
-        max_shrink_iters: 40,
-        ..Config::default()
-    }
+#[macro_export]
+macro_rules! proptest_config {
+    ($cases:expr) => {
+        proptest::test_runner::Config {
+            cases: $cases,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(0x5eed),
+            failure_persistence: None,
+            max_shrink_iters: 40,
+            ..Default::default()
+        }
+    };
 }
 
 /// Like `assert_eq!` on slices, but prints only the first difference.

@@ -6,8 +6,9 @@ mod benchmark;
 #[cfg(feature = "tests")]
 pub mod tests;
 
-use upsweep_integration::Gpu;
+use upsweep_kernels::internal::strict;
 use upsweep_scan::Path;
+use upsweep_testkit::Gpu;
 use wasm_bindgen::prelude::*;
 
 /// A device.
@@ -29,7 +30,7 @@ impl Device {
     pub async fn open(portable: bool) -> Result<Self, JsError> {
         console_error_panic_hook::set_once();
         let path = if portable { Path::Portable } else { Path::Tuned };
-        Gpu::open(path).await.map(Self).map_err(to_js)
+        Gpu::request(path, |_| {}).await.map(|gpu| Self(gpu.with(strict))).map_err(to_js)
     }
 
     /// `portable` or `tuned`.

@@ -1,31 +1,18 @@
 //! The Rust side of the browser tests.
 
 use anyhow::{Result, bail, ensure};
-use upsweep_integration::{Gpu, tour, wgpu, with_tour};
+use upsweep_integration::{tour, wgpu};
 use upsweep_kernels::internal::profile_of;
 use upsweep_scan::Op;
 use wasm_bindgen::prelude::*;
 
 use crate::{Device, to_js};
 
-macro_rules! by_name {
-    ($($name:ident)*) => {
-        /// The names of the tour's tests.
-        #[wasm_bindgen]
-        pub fn tour() -> Vec<String> {
-            vec![$(stringify!($name).to_owned()),*]
-        }
-
-        async fn run(gpu: &Gpu, name: &str) -> Result<()> {
-            match name {
-                $(stringify!($name) => tour::$name(gpu).await,)*
-                _ => bail!("there is no test `{name}`"),
-            }
-        }
-    };
+/// The names of the tour's tests.
+#[wasm_bindgen]
+pub fn tour() -> Vec<String> {
+    tour::names()
 }
-
-with_tour!(by_name);
 
 #[wasm_bindgen]
 impl Device {
@@ -38,7 +25,7 @@ impl Device {
     /// Runs a test of the tour. The browser's objections come first: they explain a wrong result.
     pub async fn test(&self, name: String) -> Result<(), JsError> {
         let objections = self.0.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let result = run(&self.0, &name).await;
+        let result = tour::run(&self.0, &name).await;
         objections.pop().await.map_or(result, |error| bail!("{error}")).map_err(to_js)
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use upsweep_slicing::{Arena, Job, Window, window};
 
 use super::memory::{Buffers, filled_buffer};
-use super::planner::{Operand, Planner, Step, checked_operand};
+use super::operands::{Operand, checked_operand};
+use super::planner::{Planner, Step};
 use super::{Dispatch, Plan};
 use crate::faults::checked;
 use crate::shader::{Kernel, Variant};
@@ -36,10 +37,7 @@ impl Planner<'_> {
         });
         let shared = shared.transpose()?;
         self.detour_crowded_operands()?;
-        self.context.cache.compile_all(
-            self.steps.iter().map(|step| &step.variant).chain(&self.prepared),
-            self.profile().is_web(),
-        );
+        self.context.cache.compile_all(self.variants(), self.profile().is_web());
         for variant in &self.prepared {
             self.kernel(variant)?;
         }
@@ -71,13 +69,13 @@ impl Planner<'_> {
         let (mut words, mut slices) = (Vec::new(), Vec::new());
         for step in &self.steps {
             let job = Job::new(step.workgroups.into(), 1, self.profile().max_workgroups());
-            let slicing = job.params(4 * step.params.len() as u32, alignment).slice()?;
+            let slicing = job.params(4 * step.arguments.words.len() as u32, alignment).slice()?;
             let start = arena.push(slicing.uniform_size)?;
             words.resize(arena.size() as usize / 4, 0);
             let step_slices = slicing.slices.iter().map(|slice| {
                 let params_offset = start + u64::from(slice.uniform_offset);
-                let params = &mut words[params_offset as usize / 4..][..step.params.len()];
-                params.copy_from_slice(&step.params);
+                let params = &mut words[params_offset as usize / 4..][..step.arguments.words.len()];
+                params.copy_from_slice(&step.arguments.words);
                 params[0] = slice.first as u32;
                 StepSlice { workgroups: slice.workgroups, params_offset }
             });
@@ -99,7 +97,7 @@ impl Planner<'_> {
         let indirect = step.indirect.map(|range| buffers.resolve(range)).transpose()?.flatten();
         let uniform = kernel.bindings.iter().find(|it| it.ty == wgpu::BufferBindingType::Uniform);
         let dispatches = slices.iter().map(|slice| {
-            let params_size = 4 * step.params.len() as u64;
+            let params_size = 4 * step.arguments.words.len() as u64;
             let uniform =
                 uniform.map(|it| entry(it.index, params, slice.params_offset, params_size));
             let storage =
@@ -129,7 +127,8 @@ impl Planner<'_> {
         let bound = storage.map(|binding| {
             let (name, index, read_only) =
                 (binding.name.as_str(), binding.index, binding.is_read_only());
-            let given = step.bindings.iter().find(|(given, _)| *given == name);
+            let given =
+                step.arguments.bindings.iter().find(|it| name.strip_prefix("ups_") == Some(it.0));
             let (argument, place) = match (given, &self.context.fallbacks) {
                 (Some(&(_, range)), _) => (self.name_of(range), buffers.resolve(range)?),
                 (None, Some(counter)) if name == "ups_fallbacks" => {

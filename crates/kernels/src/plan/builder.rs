@@ -1,6 +1,6 @@
 //! The methods that every operation's builder has.
 
-use super::{Plan, Planner};
+use super::{Listing, Plan, Planner};
 use crate::{Context, Error, Path, Slice};
 
 /// Finishes what `lay_out` lays out for `context`. If a tuned kernel does not build, it lays the
@@ -8,9 +8,11 @@ use crate::{Context, Error, Path, Slice};
 pub fn plan(
     context: &Context,
     scratch: Option<Slice<'_>>,
+    listing: &Listing,
     lay_out: impl Fn(&Context) -> Result<Planner<'_>, Error>,
 ) -> Result<Plan, Error> {
     let mut planner = lay_out(context)?;
+    listing.check(&planner);
     let may_fall_back = context.path() == Path::Tuned && !context.is_strict;
     match planner.finish(scratch) {
         Err(error) if may_fall_back && planner.has_unbuilt_kernel.get() => {
@@ -31,9 +33,10 @@ pub fn plan(
 
 /// Defines `count`, `scratch`, `scratch_size` and `plan` for a builder with the fields `count` and
 /// `scratch` and a method `lay_out(&self, &Context) -> Result<Planner, Error>`. The second argument
-/// is the field that holds its context.
+/// is the field that holds its context. Its crate lists its `variants`.
 #[doc(hidden)]
 #[macro_export]
+#[allow(clippy::crate_in_macro_def)]
 macro_rules! plan_methods {
     ($lifetime:lifetime, $($context:ident).+) => {
         /// Takes only the first `count` elements. Nothing past them is written.
@@ -61,7 +64,8 @@ macro_rules! plan_methods {
         /// An argument that lacks `STORAGE` usage, is misaligned, out of bounds or too short, overlaps
         /// another or passes a device limit; options that do not go together; or a device fault.
         pub fn plan(&self) -> Result<$crate::Plan, $crate::Error> {
-            $crate::internal::plan(&self.$($context).+, self.scratch, |context| self.lay_out(context))
+            static LISTING: $crate::internal::Listing = $crate::internal::Listing::new(crate::variants);
+            $crate::internal::plan(&self.$($context).+, self.scratch, &LISTING, |context| self.lay_out(context))
         }
     };
 }

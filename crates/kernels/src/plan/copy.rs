@@ -14,16 +14,13 @@ const SHAPE: Shape = Shape { threads: 256, items: 4 };
 crate::params! {
     struct CopyParams {
         words: u32,
-        source_at: u32,
-        copy_at: u32,
+        source: Range,
+        copy: Range,
     }
 }
 
 pub(crate) fn variant() -> Variant {
-    Variant::new::<CopyParams>("ups_copy_words")
-        .files(&[common::COPY_WORDS])
-        .constant("UPS_THREADS", SHAPE.threads)
-        .constant("UPS_ITEMS", SHAPE.items)
+    Variant::new(common::COPY_WORDS, "ups_copy_words").params::<CopyParams>().shape(SHAPE)
 }
 
 impl Planner<'_> {
@@ -31,10 +28,8 @@ impl Planner<'_> {
     pub fn copy(&mut self, source: Range, copy: Range) -> Result<(), Error> {
         for (first, words) in self.windows(source.size / 4, SHAPE.tile(), 4, 0)? {
             let [source, copy] = [source, copy].map(|range| range.part(4 * first, 4 * words));
-            let params =
-                CopyParams { words: words as u32, source_at: source.at(), copy_at: copy.at() };
-            let bindings = [("ups_source", source), ("ups_copy", copy)];
-            self.dispatch(variant(), workgroups(words, SHAPE.tile())?, &params, &bindings)?;
+            let params = CopyParams { words: words as u32, source, copy };
+            self.dispatch(variant(), workgroups(words, SHAPE.tile())?, &params)?;
         }
         Ok(())
     }
@@ -58,7 +53,7 @@ impl Planner<'_> {
             let original = Range { memory, offset: operand.offset, size: operand.size, alignment };
             // The twin keeps the lead, because the steps' parameters already hold it.
             let twin = self.private(own.size / 4).part(own.lead.into(), original.size);
-            let bound = self.steps.iter_mut().flat_map(|step| &mut step.bindings);
+            let bound = self.steps.iter_mut().flat_map(|step| &mut step.arguments.bindings);
             for (_, range) in bound.filter(|(_, range)| range.memory == memory) {
                 *range = twin.part(range.offset - original.offset, range.size);
             }

@@ -3,7 +3,9 @@
 mod bind;
 mod builder;
 mod copy;
+mod listing;
 mod memory;
+mod operands;
 mod planner;
 mod range;
 
@@ -11,8 +13,10 @@ use std::fmt;
 
 pub use builder::plan;
 pub(crate) use copy::variant as copy_variant;
+pub use listing::Listing;
 pub(crate) use memory::filled_buffer;
-pub use planner::{Counted, Indirect, Planner, words_of};
+pub use operands::words_of;
+pub use planner::{Counted, Job, Planner};
 pub use range::Range;
 
 /// An operation that is checked, allocated and bound, ready to be recorded any number of times.

@@ -9,8 +9,7 @@ pub(super) enum Memory {
     Private(usize),
 }
 
-/// Part of an operand, of scratch or of the plan's own memory. A kernel binds it as `array<u32>`
-/// and finds its first word at [`at`](Self::at).
+/// Part of an operand, of scratch or of the plan's own memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
     pub(super) memory: Memory,
@@ -20,17 +19,23 @@ pub struct Range {
     pub(super) alignment: u32,
 }
 
+impl Default for Range {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl Range {
     /// For a binding that this dispatch does not touch.
     pub const NONE: Self = Self { memory: Memory::None, offset: 0, size: 0, alignment: 4 };
 
     /// The index of the first word within the binding.
-    pub fn at(&self) -> u32 {
+    pub(super) fn at(&self) -> u32 {
         (self.offset % u64::from(self.alignment) / 4) as u32
     }
 
     /// Like [`at`](Self::at), but `UPS_NONE` for [`Range::NONE`].
-    pub fn at_or_none(&self) -> u32 {
+    pub(crate) fn at_or_none(&self) -> u32 {
         if self.memory == Memory::None { u32::MAX } else { self.at() }
     }
 

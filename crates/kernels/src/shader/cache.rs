@@ -189,7 +189,7 @@ impl Cache {
         // rules whatever bytes its operands hold, and whatever the driver's subgroups answer: every
         // loop has a bound, every divisor is a non-zero constant, a clamped lane count or a parameter
         // that the plan made non-zero, and every other index is masked, clamped or compared with a
-        // length that the plan checked against the binding. `thread_subgroup.wgsl` wraps the numbers
+        // length that the plan checked against the binding. `seat/subgroup.wgsl` wraps the numbers
         // of threads to the ranges that the arrays are sized for, Onesweep clamps the ranks that come
         // from ballots, and tiles are drawn by a leader that `local_invocation_index` picks. The tests
         // run these kernels between guard words: on garbage scratch and offsets, on a driver that

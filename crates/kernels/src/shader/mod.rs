@@ -2,14 +2,19 @@
 
 mod cache;
 mod compose;
+mod import;
 mod operator;
+mod packing;
 mod params;
 mod reflect;
+mod source;
 mod unroll;
 mod variant;
 
 pub(crate) use cache::{Cache, Kernel, lock};
-pub use compose::Composed;
-pub use operator::UserOperator;
-pub use params::{Field, Params, Words};
-pub use variant::Variant;
+pub use operator::{UserOperator, refuse_names};
+pub use packing::Packing;
+pub use params::{Arguments, Field, FieldType, Param, Params};
+pub use reflect::workgroup_memory;
+pub use source::Composed;
+pub use variant::{UserCode, Variant};

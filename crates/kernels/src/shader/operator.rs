@@ -1,19 +1,24 @@
 //! Checks a caller's WGSL operator and writes the glue that the kernels call it through.
 
+use std::sync::Arc;
+
 use naga::common::wgsl::TypeContext;
+use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{Handle, Module, ScalarKind, Span, Statement, Type, TypeInner};
 
-use super::Composed;
-use super::compose::OPERATOR;
+use super::source::{PRELUDE, lines_of};
+use super::{Composed, Packing, UserCode};
 use crate::Error;
 
+/// The file name in errors about a caller's operator.
+pub(super) const OPERATOR: &str = "operator";
+
 /// A caller's `identity` and `combine`, known to compile and to stay out of the library's way.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct UserOperator {
-    pub(super) source: String,
-    /// `ups_value_identity` and `ups_value_combine`, on the array of words `UpsValue`.
-    pub(super) glue: String,
+    /// With `ups_user_pack` and `ups_user_unpack`, to and from the array of words `UpsValue`.
+    pub code: Arc<UserCode>,
     /// Whether any of its functions handles a float.
     pub has_floats: bool,
 }
@@ -26,12 +31,14 @@ impl UserOperator {
     /// `size` is that of the Rust type, in bytes.
     pub fn new(source: &str, size: usize) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let composed = Composed::of(OPERATOR, source);
-        let (module, info) = composed.parse(Capabilities::default())?;
+        let composed = Composed::of(lines_of(OPERATOR, source));
+        let (module, info) = composed.validate(Capabilities::default())?;
         let glue = check_declarations(&module).and_then(|()| glue(&module, size));
         let glue = glue.map_err(|(span, message)| composed.error_in(span, message))?;
-        let has_floats = has_floats(&module, &info);
-        Ok(Self { source: with_final_returns(composed.source, &module), glue, has_floats })
+        let mut code = UserCode::default();
+        code.text(OPERATOR, with_final_returns(composed.source, &module));
+        code.text(PRELUDE, glue);
+        Ok(Self { code: Arc::new(code), has_floats: has_floats(&module, &info) })
     }
 }
 
@@ -71,26 +78,28 @@ fn check_declarations(module: &Module) -> Result<(), Fault> {
             "an operator declares only types, constants and plain functions".into(),
         ));
     }
-    let functions = module.functions.iter().map(|(it, f)| (&f.name, module.functions.get_span(it)));
-    let constants = module.constants.iter().map(|(it, c)| (&c.name, module.constants.get_span(it)));
-    let types = module.types.iter().map(|(it, ty)| (&ty.name, module.types.get_span(it)));
-    for (name, span) in functions.chain(constants).chain(types) {
-        if let Some(name) = name.as_deref().filter(|name| is_reserved(name)) {
-            return Err((
-                span,
-                format!("`{name}` is a name of WGSL's or Upsweep's: choose another"),
-            ));
-        }
-    }
-    Ok(())
+    refuse_names(module, |name| {
+        name.starts_with("ups_")
+            || name.starts_with("UPS_")
+            || name.strip_prefix("Ups").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    })
 }
 
-/// A built-in that the caller redefined would change the library's code too.
-fn is_reserved(name: &str) -> bool {
-    name.starts_with("ups_")
-        || name.starts_with("UPS_")
-        || name.strip_prefix("Ups").is_some_and(|rest| rest.starts_with(char::is_uppercase))
-        || naga::keywords::wgsl::BUILTIN_IDENTIFIERS.contains(&name)
+/// Refuses a declaration that `is_reserved`, or that redefines a built-in, which would change the
+/// library's code too.
+pub fn refuse_names(module: &Module, is_reserved: fn(&str) -> bool) -> Result<(), Fault> {
+    let Module { functions, constants, types, global_variables: variables, overrides, .. } = module;
+    let mut names = (functions.iter().map(|(it, f)| (&f.name, functions.get_span(it))))
+        .chain(constants.iter().map(|(it, c)| (&c.name, constants.get_span(it))))
+        .chain(types.iter().map(|(it, ty)| (&ty.name, types.get_span(it))))
+        .chain(variables.iter().map(|(it, v)| (&v.name, variables.get_span(it))))
+        .chain(overrides.iter().map(|(it, o)| (&o.name, overrides.get_span(it))));
+    names.try_for_each(|(name, span)| match name.as_deref() {
+        Some(name) if is_reserved(name) || BUILTIN_IDENTIFIERS.contains(&name) => {
+            Err((span, format!("`{name}` is a name of WGSL's or Upsweep's: choose another")))
+        }
+        _ => Ok(()),
+    })
 }
 
 fn glue(module: &Module, size: usize) -> Result<String, Fault> {
@@ -115,23 +124,8 @@ fn glue(module: &Module, size: usize) -> Result<String, Fault> {
         ));
     }
 
-    let mut scalars = Vec::new();
-    let name = flatten(module, value, "value".into(), 0, &mut scalars);
-    let name = name.ok_or((span, "the type must be made of `u32`, `i32` and `f32`".to_owned()))?;
-    let (mut pack, mut unpack) = (String::new(), String::new());
-    for (path, scalar, word) in scalars {
-        pack += &format!("words[{word}] = bitcast<u32>({path}); ");
-        unpack += &format!("{path} = bitcast<{scalar}>(words[{word}]); ");
-    }
-    Ok(format!(
-        "alias UpsUser = {name};
-fn ups_pack(value: UpsUser) -> UpsValue {{ var words: UpsValue; {pack}return words; }}
-fn ups_unpack(words: UpsValue) -> UpsUser {{ var value: UpsUser; {unpack}return value; }}
-fn ups_value_identity() -> UpsValue {{ return ups_pack(identity()); }}
-fn ups_value_combine(a: UpsValue, b: UpsValue) -> UpsValue {{
-    return ups_pack(combine(ups_unpack(a), ups_unpack(b)));
-}}"
-    ))
+    let packing = Packing::of(module, value).map_err(|message| (span, message.into()))?;
+    Ok(packing.functions("ups_user", "UpsValue"))
 }
 
 fn resolved(ty: Handle<Type>) -> naga::proc::TypeResolution {
@@ -151,59 +145,5 @@ fn signature(
     match &function.result {
         Some(result) if function.arguments.len() == arguments => Ok((handle, result.ty)),
         _ => Err((module.functions.get_span(handle), wanted.into())),
-    }
-}
-
-/// Lists the expression, type and word of each scalar in a value, and returns the value's type.
-fn flatten(
-    module: &Module,
-    ty: Handle<Type>,
-    path: String,
-    word: u32,
-    scalars: &mut Vec<(String, &'static str, u32)>,
-) -> Option<String> {
-    let mut vector = |path: &str, size: naga::VectorSize, scalar, word| {
-        let scalar = scalar_name(scalar)?;
-        scalars.extend((0..size as u32).map(|i| (format!("{path}[{i}]"), scalar, word + i)));
-        Some(scalar)
-    };
-    match module.types[ty].inner {
-        TypeInner::Scalar(scalar) => {
-            scalars.push((path, scalar_name(scalar)?, word));
-            scalar_name(scalar).map(str::to_owned)
-        }
-        TypeInner::Vector { size, scalar } => {
-            Some(format!("vec{}<{}>", size as u32, vector(&path, size, scalar, word)?))
-        }
-        TypeInner::Matrix { columns, rows, scalar } => {
-            for column in 0..columns as u32 {
-                let word = word + column * (rows as u32).next_power_of_two();
-                vector(&format!("{path}[{column}]"), rows, scalar, word)?;
-            }
-            Some(format!("mat{}x{}<f32>", columns as u32, rows as u32))
-        }
-        TypeInner::Array { base, size: naga::ArraySize::Constant(len), stride } => {
-            let element =
-                |i| flatten(module, base, format!("{path}[{i}]"), word + i * stride / 4, scalars);
-            let names: Vec<_> = (0..len.get()).map(element).collect::<Option<_>>()?;
-            Some(format!("array<{}, {len}>", names[0]))
-        }
-        TypeInner::Struct { ref members, .. } => {
-            for member in members {
-                let path = format!("{path}.{}", member.name.as_deref()?);
-                flatten(module, member.ty, path, word + member.offset / 4, scalars)?;
-            }
-            module.types[ty].name.clone()
-        }
-        _ => None,
-    }
-}
-
-fn scalar_name(scalar: naga::Scalar) -> Option<&'static str> {
-    match scalar {
-        naga::Scalar::U32 => Some("u32"),
-        naga::Scalar::I32 => Some("i32"),
-        naga::Scalar::F32 => Some("f32"),
-        _ => None,
     }
 }

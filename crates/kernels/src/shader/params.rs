@@ -1,51 +1,131 @@
-//! Parameter structs.
+//! Parameter structs, from which their WGSL twin and a dispatch's bindings follow.
 
-/// A uniform struct that is `UpsParams` in WGSL. Declare one with [`params!`](crate::params).
+use crate::plan::{Counted, Range};
+
+/// Fields of `ups_params`. Declare some with [`params!`](crate::params).
 pub trait Params {
-    /// The name and the size in words of each field after `first_workgroup`.
+    /// In order.
     const FIELDS: &'static [Field];
 
-    /// Appends the fields after `first_workgroup`.
-    fn write(&self, words: &mut Vec<u32>);
+    /// Appends their values.
+    fn write(&self, arguments: &mut Arguments);
 }
 
-/// For a kernel that is told nothing.
-impl Params for () {
-    const FIELDS: &'static [Field] = &[];
+/// A field's name and type.
+pub type Field = (&'static str, FieldType);
 
-    fn write(&self, _: &mut Vec<u32>) {}
+/// What a field called `name` is in WGSL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FieldType {
+    /// `name`: a `u32`, a `vec2u`, a `vec3u`, or an array of `vec4u`.
+    Words(usize),
+    /// The binding `ups_name`, and `name_at`: the range's first word in that, or `UPS_NONE`.
+    Range,
+    /// What `core/count.wgsl` reads.
+    Count,
 }
 
-/// A field's name and its size in words.
-pub type Field = (&'static str, usize);
+/// The types that a field can have.
+pub trait Param {
+    /// Its twin.
+    const TYPE: FieldType;
 
-/// The types that a parameter field can have.
-pub trait Words {
-    /// The size in words.
-    const WORDS: usize;
-
-    /// Appends the value.
-    fn write(&self, words: &mut Vec<u32>);
+    /// Appends the value of the field `name`.
+    fn write(&self, name: &'static str, arguments: &mut Arguments);
 }
 
-impl Words for u32 {
-    const WORDS: usize = 1;
+impl Param for u32 {
+    const TYPE: FieldType = FieldType::Words(1);
 
-    fn write(&self, words: &mut Vec<u32>) {
-        words.push(*self);
+    fn write(&self, _: &'static str, arguments: &mut Arguments) {
+        arguments.words.push(*self);
     }
 }
 
-impl<const N: usize> Words for [u32; N] {
-    const WORDS: usize = N;
+impl<const N: usize> Param for [u32; N] {
+    const TYPE: FieldType = FieldType::Words(N);
 
-    fn write(&self, words: &mut Vec<u32>) {
+    fn write(&self, _: &'static str, Arguments { words, .. }: &mut Arguments) {
+        words.resize(words.len().next_multiple_of(N.next_power_of_two().min(4)), 0);
         words.extend(self);
     }
 }
 
-/// Declares a parameter struct. Its WGSL twin starts with one more field, `first_workgroup: u32`,
-/// which the planner fills for each slice of a dispatch. The layouts are compared through naga.
+impl Param for Range {
+    const TYPE: FieldType = FieldType::Range;
+
+    fn write(&self, name: &'static str, arguments: &mut Arguments) {
+        arguments.words.push(self.at_or_none());
+        arguments.bindings.push((name, *self));
+    }
+}
+
+impl Param for Counted {
+    const TYPE: FieldType = FieldType::Count;
+
+    fn write(&self, _: &'static str, arguments: &mut Arguments) {
+        self.word.write("count_word", arguments);
+        arguments.words.push(self.limit);
+    }
+}
+
+/// All that one dispatch is told: the values of its variant's parameter structs, in their order.
+#[derive(Clone, Debug)]
+pub struct Arguments {
+    pub(crate) fields: Vec<&'static [Field]>,
+    /// The first is `first_workgroup`, which the planner fills for each slice of a dispatch.
+    pub(crate) words: Vec<u32>,
+    pub(crate) bindings: Vec<(&'static str, Range)>,
+}
+
+impl Default for Arguments {
+    fn default() -> Self {
+        let mut words = Vec::with_capacity(64);
+        words.push(0);
+        Self { fields: Vec::new(), words, bindings: Vec::with_capacity(12) }
+    }
+}
+
+impl Arguments {
+    /// With the next struct.
+    #[must_use]
+    pub fn with<P: Params>(mut self, params: &P) -> Self {
+        self.fields.push(P::FIELDS);
+        params.write(&mut self);
+        self
+    }
+
+    /// The ranges among them.
+    pub fn ranges(&self) -> impl Iterator<Item = Range> {
+        self.bindings.iter().map(|&(_, range)| range)
+    }
+}
+
+impl<P: Params> From<&P> for Arguments {
+    fn from(params: &P) -> Self {
+        Self::default().with(params)
+    }
+}
+
+/// The WGSL that declares `ups_params`, if there are any.
+pub(super) fn declaration(structs: &[&[Field]]) -> String {
+    let members = structs.iter().copied().flatten().map(|&(name, ty)| match ty {
+        FieldType::Words(1) => format!("{name}: u32,\n"),
+        FieldType::Words(words @ 2..4) => format!("{name}: vec{words}u,\n"),
+        FieldType::Words(words) => format!("{name}: array<vec4u, {}>,\n", words / 4),
+        FieldType::Range => format!("{name}_at: u32,\n"),
+        FieldType::Count => "count_at: u32,\ncount_limit: u32,\n".into(),
+    });
+    match members.collect::<String>() {
+        members if members.is_empty() => members,
+        members => format!(
+            "struct UpsParams {{\nfirst_workgroup: u32,\n{members}}}
+@group(0) @binding(0) var<uniform> ups_params: UpsParams;"
+        ),
+    }
+}
+
+/// Declares a parameter struct, whose fields are [`Param`](crate::internal::Param)s.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! params {
@@ -56,11 +136,42 @@ macro_rules! params {
 
         impl $crate::internal::Params for $name {
             const FIELDS: &'static [$crate::internal::Field] =
-                &[$((stringify!($field), <$ty as $crate::internal::Words>::WORDS),)*];
+                &[$((stringify!($field), <$ty as $crate::internal::Param>::TYPE),)*];
 
-            fn write(&self, words: &mut Vec<u32>) {
-                $($crate::internal::Words::write(&self.$field, words);)*
+            fn write(&self, arguments: &mut $crate::internal::Arguments) {
+                $($crate::internal::Param::write(&self.$field, stringify!($field), arguments);)*
             }
         }
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    params! {
+        struct Mixed {
+            count: Counted,
+            pair: [u32; 2],
+            range: Range,
+            triple: [u32; 3],
+            word: u32,
+            last: u32,
+            array: [u32; 8],
+        }
+    }
+
+    #[test]
+    fn every_word_lies_where_naga_looks_for_it() {
+        let (pair, triple, array) = ([3; 2], [5; 3], [8; 8]);
+        let (count, range) = (Counted::fixed(2), Range::NONE);
+        let words =
+            Arguments::from(&Mixed { count, pair, range, triple, word: 6, last: 7, array }).words;
+        let module = naga::front::wgsl::parse_str(&declaration(&[Mixed::FIELDS])).unwrap();
+        let ty = module.global_variables.iter().next().unwrap().1.ty;
+        let naga::TypeInner::Struct { members, span } = &module.types[ty].inner else { panic!() };
+        let found: Vec<_> = members.iter().map(|it| words[it.offset as usize / 4]).collect();
+        assert_eq!(found, [0, u32::MAX, 2, 3, u32::MAX, 5, 6, 7, 8]);
+        assert_eq!(4 * words.len(), *span as usize);
+    }
 }

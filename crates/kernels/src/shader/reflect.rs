@@ -1,6 +1,9 @@
-//! Asks naga what a shader binds.
+//! Asks naga what a shader holds.
+
+use std::collections::HashMap;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Expression, Literal, Module};
 
 use super::{Composed, Variant};
 use crate::Error;
@@ -22,14 +25,19 @@ impl Binding {
 }
 
 impl Composed {
-    pub(super) fn parse(
-        &self,
-        capabilities: Capabilities,
-    ) -> Result<(naga::Module, ModuleInfo), Error> {
-        let module = naga::front::wgsl::parse_str(&self.source).map_err(|error| {
-            let span = error.labels().next().map(|(span, _)| span);
+    /// Its syntax and types.
+    pub fn parse(&self) -> Result<Module, Error> {
+        naga::front::wgsl::parse_str(&self.source).map_err(|error| {
+            // Of two declarations that clash, the caller can change only their own.
+            let spans = error.labels().map(|(span, _)| span);
+            let span = spans.min_by_key(|&span| self.is_library_at(span));
             self.error_in(span.unwrap_or_default(), error.message())
-        })?;
+        })
+    }
+
+    /// The same, if it is valid.
+    pub fn validate(&self, capabilities: Capabilities) -> Result<(Module, ModuleInfo), Error> {
+        let module = self.parse()?;
         let info = Validator::new(ValidationFlags::all(), capabilities).validate(&module);
         let info = info.map_err(|error| {
             let cause: &dyn std::error::Error = error.as_inner();
@@ -41,98 +49,58 @@ impl Composed {
         Ok((module, info))
     }
 
-    pub(super) fn error_in(&self, span: naga::Span, message: impl Into<String>) -> Error {
-        self.error_at(span.is_defined().then(|| span.location(&self.source).line_number), message)
+    /// The values of its `u32` constants.
+    pub(super) fn constants(&self) -> Result<HashMap<String, u32>, Error> {
+        let module = self.parse()?;
+        let values = module.constants.iter().filter_map(|(_, constant)| {
+            match module.global_expressions[constant.init] {
+                Expression::Literal(Literal::U32(value)) => Some((constant.name.clone()?, value)),
+                _ => None,
+            }
+        });
+        Ok(values.collect())
     }
+}
+
+/// The bytes of workgroup memory that the `entry`-th entry point counts against the device's limit.
+pub fn workgroup_memory(module: &Module, info: &ModuleInfo, entry: usize) -> u32 {
+    let shared = module.global_variables.iter().filter(|&(handle, global)| {
+        global.space == AddressSpace::WorkGroup && !info.get_entry_point(entry)[handle].is_empty()
+    });
+    let sizes = shared.map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx()));
+    sizes.fold(0, |sum, size| sum.saturating_add(size.next_multiple_of(16)))
 }
 
 impl Variant {
-    /// Validates the variant, checks its parameter struct against Rust's, and lists what it binds.
+    /// Validates the variant, and lists what it binds.
     pub fn bindings(&self) -> Result<Vec<Binding>, Error> {
-        let composed = self.compose(false)?;
-        let (module, info) = composed.parse(Capabilities::all())?;
+        let draft = self.draft()?;
+        let (module, info) = draft.validate(Capabilities::all())?;
         let entry = module.entry_points.iter().position(|entry| entry.name == self.entry);
-        let entry = entry.ok_or_else(|| composed.error_at(None, format!("no `{}`", self.entry)))?;
-        let mut bindings = Vec::new();
-        for (handle, global) in module.global_variables.iter() {
-            let (Some(name), Some(binding)) = (&global.name, &global.binding) else { continue };
-            if info.get_entry_point(entry)[handle].is_empty() {
-                continue;
-            }
-            let ty = if let naga::AddressSpace::Storage { access } = global.space {
-                wgpu::BufferBindingType::Storage {
+        let entry = entry.ok_or_else(|| draft.error_at(None, format!("no `{}`", self.entry)))?;
+        let globals = module.global_variables.iter();
+        let used = globals.filter(|&(handle, _)| !info.get_entry_point(entry)[handle].is_empty());
+        let bindings = used.filter_map(|(_, global)| {
+            let ty = match global.space {
+                AddressSpace::Storage { access } => wgpu::BufferBindingType::Storage {
                     read_only: !access.contains(naga::StorageAccess::STORE),
-                }
-            } else {
-                let span = module.types.get_span(global.ty);
-                self.check_params(&module, global.ty)
-                    .map_err(|text| composed.error_in(span, text))?;
-                wgpu::BufferBindingType::Uniform
+                },
+                _ => wgpu::BufferBindingType::Uniform,
             };
-            bindings.push(Binding { name: name.clone(), index: binding.binding, ty });
-        }
-        Ok(bindings)
-    }
-
-    fn check_params(
-        &self,
-        module: &naga::Module,
-        ty: naga::Handle<naga::Type>,
-    ) -> Result<(), String> {
-        let naga::TypeInner::Struct { members, .. } = &module.types[ty].inner else {
-            return Err("the parameters must be a struct".into());
-        };
-        let in_wgsl = members.iter().map(|member| {
-            let size = module.types[member.ty].inner.size(module.to_ctx());
-            (member.name.as_deref().unwrap_or_default(), member.offset as usize, size as usize)
+            Some(Binding { name: global.name.clone()?, index: global.binding?.binding, ty })
         });
-        let in_rust =
-            [("first_workgroup", 1)].iter().chain(self.fields).scan(0, |end, &(name, words)| {
-                *end += 4 * words;
-                Some((name, *end - 4 * words, 4 * words))
-            });
-        let (in_wgsl, in_rust): (Vec<_>, Vec<_>) = (in_wgsl.collect(), in_rust.collect());
-        if in_wgsl != in_rust {
-            return Err(format!(
-                "(name, offset, size) is {in_wgsl:?} here, but {in_rust:?} in Rust"
-            ));
-        }
-        Ok(())
+        Ok(bindings.collect())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use upsweep_shaders::common;
-
-    use crate::Error;
-    use crate::shader::Variant;
-
-    crate::params! {
-        struct Swapped {
-            source_at: u32,
-            words: u32,
-            copy_at: u32,
-        }
-    }
-
-    fn line_of(text: &str) -> u32 {
-        common::COPY_WORDS.source.lines().position(|line| line.contains(text)).unwrap() as u32 + 1
-    }
-
-    fn error_line(variant: &Variant) -> u32 {
-        match variant.bindings() {
-            Err(Error::Shader { file: "common/copy_words.wgsl", line, .. }) => line,
-            other => panic!("{other:?}"),
-        }
-    }
-
-    #[test]
-    fn errors_name_the_file_and_line() {
-        let variant = Variant::new::<Swapped>("ups_copy_words").files(&[common::COPY_WORDS]);
-        assert_eq!(error_line(&variant), line_of("// unroll"));
-        let variant = variant.constant("UPS_ITEMS", 3);
-        assert_eq!(error_line(&variant), line_of("let first"));
-        assert_eq!(error_line(&variant.constant("UPS_THREADS", 64)), line_of("struct UpsParams"));
-    }
+#[test]
+fn errors_name_the_file_and_line() {
+    let file = upsweep_shaders::common::COPY_WORDS;
+    let variant = Variant::new(file, "ups_copy_words").constant("UPS_THREADS", 64);
+    let Err(Error::Shader { file: path, line, .. }) = variant.constant("UPS_ITEMS", 3).bindings()
+    else {
+        panic!("it has no parameters");
+    };
+    assert_eq!(path, file.path);
+    assert!(file.source.lines().nth(line as usize - 1).unwrap().contains("ups_params"));
 }

@@ -3,10 +3,12 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use upsweep_shaders::{File, common};
+use upsweep_shaders::{File, device, workgroup};
 
-use super::{Field, Params, UserOperator};
+use super::import::{Given, folder_of};
+use super::{Field, Params};
 use crate::profile::{Path, Profile, StandIn};
+use crate::tuning::CommonTuning;
 
 /// A shader file that compares by path, which is cheaper than by text.
 #[derive(Clone, Copy, Debug)]
@@ -20,58 +22,101 @@ impl PartialEq for Listed {
 
 impl Eq for Listed {}
 
-impl Hash for Listed {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.path.hash(state);
+/// A caller's WGSL, with the text and the templates that serve it.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct UserCode {
+    pub(super) texts: Vec<(&'static str, String)>,
+    pub(super) instances: Vec<(Listed, String, Given)>,
+}
+
+impl UserCode {
+    /// Adds text that has no directives. Errors in it name `file`.
+    pub fn text(&mut self, file: &'static str, text: String) {
+        self.texts.push((file, text));
+    }
+
+    /// As `#import FILE as PREFIX: NAME = VALUE, …`.
+    pub fn instantiate(&mut self, file: File, prefix: String, given: Vec<(String, String)>) {
+        self.instances.push((Listed(file), prefix, given));
     }
 }
 
 /// Everything that goes into one pipeline, and so the key of the pipeline cache.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Variant {
+    pub(super) file: Listed,
     pub(super) entry: &'static str,
-    pub(super) fields: &'static [Field],
-    pub(super) files: Vec<Listed>,
+    pub(crate) fields: Vec<&'static [Field]>,
+    pub(super) choices: Vec<Listed>,
     pub(super) constants: Vec<(&'static str, u32)>,
     pub(super) overrides: Vec<(&'static str, u32)>,
-    pub(super) operator: Option<Arc<UserOperator>>,
+    pub(super) user_code: Option<Arc<UserCode>>,
     /// Read-only bindings declared writable, because their buffer is also written.
     pub(super) widened: Vec<String>,
-    pub(super) subgroups: bool,
-    /// Whether marked loops are left as they are.
+    pub(super) has_subgroups: bool,
     pub(super) is_rolled: bool,
     unchecked: bool,
 }
 
+/// Of the numbers alone, since hashing every name would be a third of a replan's time.
+impl Hash for Variant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let paths = self.choices.iter().map(|it| it.0.path.len() as u32);
+        let values = self.constants.iter().chain(&self.overrides).map(|it| it.1);
+        let mixed = paths.chain(values).fold(0u32, |sum, it| sum.wrapping_mul(31).wrapping_add(it));
+        (self.entry, mixed).hash(state);
+    }
+}
+
 impl Variant {
-    /// A kernel that starts at `entry` and takes parameters `P`.
-    pub fn new<P: Params>(entry: &'static str) -> Self {
+    /// The kernel that starts at `entry` in `file`. Its collectives are the portable ones.
+    pub fn new(file: File, entry: &'static str) -> Self {
+        let portable = [
+            workgroup::seat::PORTABLE,
+            workgroup::thread_scan::PORTABLE,
+            workgroup::groups::MASKS,
+            workgroup::ties::EXACT,
+        ];
         Self {
+            file: Listed(file),
             entry,
-            fields: P::FIELDS,
-            files: Vec::new(),
+            fields: Vec::new(),
+            choices: portable.map(Listed).into(),
             constants: Vec::new(),
             overrides: Vec::new(),
-            operator: None,
+            user_code: None,
             widened: Vec::new(),
-            subgroups: false,
+            has_subgroups: false,
             is_rolled: false,
             unchecked: false,
         }
     }
 
-    /// Adds library files.
-    pub fn files(mut self, files: &[File]) -> Self {
-        self.files.extend(files.iter().copied().map(Listed));
+    /// Adds the fields of `P` to `ups_params`.
+    pub fn params<P: Params>(mut self) -> Self {
+        self.fields.push(P::FIELDS);
         self
     }
 
-    /// Adds `const name = value;`, a `u32`, to the prelude: for what an `override` cannot do, such
-    /// as sizing a per-thread array or bounding an unrolled loop.
+    /// Makes `file` the one that `#import FOLDER/*` takes from its folder.
+    pub fn choose(mut self, file: File) -> Self {
+        let folder = &file.path[..=folder_of(&file).len()];
+        self.choices.retain(|other| !other.0.path.starts_with(folder));
+        self.choices.push(Listed(file));
+        self
+    }
+
+    /// Gives a `u32` constant that a file `#needs`: for what an `override` cannot do, such as sizing
+    /// a per-thread array or bounding an unrolled loop.
     pub fn constant(mut self, name: &'static str, value: u32) -> Self {
         self.constants.push((name, value));
         self
+    }
+
+    /// Gives `UPS_THREADS` and `UPS_ITEMS`.
+    pub fn shape(self, shape: crate::tuning::Shape) -> Self {
+        self.constant("UPS_THREADS", shape.threads).constant("UPS_ITEMS", shape.items)
     }
 
     /// Sets an `override` that one of the files declares, with its type.
@@ -81,60 +126,48 @@ impl Variant {
     }
 
     /// Puts the caller's WGSL in front.
-    pub fn operator(self, operator: &Arc<UserOperator>) -> Self {
-        Self { operator: Some(operator.clone()), ..self }
+    pub fn user_code(self, code: Arc<UserCode>) -> Self {
+        Self { user_code: Some(code), ..self }
     }
 
-    /// Adds `UpsBuiltins`, which the entry point takes as `builtins`, and the calls on subgroups.
-    pub(crate) fn subgroup_calls(self, profile: &Profile) -> Self {
+    /// On the tuned path, has the collectives use subgroups.
+    pub fn subgroups(self, profile: &Profile) -> Self {
+        if profile.path == Path::Portable {
+            return self;
+        }
+        // Eight ballots are too dear for four keys, and such subgroups' counters crowd the memory.
+        let has_ballots = profile.min_lanes >= 8;
+        let variant = self
+            .choose(workgroup::seat::SUBGROUP)
+            .choose(workgroup::thread_scan::SUBGROUP)
+            .choose(if has_ballots { workgroup::groups::BALLOTS } else { workgroup::groups::MASKS })
+            .constant("UPS_MIN_LANES", profile.min_lanes)
+            .constant("UPS_MAX_LANES", profile.max_lanes);
         let Some(StandIn { lanes, is_broken }) = profile.stand_in else {
-            return Self { subgroups: true, ..self }.files(&[common::SUBGROUP_CALLS]);
+            return Self { has_subgroups: true, ..variant }.choose(workgroup::lanes::HARDWARE);
         };
         // Unrolled, its hundreds of barriers would take a software driver minutes to compile.
-        Self { is_rolled: true, ..self }
-            .files(&[common::SUBGROUP_STAND_IN])
+        Self { is_rolled: true, ..variant }
+            .choose(workgroup::lanes::STAND_IN)
             .constant("UPS_STAND_IN_LANES", lanes)
             .constant("UPS_STAND_IN_IS_BROKEN", is_broken.into())
     }
 
-    /// Adds `ups_enter`, `ups_thread`, `ups_is_leader` and, on the tuned path, the lane variables.
-    pub fn threads(self, profile: &Profile) -> Self {
-        match profile.path {
-            Path::Portable => self.files(&[common::THREAD_PORTABLE]),
-            Path::Tuned => self
-                .subgroup_calls(profile)
-                .files(&[common::THREAD_SUBGROUP])
-                .constant("UPS_MIN_LANES", profile.min_lanes)
-                .constant("UPS_MAX_LANES", profile.max_lanes)
-                .constant("UPS_MAX_LANE_BITS", profile.max_lanes.next_power_of_two().ilog2()),
-        }
-    }
-
-    /// Adds [`threads`](Self::threads) and `ups_workgroup_scan` over the first `threads` threads.
-    pub fn workgroup_scan(self, profile: &Profile, threads: u32) -> Self {
-        self.threads(profile).constant("UPS_SCANNING_THREADS", threads).files(&[
-            match profile.path {
-                Path::Portable => common::WORKGROUP_SCAN_PORTABLE,
-                Path::Tuned => common::WORKGROUP_SCAN_SUBGROUP,
-            },
-        ])
-    }
-
-    /// Adds `UPS_POLLS`, `ups_is_stalled` and `ups_note_fallback`.
+    /// Gives `device/late.wgsl` what it needs.
     pub fn bounded_wait(self, profile: &Profile) -> Self {
-        let variant = self.constant("UPS_POLLS", profile.tuning.polls);
+        let variant = self.constant("UPS_POLLS", profile.tuning::<CommonTuning>().polls);
         match profile.stall_every {
-            None => variant.files(&[common::STALL_NONE]),
+            None => variant.choose(device::stall::NONE),
             Some(every) => {
-                variant.files(&[common::STALL_FORCED]).specialize("UPS_STALL_EVERY", every)
+                variant.choose(device::stall::FORCED).specialize("UPS_STALL_EVERY", every)
             }
         }
     }
 
     /// Turns off wgpu's bounds, loop and division checks. Only for a kernel where that is measured
-    /// to pay, and that keeps the rules in `Cache::module`. Ignored with a caller's operator.
+    /// to pay, and that keeps the rules in `Cache::module`. Ignored with a caller's WGSL.
     pub fn unchecked(self, profile: &Profile) -> Self {
-        Self { unchecked: !profile.tuning.shader_checks, ..self }
+        Self { unchecked: !profile.tuning::<CommonTuning>().shader_checks, ..self }
     }
 
     /// The variant for a dispatch that also writes the buffers of these read-only bindings.
@@ -147,9 +180,9 @@ impl Variant {
         self.entry
     }
 
-    /// The paths of its files.
-    pub fn paths(&self) -> impl Iterator<Item = &'static str> {
-        self.files.iter().map(|file| file.0.path)
+    /// The paths of all its files.
+    pub fn paths(&self) -> Vec<&'static str> {
+        self.composer().map(|composer| composer.imported).unwrap_or_default()
     }
 
     /// The value that it gives a constant or an `override`.
@@ -157,25 +190,26 @@ impl Variant {
         self.constants.iter().chain(&self.overrides).find(|it| it.0 == name).map(|it| it.1)
     }
 
-    /// Whether a caller's WGSL is part of it.
-    pub fn has_operator(&self) -> bool {
-        self.operator.is_some()
-    }
-
     /// Whether it goes without wgpu's checks.
     pub fn is_unchecked(&self) -> bool {
-        self.unchecked && !self.has_operator()
+        self.unchecked && self.user_code.is_none()
     }
 
     /// A line that tells this variant from the others.
     pub fn describe(&self) -> String {
-        let files = self.paths().map(str::to_owned);
+        let files = [&self.file].into_iter().chain(&self.choices).map(|it| it.0.path.to_owned());
         let values = self.constants.iter().chain(&self.overrides);
         let values = values.map(|(name, value)| format!("{name}={value}"));
         format!("{} [{}]", self.entry, files.chain(values).collect::<Vec<_>>().join(" "))
     }
 
-    pub(crate) fn takes<P: Params>(&self) -> bool {
-        self.fields == P::FIELDS
+    /// What validation must have seen of it: its entry point with these very choices, and with each of
+    /// its switches on or off as here. What only tests swap in does not count.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = String> {
+        let counts =
+            |file: &&Listed| !["workgroup/lanes", "device/stall"].contains(&folder_of(&file.0));
+        let choices: Vec<_> = self.choices.iter().filter(counts).map(|it| it.0.path).collect();
+        let switches = self.overrides.iter().map(|(name, value)| format!("{name}={}", *value != 0));
+        switches.chain([choices.join(" ")]).map(|kind| format!("`{}` with {kind}", self.entry))
     }
 }

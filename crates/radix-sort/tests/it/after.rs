@@ -7,7 +7,7 @@ use upsweep_testkit::{both_paths, proptest_config, random_words};
 use crate::reference::keys;
 
 proptest! {
-    #![proptest_config(proptest_config(24))]
+    #![proptest_config(proptest_config!(24))]
 
     #[test]
     fn gather(seed: u64, len in 0..900usize, wanted in 0..2000usize, count in 0..2500usize) {

@@ -1,48 +1,9 @@
-//! Sharing encoders and buffers, and wrong arguments.
+//! Wrong arguments, limits and host slices.
 
-use upsweep_radix_sort::{Count, Error, Slice, Sort, Sorter, blocking};
-use upsweep_testkit::{assert_same, both_paths, portable, random_words};
+use upsweep_radix_sort::{Error, Slice, Sort, Sorter, blocking};
+use upsweep_testkit::{assert_same, portable, random_words};
 
 use crate::reference::with_small_tiles;
-
-#[test]
-fn plans_with_different_counts_share_an_encoder_and_a_pass() {
-    for gpu in both_paths().map(with_small_tiles) {
-        let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
-        let data = [(); 4].map(|()| gpu.guarded(&[5u32, 4, 3, 2, 1]));
-        let plans = [0, 1, 2, 3].map(|i| {
-            sorter.keys(data[i].slice()).count(Count::fixed([3, 9][i % 2])).plan().unwrap()
-        });
-        gpu.submit(|encoder| {
-            plans[..2].iter().for_each(|plan| plan.record(encoder));
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            plans[2..].iter().for_each(|plan| plan.record_in(&mut pass));
-        });
-        assert_eq!(data.map(|keys| keys.read()).concat(), [3, 4, 5, 2, 1, 1, 2, 3, 4, 5].repeat(2));
-    }
-}
-
-#[test]
-fn keys_values_count_and_scratch_can_lie_in_one_buffer() {
-    for gpu in both_paths().map(with_small_tiles) {
-        let mut words = random_words(1, 20_000);
-        words[0] = 900;
-        let arena = gpu.buffer(&words);
-        let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
-        let sort = sorter.pairs(Slice::at(&arena, 4, 1000), Slice::at(&arena, 4096, 1000));
-        gpu.run(
-            &sort
-                .count(Count::gpu(&arena, 0))
-                .scratch(Slice::at(&arena, 8192, 70_000))
-                .plan()
-                .unwrap(),
-        );
-        let mut pairs: Vec<_> = (0..900).map(|i| (words[1 + i], words[1024 + i])).collect();
-        pairs.sort_by_key(|&(key, _)| key);
-        pairs.iter().enumerate().for_each(|(i, &pair)| (words[1 + i], words[1024 + i]) = pair);
-        assert_same(&gpu.read::<u32>(&arena)[..2048], &words[..2048], &gpu);
-    }
-}
 
 #[test]
 fn every_kind_of_wrong_argument_returns_its_error() {

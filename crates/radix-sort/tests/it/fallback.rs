@@ -1,6 +1,7 @@
 //! The bounded wait, and repeatability.
 
 use upsweep_radix_sort::Sorter;
+use upsweep_radix_sort::internal::SortTuning;
 use upsweep_testkit::{assert_same, both_paths, tuned};
 
 use crate::reference::{Options, check, keys, with_small_tiles};
@@ -10,7 +11,7 @@ fn late_tiles_are_counted_by_their_successors() {
     for gpu in both_paths() {
         for (gpu, every) in [(gpu.clone(), 3), (with_small_tiles(gpu), 1)] {
             let (gpu, fallbacks) = gpu.with_stalls(every);
-            let tuning = gpu.profile().tuning;
+            let tuning = gpu.profile().tuning::<SortTuning>();
             let len = tuning.sort_narrow_up_to as usize * usize::from(every > 1)
                 + 12 * tuning.sort.tile() as usize
                 + 7;
@@ -26,7 +27,8 @@ fn late_tiles_are_counted_by_their_successors() {
 
 #[test]
 fn ranks_from_plain_atomics_are_checked_and_mended() {
-    let gpu = with_small_tiles(tuned()).with_tuning(|tuning| tuning.orderly_atomics = true);
+    let gpu = with_small_tiles(tuned())
+        .with_tuning(|tuning: &mut SortTuning| tuning.orderly_atomics = true);
     // No tile is late, so only the mending counts.
     let (stressed, mendings) = gpu.with_stalls(u32::MAX);
     for mask in [!0, 0x0f0f_0101] {

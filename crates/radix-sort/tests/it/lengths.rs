@@ -1,6 +1,7 @@
 //! Lengths around every tile and switch of kernels, and awkward keys.
 
 use upsweep_kernels::internal::dispatch_count;
+use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Slice, Sorter};
 use upsweep_testkit::{around, both_paths, portable, tuned};
 
@@ -9,7 +10,7 @@ use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 #[test]
 fn around_every_tile_and_switch() {
     for gpu in both_paths() {
-        let tuning = gpu.profile().tuning;
+        let tuning = gpu.profile().tuning::<SortTuning>();
         let [local, narrow, tile] =
             [tuning.sort_local, tuning.sort_narrow, tuning.sort].map(|shape| shape.tile() as usize);
         let wide = (tuning.sort_narrow_up_to as usize).max(2 * tile);
@@ -22,9 +23,10 @@ fn around_every_tile_and_switch() {
 
 #[test]
 fn around_the_tile_of_the_longest_inputs() {
-    let gpu =
-        tuned().with_tuning(|tuning| (tuning.sort_narrow_up_to, tuning.sort_wide_from) = (0, 0));
-    for len in around(&[3 * gpu.profile().tuning.sort_wide.tile() as usize]) {
+    let gpu = tuned().with_tuning(|tuning: &mut SortTuning| {
+        (tuning.sort_narrow_up_to, tuning.sort_wide_from) = (0, 0)
+    });
+    for len in around(&[3 * gpu.profile().tuning::<SortTuning>().sort_wide.tile() as usize]) {
         check::<u32, 1>(&gpu, &keys(len as u64, len, !0), &Options::default());
     }
 }
@@ -32,7 +34,7 @@ fn around_the_tile_of_the_longest_inputs() {
 #[test]
 fn full_tiles_of_keys_alone_and_of_wide_keys() {
     for gpu in both_paths() {
-        let len = gpu.profile().tuning.sort_narrow_up_to as usize + 50_001;
+        let len = gpu.profile().tuning::<SortTuning>().sort_narrow_up_to as usize + 50_001;
         check::<i32, 1>(
             gpu,
             &keys(1, len, !0),

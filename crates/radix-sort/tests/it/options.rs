@@ -39,7 +39,7 @@ fn any_len() -> impl Strategy<Value = usize> {
 }
 
 proptest! {
-    #![proptest_config(proptest_config(48))]
+    #![proptest_config(proptest_config!(48))]
 
     #[test]
     fn integers_of_one_word(seed: u64, len in any_len(), mask in any_mask(), options in any_options(32, &[Mode::Keys, Mode::Pairs, Mode::Argsort])) {

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
+use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Count, Key, Sorter};
 use upsweep_testkit::{Gpu, assert_same, random_words};
 
@@ -60,7 +61,7 @@ pub(crate) struct Options {
 
 /// The same device with small tiles, so that short inputs take many.
 pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
-    gpu.with_tuning(|tuning| {
+    gpu.with_tuning(|tuning: &mut SortTuning| {
         (tuning.sort.threads, tuning.sort.items) = (128, 2);
         tuning.sort_wide_from = u32::MAX;
         (tuning.sort_local.threads, tuning.sort_local.items) = (64, 2);

@@ -16,7 +16,7 @@ fn offsets(first: u32, lengths: &[u32]) -> Vec<u32> {
 }
 
 proptest! {
-    #![proptest_config(proptest_config(32))]
+    #![proptest_config(proptest_config!(32))]
 
     #[test]
     fn rows(seed: u64, rows in 0..9usize, length in prop_oneof![1..40usize, 120..600usize], mask in any_mask(), options in any_options(32, &[Mode::Pairs, Mode::Argsort])) {

@@ -6,7 +6,7 @@ use upsweep_scan::{Count, Dispatcher, Error, Slice, wgpu};
 use upsweep_testkit::{Gpu, assert_same, portable, proptest_config};
 
 proptest! {
-    #![proptest_config(proptest_config(40))]
+    #![proptest_config(proptest_config!(40))]
 
     #[test]
     fn arguments_match_the_fold_on_the_host(count: u32, shift in 0..32u32, per_workgroup in 1..600u32, limit in 0..4_000_000_000u32, on_dx12: bool) {
@@ -28,31 +28,15 @@ fn visits(gpu: &Gpu, threads: u32, len: u32, limit: u32, grid: &str) -> Vec<u32>
             let index = {threads}u * upsweep_workgroup_index(id, {grid}) + thread;
             if index < {len}u {{ atomicAdd(&visits[index], 1u); }}
         }}");
-    let source = wgpu::ShaderSource::Wgsl([Dispatcher::WGSL, &kernel].concat().into());
-    let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-        label: None,
-        layout: None,
-        module: &gpu
-            .device
-            .create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
-        entry_point: None,
-        compilation_options: Default::default(),
-        cache: None,
-    });
     let (state, visits) = (gpu.buffer(&[len, 0, 0, 0]), gpu.buffer(&vec![0u32; len as usize]));
-    let bind_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout: &pipeline.get_bind_group_layout(0),
-        entries: &[wgpu::BindGroupEntry { binding: 0, resource: visits.as_entire_binding() }],
-    });
+    let kernel = gpu.kernel(&[Dispatcher::WGSL, &kernel].concat(), "main", &[(0, &visits)]);
     let dispatcher = Dispatcher::new(&gpu.context).unwrap();
     let arguments = dispatcher.arguments(Count::gpu(&state, 0), threads, Slice::at(&state, 4, 3));
     let plan = arguments.limit(limit).plan().unwrap();
     gpu.submit(|encoder| {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         plan.record_in(&mut pass);
-        pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &bind_group, &[]);
+        kernel.bind(&mut pass);
         pass.dispatch_workgroups_indirect(&state, 4);
     });
     gpu.read(&visits)

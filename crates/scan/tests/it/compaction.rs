@@ -86,7 +86,7 @@ fn check<const N: usize>(
 }
 
 proptest! {
-    #![proptest_config(proptest_config(24))]
+    #![proptest_config(proptest_config!(24))]
 
     #[test]
     fn any_count_room_and_density(seed: u64, len in 0..6000usize, count in 0..9000usize, room in 0..3000usize, sparsity in 0..10u32) {

@@ -1,70 +1,19 @@
-//! Sharing encoders and buffers, and wrong arguments.
+//! Wrong arguments, and what a context keeps.
 
 use upsweep_kernels::internal::kernel_count;
 use upsweep_scan::{
     Compactor, Context, Count, Error, Op, Path, Scan, Scanner, Slice, blocking, wgpu,
 };
-use upsweep_testkit::{assert_same, both_paths, portable, tuned};
+use upsweep_testkit::{assert_same, portable, tuned};
 
 use crate::reference::sum;
-
-#[test]
-fn plans_with_different_counts_share_an_encoder_a_pass_and_scratch() {
-    for gpu in both_paths() {
-        let (scanner, scratch) = (sum(gpu).scanner, gpu.garbage(4096));
-        let counts = [3, 30_000];
-        let data = counts.map(|_| gpu.guarded(&vec![1u32; 40_000]));
-        let plan = |i: usize| {
-            scanner
-                .inclusive(data[i].slice())
-                .count(Count::fixed(counts[i]))
-                .scratch(scratch.slice())
-                .plan()
-        };
-        let plans = [0, 1].map(|i| plan(i).unwrap());
-        gpu.submit(|encoder| {
-            plans.iter().for_each(|plan| plan.record(encoder));
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            plans.iter().for_each(|plan| plan.record_in(&mut pass));
-        });
-        for (data, count) in data.iter().zip(counts) {
-            let twice_scanned = (1..=40_000).map(|n| if n <= count { n * (n + 1) / 2 } else { 1 });
-            assert_same(&data.read(), &twice_scanned.collect::<Vec<u32>>(), gpu);
-        }
-    }
-}
-
-#[test]
-fn every_operand_can_lie_in_one_buffer_with_the_count_and_total_beside_the_data() {
-    for gpu in both_paths() {
-        let (len, count, output) = (20_000, 19_000, 20_480);
-        let mut words = vec![1u32; output + len + 1];
-        words[0] = count as u32;
-        let arena = gpu.buffer(&words);
-        let at = |word: usize, len: usize| Slice::at(&arena, 4 * word as u64, len);
-        let scanner = sum(gpu).scanner;
-        let scan = scanner.exclusive(at(1, len)).output(at(output, len)).total(at(output + len, 1));
-        gpu.run(&scan.count(Count::gpu(&arena, 0)).plan().unwrap());
-        (0..count).for_each(|index| words[output + index] = index as u32);
-        words[output + len] = count as u32;
-        assert_same(&gpu.read::<u32>(&arena), &words, gpu);
-    }
-}
 
 #[test]
 fn every_kind_of_wrong_argument_returns_its_error() {
     let gpu = portable();
     let (a, b) = (gpu.buffer(&[0u32; 9000]), gpu.buffer(&[0u32; 9000]));
-    let buffer = |usage| {
-        gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: None,
-            size: 64,
-            usage,
-            mapped_at_creation: false,
-        })
-    };
-    let (vertices, destroyed) =
-        (buffer(wgpu::BufferUsages::VERTEX), buffer(wgpu::BufferUsages::STORAGE));
+    let [vertices, destroyed] =
+        [wgpu::BufferUsages::VERTEX, wgpu::BufferUsages::STORAGE].map(|it| gpu.blank(64, it));
     destroyed.destroy();
     let scanner = sum(gpu).scanner;
     let error = |scan: Scan<'_, u32>| scan.plan().unwrap_err();
@@ -153,12 +102,16 @@ fn host_slices_of_any_length() {
 }
 
 #[test]
-fn kernels_are_compiled_once_while_a_plan_lives() {
+fn a_plan_keeps_its_kernel_compiled_for_the_next() {
     let gpu = portable().with_limits(|_| {});
     let (device, data) = (gpu.device.clone(), gpu.buffer(&[1u32; 9]));
     drop(gpu);
-    let scanner = Scanner::<u32>::new(&device, Op::Sum).unwrap();
-    let _plan = scanner.exclusive(Slice::new(&data, 9)).plan().unwrap();
-    drop(scanner);
+    let plan =
+        |len| Scanner::<u32>::new(&device, Op::Sum)?.exclusive(Slice::new(&data, len)).plan();
+    let first = plan(9);
     assert_eq!(kernel_count(&Context::new(&device)), 1);
+    let second = plan(5);
+    assert_eq!(kernel_count(&Context::new(&device)), 1);
+    drop((first, second));
+    assert_eq!(kernel_count(&Context::new(&device)), 0);
 }

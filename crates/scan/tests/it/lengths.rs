@@ -93,7 +93,7 @@ fn one_workgroup_takes_one_dispatch() {
 }
 
 proptest! {
-    #![proptest_config(proptest_config(40))]
+    #![proptest_config(proptest_config!(40))]
 
     #[test]
     fn options_in_combination(

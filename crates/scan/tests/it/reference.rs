@@ -3,8 +3,9 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
+use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Count, Op, Scanner};
-use upsweep_testkit::{Gpu, assert_same};
+use upsweep_testkit::{Gpu, assert_same, prefixes};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options<T> {
@@ -36,13 +37,13 @@ pub(crate) fn sum(gpu: &Gpu) -> Subject<'_, u32> {
 }
 
 pub(crate) fn tile(gpu: &Gpu) -> usize {
-    let tuning = gpu.profile().tuning;
+    let tuning: ScanTuning = gpu.profile().tuning();
     (tuning.scan.tile() * tuning.scan_rounds) as usize
 }
 
 /// The same device with tiles of 128 elements, so that short inputs reach the upper levels.
 pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
-    gpu.with_tuning(|tuning| {
+    gpu.with_tuning(|tuning: &mut ScanTuning| {
         (tuning.scan.threads, tuning.scan.items, tuning.scan_rounds) = (128, 1, 1)
     })
 }
@@ -70,12 +71,10 @@ impl<T: Pod + Debug> Subject<'_, T> {
                 if options.reverse {
                     segment.reverse();
                 }
-                running = initial;
-                for &index in &*segment {
-                    let through = (self.combine)(running, input[index]);
-                    output[index] = if options.inclusive { through } else { running };
-                    running = through;
-                }
+                let scanned = prefixes(segment.iter().map(|&it| &input[it]), initial, self.combine);
+                let results = segment.iter().zip(&scanned[usize::from(options.inclusive)..]);
+                results.for_each(|(&index, &result)| output[index] = result);
+                running = scanned[segment.len()];
             }
         }
         running

@@ -27,7 +27,7 @@ fn any_options() -> impl Strategy<Value = Options<u32>> {
 }
 
 proptest! {
-    #![proptest_config(proptest_config(24))]
+    #![proptest_config(proptest_config!(24))]
 
     #[test]
     fn head_flags(seed: u64, len in 0..20_000usize, sparsity in 0..13u32, options in any_options()) {

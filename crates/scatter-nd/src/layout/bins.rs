@@ -1,64 +1,60 @@
 //! Reorders a chunk by the region of the data that its updates go to; see `bin.wgsl`.
 
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Planner, Profile};
+use upsweep_kernels::internal::{Counted, Job, Planner, Profile};
 
-use super::Matrix;
-use super::tuples::Chunk;
+use super::chunk::Chunk;
+use super::matrix::{Matrix, Move};
 use super::words::fill;
 use crate::Error;
-use crate::kernels::{self, BIN_ITEMS, BINS, BinParams, THREADS};
-use crate::method::Method;
+use crate::kernels::{self, BINNING, BINS, BinParams};
+use crate::tuning::ScatterTuning;
 
 /// Wider slices fill a good part of a cache line by themselves.
 const MAX_WIDTH: u32 = 4;
 /// Fewer updates than one for so many rows have no trips to memory to share.
 const MAX_ROWS_PER_TUPLE: u32 = 32;
 
-pub(super) fn may_pay(profile: &Profile, matrix: &Matrix, chunk: &Chunk, method: Method) -> bool {
+pub(super) fn may_pay(profile: &Profile, Move { matrix, chunk, method }: Move) -> bool {
     method.can_bin(matrix.format)
         && matrix.width <= MAX_WIDTH
-        && matrix.data.size() >= profile.tuning.scatter.bins_from
+        && matrix.data.size() >= profile.tuning::<ScatterTuning>().bins_from
         && chunk.count.limit >= chunk.row_count / MAX_ROWS_PER_TUPLE
 }
 
-/// Moves the chunk through bins if its rows turn out to be strewn, and as it is otherwise.
-pub(super) fn move_chunk(
-    planner: &mut Planner<'_>,
-    matrix: &Matrix,
-    chunk: &Chunk,
-    method: Method,
-) -> Result<(), Error> {
-    let (limit, slice_bytes) = (chunk.count.limit, matrix.slice_bytes());
-    let tuples = u64::from(limit);
-    let source = matrix.slices.part(u64::from(chunk.first) * slice_bytes, tuples * slice_bytes);
-    let tally = planner.scratch((2 * BINS + 1).into());
-    let (rows, slices) = (planner.scratch(tuples), planner.scratch(source.size() / 4));
-    let next_counts = planner.private(2);
+/// A move through bins if the rows turn out to be strewn, and as it is otherwise.
+pub(super) struct Binned(pub(super) Move);
 
-    fill(planner, tally, [0; 2])?;
-    let params = BinParams {
-        count_at: chunk.count.word.at_or_none(),
-        count_limit: limit,
-        rows_per_bin_log2: chunk.row_count.div_ceil(BINS).next_power_of_two().ilog2(),
-        width: matrix.width,
-        source_at: source.at(),
-    };
-    let bindings = [
-        ("ups_count_word", chunk.count.word),
-        ("ups_rows", chunk.rows),
-        ("ups_source", source),
-        ("ups_tally", tally),
-        ("ups_binned_rows", rows),
-        ("ups_binned_slices", slices),
-        ("ups_next_counts", next_counts),
-    ];
-    for variant in kernels::bins() {
-        planner.dispatch(variant, workgroups(tuples, THREADS * BIN_ITEMS)?, &params, &bindings)?;
+impl Job for Binned {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Move { matrix, chunk, method } = self.0;
+        let (limit, slice_bytes) = (chunk.count.limit, matrix.slice_bytes());
+        let tuples = u64::from(limit);
+        let source = matrix.slices.part(u64::from(chunk.first) * slice_bytes, tuples * slice_bytes);
+        let params = BinParams {
+            count: chunk.count,
+            rows_per_bin_log2: chunk.row_count.div_ceil(BINS).next_power_of_two().ilog2(),
+            width: matrix.width,
+            rows: chunk.rows,
+            source,
+            bins: planner.scratch((2 * BINS + 1).into()),
+            binned_rows: planner.scratch(tuples),
+            binned_slices: planner.scratch(source.size() / 4),
+            next_counts: planner.private(2),
+        };
+        fill(planner, params.bins, [0; 2])?;
+        for variant in kernels::bins() {
+            planner.dispatch(variant, workgroups(tuples, BINNING.tile())?, &params)?;
+        }
+
+        let [direct, count] =
+            [0, 4].map(|at| Counted { word: params.next_counts.part(at, 4), limit });
+        planner.run(Move { matrix, chunk: Chunk { count: direct, ..chunk }, method })?;
+        let chunk = Chunk { first: 0, count, rows: params.binned_rows, is_binned: true, ..chunk };
+        planner.run(Move {
+            matrix: Matrix { slices: params.binned_slices, ..matrix },
+            chunk,
+            method,
+        })
     }
-
-    let [direct, binned] = [0, 4].map(|at| Counted { word: next_counts.part(at, 4), limit });
-    matrix.move_chunk(planner, &Chunk { count: direct, ..*chunk }, method)?;
-    let chunk = Chunk { first: 0, count: binned, rows, is_binned: true, ..*chunk };
-    Matrix { slices, ..*matrix }.move_chunk(planner, &chunk, method)
 }

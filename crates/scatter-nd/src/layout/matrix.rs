@@ -1,9 +1,9 @@
 //! The two tensors as matrices, and the dispatches that move slices between them.
 
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Planner, Range};
+use upsweep_kernels::internal::{Job, Planner, Range};
 
-use super::tuples::Chunk;
+use super::chunk::Chunk;
 use crate::Error;
 use crate::element::Format;
 use crate::kernels::{THREADS, TileParams};
@@ -17,6 +17,7 @@ pub(super) const MARGIN: u64 = 2 * GRAIN as u64 * 8;
 
 /// The data, with a row for each value of a tuple, and the updates or the gathered output, with a
 /// row for each tuple.
+#[derive(Clone, Copy)]
 pub(crate) struct Matrix {
     pub(crate) format: Format,
     pub(crate) width: u32,
@@ -79,57 +80,56 @@ impl Matrix {
         let parts = planner.windows(end - start, GRAIN, self.format.bytes(), 0)?;
         Ok(parts.iter().map(|&(first, len)| self.window(tensor, start + first, len)).collect())
     }
+}
 
-    pub(super) fn move_chunk(
-        &self,
-        planner: &mut Planner<'_>,
-        chunk: &Chunk,
-        method: Method,
-    ) -> Result<(), Error> {
-        if self.width == 0 {
+/// Moves the slices of one chunk.
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub(super) matrix: Matrix,
+    pub(super) chunk: Chunk,
+    pub(super) method: Method,
+}
+
+impl Job for Move {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self { matrix, chunk, method } = self;
+        let (Matrix { format, width, .. }, tuples) = (matrix, chunk.count.limit);
+        if width == 0 {
             return Ok(());
         }
-        let tuples = chunk.count.limit;
-        let load =
-            Load { format: self.format, width: self.width, tuples, is_binned: chunk.is_binned };
+        let load = Load { format, width, tuples, is_binned: chunk.is_binned };
         let passes = method.passes(planner.profile(), load);
-        let folded_words = 2 * u64::from(tuples / BLOCK) * u64::from(self.width);
+        let folded_words = 2 * u64::from(tuples / BLOCK) * u64::from(width);
         let folded = if method.folds() { planner.scratch(folded_words) } else { Range::NONE };
-        let slices = self.windows(planner, self.slices, chunk.first, tuples)?;
-        let data = self.windows(planner, self.data, 0, chunk.row_count)?;
+        let slices = matrix.windows(planner, matrix.slices, chunk.first, tuples)?;
+        let data = matrix.windows(planner, matrix.data, 0, chunk.row_count)?;
         for (data, slices) in data.iter().flat_map(|data| slices.iter().map(move |it| (data, it))) {
             let (source, target) =
                 if method == Method::Gather { (data, slices) } else { (slices, data) };
-            let bindings = [
-                ("ups_count_word", chunk.count.word),
-                ("ups_rows", chunk.rows),
-                ("ups_order", chunk.order),
-                ("ups_source", source.range),
-                ("ups_target", target.range),
-                ("ups_folded", folded),
-            ];
             for pass in &passes {
-                let grid = Grid::new(pass.tile, self.width);
+                let grid = Grid::new(pass.tile, width);
                 let params = TileParams {
-                    count_at: chunk.count.word.at_or_none(),
-                    count_limit: tuples,
+                    count: chunk.count,
                     first_tuple: chunk.first,
                     first_position: pass.first_position,
                     row_count: chunk.row_count,
-                    width: self.width,
+                    width,
                     strip: grid.strip,
                     steps: pass.tile.steps,
                     tiles_across: grid.tiles_across,
                     source_first: source.first,
                     source_len: source.len,
-                    source_at: source.range.at(),
+                    source: source.range,
                     target_first: target.first,
                     target_len: target.len,
-                    target_at: target.range.at(),
+                    target: target.range,
                     zero: 0,
+                    rows: chunk.rows,
+                    order: chunk.order,
+                    folded,
                 };
                 let groups = workgroups(pass.positions.into(), grid.positions)? * grid.tiles_across;
-                planner.dispatch(pass.variant.clone(), groups, &params, &bindings)?;
+                planner.dispatch(pass.variant.clone(), groups, &params)?;
             }
         }
         Ok(())

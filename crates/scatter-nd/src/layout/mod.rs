@@ -5,12 +5,13 @@
 //! that, and then moved, once for each window of the data.
 
 mod bins;
+mod chunk;
 mod matrix;
 mod mean;
 mod tuples;
 mod words;
 
 pub(crate) use matrix::Matrix;
-pub(crate) use mean::lay_out_mean;
-pub(crate) use tuples::{Indexing, Tuples};
+pub(crate) use mean::Mean;
+pub(crate) use tuples::{Indexing, Moves, Tuples};
 pub(crate) use words::copy_elements;

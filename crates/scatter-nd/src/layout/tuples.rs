@@ -1,13 +1,14 @@
 //! From index tuples to chunks of rows.
 
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Planner, Range};
+use upsweep_kernels::internal::{Counted, Job, Planner, Range};
 
-use super::bins;
-use super::matrix::{MARGIN, Matrix};
+use super::bins::{self, Binned};
+use super::chunk::Chunk;
+use super::matrix::{MARGIN, Matrix, Move};
 use super::words::fill;
 use crate::element::{Format, Kind};
-use crate::kernels::{self, RESOLVE_ITEMS, ResolveParams, THREADS};
+use crate::kernels::{self, RESOLVE, ResolveParams};
 use crate::method::Method;
 use crate::shapes::{MAX_DEPTH, Shapes};
 use crate::tensor::Untyped;
@@ -37,17 +38,6 @@ pub(crate) struct Tuples<'a> {
     clamps: bool,
 }
 
-/// Some consecutive tuples, resolved.
-pub(super) struct Chunk {
-    pub(super) first: u32,
-    pub(super) count: Counted,
-    pub(super) row_count: u32,
-    pub(super) rows: Range,
-    /// Once `rows` is sorted, the tuple that each position came from.
-    pub(super) order: Range,
-    pub(super) is_binned: bool,
-}
-
 impl<'a> Tuples<'a> {
     pub(crate) fn new(
         planner: &mut Planner<'_>,
@@ -60,45 +50,6 @@ impl<'a> Tuples<'a> {
         let count = planner.count(count, shapes.tuples.into())?;
         let status = planner.result("status", indexing.status, 4, 2)?;
         Ok(Self { shapes, format, indices, count, status, clamps: indexing.clamps })
-    }
-
-    /// Writes the status, and moves the slices of every live tuple by each of `moves` in turn.
-    pub(crate) fn move_slices(
-        &self,
-        planner: &mut Planner<'_>,
-        moves: &[(&Matrix, Method)],
-    ) -> Result<(), Error> {
-        fill(planner, self.status, bytemuck::cast(Status::CLEAN))?;
-        let slice_bytes = moves.iter().map(|(matrix, _)| matrix.slice_bytes());
-        let chunks = self.chunks(planner, slice_bytes.max().unwrap_or(0))?;
-        let longest = chunks.first().map_or(0, |&(_, len)| len);
-        let sorts = moves.iter().any(|(_, method)| method.needs_sorting());
-        let rows = planner.scratch(longest);
-        let order = if sorts { planner.scratch(longest) } else { Range::NONE };
-        let live = if self.count.is_on_gpu() { planner.private(1) } else { Range::NONE };
-        for (first, len) in chunks {
-            let mut chunk = Chunk {
-                first: first as u32,
-                count: Counted { word: live, limit: len as u32 },
-                row_count: self.shapes.rows,
-                rows: rows.part(0, 4 * len),
-                order: Range::NONE,
-                is_binned: false,
-            };
-            self.resolve(planner, &chunk)?;
-            for &(matrix, method) in moves {
-                if method.needs_sorting() {
-                    chunk.order = order.part(0, 4 * len);
-                    sort(planner, &chunk)?;
-                }
-                if bins::may_pay(planner.profile(), matrix, &chunk, method) {
-                    bins::move_chunk(planner, matrix, &chunk, method)?;
-                } else {
-                    matrix.move_chunk(planner, &chunk, method)?;
-                }
-            }
-        }
-        Ok(())
     }
 
     fn tuple_bytes(&self) -> u64 {
@@ -118,38 +69,72 @@ impl<'a> Tuples<'a> {
         let mut bounds = [0; MAX_DEPTH];
         bounds[..shapes.bounds.len()].copy_from_slice(&shapes.bounds);
         let params = ResolveParams {
-            count_at: self.count.word.at_or_none(),
-            count_limit: self.count.limit,
+            count: self.count,
             depth: shapes.bounds.len() as u32,
             bounds,
             first_tuple: chunk.first,
             tuples,
             tuples_per_batch: shapes.tuples_per_batch,
             row_count: shapes.rows,
-            indices_at: indices.at(),
+            indices,
             index_words: self.format.bits / 32,
             index_signed: (self.format.kind == Kind::Signed).into(),
             clamps: self.clamps.into(),
-            status_at: self.status.at_or_none(),
+            status: self.status,
+            rows: chunk.rows,
+            live: chunk.count.word,
         };
-        let bindings = [
-            ("ups_count_word", self.count.word),
-            ("ups_indices", indices),
-            ("ups_rows", chunk.rows),
-            ("ups_status", self.status),
-            ("ups_live", chunk.count.word),
-        ];
-        let groups = workgroups(tuples.into(), THREADS * RESOLVE_ITEMS)?;
-        planner.dispatch(kernels::resolve(), groups, &params, &bindings)
+        planner.dispatch(kernels::resolve(), workgroups(tuples.into(), RESOLVE.tile())?, &params)
+    }
+}
+
+/// Writes the status, and moves the slices of every live tuple in each of the ways in turn.
+pub(crate) struct Moves<'a>(pub(crate) &'a Tuples<'a>, pub(crate) &'a [(Matrix, Method)]);
+
+impl Job for Moves<'_> {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self(tuples, moves) = self;
+        fill(planner, tuples.status, bytemuck::cast(Status::CLEAN))?;
+        let slice_bytes = moves.iter().map(|(matrix, _)| matrix.slice_bytes());
+        let chunks = tuples.chunks(planner, slice_bytes.max().unwrap_or(0))?;
+        let longest = chunks.first().map_or(0, |&(_, len)| len);
+        let sorts = moves.iter().any(|(_, method)| method.needs_sorting());
+        let rows = planner.scratch(longest);
+        let order = if sorts { planner.scratch(longest) } else { Range::NONE };
+        let live = if tuples.count.is_on_gpu() { planner.private(1) } else { Range::NONE };
+        for (first, len) in chunks {
+            let mut chunk = Chunk {
+                first: first as u32,
+                count: Counted { word: live, limit: len as u32 },
+                row_count: tuples.shapes.rows,
+                rows: rows.part(0, 4 * len),
+                order: Range::NONE,
+                is_binned: false,
+            };
+            tuples.resolve(planner, &chunk)?;
+            for &(matrix, method) in moves {
+                if method.needs_sorting() {
+                    chunk.order = order.part(0, 4 * len);
+                    sort(planner, &chunk)?;
+                }
+                match (Move { matrix, chunk, method }) {
+                    job if bins::may_pay(planner.profile(), job) => planner.run(Binned(job))?,
+                    job => planner.run(job)?,
+                }
+            }
+        }
+        Ok(())
     }
 }
 
 #[cfg(feature = "ordered")]
 fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
+    use upsweep_radix_sort::internal::{Order, Route, SortJob};
     // Skipped tuples have the row `row_count`.
-    let bits = u32::BITS - chunk.row_count.leading_zeros();
-    let Chunk { rows, order, count, .. } = *chunk;
-    upsweep_radix_sort::internal::sort_pairs_u32(planner, rows, order, true, count, bits.max(1))
+    let order = Order::of::<u32>().bits(0..chunk.row_count.max(1).ilog2() + 1);
+    let keys = SortJob::new(order, chunk.count, Route { source: chunk.rows, target: chunk.rows });
+    let indices = Route { source: Range::NONE, target: chunk.order };
+    planner.run(SortJob { values: indices, value_words: 1, ..keys })
 }
 
 #[cfg(not(feature = "ordered"))]

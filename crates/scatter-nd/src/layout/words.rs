@@ -11,9 +11,9 @@ use crate::kernels::{self, CopyTailParams, FillParams, THREADS};
 pub(super) fn fill(planner: &mut Planner<'_>, range: Range, pair: [u32; 2]) -> Result<(), Error> {
     for (first, words) in planner.windows(range.size() / 4, THREADS, 4, 0)? {
         let target = range.part(4 * first, 4 * words);
-        let params = FillParams { words: words as u32, pair, target_at: target.at() };
+        let params = FillParams { words: words as u32, pair, target };
         let groups = workgroups(words, THREADS)?;
-        planner.dispatch(kernels::fill(), groups, &params, &[("ups_target", target)])?;
+        planner.dispatch(kernels::fill(), groups, &params)?;
     }
     Ok(())
 }
@@ -37,7 +37,5 @@ pub(crate) fn copy_elements(
     }
     let [source, target] = [source, target].map(|range| range.part(whole, 4));
     let mask = (1 << (8 * tail)) - 1;
-    let params = CopyTailParams { mask, source_at: source.at(), target_at: target.at() };
-    let bindings = [("ups_source", source), ("ups_target", target)];
-    planner.dispatch(kernels::copy_tail(), 1, &params, &bindings)
+    planner.dispatch(kernels::copy_tail(), 1, &CopyTailParams { mask, source, target })
 }

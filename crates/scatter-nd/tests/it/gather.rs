@@ -68,7 +68,7 @@ fn every_element_size() {
 }
 
 proptest! {
-    #![proptest_config(proptest_config(60))]
+    #![proptest_config(proptest_config!(60))]
 
     #[test]
     fn any_gather_matches_the_serial_loop(

@@ -1,36 +1,11 @@
-//! Plans that share passes, buffers and scratch, and that run more than once.
+//! Plans that share a buffer with their status, and their kernels with other shapes.
 
 use upsweep_kernels::internal::kernel_count;
 use upsweep_scatter_nd::{Count, Reduction, Scatterer, Slice, Tensor};
 use upsweep_testkit::{both_paths, tuned};
 
 use crate::gather::check_gather;
-use crate::harness::{Case, OnGpu, whole};
-
-#[test]
-fn two_plans_with_different_counts_share_a_pass_and_their_scratch() {
-    for gpu in both_paths() {
-        let scatterer = Scatterer::<f32>::new(&gpu.context).unwrap();
-        let indices = OnGpu::new(gpu, &[0i32, 1, 0, 1]);
-        let updates = OnGpu::new(gpu, &[1.0, 2.0, 4.0, 8.0]);
-        let data = [(); 2].map(|()| OnGpu::new(gpu, &[0.0; 2]));
-        let scatters = [(0, 1), (1, 3)].map(|(which, count)| {
-            scatterer
-                .scatter(data[which].tensor(&[2]), indices.tensor(&[4, 1]), updates.tensor(&[4]))
-                .reduction(Reduction::Add)
-                .ordered()
-                .count(Count::fixed(count))
-        });
-        let scratch = gpu.garbage(scatters[1].scratch_size().unwrap());
-        let plans = scatters.map(|scatter| scatter.scratch(scratch.slice()).plan().unwrap());
-        gpu.submit(|encoder| {
-            plans.iter().for_each(|plan| plan.record(encoder));
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            plans.iter().for_each(|plan| plan.record_in(&mut pass));
-        });
-        assert_eq!(data.map(|data| data.read()), [[2.0, 0.0], [10.0, 4.0]]);
-    }
-}
+use crate::harness::{Case, whole};
 
 #[test]
 fn every_operand_in_one_buffer_and_a_count_that_changes() {

@@ -61,7 +61,7 @@ prop_compose! {
 }
 
 proptest! {
-    #![proptest_config(proptest_config(200))]
+    #![proptest_config(proptest_config!(200))]
 
     #[test]
     fn any_scatter_matches_the_serial_loop(

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{CopyKernel, Gpu, Rig};
+use super::{Card, CopyKernel, Rig};
 
 const WARM_UP: Duration = Duration::from_millis(600);
 /// Short, because uploads and read-backs queue behind a burst.
@@ -38,7 +38,7 @@ pub(crate) struct Pause<'a> {
 
 impl Heater {
     /// On a software adapter there are no clocks to hold, and this heater does nothing.
-    pub(crate) fn start(gpu: &Gpu) -> Self {
+    pub(crate) fn start(gpu: &Card) -> Self {
         let shared = Arc::new(Shared::default());
         let (rig, state) = (gpu.rig.clone(), shared.clone());
         let thread = (!gpu.is_software()).then(|| thread::spawn(move || state.heat(&rig)));

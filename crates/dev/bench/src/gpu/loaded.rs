@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use upsweep_kernels::wgpu;
+use upsweep_registry::{Job, Operand};
 
 use super::Rig;
-use crate::job::{Job, Operand};
 
 pub(crate) struct Loaded<'a> {
     rig: &'a Rig,

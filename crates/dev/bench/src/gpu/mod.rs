@@ -7,9 +7,10 @@ mod rig;
 
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::Result;
 use upsweep_kernels::internal::strict;
-use upsweep_kernels::{Context, requirements, wgpu};
+use upsweep_kernels::{Context, Path, wgpu};
+use upsweep_testkit::Gpu;
 
 pub(crate) use copy::CopyKernel;
 pub(crate) use heater::Heater;
@@ -18,34 +19,20 @@ pub(crate) use rig::Rig;
 
 use crate::figure::Implementation;
 
-pub(crate) struct Gpu {
+pub(crate) struct Card {
     pub(crate) rig: Arc<Rig>,
     pub(crate) info: wgpu::AdapterInfo,
     best: Context,
 }
 
-impl Gpu {
+impl Card {
     pub(crate) fn open() -> Result<Self> {
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
+        let timed = |it: &mut wgpu::DeviceDescriptor<'_>| {
+            it.required_features |= wgpu::Features::TIMESTAMP_QUERY
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options));
-        let adapter = adapter.context("no GPU adapter")?;
-        let info = adapter.get_info();
-        let timestamps = wgpu::Features::TIMESTAMP_QUERY;
-        ensure!(adapter.features().contains(timestamps), "{} has no timestamp queries", info.name);
-        let wanted = requirements(&adapter);
-        let descriptor = wgpu::DeviceDescriptor {
-            required_features: wanted.features | timestamps,
-            required_limits: wanted.limits,
-            ..Default::default()
-        };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))?;
-        let best = strict(&pollster::block_on(Context::probed(&device, &queue)));
-        Ok(Self { best, rig: Arc::new(Rig::new(device, queue)), info })
+        let Gpu { device, queue, context } = pollster::block_on(Gpu::request(Path::Tuned, timed))?;
+        let info = device.adapter_info();
+        Ok(Self { best: strict(&context), rig: Arc::new(Rig::new(device, queue)), info })
     }
 
     /// The context of `upsweep` or of `upsweep_portable`.

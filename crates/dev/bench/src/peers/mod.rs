@@ -22,10 +22,10 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Context as _, Result, anyhow};
 use tempfile::TempDir;
+use upsweep_registry::{Job, Operand};
 
 use crate::figure::Implementation;
-use crate::gpu::{Gpu, Heater};
-use crate::job::{Job, Operand};
+use crate::gpu::{Card, Heater};
 use crate::journal::Journal;
 use crate::measure::median;
 use launch::{Launch, launch};
@@ -47,7 +47,7 @@ impl Peers {
     /// Starts them in the background.
     pub(crate) fn start(
         peers: BTreeSet<Implementation>,
-        gpu: &Gpu,
+        gpu: &Card,
         required: bool,
     ) -> Result<Self> {
         let folder = TempDir::with_prefix("upsweep-bench-")?;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use upsweep_examples::demo::{self, Grid};
-use upsweep_examples::gpu::Gpu;
+use upsweep_examples::gpu;
 use upsweep_examples::{OutputFolder, exit, obj, read_file};
 
 /// Thins a point cloud to the centroid of each occupied cell, and checks the result on the CPU.
@@ -45,8 +45,8 @@ fn run(options: Options) -> Result<()> {
         !options.file.as_deref().is_some_and(is_input),
         "the result would replace the input: pass another `--out` folder"
     );
-    let gpu = Gpu::open()?;
-    println!("{gpu}\ncell size {}\npoints {}", grid.size, points.len());
+    let gpu = gpu::open()?;
+    println!("cell size {}\npoints {}", grid.size, points.len());
 
     let thinned = demo::thin(&gpu, &grid, &points)?;
     let start = Instant::now();

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use upsweep_examples::canvas::Canvas;
-use upsweep_examples::gpu::Gpu;
+use upsweep_examples::gpu::{self, Checked};
 use upsweep_examples::isosurface::{Size, Volume, extract, weld};
 use upsweep_examples::{OutputFolder, exit, obj};
 
@@ -33,8 +33,7 @@ fn run(Options { file, size, level, folder }: Options) -> Result<()> {
         (None, Some(path)) => Size::in_name(path)?,
         (None, None) => Size([64; 3]),
     };
-    let gpu = Gpu::open()?;
-    println!("{gpu}");
+    let gpu = gpu::open()?;
     // Each voxel takes a word on the GPU: refuse too many before reading or making them.
     gpu.bindable_size((4 * size.voxels()).try_into()?)?;
     let volume = match file {

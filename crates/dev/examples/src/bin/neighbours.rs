@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use upsweep_examples::exit;
-use upsweep_examples::gpu::Gpu;
+use upsweep_examples::gpu;
 use upsweep_examples::neighbours::{STEPS, scattered, simulate, step_on_cpu};
 
 /// Runs two steps of a particle simulation in one compute pass, and checks them on the CPU.
@@ -14,8 +14,8 @@ use upsweep_examples::neighbours::{STEPS, scattered, simulate, step_on_cpu};
 struct Options {}
 
 fn run(_: Options) -> Result<()> {
-    let (gpu, particles) = (Gpu::open()?, scattered(50_000));
-    println!("{gpu}\nparticles {}\nsteps {STEPS}", particles.len());
+    let (gpu, particles) = (gpu::open()?, scattered(50_000));
+    println!("particles {}\nsteps {STEPS}", particles.len());
     let moved = simulate(&gpu, &particles)?;
     let expected = (0..STEPS).fold(particles, |particles, _| step_on_cpu(&particles));
     ensure!(moved == expected, "the GPU and the CPU disagree");

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use upsweep_examples::canvas::Canvas;
-use upsweep_examples::gpu::Gpu;
+use upsweep_examples::gpu::{self, Checked};
 use upsweep_examples::splats::{Camera, Frame, knot, parse};
 use upsweep_examples::{OutputFolder, exit, read_file};
 
@@ -29,14 +29,13 @@ fn run(Options { file, angle, folder }: Options) -> Result<()> {
         Some(path) => parse(&read_file(&path)?).with_context(|| path.display().to_string())?,
         None => knot(60_000),
     };
-    let gpu = Gpu::open()?;
-    println!("{gpu}");
+    let gpu = gpu::open()?;
     let (frame, canvas) = (Frame::new(&gpu, &splats)?, Canvas::new(&gpu, 1024));
     let camera = Camera::framing(&splats, angle.to_radians(), canvas.side());
     frame.look(&gpu.queue, &camera);
-    gpu.submit(|encoder| frame.record(encoder, &canvas))?;
+    gpu.finish(|encoder| frame.record(encoder, &canvas))?;
 
-    println!("splats {}\nvisible {}", splats.len(), gpu.read::<u32>(&frame.draw, 2)?[1]);
+    println!("splats {}\nvisible {}", splats.len(), gpu.first::<u32>(&frame.draw, 2)?[1]);
     let picture = folder.file("splats.png")?;
     canvas.read(&gpu)?.save(&picture)?;
     println!("wrote {}", picture.display());

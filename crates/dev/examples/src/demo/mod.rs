@@ -17,7 +17,7 @@ use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Compactor, Slice};
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Checked, Gpu};
 
 /// The occupied cells in the order of their keys, and the time that they took.
 pub struct Thinned {
@@ -57,9 +57,9 @@ pub fn thin(gpu: &Gpu, grid: &Grid, points: &[[f64; 3]]) -> Result<Thinned> {
     let planning = start.elapsed();
 
     // Lets the uploads finish outside the timing.
-    gpu.submit(|_| ())?;
+    gpu.finish(|_| ())?;
     let start = Instant::now();
-    gpu.submit(|encoder| {
+    gpu.finish(|encoder| {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         sort.record_in(&mut pass);
         number_cells.record_in(&mut pass);
@@ -67,7 +67,7 @@ pub fn thin(gpu: &Gpu, grid: &Grid, points: &[[f64; 3]]) -> Result<Thinned> {
     })?;
     let running = start.elapsed();
 
-    let count = gpu.read::<u32>(&cell_count, 1)?[0];
-    let cells = gpu.read(&sums, count as usize)?.into_iter().map(|sum| grid.cell(sum)).collect();
+    let count = gpu.first::<u32>(&cell_count, 1)?[0];
+    let cells = gpu.first(&sums, count as usize)?.into_iter().map(|sum| grid.cell(sum)).collect();
     Ok(Thinned { cells, planning, running })
 }

@@ -5,7 +5,7 @@ use upsweep_scan::{Compactor, Dispatcher, Op, Plan, Scanner, Slice, wgpu};
 
 use super::{Volume, table};
 use crate::canvas::{Canvas, Painter};
-use crate::gpu::{Gpu, Kernel};
+use crate::gpu::{Checked, Gpu, Kernel};
 
 /// The workgroup size of both kernels in `isosurface.wgsl`.
 const THREADS: u32 = 64;

@@ -12,7 +12,7 @@ pub use frame::Frame;
 pub use volume::{Size, Volume};
 
 use crate::canvas::Canvas;
-use crate::gpu::Gpu;
+use crate::gpu::{Checked, Gpu};
 
 /// Draws the surface, and returns the number of active cells and the triangles' corners. Only a
 /// mesh of more than `capacity` corners takes a second submit.
@@ -24,14 +24,14 @@ pub fn extract(
     capacity: usize,
 ) -> Result<(u32, Vec<[f32; 3]>)> {
     let frame = Frame::new(gpu, volume, level, capacity)?;
-    gpu.submit(|encoder| frame.record(encoder, canvas))?;
+    gpu.finish(|encoder| frame.record(encoder, canvas))?;
     // A total is not clamped, so it says how far to grow.
-    let total = gpu.read::<u32>(&frame.draw, 1)?[0] as usize;
+    let total = gpu.first::<u32>(&frame.draw, 1)?[0] as usize;
     if total > capacity {
         drop(frame);
         return extract(gpu, canvas, volume, level, total);
     }
-    Ok((gpu.read(&frame.active_count, 1)?[0], gpu.read(&frame.vertices, total)?))
+    Ok((gpu.first(&frame.active_count, 1)?[0], gpu.first(&frame.vertices, total)?))
 }
 
 /// The distinct vertices among the triangles' `corners`, and the triangles as indices of them.

@@ -11,7 +11,7 @@ pub use check::step_on_cpu;
 use fastrand::Rng;
 use upsweep_radix_sort::{Slice, Sorter};
 
-use crate::gpu::Gpu;
+use crate::gpu::{Checked, Gpu};
 
 /// Steps in the pass.
 pub const STEPS: usize = 2;
@@ -71,7 +71,7 @@ pub fn simulate(gpu: &Gpu, particles: &[Particle]) -> Result<Vec<Particle>> {
         &[(0, &particles), (2, &order), (3, &sorted), (4, &ranges)],
     );
 
-    gpu.submit(|encoder| {
+    gpu.finish(|encoder| {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for _ in 0..STEPS {
             find_cells.record_in(&mut pass, n);
@@ -79,5 +79,5 @@ pub fn simulate(gpu: &Gpu, particles: &[Particle]) -> Result<Vec<Particle>> {
             push_apart.record_in(&mut pass, n);
         }
     })?;
-    gpu.read(&particles, n)
+    gpu.first(&particles, n)
 }

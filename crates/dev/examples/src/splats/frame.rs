@@ -7,7 +7,7 @@ use upsweep_scan::{Compactor, Plan, Slice, wgpu};
 
 use super::{Camera, Splat};
 use crate::canvas::{Canvas, Painter};
-use crate::gpu::{Gpu, Kernel};
+use crate::gpu::{Checked, Gpu, Kernel};
 
 /// Where draw arguments hold the number of instances, in bytes.
 const INSTANCE_COUNT: u64 = 4;

@@ -2,7 +2,7 @@
 
 use upsweep_examples::demo::{Cell, Grid, before_and_after, compare, knot, thin, thin_on_cpu};
 
-use crate::both_paths;
+use upsweep_testkit::both_paths;
 
 #[test]
 fn clouds_thin_as_on_the_cpu() {
@@ -17,7 +17,7 @@ fn clouds_thin_as_on_the_cpu() {
     for gpu in both_paths() {
         for (points, size) in &cases {
             let grid = Grid::around(points, *size).unwrap();
-            let cells = thin(&gpu, &grid, points).unwrap().cells;
+            let cells = thin(gpu, &grid, points).unwrap().cells;
             compare(&cells, &thin_on_cpu(points, grid.size), grid.extent).unwrap();
         }
     }
@@ -29,7 +29,7 @@ fn a_cell_is_the_floor_of_the_position_over_the_size() {
     let expected = [(-0.625, 2), (0.25, 2), (1.0, 1)];
     let expected = expected.map(|(x, points)| Cell { centroid: [x, 0.0, 0.0], points });
     let grid = Grid::around(&points, Some(1.0)).unwrap();
-    assert_eq!(thin(&both_paths()[1], &grid, &points).unwrap().cells, expected);
+    assert_eq!(thin(both_paths()[1], &grid, &points).unwrap().cells, expected);
 }
 
 #[test]

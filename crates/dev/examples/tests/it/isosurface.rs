@@ -10,7 +10,7 @@ use upsweep_examples::gpu::Gpu;
 use upsweep_examples::isosurface::{Size, Volume, extract, weld};
 use upsweep_testkit::Rng;
 
-use crate::both_paths;
+use upsweep_testkit::both_paths;
 
 const LEVEL: f32 = 127.5;
 
@@ -59,7 +59,7 @@ fn noise_gives_a_closed_mesh_with_a_vertex_on_every_crossed_edge() {
 
     for gpu in both_paths() {
         // Too small, so that the mesh has to grow.
-        let (found, vertices) = mesh(&gpu, &volume, 1000);
+        let (found, vertices) = mesh(gpu, &volume, 1000);
         assert_eq!(found, active);
         let edges: Vec<_> = vertices.iter().map(|&vertex| edge_under(vertex)).collect();
         assert!(edges.iter().collect::<BTreeSet<_>>().into_iter().eq(crossings.keys()));
@@ -84,8 +84,8 @@ fn a_ball_has_its_volume_faces_outwards_and_is_drawn_as_a_disc() {
         (128.0 + 64.0 * (radius - x.hypot(y).hypot(z))) as u8
     });
     for gpu in both_paths() {
-        let canvas = Canvas::new(&gpu, 128);
-        let (_, vertices) = extract(&gpu, &canvas, &ball, LEVEL, 1 << 16).unwrap();
+        let canvas = Canvas::new(gpu, 128);
+        let (_, vertices) = extract(gpu, &canvas, &ball, LEVEL, 1 << 16).unwrap();
         let prism = |[a, b, c]: &[[f32; 3]; 3]| {
             let area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
             area / 2.0 * (a[2] + b[2] + c[2]) / 3.0
@@ -96,7 +96,7 @@ fn a_ball_has_its_volume_faces_outwards_and_is_drawn_as_a_disc() {
         // The volume's diagonal spans the picture.
         let disc = PI * (64.0 * radius / (16.0 * 3f32.sqrt())).powi(2);
         let covered =
-            canvas.read(&gpu).unwrap().pixels.into_iter().filter(|&it| it != [255; 4]).count();
+            canvas.read(gpu).unwrap().pixels.into_iter().filter(|&it| it != [255; 4]).count();
         assert!((covered as f32 / disc - 1.0).abs() < 0.02, "{covered} pixels, not {disc}");
     }
 }
@@ -110,7 +110,7 @@ fn welding_shares_vertices_between_triangles() {
 #[test]
 fn an_empty_volume_has_no_mesh() {
     for gpu in both_paths() {
-        assert_eq!(mesh(&gpu, &volume([3; 3], |_| 0), 3), (0, vec![]));
+        assert_eq!(mesh(gpu, &volume([3; 3], |_| 0), 3), (0, vec![]));
     }
 }
 

@@ -1,9 +1,10 @@
 //! The renderer against one on the CPU, which projects by matrices and finite differences.
 
 use upsweep_examples::canvas::Canvas;
+use upsweep_examples::gpu::Checked;
 use upsweep_examples::splats::{Camera, Entry, Frame, Splat, knot, parse};
 
-use crate::both_paths;
+use upsweep_testkit::both_paths;
 
 const SIDE: usize = 64;
 
@@ -79,14 +80,14 @@ fn one_frame_serves_every_camera_and_matches_the_cpu() {
     assert!(all == splats.len() && (1..all / 2).contains(&some) && none == 0, "{all} {some}");
 
     for gpu in both_paths() {
-        let (frame, canvas) = (Frame::new(&gpu, &splats).unwrap(), Canvas::new(&gpu, SIDE as u32));
+        let (frame, canvas) = (Frame::new(gpu, &splats).unwrap(), Canvas::new(gpu, SIDE as u32));
         for (camera, order) in &orders {
             frame.look(&gpu.queue, camera);
-            gpu.submit(|encoder| frame.record(encoder, &canvas)).unwrap();
-            assert_eq!(gpu.read::<u32>(&frame.draw, 4).unwrap(), [6, order.len() as u32, 0, 0]);
+            gpu.finish(|encoder| frame.record(encoder, &canvas)).unwrap();
+            assert_eq!(gpu.first::<u32>(&frame.draw, 4).unwrap(), [6, order.len() as u32, 0, 0]);
 
             // Rounding may swap two splats at nearly the same depth, and nothing else.
-            let entries = gpu.read::<Entry>(&frame.visible, order.len()).unwrap();
+            let entries = gpu.first::<Entry>(&frame.visible, order.len()).unwrap();
             assert!(entries.is_sorted_by(|a, b| (b.depth, a.splat) < (a.depth, b.splat)));
             let depth = |index: usize| centre(camera, &splats[index])[2];
             for (entry, &expected) in entries.iter().zip(order) {
@@ -96,7 +97,7 @@ fn one_frame_serves_every_camera_and_matches_the_cpu() {
 
             // The GPU rounds to a byte after every splat.
             let expected = paint(camera, entries.iter().map(|entry| &splats[entry.splat as usize]));
-            let pixels = canvas.read(&gpu).unwrap().pixels.into_iter().zip(expected);
+            let pixels = canvas.read(gpu).unwrap().pixels.into_iter().zip(expected);
             let errors =
                 pixels.flat_map(|(a, b)| [0, 1, 2].map(|i| (f64::from(a[i]) - b[i]).abs()));
             let (sum, worst) =

@@ -1,17 +1,11 @@
-//! Devices, and a host-slice call of each primitive.
+//! A host-slice call of each primitive.
 
 use pollster::block_on;
 use upsweep_bvh_stats::{Format, Inspector};
-use upsweep_integration::{Gpu, wgpu};
 use upsweep_radix_sort::Sorter;
-use upsweep_scan::{Error, Op, Path, Scanner};
+use upsweep_scan::{Error, Op, Scanner};
 use upsweep_scatter_nd::{Reduction, Scatterer};
-
-pub(crate) fn open(path: Path, adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>)) -> Gpu {
-    let gpu = block_on(Gpu::open_with(path, adjust)).expect("an adapter");
-    assert_eq!(gpu.context.path(), path);
-    gpu
-}
+use upsweep_testkit::Gpu;
 
 pub(crate) type Call = fn(&Gpu, &mut [u32]) -> Result<(), Error>;
 

@@ -5,12 +5,13 @@ use upsweep_integration::wgpu;
 use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Error, Op, Path, Scanner, Slice};
 use upsweep_scatter_nd::{Scatterer, Tensor};
+use upsweep_testkit::Gpu;
 
-use crate::calls::{CALLS, countdown, open, refusal};
+use crate::calls::{CALLS, countdown, refusal};
 
 #[test]
 fn a_device_lost_after_its_kernels_were_compiled() {
-    let gpu = open(Path::Portable, |_| {});
+    let gpu = Gpu::open(Path::Portable, |_| {});
     for (_, call) in CALLS {
         call(&gpu, &mut countdown(64)).unwrap();
     }
@@ -23,7 +24,7 @@ fn a_device_lost_after_its_kernels_were_compiled() {
 
 #[test]
 fn a_length_past_a_limit_names_the_limit_and_leaves_the_device_usable() {
-    let gpu = open(Path::Portable, |descriptor| {
+    let gpu = Gpu::open(Path::Portable, |descriptor| {
         descriptor.required_limits.max_buffer_size = 1 << 20;
         descriptor.required_limits.max_storage_buffer_binding_size = 1 << 20;
     });
@@ -38,7 +39,7 @@ fn a_length_past_a_limit_names_the_limit_and_leaves_the_device_usable() {
 
 #[test]
 fn a_destroyed_buffer_is_refused_by_plan() -> Result<(), Error> {
-    let gpu = open(Path::Portable, |_| {});
+    let gpu = Gpu::open(Path::Portable, |_| {});
     let buffers = [(); 3].map(|()| gpu.buffer(&[0u8; Report::SIZE as usize]));
     buffers[0].destroy();
     let [gone, indices, updates] = buffers.each_ref().map(|buffer| Slice::new(buffer, 8));

@@ -1,13 +1,14 @@
 //! Several instances of wgpu in one process.
 
 use upsweep_scan::{Context, Path};
+use upsweep_testkit::Gpu;
 
-use crate::calls::{CALLS, countdown, open};
+use crate::calls::{CALLS, countdown};
 
 /// In wgpu 30 these devices compare equal, yet neither can use the other's kernels.
 #[test]
 fn devices_of_two_instances_keep_their_own_kernels() {
-    let gpus = [(); 2].map(|()| open(Path::Portable, |_| {}));
+    let gpus = [(); 2].map(|()| Gpu::open(Path::Portable, |_| {}));
     let scan = |index: usize| {
         let mut gpu = gpus[index].clone();
         gpu.context = Context::new(&gpu.device);

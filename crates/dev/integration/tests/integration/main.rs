@@ -1,6 +1,8 @@
 //! Tests across the primitives. `cargo xtask test --quick` picks this target by its name.
 
 mod calls;
+mod composing;
+mod contracts;
 mod faults;
 mod instances;
 mod stand_ins;
@@ -8,24 +10,34 @@ mod threads;
 mod unbuilt;
 mod unprobed;
 
-macro_rules! tests {
-    ($($name:ident)*) => {
-        static GPU: std::sync::LazyLock<upsweep_integration::Gpu> =
-            std::sync::LazyLock::new(|| crate::calls::open(PATH, |_| {}));
+use anyhow::{Context, Result};
+use upsweep_integration::tour;
+use upsweep_testkit::Gpu;
 
-        $(#[test]
-        fn $name() -> anyhow::Result<()> {
-            pollster::block_on(upsweep_integration::tour::$name(&GPU))
-        })*
-    };
+/// Runs the tour's tests whose names start with one of `starts`.
+fn tour(gpu: &Gpu, starts: &[&str]) -> Result<()> {
+    for start in starts {
+        let names: Vec<_> = tour::names().into_iter().filter(|it| it.starts_with(start)).collect();
+        assert!(!names.is_empty(), "no test starts with `{start}`");
+        for name in names {
+            pollster::block_on(tour::run(gpu, &name)).context(name)?;
+        }
+    }
+    Ok(())
 }
 
-mod portable {
-    const PATH: upsweep_scan::Path = upsweep_scan::Path::Portable;
-    upsweep_integration::with_tour!(tests);
+macro_rules! paths {
+    ($($path:ident)*) => {$(
+        mod $path {
+            paths!($path: tiles stalls once whole);
+        }
+    )*};
+    ($path:ident: $($start:ident)*) => {$(
+        #[test]
+        fn $start() -> anyhow::Result<()> {
+            crate::tour(upsweep_testkit::$path(), &[stringify!($start)])
+        }
+    )*};
 }
 
-mod tuned {
-    const PATH: upsweep_scan::Path = upsweep_scan::Path::Tuned;
-    upsweep_integration::with_tour!(tests);
-}
+paths!(portable tuned);

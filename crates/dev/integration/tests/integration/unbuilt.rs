@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 
 use anyhow::Result;
-use pollster::block_on;
-use upsweep_integration::{Gpu, random_words, tour};
-use upsweep_kernels::internal::{Shape, Tuning, profile_of, strict, with_tuning};
+use upsweep_kernels::internal::{shape, strict};
 use upsweep_radix_sort::Sorter;
+use upsweep_radix_sort::internal::SortTuning;
+use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Context, Path, Slice};
+use upsweep_testkit::{Gpu, random_words};
 
 struct Warnings(Mutex<Vec<String>>);
 
@@ -25,12 +26,13 @@ impl log::Log for Warnings {
 
 /// A device whose tuned scan and sort ask for more threads than it has.
 fn overreaching() -> Gpu {
-    let gpu = crate::calls::open(Path::Tuned, |_| {});
-    let context = Context::new(&gpu.device);
-    let shape = Shape { threads: 2048, items: 3 };
-    let (scan, sort, sort_wide, sort_narrow) = (shape, shape, shape, shape);
-    let tuning = Tuning { scan, sort, sort_wide, sort_narrow, ..profile_of(&context).tuning };
-    Gpu { context: with_tuning(&context, tuning), ..gpu }
+    let shape = shape(2048, 3);
+    Gpu::open(Path::Tuned, |_| {})
+        .with(|tested| Context::new(tested.device()))
+        .with_tuning(|it: &mut ScanTuning| it.scan = shape)
+        .with_tuning(|it: &mut SortTuning| {
+            (it.sort, it.sort_wide, it.sort_narrow) = (shape, shape, shape)
+        })
 }
 
 #[test]
@@ -40,21 +42,21 @@ fn the_plan_takes_the_portable_path_and_says_so() -> Result<()> {
     log::set_max_level(log::LevelFilter::Warn);
 
     let gpu = overreaching();
-    block_on(tour::tiles_scan(&gpu))?;
-    block_on(tour::tiles_sort(&gpu))?;
+    crate::tour(&gpu, &["tiles_scan"])?;
+    crate::tour(&gpu, &["tiles_sort"])?;
     let warnings = WARNINGS.0.lock().unwrap().clone();
     for operation in ["scan", "sort"] {
         let words = format!("{operation} takes the portable path");
         assert!(warnings.iter().any(|it| it.contains(&words)), "{warnings:?}");
     }
-    assert!(block_on(tour::tiles_sort(&Gpu { context: strict(&gpu.context), ..gpu })).is_err());
+    assert!(crate::tour(&gpu.with(strict), &["tiles_sort"]).is_err());
     Ok(())
 }
 
 #[test]
 fn scratch_of_the_size_asked_for_is_still_enough() -> Result<()> {
     let gpu = overreaching();
-    let mut expected = random_words(100_000, !0);
+    let mut expected = random_words(1, 100_000);
     let keys = gpu.buffer(&expected);
     expected.sort();
     let size_on = |context: &Context| {
@@ -66,7 +68,7 @@ fn scratch_of_the_size_asked_for_is_still_enough() -> Result<()> {
     let (sorter, scratch) = (Sorter::<u32>::new(&gpu.context)?, vec![7u8; size as usize]);
     let scratch = gpu.buffer(&scratch);
     let sort = sorter.keys(Slice::new(&keys, 100_000)).scratch(Slice::new(&scratch, size));
-    gpu.run(&[&sort.plan()?]);
-    assert!(block_on(gpu.read::<u32>(&keys))? == expected);
+    gpu.run(&sort.plan()?);
+    assert!(gpu.read::<u32>(&keys) == expected);
     Ok(())
 }

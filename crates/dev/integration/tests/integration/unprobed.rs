@@ -3,9 +3,10 @@
 
 use anyhow::Result;
 use pollster::block_on;
-use upsweep_integration::{Gpu, random_words, tour, wgpu};
+use upsweep_integration::wgpu;
 use upsweep_kernels::internal::strict;
 use upsweep_scan::{Context, Op, Path, Scanner, Slice, requirements};
+use upsweep_testkit::{Gpu, random_words};
 
 fn open() -> Result<Gpu> {
     let instance = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
@@ -24,10 +25,10 @@ fn open() -> Result<Gpu> {
 #[test]
 fn the_tuned_kernels_do_not_take_the_size_on_trust() -> Result<()> {
     let gpu = open()?;
-    block_on(tour::tiles_scan(&gpu))?;
-    block_on(tour::tiles_sort(&gpu))?;
-    block_on(tour::segmented_scan(&gpu))?;
-    block_on(tour::compaction(&gpu))
+    crate::tour(&gpu, &["tiles_scan"])?;
+    crate::tour(&gpu, &["tiles_sort"])?;
+    crate::tour(&gpu, &["once_scan_segmented"])?;
+    crate::tour(&gpu, &["once_select"])
 }
 
 #[test]
@@ -36,14 +37,14 @@ fn a_short_segmented_scan() -> Result<()> {
     let data = gpu.buffer(&[1u32; 12]);
     let heads = gpu.buffer(&[1u32, 0, 0, 1, 0, 0, 0, 0, 1, 1, 0, 0]);
     let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum)?;
-    gpu.run(&[&scanner.inclusive(Slice::new(&data, 12)).heads(Slice::new(&heads, 12)).plan()?]);
-    assert_eq!(block_on(gpu.read::<u32>(&data))?, [1, 2, 3, 1, 2, 3, 4, 5, 1, 1, 2, 3]);
+    gpu.run(&scanner.inclusive(Slice::new(&data, 12)).heads(Slice::new(&heads, 12)).plan()?);
+    assert_eq!(gpu.read::<u32>(&data), [1, 2, 3, 1, 2, 3, 4, 5, 1, 1, 2, 3]);
     Ok(())
 }
 
 #[test]
 fn the_host_functions_probe_for_themselves() -> Result<()> {
-    let mut keys = random_words(50_000, !0);
+    let mut keys = random_words(1, 50_000);
     let mut expected = keys.clone();
     expected.sort();
     block_on(upsweep_radix_sort::host::sort(&mut keys))?;

@@ -1,22 +1,13 @@
 //! Prints the adapter that the tests would run on and its best path, or fails if there is none.
 
-use std::process::ExitCode;
-
-use upsweep_kernels::Path;
+use upsweep_kernels::{Path, wgpu};
 use upsweep_testkit::Gpu;
 
-fn main() -> ExitCode {
-    let Some(adapter) = upsweep_testkit::adapter() else { return ExitCode::FAILURE };
-    let info = adapter.get_info();
-    println!(
-        "{}, {} {}, {}, subgroups of {} to {}, {}",
-        info.name,
-        info.driver,
-        info.driver_info,
-        info.backend,
-        info.subgroup_min_size,
-        info.subgroup_max_size,
-        Gpu::request(Path::Tuned, |_| {})
-    );
-    ExitCode::SUCCESS
+fn main() -> anyhow::Result<()> {
+    let gpu = pollster::block_on(Gpu::request(Path::Tuned, |_| {}))?;
+    let wgpu::AdapterInfo { name, driver, driver_info, backend, .. } = gpu.device.adapter_info();
+    let wgpu::AdapterInfo { subgroup_min_size: min, subgroup_max_size: max, .. } =
+        gpu.device.adapter_info();
+    println!("{name}, {driver} {driver_info}, {backend}, subgroups of {min} to {max}, {gpu}");
+    Ok(())
 }

@@ -1,0 +1,66 @@
+//! A test of each family of kernels against the CPU, short enough to repeat everywhere. The
+//! primitives' own tests go deeper on one driver.
+//!
+//! Tests named `tiles_` cover the work that spans subgroups and workgroups, those named `stalls_`
+//! force its fallback, and those named `once_` are the registry's other cases.
+
+use anyhow::{Result, bail, ensure};
+use upsweep_registry::{Case, Depth, Setup, Size};
+use upsweep_testkit::Gpu;
+
+use crate::{Placed, Placement, whole};
+
+/// A race needs several runs to show.
+const RUNS: usize = 5;
+
+/// The names of the tests.
+pub fn names() -> Vec<String> {
+    let of_case = |case: Case| {
+        let prefixes: &[_] = match case.depth {
+            Some(Depth::Stalls) => &["tiles", "stalls"],
+            Some(Depth::Tiles) => &["tiles"],
+            Some(Depth::Tour) => &["once"],
+            _ => &[],
+        };
+        prefixes.iter().map(move |prefix| format!("{prefix}_{}", case.name))
+    };
+    let whole = ["operands_in_one_buffer", "collectives", "self_check", "lost_device"];
+    let whole = whole.map(|name| format!("whole_{name}"));
+    upsweep_registry::cases().flat_map(of_case).chain(whole).collect()
+}
+
+/// Runs the test called `name`.
+pub async fn run(gpu: &Gpu, name: &str) -> Result<()> {
+    match name.split_once('_').unwrap_or_default() {
+        ("once", case) => repeat(gpu, case, 1).await,
+        ("tiles", case) => repeat(gpu, case, RUNS).await,
+        ("stalls", case) => {
+            let (gpu, counter) = gpu.with_stalls(3);
+            repeat(&gpu, case, RUNS).await?;
+            ensure!(gpu.download::<u32>(&counter, 4).await?[0] > 0, "the fallback never ran");
+            Ok(())
+        }
+        ("whole", "operands_in_one_buffer") => whole::operands_in_one_buffer(gpu).await,
+        ("whole", "collectives") => whole::collectives(gpu).await,
+        ("whole", "self_check") => whole::self_check(gpu).await,
+        ("whole", "lost_device") => whole::lost_device(gpu).await,
+        _ => bail!("there is no test `{name}`"),
+    }
+}
+
+/// With its count on the GPU, between guard words, and on dirty outputs each time.
+async fn repeat(gpu: &Gpu, name: &str, runs: usize) -> Result<()> {
+    let case = upsweep_registry::case(name)?;
+    let size = Size::dirty(case.test_len, case.test_len - 77);
+    let job = (case.job)(size);
+    let placed = Placed::new(gpu, &job, &[], Placement::Guarded);
+    let count = gpu.buffer(&[job.count(size)]);
+    let count = Some(upsweep_scan::Count::gpu(&count, 0));
+    let plan = (job.plan)(&Setup { count, ..placed.setup() })?.plan;
+    for _ in 0..runs {
+        placed.reset(&job, size.blank);
+        gpu.run_all(&[&plan]);
+        placed.check(&job).await?;
+    }
+    Ok(())
+}

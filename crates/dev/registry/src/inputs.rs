@@ -1,0 +1,29 @@
+//! Seeded inputs, made on every core.
+
+use rayon::prelude::*;
+
+/// `n` words, each made from its index.
+pub(crate) fn words(n: usize, word: impl Fn(usize) -> u32 + Sync + Send) -> Vec<u32> {
+    (0..n).into_par_iter().map(word).collect()
+}
+
+/// Word `index` of a random stream: SplitMix64, which needs no state and so runs on every core.
+pub(crate) fn random(stream: u64, index: usize) -> u32 {
+    let mut bits = ((stream << 40) + index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    (bits >> 32) as u32
+}
+
+pub(crate) fn random_words(n: usize) -> Vec<u32> {
+    words(n, |index| random(0, index))
+}
+
+/// A whole `f32` from -3 to 3. Random walks of such steps stay far below 2^24, so they are exact.
+pub(crate) fn small_float(random: u32) -> u32 {
+    ((random % 7) as f32 - 3.0).to_bits()
+}
+
+pub(crate) fn add_floats(a: u32, b: u32) -> u32 {
+    (f32::from_bits(a) + f32::from_bits(b)).to_bits()
+}

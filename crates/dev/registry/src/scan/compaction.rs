@@ -1,0 +1,60 @@
+//! Compactions. Their outputs have room for every element.
+
+use upsweep_scan::Compactor;
+
+use crate::inputs::{random, random_words, words};
+use crate::job::Operand::{Input, Output};
+use crate::job::{Job, Size, planned};
+
+/// Keeps a random half of `input`.
+fn halve(size: Size, input: &[u32]) -> (Vec<u32>, [crate::Operand; 2]) {
+    let flags = words(size.len, |index| random(1, index) & 1);
+    let flagged = input.iter().zip(&flags[..size.live]).filter(|(_, flag)| **flag != 0);
+    let kept: Vec<u32> = flagged.map(|(value, _)| *value).collect();
+    let count = Output(vec![kept.len() as u32]);
+    (flags, [size.output(kept, 1), count])
+}
+
+pub(super) fn select(size: Size) -> Job {
+    let input = random_words(size.len);
+    let (flags, [output, kept]) = halve(size, &input);
+    Job::new("select", vec![Input(input), Input(flags), output, kept], |on| {
+        let compactor = Compactor::<u32>::new(on.context)?;
+        planned!(on, compactor.select(on.words[0], on.words[1], on.words[2], on.words[3]))
+    })
+}
+
+pub(super) fn indices(size: Size) -> Job {
+    let (flags, [output, kept]) = halve(size, &words(size.len, |index| index as u32));
+    Job::new("indices", vec![Input(flags), output, kept], |on| {
+        let compactor = Compactor::<u32>::new(on.context)?;
+        planned!(on, compactor.indices(on.words[0], on.words[1], on.words[2]))
+    })
+}
+
+/// Words in runs of 3 on average, and the live runs' values and lengths.
+fn runs(size: Size) -> (Vec<u32>, (Vec<u32>, Vec<u32>)) {
+    let input = words(size.len, |index| u32::from(random(0, index) % 5 == 0));
+    let runs = input[..size.live].chunk_by(u32::eq).map(|run| (run[0], run.len() as u32)).unzip();
+    (input, runs)
+}
+
+pub(super) fn run_lengths(size: Size) -> Job {
+    let (input, (values, lengths)) = runs(size);
+    let kept = Output(vec![values.len() as u32]);
+    let operands = vec![Input(input), size.output(values, 1), size.output(lengths, 1), kept];
+    Job::new("run_lengths", operands, |on| {
+        let compactor = Compactor::<u32>::new(on.context)?;
+        planned!(on, compactor.run_lengths(on.words[0], on.words[1], on.words[2], on.words[3]))
+    })
+}
+
+pub(super) fn run_numbers(size: Size) -> Job {
+    let (input, (_, lengths)) = runs(size);
+    let numbers = (0..).zip(&lengths).flat_map(|(run, &len)| (0..len).map(move |_| run)).collect();
+    let operands = vec![Input(input), size.output(numbers, 1), Output(vec![lengths.len() as u32])];
+    Job::new("run_numbers", operands, |on| {
+        let compactor = Compactor::<u32>::new(on.context)?;
+        planned!(on, compactor.run_numbers(on.words[0], on.words[1], on.words[2]))
+    })
+}

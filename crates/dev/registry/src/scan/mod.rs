@@ -1,0 +1,151 @@
+//! Scans and reductions.
+
+mod compaction;
+
+use upsweep_scan::internal::ScanTuning;
+use upsweep_scan::{Op, Scanner};
+use upsweep_testkit::prefixes;
+
+use crate::Depth::{Contracts, Stalls, Tour};
+use crate::case::EVERY_SIZE;
+use crate::inputs::{add_floats, random, random_words, small_float, words};
+use crate::job::Operand::{InPlace, Input, Output};
+use crate::job::{Job, Size, planned};
+use crate::{Case, Knobs, Primitive};
+
+pub(crate) const PRIMITIVE: Primitive =
+    Primitive { variants: upsweep_scan::variants, knobs: Some(Knobs::of::<ScanTuning>()), cases };
+
+const MEAN_SEGMENT: u32 = 1024;
+
+fn cases() -> Vec<Case> {
+    let mut cases = vec![
+        Case::new("scan_u32", scan).timed(EVERY_SIZE, &["copy", "cub", "lampshade"]),
+        Case::new("scan_u32_in_place", in_place).timed(&[24, 26], &["copy", "cub"]).tested(Tour),
+        Case::new("scan_f32", floats).timed(&[24, 26], &["copy", "cub"]).tested(Tour),
+        Case::new("scan_segmented", segments).timed(&[26], &["cub"]).tested(Tour),
+    ];
+    cases.extend([32, 1024, 1 << 22].map(|width| {
+        let case = Case::new(format!("scan_axis_{width}"), move |size| axis(size, width, 1));
+        Case { shortest: width, ..case.timed(&[26], &["copy"]) }
+    }));
+    cases.extend([
+        Case::new("reduce_u32", reduce).timed(&[26], &["cub", "lampshade"]).tested(Contracts),
+        Case::new("select_u32", compaction::select)
+            .timed(&[26], &["cub", "lampshade"])
+            .tested(Tour),
+        Case::new("scan", with_total).tested(Stalls),
+        Case::new("scan_with_an_operator", maps).tested(Tour),
+        Case::new("scan_of_rows", |size| axis(size, 100, 1)).tested(Contracts).at(30_000),
+        Case::new("scan_of_columns", |size| axis(size, 100, 3)).tested(Contracts).at(30_000),
+        Case::new("indices", compaction::indices).tested(Contracts),
+        Case::new("run_lengths", compaction::run_lengths).tested(Contracts),
+        Case::new("run_numbers", compaction::run_numbers).tested(Contracts),
+    ]);
+    cases.extend(Case::on_host("scan", 20, scan));
+    cases
+}
+
+fn exclusive(input: &[u32], add: fn(u32, u32) -> u32) -> Vec<u32> {
+    let mut sums = prefixes(input, 0, add);
+    sums.pop();
+    sums
+}
+
+fn scan(size: Size) -> Job {
+    let input = random_words(size.len);
+    let output = size.output(exclusive(&input[..size.live], u32::wrapping_add), 1);
+    Job::new("scan", vec![Input(input), output], |on| {
+        let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
+        planned!(on, scanner.exclusive(on.words[0]).output(on.words[1]))
+    })
+}
+
+fn with_total(size: Size) -> Job {
+    let input = random_words(size.len);
+    let mut sums = prefixes(&input[..size.live], 0, u32::wrapping_add);
+    let total = Output(sums.split_off(size.live));
+    Job::new("scan_with_total", vec![Input(input), size.output(sums, 1), total], |on| {
+        let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
+        planned!(on, scanner.exclusive(on.words[0]).output(on.words[1]).total(on.words[2]))
+    })
+}
+
+fn in_place(size: Size) -> Job {
+    let before = random_words(size.len);
+    let mut after = exclusive(&before[..size.live], u32::wrapping_add);
+    after.extend(&before[size.live..]);
+    Job::new("scan", vec![InPlace { before, after }], |on| {
+        let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
+        planned!(on, scanner.exclusive(on.words[0]))
+    })
+}
+
+fn floats(size: Size) -> Job {
+    let input = words(size.len, |index| small_float(random(0, index)));
+    let output = size.output(exclusive(&input[..size.live], add_floats), 1);
+    Job::new("scan_f32", vec![Input(input), output], |on| {
+        let scanner = Scanner::<f32>::new(on.context, Op::Sum)?;
+        planned!(on, scanner.exclusive(on.words[0]).output(on.words[1]))
+    })
+}
+
+/// Composes maps `x * a + b`, which do not commute. FXC refuses this `identity` as it is written.
+fn maps(size: Size) -> Job {
+    let wgsl = "fn identity() -> vec2u {
+            switch 1u { case 0u: { return vec2u(); } default: { return vec2u(1, 0); } }
+        }
+        fn combine(f: vec2u, g: vec2u) -> vec2u { return vec2u(f.x * g.x, f.y * g.x + g.y); }";
+    let input = words(2 * size.len, |index| random(0, index) | 1);
+    let maps = prefixes(&input.as_chunks().0[..size.live], [1u32, 0], |f, g| {
+        [f[0].wrapping_mul(g[0]), f[1].wrapping_mul(g[0]).wrapping_add(g[1])]
+    });
+    Job::new("scan_maps", vec![Input(input), size.output(maps[1..].concat(), 2)], |on| {
+        let scanner = Scanner::<[u32; 2]>::with_operator(on.context, wgsl)?;
+        planned!(on, scanner.inclusive(on.elements(0, 2)).output(on.elements(1, 2)))
+    })
+}
+
+fn segments(size: Size) -> Job {
+    let input = random_words(size.len);
+    let heads = words(size.len, |index| random(1, index).is_multiple_of(MEAN_SEGMENT).into());
+    let mut sums = Vec::new();
+    for segment in heads[..size.live].chunk_by(|_, &head| head == 0) {
+        sums.extend(exclusive(&input[sums.len()..][..segment.len()], u32::wrapping_add));
+    }
+    Job::new("scan_segments", vec![Input(input), Input(heads), size.output(sums, 1)], |on| {
+        let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
+        planned!(on, scanner.exclusive(on.words[0]).heads(on.words[1]).output(on.words[2]))
+    })
+}
+
+fn axis(size: Size, length: usize, inner: usize) -> Job {
+    let input = random_words(size.len);
+    let mut sums = vec![0; size.live];
+    for (block, sums) in
+        input[..size.live].chunks(length * inner).zip(sums.chunks_mut(length * inner))
+    {
+        for column in 0..inner {
+            let scanned = prefixes(block.iter().skip(column).step_by(inner), 0, u32::wrapping_add);
+            sums.iter_mut()
+                .skip(column)
+                .step_by(inner)
+                .zip(scanned)
+                .for_each(|(sum, it)| *sum = it);
+        }
+    }
+    Job::new("scan_rows", vec![Input(input), size.output(sums, 1)], move |on| {
+        let (scanner, outer) =
+            (Scanner::<u32>::new(on.context, Op::Sum)?, size.len / length / inner);
+        planned!(on, scanner.exclusive(on.words[0]).axis(outer, length, inner).output(on.words[1]))
+    })
+}
+
+fn reduce(size: Size) -> Job {
+    let input = random_words(size.len);
+    let total = input[..size.live].iter().copied().fold(0, u32::wrapping_add);
+    Job::new("reduce", vec![Input(input), Output(vec![total])], |on| {
+        let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
+        planned!(on, scanner.reduce(on.words[0], on.words[1]))
+    })
+}

@@ -1,0 +1,156 @@
+//! ScatterND of `f32` in place, with `i64` indices of random rows.
+
+use rayon::prelude::*;
+use upsweep_kernels::internal::without_features;
+use upsweep_scatter_nd::internal::ScatterTuning;
+use upsweep_scatter_nd::{Reduction, Scatterer, Tensor, wgpu};
+
+use crate::Depth::{Contracts, Tiles, Tour};
+use crate::inputs::{add_floats, random, random_words, small_float, words};
+use crate::job::Operand::{Input, Output};
+use crate::job::{Job, Size, planned};
+use crate::{Case, Knobs, Primitive};
+
+pub(crate) const PRIMITIVE: Primitive = Primitive {
+    variants: upsweep_scatter_nd::variants,
+    knobs: Some(Knobs::of::<ScatterTuning>()),
+    cases,
+};
+
+#[derive(Clone, Copy)]
+struct Shape {
+    name: &'static str,
+    log2_tuples: u32,
+    /// The rows of the data, given the number of tuples.
+    rows: fn(usize) -> usize,
+    width: usize,
+}
+
+const HOT: Shape = Shape { name: "hot", log2_tuples: 20, rows: |_| 1024, width: 1 };
+const SHAPES: [Shape; 4] = [
+    Shape { name: "rows", log2_tuples: 18, rows: |tuples| 4 * tuples, width: 256 },
+    Shape { name: "points", log2_tuples: 24, rows: |tuples| 4 * tuples, width: 1 },
+    HOT,
+    Shape { name: "hot_rows", log2_tuples: 16, rows: |_| 1024, width: 256 },
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    None,
+    LastWins,
+    Add,
+    AddOrdered,
+    /// As on DX12 and in browsers.
+    AddWithoutFloatAtomics,
+}
+
+impl Mode {
+    fn operation(self) -> &'static str {
+        match self {
+            Self::None => "scatter_none",
+            Self::LastWins => "scatter_none_ordered",
+            Self::Add | Self::AddWithoutFloatAtomics => "scatter_add",
+            Self::AddOrdered => "scatter_add_ordered",
+        }
+    }
+}
+
+fn cases() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for mode in [Mode::None, Mode::Add, Mode::AddOrdered] {
+        cases.extend(SHAPES.map(|shape| case(mode, shape, "")));
+    }
+    cases.push(case(Mode::AddWithoutFloatAtomics, HOT, "_no_float_atomics"));
+    let test = |name, mode, rows, width| {
+        let job = move |size| scatter(mode, Shape { rows, width, ..HOT }, size);
+        Case::new(name, job).at(100_003 / width)
+    };
+    cases.extend([
+        test("scatter_to_few", Mode::Add, |_| 4, 1).tested(Tiles),
+        test("scatter_to_many", Mode::Add, |_| 1 << 17, 1).tested(Tiles),
+        test("scatter_to_rows", Mode::Add, |_| 64, 37).tested(Tiles),
+        test("ordered_scatter", Mode::LastWins, |_| 512, 3).tested(Tour),
+        test("ordered_sum", Mode::AddOrdered, |_| 512, 1).tested(Contracts),
+        Case::new("gather_nd", gather).tested(Tour),
+    ]);
+    cases.extend(Case::on_host("scatter", 20, |size| scatter(Mode::Add, HOT, size)));
+    cases
+}
+
+fn case(mode: Mode, shape: Shape, suffix: &str) -> Case {
+    let name = format!("{}_{}{suffix}", mode.operation(), shape.name);
+    let largest_operand = move |tuples: u64| {
+        let rows = tuples.max((shape.rows)(tuples as usize) as u64);
+        (8 * tuples).max(4 * rows * shape.width as u64)
+    };
+    Case {
+        largest_operand: Box::new(largest_operand),
+        ..Case::new(name, move |size| scatter(mode, shape, size))
+            .timed(&[shape.log2_tuples], &["torch"])
+    }
+}
+
+fn scatter(mode: Mode, Shape { rows, width, .. }: Shape, size: Size) -> Job {
+    let (tuples, rows) = (size.len, rows(size.len));
+    let row_of = |tuple| random(1, tuple) as usize % rows;
+    let indices = words(2 * tuples, |at| if at % 2 == 0 { row_of(at / 2) as u32 } else { 0 });
+    // Under `none` any duplicate may win, so there an update depends only on where it goes.
+    let updates = words(tuples * width, |at| match mode {
+        Mode::None => (random(0, row_of(at / width) * width + at % width) as f32).to_bits(),
+        _ => small_float(random(0, at)),
+    });
+    let mut data = vec![size.blank; rows * width];
+    // The serial loop, with each thread keeping to its own rows.
+    let share = rows.div_ceil(rayon::current_num_threads());
+    data.par_chunks_mut(share * width).enumerate().for_each(|(part, cells)| {
+        for (index, row) in indices.chunks_exact(2).zip(updates.chunks_exact(width)).take(size.live)
+        {
+            let own_row = (index[0] as usize).wrapping_sub(part * share);
+            if own_row < share {
+                for (cell, &update) in cells[own_row * width..].iter_mut().zip(row) {
+                    *cell = if matches!(mode, Mode::None | Mode::LastWins) {
+                        update
+                    } else {
+                        add_floats(*cell, update)
+                    };
+                }
+            }
+        }
+    });
+    let operands = vec![Output(data), Input(indices), Input(updates)];
+    let job = Job::new(mode.operation(), operands, move |on| {
+        let scatterer = Scatterer::<f32>::new(match mode {
+            Mode::AddWithoutFloatAtomics => {
+                without_features(on.context, wgpu::Features::SHADER_FLOAT32_ATOMIC)
+            }
+            _ => on.context.clone(),
+        })?;
+        let rank = if width == 1 { 1 } else { 2 };
+        let scatter = scatterer.scatter(
+            Tensor::new(on.words[0], &[rows, width][..rank]),
+            Tensor::<i64>::new(on.elements(1, 2), &[tuples, 1]),
+            Tensor::new(on.words[2], &[tuples, width][..rank]),
+        );
+        planned!(
+            on,
+            match mode {
+                Mode::None => scatter,
+                Mode::LastWins => scatter.ordered(),
+                Mode::AddOrdered => scatter.reduction(Reduction::Add).ordered(),
+                _ => scatter.reduction(Reduction::Add),
+            }
+        )
+    });
+    Job { width, ..job }
+}
+
+/// By indices that count from the end.
+fn gather(size: Size) -> Job {
+    let (data, indices) = (random_words(1024), words(size.len, |index| random(1, index) | !1023));
+    let picked = indices[..size.live].iter().map(|&index| data[index as usize % 1024]).collect();
+    Job::new("gather_nd", vec![Input(data), Input(indices), size.output(picked, 1)], move |on| {
+        let scatterer = Scatterer::<u32>::new(on.context)?;
+        let indices = Tensor::<i32>::new(on.words[1], &[size.len, 1]);
+        planned!(on, scatterer.gather(Tensor::new(on.words[0], &[1024]), indices, on.words[2]))
+    })
+}

@@ -1,0 +1,29 @@
+//! The steps that follow a sort.
+
+use upsweep_radix_sort::Sorter;
+
+use crate::inputs::{random, random_words, words};
+use crate::job::Operand::{Input, Output};
+use crate::job::{Job, Size, planned};
+
+pub(super) fn gather(size: Size) -> Job {
+    let (values, indices) =
+        (random_words(3 * 500), words(size.len, |index| random(1, index) % 500));
+    let picked = indices[..size.live].iter().flat_map(|&index| &values[3 * index as usize..][..3]);
+    let output = size.output(picked.copied().collect(), 3);
+    Job::new("gather", vec![Input(values), Input(indices), output], |on| {
+        let sorter = Sorter::<u32, [u32; 3]>::new(on.context)?;
+        planned!(on, sorter.gather(on.elements(0, 3), on.words[1], on.elements(2, 3)))
+    })
+}
+
+pub(super) fn key_ranges(size: Size) -> Job {
+    let mut keys = words(size.len, |index| random(0, index) % 300 * 2);
+    keys.sort_unstable();
+    let below = |key| keys[..size.live].partition_point(|&other| other < key) as u32;
+    let ranges = (0..500).flat_map(|key| [below(key), below(key + 1)]).collect();
+    Job::new("key_ranges", vec![Input(keys), Output(ranges)], |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.key_ranges(on.words[0], on.elements(1, 2)))
+    })
+}

@@ -1,0 +1,215 @@
+//! Sorts.
+
+mod after;
+mod splat;
+
+use rayon::prelude::*;
+pub use splat::splat_case;
+use upsweep_radix_sort::internal::SortTuning;
+use upsweep_radix_sort::{Count, Sorter};
+
+use crate::Depth::{Contracts, Stalls, Tour};
+use crate::case::EVERY_SIZE;
+use crate::inputs::{random, random_words, words};
+use crate::job::Operand::{self, InPlace, Input};
+use crate::job::{Job, Size, planned};
+use crate::{Case, Knobs, Primitive};
+
+pub(crate) const PRIMITIVE: Primitive = Primitive {
+    variants: upsweep_radix_sort::variants,
+    knobs: Some(Knobs::of::<SortTuning>()),
+    cases,
+};
+
+/// One element in this many is live in the counted sort.
+const CAPACITY_PER_LIVE: usize = 256;
+
+fn cases() -> Vec<Case> {
+    let everyone = &["copy", "cub", "lampshade", "wgpu_sort"];
+    let random_pairs = |size: Size| pairs(size, random_words(size.len));
+    let largest = |size: Size| keys(Size { len: size.len - 1, live: size.len - 1, ..size });
+    let mut cases = vec![
+        Case::new("sort_keys_u32", keys).timed(EVERY_SIZE, everyone).tested(Tour).at(1001),
+        Case::new("sort_pairs_u32", random_pairs).timed(EVERY_SIZE, everyone).tested(Contracts),
+        Case {
+            largest_operand: Box::new(|n| 8 * n),
+            ..Case::new("sort_keys_u64", wide_keys).timed(&[24], &["cub"]).tested(Tour).at(25_000)
+        },
+        Case::new("sort_pairs_u32_bits16", low_bits).timed(&[24], &["cub"]),
+        Case::new("sort_pairs_u32_counted", counted).timed(&[24], &[]),
+        Case {
+            largest_operand: Box::new(|n| 4 * (n - 1)),
+            on_request: true,
+            ..Case::new("sort_keys_u32_largest", largest).timed(&[29], &[])
+        },
+        distribution("low16", |index| random(0, index) & 0xffff),
+        distribution("sorted", spread),
+        distribution("reversed", |index| !spread(index)),
+        distribution("equal", |_| random(0, 0)),
+        distribution("few", |index| random(1, random(0, index) as usize % 16)),
+    ];
+    cases.extend([32, 1024, 1 << 16].map(|width| {
+        let case = Case::new(format!("sort_rows_{width}"), move |size| rows(size, width));
+        Case { shortest: width, ..case.timed(&[24], &["cub"]) }
+    }));
+    cases.extend([
+        Case::new("sort", floats).tested(Stalls),
+        Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
+        Case::new("sort_of_segments", segments).tested(Contracts).at(30_000),
+        Case::new("sort_of_records", records).tested(Contracts).at(900),
+        Case::new("argsort", argsort).tested(Contracts),
+        Case::new("gather", after::gather).tested(Contracts),
+        Case::new("key_ranges", after::key_ranges).tested(Contracts),
+        Case::new("sort_keys_u32_apart", |size| apart(size, false)),
+        Case::new("sort_pairs_u32_apart", |size| apart(size, true)),
+    ]);
+    cases.extend(Case::on_host("sort", 20, random_pairs));
+    cases
+}
+
+fn distribution(name: &str, key: impl Fn(usize) -> u32 + Sync + 'static) -> Case {
+    let job = move |size: Size| pairs(size, words(size.len, &key));
+    Case::new(format!("sort_pairs_u32_{name}"), job).timed(&[24], &["cub"])
+}
+
+/// Ascends over the first 2^24 indices, with every byte varying so that no pass can be skipped.
+fn spread(index: usize) -> u32 {
+    (index as u32).saturating_mul(255)
+}
+
+/// Random keys in place, after `sort` has had their live words.
+fn sorted(size: Size, key_words: usize, sort: impl FnOnce(&mut [u32])) -> Operand {
+    let (before, mut after) =
+        (random_words(key_words * size.len), random_words(key_words * size.len));
+    sort(&mut after[..key_words * size.live]);
+    InPlace { before, after }
+}
+
+fn keys(size: Size) -> Job {
+    Job::new("sort_keys", vec![sorted(size, 1, |keys| keys.par_sort_unstable())], |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.keys(on.words[0]))
+    })
+}
+
+fn wide_keys(size: Size) -> Job {
+    let sort = |words: &mut [u32]| {
+        words.as_chunks_mut().0.par_sort_unstable_by_key(|&[low, high]| (high, low))
+    };
+    Job::new("sort_keys_u64", vec![sorted(size, 2, sort)], |on| {
+        let sorter = Sorter::<u64>::new(on.context)?;
+        planned!(on, sorter.keys(on.elements(0, 2)))
+    })
+}
+
+fn records(size: Size) -> Job {
+    let sort = |words: &mut [u32]| words.as_chunks_mut().0.sort_by_key(|&[key, _]| key % 16);
+    Job::new("sort_records", vec![sorted(size, 2, sort)], |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.records(on.elements(0, 2)).bits(0..4))
+    })
+}
+
+fn rows(size: Size, width: usize) -> Job {
+    let sort = |keys: &mut [u32]| keys.par_chunks_mut(width).for_each(<[u32]>::sort_unstable);
+    let job = Job::new("sort_rows", vec![sorted(size, 1, sort)], move |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.keys(on.words[0]).rows(width))
+    });
+    Job { width, ..job }
+}
+
+/// Empty, short and long ones, with elements in none at both ends.
+fn segments(size: Size) -> Job {
+    let offsets = vec![3, 3, 50, 700, 9000, 9001, size.len as u32 - 5];
+    let end = |offset: u32| size.live.min(offset as usize);
+    let sort =
+        |keys: &mut [u32]| offsets.windows(2).for_each(|it| keys[end(it[0])..end(it[1])].sort());
+    Job::new("sort_segments", vec![sorted(size, 1, sort), Input(offsets)], |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.keys(on.words[0]).segments(on.words[1]))
+    })
+}
+
+/// The keys and their indices, with the first `live` in the stable order of `rank`.
+fn by_rank(keys: &[u32], live: usize, rank: impl Fn(u32) -> u32 + Sync) -> [Vec<u32>; 2] {
+    let ranked = |(index, &key): (usize, &u32)| (u64::from(rank(key)) << 32) | index as u64;
+    let mut order: Vec<u64> = keys.par_iter().enumerate().map(ranked).collect();
+    order[..live].par_sort_unstable();
+    let indices = words(keys.len(), |at| order[at] as u32);
+    [words(keys.len(), |at| keys[indices[at] as usize]), indices]
+}
+
+/// `keys` in place, with their indices as values, sorted by the bits in `mask`.
+fn pair_operands(keys: Vec<u32>, live: usize, mask: u32) -> Vec<Operand> {
+    let [sorted, after] = by_rank(&keys, live, |key| key & mask);
+    let indices = InPlace { before: words(keys.len(), |index| index as u32), after };
+    vec![InPlace { before: keys, after: sorted }, indices]
+}
+
+fn pairs(size: Size, keys: Vec<u32>) -> Job {
+    Job::new("sort_pairs", pair_operands(keys, size.live, u32::MAX), |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.pairs(on.words[0], on.words[1]))
+    })
+}
+
+fn low_bits(size: Size) -> Job {
+    Job::new("sort_pairs_bits16", pair_operands(random_words(size.len), size.live, 0xffff), |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.pairs(on.words[0], on.words[1]).bits(0..16))
+    })
+}
+
+fn counted(size: Size) -> Job {
+    let live = size.len / CAPACITY_PER_LIVE;
+    let mut operands = pair_operands(random_words(size.len), live, u32::MAX);
+    operands.push(Input(vec![live as u32]));
+    Job::new("sort_pairs_counted", operands, |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.pairs(on.words[0], on.words[1]).count(Count::from(on.words[2])))
+    })
+}
+
+/// `keys`, an output for them, their indices, and an output for those.
+fn with_outputs(size: Size, keys: Vec<u32>, rank: impl Fn(u32) -> u32 + Sync) -> Vec<Operand> {
+    let [sorted, order] = by_rank(&keys[..size.live], size.live, rank).map(|it| size.output(it, 1));
+    vec![Input(keys), sorted, Input(words(size.len, |index| index as u32)), order]
+}
+
+fn apart(size: Size, has_values: bool) -> Job {
+    let mut operands = with_outputs(size, random_words(size.len), |key| key);
+    operands.truncate(if has_values { 4 } else { 2 });
+    Job::new("sort_apart", operands, |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        match on.words[..] {
+            [keys, sorted, values, order] => {
+                planned!(on, sorter.pairs(keys, values).output(sorted).output_values(order))
+            }
+            _ => planned!(on, sorter.keys(on.words[0]).output(on.words[1])),
+        }
+    })
+}
+
+/// Repeated keys of every kind of float, descending.
+fn floats(size: Size) -> Job {
+    let keys = words(size.len, |index| random(0, index) & 0xff81_8083);
+    let mut distinct = keys.clone();
+    let descending = |a: &u32, b: &u32| f32::from_bits(*b).total_cmp(&f32::from_bits(*a));
+    distinct.sort_by(descending);
+    let rank = |key| distinct.partition_point(|other| descending(other, &key).is_lt()) as u32;
+    Job::new("sort_floats", with_outputs(size, keys, rank), |on| {
+        let sorter = Sorter::<f32>::new(on.context)?;
+        let sort = sorter.pairs(on.words[0], on.words[2]).descending();
+        planned!(on, sort.output(on.words[1]).output_values(on.words[3]))
+    })
+}
+
+fn argsort(size: Size) -> Job {
+    let keys = random_words(size.len);
+    let [_, order] = by_rank(&keys[..size.live], size.live, |key| key);
+    Job::new("argsort", vec![Input(keys), size.output(order, 1)], |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.argsort(on.words[0], on.words[1]))
+    })
+}

@@ -1,0 +1,159 @@
+//! Checks the caller's slices and counts.
+
+use super::planner::{Counted, Planner};
+use super::range::{Memory, Range};
+use crate::Error;
+use crate::operand::{Count, CountSource, Slice};
+
+/// A caller's slice, checked.
+pub(super) struct Operand {
+    pub(super) name: &'static str,
+    pub(super) buffer: wgpu::Buffer,
+    pub(super) offset: u64,
+    pub(super) size: u64,
+    pub(super) written: bool,
+    /// A count, total or status, which may sit closer to other operands than bindings can.
+    pub(super) small: bool,
+}
+
+/// The size of `T` in words, or an error about `argument` if that is not a whole, positive number.
+pub fn words_of<T>(argument: &'static str) -> Result<u32, Error> {
+    let size = size_of::<T>();
+    let words = u32::try_from(size / 4).ok().filter(|&words| words > 0 && size.is_multiple_of(4));
+    words.ok_or_else(|| Error::InvalidArgument {
+        argument,
+        reason: format!("an element has {size} bytes: pad its type to a multiple of 4"),
+    })
+}
+
+impl Planner<'_> {
+    /// An array that is only read, and has at least `len` elements of `element_size` bytes.
+    /// The range covers `len` elements, rounded up to whole words.
+    pub fn input(
+        &mut self,
+        name: &'static str,
+        slice: Slice<'_>,
+        element_size: u64,
+        len: u64,
+    ) -> Result<Range, Error> {
+        self.add(checked_operand(name, slice, element_size, len)?)
+    }
+
+    /// Like [`input`](Self::input), for an array that is written and perhaps read.
+    pub fn output(
+        &mut self,
+        name: &'static str,
+        slice: Slice<'_>,
+        element_size: u64,
+        len: u64,
+    ) -> Result<Range, Error> {
+        self.add(Operand { written: true, ..checked_operand(name, slice, element_size, len)? })
+    }
+
+    /// An input and its output. Without an output, or with one that starts where the input does,
+    /// the operation is in place and both ranges are the same.
+    pub fn input_and_output(
+        &mut self,
+        (input_name, input): (&'static str, Slice<'_>),
+        (output_name, output): (&'static str, Option<Slice<'_>>),
+        element_size: u64,
+        len: u64,
+    ) -> Result<(Range, Range), Error> {
+        let output = output.unwrap_or(input);
+        if (output.buffer(), output.offset()) != (input.buffer(), input.offset()) {
+            let input = self.input(input_name, input, element_size, len)?;
+            return Ok((input, self.output(output_name, output, element_size, len)?));
+        }
+        let range = self.output(input_name, input, element_size, len)?;
+        checked_operand(output_name, output, element_size, len)?;
+        Ok((range, range))
+    }
+
+    /// A result of `len` elements, such as a total, which may sit right beside other operands.
+    /// Every run must write all of it. `None` gives [`Range::NONE`].
+    pub fn result(
+        &mut self,
+        name: &'static str,
+        slice: Option<Slice<'_>>,
+        element_size: u64,
+        len: u64,
+    ) -> Result<Range, Error> {
+        let Some(slice) = slice else { return Ok(Range::NONE) };
+        self.add(Operand {
+            written: true,
+            small: true,
+            ..checked_operand(name, slice, element_size, len)?
+        })
+    }
+
+    /// The live part of `len` elements.
+    pub fn count(&mut self, count: Option<Count<'_>>, len: u64) -> Result<Counted, Error> {
+        let (word, limit) = match count.map(|count| count.0) {
+            None => (Range::NONE, len),
+            Some(CountSource::Fixed(count)) => (Range::NONE, count.min(len)),
+            Some(CountSource::Gpu(slice)) if slice.len() != 1 => {
+                let reason = format!("it has a length of {}: name one `u32`", slice.len());
+                return Err(Error::InvalidArgument { argument: "count", reason });
+            }
+            Some(CountSource::Gpu(slice)) => {
+                (self.add(Operand { small: true, ..checked_operand("count", slice, 4, 1)? })?, len)
+            }
+        };
+        if limit > Self::MAX_LEN {
+            return Err(Error::TooLong { argument: "input", len: limit, max: Self::MAX_LEN });
+        }
+        Ok(Counted { word, limit: limit as u32 })
+    }
+
+    pub(super) fn add(&mut self, operand: Operand) -> Result<Range, Error> {
+        let clash = self.operands.iter().find(|other| {
+            (operand.written || other.written)
+                && other.buffer == operand.buffer
+                && operand.offset.max(other.offset)
+                    < (operand.offset + operand.size).min(other.offset + other.size)
+        });
+        if let Some(other) = clash {
+            return Err(Error::Overlap { first: other.name, second: operand.name });
+        }
+        let range = self.range(Memory::Operand(self.operands.len()), operand.offset, operand.size);
+        self.operands.push(operand);
+        Ok(range)
+    }
+}
+
+/// Checks the whole slice, and returns its first `len` elements as a read-only array.
+pub(super) fn checked_operand(
+    argument: &'static str,
+    slice: Slice<'_>,
+    element_size: u64,
+    len: u64,
+) -> Result<Operand, Error> {
+    let (buffer, offset) = (slice.buffer(), slice.offset());
+    if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
+        return Err(Error::MissingUsage { argument });
+    }
+    if !offset.is_multiple_of(4) {
+        return Err(Error::Misaligned { argument, offset });
+    }
+    let bytes =
+        |len: u64| len.saturating_mul(element_size).checked_next_multiple_of(4).unwrap_or(u64::MAX);
+    let end = offset.saturating_add(bytes(slice.len()));
+    if end > buffer.size() {
+        return Err(Error::OutOfBounds { argument, end, buffer_size: buffer.size() });
+    }
+    if slice.len() < len {
+        return Err(Error::TooShort { argument, len: slice.len(), needed: len });
+    }
+    // Scratch is measured in bytes, and no kernel counts those.
+    if len > Planner::MAX_LEN && argument != "scratch" {
+        return Err(Error::TooLong { argument, len, max: Planner::MAX_LEN });
+    }
+    Ok(Operand {
+        name: argument,
+        buffer: buffer.clone(),
+        offset,
+        size: bytes(len),
+        written: false,
+        small: false,
+    })
+}

@@ -1,0 +1,89 @@
+//! The sort's tiles for each class of device.
+
+use upsweep_kernels::internal::{Class, Shape, shape};
+
+upsweep_kernels::tuning! {
+    /// Kernels scale a shape down for keys of two words.
+    pub struct SortTuning from table {
+        /// Onesweep's tiles.
+        sort: Shape,
+        /// Those for long inputs with values, where longer runs of stores pay.
+        sort_wide: Shape,
+        /// The shortest input that takes `sort_wide`.
+        sort_wide_from: u32,
+        /// Those for inputs too short to fill the device with the others.
+        sort_narrow: Shape,
+        /// The longest input that takes `sort_narrow`.
+        sort_narrow_up_to: u32,
+        /// The most that one workgroup sorts by itself, with at most 32 items.
+        sort_local: Shape,
+        /// The histogram kernel, which needs 256 threads or more.
+        histogram: Shape,
+        /// The most workgroups that share the histogram of one input.
+        histogram_workgroups: u32 in 1..,
+        /// Whether the lanes of an atomic in workgroup memory usually go in order. The tuned path then
+        /// ranks by atomics alone, and checks the outcome. Either answer is correct on every device.
+        orderly_atomics: bool,
+        /// How many earlier tiles a tile asks about at once.
+        look_back_stride: u32 in 1..,
+    }
+}
+
+const PORTABLE: SortTuning = SortTuning {
+    sort: shape(128, 24), // 2^24 pairs: 871. More threads' counters do not fit 16 KiB.
+    sort_wide: shape(128, 24),
+    sort_wide_from: u32::MAX,
+    sort_narrow: shape(128, 24),
+    sort_narrow_up_to: 0,
+    sort_local: shape(256, 16), // 2^12 pairs: 52
+    histogram: shape(256, 8),
+    histogram_workgroups: 768,
+    orderly_atomics: false,
+    look_back_stride: 4,
+};
+
+const NVIDIA: SortTuning = SortTuning {
+    sort: shape(256, 22),        // 2^24 keys: 446; 512x22: 471
+    sort_wide: shape(512, 22),   // 2^26 pairs: 2,334; 384x28: 2,409; 256x22: 2,547
+    sort_wide_from: 1 << 23,     // 2^23 pairs: 369; with `sort`: 376
+    sort_narrow: shape(256, 12), // 2^18 pairs: 54; with `sort`: 57
+    sort_narrow_up_to: 1 << 19,  // 2^19 keys: 57; with `sort`: 56
+    sort_local: shape(1024, 4),  // 2^12 pairs: 34
+    histogram: shape(512, 16),   // 2^24 keys: 446; 256x8 in 768 workgroups: 447
+    histogram_workgroups: 264,
+    orderly_atomics: true, // 2^24 keys: 446; by ballots: 520
+    look_back_stride: 4,   // 2^24 keys: 446; 1: 500
+};
+
+fn table(class: Class) -> SortTuning {
+    match class {
+        Class::Portable | Class::Lanes4 => PORTABLE,
+        Class::PortableSmall => SortTuning {
+            sort: shape(128, 6), // 2^24 pairs: 1,868; 128x8: 1,513; 128x12: 1,136
+            sort_narrow: shape(128, 6),
+            sort_local: shape(256, 8),
+            look_back_stride: 2,
+            ..PORTABLE
+        },
+        Class::Nvidia => NVIDIA,
+        // 2^26 pairs: 2,542; with a `sort_wide` of 384x20 or 512x15: 2,715
+        Class::Nvidia32KiB => SortTuning { sort_wide_from: u32::MAX, ..NVIDIA },
+        // Unmeasured: the next three take the shapes of GPUSorting for RDNA, of forge-sort and of
+        // Fuchsia, and a local sort that leaves room in the registers (`cargo xtask shader-stats`).
+        Class::Amd => SortTuning {
+            sort: shape(512, 7),
+            sort_wide: shape(512, 5),
+            sort_wide_from: 0,
+            sort_local: shape(512, 8),
+            ..PORTABLE
+        },
+        // With 8 lanes, these are as many threads as leave room for every subgroup's counters.
+        Class::Apple | Class::Lanes8 => SortTuning { sort: shape(256, 16), ..PORTABLE },
+        Class::Intel => SortTuning {
+            sort: shape(128, 8),
+            sort_narrow: shape(128, 8),
+            sort_local: shape(256, 8),
+            ..PORTABLE
+        },
+    }
+}

@@ -1,0 +1,4 @@
+//! Every collective against a plain CPU reference, on both paths.
+
+mod errors;
+mod results;

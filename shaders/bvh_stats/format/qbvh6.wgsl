@@ -1,0 +1,183 @@
+// The format of Intel's 6-wide quantised trees: headers, inner nodes and slot boxes.
+
+#needs UPS_WIDTH
+#import bvh_stats/child
+#import bvh_stats/fixed
+#import bvh_stats/qbvh6_lists
+
+const UPS_TYPE_MIXED = 0u;
+const UPS_TYPE_INSTANCE = 1u;
+const UPS_TYPE_QUAD = 4u;
+
+// A plane lies at origin + step * 2^scale, where the step is `lower` or `upper`.
+struct UpsSlotBox {
+    origin: vec3i,
+    scale: vec3i,
+    lower: vec3u,
+    upper: vec3u,
+}
+
+fn ups_byte(node: u32, index: u32) -> u32 {
+    return extractBits(ups_word(node, index / 4u), 8u * (index % 4u), 8u);
+}
+
+fn ups_type(node: u32) -> u32 {
+    return ups_byte(node, 16u);
+}
+
+fn ups_slot_box(node: u32, slot: u32) -> UpsSlotBox {
+    var box: UpsSlotBox;
+    box.origin = ups_ordered(ups_point(node, 0u));
+    for (var axis = 0u; axis < 3u; axis++) { // unroll
+        box.scale[axis] = extractBits(i32(ups_byte(node, 18u + axis)), 0u, 8u) - 8;
+        box.lower[axis] = ups_byte(node, 28u + 12u * axis + slot);
+        box.upper[axis] = ups_byte(node, 34u + 12u * axis + slot);
+    }
+    return box;
+}
+
+fn ups_has_slot(node: u32, slot: u32) -> bool {
+    return ups_byte(node, 28u + slot) <= ups_byte(node, 34u + slot);
+}
+
+fn ups_is_childless(node: u32) -> bool {
+    var has_child = false;
+    for (var slot = 0u; slot < UPS_WIDTH; slot++) { // unroll
+        has_child |= ups_has_slot(node, slot);
+    }
+    return !has_child;
+}
+
+fn ups_is_empty_scene(root: u32) -> bool {
+    return ups_type(root) == UPS_TYPE_MIXED;
+}
+
+// A negative distance that leads out of the buffer wraps to a block past its end.
+fn ups_child_block(node: u32, slot: u32) -> u32 {
+    var block = node + ups_word(node, 3u);
+    for (var before = 0u; before < 5u; before++) { // unroll
+        block += select(0u, ups_byte(node, 22u + before) & 3u, before < slot);
+    }
+    return block;
+}
+
+// Whether a vertex lies outside the box grown by 2^-23 times its largest absolute coordinate.
+fn ups_pokes_out(list: UpsStretch, box: UpsSlotBox) -> bool {
+    var top = UPS_REAL_ZERO.exponent;
+    for (var axis = 0u; axis < 3u; axis++) { // unroll
+        let extent = ups_real(f32(box.upper[axis]), box.scale[axis]);
+        top = max(top, max(ups_real_of(box.origin[axis]).exponent, extent.exponent));
+    }
+    var largest = vec2u();
+    var overhang = vec2u();
+    for (var axis = 0u; axis < 3u; axis++) { // unroll
+        let origin = ups_fixed(ups_real_of(box.origin[axis]), top);
+        let lower = ups_add64(origin, ups_fixed(ups_real(f32(box.lower[axis]), box.scale[axis]), top));
+        let upper = ups_add64(origin, ups_fixed(ups_real(f32(box.upper[axis]), box.scale[axis]), top));
+        largest = ups_fixed_max(largest, ups_fixed_max(ups_fixed_negate(lower), upper));
+        let below = ups_add64(lower, ups_fixed(ups_real_of(-list.lower[axis]), top));
+        let above = ups_add64(ups_fixed_negate(upper), ups_fixed(ups_real_of(list.upper[axis]), top));
+        overhang = ups_fixed_max(overhang, ups_fixed_max(below, above));
+    }
+    let margin = vec2u((largest.x >> 23u) | (largest.y << 9u), largest.y >> 23u);
+    return ups_fixed_less(margin, overhang) || !ups_is_finite(list.lower) || !ups_is_finite(list.upper);
+}
+
+fn ups_child(node: u32, slot: u32) -> UpsChild {
+    let slot_field = extractBits(ups_byte(node, 22u + slot), 2u, 4u);
+    let is_mixed = ups_type(node) == UPS_TYPE_MIXED;
+    let child_type = select(ups_type(node), slot_field, is_mixed);
+    var child = ups_child_at(select(UPS_LEAF, UPS_INNER, child_type == UPS_TYPE_MIXED), ups_child_block(node, slot));
+
+    let box = ups_slot_box(node, slot);
+    var has_box = false;
+    if !ups_is_finite(box.origin) {
+        ups_fault(UPS_FAULT_NON_FINITE_BOX, node);
+    } else if any(box.lower > box.upper) {
+        ups_fault(UPS_FAULT_INVERTED_BOX, node);
+    } else {
+        has_box = true;
+        var sides: array<UpsReal, 3>;
+        for (var axis = 0u; axis < 3u; axis++) { // unroll
+            sides[axis] = ups_real(f32(box.upper[axis] - box.lower[axis]), box.scale[axis]);
+        }
+        child.area = ups_area(sides);
+    }
+
+    if child_type == 2u || child_type > UPS_TYPE_QUAD {
+        ups_fault(UPS_FAULT_UNKNOWN_TYPE, node);
+        return UpsChild();
+    }
+    let blocks = ups_count();
+    if max(child.block, child.block + u32(child_type == UPS_TYPE_INSTANCE)) >= blocks {
+        ups_fault(UPS_FAULT_CHILD_OUTSIDE_BUFFER, node);
+        return UpsChild();
+    }
+    if child.kind == UPS_INNER {
+        return child;
+    }
+    if child_type == UPS_TYPE_INSTANCE {
+        child.last_block += 1u;
+        child.contents = UpsContents(1u, 0u, 2u, 2u * UPS_BLOCK_WORDS);
+        return child;
+    }
+
+    let of_quads = child_type == UPS_TYPE_QUAD;
+    let start = select(slot_field, 0u, is_mixed || of_quads);
+    let list = ups_read_list(child.block, start, of_quads, blocks);
+    if list.state != UPS_ENDS {
+        ups_fault(UPS_FAULT_ENDLESS_LEAF, child.block);
+        return UpsChild();
+    }
+    child.contents = list.contents;
+    child.weight = select(list.contents.items, list.contents.triangles, of_quads);
+    // A list that starts within a block does not count that block.
+    child.last_block += list.contents.blocks - u32(start == 0u);
+    if !of_quads {
+        child.mark = UPS_MARK_ENTRIES + start;
+        child.last_mark = UPS_MARK_ENTRIES + list.last_entry;
+    } else if has_box && ups_pokes_out(list, box) {
+        ups_fault(UPS_FAULT_LEAF_OUTSIDE_PARENT, child.block);
+    }
+    return child;
+}
+
+// The root's block and the scene box's first word as a header gives them, or UPS_NONE.
+fn ups_read_header() -> vec2u {
+    let blocks = ups_count();
+    if blocks >= 2u {
+        let first = ups_word(0u, 0u);
+        let is_level_zero = first == 1u;
+        if is_level_zero {
+            return vec2u(2u, 2u);
+        }
+        let is_grl = blocks >= 3u && first >= 192u && first % 64u == 0u && ups_word(0u, 1u) == 0u;
+        if is_grl {
+            return vec2u(first / 64u, 32u);
+        }
+    }
+    return vec2u(UPS_NONE);
+}
+
+fn ups_root() -> UpsChild {
+    let header = ups_read_header();
+    let root = select(ups_params.root, header.x, ups_params.root == UPS_NONE);
+    if root >= ups_count() {
+        ups_fault(select(UPS_FAULT_CHILD_OUTSIDE_BUFFER, UPS_FAULT_UNKNOWN_HEADER, root == UPS_NONE), 0u);
+        return UpsChild();
+    }
+    ups_note_root(root);
+    if root == header.x {
+        ups_note(UPS_REPORT_HAS_HEADER, 1u);
+        for (var word = 0u; word < 6u; word++) {
+            ups_note(UPS_REPORT_SCENE_BOX + word, ups_word(0u, header.y + word));
+        }
+        let lower = ups_ordered(ups_point(0u, header.y));
+        let upper = ups_ordered(ups_point(0u, header.y + 3u));
+        // An empty scene's box runs from infinity to minus infinity.
+        if !(ups_is_finite(lower) && ups_is_finite(upper)) && !ups_is_childless(root) {
+            ups_fault(UPS_FAULT_NON_FINITE_BOX, 0u);
+        }
+    }
+    return ups_child_at(UPS_INNER, root);
+}

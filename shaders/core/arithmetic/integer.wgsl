@@ -1,0 +1,28 @@
+// Wrapping arithmetic on integers of UPS_BITS bits, signed if UPS_SIGNED is 1.
+
+#needs UPS_SIGNED
+#import core/element
+#import core/u64
+
+const UPS_ZERO = vec2u();
+const UPS_ONE = vec2u(1u, 0u);
+const UPS_LEAST = UPS_SIGN * UPS_SIGNED;
+const UPS_GREATEST = UPS_MASK - UPS_LEAST;
+
+fn ups_add(a: vec2u, b: vec2u) -> vec2u {
+    return ups_add64(a, b) & UPS_MASK;
+}
+
+fn ups_mul(a: vec2u, b: vec2u) -> vec2u {
+    return ups_mul64(a, b) & UPS_MASK;
+}
+
+fn ups_extreme(a: vec2u, b: vec2u, greater: bool) -> vec2u {
+    return select(a, b, ups_less64(a ^ UPS_LEAST, b ^ UPS_LEAST) == greater);
+}
+
+// Rounds down: for a negative sum, floor(sum / terms) = ~(~sum / terms).
+fn ups_divide(sum: vec2u, terms: u32) -> vec2u {
+    let flip = select(vec2u(), UPS_MASK, UPS_SIGNED == 1u && ups_is_negative(sum));
+    return ups_divide64(sum ^ flip, terms, 0u).xy ^ flip;
+}

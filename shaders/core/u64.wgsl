@@ -1,0 +1,60 @@
+// Unsigned 64-bit arithmetic on pairs of words, low word first.
+
+fn ups_add64(a: vec2u, b: vec2u) -> vec2u {
+    let low = a.x + b.x;
+    return vec2u(low, a.y + b.y + u32(low < a.x));
+}
+
+fn ups_sub64(a: vec2u, b: vec2u) -> vec2u {
+    return vec2u(a.x - b.x, a.y - b.y - u32(a.x < b.x));
+}
+
+fn ups_less64(a: vec2u, b: vec2u) -> bool {
+    return select(a.y < b.y, a.x < b.x, a.y == b.y);
+}
+
+fn ups_is_zero(value: vec2u) -> bool {
+    return (value.x | value.y) == 0u;
+}
+
+// Shifts by 64 or more give zero.
+fn ups_shl64(value: vec2u, by: u32) -> vec2u {
+    let bits = by % 32u;
+    let moved = vec2u(value.x << bits, (value.y << bits) | ((value.x >> 1u) >> (31u - bits)));
+    return select(select(moved, vec2u(0u, moved.x), by >= 32u), vec2u(), by >= 64u);
+}
+
+fn ups_shr64(value: vec2u, by: u32) -> vec2u {
+    let bits = by % 32u;
+    let moved = vec2u((value.x >> bits) | ((value.y << 1u) << (31u - bits)), value.y >> bits);
+    return select(select(moved, vec2u(moved.y, 0u), by >= 32u), vec2u(), by >= 64u);
+}
+
+fn ups_leading_zeros64(value: vec2u) -> u32 {
+    return countLeadingZeros(select(value.y, value.x, value.y == 0u)) + 32u * u32(value.y == 0u);
+}
+
+fn ups_mul_words(a: u32, b: u32) -> vec2u {
+    let inner = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
+    let outer = (a & 0xffffu) * (b >> 16u) + (inner & 0xffffu);
+    return vec2u(a * b, (a >> 16u) * (b >> 16u) + (inner >> 16u) + (outer >> 16u));
+}
+
+fn ups_mul64(a: vec2u, b: vec2u) -> vec2u {
+    return ups_mul_words(a.x, b.x) + vec2u(0u, a.x * b.y + a.y * b.x);
+}
+
+// Divides dividend * 2^extra_bits, whose quotient fits 64 bits. The remainder is in z.
+fn ups_divide64(dividend: vec2u, divisor: u32, extra_bits: u32) -> vec3u {
+    var pending = dividend;
+    var quotient = vec2u();
+    var remainder = 0u;
+    for (var bit = 0u; bit < 64u + extra_bits; bit++) {
+        let doubled = (remainder << 1u) | (pending.y >> 31u);
+        let fits = doubled >= divisor || remainder >= 0x80000000u;
+        remainder = doubled - select(0u, divisor, fits);
+        quotient = ups_shl64(quotient, 1u) | vec2u(u32(fits), 0u);
+        pending = ups_shl64(pending, 1u);
+    }
+    return vec3u(quotient, remainder);
+}

@@ -1,0 +1,36 @@
+// How a kernel reaches the keys, and how they order.
+
+#needs UPS_KEY_WORDS
+#import core/count
+#import core/key/* as ups_key: Key = UpsKey, FLOAT = UPS_HAS_FLOAT_KEYS, order = ups_params
+
+alias UpsKey = array<u32, UPS_KEY_WORDS>;
+
+// Words from one key to the next, which is more than the key's own in interleaved records.
+override UPS_KEY_STRIDE: u32 = 1u;
+override UPS_HAS_FLOAT_KEYS: bool = false;
+// Only a workgroup that holds whole segments can sort them in place.
+override UPS_MAY_BE_IN_PLACE: bool = false;
+
+@group(0) @binding(2) var<storage, read> ups_source_keys: array<u32>;
+@group(0) @binding(3) var<storage, read_write> ups_target_keys: array<u32>;
+
+fn ups_source_key_word(word: u32) -> u32 {
+    if UPS_MAY_BE_IN_PLACE && ups_params.source_keys_at == UPS_NONE {
+        return ups_target_keys[ups_params.target_keys_at + word];
+    }
+    return ups_source_keys[ups_params.source_keys_at + word];
+}
+
+fn ups_load_key(index: u32) -> UpsKey {
+    var key: UpsKey;
+    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+        key[word] = ups_source_key_word(index * UPS_KEY_STRIDE + word);
+    }
+    return key;
+}
+
+// For workgroup/load.
+fn ups_read_key(index: u32, i: u32) -> UpsKey {
+    return ups_load_key(index);
+}

@@ -1,0 +1,13 @@
+// For a kernel that only reduces.
+
+#import scan/operator
+
+fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
+    return before;
+}
+
+fn ups_prefetch(index: u32) -> u32 {
+    return 0u;
+}
+
+fn ups_store(index: u32, result: UpsItem, prefetched: u32) {}

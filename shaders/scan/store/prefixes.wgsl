@@ -1,0 +1,10 @@
+// Each element's prefix.
+
+#import scan/output
+
+fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
+    if UPS_INCLUSIVE {
+        return through;
+    }
+    return before;
+}

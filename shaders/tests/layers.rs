@@ -1,0 +1,96 @@
+//! The rules that keep the files apart: see `docs/architecture.md`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use upsweep_shaders::{ALL, File};
+
+const LAYERS: [&str; 3] = ["core/", "workgroup/", "device/"];
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let code = text.lines().map(|line| line.split("//").next().unwrap());
+    let is_gap = |c: char| !c.is_alphanumeric() && !"_$".contains(c);
+    code.flat_map(move |line| line.split(is_gap)).filter(|word| !word.is_empty())
+}
+
+fn directives(file: &File, name: &'static str) -> impl Iterator<Item = &'static str> + use<> {
+    file.source.lines().filter_map(move |line| line.strip_prefix(name))
+}
+
+/// With every file that may be chosen from a folder.
+fn imports(file: &File) -> impl Iterator<Item = &'static File> + use<> {
+    directives(file, "#import ").flat_map(|rest| {
+        let path = rest.split(' ').next().unwrap();
+        let start = path.strip_suffix('*').map_or(format!("{path}.wgsl"), Into::into);
+        ALL.iter().filter(move |it| it.path.starts_with(&start))
+    })
+}
+
+/// The names that a file declares, and whether each is a binding.
+fn declarations(file: &File) -> impl Iterator<Item = (&'static str, bool)> + use<> {
+    let starts = ["fn ", "const ", "override ", "alias ", "struct ", "var<", "@group"];
+    let lines = file.source.lines().filter(move |it| starts.iter().any(|s| it.starts_with(s)));
+    lines.filter_map(|line| {
+        let name = words(line).find(|word| is_ours(word) || word.starts_with('$'))?;
+        is_ours(name).then_some((name, line.starts_with("@group")))
+    })
+}
+
+fn is_ours(word: &str) -> bool {
+    word.to_lowercase().starts_with("ups")
+}
+
+/// The names that `file` may use. One that ends in `_` stands for all that start with it.
+fn in_reach(file: &File) -> BTreeSet<String> {
+    let prefixes = directives(file, "#import ").filter_map(|it| it.split_once(" as "));
+    let prefixes = prefixes.map(|(_, rest)| format!("{}_", words(rest).next().unwrap()));
+    let own = declarations(file).map(|it| it.0).chain(directives(file, "#needs ").flat_map(words));
+    own.map(String::from).chain(prefixes).chain(imports(file).flat_map(in_reach)).collect()
+}
+
+#[test]
+fn imports_point_down_the_layers() {
+    for file in ALL {
+        let own = LAYERS.iter().position(|layer| file.path.starts_with(layer));
+        let folder = file.path.split_inclusive('/').next().unwrap();
+        let allowed = [&LAYERS[..own.unwrap_or(LAYERS.len())], &[folder]].concat();
+        for import in imports(file) {
+            let is_allowed = allowed.iter().any(|folder| import.path.starts_with(folder));
+            assert!(is_allowed, "{} imports {}", file.path, import.path);
+        }
+    }
+}
+
+#[test]
+fn a_file_imports_or_asks_for_every_name_that_it_uses() {
+    let mut faults = BTreeSet::new();
+    for file in ALL {
+        let known = in_reach(file);
+        let is_known = |word: &str| {
+            let covers = |it: &String| it.ends_with('_') && format!("{word}_").starts_with(it);
+            word == "ups_params" || known.contains(word) || known.iter().any(covers)
+        };
+        let unknown = words(file.source).filter(|word| is_ours(word) && !is_known(word));
+        faults.extend(unknown.map(|word| (file.path, word)));
+    }
+    assert!(faults.is_empty(), "{faults:?}");
+}
+
+/// Alternatives share their names, as do the answers to a `#needs` and the bindings of two kernels.
+#[test]
+fn a_name_has_one_meaning() {
+    let mut homes = BTreeMap::<_, BTreeSet<_>>::new();
+    for file in ALL {
+        let folder = file.path.rsplit_once('/').unwrap().0;
+        let home = if folder.contains('/') { folder } else { file.path };
+        for (name, is_binding) in declarations(file) {
+            homes.entry(name).or_default().insert(if is_binding { "a binding" } else { home });
+        }
+    }
+    let asked: Vec<_> =
+        ALL.iter().flat_map(|it| directives(it, "#needs ")).flat_map(words).collect();
+    homes.retain(|name, homes| {
+        let folders: BTreeSet<_> = homes.iter().map(|home| home.split('/').next()).collect();
+        folders.len() > 1 || homes.len() > 1 && !asked.contains(name)
+    });
+    assert!(homes.is_empty(), "{homes:?}");
+}
