@@ -49,8 +49,8 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         false,
     );
     add(ScanJob { load: &RunEnds, words: 2, store: Some(&seeds(1)), ..counting }, false);
-    let runs =
-        ScanJob { load: &RunEnds, words: 1, store: Some(&Runs::default()), ..job(Operator::Runs) };
+    let lengths = &Runs::default();
+    let runs = ScanJob { load: &RunEnds, words: 1, store: Some(lengths), ..job(Operator::Runs) };
     add(runs.over_partials(&seeds(2), 0), false);
     add(runs, false);
 

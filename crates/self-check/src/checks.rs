@@ -14,8 +14,21 @@ use crate::{Context, Failure, wgpu};
 /// Many tiles of every kernel, and a partial one.
 const LEN: usize = 200_003;
 
+/// Each check's name and outcome.
+pub(crate) async fn all(
+    context: &Context,
+    queue: &wgpu::Queue,
+) -> Vec<(&'static str, Result<(), Failure>)> {
+    vec![
+        ("scan", scan(context, queue).await),
+        ("sort", sort(context, queue).await),
+        ("scatter", scatter(context, queue).await),
+        ("BVH statistics", bvh_stats(context, queue).await),
+    ]
+}
+
 /// Out of place, because that is the scan whose workgroups wait for each other.
-pub(crate) async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let input = words();
     let scanner = Scanner::<u32>::new(context, Op::Sum)?;
     let read = HostJob::run(context, queue, |job| {
@@ -32,7 +45,7 @@ pub(crate) async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), F
     compare("sum", &sums, expected)
 }
 
-pub(crate) async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     // Every byte varies, and keys repeat, so that the order of equal ones shows.
     let mut keys: Vec<u32> = words().iter().map(|word| word & 0x830f_f0c3).collect();
     let mut values: Vec<u32> = (0..LEN as u32).collect();
@@ -43,7 +56,7 @@ pub(crate) async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), F
 }
 
 /// Small whole numbers, whose float sums are exact in any order.
-pub(crate) async fn scatter(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+async fn scatter(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     const CELLS: usize = 5000;
     let indices: Vec<i32> = words().iter().map(|&word| (word as usize % CELLS) as i32).collect();
     let updates: Vec<f32> = words().iter().map(|word| (word >> 28) as f32).collect();
@@ -58,7 +71,7 @@ pub(crate) async fn scatter(context: &Context, queue: &wgpu::Queue) -> Result<()
 }
 
 /// A full binary tree of unit cubes, in heap order.
-pub(crate) async fn bvh_stats(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+async fn bvh_stats(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     const LEAVES: u32 = 4096;
     const INNER: u32 = LEAVES - 1;
     let node = |first, count| BinaryNode { lower: [0.0; 3], upper: [1.0; 3], first, count };

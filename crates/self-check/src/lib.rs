@@ -31,12 +31,7 @@ pub use upsweep_kernels::{Context, Error, Path, Requirements, requirements, wgpu
 pub async fn run(context: impl Into<Context>, queue: &wgpu::Queue) -> Report {
     // A kernel that does not build belongs in the report.
     let context = &upsweep_kernels::internal::strict(&context.into());
-    let results = [
-        ("scan", checks::scan(context, queue).await),
-        ("sort", checks::sort(context, queue).await),
-        ("scatter", checks::scatter(context, queue).await),
-        ("BVH statistics", checks::bvh_stats(context, queue).await),
-    ];
+    let results = checks::all(context, queue).await;
     let device = context.device();
     Report {
         adapter: device.adapter_info(),

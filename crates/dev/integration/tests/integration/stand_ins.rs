@@ -10,8 +10,14 @@ use crate::tour;
 
 fn scan_and_sort(class: Class, lanes: u32) -> Result<()> {
     let gpu = tuned().with_class(class, Some(StandIn { lanes, is_broken: false }));
-    // A software driver takes seconds to compile each item's eight ballots.
-    let gpu = &gpu.with_tuning(|it: &mut SortTuning| it.sort.items = it.sort.items.min(4));
+    let most = gpu.profile().limits.max_compute_invocations_per_workgroup;
+    let gpu = &gpu.with_tuning(|it: &mut SortTuning| {
+        // A software driver takes seconds to compile each item's eight ballots.
+        it.sort.items = it.sort.items.min(4);
+        for shape in [&mut it.sort, &mut it.sort_wide, &mut it.histogram] {
+            shape.threads = shape.threads.min(most);
+        }
+    });
     assert_eq!(block_on(misbehaviour(&gpu.context, &gpu.queue, lanes..=lanes))?, None);
     tour(gpu, &["stalls", "once_scan_segmented"])
 }
