@@ -29,6 +29,9 @@ khronos_validation.message_id_filter = VUID-StandaloneSpirv-None-10684
 /// The tests whose outcome depends on the subgroup size and on the order of workgroups.
 const TUNED_TILES: &[&str] = &["tuned::tiles", "tuned::stalls"];
 
+/// With 16 lanes, lavapipe's own compiler crashes on fragment shaders and, in 22.3, on a float `min`.
+const BUT_CRASHES: &[&str] = &["--skip=isosurface::", "--skip=splats::", "--skip=bounding_boxes"];
+
 /// A driver, and how it is set up.
 pub(crate) struct Driver {
     pub(crate) name: String,
@@ -58,7 +61,8 @@ pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
     };
     let lanes = [4, 8, 16].map(|lanes| {
         let adapter = format!("subgroups of {lanes} to {lanes}, tuned path");
-        Driver { adapter, ..with(&format!("{lanes} lanes"), TUNED_TILES, with_lanes(lanes)) }
+        let full = if lanes == 16 { BUT_CRASHES } else { &[] };
+        Driver { adapter, full, ..with(&format!("{lanes} lanes"), TUNED_TILES, with_lanes(lanes)) }
     });
     // It says 32 lanes and runs 16, so a probe leaves it no tuned path to test.
     let misreporting = Driver {

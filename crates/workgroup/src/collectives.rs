@@ -168,7 +168,7 @@ impl Collectives {
     ///
     /// It has about ten barriers and, without subgroups, two more for each item. Its workgroup memory is
     /// at most 1.1 KiB, and the larger of a word for each digit and 2^`bits` words for every 16 threads.
-    /// So on default limits, 8 bits take up to 224 threads.
+    /// So on default limits, 8 bits take up to 240 threads.
     ///
     /// ```
     /// # let gpu = upsweep_testkit::tuned();

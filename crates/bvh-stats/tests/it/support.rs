@@ -2,8 +2,8 @@
 
 use bytemuck::Pod;
 use upsweep_bvh_reference::{Bounds, Header, Leaves, Quad, Tree, encode, walk_qbvh6};
-use upsweep_bvh_stats::{FaultKind, Format, Inspector, Report, Slice};
-use upsweep_testkit::{Gpu, tuned};
+use upsweep_bvh_stats::{FaultKind, Format, Inspector, Report};
+use upsweep_testkit::{Gpu, run_on_garbage, tuned};
 
 /// The offset of the root after a Level Zero header.
 pub(crate) const ROOT: usize = 128;
@@ -13,12 +13,10 @@ pub(crate) const UNIT: Bounds = Bounds { lower: [0.0; 3], upper: [1.0; 3] };
 pub(crate) fn inspect<T: Pod>(gpu: &Gpu, format: Format, tree: &[T]) -> Report {
     let blocks = size_of_val(tree) as u64 / format.block_size();
     let (tree, report) = (gpu.guarded(tree), gpu.garbage(Report::SIZE));
-    let tree = Slice::at(tree.slice().buffer(), tree.slice().offset(), blocks);
+    let tree = tree.slice_of(blocks as usize);
     let inspector = Inspector::new(&gpu.context).unwrap();
     let inspection = inspector.inspect(format, tree, report.slice());
-    let scratch = gpu.garbage(inspection.scratch_size().unwrap());
-    gpu.run(&inspection.scratch(scratch.slice()).plan().unwrap());
-    scratch.read();
+    run_on_garbage!(gpu, inspection).unwrap();
     Report::from_bytes(&report.read()).unwrap()
 }
 

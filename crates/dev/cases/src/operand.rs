@@ -1,7 +1,5 @@
 //! Guarded operands, and their comparison with what a case expects.
 
-use std::marker::PhantomData;
-
 use anyhow::{Context, Result, bail, ensure};
 use upsweep_scan::{Count, Slice};
 use upsweep_testkit::{Gpu, Guarded};
@@ -10,13 +8,12 @@ use crate::element::Spelled;
 
 pub(crate) struct Operand<T> {
     name: &'static str,
-    bytes: Guarded<u8>,
-    element: PhantomData<T>,
+    elements: Guarded<T>,
 }
 
 impl<T: Spelled> Operand<T> {
     pub(crate) fn new(gpu: &Gpu, name: &'static str, elements: &[T]) -> Self {
-        Self { name, bytes: gpu.guarded(bytemuck::cast_slice(elements)), element: PhantomData }
+        Self { name, elements: gpu.guarded(elements) }
     }
 
     /// An output, and the elements that it holds at first: bytes of 1, which suit any type.
@@ -26,8 +23,7 @@ impl<T: Spelled> Operand<T> {
     }
 
     pub(crate) fn slice(&self) -> Slice<'_> {
-        let bytes = self.bytes.slice();
-        Slice::at(bytes.buffer(), bytes.offset(), bytes.len() / size_of::<T>() as u64)
+        self.elements.slice()
     }
 
     pub(crate) fn expect(&self, expected: &[T]) -> Result<()> {
@@ -41,13 +37,12 @@ impl<T: Spelled> Operand<T> {
         is_close: impl Fn(usize, T) -> bool,
     ) -> Result<()> {
         let name = self.name;
-        let bytes = self.bytes.try_read().with_context(|| format!("a write outside `{name}`"))?;
-        let (len, wanted) = (bytes.len() / size_of::<T>(), expected.len());
+        let actual = self.elements.try_read();
+        let actual =
+            actual.with_context(|| format!("a write outside `{name}`, or a `bool` past 1"))?;
+        let (len, wanted) = (actual.len(), expected.len());
         ensure!(len == wanted, "`{name}` has {len} elements, but the case expects {wanted}");
-        for (at, (bytes, expected)) in bytes.chunks(size_of::<T>()).zip(expected).enumerate() {
-            let Ok(actual) = bytemuck::checked::try_pod_read_unaligned::<T>(bytes) else {
-                bail!("element {at} of `{name}` has the bytes {bytes:?}, not {}", expected.spell());
-            };
+        for (at, (actual, expected)) in actual.into_iter().zip(expected).enumerate() {
             if actual.spell() != expected.spell() && !is_close(at, actual) {
                 bail!("element {at} of `{name}` is {}, not {}", actual.spell(), expected.spell());
             }
@@ -66,34 +61,6 @@ pub(crate) fn with_each_count(
     run(Some(Count::fixed(count))).context("count as a number")?;
     let word = [count.try_into().unwrap_or(u32::MAX)];
     let on_gpu = Operand::new(gpu, "count", &word);
-    let slice = on_gpu.slice();
-    run(Some(Count::gpu(slice.buffer(), slice.offset()))).context("count on the GPU")?;
+    run(Some(on_gpu.elements.count())).context("count on the GPU")?;
     on_gpu.expect(&word)
 }
-
-/// Plans any primitive's builder on guarded garbage scratch, and runs it.
-macro_rules! run_builder {
-    ($gpu:expr, $builder:expr) => {{
-        let builder = $builder;
-        let scratch = $gpu.garbage(builder.scratch_size()?);
-        $gpu.run(&builder.scratch(scratch.slice()).plan()?);
-        anyhow::ensure!(scratch.try_read().is_some(), "a write outside `scratch`");
-    }};
-}
-pub(crate) use run_builder;
-
-/// Lets a builder take an option only if the case has it.
-pub(crate) trait Maybe: Sized {
-    fn maybe<T>(self, option: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
-        match option {
-            Some(value) => set(self, value),
-            None => self,
-        }
-    }
-
-    fn when(self, condition: bool, set: impl FnOnce(Self) -> Self) -> Self {
-        if condition { set(self) } else { self }
-    }
-}
-
-impl<B> Maybe for B {}

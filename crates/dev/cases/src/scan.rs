@@ -4,10 +4,10 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use serde_json::Value;
 use upsweep_scan::{Count, Number, Op, Scan, Scanner};
-use upsweep_testkit::Gpu;
+use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
 use crate::element::{Spelled, parse, parse_all};
-use crate::operand::{Maybe, Operand, run_builder, with_each_count};
+use crate::operand::{Operand, with_each_count};
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
@@ -77,7 +77,7 @@ impl Case {
             .maybe(initial, Scan::initial)
             .maybe(heads.as_ref().map(Operand::slice), Scan::heads)
             .maybe(self.shape, |scan, [outer, length, inner]| scan.axis(outer, length, inner));
-        run_builder!(gpu, scan);
+        run_on_garbage!(gpu, scan)?;
 
         if in_place {
             input.expect(&expected)?;

@@ -7,10 +7,10 @@ use serde_json::Value;
 use upsweep_scatter_nd::{
     Error, F16, IndexType, Reduction, Scatter, ScatterOptions, Scatterer, Status, Tensor,
 };
-use upsweep_testkit::Gpu;
+use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
 use crate::element::{Spelled, parse_all};
-use crate::operand::{Maybe, Operand, run_builder};
+use crate::operand::Operand;
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
@@ -131,7 +131,7 @@ impl<T: Spelled> Run<'_, T> {
             .status(status.slice())
             .when(self.ordered, Scatter::ordered)
             .when(!in_place, |scatter| scatter.output(output.slice()));
-        run_builder!(gpu, scatter);
+        run_on_garbage!(gpu, scatter)?;
         indices.expect(tuples)?;
         updates.expect(&self.updates)?;
         if in_place {

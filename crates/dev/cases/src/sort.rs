@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use upsweep_radix_sort::{Count, Key, Slice, Sorter};
-use upsweep_testkit::Gpu;
+use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
 use crate::element::Spelled;
-use crate::operand::{Maybe, Operand, run_builder, with_each_count};
+use crate::operand::{Operand, with_each_count};
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
@@ -80,7 +80,7 @@ impl Case {
             .maybe(count, |sort, count| sort.count(count))
             .maybe(self.bits, |sort, [low, high]| sort.bits(low..high))
             .maybe(self.row_len, |sort, row_len| sort.rows(row_len));
-        run_builder!(gpu, sort);
+        run_on_garbage!(gpu, sort)?;
 
         keys.expect(&if form == Form::Argsort { unsorted } else { self.permuted(&unsorted) })?;
         values.expect(&match form {

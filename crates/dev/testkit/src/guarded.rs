@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use bytemuck::Pod;
+use bytemuck::{CheckedBitPattern, NoUninit, checked};
 use upsweep_kernels::{Count, Slice, wgpu};
 
 use crate::{Gpu, random_words};
@@ -22,7 +22,7 @@ pub struct Guarded<T> {
 
 impl Gpu {
     /// A guarded copy of `data`.
-    pub fn guarded<T: Pod>(&self, data: &[T]) -> Guarded<T> {
+    pub fn guarded<T: NoUninit>(&self, data: &[T]) -> Guarded<T> {
         let mut bytes = vec![GUARD; (FRONT + size_of_val(data) + BACK).next_multiple_of(4)];
         bytes[FRONT..][..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
         Guarded {
@@ -40,10 +40,15 @@ impl Gpu {
     }
 }
 
-impl<T: Pod> Guarded<T> {
+impl<T: NoUninit + CheckedBitPattern> Guarded<T> {
     /// The operand.
     pub fn slice(&self) -> Slice<'_> {
-        Slice::at(&self.buffer, FRONT as u64, self.len)
+        self.slice_of(self.len)
+    }
+
+    /// The operand as `len` elements of another type.
+    pub fn slice_of(&self, len: usize) -> Slice<'_> {
+        Slice::at(&self.buffer, FRONT as u64, len)
     }
 
     /// The operand's first word as a count.
@@ -56,16 +61,14 @@ impl<T: Pod> Guarded<T> {
         self.gpu.queue.write_buffer(&self.buffer, FRONT as u64, bytemuck::cast_slice(data));
     }
 
-    /// The operand's contents, or `None` if a guard byte has changed.
+    /// The operand's contents, or `None` if a guard byte has changed or an element is not of its type.
     pub fn try_read(&self) -> Option<Vec<T>> {
         let bytes: Vec<u8> = self.gpu.read(&self.buffer);
         let (front, rest) = bytes.split_at(FRONT);
         let (data, back) = rest.split_at(self.len * size_of::<T>());
-        front
-            .iter()
-            .chain(back)
-            .all(|&byte| byte == GUARD)
-            .then(|| bytemuck::pod_collect_to_vec(data))
+        let elements =
+            data.chunks(size_of::<T>()).map(|it| checked::try_pod_read_unaligned(it).ok());
+        front.iter().chain(back).all(|&byte| byte == GUARD).then(|| elements.collect())?
     }
 
     /// The operand's contents. Panics if a guard byte has changed.
@@ -73,4 +76,18 @@ impl<T: Pod> Guarded<T> {
     pub fn read(&self) -> Vec<T> {
         self.try_read().expect("a write outside the operand")
     }
+}
+
+/// Plans any primitive's builder on guarded garbage scratch, and runs it. It gives the plan's error, and
+/// panics at a write outside the scratch.
+#[macro_export]
+macro_rules! run_on_garbage {
+    ($gpu:expr, $builder:expr) => {{
+        let builder = $builder;
+        builder.scratch_size().and_then(|size| {
+            let scratch = $gpu.garbage(size);
+            $gpu.run(&builder.scratch(scratch.slice()).plan()?);
+            Ok(drop(scratch.read()))
+        })
+    }};
 }

@@ -71,3 +71,20 @@ pub fn assert_same<T: PartialEq + std::fmt::Debug>(
         );
     }
 }
+
+/// Lets a builder take an option only if the case has it.
+#[allow(missing_docs)]
+pub trait Maybe: Sized {
+    fn maybe<T>(self, option: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match option {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+
+    fn when(self, condition: bool, set: impl FnOnce(Self) -> Self) -> Self {
+        if condition { set(self) } else { self }
+    }
+}
+
+impl<B> Maybe for B {}

@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use upsweep_radix_sort::internal::SortTuning;
-use upsweep_radix_sort::{Count, Key, Sorter};
-use upsweep_testkit::{Gpu, assert_same, random_words};
+use upsweep_radix_sort::{Count, Key, Sort, Sorter};
+use upsweep_testkit::{Gpu, Maybe, assert_same, random_words, run_on_garbage};
 
 pub(crate) trait TestKey: Key + Debug {
     fn compare(&self, other: &Self) -> Ordering;
@@ -130,14 +130,12 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
         random_words(3, values.len()),
     ];
     let arrays = before.each_ref().map(|words| gpu.guarded(words));
-    let slice = |i: usize| {
-        upsweep_radix_sort::Slice::at(arrays[i].slice().buffer(), arrays[i].slice().offset(), len)
-    };
+    let slice = |i: usize| arrays[i].slice_of(len);
     let count = gpu.guarded(&[options.count.unwrap_or(0)]);
     let offsets = options.offsets.as_deref().map(|offsets| gpu.guarded(offsets));
 
     let sorter = Sorter::<K, [u32; V]>::new(&gpu.context).unwrap();
-    let mut sort = match mode {
+    let sort = match mode {
         Mode::Keys => sorter.keys(slice(0)),
         Mode::Pairs => sorter.pairs(slice(0), slice(1)),
         Mode::Argsort => sorter.argsort(slice(0), slice(1)),
@@ -150,29 +148,17 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
         (false, _) => Some(0),
     };
     let value_target = if options.value_output && mode == Mode::Pairs { 3 } else { 1 };
-    if let Some(target) = key_target.filter(|&target| target != 0 || mode == Mode::Argsort) {
-        sort = sort.output(slice(target));
-    }
-    if value_target == 3 {
-        sort = sort.output_values(slice(3));
-    }
-    if options.descending {
-        sort = sort.descending();
-    }
-    if let Some(bits) = options.bits.clone() {
-        sort = sort.bits(bits);
-    }
-    if let Some(live) = options.count {
-        sort = sort.count(if options.count_on_gpu { count.count() } else { Count::fixed(live) });
-    }
-    if let Some(length) = options.rows {
-        sort = sort.rows(length);
-    }
-    if let Some(offsets) = &offsets {
-        sort = sort.segments(offsets.slice());
-    }
-    let scratch = gpu.garbage(sort.scratch_size().unwrap());
-    gpu.run(&sort.scratch(scratch.slice()).plan().unwrap());
+    let output = key_target.filter(|&target| target != 0 || mode == Mode::Argsort);
+    let live = |live| if options.count_on_gpu { count.count() } else { Count::fixed(live) };
+    let sort = sort
+        .maybe(output.map(slice), Sort::output)
+        .when(value_target == 3, |sort| sort.output_values(slice(3)))
+        .when(options.descending, Sort::descending)
+        .maybe(options.bits.clone(), Sort::bits)
+        .maybe(options.count.map(live), Sort::count)
+        .maybe(options.rows, Sort::rows)
+        .maybe(offsets.as_ref().map(|offsets| offsets.slice()), Sort::segments);
+    run_on_garbage!(gpu, sort).unwrap();
 
     let mut expected = before.clone();
     for (position, origin) in permutation(keys, options) {
@@ -191,5 +177,4 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
     for (index, (array, expected)) in arrays.iter().zip(&expected).enumerate() {
         assert_same(&array.read(), expected, format!("array {index}, {what}"));
     }
-    scratch.read();
 }

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use upsweep_scan::{Compaction, Compactor};
-use upsweep_testkit::{Gpu, Guarded, assert_same, both_paths, proptest_config, random_words};
+use upsweep_testkit::{
+    Gpu, Guarded, assert_same, both_paths, proptest_config, random_words, run_on_garbage,
+};
 
 use crate::reference::with_small_tiles;
 
@@ -43,9 +45,7 @@ fn check<const N: usize>(
     let (live, kept) = (gpu.guarded(&[count as u32]), gpu.guarded(&[UNTOUCHED]));
     let run = |compaction: Compaction<'_>| {
         let compaction = compaction.count(live.count());
-        let scratch = gpu.garbage(compaction.scratch_size().unwrap());
-        gpu.run(&compaction.scratch(scratch.slice()).plan().unwrap());
-        scratch.read();
+        run_on_garbage!(gpu, compaction).unwrap();
         kept.read()[0] as usize
     };
     let outputs =

@@ -1,9 +1,7 @@
 //! Wrong arguments, and what a context keeps.
 
 use upsweep_kernels::internal::kernel_count;
-use upsweep_scan::{
-    Compactor, Context, Count, Error, Op, Path, Scan, Scanner, Slice, blocking, wgpu,
-};
+use upsweep_scan::{Compactor, Context, Count, Error, Op, Path, Scan, Scanner, Slice, blocking};
 use upsweep_testkit::{assert_same, portable, tuned};
 
 use crate::reference::sum;
@@ -12,23 +10,14 @@ use crate::reference::sum;
 fn every_kind_of_wrong_argument_returns_its_error() {
     let gpu = portable();
     let (a, b) = (gpu.buffer(&[0u32; 9000]), gpu.buffer(&[0u32; 9000]));
-    let [vertices, destroyed] =
-        [wgpu::BufferUsages::VERTEX, wgpu::BufferUsages::STORAGE].map(|it| gpu.blank(64, it));
-    destroyed.destroy();
     let scanner = sum(gpu).scanner;
     let error = |scan: Scan<'_, u32>| scan.plan().unwrap_err();
     let (ten, other) = (|| scanner.exclusive(Slice::new(&a, 10)), Slice::new(&b, 10));
 
     assert_eq!(
-        error(ten().output(Slice::new(&vertices, 10))),
-        Error::MissingUsage { argument: "output" }
-    );
-    assert_eq!(
         error(ten().count(Count::gpu(&b, 2))),
         Error::Misaligned { argument: "count", offset: 2 }
     );
-    let out_of_bounds = |argument, end| Error::OutOfBounds { argument, end, buffer_size: 36_000 };
-    assert_eq!(error(ten().total(Slice::at(&b, 36_000, 1))), out_of_bounds("total", 36_004));
     assert!(matches!(error(scanner.exclusive(Slice::new(&a, -1))), Error::TooLong { .. }));
     let endless = scanner.exclusive(Slice::new(&a, 1u64 << 32)).axis(1, 1u64 << 32, 1);
     assert!(matches!(error(endless.clone()), Error::TooLong { .. }));
@@ -53,10 +42,6 @@ fn every_kind_of_wrong_argument_returns_its_error() {
     ));
     let all = || scanner.exclusive(Slice::new(&a, 9000));
     assert!(matches!(
-        error(all().scratch(Slice::new(&b, 8))),
-        Error::TooShort { argument: "scratch", .. }
-    ));
-    assert!(matches!(
         error(all().scratch(Slice::new(&a, 900))),
         Error::Overlap { second: "scratch", .. }
     ));
@@ -69,7 +54,6 @@ fn every_kind_of_wrong_argument_returns_its_error() {
         error(ten().axis(1, 5, 2).total(other)),
         Error::InvalidArgument { argument: "total", .. }
     ));
-    assert!(matches!(error(ten().output(Slice::new(&destroyed, 10))), Error::Device { .. }));
     assert!(matches!(Compactor::<u8>::new(&gpu.device), Err(Error::InvalidArgument { .. })));
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Debug;
 
 use bytemuck::Pod;
 use upsweep_scan::internal::ScanTuning;
-use upsweep_scan::{Count, Op, Scanner};
-use upsweep_testkit::{Gpu, assert_same, prefixes};
+use upsweep_scan::{Count, Op, Scan, Scanner};
+use upsweep_testkit::{Gpu, Maybe, assert_same, prefixes, run_on_garbage};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options<T> {
@@ -98,31 +98,20 @@ impl<T: Pod + Debug> Subject<'_, T> {
         let heads = options.heads.as_deref().map(|heads| gpu.guarded(heads));
         let expected_total = self.serial(input, options, &mut expected);
 
-        let mut scan = match options.inclusive {
-            true => self.scanner.inclusive(source.slice()),
-            false => self.scanner.exclusive(source.slice()),
-        };
-        if !options.in_place {
-            scan = scan.output(target.slice());
-        }
-        if options.reverse {
-            scan = scan.reverse();
-        }
-        if let Some(initial) = options.initial {
-            scan = scan.initial(initial);
-        }
-        if let Some(live) = options.count {
-            scan =
-                scan.count(if options.count_on_gpu { count.count() } else { Count::fixed(live) });
-        }
+        let start = if options.inclusive { Scanner::inclusive } else { Scanner::exclusive };
+        let live = |live| if options.count_on_gpu { count.count() } else { Count::fixed(live) };
+        let mut scan = start(&self.scanner, source.slice())
+            .when(!options.in_place, |scan| scan.output(target.slice()))
+            .when(options.reverse, Scan::reverse)
+            .maybe(options.initial, Scan::initial)
+            .maybe(options.count.map(live), Scan::count);
         scan = match (&heads, options.axis) {
             (Some(heads), _) => scan.heads(heads.slice()),
             (_, Some([_, length, 1])) => scan.rows(length),
             (_, Some([outer, length, inner])) => scan.axis(outer, length, inner),
             _ => scan.total(total.slice()),
         };
-        let scratch = gpu.garbage(scan.scratch_size().unwrap());
-        gpu.run(&scan.scratch(scratch.slice()).plan().unwrap());
+        run_on_garbage!(gpu, scan).unwrap();
 
         assert_same(
             words(&source.read()),
@@ -135,7 +124,6 @@ impl<T: Pod + Debug> Subject<'_, T> {
         if heads.is_none() && options.axis.is_none() {
             assert_same(words(&total.read()), words(&[expected_total]), format!("total, {what}"));
         }
-        scratch.read();
     }
 
     #[track_caller]
@@ -143,22 +131,13 @@ impl<T: Pod + Debug> Subject<'_, T> {
         let gpu = self.gpu;
         let (source, total, live) =
             (gpu.guarded(input), gpu.guarded(&[T::zeroed()]), gpu.guarded(&[count]));
-        let mut reduce = self.scanner.reduce(source.slice(), total.slice()).count(live.count());
-        if let Some(initial) = initial {
-            reduce = reduce.initial(initial);
-        }
-        let scratch = gpu.garbage(reduce.scratch_size().unwrap());
-        gpu.run(&reduce.scratch(scratch.slice()).plan().unwrap());
-        let expected = input
-            .iter()
-            .copied()
-            .take(count as usize)
-            .fold(initial.unwrap_or(self.identity), self.combine);
-        assert_same(
-            words(&total.read()),
-            words(&[expected]),
-            format!("{gpu}, reduce of {}", input.len()),
-        );
-        scratch.read();
+        let reduce = self.scanner.reduce(source.slice(), total.slice()).count(live.count());
+        let reduce = reduce.maybe(initial, |reduce, initial| reduce.initial(initial));
+        run_on_garbage!(gpu, reduce).unwrap();
+        let live = input.iter().take(count as usize);
+        let expected =
+            prefixes(live, initial.unwrap_or(self.identity), self.combine).pop().unwrap();
+        let what = format!("{gpu}, reduce of {}", input.len());
+        assert_same(words(&total.read()), words(&[expected]), what);
     }
 }

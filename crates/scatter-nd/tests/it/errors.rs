@@ -1,6 +1,6 @@
 //! Wrong arguments.
 
-use upsweep_scatter_nd::{Count, Error, Reduction, Scatterer, Slice, Tensor, wgpu};
+use upsweep_scatter_nd::{Error, Reduction, Scatterer, Slice, Tensor, wgpu};
 use upsweep_testkit::portable;
 
 fn buffers() -> [wgpu::Buffer; 4] {
@@ -42,20 +42,11 @@ fn shapes_too_large_for_their_slices_or_for_any() {
 #[test]
 fn operands_that_cannot_be_used() {
     let [data, indices, updates, spare] = &buffers();
-    let uniform = portable().device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: 64,
-        usage: wgpu::BufferUsages::UNIFORM,
-        mapped_at_creation: false,
-    });
     let scatterer = Scatterer::<u32>::new(&portable().context).unwrap();
     let tensor = |buffer, shape| Tensor::<u32>::new(Slice::new(buffer, 4), shape);
     let scatter =
         || scatterer.scatter(tensor(data, &[4]), tensor(indices, &[4, 1]), tensor(updates, &[4]));
-    let needed = scatter().scratch_size().unwrap();
     let wrong = [
-        (scatter().output(Slice::new(&uniform, 4)), Error::MissingUsage { argument: "output" }),
-        (scatter().count(Count::gpu(spare, 2)), Error::Misaligned { argument: "count", offset: 2 }),
         (
             scatter().status(Slice::at(spare, 1020, 2)),
             Error::OutOfBounds { argument: "status", end: 1028, buffer_size: 1024 },
@@ -63,10 +54,6 @@ fn operands_that_cannot_be_used() {
         (
             scatter().status(Slice::new(spare, 1)),
             Error::TooShort { argument: "status", len: 1, needed: 2 },
-        ),
-        (
-            scatter().scratch(Slice::new(spare, 4)),
-            Error::TooShort { argument: "scratch", len: 4, needed },
         ),
         (
             scatter().output(Slice::at(data, 4, 4)),

@@ -1,10 +1,10 @@
 //! GatherND.
 
 use proptest::prelude::*;
-use upsweep_scatter_nd::{F16, Scatterer, Status};
-use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, proptest_config};
+use upsweep_scatter_nd::{F16, Scatterer, Status, Tensor};
+use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, proptest_config, run_on_garbage};
 
-use crate::harness::{OnGpu, bits, random_tuples};
+use crate::harness::{bits, random_tuples};
 use crate::reference::{self, Number};
 
 /// Gathers with a bad tuple among the others, and with the last tuple past a count on the GPU.
@@ -26,18 +26,21 @@ pub(crate) fn check_gather<T: Number>(
     let live = tuples.saturating_sub(1);
 
     for clamps in [false, true] {
-        let (on_gpu, picks) = (OnGpu::new(gpu, &data), OnGpu::new(gpu, &indices));
-        let (output, status) = (OnGpu::new(gpu, &before), gpu.guarded(&[7u32; 2]));
+        let (on_gpu, picks) = (gpu.guarded(&data), gpu.guarded(&indices));
+        let (output, status) = (gpu.guarded(&before), gpu.guarded(&[7u32; 2]));
         let count = gpu.guarded(&[live as u32]);
-        let scatterer = Scatterer::new(&gpu.context).unwrap();
+        let scatterer = Scatterer::<T>::new(&gpu.context).unwrap();
         let gather = scatterer
-            .gather(on_gpu.tensor(shape), picks.tensor(indices_shape), output.slice())
+            .gather(
+                Tensor::new(on_gpu.slice(), shape),
+                Tensor::<i64>::new(picks.slice(), indices_shape),
+                output.slice(),
+            )
             .batch_dims(batch_dims)
             .status(status.slice())
             .count(count.count());
         let gather = if clamps { gather.clamp() } else { gather };
-        let scratch = gpu.garbage(gather.scratch_size().unwrap());
-        gpu.run(&gather.scratch(scratch.slice()).plan().unwrap());
+        run_on_garbage!(gpu, gather).unwrap();
 
         let (rows, expected_status) = reference::rows(&indices, live, bounds, clamps);
         let mut expected = bits(&before);

@@ -1,7 +1,7 @@
 //! Runs a scatter between guard bytes and on garbage scratch, and compares it with the reference.
 
-use upsweep_scatter_nd::{Count, Element, IndexType, Reduction, Scatterer, Slice, Status, Tensor};
-use upsweep_testkit::{Gpu, Guarded, Rng, assert_same, both_paths};
+use upsweep_scatter_nd::{Count, IndexType, Reduction, Scatter, Scatterer, Status, Tensor};
+use upsweep_testkit::{Gpu, Guarded, Maybe, Rng, assert_same, both_paths, run_on_garbage};
 
 use crate::reference::{self, Number};
 
@@ -9,33 +9,6 @@ pub(crate) const REDUCTIONS: [Reduction; 6] = {
     use Reduction::*;
     [None, Add, Mul, Min, Max, Mean]
 };
-
-/// Guarded elements of any type, `bool` included.
-pub(crate) struct OnGpu<T> {
-    bytes: Guarded<u8>,
-    original: Vec<T>,
-}
-
-impl<T: Element> OnGpu<T> {
-    pub(crate) fn new(gpu: &Gpu, elements: &[T]) -> Self {
-        Self { bytes: gpu.guarded(bytemuck::cast_slice(elements)), original: elements.into() }
-    }
-
-    pub(crate) fn slice(&self) -> Slice<'_> {
-        let bytes = self.bytes.slice();
-        Slice::at(bytes.buffer(), bytes.offset(), self.original.len())
-    }
-
-    pub(crate) fn tensor(&self, shape: &[usize]) -> Tensor<'_, T> {
-        Tensor::new(self.slice(), shape)
-    }
-
-    #[track_caller]
-    pub(crate) fn read(&self) -> Vec<T> {
-        let bytes = self.bytes.read();
-        bytes.chunks(size_of::<T>()).map(bytemuck::checked::pod_read_unaligned).collect()
-    }
-}
 
 pub(crate) fn bits<T: Number>(values: &[T]) -> Vec<u64> {
     values.iter().map(|value| value.bits()).collect()
@@ -127,37 +100,30 @@ impl<T: Number, I: IndexType> Case<T, I> {
 
     #[track_caller]
     pub(crate) fn run(&self, gpu: &Gpu) -> (Vec<T>, Status) {
-        let (data, updates) = (OnGpu::new(gpu, &self.data), OnGpu::new(gpu, &self.updates));
-        let indices = OnGpu::new(gpu, &self.indices);
+        let (data, updates) = (gpu.guarded(&self.data), gpu.guarded(&self.updates));
+        let indices = gpu.guarded(&self.indices);
         let reversed: Vec<T> = self.data.iter().rev().copied().collect();
-        let output = self.options.copies.then(|| OnGpu::new(gpu, &reversed));
+        let output = self.options.copies.then(|| gpu.guarded(&reversed));
         let status = gpu.guarded(&[7u32, 7]);
         let count = gpu.guarded(&[self.options.count.unwrap_or(0)]);
 
-        let scatterer = Scatterer::new(&gpu.context).unwrap();
-        let mut scatter = scatterer.scatter(
-            data.tensor(&self.shape),
-            indices.tensor(&[self.tuples, self.depth]),
-            updates.tensor(&[&[self.tuples], &self.shape[self.depth..]].concat()),
+        let scatterer = Scatterer::<T>::new(&gpu.context).unwrap();
+        let scatter = scatterer.scatter(
+            Tensor::new(data.slice(), &self.shape),
+            Tensor::<I>::new(indices.slice(), &[self.tuples, self.depth]),
+            Tensor::new(updates.slice(), &[&[self.tuples], &self.shape[self.depth..]].concat()),
         );
-        scatter = scatter.reduction(self.options.reduction).status(status.slice());
-        if self.options.ordered {
-            scatter = scatter.ordered();
-        }
-        if self.options.clamps {
-            scatter = scatter.clamp();
-        }
-        if let Some(output) = &output {
-            scatter = scatter.output(output.slice());
-        }
-        if let Some(number) = self.options.count {
-            let on_gpu = self.options.count_on_gpu;
-            scatter = scatter.count(if on_gpu { count.count() } else { Count::fixed(number) });
-        }
-        let scratch = gpu.garbage(scatter.scratch_size().unwrap());
-        gpu.run(&scatter.scratch(scratch.slice()).plan().unwrap());
+        let live =
+            |live| if self.options.count_on_gpu { count.count() } else { Count::fixed(live) };
+        let scatter = scatter
+            .reduction(self.options.reduction)
+            .status(status.slice())
+            .when(self.options.ordered, Scatter::ordered)
+            .when(self.options.clamps, Scatter::clamp)
+            .maybe(output.as_ref().map(Guarded::slice), Scatter::output)
+            .maybe(self.options.count.map(live), Scatter::count);
+        run_on_garbage!(gpu, scatter).unwrap();
 
-        scratch.read();
         if output.is_some() {
             assert_same(&bits(&data.read()), &bits(&self.data), "the input of a copy");
         }

@@ -34,7 +34,7 @@ pub(super) fn indices(size: Size) -> Job {
 
 /// Words in runs of 3 on average, and the live runs' values and lengths.
 fn runs(size: Size) -> (Vec<u32>, (Vec<u32>, Vec<u32>)) {
-    let input = words(size.len, |index| u32::from(random(0, index) % 5 == 0));
+    let input = words(size.len, |index| u32::from(random(0, index).is_multiple_of(5)));
     let runs = input[..size.live].chunk_by(u32::eq).map(|run| (run[0], run.len() as u32)).unzip();
     (input, runs)
 }

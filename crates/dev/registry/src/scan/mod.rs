@@ -90,12 +90,14 @@ fn floats(size: Size) -> Job {
     })
 }
 
-/// Composes maps `x * a + b`, which do not commute. FXC refuses this `identity` as it is written.
+/// Composes maps `x * a + b`, which do not commute. FXC refuses this `identity` as it is written, and
+/// naga writes invalid SPIR-V if the library calls the array by any other name.
 fn maps(size: Size) -> Job {
-    let wgsl = "fn identity() -> vec2u {
-            switch 1u { case 0u: { return vec2u(); } default: { return vec2u(1, 0); } }
+    let wgsl = "alias Map = array<u32, 2>;
+        fn identity() -> Map {
+            switch 1u { case 0u: { return Map(); } default: { return Map(1, 0); } }
         }
-        fn combine(f: vec2u, g: vec2u) -> vec2u { return vec2u(f.x * g.x, f.y * g.x + g.y); }";
+        fn combine(f: Map, g: Map) -> Map { return Map(f[0] * g[0], f[1] * g[0] + g[1]); }";
     let input = words(2 * size.len, |index| random(0, index) | 1);
     let maps = prefixes(&input.as_chunks().0[..size.live], [1u32, 0], |f, g| {
         [f[0].wrapping_mul(g[0]), f[1].wrapping_mul(g[0]).wrapping_add(g[1])]
