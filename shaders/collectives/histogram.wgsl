@@ -6,6 +6,7 @@
 fn $clear() {
     workgroupBarrier();
     $bins_clear();
+    workgroupBarrier();
 }
 
 fn $add(values: array<u32, $ITEMS>) {

@@ -255,9 +255,9 @@ impl Collectives {
     ///
     /// | Function | Does | Barriers |
     /// |---|---|---|
-    /// | `P_clear()` | Starts from zero. | one |
+    /// | `P_clear()` | Starts from zero. | two |
     /// | `P_add(values: array<u32, N>)` | Counts a tile, but for the values of `bins` or more. | two |
-    /// | `P_count(bin: u32) -> u32` | Reads a count, in any thread, once a tile has been added. | none |
+    /// | `P_count(bin: u32) -> u32` | Reads a count, in any thread. | none |
     ///
     /// Its workgroup memory is a word for each bin.
     ///
@@ -291,7 +291,8 @@ impl Collectives {
     /// # Errors
     /// - [`Error::Shader`] if it does not compile, with the line in the `kernel` or in an `expression`.
     /// - [`Error::InvalidArgument`] for a wrong argument of an earlier call, and for an entry point that
-    ///   has another workgroup size or does not call `ups_enter`.
+    ///   has another workgroup size or does not call `ups_enter`, or that also takes a built-in that
+    ///   numbers its threads.
     /// - [`Error::Limit`] if an entry point needs more workgroup memory than the device has.
     pub fn shader(&self, kernel: &str) -> Result<String, Error> {
         self.fault.clone().map_or(Ok(()), Err)?;

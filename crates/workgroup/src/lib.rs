@@ -5,8 +5,8 @@
 //!
 //! Its entry point has a one-dimensional workgroup, takes an `UpsBuiltins`, and calls
 //! `ups_enter(builtins)` first. From then on **`ups_thread`** is the thread's number. Use it in place of
-//! `local_invocation_index`, which may differ from it and cannot be a second argument. Other names that
-//! start with `ups_`, `Ups` or `UPS_` are Upsweep's.
+//! `local_invocation_index`, which may differ from it. That and the subgroup built-ins cannot be further
+//! arguments. Other names that start with `ups_`, `Ups` or `UPS_` are Upsweep's.
 //!
 //! # Tiles
 //!
@@ -24,9 +24,10 @@
 //! # Barriers and memory
 //!
 //! The whole workgroup calls a function that has barriers, in uniform control flow. Such calls may
-//! follow each other in any order and in loops, with no barrier of yours between them. Each collective
-//! has workgroup memory of its own, which counts only if the kernel calls a function that uses it.
-//! Nothing needs that memory to start as zeros.
+//! follow each other in any order and in loops, with no barrier of yours between them. Only memory of
+//! your own needs one, as when a load reads what a store has written. Each collective has workgroup
+//! memory to itself, which counts only if the kernel calls a function that uses it, and need not start
+//! as zeros.
 //!
 //! The shader suits the device that it was made for: on the tuned [`Path`] it uses subgroups, if the
 //! threads are a multiple of the largest size that those may have. Both paths give the same results,

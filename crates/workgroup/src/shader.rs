@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::naga::valid::{Capabilities, GlobalUse};
-use upsweep_kernels::internal::naga::{Expression, Module};
+use upsweep_kernels::internal::naga::{Binding, BuiltIn, Expression, Handle, Module, Type};
 use upsweep_kernels::internal::shaders::workgroup;
 use upsweep_kernels::internal::{Packing, UserCode, Variant, refuse_names, workgroup_memory};
 
@@ -23,14 +23,16 @@ impl Collectives {
     /// The kernel's types are known only once it parses, and it parses only beside the collectives. So
     /// they are first joined with placeholders.
     pub(crate) fn variant(&self, kernel: &str, entry: &'static str) -> Result<Variant, Error> {
-        let mut kernel: String =
-            kernel.trim_start_matches('\u{feff}').lines().flat_map(|line| [line, "\n"]).collect();
+        let lines = kernel.trim_start_matches('\u{feff}').lines();
+        let lines = lines.flat_map(|line| [line.trim_end_matches('\r'), "\n"]);
+        // A brace that is left open is then found here, and not in the text that follows.
+        let mut kernel: String = lines.chain(["fn ups_end_of_kernel() {}"]).collect();
         let first = self.join(&kernel, entry, None);
         let draft = first.draft()?;
         let module = draft.parse()?;
         refuse_names(&module, |_| false)
             .map_err(|(span, message)| draft.error_in(span, message))?;
-        for at in builtins_arguments(&module).into_iter().rev() {
+        for at in builtins_arguments(&module)?.into_iter().rev() {
             kernel.insert_str(at.min(kernel.len()), first.extra_argument());
         }
         let packings = self.requests.iter().enumerate().map(|(index, request)| {
@@ -96,20 +98,26 @@ impl Collectives {
 }
 
 /// Where in the source each entry point's `UpsBuiltins` argument starts, in order.
-fn builtins_arguments(module: &Module) -> Vec<usize> {
-    let starts = module.entry_points.iter().filter_map(|entry| {
+fn builtins_arguments(module: &Module) -> Result<Vec<usize>, Error> {
+    use BuiltIn::{LocalInvocationIndex, SubgroupId, SubgroupInvocationId, SubgroupSize};
+    let taken = [LocalInvocationIndex, SubgroupId, SubgroupInvocationId, SubgroupSize];
+    let taken = taken.map(|it| Some(Binding::BuiltIn(it)));
+    let mut starts = Vec::new();
+    for entry in &module.entry_points {
         let (arguments, expressions) = (&entry.function.arguments, &entry.function.expressions);
-        let position = arguments
-            .iter()
-            .position(|it| module.types[it.ty].name.as_deref() == Some("UpsBuiltins"))?;
-        let (argument, _) = expressions
-            .iter()
-            .find(|(_, it)| **it == Expression::FunctionArgument(position as u32))?;
-        Some(expressions.get_span(argument).to_range()?.start)
-    });
-    let mut starts: Vec<_> = starts.collect();
+        let is_ours = |ty: Handle<Type>| module.types[ty].name.as_deref() == Some("UpsBuiltins");
+        let Some(position) = arguments.iter().position(|it| is_ours(it.ty)) else { continue };
+        // On both paths, although most clash only on the tuned one.
+        if let Some(clash) = arguments.iter().find(|it| taken.contains(&it.binding)) {
+            let name = clash.name.as_deref().unwrap_or_default();
+            return Err(invalid(KERNEL, format!("leave out `{name}`, and use `ups_thread`")));
+        }
+        let wanted = Expression::FunctionArgument(position as u32);
+        let argument = expressions.iter().find(|(_, it)| **it == wanted);
+        starts.extend(argument.and_then(|it| Some(expressions.get_span(it.0).to_range()?.start)));
+    }
     starts.sort_unstable();
-    starts
+    Ok(starts)
 }
 
 fn packing(module: &Module, text: &str, holder: &str) -> Result<Packing, Error> {

@@ -59,6 +59,11 @@ fn a_wrong_kernel_is_refused_at_its_line() {
         (kernel("ups_enter(own);\ndata[0] = sum_total(array(1u, 2u));"), "kernel:7: "),
         (kernel("data[0] = sum_total(array(1));"), "`kernel`: `main` must first call `ups_enter"),
         (kernel("") + "\nfn min(a: u32, b: u32) -> u32 { return a; }", "kernel:8: `min` is a name"),
+        (kernel("if true {"), "kernel:8: "),
+        (
+            kernel("").replace("own :", "@builtin(subgroup_size) n: u32, own:"),
+            "`kernel`: leave out `n`",
+        ),
         (kernel("") + "\nconst sum_total = 1;", "kernel:8: "),
     ] {
         let error = sum().shader(&source).unwrap_err().to_string();
@@ -98,7 +103,7 @@ fn the_kernel_is_taken_as_people_save_it_and_its_comments_are_no_directives() {
             words[0] += 1;
         }
         data[ups_thread] = sum_total(words);";
-    let saved = format!("\u{feff}// é\n{}", kernel(body)).replace('\n', "\r\n");
+    let saved = format!("\u{feff}// é\n{}", kernel(body)).replace('\n', "\r\r\n");
     for gpu in both_paths() {
         let collectives =
             Collectives::new(&gpu.context, 128).reduce("sum", Operator::sum("u32"), 1);

@@ -211,3 +211,15 @@ fn sorts_are_stable_in_both_directions_and_leave_the_rest_of_a_tile() {
         check(&output, [sorted, origins].concat(), format!("{gpu}, {threads}x{items} of {key}"));
     }
 }
+
+#[test]
+fn a_histogram_of_no_tiles_is_all_zeros() {
+    for (gpu, threads, _) in shapes() {
+        let collectives = Collectives::new(&gpu.context, threads as u32).histogram("seen", 300, 1);
+        let body = "seen_add(array(299 - ups_thread));
+            seen_clear();
+            output[first + ups_thread] = seen_count(299 - ups_thread) + 0 * len;";
+        let output = run(&gpu, collectives, threads, 1, ["", body], &[0]);
+        check(&output, vec![0; TILES * threads], format!("{gpu}, {threads} threads"));
+    }
+}
