@@ -41,7 +41,7 @@ impl FromStr for Shape {
     }
 }
 
-/// Declare one with [`tuning!`](crate::tuning).
+/// Declare one with `tuning!`.
 pub trait Tuning: Any + Copy + fmt::Debug + Send + Sync {
     /// The names that [`set`](Self::set) knows.
     const FIELDS: &'static [&'static str];

@@ -33,6 +33,7 @@
 //! threads are a multiple of the largest size that those may have. Both paths give the same results,
 //! float rounding apart.
 
+mod arguments;
 mod catalog;
 mod collectives;
 mod operator;

@@ -6,13 +6,15 @@ mod case;
 mod inputs;
 mod job;
 mod knobs;
+mod operand;
 mod scan;
 mod scatter;
 mod sort;
 
 pub use case::{Case, Clock, Depth};
-pub use job::{Job, Operand, Planned, Setup, Size, checker};
+pub use job::{Job, Planned, Setup, Size};
 pub use knobs::Knobs;
+pub use operand::{Operand, checker};
 pub use sort::splat_case;
 use upsweep_kernels::internal::{CommonTuning, Profile, Variant, shared_variants};
 

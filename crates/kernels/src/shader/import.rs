@@ -11,6 +11,18 @@ use crate::Error;
 const WEB_SUBGROUPS: &str =
     "enable subgroups;\nrequires subgroup_id;\ndiagnostic(off, subgroup_uniformity);";
 
+/// A shader file that compares by path, which is cheaper than by text.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Listed(pub(super) File);
+
+impl PartialEq for Listed {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.path == other.0.path
+    }
+}
+
+impl Eq for Listed {}
+
 /// What stands for each of a template's needs, by their names without the `$`.
 pub(super) type Given = Vec<(String, String)>;
 

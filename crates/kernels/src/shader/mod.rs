@@ -9,6 +9,7 @@ mod params;
 mod reflect;
 mod source;
 mod unroll;
+mod user_code;
 mod variant;
 
 pub(crate) use cache::{Cache, Kernel, lock};
@@ -17,4 +18,5 @@ pub use packing::Packing;
 pub use params::{Arguments, Field, FieldType, Param, Params};
 pub use reflect::workgroup_memory;
 pub use source::Composed;
-pub use variant::{UserCode, Variant};
+pub use user_code::UserCode;
+pub use variant::Variant;

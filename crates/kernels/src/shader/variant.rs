@@ -5,41 +5,10 @@ use std::sync::Arc;
 
 use upsweep_shaders::{File, device, workgroup};
 
-use super::import::{Given, folder_of};
-use super::{Field, Params};
+use super::import::{Listed, folder_of};
+use super::{Field, Params, UserCode};
 use crate::profile::{Path, Profile, StandIn};
 use crate::tuning::CommonTuning;
-
-/// A shader file that compares by path, which is cheaper than by text.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Listed(pub(super) File);
-
-impl PartialEq for Listed {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.path == other.0.path
-    }
-}
-
-impl Eq for Listed {}
-
-/// A caller's WGSL, with the text and the templates that serve it.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct UserCode {
-    pub(super) texts: Vec<(&'static str, String)>,
-    pub(super) instances: Vec<(Listed, String, Given)>,
-}
-
-impl UserCode {
-    /// Adds text that has no directives. Errors in it name `file`.
-    pub fn text(&mut self, file: &'static str, text: String) {
-        self.texts.push((file, text));
-    }
-
-    /// As `#import FILE as PREFIX: NAME = VALUE, …`.
-    pub fn instantiate(&mut self, file: File, prefix: String, given: Vec<(String, String)>) {
-        self.instances.push((Listed(file), prefix, given));
-    }
-}
 
 /// Everything that goes into one pipeline, and so the key of the pipeline cache.
 #[derive(Clone, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use upsweep_bvh_reference::{Bounds, Header, Leaves, Tree, encode, walk_qbvh6};
 use upsweep_bvh_stats::{Format, Inspector, Report, Slice};
 
-use crate::job::Operand::{Input, Judged};
+use crate::Operand::{Input, Judged};
 use crate::job::{Job, Size, planned};
 use crate::{Case, Depth, Primitive};
 

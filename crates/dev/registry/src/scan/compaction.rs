@@ -2,8 +2,8 @@
 
 use upsweep_scan::Compactor;
 
+use crate::Operand::{Input, Output};
 use crate::inputs::{random, random_words, words};
-use crate::job::Operand::{Input, Output};
 use crate::job::{Job, Size, planned};
 
 /// Keeps a random half of `input`.

@@ -7,9 +7,9 @@ use upsweep_scan::{Op, Scanner};
 use upsweep_testkit::prefixes;
 
 use crate::Depth::{Contracts, Stalls, Tour};
+use crate::Operand::{InPlace, Input, Output};
 use crate::case::EVERY_SIZE;
 use crate::inputs::{add_floats, random, random_words, small_float, words};
-use crate::job::Operand::{InPlace, Input, Output};
 use crate::job::{Job, Size, planned};
 use crate::{Case, Knobs, Primitive};
 

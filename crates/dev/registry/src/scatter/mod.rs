@@ -6,8 +6,8 @@ use upsweep_scatter_nd::internal::ScatterTuning;
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor, wgpu};
 
 use crate::Depth::{Contracts, Tiles, Tour};
+use crate::Operand::{Input, Output};
 use crate::inputs::{add_floats, random, random_words, small_float, words};
-use crate::job::Operand::{Input, Output};
 use crate::job::{Job, Size, planned};
 use crate::{Case, Knobs, Primitive};
 

@@ -2,8 +2,8 @@
 
 use upsweep_radix_sort::Sorter;
 
+use crate::Operand::{Input, Output};
 use crate::inputs::{random, random_words, words};
-use crate::job::Operand::{Input, Output};
 use crate::job::{Job, Size, planned};
 
 pub(super) fn gather(size: Size) -> Job {

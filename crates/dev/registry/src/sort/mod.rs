@@ -9,9 +9,9 @@ use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Count, Sorter};
 
 use crate::Depth::{Contracts, Stalls, Tour};
+use crate::Operand::{self, InPlace, Input};
 use crate::case::EVERY_SIZE;
 use crate::inputs::{random, random_words, words};
-use crate::job::Operand::{self, InPlace, Input};
 use crate::job::{Job, Size, planned};
 use crate::{Case, Knobs, Primitive};
 
