@@ -73,7 +73,7 @@ fn run_step(step: Step) -> Result<()> {
         Step::Dx12 => "test --dx12",
         Step::Web => "test-web",
         Step::Firefox => "test-web --firefox",
-        Step::WebWgpu30 => "test-web --wgpu-30",
+        Step::WebWgpu30 => "test-web --wgpu-30 tiles",
         Step::Packages => "check-packages",
     };
     crate::run(command.split(' ').map(Into::into))

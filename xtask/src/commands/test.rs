@@ -40,10 +40,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let suite = Suite::build(match args.quick {
             // As an application on wgpu 30 builds it: with no wgpu 31 at all.
             true => "-p upsweep-integration --test integration --no-default-features -F wgpu-30",
-            // The examples draw with wgpu 31.
-            false => "--workspace --exclude upsweep-examples -F upsweep-integration/wgpu-30",
+            // The examples draw with wgpu 31, and the shader checks call naga 31.
+            false => {
+                "--workspace --exclude upsweep-examples --exclude upsweep-shader-check \
+                 -F upsweep-integration/wgpu-30"
+            }
         })?;
-        return suite.run(&args.filters, &environment).map(drop);
+        let quick = ["portable::", "tuned::", "faults::", "instances::", "threads::", "unprobed::"];
+        let is_plain_quick = args.quick && args.filters.is_empty();
+        let filters = if is_plain_quick { quick.map(Into::into).into() } else { args.filters };
+        return suite.run(&filters, &environment).map(drop);
     }
     cargo("test --workspace --no-fail-fast --").args(args.filters).envs(environment).run()
 }

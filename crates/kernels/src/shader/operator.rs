@@ -54,7 +54,10 @@ fn has_floats(module: &Module, info: &ModuleInfo) -> bool {
 /// not end in a `return` gets one that is never reached, on the line of its closing brace.
 fn with_final_returns(mut source: String, module: &Module) -> String {
     let endings = module.functions.iter().filter_map(|(handle, function)| {
-        let ty = module.to_ctx().type_to_string(function.result.as_ref()?.ty);
+        // By its alias, if it has one: FXC gets naga's `T()` twice where an array has two names.
+        let ty = function.result.as_ref()?.ty;
+        let ty =
+            module.types[ty].name.clone().unwrap_or_else(|| module.to_ctx().type_to_string(ty));
         let brace = module.functions.get_span(handle).to_range()?.end - 1;
         let returns = matches!(function.body.last(), Some(Statement::Return { .. }));
         (!returns).then(|| (brace, format!("return {ty}(); ")))
