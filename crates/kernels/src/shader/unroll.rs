@@ -1,6 +1,9 @@
 //! Unrolls marked loops, because drivers keep a per-thread array in registers only when every
 //! index is a constant, and do not unroll the loops that wgpu has added its checks to.
 //!
+//! It is also needed for a right result: NVIDIA's Vulkan driver 580 loses components where a `vec3` is
+//! stored as three words at a variable index of a per-thread `array<array<u32, 3>, N>`.
+//!
 //! A marked loop is valid WGSL as it stands:
 //!
 //! ```wgsl

@@ -115,8 +115,9 @@ impl Variant {
         let Some(StandIn { lanes, is_broken }) = profile.stand_in else {
             return Self { has_subgroups: true, ..variant }.choose(workgroup::lanes::HARDWARE);
         };
-        // Unrolled, its hundreds of barriers would take a software driver minutes to compile.
-        Self { is_rolled: true, ..variant }
+        // Unrolled, its hundreds of barriers would take a software driver minutes to compile. But a
+        // caller's type may be a vec3, which NVIDIA's driver gets wrong in a rolled loop.
+        Self { is_rolled: variant.user_code.is_none(), ..variant }
             .choose(workgroup::lanes::STAND_IN)
             .constant("UPS_STAND_IN_LANES", lanes)
             .constant("UPS_STAND_IN_IS_BROKEN", is_broken.into())

@@ -116,6 +116,22 @@ fn matrix_products_keep_their_order() {
     }
 }
 
+/// Three words to a value, so every other one in an array is misaligned for a vector store.
+#[test]
+fn a_vec3_keeps_every_component() {
+    const WGSL: &str = "fn identity() -> vec3u { return vec3u(); }
+        fn combine(a: vec3u, b: vec3u) -> vec3u { return a + b; }";
+    let input = inputs(30_000, |rng| [rng.u32(..), rng.u32(..), rng.u32(..)]);
+    for gpu in both_paths() {
+        let (gpu, _) = gpu.with_stalls(3);
+        let subject =
+            user(&gpu, WGSL, [0u32; 3], |a, b| std::array::from_fn(|i| a[i].wrapping_add(b[i])));
+        subject.check(&input, &options());
+        subject.check(&input, &Options { axis: Some([2, 5000, 3]), ..options() });
+        subject.check_reduce(&input, None, u32::MAX);
+    }
+}
+
 const BOXES: &str = "// A box.
 struct Bounds { low: vec3f, high: vec3f }
 fn identity() -> Bounds { return Bounds(vec3(1e30), vec3(-1e30)); }

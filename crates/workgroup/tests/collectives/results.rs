@@ -138,6 +138,24 @@ fn scans_and_reductions_keep_the_order_of_a_callers_type_and_carry_on() {
 }
 
 #[test]
+fn a_scan_of_vec3_keeps_every_component() {
+    for (gpu, threads, items) in shapes().into_iter().skip(1) {
+        let tile = threads * items;
+        let collectives = Collectives::new(&gpu.context, threads as u32)
+            .load("points", "vec3u", items as u32, "input[index] * vec3(1, 2, 3)")
+            .scan("sums", Operator::new("vec3u", "vec3u()", "a + b"), items as u32)
+            .store("dots", "vec3u", items as u32, "output[index] = dot(value, vec3(1, 10, 100))");
+        let body = "let points = points_blocked(first, len, vec3u());
+            dots_blocked(first, len, sums_inclusive(points, vec3u()).items);";
+        let input = random_words(5, TILES * tile);
+        let output = run(&gpu, collectives, threads, items, ["", body], &input);
+        let sums =
+            input.chunks(tile).flat_map(|words| prefixes(words, 0, u32::wrapping_add).split_off(1));
+        check(&output, sums.map(|sum| sum.wrapping_mul(321)).collect(), format!("{gpu}, {tile}"));
+    }
+}
+
+#[test]
 fn ranks_are_stable_and_histograms_add_up() {
     for ((gpu, threads, items), bits) in shapes().into_iter().zip([8, 1, 3, 8, 5]) {
         let tile = threads * items;
