@@ -27,7 +27,7 @@ impl Variant {
 
     pub(super) fn composer(&self) -> Result<Composer, Error> {
         let choices = self.choices.iter().map(|it| it.0).collect();
-        let (has_subgroups, is_rolled) = (self.has_subgroups, self.is_rolled);
+        let (has_subgroups, is_rolled) = (self.has_subgroups, self.is_rolled());
         let mut composer = Composer { choices, has_subgroups, is_rolled, ..Default::default() };
         if let Some(code) = &self.user_code {
             code.texts.iter().for_each(|(file, text)| composer.text(file, text));

@@ -24,7 +24,6 @@ pub struct Variant {
     /// Read-only bindings declared writable, because their buffer is also written.
     pub(super) widened: Vec<String>,
     pub(super) has_subgroups: bool,
-    pub(super) is_rolled: bool,
     unchecked: bool,
 }
 
@@ -57,7 +56,6 @@ impl Variant {
             user_code: None,
             widened: Vec::new(),
             has_subgroups: false,
-            is_rolled: false,
             unchecked: false,
         }
     }
@@ -115,9 +113,7 @@ impl Variant {
         let Some(StandIn { lanes, is_broken }) = profile.stand_in else {
             return Self { has_subgroups: true, ..variant }.choose(workgroup::lanes::HARDWARE);
         };
-        // Unrolled, its hundreds of barriers would take a software driver minutes to compile. But a
-        // caller's type may be a vec3, which NVIDIA's driver gets wrong in a rolled loop.
-        Self { is_rolled: variant.user_code.is_none(), ..variant }
+        variant
             .choose(workgroup::lanes::STAND_IN)
             .constant("UPS_STAND_IN_LANES", lanes)
             .constant("UPS_STAND_IN_IS_BROKEN", is_broken.into())
@@ -165,6 +161,13 @@ impl Variant {
         self.unchecked && self.user_code.is_none()
     }
 
+    /// Whether its marked loops are left as they are. Unrolled, the stand-in's hundreds of barriers
+    /// would take a software driver minutes to compile. But a caller's type may be a vec3, which
+    /// NVIDIA's driver gets wrong in a rolled loop.
+    pub(super) fn is_rolled(&self) -> bool {
+        self.choices.contains(&Listed(workgroup::lanes::STAND_IN)) && self.user_code.is_none()
+    }
+
     /// A line that tells this variant from the others.
     pub fn describe(&self) -> String {
         let files = [&self.file].into_iter().chain(&self.choices).map(|it| it.0.path.to_owned());
@@ -181,5 +184,20 @@ impl Variant {
         let choices: Vec<_> = self.choices.iter().filter(counts).map(|it| it.0.path).collect();
         let switches = self.overrides.iter().map(|(name, value)| format!("{name}={}", *value != 0));
         switches.chain([choices.join(" ")]).map(|kind| format!("`{}` with {kind}", self.entry))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_callers_code_is_unrolled_whenever_it_is_added() {
+        let plain = Variant::new(workgroup::THREAD, "main");
+        let stand_in = |variant: Variant| variant.choose(workgroup::lanes::STAND_IN);
+        assert!(!plain.is_rolled());
+        assert!(stand_in(plain.clone()).is_rolled());
+        assert!(!stand_in(plain.clone()).user_code(Arc::default()).is_rolled());
+        assert!(!stand_in(plain.user_code(Arc::default())).is_rolled());
     }
 }
