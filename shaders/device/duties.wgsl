@@ -3,6 +3,7 @@
 // that node as its job and then returns to its duty, so it never depends on another.
 
 #import device/tree
+#import device/late_tile/*
 
 // The level of the job that combines all that precedes the tile.
 const UPS_PREFIX = UPS_LEVELS;
@@ -20,16 +21,11 @@ struct UpsAgenda {
 
 var<workgroup> ups_ticket: u32;
 
-// The `workgroup`-th draws a tile, or UPS_NONE if there are fewer. It is a barrier.
+// The `workgroup`-th draws a tile, or UPS_NONE if none is left for it. It is a barrier.
 fn ups_draw_agenda(workgroup: u32, tiles: u32) -> UpsAgenda {
     if ups_is_leader {
         ups_clear_late();
-        if workgroup < tiles {
-            ups_ticket = ups_draw_ticket(tiles);
-        } else {
-            ups_ticket = UPS_NONE;
-            ups_forget(workgroup);
-        }
+        ups_ticket = ups_take_ticket(workgroup, tiles);
     }
     let ticket = workgroupUniformLoad(&ups_ticket);
     let tile = ticket & UPS_TILE_MASK;
@@ -47,7 +43,8 @@ fn ups_await_part(agenda: UpsAgenda) -> UpsItem {
         is_needed = ups_thread < UPS_LEVELS * UPS_FAN && wanted.index < ancestor.index;
     }
     var item = ups_identity();
-    if is_needed && !ups_poll(wanted, agenda.tag, &item) {
+    let seems_late = ups_is_first_chance() && wanted.level == 0u && ups_is_stalled(wanted.index);
+    if is_needed && (seems_late || !ups_poll(wanted, agenda.tag, &item)) {
         ups_report_late(((wanted.level << UPS_TILE_BITS) | wanted.index) + 1u);
     }
     return item;
@@ -66,7 +63,9 @@ fn ups_is_on_duty(agenda: UpsAgenda) -> bool {
 }
 
 fn ups_hand_in(agenda: UpsAgenda, total: UpsItem) {
-    if ups_is_leader && agenda.duty <= UPS_PREFIX && !(ups_is_on_duty(agenda) && ups_is_stalled(agenda.job.index)) {
+    // Tests withhold only what another workgroup could compute.
+    let is_withheld = ups_is_stalled(agenda.job.index) && ups_is_on_duty(agenda) && !(UPS_DEFERS && agenda.duty == 0u);
+    if ups_is_leader && agenda.duty <= UPS_PREFIX && !is_withheld {
         ups_publish_node(agenda.job, agenda.tag, total);
     }
 }

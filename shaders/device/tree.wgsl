@@ -28,12 +28,22 @@ struct UpsNode {
 }
 
 // Hands out the tiles in the order in which workgroups start. The bits above count the runs.
-fn ups_draw_ticket(tiles: u32) -> u32 {
+// The workgroups past `tiles` get UPS_NONE.
+fn ups_draw_ticket(workgroup: u32, tiles: u32) -> u32 {
+    if workgroup >= tiles {
+        ups_forget(workgroup);
+        return UPS_NONE;
+    }
     let ticket = atomicAdd(&ups_nodes[0], 1u);
     if (ticket & UPS_TILE_MASK) == tiles - 1u {
         atomicAdd(&ups_nodes[0], UPS_TILE_MASK + 1u - tiles);
     }
     return ticket;
+}
+
+// The ticket that `tile` had in the dispatch before this one.
+fn ups_former_ticket(tile: u32) -> u32 {
+    return atomicLoad(&ups_nodes[0]) - (UPS_TILE_MASK + 1u) + tile;
 }
 
 fn ups_tag(ticket: u32) -> u32 {

@@ -5,8 +5,6 @@
 #needs UPS_THREADS, UPS_ITEMS
 #import scan/partials
 
-override UPS_REDUCES: bool;
-
 @compute @workgroup_size(UPS_THREADS)
 fn ups_scan_columns(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let walker = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;

@@ -2,6 +2,9 @@
 
 #import scan/kernel
 
+// For a kernel that can do either half.
+override UPS_REDUCES: bool = false;
+
 @group(0) @binding(5) var<storage, read_write> ups_partials: array<u32>;
 
 fn ups_store_partial(index: u32, item: UpsItem) {

@@ -1,5 +1,5 @@
-// The second half of reduce-then-scan. It serves scans in place, inputs of one tile, and inputs past
-// one binding or one dispatch.
+// The second half of reduce-then-scan. It serves inputs of one tile, and those that a single pass
+// cannot take.
 
 #import scan/partials
 #import scan/tile
@@ -11,7 +11,7 @@ fn ups_scan_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let tile = ups_params.chunks - 1u - ups_params.first_workgroup - group.x;
     let span = ups_tile_span(tile, ups_count());
     let seed = ups_seed(tile);
-    var held: array<UpsItem, UPS_ITEMS>;
+    var held: array<UpsValue, UPS_ITEMS>;
     ups_load_tile(&held, span);
     ups_store_total(ups_combine(seed, ups_scan_tile(&held)));
     ups_store_tile(&held, span, seed);

@@ -18,7 +18,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
         return;
     }
 
-    var held: array<UpsItem, UPS_ITEMS>;
+    var held: array<UpsValue, UPS_ITEMS>;
     var tile_total: UpsItem;
     var prefix: UpsItem;
     loop {
@@ -33,6 +33,10 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
             let late = ups_agree_on_late();
             if late != 0u {
                 agenda.job = ups_stand_in(late);
+                if UPS_DEFERS && agenda.job.level == 0u {
+                    ups_defer(agenda.tile);
+                    return;
+                }
                 continue;
             }
             total = ups_round_totals_threads_scan(part).total;

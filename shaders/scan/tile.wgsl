@@ -5,11 +5,12 @@
 #needs UPS_ROUNDS, UPS_RUN_LENGTH
 #import scan/kernel
 #import workgroup/tile
-#import workgroup/load as ups_in: Item = UpsItem, ITEMS = UPS_ITEMS, place = ups_scanned_place, read = ups_hold
-#import workgroup/store as ups_out: Item = UpsItem, ITEMS = UPS_ITEMS, place = ups_scanned_place, write = ups_let_go
-#import workgroup/exchange as ups_round: Item = UpsItem, ITEMS = UPS_RUN_LENGTH
+#import workgroup/load as ups_in: Item = UpsValue, ITEMS = UPS_ITEMS, place = ups_scanned_place, read = ups_hold
+#import workgroup/store as ups_out: Item = UpsValue, ITEMS = UPS_ITEMS, place = ups_scanned_place, write = ups_let_go
+#import workgroup/exchange as ups_round: Item = UpsValue, ITEMS = UPS_RUN_LENGTH
 #import workgroup/scan as ups_round: Item = UpsItem, WORDS = UPS_ITEM_WORDS, ITEMS = UPS_RUN_LENGTH,
     identity = ups_identity, combine = ups_combine, result = ups_result
+#import scan/marks/*
 
 @group(0) @binding(6) var<storage, read_write> ups_total: array<u32>;
 
@@ -17,13 +18,13 @@ var<private> ups_before_tile: UpsItem;
 // A word that the store needs besides the result.
 var<private> ups_prefetched: array<u32, UPS_ITEMS>;
 
-fn ups_hold(index: u32, i: u32) -> UpsItem {
+fn ups_hold(index: u32, i: u32) -> UpsValue {
     ups_prefetched[i] = ups_prefetch(index);
-    return ups_load(index);
+    return ups_unmarked(ups_load(index), i);
 }
 
-fn ups_let_go(index: u32, item: UpsItem, i: u32) {
-    ups_store(index, ups_combine(ups_before_tile, item), ups_prefetched[i]);
+fn ups_let_go(index: u32, value: UpsValue, i: u32) {
+    ups_store(index, ups_combine(ups_before_tile, ups_marked(value, i)), ups_prefetched[i]);
 }
 
 fn ups_scanned_place(i: u32) -> u32 {
@@ -37,32 +38,35 @@ fn ups_tile_span(tile: u32, count: u32) -> UpsSpan {
     return UpsSpan(first, min(count - min(count, ups_params.first + first), UPS_TILE));
 }
 
-fn ups_load_tile(held: ptr<function, array<UpsItem, UPS_ITEMS>>, span: UpsSpan) {
+fn ups_load_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>, span: UpsSpan) {
     if span.len > 0u {
         ups_in_load(held, span);
     }
-    ups_in_pad(held, span.len, ups_identity());
+    ups_in_pad(held, span.len, ups_value_identity());
+    ups_pad_marks(span.len);
 }
 
 // Replaces the items by their results as if the tile were the first, and returns its total.
-fn ups_scan_tile(held: ptr<function, array<UpsItem, UPS_ITEMS>>) -> UpsItem {
+fn ups_scan_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>) -> UpsItem {
     var carry = ups_identity();
-    var items: array<UpsItem, UPS_RUN_LENGTH>;
+    var values: array<UpsValue, UPS_RUN_LENGTH>;
+    ups_block_marks();
     for (var round = 0u; round < UPS_ROUNDS; round++) { // unroll
         for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
             ups_round_put_striped(i, (*held)[round * UPS_RUN_LENGTH + i]);
         }
-        ups_round_get_blocked(&items);
-        carry = ups_round_scan(&items, carry);
-        ups_round_put_blocked(&items);
+        ups_round_get_blocked(&values);
+        carry = ups_scan_round(&values, round, carry);
+        ups_round_put_blocked(&values);
         for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
             (*held)[round * UPS_RUN_LENGTH + i] = ups_round_get_striped(i);
         }
     }
+    ups_stripe_marks();
     return carry;
 }
 
-fn ups_store_tile(held: ptr<function, array<UpsItem, UPS_ITEMS>>, span: UpsSpan, before_tile: UpsItem) {
+fn ups_store_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>, span: UpsSpan, before_tile: UpsItem) {
     ups_before_tile = before_tile;
     ups_out_store(held, span);
 }

@@ -3,9 +3,9 @@
 use upsweep_kernels::internal::{Counted, Profile, Range, UserOperator, Variant};
 
 use crate::items::{Items, MAX_WORDS};
-use crate::kernel::Entry::{ReduceColumns, ReduceTiles, ScanColumns, ScanTiles, SinglePass};
+use crate::kernel::Entry::{self, *};
 use crate::kernel::ScanJob;
-use crate::load::{Elements, Flags, Heads, Rows, RunEnds};
+use crate::load::{Blocks, Elements, Flags, Heads, Rows, RunEnds};
 use crate::operator::{Op, Operator};
 use crate::stage::Stage;
 use crate::store::{Kept, Prefixes, Runs};
@@ -29,51 +29,50 @@ fn sample(wgsl: &str, words: usize) -> Operator {
 /// Each kernel with each load, store and kind of operator that it takes. The operators and the
 /// switches, which are only `override`s, take turns instead of multiplying the list by 64.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
+    const TILES: &[Entry] = &[ReduceTiles, ScanTiles, SinglePass];
+    const NARROW: &[Entry] = &[ReduceNarrowColumns, ScanNarrowColumns];
     let mut variants = vec![crate::dispatcher::variant()];
-    let mut add = |job: ScanJob<'_>, has_columns: bool| {
-        let mut entries = vec![ReduceTiles, ScanTiles];
-        entries.extend(job.allows_single_pass(profile).then_some(SinglePass));
-        entries.extend([ReduceColumns, ScanColumns].iter().filter(|_| has_columns));
-        variants.extend(entries.into_iter().map(|entry| job.variant(entry, profile)));
+    let mut add = |job: &ScanJob<'_>, entries: &[Entry]| {
+        let is_taken = |entry: &&Entry| match entry {
+            SinglePass => job.allows_single_pass(profile),
+            entry => !NARROW.contains(entry) || job.items.words() <= 8,
+        };
+        variants.extend(entries.iter().filter(is_taken).map(|&entry| job.variant(entry, profile)));
     };
     let job = |operator| ScanJob::new(Counted::default(), Range::NONE, Items::new(operator, None));
     let seeds = |words| Prefixes::exclusive(Range::NONE, words);
 
     let (counting, flags) = (job(Operator::number::<u32>(Op::Sum)), &Flags::default());
-    add(
-        ScanJob { load: flags, words: 0, store: Some(&Kept::default()), ..counting.clone() },
-        false,
-    );
-    add(
-        ScanJob { load: flags, words: 3, store: Some(&Kept::default()), ..counting.clone() },
-        false,
-    );
-    add(ScanJob { load: &RunEnds, words: 2, store: Some(&seeds(1)), ..counting }, false);
+    for words in [0, 3] {
+        let kept = &Kept::default();
+        add(&ScanJob { load: flags, words, store: Some(kept), ..counting.clone() }, TILES);
+    }
+    add(&ScanJob { load: &RunEnds, words: 2, store: Some(&seeds(1)), ..counting }, TILES);
     let lengths = &Runs::default();
     let runs = ScanJob { load: &RunEnds, words: 1, store: Some(lengths), ..job(Operator::Runs) };
-    add(runs.over_partials(&seeds(2), 0), false);
-    add(runs, false);
+    add(&runs.over_partials(&seeds(2), 0), TILES);
+    add(&runs, TILES);
 
-    let wide = sample(WIDE, MAX_WORDS);
-    let loads: [(&dyn Stage, _); 3] =
-        [(&Elements, Op::Sum), (&Heads::default(), Op::Product), (&Rows::default(), Op::Min)];
-    for (load, op) in loads {
-        let operators = crate::operator::numbers(op).into_iter().chain([
-            wide.clone(),
-            wide.clone(),
-            sample(BRANCHING, 1),
-        ]);
-        for (turn, operator) in operators.enumerate() {
+    let (wide, branching) = (sample(WIDE, MAX_WORDS), sample(BRANCHING, 1));
+    let loads: [(&dyn Stage, _, &[Entry]); 4] = [
+        (&Elements, Op::Sum, &[TILES, NARROW, &[ReduceColumns, ScanColumns]].concat()),
+        (&Heads::default(), Op::Product, TILES),
+        (&Rows::default(), Op::Min, TILES),
+        (&Blocks::default(), Op::Max, NARROW),
+    ];
+    for (load, op, entries) in loads {
+        let users = [wide.clone(), branching.clone(), branching.clone()];
+        for (turn, operator) in crate::operator::numbers(op).into_iter().chain(users).enumerate() {
             let (inclusive, restarts) = (turn % 2 == 1, op != Op::Sum);
             let store = Prefixes { inclusive, restarts, ..seeds(operator.words()) };
             let (in_place, reverse) = ([1, 4, 6].contains(&turn), turn % 4 >= 2);
             let mut job = ScanJob { load, store: Some(&store), in_place, reverse, ..job(operator) };
             (job.items.is_segmented, job.items.params.has_initial) =
                 (restarts, (!inclusive).into());
-            if in_place && op == Op::Min {
-                add(job.over_partials(&seeds(job.items.words()), 0), false);
+            if in_place && [Op::Min, Op::Max].contains(&op) {
+                add(&job.over_partials(&seeds(job.items.words()), 0), entries);
             }
-            add(job, !restarts);
+            add(&job, entries);
         }
     }
     variants

@@ -24,8 +24,11 @@ impl Job for ScanJob<'_> {
         {
             let nodes: u32 = (0..TREE_LEVELS).map(|level| tiles / TREE_FAN.pow(level)).sum();
             let nodes = planner.private(u64::from(1 + nodes) * u64::from(self.node_words()));
-            let params = ScanParams { nodes, ..Default::default() };
-            return self.dispatch_tiles(planner, Entry::SinglePass, params);
+            let deferred = if self.in_place { planner.scratch(tiles.into()) } else { Range::NONE };
+            return (0..=self.in_place.into()).try_for_each(|is_second| {
+                let params = ScanParams { nodes, deferred, is_second, ..Default::default() };
+                self.dispatch_tiles(planner, Entry::SinglePass, params)
+            });
         }
         let seeds = self.seeds(planner, tiles);
         let params = ScanParams { partials: seeds.output, ..Default::default() };

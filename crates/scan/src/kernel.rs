@@ -1,6 +1,7 @@
 //! The kernels of a job, for planning and for validation alike.
 
-use upsweep_kernels::internal::shaders::scan::{self, input, store, total};
+use upsweep_kernels::internal::shaders::device::late_tile;
+use upsweep_kernels::internal::shaders::scan::{self, input, marks, store, total};
 use upsweep_kernels::internal::{Arguments, Counted, Profile, Range, Shape, Variant};
 use upsweep_kernels::{Path, params};
 
@@ -14,6 +15,11 @@ pub(crate) const TREE_LEVELS: u32 = 4;
 
 pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
 
+/// For items of up to 8 `words`, it fits 16 KiB with an item more for each thread.
+pub(crate) fn narrow_shape(words: u32) -> Shape {
+    Shape { items: (12 / words).saturating_sub(1) | 1, ..COLUMNS }
+}
+
 params! {
     pub(crate) struct ScanParams {
         count: Counted,
@@ -26,9 +32,12 @@ params! {
         partials: Range,
         /// The tree of a single pass.
         nodes: Range,
+        /// See `device/late_tile/defer.wgsl`.
+        deferred: Range,
+        is_second: u32,
         /// The tiles, or the chunks of columns, that these bindings cover.
         chunks: u32,
-        /// For columns: the scanned axis, its stride, and the rows that one thread takes.
+        /// For columns: the scanned axis, its stride, and the rows in a chunk.
         length: u32,
         inner: u32,
         chunk: u32,
@@ -42,6 +51,8 @@ pub(crate) enum Entry {
     SinglePass,
     ReduceColumns,
     ScanColumns,
+    ReduceNarrowColumns,
+    ScanNarrowColumns,
 }
 
 /// A scan, a compaction or, without a store, a reduction.
@@ -82,12 +93,9 @@ impl ScanJob<'_> {
         self.load.compacts() || self.store.is_some_and(Stage::compacts)
     }
 
-    /// A fallback reads another tile's input, which a scan in place may have overwritten. It must
-    /// also give the very bits that the tile's owner gets.
+    /// Whoever stands in for a node must get the very bits that its owner does.
     pub(crate) fn allows_single_pass(&self, profile: &Profile) -> bool {
-        !self.in_place
-            && self.items.repeat_exactly(profile)
-            && self.shape(profile).threads >= TREE_FAN * TREE_LEVELS
+        self.items.repeat_exactly(profile) && self.shape(profile).threads >= TREE_FAN * TREE_LEVELS
     }
 
     /// Nodes get 32-byte sectors of their own, so that polling one does not slow its neighbour.
@@ -103,14 +111,14 @@ impl ScanJob<'_> {
     /// The tuned round and number of rounds, shrunk to take about as much memory with wider items.
     fn rounds(&self, profile: &Profile) -> (Shape, u32) {
         let ScanTuning { scan, scan_rounds, scan_wide_rounds } = profile.tuning();
-        let words = self.items.words();
+        let words = self.items.operator.words();
         let mut round = Shape { items: (scan.items / words) | 1, ..scan };
         let bytes = |round: Shape| {
             let scan_items = match profile.path {
                 Path::Tuned => round.threads / profile.min_lanes,
                 _ => round.threads + round.threads / 16,
             };
-            4 * words * (round.tile() + scan_items) + 64
+            4 * (words * round.tile() + self.items.words() * scan_items) + 64
         };
         while bytes(round) > profile.limits.max_compute_workgroup_storage_size {
             if round.items > 1 {
@@ -120,14 +128,15 @@ impl ScanJob<'_> {
             }
         }
         let registers = round.items * (words + u32::from(self.compacts()));
-        let most = if words == 1 { scan_rounds } else { scan_rounds.min(scan_wide_rounds) };
+        let most =
+            if self.items.words() == 1 { scan_rounds } else { scan_rounds.min(scan_wide_rounds) };
         (round, (scan.items * scan_rounds).div_ceil(registers).min(most))
     }
 
     /// The store that `entry` uses, and whether that overwrites what it reads.
     fn store_of(&self, entry: Entry) -> (Option<&dyn Stage>, bool) {
         match entry {
-            Entry::ReduceTiles | Entry::ReduceColumns => (None, false),
+            Entry::ReduceTiles | Entry::ReduceColumns | Entry::ReduceNarrowColumns => (None, false),
             _ => (self.store, self.in_place),
         }
     }
@@ -138,6 +147,7 @@ impl ScanJob<'_> {
             let (round, rounds) = self.rounds(profile);
             Variant::new(file, name)
                 .subgroups(profile)
+                .choose(if self.items.is_segmented { marks::BITS } else { marks::NONE })
                 .shape(self.shape(profile))
                 .constant("UPS_RUN_LENGTH", round.items)
                 .constant("UPS_ROUNDS", rounds)
@@ -149,10 +159,16 @@ impl ScanJob<'_> {
             Entry::ScanTiles => tiled(scan::SCAN_TILES, "ups_scan_tiles"),
             Entry::SinglePass => tiled(scan::SINGLE_PASS, "ups_scan_single_pass")
                 .bounded_wait(profile)
+                .choose(if in_place { late_tile::DEFER } else { late_tile::REDO })
                 .constant("UPS_NODE_WORDS", self.node_words()),
             Entry::ReduceColumns | Entry::ScanColumns => {
                 Variant::new(scan::COLUMNS, "ups_scan_columns")
                     .shape(COLUMNS)
+                    .specialize("UPS_REDUCES", store.is_none())
+            }
+            Entry::ReduceNarrowColumns | Entry::ScanNarrowColumns => {
+                Variant::new(scan::NARROW_COLUMNS, "ups_scan_narrow_columns")
+                    .shape(narrow_shape(self.items.words()))
                     .specialize("UPS_REDUCES", store.is_none())
             }
         };

@@ -63,6 +63,24 @@ impl Stage for Rows {
 }
 
 params! {
+    /// The elements of a matrix, whose columns start a segment in each block of rows.
+    pub(crate) struct Blocks {
+        /// The elements in a block.
+        period: u32,
+    }
+}
+
+impl Stage for Blocks {
+    fn describe(&self, variant: Variant) -> Variant {
+        variant.choose(load::SEGMENTS).choose(heads::BLOCKS).params::<Self>()
+    }
+
+    fn arguments(&self, arguments: Arguments, _: Window) -> Arguments {
+        arguments.with(self)
+    }
+}
+
+params! {
     /// 1 for each flag that is set.
     pub(crate) struct Flags {
         flags: Range,

@@ -8,13 +8,13 @@ use crate::Scanner;
 use crate::columns::{Axes, Columns};
 use crate::items::Items;
 use crate::kernel::ScanJob;
-use crate::load::{Heads, Rows};
+use crate::load::{Blocks, Heads, Rows};
 use crate::stage::Stage;
 use crate::store::Prefixes;
 
 /// A scan being described; see [`Scanner::exclusive`] and [`Scanner::inclusive`].
 ///
-/// It works in place unless it has an [`output`](Self::output), which is about 1.5 times as fast.
+/// It works in place unless it has an [`output`](Self::output).
 /// The input may be larger than a binding. Scratch is under 1% of the input for numbers, and about
 /// 3% along an axis that is not the last.
 ///
@@ -146,8 +146,12 @@ impl<'a, T: Pod> Scan<'a, T> {
         let heads = self.heads.map(|heads| planner.input("heads", heads, 4, len)).transpose()?;
         let heads = heads.map(|heads| Heads { heads });
         let rows = axes.filter(|it| it.inner == 1 && it.outer > 1).map(|it| Rows::new(it.length));
+        let narrow = axes.filter(|it| it.is_narrow(self.scanner.operator.words()));
+        let blocks =
+            narrow.filter(|it| it.outer > 1).map(|it| Blocks { period: it.length * it.inner });
+        let segments = heads.as_ref().map(|it| it as &dyn Stage);
         let segments =
-            heads.as_ref().map(|it| it as &dyn Stage).or(rows.as_ref().map(|it| it as _));
+            segments.or(rows.as_ref().map(|it| it as _)).or(blocks.as_ref().map(|it| it as _));
 
         let initial = self.initial.as_ref().map(bytemuck::bytes_of);
         let mut job =
@@ -157,8 +161,11 @@ impl<'a, T: Pod> Scan<'a, T> {
         (job.load, job.items.is_segmented) = (segments.unwrap_or(job.load), restarts);
         let (in_place, reverse) = (input == output, self.reverse);
         let job = ScanJob { store: Some(&store), in_place, reverse, total, ..job };
-        match axes {
-            Some(axes) if axes.inner > 1 => planner.run(Columns(job, axes))?,
+        let matrix = narrow.map(|it| Axes { outer: 1, length: it.outer * it.length, ..it });
+        match matrix.or(axes) {
+            Some(axes) if axes.inner > 1 => {
+                planner.run(Columns { job, axes, is_narrow: narrow.is_some() })?
+            }
             _ => planner.run(job)?,
         }
         Ok(planner)

@@ -8,7 +8,7 @@ upsweep_kernels::tuning! {
         /// One round of a tile. An odd number of items keeps threads on different memory banks.
         scan: Shape,
         /// The rounds in a tile.
-        scan_rounds: u32 in 1..,
+        scan_rounds: u32 in 1..=32,
         /// The most rounds with items of several words, which crowd the registers.
         scan_wide_rounds: u32 in 1..,
     }

@@ -4,6 +4,6 @@
 #import workgroup/reduce as ups_whole: Item = UpsItem, WORDS = UPS_ITEM_WORDS, ITEMS = UPS_ITEMS,
     identity = ups_identity, combine = ups_combine
 
-fn ups_total_of_tile(held: ptr<function, array<UpsItem, UPS_ITEMS>>) -> UpsItem {
+fn ups_total_of_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>) -> UpsItem {
     return ups_whole_reduce(held);
 }

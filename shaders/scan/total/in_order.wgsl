@@ -2,6 +2,6 @@
 
 #import scan/tile
 
-fn ups_total_of_tile(held: ptr<function, array<UpsItem, UPS_ITEMS>>) -> UpsItem {
+fn ups_total_of_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>) -> UpsItem {
     return ups_scan_tile(held);
 }

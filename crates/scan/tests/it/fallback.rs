@@ -23,15 +23,16 @@ fn float_scans(gpu: &Gpu, input: &[f32], runs: usize) -> Vec<Vec<u32>> {
 }
 
 #[test]
-fn late_tiles_and_nodes_are_computed_by_their_successors() {
+fn late_tiles_and_nodes_hold_up_no_successor() {
     for gpu in both_paths() {
         for (gpu, every, tiles) in [(gpu.clone(), 3, 40), (with_small_tiles(gpu), 1, 1100)] {
-            let (gpu, fallbacks) = gpu.with_stalls(every);
-            sum(&gpu).check(&random_words(2, tiles * tile(&gpu) - 5), &Options::default());
-            assert!(
-                gpu.read::<u32>(&fallbacks)[0] as usize >= (tiles - 1) / every as usize,
-                "{gpu}"
-            );
+            for in_place in [false, true] {
+                let (gpu, fallbacks) = gpu.with_stalls(every);
+                let options = Options { in_place, ..Default::default() };
+                sum(&gpu).check(&random_words(2, tiles * tile(&gpu) - 5), &options);
+                let fallbacks = gpu.read::<u32>(&fallbacks)[0] as usize;
+                assert!(fallbacks >= (tiles - 1) / every as usize, "{gpu}");
+            }
         }
     }
 }
@@ -44,6 +45,24 @@ fn a_hundred_float_scans_give_the_same_bits_also_through_the_fallback() {
         let runs = [float_scans(gpu, &input, 100), float_scans(&stalled, &input, 5)].concat();
         runs.iter().for_each(|run| assert_same(run, &runs[0], gpu));
         assert!(gpu.read::<u32>(&fallbacks)[0] > 0);
+    }
+}
+
+#[test]
+fn a_float_scan_in_place_gives_those_bits_too_whichever_tiles_it_defers() {
+    for gpu in both_paths() {
+        let input = floats(35 * tile(gpu), -0.5);
+        let expected = &float_scans(gpu, &input, 1)[0];
+        for gpu in [gpu, &gpu.with_stalls(3).0] {
+            let data = gpu.guarded(expected);
+            let scanner = Scanner::<f32>::new(&gpu.context, Op::Sum).unwrap();
+            let plan = scanner.inclusive(data.slice()).plan().unwrap();
+            for _ in 0..10 {
+                data.write(bytemuck::cast_slice(&input));
+                gpu.run(&plan);
+                assert_same(&data.read(), expected, gpu);
+            }
+        }
     }
 }
 

@@ -39,7 +39,7 @@ proptest! {
     }
 
     #[test]
-    fn axes(seed: u64, outer in 0..6usize, length in 0..1300usize, inner in prop::sample::select(vec![1, 1, 2, 7]), options in any_options()) {
+    fn axes(seed: u64, outer in 0..6usize, length in 0..1300usize, inner in prop::sample::select(vec![1, 1, 2, 7, 31, 32]), options in any_options()) {
         let options = Options { axis: Some([outer, length, inner]), ..options };
         for gpu in both_paths().map(with_small_tiles) {
             sum(&gpu).check(&random_words(seed, outer * length * inner), &options);
@@ -53,9 +53,14 @@ fn many_short_rows_and_a_few_long_ones() {
     let heads = Some(input.iter().map(|word| u32::from(word % 9000 == 0)).collect());
     for gpu in both_paths() {
         sum(gpu).check(&input, &Options { heads: heads.clone(), ..Default::default() });
-        for axis in
-            [[3 << 18, 1, 1], [3 << 13, 32, 1], [3, 1 << 18, 1], [1, 3 << 17, 2], [1, 6, 1 << 17]]
-        {
+        for axis in [
+            [3 << 18, 1, 1],
+            [3 << 13, 32, 1],
+            [3, 1 << 18, 1],
+            [1, 3 << 17, 2],
+            [1 << 10, 1 << 8, 3],
+            [1, 6, 1 << 17],
+        ] {
             sum(gpu).check(&input, &Options { axis: Some(axis), ..Default::default() });
         }
     }

@@ -21,7 +21,7 @@ const MEAN_SEGMENT: u32 = 1024;
 fn cases() -> Vec<Case> {
     let mut cases = vec![
         Case::new("scan_u32", scan).timed(EVERY_SIZE, &["copy", "cub", "lampshade"]),
-        Case::new("scan_u32_in_place", in_place).timed(&[24, 26], &["copy", "cub"]).tested(Tour),
+        Case::new("scan_u32_in_place", in_place).timed(&[24, 26], &["copy", "cub"]).tested(Stalls),
         Case::new("scan_f32", floats).timed(&[24, 26], &["copy", "cub"]).tested(Tour),
         Case::new("scan_segmented", segments).timed(&[26], &["cub"]).tested(Tour),
     ];
@@ -30,6 +30,7 @@ fn cases() -> Vec<Case> {
         Case { shortest: width, ..case.timed(&[26], &["copy"]) }
     }));
     cases.extend([
+        Case::new("scan_columns_2", |size| axis(size, size.len / 2, 2)).timed(&[24], &["copy"]),
         Case::new("reduce_u32", reduce).timed(&[26], &["cub", "lampshade"]).tested(Contracts),
         Case::new("select_u32", compaction::select)
             .timed(&[26], &["cub", "lampshade"])
@@ -37,7 +38,8 @@ fn cases() -> Vec<Case> {
         Case::new("scan", with_total).tested(Stalls),
         Case::new("scan_with_an_operator", maps).tested(Tour),
         Case::new("scan_of_rows", |size| axis(size, 100, 1)).tested(Contracts).at(30_000),
-        Case::new("scan_of_columns", |size| axis(size, 100, 3)).tested(Contracts).at(30_000),
+        Case::new("scan_of_columns", |size| axis(size, 100, 50)).tested(Contracts).at(30_000),
+        Case::new("scan_of_narrow_columns", |size| axis(size, 100, 3)).tested(Tour).at(30_000),
         Case::new("indices", compaction::indices).tested(Contracts),
         Case::new("run_lengths", compaction::run_lengths).tested(Contracts),
         Case::new("run_numbers", compaction::run_numbers).tested(Contracts),

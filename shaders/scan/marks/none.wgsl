@@ -1,0 +1,22 @@
+// An item is all value, so a tile holds nothing besides. See bits.wgsl.
+
+#needs UPS_RUN_LENGTH, ups_round_scan
+#import scan/operator
+
+fn ups_unmarked(item: UpsItem, i: u32) -> UpsValue {
+    return item;
+}
+
+fn ups_marked(value: UpsValue, i: u32) -> UpsItem {
+    return value;
+}
+
+fn ups_pad_marks(len: u32) {}
+
+fn ups_block_marks() {}
+
+fn ups_stripe_marks() {}
+
+fn ups_scan_round(values: ptr<function, array<UpsValue, UPS_RUN_LENGTH>>, round: u32, carry: UpsItem) -> UpsItem {
+    return ups_round_scan(values, carry);
+}
