@@ -4,6 +4,7 @@ use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::Format;
 use crate::method::{Load, Method, WIDE};
+use crate::options::Mode;
 use crate::{Reduction, kernels};
 
 /// The kernels among which the shapes choose. A plan compiles them all, so that a new shape
@@ -34,7 +35,8 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     all.extend(for_any_shape(profile, Format::WORD, Method::Count));
     for &format in Format::ALL {
         let scatters = [None, Add, Mul, Min, Max].into_iter().flat_map(|reduction| {
-            [false, true].map(|ordered| Method::of_scatter(format, reduction, ordered))
+            [Mode::Unordered, Mode::Repeatable, Mode::Ordered]
+                .map(|mode| Method::of_scatter(format, reduction, mode))
         });
         for method in scatters.chain([Method::Gather]) {
             all.extend(for_any_shape(profile, format, method));

@@ -44,6 +44,7 @@ params! {
         strip: u32,
         steps: u32,
         tiles_across: u32,
+        span: u32,
         source_first: u32,
         source_len: u32,
         source: Range,

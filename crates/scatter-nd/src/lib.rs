@@ -32,6 +32,7 @@ mod scatterer;
 mod shapes;
 mod tensor;
 mod tuning;
+mod walk;
 
 #[doc(hidden)]
 pub use catalog::variants;

@@ -6,15 +6,13 @@ use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
 use crate::kernels::{THREADS, TileParams, owned_target, typed};
+use crate::options::Mode;
+use crate::shapes::Shapes;
 use crate::tuning::ScatterTuning;
-use crate::{Reduction, wgpu};
+use crate::{Reduction, walk, wgpu};
 
 /// From this width on, a subgroup's updates go to different cells and fill whole cache lines.
 pub(crate) const WIDE: u32 = 32;
-/// The positions that a walk can take in one step where the order is free.
-pub(crate) const BLOCK: u32 = 512;
-/// Loop rounds in a span of the walk. Two spans stay below the 65,535 that lavapipe allows.
-const WALK_ROUNDS: u32 = 30_000;
 
 /// Tiles grow only once there are this many.
 const FEWEST_WORKGROUPS: u32 = 64;
@@ -30,7 +28,7 @@ pub(crate) enum Method {
     LastWins,
     /// Applies the slices of each sorted run one after another.
     Walk(Reduction),
-    /// A walk in which the order is free, so that long runs are first folded block by block.
+    /// A walk in which the order is free, so that the pieces of a long run are folded side by side.
     FoldedWalk(Reduction),
 }
 
@@ -50,6 +48,14 @@ pub(crate) struct Pass {
     pub(crate) tile: Tile,
     pub(crate) first_position: u32,
     pub(crate) positions: u32,
+    /// For the long walk, whose positions are blocks and take a workgroup each.
+    pub(crate) span: Option<u32>,
+}
+
+impl Pass {
+    pub(crate) fn new((variant, tile): (Variant, Tile), positions: u32) -> Self {
+        Self { variant, tile, first_position: 0, positions, span: None }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -61,7 +67,7 @@ pub(crate) struct Tile {
 
 impl Method {
     /// For a mean, the method of its sum.
-    pub(crate) fn of_scatter(format: Format, reduction: Reduction, ordered: bool) -> Self {
+    pub(crate) fn of_scatter(format: Format, reduction: Reduction, mode: Mode) -> Self {
         use Reduction::{Add, Max, Mean, Min, Mul};
         let reduction = match (format.kind, reduction) {
             (Kind::Bool, Add) => Max,
@@ -71,12 +77,24 @@ impl Method {
         };
         // No atomic spans two words, so a 64-bit cell needs a single owner.
         let needs_owner = format.bits == 64;
+        let rounds = format.kind == Kind::Float;
         match reduction {
-            Reduction::None if ordered || needs_owner => Self::LastWins,
-            Add | Mul if ordered && format.kind == Kind::Float => Self::Walk(reduction),
+            Reduction::None if mode != Mode::Unordered || needs_owner => Self::LastWins,
+            Add | Mul if rounds && mode == Mode::Ordered => Self::Walk(reduction),
+            Add | Mul if rounds && mode == Mode::Repeatable => Self::FoldedWalk(reduction),
             _ if needs_owner => Self::FoldedWalk(reduction),
             _ => Self::Atomic(reduction),
         }
+    }
+
+    /// Without float atomics, sorting many wide rows costs less than a compare-exchange for each cell.
+    pub(crate) fn for_shapes(self, profile: &Profile, format: Format, shapes: &Shapes) -> Self {
+        let sorts = cfg!(feature = "ordered")
+            && (self, format) == (Self::Atomic(Reduction::Add), Format::of::<f32>())
+            && !has_float_atomics(profile)
+            && shapes.width >= WIDE
+            && shapes.slices_len() >= profile.tuning::<ScatterTuning>().sorts_from;
+        if sorts { Self::FoldedWalk(Reduction::Add) } else { self }
     }
 
     pub(crate) fn only_copies(self) -> bool {
@@ -96,8 +114,8 @@ impl Method {
     }
 
     pub(crate) fn passes(self, profile: &Profile, load: Load) -> Vec<Pass> {
-        let Load { format, width, tuples, .. } = load;
-        let pass = |(variant, tile)| Pass { variant, tile, first_position: 0, positions: tuples };
+        let Load { format, tuples, .. } = load;
+        let pass = |kernel| Pass::new(kernel, tuples);
         let with =
             |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
         let store = || spread(format, apply::STORE, owned_target(format));
@@ -108,21 +126,24 @@ impl Method {
                 vec![with("UPS_COUNTS", atomic(profile, Reduction::Add, Load { width: 1, ..load }))]
             }
             Self::Atomic(reduction) => vec![pass(atomic(profile, reduction, load))],
-            Self::Walk(reduction) => walk(format, reduction, width, tuples, false),
-            Self::FoldedWalk(reduction) => walk(format, reduction, width, tuples, true),
+            Self::Walk(reduction) => walk::passes(reduction, load, false),
+            Self::FoldedWalk(reduction) => walk::passes(reduction, load, true),
         }
     }
 }
 
+fn has_float_atomics(profile: &Profile) -> bool {
+    profile.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC)
+}
+
 fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile) {
-    let has_float_atomics = profile.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC);
     let format = without_needless_sign(load.format, reduction);
     let adds_words = format == Format::WORD && reduction == Reduction::Add;
     let native = match reduction {
         _ if format.bits != 32 => None,
         Reduction::None => Some(apply::STORE),
         _ if adds_words => Some(apply::INTEGER_ADD),
-        Reduction::Add if has_float_atomics => Some(apply::FLOAT_ADD),
+        Reduction::Add if has_float_atomics(profile) => Some(apply::FLOAT_ADD),
         _ => None,
     };
     if let Some(apply) = native.filter(|_| load.width >= WIDE) {
@@ -154,40 +175,15 @@ fn spread(format: Format, apply: File, target: File) -> (Variant, Tile) {
     (variant.constant("UPS_ITEMS", tile.steps), tile)
 }
 
-fn walk(format: Format, reduction: Reduction, width: u32, tuples: u32, folds: bool) -> Vec<Pass> {
-    let format = without_needless_sign(format, reduction);
-    // Each column of each update in a batch is a copy of the arithmetic, so only f32 sums get 8.
-    let (columns, batch) = match (format.bits, reduction) {
-        (32, Reduction::Add) if width >= WIDE => (4, 2),
-        (32, Reduction::Add) => (1, 8),
-        _ => (1, 4),
-    };
-    let tile = Tile { max_strip: 64, columns, steps: 1 };
-    let span = WALK_ROUNDS * batch;
-    let pass = |entry, first_position, positions| {
-        let variant = tiled(wgsl::WALK, entry, format, tile)
-            .choose(owned_target(format))
-            .choose(reduction_file(reduction))
-            .constant("UPS_BATCH", batch)
-            .constant("UPS_BLOCK", BLOCK)
-            .constant("UPS_SPAN", span)
-            .specialize("UPS_FOLDS", folds);
-        Pass { variant, tile, first_position, positions }
-    };
-    let fold = folds.then(|| pass("ups_fold", 0, tuples / BLOCK));
-    let late_spans = (2 * span..tuples).step_by(span as usize).map(|at| pass("ups_walk", at, 1));
-    fold.into_iter().chain([pass("ups_walk", 0, tuples)]).chain(late_spans).collect()
-}
-
 /// Lets types that differ only in their sign share a kernel.
-fn without_needless_sign(format: Format, reduction: Reduction) -> Format {
+pub(crate) fn without_needless_sign(format: Format, reduction: Reduction) -> Format {
     match (format.kind, reduction) {
         (Kind::Float, _) | (Kind::Signed, Reduction::Min | Reduction::Max) => format,
         _ => Format::unsigned(format.bits),
     }
 }
 
-fn reduction_file(reduction: Reduction) -> File {
+pub(crate) fn reduction_file(reduction: Reduction) -> File {
     match reduction {
         Reduction::None => reduce::NONE,
         Reduction::Add | Reduction::Mean => reduce::ADD,
@@ -197,6 +193,6 @@ fn reduction_file(reduction: Reduction) -> File {
     }
 }
 
-fn tiled(file: File, entry: &'static str, format: Format, tile: Tile) -> Variant {
+pub(crate) fn tiled(file: File, entry: &'static str, format: Format, tile: Tile) -> Variant {
     typed(file, entry, format).params::<TileParams>().constant("UPS_COLUMNS", tile.columns)
 }

@@ -8,7 +8,7 @@
 #[non_exhaustive]
 pub enum Reduction {
     /// The update replaces the value. Among duplicate tuples, each element takes the value of any
-    /// one of them; in the ordered mode the last tuple wins as a whole.
+    /// one of them; in the ordered and repeatable modes the last tuple wins as a whole.
     #[default]
     None,
     /// The sum.
@@ -26,12 +26,21 @@ pub enum Reduction {
     Mean,
 }
 
+/// How much of the serial order a scatter keeps. Each keeps the promises of those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Mode {
+    #[default]
+    Unordered,
+    Repeatable,
+    Ordered,
+}
+
 /// The options of a scatter of host slices. A [`Reduction`] converts into them.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct ScatterOptions {
     pub(crate) reduction: Reduction,
-    pub(crate) ordered: bool,
+    pub(crate) mode: Mode,
     pub(crate) clamps: bool,
 }
 
@@ -44,7 +53,13 @@ impl ScatterOptions {
     /// As [`Scatter::ordered`](crate::Scatter::ordered).
     #[cfg(feature = "ordered")]
     pub fn ordered(self) -> Self {
-        Self { ordered: true, ..self }
+        Self { mode: Mode::Ordered, ..self }
+    }
+
+    /// As [`Scatter::repeatable`](crate::Scatter::repeatable).
+    #[cfg(feature = "ordered")]
+    pub fn repeatable(self) -> Self {
+        Self { mode: self.mode.max(Mode::Repeatable), ..self }
     }
 
     /// As [`Scatter::clamp`](crate::Scatter::clamp): a bad index is no error.

@@ -6,6 +6,7 @@ use crate::catalog;
 use crate::element::Kind;
 use crate::layout::{Indexing, Matrix, Mean, Moves, Tuples, copy_elements};
 use crate::method::Method;
+use crate::options::Mode;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
 use crate::{Context, Count, Error, Reduction, ScatterOptions, Slice};
@@ -13,8 +14,8 @@ use crate::{Context, Count, Error, Reduction, ScatterOptions, Slice};
 /// A scatter to be planned. By default it is in place, unordered, with [`Reduction::None`], and
 /// skips bad tuples.
 ///
-/// Results are the same on every run, with two exceptions that [`ordered`](Self::ordered) removes:
-/// which duplicate wins under `None`, and the grouping of float sums, products and means. Updates
+/// Results are the same on every run, with two exceptions that [`repeatable`](Self::repeatable)
+/// and [`ordered`](Self::ordered) remove: which duplicate wins under `None`, and the grouping of float sums, products and means. Updates
 /// are combined before they meet the data, which changes rounding and can overflow where they are huge.
 ///
 /// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple: about 17 where the tuples are
@@ -29,7 +30,7 @@ pub struct Scatter<'a> {
     updates: Untyped<'a>,
     indexing: Indexing<'a>,
     reduction: Reduction,
-    ordered: bool,
+    mode: Mode,
     output: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
@@ -48,7 +49,7 @@ impl<'a> Scatter<'a> {
             updates,
             indexing: Indexing::new(indices),
             reduction: Reduction::None,
-            ordered: false,
+            mode: Mode::Unordered,
             output: None,
             count: None,
             scratch: None,
@@ -57,7 +58,7 @@ impl<'a> Scatter<'a> {
 
     pub(crate) fn options(mut self, options: ScatterOptions) -> Self {
         self.indexing.clamps = options.clamps;
-        Self { reduction: options.reduction, ordered: options.ordered, ..self }
+        Self { reduction: options.reduction, mode: options.mode, ..self }
     }
 
     /// How an update meets the value in its cell.
@@ -69,7 +70,28 @@ impl<'a> Scatter<'a> {
     /// of a NaN, on every run and on both paths. Where the order can matter, this sorts the tuples by row.
     #[cfg(feature = "ordered")]
     pub fn ordered(self) -> Self {
-        Self { ordered: true, ..self }
+        Self { mode: Mode::Ordered, ..self }
+    }
+
+    /// Gives the same bits on every run and on both paths, like [`ordered`](Self::ordered), but groups
+    /// the float sum or product of a row with many tuples by a fixed tree. So its time hardly depends
+    /// on how many share a row. The grouping depends on all the indices. With `ordered` it has no effect.
+    ///
+    /// ```
+    /// use upsweep_scatter_nd::{Reduction, ScatterOptions, blocking};
+    ///
+    /// let (indices, updates) = ([0i64; 5000], [0.1f32; 5000]);
+    /// let options = ScatterOptions::new(Reduction::Add).repeatable();
+    /// let mut sums = [[0.0f32]; 2];
+    /// for sum in &mut sums {
+    ///     blocking::scatter((sum, &[1]), (&indices, &[5000, 1]), (&updates, &[5000]), options)?;
+    /// }
+    /// assert!(sums[0] == sums[1] && (sums[0][0] - 500.0).abs() < 0.01);
+    /// # Ok::<(), upsweep_scatter_nd::Error>(())
+    /// ```
+    #[cfg(feature = "ordered")]
+    pub fn repeatable(self) -> Self {
+        Self { mode: self.mode.max(Mode::Repeatable), ..self }
     }
 
     /// Moves an index that is out of range to the nearer end of its axis, rather than skipping its
@@ -110,13 +132,16 @@ impl<'a> Scatter<'a> {
         )?;
         let updates =
             planner.input("updates", updates.slice, format.bytes(), shapes.slices_len())?;
-        let tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
+        let mut tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
+        tuples.has_fixed_chunks = self.mode == Mode::Repeatable;
         if input != output {
             copy_elements(&mut planner, input, output, format, shapes.data_len())?;
         }
 
         let mut matrix = Matrix { format, width: shapes.width, data: output, slices: updates };
-        let method = Method::of_scatter(format, self.reduction, self.ordered);
+        let method = Method::of_scatter(format, self.reduction, self.mode);
+        planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
+        let method = method.for_shapes(planner.profile(), format, &shapes);
         if method.only_copies() {
             matrix = matrix.as_bits(&shapes)?;
         }
@@ -125,7 +150,6 @@ impl<'a> Scatter<'a> {
         } else {
             planner.run(Moves(&tuples, &[(matrix, method)]))?;
         }
-        planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
         Ok(planner)
     }
 }

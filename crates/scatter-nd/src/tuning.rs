@@ -15,6 +15,8 @@ upsweep_kernels::tuning! {
         binned_steps: u32 in 1..=1024,
         /// The fewest bytes of data worth binning the updates for. Less stays in the cache anyway.
         bins_from: u64,
+        /// The fewest elements in wide rows that are sorted to be added, for want of float atomics.
+        sorts_from: u64,
     }
 }
 
@@ -25,5 +27,6 @@ fn table(_: Class) -> ScatterTuning {
         binned_store_steps: 2, // `none` on `points`: 885; 4: 963
         binned_steps: 8,       // `add` on `points`: 744; 4: 831
         bins_from: 64 << 20,
+        sorts_from: 1 << 22,
     }
 }

@@ -23,9 +23,10 @@ fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result
     let _alone = ALONE.lock();
     let gpu = Gpu::open(Path::Tuned, |_| {});
     let buffer = gpu.buffer(&vec![0u32; 30_000]);
+    // The warm-up spans the same lengths, so that it compiles every kernel.
     let rounds = |count: usize| {
         for round in 0..count {
-            let data = Slice::new(&buffer, 20_000 + round);
+            let data = Slice::new(&buffer, 20_000 + round * 10_000 / count);
             let plan = match round % 4 {
                 0 => Sorter::<u32>::new(&gpu.device)?.keys(data).plan()?,
                 _ => Scanner::<u32>::new(&gpu.device, Op::Sum)?.exclusive(data).plan()?,

@@ -7,8 +7,9 @@ use super::chunk::Chunk;
 use crate::Error;
 use crate::element::Format;
 use crate::kernels::{THREADS, TileParams};
-use crate::method::{BLOCK, Load, Method, Tile};
+use crate::method::{Load, Method, Tile};
 use crate::shapes::{Shapes, element_count};
+use crate::walk::BLOCK;
 
 /// Windows start at multiples of this many elements, and so at whole words.
 pub(super) const GRAIN: u32 = 4;
@@ -117,6 +118,7 @@ impl Job for Move {
                     strip: grid.strip,
                     steps: pass.tile.steps,
                     tiles_across: grid.tiles_across,
+                    span: pass.span.unwrap_or(0),
                     source_first: source.first,
                     source_len: source.len,
                     source: source.range,
@@ -128,7 +130,8 @@ impl Job for Move {
                     order: chunk.order,
                     folded,
                 };
-                let groups = workgroups(pass.positions.into(), grid.positions)? * grid.tiles_across;
+                let each = if pass.span.is_some() { 1 } else { grid.positions };
+                let groups = workgroups(pass.positions.into(), each)? * grid.tiles_across;
                 planner.dispatch(pass.variant.clone(), groups, &params)?;
             }
         }

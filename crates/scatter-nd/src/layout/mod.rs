@@ -1,7 +1,7 @@
 //! Lays out the dispatches that scatters and gathers share.
 //!
 //! The tuples are taken in chunks whose indices and slices each fit a binding. Chunks run in order,
-//! so cutting them changes no result. Each chunk is resolved to rows, sorted if the method needs
+//! so cutting them changes no ordered result. Each chunk is resolved to rows, sorted if the method needs
 //! that, and then moved, once for each window of the data.
 
 mod bins;

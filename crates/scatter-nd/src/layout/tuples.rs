@@ -14,6 +14,9 @@ use crate::shapes::{MAX_DEPTH, Shapes};
 use crate::tensor::Untyped;
 use crate::{Count, Error, Slice, Status};
 
+/// Bytes in a fixed chunk, which fits a binding on default limits.
+const FIXED_CHUNK: u64 = (128 << 20) - 1024;
+
 /// The caller's indices, and the options that concern them.
 #[derive(Clone, Debug)]
 pub(crate) struct Indexing<'a> {
@@ -36,6 +39,8 @@ pub(crate) struct Tuples<'a> {
     count: Counted,
     status: Range,
     clamps: bool,
+    /// Whether to cut the same chunks on every device, because they shape a sum.
+    pub(crate) has_fixed_chunks: bool,
 }
 
 impl<'a> Tuples<'a> {
@@ -49,7 +54,8 @@ impl<'a> Tuples<'a> {
         let indices = planner.input("indices", slice, format.bytes(), shapes.indices_len())?;
         let count = planner.count(count, shapes.tuples.into())?;
         let status = planner.result("status", indexing.status, 4, 2)?;
-        Ok(Self { shapes, format, indices, count, status, clamps: indexing.clamps })
+        let clamps = indexing.clamps;
+        Ok(Self { shapes, format, indices, count, status, clamps, has_fixed_chunks: false })
     }
 
     fn tuple_bytes(&self) -> u64 {
@@ -59,7 +65,13 @@ impl<'a> Tuples<'a> {
     /// A slice that fits no binding makes a chunk by itself.
     fn chunks(&self, planner: &Planner<'_>, slice_bytes: u64) -> Result<Vec<(u64, u64)>, Error> {
         let widest = slice_bytes.min(planner.profile().max_binding() / 2);
-        planner.windows(self.count.limit.into(), 1, widest.max(self.tuple_bytes()).max(4), MARGIN)
+        let (size, tuples) = (widest.max(self.tuple_bytes()).max(4), self.count.limit.into());
+        let fitting = planner.windows(tuples, 1, size, MARGIN)?;
+        let Some(&(_, most)) = fitting.first().filter(|_| self.has_fixed_chunks) else {
+            return Ok(fitting);
+        };
+        let len = (FIXED_CHUNK / size).clamp(1, most);
+        Ok((0..tuples).step_by(len as usize).map(|at| (at, len.min(tuples - at))).collect())
     }
 
     fn resolve(&self, planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {

@@ -35,6 +35,7 @@ pub(crate) struct Case<T, I = i64> {
 pub(crate) struct Options {
     pub(crate) reduction: Reduction,
     pub(crate) ordered: bool,
+    pub(crate) repeatable: bool,
     pub(crate) clamps: bool,
     pub(crate) copies: bool,
     pub(crate) count: Option<u32>,
@@ -98,6 +99,10 @@ impl<T: Number, I: IndexType> Case<T, I> {
         self.with(|options| options.ordered = true)
     }
 
+    pub(crate) fn repeatable(self) -> Self {
+        self.with(|options| options.repeatable = true)
+    }
+
     #[track_caller]
     pub(crate) fn run(&self, gpu: &Gpu) -> (Vec<T>, Status) {
         let (data, updates) = (gpu.guarded(&self.data), gpu.guarded(&self.updates));
@@ -119,6 +124,7 @@ impl<T: Number, I: IndexType> Case<T, I> {
             .reduction(self.options.reduction)
             .status(status.slice())
             .when(self.options.ordered, Scatter::ordered)
+            .when(self.options.repeatable, Scatter::repeatable)
             .when(self.options.clamps, Scatter::clamp)
             .maybe(output.as_ref().map(Guarded::slice), Scatter::output)
             .maybe(self.options.count.map(live), Scatter::count);

@@ -9,6 +9,7 @@ mod harness;
 mod host;
 mod hot_cells;
 mod limits;
+mod long_runs;
 mod plans;
 mod reference;
 mod shapes;

@@ -5,7 +5,7 @@ use upsweep_kernels::internal::without_features;
 use upsweep_scatter_nd::internal::ScatterTuning;
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor, wgpu};
 
-use crate::Depth::{Contracts, Tiles, Tour};
+use crate::Depth::{Tiles, Tour};
 use crate::Operand::{Input, Output};
 use crate::inputs::{add_floats, random, random_words, small_float, words};
 use crate::job::{Job, Size, planned};
@@ -24,14 +24,18 @@ struct Shape {
     /// The rows of the data, given the number of tuples.
     rows: fn(usize) -> usize,
     width: usize,
+    /// One tuple in this many goes to the first row, as padding does.
+    padded_every: Option<u32>,
 }
 
-const HOT: Shape = Shape { name: "hot", log2_tuples: 20, rows: |_| 1024, width: 1 };
+const HOT: Shape =
+    Shape { name: "hot", log2_tuples: 20, rows: |_| 1024, width: 1, padded_every: None };
+const POINTS: Shape = Shape { name: "points", log2_tuples: 24, rows: |tuples| 4 * tuples, ..HOT };
 const SHAPES: [Shape; 4] = [
-    Shape { name: "rows", log2_tuples: 18, rows: |tuples| 4 * tuples, width: 256 },
-    Shape { name: "points", log2_tuples: 24, rows: |tuples| 4 * tuples, width: 1 },
+    Shape { name: "rows", log2_tuples: 18, rows: |tuples| 4 * tuples, width: 256, ..HOT },
+    POINTS,
     HOT,
-    Shape { name: "hot_rows", log2_tuples: 16, rows: |_| 1024, width: 256 },
+    Shape { name: "hot_rows", log2_tuples: 16, width: 256, ..HOT },
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +44,7 @@ enum Mode {
     LastWins,
     Add,
     AddOrdered,
+    AddRepeatable,
     /// As on DX12 and in browsers.
     AddWithoutFloatAtomics,
 }
@@ -51,6 +56,7 @@ impl Mode {
             Self::LastWins => "scatter_none_ordered",
             Self::Add | Self::AddWithoutFloatAtomics => "scatter_add",
             Self::AddOrdered => "scatter_add_ordered",
+            Self::AddRepeatable => "scatter_add_repeatable",
         }
     }
 }
@@ -61,6 +67,12 @@ fn cases() -> Vec<Case> {
         cases.extend(SHAPES.map(|shape| case(mode, shape, "")));
     }
     cases.push(case(Mode::AddWithoutFloatAtomics, HOT, "_no_float_atomics"));
+    for (name, every) in [("tenth", 10), ("equal", 1)] {
+        let shape = Shape { name, padded_every: Some(every), ..POINTS };
+        // PyTorch would take seconds.
+        let alone = |mode| Case { rivals: &[], ..case(mode, shape, "") };
+        cases.extend([Mode::AddOrdered, Mode::AddRepeatable].map(alone));
+    }
     let test = |name, mode, rows, width| {
         let job = move |size| scatter(mode, Shape { rows, width, ..HOT }, size);
         Case::new(name, job).at(100_003 / width)
@@ -70,7 +82,8 @@ fn cases() -> Vec<Case> {
         test("scatter_to_many", Mode::Add, |_| 1 << 17, 1).tested(Tiles),
         test("scatter_to_rows", Mode::Add, |_| 64, 37).tested(Tiles),
         test("ordered_scatter", Mode::LastWins, |_| 512, 3).tested(Tour),
-        test("ordered_sum", Mode::AddOrdered, |_| 512, 1).tested(Contracts),
+        test("ordered_sum", Mode::AddOrdered, |_| 64, 1).tested(Tour),
+        test("repeatable_sum", Mode::AddRepeatable, |_| 8, 3).tested(Tour),
         Case::new("gather_nd", gather).tested(Tour),
     ]);
     cases.extend(Case::on_host("scatter", 20, |size| scatter(Mode::Add, HOT, size)));
@@ -90,9 +103,10 @@ fn case(mode: Mode, shape: Shape, suffix: &str) -> Case {
     }
 }
 
-fn scatter(mode: Mode, Shape { rows, width, .. }: Shape, size: Size) -> Job {
+fn scatter(mode: Mode, Shape { rows, width, padded_every, .. }: Shape, size: Size) -> Job {
     let (tuples, rows) = (size.len, rows(size.len));
-    let row_of = |tuple| random(1, tuple) as usize % rows;
+    let is_padding = |tuple| padded_every.is_some_and(|it| random(2, tuple).is_multiple_of(it));
+    let row_of = |tuple| if is_padding(tuple) { 0 } else { random(1, tuple) as usize % rows };
     let indices = words(2 * tuples, |at| if at % 2 == 0 { row_of(at / 2) as u32 } else { 0 });
     // Under `none` any duplicate may win, so there an update depends only on where it goes.
     let updates = words(tuples * width, |at| match mode {
@@ -137,6 +151,7 @@ fn scatter(mode: Mode, Shape { rows, width, .. }: Shape, size: Size) -> Job {
                 Mode::None => scatter,
                 Mode::LastWins => scatter.ordered(),
                 Mode::AddOrdered => scatter.reduction(Reduction::Add).ordered(),
+                Mode::AddRepeatable => scatter.reduction(Reduction::Add).repeatable(),
                 _ => scatter.reduction(Reduction::Add),
             }
         )
