@@ -71,7 +71,8 @@ impl Columns<'_> {
         4 * u64::from(self.job.words) * u64::from(self.axes.inner)
     }
 
-    /// The rows that one thread walks or, if they are narrow, one workgroup. A chunk must fit a binding, and shorten the axis.
+    /// The rows that one thread walks or, if they are narrow, one workgroup. A chunk must fit a
+    /// binding, and shorten the axis.
     fn chunk(&self, planner: &Planner<'_>) -> u32 {
         let (Axes { outer, length, inner }, profile) = (self.axes, planner.profile());
         let wanted = match outer * inner {
@@ -98,6 +99,7 @@ impl Columns<'_> {
             row * u64::from(*inner)
         };
         let (all, row_size) = (u64::from(*outer) * per_axis, self.row_size());
+        let partials_size = 4 * u64::from(job.items.words()) * u64::from(*inner);
         let windows = match job.fits(planner) {
             true => vec![(0, all)],
             false => planner.windows(all, 1, u64::from(chunk) * row_size, 0)?,
@@ -106,7 +108,7 @@ impl Columns<'_> {
             let first = start(first_chunk);
             let window = Window { first, len: start(first_chunk + chunks) - first };
             let params = ScanParams {
-                partials: partials.part(first_chunk * row_size, chunks * row_size),
+                partials: partials.part(first_chunk * partials_size, chunks * partials_size),
                 chunks: chunks as u32,
                 length: *length,
                 inner: *inner,
