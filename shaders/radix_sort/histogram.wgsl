@@ -1,8 +1,9 @@
-// Counts the values of every digit in one pass over the keys. A thread looks after one value.
-// Each workgroup scans its own counts before it adds them to the segment's, so that the sums are
-// already the places where each value starts.
+// Counts the values of every digit in one pass over the keys, and notes whether they are out of order.
+// A thread looks after one value. Each workgroup scans its own counts before it adds them to the
+// segment's, so that the sums are already the places where each value starts.
 
 #import radix_sort/state
+#import radix_sort/grid
 #import device/status
 #import workgroup/tile
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
@@ -12,11 +13,27 @@
 var<workgroup> ups_varying: atomic<u32>;
 var<workgroup> ups_shared_home: UpsHome;
 
-fn ups_count_keys(span: UpsSpan) {
+// Compares each key of a tile with the one before it in the segment.
+fn ups_check_order(keys: ptr<function, array<UpsKey, UPS_ITEMS>>, tile: UpsSpan, segment: UpsSpan) {
+    var descends = false;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let index = tile.first + min(ups_striped(i), tile.len - 1u);
+        let before = ups_load_key(max(index, segment.first + 1u) - 1u);
+        descends |= ups_key_is_less(ups_key_sortable((*keys)[i]), ups_key_sortable(before));
+    }
+    if descends {
+        atomicOr(&ups_varying, UPS_OUT_OF_ORDER);
+    }
+}
+
+fn ups_count_keys(span: UpsSpan, segment: UpsSpan) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var done = 0u; done < span.len; done += UPS_TILE) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_keys_load(&keys, rest);
+        if (atomicLoad(&ups_varying) & UPS_OUT_OF_ORDER) == 0u {
+            ups_check_order(&keys, rest, segment);
+        }
         for (var index = 0u; index < ups_digits(); index++) {
             let digit = ups_digit(index);
             for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -51,7 +68,7 @@ fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey) {
 @compute @workgroup_size(UPS_THREADS)
 fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
-    let workgroup = ups_params.first_workgroup + group.x;
+    let workgroup = ups_place_in_grid(group);
     if ups_is_leader {
         ups_shared_home = ups_home_of(workgroup);
         atomicStore(&ups_varying, 0u);
@@ -73,7 +90,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     workgroupBarrier();
 
-    ups_count_keys(span);
+    ups_count_keys(span, home.segment);
     workgroupBarrier();
 
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll

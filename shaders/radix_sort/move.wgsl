@@ -1,11 +1,11 @@
 // Moves a tile's elements word by word, through the stage so that stores are contiguous. The kernel
 // says where this thread's i-th element comes from (ups_origin) and goes in the sorted tile (ups_slots),
-// and where the i-th slot that this thread stores goes in memory (ups_destination).
+// which is the i-th slot that this thread stores (ups_tile_place), and where that goes in memory (ups_destination).
 
-#needs ups_origin, ups_may_read, ups_destination, ups_has_destination, ups_stage_put, ups_stage_get
+#needs ups_origin, ups_may_read, ups_tile_place, ups_destination, ups_has_destination, ups_stage_put, ups_stage_get
 #import radix_sort/keys
 #import workgroup/tile
-#import workgroup/permute as ups_stage: ITEMS = UPS_ITEMS, place = ups_striped, put = ups_stage_put, get = ups_stage_get
+#import workgroup/permute as ups_stage: ITEMS = UPS_ITEMS, place = ups_tile_place, put = ups_stage_put, get = ups_stage_get
 
 override UPS_PAYLOAD_WORDS: u32;
 

@@ -31,11 +31,15 @@ fn ups_may_read(i: u32) -> bool {
     return true;
 }
 
+fn ups_tile_place(i: u32) -> u32 {
+    return ups_striped(i);
+}
+
 fn ups_destination(i: u32) -> u32 {
     return ups_segment_span.first + ups_positions[i];
 }
 
-// Padding lands past the segment's end. So may anything, if offsets make segments overlap.
+// Padding lands past the segment's end. So may anything, if segments overlap.
 fn ups_has_destination(i: u32) -> bool {
     return ups_positions[i] < ups_segment_span.len;
 }

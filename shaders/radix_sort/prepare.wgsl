@@ -2,8 +2,16 @@
 
 #needs UPS_THREADS
 #import radix_sort/state
+#import radix_sort/grid
 
-@group(0) @binding(9) var<storage, read_write> ups_arguments: array<u32, 3>;
+// A whole input is one row. Segments have no row length, and add their tiles as they are listed.
+fn ups_live_tiles() -> u32 {
+    if ups_params.row_length == 0u {
+        return 0u;
+    }
+    let full_rows = ups_count() / ups_params.row_length;
+    return full_rows * ups_tiles_per_row() + ups_div_ceil(ups_count() % ups_params.row_length, UPS_SWEEP_TILE);
+}
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
@@ -12,8 +20,7 @@ fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
         atomicStore(&ups_state[word], 0u);
     }
     if word == 0u {
-        let grid = ups_folded_grid(ups_div_ceil(ups_count(), UPS_SWEEP_TILE), ups_params.max_workgroups);
-        ups_arguments = array(grid.x, grid.y, grid.z);
+        ups_set_grid(ups_live_tiles());
     }
 }
 
@@ -28,7 +35,7 @@ fn ups_list_long_segments(@builtin(workgroup_id) group: vec3u, @builtin(local_in
     if segment.len <= ups_params.short_length {
         return;
     }
-    // Only offsets that are out of order can ask for more slots or tiles than there are.
+    // Only segments that overlap can ask for more slots or tiles than there are.
     let slot = atomicAdd(&ups_state[UPS_SLOTS_TAKEN], 1u);
     if slot >= ups_params.slots {
         return;
@@ -40,6 +47,7 @@ fn ups_list_long_segments(@builtin(workgroup_id) group: vec3u, @builtin(local_in
         atomicMin(&ups_state[UPS_TILES_TAKEN], ups_params.tiles);
         return;
     }
+    ups_grow_grid(first_tile + tiles);
     let at = ups_slot_at(slot);
     atomicStore(&ups_state[at + UPS_SLOT_FIRST], segment.first);
     atomicStore(&ups_state[at + UPS_SLOT_LEN], segment.len);

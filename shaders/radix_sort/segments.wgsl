@@ -2,17 +2,22 @@
 
 #import core/words
 
-override UPS_LAYOUT: u32 = 0u;
-const UPS_WHOLE = 0u;
-const UPS_ROWS = 1u;
-const UPS_OFFSETS = 2u;
+@group(0) @binding(6) var<storage, read> ups_starts: array<u32>;
+// Not bound when each end follows its start.
+@group(0) @binding(10) var<storage, read> ups_ends: array<u32>;
 
-@group(0) @binding(6) var<storage, read> ups_offsets: array<u32>;
+fn ups_segment_end(at: u32) -> u32 {
+    if ups_params.ends_at == UPS_NONE {
+        return ups_starts[ups_params.starts_at + at + 1u];
+    }
+    return ups_ends[ups_params.ends_at + at];
+}
 
-// Clamped, so that whatever the offsets hold the span lies within the live elements.
+// Clamped, so that whatever the bounds hold the span lies within the live elements.
 fn ups_segment(index: u32, count: u32) -> UpsSpan {
-    let end = min(ups_offsets[ups_params.offsets_at + index + 1u], count);
-    let first = min(ups_offsets[ups_params.offsets_at + index], end);
+    let at = index * ups_params.bound_stride;
+    let end = min(ups_segment_end(at), count);
+    let first = min(ups_starts[ups_params.starts_at + at], end);
     return UpsSpan(first, end - first);
 }
 

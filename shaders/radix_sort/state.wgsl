@@ -3,11 +3,16 @@
 //   ups_state     a ticket counter for each dispatch, and two counters that hand out slots and tiles
 //                 for each slot: its span, its first tile, which digits vary, and for each digit
 //                     where each of its 256 values starts
-//                 with offsets, for each tile: one more than its slot, or zero
+//                 with bounds, for each tile: one more than its slot, or zero
 
 #needs UPS_DIGIT_BITS, UPS_HEADER_WORDS, UPS_SWEEP_TILE
 #import radix_sort/keys
 #import radix_sort/segments
+
+override UPS_LAYOUT: u32 = 0u;
+const UPS_WHOLE = 0u;
+const UPS_ROWS = 1u;
+const UPS_BOUNDED = 2u;
 
 const UPS_RADIX = 1u << UPS_DIGIT_BITS;
 const UPS_SLOTS_TAKEN = 8u;
@@ -17,6 +22,8 @@ const UPS_SLOT_FIRST = 0u;
 const UPS_SLOT_LEN = 1u;
 const UPS_SLOT_FIRST_TILE = 2u;
 const UPS_SLOT_VARYING = 3u;
+// In the same word as the bits of the digits that vary.
+const UPS_OUT_OF_ORDER = 1u << 31u;
 
 @group(0) @binding(7) var<storage, read_write> ups_state: array<atomic<u32>>;
 
@@ -57,14 +64,20 @@ fn ups_tile_slot_at(tile: u32) -> u32 {
     return ups_slot_at(ups_params.slots) + tile;
 }
 
+fn ups_tiles_per_row() -> u32 {
+    return ups_div_ceil(ups_params.row_length, UPS_SWEEP_TILE);
+}
+
 fn ups_home_of(tile: u32) -> UpsHome {
     if UPS_LAYOUT == UPS_WHOLE {
         return UpsHome(0u, UpsSpan(0u, ups_count()), 0u);
     }
+    if tile >= ups_params.tiles {
+        return UpsHome();
+    }
     if UPS_LAYOUT == UPS_ROWS {
-        let tiles_per_row = ups_div_ceil(ups_params.row_length, UPS_SWEEP_TILE);
-        let row = tile / tiles_per_row;
-        return UpsHome(row, ups_row(row, ups_count()), row * tiles_per_row);
+        let row = tile / ups_tiles_per_row();
+        return UpsHome(row, ups_row(row, ups_count()), row * ups_tiles_per_row());
     }
     let entry = atomicLoad(&ups_state[ups_tile_slot_at(tile)]);
     if entry == 0u {

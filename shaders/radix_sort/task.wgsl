@@ -13,13 +13,14 @@ struct UpsTask {
     stores_keys: u32,
 }
 
-// The dispatches take the digits that vary, in order. One or two more then merely move the
-// elements, if that is what it takes for them to land in the output, and the rest do nothing.
+// The dispatches take the digits that vary, unless the keys are in order already. One or two more then
+// merely move the elements, if that is what it takes for them to land in the output, and the rest do nothing.
 fn ups_draw_task() -> UpsTask {
     let tile = atomicAdd(&ups_state[ups_params.dispatch], 1u);
     var task: UpsTask;
     task.home = ups_home_of(tile);
-    var digits_that_vary = atomicLoad(&ups_state[ups_slot_at(task.home.slot) + UPS_SLOT_VARYING]);
+    let varying = atomicLoad(&ups_state[ups_slot_at(task.home.slot) + UPS_SLOT_VARYING]);
+    var digits_that_vary = select(0u, varying - UPS_OUT_OF_ORDER, varying >= UPS_OUT_OF_ORDER);
     var needed = max(countOneBits(digits_that_vary), ups_params.always_moves);
     needed += (ups_params.dispatches - needed) % 2u;
     if ups_params.dispatch < needed {

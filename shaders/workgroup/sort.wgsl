@@ -30,10 +30,15 @@ fn $merge(elements: ptr<function, array<$Element, $ITEMS>>, width: u32, first: u
     // The slots up to which the sibling run is known to order before, and at which it ends.
     var passed: array<u32, $BATCH>;
     var ends: array<u32, $BATCH>;
+    var has_sibling = false;
     for (var i = 0u; i < $BATCH; i++) { // unroll
         let element = (*elements)[first + i];
         passed[i] = element.segment.first + $sibling(element, width);
         ends[i] = min(passed[i] + width, element.segment.first + element.segment.len);
+        has_sibling |= passed[i] < ends[i];
+    }
+    if !has_sibling {
+        return;
     }
     // There are width + 1 outcomes. Allowing for more takes no extra step, and keeps the probes off
     // powers of two, which would all fall in one memory bank.

@@ -2,10 +2,11 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Job, Planner, Range, Shape};
+use upsweep_kernels::internal::{Counted, Job, Planner, Range};
 
 use crate::kernel::{Kernel, Layout, SortParams};
 use crate::key::Order;
+use crate::local::{ShortRows, ShortSegments};
 use crate::onesweep::Onesweep;
 use crate::pass::{Pass, Route};
 
@@ -18,7 +19,25 @@ const MAX_LEN: u32 = (1 << 30) - 1;
 pub enum Segments {
     Whole,
     Rows(u32),
-    Offsets(Range),
+    Bounded(Bounds),
+}
+
+/// Where `segments` segments start and end. The next one's bounds lie `stride` words further on.
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Bounds {
+    pub starts: Range,
+    pub ends: Range,
+    pub stride: u32,
+    pub segments: u32,
+}
+
+impl Bounds {
+    /// Each end follows its start in `words`, so `ends` is none.
+    pub fn adjacent(words: Range, stride: u32) -> Self {
+        let segments = (words.size() / 4).saturating_sub(1).div_ceil(stride.into()) as u32;
+        Self { starts: words, ends: Range::NONE, stride, segments }
+    }
 }
 
 /// A sort.
@@ -56,23 +75,27 @@ impl Job for SortJob {
         if len == 0 {
             return Ok(());
         }
-        let (layout, row_length, offsets) = match self.segments {
-            Segments::Offsets(offsets) => (Layout::Offsets, 0, offsets),
-            Segments::Rows(length) if length < len => (Layout::Rows, length, Range::NONE),
-            _ => (Layout::Whole, len, Range::NONE),
+        let (layout, row_length, bounds) = match self.segments {
+            Segments::Bounded(bounds) => (Layout::Bounded, 0, bounds),
+            Segments::Rows(length) if length < len => (Layout::Rows, length, Bounds::default()),
+            _ => (Layout::Whole, len, Bounds::default()),
         };
         let (key_words, key_stride) = (order.words, order.words + self.record_words);
         let kernel = Kernel { key_words, float: order.float, key_stride, value_words, layout };
         let params = SortParams {
             count,
             row_length,
-            offsets,
-            segments: (offsets.size() / 4).saturating_sub(1) as u32,
+            starts: bounds.starts,
+            ends: bounds.ends,
+            bound_stride: bounds.stride,
+            segments: bounds.segments,
+            always_moves: (keys.leads_elsewhere() || values.leads_elsewhere()).into(),
+            max_workgroups: planner.profile().max_workgroups(),
             keeps_keys: (keys.target != Range::NONE).into(),
             ..Default::default()
         };
         let pass = Pass { kernel, keys, values, key_params, params };
-        if layout == Layout::Offsets {
+        if layout == Layout::Bounded {
             sort_segments(planner, pass)
         } else {
             sort_rows(planner, pass)
@@ -80,12 +103,11 @@ impl Job for SortJob {
     }
 }
 
-fn sort_rows(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
+fn sort_rows(planner: &mut Planner<'_>, pass: Pass) -> Result<(), Error> {
     let (len, row_length) = (pass.params.count.limit, pass.params.row_length);
-    let local = pass.kernel.local_shape(row_length, planner.profile());
-    if row_length <= local.tile() {
-        pass.params.short_length = row_length;
-        return sort_locally(planner, pass, local, local.tile() / row_length * row_length);
+    let shape = pass.kernel.local_shape(row_length, planner.profile());
+    if row_length <= shape.tile() {
+        return planner.run(ShortRows { pass, shape });
     }
     let tile = pass.kernel.tile_shape(len.min(row_length.saturating_mul(64)), planner.profile());
     let slots = workgroups(len.into(), row_length)?;
@@ -93,32 +115,18 @@ fn sort_rows(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
     planner.run(Onesweep { pass, tile, slots, tiles })
 }
 
-/// A short segment that starts early enough in a workgroup's tile ends within the tile.
 fn sort_segments(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
     let (len, segments) = (pass.params.count.limit, pass.params.segments);
     if segments == 0 {
         return Ok(());
     }
-    let local = pass.kernel.local_shape(u32::MAX, planner.profile());
-    // Over half, so that a long segment outweighs its slot, and the slots fit a binding too.
-    let short = local.tile() * 9 / 16;
+    let short = pass.kernel.local_shape(u32::MAX, planner.profile()).tile();
     pass.params.short_length = short.min(len);
-    sort_locally(planner, pass, local, local.tile() - short)?;
+    planner.run(ShortSegments(pass))?;
     let slots = segments.min(len / (short + 1));
     if slots == 0 {
         return Ok(());
     }
     let tile = pass.kernel.tile_shape(0, planner.profile());
     planner.run(Onesweep { pass, tile, slots, tiles: len / tile.tile() + slots })
-}
-
-fn sort_locally(
-    planner: &mut Planner<'_>,
-    mut pass: Pass,
-    shape: Shape,
-    stride: u32,
-) -> Result<(), Error> {
-    pass.params.local_stride = stride;
-    let workgroups = workgroups(pass.params.count.limit.into(), stride)?;
-    planner.dispatch(pass.kernel.local(shape, planner.profile()), workgroups, pass)
 }

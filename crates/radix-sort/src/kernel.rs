@@ -13,6 +13,10 @@ pub(crate) const RADIX: u32 = 1 << DIGIT_BITS;
 pub(crate) const HEADER_WORDS: u32 = 32;
 /// Threads in the kernels that take one element each, and in the narrow local sort.
 pub(crate) const THREADS: u32 = 256;
+/// Enough size classes for the widest local sort: 1,024 threads with 32 items.
+pub(crate) const CLASSES: u32 = 16;
+/// The segments that one workgroup classifies.
+pub(crate) const CLASSIFY: Shape = Shape { threads: THREADS, items: 8 };
 
 params! {
     pub(crate) struct SortParams {
@@ -23,11 +27,20 @@ params! {
         /// Whether the values are the elements' indices rather than the source's words.
         numbers_values: u32,
         row_length: u32,
-        offsets: Range,
+        /// See `Bounds`.
+        starts: Range,
+        ends: Range,
+        bound_stride: u32,
         segments: u32,
-        /// The longest segment that one workgroup sorts, and the elements that such a workgroup owns.
+        /// The longest segment that one workgroup sorts.
         short_length: u32,
-        local_stride: u32,
+        /// See `classes.wgsl`. The first two are its table, to be written and to be read.
+        tallies: Range,
+        class_table: Range,
+        listed: Range,
+        /// The size classes of this dispatch.
+        first_class: u32,
+        end_class: u32,
         /// Whether the last move is the keys' too.
         keeps_keys: u32,
         /// See `state.wgsl` and `device/status.wgsl`.
@@ -42,8 +55,8 @@ params! {
         /// Whether even sorted input must be moved.
         always_moves: u32,
         histogram_workgroups: u32,
-        /// The grid of Onesweep, if it is indirect.
-        arguments: Range,
+        /// See `Grid`.
+        grid: Range,
         max_workgroups: u32,
     }
 }
@@ -53,7 +66,7 @@ params! {
 pub(crate) enum Layout {
     Whole,
     Rows,
-    Offsets,
+    Bounded,
 }
 
 /// What a sort works on, whichever kernels it takes.
@@ -112,17 +125,31 @@ impl Kernel {
             .shape(shape)
             .specialize("UPS_HAS_FLOAT_KEYS", self.float)
             .specialize("UPS_KEY_STRIDE", self.key_stride)
-            .specialize("UPS_LAYOUT", self.layout as u32)
             .unchecked(profile)
     }
 
-    pub(crate) fn local(self, shape: Shape, profile: &Profile) -> Variant {
-        // To this kernel a whole input is one row.
-        let layout = if self.layout == Layout::Whole { Layout::Rows } else { self.layout };
-        Self { layout, ..self }
-            .reading_keys(sort::LOCAL, "ups_sort_local", shape, profile)
-            .specialize("UPS_PAYLOAD_WORDS", self.value_words)
-            .specialize("UPS_MAY_BE_IN_PLACE", true)
+    /// `ups_count_batches` and `ups_sort_local`.
+    pub(crate) fn local(self, shape: Shape, profile: &Profile) -> [Variant; 2] {
+        ["ups_count_batches", "ups_sort_local"].map(|entry| {
+            let variant = self
+                .reading_keys(sort::LOCAL, entry, shape, profile)
+                .specialize("UPS_PAYLOAD_WORDS", self.value_words)
+                .specialize("UPS_MAY_BE_IN_PLACE", true);
+            match self.layout {
+                Layout::Bounded => {
+                    variant.choose(sort::short::LISTED).constant("UPS_CLASSES", CLASSES)
+                }
+                Layout::Whole | Layout::Rows => variant.choose(sort::short::ROWS),
+            }
+        })
+    }
+
+    /// The kernels of `classify.wgsl`, in their order.
+    pub(crate) fn classifications() -> [Variant; 3] {
+        ["ups_clear_classes", "ups_count_classes", "ups_list_classes"].map(|entry| {
+            let variant = Variant::new(sort::CLASSIFY, entry).params::<KeyParams>();
+            variant.params::<SortParams>().shape(CLASSIFY).constant("UPS_CLASSES", CLASSES)
+        })
     }
 
     /// `ups_clear_state` and `ups_list_long_segments`.
@@ -135,7 +162,7 @@ impl Kernel {
     pub(crate) fn histogram(self, tile: Shape, profile: &Profile) -> Variant {
         let shape = self.scaled(profile.tuning::<SortTuning>().histogram);
         let variant = self.reading_keys(sort::HISTOGRAM, "ups_histogram", shape, profile);
-        with_state(variant, tile).subgroups(profile)
+        with_state(variant, tile).specialize("UPS_LAYOUT", self.layout as u32).subgroups(profile)
     }
 
     pub(crate) fn onesweep(self, tile: Shape, profile: &Profile) -> Variant {
@@ -144,6 +171,7 @@ impl Kernel {
         let variant = with_state(variant, tile)
             .subgroups(profile)
             .bounded_wait(profile)
+            .specialize("UPS_LAYOUT", self.layout as u32)
             .constant("UPS_STRIDE", tuning.look_back_stride)
             .specialize("UPS_PAYLOAD_WORDS", self.value_words);
         match profile.path == Path::Tuned && tuning.orderly_atomics {
@@ -171,12 +199,13 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             keys,
             Kernel { float: true, value_words: 1, ..keys },
             Kernel { value_words: 3, layout: Layout::Rows, ..keys },
-            Kernel { key_stride: key_words + 2, layout: Layout::Offsets, ..keys },
+            Kernel { key_stride: key_words + 2, layout: Layout::Bounded, ..keys },
         ] {
             for len in [1, 1 << 20, 1 << 29] {
                 let tile = kernel.tile_shape(len, profile);
-                variants.push(kernel.local(kernel.local_shape(len, profile), profile));
+                variants.extend(kernel.local(kernel.local_shape(len, profile), profile));
                 variants.extend(kernel.preparations(tile));
+                variants.extend(Kernel::classifications());
                 variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
             }
         }

@@ -26,11 +26,13 @@
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 mod gather;
+mod grid;
 pub mod host;
 mod job;
 mod kernel;
 mod key;
 mod key_ranges;
+mod local;
 mod onesweep;
 mod pass;
 mod sort;
@@ -51,7 +53,7 @@ pub use upsweep_kernels::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gather::GatherJob;
-    pub use crate::job::{Segments, SortJob};
+    pub use crate::job::{Bounds, Segments, SortJob};
     pub use crate::key::Order;
     pub use crate::key_ranges::KeyRangesJob;
     pub use crate::pass::Route;

@@ -1,15 +1,13 @@
 //! Lays out the sort of segments too long for one workgroup.
 
 use upsweep_kernels::Error;
-use upsweep_kernels::internal::slicing::{fold, workgroups};
+use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
+use crate::grid::Grid;
 use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, SortParams, THREADS};
 use crate::pass::{Pass, Route};
 use crate::tuning::SortTuning;
-
-/// Past this, launching the tiles beyond a GPU count can cost more than an indirect dispatch.
-const MOST_IDLE_TILES: u32 = 4096;
 
 /// An array's way through the dispatches, back and forth so that the last lands in its target.
 struct Shuttle {
@@ -52,56 +50,47 @@ impl Job for Onesweep {
         let (profile, kernel) = (planner.profile(), pass.kernel);
         let digits = pass.key_params.bits.div_ceil(DIGIT_BITS);
         let routes = [pass.keys, pass.values];
-        let always_moves =
-            routes.iter().any(|route| route.target != Range::NONE && route.source != route.target);
-        let mut dispatches = digits.max(always_moves.into());
+        let mut dispatches = digits.max(pass.params.always_moves);
         if routes.iter().any(|route| route.is_in_place()) {
             dispatches = dispatches.next_multiple_of(2);
         }
         if dispatches == 0 {
             return Ok(());
         }
-        let is_whole = kernel.layout == Layout::Whole;
-        let sharers =
-            if is_whole { profile.tuning::<SortTuning>().histogram_workgroups } else { tiles };
-        let table_words = if kernel.layout == Layout::Offsets { tiles } else { 0 };
+        let is_bounded = kernel.layout == Layout::Bounded;
+        let table_words = if is_bounded { tiles } else { 0 };
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
-        let is_indirect = is_whole
-            && pass.params.count.is_on_gpu()
-            && tiles >= MOST_IDLE_TILES
-            && fold(tiles, profile.max_workgroups()).is_ok();
+        let grid = Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu());
+        let sharers = tiles.min(profile.tuning::<SortTuning>().histogram_workgroups);
         pass.params = SortParams {
             state: planner.scratch(state_words),
             status: planner.scratch(u64::from(tiles) * u64::from(RADIX)),
             slots,
             tiles,
             dispatches,
-            always_moves: always_moves.into(),
-            histogram_workgroups: tiles.min(sharers),
-            arguments: if is_indirect { planner.private(3) } else { Range::NONE },
-            max_workgroups: profile.max_workgroups(),
+            histogram_workgroups: sharers,
+            grid: grid.words,
             ..pass.params
         };
         let [keys, values] = routes.map(|route| Shuttle::new(planner, route, dispatches));
 
         let [clear_state, list_long_segments] = kernel.preparations(tile);
         planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
-        if kernel.layout == Layout::Offsets {
+        if is_bounded {
             let workgroups = workgroups(pass.params.segments.into(), THREADS)?;
             planner.dispatch(list_long_segments, workgroups, pass)?;
         }
         pass.keys.target = Range::NONE;
-        planner.dispatch(kernel.histogram(tile, profile), tiles.min(sharers), pass)?;
+        match kernel.layout {
+            Layout::Whole => planner.dispatch(kernel.histogram(tile, profile), sharers, pass)?,
+            _ => grid.dispatch(planner, kernel.histogram(tile, profile), pass)?,
+        }
 
         for dispatch in 0..dispatches {
             [pass.keys, pass.values] = [&keys, &values].map(|it| it.leg(dispatch, dispatches));
             pass.params.dispatch = dispatch;
-            let variant = kernel.onesweep(tile, profile);
-            match is_indirect {
-                true => planner.dispatch_indirect(variant, pass.params.arguments, pass)?,
-                false => planner.dispatch(variant, tiles, pass)?,
-            }
+            grid.dispatch(planner, kernel.onesweep(tile, profile), pass)?;
         }
         Ok(())
     }

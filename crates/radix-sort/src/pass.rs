@@ -20,6 +20,11 @@ impl Route {
     pub(crate) fn is_in_place(self) -> bool {
         self.source == self.target && self.source != Range::NONE
     }
+
+    /// Whether even sorted input must be moved.
+    pub(crate) fn leads_elsewhere(self) -> bool {
+        self.target != Range::NONE && self.source != self.target
+    }
 }
 
 /// The routes, and the rest of the parameters.

@@ -3,7 +3,7 @@
 use upsweep_kernels::internal::{Planner, Range, length};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
-use crate::job::{Segments, SortJob};
+use crate::job::{Bounds, Segments, SortJob};
 use crate::key::Order;
 use crate::pass::Route;
 
@@ -16,17 +16,46 @@ pub(crate) enum Payload<'a> {
     Interleaved { words: u32 },
 }
 
+/// How the caller marks segments.
+#[derive(Clone, Copy, Debug)]
+enum Marks<'a> {
+    Offsets(Slice<'a>),
+    Ranges(Slice<'a>),
+    StartsAndEnds(Slice<'a>, Slice<'a>),
+}
+
+impl Marks<'_> {
+    fn bounds(self, planner: &mut Planner<'_>) -> Result<Bounds, Error> {
+        Ok(match self {
+            Self::Offsets(offsets) => {
+                Bounds::adjacent(planner.input("segments", offsets, 4, offsets.len().max(1))?, 1)
+            }
+            Self::Ranges(ranges) => {
+                Bounds::adjacent(planner.input("ranges", ranges, 8, ranges.len())?, 2)
+            }
+            Self::StartsAndEnds(starts, ends) => {
+                let segments = starts.len().max(ends.len());
+                Bounds {
+                    starts: planner.input("starts", starts, 4, segments)?,
+                    ends: planner.input("ends", ends, 4, segments)?,
+                    stride: 1,
+                    segments: segments as u32,
+                }
+            }
+        })
+    }
+}
+
 /// A sort being described; see [`Sorter`](crate::Sorter).
 ///
 /// Every sort is stable, so its result is the same on every run and device. Each array without an
 /// output of its own is sorted in place. Each must fit one binding, and have under 2^30 elements.
-/// With a count on the GPU the time follows the count, except that rows and segments still launch
-/// idle workgroups for the whole capacity.
+/// With a count on the GPU the time follows the count. Keys that are in order already take no pass.
 ///
 /// An input that fits one workgroup needs no scratch. A longer one needs a copy of its arrays and
 /// under 10% more, and a second copy of keys that an argsort leaves as they are. Long rows add about
-/// 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones. So do segments, up to about the size of
-/// the keys, since any of them may be long.
+/// 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones. So do segments, up to about half the size
+/// of the keys, since any of them may be long; listing them takes 4 bytes each.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sort<'a> {
@@ -37,7 +66,7 @@ pub struct Sort<'a> {
     output: Option<Slice<'a>>,
     output_values: Option<Slice<'a>>,
     rows: Option<u64>,
-    segments: Option<Slice<'a>>,
+    segments: Option<Marks<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
 }
@@ -122,7 +151,44 @@ impl<'a> Sort<'a> {
     /// # Ok::<(), upsweep_radix_sort::Error>(())
     /// ```
     pub fn segments(self, offsets: Slice<'a>) -> Self {
-        Self { segments: Some(offsets), ..self }
+        Self { segments: Some(Marks::Offsets(offsets)), ..self }
+    }
+
+    /// Like [`segments`](Self::segments), for segments that are each a `[u32; 2]` of a start and an
+    /// end, as [`Sorter::key_ranges`](crate::Sorter::key_ranges) writes them. They may come in any
+    /// order and leave gaps, and one that ends before it starts is empty. Segments that overlap leave
+    /// unspecified elements in the output.
+    ///
+    /// ```
+    /// # use upsweep_radix_sort::{Slice, Sorter};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let (cells, depths) = (gpu.buffer(&[0u32, 0, 1, 1, 1]), gpu.buffer(&[9u32, 7, 3, 2, 1]));
+    /// let (sorter, table) = (Sorter::<u32>::new(&gpu.device)?, gpu.buffer(&[[0u32; 2]; 2]));
+    /// let ranges = Slice::new(&table, 2);
+    /// gpu.run(&sorter.key_ranges(Slice::new(&cells, 5), ranges).plan()?);
+    /// gpu.run(&sorter.keys(Slice::new(&depths, 5)).ranges(ranges).plan()?);
+    /// assert_eq!(gpu.read::<u32>(&depths), [7, 9, 1, 2, 3]);
+    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// ```
+    pub fn ranges(self, ranges: Slice<'a>) -> Self {
+        Self { segments: Some(Marks::Ranges(ranges)), ..self }
+    }
+
+    /// Like [`ranges`](Self::ranges), with the starts and the ends in two `u32` arrays of one length.
+    ///
+    /// ```
+    /// # use upsweep_radix_sort::{Slice, Sorter};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let keys = gpu.buffer(&[9u32, 7, 5, 2, 1]);
+    /// let (starts, ends) = (gpu.buffer(&[3u32, 0]), gpu.buffer(&[5u32, 2]));
+    /// let sorter = Sorter::<u32>::new(&gpu.device)?;
+    /// let sort = sorter.keys(Slice::new(&keys, 5));
+    /// gpu.run(&sort.starts_and_ends(Slice::new(&starts, 2), Slice::new(&ends, 2)).plan()?);
+    /// assert_eq!(gpu.read::<u32>(&keys), [7, 9, 5, 1, 2]);
+    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// ```
+    pub fn starts_and_ends(self, starts: Slice<'a>, ends: Slice<'a>) -> Self {
+        Self { segments: Some(Marks::StartsAndEnds(starts, ends)), ..self }
     }
 
     plan_methods!('a, context);
@@ -155,9 +221,8 @@ impl<'a> Sort<'a> {
             }
             _ => planner.input_and_output((name, self.keys), ("output", self.output), size, len)?,
         });
-        if let Some(offsets) = self.segments {
-            job.segments =
-                Segments::Offsets(planner.input("segments", offsets, 4, offsets.len().max(1))?);
+        if let Some(marks) = self.segments {
+            job.segments = Segments::Bounded(marks.bounds(&mut planner)?);
         } else if let Some(length) = self.rows {
             job.segments = Segments::Rows(length.min(len) as u32);
         }
@@ -176,7 +241,7 @@ impl<'a> Sort<'a> {
         let len = self.keys.len();
         match self.rows {
             Some(_) if self.segments.is_some() => {
-                invalid("rows", "it cannot be combined with `segments`: choose one".into())
+                invalid("rows", "it cannot be combined with segments: choose one".into())
             }
             Some(length) if !len.is_multiple_of(length) => invalid(
                 "rows",

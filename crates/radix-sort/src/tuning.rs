@@ -26,6 +26,8 @@ upsweep_kernels::tuning! {
         orderly_atomics: bool,
         /// How many earlier tiles a tile asks about at once.
         look_back_stride: u32 in 1..,
+        /// From this many workgroups on, launching the idle ones can cost more than an indirect dispatch.
+        indirect_from: u32,
     }
 }
 
@@ -40,6 +42,7 @@ const PORTABLE: SortTuning = SortTuning {
     histogram_workgroups: 768,
     orderly_atomics: false,
     look_back_stride: 4,
+    indirect_from: 4096,
 };
 
 const NVIDIA: SortTuning = SortTuning {
@@ -53,6 +56,7 @@ const NVIDIA: SortTuning = SortTuning {
     histogram_workgroups: 264,
     orderly_atomics: true, // 2^24 keys: 446; by ballots: 520
     look_back_stride: 4,   // 2^24 keys: 446; 1: 500
+    indirect_from: 4096,
 };
 
 fn table(class: Class) -> SortTuning {

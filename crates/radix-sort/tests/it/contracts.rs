@@ -30,6 +30,14 @@ fn every_kind_of_wrong_argument_returns_its_error() {
         error(sorter.pairs(ten, Slice::new(&b, 9))),
         Error::TooShort { argument: "values", .. }
     ));
+    assert!(matches!(
+        error(sorter.keys(ten).starts_and_ends(other, Slice::at(&b, 40, 9))),
+        Error::TooShort { argument: "ends", .. }
+    ));
+    assert!(matches!(
+        error(sorter.keys(ten).ranges(Slice::new(&b, 51))),
+        Error::OutOfBounds { argument: "ranges", .. }
+    ));
     assert!(matches!(error(sorter.argsort(ten, ten)), Error::Overlap { .. }));
     assert!(matches!(error(sorter.pairs(ten, Slice::at(&a, 40, 10))), Error::TooClose { .. }));
     assert!(matches!(

@@ -109,6 +109,27 @@ fn a_workgroup_limit_of_two_slices_every_dispatch() {
 }
 
 #[test]
+fn indirect_grids_of_several_rows() {
+    for gpu in both_paths() {
+        let gpu = with_small_tiles(
+            &gpu.with_limits(|limits| limits.max_compute_workgroups_per_dimension = 16),
+        );
+        let input = keys::<u32>(7, 12_000, !0);
+        let options = Options {
+            count: Some(11_111),
+            count_on_gpu: true,
+            indirect: true,
+            ..Default::default()
+        };
+        for rows in [30, 600, 12_000] {
+            check::<_, 1>(&gpu, &input, &Options { rows: Some(rows), ..options.clone() });
+        }
+        let offsets = (0..100).map(|index| 50 * index).chain([6000, 12_000]).collect();
+        check::<_, 1>(&gpu, &input, &Options { offsets: Some(offsets), ..options });
+    }
+}
+
+#[test]
 fn a_small_count_in_a_large_capacity_dispatches_indirectly() {
     for gpu in both_paths() {
         let gpu = with_small_tiles(

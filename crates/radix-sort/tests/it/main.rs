@@ -4,6 +4,7 @@ mod after;
 mod broken_subgroups;
 mod contracts;
 mod fallback;
+mod in_order;
 mod lengths;
 mod options;
 mod reference;

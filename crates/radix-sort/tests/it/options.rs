@@ -8,16 +8,19 @@ use crate::reference::{Mode, Options, TestKey, check, keys, with_small_tiles};
 pub(crate) fn any_options(width: u32, modes: &'static [Mode]) -> impl Strategy<Value = Options> {
     let bits = prop::option::of((0..=width, 0..=width).prop_map(|(a, b)| a.min(b)..a.max(b)));
     let count = prop::option::weighted(0.4, 0..3000u32);
-    (prop::sample::select(modes), bits, count, any::<[bool; 4]>()).prop_map(
-        |(mode, bits, count, [descending, key_output, value_output, count_on_gpu])| Options {
-            mode,
-            descending,
-            bits,
-            key_output,
-            value_output,
-            count,
-            count_on_gpu,
-            ..Default::default()
+    (prop::sample::select(modes), bits, count, any::<[bool; 5]>()).prop_map(
+        |(mode, bits, count, [descending, key_output, value_output, count_on_gpu, indirect])| {
+            Options {
+                mode,
+                descending,
+                bits,
+                key_output,
+                value_output,
+                count,
+                count_on_gpu,
+                indirect,
+                ..Default::default()
+            }
         },
     )
 }

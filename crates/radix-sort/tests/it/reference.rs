@@ -57,6 +57,11 @@ pub(crate) struct Options {
     pub(crate) count_on_gpu: bool,
     pub(crate) rows: Option<usize>,
     pub(crate) offsets: Option<Vec<u32>>,
+    pub(crate) ranges: Option<Vec<[u32; 2]>>,
+    /// Whether the ranges are given as an array of starts and one of ends.
+    pub(crate) ends_apart: bool,
+    /// Whether even a few workgroups that only the GPU can count are dispatched indirectly.
+    pub(crate) indirect: bool,
 }
 
 /// The same device with small tiles, so that short inputs take many.
@@ -82,10 +87,14 @@ pub(crate) fn keys<K: Key>(seed: u64, len: usize, mask: u64) -> Vec<K> {
 /// For each position that the sort writes, the index of the element that belongs there.
 fn permutation<K: TestKey>(keys: &[K], options: &Options) -> Vec<(usize, usize)> {
     let live = keys.len().min(options.count.map_or(usize::MAX, |count| count as usize));
-    let bounds: Vec<usize> = match (&options.offsets, options.rows) {
-        (Some(offsets), _) => offsets.iter().map(|&offset| offset as usize).collect(),
-        (_, Some(length)) => (0..=keys.len()).step_by(length).collect(),
-        _ => vec![0, live],
+    let ranges: Vec<[u32; 2]> = match (&options.offsets, &options.ranges, options.rows) {
+        (Some(offsets), ..) => offsets.windows(2).map(|pair| [pair[0], pair[1]]).collect(),
+        (_, Some(ranges), _) => ranges.clone(),
+        (.., Some(length)) => {
+            let starts = (0..keys.len()).step_by(length);
+            starts.map(|start| [start as u32, (start + length) as u32]).collect()
+        }
+        _ => vec![[0, u32::MAX]],
     };
     let compare = |&a: &usize, &b: &usize| match &options.bits {
         None => keys[a].compare(&keys[b]),
@@ -94,23 +103,26 @@ fn permutation<K: TestKey>(keys: &[K], options: &Options) -> Vec<(usize, usize)>
             field(keys[a]).cmp(&field(keys[b]))
         }
     };
-    let sort_segment = |pair: &[usize]| {
-        let positions = pair[0].min(live)..pair[1].min(live);
+    let sort_segment = |[start, end]: [u32; 2]| {
+        let positions = live.min(start as usize)..live.min(end as usize);
         let mut order: Vec<_> = positions.clone().collect();
         order.sort_by(|a, b| if options.descending { compare(b, a) } else { compare(a, b) });
         positions.zip(order)
     };
-    bounds.windows(2).flat_map(sort_segment).collect()
+    ranges.into_iter().flat_map(sort_segment).collect()
 }
 
 /// Sorts between guard words, on garbage scratch, with values of `V` words, and compares everything.
 #[track_caller]
 pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: &Options) {
     let (len, mode) = (keys.len(), options.mode);
+    let gpu = &gpu.with_tuning(|tuning: &mut SortTuning| {
+        tuning.indirect_from *= u32::from(!options.indirect);
+    });
     let what = format!(
         "{gpu}, {len} of {}, {:?}",
         std::any::type_name::<K>(),
-        Options { offsets: None, ..options.clone() }
+        Options { offsets: None, ranges: None, ..options.clone() }
     );
     let mut values = random_words(1, len * V);
     let mut elements: Vec<u32> = cast_slice(keys).to_vec();
@@ -133,6 +145,10 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
     let slice = |i: usize| arrays[i].slice_of(len);
     let count = gpu.guarded(&[options.count.unwrap_or(0)]);
     let offsets = options.offsets.as_deref().map(|offsets| gpu.guarded(offsets));
+    let ranges = options.ranges.as_deref().map(|ranges| {
+        let side = |side: usize| gpu.guarded(&ranges.iter().map(|it| it[side]).collect::<Vec<_>>());
+        (gpu.guarded(ranges), side(0), side(1))
+    });
 
     let sorter = Sorter::<K, [u32; V]>::new(&gpu.context).unwrap();
     let sort = match mode {
@@ -157,7 +173,11 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
         .maybe(options.bits.clone(), Sort::bits)
         .maybe(options.count.map(live), Sort::count)
         .maybe(options.rows, Sort::rows)
-        .maybe(offsets.as_ref().map(|offsets| offsets.slice()), Sort::segments);
+        .maybe(offsets.as_ref().map(|offsets| offsets.slice()), Sort::segments)
+        .maybe(ranges.as_ref(), |sort, (ranges, starts, ends)| match options.ends_apart {
+            true => sort.starts_and_ends(starts.slice(), ends.slice()),
+            false => sort.ranges(ranges.slice()),
+        });
     run_on_garbage!(gpu, sort).unwrap();
 
     let mut expected = before.clone();

@@ -1,8 +1,9 @@
-//! Rows, and segments given by offsets.
+//! Rows, and segments given by offsets or by ranges.
 
 use proptest::prelude::*;
+use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Slice, Sorter};
-use upsweep_testkit::{Rng, both_paths, portable, proptest_config};
+use upsweep_testkit::{Gpu, Rng, both_paths, portable, proptest_config};
 
 use crate::options::{any_mask, any_options};
 use crate::reference::{Mode, Options, check, keys, with_small_tiles};
@@ -36,6 +37,60 @@ proptest! {
             check::<u32, 1>(&gpu, &keys(seed, len, mask), &options);
         }
     }
+
+    #[test]
+    fn ranges_with_gaps_in_any_order(
+        seed: u64, len in 0..4000usize, mask in any_mask(), ends_apart: bool,
+        lengths in prop::collection::vec(prop_oneof![0..3u32, 0..70u32, 60..700u32], 0..40),
+        options in any_options(32, &[Mode::Pairs, Mode::Argsort]),
+    ) {
+        let mut rng = Rng::with_seed(seed);
+        // One that ends before it starts is a gap.
+        let mut ranges: Vec<_> = offsets(0, &lengths)
+            .windows(2)
+            .map(|it| if rng.u32(..4) == 0 { [it[1], it[0]] } else { [it[0], it[1]] })
+            .collect();
+        rng.shuffle(&mut ranges);
+        let options = Options { ranges: Some(ranges), ends_apart, ..options };
+        for gpu in both_paths().map(with_small_tiles) {
+            check::<u32, 1>(&gpu, &keys(seed, len, mask), &options);
+        }
+    }
+}
+
+#[test]
+fn many_segments_at_both_ends_of_every_size_class() {
+    let mut lengths = vec![];
+    for class in 0..=13 {
+        for length in [1 << class, (1 << class) + 1] {
+            lengths.extend(vec![length; (5000 >> class) + 2]);
+        }
+    }
+    Rng::with_seed(4).shuffle(&mut lengths);
+    let offsets = offsets(1, &lengths);
+    let len = offsets[lengths.len()] as usize;
+    for gpu in both_paths() {
+        let options = Options { offsets: Some(offsets.clone()), ..Default::default() };
+        check::<u32, 1>(gpu, &keys(4, len, 0xf0f), &options);
+        let options = Options { mode: Mode::Argsort, indirect: true, ..options };
+        check::<f64, 1>(gpu, &keys(5, len, 0xf0f << 50), &options);
+    }
+}
+
+#[test]
+fn segments_that_fill_their_room_least_all_find_a_workgroup() {
+    for gpu in both_paths() {
+        let odd_tile =
+            with_small_tiles(gpu).with_tuning(|it: &mut SortTuning| it.sort_local.items = 3);
+        for (gpu, length) in [with_small_tiles(gpu), odd_tile]
+            .iter()
+            .flat_map(|gpu| [2, 3, 33, 65, 129, 192].map(|length| (gpu, length)))
+        {
+            let options =
+                Options { offsets: Some(offsets(0, &[length; 200])), ..Default::default() };
+            check::<u32, 1>(gpu, &keys(6, 200 * length as usize, !0), &options);
+        }
+    }
 }
 
 #[test]
@@ -43,7 +98,7 @@ fn segments_from_nothing_to_millions_in_one_call() {
     let mut rng = Rng::with_seed(1);
     let mut lengths: Vec<_> =
         (0..600).map(|_| rng.u32(..6000) >> rng.u32(..16).pow(2).min(31)).collect();
-    lengths.extend([0, 2_000_003, 0, 1, 2303, 2304, 2305]);
+    lengths.extend([0, 2_000_003, 0, 1, 4095, 4096, 4097]);
     let offsets = offsets(0, &lengths);
     let input = keys::<u32>(1, offsets[lengths.len()] as usize, 0xffff);
     for gpu in both_paths() {
@@ -66,9 +121,12 @@ fn rows_in_full_tiles() {
 }
 
 #[test]
-fn offsets_out_of_order_write_nothing_outside_the_operands() {
+fn segments_that_overlap_write_nothing_outside_the_operands() {
     let mut rng = Rng::with_seed(3);
-    for gpu in both_paths().map(with_small_tiles) {
+    let grids = |gpu: Gpu| {
+        [0, 4096].map(|from| gpu.with_tuning(|it: &mut SortTuning| it.indirect_from = from))
+    };
+    for gpu in both_paths().map(with_small_tiles).into_iter().flat_map(grids) {
         let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
         for bound in [100, 2100, u32::MAX] {
             let garbage: Vec<_> =

@@ -121,6 +121,11 @@ Call choose(Job& job, const std::string& operation, int width) {
     int* offsets = row_offsets(job, n / width, width);
     return CALL(DeviceSegmentedSort::SortKeys, job.in(0), job.out(0), n, n / width, offsets, offsets + 1);
   }
+  if (operation == "sort_segments") {
+    int segments = job.operands[1].size / sizeof(u32) - 1;
+    int* offsets = job.in<int>(1);
+    return CALL(DeviceSegmentedSort::StableSortKeys, job.in(0), job.out(0), n, segments, offsets, offsets + 1);
+  }
   fail("CUB has no " + operation);
 }
 

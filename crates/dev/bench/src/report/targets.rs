@@ -11,6 +11,8 @@ use Against::*;
 enum Against {
     /// Another implementation, on the same case and size.
     Rival(Implementation),
+    /// Another implementation on another case, at the same size.
+    RivalOn(Implementation, &'static str),
     /// The same implementation on another case, at a size this many powers of two smaller.
     Case(&'static str, u32),
     /// The time per element of the same case at this size.
@@ -23,6 +25,7 @@ enum Against {
 type Target = (&'static str, &'static [u32], Against, f64, Option<f64>);
 
 const RANDOM_PAIRS: Against = Case("sort_pairs_u32", 0);
+const ORDERED_POINTS: Against = Case("scatter_add_ordered_points", 0);
 /// Of these sizes only the worst is shown.
 const ALL: &[u32] = &[10, 12, 14, 16, 18, 20, 22, 24, 26];
 const TUPLES: &[u32] = &[16, 18, 20, 24];
@@ -34,27 +37,33 @@ const TUNED: &[Target] = &[
     ("scan_u32", ALL, Rival(Lampshade), 1.0, Some(0.5)),
     ("scan_u32", &[26, 28], PerElementAt(24), 1.1, None),
     ("scan_f32", &[26], Case("scan_u32", 0), 1.25, None),
-    ("scan_u32_in_place", &[26], Rival(Copy), 1.7, None),
-    ("scan_axis_*", &[26], Rival(Copy), 1.7, None),
-    ("scan_segmented", &[26], Rival(Cub), 1.25, None),
+    ("scan_u32_in_place", &[26], Rival(Cub), 1.1, Some(0.95)),
+    ("scan_axis_*", &[26], Rival(Copy), 1.35, Some(1.15)),
+    ("scan_columns_2", &[24], Rival(Copy), 2.2, Some(1.5)),
+    ("scan_segmented", &[26], Rival(Cub), 1.1, Some(0.95)),
     ("reduce_u32", &[26], Rival(Cub), 1.25, None),
     ("select_u32", &[26], Rival(Cub), 1.25, None),
-    ("sort_keys_u32", &[20, 24, 26], Rival(Cub), 1.3, Some(0.95)),
-    ("sort_pairs_u32", &[20, 24, 26], Rival(Cub), 1.2, Some(0.95)),
+    ("sort_keys_u32", &[16, 20, 22, 24], Rival(Cub), 0.75, Some(0.55)),
+    ("sort_keys_u32", &[26], Rival(Cub), 0.95, Some(0.7)),
+    ("sort_pairs_u32", &[20, 24, 26], Rival(Cub), 0.95, Some(0.7)),
     ("sort_*_u32", ALL, Rival(Lampshade), 1.0, Some(0.5)),
     ("sort_*_u32", ALL, Rival(WgpuSort), 1.0, Some(0.5)),
     ("sort_*_u32", &[26, 28], PerElementAt(24), 1.1, None),
     ("sort_pairs_u32", &[12], Rival(WgpuSort), 0.4, None),
-    ("sort_keys_u64", &[24], Rival(Cub), 1.6, None),
+    ("sort_keys_u64", &[24], Rival(Cub), 0.7, Some(0.4)),
     ("sort_pairs_u32_bits16", &[24], RANDOM_PAIRS, 0.6, None),
     ("sort_pairs_u32_low16", &[24], Rival(Cub), 0.8, Some(0.6)),
     ("sort_pairs_u32_counted", &[24], Case("sort_pairs_u32", 8), 2.0, None),
-    ("sort_pairs_u32_sorted", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_sorted", &[24], Rival(Cub), 0.4, Some(0.2)),
+    ("sort_pairs_u32_nearly_sorted", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_reversed", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_equal", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_few", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_splat", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_rows_*", &[24], Rival(Cub), 1.5, None),
+    ("sort_segments_*", &[24], RivalOn(Cub, "sort_keys_u32"), 1.5, Some(0.6)),
+    ("scatter_add_ordered_tenth", &[24], ORDERED_POINTS, 20.0, Some(8.0)),
+    ("scatter_add_repeatable_tenth", &[24], ORDERED_POINTS, 1.5, Some(1.0)),
     ("scatter_add_hot_no_float_atomics", TUPLES, Rival(Torch), 3.0, None),
     ("scatter_add_ordered_*", TUPLES, Rival(Torch), 1.0, None),
     ("scatter_none_*", TUPLES, Rival(Torch), 1.1, Some(0.9)),
@@ -72,7 +81,9 @@ const PORTABLE: &[Target] = &[
     ("scan_u32", &[24], Rival(Lampshade), 0.5, None),
     ("scan_u32", &[24], Rival(Copy), f64::INFINITY, Some(1.4)),
     ("sort_pairs_u32", &[20, 24], Rival(WgpuSort), 1.0, Some(0.6)),
+    ("sort_keys_u32", &[24], Rival(Cub), 1.0, Some(0.75)),
     ("scatter_add_hot", TUPLES, Rival(Torch), 3.0, None),
+    ("scatter_add_rows", TUPLES, Rival(Torch), 1.0, Some(0.7)),
 ];
 
 impl Against {
@@ -81,6 +92,9 @@ impl Against {
         let &Figure { ref case, log2_n, implementation, .. } = figure;
         Some(match self {
             Rival(rival) => (rival.to_string(), find(figures, case, log2_n, rival)?.us),
+            RivalOn(rival, other) => {
+                (format!("{rival} on `{other}`"), find(figures, other, log2_n, rival)?.us)
+            }
             Case(other, smaller) => {
                 let size = log2_n - smaller;
                 (format!("`{other}` 2^{size}"), find(figures, other, size, implementation)?.us)

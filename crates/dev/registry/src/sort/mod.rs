@@ -1,6 +1,7 @@
 //! Sorts.
 
 mod after;
+mod segments;
 mod splat;
 
 use rayon::prelude::*;
@@ -44,6 +45,7 @@ fn cases() -> Vec<Case> {
         },
         distribution("low16", |index| random(0, index) & 0xffff),
         distribution("sorted", spread),
+        distribution("nearly_sorted", |index| spread(index + random(0, index) as usize % 64)),
         distribution("reversed", |index| !spread(index)),
         distribution("equal", |_| random(0, 0)),
         distribution("few", |index| random(1, random(0, index) as usize % 16)),
@@ -55,7 +57,6 @@ fn cases() -> Vec<Case> {
     cases.extend([
         Case::new("sort", floats).tested(Stalls),
         Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
-        Case::new("sort_of_segments", segments).tested(Contracts).at(30_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),
         Case::new("argsort", argsort).tested(Contracts),
         Case::new("gather", after::gather).tested(Contracts),
@@ -63,6 +64,7 @@ fn cases() -> Vec<Case> {
         Case::new("sort_keys_u32_apart", |size| apart(size, false)),
         Case::new("sort_pairs_u32_apart", |size| apart(size, true)),
     ]);
+    cases.extend(segments::cases());
     cases.extend(Case::on_host("sort", 20, random_pairs));
     cases
 }
@@ -117,18 +119,6 @@ fn rows(size: Size, width: usize) -> Job {
         planned!(on, sorter.keys(on.words[0]).rows(width))
     });
     Job { width, ..job }
-}
-
-/// Empty, short and long ones, with elements in none at both ends.
-fn segments(size: Size) -> Job {
-    let offsets = vec![3, 3, 50, 700, 9000, 9001, size.len as u32 - 5];
-    let end = |offset: u32| size.live.min(offset as usize);
-    let sort =
-        |keys: &mut [u32]| offsets.windows(2).for_each(|it| keys[end(it[0])..end(it[1])].sort());
-    Job::new("sort_segments", vec![sorted(size, 1, sort), Input(offsets)], |on| {
-        let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.keys(on.words[0]).segments(on.words[1]))
-    })
 }
 
 /// The keys and their indices, with the first `live` in the stable order of `rank`.

@@ -1,0 +1,88 @@
+//! Sorts of segments.
+
+use rayon::prelude::*;
+use upsweep_radix_sort::Sorter;
+
+use super::sorted;
+use crate::Case;
+use crate::Depth::{Contracts, Tour};
+use crate::Operand::{self, Input};
+use crate::inputs::random;
+use crate::job::{Job, Size, planned};
+
+/// A segment's length, from a random word.
+type Length = fn(u32) -> u32;
+
+pub(super) fn cases() -> Vec<Case> {
+    let lengths: [(_, Length); 4] = [
+        ("mean_4", |random| random % 9),
+        ("mean_30", |random| random % 61),
+        ("mean_1000", |random| random % 2001),
+        ("power_law", |random| u32::MAX / random.max(1)),
+    ];
+    let timed = lengths.map(|(name, length)| {
+        let job = move |size: Size| by_offsets(size, random_offsets(size.len as u32, length));
+        Case::new(format!("sort_segments_{name}"), job).timed(&[24], &["cub"])
+    });
+    let tested = [
+        Case::new("sort_of_segments", |size| by_offsets(size, mixed_offsets(size))).tested(Tour),
+        Case::new("sort_of_ranges", by_ranges).tested(Contracts),
+        Case::new("sort_of_starts_and_ends", by_starts_and_ends).tested(Contracts),
+    ];
+    timed.into_iter().chain(tested.map(|case| case.at(30_000))).collect()
+}
+
+fn random_offsets(len: u32, length: Length) -> Vec<u32> {
+    let (mut offsets, mut end) = (vec![0], 0);
+    while end < len {
+        end += length(random(1, offsets.len())).min(len - end);
+        offsets.push(end);
+    }
+    offsets
+}
+
+/// Empty, short and long ones, with elements in none at both ends.
+fn mixed_offsets(size: Size) -> Vec<u32> {
+    vec![3, 3, 50, 700, 2000, 9000, 9001, size.len as u32 - 5]
+}
+
+/// Those segments from last to first, with a gap before each.
+fn mixed_ranges(size: Size) -> Vec<[u32; 2]> {
+    mixed_offsets(size).windows(2).rev().map(|it| [it[0] + 1, it[1]]).collect()
+}
+
+/// Random keys in place, sorted within `ranges`.
+fn keys(size: Size, ranges: impl Iterator<Item = [u32; 2]>) -> Operand {
+    sorted(size, 1, |keys| {
+        for range in ranges {
+            let [start, end] = range.map(|bound| size.live.min(bound as usize));
+            keys[start.min(end)..end].par_sort_unstable();
+        }
+    })
+}
+
+fn by_offsets(size: Size, offsets: Vec<u32>) -> Job {
+    let keys = keys(size, offsets.windows(2).map(|it| [it[0], it[1]]));
+    Job::new("sort_segments", vec![keys, Input(offsets)], |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.keys(on.words[0]).segments(on.words[1]))
+    })
+}
+
+fn by_ranges(size: Size) -> Job {
+    let ranges = mixed_ranges(size);
+    let operands = vec![keys(size, ranges.iter().copied()), Input(ranges.concat())];
+    Job::new("sort_ranges", operands, |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.keys(on.words[0]).ranges(on.elements(1, 2)))
+    })
+}
+
+fn by_starts_and_ends(size: Size) -> Job {
+    let ranges = mixed_ranges(size);
+    let [starts, ends] = [0, 1].map(|side| Input(ranges.iter().map(|it| it[side]).collect()));
+    Job::new("sort_starts_and_ends", vec![keys(size, ranges.into_iter()), starts, ends], |on| {
+        let sorter = Sorter::<u32>::new(on.context)?;
+        planned!(on, sorter.keys(on.words[0]).starts_and_ends(on.words[1], on.words[2]))
+    })
+}

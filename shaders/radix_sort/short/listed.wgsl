@@ -1,0 +1,66 @@
+// A batch is segments of one size class, each in room for the longest of the class. The dispatch
+// takes the classes from `first_class` up to `end_class`.
+
+#needs UPS_TILE, UPS_ITEMS, UpsClaim, ups_tile_place, ups_stage_words, ups_is_leader
+#import radix_sort/classes
+#import radix_sort/segments
+
+@group(0) @binding(13) var<storage, read> ups_class_table: array<u32>;
+
+var<private> ups_batch_class: u32;
+// The batch's part of the list.
+var<private> ups_batch_list: UpsSpan;
+var<private> ups_origins: array<u32, UPS_ITEMS>;
+
+fn ups_segments_per_batch(size_class: u32) -> u32 {
+    return max(UPS_TILE >> size_class, 1u);
+}
+
+fn ups_batches_of(size_class: u32) -> u32 {
+    let batches = ups_div_ceil(ups_class_table[size_class], ups_segments_per_batch(size_class));
+    return select(0u, batches, size_class >= ups_params.first_class);
+}
+
+fn ups_batches() -> u32 {
+    var batches = 0u;
+    for (var size_class = 0u; size_class < ups_params.end_class; size_class++) {
+        batches += ups_batches_of(size_class);
+    }
+    return batches;
+}
+
+fn ups_open_batch(batch: u32) -> u32 {
+    if ups_is_leader {
+        var size_class = 0u;
+        var listed_before = 0u;
+        var in_class = batch;
+        while size_class < ups_params.end_class && in_class >= ups_batches_of(size_class) {
+            in_class -= ups_batches_of(size_class);
+            listed_before += ups_class_table[size_class];
+            size_class++;
+        }
+        let most = ups_segments_per_batch(size_class);
+        let list = ups_part(UpsSpan(listed_before, ups_class_table[size_class]), in_class * most, most);
+        // The stage may be all the workgroup memory that there is.
+        ups_stage_words[0] = size_class;
+        ups_stage_words[1] = list.first;
+        ups_stage_words[2] = list.len;
+    }
+    let size_class = workgroupUniformLoad(&ups_stage_words[0]);
+    ups_batch_class = size_class;
+    ups_batch_list = UpsSpan(ups_stage_words[1], ups_stage_words[2]);
+    return select(0u, 1u << size_class, size_class < ups_params.end_class);
+}
+
+fn ups_claim(i: u32) -> UpsClaim {
+    let nth = ups_tile_place(i) >> ups_batch_class;
+    let position = ups_tile_place(i) - (nth << ups_batch_class);
+    let index = ups_listed[ups_batch_list.first + min(nth, ups_batch_list.len - 1u)];
+    let segment = ups_segment(index, ups_class_table[UPS_LIVE_ELEMENTS]);
+    ups_origins[i] = segment.first + position;
+    return UpsClaim(select(0u, segment.len, nth < ups_batch_list.len), position);
+}
+
+fn ups_origin(i: u32) -> u32 {
+    return ups_origins[i];
+}
