@@ -73,9 +73,10 @@ impl<'a> Scatter<'a> {
         Self { mode: Mode::Ordered, ..self }
     }
 
-    /// Gives the same bits on every run and on both paths, like [`ordered`](Self::ordered), but groups
-    /// the float sum or product of a row with many tuples by a fixed tree. So its time hardly depends
-    /// on how many share a row. The grouping depends on all the indices. With `ordered` it has no effect.
+    /// Gives the same bits on every run and on both paths, like [`ordered`](Self::ordered), but
+    /// groups the float sum or product of a row with many tuples by a fixed tree. So its time hardly
+    /// depends on how many share a row. The grouping depends on all the indices. With `ordered` it
+    /// has no effect.
     ///
     /// ```
     /// use upsweep_scatter_nd::{Reduction, ScatterOptions, blocking};
