@@ -19,8 +19,8 @@ fn ups_draw_task() -> UpsTask {
     let tile = atomicAdd(&ups_state[ups_params.dispatch], 1u);
     var task: UpsTask;
     task.home = ups_home_of(tile);
-    let varying = atomicLoad(&ups_state[ups_slot_at(task.home.slot) + UPS_SLOT_VARYING]);
-    var digits_that_vary = select(0u, varying - UPS_OUT_OF_ORDER, varying >= UPS_OUT_OF_ORDER);
+    let findings = atomicLoad(&ups_state[ups_slot_at(task.home.slot) + UPS_SLOT_VARYING]);
+    var digits_that_vary = select(0u, findings - UPS_OUT_OF_ORDER, findings >= UPS_OUT_OF_ORDER);
     var needed = max(countOneBits(digits_that_vary), ups_params.always_moves);
     needed += (ups_params.dispatches - needed) % 2u;
     if ups_params.dispatch < needed {

@@ -25,9 +25,13 @@ use crate::options::Options;
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let splat = options.splat.as_deref().map(upsweep_registry::splat_case).transpose()?;
-    let mut cases: Vec<_> =
-        upsweep_registry::cases().filter(|it| !it.sizes.is_empty()).chain(splat).collect();
+    let mut cases: Vec<_> = upsweep_registry::cases().filter(|it| !it.sizes.is_empty()).collect();
+    if let Some(path) = &options.splat {
+        cases.extend(upsweep_registry::splat_cases(path)?);
+    }
+    if let Some(path) = &options.mesh {
+        cases.push(upsweep_registry::mesh_case(&upsweep_examples::obj::read_vertices(path)?));
+    }
     // The host's cases let the card go idle, so they go last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);
     if options.list {

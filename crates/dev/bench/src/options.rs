@@ -27,6 +27,9 @@ pub(crate) struct Options {
     /// Also sort the depths of the Gaussian splats in this file
     #[arg(long, value_name = "FILE.splat")]
     pub(crate) splat: Option<PathBuf>,
+    /// Also sort the Morton codes of this mesh's vertices
+    #[arg(long, value_name = "FILE.obj")]
+    pub(crate) mesh: Option<PathBuf>,
     /// Write a line for each figure as it is measured
     #[arg(long, value_name = "FILE")]
     pub(crate) json: Option<PathBuf>,

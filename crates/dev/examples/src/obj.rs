@@ -17,6 +17,16 @@ pub struct Vertices {
     pub may_be_truncated: bool,
 }
 
+/// The vertices of the file at `path`, with a warning if it may be truncated.
+pub fn read_vertices(path: &Path) -> Result<Vec<[f64; 3]>> {
+    let name = path.display();
+    let vertices = parse_vertices(&crate::read_file(path)?).with_context(|| name.to_string())?;
+    if vertices.may_be_truncated {
+        eprintln!("warning: {name} ends without a line break, so it may be truncated");
+    }
+    Ok(vertices.positions)
+}
+
 /// Reads the `v` lines, without their weights or colours. Faces are only checked, since they show
 /// when part of a file is missing.
 pub fn parse_vertices(bytes: &[u8]) -> Result<Vertices> {

@@ -15,7 +15,7 @@ pub use case::{Case, Clock, Depth};
 pub use job::{Job, Planned, Setup, Size};
 pub use knobs::Knobs;
 pub use operand::{Operand, checker};
-pub use sort::splat_case;
+pub use sort::{mesh_case, splat_cases};
 use upsweep_kernels::internal::{CommonTuning, Profile, Variant, shared_variants};
 
 /// What the registry knows of a crate.

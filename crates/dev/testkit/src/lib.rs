@@ -4,6 +4,7 @@
 
 #[cfg(not(target_family = "wasm"))]
 mod blocking;
+pub mod clustered;
 mod gpu;
 #[cfg(not(target_family = "wasm"))]
 mod guarded;

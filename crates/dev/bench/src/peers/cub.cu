@@ -117,6 +117,12 @@ Call choose(Job& job, const std::string& operation, int width) {
     int bits = operation == "sort_pairs" ? 32 : 16;
     return CALL(DeviceRadixSort::SortPairs, job.in(0), job.out(0), job.in(1), job.out(1), n, 0, bits);
   }
+  if (operation == "argsort") {
+    // CUB sorts pairs: it is given the indices ready made, and room for the keys.
+    int* indices = row_offsets(job, n, 1);
+    u32* sorted = static_cast<u32*>(job.allocate(n * sizeof(u32)));
+    return CALL(DeviceRadixSort::SortPairs, job.in(0), sorted, indices, job.out<int>(1), n);
+  }
   if (operation == "sort_rows") {
     int* offsets = row_offsets(job, n / width, width);
     return CALL(DeviceSegmentedSort::SortKeys, job.in(0), job.out(0), n, n / width, offsets, offsets + 1);

@@ -12,7 +12,7 @@ use crate::figure::{Figure, Implementation, find};
 /// Each table's title, and how the names of its cases start. The last takes the rest.
 const FAMILIES: &[(&str, &[&str])] = &[
     ("Scan, reduce and select", &["scan", "reduce", "select"]),
-    ("Sort", &["sort"]),
+    ("Sort", &["sort", "argsort"]),
     ("ScatterND", &["scatter"]),
     ("On the host", &["host"]),
     ("Others", &[""]),

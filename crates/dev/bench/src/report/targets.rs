@@ -46,6 +46,8 @@ const TUNED: &[Target] = &[
     ("sort_keys_u32", &[16, 20, 22, 24], Rival(Cub), 0.75, Some(0.55)),
     ("sort_keys_u32", &[26], Rival(Cub), 0.95, Some(0.7)),
     ("sort_pairs_u32", &[20, 24, 26], Rival(Cub), 0.95, Some(0.7)),
+    ("argsort_u32", &[16, 20, 22, 24], Rival(Cub), 0.85, Some(0.6)),
+    ("argsort_splat", &[20, 22], Rival(Cub), 0.85, Some(0.65)),
     ("sort_*_u32", ALL, Rival(Lampshade), 1.0, Some(0.5)),
     ("sort_*_u32", ALL, Rival(WgpuSort), 1.0, Some(0.5)),
     ("sort_*_u32", &[26, 28], PerElementAt(24), 1.1, None),
@@ -60,6 +62,11 @@ const TUNED: &[Target] = &[
     ("sort_pairs_u32_equal", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_few", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_splat", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_morton", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_cells", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_normal", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_zipf", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_outlier", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_rows_*", &[24], Rival(Cub), 1.5, None),
     ("sort_segments_*", &[24], RivalOn(Cub, "sort_keys_u32"), 1.5, Some(0.6)),
     ("scatter_add_ordered_tenth", &[24], ORDERED_POINTS, 20.0, Some(8.0)),
@@ -74,7 +81,7 @@ const TUNED: &[Target] = &[
     ("bvh_stats", &[20], Rival(Cpu), 0.05, None),
     ("host_record_*", &[20], Micros(30.0), 1.0, Some(0.5)),
     ("host_replan_*", &[20], Micros(200.0), 1.0, Some(0.5)),
-    ("host_cold_start_sort", &[20], Micros(1e6), 1.0, Some(0.3)),
+    ("host_cold_start_sort", &[20], Micros(6e5), 1.0, Some(0.5)),
 ];
 
 const PORTABLE: &[Target] = &[

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use upsweep_examples::demo::{self, Grid};
 use upsweep_examples::gpu;
-use upsweep_examples::{OutputFolder, exit, obj, read_file};
+use upsweep_examples::{OutputFolder, exit, obj};
 
 /// Thins a point cloud to the centroid of each occupied cell, and checks the result on the CPU.
 #[derive(Parser)]
@@ -24,17 +24,9 @@ struct Options {
     folder: OutputFolder,
 }
 
-fn load(path: &Path) -> Result<Vec<[f64; 3]>> {
-    let name = path.display();
-    let vertices = obj::parse_vertices(&read_file(path)?).with_context(|| name.to_string())?;
-    if vertices.may_be_truncated {
-        eprintln!("warning: {name} ends without a line break, so it may be truncated");
-    }
-    Ok(vertices.positions)
-}
-
 fn run(options: Options) -> Result<()> {
-    let points = options.file.as_deref().map_or_else(|| Ok(demo::knot(200_000)), load)?;
+    let points =
+        options.file.as_deref().map_or_else(|| Ok(demo::knot(200_000)), obj::read_vertices)?;
     let grid = Grid::around(&points, options.cell)?;
     let (cloud, picture) =
         (options.folder.file("thinned.obj")?, options.folder.file("thinned.png")?);

@@ -1,13 +1,14 @@
 //! Sorts.
 
 mod after;
+mod real_keys;
 mod segments;
-mod splat;
 
 use rayon::prelude::*;
-pub use splat::splat_case;
+pub use real_keys::{mesh_case, splat_cases};
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Count, Sorter};
+use upsweep_testkit::clustered::{DISTRIBUTIONS, ascending};
 
 use crate::Depth::{Contracts, Stalls, Tour};
 use crate::Operand::{self, InPlace, Input};
@@ -28,10 +29,12 @@ const CAPACITY_PER_LIVE: usize = 256;
 fn cases() -> Vec<Case> {
     let everyone = &["copy", "cub", "lampshade", "wgpu_sort"];
     let random_pairs = |size: Size| pairs(size, random_words(size.len));
+    let random_argsort = |size: Size| argsort(size, random_words(size.len));
     let largest = |size: Size| keys(Size { len: size.len - 1, live: size.len - 1, ..size });
     let mut cases = vec![
         Case::new("sort_keys_u32", keys).timed(EVERY_SIZE, everyone).tested(Tour).at(1001),
         Case::new("sort_pairs_u32", random_pairs).timed(EVERY_SIZE, everyone).tested(Contracts),
+        Case::new("argsort_u32", random_argsort).timed(&[16, 20, 22, 24], &["cub"]),
         Case {
             largest_operand: Box::new(|n| 8 * n),
             ..Case::new("sort_keys_u64", wide_keys).timed(&[24], &["cub"]).tested(Tour).at(25_000)
@@ -44,12 +47,12 @@ fn cases() -> Vec<Case> {
             ..Case::new("sort_keys_u32_largest", largest).timed(&[29], &[])
         },
         distribution("low16", |index| random(0, index) & 0xffff),
-        distribution("sorted", spread),
-        distribution("nearly_sorted", |index| spread(index + random(0, index) as usize % 64)),
-        distribution("reversed", |index| !spread(index)),
+        distribution("sorted", ascending),
+        distribution("reversed", |index| !ascending(index)),
         distribution("equal", |_| random(0, 0)),
         distribution("few", |index| random(1, random(0, index) as usize % 16)),
     ];
+    cases.extend(DISTRIBUTIONS.map(|(name, key)| distribution(name, key)));
     cases.extend([32, 1024, 1 << 16].map(|width| {
         let case = Case::new(format!("sort_rows_{width}"), move |size| rows(size, width));
         Case { shortest: width, ..case.timed(&[24], &["cub"]) }
@@ -58,7 +61,7 @@ fn cases() -> Vec<Case> {
         Case::new("sort", floats).tested(Stalls),
         Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),
-        Case::new("argsort", argsort).tested(Contracts),
+        Case::new("argsort", random_argsort).tested(Contracts),
         Case::new("gather", after::gather).tested(Contracts),
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
         Case::new("sort_keys_u32_apart", |size| apart(size, false)),
@@ -72,11 +75,6 @@ fn cases() -> Vec<Case> {
 fn distribution(name: &str, key: impl Fn(usize) -> u32 + Sync + 'static) -> Case {
     let job = move |size: Size| pairs(size, words(size.len, &key));
     Case::new(format!("sort_pairs_u32_{name}"), job).timed(&[24], &["cub"])
-}
-
-/// Ascends over the first 2^24 indices, with every byte varying so that no pass can be skipped.
-fn spread(index: usize) -> u32 {
-    (index as u32).saturating_mul(255)
 }
 
 /// Random keys in place, after `sort` has had their live words.
@@ -195,8 +193,7 @@ fn floats(size: Size) -> Job {
     })
 }
 
-fn argsort(size: Size) -> Job {
-    let keys = random_words(size.len);
+fn argsort(size: Size, keys: Vec<u32>) -> Job {
     let [_, order] = by_rank(&keys[..size.live], size.live, |key| key);
     Job::new("argsort", vec![Input(keys), size.output(order, 1)], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
