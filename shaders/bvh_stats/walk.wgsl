@@ -86,7 +86,7 @@ fn ups_mark(block: u32, mark: u32) -> bool {
 }
 
 // Marks both ends of the child, and tells whether this is the first slot to reach it.
-fn ups_claim(child: UpsChild) -> bool {
+fn ups_claim_child(child: UpsChild) -> bool {
     if child.last_block != child.block || child.last_mark != child.mark {
         ups_mark(child.last_block, child.last_mark);
     }
@@ -146,7 +146,7 @@ fn ups_walk_level(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         var is_first = false;
         if child.kind != UPS_UNREADABLE {
             ups_measure(child);
-            is_first = ups_claim(child);
+            is_first = ups_claim_child(child);
         }
         ups_enqueue(thread, is_first && child.kind == UPS_INNER, child.block);
     }

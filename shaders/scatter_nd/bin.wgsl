@@ -33,7 +33,7 @@ var<workgroup> ups_tile_len: u32;
 var<workgroup> ups_tile_reach: atomic<u32>;
 var<workgroup> ups_sizes: array<u32, UPS_BINS>;
 // Where a bin starts in the stage, and what takes a slot of the stage to its place in memory.
-var<workgroup> ups_starts: array<u32, UPS_BINS>;
+var<workgroup> ups_bin_starts: array<u32, UPS_BINS>;
 var<workgroup> ups_moves: array<u32, UPS_BINS>;
 
 var<private> ups_column: u32;
@@ -101,7 +101,7 @@ fn ups_reserve(bin: u32) {
         in_memory += ups_sizes[earlier];
         in_stage += ups_tile_bins_count(earlier);
     }
-    ups_starts[bin] = in_stage;
+    ups_bin_starts[bin] = in_stage;
     ups_moves[bin] = in_memory - in_stage;
 }
 
@@ -131,7 +131,7 @@ fn ups_fill_bins(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     // The rows and then each column pass through the stage, so that neighbouring threads write
     // neighbouring words.
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        slots[i] = select(ups_striped(i), slots[i] + ups_starts[ups_bin_of(words[i])], ups_striped(i) < span.len);
+        slots[i] = select(ups_striped(i), slots[i] + ups_bin_starts[ups_bin_of(words[i])], ups_striped(i) < span.len);
         ups_stage_put(slots[i], words[i]);
     }
     workgroupBarrier();

@@ -7,24 +7,24 @@
 
 const_assert UPS_ROUNDS <= 32u;
 
-var<private> ups_marks: array<u32, UPS_RUN_LENGTH>;
+var<private> ups_head_bits: array<u32, UPS_RUN_LENGTH>;
 
 // Notes the flag of this thread's i-th item.
 fn ups_unmarked(item: UpsItem, i: u32) -> UpsValue {
     let bit = 1u << (i / UPS_RUN_LENGTH);
-    ups_marks[i % UPS_RUN_LENGTH] = (ups_marks[i % UPS_RUN_LENGTH] & ~bit) | (item[UPS_HEAD] & bit);
+    ups_head_bits[i % UPS_RUN_LENGTH] = (ups_head_bits[i % UPS_RUN_LENGTH] & ~bit) | (item[UPS_HEAD] & bit);
     return ups_value(item);
 }
 
 fn ups_marked(value: UpsValue, i: u32) -> UpsItem {
-    let on_top = ups_marks[i % UPS_RUN_LENGTH] << (31u - i / UPS_RUN_LENGTH);
+    let on_top = ups_head_bits[i % UPS_RUN_LENGTH] << (31u - i / UPS_RUN_LENGTH);
     return ups_item(value, bitcast<u32>(bitcast<i32>(on_top) >> 31u));
 }
 
 fn ups_pad_marks(len: u32) {
     if len < UPS_TILE {
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            ups_marks[i % UPS_RUN_LENGTH] &= ~(u32(ups_scanned_place(i) >= len) << (i / UPS_RUN_LENGTH));
+            ups_head_bits[i % UPS_RUN_LENGTH] &= ~(u32(ups_scanned_place(i) >= len) << (i / UPS_RUN_LENGTH));
         }
     }
 }
@@ -38,11 +38,11 @@ fn ups_word_as_value(word: u32) -> UpsValue {
 fn ups_block_marks() {
     var words: array<UpsValue, UPS_RUN_LENGTH>;
     for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
-        ups_round_put_striped(i, ups_word_as_value(ups_marks[i]));
+        ups_round_put_striped(i, ups_word_as_value(ups_head_bits[i]));
     }
     ups_round_get_blocked(&words);
     for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
-        ups_marks[i] = words[i][0];
+        ups_head_bits[i] = words[i][0];
     }
     workgroupBarrier();
 }
@@ -50,12 +50,12 @@ fn ups_block_marks() {
 fn ups_stripe_marks() {
     var words: array<UpsValue, UPS_RUN_LENGTH>;
     for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
-        words[i] = ups_word_as_value(ups_marks[i]);
+        words[i] = ups_word_as_value(ups_head_bits[i]);
     }
     workgroupBarrier();
     ups_round_put_blocked(&words);
     for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
-        ups_marks[i] = ups_round_get_striped(i)[0];
+        ups_head_bits[i] = ups_round_get_striped(i)[0];
     }
 }
 
