@@ -5,7 +5,8 @@
 #import core/key/narrow as $key: Key = array<u32,1>, order = $order
 #import workgroup/stage_plain as $stage: WORDS = UPS_THREADS*$ITEMS
 #import workgroup/permute as $stage: place = $blocked, put = $stage_put, get = $stage_get
-#import workgroup/sort as $merged: Key = array<u32,1>, WORDS = 1u, is_less = $key_is_less, put = $stage_put, get = $stage_get
+#import workgroup/sort as $merged: Key = array<u32,1>, WORDS = 1u, SKIPS_PADDING = false,
+    is_less = $key_is_less, put = $stage_put, get = $stage_get
 
 struct $Order {
     flip_high: u32,

@@ -5,13 +5,13 @@
 //   ups_claim(i)             what lies at this thread's i-th place in the tile
 //   ups_origin(i)            where that is in memory
 
-#needs ups_batches, ups_open_batch, ups_claim
+#needs UPS_HAS_MUCH_PADDING, ups_batches, ups_open_batch, ups_claim
 #import radix_sort/move
 #import radix_sort/grid
 #import radix_sort/short/*
 #import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE*UPS_KEY_WORDS
 #import workgroup/sort as ups_merged: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
-    is_less = ups_key_is_less, put = ups_stage_put, get = ups_stage_get
+    SKIPS_PADDING = UPS_HAS_MUCH_PADDING, is_less = ups_key_is_less, put = ups_stage_put, get = ups_stage_get
 
 // A position in a segment of this length. One past the segment's end is padding.
 struct UpsClaim {

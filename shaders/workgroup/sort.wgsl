@@ -2,7 +2,7 @@
 // stays with its thread, which tracks its position: in each round it moves past the elements of the
 // sibling run that a binary search finds to order before it. Each round starts with a barrier.
 
-#needs $Key, $ITEMS, $is_less
+#needs $Key, $ITEMS, $is_less, $SKIPS_PADDING
 #import core/words
 #import workgroup/stage_keys as $keys
 
@@ -37,7 +37,8 @@ fn $merge(elements: ptr<function, array<$Element, $ITEMS>>, width: u32, first: u
         ends[i] = min(passed[i] + width, element.segment.first + element.segment.len);
         has_sibling |= passed[i] < ends[i];
     }
-    if !has_sibling {
+    // The test costs 3% in a full tile.
+    if $SKIPS_PADDING && !has_sibling {
         return;
     }
     // There are width + 1 outcomes. Allowing for more takes no extra step, and keeps the probes off

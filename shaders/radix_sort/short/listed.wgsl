@@ -7,6 +7,8 @@
 
 @group(0) @binding(13) var<storage, read> ups_class_table: array<u32>;
 
+const UPS_HAS_MUCH_PADDING = true;
+
 var<private> ups_batch_class: u32;
 // The batch's part of the list.
 var<private> ups_batch_list: UpsSpan;
@@ -18,7 +20,7 @@ fn ups_segments_per_batch(size_class: u32) -> u32 {
 
 fn ups_batches_of(size_class: u32) -> u32 {
     let batches = ups_div_ceil(ups_class_table[size_class], ups_segments_per_batch(size_class));
-    return select(0u, batches, size_class >= ups_params.first_class);
+    return select(0u, batches, (size_class >= ups_params.first_class) & (size_class < ups_params.end_class));
 }
 
 fn ups_batches() -> u32 {
@@ -29,27 +31,34 @@ fn ups_batches() -> u32 {
     return batches;
 }
 
-fn ups_open_batch(batch: u32) -> u32 {
-    if ups_is_leader {
-        var size_class = 0u;
-        var listed_before = 0u;
-        var in_class = batch;
-        while size_class < ups_params.end_class && in_class >= ups_batches_of(size_class) {
-            in_class -= ups_batches_of(size_class);
-            listed_before += ups_class_table[size_class];
-            size_class++;
-        }
+// Notes the batch's class, or UPS_CLASSES if there is no such batch, and its part of the list. They go
+// in the stage, which may be all the workgroup memory that there is.
+fn ups_find_batch(batch: u32) {
+    var found = vec3(UPS_CLASSES, 0u, 0u);
+    var listed_before = 0u;
+    var in_class = batch;
+    // Were this a loop, FXC would take the class for one that differs between threads.
+    for (var size_class = 0u; size_class < UPS_CLASSES; size_class++) { // unroll
         let most = ups_segments_per_batch(size_class);
         let list = ups_part(UpsSpan(listed_before, ups_class_table[size_class]), in_class * most, most);
-        // The stage may be all the workgroup memory that there is.
-        ups_stage_words[0] = size_class;
-        ups_stage_words[1] = list.first;
-        ups_stage_words[2] = list.len;
+        found = select(found, vec3(size_class, list.first, list.len), in_class < ups_batches_of(size_class));
+        // Once the class is found, this wraps round to more than any class has.
+        in_class -= ups_batches_of(size_class);
+        listed_before += ups_class_table[size_class];
+    }
+    for (var word = 0u; word < 3u; word++) { // unroll
+        ups_stage_words[word] = found[word];
+    }
+}
+
+fn ups_open_batch(batch: u32) -> u32 {
+    if ups_is_leader {
+        ups_find_batch(batch);
     }
     let size_class = workgroupUniformLoad(&ups_stage_words[0]);
     ups_batch_class = size_class;
     ups_batch_list = UpsSpan(ups_stage_words[1], ups_stage_words[2]);
-    return select(0u, 1u << size_class, size_class < ups_params.end_class);
+    return select(0u, 1u << size_class, size_class < UPS_CLASSES);
 }
 
 fn ups_claim(i: u32) -> UpsClaim {

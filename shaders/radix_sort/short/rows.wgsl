@@ -3,6 +3,8 @@
 #needs UPS_TILE, UpsClaim, ups_tile_place
 #import core/count
 
+const UPS_HAS_MUCH_PADDING = false;
+
 var<private> ups_batch_span: UpsSpan;
 
 fn ups_batch_length() -> u32 {

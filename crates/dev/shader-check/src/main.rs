@@ -38,7 +38,7 @@ struct Args {
     /// Compile DX12's variants with Microsoft's FXC and DXC instead, under Wine on Linux
     #[arg(long, group = "instead")]
     windows: bool,
-    /// With --windows: give FXC only enough variants to see every file and entry point
+    /// With --windows: give FXC only enough variants to see every entry point with each of its files
     #[arg(long, requires = "windows")]
     quick: bool,
     #[command(flatten)]

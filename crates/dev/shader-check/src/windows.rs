@@ -103,12 +103,13 @@ fn command(host: Option<&Path>, compiler: Compiler, entry: &str) -> Command {
     command
 }
 
-/// Enough of `shaders` that each entry point is there, and each file.
+/// Enough of `shaders` that each entry point is there with each of its files. FXC skips what an entry
+/// point does not reach.
 fn sample(shaders: &[Shader]) -> Vec<Shader> {
     let mut seen = HashSet::new();
     let mut has_news = |shader: &&Shader| {
-        let parts = shader.variant.paths().into_iter().chain([shader.variant.entry()]);
-        parts.filter(|&part| seen.insert(part)).count() > 0
+        let (entry, paths) = (shader.variant.entry(), shader.variant.paths());
+        paths.into_iter().filter(|&path| seen.insert((entry, path))).count() > 0
     };
     shaders.iter().filter(&mut has_news).cloned().collect()
 }
