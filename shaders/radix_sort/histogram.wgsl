@@ -1,4 +1,4 @@
-// Counts the values of every digit in one pass over the keys, and notes whether they are out of order.
+// Counts the values of every digit in one pass over the keys, and then looks whether they are out of order.
 // A thread looks after one value. Each workgroup scans its own counts before it adds them to the
 // segment's, so that the sums are already the places where each value starts.
 
@@ -10,30 +10,36 @@
 #import workgroup/histogram as ups_values: BINS = 4u*UPS_KEY_WORDS*UPS_RADIX
 #import workgroup/sums as ups_sums: WORDS = 4u, THREADS = UPS_RADIX
 
+const UPS_COMPARED_AT_ONCE = 4u;
+
 var<workgroup> ups_varying: atomic<u32>;
+// UPS_OUT_OF_ORDER, or zero.
+var<workgroup> ups_disorder: atomic<u32>;
 var<workgroup> ups_shared_home: UpsHome;
 
-// Compares each key of a tile with the one before it in the segment.
-fn ups_check_order(keys: ptr<function, array<UpsKey, UPS_ITEMS>>, tile: UpsSpan, segment: UpsSpan) {
-    var descends = false;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let index = tile.first + min(ups_striped(i), tile.len - 1u);
-        let before = ups_load_key(max(index, segment.first + 1u) - 1u);
-        descends |= ups_key_is_less(ups_key_sortable((*keys)[i]), ups_key_sortable(before));
-    }
-    if descends {
-        atomicOr(&ups_varying, UPS_OUT_OF_ORDER);
+// Compares each key with the next, until some thread finds a descent: in most inputs, at once. It also
+// compares them with the segment's first, so a workgroup that has only that key need not look.
+fn ups_check_order(span: UpsSpan, segment: UpsSpan, first_key: UpsKey) {
+    let last = segment.first + segment.len - 1u;
+    for (var done = 0u; done < span.len && atomicLoad(&ups_disorder) == 0u; done += UPS_COMPARED_AT_ONCE * UPS_THREADS) {
+        var descends = false;
+        for (var i = 0u; i < UPS_COMPARED_AT_ONCE; i++) { // unroll
+            let index = min(span.first + done + ups_striped(i), last);
+            let key = ups_key_sortable(ups_load_key(index));
+            let next = ups_key_sortable(ups_load_key(min(index + 1u, last)));
+            descends |= ups_key_is_less(next, key) | ups_key_is_less(key, ups_key_sortable(first_key));
+        }
+        if descends {
+            atomicStore(&ups_disorder, UPS_OUT_OF_ORDER);
+        }
     }
 }
 
-fn ups_count_keys(span: UpsSpan, segment: UpsSpan) {
+fn ups_count_keys(span: UpsSpan) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var done = 0u; done < span.len; done += UPS_TILE) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_keys_load(&keys, rest);
-        if (atomicLoad(&ups_varying) & UPS_OUT_OF_ORDER) == 0u {
-            ups_check_order(&keys, rest, segment);
-        }
         for (var index = 0u; index < ups_digits(); index++) {
             let digit = ups_digit(index);
             for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -72,6 +78,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if ups_is_leader {
         ups_shared_home = ups_home_of(workgroup);
         atomicStore(&ups_varying, 0u);
+        atomicStore(&ups_disorder, 0u);
     }
     let home = workgroupUniformLoad(&ups_shared_home);
     // A whole input is shared out evenly; otherwise a workgroup takes one tile.
@@ -90,13 +97,17 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     workgroupBarrier();
 
-    ups_count_keys(span, home.segment);
+    ups_count_keys(span);
     workgroupBarrier();
 
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
         ups_add_to_starts(word, home.slot, first_key);
     }
+    if atomicLoad(&ups_varying) != 0u {
+        ups_check_order(span, home.segment, first_key);
+    }
+    workgroupBarrier();
     if ups_is_leader {
-        atomicOr(&ups_state[ups_slot_at(home.slot) + UPS_SLOT_VARYING], atomicLoad(&ups_varying));
+        atomicOr(&ups_state[ups_slot_at(home.slot) + UPS_SLOT_VARYING], atomicLoad(&ups_varying) | atomicLoad(&ups_disorder));
     }
 }

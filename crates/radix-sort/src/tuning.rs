@@ -53,9 +53,9 @@ const NVIDIA: SortTuning = SortTuning {
     sort_narrow_up_to: 1 << 19,  // 2^19 keys: 57; with `sort`: 56
     sort_local: shape(1024, 4),  // 2^12 pairs: 34
     histogram: shape(512, 16),   // 2^24 keys: 446; 256x8 in 768 workgroups: 447
-    histogram_workgroups: 264,
-    orderly_atomics: true, // 2^24 keys: 446; by ballots: 520
-    look_back_stride: 4,   // 2^24 keys: 446; 1: 500
+    histogram_workgroups: 396,   // 2^24 64-bit keys: 1,546; 264: 1,640
+    orderly_atomics: true,       // 2^24 keys: 446; by ballots: 520
+    look_back_stride: 4,         // 2^24 keys: 446; 1: 500
     indirect_from: 4096,
 };
 

@@ -37,6 +37,17 @@ fn one_descent_is_noticed_at_the_edge_of_a_thread_a_tile_and_a_workgroup() {
 }
 
 #[test]
+fn one_other_key_among_equal_ones_is_noticed() {
+    for gpu in both_paths().map(with_small_tiles) {
+        for (at, other) in [(0, 8), (1, 6), (1, 8), (511, 8), (512, 6), (LEN - 1, 6)] {
+            let mut keys = vec![7; LEN];
+            keys[at] = other;
+            check::<u32, 1>(&gpu, &keys, &Options::default());
+        }
+    }
+}
+
+#[test]
 fn the_order_is_the_one_asked_for() {
     let words = ascending();
     let negative: Vec<f32> = words.iter().map(|word| f32::from_bits(word | (1 << 31))).collect();
