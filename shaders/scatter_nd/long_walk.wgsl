@@ -2,10 +2,11 @@
 // for each column applies the last.
 //
 // lavapipe leaves long loops silently. So the threads take turns to apply a batch, and positions fall
-// into spans. The first dispatch has a workgroup for each block, which takes a run to the end of the
-// span after that of its first cut. Each later one takes one more span, for the one run that may have
-// come that far.
+// into spans. In the first dispatch a workgroup looks at `steps` blocks in a row, and takes a run that is
+// first cut there to the end of the next span. Each later dispatch takes one more span, for the one run
+// that may have come that far.
 
+#needs UPS_MAX_STINTS
 #import scatter_nd/runs
 #import scatter_nd/batch
 #import scatter_nd/shortcut/*
@@ -21,11 +22,11 @@ struct UpsFetched {
     is_in_run: array<bool, UPS_ITEMS>,
 }
 
-var<workgroup> ups_shared_stint: UpsStint;
+var<workgroup> ups_stints: array<UpsStint, UPS_MAX_STINTS>;
 var<workgroup> ups_steps_in_run: atomic<u32>;
 var<workgroup> ups_running: array<vec2u, UPS_MAX_STRIP>;
 
-// What the workgroup at `first` has to do for the strip from `column` on. It may be nothing.
+// What there is to do at `first` for the strip from `column` on. It may be nothing.
 fn ups_find_stint(first: u32, column: u32) -> UpsStint {
     let count = ups_count();
     if first == 0u || first >= count {
@@ -92,19 +93,7 @@ fn ups_apply_batch(slot: u32, steps: u32) {
     ups_running[slot] = value;
 }
 
-@compute @workgroup_size(UPS_THREADS)
-fn ups_long_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let tile = ups_params.first_workgroup + group.x;
-    let first_column = tile % ups_params.tiles_across * ups_params.strip;
-    if thread == 0u {
-        ups_shared_stint = ups_find_stint(ups_params.first_position + tile / ups_params.tiles_across * UPS_BLOCK, first_column);
-        atomicStore(&ups_steps_in_run, 0u);
-        ups_clear_notes();
-    }
-    let stint = workgroupUniformLoad(&ups_shared_stint);
-    if stint.end == 0u {
-        return;
-    }
+fn ups_do_stint(stint: UpsStint, first_column: u32, thread: u32) {
     let line = thread / ups_params.strip;
     let slot = thread % ups_params.strip;
     let column = min(first_column + slot, ups_params.width - 1u);
@@ -138,5 +127,25 @@ fn ups_long_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     }
     if cell != UPS_NONE {
         ups_store_cell(cell, ups_running[slot]);
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_long_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tile = ups_params.first_workgroup + group.x;
+    let first_column = tile % ups_params.tiles_across * ups_params.strip;
+    if thread < ups_params.steps {
+        let block = tile / ups_params.tiles_across * ups_params.steps + thread;
+        ups_stints[thread] = ups_find_stint(ups_params.first_position + block * UPS_BLOCK, first_column);
+    }
+    for (var i = 0u; i < ups_params.steps; i++) {
+        if thread == 0u {
+            atomicStore(&ups_steps_in_run, 0u);
+            ups_clear_notes();
+        }
+        let stint = workgroupUniformLoad(&ups_stints[i]);
+        if stint.end != 0u {
+            ups_do_stint(stint, first_column, thread);
+        }
     }
 }

@@ -10,7 +10,7 @@
 #import scatter_nd/reduce/*
 #import scatter_nd/target/*
 
-const UPS_OVERHANG = 32u;
+const UPS_OVERHANG = 128u;
 
 // The order is free, so the walk also folds each piece after a cut, and the long walk takes those.
 override UPS_FOLDS: bool;

@@ -12,9 +12,6 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     }
     let row = ups_rows[place.position];
     let head = ups_order[place.position];
-    let next_block = (place.position / UPS_BLOCK + 1u) * UPS_BLOCK;
-    let is_cut_there = ups_has_row(next_block + UPS_OVERHANG, row, place.end);
-    let end = min(select(next_block + UPS_OVERHANG, next_block, is_cut_there), place.end);
     let is_head = (place.position == 0u) | (ups_rows[max(place.position, 1u) - 1u] != row);
     let is_cut = UPS_FOLDS && !is_head && place.position % UPS_BLOCK == 0u
         && ups_has_row(place.position + UPS_OVERHANG, row, place.end);
@@ -37,6 +34,7 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
         return;
     }
 
+    var end = min((place.position / UPS_BLOCK + 1u) * UPS_BLOCK, place.end);
     var first = place.position;
     while first < end {
         // A batch's loads are all under way before its first update is applied.
@@ -58,7 +56,13 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
                 }
             }
         }
-        first = select(end, stop, ups_rows[stop - 1u] == row);
+        if ups_rows[stop - 1u] != row {
+            break;
+        }
+        if stop % UPS_BLOCK == 0u && !ups_has_row(stop + UPS_OVERHANG, row, ups_count()) {
+            end = min(stop + UPS_OVERHANG, ups_count());
+        }
+        first = stop;
     }
 
     for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll

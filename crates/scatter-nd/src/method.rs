@@ -48,7 +48,7 @@ pub(crate) struct Pass {
     pub(crate) tile: Tile,
     pub(crate) first_position: u32,
     pub(crate) positions: u32,
-    /// For the long walk, whose positions are blocks and take a workgroup each.
+    /// For the long walk, whose positions are blocks. A workgroup takes `tile.steps` of them.
     pub(crate) span: Option<u32>,
 }
 

@@ -12,6 +12,10 @@ pub(crate) const BLOCK: u32 = 512;
 const ROUNDS: u32 = 30_000;
 /// `UPS_MAX_STRIP`.
 const LONG_STRIP: u32 = 16;
+/// Most blocks have no long run, so a workgroup looks at up to this many,
+const MAX_STINTS: u32 = 8;
+/// as long as that leaves enough workgroups to fill a device.
+const ENOUGH_WORKGROUPS: u32 = 1024;
 
 pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass> {
     let (format, Load { width, tuples, .. }) =
@@ -38,16 +42,18 @@ pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass>
         (Tile { max_strip: LONG_STRIP, columns: 1, steps: 1 }, 256 / format.bits.max(32));
     let long = variant(wgsl::LONG_WALK, "ups_long_walk", tile)
         .choose(if is_f32_sum { shortcut::F32_SUM } else { shortcut::NONE })
-        .constant("UPS_ITEMS", items);
+        .constant("UPS_ITEMS", items)
+        .constant("UPS_MAX_STINTS", MAX_STINTS);
     let span = span(THREADS / width.clamp(1, LONG_STRIP) / 4 * 4 * items, folds);
-    let long = |first_position, positions| Pass {
+    let long = |first_position, blocks, steps| Pass {
         first_position,
         span: Some(span),
-        ..Pass::new((long.clone(), tile), positions)
+        ..Pass::new((long.clone(), Tile { steps, ..tile }), blocks)
     };
     let blocks = if tuples > BLOCK { tuples.div_ceil(BLOCK) } else { 0 };
-    let late_spans = (2 * span..tuples).step_by(span as usize).map(|at| long(at, 1));
-    [short, long(0, blocks)].into_iter().chain(late_spans).collect()
+    let stints = (blocks * width.div_ceil(LONG_STRIP) / ENOUGH_WORKGROUPS).clamp(1, MAX_STINTS);
+    let late_spans = (2 * span..tuples).step_by(span as usize).map(|at| long(at, 1, 1));
+    [short, long(0, blocks, stints)].into_iter().chain(late_spans).collect()
 }
 
 /// The positions in a span, for batches of so many steps. A batch costs every thread a few rounds, and

@@ -130,7 +130,7 @@ impl Job for Move {
                     order: chunk.order,
                     folded,
                 };
-                let each = if pass.span.is_some() { 1 } else { grid.positions };
+                let each = if pass.span.is_some() { pass.tile.steps } else { grid.positions };
                 let groups = workgroups(pass.positions.into(), each)? * grid.tiles_across;
                 planner.dispatch(pass.variant.clone(), groups, &params)?;
             }

@@ -16,13 +16,13 @@ fn runs<T: Number>(runs: &[usize], width: usize, value: impl FnMut(&mut Rng) -> 
 }
 
 /// They end and start on either side of a block's end and of its overhang, and fill batches exactly.
-const AWKWARD: &[usize] = &[512, 511, 1, 544, 480, 545, 479, 1, 1023, 1024, 2560, 3000];
+const AWKWARD: &[usize] = &[512, 511, 1, 640, 384, 641, 383, 1, 1023, 1024, 2560, 3000];
 
 proptest! {
     #![proptest_config(proptest_config!(16))]
 
     #[test]
-    fn any_runs_count_and_width(lengths in prop::collection::vec(prop_oneof![0..40usize, 480..560usize, 0..2500usize], 1..8), width in 1..40usize, count in 0..9000u32) {
+    fn any_runs_count_and_width(lengths in prop::collection::vec(prop_oneof![0..40usize, 380..660usize, 0..2500usize], 1..8), width in 1..40usize, count in 0..9000u32) {
         let counted = |case: Case<f32>| case.with(|it| (it.count, it.count_on_gpu) = (Some(count), true));
         counted(runs(&lengths, width, rough)).ordered().check();
         counted(runs(&lengths, width, whole)).repeatable().check();
@@ -59,6 +59,14 @@ fn four_million_ordered_updates_of_one_cell() {
     let case = runs(&[4_000_000], 1, rough).ordered();
     case.check();
     case.by(Reduction::None).check_on(tuned());
+}
+
+#[test]
+fn a_workgroup_takes_several_long_runs() {
+    let mut rng = Rng::with_seed(2);
+    let lengths: Vec<_> = (0..2200).map(|_| rng.usize(..1500)).collect();
+    runs(&lengths, 1, rough).ordered().check();
+    runs(&lengths, 1, whole).repeatable().check_on(portable());
 }
 
 /// Doubles in strips of 9 have the shortest spans that an input of this size can reach: 411,648.
