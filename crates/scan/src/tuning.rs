@@ -18,8 +18,8 @@ fn table(class: Class) -> ScanTuning {
     let (scan, scan_rounds, scan_wide_rounds) = match class {
         Class::Portable => (shape(256, 7), 3, 3),      // 2^26: 242
         Class::PortableSmall => (shape(256, 5), 2, 1), // 2^26: 291
-        // 2^26: 220; 256x11: 231; 3 rounds: 230
-        Class::Nvidia | Class::Nvidia32KiB => (shape(128, 13), 4, 3),
+        // 2^26: 220; 256x11: 231; 3 rounds: 230. Segmented: 348; 3 rounds: 368; 4: 347
+        Class::Nvidia | Class::Nvidia32KiB => (shape(128, 13), 4, 2),
         // Unmeasured. Smith, Levien and Owens reach the speed of a copy on these with tiles of 256 x 16.
         Class::Amd | Class::Apple | Class::Intel => (shape(256, 5), 3, 3),
         // 2^24 in Chromium with the vendor hidden: 72; 256x7: 84
