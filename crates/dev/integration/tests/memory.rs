@@ -33,8 +33,9 @@ fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result
             };
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             plan.record(&mut encoder);
-            // wgpu frees its staging memory only after a submit.
-            if round % 100 == 99 {
+            // wgpu frees its staging memory only after a submit. With more rounds between two, a hash
+            // table of the live allocations grows large enough for a late doubling to pass for a leak.
+            if round % 10 == 9 {
                 gpu.queue.submit([encoder.finish()]);
                 gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
             }
