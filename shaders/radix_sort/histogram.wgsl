@@ -43,10 +43,25 @@ fn ups_count_keys(span: UpsSpan) {
         for (var index = 0u; index < ups_digits(); index++) {
             let digit = ups_digit(index);
             for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-                let counter = index * UPS_RADIX + ups_digit_value(digit, keys[i]);
+                let counter = index * UPS_RADIX + ups_digit_of_key(digit, keys[i]);
                 if ups_striped(i) < rest.len {
                     ups_values_add(counter);
                 }
+            }
+        }
+    }
+}
+
+fn ups_count_buckets(span: UpsSpan) {
+    var keys: array<UpsKey, UPS_ITEMS>;
+    for (var done = 0u; done < span.len; done += UPS_TILE) {
+        let rest = UpsSpan(span.first + done, span.len - done);
+        ups_keys_load(&keys, rest);
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            let bucket = ups_bucket_on_curve(keys[i]);
+            if ups_striped(i) < rest.len {
+                ups_values_add(bucket % UPS_RADIX);
+                ups_values_add(UPS_RADIX + bucket / UPS_RADIX);
             }
         }
     }
@@ -97,13 +112,17 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     workgroupBarrier();
 
-    ups_count_keys(span);
+    if UPS_HAS_CHOICE && ups_route() == UPS_BY_CURVE {
+        ups_count_buckets(span);
+    } else {
+        ups_count_keys(span);
+    }
     workgroupBarrier();
 
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
         ups_add_to_starts(word, home.slot, first_key);
     }
-    if atomicLoad(&ups_varying) != 0u {
+    if ups_route() == UPS_BY_DIGITS && atomicLoad(&ups_varying) != 0u {
         ups_check_order(span, home.segment, first_key);
     }
     workgroupBarrier();

@@ -5,18 +5,24 @@
 #import core/key/* as ups_key: Key = UpsKey, FLOAT = UPS_HAS_FLOAT_KEYS, order = ups_params
 
 alias UpsKey = array<u32, UPS_KEY_WORDS>;
+const UPS_KEY_BITS = 32u * UPS_KEY_WORDS;
 
 // Words from one key to the next, which is more than the key's own in interleaved records.
 override UPS_KEY_STRIDE: u32 = 1u;
 override UPS_HAS_FLOAT_KEYS: bool = false;
 // Only a workgroup that holds whole segments can sort them in place.
 override UPS_MAY_BE_IN_PLACE: bool = false;
+override UPS_IS_IN_PLACE: bool = false;
 
 @group(0) @binding(2) var<storage, read> ups_source_keys: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_target_keys: array<u32>;
 
+fn ups_is_in_place(source_at: u32) -> bool {
+    return UPS_IS_IN_PLACE || (UPS_MAY_BE_IN_PLACE && source_at == UPS_NONE);
+}
+
 fn ups_source_key_word(word: u32) -> u32 {
-    if UPS_MAY_BE_IN_PLACE && ups_params.source_keys_at == UPS_NONE {
+    if ups_is_in_place(ups_params.source_keys_at) {
         return ups_target_keys[ups_params.target_keys_at + word];
     }
     return ups_source_keys[ups_params.source_keys_at + word];
@@ -33,4 +39,8 @@ fn ups_load_key(index: u32) -> UpsKey {
 // For workgroup/load.
 fn ups_read_key(index: u32, i: u32) -> UpsKey {
     return ups_load_key(index);
+}
+
+fn ups_high_word(key: UpsKey) -> u32 {
+    return key[UPS_KEY_WORDS - 1u];
 }

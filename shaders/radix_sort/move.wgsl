@@ -15,7 +15,7 @@ override UPS_PAYLOAD_WORDS: u32;
 var<private> ups_slots: array<u32, UPS_ITEMS>;
 
 fn ups_source_value_word(word: u32) -> u32 {
-    if UPS_MAY_BE_IN_PLACE && ups_params.source_values_at == UPS_NONE {
+    if ups_is_in_place(ups_params.source_values_at) {
         return ups_target_values[ups_params.target_values_at + word];
     }
     return ups_source_values[ups_params.source_values_at + word];
@@ -54,5 +54,19 @@ fn ups_store_words(of_values: bool, word: u32, loaded: array<u32, UPS_ITEMS>) {
 fn ups_move_words(of_values: bool, first: u32, end: u32) {
     for (var word = first; word < end; word++) {
         ups_store_words(of_values, word, ups_load_words(of_values, word));
+    }
+}
+
+// All but the keys themselves. The values' first words are loaded already.
+fn ups_move_the_rest(first_words: array<u32, UPS_ITEMS>) {
+    if UPS_PAYLOAD_WORDS > 0u {
+        ups_store_words(true, 0u, first_words);
+    }
+    // Every compiler drops a dead branch, but not a loop that never runs.
+    if UPS_PAYLOAD_WORDS > 1u {
+        ups_move_words(true, 1u, UPS_PAYLOAD_WORDS);
+    }
+    if UPS_KEY_STRIDE > UPS_KEY_WORDS {
+        ups_move_words(false, UPS_KEY_WORDS, UPS_KEY_STRIDE);
     }
 }

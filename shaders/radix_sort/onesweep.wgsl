@@ -6,6 +6,7 @@
 //               then   | the tile's keys in order                    |
 //               then   | each further word of the elements in order  |
 
+#import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/shifts
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_group_WORDS)
@@ -44,14 +45,29 @@ fn ups_has_destination(i: u32) -> bool {
     return ups_positions[i] < ups_segment_span.len;
 }
 
+fn ups_digit_values(digit: UpsDigit, keys: array<UpsKey, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
+    var values: array<u32, UPS_ITEMS>;
+    if UPS_HAS_CHOICE && ups_route() == UPS_BY_CURVE {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            values[i] = ups_digit_on_curve(digit, keys[i]);
+        }
+    } else {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            values[i] = ups_digit_of_key(digit, keys[i]);
+        }
+    }
+    return values;
+}
+
 // Works out the destinations from the staged keys, and stores those.
 fn ups_store_keys(task: UpsTask) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_striped(i));
     }
+    let digits = ups_digit_values(task.digit, keys);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_positions[i] = ups_shift(ups_digit_value(task.digit, keys[i])) + i * UPS_THREADS + ups_thread;
+        ups_positions[i] = ups_shift(digits[i]) + i * UPS_THREADS + ups_thread;
     }
     if task.stores_keys == 0u {
         return;
@@ -66,7 +82,10 @@ fn ups_store_keys(task: UpsTask) {
 }
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_onesweep(builtins: UpsBuiltins) {
+fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    if ups_is_spare(ups_place_in_grid(group)) {
+        return;
+    }
     ups_enter(builtins);
     if ups_is_leader {
         ups_shared_task = ups_draw_task();
@@ -84,10 +103,7 @@ fn ups_onesweep(builtins: UpsBuiltins) {
     ups_keys_load(&keys, task.span);
     var shifts = ups_segment_starts(task);
     ups_keys_pad(&keys, task.span.len, ups_key_last());
-    var digits: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        digits[i] = ups_digit_value(task.digit, keys[i]);
-    }
+    let digits = ups_digit_values(task.digit, keys);
     let ranks = ups_ranks_in_groups(digits);
     workgroupBarrier();
 
@@ -111,14 +127,5 @@ fn ups_onesweep(builtins: UpsBuiltins) {
     }
     ups_find_shifts(task, counts, shifts);
     ups_store_keys(task);
-    if UPS_PAYLOAD_WORDS > 0u {
-        ups_store_words(true, 0u, values);
-    }
-    // Every compiler drops a dead branch, but not a loop that never runs.
-    if UPS_PAYLOAD_WORDS > 1u {
-        ups_move_words(true, 1u, UPS_PAYLOAD_WORDS);
-    }
-    if UPS_KEY_STRIDE > UPS_KEY_WORDS {
-        ups_move_words(false, UPS_KEY_WORDS, UPS_KEY_STRIDE);
-    }
+    ups_move_the_rest(values);
 }

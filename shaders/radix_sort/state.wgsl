@@ -5,8 +5,8 @@
 //                     where each of its 256 values starts
 //                 with bounds, for each tile: one more than its slot, or zero
 
-#needs UPS_DIGIT_BITS, UPS_HEADER_WORDS, UPS_SWEEP_TILE
-#import radix_sort/keys
+#needs UPS_HEADER_WORDS, UPS_SWEEP_TILE
+#import radix_sort/digit
 #import radix_sort/segments
 
 override UPS_LAYOUT: u32 = 0u;
@@ -14,7 +14,6 @@ const UPS_WHOLE = 0u;
 const UPS_ROWS = 1u;
 const UPS_BOUNDED = 2u;
 
-const UPS_RADIX = 1u << UPS_DIGIT_BITS;
 const UPS_SLOTS_TAKEN = 8u;
 const UPS_TILES_TAKEN = 9u;
 
@@ -32,24 +31,6 @@ struct UpsHome {
     slot: u32,
     segment: UpsSpan,
     first_tile: u32,
-}
-
-fn ups_digits() -> u32 {
-    return ups_div_ceil(ups_params.bits, UPS_DIGIT_BITS);
-}
-
-struct UpsDigit {
-    shift: u32,
-    mask: u32,
-}
-
-fn ups_digit(index: u32) -> UpsDigit {
-    let below = UPS_DIGIT_BITS * index;
-    return UpsDigit(ups_params.low_bit + below, ups_low_bits(ups_params.bits - below) % UPS_RADIX);
-}
-
-fn ups_digit_value(digit: UpsDigit, key: UpsKey) -> u32 {
-    return ups_key_ordered(key, digit.shift)[0] & digit.mask;
 }
 
 fn ups_slot_at(slot: u32) -> u32 {
@@ -70,14 +51,14 @@ fn ups_tiles_per_row() -> u32 {
 
 fn ups_home_of(tile: u32) -> UpsHome {
     if UPS_LAYOUT == UPS_WHOLE {
-        return UpsHome(0u, UpsSpan(0u, ups_count()), 0u);
+        return UpsHome(0u, UpsSpan(0u, ups_live_count()), 0u);
     }
     if tile >= ups_params.tiles {
         return UpsHome();
     }
     if UPS_LAYOUT == UPS_ROWS {
         let row = tile / ups_tiles_per_row();
-        return UpsHome(row, ups_row(row, ups_count()), row * ups_tiles_per_row());
+        return UpsHome(row, ups_row(row, ups_live_count()), row * ups_tiles_per_row());
     }
     let entry = atomicLoad(&ups_state[ups_tile_slot_at(tile)]);
     if entry == 0u {

@@ -81,7 +81,14 @@ impl Job for SortJob {
             _ => (Layout::Whole, len, Bounds::default()),
         };
         let (key_words, key_stride) = (order.words, order.words + self.record_words);
-        let kernel = Kernel { key_words, float: order.float, key_stride, value_words, layout };
+        let kernel = Kernel {
+            key_words,
+            float: order.float,
+            key_stride,
+            value_words,
+            layout,
+            has_choice: false,
+        };
         let params = SortParams {
             count,
             row_length,

@@ -15,8 +15,13 @@ pub(crate) const HEADER_WORDS: u32 = 32;
 pub(crate) const THREADS: u32 = 256;
 /// Enough size classes for the widest local sort: 1,024 threads with 32 items.
 pub(crate) const CLASSES: u32 = 16;
+/// See `curve.wgsl`.
+pub(crate) const CELL_BITS: u32 = 9;
+pub(crate) const BUCKET_BITS: u32 = 16;
 /// The segments that one workgroup classifies.
 pub(crate) const CLASSIFY: Shape = Shape { threads: THREADS, items: 8 };
+/// The cuts that one workgroup finds.
+pub(crate) const CUT: Shape = Shape { threads: 64, items: 1 };
 
 params! {
     pub(crate) struct SortParams {
@@ -55,6 +60,17 @@ params! {
         /// Whether even sorted input must be moved.
         always_moves: u32,
         histogram_workgroups: u32,
+        /// See `choice.wgsl`. It is read by the first name, and written by the second.
+        choice: Range,
+        new_choice: Range,
+        forced_route: u32,
+        /// See `Buckets`.
+        stride: u32,
+        slack: u32,
+        windows: u32,
+        cuts: Range,
+        spare_keys: Range,
+        spare_values: Range,
         /// See `Grid`.
         grid: Range,
         max_workgroups: u32,
@@ -77,6 +93,8 @@ pub(crate) struct Kernel {
     pub(crate) key_stride: u32,
     pub(crate) value_words: u32,
     pub(crate) layout: Layout,
+    /// Whether the GPU chooses between digits and buckets.
+    pub(crate) has_choice: bool,
 }
 
 /// A kernel that imports `keys.wgsl`.
@@ -107,6 +125,16 @@ impl Kernel {
             _ if len <= tuning.sort_narrow_up_to => tuning.sort_narrow,
             _ if len >= tuning.sort_wide_from && has_values => tuning.sort_wide,
             _ => tuning.sort,
+        })
+    }
+
+    /// The tile of `finish.wgsl`.
+    pub(crate) fn window_shape(self, len: u32, profile: &Profile) -> Shape {
+        let tuning: SortTuning = profile.tuning();
+        self.scaled(if len <= tuning.window_narrow_up_to {
+            tuning.window_narrow
+        } else {
+            tuning.window
         })
     }
 
@@ -155,20 +183,24 @@ impl Kernel {
     /// `ups_clear_state` and `ups_list_long_segments`.
     pub(crate) fn preparations(self, tile: Shape) -> [Variant; 2] {
         ["ups_clear_state", "ups_list_long_segments"].map(|entry| {
-            with_state(self.variant(sort::PREPARE, entry), tile).constant("UPS_THREADS", THREADS)
+            let variant = self.variant(sort::PREPARE, entry).constant("UPS_THREADS", THREADS);
+            Self { has_choice: false, ..self }.with_state(variant, tile)
         })
     }
 
     pub(crate) fn histogram(self, tile: Shape, profile: &Profile) -> Variant {
         let shape = self.scaled(profile.tuning::<SortTuning>().histogram);
         let variant = self.reading_keys(sort::HISTOGRAM, "ups_histogram", shape, profile);
-        with_state(variant, tile).specialize("UPS_LAYOUT", self.layout as u32).subgroups(profile)
+        self.with_state(variant, tile)
+            .specialize("UPS_LAYOUT", self.layout as u32)
+            .subgroups(profile)
     }
 
     pub(crate) fn onesweep(self, tile: Shape, profile: &Profile) -> Variant {
         let tuning: SortTuning = profile.tuning();
         let variant = self.reading_keys(sort::ONESWEEP, "ups_onesweep", tile, profile);
-        let variant = with_state(variant, tile)
+        let variant = self
+            .with_state(variant, tile)
             .subgroups(profile)
             .bounded_wait(profile)
             .specialize("UPS_LAYOUT", self.layout as u32)
@@ -179,13 +211,50 @@ impl Kernel {
             false => variant,
         }
     }
-}
 
-fn with_state(variant: Variant, tile: Shape) -> Variant {
-    variant
-        .constant("UPS_SWEEP_TILE", tile.tile())
-        .constant("UPS_DIGIT_BITS", DIGIT_BITS)
-        .constant("UPS_HEADER_WORDS", HEADER_WORDS)
+    /// The only kernel of a sort that reads the caller's count, if it has a choice.
+    pub(crate) fn choose(self, tile: Shape, profile: &Profile) -> Variant {
+        let sample = profile.tuning::<SortTuning>().sample;
+        let variant = self.reading_keys(sort::CHOOSE, "ups_choose", sample, profile);
+        Self { has_choice: false, ..self }.with_state(variant, tile)
+    }
+
+    pub(crate) fn cut(self, profile: &Profile) -> Variant {
+        self.with_digits(self.reading_keys(sort::CUT, "ups_cut", CUT, profile))
+    }
+
+    pub(crate) fn finish(self, window: Shape, profile: &Profile) -> Variant {
+        let bins = window.tile() * profile.tuning::<SortTuning>().bins_per_key;
+        self.reading_keys(sort::FINISH, "ups_finish", window, profile)
+            .subgroups(profile)
+            .constant("UPS_BIN_BITS", bins.next_power_of_two().ilog2())
+            .specialize("UPS_PAYLOAD_WORDS", self.value_words)
+            .specialize("UPS_IS_IN_PLACE", true)
+    }
+
+    fn with_choice(self, len: u32, profile: &Profile) -> [Variant; 5] {
+        let tile = self.tile_shape(len, profile);
+        [
+            self.choose(tile, profile),
+            self.histogram(tile, profile),
+            self.onesweep(tile, profile),
+            self.cut(profile),
+            self.finish(self.window_shape(len, profile), profile),
+        ]
+    }
+
+    fn with_digits(self, variant: Variant) -> Variant {
+        variant
+            .choose(if self.has_choice { sort::route::CHOSEN } else { sort::route::DIGITS })
+            .constant("UPS_DIGIT_BITS", DIGIT_BITS)
+            .constant("UPS_CELL_BITS", CELL_BITS)
+    }
+
+    fn with_state(self, variant: Variant, tile: Shape) -> Variant {
+        self.with_digits(variant)
+            .constant("UPS_SWEEP_TILE", tile.tile())
+            .constant("UPS_HEADER_WORDS", HEADER_WORDS)
+    }
 }
 
 /// Each kernel with each key width, layout and tile shape. The kinds of key and value, which are
@@ -194,7 +263,14 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     let mut variants = Vec::new();
     for key_words in [1, 2] {
         let (key_stride, layout) = (key_words, Layout::Whole);
-        let keys = Kernel { key_words, float: false, key_stride, value_words: 0, layout };
+        let keys = Kernel {
+            key_words,
+            float: false,
+            key_stride,
+            value_words: 0,
+            layout,
+            has_choice: false,
+        };
         for kernel in [
             keys,
             Kernel { float: true, value_words: 1, ..keys },
@@ -207,8 +283,15 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
                 variants.extend(kernel.preparations(tile));
                 variants.extend(Kernel::classifications());
                 variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
+                if kernel.layout == Layout::Whole {
+                    variants
+                        .extend(Kernel { has_choice: true, ..kernel }.with_choice(len, profile));
+                }
             }
         }
+        let records =
+            Kernel { key_stride: key_words + 2, value_words: 3, has_choice: true, ..keys };
+        variants.extend(records.with_choice(1 << 20, profile));
     }
     variants
 }

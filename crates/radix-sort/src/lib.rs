@@ -25,6 +25,7 @@
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
+mod buckets;
 mod gather;
 mod grid;
 pub mod host;

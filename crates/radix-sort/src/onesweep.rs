@@ -4,6 +4,7 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
+use crate::buckets::{CHOICE_WORDS, Finish, Windows};
 use crate::grid::Grid;
 use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, SortParams, THREADS};
 use crate::pass::{Pass, Route};
@@ -47,7 +48,7 @@ pub(crate) struct Onesweep {
 impl Job for Onesweep {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self { mut pass, tile, slots, tiles } = self;
-        let (profile, kernel) = (planner.profile(), pass.kernel);
+        let (profile, tuning) = (planner.profile(), planner.profile().tuning::<SortTuning>());
         let digits = pass.key_params.bits.div_ceil(DIGIT_BITS);
         let routes = [pass.keys, pass.values];
         let mut dispatches = digits.max(pass.params.always_moves);
@@ -57,12 +58,15 @@ impl Job for Onesweep {
         if dispatches == 0 {
             return Ok(());
         }
+        let windows = Windows::of(&pass, dispatches, profile);
+        pass.kernel.has_choice = windows.is_some();
+        let kernel = pass.kernel;
         let is_bounded = kernel.layout == Layout::Bounded;
         let table_words = if is_bounded { tiles } else { 0 };
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
         let grid = Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu());
-        let sharers = tiles.min(profile.tuning::<SortTuning>().histogram_workgroups);
+        let sharers = tiles.min(tuning.histogram_workgroups);
         pass.params = SortParams {
             state: planner.scratch(state_words),
             status: planner.scratch(u64::from(tiles) * u64::from(RADIX)),
@@ -76,12 +80,19 @@ impl Job for Onesweep {
         let [keys, values] = routes.map(|route| Shuttle::new(planner, route, dispatches));
 
         let [clear_state, list_long_segments] = kernel.preparations(tile);
-        planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
+        pass.keys.target = Range::NONE;
+        if let Some(Windows { slack, .. }) = windows {
+            let (choice, forced_route) = (planner.private(CHOICE_WORDS), tuning.forced_route);
+            pass.params =
+                SortParams { choice, new_choice: choice, forced_route, slack, ..pass.params };
+            planner.dispatch(kernel.choose(tile, profile), 1, pass)?;
+        } else {
+            planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
+        }
         if is_bounded {
             let workgroups = workgroups(pass.params.segments.into(), THREADS)?;
             planner.dispatch(list_long_segments, workgroups, pass)?;
         }
-        pass.keys.target = Range::NONE;
         match kernel.layout {
             Layout::Whole => planner.dispatch(kernel.histogram(tile, profile), sharers, pass)?,
             _ => grid.dispatch(planner, kernel.histogram(tile, profile), pass)?,
@@ -92,6 +103,6 @@ impl Job for Onesweep {
             pass.params.dispatch = dispatch;
             grid.dispatch(planner, kernel.onesweep(tile, profile), pass)?;
         }
-        Ok(())
+        windows.map_or(Ok(()), |windows| planner.run(Finish { pass, windows }))
     }
 }

@@ -24,3 +24,21 @@ fn $last() -> $Key {
 fn $is_less(a: $Key, b: $Key) -> bool {
     return a[0] < b[0];
 }
+
+// Arithmetic on sortable keys, which wraps.
+fn $minus(a: $Key, b: $Key) -> $Key {
+    return $Key(a[0] - b[0]);
+}
+
+fn $times(key: $Key, factor: u32) -> $Key {
+    return $Key(key[0] * factor);
+}
+
+// By less than the key's width.
+fn $shifted_up(key: $Key, by: u32) -> $Key {
+    return $Key(key[0] << by);
+}
+
+fn $leading_zeros(key: $Key) -> u32 {
+    return countLeadingZeros(key[0]);
+}

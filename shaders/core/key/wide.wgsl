@@ -23,3 +23,22 @@ fn $last() -> $Key {
 fn $is_less(a: $Key, b: $Key) -> bool {
     return ups_less64(vec2(a[0], a[1]), vec2(b[0], b[1]));
 }
+
+fn $minus(a: $Key, b: $Key) -> $Key {
+    let difference = ups_sub64(vec2(a[0], a[1]), vec2(b[0], b[1]));
+    return $Key(difference.x, difference.y);
+}
+
+fn $times(key: $Key, factor: u32) -> $Key {
+    let product = ups_mul64(vec2(key[0], key[1]), vec2(factor, 0u));
+    return $Key(product.x, product.y);
+}
+
+fn $shifted_up(key: $Key, by: u32) -> $Key {
+    let shifted = ups_shl64(vec2(key[0], key[1]), by % 64u);
+    return $Key(shifted.x, shifted.y);
+}
+
+fn $leading_zeros(key: $Key) -> u32 {
+    return ups_leading_zeros64(vec2(key[0], key[1]));
+}

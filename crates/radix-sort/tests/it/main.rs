@@ -2,6 +2,7 @@
 
 mod after;
 mod broken_subgroups;
+mod buckets;
 mod clustered;
 mod contracts;
 mod fallback;

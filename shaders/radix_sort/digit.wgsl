@@ -1,0 +1,41 @@
+// The digits that Onesweep sorts by: those of the keys, or those of their buckets.
+
+#needs UPS_DIGIT_BITS
+#import radix_sort/route/*
+
+const UPS_RADIX = 1u << UPS_DIGIT_BITS;
+const UPS_BUCKET_DIGITS = UPS_BUCKET_BITS / UPS_DIGIT_BITS;
+
+struct UpsDigit {
+    shift: u32,
+    mask: u32,
+}
+
+fn ups_digits() -> u32 {
+    return select(UPS_BUCKET_DIGITS, ups_div_ceil(ups_params.bits, UPS_DIGIT_BITS), ups_route() == UPS_BY_DIGITS);
+}
+
+fn ups_digit(index: u32) -> UpsDigit {
+    let below = UPS_DIGIT_BITS * index;
+    if ups_route() == UPS_BY_DIGITS {
+        return UpsDigit(ups_params.low_bit + below, ups_low_bits(ups_params.bits - below) % UPS_RADIX);
+    }
+    let top_bits = ups_params.low_bit + ups_params.bits - UPS_BUCKET_BITS;
+    return UpsDigit(select(top_bits, 0u, ups_route() == UPS_BY_CURVE) + below, UPS_RADIX - 1u);
+}
+
+// An unrolled loop asks for the route once, and then calls one of these two.
+fn ups_digit_of_key(digit: UpsDigit, key: UpsKey) -> u32 {
+    return ups_key_ordered(key, digit.shift)[0] & digit.mask;
+}
+
+fn ups_digit_on_curve(digit: UpsDigit, key: UpsKey) -> u32 {
+    return (ups_bucket_on_curve(key) >> digit.shift) & digit.mask;
+}
+
+fn ups_digit_value(digit: UpsDigit, key: UpsKey) -> u32 {
+    if ups_route() == UPS_BY_CURVE {
+        return ups_digit_on_curve(digit, key);
+    }
+    return ups_digit_of_key(digit, key);
+}

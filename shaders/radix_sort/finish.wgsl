@@ -1,0 +1,216 @@
+// Sorts a window of whole buckets in place. A workgroup scales the window's keys to fill their width,
+// and counts them into bins by their top bits. Bins outnumber keys, so a key has few others to compare
+// itself with. It does so by a tag: the rest of the scaled key and then its place, which breaks ties.
+//
+//   the stage   first  | the counts of the bins, two in a word                  |
+//               then   | in each word, where its bins start, and their lengths  |
+//               then   | the tags, bin by bin                                   |
+//               then   | each word of the elements in order                     |
+
+#needs UPS_BIN_BITS
+#import radix_sort/crowded
+#import radix_sort/grid
+#import radix_sort/move
+#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_TILE*UPS_KEY_WORDS,UPS_PADDED_BIN_WORDS),ups_chunk_group_WORDS)
+#import workgroup/stage_keys as ups_tags: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
+    put = ups_stage_put, get = ups_stage_get
+#import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
+#import workgroup/extent as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS, is_less = ups_key_is_less
+#import workgroup/sums as ups_bin_sums: WORDS = 1u, THREADS = UPS_THREADS
+
+const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_THREADS;
+const UPS_PADDED_BIN_WORDS = UPS_BIN_WORDS_EACH * UPS_THREADS / 32u * 33u;
+// A bin's length has to fit a byte.
+const UPS_LONGEST_BIN = 128u;
+const UPS_COMPARED_UNROLLED = 3u;
+const_assert UPS_TILE <= (1u << UPS_BIN_BITS);
+
+@group(0) @binding(18) var<storage, read_write> ups_cuts: array<u32>;
+
+var<workgroup> ups_shared_window: UpsSpan;
+var<workgroup> ups_is_crowded: atomic<u32>;
+
+var<private> ups_window: UpsSpan;
+
+fn ups_origin(i: u32) -> u32 {
+    return ups_window.first + min(ups_striped(i), ups_window.len - 1u);
+}
+
+fn ups_may_read(i: u32) -> bool {
+    return true;
+}
+
+fn ups_tile_place(i: u32) -> u32 {
+    return ups_striped(i);
+}
+
+fn ups_destination(i: u32) -> u32 {
+    return ups_window.first + ups_striped(i);
+}
+
+fn ups_has_destination(i: u32) -> bool {
+    return ups_striped(i) < ups_window.len;
+}
+
+// The gaps spread the threads' consecutive words over the memory banks.
+fn ups_bin_word_at(word: u32) -> u32 {
+    return word + word / 32u;
+}
+
+fn ups_bin_of(scaled: UpsKey) -> u32 {
+    return ups_high_word(scaled) >> (32u - UPS_BIN_BITS);
+}
+
+// Keeps their order, and keeps them distinct.
+fn ups_scale(keys: array<UpsKey, UPS_ITEMS>) -> array<UpsKey, UPS_ITEMS> {
+    var scaled: array<UpsKey, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        scaled[i] = ups_key_sortable(keys[i]);
+    }
+    let extent = ups_keys_find(scaled);
+    let width = ups_key_minus(extent.high, extent.low);
+    // A shift leaves a byte free, and a factor then fills that to within 1%.
+    let shift = max(ups_key_leading_zeros(width), 8u) - 8u;
+    let factor = 0x10000u / ((ups_high_word(ups_key_shifted_up(width, shift)) >> 16u) + 1u);
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        scaled[i] = ups_key_times(ups_key_shifted_up(ups_key_minus(scaled[i], extent.low), shift), factor);
+    }
+    return scaled;
+}
+
+// Returns each key's turn in its bin.
+fn ups_count_bins(scaled: array<UpsKey, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
+    var turns: array<u32, UPS_ITEMS>;
+    var latest = 0u;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let bin = ups_bin_of(scaled[i]);
+        let half = bin % 2u * 16u;
+        if ups_has_destination(i) {
+            turns[i] = (atomicAdd(&ups_stage_words[ups_bin_word_at(bin / 2u)], 1u << half) >> half) & 0xffffu;
+        }
+        latest = max(latest, turns[i]);
+    }
+    if latest >= UPS_LONGEST_BIN {
+        atomicStore(&ups_is_crowded, 1u);
+    }
+    return turns;
+}
+
+// Leaves in each word its first bin's start in the high half, and the two lengths in the low bytes.
+fn ups_start_bins() {
+    var counts: array<u32, UPS_BIN_WORDS_EACH>;
+    var both_halves = 0u;
+    for (var i = 0u; i < UPS_BIN_WORDS_EACH; i++) { // unroll
+        counts[i] = ups_stage_get(ups_bin_word_at(ups_thread * UPS_BIN_WORDS_EACH + i));
+        both_halves += counts[i];
+    }
+    var start = ups_bin_sums_before(array((both_halves & 0xffffu) + (both_halves >> 16u)))[0];
+    for (var i = 0u; i < UPS_BIN_WORDS_EACH; i++) { // unroll
+        let lengths = vec2(counts[i] & 0xffffu, counts[i] >> 16u);
+        ups_stage_put(ups_bin_word_at(ups_thread * UPS_BIN_WORDS_EACH + i), (start << 16u) + (lengths.y << 8u) + lengths.x);
+        start += lengths.x + lengths.y;
+    }
+}
+
+// Only subgroups that misbehave can put a bin past the tile.
+fn ups_bin_span(bin: u32) -> UpsSpan {
+    let word = ups_stage_get(ups_bin_word_at(bin / 2u));
+    let len = (word >> (bin % 2u * 8u)) & 0xffu;
+    return UpsSpan(min((word >> 16u) + bin % 2u * (word & 0xffu), UPS_TILE - len), len);
+}
+
+fn ups_tag(scaled: UpsKey, i: u32) -> UpsKey {
+    var tag = ups_key_shifted_up(scaled, UPS_BIN_BITS);
+    tag[0] += ups_striped(i);
+    return tag;
+}
+
+fn ups_slot_in(bin: UpsSpan, tag: UpsKey) -> u32 {
+    var slot = bin.first;
+    for (var other = 0u; other < UPS_COMPARED_UNROLLED; other++) { // unroll
+        if other < bin.len && bin.len > 1u {
+            slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag));
+        }
+    }
+    for (var other = UPS_COMPARED_UNROLLED; other < bin.len; other++) {
+        slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag));
+    }
+    return min(slot, UPS_TILE - 1u);
+}
+
+fn ups_find_slots(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITEMS>) {
+    var bins: array<UpsSpan, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        bins[i] = ups_bin_span(ups_bin_of(scaled[i]));
+        // Padding stays where it is.
+        if !ups_has_destination(i) {
+            bins[i] = UpsSpan(ups_striped(i), 1u);
+        }
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_tags_stage(min(bins[i].first + turns[i], UPS_TILE - 1u), ups_tag(scaled[i], i));
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_slots[i] = ups_slot_in(bins[i], ups_tag(scaled[i], i));
+    }
+}
+
+// Returns false, with nothing moved, if a bin is too long.
+fn ups_sort_by_bins() -> bool {
+    var keys: array<UpsKey, UPS_ITEMS>;
+    ups_keys_load(&keys, ups_window);
+    for (var word = ups_thread; word < UPS_PADDED_BIN_WORDS; word += UPS_THREADS) {
+        ups_stage_put(word, 0u);
+    }
+    let scaled = ups_scale(keys);
+    let turns = ups_count_bins(scaled);
+    if workgroupUniformLoad(&ups_is_crowded) != 0u {
+        return false;
+    }
+    ups_start_bins();
+    workgroupBarrier();
+    ups_find_slots(scaled, turns);
+
+    // Asked for now, the values arrive while the keys move.
+    var values: array<u32, UPS_ITEMS>;
+    if UPS_PAYLOAD_WORDS > 0u {
+        values = ups_load_words(true, 0u);
+    }
+    if ups_params.keeps_keys != 0u {
+        for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+            var words: array<u32, UPS_ITEMS>;
+            for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+                words[i] = keys[i][word];
+            }
+            ups_store_words(false, word, words);
+        }
+    }
+    ups_move_the_rest(values);
+    return true;
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    if ups_is_leader {
+        let index = min(ups_place_in_grid(group), ups_params.windows);
+        let end = ups_cuts[min(index + 1u, ups_params.windows)];
+        ups_shared_window = UpsSpan(ups_cuts[index], end - min(ups_cuts[index], end));
+        atomicStore(&ups_is_crowded, 0u);
+    }
+    ups_keys_clear();
+    let window = workgroupUniformLoad(&ups_shared_window);
+    if window.len == 0u {
+        return;
+    }
+    ups_window = window;
+    var is_sorted = false;
+    if window.len <= UPS_TILE {
+        is_sorted = ups_sort_by_bins();
+    }
+    if !is_sorted {
+        ups_sort_crowded(window);
+    }
+}

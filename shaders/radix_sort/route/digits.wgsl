@@ -1,0 +1,17 @@
+// The route of a sort that has no choice.
+
+#import radix_sort/choice
+
+const UPS_HAS_CHOICE = false;
+
+fn ups_route() -> u32 {
+    return UPS_BY_DIGITS;
+}
+
+fn ups_live_count() -> u32 {
+    return ups_count();
+}
+
+fn ups_bucket_on_curve(key: UpsKey) -> u32 {
+    return 0u;
+}
