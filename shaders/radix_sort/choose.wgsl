@@ -10,7 +10,7 @@
 
 const UPS_CELLS_EACH = UPS_CELLS / UPS_RADIX;
 
-@group(0) @binding(14) var<storage, read_write> ups_new_choice: UpsChoice;
+@group(0) @binding(13) var<storage, read_write> ups_new_choice: UpsChoice;
 
 var<workgroup> ups_shared_count: u32;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
@@ -35,7 +35,7 @@ fn ups_reach_around(extent: ups_sample_Extent) -> UpsReach {
     return reach;
 }
 
-// Shares the buckets out by the cells' counts, and one more for each. The counts become the pieces.
+// Shares the steps out by the cells' counts, and one more for each. The counts become the pieces.
 fn ups_draw_curve() {
     var weights: array<u32, UPS_CELLS_EACH>;
     var own: array<u32, 1>;
@@ -46,8 +46,8 @@ fn ups_draw_curve() {
     var weight_above = ups_weights_before(own)[0];
     if ups_thread < UPS_RADIX {
         for (var i = 0u; i < UPS_CELLS_EACH; i++) { // unroll
-            let buckets = vec2(weight_above, weight_above + weights[i]) * UPS_BUCKETS / (UPS_TILE + UPS_CELLS);
-            let piece = ups_piece(buckets.x, buckets.y - buckets.x);
+            let steps = vec2(weight_above, weight_above + weights[i]) * (UPS_STEPS - 1u) / (UPS_TILE + UPS_CELLS);
+            let piece = ups_piece(steps.x, steps.y - steps.x);
             atomicStore(&ups_cells_counts[ups_thread * UPS_CELLS_EACH + i], piece);
             ups_new_choice.pieces[ups_thread * UPS_CELLS_EACH + i] = piece;
             weight_above += weights[i];
@@ -67,23 +67,22 @@ fn ups_heights_on_curve(keys: array<UpsKey, UPS_ITEMS>, reach: UpsReach) -> arra
     var heights: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         // The bits that a height leaves out tell close keys apart.
-        heights[i] = ups_height(ups_cells_count(ups_cell(depths[i])), depths[i]) ^ (depths[i] % (UPS_BUCKETS / UPS_CELLS));
+        heights[i] = ups_height(ups_cells_count(ups_cell(depths[i])), depths[i]) ^ (depths[i] % (UPS_STEPS / UPS_CELLS));
     }
     return heights;
 }
 
 fn ups_choose_route(count: u32) -> u32 {
     var keys: array<UpsKey, UPS_ITEMS>;
-    var descends = false;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let index = ups_scramble(ups_striped(i)) % count;
-        keys[i] = ups_key_sortable(ups_load_key(index));
-        descends |= ups_key_is_less(ups_key_sortable(ups_load_key(min(index + 1u, count - 1u))), keys[i]);
+        keys[i] = ups_key_sortable(ups_load_key(ups_scramble(ups_striped(i)) % count));
     }
+    let next = ups_key_sortable(ups_load_key(min(ups_scramble(ups_thread) % count + 1u, count - 1u)));
+    let descends = ups_key_is_less(next, keys[0]);
     let extent = ups_sample_find(keys);
     // Onesweep skips the digits that do not vary, and all of them if the keys are in order.
     let varying_bits = UPS_KEY_BITS - ups_key_leading_zeros(ups_key_minus(extent.high, extent.low));
-    if (descends && varying_bits > UPS_BUCKET_BITS + ups_params.dispatches % 2u * UPS_DIGIT_BITS) || ups_params.forced_route != 0u {
+    if (descends && varying_bits > 2u * UPS_DIGIT_BITS) || ups_params.forced_route != 0u {
         atomicStore(&ups_is_worth_buckets, 1u);
     }
     if workgroupUniformLoad(&ups_is_worth_buckets) == 0u {

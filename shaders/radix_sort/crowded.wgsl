@@ -1,6 +1,6 @@
 // Sorts any window in one workgroup: the slow way, for the few that outgrow a tile or crowd a bin. For
 // each digit that varies it copies the window to the spare arrays, and brings it back in that digit's
-// order, a chunk at a time.
+// order, a chunk at a time. The spare arrays are the kernel's sources, which it binds as writable.
 
 #needs ups_stage_words
 #import radix_sort/move
@@ -14,16 +14,13 @@ const UPS_CHUNK_BITS = 7u;
 const UPS_CHUNK_ITEMS = 4u;
 const_assert UPS_THREADS >= ups_chunk_VALUES;
 
-@group(0) @binding(16) var<storage, read_write> ups_spare_keys: array<u32>;
-@group(0) @binding(17) var<storage, read_write> ups_spare_values: array<u32>;
-
 var<workgroup> ups_lowest_varying: atomic<u32>;
 var<workgroup> ups_varying_end: atomic<u32>;
 
 fn ups_read_spare_key(index: u32, i: u32) -> UpsKey {
     var key: UpsKey;
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        key[word] = ups_spare_keys[index * UPS_KEY_STRIDE + word];
+        key[word] = ups_source_keys[index * UPS_KEY_STRIDE + word];
     }
     return key;
 }
@@ -59,18 +56,18 @@ fn ups_varying_bits(window: UpsSpan) -> UpsSpan {
 }
 
 // Returns where the digit value with this thread's number starts.
-fn ups_set_aside(window: UpsSpan, below: u32) -> u32 {
+fn ups_set_aside(window: UpsSpan, below: u32, is_in_target: bool) -> u32 {
     ups_window_digits_clear();
     storageBarrier();
     workgroupBarrier();
     for (var index = window.first + ups_thread; index < window.first + window.len; index += UPS_THREADS) {
-        ups_window_digits_add(ups_chunk_digit(ups_load_key(index), below));
-        for (var word = index * UPS_KEY_STRIDE; word < (index + 1u) * UPS_KEY_STRIDE; word++) {
-            ups_spare_keys[word] = ups_source_key_word(word);
+        for (var word = index * UPS_KEY_STRIDE; word < (index + 1u) * UPS_KEY_STRIDE && is_in_target; word++) {
+            ups_source_keys[word] = ups_target_keys[ups_params.target_keys_at + word];
         }
-        for (var word = index * UPS_PAYLOAD_WORDS; word < (index + 1u) * UPS_PAYLOAD_WORDS; word++) {
-            ups_spare_values[word] = ups_source_value_word(word);
+        for (var word = index * UPS_PAYLOAD_WORDS; word < (index + 1u) * UPS_PAYLOAD_WORDS && is_in_target; word++) {
+            ups_source_values[word] = ups_target_values[ups_params.target_values_at + word];
         }
+        ups_window_digits_add(ups_chunk_digit(ups_read_spare_key(index, 0u), below));
     }
     storageBarrier();
     workgroupBarrier();
@@ -79,10 +76,10 @@ fn ups_set_aside(window: UpsSpan, below: u32) -> u32 {
 
 fn ups_bring_back(origin: u32, destination: u32) {
     for (var word = 0u; word < UPS_KEY_STRIDE; word++) {
-        ups_target_keys[ups_params.target_keys_at + destination * UPS_KEY_STRIDE + word] = ups_spare_keys[origin * UPS_KEY_STRIDE + word];
+        ups_target_keys[ups_params.target_keys_at + destination * UPS_KEY_STRIDE + word] = ups_source_keys[origin * UPS_KEY_STRIDE + word];
     }
     for (var word = 0u; word < UPS_PAYLOAD_WORDS; word++) {
-        ups_target_values[ups_params.target_values_at + destination * UPS_PAYLOAD_WORDS + word] = ups_spare_values[origin * UPS_PAYLOAD_WORDS + word];
+        ups_target_values[ups_params.target_values_at + destination * UPS_PAYLOAD_WORDS + word] = ups_source_values[origin * UPS_PAYLOAD_WORDS + word];
     }
 }
 
@@ -117,8 +114,10 @@ fn ups_bring_back_chunk(window: UpsSpan, rest: UpsSpan, below: u32, start: u32) 
 
 fn ups_sort_crowded(window: UpsSpan) {
     let bits = ups_varying_bits(window);
-    for (var below = bits.first; below < bits.first + bits.len; below += UPS_CHUNK_BITS) {
-        var start = ups_set_aside(window, below);
+    // Equal keys too have to reach the target.
+    let end = bits.first + max(bits.len, u32(!UPS_IS_IN_PLACE));
+    for (var below = bits.first; below < end; below += UPS_CHUNK_BITS) {
+        var start = ups_set_aside(window, below, UPS_IS_IN_PLACE || below > bits.first);
         for (var done = 0u; done < window.len; done += UPS_THREADS * UPS_CHUNK_ITEMS) {
             start = ups_bring_back_chunk(window, UpsSpan(window.first + done, window.len - done), below, start);
         }

@@ -1,12 +1,12 @@
-// A map from keys to buckets that keeps their order, and spreads a sample of them evenly. It joins
+// A map from keys to heights that keeps their order, and spreads a sample of them evenly. It joins
 // straight pieces, one for each of the equal cells into which it cuts the keys from a ceiling down.
 
 #needs UPS_CELL_BITS
 #import radix_sort/keys
 
 const UPS_CELLS = 1u << UPS_CELL_BITS;
-const UPS_BUCKET_BITS = 16u;
-const UPS_BUCKETS = 1u << UPS_BUCKET_BITS;
+// The curve rises by less than this many steps, which the cells share.
+const UPS_STEPS = 0x10000u;
 
 // Sortable keys outside it count as its ends.
 struct UpsReach {
@@ -32,15 +32,14 @@ fn ups_cell(depth: u32) -> u32 {
     return depth >> (32u - UPS_CELL_BITS);
 }
 
-// A cell's piece of the curve: the buckets of the cells above it, and its own.
+// A cell's piece of the curve: the steps of the cells above it, and its own.
 fn ups_piece(above: u32, own: u32) -> u32 {
-    return above * UPS_BUCKETS + own;
+    return above * UPS_STEPS + own;
 }
 
-// The bucket in the high half, and the place within it in the low. Counting from the ceiling down
-// gives the last bucket to the last key, which pads tiles.
+// A key's bucket is the top bits of its height. Counting from the ceiling down gives the last bucket
+// to the last key, which pads tiles.
 fn ups_height(piece: u32, depth: u32) -> u32 {
-    let within_cell = (depth << UPS_CELL_BITS) >> UPS_BUCKET_BITS;
-    let own = piece % UPS_BUCKETS;
-    return ~(piece - own + within_cell * own);
+    let within_cell = (depth >> (16u - UPS_CELL_BITS)) % UPS_STEPS;
+    return ~(piece + within_cell * (piece % UPS_STEPS));
 }

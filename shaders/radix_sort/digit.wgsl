@@ -4,7 +4,6 @@
 #import radix_sort/route/*
 
 const UPS_RADIX = 1u << UPS_DIGIT_BITS;
-const UPS_BUCKET_DIGITS = UPS_BUCKET_BITS / UPS_DIGIT_BITS;
 
 struct UpsDigit {
     shift: u32,
@@ -12,7 +11,7 @@ struct UpsDigit {
 }
 
 fn ups_digits() -> u32 {
-    return select(UPS_BUCKET_DIGITS, ups_div_ceil(ups_params.bits, UPS_DIGIT_BITS), ups_route() == UPS_BY_DIGITS);
+    return ups_div_ceil(select(ups_params.bucket_bits, ups_params.bits, ups_route() == UPS_BY_DIGITS), UPS_DIGIT_BITS);
 }
 
 fn ups_digit(index: u32) -> UpsDigit {
@@ -20,8 +19,8 @@ fn ups_digit(index: u32) -> UpsDigit {
     if ups_route() == UPS_BY_DIGITS {
         return UpsDigit(ups_params.low_bit + below, ups_low_bits(ups_params.bits - below) % UPS_RADIX);
     }
-    let top_bits = ups_params.low_bit + ups_params.bits - UPS_BUCKET_BITS;
-    return UpsDigit(select(top_bits, 0u, ups_route() == UPS_BY_CURVE) + below, UPS_RADIX - 1u);
+    let top = select(ups_params.low_bit + ups_params.bits, 32u, ups_route() == UPS_BY_CURVE);
+    return UpsDigit(top - ups_params.bucket_bits + below, UPS_RADIX - 1u);
 }
 
 // An unrolled loop asks for the route once, and then calls one of these two.
@@ -30,7 +29,7 @@ fn ups_digit_of_key(digit: UpsDigit, key: UpsKey) -> u32 {
 }
 
 fn ups_digit_on_curve(digit: UpsDigit, key: UpsKey) -> u32 {
-    return (ups_bucket_on_curve(key) >> digit.shift) & digit.mask;
+    return (ups_height_on_curve(key) >> digit.shift) & digit.mask;
 }
 
 fn ups_digit_value(digit: UpsDigit, key: UpsKey) -> u32 {

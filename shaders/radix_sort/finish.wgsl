@@ -9,6 +9,7 @@
 
 #needs UPS_BIN_BITS
 #import radix_sort/crowded
+#import radix_sort/route/*
 #import radix_sort/grid
 #import radix_sort/move
 #import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_TILE*UPS_KEY_WORDS,UPS_PADDED_BIN_WORDS),ups_chunk_group_WORDS)
@@ -25,7 +26,7 @@ const UPS_LONGEST_BIN = 128u;
 const UPS_COMPARED_UNROLLED = 3u;
 const_assert UPS_TILE <= (1u << UPS_BIN_BITS);
 
-@group(0) @binding(18) var<storage, read_write> ups_cuts: array<u32>;
+@group(0) @binding(14) var<storage, read_write> ups_cuts: array<u32>;
 
 var<workgroup> ups_shared_window: UpsSpan;
 var<workgroup> ups_is_crowded: atomic<u32>;
@@ -193,11 +194,16 @@ fn ups_sort_by_bins() -> bool {
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    let index = ups_place_in_grid(group);
+    if ups_route() == UPS_BY_DIGITS || index >= ups_params.windows {
+        return;
+    }
     ups_enter(builtins);
     if ups_is_leader {
-        let index = min(ups_place_in_grid(group), ups_params.windows);
-        let end = ups_cuts[min(index + 1u, ups_params.windows)];
-        ups_shared_window = UpsSpan(ups_cuts[index], end - min(ups_cuts[index], end));
+        let next = ups_cuts[ups_params.first_cut + min(index + 1u, ups_params.windows - 1u)];
+        let end = select(min(next, ups_live_count()), ups_live_count(), index + 1u == ups_params.windows);
+        let first = min(ups_cuts[ups_params.first_cut + index], end);
+        ups_shared_window = UpsSpan(first, end - first);
         atomicStore(&ups_is_crowded, 0u);
     }
     ups_keys_clear();

@@ -58,10 +58,12 @@ fn ups_count_buckets(span: UpsSpan) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_keys_load(&keys, rest);
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            let bucket = ups_bucket_on_curve(keys[i]);
+            keys[i][0] = ups_height_on_curve(keys[i]) >> (32u - ups_params.bucket_bits);
+        }
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             if ups_striped(i) < rest.len {
-                ups_values_add(bucket % UPS_RADIX);
-                ups_values_add(UPS_RADIX + bucket / UPS_RADIX);
+                ups_values_add(keys[i][0] % UPS_RADIX);
+                ups_values_add(UPS_RADIX + keys[i][0] / UPS_RADIX);
             }
         }
     }

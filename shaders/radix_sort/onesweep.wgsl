@@ -16,7 +16,11 @@
 #import workgroup/rank as ups_ranks: BITS = UPS_DIGIT_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
     ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
 
+// Whether equal keys cannot be told apart: they have no values, and all their bits count.
+override UPS_HAS_BARE_KEYS: bool = false;
+
 var<workgroup> ups_shared_task: UpsTask;
+var<workgroup> ups_shared_ties_matter: u32;
 
 var<private> ups_span: UpsSpan;
 var<private> ups_segment_span: UpsSpan;
@@ -57,6 +61,23 @@ fn ups_digit_values(digit: UpsDigit, keys: array<UpsKey, UPS_ITEMS>) -> array<u3
         }
     }
     return values;
+}
+
+// Bare keys that agree in all the digits sorted so far have no order to keep. Padding has to stay last.
+fn ups_ties_matter(task: UpsTask) -> bool {
+    if !UPS_HAS_BARE_KEYS || task.span.len < UPS_TILE || task.digit.mask == 0u {
+        return true;
+    }
+    let first = ups_load_key(task.span.first);
+    let last = ups_load_key(task.span.first + UPS_TILE - 1u);
+    if ups_is_leader {
+        var differ = false;
+        for (var index = 0u; index < task.digit_index; index++) {
+            differ |= ups_digit_value(ups_digit(index), first) != ups_digit_value(ups_digit(index), last);
+        }
+        ups_shared_ties_matter = u32(differ);
+    }
+    return workgroupUniformLoad(&ups_shared_ties_matter) != 0u;
 }
 
 // Works out the destinations from the staged keys, and stores those.
@@ -104,7 +125,13 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     var shifts = ups_segment_starts(task);
     ups_keys_pad(&keys, task.span.len, ups_key_last());
     let digits = ups_digit_values(task.digit, keys);
-    let ranks = ups_ranks_in_groups(digits);
+    var ranks: array<u32, UPS_ITEMS>;
+    let ties_matter = ups_ties_matter(task);
+    if ties_matter {
+        ranks = ups_ranks_in_groups(digits);
+    } else {
+        ranks = ups_ranks_loosely_in_groups(digits);
+    }
     workgroupBarrier();
 
     let counts = ups_ranks_count();
@@ -115,7 +142,11 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     workgroupBarrier();
 
-    ups_slots = ups_ranks_slots(digits, ranks);
+    var slots = ups_ranks_loose_slots(digits, ranks);
+    if ties_matter {
+        ups_ranks_settle(&slots, digits);
+    }
+    ups_slots = slots;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_keys_stage(ups_slots[i], keys[i]);
     }

@@ -13,17 +13,12 @@ struct UpsTask {
     stores_keys: u32,
 }
 
-// As many as leave the elements in the output.
-fn ups_dispatches_for(passes: u32) -> u32 {
-    return passes + (ups_params.dispatches - passes) % 2u;
-}
-
 // Whether a workgroup can tell that it has nothing to do without queueing for a ticket.
 fn ups_is_spare(workgroup: u32) -> bool {
     if !UPS_HAS_CHOICE {
         return false;
     }
-    let is_done = ups_route() != UPS_BY_DIGITS && ups_params.dispatch >= ups_dispatches_for(UPS_BUCKET_DIGITS);
+    let is_done = ups_route() != UPS_BY_DIGITS && ups_params.dispatch >= ups_digits();
     return is_done || workgroup * UPS_SWEEP_TILE >= ups_live_count();
 }
 
@@ -35,10 +30,12 @@ fn ups_draw_task() -> UpsTask {
     task.home = ups_home_of(tile);
     let findings = atomicLoad(&ups_state[ups_slot_at(task.home.slot) + UPS_SLOT_VARYING]);
     var digits_that_vary = select(0u, findings - UPS_OUT_OF_ORDER, findings >= UPS_OUT_OF_ORDER);
+    var needed = max(countOneBits(digits_that_vary), ups_params.always_moves);
+    needed += (ups_params.dispatches - needed) % 2u;
     if ups_route() != UPS_BY_DIGITS {
-        digits_that_vary = ups_low_bits(UPS_BUCKET_DIGITS);
+        needed = ups_digits();
+        digits_that_vary = ups_low_bits(needed);
     }
-    let needed = ups_dispatches_for(max(countOneBits(digits_that_vary), ups_params.always_moves));
     if ups_params.dispatch < needed {
         task.index = tile - task.home.first_tile;
         task.span = ups_part(task.home.segment, task.index * UPS_SWEEP_TILE, UPS_SWEEP_TILE);

@@ -81,13 +81,14 @@ impl Job for SortJob {
             _ => (Layout::Whole, len, Bounds::default()),
         };
         let (key_words, key_stride) = (order.words, order.words + self.record_words);
+        let has_bare_keys = value_words == 0 && key_params.bits == 32 * key_stride;
         let kernel = Kernel {
             key_words,
             float: order.float,
             key_stride,
             value_words,
             layout,
-            has_choice: false,
+            has_bare_keys, has_choice: false,
         };
         let params = SortParams {
             count,

@@ -17,7 +17,6 @@ pub(crate) const THREADS: u32 = 256;
 pub(crate) const CLASSES: u32 = 16;
 /// See `curve.wgsl`.
 pub(crate) const CELL_BITS: u32 = 9;
-pub(crate) const BUCKET_BITS: u32 = 16;
 /// The segments that one workgroup classifies.
 pub(crate) const CLASSIFY: Shape = Shape { threads: THREADS, items: 8 };
 /// The cuts that one workgroup finds.
@@ -65,12 +64,12 @@ params! {
         new_choice: Range,
         forced_route: u32,
         /// See `Buckets`.
+        bucket_bits: u32,
         stride: u32,
         slack: u32,
         windows: u32,
         cuts: Range,
-        spare_keys: Range,
-        spare_values: Range,
+        first_cut: u32,
         /// See `Grid`.
         grid: Range,
         max_workgroups: u32,
@@ -93,6 +92,8 @@ pub(crate) struct Kernel {
     pub(crate) key_stride: u32,
     pub(crate) value_words: u32,
     pub(crate) layout: Layout,
+    /// See `onesweep.wgsl`.
+    pub(crate) has_bare_keys: bool,
     /// Whether the GPU chooses between digits and buckets.
     pub(crate) has_choice: bool,
 }
@@ -128,14 +129,10 @@ impl Kernel {
         })
     }
 
-    /// The tile of `finish.wgsl`.
-    pub(crate) fn window_shape(self, len: u32, profile: &Profile) -> Shape {
+    /// The tiles of `finish.wgsl`, the smallest first.
+    pub(crate) fn window_shapes(self, profile: &Profile) -> [Shape; 3] {
         let tuning: SortTuning = profile.tuning();
-        self.scaled(if len <= tuning.window_narrow_up_to {
-            tuning.window_narrow
-        } else {
-            tuning.window
-        })
+        [tuning.window_narrow, tuning.window, tuning.window_wide].map(|shape| self.scaled(shape))
     }
 
     fn variant(self, file: File, entry: &'static str) -> Variant {
@@ -204,6 +201,7 @@ impl Kernel {
             .subgroups(profile)
             .bounded_wait(profile)
             .specialize("UPS_LAYOUT", self.layout as u32)
+            .specialize("UPS_HAS_BARE_KEYS", self.has_bare_keys)
             .constant("UPS_STRIDE", tuning.look_back_stride)
             .specialize("UPS_PAYLOAD_WORDS", self.value_words);
         match profile.path == Path::Tuned && tuning.orderly_atomics {
@@ -223,13 +221,14 @@ impl Kernel {
         self.with_digits(self.reading_keys(sort::CUT, "ups_cut", CUT, profile))
     }
 
-    pub(crate) fn finish(self, window: Shape, profile: &Profile) -> Variant {
+    pub(crate) fn finish(self, window: Shape, is_in_place: bool, profile: &Profile) -> Variant {
         let bins = window.tile() * profile.tuning::<SortTuning>().bins_per_key;
-        self.reading_keys(sort::FINISH, "ups_finish", window, profile)
+        self.with_digits(self.reading_keys(sort::FINISH, "ups_finish", window, profile))
+            .widen(["ups_source_keys", "ups_source_values"].map(String::from).into())
             .subgroups(profile)
             .constant("UPS_BIN_BITS", bins.next_power_of_two().ilog2())
             .specialize("UPS_PAYLOAD_WORDS", self.value_words)
-            .specialize("UPS_IS_IN_PLACE", true)
+            .specialize("UPS_IS_IN_PLACE", is_in_place)
     }
 
     fn with_choice(self, len: u32, profile: &Profile) -> [Variant; 5] {
@@ -239,7 +238,7 @@ impl Kernel {
             self.histogram(tile, profile),
             self.onesweep(tile, profile),
             self.cut(profile),
-            self.finish(self.window_shape(len, profile), profile),
+            self.finish(self.window_shapes(profile)[len.ilog2() as usize / 12], len > 1, profile),
         ]
     }
 
@@ -263,16 +262,9 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     let mut variants = Vec::new();
     for key_words in [1, 2] {
         let (key_stride, layout) = (key_words, Layout::Whole);
-        let keys = Kernel {
-            key_words,
-            float: false,
-            key_stride,
-            value_words: 0,
-            layout,
-            has_choice: false,
-        };
+        let keys = Kernel { key_words, float: false, key_stride, value_words: 0, layout, has_bare_keys: false, has_choice: false };
         for kernel in [
-            keys,
+            Kernel { has_bare_keys: true, ..keys },
             Kernel { float: true, value_words: 1, ..keys },
             Kernel { value_words: 3, layout: Layout::Rows, ..keys },
             Kernel { key_stride: key_words + 2, layout: Layout::Bounded, ..keys },

@@ -4,7 +4,7 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
-use crate::buckets::{CHOICE_WORDS, Finish, Windows};
+use crate::buckets::{Buckets, Finish};
 use crate::grid::Grid;
 use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, SortParams, THREADS};
 use crate::pass::{Pass, Route};
@@ -58,8 +58,8 @@ impl Job for Onesweep {
         if dispatches == 0 {
             return Ok(());
         }
-        let windows = Windows::of(&pass, dispatches, profile);
-        pass.kernel.has_choice = windows.is_some();
+        let buckets = Buckets::of(&pass, dispatches, profile);
+        pass.kernel.has_choice = buckets.is_some();
         let kernel = pass.kernel;
         let is_bounded = kernel.layout == Layout::Bounded;
         let table_words = if is_bounded { tiles } else { 0 };
@@ -81,10 +81,8 @@ impl Job for Onesweep {
 
         let [clear_state, list_long_segments] = kernel.preparations(tile);
         pass.keys.target = Range::NONE;
-        if let Some(Windows { slack, .. }) = windows {
-            let (choice, forced_route) = (planner.private(CHOICE_WORDS), tuning.forced_route);
-            pass.params =
-                SortParams { choice, new_choice: choice, forced_route, slack, ..pass.params };
+        if let Some(buckets) = buckets {
+            pass.params = buckets.params(planner, pass.params);
             planner.dispatch(kernel.choose(tile, profile), 1, pass)?;
         } else {
             planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
@@ -103,6 +101,6 @@ impl Job for Onesweep {
             pass.params.dispatch = dispatch;
             grid.dispatch(planner, kernel.onesweep(tile, profile), pass)?;
         }
-        windows.map_or(Ok(()), |windows| planner.run(Finish { pass, windows }))
+        buckets.map_or(Ok(()), |buckets| planner.run(Finish { pass, buckets }))
     }
 }

@@ -34,10 +34,12 @@ upsweep_kernels::tuning! {
         forced_route: u32 in 0..=2,
         /// The tile of a window of buckets, which needs 128 threads or more, and 256 elements.
         window: Shape,
-        /// That for inputs too short to fill the device with the other.
+        /// A smaller one for short inputs, in which each bucket is a window.
         window_narrow: Shape,
-        /// The longest input that takes `window_narrow`.
-        window_narrow_up_to: u32,
+        /// A larger one for the same.
+        window_wide: Shape,
+        /// The longest input that may be such.
+        one_digit_up_to: u32,
         /// The fewest bins for each element of a window's tile.
         bins_per_key: u32 in 1..=4,
         /// From this many workgroups on, launching the idle ones can cost more than an indirect dispatch.
@@ -56,12 +58,13 @@ const PORTABLE: SortTuning = SortTuning {
     histogram_workgroups: 768,
     orderly_atomics: false,
     look_back_stride: 4,
-    buckets_from: 1 << 20,
+    buckets_from: 1 << 14,
     sample: shape(256, 16),
     forced_route: 0,
     window: shape(256, 13),
-    window_narrow: shape(256, 13),
-    window_narrow_up_to: 0,
+    window_narrow: shape(256, 4),
+    window_wide: shape(256, 13),
+    one_digit_up_to: 1 << 20,
     bins_per_key: 1,
     indirect_from: 4096,
 };
@@ -77,12 +80,13 @@ const NVIDIA: SortTuning = SortTuning {
     histogram_workgroups: 396,   // 2^24 64-bit keys: 1,546; 264: 1,640
     orderly_atomics: true,       // 2^24 keys: 446; by ballots: 520
     look_back_stride: 4,         // 2^24 keys: 446; 1: 500
-    buckets_from: 1 << 20,
+    buckets_from: 1 << 14,
     sample: shape(1024, 4),
     forced_route: 0,
     window: shape(512, 10),
-    window_narrow: shape(512, 8),
-    window_narrow_up_to: 1 << 21,
+    window_narrow: shape(256, 4),
+    window_wide: shape(1024, 10),
+    one_digit_up_to: 1 << 20,
     bins_per_key: 1,
     indirect_from: 4096,
 };

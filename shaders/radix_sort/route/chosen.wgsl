@@ -14,7 +14,7 @@ fn ups_live_count() -> u32 {
     return ups_choice.count;
 }
 
-fn ups_bucket_on_curve(key: UpsKey) -> u32 {
+fn ups_height_on_curve(key: UpsKey) -> u32 {
     let depth = ups_depth(ups_choice.reach, ups_key_sortable(key));
-    return ups_height(ups_choice.pieces[ups_cell(depth)], depth) >> UPS_BUCKET_BITS;
+    return ups_height(ups_choice.pieces[ups_cell(depth)], depth);
 }

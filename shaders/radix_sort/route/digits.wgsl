@@ -12,6 +12,6 @@ fn ups_live_count() -> u32 {
     return ups_count();
 }
 
-fn ups_bucket_on_curve(key: UpsKey) -> u32 {
+fn ups_height_on_curve(key: UpsKey) -> u32 {
     return 0u;
 }

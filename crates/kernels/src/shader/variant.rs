@@ -137,8 +137,9 @@ impl Variant {
     }
 
     /// The variant for a dispatch that also writes the buffers of these read-only bindings.
-    pub fn widen(self, bindings: Vec<String>) -> Self {
-        Self { widened: bindings, ..self }
+    pub fn widen(mut self, bindings: Vec<String>) -> Self {
+        self.widened.extend(bindings);
+        self
     }
 
     /// The entry point.
