@@ -2,7 +2,7 @@
 //
 // A status is one word, so it needs no ordering: the parity of the dispatch that wrote it, whether
 // the count includes all earlier tiles, and the count. Every tile writes its statuses in every
-// dispatch, so the other parity means "not yet". Before dispatch 0 they are all UPS_ODD.
+// dispatch, so the other parity means "not yet". That is what they say before the first.
 
 const UPS_ODD = 1u << 31u;
 const UPS_INCLUDES_EARLIER = 1u << 30u;

@@ -6,9 +6,10 @@
 #import radix_sort/state
 #import workgroup/extent as ups_sample: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS, is_less = ups_key_is_less
 #import workgroup/histogram as ups_cells: BINS = UPS_CELLS
-#import workgroup/sums as ups_weights: WORDS = 1u, THREADS = UPS_RADIX
+#import workgroup/sums as ups_weights: WORDS = 1u, THREADS = UPS_DRAWING_THREADS
 
-const UPS_CELLS_EACH = UPS_CELLS / UPS_RADIX;
+const UPS_DRAWING_THREADS = 256u;
+const UPS_CELLS_EACH = UPS_CELLS / UPS_DRAWING_THREADS;
 
 @group(0) @binding(13) var<storage, read_write> ups_new_choice: UpsChoice;
 
@@ -44,7 +45,7 @@ fn ups_draw_curve() {
         own[0] += weights[i];
     }
     var weight_above = ups_weights_before(own)[0];
-    if ups_thread < UPS_RADIX {
+    if ups_thread < UPS_DRAWING_THREADS {
         for (var i = 0u; i < UPS_CELLS_EACH; i++) { // unroll
             let steps = vec2(weight_above, weight_above + weights[i]) * (UPS_STEPS - 1u) / (UPS_TILE + UPS_CELLS);
             let piece = ups_piece(steps.x, steps.y - steps.x);
@@ -72,6 +73,15 @@ fn ups_heights_on_curve(keys: array<UpsKey, UPS_ITEMS>, reach: UpsReach) -> arra
     return heights;
 }
 
+// Up to the highest that varies.
+fn ups_varying_bits_of(extent: ups_sample_Extent) -> u32 {
+    var differences: UpsKey;
+    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+        differences[word] = extent.low[word] ^ extent.high[word];
+    }
+    return UPS_KEY_BITS - ups_key_leading_zeros(differences);
+}
+
 fn ups_choose_route(count: u32) -> u32 {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -81,8 +91,7 @@ fn ups_choose_route(count: u32) -> u32 {
     let descends = ups_key_is_less(next, keys[0]);
     let extent = ups_sample_find(keys);
     // Onesweep skips the digits that do not vary, and all of them if the keys are in order.
-    let varying_bits = UPS_KEY_BITS - ups_key_leading_zeros(ups_key_minus(extent.high, extent.low));
-    if (descends && varying_bits > 2u * UPS_DIGIT_BITS) || ups_params.forced_route != 0u {
+    if (descends && ups_varying_bits_of(extent) > ups_params.bits_left_to_digits) || ups_params.forced_route != 0u {
         atomicStore(&ups_is_worth_buckets, 1u);
     }
     if workgroupUniformLoad(&ups_is_worth_buckets) == 0u {
@@ -91,7 +100,7 @@ fn ups_choose_route(count: u32) -> u32 {
 
     var top_bits: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        top_bits[i] = ups_high_word(ups_key_shifted_up(keys[i], UPS_KEY_BITS - ups_params.bits));
+        top_bits[i] = ups_top_bits(keys[i]);
     }
     if ups_suits(UPS_BY_TOP_BITS, top_bits, count) {
         return UPS_BY_TOP_BITS;
@@ -101,6 +110,16 @@ fn ups_choose_route(count: u32) -> u32 {
         ups_new_choice.reach = reach;
     }
     return select(UPS_BY_DIGITS, UPS_BY_CURVE, ups_suits(UPS_BY_CURVE, ups_heights_on_curve(keys, reach), count));
+}
+
+fn ups_windows_on(route: u32, count: u32) -> u32 {
+    if route == UPS_BY_DIGITS {
+        return 0u;
+    }
+    if ups_has_few_buckets() {
+        return UPS_RADIX;
+    }
+    return ups_div_ceil(count, ups_window_stride(route));
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -117,11 +136,13 @@ fn ups_choose(builtins: UpsBuiltins) {
     }
     let count = workgroupUniformLoad(&ups_shared_count);
     var route = UPS_BY_DIGITS;
-    if count > 0u {
+    if count > ups_params.count_left_to_digits {
         route = ups_choose_route(count);
     }
     if ups_is_leader {
         ups_new_choice.route = route;
+        ups_new_choice.sweeps = select(ups_params.bucket_bits / UPS_DIGIT_BITS, ups_params.dispatches, route == UPS_BY_DIGITS);
+        ups_new_choice.windows = ups_windows_on(route, count);
         ups_new_choice.count = count;
         ups_set_grid(ups_div_ceil(count, UPS_SWEEP_TILE));
     }

@@ -2,16 +2,17 @@
 // each digit that varies it copies the window to the spare arrays, and brings it back in that digit's
 // order, a chunk at a time. The spare arrays are the kernel's sources, which it binds as writable.
 
-#needs ups_stage_words
-#import radix_sort/move
+#needs ups_stage_words, UPS_CHUNK_BITS
+#import radix_sort/values
+#import workgroup/tile
 #import workgroup/histogram as ups_window_digits: BINS = ups_chunk_VALUES
-#import workgroup/load as ups_chunk_keys: Item = UpsKey, ITEMS = UPS_CHUNK_ITEMS, place = ups_chunk_place, read = ups_read_spare_key
 #import workgroup/rank as ups_chunk: BITS = UPS_CHUNK_BITS, ITEMS = UPS_CHUNK_ITEMS, counters = ups_stage_words,
     ROOM = UPS_TILE*UPS_KEY_WORDS
+#import workgroup/load as ups_chunk_keys: Item = UpsKey, ITEMS = UPS_CHUNK_ITEMS, place = ups_chunk_place, read = ups_read_key
+#import workgroup/load as ups_spare_keys: Item = UpsKey, ITEMS = UPS_CHUNK_ITEMS, place = ups_chunk_place, read = ups_read_spare_key
 
-// With eight, the portable path's counters would not fit 16 KiB.
-const UPS_CHUNK_BITS = 7u;
-const UPS_CHUNK_ITEMS = 4u;
+const UPS_CHUNK_ITEMS = 8u / UPS_KEY_WORDS;
+const UPS_CHUNK = UPS_THREADS * UPS_CHUNK_ITEMS;
 const_assert UPS_THREADS >= ups_chunk_VALUES;
 
 var<workgroup> ups_lowest_varying: atomic<u32>;
@@ -25,8 +26,62 @@ fn ups_read_spare_key(index: u32, i: u32) -> UpsKey {
     return key;
 }
 
-fn ups_chunk_digit(key: UpsKey, below: u32) -> u32 {
-    return ups_key_ordered(key, ups_params.low_bit + below)[0] & ups_low_bits(min(ups_params.bits - below, UPS_CHUNK_BITS));
+fn ups_get_word(of_target: bool, of_values: bool, at: u32) -> u32 {
+    if of_target && of_values {
+        return ups_target_values[ups_params.target_values_at + at];
+    } else if of_target {
+        return ups_target_keys[ups_params.target_keys_at + at];
+    } else if of_values {
+        return ups_source_values[at];
+    }
+    return ups_source_keys[at];
+}
+
+fn ups_put_word(of_target: bool, of_values: bool, at: u32, word: u32) {
+    if of_target {
+        ups_set_target_word(of_values, at, word);
+    } else if of_values {
+        ups_source_values[at] = word;
+    } else {
+        ups_source_keys[at] = word;
+    }
+}
+
+// Copies a chunk of one array between the spare and the target.
+fn ups_carry_array(to_target: bool, of_values: bool, chunk: UpsSpan, destinations: array<u32, UPS_CHUNK_ITEMS>) {
+    let stride = ups_stride(of_values);
+    for (var word = 0u; word < stride; word++) {
+        var words: array<u32, UPS_CHUNK_ITEMS>;
+        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+            words[i] = ups_get_word(!to_target, of_values, (chunk.first + min(ups_chunk_place(i), chunk.len - 1u)) * stride + word);
+        }
+        // Keeps the compiler from drawing each load down to its store.
+        workgroupBarrier();
+        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+            if ups_chunk_place(i) < chunk.len {
+                ups_put_word(to_target, of_values, destinations[i] * stride + word, words[i]);
+            }
+        }
+    }
+}
+
+fn ups_carry(to_target: bool, chunk: UpsSpan, destinations: array<u32, UPS_CHUNK_ITEMS>) {
+    ups_carry_array(to_target, false, chunk, destinations);
+    if UPS_PAYLOAD_WORDS > 0u {
+        ups_carry_array(to_target, true, chunk, destinations);
+    }
+}
+
+// Padding has the highest value.
+fn ups_chunk_digits(chunk: UpsSpan, below: u32) -> array<u32, UPS_CHUNK_ITEMS> {
+    var keys: array<UpsKey, UPS_CHUNK_ITEMS>;
+    ups_spare_keys_load(&keys, chunk);
+    let mask = ups_low_bits(min(ups_params.bits - below, UPS_CHUNK_BITS));
+    var digits: array<u32, UPS_CHUNK_ITEMS>;
+    for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+        digits[i] = select(mask, ups_key_ordered(keys[i], ups_params.low_bit + below)[0] & mask, ups_chunk_place(i) < chunk.len);
+    }
+    return digits;
 }
 
 // The bits of the sortable keys from the lowest that varies to the highest.
@@ -38,10 +93,13 @@ fn ups_varying_bits(window: UpsSpan) -> UpsSpan {
     workgroupBarrier();
     let first = ups_key_sortable(ups_load_key(window.first));
     var differences: UpsKey;
-    for (var place = ups_thread; place < window.len; place += UPS_THREADS) {
-        let key = ups_key_sortable(ups_load_key(window.first + place));
-        for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-            differences[word] |= key[word] ^ first[word];
+    for (var done = 0u; done < window.len; done += UPS_CHUNK) {
+        var keys: array<UpsKey, UPS_CHUNK_ITEMS>;
+        ups_chunk_keys_load(&keys, ups_part(window, done, UPS_CHUNK));
+        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+            for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+                differences[word] |= ups_key_sortable(keys[i])[word] ^ first[word];
+            }
         }
     }
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
@@ -60,38 +118,28 @@ fn ups_set_aside(window: UpsSpan, below: u32, is_in_target: bool) -> u32 {
     ups_window_digits_clear();
     storageBarrier();
     workgroupBarrier();
-    for (var index = window.first + ups_thread; index < window.first + window.len; index += UPS_THREADS) {
-        for (var word = index * UPS_KEY_STRIDE; word < (index + 1u) * UPS_KEY_STRIDE && is_in_target; word++) {
-            ups_source_keys[word] = ups_target_keys[ups_params.target_keys_at + word];
+    for (var done = 0u; done < window.len; done += UPS_CHUNK) {
+        let chunk = ups_part(window, done, UPS_CHUNK);
+        if is_in_target {
+            var places: array<u32, UPS_CHUNK_ITEMS>;
+            for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+                places[i] = chunk.first + ups_chunk_place(i);
+            }
+            ups_carry(false, chunk, places);
+            storageBarrier();
         }
-        for (var word = index * UPS_PAYLOAD_WORDS; word < (index + 1u) * UPS_PAYLOAD_WORDS && is_in_target; word++) {
-            ups_source_values[word] = ups_target_values[ups_params.target_values_at + word];
+        let digits = ups_chunk_digits(chunk, below);
+        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+            ups_window_digits_add(digits[i]);
         }
-        ups_window_digits_add(ups_chunk_digit(ups_read_spare_key(index, 0u), below));
     }
-    storageBarrier();
     workgroupBarrier();
     return ups_chunk_sums_before(array(ups_window_digits_count(ups_thread % ups_chunk_VALUES)))[0];
 }
 
-fn ups_bring_back(origin: u32, destination: u32) {
-    for (var word = 0u; word < UPS_KEY_STRIDE; word++) {
-        ups_target_keys[ups_params.target_keys_at + destination * UPS_KEY_STRIDE + word] = ups_source_keys[origin * UPS_KEY_STRIDE + word];
-    }
-    for (var word = 0u; word < UPS_PAYLOAD_WORDS; word++) {
-        ups_target_values[ups_params.target_values_at + destination * UPS_PAYLOAD_WORDS + word] = ups_source_values[origin * UPS_PAYLOAD_WORDS + word];
-    }
-}
-
-// Brings back the chunk that starts `rest`. Takes and returns where this thread's digit value goes on.
-fn ups_bring_back_chunk(window: UpsSpan, rest: UpsSpan, below: u32, start: u32) -> u32 {
-    var keys: array<UpsKey, UPS_CHUNK_ITEMS>;
-    ups_chunk_keys_load(&keys, rest);
-    ups_chunk_keys_pad(&keys, rest.len, ups_key_last());
-    var digits: array<u32, UPS_CHUNK_ITEMS>;
-    for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
-        digits[i] = ups_chunk_digit(keys[i], below);
-    }
+// Takes and returns where this thread's digit value goes on.
+fn ups_bring_back(window: UpsSpan, chunk: UpsSpan, below: u32, start: u32) -> u32 {
+    let digits = ups_chunk_digits(chunk, below);
     ups_chunk_clear();
     workgroupBarrier();
     let ranks = ups_chunk_in_groups(digits);
@@ -102,13 +150,11 @@ fn ups_bring_back_chunk(window: UpsSpan, rest: UpsSpan, below: u32, start: u32) 
         atomicStore(&ups_window_digits_counts[ups_thread], shift);
     }
     workgroupBarrier();
-    let slots = ups_chunk_slots(digits, ranks);
+    var places = ups_chunk_slots(digits, ranks);
     for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
-        let position = slots[i] + ups_window_digits_count(digits[i]);
-        if ups_chunk_place(i) < rest.len && position < window.len {
-            ups_bring_back(rest.first + ups_chunk_place(i), window.first + position);
-        }
+        places[i] = window.first + min(places[i] + ups_window_digits_count(digits[i]), window.len - 1u);
     }
+    ups_carry(true, chunk, places);
     return start + counts[0];
 }
 
@@ -118,8 +164,8 @@ fn ups_sort_crowded(window: UpsSpan) {
     let end = bits.first + max(bits.len, u32(!UPS_IS_IN_PLACE));
     for (var below = bits.first; below < end; below += UPS_CHUNK_BITS) {
         var start = ups_set_aside(window, below, UPS_IS_IN_PLACE || below > bits.first);
-        for (var done = 0u; done < window.len; done += UPS_THREADS * UPS_CHUNK_ITEMS) {
-            start = ups_bring_back_chunk(window, UpsSpan(window.first + done, window.len - done), below, start);
+        for (var done = 0u; done < window.len; done += UPS_CHUNK) {
+            start = ups_bring_back(window, ups_part(window, done, UPS_CHUNK), below, start);
         }
         workgroupBarrier();
     }

@@ -1,60 +1,51 @@
 // Cuts keys that are in the order of their buckets into windows of whole buckets, for `finish.wgsl`.
 // The cuts lie a stride apart, each moved back to the start of its bucket.
+//
+// It runs after the second sweep. On the route by digits it tells the others whether they have work.
 
 #needs UPS_THREADS
-#import radix_sort/digit
+#import radix_sort/route/chosen
+#import radix_sort/task
 #import radix_sort/grid
-#import core/search as ups_bucket: Probe = u32, is_before = ups_is_before_bucket
-
-const UPS_PROBES = 5u;
+#import core/search as ups_buckets: Probe = u32, is_before = ups_is_before_bucket
 
 @group(0) @binding(14) var<storage, read_write> ups_cuts: array<u32>;
 
 fn ups_bucket_at(index: u32) -> u32 {
     let key = ups_load_key(index);
-    return ups_digit_value(ups_digit(1u), key) * UPS_RADIX + ups_digit_value(ups_digit(0u), key);
+    if ups_route() == UPS_BY_CURVE {
+        return ups_height_on_curve(key) >> (32u - ups_params.bucket_bits);
+    }
+    return ups_top_bits(ups_key_sortable(key)) >> (32u - ups_params.bucket_bits);
 }
 
 fn ups_is_before_bucket(index: u32, bucket: u32) -> bool {
     return ups_bucket_at(index) < bucket;
 }
 
-// As a binary search, but with several probes to a memory round trip.
-fn ups_search_widely(first: u32, end: u32, bucket: u32) -> u32 {
-    var span = UpsSpan(first, end - first);
-    while span.len > 0u {
-        let step = span.len / (UPS_PROBES + 1u) + 1u;
-        var passed = 0u;
-        for (var probe = 0u; probe < UPS_PROBES; probe++) { // unroll
-            passed += u32(ups_is_before_bucket(min(span.first + (probe + 1u) * step - 1u, end), bucket));
-        }
-        span = ups_part(span, passed * step, step - 1u);
-    }
-    return span.first;
-}
-
 fn ups_cut_near(index: u32, count: u32) -> u32 {
-    if index == 0u || index >= count {
-        return min(index, count);
+    if index == 0u {
+        return 0u;
     }
+    let slack = ups_slack(ups_route());
+    let stride = ups_window_stride(ups_route());
     let bucket = ups_bucket_at(index);
-    let near = index - ups_params.slack;
-    if ups_is_before_bucket(near, bucket) {
-        return ups_search_widely(near + 1u, index, bucket);
+    let is_short = ups_is_before_bucket(index - slack, bucket);
+    if is_short || ups_is_before_bucket(index - stride, bucket) {
+        return ups_buckets_search(index - select(stride, slack, is_short), index, bucket);
     }
     // A bucket that holds the last cut as well gets a window to itself, as its keys may be equal.
-    let is_long = !ups_is_before_bucket(index - ups_params.stride, bucket);
-    return ups_bucket_search(0u, count, bucket + u32(is_long));
+    return ups_buckets_search(index, count, bucket + 1u);
 }
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_cut(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let window = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
-    let count = select(ups_live_count(), 0u, ups_route() == UPS_BY_DIGITS);
-    if window < ups_params.windows {
-        ups_cuts[window] = ups_cut_near(window * ups_params.stride, count);
+    if window < ups_choice.windows {
+        ups_cuts[window] = ups_cut_near(window * ups_window_stride(ups_route()), ups_choice.count);
     }
     if window == 0u {
-        ups_set_grid(ups_div_ceil(count, ups_params.stride));
+        ups_set_grid(ups_choice.windows);
+        ups_choice.sweeps = ups_sweeps_for(ups_digits_to_sort(0u));
     }
 }

@@ -23,7 +23,6 @@ fn ups_digit(index: u32) -> UpsDigit {
     return UpsDigit(top - ups_params.bucket_bits + below, UPS_RADIX - 1u);
 }
 
-// An unrolled loop asks for the route once, and then calls one of these two.
 fn ups_digit_of_key(digit: UpsDigit, key: UpsKey) -> u32 {
     return ups_key_ordered(key, digit.shift)[0] & digit.mask;
 }

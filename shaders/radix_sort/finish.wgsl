@@ -9,10 +9,10 @@
 
 #needs UPS_BIN_BITS
 #import radix_sort/crowded
-#import radix_sort/route/*
+#import radix_sort/route/chosen
 #import radix_sort/grid
 #import radix_sort/move
-#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_TILE*UPS_KEY_WORDS,UPS_PADDED_BIN_WORDS),ups_chunk_group_WORDS)
+#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_TILE*UPS_KEY_WORDS+256u,UPS_PADDED_BIN_WORDS),ups_chunk_group_WORDS)
 #import workgroup/stage_keys as ups_tags: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
@@ -23,7 +23,8 @@ const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_
 const UPS_PADDED_BIN_WORDS = UPS_BIN_WORDS_EACH * UPS_THREADS / 32u * 33u;
 // A bin's length has to fit a byte.
 const UPS_LONGEST_BIN = 128u;
-const UPS_COMPARED_UNROLLED = 3u;
+const UPS_COMPARED_UNROLLED = 4u;
+const_assert 32u % UPS_BIN_WORDS_EACH == 0u;
 const_assert UPS_TILE <= (1u << UPS_BIN_BITS);
 
 @group(0) @binding(14) var<storage, read_write> ups_cuts: array<u32>;
@@ -56,6 +57,10 @@ fn ups_has_destination(i: u32) -> bool {
 // The gaps spread the threads' consecutive words over the memory banks.
 fn ups_bin_word_at(word: u32) -> u32 {
     return word + word / 32u;
+}
+
+fn ups_own_bin_word_at(i: u32) -> u32 {
+    return ups_bin_word_at(ups_thread * UPS_BIN_WORDS_EACH) + i;
 }
 
 fn ups_bin_of(scaled: UpsKey) -> u32 {
@@ -102,22 +107,24 @@ fn ups_start_bins() {
     var counts: array<u32, UPS_BIN_WORDS_EACH>;
     var both_halves = 0u;
     for (var i = 0u; i < UPS_BIN_WORDS_EACH; i++) { // unroll
-        counts[i] = ups_stage_get(ups_bin_word_at(ups_thread * UPS_BIN_WORDS_EACH + i));
+        counts[i] = ups_stage_get(ups_own_bin_word_at(i));
         both_halves += counts[i];
     }
     var start = ups_bin_sums_before(array((both_halves & 0xffffu) + (both_halves >> 16u)))[0];
     for (var i = 0u; i < UPS_BIN_WORDS_EACH; i++) { // unroll
         let lengths = vec2(counts[i] & 0xffffu, counts[i] >> 16u);
-        ups_stage_put(ups_bin_word_at(ups_thread * UPS_BIN_WORDS_EACH + i), (start << 16u) + (lengths.y << 8u) + lengths.x);
+        ups_stage_put(ups_own_bin_word_at(i), (start << 16u) + (lengths.y << 8u) + lengths.x);
         start += lengths.x + lengths.y;
     }
 }
 
-// Only subgroups that misbehave can put a bin past the tile.
-fn ups_bin_span(bin: u32) -> UpsSpan {
+// A key's bin and its turn there, in one register: the bin's start, its length and the turn.
+fn ups_seat(bin: u32, turn: u32) -> u32 {
     let word = ups_stage_get(ups_bin_word_at(bin / 2u));
-    let len = (word >> (bin % 2u * 8u)) & 0xffu;
-    return UpsSpan(min((word >> 16u) + bin % 2u * (word & 0xffu), UPS_TILE - len), len);
+    let odd = ((word << 16u) & 0xff0000u) + (word & 0xffffff00u);
+    let even = (word & 0xffff0000u) + ((word << 8u) & 0xff00u);
+    // Only subgroups that misbehave can put a bin past the tile.
+    return min(select(even, odd, bin % 2u == 1u) + turn, UPS_TILE << 16u);
 }
 
 fn ups_tag(scaled: UpsKey, i: u32) -> UpsKey {
@@ -129,32 +136,32 @@ fn ups_tag(scaled: UpsKey, i: u32) -> UpsKey {
 fn ups_slot_in(bin: UpsSpan, tag: UpsKey) -> u32 {
     var slot = bin.first;
     for (var other = 0u; other < UPS_COMPARED_UNROLLED; other++) { // unroll
-        if other < bin.len && bin.len > 1u {
-            slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag));
-        }
+        slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag) & (other < bin.len));
     }
     for (var other = UPS_COMPARED_UNROLLED; other < bin.len; other++) {
         slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag));
     }
-    return min(slot, UPS_TILE - 1u);
+    return slot;
 }
 
 fn ups_find_slots(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITEMS>) {
-    var bins: array<UpsSpan, UPS_ITEMS>;
+    var seats: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        bins[i] = ups_bin_span(ups_bin_of(scaled[i]));
-        // Padding stays where it is.
-        if !ups_has_destination(i) {
-            bins[i] = UpsSpan(ups_striped(i), 1u);
+        seats[i] = ups_seat(ups_bin_of(scaled[i]), turns[i]);
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if ups_has_destination(i) {
+            ups_tags_stage((seats[i] >> 16u) + seats[i] % 256u, ups_tag(scaled[i], i));
         }
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_tags_stage(min(bins[i].first + turns[i], UPS_TILE - 1u), ups_tag(scaled[i], i));
-    }
-    workgroupBarrier();
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_slots[i] = ups_slot_in(bins[i], ups_tag(scaled[i], i));
+        // Padding stays where it is.
+        ups_slots[i] = ups_striped(i);
+        if ups_has_destination(i) {
+            ups_slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % 256u), ups_tag(scaled[i], i));
+        }
     }
 }
 
@@ -162,8 +169,8 @@ fn ups_find_slots(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITEMS>
 fn ups_sort_by_bins() -> bool {
     var keys: array<UpsKey, UPS_ITEMS>;
     ups_keys_load(&keys, ups_window);
-    for (var word = ups_thread; word < UPS_PADDED_BIN_WORDS; word += UPS_THREADS) {
-        ups_stage_put(word, 0u);
+    for (var i = 0u; i < UPS_BIN_WORDS_EACH; i++) { // unroll
+        ups_stage_put(ups_own_bin_word_at(i), 0u);
     }
     let scaled = ups_scale(keys);
     let turns = ups_count_bins(scaled);
@@ -192,18 +199,22 @@ fn ups_sort_by_bins() -> bool {
     return true;
 }
 
+fn ups_window_at(index: u32) -> UpsSpan {
+    let next = ups_cuts[ups_params.first_cut + min(index + 1u, ups_choice.windows - 1u)];
+    let end = select(min(next, ups_live_count()), ups_live_count(), index + 1u == ups_choice.windows);
+    let first = min(ups_cuts[ups_params.first_cut + index], end);
+    return UpsSpan(first, end - first);
+}
+
 @compute @workgroup_size(UPS_THREADS)
 fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let index = ups_place_in_grid(group);
-    if ups_route() == UPS_BY_DIGITS || index >= ups_params.windows {
+    if index >= ups_choice.windows {
         return;
     }
     ups_enter(builtins);
     if ups_is_leader {
-        let next = ups_cuts[ups_params.first_cut + min(index + 1u, ups_params.windows - 1u)];
-        let end = select(min(next, ups_live_count()), ups_live_count(), index + 1u == ups_params.windows);
-        let first = min(ups_cuts[ups_params.first_cut + index], end);
-        ups_shared_window = UpsSpan(first, end - first);
+        ups_shared_window = ups_window_at(index);
         atomicStore(&ups_is_crowded, 0u);
     }
     ups_keys_clear();

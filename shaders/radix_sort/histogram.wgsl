@@ -63,6 +63,8 @@ fn ups_count_buckets(span: UpsSpan) {
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             if ups_striped(i) < rest.len {
                 ups_values_add(keys[i][0] % UPS_RADIX);
+            }
+            if ups_striped(i) < rest.len && ups_digits() > 1u {
                 ups_values_add(UPS_RADIX + keys[i][0] / UPS_RADIX);
             }
         }
@@ -110,7 +112,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let first_key = ups_load_key(home.segment.first);
     ups_values_clear();
     for (var word = ups_thread; word < ups_div_ceil(span.len, UPS_SWEEP_TILE) * UPS_RADIX; word += UPS_THREADS) {
-        atomicStore(&ups_status[workgroup * tiles * UPS_RADIX + word], UPS_ODD);
+        atomicStore(&ups_status[workgroup * tiles * UPS_RADIX + word], select(UPS_ODD, 0u, ups_params.partitions != 0u));
     }
     workgroupBarrier();
 

@@ -2,12 +2,12 @@
 // sampled keys share a bucket about as often as any two keys do, so the pairs that meet in a hash
 // table tell how many keys a key shares its bucket with.
 
-#import radix_sort/curve
+#import radix_sort/digit
 #import workgroup/tile
 #import workgroup/histogram as ups_meetings: BINS = UPS_MEETING_COUNTERS
 
 const UPS_TABLE_WORDS = UPS_TILE / 2u;
-const UPS_MEETING_COUNTERS = max(UPS_TILE / 4u, 256u);
+const UPS_MEETING_COUNTERS = max(UPS_TILE / 4u, UPS_RADIX);
 // Of all pairs, 4 in 7 would meet: a third key takes the word in between for the others.
 const UPS_PAIRS_TRIED = f32(UPS_TILE * UPS_TILE) * 2.0 / 7.0;
 
@@ -17,7 +17,7 @@ const UPS_MOST_SLACKS = 1.25;
 const UPS_MOST_IN_BIN = 12.0;
 // What evenly spread keys hardly ever exceed.
 const UPS_CLOSE_PAIRS_BY_CHANCE = 2.0;
-const UPS_MEETINGS_BY_CHANCE = 5.0;
+const UPS_MEETINGS_BY_CHANCE = 3.0;
 
 var<workgroup> ups_last_heights: array<atomic<u32>, UPS_TABLE_WORDS>;
 var<workgroup> ups_pairs: atomic<u32>;
@@ -33,7 +33,7 @@ fn ups_scramble(word: u32) -> u32 {
 
 // Then each has a counter of its own, which counts all its keys.
 fn ups_has_few_buckets() -> bool {
-    return ups_params.bucket_bits == 8u;
+    return ups_params.bucket_bits == UPS_DIGIT_BITS;
 }
 
 fn ups_meet(height: u32, count: u32) {
@@ -45,14 +45,14 @@ fn ups_meet(height: u32, count: u32) {
         atomicAdd(&ups_close_pairs, u32(difference < ~0u / count));
     }
     if ups_has_few_buckets() || difference < UPS_STEPS {
-        let counter = select(word % UPS_MEETING_COUNTERS, height >> 24u, ups_has_few_buckets());
+        let counter = select(word % UPS_MEETING_COUNTERS, height >> (32u - UPS_DIGIT_BITS), ups_has_few_buckets());
         atomicMax(&ups_most_meetings, ups_meetings_add(counter) + 1u);
     }
 }
 
-fn ups_is_even(count: u32) -> bool {
+fn ups_is_even(route: u32, count: u32) -> bool {
     let pairs_for_each_key = UPS_PAIRS_TRIED / f32(count);
-    let slack = f32(ups_params.slack);
+    let slack = f32(ups_slack(route));
     return f32(atomicLoad(&ups_pairs)) <= UPS_MOST_SLACKS * slack * pairs_for_each_key
         && f32(atomicLoad(&ups_close_pairs)) <= UPS_MOST_IN_BIN * pairs_for_each_key + UPS_CLOSE_PAIRS_BY_CHANCE
         && f32(atomicLoad(&ups_most_meetings)) <= slack * f32(UPS_TILE) / f32(count) + select(UPS_MEETINGS_BY_CHANCE, 0.0, ups_has_few_buckets());
@@ -75,7 +75,7 @@ fn ups_suits(route: u32, heights: array<u32, UPS_ITEMS>, count: u32) -> bool {
     }
     workgroupBarrier();
     if ups_is_leader {
-        ups_verdict = u32(select(ups_params.forced_route == route, ups_is_even(count), ups_params.forced_route == 0u));
+        ups_verdict = u32(select(ups_params.forced_route == route, ups_is_even(route, count), ups_params.forced_route == 0u));
     }
     return workgroupUniformLoad(&ups_verdict) != 0u;
 }

@@ -3,23 +3,11 @@
 // which is the i-th slot that this thread stores (ups_tile_place), and where that goes in memory (ups_destination).
 
 #needs ups_origin, ups_may_read, ups_tile_place, ups_destination, ups_has_destination, ups_stage_put, ups_stage_get
-#import radix_sort/keys
+#import radix_sort/values
 #import workgroup/tile
 #import workgroup/permute as ups_stage: ITEMS = UPS_ITEMS, place = ups_tile_place, put = ups_stage_put, get = ups_stage_get
 
-override UPS_PAYLOAD_WORDS: u32;
-
-@group(0) @binding(4) var<storage, read> ups_source_values: array<u32>;
-@group(0) @binding(5) var<storage, read_write> ups_target_values: array<u32>;
-
 var<private> ups_slots: array<u32, UPS_ITEMS>;
-
-fn ups_source_value_word(word: u32) -> u32 {
-    if ups_is_in_place(ups_params.source_values_at) {
-        return ups_target_values[ups_params.target_values_at + word];
-    }
-    return ups_source_values[ups_params.source_values_at + word];
-}
 
 fn ups_load_words(of_values: bool, word: u32) -> array<u32, UPS_ITEMS> {
     var words: array<u32, UPS_ITEMS>;
@@ -30,10 +18,8 @@ fn ups_load_words(of_values: bool, word: u32) -> array<u32, UPS_ITEMS> {
         return words;
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if of_values && ups_may_read(i) {
-            words[i] = ups_source_value_word(ups_origin(i) * UPS_PAYLOAD_WORDS + word);
-        } else if ups_may_read(i) {
-            words[i] = ups_source_key_word(ups_origin(i) * UPS_KEY_STRIDE + word);
+        if ups_may_read(i) {
+            words[i] = ups_source_word(of_values, ups_origin(i) * ups_stride(of_values) + word);
         }
     }
     return words;
@@ -43,10 +29,8 @@ fn ups_store_words(of_values: bool, word: u32, loaded: array<u32, UPS_ITEMS>) {
     var words = loaded;
     ups_stage_permute(&words, ups_slots);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if of_values && ups_has_destination(i) {
-            ups_target_values[ups_params.target_values_at + ups_destination(i) * UPS_PAYLOAD_WORDS + word] = words[i];
-        } else if ups_has_destination(i) {
-            ups_target_keys[ups_params.target_keys_at + ups_destination(i) * UPS_KEY_STRIDE + word] = words[i];
+        if ups_has_destination(i) {
+            ups_set_target_word(of_values, ups_destination(i) * ups_stride(of_values) + word, words[i]);
         }
     }
 }

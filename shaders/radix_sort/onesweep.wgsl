@@ -6,9 +6,11 @@
 //               then   | the tile's keys in order                    |
 //               then   | each further word of the elements in order  |
 
+#import radix_sort/copy
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/shifts
+#import radix_sort/tile_digits
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_group_WORDS)
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get
@@ -16,11 +18,7 @@
 #import workgroup/rank as ups_ranks: BITS = UPS_DIGIT_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
     ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
 
-// Whether equal keys cannot be told apart: they have no values, and all their bits count.
-override UPS_HAS_BARE_KEYS: bool = false;
-
 var<workgroup> ups_shared_task: UpsTask;
-var<workgroup> ups_shared_ties_matter: u32;
 
 var<private> ups_span: UpsSpan;
 var<private> ups_segment_span: UpsSpan;
@@ -47,37 +45,6 @@ fn ups_destination(i: u32) -> u32 {
 // Padding lands past the segment's end. So may anything, if segments overlap.
 fn ups_has_destination(i: u32) -> bool {
     return ups_positions[i] < ups_segment_span.len;
-}
-
-fn ups_digit_values(digit: UpsDigit, keys: array<UpsKey, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
-    var values: array<u32, UPS_ITEMS>;
-    if UPS_HAS_CHOICE && ups_route() == UPS_BY_CURVE {
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            values[i] = ups_digit_on_curve(digit, keys[i]);
-        }
-    } else {
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            values[i] = ups_digit_of_key(digit, keys[i]);
-        }
-    }
-    return values;
-}
-
-// Bare keys that agree in all the digits sorted so far have no order to keep. Padding has to stay last.
-fn ups_ties_matter(task: UpsTask) -> bool {
-    if !UPS_HAS_BARE_KEYS || task.span.len < UPS_TILE || task.digit.mask == 0u {
-        return true;
-    }
-    let first = ups_load_key(task.span.first);
-    let last = ups_load_key(task.span.first + UPS_TILE - 1u);
-    if ups_is_leader {
-        var differ = false;
-        for (var index = 0u; index < task.digit_index; index++) {
-            differ |= ups_digit_value(ups_digit(index), first) != ups_digit_value(ups_digit(index), last);
-        }
-        ups_shared_ties_matter = u32(differ);
-    }
-    return workgroupUniformLoad(&ups_shared_ties_matter) != 0u;
 }
 
 // Works out the destinations from the staged keys, and stores those.
@@ -109,12 +76,13 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     ups_enter(builtins);
     if ups_is_leader {
-        ups_shared_task = ups_draw_task();
+        ups_shared_task = ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u));
         ups_clear_late();
     }
     ups_ranks_clear();
     let task = workgroupUniformLoad(&ups_shared_task);
-    if task.span.len == 0u {
+    if task.digit.mask == 0u {
+        ups_copy(task);
         return;
     }
     ups_span = task.span;
@@ -125,13 +93,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     var shifts = ups_segment_starts(task);
     ups_keys_pad(&keys, task.span.len, ups_key_last());
     let digits = ups_digit_values(task.digit, keys);
-    var ranks: array<u32, UPS_ITEMS>;
-    let ties_matter = ups_ties_matter(task);
-    if ties_matter {
-        ranks = ups_ranks_in_groups(digits);
-    } else {
-        ranks = ups_ranks_loosely_in_groups(digits);
-    }
+    let ranks = ups_ranks_in_groups(digits);
     workgroupBarrier();
 
     let counts = ups_ranks_count();
@@ -142,11 +104,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     workgroupBarrier();
 
-    var slots = ups_ranks_loose_slots(digits, ranks);
-    if ties_matter {
-        ups_ranks_settle(&slots, digits);
-    }
-    ups_slots = slots;
+    ups_slots = ups_ranks_slots(digits, ranks);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_keys_stage(ups_slots[i], keys[i]);
     }

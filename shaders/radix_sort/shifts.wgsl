@@ -16,7 +16,7 @@ fn ups_shift(value: u32) -> u32 {
 fn ups_segment_starts(task: UpsTask) -> array<u32, ups_ranks_OWNED> {
     var starts: array<u32, ups_ranks_OWNED>;
     for (var i = 0u; i < ups_ranks_OWNED; i++) { // unroll
-        if task.digit.mask != 0u && ups_ranks_owned_value(i) < UPS_RADIX {
+        if ups_ranks_owned_value(i) < UPS_RADIX {
             starts[i] = atomicLoad(&ups_state[ups_start_at(task.home.slot, task.digit_index, ups_ranks_owned_value(i))]);
         }
     }

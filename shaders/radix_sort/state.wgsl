@@ -4,6 +4,7 @@
 //                 for each slot: its span, its first tile, which digits vary, and for each digit
 //                     where each of its 256 values starts
 //                 with bounds, for each tile: one more than its slot, or zero
+//                 or else, for `partition.wgsl`: how many keys of each digit value are placed
 
 #needs UPS_HEADER_WORDS, UPS_SWEEP_TILE
 #import radix_sort/digit
@@ -43,6 +44,10 @@ fn ups_start_at(slot: u32, digit: u32, value: u32) -> u32 {
 
 fn ups_tile_slot_at(tile: u32) -> u32 {
     return ups_slot_at(ups_params.slots) + tile;
+}
+
+fn ups_placed_at(value: u32) -> u32 {
+    return ups_slot_at(1u) + value;
 }
 
 fn ups_tiles_per_row() -> u32 {

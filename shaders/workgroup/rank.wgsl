@@ -43,15 +43,6 @@ fn $in_groups(digits: array<u32, $ITEMS>) -> array<u32, $ITEMS> {
     return $ties_ranks(digits);
 }
 
-// The same, with equal digits in any order, which is quicker. `$loose_slots` goes with it.
-fn $loosely_in_groups(digits: array<u32, $ITEMS>) -> array<u32, $ITEMS> {
-    var ranks: array<u32, $ITEMS>;
-    for (var i = 0u; i < $ITEMS; i++) { // unroll
-        ranks[i] = $group_any_rank(digits[i]);
-    }
-    return ranks;
-}
-
 // How often the tile has each owned value.
 fn $count() -> array<u32, $OWNED> {
     var counts: array<u32, $OWNED>;
@@ -87,23 +78,13 @@ fn $start(counts: array<u32, $OWNED>) -> array<u32, $OWNED> {
 }
 
 // Ends with its own barrier.
-fn $loose_slots(digits: array<u32, $ITEMS>, ranks: array<u32, $ITEMS>) -> array<u32, $ITEMS> {
+fn $slots(digits: array<u32, $ITEMS>, ranks: array<u32, $ITEMS>) -> array<u32, $ITEMS> {
     var slots: array<u32, $ITEMS>;
     for (var i = 0u; i < $ITEMS; i++) { // unroll
         // Only subgroups that misbehave can rank a digit past the tile.
         slots[i] = min(ranks[i] + $group_start(digits[i]), UPS_THREADS * $ITEMS - 1u);
     }
     workgroupBarrier();
-    return slots;
-}
-
-// Turns loose slots into stable ones, if the ranks came from `$in_groups`.
-fn $settle(slots: ptr<function, array<u32, $ITEMS>>, digits: array<u32, $ITEMS>) {
-    $ties_settle(slots, digits);
-}
-
-fn $slots(digits: array<u32, $ITEMS>, ranks: array<u32, $ITEMS>) -> array<u32, $ITEMS> {
-    var slots = $loose_slots(digits, ranks);
-    $settle(&slots, digits);
+    $ties_settle(&slots, digits);
     return slots;
 }

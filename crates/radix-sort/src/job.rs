@@ -81,14 +81,13 @@ impl Job for SortJob {
             _ => (Layout::Whole, len, Bounds::default()),
         };
         let (key_words, key_stride) = (order.words, order.words + self.record_words);
-        let has_bare_keys = value_words == 0 && key_params.bits == 32 * key_stride;
         let kernel = Kernel {
             key_words,
             float: order.float,
             key_stride,
             value_words,
             layout,
-            has_bare_keys, has_choice: false,
+            has_choice: false,
         };
         let params = SortParams {
             count,
@@ -97,6 +96,10 @@ impl Job for SortJob {
             ends: bounds.ends,
             bound_stride: bounds.stride,
             segments: bounds.segments,
+            partitions: (layout == Layout::Whole
+                && value_words == 0
+                && key_params.bits == 32 * key_stride)
+                .into(),
             always_moves: (keys.leads_elsewhere() || values.leads_elsewhere()).into(),
             max_workgroups: planner.profile().max_workgroups(),
             keeps_keys: (keys.target != Range::NONE).into(),

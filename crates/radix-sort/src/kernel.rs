@@ -59,15 +59,20 @@ params! {
         /// Whether even sorted input must be moved.
         always_moves: u32,
         histogram_workgroups: u32,
+        /// Whether the first dispatch is `partition.wgsl`.
+        partitions: u32,
         /// See `choice.wgsl`. It is read by the first name, and written by the second.
         choice: Range,
         new_choice: Range,
         forced_route: u32,
         /// See `Buckets`.
+        count_left_to_digits: u32,
+        bits_left_to_digits: u32,
         bucket_bits: u32,
-        stride: u32,
+        window_tile: u32,
         slack: u32,
-        windows: u32,
+        slack_on_curve: u32,
+        /// Where the windows start, from the word `first_cut` on.
         cuts: Range,
         first_cut: u32,
         /// See `Grid`.
@@ -92,8 +97,6 @@ pub(crate) struct Kernel {
     pub(crate) key_stride: u32,
     pub(crate) value_words: u32,
     pub(crate) layout: Layout,
-    /// See `onesweep.wgsl`.
-    pub(crate) has_bare_keys: bool,
     /// Whether the GPU chooses between digits and buckets.
     pub(crate) has_choice: bool,
 }
@@ -130,9 +133,11 @@ impl Kernel {
     }
 
     /// The tiles of `finish.wgsl`, the smallest first.
-    pub(crate) fn window_shapes(self, profile: &Profile) -> [Shape; 3] {
-        let tuning: SortTuning = profile.tuning();
-        [tuning.window_narrow, tuning.window, tuning.window_wide].map(|shape| self.scaled(shape))
+    pub(crate) fn window_shapes(self, profile: &Profile) -> Vec<Shape> {
+        let SortTuning { window_narrow, window, window_doublings, .. } = profile.tuning();
+        let wider = (0..=window_doublings)
+            .map(|times| Shape { threads: window.threads << times, ..window });
+        [window_narrow].into_iter().chain(wider).map(|shape| self.scaled(shape)).collect()
     }
 
     fn variant(self, file: File, entry: &'static str) -> Variant {
@@ -201,7 +206,6 @@ impl Kernel {
             .subgroups(profile)
             .bounded_wait(profile)
             .specialize("UPS_LAYOUT", self.layout as u32)
-            .specialize("UPS_HAS_BARE_KEYS", self.has_bare_keys)
             .constant("UPS_STRIDE", tuning.look_back_stride)
             .specialize("UPS_PAYLOAD_WORDS", self.value_words);
         match profile.path == Path::Tuned && tuning.orderly_atomics {
@@ -210,22 +214,39 @@ impl Kernel {
         }
     }
 
+    /// It takes the tiles of `onesweep`.
+    pub(crate) fn partition(self, tile: Shape, profile: &Profile) -> Variant {
+        let threads = profile.tuning::<SortTuning>().partition_threads;
+        let shape = Shape { threads, items: tile.tile().div_ceil(threads) };
+        let variant = self.reading_keys(sort::PARTITION, "ups_partition", shape, profile);
+        self.with_state(variant, tile).subgroups(profile).specialize("UPS_PAYLOAD_WORDS", 0u32)
+    }
+
     /// The only kernel of a sort that reads the caller's count, if it has a choice.
-    pub(crate) fn choose(self, tile: Shape, profile: &Profile) -> Variant {
-        let sample = profile.tuning::<SortTuning>().sample;
+    pub(crate) fn choose(self, sample: Shape, tile: Shape, profile: &Profile) -> Variant {
         let variant = self.reading_keys(sort::CHOOSE, "ups_choose", sample, profile);
         Self { has_choice: false, ..self }.with_state(variant, tile)
     }
 
-    pub(crate) fn cut(self, profile: &Profile) -> Variant {
-        self.with_digits(self.reading_keys(sort::CUT, "ups_cut", CUT, profile))
+    pub(crate) fn cut(self, tile: Shape, profile: &Profile) -> Variant {
+        let variant = self.reading_keys(sort::CUT, "ups_cut", CUT, profile);
+        self.with_state(variant, tile).widen(vec!["ups_choice".into()])
     }
 
     pub(crate) fn finish(self, window: Shape, is_in_place: bool, profile: &Profile) -> Variant {
         let bins = window.tile() * profile.tuning::<SortTuning>().bins_per_key;
-        self.with_digits(self.reading_keys(sort::FINISH, "ups_finish", window, profile))
+        self.reading_keys(sort::FINISH, "ups_finish", window, profile)
+            .constant("UPS_CELL_BITS", CELL_BITS)
             .widen(["ups_source_keys", "ups_source_values"].map(String::from).into())
             .subgroups(profile)
+            .constant(
+                "UPS_CHUNK_BITS",
+                if profile.path == Path::Tuned && profile.min_lanes >= 32 && window.threads >= 256 {
+                    8
+                } else {
+                    7
+                },
+            )
             .constant("UPS_BIN_BITS", bins.next_power_of_two().ilog2())
             .specialize("UPS_PAYLOAD_WORDS", self.value_words)
             .specialize("UPS_IS_IN_PLACE", is_in_place)
@@ -234,11 +255,11 @@ impl Kernel {
     fn with_choice(self, len: u32, profile: &Profile) -> [Variant; 5] {
         let tile = self.tile_shape(len, profile);
         [
-            self.choose(tile, profile),
+            self.choose(profile.tuning::<SortTuning>().sample, tile, profile),
             self.histogram(tile, profile),
             self.onesweep(tile, profile),
-            self.cut(profile),
-            self.finish(self.window_shapes(profile)[len.ilog2() as usize / 12], len > 1, profile),
+            self.cut(tile, profile),
+            self.finish(self.window_shapes(profile)[1], len > 1, profile),
         ]
     }
 
@@ -262,9 +283,16 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     let mut variants = Vec::new();
     for key_words in [1, 2] {
         let (key_stride, layout) = (key_words, Layout::Whole);
-        let keys = Kernel { key_words, float: false, key_stride, value_words: 0, layout, has_bare_keys: false, has_choice: false };
+        let keys = Kernel {
+            key_words,
+            float: false,
+            key_stride,
+            value_words: 0,
+            layout,
+            has_choice: false,
+        };
         for kernel in [
-            Kernel { has_bare_keys: true, ..keys },
+            keys,
             Kernel { float: true, value_words: 1, ..keys },
             Kernel { value_words: 3, layout: Layout::Rows, ..keys },
             Kernel { key_stride: key_words + 2, layout: Layout::Bounded, ..keys },

@@ -4,7 +4,7 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
-use crate::buckets::{Buckets, Finish};
+use crate::buckets::Buckets;
 use crate::grid::Grid;
 use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, SortParams, THREADS};
 use crate::pass::{Pass, Route};
@@ -58,11 +58,11 @@ impl Job for Onesweep {
         if dispatches == 0 {
             return Ok(());
         }
-        let buckets = Buckets::of(&pass, dispatches, profile);
+        let buckets = Buckets::of(pass.kernel, pass.params.count.limit, dispatches, profile);
         pass.kernel.has_choice = buckets.is_some();
         let kernel = pass.kernel;
         let is_bounded = kernel.layout == Layout::Bounded;
-        let table_words = if is_bounded { tiles } else { 0 };
+        let table_words = if is_bounded { tiles } else { pass.params.partitions * RADIX };
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
         let grid = Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu());
@@ -81,9 +81,9 @@ impl Job for Onesweep {
 
         let [clear_state, list_long_segments] = kernel.preparations(tile);
         pass.keys.target = Range::NONE;
-        if let Some(buckets) = buckets {
-            pass.params = buckets.params(planner, pass.params);
-            planner.dispatch(kernel.choose(tile, profile), 1, pass)?;
+        let buckets = buckets.map(|it| (it, it.prepare(planner, &mut pass.params)));
+        if let Some((buckets, _)) = buckets {
+            planner.dispatch(kernel.choose(buckets.sample, tile, profile), 1, pass)?;
         } else {
             planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
         }
@@ -99,8 +99,15 @@ impl Job for Onesweep {
         for dispatch in 0..dispatches {
             [pass.keys, pass.values] = [&keys, &values].map(|it| it.leg(dispatch, dispatches));
             pass.params.dispatch = dispatch;
-            grid.dispatch(planner, kernel.onesweep(tile, profile), pass)?;
+            let sweep = match dispatch < pass.params.partitions {
+                true => kernel.partition(tile, profile),
+                false => kernel.onesweep(tile, profile),
+            };
+            grid.dispatch(planner, sweep, pass)?;
+            if let (1, Some((Buckets { digits: 2, .. }, windows))) = (dispatch, buckets) {
+                Buckets::cut(planner, pass, tile, windows)?;
+            }
         }
-        buckets.map_or(Ok(()), |buckets| planner.run(Finish { pass, buckets }))
+        buckets.map_or(Ok(()), |(buckets, windows)| buckets.finish(planner, pass, windows))
     }
 }

@@ -30,14 +30,22 @@ upsweep_kernels::tuning! {
         buckets_from: u32,
         /// The keys from which its route is chosen. It needs 256 threads or more.
         sample: Shape,
+        /// Those of short inputs.
+        sample_narrow: Shape,
+        /// The longest input that takes `sample_narrow`.
+        sample_narrow_up_to: u32,
+        /// The threads of the first pass over bare keys.
+        partition_threads: u32 in 256..,
+        /// The shortest input of four digits that may take buckets of two.
+        two_digits_from: u32,
         /// Zero, or the route of `choice.wgsl` to take whatever the sample says.
         forced_route: u32 in 0..=2,
         /// The tile of a window of buckets, which needs 128 threads or more, and 256 elements.
         window: Shape,
         /// A smaller one for short inputs, in which each bucket is a window.
         window_narrow: Shape,
-        /// A larger one for the same.
-        window_wide: Shape,
+        /// How often the threads of `window` may be doubled, for long buckets.
+        window_doublings: u32 in 0..=2,
         /// The longest input that may be such.
         one_digit_up_to: u32,
         /// The fewest bins for each element of a window's tile.
@@ -60,11 +68,15 @@ const PORTABLE: SortTuning = SortTuning {
     look_back_stride: 4,
     buckets_from: 1 << 14,
     sample: shape(256, 16),
+    sample_narrow: shape(256, 4),
+    sample_narrow_up_to: 1 << 16,
+    partition_threads: 256,
+    two_digits_from: 1 << 20,
     forced_route: 0,
-    window: shape(256, 13),
+    window: shape(256, 12),
     window_narrow: shape(256, 4),
-    window_wide: shape(256, 13),
-    one_digit_up_to: 1 << 20,
+    window_doublings: 0,
+    one_digit_up_to: u32::MAX,
     bins_per_key: 1,
     indirect_from: 4096,
 };
@@ -82,11 +94,15 @@ const NVIDIA: SortTuning = SortTuning {
     look_back_stride: 4,         // 2^24 keys: 446; 1: 500
     buckets_from: 1 << 14,
     sample: shape(1024, 4),
+    sample_narrow: shape(1024, 1),
+    sample_narrow_up_to: 1 << 16,
+    partition_threads: 512,
+    two_digits_from: 1 << 23,
     forced_route: 0,
-    window: shape(512, 10),
+    window: shape(256, 10),
     window_narrow: shape(256, 4),
-    window_wide: shape(1024, 10),
-    one_digit_up_to: 1 << 20,
+    window_doublings: 2,
+    one_digit_up_to: u32::MAX,
     bins_per_key: 1,
     indirect_from: 4096,
 };

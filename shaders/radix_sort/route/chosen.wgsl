@@ -10,6 +10,10 @@ fn ups_route() -> u32 {
     return ups_choice.route;
 }
 
+fn ups_most_sweeps() -> u32 {
+    return ups_choice.sweeps;
+}
+
 fn ups_live_count() -> u32 {
     return ups_choice.count;
 }

@@ -8,6 +8,10 @@ fn ups_route() -> u32 {
     return UPS_BY_DIGITS;
 }
 
+fn ups_most_sweeps() -> u32 {
+    return ups_params.dispatches;
+}
+
 fn ups_live_count() -> u32 {
     return ups_count();
 }

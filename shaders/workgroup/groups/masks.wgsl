@@ -36,11 +36,6 @@ fn $rank(value: u32) -> u32 {
     return (seen >> 16u) - countOneBits(seen & (0x10000u - own_bit));
 }
 
-// Distinct from the ranks of equal digits, but in whatever order the threads come.
-fn $any_rank(value: u32) -> u32 {
-    return atomicAdd(&$counters[$index() * $VALUES + value], 0x10000u) >> 16u;
-}
-
 fn $total(counter: u32) -> u32 {
     return counter >> 16u;
 }

@@ -15,15 +15,19 @@ const MODES: [Mode; 4] = [Mode::Keys, Mode::Pairs, Mode::Argsort, Mode::Records]
 /// With small tiles, and windows of 512 words.
 pub(crate) fn with_buckets(gpu: &Gpu, route: u32, digits: u32) -> Gpu {
     with_small_tiles(gpu).with_tuning(|tuning: &mut SortTuning| {
-        (tuning.buckets_from, tuning.forced_route, tuning.one_digit_up_to) = (0, route, u32::MAX * (2 - digits));
+        (tuning.buckets_from, tuning.forced_route, tuning.one_digit_up_to) =
+            (0, route, u32::MAX * (2 - digits));
         (tuning.window.threads, tuning.window.items) = (128, 4);
-        (tuning.window_narrow, tuning.window_wide) = (tuning.window, tuning.window);
+        (tuning.window_narrow, tuning.window_doublings) = (tuning.window, 0);
+        (tuning.sample_narrow_up_to, tuning.two_digits_from) = (0, 0);
         (tuning.sample.threads, tuning.sample.items) = (256, 2);
     })
 }
 
 fn every_route() -> impl Iterator<Item = Gpu> {
-    let routes = |gpu| [CHOSEN, TOP_BITS, CURVE].map(|route| [1, 2].map(|digits| with_buckets(gpu, route, digits)));
+    let routes = |gpu| {
+        [CHOSEN, TOP_BITS, CURVE].map(|route| [1, 2].map(|digits| with_buckets(gpu, route, digits)))
+    };
     both_paths().into_iter().flat_map(routes).flatten()
 }
 

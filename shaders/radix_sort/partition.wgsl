@@ -1,0 +1,80 @@
+// The first pass over a whole input of bare keys: those with no values, and no bits that do not count.
+// Equal ones cannot be told apart, so there is no order to keep. A key's rank is one atomic in workgroup
+// memory, a tile's place is one atomic for each digit value, and nobody waits.
+
+#import radix_sort/copy
+#import radix_sort/grid
+#import radix_sort/tile_digits
+#import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE*UPS_KEY_WORDS
+#import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
+    put = ups_stage_put, get = ups_stage_get
+#import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
+#import workgroup/histogram as ups_values: BINS = UPS_RADIX
+#import workgroup/sums as ups_sums: WORDS = 1u, THREADS = UPS_RADIX
+
+var<workgroup> ups_shared_task: UpsTask;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    let span = ups_part(UpsSpan(0u, ups_live_count()), ups_place_in_grid(group) * UPS_SWEEP_TILE, UPS_SWEEP_TILE);
+    ups_enter(builtins);
+    // The loads need not wait for the task.
+    var keys: array<UpsKey, UPS_ITEMS>;
+    if span.len > 0u {
+        ups_keys_load(&keys, span);
+    }
+    if ups_is_leader {
+        ups_shared_task = ups_task_of(ups_place_in_grid(group));
+    }
+    ups_values_clear();
+    let task = workgroupUniformLoad(&ups_shared_task);
+    if task.digit.mask == 0u {
+        ups_copy(task);
+        return;
+    }
+
+    var digits = ups_digit_values(task.digit, keys);
+    var ranks: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if ups_striped(i) < span.len {
+            ranks[i] = ups_values_add(digits[i]);
+        }
+    }
+    workgroupBarrier();
+
+    let count = ups_values_count(ups_thread % UPS_RADIX);
+    var place = 0u;
+    if ups_thread < UPS_RADIX {
+        place = atomicLoad(&ups_state[ups_start_at(0u, task.digit_index, ups_thread)]) + atomicAdd(&ups_state[ups_placed_at(ups_thread)], count);
+    }
+    let tile_start = ups_sums_before(array(count))[0];
+    if ups_thread < UPS_RADIX {
+        atomicStore(&ups_values_counts[ups_thread], tile_start);
+    }
+    workgroupBarrier();
+
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if ups_striped(i) < span.len {
+            // Only subgroups that misbehave can rank a key past the tile.
+            ups_keys_stage(min(ups_values_count(digits[i]) + ranks[i], UPS_TILE - 1u), keys[i]);
+        }
+    }
+    workgroupBarrier();
+    if ups_thread < UPS_RADIX {
+        atomicStore(&ups_values_counts[ups_thread], place - tile_start);
+    }
+    workgroupBarrier();
+
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        keys[i] = ups_keys_staged(ups_striped(i));
+    }
+    digits = ups_digit_values(task.digit, keys);
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let position = min(ups_values_count(digits[i]) + ups_striped(i), task.home.segment.len - 1u);
+        if ups_striped(i) < span.len {
+            for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+                ups_set_target_word(false, position * UPS_KEY_WORDS + word, keys[i][word]);
+            }
+        }
+    }
+}
