@@ -14,6 +14,12 @@ fn ups_part(span: UpsSpan, skipped: u32, most: u32) -> UpsSpan {
     return UpsSpan(span.first + within, min(most, span.len - within));
 }
 
+// From `first` up to `end`, but within the first `count` elements whatever those two are.
+fn ups_between(first: u32, end: u32, count: u32) -> UpsSpan {
+    let live_end = min(end, count);
+    return UpsSpan(min(first, live_end), live_end - min(first, live_end));
+}
+
 // Does not overflow, unlike (a + b - 1) / b.
 fn ups_div_ceil(a: u32, b: u32) -> u32 {
     return a / b + u32(a % b != 0u);

@@ -4,10 +4,15 @@
 
 // Onesweep takes every digit of the keys.
 const UPS_BY_DIGITS = 0u;
-// Onesweep takes the one or two digits of the keys' buckets, and `finish.wgsl` does the rest. A key's
+// Onesweep takes the two digits of the keys' buckets, and `finish.wgsl` does the rest. A key's
 // bucket is its top bits, or those of its height on the curve.
 const UPS_BY_TOP_BITS = 1u;
 const UPS_BY_CURVE = 2u;
+
+// A short input has no choice of these, but a shortcut on the route by digits. See `work.wgsl`.
+override UPS_MAY_FINISH_TOP_DIGIT: bool = false;
+
+const UPS_BUCKET_BITS = 16u;
 
 struct UpsChoice {
     route: u32,
@@ -30,7 +35,7 @@ fn ups_slack(route: u32) -> u32 {
     return select(ups_params.slack, ups_params.slack_on_curve, route == UPS_BY_CURVE);
 }
 
-// From one cut to the next, where buckets have two digits.
+// From one cut to the next.
 fn ups_window_stride(route: u32) -> u32 {
     return ups_params.window_tile - ups_slack(route);
 }

@@ -8,6 +8,8 @@
 #import workgroup/histogram as ups_cells: BINS = UPS_CELLS
 #import workgroup/sums as ups_weights: WORDS = 1u, THREADS = UPS_DRAWING_THREADS
 
+// Three sweeps and a copy are as quick as buckets.
+const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
 const UPS_DRAWING_THREADS = 256u;
 const UPS_CELLS_EACH = UPS_CELLS / UPS_DRAWING_THREADS;
 
@@ -91,7 +93,7 @@ fn ups_choose_route(count: u32) -> u32 {
     let descends = ups_key_is_less(next, keys[0]);
     let extent = ups_sample_find(keys);
     // Onesweep skips the digits that do not vary, and all of them if the keys are in order.
-    if (descends && ups_varying_bits_of(extent) > ups_params.bits_left_to_digits) || ups_params.forced_route != 0u {
+    if (descends && ups_varying_bits_of(extent) > UPS_BITS_LEFT_TO_DIGITS) || ups_params.forced_route != 0u {
         atomicStore(&ups_is_worth_buckets, 1u);
     }
     if workgroupUniformLoad(&ups_is_worth_buckets) == 0u {
@@ -110,16 +112,6 @@ fn ups_choose_route(count: u32) -> u32 {
         ups_new_choice.reach = reach;
     }
     return select(UPS_BY_DIGITS, UPS_BY_CURVE, ups_suits(UPS_BY_CURVE, ups_heights_on_curve(keys, reach), count));
-}
-
-fn ups_windows_on(route: u32, count: u32) -> u32 {
-    if route == UPS_BY_DIGITS {
-        return 0u;
-    }
-    if ups_has_few_buckets() {
-        return UPS_RADIX;
-    }
-    return ups_div_ceil(count, ups_window_stride(route));
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -141,8 +133,8 @@ fn ups_choose(builtins: UpsBuiltins) {
     }
     if ups_is_leader {
         ups_new_choice.route = route;
-        ups_new_choice.sweeps = select(ups_params.bucket_bits / UPS_DIGIT_BITS, ups_params.dispatches, route == UPS_BY_DIGITS);
-        ups_new_choice.windows = ups_windows_on(route, count);
+        ups_new_choice.sweeps = select(UPS_BUCKET_BITS / UPS_DIGIT_BITS, ups_params.dispatches, route == UPS_BY_DIGITS);
+        ups_new_choice.windows = select(ups_div_ceil(count, ups_window_stride(route)), 0u, route == UPS_BY_DIGITS);
         ups_new_choice.count = count;
         ups_set_grid(ups_div_ceil(count, UPS_SWEEP_TILE));
     }

@@ -4,27 +4,19 @@
 
 #needs ups_stage_words, UPS_CHUNK_BITS
 #import radix_sort/values
+#import device/stall/*
 #import workgroup/tile
 #import workgroup/histogram as ups_window_digits: BINS = ups_chunk_VALUES
 #import workgroup/rank as ups_chunk: BITS = UPS_CHUNK_BITS, ITEMS = UPS_CHUNK_ITEMS, counters = ups_stage_words,
-    ROOM = UPS_TILE*UPS_KEY_WORDS
-#import workgroup/load as ups_chunk_keys: Item = UpsKey, ITEMS = UPS_CHUNK_ITEMS, place = ups_chunk_place, read = ups_read_key
-#import workgroup/load as ups_spare_keys: Item = UpsKey, ITEMS = UPS_CHUNK_ITEMS, place = ups_chunk_place, read = ups_read_spare_key
+    ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
 
-const UPS_CHUNK_ITEMS = 8u / UPS_KEY_WORDS;
+// More would take registers from the usual way, which then takes a quarter longer on an H100.
+const UPS_CHUNK_ITEMS = 4u;
 const UPS_CHUNK = UPS_THREADS * UPS_CHUNK_ITEMS;
 const_assert UPS_THREADS >= ups_chunk_VALUES;
 
 var<workgroup> ups_lowest_varying: atomic<u32>;
 var<workgroup> ups_varying_end: atomic<u32>;
-
-fn ups_read_spare_key(index: u32, i: u32) -> UpsKey {
-    var key: UpsKey;
-    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        key[word] = ups_source_keys[index * UPS_KEY_STRIDE + word];
-    }
-    return key;
-}
 
 fn ups_get_word(of_target: bool, of_values: bool, at: u32) -> u32 {
     if of_target && of_values {
@@ -47,14 +39,32 @@ fn ups_put_word(of_target: bool, of_values: bool, at: u32, word: u32) {
     }
 }
 
+// Places past the chunk read its last element.
+fn ups_chunk_words(of_target: bool, of_values: bool, chunk: UpsSpan, word: u32) -> array<u32, UPS_CHUNK_ITEMS> {
+    var words: array<u32, UPS_CHUNK_ITEMS>;
+    for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+        let index = chunk.first + min(ups_chunk_place(i), chunk.len - 1u);
+        words[i] = ups_get_word(of_target, of_values, index * ups_stride(of_values) + word);
+    }
+    return words;
+}
+
+fn ups_chunk_keys(of_target: bool, chunk: UpsSpan) -> array<UpsKey, UPS_CHUNK_ITEMS> {
+    var keys: array<UpsKey, UPS_CHUNK_ITEMS>;
+    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+        let words = ups_chunk_words(of_target, false, chunk, word);
+        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+            keys[i][word] = words[i];
+        }
+    }
+    return keys;
+}
+
 // Copies a chunk of one array between the spare and the target.
 fn ups_carry_array(to_target: bool, of_values: bool, chunk: UpsSpan, destinations: array<u32, UPS_CHUNK_ITEMS>) {
     let stride = ups_stride(of_values);
     for (var word = 0u; word < stride; word++) {
-        var words: array<u32, UPS_CHUNK_ITEMS>;
-        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
-            words[i] = ups_get_word(!to_target, of_values, (chunk.first + min(ups_chunk_place(i), chunk.len - 1u)) * stride + word);
-        }
+        let words = ups_chunk_words(!to_target, of_values, chunk, word);
         // Keeps the compiler from drawing each load down to its store.
         workgroupBarrier();
         for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
@@ -73,9 +83,8 @@ fn ups_carry(to_target: bool, chunk: UpsSpan, destinations: array<u32, UPS_CHUNK
 }
 
 // Padding has the highest value.
-fn ups_chunk_digits(chunk: UpsSpan, below: u32) -> array<u32, UPS_CHUNK_ITEMS> {
-    var keys: array<UpsKey, UPS_CHUNK_ITEMS>;
-    ups_spare_keys_load(&keys, chunk);
+fn ups_chunk_digits(of_target: bool, chunk: UpsSpan, below: u32) -> array<u32, UPS_CHUNK_ITEMS> {
+    let keys = ups_chunk_keys(of_target, chunk);
     let mask = ups_low_bits(min(ups_params.bits - below, UPS_CHUNK_BITS));
     var digits: array<u32, UPS_CHUNK_ITEMS>;
     for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
@@ -94,8 +103,7 @@ fn ups_varying_bits(window: UpsSpan) -> UpsSpan {
     let first = ups_key_sortable(ups_load_key(window.first));
     var differences: UpsKey;
     for (var done = 0u; done < window.len; done += UPS_CHUNK) {
-        var keys: array<UpsKey, UPS_CHUNK_ITEMS>;
-        ups_chunk_keys_load(&keys, ups_part(window, done, UPS_CHUNK));
+        let keys = ups_chunk_keys(UPS_IS_IN_PLACE, ups_part(window, done, UPS_CHUNK));
         for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
             for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
                 differences[word] |= ups_key_sortable(keys[i])[word] ^ first[word];
@@ -120,26 +128,24 @@ fn ups_set_aside(window: UpsSpan, below: u32, is_in_target: bool) -> u32 {
     workgroupBarrier();
     for (var done = 0u; done < window.len; done += UPS_CHUNK) {
         let chunk = ups_part(window, done, UPS_CHUNK);
-        if is_in_target {
-            var places: array<u32, UPS_CHUNK_ITEMS>;
-            for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
-                places[i] = chunk.first + ups_chunk_place(i);
-            }
-            ups_carry(false, chunk, places);
-            storageBarrier();
-        }
-        let digits = ups_chunk_digits(chunk, below);
+        let digits = ups_chunk_digits(is_in_target, chunk, below);
+        var places: array<u32, UPS_CHUNK_ITEMS>;
         for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+            places[i] = chunk.first + ups_chunk_place(i);
             ups_window_digits_add(digits[i]);
         }
+        if is_in_target {
+            ups_carry(false, chunk, places);
+        }
     }
+    storageBarrier();
     workgroupBarrier();
     return ups_chunk_sums_before(array(ups_window_digits_count(ups_thread % ups_chunk_VALUES)))[0];
 }
 
 // Takes and returns where this thread's digit value goes on.
 fn ups_bring_back(window: UpsSpan, chunk: UpsSpan, below: u32, start: u32) -> u32 {
-    let digits = ups_chunk_digits(chunk, below);
+    let digits = ups_chunk_digits(false, chunk, below);
     ups_chunk_clear();
     workgroupBarrier();
     let ranks = ups_chunk_in_groups(digits);

@@ -5,7 +5,7 @@
 
 #needs UPS_THREADS
 #import radix_sort/route/chosen
-#import radix_sort/task
+#import radix_sort/work
 #import radix_sort/grid
 #import core/search as ups_buckets: Probe = u32, is_before = ups_is_before_bucket
 
@@ -14,9 +14,9 @@
 fn ups_bucket_at(index: u32) -> u32 {
     let key = ups_load_key(index);
     if ups_route() == UPS_BY_CURVE {
-        return ups_height_on_curve(key) >> (32u - ups_params.bucket_bits);
+        return ups_height_on_curve(key) >> (32u - UPS_BUCKET_BITS);
     }
-    return ups_top_bits(ups_key_sortable(key)) >> (32u - ups_params.bucket_bits);
+    return ups_top_bits(ups_key_sortable(key)) >> (32u - UPS_BUCKET_BITS);
 }
 
 fn ups_is_before_bucket(index: u32, bucket: u32) -> bool {
@@ -46,6 +46,6 @@ fn ups_cut(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     }
     if window == 0u {
         ups_set_grid(ups_choice.windows);
-        ups_choice.sweeps = ups_sweeps_for(ups_digits_to_sort(0u));
+        ups_choice.sweeps = ups_work_of(0u).sweeps;
     }
 }

@@ -11,7 +11,7 @@ struct UpsDigit {
 }
 
 fn ups_digits() -> u32 {
-    return ups_div_ceil(select(ups_params.bucket_bits, ups_params.bits, ups_route() == UPS_BY_DIGITS), UPS_DIGIT_BITS);
+    return ups_div_ceil(select(UPS_BUCKET_BITS, ups_params.bits, ups_route() == UPS_BY_DIGITS), UPS_DIGIT_BITS);
 }
 
 fn ups_digit(index: u32) -> UpsDigit {
@@ -20,7 +20,7 @@ fn ups_digit(index: u32) -> UpsDigit {
         return UpsDigit(ups_params.low_bit + below, ups_low_bits(ups_params.bits - below) % UPS_RADIX);
     }
     let top = select(ups_params.low_bit + ups_params.bits, 32u, ups_route() == UPS_BY_CURVE);
-    return UpsDigit(top - ups_params.bucket_bits + below, UPS_RADIX - 1u);
+    return UpsDigit(top - UPS_BUCKET_BITS + below, UPS_RADIX - 1u);
 }
 
 fn ups_digit_of_key(digit: UpsDigit, key: UpsKey) -> u32 {

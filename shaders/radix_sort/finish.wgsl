@@ -9,10 +9,10 @@
 
 #needs UPS_BIN_BITS
 #import radix_sort/crowded
-#import radix_sort/route/chosen
 #import radix_sort/grid
 #import radix_sort/move
-#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_TILE*UPS_KEY_WORDS+256u,UPS_PADDED_BIN_WORDS),ups_chunk_group_WORDS)
+#import radix_sort/windows/*
+#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_TILE*UPS_KEY_WORDS+UPS_BIN_LIMIT,UPS_PADDED_BIN_WORDS),ups_chunk_group_WORDS)
 #import workgroup/stage_keys as ups_tags: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
@@ -21,13 +21,11 @@
 
 const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_THREADS;
 const UPS_PADDED_BIN_WORDS = UPS_BIN_WORDS_EACH * UPS_THREADS / 32u * 33u;
-// A bin's length has to fit a byte.
-const UPS_LONGEST_BIN = 128u;
+// Every bin is shorter, and the stage has this much room past the tile for searches to overrun.
+const UPS_BIN_LIMIT = 128u;
 const UPS_COMPARED_UNROLLED = 4u;
 const_assert 32u % UPS_BIN_WORDS_EACH == 0u;
 const_assert UPS_TILE <= (1u << UPS_BIN_BITS);
-
-@group(0) @binding(14) var<storage, read_write> ups_cuts: array<u32>;
 
 var<workgroup> ups_shared_window: UpsSpan;
 var<workgroup> ups_is_crowded: atomic<u32>;
@@ -96,7 +94,7 @@ fn ups_count_bins(scaled: array<UpsKey, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
         }
         latest = max(latest, turns[i]);
     }
-    if latest >= UPS_LONGEST_BIN {
+    if latest + 1u >= UPS_BIN_LIMIT {
         atomicStore(&ups_is_crowded, 1u);
     }
     return turns;
@@ -152,7 +150,7 @@ fn ups_find_slots(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITEMS>
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_has_destination(i) {
-            ups_tags_stage((seats[i] >> 16u) + seats[i] % 256u, ups_tag(scaled[i], i));
+            ups_tags_stage((seats[i] >> 16u) + seats[i] % UPS_BIN_LIMIT, ups_tag(scaled[i], i));
         }
     }
     workgroupBarrier();
@@ -160,7 +158,7 @@ fn ups_find_slots(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITEMS>
         // Padding stays where it is.
         ups_slots[i] = ups_striped(i);
         if ups_has_destination(i) {
-            ups_slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % 256u), ups_tag(scaled[i], i));
+            ups_slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % UPS_BIN_LIMIT), ups_tag(scaled[i], i));
         }
     }
 }
@@ -199,17 +197,10 @@ fn ups_sort_by_bins() -> bool {
     return true;
 }
 
-fn ups_window_at(index: u32) -> UpsSpan {
-    let next = ups_cuts[ups_params.first_cut + min(index + 1u, ups_choice.windows - 1u)];
-    let end = select(min(next, ups_live_count()), ups_live_count(), index + 1u == ups_choice.windows);
-    let first = min(ups_cuts[ups_params.first_cut + index], end);
-    return UpsSpan(first, end - first);
-}
-
 @compute @workgroup_size(UPS_THREADS)
 fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let index = ups_place_in_grid(group);
-    if index >= ups_choice.windows {
+    if index >= ups_windows() {
         return;
     }
     ups_enter(builtins);

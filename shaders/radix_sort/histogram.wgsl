@@ -12,7 +12,7 @@
 
 const UPS_COMPARED_AT_ONCE = 4u;
 
-var<workgroup> ups_varying: atomic<u32>;
+var<workgroup> ups_findings: atomic<u32>;
 // UPS_OUT_OF_ORDER, or zero.
 var<workgroup> ups_disorder: atomic<u32>;
 var<workgroup> ups_shared_home: UpsHome;
@@ -58,35 +58,34 @@ fn ups_count_buckets(span: UpsSpan) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_keys_load(&keys, rest);
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            keys[i][0] = ups_height_on_curve(keys[i]) >> (32u - ups_params.bucket_bits);
+            keys[i][0] = ups_height_on_curve(keys[i]) >> (32u - UPS_BUCKET_BITS);
         }
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             if ups_striped(i) < rest.len {
                 ups_values_add(keys[i][0] % UPS_RADIX);
-            }
-            if ups_striped(i) < rest.len && ups_digits() > 1u {
                 ups_values_add(UPS_RADIX + keys[i][0] / UPS_RADIX);
             }
         }
     }
 }
 
-// Adds up the four digits of one word of the key.
-fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey) {
+// Adds up the four digits of one word of the key. A digit is uneven if a value's count is past `share`.
+fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey, share: u32) {
     var counts: array<u32, 4>;
     for (var i = 0u; i < 4u; i++) { // unroll
         counts[i] = ups_values_count((4u * word + i) * UPS_RADIX + ups_thread % UPS_RADIX);
     }
     let starts = ups_sums_before(counts);
-    var digits_that_vary = 0u;
+    var findings = 0u;
     for (var i = 0u; i < 4u; i++) { // unroll
         let digit = 4u * word + i;
         if digit < ups_digits() && ups_thread < UPS_RADIX {
             atomicAdd(&ups_state[ups_start_at(slot, digit, ups_thread)], starts[i]);
-            digits_that_vary |= u32(counts[i] > 0u && ups_thread != ups_digit_value(ups_digit(digit), first_key)) << digit;
+            findings |= u32(counts[i] > 0u && ups_thread != ups_digit_value(ups_digit(digit), first_key)) << digit;
+            findings |= u32(UPS_MAY_FINISH_TOP_DIGIT && counts[i] > share) << (UPS_UNEVEN_SHIFT + digit);
         }
     }
-    atomicOr(&ups_varying, digits_that_vary);
+    atomicOr(&ups_findings, findings);
     workgroupBarrier();
 }
 
@@ -96,7 +95,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let workgroup = ups_place_in_grid(group);
     if ups_is_leader {
         ups_shared_home = ups_home_of(workgroup);
-        atomicStore(&ups_varying, 0u);
+        atomicStore(&ups_findings, 0u);
         atomicStore(&ups_disorder, 0u);
     }
     let home = workgroupUniformLoad(&ups_shared_home);
@@ -123,14 +122,16 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     workgroupBarrier();
 
+    // If no workgroup has more than its share of any value, each value's keys fit a window's tile.
+    let share = ups_params.window_tile / ups_div_ceil(home.segment.len, tiles * UPS_SWEEP_TILE);
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        ups_add_to_starts(word, home.slot, first_key);
+        ups_add_to_starts(word, home.slot, first_key, share);
     }
-    if ups_route() == UPS_BY_DIGITS && atomicLoad(&ups_varying) != 0u {
+    if ups_route() == UPS_BY_DIGITS && atomicLoad(&ups_findings) % (1u << UPS_UNEVEN_SHIFT) != 0u {
         ups_check_order(span, home.segment, first_key);
     }
     workgroupBarrier();
     if ups_is_leader {
-        atomicOr(&ups_state[ups_slot_at(home.slot) + UPS_SLOT_VARYING], atomicLoad(&ups_varying) | atomicLoad(&ups_disorder));
+        atomicOr(&ups_state[ups_slot_at(home.slot) + UPS_SLOT_FINDINGS], atomicLoad(&ups_findings) | atomicLoad(&ups_disorder));
     }
 }

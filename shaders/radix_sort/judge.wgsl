@@ -2,12 +2,12 @@
 // sampled keys share a bucket about as often as any two keys do, so the pairs that meet in a hash
 // table tell how many keys a key shares its bucket with.
 
-#import radix_sort/digit
+#import radix_sort/choice
 #import workgroup/tile
 #import workgroup/histogram as ups_meetings: BINS = UPS_MEETING_COUNTERS
 
 const UPS_TABLE_WORDS = UPS_TILE / 2u;
-const UPS_MEETING_COUNTERS = max(UPS_TILE / 4u, UPS_RADIX);
+const UPS_MEETING_COUNTERS = UPS_TILE / 4u;
 // Of all pairs, 4 in 7 would meet: a third key takes the word in between for the others.
 const UPS_PAIRS_TRIED = f32(UPS_TILE * UPS_TILE) * 2.0 / 7.0;
 
@@ -31,11 +31,6 @@ fn ups_scramble(word: u32) -> u32 {
     return mixed ^ (mixed >> 13u);
 }
 
-// Then each has a counter of its own, which counts all its keys.
-fn ups_has_few_buckets() -> bool {
-    return ups_params.bucket_bits == UPS_DIGIT_BITS;
-}
-
 fn ups_meet(height: u32, count: u32) {
     let word = ups_scramble(height / UPS_STEPS) % UPS_TABLE_WORDS;
     let difference = atomicExchange(&ups_last_heights[word], height) ^ height;
@@ -43,10 +38,7 @@ fn ups_meet(height: u32, count: u32) {
         atomicAdd(&ups_pairs, 1u);
         // As close as neighbours are when all keys are evenly spread.
         atomicAdd(&ups_close_pairs, u32(difference < ~0u / count));
-    }
-    if ups_has_few_buckets() || difference < UPS_STEPS {
-        let counter = select(word % UPS_MEETING_COUNTERS, height >> (32u - UPS_DIGIT_BITS), ups_has_few_buckets());
-        atomicMax(&ups_most_meetings, ups_meetings_add(counter) + 1u);
+        atomicMax(&ups_most_meetings, ups_meetings_add(word % UPS_MEETING_COUNTERS) + 1u);
     }
 }
 
@@ -55,7 +47,7 @@ fn ups_is_even(route: u32, count: u32) -> bool {
     let slack = f32(ups_slack(route));
     return f32(atomicLoad(&ups_pairs)) <= UPS_MOST_SLACKS * slack * pairs_for_each_key
         && f32(atomicLoad(&ups_close_pairs)) <= UPS_MOST_IN_BIN * pairs_for_each_key + UPS_CLOSE_PAIRS_BY_CHANCE
-        && f32(atomicLoad(&ups_most_meetings)) <= slack * f32(UPS_TILE) / f32(count) + select(UPS_MEETINGS_BY_CHANCE, 0.0, ups_has_few_buckets());
+        && f32(atomicLoad(&ups_most_meetings)) <= slack * f32(UPS_TILE) / f32(count) + UPS_MEETINGS_BY_CHANCE;
 }
 
 // Whether to take `route`, on which the sample has these heights. It ends with a barrier.

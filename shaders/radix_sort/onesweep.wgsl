@@ -22,7 +22,8 @@ var<workgroup> ups_shared_task: UpsTask;
 
 var<private> ups_span: UpsSpan;
 var<private> ups_segment_span: UpsSpan;
-// Where in the segment each of the slots that this thread stores goes.
+// For each of the slots that this thread stores: its digit value, and where in the segment it goes.
+var<private> ups_staged_digits: array<u32, UPS_ITEMS>;
 var<private> ups_positions: array<u32, UPS_ITEMS>;
 
 // Padding reads the last element, as the keys' load does.
@@ -53,9 +54,13 @@ fn ups_store_keys(task: UpsTask) {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_striped(i));
     }
-    let digits = ups_digit_values(task.digit, keys);
+    if ups_route() != UPS_BY_CURVE {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            ups_staged_digits[i] = ups_digit_of_key(task.digit, keys[i]);
+        }
+    }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_positions[i] = ups_shift(digits[i]) + i * UPS_THREADS + ups_thread;
+        ups_positions[i] = ups_shift(ups_staged_digits[i]) + i * UPS_THREADS + ups_thread;
     }
     if task.stores_keys == 0u {
         return;
@@ -105,6 +110,13 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     workgroupBarrier();
 
     ups_slots = ups_ranks_slots(digits, ranks);
+    // Following the curve again would take longer, and more registers.
+    if UPS_HAS_CHOICE && ups_route() == UPS_BY_CURVE {
+        var staged_digits = digits;
+        ups_stage_permute(&staged_digits, ups_slots);
+        ups_staged_digits = staged_digits;
+        workgroupBarrier();
+    }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_keys_stage(ups_slots[i], keys[i]);
     }

@@ -13,12 +13,9 @@ fn ups_segment_end(at: u32) -> u32 {
     return ups_ends[ups_params.ends_at + at];
 }
 
-// Clamped, so that whatever the bounds hold the span lies within the live elements.
 fn ups_segment(index: u32, count: u32) -> UpsSpan {
     let at = index * ups_params.bound_stride;
-    let end = min(ups_segment_end(at), count);
-    let first = min(ups_starts[ups_params.starts_at + at], end);
-    return UpsSpan(first, end - first);
+    return ups_between(ups_starts[ups_params.starts_at + at], ups_segment_end(at), count);
 }
 
 fn ups_row(index: u32, count: u32) -> UpsSpan {

@@ -1,7 +1,7 @@
 // What the Onesweep kernels share. Each long segment has a slot; a whole input is one segment.
 //
 //   ups_state     a ticket counter for each dispatch, and two counters that hand out slots and tiles
-//                 for each slot: its span, its first tile, which digits vary, and for each digit
+//                 for each slot: its span, its first tile, what the histogram found, and for each digit
 //                     where each of its 256 values starts
 //                 with bounds, for each tile: one more than its slot, or zero
 //                 or else, for `partition.wgsl`: how many keys of each digit value are placed
@@ -21,8 +21,9 @@ const UPS_TILES_TAKEN = 9u;
 const UPS_SLOT_FIRST = 0u;
 const UPS_SLOT_LEN = 1u;
 const UPS_SLOT_FIRST_TILE = 2u;
-const UPS_SLOT_VARYING = 3u;
-// In the same word as the bits of the digits that vary.
+// A bit for each digit that varies, eight places up a bit for each that is uneven, and UPS_OUT_OF_ORDER.
+const UPS_SLOT_FINDINGS = 3u;
+const UPS_UNEVEN_SHIFT = 8u;
 const UPS_OUT_OF_ORDER = 1u << 31u;
 
 @group(0) @binding(7) var<storage, read_write> ups_state: array<atomic<u32>>;

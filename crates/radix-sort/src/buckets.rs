@@ -1,12 +1,12 @@
-//! Lays out the shorter route of a whole input: Onesweep sorts it into buckets, and then each
-//! workgroup finishes a window of them. See `choose.wgsl`.
+//! Lays out the shorter routes of a whole input: Onesweep sorts it into buckets, and then each
+//! workgroup finishes a window of them. The GPU decides whether the keys allow that.
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Planner, Profile, Range, Shape};
 
 use crate::grid::Grid;
-use crate::kernel::{CELL_BITS, CUT, DIGIT_BITS, HEADER_WORDS, Kernel, Layout, RADIX, SortParams};
+use crate::kernel::{CELL_BITS, CUT, Kernel, Layout, RADIX, Shortcut, SortParams};
 use crate::pass::{Pass, Route};
 use crate::tuning::SortTuning;
 
@@ -15,121 +15,108 @@ const FEWEST_SWEEPS: u32 = 4;
 /// `UpsChoice`, with keys of two words.
 const CHOICE_WORDS: u64 = 9 + (1 << CELL_BITS);
 
-/// The buckets of a sort that may take them.
+/// The buckets that a sort may take, and the tile of their windows.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Buckets {
-    pub(crate) sample: Shape,
-    pub(crate) window: Shape,
-    /// One, if each bucket is a window, or else two.
-    pub(crate) digits: u32,
-    /// The longest bucket with which a window is sure to fit its tile: by top bits, and by a curve.
-    slacks: [u32; 2],
-    /// Inputs that are no longer, or whose keys vary in no more bits, are quicker by their digits.
-    count_left_to_digits: u32,
-    bits_left_to_digits: u32,
+    window: Shape,
+    pub(crate) shortcut: Shortcut,
+    /// With a sample: the longest bucket with which a window is sure to fit its tile.
+    slack: u32,
+    /// The fewest live elements that are worth it.
+    shortest: u32,
 }
 
 impl Buckets {
     /// For at most `len` elements, which take `sweeps` by their digits. None if buckets cannot pay.
     pub(crate) fn of(kernel: Kernel, len: u32, sweeps: u32, profile: &Profile) -> Option<Self> {
         let tuning: SortTuning = profile.tuning();
-        if kernel.layout != Layout::Whole || sweeps < FEWEST_SWEEPS || len < tuning.buckets_from {
+        if kernel.layout != Layout::Whole || sweeps < FEWEST_SWEEPS {
             return None;
         }
         let windows = kernel.window_shapes(profile);
-        let one = Self::of_one_digit(len, &windows, &tuning);
-        one.or_else(|| Self::of_two_digits(len, sweeps, &windows, &tuning))
-    }
-
-    fn of_one_digit(len: u32, windows: &[Shape], tuning: &SortTuning) -> Option<Self> {
-        // A curve that is drawn from a sample makes some buckets twice as long as the mean.
+        let shortest = match sweeps {
+            FEWEST_SWEEPS => tuning.sampled_from,
+            _ => tuning.wide_sampled_from,
+        };
+        if len >= shortest {
+            return Self::sampled(len, shortest, &windows);
+        }
+        // Each workgroup of the histogram has to find its own counts within its share of this room.
         let room = len / RADIX * 5 / 2;
-        let window =
-            *windows.iter().find(|it| it.tile() >= room && len <= tuning.one_digit_up_to)?;
-        let is_short = len <= tuning.sample_narrow_up_to;
-        Some(Self {
-            sample: if is_short { tuning.sample_narrow } else { tuning.sample },
-            window,
-            digits: 1,
-            slacks: [window.tile(); 2],
-            count_left_to_digits: 0,
-            bits_left_to_digits: if is_short { 2 } else { 3 } * DIGIT_BITS,
-        })
+        let window = windows.into_iter().find(|it| it.tile() >= room)?;
+        let (shortcut, shortest) = (Shortcut::TopDigit, tuning.top_digit_from);
+        (len >= shortest).then_some(Self { window, shortcut, slack: 0, shortest })
     }
 
-    fn of_two_digits(
-        len: u32,
-        sweeps: u32,
-        windows: &[Shape],
-        tuning: &SortTuning,
-    ) -> Option<Self> {
-        let longest = len / RADIX / RADIX * 5 / 4;
+    fn sampled(len: u32, shortest: u32, windows: &[Shape]) -> Option<Self> {
+        let longest = len / RADIX / RADIX * 9 / 8;
         // The narrowest is too small to pay, and the widest leaves the device too few workgroups.
         let (usual, wider) = (windows[1], *windows.get(2).unwrap_or(&windows[1]));
         let window = if longest <= usual.tile() / 4 { usual } else { wider };
-        let (slack, most) = (longest.max(window.tile() / 8), window.tile() / 2);
-        let shortest = if sweeps > FEWEST_SWEEPS { 0 } else { tuning.two_digits_from };
-        (slack <= most && len >= shortest).then_some(Self {
-            sample: tuning.sample,
-            window,
-            digits: 2,
-            slacks: [slack, most.min(2 * slack)],
-            count_left_to_digits: shortest.saturating_sub(1),
-            bits_left_to_digits: 3 * DIGIT_BITS,
-        })
+        let slack = longest.max(window.tile() / 8);
+        let shortcut = Shortcut::Sampled;
+        (slack <= window.tile() / 2).then_some(Self { window, shortcut, slack, shortest })
     }
 
-    /// Adds what this route needs to `params`, and returns the grid of its windows.
-    pub(crate) fn prepare(self, planner: &mut Planner<'_>, params: &mut SortParams) -> Grid {
-        let [slack, slack_on_curve] = self.slacks;
-        let (windows, cuts, first_cut) = if self.digits == 1 {
-            // The cuts are where the digit's values start.
-            (RADIX, params.state, 2 * HEADER_WORDS)
-        } else {
-            let windows = params.count.limit.div_ceil(self.window.tile() - slack_on_curve);
-            (windows, planner.scratch(windows.into()), 0)
-        };
+    /// Adds what the route needs to `params`.
+    pub(crate) fn prepare(self, planner: &mut Planner<'_>, params: &mut SortParams) -> Windows {
+        let Self { window, shortcut, slack, shortest } = self;
+        params.window_tile = window.tile();
+        if shortcut == Shortcut::TopDigit {
+            return Windows { window, sweeps: 1, grid: Grid::new(planner, RADIX, false) };
+        }
+        let slack_on_curve = (2 * slack).min(window.tile() / 2);
+        let windows = params.count.limit.div_ceil(window.tile() - slack_on_curve);
         let choice = planner.private(CHOICE_WORDS);
         *params = SortParams {
             choice,
             new_choice: choice,
             forced_route: planner.profile().tuning::<SortTuning>().forced_route,
-            count_left_to_digits: self.count_left_to_digits,
-            bits_left_to_digits: self.bits_left_to_digits,
-            bucket_bits: self.digits * DIGIT_BITS,
-            window_tile: self.window.tile(),
+            count_left_to_digits: shortest.saturating_sub(1),
             slack,
             slack_on_curve,
-            cuts,
-            first_cut,
+            cuts: planner.scratch(windows.into()),
             ..*params
         };
-        // Its idle workgroups are cheaper than a sweep's.
-        Grid::new(planner, windows, self.digits == 2 && params.grid != Range::NONE)
+        // Its idle workgroups are cheaper than a sweep's, so it is indirect only if those are.
+        Windows { window, sweeps: 2, grid: Grid::new(planner, windows, params.grid != Range::NONE) }
     }
+}
 
-    /// Follows the second sweep, whose `pass` it takes.
-    pub(crate) fn cut(
-        planner: &mut Planner<'_>,
-        mut pass: Pass,
-        tile: Shape,
-        windows: Grid,
-    ) -> Result<(), Error> {
-        pass.keys = Route { source: pass.keys.target, target: Range::NONE };
-        pass.params.grid = windows.words;
-        let workgroups = workgroups(pass.params.cuts.size() / 4, CUT.tile())?;
-        planner.dispatch(pass.kernel.cut(tile, planner.profile()), workgroups, pass)
-    }
+/// The dispatches that finish the buckets.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Windows {
+    window: Shape,
+    /// Those that sort into buckets.
+    sweeps: u32,
+    grid: Grid,
+}
 
-    /// Follows the last sweep, whose `pass` leads from the spare arrays to the sorted ones.
-    pub(crate) fn finish(
+impl Windows {
+    /// Adds what follows the sweep that had `pass` and `tile`.
+    pub(crate) fn follow(
         self,
         planner: &mut Planner<'_>,
         pass: Pass,
-        windows: Grid,
+        tile: Shape,
     ) -> Result<(), Error> {
-        let is_in_place = (pass.params.dispatches - self.digits).is_multiple_of(2);
-        let finish = pass.kernel.finish(self.window, is_in_place, planner.profile());
-        windows.dispatch(planner, finish, pass)
+        let (Pass { kernel, params, .. }, profile) = (pass, planner.profile());
+        let swept = params.dispatch + 1;
+        if swept == self.sweeps && kernel.shortcut == Shortcut::Sampled {
+            let keys = Route { source: pass.keys.target, target: Range::NONE };
+            let params = SortParams { grid: self.grid.words, ..params };
+            let workgroups = workgroups(params.cuts.size() / 4, CUT.tile())?;
+            planner.dispatch(
+                kernel.cut(tile, profile),
+                workgroups,
+                Pass { keys, params, ..pass },
+            )?;
+        }
+        if swept < params.dispatches {
+            return Ok(());
+        }
+        // The last sweep leads from the spare arrays to the sorted ones. The buckets may be in either.
+        let is_in_place = (swept - self.sweeps).is_multiple_of(2);
+        self.grid.dispatch(planner, kernel.finish(tile, self.window, is_in_place, profile), pass)
     }
 }

@@ -4,7 +4,7 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Job, Planner, Range};
 
-use crate::kernel::{Kernel, Layout, SortParams};
+use crate::kernel::{Kernel, Layout, Shortcut, SortParams};
 use crate::key::Order;
 use crate::local::{ShortRows, ShortSegments};
 use crate::onesweep::Onesweep;
@@ -87,7 +87,7 @@ impl Job for SortJob {
             key_stride,
             value_words,
             layout,
-            has_choice: false,
+            shortcut: Shortcut::None,
         };
         let params = SortParams {
             count,

@@ -65,16 +65,12 @@ params! {
         choice: Range,
         new_choice: Range,
         forced_route: u32,
-        /// See `Buckets`.
+        /// See `buckets.rs`.
         count_left_to_digits: u32,
-        bits_left_to_digits: u32,
-        bucket_bits: u32,
         window_tile: u32,
         slack: u32,
         slack_on_curve: u32,
-        /// Where the windows start, from the word `first_cut` on.
         cuts: Range,
-        first_cut: u32,
         /// See `Grid`.
         grid: Range,
         max_workgroups: u32,
@@ -89,6 +85,16 @@ pub(crate) enum Layout {
     Bounded,
 }
 
+/// The buckets that the GPU may take instead of sweeping every digit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortcut {
+    None,
+    /// The values of the highest digit that varies, if the histogram finds them even. See `work.wgsl`.
+    TopDigit,
+    /// Two digits, if a sample of the keys finds them even. See `choose.wgsl`.
+    Sampled,
+}
+
 /// What a sort works on, whichever kernels it takes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernel {
@@ -97,8 +103,7 @@ pub(crate) struct Kernel {
     pub(crate) key_stride: u32,
     pub(crate) value_words: u32,
     pub(crate) layout: Layout,
-    /// Whether the GPU chooses between digits and buckets.
-    pub(crate) has_choice: bool,
+    pub(crate) shortcut: Shortcut,
 }
 
 /// A kernel that imports `keys.wgsl`.
@@ -186,7 +191,7 @@ impl Kernel {
     pub(crate) fn preparations(self, tile: Shape) -> [Variant; 2] {
         ["ups_clear_state", "ups_list_long_segments"].map(|entry| {
             let variant = self.variant(sort::PREPARE, entry).constant("UPS_THREADS", THREADS);
-            Self { has_choice: false, ..self }.with_state(variant, tile)
+            Self { shortcut: Shortcut::None, ..self }.with_state(variant, tile)
         })
     }
 
@@ -199,33 +204,26 @@ impl Kernel {
     }
 
     pub(crate) fn onesweep(self, tile: Shape, profile: &Profile) -> Variant {
-        let tuning: SortTuning = profile.tuning();
         let variant = self.reading_keys(sort::ONESWEEP, "ups_onesweep", tile, profile);
-        let variant = self
-            .with_state(variant, tile)
-            .subgroups(profile)
-            .bounded_wait(profile)
+        ranking(self.with_state(variant, tile), profile)
             .specialize("UPS_LAYOUT", self.layout as u32)
-            .constant("UPS_STRIDE", tuning.look_back_stride)
-            .specialize("UPS_PAYLOAD_WORDS", self.value_words);
-        match profile.path == Path::Tuned && tuning.orderly_atomics {
-            true => variant.choose(workgroup::groups::BALLOTS).choose(workgroup::ties::CHECKED),
-            false => variant,
-        }
+            .constant("UPS_STRIDE", profile.tuning::<SortTuning>().look_back_stride)
+            .specialize("UPS_PAYLOAD_WORDS", self.value_words)
     }
 
     /// It takes the tiles of `onesweep`.
     pub(crate) fn partition(self, tile: Shape, profile: &Profile) -> Variant {
-        let threads = profile.tuning::<SortTuning>().partition_threads;
+        let threads =
+            (profile.tuning::<SortTuning>().partition_threads / self.key_words).max(RADIX);
         let shape = Shape { threads, items: tile.tile().div_ceil(threads) };
         let variant = self.reading_keys(sort::PARTITION, "ups_partition", shape, profile);
         self.with_state(variant, tile).subgroups(profile).specialize("UPS_PAYLOAD_WORDS", 0u32)
     }
 
-    /// The only kernel of a sort that reads the caller's count, if it has a choice.
-    pub(crate) fn choose(self, sample: Shape, tile: Shape, profile: &Profile) -> Variant {
+    pub(crate) fn choose(self, tile: Shape, profile: &Profile) -> Variant {
+        let sample = profile.tuning::<SortTuning>().sample;
         let variant = self.reading_keys(sort::CHOOSE, "ups_choose", sample, profile);
-        Self { has_choice: false, ..self }.with_state(variant, tile)
+        self.with_state(variant, tile).choose(sort::route::DIGITS)
     }
 
     pub(crate) fn cut(self, tile: Shape, profile: &Profile) -> Variant {
@@ -233,85 +231,43 @@ impl Kernel {
         self.with_state(variant, tile).widen(vec!["ups_choice".into()])
     }
 
-    pub(crate) fn finish(self, window: Shape, is_in_place: bool, profile: &Profile) -> Variant {
-        let bins = window.tile() * profile.tuning::<SortTuning>().bins_per_key;
-        self.reading_keys(sort::FINISH, "ups_finish", window, profile)
-            .constant("UPS_CELL_BITS", CELL_BITS)
+    pub(crate) fn finish(
+        self,
+        tile: Shape,
+        window: Shape,
+        is_in_place: bool,
+        profile: &Profile,
+    ) -> Variant {
+        let chunk_bits =
+            profile.tuning::<SortTuning>().crowded_digit_bits.min(window.threads.ilog2());
+        let is_sampled = self.shortcut == Shortcut::Sampled;
+        let variant = self.reading_keys(sort::FINISH, "ups_finish", window, profile);
+        ranking(self.with_state(variant, tile), profile)
+            .choose(if is_sampled { sort::windows::CUTS } else { sort::windows::TOP_DIGIT })
             .widen(["ups_source_keys", "ups_source_values"].map(String::from).into())
-            .subgroups(profile)
-            .constant(
-                "UPS_CHUNK_BITS",
-                if profile.path == Path::Tuned && profile.min_lanes >= 32 && window.threads >= 256 {
-                    8
-                } else {
-                    7
-                },
-            )
-            .constant("UPS_BIN_BITS", bins.next_power_of_two().ilog2())
+            .constant("UPS_CHUNK_BITS", chunk_bits)
+            .constant("UPS_BIN_BITS", window.tile().next_power_of_two().ilog2())
             .specialize("UPS_PAYLOAD_WORDS", self.value_words)
             .specialize("UPS_IS_IN_PLACE", is_in_place)
     }
 
-    fn with_choice(self, len: u32, profile: &Profile) -> [Variant; 5] {
-        let tile = self.tile_shape(len, profile);
-        [
-            self.choose(profile.tuning::<SortTuning>().sample, tile, profile),
-            self.histogram(tile, profile),
-            self.onesweep(tile, profile),
-            self.cut(tile, profile),
-            self.finish(self.window_shapes(profile)[1], len > 1, profile),
-        ]
-    }
-
-    fn with_digits(self, variant: Variant) -> Variant {
+    fn with_state(self, variant: Variant, tile: Shape) -> Variant {
+        let is_sampled = self.shortcut == Shortcut::Sampled;
         variant
-            .choose(if self.has_choice { sort::route::CHOSEN } else { sort::route::DIGITS })
+            .choose(if is_sampled { sort::route::CHOSEN } else { sort::route::DIGITS })
+            .constant("UPS_SWEEP_TILE", tile.tile())
             .constant("UPS_DIGIT_BITS", DIGIT_BITS)
             .constant("UPS_CELL_BITS", CELL_BITS)
-    }
-
-    fn with_state(self, variant: Variant, tile: Shape) -> Variant {
-        self.with_digits(variant)
-            .constant("UPS_SWEEP_TILE", tile.tile())
             .constant("UPS_HEADER_WORDS", HEADER_WORDS)
+            .specialize("UPS_MAY_FINISH_TOP_DIGIT", self.shortcut == Shortcut::TopDigit)
     }
 }
 
-/// Each kernel with each key width, layout and tile shape. The kinds of key and value, which are
-/// only `override`s, take turns.
-pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
-    let mut variants = Vec::new();
-    for key_words in [1, 2] {
-        let (key_stride, layout) = (key_words, Layout::Whole);
-        let keys = Kernel {
-            key_words,
-            float: false,
-            key_stride,
-            value_words: 0,
-            layout,
-            has_choice: false,
-        };
-        for kernel in [
-            keys,
-            Kernel { float: true, value_words: 1, ..keys },
-            Kernel { value_words: 3, layout: Layout::Rows, ..keys },
-            Kernel { key_stride: key_words + 2, layout: Layout::Bounded, ..keys },
-        ] {
-            for len in [1, 1 << 20, 1 << 29] {
-                let tile = kernel.tile_shape(len, profile);
-                variants.extend(kernel.local(kernel.local_shape(len, profile), profile));
-                variants.extend(kernel.preparations(tile));
-                variants.extend(Kernel::classifications());
-                variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
-                if kernel.layout == Layout::Whole {
-                    variants
-                        .extend(Kernel { has_choice: true, ..kernel }.with_choice(len, profile));
-                }
-            }
-        }
-        let records =
-            Kernel { key_stride: key_words + 2, value_words: 3, has_choice: true, ..keys };
-        variants.extend(records.with_choice(1 << 20, profile));
+/// For a kernel that imports `workgroup/rank.wgsl`.
+fn ranking(variant: Variant, profile: &Profile) -> Variant {
+    let variant = variant.subgroups(profile).bounded_wait(profile);
+    match profile.path == Path::Tuned && profile.tuning::<SortTuning>().orderly_atomics {
+        true => variant.choose(workgroup::groups::BALLOTS).choose(workgroup::ties::CHECKED),
+        false => variant,
     }
-    variants
 }

@@ -39,6 +39,7 @@ mod pass;
 mod sort;
 mod sorter;
 mod tuning;
+mod variants;
 
 pub use gather::Gather;
 pub use key::Key;
@@ -65,7 +66,7 @@ pub mod internal {
 #[doc(hidden)]
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     let others = [gather::variant(3), key_ranges::variant(1), key_ranges::variant(2)];
-    kernel::variants(profile).into_iter().chain(others).collect()
+    variants::variants(profile).into_iter().chain(others).collect()
 }
 
 #[cfg(doctest)]

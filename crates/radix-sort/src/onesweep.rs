@@ -6,7 +6,7 @@ use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
 use crate::buckets::Buckets;
 use crate::grid::Grid;
-use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, SortParams, THREADS};
+use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, Shortcut, SortParams, THREADS};
 use crate::pass::{Pass, Route};
 use crate::tuning::SortTuning;
 
@@ -59,7 +59,7 @@ impl Job for Onesweep {
             return Ok(());
         }
         let buckets = Buckets::of(pass.kernel, pass.params.count.limit, dispatches, profile);
-        pass.kernel.has_choice = buckets.is_some();
+        pass.kernel.shortcut = buckets.map_or(Shortcut::None, |it| it.shortcut);
         let kernel = pass.kernel;
         let is_bounded = kernel.layout == Layout::Bounded;
         let table_words = if is_bounded { tiles } else { pass.params.partitions * RADIX };
@@ -81,9 +81,9 @@ impl Job for Onesweep {
 
         let [clear_state, list_long_segments] = kernel.preparations(tile);
         pass.keys.target = Range::NONE;
-        let buckets = buckets.map(|it| (it, it.prepare(planner, &mut pass.params)));
-        if let Some((buckets, _)) = buckets {
-            planner.dispatch(kernel.choose(buckets.sample, tile, profile), 1, pass)?;
+        let windows = buckets.map(|it| it.prepare(planner, &mut pass.params));
+        if kernel.shortcut == Shortcut::Sampled {
+            planner.dispatch(kernel.choose(tile, profile), 1, pass)?;
         } else {
             planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
         }
@@ -104,10 +104,10 @@ impl Job for Onesweep {
                 false => kernel.onesweep(tile, profile),
             };
             grid.dispatch(planner, sweep, pass)?;
-            if let (1, Some((Buckets { digits: 2, .. }, windows))) = (dispatch, buckets) {
-                Buckets::cut(planner, pass, tile, windows)?;
+            if let Some(windows) = windows {
+                windows.follow(planner, pass, tile)?;
             }
         }
-        buckets.map_or(Ok(()), |(buckets, windows)| buckets.finish(planner, pass, windows))
+        Ok(())
     }
 }

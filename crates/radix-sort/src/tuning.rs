@@ -26,30 +26,26 @@ upsweep_kernels::tuning! {
         orderly_atomics: bool,
         /// How many earlier tiles a tile asks about at once.
         look_back_stride: u32 in 1..,
-        /// The shortest input that may take buckets.
-        buckets_from: u32,
-        /// The keys from which its route is chosen. It needs 256 threads or more.
-        sample: Shape,
-        /// Those of short inputs.
-        sample_narrow: Shape,
-        /// The longest input that takes `sample_narrow`.
-        sample_narrow_up_to: u32,
         /// The threads of the first pass over bare keys.
         partition_threads: u32 in 256..,
-        /// The shortest input of four digits that may take buckets of two.
-        two_digits_from: u32,
+        /// The shortest input whose buckets may be the values of its top digit.
+        top_digit_from: u32,
+        /// The shortest input of four digits whose buckets are chosen from a sample.
+        sampled_from: u32,
+        /// The same for more digits.
+        wide_sampled_from: u32,
+        /// That sample, which needs 256 threads or more.
+        sample: Shape,
         /// Zero, or the route of `choice.wgsl` to take whatever the sample says.
         forced_route: u32 in 0..=2,
         /// The tile of a window of buckets, which needs 128 threads or more, and 256 elements.
         window: Shape,
-        /// A smaller one for short inputs, in which each bucket is a window.
+        /// A smaller one for the buckets of short inputs.
         window_narrow: Shape,
         /// How often the threads of `window` may be doubled, for long buckets.
         window_doublings: u32 in 0..=2,
-        /// The longest input that may be such.
-        one_digit_up_to: u32,
-        /// The fewest bins for each element of a window's tile.
-        bins_per_key: u32 in 1..=4,
+        /// The digits of a window that outgrows its tile. Eight need 16 KiB of counters without ballots.
+        crowded_digit_bits: u32 in 1..=8,
         /// From this many workgroups on, launching the idle ones can cost more than an indirect dispatch.
         indirect_from: u32,
     }
@@ -66,18 +62,16 @@ const PORTABLE: SortTuning = SortTuning {
     histogram_workgroups: 768,
     orderly_atomics: false,
     look_back_stride: 4,
-    buckets_from: 1 << 14,
-    sample: shape(256, 16),
-    sample_narrow: shape(256, 4),
-    sample_narrow_up_to: 1 << 16,
     partition_threads: 256,
-    two_digits_from: 1 << 20,
+    top_digit_from: 1 << 16,
+    sampled_from: 1 << 22,
+    wide_sampled_from: 1 << 18,
+    sample: shape(256, 16),
     forced_route: 0,
     window: shape(256, 12),
     window_narrow: shape(256, 4),
     window_doublings: 0,
-    one_digit_up_to: u32::MAX,
-    bins_per_key: 1,
+    crowded_digit_bits: 7,
     indirect_from: 4096,
 };
 
@@ -92,18 +86,16 @@ const NVIDIA: SortTuning = SortTuning {
     histogram_workgroups: 396,   // 2^24 64-bit keys: 1,546; 264: 1,640
     orderly_atomics: true,       // 2^24 keys: 446; by ballots: 520
     look_back_stride: 4,         // 2^24 keys: 446; 1: 500
-    buckets_from: 1 << 14,
-    sample: shape(1024, 4),
-    sample_narrow: shape(1024, 1),
-    sample_narrow_up_to: 1 << 16,
     partition_threads: 512,
-    two_digits_from: 1 << 23,
+    top_digit_from: 1 << 15,
+    sampled_from: 1 << 23,
+    wide_sampled_from: 1 << 18,
+    sample: shape(1024, 4),
     forced_route: 0,
     window: shape(256, 10),
     window_narrow: shape(256, 4),
     window_doublings: 2,
-    one_digit_up_to: u32::MAX,
-    bins_per_key: 1,
+    crowded_digit_bits: 8,
     indirect_from: 4096,
 };
 

@@ -12,11 +12,13 @@ pub type Point = [f32; 3];
 pub type KeyAt = fn(usize) -> u32;
 
 /// The distributions that need no file, by name.
-pub const DISTRIBUTIONS: [(&str, KeyAt); 5] = [
+pub const DISTRIBUTIONS: [(&str, KeyAt); 7] = [
     ("cells", cell),
     ("normal", normal_float),
     ("zipf", zipf),
     ("outlier", narrow_with_outlier),
+    ("sentinel", uniform_with_sentinels),
+    ("ids", |index| rng(rng(index).usize(..5000)).u32(..)),
     ("nearly_sorted", |index| ascending(index + rng(index).usize(..64))),
 ];
 
@@ -59,6 +61,12 @@ fn zipf(index: usize) -> u32 {
 
 fn narrow_with_outlier(index: usize) -> u32 {
     if index == 1 { u32::MAX } else { 1_000_000 + rng(index).u32(..100_000) }
+}
+
+/// One key in a thousand is the highest: too many for a bucket, and too few for a sample to notice.
+fn uniform_with_sentinels(index: usize) -> u32 {
+    let mut rng = rng(index);
+    if rng.u32(..1000) == 0 { u32::MAX } else { rng.u32(..) }
 }
 
 /// The distances to `points`, which are repeated, each time seen from another place on an orbit. A

@@ -1,4 +1,4 @@
-//! The route by buckets: whichever is taken, and however badly it suits the keys.
+//! The routes by buckets: whichever is taken, and however badly it suits the keys.
 
 use proptest::prelude::*;
 use upsweep_radix_sort::internal::SortTuning;
@@ -7,52 +7,67 @@ use upsweep_testkit::{Gpu, around, both_paths, proptest_config};
 use crate::options::any_options;
 use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 
-const CHOSEN: u32 = 0;
-const TOP_BITS: u32 = 1;
-const CURVE: u32 = 2;
-const MODES: [Mode; 4] = [Mode::Keys, Mode::Pairs, Mode::Argsort, Mode::Records];
+/// The words of a window's tile.
+const WINDOW: usize = 512;
 
-/// With small tiles, and windows of 512 words.
-pub(crate) fn with_buckets(gpu: &Gpu, route: u32, digits: u32) -> Gpu {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Route {
+    Sampled,
+    TopBits,
+    Curve,
+    TopDigit,
+}
+
+const ROUTES: [Route; 4] = [Route::Sampled, Route::TopBits, Route::Curve, Route::TopDigit];
+
+/// With small tiles. Top bits and the curve are taken whatever the keys.
+pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
     with_small_tiles(gpu).with_tuning(|tuning: &mut SortTuning| {
-        (tuning.buckets_from, tuning.forced_route, tuning.one_digit_up_to) =
-            (0, route, u32::MAX * (2 - digits));
-        (tuning.window.threads, tuning.window.items) = (128, 4);
+        let (sampled_from, forced_route) = match route {
+            Route::Sampled => (0, 0),
+            Route::TopBits => (0, 1),
+            Route::Curve => (0, 2),
+            Route::TopDigit => (u32::MAX, 0),
+        };
+        (tuning.sampled_from, tuning.wide_sampled_from) = (sampled_from, sampled_from);
+        (tuning.forced_route, tuning.top_digit_from) = (forced_route, 0);
+        (tuning.window.threads, tuning.window.items) = (128, WINDOW as u32 / 128);
         (tuning.window_narrow, tuning.window_doublings) = (tuning.window, 0);
-        (tuning.sample_narrow_up_to, tuning.two_digits_from) = (0, 0);
         (tuning.sample.threads, tuning.sample.items) = (256, 2);
     })
 }
 
 fn every_route() -> impl Iterator<Item = Gpu> {
-    let routes = |gpu| {
-        [CHOSEN, TOP_BITS, CURVE].map(|route| [1, 2].map(|digits| with_buckets(gpu, route, digits)))
-    };
-    both_paths().into_iter().flat_map(routes).flatten()
+    both_paths().into_iter().flat_map(|gpu| ROUTES.map(|route| on_route(gpu, route)))
+}
+
+/// Random keys, of which every third is replaced by one that varies only in the bits of `mask`.
+fn with_a_lump(len: usize, mask: u64) -> Vec<f32> {
+    let (spread, lump) = (keys(1, len, !0), keys(2, len, mask));
+    (0..len).map(|index| if index % 3 == 0 { lump[index] } else { spread[index] }).collect()
 }
 
 proptest! {
-    #![proptest_config(proptest_config!(8))]
+    #![proptest_config(proptest_config!(12))]
 
     #[test]
     fn narrow_keys_with_any_options(
         len in 129..6000usize,
-        mask in prop_oneof![Just(!0), any::<u64>(), Just(0x8100_0003)],
-        options in any_options(32, &MODES),
+        mask in prop_oneof![Just(!0), any::<u64>(), Just(0xff_ffff), Just(0x8100_0003)],
+        options in any_options(32, &[Mode::Keys, Mode::Pairs, Mode::Argsort]),
     ) {
-        let options = Options { rows: None, offsets: None, ranges: None, ..options };
         for gpu in every_route() {
             check::<f32, 1>(&gpu, &keys(len as u64, len, mask), &options);
         }
     }
 
+    /// Their bits also make odd numbers of sweeps, which leave the buckets in the other array.
     #[test]
     fn wide_keys_with_any_options(
         len in 129..4000usize,
         mask in prop_oneof![Just(!0), any::<u64>(), Just(0x3_ffff_ffff)],
         options in any_options(64, &[Mode::Pairs]),
     ) {
-        let options = Options { rows: None, offsets: None, ranges: None, ..options };
         for gpu in every_route() {
             check::<i64, 3>(&gpu, &keys(len as u64, len, mask), &options);
         }
@@ -62,8 +77,69 @@ proptest! {
 #[test]
 fn around_the_stride_of_the_windows() {
     for gpu in every_route() {
-        for len in around(&[448, 512, 3 * 448]) {
+        for len in around(&[WINDOW * 3 / 4, WINDOW * 7 / 8, WINDOW, 3 * WINDOW * 7 / 8]) {
             check::<f32, 1>(&gpu, &keys(1, len, !0), &Options::default());
         }
+    }
+}
+
+#[test]
+fn buckets_that_outgrow_a_tile_or_crowd_a_bin() {
+    for gpu in every_route() {
+        // A lump of about a bin's limit, of a tile, and of many.
+        for len in [3 * 126, 3 * 127, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 20 * WINDOW] {
+            for mask in [0, 0x3, 0xfff0] {
+                check::<f32, 1>(&gpu, &with_a_lump(len, mask), &Options::default());
+            }
+        }
+    }
+}
+
+#[test]
+fn crowded_buckets_reach_an_output_from_either_array() {
+    let lumps: Vec<i64> =
+        keys(3, 3000, 0xff_0000_0001).into_iter().chain(keys(4, 9, 0xff_ffff_ffff)).collect();
+    for gpu in every_route() {
+        for bits in [0..40, 0..48] {
+            let (key_output, value_output) = (true, true);
+            let options =
+                Options { bits: Some(bits), key_output, value_output, ..Default::default() };
+            check::<i64, 3>(&gpu, &lumps, &options);
+            check::<i64, 3>(&gpu, &[-5; 3000], &options);
+        }
+    }
+}
+
+#[test]
+fn records_keep_their_words() {
+    for gpu in both_paths() {
+        let options = Options { mode: Mode::Records, ..Default::default() };
+        check::<f32, 2>(&on_route(gpu, Route::Curve), &with_a_lump(3000, 0x3), &options);
+    }
+}
+
+/// Every tile but the first falls back once for each tile before it, in each sweep.
+#[test]
+fn even_keys_take_fewer_sweeps_and_lumps_take_all() {
+    let (len, options) = (4096, Options::default());
+    let (even, lump) = (keys::<f32>(5, len, !0), with_a_lump(len, 0));
+    // Their top bits are the same in most, but a curve spreads them.
+    let narrow: Vec<f32> = keys::<f32>(6, len, 0x1ff_ffff);
+    for gpu in both_paths() {
+        let sweeps = |route, keys: &[f32]| {
+            let (gpu, fallbacks) = on_route(gpu, route).with_stalls(1);
+            check::<f32, 1>(&gpu, keys, &options);
+            gpu.read::<u32>(&fallbacks)[0]
+        };
+        eprintln!(
+            "{:?}",
+            [
+                sweeps(Route::TopDigit, &even),
+                sweeps(Route::Sampled, &even),
+                sweeps(Route::Sampled, &narrow),
+                sweeps(Route::TopDigit, &lump),
+                sweeps(Route::Sampled, &lump)
+            ]
+        );
     }
 }

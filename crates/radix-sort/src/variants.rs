@@ -1,0 +1,53 @@
+//! The kernels that validation has to see.
+
+use upsweep_kernels::internal::{Profile, Variant};
+
+use crate::kernel::{Kernel, Layout, Shortcut};
+
+/// Each kernel with each key width, layout, shortcut and tile shape. The kinds of key and value, which
+/// are only `override`s, take turns.
+pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
+    let mut variants = Vec::new();
+    for key_words in [1, 2] {
+        let (key_stride, layout, shortcut) = (key_words, Layout::Whole, Shortcut::None);
+        let keys = Kernel { key_words, float: false, key_stride, value_words: 0, layout, shortcut };
+        let pairs = Kernel { float: true, value_words: 1, ..keys };
+        let records = Kernel { key_stride: key_words + 2, ..keys };
+        for kernel in [
+            keys,
+            Kernel { shortcut: Shortcut::TopDigit, ..pairs },
+            Kernel { value_words: 3, layout: Layout::Rows, ..keys },
+            Kernel { layout: Layout::Bounded, ..records },
+        ] {
+            for len in [1, 1 << 20, 1 << 29] {
+                let tile = kernel.tile_shape(len, profile);
+                variants.extend(kernel.local(kernel.local_shape(len, profile), profile));
+                variants.extend(kernel.preparations(tile));
+                variants.extend(Kernel::classifications());
+                variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
+            }
+        }
+        variants.extend(with_shortcuts(keys, pairs, Kernel { value_words: 3, ..records }, profile));
+    }
+    variants
+}
+
+fn with_shortcuts(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile) -> Vec<Variant> {
+    let top_digit = |kernel| Kernel { shortcut: Shortcut::TopDigit, ..kernel };
+    let sampled = |kernel| Kernel { shortcut: Shortcut::Sampled, ..kernel };
+    let (tile, windows) = (keys.tile_shape(1 << 20, profile), keys.window_shapes(profile));
+    let mut variants = vec![
+        top_digit(keys).partition(keys.tile_shape(1, profile), profile),
+        sampled(Kernel { float: true, ..keys }).partition(tile, profile),
+        sampled(pairs).onesweep(pairs.tile_shape(1 << 29, profile), profile),
+        sampled(pairs).histogram(tile, profile),
+        sampled(pairs).finish(tile, windows[1], true, profile),
+    ];
+    // Float keys take turns with the widths here.
+    let either = sampled(if keys.key_words == 1 { keys } else { pairs });
+    variants.extend([either.choose(tile, profile), either.cut(tile, profile)]);
+    for (window, kernel) in windows.into_iter().zip([records, keys, pairs].into_iter().cycle()) {
+        variants.push(top_digit(kernel).finish(tile, window, false, profile));
+    }
+    variants
+}
