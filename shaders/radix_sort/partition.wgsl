@@ -10,9 +10,25 @@
     put = ups_stage_put, get = ups_stage_get
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 #import workgroup/histogram as ups_values: BINS = UPS_RADIX
-#import workgroup/sums as ups_sums: WORDS = 1u, THREADS = UPS_RADIX
+#import workgroup/sums as ups_sums: WORDS = 1u, THREADS = UPS_OWNERS
+
+// The threads that look after the digit values, two each: the sums of more would not fit 16 KiB.
+const UPS_OWNERS = UPS_RADIX / 2u;
 
 var<workgroup> ups_shared_task: UpsTask;
+
+// Takes room for the tile's keys of one digit value.
+fn ups_claim_places(task: UpsTask, value: u32, count: u32) -> u32 {
+    return atomicLoad(&ups_state[ups_start_at(0u, task.digit_index, value)]) + atomicAdd(&ups_state[ups_placed_at(value)], count);
+}
+
+fn ups_set_owned(words: vec2u) {
+    if ups_thread < UPS_OWNERS {
+        atomicStore(&ups_values_counts[2u * ups_thread], words.x);
+        atomicStore(&ups_values_counts[2u * ups_thread + 1u], words.y);
+    }
+    workgroupBarrier();
+}
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
@@ -42,17 +58,15 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     workgroupBarrier();
 
-    let count = ups_values_count(ups_thread % UPS_RADIX);
-    var place = 0u;
-    if ups_thread < UPS_RADIX {
-        place = atomicLoad(&ups_state[ups_start_at(0u, task.digit_index, ups_thread)]) + atomicAdd(&ups_state[ups_placed_at(ups_thread)], count);
+    // The counts become where each value starts in the tile, and then its place in the input less that.
+    let owned = 2u * (ups_thread % UPS_OWNERS) + vec2(0u, 1u);
+    let counts = vec2(ups_values_count(owned.x), ups_values_count(owned.y));
+    var places: vec2u;
+    if ups_thread < UPS_OWNERS {
+        places = vec2(ups_claim_places(task, owned.x, counts.x), ups_claim_places(task, owned.y, counts.y));
     }
-    let tile_start = ups_sums_before(array(count))[0];
-    if ups_thread < UPS_RADIX {
-        atomicStore(&ups_values_counts[ups_thread], tile_start);
-    }
-    workgroupBarrier();
-
+    let tile_starts = ups_sums_before(array(counts.x + counts.y))[0] + vec2(0u, counts.x);
+    ups_set_owned(tile_starts);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_striped(i) < span.len {
             // Only subgroups that misbehave can rank a key past the tile.
@@ -60,10 +74,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
         }
     }
     workgroupBarrier();
-    if ups_thread < UPS_RADIX {
-        atomicStore(&ups_values_counts[ups_thread], place - tile_start);
-    }
-    workgroupBarrier();
+    ups_set_owned(places - tile_starts);
 
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_striped(i));

@@ -6,12 +6,12 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Planner, Profile, Range, Shape};
 
 use crate::grid::Grid;
-use crate::kernel::{CELL_BITS, CUT, Kernel, Layout, RADIX, Shortcut, SortParams};
+use crate::kernel::{CELL_BITS, CUT, Layout, RADIX, Shortcut, SortParams};
 use crate::pass::{Pass, Route};
 use crate::tuning::SortTuning;
 
-/// With fewer sweeps, buckets save none.
-const FEWEST_SWEEPS: u32 = 4;
+/// Keys with fewer are as quick by their digits.
+const FEWEST_DIGITS: u32 = 4;
 /// `UpsChoice`, with keys of two words.
 const CHOICE_WORDS: u64 = 9 + (1 << CELL_BITS);
 
@@ -27,15 +27,15 @@ pub(crate) struct Buckets {
 }
 
 impl Buckets {
-    /// For at most `len` elements, which take `sweeps` by their digits. None if buckets cannot pay.
-    pub(crate) fn of(kernel: Kernel, len: u32, sweeps: u32, profile: &Profile) -> Option<Self> {
-        let tuning: SortTuning = profile.tuning();
-        if kernel.layout != Layout::Whole || sweeps < FEWEST_SWEEPS {
+    /// For keys of this many `digits`. None if buckets cannot pay.
+    pub(crate) fn of(pass: &Pass, digits: u32, profile: &Profile) -> Option<Self> {
+        let (len, tuning) = (pass.params.count.limit, profile.tuning::<SortTuning>());
+        if pass.kernel.layout != Layout::Whole || digits < FEWEST_DIGITS {
             return None;
         }
-        let windows = kernel.window_shapes(profile);
-        let shortest = match sweeps {
-            FEWEST_SWEEPS => tuning.sampled_from,
+        let windows = pass.kernel.window_shapes(profile);
+        let shortest = match digits {
+            FEWEST_DIGITS => tuning.sampled_from,
             _ => tuning.wide_sampled_from,
         };
         if len >= shortest {

@@ -214,7 +214,7 @@ impl Kernel {
     /// It takes the tiles of `onesweep`.
     pub(crate) fn partition(self, tile: Shape, profile: &Profile) -> Variant {
         let threads =
-            (profile.tuning::<SortTuning>().partition_threads / self.key_words).max(RADIX);
+            (profile.tuning::<SortTuning>().partition_threads / self.key_words).max(THREADS);
         let shape = Shape { threads, items: tile.tile().div_ceil(threads) };
         let variant = self.reading_keys(sort::PARTITION, "ups_partition", shape, profile);
         self.with_state(variant, tile).subgroups(profile).specialize("UPS_PAYLOAD_WORDS", 0u32)

@@ -58,7 +58,7 @@ impl Job for Onesweep {
         if dispatches == 0 {
             return Ok(());
         }
-        let buckets = Buckets::of(pass.kernel, pass.params.count.limit, dispatches, profile);
+        let buckets = Buckets::of(&pass, digits, profile);
         pass.kernel.shortcut = buckets.map_or(Shortcut::None, |it| it.shortcut);
         let kernel = pass.kernel;
         let is_bounded = kernel.layout == Layout::Bounded;

@@ -52,8 +52,8 @@ upsweep_kernels::tuning! {
 }
 
 const PORTABLE: SortTuning = SortTuning {
-    sort: shape(128, 24), // 2^24 pairs: 871. More threads' counters do not fit 16 KiB.
-    sort_wide: shape(128, 24),
+    sort: shape(128, 28), // 2^24 pairs: 649; 128x24: 699. More threads' counters do not fit 16 KiB.
+    sort_wide: shape(128, 28),
     sort_wide_from: u32::MAX,
     sort_narrow: shape(128, 24),
     sort_narrow_up_to: 0,
@@ -66,7 +66,7 @@ const PORTABLE: SortTuning = SortTuning {
     top_digit_from: 1 << 16,
     sampled_from: 1 << 22,
     wide_sampled_from: 1 << 18,
-    sample: shape(256, 16),
+    sample: shape(256, 16), // 256x8 takes 6 less, and misses buckets twice as long
     forced_route: 0,
     window: shape(256, 12),
     window_narrow: shape(256, 4),
@@ -86,13 +86,13 @@ const NVIDIA: SortTuning = SortTuning {
     histogram_workgroups: 396,   // 2^24 64-bit keys: 1,546; 264: 1,640
     orderly_atomics: true,       // 2^24 keys: 446; by ballots: 520
     look_back_stride: 4,         // 2^24 keys: 446; 1: 500
-    partition_threads: 512,
+    partition_threads: 512,      // 2^24 keys: 9 less than with 256
     top_digit_from: 1 << 15,
-    sampled_from: 1 << 23,
-    wide_sampled_from: 1 << 18,
+    sampled_from: 1 << 23, // 2^22 keys: 140, or 145 without; keys that it cannot split take 13 more
+    wide_sampled_from: 1 << 18, // 2^18 keys: 76, or 100 without
     sample: shape(1024, 4),
     forced_route: 0,
-    window: shape(256, 10),
+    window: shape(256, 10), // 2^24 keys: 370; 256x11: 384
     window_narrow: shape(256, 4),
     window_doublings: 2,
     crowded_digit_bits: 8,
@@ -107,11 +107,15 @@ fn table(class: Class) -> SortTuning {
             sort_narrow: shape(128, 6),
             sort_local: shape(256, 8),
             look_back_stride: 2,
+            window: shape(256, 6),
+            sample: shape(256, 8),
             ..PORTABLE
         },
         Class::Nvidia => NVIDIA,
-        // 2^26 pairs: 2,542; with a `sort_wide` of 384x20 or 512x15: 2,715
-        Class::Nvidia32KiB => SortTuning { sort_wide_from: u32::MAX, ..NVIDIA },
+        // With 22 items, a sweep of pairs that may take buckets has too many registers: 63 at 2^22, not 56.
+        Class::Nvidia32KiB => {
+            SortTuning { sort_wide: shape(256, 20), window_doublings: 1, ..NVIDIA }
+        }
         // Unmeasured: the next three take the shapes of GPUSorting for RDNA, of forge-sort and of
         // Fuchsia, and a local sort that leaves room in the registers (`cargo xtask shader-stats`).
         Class::Amd => SortTuning {
@@ -126,6 +130,8 @@ fn table(class: Class) -> SortTuning {
         Class::Intel => SortTuning {
             sort: shape(128, 8),
             sort_narrow: shape(128, 8),
+            window: shape(256, 6),
+            sample: shape(256, 8),
             sort_local: shape(256, 8),
             ..PORTABLE
         },

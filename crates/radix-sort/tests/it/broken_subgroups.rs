@@ -4,6 +4,8 @@ use upsweep_radix_sort::Sorter;
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_testkit::{random_words, run_on_garbage, tuned};
 
+use crate::buckets::{Route, on_route};
+
 #[test]
 fn nothing_is_written_outside_the_operands() {
     let input = random_words(1, 20_001);
@@ -16,5 +18,12 @@ fn nothing_is_written_outside_the_operands() {
         run_on_garbage!(gpu, sort).unwrap();
         assert!(values.try_read().is_some());
         assert!(!keys.read().is_sorted(), "the subgroups were not broken");
+
+        for route in [Route::TopDigit, Route::Curve] {
+            let (gpu, keys) = (on_route(&gpu, route), gpu.guarded(&input[..3001]));
+            let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
+            run_on_garbage!(gpu, sorter.keys(keys.slice())).unwrap();
+            assert!(!keys.read().is_sorted(), "the subgroups were not broken");
+        }
     }
 }

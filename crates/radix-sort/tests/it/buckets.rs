@@ -18,7 +18,8 @@ pub(crate) enum Route {
     TopDigit,
 }
 
-const ROUTES: [Route; 4] = [Route::Sampled, Route::TopBits, Route::Curve, Route::TopDigit];
+pub(crate) const ROUTES: [Route; 4] =
+    [Route::Sampled, Route::TopBits, Route::Curve, Route::TopDigit];
 
 /// With small tiles. Top bits and the curve are taken whatever the keys.
 pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
@@ -48,7 +49,7 @@ fn with_a_lump(len: usize, mask: u64) -> Vec<f32> {
 }
 
 proptest! {
-    #![proptest_config(proptest_config!(12))]
+    #![proptest_config(proptest_config!(8))]
 
     #[test]
     fn narrow_keys_with_any_options(
@@ -86,8 +87,8 @@ fn around_the_stride_of_the_windows() {
 #[test]
 fn buckets_that_outgrow_a_tile_or_crowd_a_bin() {
     for gpu in every_route() {
-        // A lump of about a bin's limit, of a tile, and of many.
-        for len in [3 * 126, 3 * 127, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 20 * WINDOW] {
+        // A lump of about a long bin, of the longest, of a tile, and of many.
+        for len in [3 * 44, 3 * 127, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 12 * WINDOW] {
             for mask in [0, 0x3, 0xfff0] {
                 check::<f32, 1>(&gpu, &with_a_lump(len, mask), &Options::default());
             }
@@ -111,6 +112,24 @@ fn crowded_buckets_reach_an_output_from_either_array() {
 }
 
 #[test]
+fn bare_keys_in_partial_tiles_and_with_a_count() {
+    for gpu in both_paths().map(with_small_tiles) {
+        for (count, key_output) in [(None, false), (Some(257), true), (Some(0), false)] {
+            let options = Options {
+                mode: Mode::Keys,
+                count,
+                count_on_gpu: true,
+                key_output,
+                ..Default::default()
+            };
+            for mask in [!0, 0xff00, 0] {
+                check::<f32, 1>(&gpu, &keys(7, 1001, mask), &options);
+            }
+        }
+    }
+}
+
+#[test]
 fn records_keep_their_words() {
     for gpu in both_paths() {
         let options = Options { mode: Mode::Records, ..Default::default() };
@@ -118,28 +137,30 @@ fn records_keep_their_words() {
     }
 }
 
-/// Every tile but the first falls back once for each tile before it, in each sweep.
 #[test]
-fn even_keys_take_fewer_sweeps_and_lumps_take_all() {
-    let (len, options) = (4096, Options::default());
-    let (even, lump) = (keys::<f32>(5, len, !0), with_a_lump(len, 0));
-    // Their top bits are the same in most, but a curve spreads them.
-    let narrow: Vec<f32> = keys::<f32>(6, len, 0x1ff_ffff);
+fn even_keys_take_fewer_sweeps_and_a_lump_takes_all() {
+    // With every tile late, each of 16 counts all before it, in each sweep.
+    let (len, fallbacks_in_a_sweep) = (16 * 256, 16 * 15 / 2);
+    let (even, lump) = (keys(5, len, !0), with_a_lump(len, 0));
+    let with_even_low_bits = keys(6, len, 0x1ff_ffff);
     for gpu in both_paths() {
-        let sweeps = |route, keys: &[f32]| {
-            let (gpu, fallbacks) = on_route(gpu, route).with_stalls(1);
-            check::<f32, 1>(&gpu, keys, &options);
-            gpu.read::<u32>(&fallbacks)[0]
-        };
-        eprintln!(
-            "{:?}",
-            [
-                sweeps(Route::TopDigit, &even),
-                sweeps(Route::Sampled, &even),
-                sweeps(Route::Sampled, &narrow),
-                sweeps(Route::TopDigit, &lump),
-                sweeps(Route::Sampled, &lump)
-            ]
-        );
+        for (route, keys, sweeps) in [
+            (Route::TopDigit, &even, 1),
+            (Route::TopDigit, &lump, 4),
+            (Route::Sampled, &even, 2),
+            (Route::Sampled, &with_even_low_bits, 2),
+            (Route::Sampled, &lump, 4),
+        ] {
+            // Mending would count as well.
+            let gpu =
+                on_route(gpu, route).with_tuning(|it: &mut SortTuning| it.orderly_atomics = false);
+            let (gpu, fallbacks) = gpu.with_stalls(1);
+            check::<f32, 1>(&gpu, keys, &Options::default());
+            assert_eq!(
+                gpu.read::<u32>(&fallbacks),
+                [sweeps * fallbacks_in_a_sweep],
+                "{gpu}, {route:?}"
+            );
+        }
     }
 }

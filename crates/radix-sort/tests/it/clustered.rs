@@ -4,21 +4,23 @@ use proptest::prelude::*;
 use upsweep_testkit::clustered::{DISTRIBUTIONS, cloud_point, depths, morton_codes};
 use upsweep_testkit::{both_paths, proptest_config};
 
+use crate::buckets::{ROUTES, on_route};
 use crate::options::any_options;
-use crate::reference::{Mode, check, with_small_tiles};
+use crate::reference::{Mode, check};
 
 proptest! {
     #![proptest_config(proptest_config!(8))]
 
     #[test]
-    fn clustered_keys(len in 1..9000usize, options in any_options(32, &[Mode::Keys, Mode::Pairs, Mode::Argsort])) {
+    fn clustered_keys(len in 1..9000usize, route in prop::sample::select(&ROUTES[..]), options in any_options(32, &[Mode::Keys, Mode::Pairs, Mode::Argsort])) {
         let cloud: Vec<_> = (0..500).map(cloud_point).collect();
         let (depth, morton_code) = (depths(cloud.clone()), morton_codes(cloud));
         let mut distributions: Vec<&dyn Fn(usize) -> u32> = vec![&depth, &morton_code];
         distributions.extend(DISTRIBUTIONS.iter().map(|(_, key)| key as &dyn Fn(usize) -> u32));
-        for gpu in both_paths().map(with_small_tiles) {
+        for gpu in both_paths().map(|gpu| on_route(gpu, route)) {
             for key in &distributions {
-                check::<u32, 1>(&gpu, &(0..len).map(key).collect::<Vec<_>>(), &options);
+                // As floats, whose kernels the other tests of buckets have compiled.
+                check::<f32, 1>(&gpu, &(0..len).map(|index| f32::from_bits(key(index))).collect::<Vec<_>>(), &options);
             }
         }
     }
