@@ -95,7 +95,7 @@ fn ups_start_bins(are_short: bool) {
         counts[i] = ups_stage_get(ups_own_bin_word_at(i));
         both_halves += counts[i];
     }
-    var start = ups_bin_sums_before(array((both_halves & 0xffffu) + (both_halves >> 16u)))[0];
+    var start = ups_bin_sums_word_before((both_halves & 0xffffu) + (both_halves >> 16u));
     for (var i = 0u; i < UPS_BIN_WORDS_EACH; i++) { // unroll
         let lengths = vec2(counts[i] & 0xffffu, counts[i] >> 16u);
         ups_stage_put(ups_own_bin_word_at(i), (start << 16u) + select(0u, lengths.y << 8u, are_short) + lengths.x);
@@ -202,9 +202,9 @@ fn ups_find_slots(keys: array<UpsKey, UPS_ITEMS>, len: u32, slots: ptr<private, 
         ups_clear_bins();
         workgroupBarrier();
     }
-    if longest >= UPS_BIN_LIMIT {
-        return false;
+    // After an early return, FXC would not see the result as uniform.
+    if longest < UPS_BIN_LIMIT {
+        *slots = ups_slots_in_bins(scaled, turns);
     }
-    *slots = ups_slots_in_bins(scaled, turns);
-    return true;
+    return longest < UPS_BIN_LIMIT;
 }

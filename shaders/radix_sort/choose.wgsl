@@ -1,79 +1,17 @@
 // Readies the state for a whole input, and chooses its route from a sample of its keys. Every route
 // gives the same result, so a sample that misleads costs only time.
 
+#import radix_sort/draw_curve
 #import radix_sort/grid
 #import radix_sort/judge
 #import radix_sort/state
 #import workgroup/extent as ups_sample: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS, is_less = ups_key_is_less
-#import workgroup/histogram as ups_cells: BINS = UPS_CELLS
-#import workgroup/sums as ups_weights: WORDS = 1u, THREADS = UPS_DRAWING_THREADS
 
 // Three sweeps and a copy are as quick as buckets.
 const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
-const UPS_DRAWING_THREADS = 256u;
-const UPS_CELLS_EACH = UPS_CELLS / UPS_DRAWING_THREADS;
-
-@group(0) @binding(13) var<storage, read_write> ups_new_choice: UpsChoice;
 
 var<workgroup> ups_shared_count: u32;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
-
-// The sample's extent and a margin for the keys that it missed: two to four times as wide in all.
-fn ups_reach_around(extent: ups_sample_Extent) -> UpsReach {
-    let spare_bits = clamp(ups_key_leading_zeros(ups_key_minus(extent.high, extent.low)), 1u, UPS_KEY_BITS - 2u) - 1u;
-    var one: UpsKey;
-    one[0] = 1u;
-    let quarter = ups_key_shifted_up(one, UPS_KEY_BITS - 2u - spare_bits);
-    let width = ups_key_minus(ups_key_times(quarter, 4u), one);
-    // No ceiling lies above the last key, which has to get the last bucket.
-    let last = ups_key_sortable(ups_key_last());
-    var reach = UpsReach(UpsKey(), last, spare_bits);
-    let headroom = ups_key_minus(last, extent.high);
-    if ups_key_is_less(quarter, headroom) {
-        reach.ceiling = ups_key_minus(last, ups_key_minus(headroom, quarter));
-    }
-    if ups_key_is_less(width, reach.ceiling) {
-        reach.floor = ups_key_minus(reach.ceiling, width);
-    }
-    return reach;
-}
-
-// Shares the steps out by the cells' counts, and one more for each. The counts become the pieces.
-fn ups_draw_curve() {
-    var weights: array<u32, UPS_CELLS_EACH>;
-    var own: array<u32, 1>;
-    for (var i = 0u; i < UPS_CELLS_EACH; i++) { // unroll
-        weights[i] = ups_cells_count((ups_thread * UPS_CELLS_EACH + i) % UPS_CELLS) + 1u;
-        own[0] += weights[i];
-    }
-    var weight_above = ups_weights_before(own)[0];
-    if ups_thread < UPS_DRAWING_THREADS {
-        for (var i = 0u; i < UPS_CELLS_EACH; i++) { // unroll
-            let steps = vec2(weight_above, weight_above + weights[i]) * (UPS_STEPS - 1u) / (UPS_TILE + UPS_CELLS);
-            let piece = ups_piece(steps.x, steps.y - steps.x);
-            atomicStore(&ups_cells_counts[ups_thread * UPS_CELLS_EACH + i], piece);
-            ups_new_choice.pieces[ups_thread * UPS_CELLS_EACH + i] = piece;
-            weight_above += weights[i];
-        }
-    }
-    workgroupBarrier();
-}
-
-fn ups_heights_on_curve(keys: array<UpsKey, UPS_ITEMS>, reach: UpsReach) -> array<u32, UPS_ITEMS> {
-    var depths: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        depths[i] = ups_depth(reach, keys[i]);
-        ups_cells_add(ups_cell(depths[i]));
-    }
-    workgroupBarrier();
-    ups_draw_curve();
-    var heights: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        // The bits that a height leaves out tell close keys apart.
-        heights[i] = ups_height(ups_cells_count(ups_cell(depths[i])), depths[i]) ^ (depths[i] % (UPS_STEPS / UPS_CELLS));
-    }
-    return heights;
-}
 
 // Up to the highest that varies.
 fn ups_varying_bits_of(extent: ups_sample_Extent) -> u32 {
@@ -107,7 +45,7 @@ fn ups_choose_route(count: u32) -> u32 {
     if ups_suits(UPS_BY_TOP_BITS, top_bits, count) {
         return UPS_BY_TOP_BITS;
     }
-    let reach = ups_reach_around(extent);
+    let reach = ups_reach_around(extent.low, extent.high);
     if ups_is_leader {
         ups_new_choice.reach = reach;
     }

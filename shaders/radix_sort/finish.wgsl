@@ -33,14 +33,7 @@ fn ups_has_destination(i: u32) -> bool {
     return ups_striped(i) < ups_window.len;
 }
 
-// Returns false, with nothing moved, if a bin is too long.
-fn ups_sort_by_bins() -> bool {
-    var keys: array<UpsKey, UPS_ITEMS>;
-    ups_keys_load(&keys, ups_window);
-    if !ups_find_slots(keys, ups_window.len, &ups_slots) {
-        return false;
-    }
-
+fn ups_move_to_slots(keys: array<UpsKey, UPS_ITEMS>) {
     // Asked for now, the values arrive while the keys move.
     var values: array<u32, UPS_ITEMS>;
     if UPS_PAYLOAD_WORDS > 0u {
@@ -56,7 +49,6 @@ fn ups_sort_by_bins() -> bool {
         }
     }
     ups_move_the_rest(values);
-    return true;
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -77,7 +69,12 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_window = window;
     var is_sorted = false;
     if window.len <= UPS_TILE {
-        is_sorted = ups_sort_by_bins();
+        var keys: array<UpsKey, UPS_ITEMS>;
+        ups_keys_load(&keys, window);
+        is_sorted = ups_find_slots(keys, window.len, &ups_slots);
+        if is_sorted {
+            ups_move_to_slots(keys);
+        }
     }
     if !is_sorted {
         ups_sort_crowded(window);

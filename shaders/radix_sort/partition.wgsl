@@ -65,7 +65,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if ups_thread < UPS_OWNERS {
         places = vec2(ups_claim_places(task, owned.x, counts.x), ups_claim_places(task, owned.y, counts.y));
     }
-    let tile_starts = ups_sums_before(array(counts.x + counts.y))[0] + vec2(0u, counts.x);
+    let tile_starts = ups_sums_word_before(counts.x + counts.y) + vec2(0u, counts.x);
     ups_set_owned(tile_starts);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_striped(i) < span.len {

@@ -13,11 +13,6 @@ struct UpsTask {
     stores_keys: u32,
 }
 
-// Whether a workgroup can tell that it has nothing to do without queueing for a ticket.
-fn ups_is_spare(workgroup: u32) -> bool {
-    return UPS_HAS_CHOICE && (ups_params.dispatch >= ups_most_sweeps() || workgroup * UPS_SWEEP_TILE >= ups_live_count());
-}
-
 fn ups_task_of(tile: u32) -> UpsTask {
     var task: UpsTask;
     task.home = ups_home_of(tile);

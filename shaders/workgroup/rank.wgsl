@@ -58,11 +58,11 @@ fn $count() -> array<u32, $OWNED> {
 
 // Turns each group's counters into where its digits start. Returns where each owned value starts.
 fn $start(counts: array<u32, $OWNED>) -> array<u32, $OWNED> {
-    var own: array<u32, 1>;
+    var own = 0u;
     for (var i = 0u; i < $OWNED; i++) { // unroll
-        own[0] += counts[i];
+        own += counts[i];
     }
-    var start = $sums_before(own)[0];
+    var start = $sums_word_before(own);
     var starts: array<u32, $OWNED>;
     for (var i = 0u; i < $OWNED; i++) { // unroll
         starts[i] = start;

@@ -19,3 +19,10 @@ fn $add(a: array<u32, $WORDS>, b: array<u32, $WORDS>) -> array<u32, $WORDS> {
 fn $before(own: array<u32, $WORDS>) -> array<u32, $WORDS> {
     return $threads_scan(own).before;
 }
+
+// Of one word. Not by `array(word)`: naga's HLSL would define that twice beside an alias's constructor.
+fn $word_before(word: u32) -> u32 {
+    var own: array<u32, $WORDS>;
+    own[0] = word;
+    return $before(own)[0];
+}

@@ -27,10 +27,11 @@ pub(crate) struct Buckets {
 }
 
 impl Buckets {
-    /// For keys of this many `digits`. None if buckets cannot pay.
-    pub(crate) fn of(pass: &Pass, digits: u32, profile: &Profile) -> Option<Self> {
+    /// None if buckets cannot pay.
+    pub(crate) fn of(pass: &Pass, profile: &Profile) -> Option<Self> {
         let (len, tuning) = (pass.params.count.limit, profile.tuning::<SortTuning>());
-        if pass.kernel.layout != Layout::Whole || digits < FEWEST_DIGITS {
+        let digits = pass.digits();
+        if !tuning.has_buckets || pass.kernel.layout != Layout::Whole || digits < FEWEST_DIGITS {
             return None;
         }
         let windows = pass.kernel.window_shapes(profile);

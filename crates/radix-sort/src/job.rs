@@ -4,6 +4,7 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Job, Planner, Range};
 
+use crate::buckets::Buckets;
 use crate::kernel::{Kernel, Layout, Shortcut, SortParams};
 use crate::key::Order;
 use crate::local::{ShortRows, ShortSegments};
@@ -114,16 +115,18 @@ impl Job for SortJob {
     }
 }
 
-fn sort_rows(planner: &mut Planner<'_>, pass: Pass) -> Result<(), Error> {
+fn sort_rows(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
     let (len, row_length) = (pass.params.count.limit, pass.params.row_length);
     let shape = pass.kernel.local_shape(row_length, planner.profile());
     if row_length <= shape.tile() {
         return planner.run(ShortRows { pass, shape });
     }
+    let buckets = Buckets::of(&pass, planner.profile());
+    pass.kernel.shortcut = buckets.map_or(Shortcut::None, |it| it.shortcut);
     let tile = pass.kernel.tile_shape(len.min(row_length.saturating_mul(64)), planner.profile());
     let slots = workgroups(len.into(), row_length)?;
     let tiles = slots * workgroups(row_length.into(), tile.tile())?;
-    planner.run(Onesweep { pass, tile, slots, tiles })
+    planner.run(Onesweep { pass, tile, slots, tiles, buckets })
 }
 
 fn sort_segments(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
@@ -139,5 +142,5 @@ fn sort_segments(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error>
         return Ok(());
     }
     let tile = pass.kernel.tile_shape(0, planner.profile());
-    planner.run(Onesweep { pass, tile, slots, tiles: len / tile.tile() + slots })
+    planner.run(Onesweep { pass, tile, slots, tiles: len / tile.tile() + slots, buckets: None })
 }

@@ -130,7 +130,10 @@ impl Kernel {
     pub(crate) fn tile_shape(self, len: u32, profile: &Profile) -> Shape {
         let tuning: SortTuning = profile.tuning();
         let has_values = self.value_words > 0 || self.key_stride > self.key_words;
+        let is_sampled = self.shortcut == Shortcut::Sampled && len >= tuning.sampled_from;
         self.scaled(match len {
+            _ if is_sampled && has_values => tuning.sampled_pairs,
+            _ if is_sampled => tuning.sampled_keys,
             _ if len <= tuning.sort_narrow_up_to => tuning.sort_narrow,
             _ if len >= tuning.sort_wide_from && has_values => tuning.sort_wide,
             _ => tuning.sort,

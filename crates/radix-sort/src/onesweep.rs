@@ -6,7 +6,7 @@ use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
 use crate::buckets::Buckets;
 use crate::grid::Grid;
-use crate::kernel::{DIGIT_BITS, HEADER_WORDS, Layout, RADIX, Shortcut, SortParams, THREADS};
+use crate::kernel::{HEADER_WORDS, Layout, RADIX, Shortcut, SortParams, THREADS};
 use crate::pass::{Pass, Route};
 use crate::tuning::SortTuning;
 
@@ -43,13 +43,14 @@ pub(crate) struct Onesweep {
     pub(crate) tile: Shape,
     pub(crate) slots: u32,
     pub(crate) tiles: u32,
+    pub(crate) buckets: Option<Buckets>,
 }
 
 impl Job for Onesweep {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let Self { mut pass, tile, slots, tiles } = self;
+        let Self { mut pass, tile, slots, tiles, buckets } = self;
         let (profile, tuning) = (planner.profile(), planner.profile().tuning::<SortTuning>());
-        let digits = pass.key_params.bits.div_ceil(DIGIT_BITS);
+        let digits = pass.digits();
         let routes = [pass.keys, pass.values];
         let mut dispatches = digits.max(pass.params.always_moves);
         if routes.iter().any(|route| route.is_in_place()) {
@@ -58,8 +59,6 @@ impl Job for Onesweep {
         if dispatches == 0 {
             return Ok(());
         }
-        let buckets = Buckets::of(&pass, digits, profile);
-        pass.kernel.shortcut = buckets.map_or(Shortcut::None, |it| it.shortcut);
         let kernel = pass.kernel;
         let is_bounded = kernel.layout == Layout::Bounded;
         let table_words = if is_bounded { tiles } else { pass.params.partitions * RADIX };

@@ -2,7 +2,7 @@
 
 use upsweep_kernels::internal::{Arguments, Range};
 
-use crate::kernel::{Kernel, SortParams};
+use crate::kernel::{DIGIT_BITS, Kernel, SortParams};
 use crate::key::KeyParams;
 
 /// Where one array comes from and goes to. The two are the same in place. Keys without a target are
@@ -35,6 +35,12 @@ pub(crate) struct Pass {
     pub(crate) values: Route,
     pub(crate) key_params: KeyParams,
     pub(crate) params: SortParams,
+}
+
+impl Pass {
+    pub(crate) fn digits(&self) -> u32 {
+        self.key_params.bits.div_ceil(DIGIT_BITS)
+    }
 }
 
 impl From<Pass> for Arguments {

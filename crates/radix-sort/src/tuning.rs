@@ -28,13 +28,19 @@ upsweep_kernels::tuning! {
         look_back_stride: u32 in 1..,
         /// The threads of the first pass over bare keys.
         partition_threads: u32 in 256..,
+        /// Whether any input may take buckets.
+        has_buckets: bool,
         /// The shortest input whose buckets may be the values of its top digit.
         top_digit_from: u32,
         /// The shortest input of four digits whose buckets are chosen from a sample.
         sampled_from: u32,
         /// The same for more digits.
         wide_sampled_from: u32,
-        /// That sample, which needs 256 threads or more.
+        /// Onesweep's tiles from `sampled_from` on, where a sweep needs more registers for the curve.
+        sampled_keys: Shape,
+        /// The same with values.
+        sampled_pairs: Shape,
+        /// The sample, which needs 256 threads or more.
         sample: Shape,
         /// Zero, or the route of `choice.wgsl` to take whatever the sample says.
         forced_route: u32 in 0..=2,
@@ -52,8 +58,8 @@ upsweep_kernels::tuning! {
 }
 
 const PORTABLE: SortTuning = SortTuning {
-    sort: shape(128, 28), // 2^24 pairs: 649; 128x24: 699. More threads' counters do not fit 16 KiB.
-    sort_wide: shape(128, 28),
+    sort: shape(128, 24), // 2^24 pairs: 871. More threads' counters do not fit 16 KiB.
+    sort_wide: shape(128, 24),
     sort_wide_from: u32::MAX,
     sort_narrow: shape(128, 24),
     sort_narrow_up_to: 0,
@@ -63,10 +69,13 @@ const PORTABLE: SortTuning = SortTuning {
     orderly_atomics: false,
     look_back_stride: 4,
     partition_threads: 256,
+    has_buckets: true,
     top_digit_from: 1 << 16,
     sampled_from: 1 << 22,
     wide_sampled_from: 1 << 18,
-    sample: shape(256, 16), // 256x8 takes 6 less, and misses buckets twice as long
+    sampled_keys: shape(128, 28),  // 2^24 keys: 471; 128x24: 498
+    sampled_pairs: shape(128, 22), // With 24, Polaris runs one wave.
+    sample: shape(256, 16),        // 256x8 takes 6 less, and misses buckets twice as long
     forced_route: 0,
     window: shape(256, 12),
     window_narrow: shape(256, 4),
@@ -87,9 +96,12 @@ const NVIDIA: SortTuning = SortTuning {
     orderly_atomics: true,       // 2^24 keys: 446; by ballots: 520
     look_back_stride: 4,         // 2^24 keys: 446; 1: 500
     partition_threads: 512,      // 2^24 keys: 9 less than with 256
+    has_buckets: true,
     top_digit_from: 1 << 15,
     sampled_from: 1 << 23, // 2^22 keys: 140, or 145 without; keys that it cannot split take 13 more
     wide_sampled_from: 1 << 18, // 2^18 keys: 76, or 100 without
+    sampled_keys: shape(256, 22), // 2^24 keys: 370; 256x20: 376; 512x11: 373
+    sampled_pairs: shape(512, 22),
     sample: shape(1024, 4),
     forced_route: 0,
     window: shape(256, 10), // 2^24 keys: 370; 256x11: 384
@@ -107,28 +119,39 @@ fn table(class: Class) -> SortTuning {
             sort_narrow: shape(128, 6),
             sort_local: shape(256, 8),
             look_back_stride: 2,
-            window: shape(256, 6),
-            sample: shape(256, 8),
+            // FXC takes 8 s over `finish.wgsl`, even with 6 items.
+            has_buckets: false,
             ..PORTABLE
         },
         Class::Nvidia => NVIDIA,
-        // With 22 items, a sweep of pairs that may take buckets has too many registers: 63 at 2^22, not 56.
-        Class::Nvidia32KiB => {
-            SortTuning { sort_wide: shape(256, 20), window_doublings: 1, ..NVIDIA }
-        }
+        Class::Nvidia32KiB => SortTuning {
+            sort_wide_from: u32::MAX, // 2^26 pairs: 2,542; with a `sort_wide` of 384x20 or 512x15: 2,715
+            sampled_pairs: shape(256, 20), // argsort of 2^22: 188; 256x22: 201
+            window_doublings: 1,
+            ..NVIDIA
+        },
         // Unmeasured: the next three take the shapes of GPUSorting for RDNA, of forge-sort and of
         // Fuchsia, and a local sort that leaves room in the registers (`cargo xtask shader-stats`).
         Class::Amd => SortTuning {
             sort: shape(512, 7),
             sort_wide: shape(512, 5),
             sort_wide_from: 0,
+            sampled_keys: shape(512, 7),
+            sampled_pairs: shape(512, 5),
             sort_local: shape(512, 8),
             ..PORTABLE
         },
         // With 8 lanes, these are as many threads as leave room for every subgroup's counters.
-        Class::Apple | Class::Lanes8 => SortTuning { sort: shape(256, 16), ..PORTABLE },
+        Class::Apple | Class::Lanes8 => SortTuning {
+            sort: shape(256, 16),
+            sampled_keys: shape(256, 16),
+            sampled_pairs: shape(256, 16),
+            ..PORTABLE
+        },
         Class::Intel => SortTuning {
             sort: shape(128, 8),
+            sampled_keys: shape(128, 8),
+            sampled_pairs: shape(128, 8),
             sort_narrow: shape(128, 8),
             window: shape(256, 6),
             sample: shape(256, 8),

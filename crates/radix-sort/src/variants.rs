@@ -3,6 +3,7 @@
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::kernel::{Kernel, Layout, Shortcut};
+use crate::tuning::SortTuning;
 
 /// Each kernel with each key width, layout, shortcut and tile shape. The kinds of key and value, which
 /// are only `override`s, take turns.
@@ -27,25 +28,38 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
                 variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
             }
         }
-        variants.extend(with_shortcuts(keys, pairs, Kernel { value_words: 3, ..records }, profile));
+        variants.push(
+            Kernel { float: key_words == 2, shortcut: Shortcut::TopDigit, ..keys }
+                .partition(keys.tile_shape(1, profile), profile),
+        );
+        if profile.tuning::<SortTuning>().has_buckets {
+            variants.extend(with_buckets(
+                keys,
+                pairs,
+                Kernel { value_words: 3, ..records },
+                profile,
+            ));
+        }
     }
     variants
 }
 
-fn with_shortcuts(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile) -> Vec<Variant> {
+fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile) -> Vec<Variant> {
     let top_digit = |kernel| Kernel { shortcut: Shortcut::TopDigit, ..kernel };
     let sampled = |kernel| Kernel { shortcut: Shortcut::Sampled, ..kernel };
     let (tile, windows) = (keys.tile_shape(1 << 20, profile), keys.window_shapes(profile));
     let mut variants = vec![
-        top_digit(keys).partition(keys.tile_shape(1, profile), profile),
-        sampled(Kernel { float: true, ..keys }).partition(tile, profile),
-        sampled(pairs).onesweep(pairs.tile_shape(1 << 29, profile), profile),
+        sampled(keys).partition(sampled(keys).tile_shape(1 << 29, profile), profile),
+        sampled(pairs).onesweep(sampled(pairs).tile_shape(1 << 29, profile), profile),
         sampled(pairs).histogram(tile, profile),
         sampled(pairs).finish(tile, windows[1], true, profile),
     ];
     // Float keys take turns with the widths here.
     let either = sampled(if keys.key_words == 1 { keys } else { pairs });
     variants.extend([either.choose(tile, profile), either.cut(tile, profile)]);
+    if keys.key_words == 1 {
+        variants.push(either.onesweep(either.tile_shape(1 << 29, profile), profile));
+    }
     for (window, kernel) in windows.into_iter().zip([records, keys, pairs].into_iter().cycle()) {
         variants.push(top_digit(kernel).finish(tile, window, false, profile));
     }

@@ -4,14 +4,16 @@
 
 const UPS_HAS_CHOICE = true;
 
+// It shares its buffer with nothing, so it stays read-only and its words are uniform.
 @group(0) @binding(13) var<storage, read> ups_choice: UpsChoice;
 
 fn ups_route() -> u32 {
     return ups_choice.route;
 }
 
-fn ups_most_sweeps() -> u32 {
-    return ups_choice.sweeps;
+// Whether the sweep has nothing to do from this element on. A workgroup then need not queue for a ticket.
+fn ups_is_spare(first: u32) -> bool {
+    return ups_params.dispatch >= ups_choice.sweeps || first >= ups_choice.count;
 }
 
 fn ups_live_count() -> u32 {

@@ -8,8 +8,8 @@ fn ups_route() -> u32 {
     return UPS_BY_DIGITS;
 }
 
-fn ups_most_sweeps() -> u32 {
-    return ups_params.dispatches;
+fn ups_is_spare(first: u32) -> bool {
+    return false;
 }
 
 fn ups_live_count() -> u32 {

@@ -33,17 +33,31 @@ const SWEEPS: &[Sweep] = &[
     },
     Sweep {
         field: "sort",
-        case: "sort_pairs_u32",
+        case: "sort_pairs_u32_bits16",
         log2_n: 22,
         threads: &[128, 256, 384, 512, 1024],
         items: &[8, 11, 14, 16, 20, 22, 24, 28],
     },
     Sweep {
         field: "sort_wide",
-        case: "sort_pairs_u32",
+        case: "sort_pairs_u32_bits16",
         log2_n: 26,
         threads: &[256, 512, 1024],
         items: &[11, 16, 20, 22, 28],
+    },
+    Sweep {
+        field: "sampled_pairs",
+        case: "sort_pairs_u32",
+        log2_n: 24,
+        threads: &[128, 256, 512],
+        items: &[11, 16, 20, 22],
+    },
+    Sweep {
+        field: "window",
+        case: "sort_keys_u32",
+        log2_n: 24,
+        threads: &[256],
+        items: &[6, 8, 10, 12, 14],
     },
     Sweep {
         field: "sort_narrow",

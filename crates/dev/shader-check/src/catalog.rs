@@ -51,7 +51,9 @@ impl Shader {
     /// writable binding for uniform, so this is the harder one to pass.
     pub(crate) fn widened(&self) -> Result<Self, upsweep_kernels::Error> {
         let read_only = self.variant.bindings()?.into_iter().filter(|it| it.is_read_only());
-        let variant = self.variant.clone().widen(read_only.map(|it| it.name).collect());
+        // The sort's choice has a buffer to itself, and kernels count on its words being uniform.
+        let shared = read_only.map(|it| it.name).filter(|name| name != "ups_choice");
+        let variant = self.variant.clone().widen(shared.collect());
         Ok(Self { profile: self.profile.clone(), variant })
     }
 
@@ -63,7 +65,7 @@ impl Shader {
         let sums =
             sums && is("UPS_OPERATOR", 0) && is("UPS_IS_SIGNED", 0) && is("UPS_ITEM_WORDS", 1);
         let sorts = is("UPS_KEY_STRIDE", 1) && self.variant.value("UPS_PAYLOAD_WORDS") <= Some(1);
-        let is_whole = is("UPS_LAYOUT", 0) || has("radix_sort/local.wgsl");
+        let is_whole = self.variant.value("UPS_LAYOUT") <= Some(0);
         self.profile.stall_every.is_none() && (sums && !has("columns") || sorts && is_whole)
     }
 

@@ -187,13 +187,14 @@ impl Cache {
         }
         // SAFETY: the source is made of Upsweep's own files alone. An unchecked kernel keeps three
         // rules whatever bytes its operands hold, and whatever the driver's subgroups answer: every
-        // loop has a bound, every divisor is a non-zero constant, a clamped lane count or a parameter
-        // that the plan made non-zero, and every other index is masked, clamped or compared with a
-        // length that the plan checked against the binding. `seat/subgroup.wgsl` wraps the numbers
-        // of threads to the ranges that the arrays are sized for, Onesweep clamps the ranks that come
-        // from ballots, and tiles are drawn by a leader that `local_invocation_index` picks. The tests
-        // run these kernels between guard words: on garbage scratch and offsets, on a driver that
-        // misreports its lanes, and on subgroups that answer with noise.
+        // loop has a bound, every divisor is a non-zero constant, a clamped lane count, or a number
+        // that the plan or the kernel has made non-zero, and every other index is masked, clamped or
+        // compared with a length that the plan checked against the binding. `seat/subgroup.wgsl` wraps
+        // the numbers of threads to the ranges that the arrays are sized for, the sort clamps the ranks,
+        // bins and windows that come from ballots and shuffles, and tiles are drawn by a leader that
+        // `local_invocation_index` picks. The tests run these kernels between guard words: on garbage
+        // scratch and offsets, on a driver that misreports its lanes, and on subgroups that answer
+        // with noise.
         Ok(unsafe {
             self.device
                 .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())

@@ -136,7 +136,7 @@ impl Variant {
         Self { unchecked: !profile.tuning::<CommonTuning>().shader_checks, ..self }
     }
 
-    /// The variant for a dispatch that also writes the buffers of these read-only bindings.
+    /// The variant for a dispatch that writes these read-only bindings, or others in their buffers.
     pub fn widen(mut self, bindings: Vec<String>) -> Self {
         self.widened.extend(bindings);
         self

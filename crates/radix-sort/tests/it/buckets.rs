@@ -34,6 +34,7 @@ pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
         (tuning.forced_route, tuning.top_digit_from) = (forced_route, 0);
         (tuning.window.threads, tuning.window.items) = (128, WINDOW as u32 / 128);
         (tuning.window_narrow, tuning.window_doublings) = (tuning.window, 0);
+        (tuning.sampled_keys, tuning.sampled_pairs) = (tuning.sort, tuning.sort);
         (tuning.sample.threads, tuning.sample.items) = (256, 2);
     })
 }
