@@ -22,9 +22,7 @@ var<workgroup> ups_shared_task: UpsTask;
 
 var<private> ups_span: UpsSpan;
 var<private> ups_segment_span: UpsSpan;
-// On the curve, the digit values of the slots that this thread stores, four in a word.
-var<private> ups_kept_digits: array<u32, (UPS_ITEMS + 3u) / 4u>;
-// Where in the segment each of those slots goes.
+// Where in the segment each of the slots that this thread stores goes.
 var<private> ups_positions: array<u32, UPS_ITEMS>;
 
 // Padding reads the last element, as the keys' load does.
@@ -49,26 +47,15 @@ fn ups_has_destination(i: u32) -> bool {
     return ups_positions[i] < ups_segment_span.len;
 }
 
-// Following the curve again would take longer, and more registers.
-fn ups_keep_digits(digits: array<u32, UPS_ITEMS>) {
-    var staged = digits;
-    ups_stage_permute(&staged, ups_slots);
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_kept_digits[i / 4u] |= staged[i] << (i % 4u * 8u);
-    }
-    workgroupBarrier();
-}
-
 // Works out the destinations from the staged keys, and stores those.
 fn ups_store_keys(task: UpsTask) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_striped(i));
     }
+    let digits = ups_digit_values(task.digit, keys);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let kept = (ups_kept_digits[i / 4u] >> (i % 4u * 8u)) % 256u;
-        let value = select(ups_digit_of_key(task.digit, keys[i]), kept, ups_route() == UPS_BY_CURVE);
-        ups_positions[i] = ups_shift(value) + i * UPS_THREADS + ups_thread;
+        ups_positions[i] = ups_shift(digits[i]) + i * UPS_THREADS + ups_thread;
     }
     if task.stores_keys == 0u {
         return;
@@ -118,9 +105,6 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     workgroupBarrier();
 
     ups_slots = ups_ranks_slots(digits, ranks);
-    if UPS_HAS_CHOICE && ups_route() == UPS_BY_CURVE {
-        ups_keep_digits(digits);
-    }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_keys_stage(ups_slots[i], keys[i]);
     }

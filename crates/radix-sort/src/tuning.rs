@@ -74,7 +74,7 @@ const PORTABLE: SortTuning = SortTuning {
     sampled_from: 1 << 22,
     wide_sampled_from: 1 << 18,
     sampled_keys: shape(128, 28),  // 2^24 keys: 471; 128x24: 498
-    sampled_pairs: shape(128, 22), // With 24, Polaris runs one wave.
+    sampled_pairs: shape(128, 24), // With 28, Polaris runs one wave.
     sample: shape(256, 16),        // 256x8 takes 6 less, and misses buckets twice as long
     forced_route: 0,
     window: shape(256, 12),
