@@ -13,6 +13,7 @@
 #import workgroup/sums as ups_sums: WORDS = 1u, THREADS = UPS_OWNERS
 
 // The threads that look after the digit values, two each: the sums of more would not fit 16 KiB.
+// The tile has the values in the order of their owners, which is as good as any.
 const UPS_OWNERS = UPS_RADIX / 2u;
 
 var<workgroup> ups_shared_task: UpsTask;
@@ -24,8 +25,8 @@ fn ups_claim_places(task: UpsTask, value: u32, count: u32) -> u32 {
 
 fn ups_set_owned(words: vec2u) {
     if ups_thread < UPS_OWNERS {
-        atomicStore(&ups_values_counts[2u * ups_thread], words.x);
-        atomicStore(&ups_values_counts[2u * ups_thread + 1u], words.y);
+        atomicStore(&ups_values_counts[ups_thread], words.x);
+        atomicStore(&ups_values_counts[UPS_OWNERS + ups_thread], words.y);
     }
     workgroupBarrier();
 }
@@ -59,7 +60,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     workgroupBarrier();
 
     // The counts become where each value starts in the tile, and then its place in the input less that.
-    let owned = 2u * (ups_thread % UPS_OWNERS) + vec2(0u, 1u);
+    let owned = ups_thread % UPS_OWNERS + vec2(0u, UPS_OWNERS);
     let counts = vec2(ups_values_count(owned.x), ups_values_count(owned.y));
     var places: vec2u;
     if ups_thread < UPS_OWNERS {
