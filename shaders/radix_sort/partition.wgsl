@@ -18,11 +18,6 @@ const UPS_OWNERS = UPS_RADIX / 2u;
 
 var<workgroup> ups_shared_task: UpsTask;
 
-// Takes room for the tile's keys of one digit value.
-fn ups_claim_places(task: UpsTask, value: u32, count: u32) -> u32 {
-    return atomicLoad(&ups_state[ups_start_at(0u, task.digit_index, value)]) + atomicAdd(&ups_state[ups_placed_at(value)], count);
-}
-
 fn ups_set_owned(words: vec2u) {
     if ups_thread < UPS_OWNERS {
         atomicStore(&ups_values_counts[ups_thread], words.x);
@@ -62,9 +57,13 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     // The counts become where each value starts in the tile, and then its place in the input less that.
     let owned = ups_thread % UPS_OWNERS + vec2(0u, UPS_OWNERS);
     let counts = vec2(ups_values_count(owned.x), ups_values_count(owned.y));
-    var places: vec2u;
+    var starts: vec2u;
+    var placed: vec2u;
     if ups_thread < UPS_OWNERS {
-        places = vec2(ups_claim_places(task, owned.x, counts.x), ups_claim_places(task, owned.y, counts.y));
+        for (var i = 0u; i < 2u; i++) { // unroll
+            starts[i] = atomicLoad(&ups_state[ups_start_at(0u, task.digit_index, owned[i])]);
+            placed[i] = atomicAdd(&ups_state[ups_placed_at(owned[i])], counts[i]);
+        }
     }
     let tile_starts = ups_sums_word_before(counts.x + counts.y) + vec2(0u, counts.x);
     ups_set_owned(tile_starts);
@@ -75,7 +74,8 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
         }
     }
     workgroupBarrier();
-    ups_set_owned(places - tile_starts);
+    // Added only now, so that no thread has waited for them.
+    ups_set_owned(starts + placed - tile_starts);
 
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_striped(i));
