@@ -97,9 +97,9 @@ impl<'a> Sort<'a> {
         Self { order: Order { descending: true, ..self.order }, ..self }
     }
 
-    /// Compares only these bits, and takes a pass for every 8 of them. Signed and float keys are
-    /// first mapped to the unsigned number of the same rank. Even without this, a pass is skipped
-    /// when its bits are the same in every key.
+    /// Compares only these bits, and takes at most a pass for every 8 of them. Signed and float
+    /// keys are first mapped to the unsigned number of the same rank. Even without this, a pass is
+    /// skipped when its bits are the same in every key.
     ///
     /// ```
     /// # use upsweep_radix_sort::{Slice, Sorter};

@@ -28,17 +28,11 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
                 variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
             }
         }
-        variants.push(
-            Kernel { float: key_words == 2, shortcut: Shortcut::TopDigit, ..keys }
-                .partition(keys.tile_shape(1, profile), profile),
-        );
+        let bare = Kernel { float: key_words == 2, shortcut: Shortcut::TopDigit, ..keys };
+        variants.push(bare.partition(keys.tile_shape(1, profile), profile));
         if profile.tuning::<SortTuning>().has_buckets {
-            variants.extend(with_buckets(
-                keys,
-                pairs,
-                Kernel { value_words: 3, ..records },
-                profile,
-            ));
+            let records = Kernel { value_words: 3, ..records };
+            variants.extend(with_buckets(keys, pairs, records, profile));
         }
     }
     variants

@@ -46,13 +46,18 @@ async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
 }
 
 async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
-    // Every byte varies, and keys repeat, so that the order of equal ones shows.
-    let mut keys: Vec<u32> = words().iter().map(|word| word & 0x830f_f0c3).collect();
-    let mut values: Vec<u32> = (0..LEN as u32).collect();
-    let mut expected: Vec<_> = keys.iter().copied().zip(0..).collect();
-    expected.sort_by_key(|&(key, _)| key);
-    Sorter::<u32, u32>::new(context)?.sort_pairs_slice(queue, &mut keys, &mut values).await?;
-    compare("pair", &keys.into_iter().zip(values).collect::<Vec<_>>(), expected)
+    let sorter = Sorter::<u32, u32>::new(context)?;
+    // Every byte varies, and keys repeat, so that the order of equal ones shows. The first keys take
+    // a pass for every digit. The others have an even top digit, and so take buckets.
+    for mask in [0x830f_f0c3, 0xff01_80c3] {
+        let mut keys: Vec<u32> = words().iter().map(|word| word & mask).collect();
+        let mut values: Vec<u32> = (0..LEN as u32).collect();
+        let mut expected: Vec<_> = keys.iter().copied().zip(0..).collect();
+        expected.sort_by_key(|&(key, _)| key);
+        sorter.sort_pairs_slice(queue, &mut keys, &mut values).await?;
+        compare("pair", &keys.into_iter().zip(values).collect::<Vec<_>>(), expected)?;
+    }
+    Ok(())
 }
 
 /// Small whole numbers, whose float sums are exact in any order.
