@@ -37,7 +37,7 @@ fn ups_own_bin_word_at(i: u32) -> u32 {
     return ups_bin_word_at(ups_thread * UPS_BIN_WORDS_EACH) + i;
 }
 
-fn ups_bin_of(scaled: UpsKey) -> u32 {
+fn ups_bin_of_key(scaled: UpsKey) -> u32 {
     return ups_high_word(scaled) >> (32u - UPS_BIN_BITS);
 }
 
@@ -69,11 +69,11 @@ fn ups_scale(keys: array<UpsKey, UPS_ITEMS>) -> array<UpsKey, UPS_ITEMS> {
 }
 
 // Returns each key's turn in its bin.
-fn ups_count_bins(scaled: array<UpsKey, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
+fn ups_count_in_bins(scaled: array<UpsKey, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
     var turns: array<u32, UPS_ITEMS>;
     var latest = 0u;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let bin = ups_bin_of(scaled[i]);
+        let bin = ups_bin_of_key(scaled[i]);
         let half = bin % 2u * 16u;
         if ups_has_destination(i) {
             turns[i] = (atomicAdd(&ups_stage_words[ups_bin_word_at(bin / 2u)], 1u << half) >> half) & 0xffffu;
@@ -110,7 +110,7 @@ fn ups_split_bins(scaled: ptr<function, array<UpsKey, UPS_ITEMS>>, len: u32) {
     ups_start_bins(false);
     var bounds: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let bin = ups_bin_of((*scaled)[i]);
+        let bin = ups_bin_of_key((*scaled)[i]);
         let word = ups_stage_get(ups_bin_word_at(bin / 2u));
         let next = ups_stage_get(ups_bin_word_at((bin / 2u + 1u) % (1u << (UPS_BIN_BITS - 1u))));
         let middle = (word >> 16u) + (word & 0xffffu);
@@ -145,7 +145,7 @@ fn ups_seat_in_bin(bin: u32, turn: u32) -> u32 {
     return min(select(even, odd, bin % 2u == 1u) + turn, UPS_TILE << 16u);
 }
 
-fn ups_tag(scaled: UpsKey, i: u32) -> UpsKey {
+fn ups_tagged(scaled: UpsKey, i: u32) -> UpsKey {
     var tag = ups_key_shifted_up(scaled, UPS_BIN_BITS);
     tag[0] += ups_striped(i);
     return tag;
@@ -166,12 +166,12 @@ fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITE
     ups_start_bins(true);
     var seats: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        seats[i] = ups_seat_in_bin(ups_bin_of(scaled[i]), turns[i]);
+        seats[i] = ups_seat_in_bin(ups_bin_of_key(scaled[i]), turns[i]);
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_has_destination(i) {
-            ups_tags_stage((seats[i] >> 16u) + seats[i] % UPS_BIN_LIMIT, ups_tag(scaled[i], i));
+            ups_tags_stage((seats[i] >> 16u) + seats[i] % UPS_BIN_LIMIT, ups_tagged(scaled[i], i));
         }
     }
     workgroupBarrier();
@@ -180,7 +180,7 @@ fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITE
         // Padding stays where it is.
         slots[i] = ups_striped(i);
         if ups_has_destination(i) {
-            slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % UPS_BIN_LIMIT), ups_tag(scaled[i], i));
+            slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % UPS_BIN_LIMIT), ups_tagged(scaled[i], i));
         }
     }
     return slots;
@@ -193,7 +193,7 @@ fn ups_find_slots(keys: array<UpsKey, UPS_ITEMS>, len: u32, slots: ptr<private, 
     var turns: array<u32, UPS_ITEMS>;
     var longest = 0u;
     for (var splits = 0u;; splits++) {
-        turns = ups_count_bins(scaled);
+        turns = ups_count_in_bins(scaled);
         longest = workgroupUniformLoad(&ups_longest_bin);
         if longest == 0u || splits == UPS_MOST_SPLITS {
             break;

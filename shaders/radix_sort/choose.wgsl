@@ -53,7 +53,7 @@ fn ups_choose_route(count: u32) -> u32 {
 }
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_choose(builtins: UpsBuiltins) {
+fn ups_choose_by_sample(builtins: UpsBuiltins) {
     ups_enter(builtins);
     for (var word = ups_thread; word < arrayLength(&ups_state); word += UPS_THREADS) {
         atomicStore(&ups_state[word], 0u);

@@ -4,7 +4,7 @@
 #needs UPS_THREADS, UPS_ITEMS
 #import core/count
 #import radix_sort/classes
-#import radix_sort/segments
+#import core/bounds
 
 @group(0) @binding(12) var<storage, read_write> ups_tallies: array<atomic<u32>>;
 

@@ -22,7 +22,7 @@ fn ups_copy_array(of_values: bool, span: UpsSpan) {
     }
 }
 
-fn ups_copy(task: UpsTask) {
+fn ups_copy_task(task: UpsTask) {
     if task.stores_keys != 0u {
         ups_copy_array(false, task.span);
     }

@@ -18,8 +18,6 @@
 #import workgroup/rank as ups_ranks: BITS = UPS_DIGIT_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
     ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
 
-var<workgroup> ups_shared_task: UpsTask;
-
 var<private> ups_span: UpsSpan;
 var<private> ups_segment_span: UpsSpan;
 // Where in the segment each of the slots that this thread stores goes.
@@ -82,7 +80,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_ranks_clear();
     let task = workgroupUniformLoad(&ups_shared_task);
     if task.digit.mask == 0u {
-        ups_copy(task);
+        ups_copy_task(task);
         return;
     }
     ups_span = task.span;

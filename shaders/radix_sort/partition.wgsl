@@ -16,8 +16,6 @@
 // The tile has the values in the order of their owners, which is as good as any.
 const UPS_OWNERS = UPS_RADIX / 2u;
 
-var<workgroup> ups_shared_task: UpsTask;
-
 fn ups_set_owned(words: vec2u) {
     if ups_thread < UPS_OWNERS {
         atomicStore(&ups_values_counts[ups_thread], words.x);
@@ -41,7 +39,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_values_clear();
     let task = workgroupUniformLoad(&ups_shared_task);
     if task.digit.mask == 0u {
-        ups_copy(task);
+        ups_copy_task(task);
         return;
     }
 

@@ -8,7 +8,7 @@
 
 #needs UPS_HEADER_WORDS, UPS_SWEEP_TILE
 #import radix_sort/digit
-#import radix_sort/segments
+#import core/bounds
 
 override UPS_LAYOUT: u32 = 0u;
 const UPS_WHOLE = 0u;
@@ -64,7 +64,8 @@ fn ups_home_of(tile: u32) -> UpsHome {
     }
     if UPS_LAYOUT == UPS_ROWS {
         let row = tile / ups_tiles_per_row();
-        return UpsHome(row, ups_row(row, ups_live_count()), row * ups_tiles_per_row());
+        let span = ups_part(UpsSpan(0u, ups_live_count()), row * ups_params.row_length, ups_params.row_length);
+        return UpsHome(row, span, row * ups_tiles_per_row());
     }
     let entry = atomicLoad(&ups_state[ups_tile_slot_at(tile)]);
     if entry == 0u {

@@ -13,6 +13,9 @@ struct UpsTask {
     stores_keys: u32,
 }
 
+// For the leader to hand its task to the others.
+var<workgroup> ups_shared_task: UpsTask;
+
 fn ups_task_of(tile: u32) -> UpsTask {
     var task: UpsTask;
     task.home = ups_home_of(tile);

@@ -4,6 +4,7 @@
 //
 //   thread   0 1 0 1 2 3 2 3 4 5 ...
 
+#import scan/kernel
 #import scan/partials
 #import workgroup/tile
 #import workgroup/load as ups_chunk: Item = UpsItem, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_item
@@ -16,7 +17,7 @@ fn ups_read_item(index: u32, i: u32) -> UpsItem {
 }
 
 fn ups_write_result(index: u32, result: UpsItem, i: u32) {
-    ups_store(index, result, 0u);
+    ups_store(index, result);
 }
 
 @compute @workgroup_size(UPS_THREADS)

@@ -6,10 +6,41 @@
 
 // False only for segments without one, where it would cost work for every element.
 override UPS_MAY_HAVE_INITIAL: bool;
+override UPS_REVERSE: bool;
 
 // A kernel that may hold a caller's operator makes no zeroed array in a loop or by `T()`: naga's HLSL
 // would define that twice if the caller had an array like it.
 alias UpsValue = array<u32, UPS_VALUE_WORDS>;
+
+// An item is a value, and perhaps more words. Here those are zero.
+fn ups_bare_item(value: UpsValue) -> UpsItem {
+    var item: UpsItem;
+    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+        item[word] = value[word];
+    }
+    return item;
+}
+
+fn ups_value(item: UpsItem) -> UpsValue {
+    var value: UpsValue;
+    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+        value[word] = item[word];
+    }
+    return value;
+}
+
+fn ups_identity() -> UpsItem {
+    return ups_bare_item(ups_value_identity());
+}
+
+// Without a branch, which would cost drivers their certainty that subgroups stay together.
+fn ups_choose(otherwise: UpsValue, chosen: UpsValue, mask: u32) -> UpsValue {
+    var value: UpsValue;
+    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+        value[word] = (otherwise[word] & ~mask) | (chosen[word] & mask);
+    }
+    return value;
+}
 
 // What precedes the first element of the input, and of each segment.
 fn ups_initial() -> UpsItem {
@@ -17,5 +48,12 @@ fn ups_initial() -> UpsItem {
     for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
         item[word] = select(item[word], ups_params.initial[word / 4u][word % 4u], UPS_MAY_HAVE_INITIAL && ups_params.has_initial != 0u);
     }
+    return item;
+}
+
+// A float sum starts from -0, which changes no term, but the sum of nothing is +0.
+fn ups_unless_empty(start: UpsItem, is_empty: bool) -> UpsItem {
+    var item = start;
+    item[UPS_VALUE_WORDS - 1u] ^= select(0u, ups_params.empty_flip, is_empty);
     return item;
 }

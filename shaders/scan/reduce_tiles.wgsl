@@ -7,7 +7,7 @@
 fn ups_reduce_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let tile = ups_params.first_workgroup + group.x;
-    var held: array<UpsValue, UPS_ITEMS>;
+    var held: array<UpsHeld, UPS_ITEMS>;
     ups_load_tile(&held, ups_tile_span(tile, ups_count()));
     let total = ups_total_of_tile(&held);
     if ups_params.partials_at == UPS_NONE {

@@ -1,7 +1,7 @@
 // A scan that reads its input once. All of a workgroup's jobs share one loop, so that a total is
 // grouped in the same way whoever computes it, which makes floats repeatable.
 
-#import scan/tile
+#import scan/tiles/*
 #import device/duties
 
 fn ups_scanned_span(tile: u32, tiles: u32, count: u32) -> UpsSpan {
@@ -18,7 +18,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
         return;
     }
 
-    var held: array<UpsValue, UPS_ITEMS>;
+    var held: array<UpsHeld, UPS_ITEMS>;
     var tile_total: UpsItem;
     var prefix: UpsItem;
     loop {
@@ -39,7 +39,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
                 }
                 continue;
             }
-            total = ups_round_totals_threads_scan(part).total;
+            total = ups_total_of_threads(part);
         }
         if agenda.job.level == UPS_PREFIX {
             prefix = ups_combine(ups_initial(), total);

@@ -1,36 +1,18 @@
-// The steps on one tile. It lives striped in registers, which a GPU has far more of than workgroup
-// memory, and from the far end if the scan goes backwards. It is scanned in UPS_ROUNDS rounds, each of
-// which passes through workgroup memory to give a thread UPS_RUN_LENGTH consecutive elements.
+// What all kinds of tile share. Each file of tiles/ holds its elements as an array of `UpsHeld`, and has:
+//
+//   ups_load_tile(&held, span)
+//   ups_scan_tile(&held)                       scans it as if it were the first, and returns its total
+//   ups_store_tile(&held, span, before_tile)
+//   ups_total_of_threads(item)                 needs a barrier between two calls
 
-#needs UPS_ROUNDS, UPS_RUN_LENGTH
-#import scan/kernel
+#import core/count
+#import scan/operator
 #import workgroup/tile
-#import workgroup/load as ups_in: Item = UpsValue, ITEMS = UPS_ITEMS, place = ups_scanned_place, read = ups_hold
-#import workgroup/store as ups_out: Item = UpsValue, ITEMS = UPS_ITEMS, place = ups_scanned_place, write = ups_let_go
-#import workgroup/exchange as ups_round: Item = UpsValue, ITEMS = UPS_RUN_LENGTH
-#import workgroup/scan as ups_round: Item = UpsItem, WORDS = UPS_ITEM_WORDS, ITEMS = UPS_RUN_LENGTH,
-    identity = ups_identity, combine = ups_combine, result = ups_result
-#import scan/marks/*
 
-@group(0) @binding(6) var<storage, read_write> ups_total: array<u32>;
+@group(0) @binding(9) var<storage, read_write> ups_total: array<u32>;
 
+// What precedes the tile, while it is stored.
 var<private> ups_before_tile: UpsItem;
-// A word that the store needs besides the result.
-var<private> ups_prefetched: array<u32, UPS_ITEMS>;
-
-fn ups_hold(index: u32, i: u32) -> UpsValue {
-    ups_prefetched[i] = ups_prefetch(index);
-    return ups_unmarked(ups_load(index), i);
-}
-
-fn ups_let_go(index: u32, value: UpsValue, i: u32) {
-    ups_store(index, ups_combine(ups_before_tile, ups_marked(value, i)), ups_prefetched[i]);
-}
-
-fn ups_scanned_place(i: u32) -> u32 {
-    let place = ups_striped(i);
-    return select(place, UPS_TILE - 1u - place, UPS_REVERSE);
-}
 
 // The live elements of a tile within this dispatch's bindings.
 fn ups_tile_span(tile: u32, count: u32) -> UpsSpan {
@@ -38,43 +20,12 @@ fn ups_tile_span(tile: u32, count: u32) -> UpsSpan {
     return UpsSpan(first, min(count - min(count, ups_params.first + first), UPS_TILE));
 }
 
-fn ups_load_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>, span: UpsSpan) {
-    if span.len > 0u {
-        ups_in_load(held, span);
-    }
-    ups_in_pad(held, span.len, ups_value_identity());
-    ups_pad_marks(span.len);
-}
-
-// Replaces the items by their results as if the tile were the first, and returns its total.
-fn ups_scan_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>) -> UpsItem {
-    var carry = ups_identity();
-    var values: array<UpsValue, UPS_RUN_LENGTH>;
-    ups_block_marks();
-    for (var round = 0u; round < UPS_ROUNDS; round++) { // unroll
-        for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
-            ups_round_put_striped(i, (*held)[round * UPS_RUN_LENGTH + i]);
-        }
-        ups_round_get_blocked(&values);
-        carry = ups_scan_round(&values, round, carry);
-        ups_round_put_blocked(&values);
-        for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
-            (*held)[round * UPS_RUN_LENGTH + i] = ups_round_get_striped(i);
-        }
-    }
-    ups_stripe_marks();
-    return carry;
-}
-
-fn ups_store_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>, span: UpsSpan, before_tile: UpsItem) {
-    ups_before_tile = before_tile;
-    ups_out_store(held, span);
-}
+const UPS_MOST_TOTAL_WORDS = UPS_ITEM_WORDS - UPS_TOTAL_FROM;
 
 fn ups_store_total(total: UpsItem) {
-    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
+    for (var word = 0u; word < UPS_MOST_TOTAL_WORDS; word++) { // unroll
         if ups_is_leader && word < ups_params.total_words {
-            ups_total[ups_params.total_at + word] = total[word];
+            ups_total[ups_params.total_at + word] = min(total[UPS_TOTAL_FROM + word], ups_params.total_limit);
         }
     }
 }

@@ -62,7 +62,7 @@ pub enum Error {
         "index tuple {tuple} has {value} for axis {axis}, whose size is {bound}: keep it in -{bound}..{bound}, or clamp"
     )]
     IndexOutOfRange { tuple: usize, axis: usize, value: i64, bound: usize },
-    /// WGSL did not compile. `file` is `operator` for the caller's own source.
+    /// WGSL did not compile. `file` is `operator`, `map` or `predicate` for the caller's own source.
     #[error("{file}:{line}: {message}")]
     Shader { file: &'static str, line: u32, message: String },
     /// A host-slice call found no GPU.

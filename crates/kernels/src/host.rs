@@ -139,7 +139,7 @@ impl<'a> HostJob<'a> {
     }
 
     fn buffer_size(&self, argument: &'static str, len: u64) -> Result<u64, Error> {
-        let size = len.next_multiple_of(4).max(4);
+        let size = len.checked_next_multiple_of(4).unwrap_or(u64::MAX).max(4);
         let limit = self.context.profile.limits.max_buffer_size;
         within_limit(argument, "max_buffer_size", size, limit).map(|()| size)
     }
@@ -152,6 +152,14 @@ impl<'a> HostJob<'a> {
     ) -> Result<wgpu::Buffer, Error> {
         let buffer = self.upload(argument, bytes)?;
         self.read_back(&buffer, bytes.len());
+        Ok(buffer)
+    }
+
+    /// A storage buffer for `len` results, which are asked back.
+    pub fn output<T>(&mut self, argument: &'static str, len: u64) -> Result<wgpu::Buffer, Error> {
+        let size = len.saturating_mul(size_of::<T>() as u64);
+        let buffer = self.zeros(argument, size)?;
+        self.read_back(&buffer, size as usize);
         Ok(buffer)
     }
 

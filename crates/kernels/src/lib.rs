@@ -22,6 +22,7 @@ mod class;
 mod context;
 mod error;
 mod faults;
+mod format;
 mod hardware;
 mod hooks;
 mod host;
@@ -34,6 +35,7 @@ mod tuning;
 
 pub use context::Context;
 pub use error::Error;
+pub use format::{Bf16, F16};
 pub use operand::{Count, Slice};
 pub use plan::Plan;
 pub use profile::{Path, Requirements, requirements};
@@ -52,11 +54,15 @@ pub mod internal {
 
     pub use crate::class::Class;
     pub use crate::context::profile_of;
+    pub use crate::format::{Format, Formatted, Kind};
     pub use crate::hardware::Vendor;
     pub use crate::hooks::*;
     pub use crate::host::{HostJob, ReadBacks, shared_gpu};
     pub use crate::operand::length;
-    pub use crate::plan::{Counted, Job, Listing, Planner, Range, dispatch_count, plan, words_of};
+    pub use crate::plan::{
+        Bounds, Counted, Job, Listing, Marks, Planner, Range, covering, dispatch_count, plan,
+        words_of,
+    };
     pub use crate::probe::misbehaviour;
     pub use crate::profile::{Profile, StandIn};
     pub use crate::shader::*;

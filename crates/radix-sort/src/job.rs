@@ -2,7 +2,7 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Job, Planner, Range};
+use upsweep_kernels::internal::{Bounds, Counted, Job, Planner, Range};
 
 use crate::buckets::Buckets;
 use crate::kernel::{Kernel, Layout, Shortcut, SortParams};
@@ -21,24 +21,6 @@ pub enum Segments {
     Whole,
     Rows(u32),
     Bounded(Bounds),
-}
-
-/// Where `segments` segments start and end. The next one's bounds lie `stride` words further on.
-#[derive(Clone, Copy, Debug, Default)]
-#[allow(missing_docs)]
-pub struct Bounds {
-    pub starts: Range,
-    pub ends: Range,
-    pub stride: u32,
-    pub segments: u32,
-}
-
-impl Bounds {
-    /// Each end follows its start in `words`, so `ends` is none.
-    pub fn adjacent(words: Range, stride: u32) -> Self {
-        let segments = (words.size() / 4).saturating_sub(1).div_ceil(stride.into()) as u32;
-        Self { starts: words, ends: Range::NONE, stride, segments }
-    }
 }
 
 /// A sort.
@@ -95,7 +77,7 @@ impl Job for SortJob {
             row_length,
             starts: bounds.starts,
             ends: bounds.ends,
-            bound_stride: bounds.stride,
+            bound_stride: bounds.bound_stride,
             segments: bounds.segments,
             partitions: (layout == Layout::Whole
                 && value_words == 0

@@ -225,7 +225,7 @@ impl Kernel {
 
     pub(crate) fn choose(self, tile: Shape, profile: &Profile) -> Variant {
         let sample = profile.tuning::<SortTuning>().sample;
-        let variant = self.reading_keys(sort::CHOOSE, "ups_choose", sample, profile);
+        let variant = self.reading_keys(sort::CHOOSE, "ups_choose_by_sample", sample, profile);
         self.with_state(variant, tile).choose(sort::route::DIGITS)
     }
 

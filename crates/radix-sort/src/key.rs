@@ -10,30 +10,17 @@ use upsweep_kernels::{Error, internal, params};
 pub trait Key: Pod + sealed::Sealed {}
 
 mod sealed {
-    pub trait Sealed {
-        const SIGNED: bool;
-        const FLOAT: bool;
-    }
+    pub trait Sealed: upsweep_kernels::internal::Formatted {}
 }
 
 macro_rules! keys {
-    ($($ty:ty: $signed:literal, $float:literal;)*) => {$(
+    ($($ty:ty),*) => {$(
         impl Key for $ty {}
-        impl sealed::Sealed for $ty {
-            const SIGNED: bool = $signed;
-            const FLOAT: bool = $float;
-        }
+        impl sealed::Sealed for $ty {}
     )*};
 }
 
-keys! {
-    u32: false, false;
-    i32: true, false;
-    f32: true, true;
-    u64: false, false;
-    i64: true, false;
-    f64: true, true;
-}
+keys!(u32, i32, f32, u64, i64, f64);
 
 params! {
     pub(crate) struct KeyParams {
@@ -61,8 +48,9 @@ pub struct Order {
 impl Order {
     /// Ascending, by every bit.
     pub fn of<K: Key>() -> Self {
-        let words = size_of::<K>() as u32 / 4;
-        Self { words, signed: K::SIGNED, float: K::FLOAT, descending: false, bits: 0..32 * words }
+        let format = internal::Format::of::<K>();
+        let (words, signed, float) = (format.words(), format.has_sign(), format.is_float());
+        Self { words, signed, float, descending: false, bits: 0..format.bits }
     }
 
     /// By these bits alone.

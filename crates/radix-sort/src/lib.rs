@@ -55,7 +55,7 @@ pub use upsweep_kernels::{
 #[doc(hidden)]
 pub mod internal {
     pub use crate::gather::GatherJob;
-    pub use crate::job::{Bounds, Segments, SortJob};
+    pub use crate::job::{Segments, SortJob};
     pub use crate::key::Order;
     pub use crate::key_ranges::KeyRangesJob;
     pub use crate::pass::Route;

@@ -1,9 +1,9 @@
 //! The builder of sorts.
 
-use upsweep_kernels::internal::{Planner, Range, length};
+use upsweep_kernels::internal::{Marks, Planner, Range, length};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
-use crate::job::{Bounds, Segments, SortJob};
+use crate::job::{Segments, SortJob};
 use crate::key::Order;
 use crate::pass::Route;
 
@@ -14,36 +14,6 @@ pub(crate) enum Payload<'a> {
     Values { values: Slice<'a>, words: u32 },
     Indices(Slice<'a>),
     Interleaved { words: u32 },
-}
-
-/// How the caller marks segments.
-#[derive(Clone, Copy, Debug)]
-enum Marks<'a> {
-    Offsets(Slice<'a>),
-    Ranges(Slice<'a>),
-    StartsAndEnds(Slice<'a>, Slice<'a>),
-}
-
-impl Marks<'_> {
-    fn bounds(self, planner: &mut Planner<'_>) -> Result<Bounds, Error> {
-        Ok(match self {
-            Self::Offsets(offsets) => {
-                Bounds::adjacent(planner.input("segments", offsets, 4, offsets.len().max(1))?, 1)
-            }
-            Self::Ranges(ranges) => {
-                Bounds::adjacent(planner.input("ranges", ranges, 8, ranges.len())?, 2)
-            }
-            Self::StartsAndEnds(starts, ends) => {
-                let segments = starts.len().max(ends.len());
-                Bounds {
-                    starts: planner.input("starts", starts, 4, segments)?,
-                    ends: planner.input("ends", ends, 4, segments)?,
-                    stride: 1,
-                    segments: segments as u32,
-                }
-            }
-        })
-    }
 }
 
 /// A sort being described; see [`Sorter`](crate::Sorter).
@@ -222,7 +192,7 @@ impl<'a> Sort<'a> {
             _ => planner.input_and_output((name, self.keys), ("output", self.output), size, len)?,
         });
         if let Some(marks) = self.segments {
-            job.segments = Segments::Bounded(marks.bounds(&mut planner)?);
+            job.segments = Segments::Bounded(planner.bounds(marks)?);
         } else if let Some(length) = self.rows {
             job.segments = Segments::Rows(length.min(len) as u32);
         }

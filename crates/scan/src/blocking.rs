@@ -1,6 +1,7 @@
 //! The functions of [`host`], for callers without an executor. Not on the web.
 //!
 //! ```
+//! use upsweep_scan::host::By;
 //! use upsweep_scan::{Op, blocking};
 //!
 //! let mut sizes = [3u32, 1, 4];
@@ -8,25 +9,45 @@
 //! assert_eq!(sizes, [0, 3, 4]);
 //! assert_eq!(blocking::inclusive_scan(&mut sizes, Op::Sum)?, 7);
 //! assert_eq!(blocking::reduce(&sizes, Op::Max)?, 7);
+//!
+//! let matrix = [1f32, 5.0, 2.0, 8.0, 3.0, 4.0];
+//! assert_eq!(blocking::reduce_by(&matrix, Op::Sum, By::Rows(3))?, [8.0, 15.0]);
+//! assert_eq!(blocking::argmax(&matrix, By::Rows(3))?, [1, 0]);
+//! let large = "fn predicate(x: f32) -> bool { return x > 4.0; }";
+//! assert_eq!(blocking::select_if(&matrix, large)?, [5.0, 8.0]);
 //! # Ok::<(), upsweep_scan::Error>(())
 //! ```
 
+use bytemuck::Pod;
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::block_on;
 
-use crate::{Number, Op, host};
+use crate::host::{self, By};
+use crate::{Number, Op, Point};
 
-/// See [`host::exclusive_scan`].
-pub fn exclusive_scan<T: Number>(data: &mut [T], op: Op) -> Result<T, Error> {
-    block_on(host::exclusive_scan(data, op))
+macro_rules! blocking {
+    ($($name:ident$(<$($ty:ident: $bound:ident),*>)?($($argument:ident: $of:ty),*) -> $result:ty;)*) => {$(
+        #[doc = concat!("See [`host::", stringify!($name), "`].")]
+        pub fn $name$(<$($ty: $bound),*>)?($($argument: $of),*) -> Result<$result, Error> {
+            block_on(host::$name($($argument),*))
+        }
+    )*};
 }
 
-/// See [`host::inclusive_scan`].
-pub fn inclusive_scan<T: Number>(data: &mut [T], op: Op) -> Result<T, Error> {
-    block_on(host::inclusive_scan(data, op))
-}
-
-/// See [`host::reduce`].
-pub fn reduce<T: Number>(data: &[T], op: Op) -> Result<T, Error> {
-    block_on(host::reduce(data, op))
+blocking! {
+    exclusive_scan<T: Number>(data: &mut [T], op: Op) -> T;
+    inclusive_scan<T: Number>(data: &mut [T], op: Op) -> T;
+    reduce<T: Number>(data: &[T], op: Op) -> T;
+    exclusive_scan_by<T: Number>(data: &mut [T], op: Op, by: By<'_>) -> ();
+    inclusive_scan_by<T: Number>(data: &mut [T], op: Op, by: By<'_>) -> ();
+    reduce_by<T: Number>(data: &[T], op: Op, by: By<'_>) -> Vec<T>;
+    map_reduce<E: Pod, T: Number>(data: &[E], wgsl: &str, op: Op, by: By<'_>) -> Vec<T>;
+    argmin<T: Number>(data: &[T], by: By<'_>) -> Vec<u32>;
+    argmax<T: Number>(data: &[T], by: By<'_>) -> Vec<u32>;
+    min_max<T: Point>(data: &[T], by: By<'_>) -> Vec<[T; 2]>;
+    select<T: Pod>(data: &[T], flags: &[bool]) -> Vec<T>;
+    select_if<T: Pod>(data: &[T], wgsl: &str) -> Vec<T>;
+    partition<T: Pod>(data: &mut [T], wgsl: &str) -> usize;
+    unique<T: Pod>(data: &[T]) -> Vec<T>;
+    expand(counts: &[u32]) -> (Vec<u32>, Vec<u32>);
 }

@@ -1,11 +1,15 @@
-//! Prefix scan, reduce and compaction for wgpu.
+//! Prefix scan, reduce, compaction and expansion for wgpu.
 //!
 //! | To | Use |
 //! |---|---|
-//! | scan or reduce, whole or by segments or along an axis | [`Scanner`] |
-//! | keep flagged elements, or run-length encode | [`Compactor`] |
+//! | scan or reduce: whole, along an axis, by segments or by key | [`Scanner`] |
+//! | do that to a function of each element | [`Scanner::map`] |
+//! | find an argmin, an argmax or a bounding box | [`Extremes`] |
+//! | select or partition by flags, or find runs | [`Compactor`] |
+//! | select or partition by a predicate | [`Compactor::with_predicate`] |
+//! | turn counts into each output's owner | [`Expander`] |
 //! | dispatch your own kernel for a count on the GPU | [`Dispatcher`] |
-//! | scan a host slice in one line | [`host`], or `blocking` on native targets |
+//! | do any of that to a host slice in one line | [`host`], or `blocking` on native targets |
 //!
 //! ```
 //! use upsweep_scan::{Op, Scanner, Slice};
@@ -22,43 +26,64 @@
 //! # Ok::<(), upsweep_scan::Error>(())
 //! ```
 
+mod array;
+mod axes;
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 mod catalog;
 mod columns;
-mod compact;
+mod compaction;
+mod compactor;
 mod dispatcher;
+mod element;
+mod expand;
+mod extremes;
+mod filter;
+mod grouping;
 pub mod host;
 mod items;
 mod job;
+mod keep;
 mod kernel;
+mod lines;
 mod load;
+mod mapped;
 mod operator;
+mod options;
+mod outcome;
 mod reduce;
 mod scan;
 mod scanner;
+mod segments;
+mod shape;
 mod stage;
 mod store;
+mod total;
 mod tuning;
 
 #[doc(hidden)]
 pub use catalog::variants;
-pub use compact::{Compaction, Compactor};
+pub use compaction::Compaction;
+pub use compactor::Compactor;
 pub use dispatcher::{Arguments, Dispatcher};
+pub use expand::{Expander, Expansion};
+pub use extremes::{Extremes, Extremum, Point};
+pub use filter::Filter;
+pub use mapped::Mapped;
 pub use operator::{Number, Op};
 pub use reduce::Reduce;
 pub use scan::Scan;
 pub use scanner::Scanner;
 pub use upsweep_kernels::{
-    Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Bf16, Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::array::{Array, Layout};
     pub use crate::items::Items;
-    pub use crate::kernel::ScanJob;
-    pub use crate::load::Elements;
+    pub use crate::kernel::{ScanJob, Tile};
     pub use crate::operator::Operator;
     pub use crate::stage::{Stage, Window};
     pub use crate::store::Prefixes;

@@ -1,13 +1,13 @@
 //! How items are made of the input.
 
-use upsweep_kernels::internal::shaders::scan::{heads, load};
-use upsweep_kernels::internal::{Arguments, Range, Variant};
-use upsweep_kernels::params;
+use upsweep_kernels::internal::shaders::scan::{flag, heads, load};
+use upsweep_kernels::internal::{Arguments, Planner, Range, Variant};
+use upsweep_kernels::{Error, Slice, params};
 
 use crate::stage::{Stage, Window};
 
 /// The elements as they are.
-pub struct Elements;
+pub(crate) struct Elements;
 
 impl Stage for Elements {
     fn describe(&self, variant: Variant) -> Variant {
@@ -16,20 +16,51 @@ impl Stage for Elements {
 }
 
 params! {
-    /// The elements, in segments that start at each flag.
-    pub(crate) struct Heads {
-        heads: Range,
+    struct FlagParams {
+        flags: Range,
     }
 }
 
-impl Stage for Heads {
+/// Flags of `bits` each. They start segments or, in a compaction, keep elements.
+pub(crate) struct Flags {
+    pub(crate) flags: Range,
+    pub(crate) bits: u32,
+}
+
+impl Flags {
+    /// The first `len` of the caller's, whose slice counts flags.
+    pub(crate) fn checked(
+        planner: &mut Planner<'_>,
+        argument: &'static str,
+        slice: Slice<'_>,
+        bits: u32,
+        len: u64,
+    ) -> Result<Self, Error> {
+        let words = |flags: u64| flags.div_ceil((32 / bits).into());
+        let in_words = Slice::at(slice.buffer(), slice.offset(), words(slice.len()));
+        let flags = planner.input(argument, in_words, 4, words(len.min(slice.len())))?;
+        if slice.len() < len {
+            return Err(Error::TooShort { argument, len: slice.len(), needed: len });
+        }
+        Ok(Self { flags, bits })
+    }
+}
+
+impl Stage for Flags {
     fn describe(&self, variant: Variant) -> Variant {
-        variant.choose(load::SEGMENTS).choose(heads::FLAGS).params::<Self>()
+        variant
+            .choose(load::SEGMENTS)
+            .choose(heads::FLAGS)
+            .choose(flag::GIVEN)
+            .params::<FlagParams>()
+            .constant("UPS_FLAG_BITS", self.bits)
     }
 
-    fn arguments(&self, arguments: Arguments, window: Window) -> Arguments {
-        // A reverse scan reads the flag after the last element.
-        arguments.with(&Self { heads: Window { len: window.len + 1, ..window }.of(self.heads, 1) })
+    fn arguments(&self, arguments: Arguments, Window { first, len }: Window) -> Arguments {
+        // A window starts at a tile, and so at a word. A reverse scan reads the flag after its end.
+        let per_word = u64::from(32 / self.bits);
+        let words = Window { first: first / per_word, len: len / per_word + 1 };
+        arguments.with(&FlagParams { flags: words.of(self.flags, 1) })
     }
 }
 
@@ -81,31 +112,38 @@ impl Stage for Blocks {
 }
 
 params! {
-    /// 1 for each flag that is set.
-    pub(crate) struct Flags {
-        flags: Range,
+    struct KeyParams {
+        keys: Range,
+        /// Where the window's first key lies among those bound, and the last of them.
+        keys_lead: u32,
+        last_key: u32,
     }
 }
 
-impl Stage for Flags {
-    fn describe(&self, variant: Variant) -> Variant {
-        variant.choose(load::FLAGS).params::<Self>()
-    }
-
-    fn arguments(&self, arguments: Arguments, window: Window) -> Arguments {
-        arguments.with(&Self { flags: window.of(self.flags, 1) })
-    }
+/// The elements, in segments that are runs of equal keys of `words` each.
+#[derive(Default)]
+pub(crate) struct Keys {
+    pub(crate) keys: Range,
+    pub(crate) words: u32,
 }
 
-/// 1 for the last element of each run.
-pub(crate) struct RunEnds;
-
-impl Stage for RunEnds {
+impl Stage for Keys {
     fn describe(&self, variant: Variant) -> Variant {
-        variant.choose(load::RUN_ENDS)
+        variant
+            .choose(load::SEGMENTS)
+            .choose(heads::KEYS)
+            .params::<KeyParams>()
+            .constant("UPS_KEY_WORDS", self.words)
     }
 
-    fn compacts(&self) -> bool {
-        true
+    fn arguments(&self, arguments: Arguments, Window { first, len }: Window) -> Arguments {
+        let lead = first.min(1);
+        let keys = Window { first: first - lead, len: lead + len + 1 }.of(self.keys, self.words);
+        let last_key = (keys.size() / self.element_size()).saturating_sub(1) as u32;
+        arguments.with(&KeyParams { keys, keys_lead: lead as u32, last_key })
+    }
+
+    fn element_size(&self) -> u64 {
+        4 * u64::from(self.words)
     }
 }

@@ -1,22 +1,28 @@
 //! The builder of scans.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Planner, length};
+use upsweep_kernels::internal::{Marks, Planner, length};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::Scanner;
-use crate::columns::{Axes, Columns};
-use crate::items::Items;
+use crate::array::Array;
+use crate::axes::{self, Axes};
+use crate::columns::Columns;
+use crate::element::{Call, Words};
+use crate::items::{Item, Items};
 use crate::kernel::ScanJob;
-use crate::load::{Blocks, Heads, Rows};
+use crate::load::{Blocks, Flags, Rows};
+use crate::options::{KeySlice, at_most_one};
+use crate::segments::mark_heads;
 use crate::stage::Stage;
 use crate::store::Prefixes;
+use crate::total::run_with_total;
 
 /// A scan being described; see [`Scanner::exclusive`] and [`Scanner::inclusive`].
 ///
 /// It works in place unless it has an [`output`](Self::output).
 /// The input may be larger than a binding. Scratch is under 1% of the input for numbers, and about
-/// 3% along an axis that is not the last.
+/// 3% along an axis that is not the last. Offsets take a bit for each element.
 ///
 /// ```
 /// # use upsweep_scan::{Count, Op, Scanner, Slice};
@@ -45,7 +51,10 @@ pub struct Scan<'a, T> {
     total: Option<Slice<'a>>,
     initial: Option<T>,
     heads: Option<Slice<'a>>,
+    offsets: Option<Slice<'a>>,
+    keys: Option<KeySlice<'a>>,
     axis: Option<[u64; 3]>,
+    parameters: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
 }
@@ -61,7 +70,10 @@ impl<'a, T: Pod> Scan<'a, T> {
             total: None,
             initial: None,
             heads: None,
+            offsets: None,
+            keys: None,
             axis: None,
+            parameters: None,
             count: None,
             scratch: None,
         }
@@ -102,6 +114,38 @@ impl<'a, T: Pod> Scan<'a, T> {
         Self { heads: Some(heads), ..self }
     }
 
+    /// Scans each of the segments `offsets[i]..offsets[i + 1]` alone. The offsets are `u32` and are
+    /// clamped to the count; elements in no segment are not written. Offsets that decrease leave
+    /// unspecified elements in the output, but nothing outside it is touched.
+    ///
+    /// ```
+    /// # use upsweep_scan::{Op, Scanner, Slice};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// # let scanner = Scanner::<i32>::new(&gpu.device, Op::Sum)?;
+    /// let (data, offsets) = (gpu.buffer(&[1, 2, 3, 4]), gpu.buffer(&[0u32, 2, 2, 4]));
+    /// gpu.run(&scanner.inclusive(Slice::new(&data, 4)).segments(Slice::new(&offsets, 4)).plan()?);
+    /// assert_eq!(gpu.read::<i32>(&data), [1, 3, 3, 7]);
+    /// # Ok::<(), upsweep_scan::Error>(())
+    /// ```
+    pub fn segments(self, offsets: Slice<'a>) -> Self {
+        Self { offsets: Some(offsets), ..self }
+    }
+
+    /// Scans alone each run of elements whose `keys` have the same bits. `K` is a whole number of words.
+    ///
+    /// ```
+    /// # use upsweep_scan::{Op, Scanner, Slice};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// # let scanner = Scanner::<i32>::new(&gpu.device, Op::Sum)?;
+    /// let (data, keys) = (gpu.buffer(&[1, 2, 3, 4]), gpu.buffer(&[8u64, 8, 5, 5]));
+    /// gpu.run(&scanner.inclusive(Slice::new(&data, 4)).by_key::<u64>(Slice::new(&keys, 4)).plan()?);
+    /// assert_eq!(gpu.read::<i32>(&data), [1, 3, 3, 7]);
+    /// # Ok::<(), upsweep_scan::Error>(())
+    /// ```
+    pub fn by_key<K: Pod>(self, keys: Slice<'a>) -> Self {
+        Self { keys: Some(KeySlice::of::<K>(keys)), ..self }
+    }
+
     /// Takes the input as a row-major `[outer, length, inner]` tensor and scans along its middle
     /// axis, as ONNX CumSum does. Two runs of `inner` elements must fit a binding.
     ///
@@ -128,73 +172,98 @@ impl<'a, T: Pod> Scan<'a, T> {
 
     /// Scans each run of `length` elements alone: the [`axis`](Self::axis) that is a matrix's last.
     pub fn rows(self, length: impl TryInto<u64>) -> Self {
-        let length = self::length(length);
-        let rows = self.input.len().checked_div(length).unwrap_or(0);
-        self.axis(rows, length, 1)
+        Self { axis: Some(axes::rows(self.input.len(), self::length(length))), ..self }
+    }
+
+    /// The one element that a [map](Scanner::map) gets as its third argument, read on each run.
+    pub fn parameters(self, parameters: Slice<'a>) -> Self {
+        Self { parameters: Some(parameters), ..self }
     }
 
     plan_methods!('a, scanner.context);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep scan");
+        let Scanner { operator, map, .. } = self.scanner;
         let axes = self.checked_axes()?;
         let count = planner.count(self.count, self.input.len())?;
-        let (size, len) = (size_of::<T>() as u64, count.limit.into());
-        let (input, output) =
-            planner.input_and_output(("input", self.input), ("output", self.output), size, len)?;
-        let total = planner.result("total", self.total, size, 1)?;
-        let heads = self.heads.map(|heads| planner.input("heads", heads, 4, len)).transpose()?;
-        let heads = heads.map(|heads| Heads { heads });
-        let rows = axes.filter(|it| it.inner == 1 && it.outer > 1).map(|it| Rows::new(it.length));
-        let narrow = axes.filter(|it| it.is_narrow(self.scanner.operator.words()));
-        let blocks =
-            narrow.filter(|it| it.outer > 1).map(|it| Blocks { period: it.length * it.inner });
-        let segments = heads.as_ref().map(|it| it as &dyn Stage);
-        let segments =
-            segments.or(rows.as_ref().map(|it| it as _)).or(blocks.as_ref().map(|it| it as _));
+        let len = count.limit.into();
+        let (input, output) = self.checked_arrays(&mut planner, len)?;
+        let map = Call::of(&mut planner, map.as_ref(), self.parameters)?;
+        let within = self.offsets.map(|it| planner.bounds(Marks::Offsets(it))).transpose()?;
+        let narrow = axes.filter(|it| it.is_narrow(operator.words()));
+        let segments: Option<&dyn Stage> = match (self.heads, within, &self.keys, axes) {
+            (Some(heads), ..) => Some(&Flags::checked(&mut planner, "heads", heads, 32, len)?),
+            (_, Some(bounds), ..) => Some(&mark_heads(&mut planner, count, bounds)?),
+            (.., Some(keys), _) => Some(&keys.checked(&mut planner, len)?),
+            (.., Some(Axes { outer: 2.., length, inner: 1 })) => Some(&Rows::new(length)),
+            (.., Some(Axes { outer: 2.., length, inner })) if narrow.is_some() => {
+                Some(&Blocks { period: length * inner })
+            }
+            _ => None,
+        };
 
-        let initial = self.initial.as_ref().map(bytemuck::bytes_of);
-        let mut job =
-            ScanJob::new(count, input, Items::new(self.scanner.operator.clone(), initial));
-        let restarts = segments.is_some();
-        let store = Prefixes { output, words: job.words, inclusive: self.inclusive, restarts };
-        (job.load, job.items.is_segmented) = (segments.unwrap_or(job.load), restarts);
-        let (in_place, reverse) = (input == output, self.reverse);
-        let job = ScanJob { store: Some(&store), in_place, reverse, total, ..job };
+        let Self { inclusive, reverse, .. } = *self;
+        let items = Items::new(operator.clone(), self.initial.as_ref().map(bytemuck::bytes_of));
+        let items = if inclusive { items.keeping_negative_zero() } else { items };
+        let kind = if segments.is_some() { Item::Segmented } else { Item::Plain };
+        let job = ScanJob::new(count, input.range, Items { kind, ..items });
+        let store = Prefixes { output, inclusive, restarts: segments.is_some(), within };
+        let job = ScanJob {
+            input,
+            element: map.as_ref().map_or(&Words as &dyn Stage, |it| it),
+            load: segments.unwrap_or(job.load),
+            store: Some(&store),
+            in_place: input.range == output.range,
+            reverse,
+            ..job
+        };
         let matrix = narrow.map(|it| Axes { outer: 1, length: it.outer * it.length, ..it });
         match matrix.or(axes) {
             Some(axes) if axes.inner > 1 => {
                 planner.run(Columns { job, axes, is_narrow: narrow.is_some() })?
             }
-            _ => planner.run(job)?,
+            _ => run_with_total(&mut planner, job, self.total)?,
         }
         Ok(planner)
     }
 
+    fn checked_arrays(&self, planner: &mut Planner<'_>, len: u64) -> Result<(Array, Array), Error> {
+        let (stored, written) = (self.scanner.stored, self.scanner.operator.layout());
+        let (input, output) = match self.output {
+            _ if stored == written => planner.input_and_output(
+                ("input", self.input),
+                ("output", self.output),
+                stored.size(),
+                len,
+            )?,
+            Some(output) => (
+                planner.input("input", self.input, stored.size(), len)?,
+                planner.output("output", output, written.size(), len)?,
+            ),
+            None => {
+                let reason =
+                    "the map's results are not stored as its elements are: give one".into();
+                return Err(Error::InvalidArgument { argument: "output", reason });
+            }
+        };
+        Ok((stored.at(input), written.at(output)))
+    }
+
     /// The axes, unless there are none or the tensor is empty.
     fn checked_axes(&self) -> Result<Option<Axes>, Error> {
-        let invalid = |argument, reason: String| Err(Error::InvalidArgument { argument, reason });
-        if self.total.is_some() && (self.heads.is_some() || self.axis.is_some()) {
-            return invalid(
-                "total",
-                "a scan by segments or along an axis has none: leave it out".into(),
-            );
+        let lines = [
+            ("heads", self.heads.is_some()),
+            ("segments", self.offsets.is_some()),
+            ("by_key", self.keys.is_some()),
+            ("axis", self.axis.is_some()),
+        ];
+        if self.total.is_some() && lines.iter().any(|it| it.1) {
+            let reason = "a scan by segments or along an axis has none: leave it out".into();
+            return Err(Error::InvalidArgument { argument: "total", reason });
         }
-        let Some(shape) = self.axis else { return Ok(None) };
-        if self.heads.is_some() {
-            return invalid("heads", "it cannot be combined with `axis`: choose one".into());
-        }
-        let len = self.input.len();
-        if shape.iter().fold(1, |product: u64, &size| product.saturating_mul(size)) != len {
-            return invalid(
-                "axis",
-                format!("the input has {len} elements: make {shape:?} multiply to that"),
-            );
-        }
-        if len > Planner::MAX_LEN {
-            return Err(Error::TooLong { argument: "input", len, max: Planner::MAX_LEN });
-        }
-        let [outer, length, inner] = shape.map(|size| size as u32);
-        Ok((len > 0).then_some(Axes { outer, length, inner }))
+        at_most_one(lines)?;
+        let axes = self.axis.map_or(Ok(None), |shape| Axes::checked(shape, self.input.len()))?;
+        Ok(axes.filter(|_| !self.input.is_empty()))
     }
 }

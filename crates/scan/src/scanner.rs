@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{UserOperator, profile_of, words_of};
+use upsweep_kernels::internal::{UserFunction, UserOperator, profile_of, words_of};
 use upsweep_kernels::{Context, Error, Slice};
 
+use crate::array::Layout;
 use crate::items::MAX_WORDS;
 use crate::operator::{Number, Op, Operator};
 use crate::{Reduce, Scan};
@@ -16,11 +17,18 @@ use crate::{Reduce, Scan};
 /// of a plan on one device, floats included. A float sum is grouped as a tree: at 2^24 elements each
 /// result is within 2^-17 of the exact one, relative to the sum of the magnitudes of its terms. Along
 /// an axis other than the last, up to 2,048 terms are added in sequence, and the bound is 2^-12.
+///
+/// Each prefix has a grouping of its own. So the sums of floats that are not negative can fall by a
+/// rounding step from one element to the next: take a running maximum before you search them. A product
+/// rounds at every factor, and over a million `f32` near 1 it can drift by 6e-3 of its size.
 #[derive(Clone, Debug)]
 pub struct Scanner<T> {
     pub(crate) context: Context,
     pub(crate) operator: Operator,
-    element: PhantomData<fn(T) -> T>,
+    /// The elements of the input, and what makes a `T` of each if they are not that.
+    pub(crate) stored: Layout,
+    pub(crate) map: Option<UserFunction>,
+    pub(crate) element: PhantomData<fn(T) -> T>,
 }
 
 impl<T: Number> Scanner<T> {
@@ -78,7 +86,7 @@ impl<T: Pod> Scanner<T> {
 
     fn checked(context: Context, operator: Operator) -> Result<Self, Error> {
         profile_of(&context).check()?;
-        Ok(Self { context, operator, element: PhantomData })
+        Ok(Self { context, stored: operator.layout(), operator, map: None, element: PhantomData })
     }
 
     /// A scan in which each result combines the elements before it.
@@ -91,7 +99,8 @@ impl<T: Pod> Scanner<T> {
         Scan::new(self, input, true)
     }
 
-    /// Combines all of `input` into the first element of `total`.
+    /// Combines all of `input` into the first element of `total` or, with the options of [`Reduce`], each
+    /// row, column, segment or run of keys into an element of its own.
     pub fn reduce<'a>(&'a self, input: Slice<'a>, total: Slice<'a>) -> Reduce<'a, T> {
         Reduce::new(self, input, total)
     }

@@ -1,8 +1,8 @@
 //! A scan is a load, an operator and a store; see `scan/kernel.wgsl`.
 
-use upsweep_kernels::internal::{Arguments, Range, Variant};
+use upsweep_kernels::internal::{Arguments, Range, UserFunction, Variant};
 
-/// A load or a store. It owns its files, its parameters and its bindings.
+/// A step of a load or of a store. It owns its files, its parameters and its bindings.
 pub trait Stage {
     /// Chooses its files, and adds its parameter struct.
     fn describe(&self, variant: Variant) -> Variant;
@@ -12,9 +12,18 @@ pub trait Stage {
         arguments
     }
 
-    /// Whether an element's work reaches beyond its own index. Such a stage takes its arrays whole,
-    /// and a register for each element.
-    fn compacts(&self) -> bool {
+    /// The most bytes that it binds for an element of the window, if that is above a word.
+    fn element_size(&self) -> u64 {
+        4
+    }
+
+    /// The caller's WGSL that it calls.
+    fn function(&self) -> Option<&UserFunction> {
+        None
+    }
+
+    /// Whether it reads the job's total, which takes a pass of its own.
+    fn needs_total(&self) -> bool {
         false
     }
 }
@@ -27,6 +36,10 @@ pub struct Window {
 }
 
 impl Window {
+    pub(crate) fn whole(len: impl Into<u64>) -> Self {
+        Self { first: 0, len: len.into() }
+    }
+
     /// Its part of an array with `words` to an element.
     pub fn of(self, range: Range, words: u32) -> Range {
         let size = 4 * u64::from(words);

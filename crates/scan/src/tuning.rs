@@ -11,6 +11,14 @@ upsweep_kernels::tuning! {
         scan_rounds: u32 in 1..=32,
         /// The most rounds with items of several words, which crowd the registers.
         scan_wide_rounds: u32 in 1..,
+        /// A compaction's tile. Its items are rounded down to a power of two, from 4 to 32.
+        flag_tile: Shape,
+        /// That of a reduction by key. Its items are made odd, and at most 31.
+        run_tile: Shape,
+        /// The rows that a thread takes in a reduction along an axis.
+        line_steps: u32 in 8..=256,
+        /// The loads that it has in flight there, and in a reduction by segments.
+        fold_loads: u32 in 1..=32,
     }
 }
 
@@ -25,5 +33,19 @@ fn table(class: Class) -> ScanTuning {
         // 2^24 in Chromium with the vendor hidden: 72; 256x7: 84
         Class::Lanes8 | Class::Lanes4 => (shape(128, 11), 3, 3),
     };
-    ScanTuning { scan, scan_rounds, scan_wide_rounds }
+    let (flag_tile, run_tile, fold_loads) = match class {
+        Class::PortableSmall => (shape(256, 8), shape(256, 5), 4),
+        Class::Portable | Class::Nvidia | Class::Nvidia32KiB => (shape(256, 32), shape(256, 15), 8),
+        // Unmeasured.
+        _ => (shape(256, 16), shape(256, 7), 8),
+    };
+    ScanTuning {
+        scan,
+        scan_rounds,
+        scan_wide_rounds,
+        flag_tile,
+        run_tile,
+        line_steps: 32,
+        fold_loads,
+    }
 }

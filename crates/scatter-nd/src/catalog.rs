@@ -2,7 +2,7 @@
 
 use upsweep_kernels::internal::{Profile, Variant};
 
-use crate::element::Format;
+use crate::element::{FORMATS, Format};
 use crate::method::{Load, Method, WIDE};
 use crate::options::Mode;
 use crate::{Reduction, kernels};
@@ -33,7 +33,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     use Reduction::{Add, Max, Min, Mul, None};
     let mut all = vec![kernels::fill(), kernels::copy_tail()];
     all.extend(for_any_shape(profile, Format::WORD, Method::Count));
-    for &format in Format::ALL {
+    for &format in FORMATS {
         let scatters = [None, Add, Mul, Min, Max].into_iter().flat_map(|reduction| {
             [Mode::Unordered, Mode::Repeatable, Mode::Ordered]
                 .map(|mode| Method::of_scatter(format, reduction, mode))

@@ -105,11 +105,9 @@ pub(crate) fn typed(file: File, entry: &'static str, format: Format) -> Variant 
     let variant = Variant::new(file, entry)
         .constant("UPS_THREADS", THREADS)
         .constant("UPS_BITS", format.bits);
-    let (arithmetic, name, value) = match (format.kind, format.bits) {
-        (Kind::Float, 16) => (arithmetic::FLOAT, "UPS_FRACTION", 10),
-        (Kind::Float, 32) => (arithmetic::FLOAT, "UPS_FRACTION", 23),
-        (Kind::Float, _) => (arithmetic::FLOAT, "UPS_FRACTION", 52),
-        (kind, _) => (arithmetic::INTEGER, "UPS_SIGNED", (kind == Kind::Signed).into()),
+    let (arithmetic, name, value) = match format.kind {
+        Kind::Float => (arithmetic::FLOAT, "UPS_FRACTION", format.fraction),
+        kind => (arithmetic::INTEGER, "UPS_SIGNED", (kind == Kind::Signed).into()),
     };
     variant.choose(arithmetic).constant(name, value)
 }

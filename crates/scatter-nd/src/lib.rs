@@ -36,14 +36,14 @@ mod walk;
 
 #[doc(hidden)]
 pub use catalog::variants;
-pub use element::{Element, F16, IndexType};
+pub use element::{Element, IndexType};
 pub use gather::Gather;
 pub use options::{GatherOptions, Reduction, ScatterOptions};
 pub use scatter::Scatter;
 pub use scatterer::Scatterer;
 pub use tensor::{Status, Tensor};
 pub use upsweep_kernels::{
-    Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -6,7 +6,7 @@ use upsweep_bvh_stats::{BinaryNode, Format, Inspector};
 use upsweep_kernels::Slice;
 use upsweep_kernels::internal::HostJob;
 use upsweep_radix_sort::Sorter;
-use upsweep_scan::{Op, Scanner};
+use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_scatter_nd::{Reduction, Scatterer};
 
 use crate::{Context, Failure, wgpu};
@@ -21,6 +21,7 @@ pub(crate) async fn all(
 ) -> Vec<(&'static str, Result<(), Failure>)> {
     vec![
         ("scan", scan(context, queue).await),
+        ("select and reduce by key", runs(context, queue).await),
         ("sort", sort(context, queue).await),
         ("scatter", scatter(context, queue).await),
         ("BVH statistics", bvh_stats(context, queue).await),
@@ -43,6 +44,41 @@ async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
         sum
     });
     compare("sum", &sums, expected)
+}
+
+/// These two have tiles of their own.
+async fn runs(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    let keys: Vec<u32> = words().iter().map(|word| u32::from(word % 9 == 0)).collect();
+    let (scanner, compactor) =
+        (Scanner::<u32>::new(context, Op::Sum)?, Compactor::<u32>::new(context)?);
+    for reduces in [false, true] {
+        let read = HostJob::run(context, queue, |job| {
+            let bytes = bytemuck::cast_slice(&keys);
+            let buffers = [
+                job.upload("keys", bytes)?,
+                job.round_trip("output", bytes)?,
+                job.upload("unique", bytes)?,
+            ];
+            let [keys, output, unique] = buffers.each_ref().map(|it| Slice::new(it, LEN));
+            let count = job.zeros("count", 4)?;
+            match reduces {
+                true => scanner
+                    .reduce(keys, output)
+                    .by_key::<u32>(keys, unique, Slice::new(&count, 1))
+                    .plan(),
+                false => compactor.indices(keys, output, Slice::new(&count, 1)).plan(),
+            }
+        });
+        let output: Vec<u32> =
+            read.await?.get(0).chunks(4).map(bytemuck::pod_read_unaligned).collect();
+        match reduces {
+            true => compare("sum", &output, keys.chunk_by(u32::eq).map(|run| run.iter().sum()))?,
+            false => {
+                compare("index", &output, (0..LEN as u32).filter(|&at| keys[at as usize] != 0))?
+            }
+        }
+    }
+    Ok(())
 }
 
 async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {

@@ -3,7 +3,7 @@
 
 #needs UPS_TILE, UPS_ITEMS, UpsClaim, ups_tile_place, ups_stage_words, ups_is_leader
 #import radix_sort/classes
-#import radix_sort/segments
+#import core/bounds
 
 @group(0) @binding(13) var<storage, read> ups_class_table: array<u32>;
 

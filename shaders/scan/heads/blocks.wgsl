@@ -1,6 +1,6 @@
 // Each column starts a segment in the first row of each block of `period` elements.
 
-#needs UPS_REVERSE
+#import scan/operator
 
 fn ups_is_head(index: u32) -> bool {
     // Going backwards, the caller asks about the next element, and means that of the next row.

@@ -1,7 +1,6 @@
 // The elements, each with whether a segment starts at it.
 
-#needs UPS_REVERSE
-#import scan/element
+#import scan/element/*
 #import scan/heads/*
 
 fn ups_load(index: u32) -> UpsItem {

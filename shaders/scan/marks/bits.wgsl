@@ -7,7 +7,13 @@
 
 const_assert UPS_ROUNDS <= 32u;
 
+alias UpsHeld = UpsValue;
+
 var<private> ups_head_bits: array<u32, UPS_RUN_LENGTH>;
+
+fn ups_held_part(item: UpsItem) -> UpsValue {
+    return ups_value(item);
+}
 
 // Notes the flag of this thread's i-th item.
 fn ups_unmarked(item: UpsItem, i: u32) -> UpsValue {

@@ -1,13 +1,19 @@
-// An item is all value, so a tile holds nothing besides. See bits.wgsl.
+// A tile holds its items whole. See bits.wgsl.
 
 #needs UPS_RUN_LENGTH, ups_round_scan
 #import scan/operator
 
-fn ups_unmarked(item: UpsItem, i: u32) -> UpsValue {
+alias UpsHeld = UpsItem;
+
+fn ups_held_part(item: UpsItem) -> UpsItem {
     return item;
 }
 
-fn ups_marked(value: UpsValue, i: u32) -> UpsItem {
+fn ups_unmarked(item: UpsItem, i: u32) -> UpsItem {
+    return item;
+}
+
+fn ups_marked(value: UpsItem, i: u32) -> UpsItem {
     return value;
 }
 
@@ -17,6 +23,6 @@ fn ups_block_marks() {}
 
 fn ups_stripe_marks() {}
 
-fn ups_scan_round(values: ptr<function, array<UpsValue, UPS_RUN_LENGTH>>, round: u32, carry: UpsItem) -> UpsItem {
+fn ups_scan_round(values: ptr<function, array<UpsItem, UPS_RUN_LENGTH>>, round: u32, carry: UpsItem) -> UpsItem {
     return ups_round_scan(values, carry);
 }

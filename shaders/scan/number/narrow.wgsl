@@ -11,11 +11,15 @@ fn ups_pinned_value(number: f32) -> UpsValue {
     return UpsValue(bitcast<u32>(number) ^ select(0u, ups_params.zero, UPS_HAS_FAST_MATH != 0u));
 }
 
-fn ups_small_number(number: u32) -> UpsValue {
+fn ups_zero_number() -> UpsValue {
+    return UpsValue(select(0u, ups_params.zero_sign, UPS_IS_FLOAT));
+}
+
+fn ups_one_number() -> UpsValue {
     if UPS_IS_FLOAT {
-        return ups_pinned_value(f32(number));
+        return ups_pinned_value(1.0);
     }
-    return UpsValue(number);
+    return UpsValue(1u);
 }
 
 fn ups_extreme_number(highest: bool) -> UpsValue {

@@ -11,8 +11,12 @@ fn ups_sign_flip() -> vec2u {
     return vec2(0u, select(0u, UPS_SIGN_BIT, UPS_IS_SIGNED));
 }
 
-fn ups_small_number(number: u32) -> UpsValue {
-    return UpsValue(number, 0u);
+fn ups_zero_number() -> UpsValue {
+    return UpsValue(0u, 0u);
+}
+
+fn ups_one_number() -> UpsValue {
+    return UpsValue(1u, 0u);
 }
 
 fn ups_extreme_number(highest: bool) -> UpsValue {

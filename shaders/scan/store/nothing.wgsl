@@ -6,8 +6,4 @@ fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
     return before;
 }
 
-fn ups_prefetch(index: u32) -> u32 {
-    return 0u;
-}
-
-fn ups_store(index: u32, result: UpsItem, prefetched: u32) {}
+fn ups_store(index: u32, result: UpsItem) {}

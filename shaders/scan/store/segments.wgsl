@@ -1,6 +1,6 @@
 // Each element's prefix within its segment.
 
-#import scan/output
+#import scan/prefix
 
 fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
     if UPS_INCLUSIVE {

@@ -14,8 +14,11 @@ override UPS_IS_FLOAT: bool;
 const UPS_SIGN_BIT = 0x80000000u;
 
 fn ups_value_identity() -> UpsValue {
-    if UPS_OPERATOR == UPS_SUM || UPS_OPERATOR == UPS_PRODUCT {
-        return ups_small_number(u32(UPS_OPERATOR == UPS_PRODUCT));
+    if UPS_OPERATOR == UPS_SUM {
+        return ups_zero_number();
+    }
+    if UPS_OPERATOR == UPS_PRODUCT {
+        return ups_one_number();
     }
     return ups_extreme_number(UPS_OPERATOR == UPS_MIN);
 }

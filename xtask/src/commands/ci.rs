@@ -81,7 +81,7 @@ fn run_step(step: Step) -> Result<()> {
 
 /// The project's own cases, and those with others' values, which are kept beside the checkout if at all.
 fn cases() -> Result<()> {
-    let own = ["scan", "scatter-nd", "sort"]
+    let own = ["reduce", "scan", "scatter-nd", "sort"]
         .map(|it| root().join(format!("crates/dev/cases/data/{it}.jsonl")));
     let published = Some(root().join("../shared/cases/scatter-nd-published.jsonl"));
     let files = own.into_iter().chain(published.filter(|file| file.exists()));

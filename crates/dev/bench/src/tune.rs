@@ -32,6 +32,20 @@ const SWEEPS: &[Sweep] = &[
         items: &[3, 5, 7, 9, 11, 13],
     },
     Sweep {
+        field: "flag_tile",
+        case: "select_if",
+        log2_n: 26,
+        threads: &[128, 256, 512],
+        items: &[8, 16, 32],
+    },
+    Sweep {
+        field: "run_tile",
+        case: "reduce_by_key",
+        log2_n: 26,
+        threads: &[128, 256, 512],
+        items: &[7, 11, 15, 19, 23],
+    },
+    Sweep {
         field: "sort",
         case: "sort_pairs_u32_bits16",
         log2_n: 22,

@@ -1,11 +1,12 @@
 //! Elements as the files spell them.
 
 use anyhow::{Context, Result};
-use half::f16;
+use bytemuck::{CheckedBitPattern, NoUninit};
+use half::{bf16, f16};
 use serde_json::Value;
-use upsweep_scatter_nd::{Element, F16};
+use upsweep_scan::{Bf16, F16};
 
-pub(crate) trait Spelled: Element {
+pub(crate) trait Spelled: NoUninit + CheckedBitPattern {
     /// The gap between 1 and the next float, or zero for an exact type.
     const EPSILON: f64 = 0.0;
 
@@ -26,6 +27,24 @@ pub(crate) fn parse<T: Spelled>(field: &str, value: &Value) -> Result<T> {
 pub(crate) fn parse_all<T: Spelled>(field: &str, values: &[Value]) -> Result<Vec<T>> {
     values.iter().map(|value| parse(field, value)).collect()
 }
+
+/// A generic function, for the scan's type of number that `dtype` names.
+macro_rules! for_number {
+    ($dtype:expr, Self::$function:ident) => {
+        match $dtype.as_str() {
+            "u32" => Self::$function::<u32>,
+            "i32" => Self::$function::<i32>,
+            "u64" => Self::$function::<u64>,
+            "i64" => Self::$function::<i64>,
+            "f16" => Self::$function::<upsweep_scan::F16>,
+            "bf16" => Self::$function::<upsweep_scan::Bf16>,
+            "f32" => Self::$function::<f32>,
+            "f64" => Self::$function::<f64>,
+            other => anyhow::bail!("unknown `dtype` {other:?}"),
+        }
+    };
+}
+pub(crate) use for_number;
 
 macro_rules! integers {
     ($($ty:ty),*) => {$(
@@ -73,6 +92,7 @@ macro_rules! floats {
 }
 floats! {
     F16: 1.0 / 1024.0, |x| F16(f16::from_f64(x).to_bits()), |x: F16| f16::from_bits(x.0).to_f32();
+    Bf16: 1.0 / 128.0, |x| Bf16(bf16::from_f64(x).to_bits()), |x: Bf16| bf16::from_bits(x.0).to_f32();
     f32: f32::EPSILON as f64, |x| x as f32, f32::from;
     f64: f64::EPSILON, f64::from, f64::from;
 }

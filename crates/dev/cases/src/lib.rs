@@ -1,12 +1,15 @@
 //! Runs conformance cases through the public API, with guard words around every operand.
 //!
-//! A file has one JSON object a line, whose `op` is `sort`, `scan` or `scatter_nd`. The module of
-//! that name lists the other fields.
+//! A file has one JSON object a line, whose `op` names a variant of `Case` in snake case. That
+//! variant's type lists the other fields.
 
 mod element;
+mod onnx;
 mod operand;
+mod reduce;
 mod scan;
 mod scatter_nd;
+mod select;
 mod sort;
 
 use std::io::Write;
@@ -24,6 +27,11 @@ enum Case {
     Sort(sort::Case),
     Scan(scan::Case),
     ScatterNd(scatter_nd::Case),
+    Onnx(onnx::Case),
+    ReduceSegments(reduce::Case),
+    ReduceByKey(reduce::Case),
+    Select(select::Case),
+    Expand(reduce::Expansion),
 }
 
 /// Runs cases and keeps their score.
@@ -90,6 +98,10 @@ impl<W: Write> Runner<W> {
                 Case::Sort(case) => case.run(gpu),
                 Case::Scan(case) => case.run(gpu),
                 Case::ScatterNd(case) => case.run(gpu),
+                Case::Onnx(case) => case.run(gpu),
+                Case::ReduceSegments(case) | Case::ReduceByKey(case) => case.run(gpu),
+                Case::Select(case) => case.run(gpu),
+                Case::Expand(case) => case.run(gpu),
             };
             result.with_context(|| format!("{name}: {gpu}"))
         })

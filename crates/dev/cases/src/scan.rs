@@ -6,7 +6,7 @@ use serde_json::Value;
 use upsweep_scan::{Count, Number, Op, Scan, Scanner};
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
-use crate::element::{Spelled, parse, parse_all};
+use crate::element::{Spelled, for_number, parse, parse_all};
 use crate::operand::{Operand, with_each_count};
 
 #[derive(Deserialize)]
@@ -31,14 +31,7 @@ pub(crate) struct Case {
 
 impl Case {
     pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
-        let run = match self.dtype.as_str() {
-            "u32" => Self::run_as::<u32>,
-            "i32" => Self::run_as::<i32>,
-            "f32" => Self::run_as::<f32>,
-            "u64" => Self::run_as::<u64>,
-            "i64" => Self::run_as::<i64>,
-            other => bail!("unknown `dtype` {other:?}"),
-        };
+        let run = for_number!(&self.dtype, Self::run_as);
         with_each_count(gpu, self.count, |count| {
             run(self, gpu, count, true).context("in place")?;
             run(self, gpu, count, false).context("out of place")
@@ -51,13 +44,6 @@ impl Case {
         count: Option<Count<'_>>,
         in_place: bool,
     ) -> Result<()> {
-        let operator = match self.operator.as_str() {
-            "sum" => Op::Sum,
-            "product" => Op::Product,
-            "min" => Op::Min,
-            "max" => Op::Max,
-            other => bail!("unknown `operator` {other:?}"),
-        };
         let elements: Vec<T> = parse_all("input", &self.input)?;
         let mut expected: Vec<T> = parse_all("expected", &self.expected)?;
         let initial =
@@ -67,7 +53,7 @@ impl Case {
         let (total, _) = Operand::<T>::blank(gpu, "total", 1);
         let heads = self.heads.as_ref().map(|heads| Operand::new(gpu, "heads", heads));
 
-        let scanner = Scanner::<T>::new(&gpu.context, operator)?;
+        let scanner = Scanner::<T>::new(&gpu.context, operator(&self.operator)?)?;
         let start = if self.inclusive { Scanner::inclusive } else { Scanner::exclusive };
         let scan = start(&scanner, input.slice())
             .when(!in_place, |scan| scan.output(output.slice()))
@@ -90,4 +76,14 @@ impl Case {
         heads.iter().zip(&self.heads).try_for_each(|(operand, heads)| operand.expect(heads))?;
         self.total.iter().try_for_each(|value| total.expect(&[parse("total", value)?]))
     }
+}
+
+pub(crate) fn operator(name: &str) -> Result<Op> {
+    Ok(match name {
+        "sum" => Op::Sum,
+        "product" => Op::Product,
+        "min" => Op::Min,
+        "max" => Op::Max,
+        other => bail!("unknown `operator` {other:?}"),
+    })
 }

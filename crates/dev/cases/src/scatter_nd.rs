@@ -76,7 +76,11 @@ impl Case {
         self.tags.iter().any(|it| it == tag)
     }
 
-    fn run_as<T: Spelled>(&self, gpu: &Gpu, ordered: bool) -> Result<()> {
+    fn run_as<T: Spelled + upsweep_scatter_nd::Element>(
+        &self,
+        gpu: &Gpu,
+        ordered: bool,
+    ) -> Result<()> {
         let reduction = match self.reduction.as_str() {
             "none" => Reduction::None,
             "add" => Reduction::Add,
@@ -108,7 +112,7 @@ impl Case {
     }
 }
 
-impl<T: Spelled> Run<'_, T> {
+impl<T: Spelled + upsweep_scatter_nd::Element> Run<'_, T> {
     /// Returns the operands that hold the result and the status.
     fn on_gpu<I: IndexType + Spelled>(
         &self,

@@ -27,3 +27,28 @@ pub(crate) fn small_float(random: u32) -> u32 {
 pub(crate) fn add_floats(a: u32, b: u32) -> u32 {
     (f32::from_bits(a) + f32::from_bits(b)).to_bits()
 }
+
+/// A segment's length, from a random word.
+type Length = fn(u32) -> u32;
+
+pub(crate) const SEGMENT_LENGTHS: [(&str, Length); 4] = [
+    ("mean_4", |random| random % 9),
+    ("mean_30", |random| random % 61),
+    ("mean_1000", |random| random % 2001),
+    ("power_law", |random| u32::MAX / random.max(1)),
+];
+
+pub(crate) fn random_offsets(len: u32, length: Length) -> Vec<u32> {
+    let (mut offsets, mut end) = (vec![0], 0);
+    while end < len {
+        end += length(random(1, offsets.len())).min(len - end);
+        offsets.push(end);
+    }
+    offsets
+}
+
+/// Keys that rise once in 30 elements on average.
+pub(crate) fn runs_of_30(n: usize) -> Vec<u32> {
+    let rises = words(n, |index| random(1, index).is_multiple_of(30).into());
+    upsweep_testkit::prefixes(&rises, 0, u32::wrapping_add).split_off(1)
+}

@@ -1,6 +1,7 @@
 //! Plans, and how the primitives lay them out.
 
 mod bind;
+mod bounds;
 mod builder;
 mod copy;
 mod listing;
@@ -11,9 +12,10 @@ mod range;
 
 use std::fmt;
 
+pub use bounds::{Bounds, Marks};
 pub use builder::plan;
 pub(crate) use copy::variant as copy_variant;
-pub use listing::Listing;
+pub use listing::{Listing, covering};
 pub(crate) use memory::filled_buffer;
 pub use operands::words_of;
 pub use planner::{Counted, Job, Planner};

@@ -86,6 +86,16 @@ impl Planner<'_> {
         })
     }
 
+    /// One element of `size` bytes that is only read, and may sit right beside other operands.
+    pub fn block(
+        &mut self,
+        name: &'static str,
+        slice: Slice<'_>,
+        size: u64,
+    ) -> Result<Range, Error> {
+        self.add(Operand { small: true, ..checked_operand(name, slice, size, 1)? })
+    }
+
     /// The live part of `len` elements.
     pub fn count(&mut self, count: Option<Count<'_>>, len: u64) -> Result<Counted, Error> {
         let (word, limit) = match count.map(|count| count.0) {
@@ -95,9 +105,7 @@ impl Planner<'_> {
                 let reason = format!("it has a length of {}: name one `u32`", slice.len());
                 return Err(Error::InvalidArgument { argument: "count", reason });
             }
-            Some(CountSource::Gpu(slice)) => {
-                (self.add(Operand { small: true, ..checked_operand("count", slice, 4, 1)? })?, len)
-            }
+            Some(CountSource::Gpu(slice)) => (self.block("count", slice, 4)?, len),
         };
         if limit > Self::MAX_LEN {
             return Err(Error::TooLong { argument: "input", len: limit, max: Self::MAX_LEN });

@@ -29,7 +29,7 @@ impl Variant {
         let choices = self.choices.iter().map(|it| it.0).collect();
         let (has_subgroups, is_rolled) = (self.has_subgroups, self.is_rolled());
         let mut composer = Composer { choices, has_subgroups, is_rolled, ..Default::default() };
-        if let Some(code) = &self.user_code {
+        for code in &self.user_code {
             code.texts.iter().for_each(|(file, text)| composer.text(file, text));
             for (file, prefix, given) in &code.instances {
                 composer.instantiate(file.0, prefix, given.clone())?;

@@ -2,17 +2,20 @@
 
 mod cache;
 mod compose;
+mod function;
 mod import;
 mod operator;
 mod packing;
 mod params;
 mod reflect;
+mod rename;
 mod source;
 mod unroll;
 mod user_code;
 mod variant;
 
 pub(crate) use cache::{Cache, Kernel, lock};
+pub use function::{UserFunction, Wanted};
 pub use operator::{UserOperator, refuse_names};
 pub use packing::Packing;
 pub use params::{Arguments, Field, FieldType, Param, Params};
@@ -20,3 +23,4 @@ pub use reflect::workgroup_memory;
 pub use source::Composed;
 pub use user_code::UserCode;
 pub use variant::Variant;
+pub(crate) use variant::VariantKind;

@@ -24,7 +24,7 @@ pub struct UserOperator {
 }
 
 /// Where and why the source is refused.
-type Fault = (Span, String);
+pub(super) type Fault = (Span, String);
 
 impl UserOperator {
     /// Checks `source` alone, so that it can neither lean on nor swallow the library's text.
@@ -42,7 +42,7 @@ impl UserOperator {
     }
 }
 
-fn has_floats(module: &Module, info: &ModuleInfo) -> bool {
+pub(super) fn has_floats(module: &Module, info: &ModuleInfo) -> bool {
     module.functions.iter().any(|(handle, function)| {
         let types = function.expressions.iter().map(|(it, _)| &info[handle][it].ty);
         let mut kinds = types.filter_map(|ty| ty.inner_with(&module.types).scalar_kind());
@@ -52,7 +52,7 @@ fn has_floats(module: &Module, info: &ModuleInfo) -> bool {
 
 /// FXC refuses a function that ends in a `switch` whose arms all return. So each function that does
 /// not end in a `return` gets one that is never reached, on the line of its closing brace.
-fn with_final_returns(mut source: String, module: &Module) -> String {
+pub(super) fn with_final_returns(mut source: String, module: &Module) -> String {
     let endings = module.functions.iter().filter_map(|(handle, function)| {
         // By its alias, if it has one: FXC gets naga's `T()` twice where an array has two names.
         let ty = function.result.as_ref()?.ty;
@@ -70,16 +70,13 @@ fn with_final_returns(mut source: String, module: &Module) -> String {
     source
 }
 
-fn check_declarations(module: &Module) -> Result<(), Fault> {
+pub(super) fn check_declarations(module: &Module) -> Result<(), Fault> {
     let variables =
         module.global_variables.iter().map(|(it, _)| module.global_variables.get_span(it));
     let overrides = module.overrides.iter().map(|(it, _)| module.overrides.get_span(it));
     let entries = module.entry_points.iter().map(|_| Span::UNDEFINED);
     if let Some(span) = variables.chain(overrides).chain(entries).next() {
-        return Err((
-            span,
-            "an operator declares only types, constants and plain functions".into(),
-        ));
+        return Err((span, "declare only types, constants and plain functions".into()));
     }
     refuse_names(module, |name| {
         name.starts_with("ups_")
@@ -118,17 +115,18 @@ fn glue(module: &Module, size: usize) -> Result<String, Fault> {
     let is_struct = matches!(module.types[value].inner, TypeInner::Struct { .. });
     let span =
         if is_struct { module.types.get_span(value) } else { module.functions.get_span(identity) };
-    let wgsl_size = module.types[value].inner.size(module.to_ctx()) as usize;
-    if wgsl_size != size {
-        let hint = "WGSL aligns a vec3 to 16 bytes, so pad the Rust type or use scalars";
-        return Err((
-            span,
-            format!("the type has {wgsl_size} bytes in WGSL but {size} in Rust; {hint}"),
-        ));
-    }
-
+    check_size(module, value, size).map_err(|message| (span, message))?;
     let packing = Packing::of(module, value).map_err(|message| (span, message.into()))?;
     Ok(packing.functions("ups_user", "UpsValue"))
+}
+
+pub(super) fn check_size(module: &Module, ty: Handle<Type>, size: usize) -> Result<(), String> {
+    let wgsl_size = module.types[ty].inner.size(module.to_ctx()) as usize;
+    if wgsl_size == size {
+        return Ok(());
+    }
+    let hint = "WGSL aligns a vec3 to 16 bytes, so pad the Rust type or use scalars";
+    Err(format!("the type has {wgsl_size} bytes in WGSL but {size} in Rust; {hint}"))
 }
 
 fn resolved(ty: Handle<Type>) -> naga::proc::TypeResolution {

@@ -26,6 +26,14 @@ impl Packing {
         Self { name, words: 1, ..Self::default() }
     }
 
+    /// Declares `fn SIGNATURE`, which reads a value. `call`, a word's number and `)` give that word.
+    pub(super) fn reader(&self, signature: &str, call: &str) -> String {
+        let read =
+            |(path, scalar, word): &_| format!("{path} = bitcast<{scalar}>({call}{word}u)); ");
+        let (name, body) = (&self.name, self.scalars.iter().map(read).collect::<String>());
+        format!("fn {signature} -> {name} {{ var value: {name}; {body}return value; }}\n")
+    }
+
     /// Declares `PREFIX_pack` and `PREFIX_unpack`, to and from the type `words`.
     pub fn functions(&self, prefix: &str, words: &str) -> String {
         let (name, mut pack, mut unpack) = (&self.name, String::new(), String::new());

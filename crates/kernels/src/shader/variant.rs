@@ -20,7 +20,7 @@ pub struct Variant {
     pub(super) choices: Vec<Listed>,
     pub(super) constants: Vec<(&'static str, u32)>,
     pub(super) overrides: Vec<(&'static str, u32)>,
-    pub(super) user_code: Option<Arc<UserCode>>,
+    pub(super) user_code: Vec<Arc<UserCode>>,
     /// Read-only bindings declared writable, because their buffer is also written.
     pub(super) widened: Vec<String>,
     pub(super) has_subgroups: bool,
@@ -53,7 +53,7 @@ impl Variant {
             choices: portable.map(Listed).into(),
             constants: Vec::new(),
             overrides: Vec::new(),
-            user_code: None,
+            user_code: Vec::new(),
             widened: Vec::new(),
             has_subgroups: false,
             unchecked: false,
@@ -92,9 +92,10 @@ impl Variant {
         self
     }
 
-    /// Puts the caller's WGSL in front.
-    pub fn user_code(self, code: Arc<UserCode>) -> Self {
-        Self { user_code: Some(code), ..self }
+    /// Puts a caller's WGSL in front of the library's.
+    pub fn user_code(mut self, code: Arc<UserCode>) -> Self {
+        self.user_code.push(code);
+        self
     }
 
     /// On the tuned path, has the collectives use subgroups.
@@ -159,14 +160,14 @@ impl Variant {
 
     /// Whether it goes without wgpu's checks.
     pub fn is_unchecked(&self) -> bool {
-        self.unchecked && self.user_code.is_none()
+        self.unchecked && self.user_code.is_empty()
     }
 
     /// Whether its marked loops are left as they are. Unrolled, the stand-in's hundreds of barriers
     /// would take a software driver minutes to compile. But a caller's type may be a vec3, which
     /// NVIDIA's driver gets wrong in a rolled loop.
     pub(super) fn is_rolled(&self) -> bool {
-        self.choices.contains(&Listed(workgroup::lanes::STAND_IN)) && self.user_code.is_none()
+        self.choices.contains(&Listed(workgroup::lanes::STAND_IN)) && self.user_code.is_empty()
     }
 
     /// A line that tells this variant from the others.
@@ -177,16 +178,24 @@ impl Variant {
         format!("{} [{}]", self.entry, files.chain(values).collect::<Vec<_>>().join(" "))
     }
 
-    /// What validation must have seen of it: its entry point with these very choices, and with each of
-    /// its switches on or off as here. What only tests swap in does not count.
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = String> {
+    /// What validation must have seen with its entry point: each of its choices, alone and with each other
+    /// one, and each of its switches on or off as here. What only tests swap in does not count.
+    pub(crate) fn kinds(&self) -> Vec<VariantKind> {
         let counts =
             |file: &&Listed| !["workgroup/lanes", "device/stall"].contains(&folder_of(&file.0));
-        let choices: Vec<_> = self.choices.iter().filter(counts).map(|it| it.0.path).collect();
-        let switches = self.overrides.iter().map(|(name, value)| format!("{name}={}", *value != 0));
-        switches.chain([choices.join(" ")]).map(|kind| format!("`{}` with {kind}", self.entry))
+        let paths: Vec<_> = self.choices.iter().filter(counts).map(|it| it.0.path).collect();
+        let pairs =
+            paths.iter().flat_map(|a| paths.iter().filter(move |b| a <= *b).map(move |b| (*a, *b)));
+        let switches = self
+            .overrides
+            .iter()
+            .map(|&(name, value)| (name, if value == 0 { "off" } else { "on" }));
+        pairs.chain(switches).map(|(first, second)| (self.entry, first, second)).collect()
     }
 }
+
+/// An entry point with two files, with one file twice, or with a switch and its state.
+pub(crate) type VariantKind = (&'static str, &'static str, &'static str);
 
 #[cfg(test)]
 mod tests {

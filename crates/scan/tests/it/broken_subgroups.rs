@@ -1,6 +1,6 @@
 //! Subgroups that misbehave spoil the result, but nothing outside it.
 
-use upsweep_scan::{Compactor, Op, Scanner};
+use upsweep_scan::{Compactor, Expander, Op, Scanner};
 use upsweep_testkit::tuned;
 
 #[test]
@@ -16,6 +16,20 @@ fn nothing_is_written_outside_the_operands() {
         let compactor = Compactor::<u32>::new(&gpu.context).unwrap();
         let select = compactor.select(input.slice(), flags.slice(), kept.slice(), count.slice());
         gpu.run(&select.plan().unwrap());
-        assert!(kept.try_read().is_some() && count.try_read().is_some());
+        let by_key = scanner.reduce(input.slice(), sums.slice()).by_key::<u32>(
+            flags.slice(),
+            kept.slice(),
+            count.slice(),
+        );
+        gpu.run(&by_key.plan().unwrap());
+        let expander = Expander::new(&gpu.context).unwrap();
+        gpu.run(
+            &expander
+                .expand(input.slice(), kept.slice(), count.slice())
+                .ranks(sums.slice())
+                .plan()
+                .unwrap(),
+        );
+        assert!([kept, sums, count].iter().all(|it| it.try_read().is_some()));
     }
 }

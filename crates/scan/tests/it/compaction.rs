@@ -1,4 +1,4 @@
-//! Select, indices and run lengths.
+//! Select, indices and runs.
 
 use proptest::prelude::*;
 use upsweep_scan::{Compaction, Compactor};
@@ -72,6 +72,10 @@ fn check<const N: usize>(
     );
     assert_filled(&output, runs.iter().map(|run| run[0]).collect(), gpu);
     assert_filled(&numbers, runs.iter().map(|run| [run.len() as u32]).collect(), gpu);
+
+    let (output, _) = outputs();
+    assert_eq!(run(compactor.unique(on_gpu.slice(), output.slice(), kept.slice())), runs.len());
+    assert_filled(&output, runs.iter().map(|run| run[0]).collect(), gpu);
 
     let numbers = gpu.guarded(&vec![[UNTOUCHED]; len]);
     assert_eq!(

@@ -22,6 +22,8 @@ fn options<T>() -> Options<T> {
         count: None,
         count_on_gpu: false,
         heads: None,
+        offsets: None,
+        keys: None,
         axis: None,
     }
 }

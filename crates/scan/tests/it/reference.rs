@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
+use upsweep_kernels::internal::shape;
 use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Count, Op, Scan, Scanner};
 use upsweep_testkit::{Gpu, Maybe, assert_same, prefixes, run_on_garbage};
@@ -16,6 +17,8 @@ pub(crate) struct Options<T> {
     pub(crate) count: Option<u32>,
     pub(crate) count_on_gpu: bool,
     pub(crate) heads: Option<Vec<u32>>,
+    pub(crate) offsets: Option<Vec<u32>>,
+    pub(crate) keys: Option<Vec<u64>>,
     pub(crate) axis: Option<[usize; 3]>,
 }
 
@@ -41,10 +44,11 @@ pub(crate) fn tile(gpu: &Gpu) -> usize {
     (tuning.scan.tile() * tuning.scan_rounds) as usize
 }
 
-/// The same device with tiles of 128 elements, so that short inputs reach the upper levels.
+/// The same device with tiles of a few hundred elements, so that short inputs reach the upper levels.
 pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
     gpu.with_tuning(|tuning: &mut ScanTuning| {
-        (tuning.scan.threads, tuning.scan.items, tuning.scan_rounds) = (128, 1, 1)
+        (tuning.scan.threads, tuning.scan.items, tuning.scan_rounds) = (128, 1, 1);
+        (tuning.flag_tile, tuning.run_tile) = (shape(128, 4), shape(128, 3));
     })
 }
 
@@ -63,9 +67,22 @@ impl<T: Pod + Debug> Subject<'_, T> {
             (0..outer).flat_map(|block| (0..inner).map(move |column| (block, column)))
         {
             let line = (0..length).map(|row| (block * length + row) * inner + column);
-            let mut line: Vec<_> = line.filter(|&index| index < live).collect();
-            let continues = |_: &usize, &next: &usize| {
+            let is_inside = |&index: &usize| {
+                let extent = |offsets: &Vec<u32>| offsets[0]..offsets[offsets.len() - 1];
+                index < live
+                    && options
+                        .offsets
+                        .as_ref()
+                        .is_none_or(|it| extent(it).contains(&(index as u32)))
+            };
+            let mut line: Vec<_> = line.filter(is_inside).collect();
+            let continues = |&last: &usize, &next: &usize| {
                 options.heads.as_ref().is_none_or(|heads| heads[next] == 0)
+                    && options
+                        .offsets
+                        .as_ref()
+                        .is_none_or(|it| it.binary_search(&(next as u32)).is_err())
+                    && options.keys.as_ref().is_none_or(|keys| keys[last] == keys[next])
             };
             for segment in line.chunk_by_mut(continues) {
                 if options.reverse {
@@ -84,9 +101,11 @@ impl<T: Pod + Debug> Subject<'_, T> {
     #[track_caller]
     pub(crate) fn check(&self, input: &[T], options: &Options<T>) {
         let gpu = self.gpu;
+        let Options { heads, offsets, keys, .. } = options;
+        let marks = [heads.is_some(), offsets.is_some(), keys.is_some()];
         let what = format!(
-            "{gpu}, {:?}",
-            Options { heads: options.heads.as_ref().map(|_| vec![]), ..options.clone() }
+            "{gpu}, {marks:?}, {:?}",
+            Options { heads: None, offsets: None, keys: None, ..options.clone() }
         );
         let mut expected = input.to_vec();
         if !options.in_place {
@@ -95,21 +114,26 @@ impl<T: Pod + Debug> Subject<'_, T> {
         let (source, target) = (gpu.guarded(input), gpu.guarded(&expected));
         let (total, count) =
             (gpu.guarded(&[T::zeroed()]), gpu.guarded(&[options.count.unwrap_or(0)]));
-        let heads = options.heads.as_deref().map(|heads| gpu.guarded(heads));
+        let [heads, offsets] = [heads, offsets].map(|it| it.as_deref().map(|it| gpu.guarded(it)));
+        let keys = keys.as_deref().map(|keys| gpu.guarded(keys));
         let expected_total = self.serial(input, options, &mut expected);
 
         let start = if options.inclusive { Scanner::inclusive } else { Scanner::exclusive };
         let live = |live| if options.count_on_gpu { count.count() } else { Count::fixed(live) };
-        let mut scan = start(&self.scanner, source.slice())
+        let scan = start(&self.scanner, source.slice())
             .when(!options.in_place, |scan| scan.output(target.slice()))
             .when(options.reverse, Scan::reverse)
             .maybe(options.initial, Scan::initial)
             .maybe(options.count.map(live), Scan::count);
-        scan = match (&heads, options.axis) {
-            (Some(heads), _) => scan.heads(heads.slice()),
-            (_, Some([_, length, 1])) => scan.rows(length),
-            (_, Some([outer, length, inner])) => scan.axis(outer, length, inner),
-            _ => scan.total(total.slice()),
+        let is_whole = marks == [false; 3] && options.axis.is_none();
+        let scan = match options.axis {
+            Some([_, length, 1]) => scan.rows(length),
+            Some([outer, length, inner]) => scan.axis(outer, length, inner),
+            None => scan
+                .when(is_whole, |scan| scan.total(total.slice()))
+                .maybe(heads.as_ref().map(|it| it.slice()), Scan::heads)
+                .maybe(offsets.as_ref().map(|it| it.slice()), Scan::segments)
+                .maybe(keys.as_ref().map(|it| it.slice()), Scan::by_key::<u64>),
         };
         run_on_garbage!(gpu, scan).unwrap();
 
@@ -121,7 +145,7 @@ impl<T: Pod + Debug> Subject<'_, T> {
         if !options.in_place {
             assert_same(words(&target.read()), words(&expected), &what);
         }
-        if heads.is_none() && options.axis.is_none() {
+        if is_whole {
             assert_same(words(&total.read()), words(&[expected_total]), format!("total, {what}"));
         }
     }

@@ -1,9 +1,10 @@
-//! Scans by head flags and along an axis.
+//! Scans by head flags, by offsets, by key and along an axis.
 
 use proptest::prelude::*;
 use upsweep_scan::Slice;
 use upsweep_testkit::{both_paths, portable, proptest_config, random_words};
 
+use crate::lines::{Cut, Lines};
 use crate::reference::{Options, sum, with_small_tiles};
 
 fn any_options() -> impl Strategy<Value = Options<u32>> {
@@ -26,6 +27,13 @@ fn any_options() -> impl Strategy<Value = Options<u32>> {
     )
 }
 
+/// Half of the offsets leave elements out at the end.
+fn marked(lines: &Lines, by_key: bool, options: Options<u32>) -> Options<u32> {
+    let mut offsets = lines.offsets();
+    offsets.truncate(offsets.len().div_ceil(1 + lines.seed as usize % 2));
+    Options { offsets: (!by_key).then_some(offsets), keys: by_key.then(|| lines.keys()), ..options }
+}
+
 proptest! {
     #![proptest_config(proptest_config!(24))]
 
@@ -36,6 +44,13 @@ proptest! {
         for gpu in both_paths().map(with_small_tiles) {
             sum(&gpu).check(&random_words(seed, len), &options);
         }
+    }
+
+    #[test]
+    fn offsets_and_keys(seed: u64, len in 0..20_000usize, length_bits in 0..13u32, by_key: bool, options in any_options()) {
+        let gpu = with_small_tiles(both_paths()[usize::from(by_key)]);
+        let lines = Lines { seed, length_bits, ..Lines::new(Cut::Whole, len) };
+        sum(&gpu).check(&random_words(seed, len), &marked(&lines, by_key, options));
     }
 
     #[test]
@@ -72,4 +87,19 @@ fn two_rows_that_fill_a_binding_need_no_slack() {
     let data = gpu.buffer(&[1u32; 1024]);
     gpu.run(&sum(&gpu).scanner.inclusive(Slice::new(&data, 1024)).axis(1, 2, 512).plan().unwrap());
     assert_eq!(gpu.read::<u32>(&data), [[1; 512], [2; 512]].concat());
+}
+
+#[test]
+fn keys_and_offsets_reach_across_bindings() {
+    let gpu = with_small_tiles(
+        &portable().with_limits(|limits| limits.max_storage_buffer_binding_size = 8192),
+    );
+    for (seed, length_bits) in [(1, 1), (2, 1), (3, 9)] {
+        let lines =
+            Lines { seed, length_bits, ..Lines::new(Cut::Whole, 1500 << (length_bits / 3)) };
+        for (by_key, reverse) in [(true, false), (true, true), (false, true)] {
+            let options = marked(&lines, by_key, Options { reverse, ..Default::default() });
+            sum(&gpu).check(&random_words(seed, lines.len), &options);
+        }
+    }
 }

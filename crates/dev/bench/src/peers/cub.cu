@@ -1,9 +1,12 @@
-// Times CUB's counterparts of the scans and sorts. `mod.rs` describes the requests.
+// Times CUB's counterparts of the scans, reductions, compactions and sorts. `mod.rs` describes the requests.
 
+#include <algorithm>
 #include <cstdint>
+#include <cub/device/device_partition.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
 #include <fstream>
@@ -42,6 +45,8 @@ struct Job {
   std::vector<Operand> operands;
   std::vector<void*> allocations;
   Call call;
+  // Puts the outputs in Upsweep's order, outside the time.
+  std::function<void()> arrange;
   void* scratch = nullptr;
   size_t scratch_size = 0;
 
@@ -94,6 +99,29 @@ int* row_offsets(Job& job, int rows, int width) {
   return static_cast<int*>(copy);
 }
 
+struct Plus {
+  __host__ __device__ u32 operator()(u32 a, u32 b) const { return a + b; }
+};
+
+struct Below {
+  u32 limit;
+  __host__ __device__ bool operator()(u32 x) const { return x < limit; }
+};
+
+u32 first_word(const u32* words) {
+  u32 word;
+  check(cudaMemcpy(&word, words, sizeof word, cudaMemcpyDefault));
+  return word;
+}
+
+// CUB's partition leaves the rest backwards.
+void reverse_rest(u32* output, const u32* kept, int n) {
+  std::vector<u32> words(n);
+  check(cudaMemcpy(words.data(), output, n * sizeof(u32), cudaMemcpyDefault));
+  std::reverse(words.begin() + first_word(kept), words.end());
+  check(cudaMemcpy(output, words.data(), n * sizeof(u32), cudaMemcpyDefault));
+}
+
 #define CALL(function, ...) \
   [=, &job](void* scratch, size_t& size) { return cub::function(scratch, size, __VA_ARGS__); }
 
@@ -111,6 +139,25 @@ Call choose(Job& job, const std::string& operation, int width) {
   }
   if (operation == "reduce") return CALL(DeviceReduce::Sum, job.in(0), job.out(1), n);
   if (operation == "select") return CALL(DeviceSelect::Flagged, job.in(0), job.in(1), job.out(2), job.out(3), n);
+  if (operation == "scan_by_key") return CALL(DeviceScan::ExclusiveSumByKey, job.in(1), job.in(0), job.out(2), n);
+  if (operation == "reduce_segments") {
+    int segments = job.operands[2].size / sizeof(u32);
+    return CALL(DeviceSegmentedReduce::Sum, job.in(0), job.out(2), segments, job.in<int>(1), job.in<int>(1) + 1);
+  }
+  if (operation == "reduce_by_key") {
+    return CALL(DeviceReduce::ReduceByKey, job.in(1), job.out(3), job.in(0), job.out(2), job.out(4), Plus{}, n);
+  }
+  if (operation == "count_below") {
+    Below below{first_word(job.in(2))};
+    return CALL(DeviceReduce::TransformReduce, job.in(0), job.out(1), n, Plus{}, below, u32{0});
+  }
+  if (operation == "unique") return CALL(DeviceSelect::Unique, job.in(0), job.out(1), job.out(2), n);
+  if (operation == "select_if" || operation == "partition") {
+    Below below{first_word(job.in(3))};
+    if (operation == "select_if") return CALL(DeviceSelect::If, job.in(0), job.out(1), job.out(2), n, below);
+    job.arrange = [=, &job] { reverse_rest(job.out(1), job.out(2), n); };
+    return CALL(DevicePartition::If, job.in(0), job.out(1), job.out(2), n, below);
+  }
   if (operation == "sort_keys") return CALL(DeviceRadixSort::SortKeys, job.in(0), job.out(0), n);
   if (operation == "sort_keys_u64") return CALL(DeviceRadixSort::SortKeys, job.in<u64>(0), job.out<u64>(0), n / 2);
   if (operation == "sort_pairs" || operation == "sort_pairs_bits16") {
@@ -180,6 +227,7 @@ void time_runs(Job& job, int runs) {
 }
 
 void save(Job& job) {
+  if (job.arrange) job.arrange();
   for (size_t index = 0; index < job.operands.size(); index++) {
     if (job.operands[index].after) write_operand(job.operands[index], "out" + std::to_string(index));
   }

@@ -1,7 +1,8 @@
-"""Times PyTorch's counterparts of ScatterND. `mod.rs` describes the requests."""
+"""Times PyTorch's counterparts of Upsweep's operations. `mod.rs` describes the requests."""
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 try:
@@ -9,6 +10,8 @@ try:
 except ImportError:
     print("absent: PyTorch is not installed")
     sys.exit()
+
+DELAY_CYCLES_PER_RUN = 200_000
 
 
 def read(index: int, size: int, dtype: torch.dtype) -> torch.Tensor:
@@ -19,39 +22,75 @@ def read(index: int, size: int, dtype: torch.dtype) -> torch.Tensor:
     )
 
 
-def load(
-    operation: str, width: str, *operands: str
-) -> tuple[torch.Tensor, Callable[[], object]]:
-    """Returns the data, and the call that scatters into it."""
-    data_size, indices_size, updates_size = (int(operand[1:]) for operand in operands)
-    shape = (-1,) if width == "1" else (-1, int(width))
-    data = torch.zeros(data_size // 4, device="cuda").view(shape)
-    indices = read(1, indices_size, torch.int64)
-    updates = read(2, updates_size, torch.float32).view(shape)
+@dataclass
+class Job:
+    run: Callable[[], torch.Tensor]
+    # The written operands by their index, from what `run` returned.
+    outputs: Callable[[torch.Tensor], dict[int, torch.Tensor]]
+    restore: Callable[[], object] = lambda: None
+
+
+def scatter(operation: str, width: int, sizes: list[int]) -> Job:
+    shape = (-1,) if width == 1 else (-1, width)
+    data = torch.zeros(sizes[0] // 4, device="cuda").view(shape)
+    indices = read(1, sizes[1], torch.int64)
+    updates = read(2, sizes[2], torch.float32).view(shape)
+
+    def run() -> torch.Tensor:
+        if operation == "scatter_none":
+            return data.index_put_((indices,), updates)
+        return data.index_add_(0, indices, updates)
+
+    return Job(run, lambda result: {0: result}, data.zero_)
+
+
+def reduce(operation: str, width: int, sizes: list[int]) -> Job:
+    matrix = read(0, sizes[0], torch.float32).view(-1, width)
+    function = matrix.argmax if operation.startswith("argmax") else matrix.sum
+    axis = 1 if operation.endswith("rows") else 0
+    return Job(lambda: function(axis), lambda result: {1: result})
+
+
+def expand(_operation: str, _width: int, sizes: list[int]) -> Job:
+    """Only the owners are timed: PyTorch has no call that gives the ranks too."""
+    counts = read(0, sizes[0], torch.int32)
+    total = sizes[1] // 4
+
+    def outputs(owners: torch.Tensor) -> dict[int, torch.Tensor]:
+        ranks = torch.arange(total, device="cuda") - (counts.cumsum(0) - counts)[owners]
+        return {1: owners.int(), 2: ranks.int(), 3: counts.sum().int()}
+
+    return Job(lambda: torch.repeat_interleave(counts, output_size=total), outputs)
+
+
+def load(operation: str, width: str, *operands: str) -> Job:
     torch.use_deterministic_algorithms(operation.endswith("_ordered"))
-    if operation == "scatter_none":
-        return data, lambda: data.index_put_((indices,), updates)
-    return data, lambda: data.index_add_(0, indices, updates)
+    kinds = {"scatter": scatter, "reduce": reduce, "argmax": reduce, "expand": expand}
+    sizes = [int(operand[1:]) for operand in operands]
+    return kinds[operation.split("_")[0]](operation, int(width), sizes)
 
 
-def time(data: torch.Tensor, scatter: Callable[[], object], runs: int) -> list[float]:
+def time(job: Job, runs: int) -> tuple[list[float], torch.Tensor]:
+    """The microseconds of each run, and the last one's result."""
     events = [
         [torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(runs)
     ]
+    # Holds the GPU back while the runs are queued, so that none waits for Python.
+    torch.cuda._sleep(runs * DELAY_CYCLES_PER_RUN)
     for start, end in events:
-        data.zero_()
+        job.restore()
         start.record()
-        scatter()
+        result = job.run()
         end.record()
     torch.cuda.synchronize()
-    return [1000 * start.elapsed_time(end) for start, end in events]
+    return [1000 * start.elapsed_time(end) for start, end in events], result
 
 
-def save(data: torch.Tensor) -> None:
-    piece = torch.empty(min(data.numel(), 1 << 22), pin_memory=True)
+def save(index: int, data: torch.Tensor) -> None:
+    piece = torch.empty(min(data.numel(), 1 << 22), dtype=data.dtype, pin_memory=True)
     parts = data.view(-1).split(piece.numel())
-    Path("out0").touch()
-    with open("out0", "r+b") as file:
+    Path(f"out{index}").touch()
+    with open(f"out{index}", "r+b") as file:
         file.writelines(piece[: len(part)].copy_(part).numpy().data for part in parts)
 
 
@@ -67,12 +106,14 @@ def main() -> None:
         verb, *arguments = line.split()
         reply = "ok"
         if verb == "load":
-            data, scatter = load(*arguments)
+            job = load(*arguments)
         elif verb == "time":
-            reply = " ".join(map(str, time(data, scatter, int(arguments[0]))))
+            times, result = time(job, int(arguments[0]))
+            reply = " ".join(map(str, times))
         else:
-            save(data)
-            del data, scatter
+            for index, output in job.outputs(result).items():
+                save(index, output)
+            del job, result, output
             torch.cuda.empty_cache()
         print(reply, flush=True)
 

@@ -1,7 +1,7 @@
-//! The GPU's work: classify, compact, scan, emit, draw.
+//! The GPU's work: classify, expand, emit, draw.
 
 use anyhow::Result;
-use upsweep_scan::{Compactor, Dispatcher, Op, Plan, Scanner, Slice, wgpu};
+use upsweep_scan::{Dispatcher, Expander, Op, Plan, Scanner, Slice, wgpu};
 
 use super::{Volume, table};
 use crate::canvas::{Canvas, Painter};
@@ -14,7 +14,7 @@ const THREADS: u32 = 64;
 pub struct Frame {
     size: [u32; 3],
     classify: Kernel,
-    plans: [Plan; 4],
+    plans: [Plan; 3],
     dispatch: wgpu::Buffer,
     emit: Kernel,
     painter: Painter,
@@ -33,26 +33,24 @@ impl Frame {
         let params = gpu.upload(&[x, y, z, level.to_bits()])?;
         let (voxels, table) = (gpu.upload(&volume.voxels)?, gpu.upload(&table::triangles())?);
         let words = |len| gpu.zeros::<u32>(len);
-        let (vertex_counts, active, offsets) = (words(cells)?, words(cells)?, words(cells)?);
+        let (vertex_counts, owners, ranks) = (words(cells)?, words(capacity)?, words(capacity)?);
         let (active_count, dispatch) = (words(1)?, words(3)?);
         let (draw, vertices) = (gpu.upload(&[0u32, 1, 0, 0])?, gpu.zeros::<[f32; 3]>(capacity)?);
 
-        let each_cell = |buffer| Slice::new(buffer, cells);
-        let counts = each_cell(&vertex_counts);
-        let kept = Slice::new(&active_count, 1);
-        let compactor = Compactor::<u32>::new(&gpu.context)?;
+        let (counts, total) = (Slice::new(&vertex_counts, cells), Slice::new(&draw, 1));
         let plans = [
-            // A cell's vertex count is also its flag. List the active cells, then their counts.
-            compactor.indices(counts, each_cell(&active), kept).plan()?,
-            compactor.select(counts, counts, each_cell(&offsets), kept).plan()?,
-            // The counts become each cell's first vertex, and their total the size of the draw.
-            Scanner::<u32>::new(&gpu.context, Op::Sum)?
-                .exclusive(each_cell(&offsets))
-                .count(kept)
-                .total(Slice::new(&draw, 1))
+            // Each vertex learns its cell and its place there, and their total is the size of the draw.
+            Expander::new(&gpu.context)?
+                .expand(counts, Slice::new(&owners, capacity), total)
+                .ranks(Slice::new(&ranks, capacity))
                 .plan()?,
             Dispatcher::new(&gpu.context)?
-                .arguments(kept, THREADS, Slice::new(&dispatch, 3))
+                .arguments(total, THREADS, Slice::new(&dispatch, 3))
+                .limit(capacity)
+                .plan()?,
+            Scanner::<u32>::new(&gpu.context, Op::Sum)?
+                .map::<u32>("fn map(vertices: u32) -> u32 { return u32(vertices > 0u); }")?
+                .reduce(counts, Slice::new(&active_count, 1))
                 .plan()?,
         ];
 
@@ -61,8 +59,7 @@ impl Frame {
             gpu.kernel(&wgsl, entry, &[&[(0, &params), (1, &voxels), (2, &table)], own].concat())
         };
         let classify = kernel("classify", &[(3, &vertex_counts)]);
-        let emit =
-            kernel("emit", &[(4, &active_count), (5, &active), (6, &offsets), (7, &vertices)]);
+        let emit = kernel("emit", &[(4, &draw), (5, &owners), (6, &ranks), (7, &vertices)]);
         let painter = Painter::new(gpu, include_str!("draw.wgsl"), &[(0, &params), (1, &vertices)]);
         Ok(Self { size, classify, plans, dispatch, emit, painter, active_count, draw, vertices })
     }

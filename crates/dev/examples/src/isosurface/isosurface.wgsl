@@ -10,9 +10,9 @@ struct Triangles { vertex_count: u32, edges: array<u32, 15> }
 @group(0) @binding(1) var<storage> voxels: array<u32>;
 @group(0) @binding(2) var<storage> table: array<Triangles, 256>;
 @group(0) @binding(3) var<storage, read_write> vertex_counts: array<u32>;
-@group(0) @binding(4) var<storage> active_count: u32;
-@group(0) @binding(5) var<storage> active_cells: array<u32>;
-@group(0) @binding(6) var<storage> offsets: array<u32>;
+@group(0) @binding(4) var<storage> total: u32;
+@group(0) @binding(5) var<storage> owners: array<u32>;
+@group(0) @binding(6) var<storage> ranks: array<u32>;
 @group(0) @binding(7) var<storage, read_write> vertices: array<array<f32, 3>>;
 
 fn index_of(at: vec3u) -> u32 {
@@ -50,19 +50,15 @@ fn emit(
     @builtin(num_workgroups) grid: vec3u,
     @builtin(local_invocation_index) thread: u32,
 ) {
-    let slot = upsweep_workgroup_index(group, grid) * THREADS + thread;
-    if slot >= active_count {
+    let vertex = upsweep_workgroup_index(group, grid) * THREADS + thread;
+    if vertex >= min(total, arrayLength(&vertices)) {
         return;
     }
-    let index = active_cells[slot];
-    let cell = index / vec3u(1u, params.size.x, params.size.x * params.size.y) % params.size;
-    let row = pattern(cell);
-    let first = offsets[slot];
-    for (var i = 0u; i < table[row].vertex_count && first + i < arrayLength(&vertices); i++) {
-        let inside = corner(cell, table[row].edges[i] / 8u);
-        let outside = corner(cell, table[row].edges[i] % 8u);
-        let along = (voxel(inside) - params.level) / (voxel(inside) - voxel(outside));
-        let position = vec3f(inside) + along * (vec3f(outside) - vec3f(inside));
-        vertices[first + i] = array(position.x, position.y, position.z);
-    }
+    let cell = owners[vertex] / vec3u(1u, params.size.x, params.size.x * params.size.y) % params.size;
+    let edge = table[pattern(cell)].edges[ranks[vertex]];
+    let inside = corner(cell, edge / 8u);
+    let outside = corner(cell, edge % 8u);
+    let along = (voxel(inside) - params.level) / (voxel(inside) - voxel(outside));
+    let position = vec3f(inside) + along * (vec3f(outside) - vec3f(inside));
+    vertices[vertex] = array(position.x, position.y, position.z);
 }

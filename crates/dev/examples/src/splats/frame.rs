@@ -13,6 +13,8 @@ use crate::gpu::{Checked, Gpu, Kernel};
 const INSTANCE_COUNT: u64 = 4;
 /// As many as one row of workgroups can cull.
 const MOST_SPLATS: usize = 65_535 * Kernel::THREADS;
+const IS_IN_VIEW: &str = "struct Entry { depth: f32, splat: u32 }
+    fn predicate(entry: Entry) -> bool { return entry.depth > 0.0; }";
 
 /// A splat's place in the drawing order.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -43,14 +45,14 @@ impl Frame {
         let n = splats.len();
         ensure!(n <= MOST_SPLATS, "{n} splats are too many: the most is {MOST_SPLATS}");
         let (camera, splats) = (gpu.zeros::<Camera>(1)?, gpu.upload(splats)?);
-        let (entries, flags) = (gpu.zeros::<Entry>(n)?, gpu.zeros::<u32>(n)?);
+        let entries = gpu.zeros::<Entry>(n)?;
         let (visible, draw) = (gpu.zeros::<Entry>(n)?, gpu.upload(&[6u32, 0, 0, 0])?);
 
         let each_splat = |buffer| Slice::new(buffer, n);
         // The compaction writes its count into the draw arguments, and the sort reads it there.
         let kept = Slice::at(&draw, INSTANCE_COUNT, 1);
-        let compact = Compactor::<Entry>::new(&gpu.context)?
-            .select(each_splat(&entries), each_splat(&flags), each_splat(&visible), kept)
+        let compact = Compactor::<Entry>::with_predicate(&gpu.context, IS_IN_VIEW)?
+            .select(each_splat(&entries), each_splat(&visible), kept)
             .plan()?;
         let sort = Sorter::<f32, u32>::new(&gpu.context)?
             .records(each_splat(&visible))
@@ -59,9 +61,8 @@ impl Frame {
             .plan()?;
 
         let wgsl = include_str!("splats.wgsl");
-        let cull =
-            gpu.kernel(wgsl, "cull", &[(0, &camera), (1, &splats), (2, &entries), (3, &flags)]);
-        let painter = Painter::new(gpu, wgsl, &[(0, &camera), (1, &splats), (4, &visible)]);
+        let cull = gpu.kernel(wgsl, "cull", &[(0, &camera), (1, &splats), (2, &entries)]);
+        let painter = Painter::new(gpu, wgsl, &[(0, &camera), (1, &splats), (3, &visible)]);
         Ok(Self { camera, splats: n, cull, compact, sort, painter, visible, draw })
     }
 

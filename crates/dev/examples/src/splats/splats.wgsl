@@ -14,8 +14,7 @@ struct Entry { depth: f32, splat: u32 }
 @group(0) @binding(0) var<storage> camera: Camera;
 @group(0) @binding(1) var<storage> splats: array<Splat>;
 @group(0) @binding(2) var<storage, read_write> entries: array<Entry>;
-@group(0) @binding(3) var<storage, read_write> flags: array<u32>;
-@group(0) @binding(4) var<storage> visible: array<Entry>;
+@group(0) @binding(3) var<storage> visible: array<Entry>;
 
 fn view_direction(v: vec3f) -> vec3f {
     let turn = vec2f(cos(camera.yaw), sin(camera.yaw));
@@ -26,12 +25,13 @@ fn view_position(splat: Splat) -> vec3f {
     return view_direction(vec3f(splat.position[0], splat.position[1], splat.position[2]) - camera.eye);
 }
 
+// A splat that is out of view gets a depth of zero.
 @compute @workgroup_size(256)
 fn cull(@builtin(global_invocation_id) id: vec3u) {
     if id.x < arrayLength(&splats) {
         let at = view_position(splats[id.x]);
-        entries[id.x] = Entry(at.z, id.x);
-        flags[id.x] = u32(at.z > camera.near && all(abs(at.xy) * camera.focal < vec2f(MARGIN * at.z)));
+        let is_in_view = at.z > camera.near && all(abs(at.xy) * camera.focal < vec2f(MARGIN * at.z));
+        entries[id.x] = Entry(select(0.0, at.z, is_in_view), id.x);
     }
 }
 

@@ -4,7 +4,7 @@ use upsweep_kernels::internal::{Counted, Job, Listing, Planner, Range, plan};
 use upsweep_kernels::{Context, Error};
 use upsweep_radix_sort::internal::{KeyRangesJob, Order, Route, SortJob};
 use upsweep_scan::Op;
-use upsweep_scan::internal::{Items, Operator, Prefixes, ScanJob};
+use upsweep_scan::internal::{Items, Layout, Operator, Prefixes, ScanJob};
 use upsweep_testkit::{assert_same, both_paths, portable, prefixes, random_words};
 
 const LEN: u32 = 40_000;
@@ -46,7 +46,7 @@ fn jobs_run_others_and_those_that_do_not_live_at_once_share_scratch() -> Result<
                 Items::new(Operator::number::<u32>(Op::Sum), None),
             );
             planner.run(ScanJob {
-                store: Some(&Prefixes::exclusive(keys, 1)),
+                store: Some(&Prefixes::exclusive(Layout::words(1).at(keys))),
                 in_place: true,
                 ..scan
             })?;

@@ -1,9 +1,9 @@
-//! Compactions. Their outputs have room for every element.
+//! Compactions and expansions. Their outputs have room for every element.
 
-use upsweep_scan::Compactor;
+use upsweep_scan::{Compactor, Expander};
 
 use crate::Operand::{Input, Output};
-use crate::inputs::{random, random_words, words};
+use crate::inputs::{random, random_offsets, random_words, runs_of_30, words};
 use crate::job::{Job, Size, planned};
 
 /// Keeps a random half of `input`.
@@ -57,4 +57,53 @@ pub(super) fn run_numbers(size: Size) -> Job {
         let compactor = Compactor::<u32>::new(on.context)?;
         planned!(on, compactor.run_numbers(on.words[0], on.words[1], on.words[2]))
     })
+}
+
+pub(super) fn unique(size: Size) -> Job {
+    let input = runs_of_30(size.len);
+    let mut kept = input[..size.live].to_vec();
+    kept.dedup();
+    let count = Output(vec![kept.len() as u32]);
+    Job::new("unique", vec![Input(input), size.output(kept, 1), count], |on| {
+        let compactor = Compactor::<u32>::new(on.context)?;
+        planned!(on, compactor.unique(on.words[0], on.words[1], on.words[2]))
+    })
+}
+
+/// Keeps the half that is below a parameter, and perhaps the rest after it.
+pub(super) fn by_predicate(size: Size, partitions: bool) -> Job {
+    let (input, limit) = (random_words(size.len), 1 << 31);
+    let (mut kept, rest): (Vec<_>, Vec<_>) = input[..size.live].iter().partition(|&&it| it < limit);
+    let count = Output(vec![kept.len() as u32]);
+    kept.extend(if partitions { rest } else { Vec::new() });
+    let operands = vec![Input(input), size.output(kept, 1), count, Input(vec![limit])];
+    Job::new(if partitions { "partition" } else { "select_if" }, operands, move |on| {
+        let wgsl = "fn predicate(x: u32, index: u32, limit: u32) -> bool { return x < limit; }";
+        let filter = Compactor::<u32>::with_predicate(on.context, wgsl)?;
+        let start =
+            if partitions { upsweep_scan::Filter::partition } else { upsweep_scan::Filter::select };
+        planned!(on, start(&filter, on.words[0], on.words[1], on.words[2]).parameters(on.words[3]))
+    })
+}
+
+/// Counts of 0 to 8. The size is that of the outputs.
+pub(super) fn expand(size: Size) -> Job {
+    let offsets = random_offsets(size.len as u32, |random| random % 9);
+    let counts: Vec<_> = offsets.windows(2).map(|it| it[1] - it[0]).collect();
+    let live = (counts.len() as u64 * size.live as u64 / size.len as u64) as usize;
+    let outputs = (0..)
+        .zip(&counts[..live])
+        .flat_map(|(owner, &count)| (0..count).map(move |rank| (owner, rank)));
+    let (owners, ranks) = outputs.unzip();
+    let operands = vec![
+        Input(counts),
+        size.output(owners, 1),
+        size.output(ranks, 1),
+        Output(vec![offsets[live]]),
+    ];
+    let job = Job::new("expand", operands, |on| {
+        let expander = Expander::new(on.context)?;
+        planned!(on, expander.expand(on.words[0], on.words[1], on.words[3]).ranks(on.words[2]))
+    });
+    Job { count: Some(live as u32), ..job }
 }

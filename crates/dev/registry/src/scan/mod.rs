@@ -1,6 +1,7 @@
 //! Scans and reductions.
 
 mod compaction;
+mod lines;
 
 use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Op, Scanner};
@@ -43,7 +44,16 @@ fn cases() -> Vec<Case> {
         Case::new("indices", compaction::indices).tested(Contracts),
         Case::new("run_lengths", compaction::run_lengths).tested(Contracts),
         Case::new("run_numbers", compaction::run_numbers).tested(Contracts),
+        Case::new("unique", compaction::unique).timed(&[22, 26], &["cub"]).tested(Contracts),
+        Case::new("select_if", |size| compaction::by_predicate(size, false))
+            .timed(&[22, 26], &["cub"])
+            .tested(Contracts),
+        Case::new("partition", |size| compaction::by_predicate(size, true))
+            .timed(&[22, 26], &["cub"])
+            .tested(Tour),
+        Case::new("expand", compaction::expand).timed(&[24, 28], &["torch"]).tested(Tour),
     ]);
+    cases.extend(lines::cases());
     cases.extend(Case::on_host("scan", 20, scan));
     cases
 }

@@ -7,20 +7,11 @@ use super::sorted;
 use crate::Case;
 use crate::Depth::{Contracts, Tour};
 use crate::Operand::{self, Input};
-use crate::inputs::random;
+use crate::inputs::{SEGMENT_LENGTHS, random_offsets};
 use crate::job::{Job, Size, planned};
 
-/// A segment's length, from a random word.
-type Length = fn(u32) -> u32;
-
 pub(super) fn cases() -> Vec<Case> {
-    let lengths: [(_, Length); 4] = [
-        ("mean_4", |random| random % 9),
-        ("mean_30", |random| random % 61),
-        ("mean_1000", |random| random % 2001),
-        ("power_law", |random| u32::MAX / random.max(1)),
-    ];
-    let timed = lengths.map(|(name, length)| {
+    let timed = SEGMENT_LENGTHS.map(|(name, length)| {
         let job = move |size: Size| by_offsets(size, random_offsets(size.len as u32, length));
         Case::new(format!("sort_segments_{name}"), job).timed(&[24], &["cub"])
     });
@@ -30,15 +21,6 @@ pub(super) fn cases() -> Vec<Case> {
         Case::new("sort_of_starts_and_ends", by_starts_and_ends).tested(Contracts),
     ];
     timed.into_iter().chain(tested.map(|case| case.at(30_000))).collect()
-}
-
-fn random_offsets(len: u32, length: Length) -> Vec<u32> {
-    let (mut offsets, mut end) = (vec![0], 0);
-    while end < len {
-        end += length(random(1, offsets.len())).min(len - end);
-        offsets.push(end);
-    }
-    offsets
 }
 
 /// Empty, short and long ones, with elements in none at both ends.

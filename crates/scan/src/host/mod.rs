@@ -1,10 +1,17 @@
-//! Scans of host slices, on a device that Upsweep opens on first use.
+//! The operations on host slices, on a device that Upsweep opens on first use.
 //!
 //! Each call uploads, runs and reads back. On an error the caller's data is unchanged: that is
-//! [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`] or [`Error::Device`]. On native
-//! targets the futures wait for the GPU while they are polled.
+//! [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`], [`Error::Device`] or a wrong
+//! argument. On native targets the futures wait for the GPU while they are polled.
+
+mod compaction;
+mod lines;
 
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
+pub use compaction::{expand, partition, select, select_if, unique};
+pub use lines::{
+    By, argmax, argmin, exclusive_scan_by, inclusive_scan_by, map_reduce, min_max, reduce_by,
+};
 use upsweep_kernels::internal::{HostJob, shared_gpu};
 use upsweep_kernels::{Error, Slice, wgpu};
 
@@ -85,4 +92,13 @@ impl<T: Pod> Scanner<T> {
         cast_slice_mut(data).copy_from_slice(results.get(1));
         Ok(pod_read_unaligned(results.get(0)))
     }
+}
+
+/// The first `len` elements of what was read back.
+fn vector<T: Pod>(bytes: &[u8], len: usize) -> Vec<T> {
+    bytes.chunks_exact(size_of::<T>()).take(len).map(pod_read_unaligned).collect()
+}
+
+fn number(bytes: &[u8]) -> usize {
+    pod_read_unaligned::<u32>(bytes) as usize
 }

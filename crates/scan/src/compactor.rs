@@ -1,27 +1,24 @@
-//! Stream compaction.
+//! The entry point for compactions.
 
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Planner, Range, profile_of, words_of};
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{profile_of, words_of};
+use upsweep_kernels::{Context, Error, Slice};
 
-use crate::items::Items;
-use crate::kernel::ScanJob;
-use crate::load::{Flags, RunEnds};
-use crate::operator::{Op, Operator};
-use crate::stage::Stage;
-use crate::store::{Kept, Prefixes, Runs};
+use crate::compaction::{Compaction, Criterion};
+use crate::keep::Keep;
 
 /// Plans compactions of `T`, any `Pod` whose size is a multiple of 4 bytes.
 ///
 /// Each keeps the input's order, gives the same result on every run, and writes the number of its
-/// results as a `u32` on the GPU. That number is not clamped: when the output is too short, the
-/// first results fill it and the number tells how far to grow it. Each array must fit one binding.
+/// results as a `u32` on the GPU. When the output is too short, the first results fill it and the
+/// number tells how far to grow it, unless it is [`clamped`](Compaction::clamped). Each array must fit
+/// one binding.
 #[derive(Clone, Debug)]
 pub struct Compactor<T = u32> {
-    context: Context,
-    words: u32,
+    pub(crate) context: Context,
+    pub(crate) words: u32,
     element: PhantomData<fn(T) -> T>,
 }
 
@@ -57,7 +54,30 @@ impl<T: Pod> Compactor<T> {
         output: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Source::Select { values, flags }, output, kept)
+        self.compaction(Criterion::Flags(flags), Keep::Kept, values, kept).writing(output)
+    }
+
+    /// Writes the values whose `u32` flag is not zero and then the others, both in their order. `kept`
+    /// gets the number of the first, and `output` must be as long as `values`.
+    ///
+    /// ```
+    /// # use upsweep_scan::{Compactor, Slice};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let (values, flags) = (gpu.buffer(&[1u32, 2, 3, 4]), gpu.buffer(&[0u32, 1, 0, 1]));
+    /// let (output, kept) = (gpu.buffer(&[0u32; 4]), gpu.buffer(&[0u32]));
+    /// let [v, f, o] = [&values, &flags, &output].map(|buffer| Slice::new(buffer, 4));
+    /// gpu.run(&Compactor::<u32>::new(&gpu.device)?.partition(v, f, o, Slice::new(&kept, 1)).plan()?);
+    /// assert_eq!((gpu.read::<u32>(&output), gpu.read::<u32>(&kept)), (vec![2, 4, 1, 3], vec![2]));
+    /// # Ok::<(), upsweep_scan::Error>(())
+    /// ```
+    pub fn partition<'a>(
+        &'a self,
+        values: Slice<'a>,
+        flags: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        self.compaction(Criterion::Flags(flags), Keep::Sides, values, kept).writing(output)
     }
 
     /// Lists, as `u32`, the indices of the `u32` flags that are not zero.
@@ -77,7 +97,28 @@ impl<T: Pod> Compactor<T> {
         output: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Source::Indices { flags }, output, kept)
+        Compaction::new(&self.context, Criterion::Flags(flags), Keep::Kept, None, kept)
+            .listing(output)
+    }
+
+    /// Keeps one of each run of values with the same bits.
+    ///
+    /// ```
+    /// # use upsweep_scan::{Compactor, Slice};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let (cells, list) = (gpu.buffer(&[7u32, 7, 9, 7]), gpu.buffer(&[0u32; 4]));
+    /// let (kept, output) = (Slice::new(&list, 1), Slice::at(&list, 4, 3));
+    /// gpu.run(&Compactor::<u32>::new(&gpu.device)?.unique(Slice::new(&cells, 4), output, kept).plan()?);
+    /// assert_eq!(gpu.read::<u32>(&list), [3, 7, 9, 7]);
+    /// # Ok::<(), upsweep_scan::Error>(())
+    /// ```
+    pub fn unique<'a>(
+        &'a self,
+        values: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        self.compaction(Criterion::RunEnds, Keep::Kept, values, kept).writing(output)
     }
 
     /// Writes the value and the `u32` length of each run of values with the same bits.
@@ -99,7 +140,9 @@ impl<T: Pod> Compactor<T> {
         lengths: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Source::Runs { values, lengths }, output, kept)
+        let mut compaction = self.compaction(Criterion::RunEnds, Keep::Lengths, values, kept);
+        compaction.lengths = Some(lengths);
+        compaction.writing(output)
     }
 
     /// Gives each value, as a `u32`, the number of its run of values with the same bits, from 0.
@@ -120,84 +163,16 @@ impl<T: Pod> Compactor<T> {
         output: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Source::RunNumbers { values }, output, kept)
+        self.compaction(Criterion::RunEnds, Keep::Numbers, values, kept).writing(output)
     }
 
     fn compaction<'a>(
         &'a self,
-        source: Source<'a>,
-        output: Slice<'a>,
+        criterion: Criterion<'a>,
+        keep: Keep,
+        values: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        Compaction {
-            context: &self.context,
-            words: self.words,
-            source,
-            output,
-            kept,
-            count: None,
-            scratch: None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Source<'a> {
-    Select { values: Slice<'a>, flags: Slice<'a> },
-    Indices { flags: Slice<'a> },
-    Runs { values: Slice<'a>, lengths: Slice<'a> },
-    RunNumbers { values: Slice<'a> },
-}
-
-/// A compaction being described; see [`Compactor`]. Scratch is under 1% of the input.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Compaction<'a> {
-    context: &'a Context,
-    words: u32,
-    source: Source<'a>,
-    output: Slice<'a>,
-    kept: Slice<'a>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-}
-
-impl<'a> Compaction<'a> {
-    plan_methods!('a, context);
-
-    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
-        let mut planner = Planner::new(context, "upsweep compaction");
-        let (Source::Select { values: leading, .. }
-        | Source::Indices { flags: leading }
-        | Source::Runs { values: leading, .. }
-        | Source::RunNumbers { values: leading }) = self.source;
-        let count = planner.count(self.count, leading.len())?;
-        let (len, room) = (count.limit.into(), self.output.len().min(count.limit.into()));
-        let (words, input) = match self.source {
-            Source::Indices { .. } => (0, Range::NONE),
-            _ => (self.words, planner.input("values", leading, 4 * u64::from(self.words), len)?),
-        };
-        let size = 4 * u64::from(words.max(1));
-        let counting = Operator::number::<u32>(Op::Sum);
-        let (load, operator, store): (&dyn Stage, _, &dyn Stage) = match self.source {
-            Source::Select { flags, .. } | Source::Indices { flags } => {
-                let flags = planner.input("flags", flags, 4, len)?;
-                let output = planner.output("output", self.output, size, room)?;
-                (&Flags { flags }, counting, &Kept { output, room: room as u32 })
-            }
-            Source::Runs { lengths, .. } => {
-                let lengths = planner.output("lengths", lengths, 4, room)?;
-                let output = planner.output("output", self.output, size, room)?;
-                (&RunEnds, Operator::Runs, &Runs { output, room: room as u32, lengths })
-            }
-            Source::RunNumbers { .. } => {
-                let output = planner.output("output", self.output, 4, len)?;
-                (&RunEnds, counting, &Prefixes::exclusive(output, 1))
-            }
-        };
-        let total = planner.result("kept", Some(self.kept), 4, 1)?;
-        let job = ScanJob::new(count, input, Items::new(operator, None));
-        planner.run(ScanJob { words, load, store: Some(store), total, ..job })?;
-        Ok(planner)
+        Compaction::new(&self.context, criterion, keep, Some((values, self.words)), kept)
     }
 }

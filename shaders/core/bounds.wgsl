@@ -1,4 +1,4 @@
-// The runs of elements that are each sorted alone.
+// The segments that a caller marks. It takes the parameters of `Bounds`.
 
 #import core/words
 
@@ -16,8 +16,4 @@ fn ups_segment_end(at: u32) -> u32 {
 fn ups_segment(index: u32, count: u32) -> UpsSpan {
     let at = index * ups_params.bound_stride;
     return ups_between(ups_starts[ups_params.starts_at + at], ups_segment_end(at), count);
-}
-
-fn ups_row(index: u32, count: u32) -> UpsSpan {
-    return ups_part(UpsSpan(0u, count), index * ups_params.row_length, ups_params.row_length);
 }

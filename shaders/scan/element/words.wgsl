@@ -1,7 +1,7 @@
 // An element is the first words of an item.
 
 #import scan/operator
-#import scan/input/*
+#import scan/input
 
 fn ups_load_element(index: u32) -> UpsItem {
     var item: UpsItem;

@@ -1,0 +1,77 @@
+//! Cases of `reduce_segments`, `reduce_by_key` and `expand`.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::Value;
+use upsweep_scan::{Expander, Number, Scanner};
+use upsweep_testkit::{Gpu, run_on_garbage};
+
+use crate::element::{Spelled, for_number, parse_all};
+use crate::operand::Operand;
+use crate::scan::operator;
+
+#[derive(Deserialize)]
+pub(crate) struct Case {
+    dtype: String,
+    operator: String,
+    input: Vec<Value>,
+    /// For each segment or run.
+    expected: Vec<Value>,
+    /// Either these, or the keys and that of each run.
+    offsets: Option<Vec<u32>>,
+    keys: Option<Vec<u32>>,
+    unique: Option<Vec<u32>>,
+}
+
+impl Case {
+    pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
+        for_number!(&self.dtype, Self::run_as)(self, gpu)
+    }
+
+    fn run_as<T: Spelled + Number>(&self, gpu: &Gpu) -> Result<()> {
+        let input = Operand::<T>::new(gpu, "input", &parse_all("input", &self.input)?);
+        let (totals, _) = Operand::<T>::blank(gpu, "total", self.expected.len());
+        let scanner = Scanner::<T>::new(&gpu.context, operator(&self.operator)?)?;
+        let reduce = scanner.reduce(input.slice(), totals.slice());
+        if let Some(offsets) = &self.offsets {
+            let offsets = Operand::new(gpu, "offsets", offsets);
+            run_on_garbage!(gpu, reduce.segments(offsets.slice()))?;
+        } else {
+            let (keys, expected) = self
+                .keys
+                .as_ref()
+                .zip(self.unique.as_ref())
+                .context("it needs `offsets`, or `keys` and `unique`")?;
+            let keys = Operand::new(gpu, "keys", keys);
+            let (unique, _) = Operand::blank(gpu, "unique", expected.len());
+            let (runs, _) = Operand::blank(gpu, "runs", 1);
+            run_on_garbage!(gpu, reduce.by_key::<u32>(keys.slice(), unique.slice(), runs.slice()))?;
+            runs.expect(&[expected.len() as u32])?;
+            unique.expect(expected)?;
+        }
+        totals.expect(&parse_all("expected", &self.expected)?)
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Expansion {
+    counts: Vec<u32>,
+    owner: Vec<u32>,
+    rank: Vec<u32>,
+}
+
+impl Expansion {
+    pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
+        let counts = Operand::new(gpu, "counts", &self.counts);
+        let outputs = [("owners", self.owner.len()), ("ranks", self.owner.len()), ("total", 1)];
+        let [owners, ranks, total] = outputs.map(|(name, len)| Operand::blank(gpu, name, len).0);
+        let expander = Expander::new(&gpu.context)?;
+        run_on_garbage!(
+            gpu,
+            expander.expand(counts.slice(), owners.slice(), total.slice()).ranks(ranks.slice())
+        )?;
+        total.expect(&[self.owner.len() as u32])?;
+        owners.expect(&self.owner)?;
+        ranks.expect(&self.rank)
+    }
+}

@@ -1,0 +1,67 @@
+//! Gives the module-scope names of a caller's WGSL a prefix, so that two snippets can share a shader.
+
+/// `source` with `prefix` before each name that it declares at module scope. It is valid WGSL, and keeps
+/// its lines. A local that shadows such a name is renamed along with it.
+pub(super) fn with_prefix(source: &str, prefix: &str) -> String {
+    let tokens = tokens(source);
+    let text = |index: usize| tokens.get(index).map_or("", |token| token.1);
+    let (mut declared, mut mentions) = (Vec::new(), Vec::new());
+    let (mut depth, mut is_in_struct) = (0, false);
+    for (index, &(at, token)) in tokens.iter().enumerate() {
+        match token {
+            "{" => depth += 1,
+            "}" => depth -= 1,
+            "fn" | "struct" | "const" | "alias" if depth == 0 => {
+                declared.push(text(index + 1));
+                is_in_struct = token == "struct";
+            }
+            _ => {}
+        }
+        let is_member = is_in_struct && text(index + 1) == ":";
+        if !is_member && !matches!(text(index.wrapping_sub(1)), "." | "@") {
+            mentions.push((at, token));
+        }
+    }
+    declared.sort_unstable();
+    let (mut renamed, mut done) = (String::new(), 0);
+    for (at, _) in mentions.into_iter().filter(|it| declared.binary_search(&it.1).is_ok()) {
+        renamed.extend([&source[done..at], prefix]);
+        done = at;
+    }
+    renamed + &source[done..]
+}
+
+/// Each word or other character outside the comments, and where it starts.
+fn tokens(source: &str) -> Vec<(usize, &str)> {
+    const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}');
+    let ends_word = |c: char| is_blank(c) || (c.is_ascii_punctuation() && c != '_');
+    let (mut tokens, mut at, mut open_comments) = (Vec::new(), 0, 0);
+    while let Some(first) = source[at..].chars().next() {
+        let rest = &source[at..];
+        at += if rest.starts_with("/*") {
+            open_comments += 1;
+            2
+        } else if open_comments > 0 && rest.starts_with("*/") {
+            open_comments -= 1;
+            2
+        } else if open_comments > 0 || is_blank(first) {
+            first.len_utf8()
+        } else if rest.starts_with("//") {
+            rest.find(LINE_BREAKS).unwrap_or(rest.len())
+        } else {
+            let len = rest.find(ends_word).unwrap_or(rest.len()).max(1);
+            tokens.push((at, &rest[..len]));
+            len
+        };
+    }
+    tokens
+}
+
+#[test]
+fn members_swizzles_attributes_and_comments_keep_their_names() {
+    let source = "const @@x = 1; // fn y {\nstruct @@size { @size(8) x: f32, size: array<f32, @@x> }
+        /* struct /* y */ { */ fn @@é(@@x: @@size, y: vec2f) -> f32 { const z = 1.0; return @@x. x * y.x * z; }
+        const_assert @@x == 1; alias @@Y=@@size;";
+    assert_eq!(with_prefix(&source.replace("@@", ""), "p_"), source.replace("@@", "p_"));
+}

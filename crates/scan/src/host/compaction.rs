@@ -1,0 +1,103 @@
+//! Compactions and expansions of host slices.
+
+use bytemuck::{Pod, cast_slice};
+use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::{Context, Error, Plan, Slice};
+
+use super::{number, vector};
+use crate::{Compactor, Expander};
+
+/// The elements whose flag is set.
+///
+/// # Errors
+/// See the [module](super).
+pub async fn select<T: Pod>(data: &[T], flags: &[bool]) -> Result<Vec<T>, Error> {
+    let compacted = compact(data, flags, |context, [values, flags, output, kept]| {
+        Compactor::<T>::new(context)?.select(values, flags, output, kept).byte_flags().plan()
+    });
+    compacted.await.map(kept_part)
+}
+
+/// The elements for which `wgsl` holds; see [`Compactor::with_predicate`]. It has no parameters.
+///
+/// # Errors
+/// Those of that, and see the [module](super).
+pub async fn select_if<T: Pod>(data: &[T], wgsl: &str) -> Result<Vec<T>, Error> {
+    let compacted = compact(data, &[], |context, [values, _, output, kept]| {
+        Compactor::<T>::with_predicate(context, wgsl)?.select(values, output, kept).plan()
+    });
+    compacted.await.map(kept_part)
+}
+
+/// Moves those elements to the front, keeps the order on both sides, and returns their number.
+///
+/// # Errors
+/// Those of [`select_if`].
+pub async fn partition<T: Pod>(data: &mut [T], wgsl: &str) -> Result<usize, Error> {
+    let compacted = compact(data, &[], |context, [values, _, output, kept]| {
+        Compactor::<T>::with_predicate(context, wgsl)?.partition(values, output, kept).plan()
+    });
+    let (output, kept) = compacted.await?;
+    data.copy_from_slice(&output);
+    Ok(kept)
+}
+
+/// One of each run of elements with the same bits.
+///
+/// # Errors
+/// See the [module](super).
+pub async fn unique<T: Pod>(data: &[T]) -> Result<Vec<T>, Error> {
+    let compacted = compact(data, &[], |context, [values, _, output, kept]| {
+        Compactor::<T>::new(context)?.unique(values, output, kept).plan()
+    });
+    compacted.await.map(kept_part)
+}
+
+/// Each output's owner, and its rank; see [`Expander::expand`].
+///
+/// # Errors
+/// See the [module](super).
+pub async fn expand(counts: &[u32]) -> Result<(Vec<u32>, Vec<u32>), Error> {
+    let (context, queue) = shared_gpu().await?;
+    let room: u64 = counts.iter().map(|&count| u64::from(count)).sum();
+    let prepare = |job: &mut HostJob<'_>| {
+        let (owners, ranks) =
+            (job.output::<u32>("owners", room)?, job.output::<u32>("ranks", room)?);
+        let (input, total) = (job.upload("counts", cast_slice(counts))?, job.zeros("total", 4)?);
+        Expander::new(&context)?
+            .expand(
+                Slice::new(&input, counts.len()),
+                Slice::new(&owners, room),
+                Slice::new(&total, 1),
+            )
+            .ranks(Slice::new(&ranks, room))
+            .plan()
+    };
+    let results = HostJob::run(&context, &queue, prepare).await?;
+    Ok((vector(results.get(0), room as usize), vector(results.get(1), room as usize)))
+}
+
+fn kept_part<T>((mut output, kept): (Vec<T>, usize)) -> Vec<T> {
+    output.truncate(kept);
+    output
+}
+
+/// Runs what `plan` makes of the values, the flags, an output and `kept`, and returns those two.
+async fn compact<T: Pod>(
+    data: &[T],
+    flags: &[bool],
+    plan: impl FnOnce(&Context, [Slice<'_>; 4]) -> Result<Plan, Error>,
+) -> Result<(Vec<T>, usize), Error> {
+    let (context, queue) = shared_gpu().await?;
+    let len = data.len();
+    let prepare = |job: &mut HostJob<'_>| {
+        let (output, kept) =
+            (job.output::<T>("output", len as u64)?, job.output::<u32>("kept", 1)?);
+        let (values, bytes) =
+            (job.upload("data", cast_slice(data))?, job.upload("flags", cast_slice(flags))?);
+        let operands = [(&values, len), (&bytes, flags.len()), (&output, len), (&kept, 1)];
+        plan(&context, operands.map(|(buffer, len)| Slice::new(buffer, len)))
+    };
+    let results = HostJob::run(&context, &queue, prepare).await?;
+    Ok((vector(results.get(0), len), number(results.get(1))))
+}

@@ -1,0 +1,30 @@
+//! What the builders' options share.
+
+use upsweep_kernels::internal::{Planner, words_of};
+use upsweep_kernels::{Error, Slice};
+
+use crate::load::Keys;
+
+/// Refuses more than one of the options that are given, each with its name.
+pub(crate) fn at_most_one<const N: usize>(options: [(&'static str, bool); N]) -> Result<(), Error> {
+    let mut given = options.into_iter().filter(|it| it.1).map(|it| it.0);
+    given.next().zip(given.next()).map_or(Ok(()), |(argument, other)| {
+        let reason = format!("it cannot be combined with `{other}`: choose one");
+        Err(Error::InvalidArgument { argument, reason })
+    })
+}
+
+/// The caller's keys, and the words of their type.
+#[derive(Clone, Debug)]
+pub(crate) struct KeySlice<'a>(Slice<'a>, Result<u32, Error>);
+
+impl<'a> KeySlice<'a> {
+    pub(crate) fn of<K>(keys: Slice<'a>) -> Self {
+        Self(keys, words_of::<K>("keys"))
+    }
+
+    pub(crate) fn checked(&self, planner: &mut Planner<'_>, len: u64) -> Result<Keys, Error> {
+        let words = self.1.clone()?;
+        Ok(Keys { keys: planner.input("keys", self.0, 4 * u64::from(words), len)?, words })
+    }
+}

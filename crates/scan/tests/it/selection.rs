@@ -1,0 +1,153 @@
+//! Selections and partitions by every kind of flag and by a predicate, with their options.
+
+use proptest::prelude::*;
+use upsweep_scan::{Compaction, Compactor, wgpu};
+use upsweep_testkit::{
+    Gpu, Maybe, assert_same, both_paths, portable, proptest_config, random_words, run_on_garbage,
+};
+
+use crate::reference::with_small_tiles;
+
+const UNTOUCHED: u32 = 0xdead_beef;
+const PREDICATE: &str = "fn predicate(x: vec2u, index: u32, limit: f32) -> bool { return f32((x.y ^ index) % 256u) < limit; }";
+
+#[derive(Clone, Copy, Debug)]
+enum Criterion {
+    Words,
+    Bytes,
+    Bits,
+    Predicate,
+}
+
+#[derive(Clone, Debug)]
+struct Case {
+    criterion: Criterion,
+    len: usize,
+    count: usize,
+    room: usize,
+    /// Of 256.
+    share: u16,
+    partitions: bool,
+    clamped: bool,
+}
+
+fn check(gpu: &Gpu, seed: u64, case: &Case) {
+    let &Case { criterion, len, count, share, partitions, clamped, .. } = case;
+    let words = random_words(seed, 2 * len);
+    let values: &[[u32; 2]] = words.as_chunks().0;
+    let is_kept = |index: usize| (values[index][1] ^ index as u32) % 256 < share.into();
+    let flag = |index: usize| u8::from(is_kept(index)) << (index % 8);
+    let flags: Vec<u8> = match criterion {
+        Criterion::Bytes => (0..len).map(flag).collect(),
+        Criterion::Bits => {
+            Vec::from_iter((0..len).map(flag)).chunks(8).map(|bits| bits.iter().sum()).collect()
+        }
+        _ => (0..len).flat_map(|index| [0, 0, flag(index), 0]).collect(),
+    };
+    let room = if partitions { len } else { case.room };
+    let (input, flags, limit) =
+        (gpu.guarded(values), gpu.guarded(&flags), gpu.guarded(&[f32::from(share)]));
+    let (output, indices) =
+        (gpu.guarded(&vec![[UNTOUCHED; 2]; room]), gpu.guarded(&vec![UNTOUCHED; room]));
+    let (live, kept) = (gpu.guarded(&[count as u32]), gpu.guarded(&[UNTOUCHED]));
+
+    let compactor = Compactor::<[u32; 2]>::new(&gpu.context).unwrap();
+    let filter = Compactor::<[u32; 2]>::with_predicate(&gpu.context, PREDICATE).unwrap();
+    let (from, to, number) = (input.slice(), output.slice(), kept.slice());
+    let compaction = match (criterion, partitions) {
+        (Criterion::Predicate, false) => filter.select(from, to, number),
+        (Criterion::Predicate, true) => filter.partition(from, to, number),
+        (_, false) => compactor.select(from, flags.slice_of(len), to, number),
+        (_, true) => compactor.partition(from, flags.slice_of(len), to, number),
+    };
+    let compaction = match criterion {
+        Criterion::Words => compaction,
+        Criterion::Bytes => compaction.byte_flags(),
+        Criterion::Bits => compaction.bit_flags(),
+        Criterion::Predicate => compaction.parameters(limit.slice()),
+    };
+    let compaction = compaction.with_indices(indices.slice()).when(clamped, Compaction::clamped);
+    run_on_garbage!(gpu, compaction.count(live.count())).unwrap();
+
+    let (mut order, rest): (Vec<_>, Vec<_>) =
+        (0..len.min(count)).partition(|&index| is_kept(index));
+    let what = format!("{gpu}, {case:?}");
+    assert_eq!(kept.read(), [order.len().min(if clamped { room } else { len }) as u32], "{what}");
+    order.extend(rest.into_iter().filter(|_| partitions));
+    let places = || (0..room).map(|place| order.get(place));
+    assert_same(
+        &output.read(),
+        &Vec::from_iter(places().map(|it| it.map_or([UNTOUCHED; 2], |&at| values[at]))),
+        &what,
+    );
+    assert_same(
+        &indices.read(),
+        &Vec::from_iter(places().map(|it| it.map_or(UNTOUCHED, |&at| at as u32))),
+        &what,
+    );
+}
+
+fn any_case() -> impl Strategy<Value = Case> {
+    let criteria = vec![Criterion::Words, Criterion::Bytes, Criterion::Bits, Criterion::Predicate];
+    let shares = vec![0, 1, 128, 255, 256];
+    let sizes = (0..9000usize, 0..14_000usize, 0..6000usize);
+    (prop::sample::select(criteria), sizes, prop::sample::select(shares), any::<[bool; 2]>())
+        .prop_map(|(criterion, (len, count, room), share, [partitions, clamped])| Case {
+            criterion,
+            len,
+            count,
+            room,
+            share,
+            partitions,
+            clamped,
+        })
+}
+
+proptest! {
+    #![proptest_config(proptest_config!(48))]
+
+    #[test]
+    fn any_criterion_count_and_room(seed: u64, case in any_case()) {
+        for gpu in both_paths().map(with_small_tiles) {
+            check(&gpu, seed, &case);
+        }
+    }
+}
+
+/// There a predicate with floats takes two passes.
+#[test]
+fn where_math_is_fast_the_count_is_clamped_too() {
+    let gpu = with_small_tiles(&portable().with_backend(wgpu::Backend::Metal));
+    for len in [0, 1, 5000] {
+        for partitions in [false, true] {
+            let criterion = Criterion::Predicate;
+            check(
+                &gpu,
+                1,
+                &Case {
+                    criterion,
+                    len,
+                    count: len,
+                    room: 900,
+                    share: 128,
+                    partitions,
+                    clamped: true,
+                },
+            );
+        }
+    }
+}
+
+#[test]
+fn a_predicate_lists_indices_alone() {
+    let gpu = portable();
+    let filter = Compactor::<i32>::with_predicate(
+        &gpu.context,
+        "fn predicate(x: i32) -> bool { return x < 0; }",
+    )
+    .unwrap();
+    let (values, list, kept) =
+        (gpu.guarded(&[1, -1, 0, -5]), gpu.guarded(&[9u32; 3]), gpu.guarded(&[9u32]));
+    gpu.run(&filter.indices(values.slice(), list.slice(), kept.slice()).plan().unwrap());
+    assert_eq!((list.read(), kept.read()), (vec![1, 3, 9], vec![2]));
+}

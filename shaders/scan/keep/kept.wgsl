@@ -1,0 +1,8 @@
+// The kept elements.
+
+#import scan/operator
+#import scan/place
+
+fn ups_keep(index: u32, first_word: u32, is_kept: bool, before: UpsItem) {
+    ups_place(index, first_word, select(UPS_NONE, before[0], is_kept));
+}

@@ -1,0 +1,8 @@
+// For each element, how many before it are kept.
+
+#import scan/operator
+#import scan/place
+
+fn ups_keep(index: u32, first_word: u32, is_kept: bool, before: UpsItem) {
+    ups_put_word(index, 0u, before[0]);
+}

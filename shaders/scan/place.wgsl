@@ -1,0 +1,24 @@
+// Puts an element, or its index, or both, where a compaction wants it, if there is room.
+
+#import scan/input
+#import scan/output/words
+
+override UPS_KEEPS_VALUES: bool;
+override UPS_KEEPS_INDICES: bool;
+
+@group(0) @binding(12) var<storage, read_write> ups_indices: array<u32>;
+
+fn ups_place(index: u32, first_word: u32, position: u32) {
+    if position >= ups_params.room {
+        return;
+    }
+    if UPS_KEEPS_VALUES {
+        ups_put_word(position, 0u, first_word);
+        for (var word = 1u; word < UPS_INPUT_WORDS; word++) {
+            ups_put_word(position, word, ups_input_word(index, word));
+        }
+    }
+    if UPS_KEEPS_INDICES {
+        ups_indices[ups_params.indices_at + position] = index;
+    }
+}
