@@ -1,7 +1,7 @@
 // Gives each output its owner, and its rank among that owner's outputs. The owners come in tiles, whose
-// first outputs earlier dispatches have found, and the outputs in chunks of UPS_CHUNK. A workgroup takes
-// what one tile has in one chunk, so its work is bounded whatever the counts are. In the order of the
-// outputs, each such task is in the next tile or the next chunk, so its number is the sum of theirs.
+// first outputs earlier dispatches have found. A workgroup takes at most UPS_CHUNK outputs, all of one
+// tile, so its work is bounded whatever the counts are. There is one for the first outputs of each tile,
+// and then one for each chunk of all the outputs, which takes what those have left of it.
 
 #needs UPS_CHUNK
 #import core/count
@@ -9,7 +9,7 @@
 #import scan/input
 #import workgroup/tile
 #import workgroup/load as ups_counts: Item = UpsItem, ITEMS = UPS_ITEMS, place = ups_own_place, read = ups_read_count
-#import workgroup/scan as ups_counts: Item = UpsItem, WORDS = 1u, ITEMS = UPS_ITEMS,
+#import workgroup/scan as ups_counts: Item = UpsItem, ITEMS = UPS_ITEMS,
     identity = ups_identity, combine = ups_combine, result = ups_first_of_owner
 #import core/search as ups_tiles: Probe = u32, is_before = ups_tile_starts_by
 #import core/search as ups_owners: Probe = u32, is_before = ups_owner_starts_by
@@ -29,8 +29,8 @@ fn ups_first_of_tile(tile: u32) -> u32 {
     return min(ups_load_partial(tile)[0], ups_params.room);
 }
 
-fn ups_tile_starts_by(tile: u32, task: u32) -> bool {
-    return tile + ups_first_of_tile(tile) / UPS_CHUNK <= task;
+fn ups_tile_starts_by(tile: u32, output: u32) -> bool {
+    return ups_first_of_tile(tile) <= output;
 }
 
 fn ups_owner_starts_by(owner: u32, output: u32) -> bool {
@@ -49,11 +49,17 @@ fn ups_first_of_owner(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsIt
     return before;
 }
 
-fn ups_find_share(task: u32) -> UpsShare {
-    let tile = ups_tiles_search(1u, ups_params.chunks, task) - 1u;
-    let chunk = min(task - tile, ups_params.room / UPS_CHUNK + 1u);
-    let first = max(ups_first_of_tile(tile), chunk * UPS_CHUNK);
-    return UpsShare(tile, ups_between(first, (chunk + 1u) * UPS_CHUNK, ups_first_of_tile(tile + 1u)));
+fn ups_find_share(workgroup: u32) -> UpsShare {
+    let tiles = ups_params.chunks;
+    if workgroup < tiles {
+        let first = ups_first_of_tile(workgroup);
+        return UpsShare(workgroup, ups_between(first, first + UPS_CHUNK, ups_first_of_tile(workgroup + 1u)));
+    }
+    // Only the tile in which the chunk starts can have outputs left in it.
+    let start = (workgroup - tiles + 1u) * UPS_CHUNK;
+    let tile = ups_tiles_search(1u, tiles, start) - 1u;
+    let first = max(ups_first_of_tile(tile) + UPS_CHUNK, start);
+    return UpsShare(tile, ups_between(first, start + UPS_CHUNK, ups_first_of_tile(tile + 1u)));
 }
 
 @compute @workgroup_size(UPS_THREADS)

@@ -7,6 +7,8 @@
 // False only for segments without one, where it would cost work for every element.
 override UPS_MAY_HAVE_INITIAL: bool;
 override UPS_REVERSE: bool;
+// Whether it is a float sum that starts from -0, which changes no term, and has no initial value.
+override UPS_STARTS_NEGATIVE: bool;
 
 // A kernel that may hold a caller's operator makes no zeroed array in a loop or by `T()`: naga's HLSL
 // would define that twice if the caller had an array like it.
@@ -51,9 +53,9 @@ fn ups_initial() -> UpsItem {
     return item;
 }
 
-// A float sum starts from -0, which changes no term, but the sum of nothing is +0.
+// The sum of nothing is +0 all the same.
 fn ups_unless_empty(start: UpsItem, is_empty: bool) -> UpsItem {
     var item = start;
-    item[UPS_VALUE_WORDS - 1u] ^= select(0u, ups_params.empty_flip, is_empty);
+    item[UPS_VALUE_WORDS - 1u] ^= select(0u, 1u << 31u, UPS_STARTS_NEGATIVE && is_empty);
     return item;
 }

@@ -14,8 +14,10 @@ fn ups_place(index: u32, first_word: u32, position: u32) {
     }
     if UPS_KEEPS_VALUES {
         ups_put_word(position, 0u, first_word);
+        // Subgroups that misbehave can flag an element past the end.
+        let source = min(index, ups_params.count_limit - 1u);
         for (var word = 1u; word < UPS_INPUT_WORDS; word++) {
-            ups_put_word(position, word, ups_input_word(index, word));
+            ups_put_word(position, word, ups_input_word(source, word));
         }
     }
     if UPS_KEEPS_INDICES {

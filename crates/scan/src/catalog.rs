@@ -80,7 +80,8 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     list.compactions();
     list.expansion();
 
-    let with_pairs = matches!(profile.class, Class::Portable | Class::Nvidia32KiB);
+    let with_pairs =
+        matches!(profile.class, Class::Portable | Class::Nvidia) && profile.stall_every.is_none();
     main.extend(covering(
         list.variants,
         &["UPS_ITEM_WORDS", "UPS_OPERATOR", "UPS_FLAG_BITS"],
@@ -92,7 +93,11 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
 }
 
 fn job(operator: Operator) -> ScanJob<'static> {
-    ScanJob::new(Counted::default(), Range::NONE, Items::new(operator, None))
+    ScanJob::new(
+        Counted::default(),
+        Range::NONE,
+        Items::new(operator, None).keeping_negative_zero(),
+    )
 }
 
 fn function(name: &'static str, result: &str, other: &str, wanted: Wanted) -> UserFunction {

@@ -33,7 +33,6 @@ pub(crate) fn summing(count: Counted, counts: Range) -> ScanJob<'static> {
 
 pub(crate) fn variant(profile: &Profile) -> Variant {
     let variant = Variant::new(scan::EXPAND, "ups_expand")
-        .subgroups(profile)
         .shape(OWNERS)
         .constant("UPS_CHUNK", CHUNK)
         .unchecked(profile);

@@ -9,16 +9,13 @@ use crate::operator::Operator;
 /// The widest value, which is as much as the parameters can hold for an initial value.
 pub(crate) const MAX_WORDS: usize = 32;
 
-const SIGN: u32 = 1 << 31;
-
 params! {
     pub(crate) struct ItemParams {
         has_initial: u32,
         /// A zero that the compiler cannot see.
         zero: u32,
-        /// The sign of the zero from which a float sum starts, and what makes that the sum of nothing.
+        /// The sign of the zero from which a float sum starts.
         zero_sign: u32,
-        empty_flip: u32,
         initial: [u32; MAX_WORDS],
     }
 }
@@ -36,6 +33,8 @@ pub(crate) enum Item {
 pub struct Items {
     pub(crate) operator: Operator,
     pub(crate) kind: Item,
+    /// See `scan/operator.wgsl`.
+    pub(crate) starts_negative: bool,
     pub(crate) params: ItemParams,
 }
 
@@ -52,15 +51,15 @@ impl Items {
                 bytemuck::cast_slice_mut(&mut params.initial)[..bytes.len()].copy_from_slice(bytes)
             }
         }
-        Self { operator, kind: Item::Plain, params }
+        Self { operator, kind: Item::Plain, starts_negative: false, params }
     }
 
     /// The same, but a float sum of nothing but -0 is -0. An exclusive scan cannot have that, as its
     /// first result is the zero that it starts from.
     pub(crate) fn keeping_negative_zero(mut self) -> Self {
         if self.operator.is_float_sum() {
-            self.params.zero_sign = SIGN;
-            self.params.empty_flip = if self.params.has_initial == 0 { SIGN } else { 0 };
+            self.params.zero_sign = 1 << 31;
+            self.starts_negative = self.params.has_initial == 0;
         }
         self
     }
@@ -97,6 +96,7 @@ impl Items {
             .constant("UPS_VALUE_WORDS", self.operator.words())
             .constant("UPS_ITEM_WORDS", self.words())
             .constant("UPS_HAS_FAST_MATH", profile.has_fast_math().into())
+            .specialize("UPS_STARTS_NEGATIVE", self.starts_negative)
             .specialize("UPS_MAY_HAVE_INITIAL", may_have_initial)
     }
 }

@@ -38,8 +38,7 @@ pub(crate) struct Lines<'a> {
 pub(crate) fn variant(job: &ScanJob<'_>, profile: &Profile) -> Variant {
     let variant = Variant::new(scan::REDUCE_LINES, "ups_reduce_lines")
         .shape(job.fold_shape(profile))
-        .specialize("UPS_COMMUTES", job.items.commute())
-        .unchecked(profile);
+        .specialize("UPS_COMMUTES", job.items.commute());
     job.describe(variant, profile).params::<Teams>()
 }
 

@@ -38,7 +38,7 @@ pub(crate) struct Segments<'a> {
 
 pub(crate) fn variant(job: &ScanJob<'_>, profile: &Profile) -> Variant {
     let variant = Variant::new(scan::REDUCE_SEGMENTS, "ups_reduce_segments");
-    let variant = variant.shape(job.fold_shape(profile)).unchecked(profile);
+    let variant = variant.shape(job.fold_shape(profile));
     job.describe(variant, profile).params::<Bounds>().params::<Pyramid>()
 }
 

@@ -29,7 +29,10 @@ impl ScanJob<'_> {
             }
             Tile::Runs => {
                 let items = (run_tile.items.min(31) / self.weight()) | 1;
-                self.within_memory(profile, Shape { items, ..run_tile }, 0)
+                // Each thread has an item there for a report, whatever it loads.
+                let reports =
+                    self.within_memory(profile, Shape { items: 1, ..run_tile }, self.items.words());
+                Shape { items, ..reports }
             }
         }
     }

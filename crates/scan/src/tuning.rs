@@ -35,7 +35,7 @@ fn table(class: Class) -> ScanTuning {
     };
     let (flag_tile, run_tile, fold_loads) = match class {
         Class::PortableSmall => (shape(256, 8), shape(256, 5), 4),
-        Class::Portable | Class::Nvidia | Class::Nvidia32KiB => (shape(256, 32), shape(256, 15), 8),
+        Class::Portable | Class::Nvidia | Class::Nvidia32KiB => (shape(128, 32), shape(256, 23), 8),
         // Unmeasured.
         _ => (shape(256, 16), shape(256, 7), 8),
     };

@@ -3,6 +3,8 @@
 #import scan/operator
 #import scan/place
 
+const UPS_SKIPS_OTHERS = false;
+
 fn ups_keep(index: u32, first_word: u32, is_kept: bool, before: UpsItem) {
     ups_put_word(index, 0u, before[0]);
 }

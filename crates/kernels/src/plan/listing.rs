@@ -1,22 +1,23 @@
 //! Holds planning to the variants that validation sees.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use super::Planner;
 use crate::profile::Profile;
-use crate::shader::{Variant, VariantKind};
+use crate::shader::{Variant, VariantKind, lock};
 
 /// The kinds of variant in one crate's list.
 pub struct Listing {
     variants: fn(&Profile) -> Vec<Variant>,
-    kinds: OnceLock<HashSet<VariantKind>>,
+    /// Those seen so far, and how many profiles that took. Most plans need only the first few.
+    kinds: Mutex<(Option<HashSet<VariantKind>>, usize)>,
 }
 
 impl Listing {
     /// `variants` is the list that `cargo xtask validate-shaders` checks.
     pub const fn new(variants: fn(&Profile) -> Vec<Variant>) -> Self {
-        Self { variants, kinds: OnceLock::new() }
+        Self { variants, kinds: Mutex::new((None, 0)) }
     }
 
     /// Panics if a test's plan has a kind of variant that is not listed.
@@ -24,13 +25,19 @@ impl Listing {
         if !cfg!(debug_assertions) || !planner.context.is_tested {
             return;
         }
-        let listed = self.kinds.get_or_init(|| {
-            let lists = [self.variants, crate::internal::shared_variants];
-            let all = Profile::all().into_iter().flat_map(|it| lists.map(|list| list(&it)));
-            all.flatten().flat_map(|variant| variant.kinds()).collect()
-        });
-        for kind in planner.variants().flat_map(Variant::kinds) {
-            assert!(listed.contains(&kind), "add {kind:?} to the crate's `variants`");
+        let (listed, profiles) = &mut *lock(&self.kinds);
+        let listed = listed.get_or_insert_default();
+        for kind in planner.variants().flat_map(|variant| variant.kinds(true)) {
+            while !listed.contains(&kind) {
+                let profile = Profile::all().into_iter().nth(*profiles);
+                let profile =
+                    profile.unwrap_or_else(|| panic!("add {kind:?} to the crate's `variants`"));
+                let lists = [self.variants, crate::internal::shared_variants];
+                listed.extend(
+                    lists.iter().flat_map(|list| list(&profile)).flat_map(|it| it.kinds(true)),
+                );
+                *profiles += 1;
+            }
         }
     }
 }
@@ -38,15 +45,15 @@ impl Listing {
 /// A few of `variants` that have between them each entry point with each of its files and switches, with
 /// each value of the `constants`, and `with_pairs` with each pair of files. They keep their order.
 pub fn covering(
-    variants: Vec<Variant>,
+    mut variants: Vec<Variant>,
     constants: &[&'static str],
     with_pairs: bool,
 ) -> Vec<Variant> {
+    let mut distinct = HashSet::new();
+    variants.retain(|variant| distinct.insert(variant.clone()));
     let mut numbers = HashMap::new();
     let mut traits_of = |variant: &Variant| -> Vec<usize> {
-        let is_wanted =
-            |kind: &VariantKind| with_pairs || kind.1 == kind.2 || !kind.2.contains('/');
-        let kinds = variant.kinds().into_iter().filter(is_wanted).map(|kind| (kind, None));
+        let kinds = variant.kinds(with_pairs).into_iter().map(|kind| (kind, None));
         let values =
             constants.iter().map(|&name| ((variant.entry(), name, ""), variant.value(name)));
         let number = |key| {

@@ -178,23 +178,25 @@ impl Variant {
         format!("{} [{}]", self.entry, files.chain(values).collect::<Vec<_>>().join(" "))
     }
 
-    /// What validation must have seen with its entry point: each of its choices, alone and with each other
-    /// one, and each of its switches on or off as here. What only tests swap in does not count.
-    pub(crate) fn kinds(&self) -> Vec<VariantKind> {
+    /// What validation must have seen with its entry point: each of its choices, `with_pairs` beside each
+    /// other one, and each of its switches on or off as here. What only tests swap in does not count.
+    pub(crate) fn kinds(&self, with_pairs: bool) -> Vec<VariantKind> {
         let counts =
             |file: &&Listed| !["workgroup/lanes", "device/stall"].contains(&folder_of(&file.0));
-        let paths: Vec<_> = self.choices.iter().filter(counts).map(|it| it.0.path).collect();
-        let pairs =
-            paths.iter().flat_map(|a| paths.iter().filter(move |b| a <= *b).map(move |b| (*a, *b)));
-        let switches = self
-            .overrides
-            .iter()
-            .map(|&(name, value)| (name, if value == 0 { "off" } else { "on" }));
-        pairs.chain(switches).map(|(first, second)| (self.entry, first, second)).collect()
+        let mut paths: Vec<_> = self.choices.iter().filter(counts).map(|it| it.0.path).collect();
+        paths.sort_unstable();
+        let mut kinds = Vec::new();
+        for (at, &path) in paths.iter().enumerate() {
+            let others = &paths[..if with_pairs { at } else { 0 }];
+            kinds.extend([""].iter().chain(others).map(|&other| (self.entry, path, other)));
+        }
+        let state = |value| if value == 0 { "off" } else { "on" };
+        kinds.extend(self.overrides.iter().map(|&(name, value)| (self.entry, name, state(value))));
+        kinds
     }
 }
 
-/// An entry point with two files, with one file twice, or with a switch and its state.
+/// An entry point with one file or two, or with a switch and its state.
 pub(crate) type VariantKind = (&'static str, &'static str, &'static str);
 
 #[cfg(test)]

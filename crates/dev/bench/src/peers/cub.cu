@@ -9,6 +9,7 @@
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cub/device/device_segmented_sort.cuh>
 #include <cub/device/device_select.cuh>
+#include <cuda/std/functional>
 #include <fstream>
 #include <functional>
 #include <iostream>
@@ -99,9 +100,8 @@ int* row_offsets(Job& job, int rows, int width) {
   return static_cast<int*>(copy);
 }
 
-struct Plus {
-  __host__ __device__ u32 operator()(u32 a, u32 b) const { return a + b; }
-};
+// CUB has its tunings for this very type.
+using Plus = cuda::std::plus<>;
 
 struct Below {
   u32 limit;

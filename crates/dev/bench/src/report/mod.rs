@@ -11,7 +11,9 @@ use crate::figure::{Figure, Implementation, find};
 
 /// Each table's title, and how the names of its cases start. The last takes the rest.
 const FAMILIES: &[(&str, &[&str])] = &[
-    ("Scan, reduce and select", &["scan", "reduce", "select"]),
+    ("Scan", &["scan"]),
+    ("Reduce", &["reduce", "argmax", "min_max"]),
+    ("Select and expand", &["select", "unique", "partition", "expand"]),
     ("Sort", &["sort", "argsort"]),
     ("ScatterND", &["scatter"]),
     ("On the host", &["host"]),
