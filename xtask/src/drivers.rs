@@ -103,11 +103,15 @@ impl Driver {
     /// Runs the tests of `suite` that `filters` choose.
     pub(crate) fn run(&self, probe: &Probe, suite: &Suite, filters: &[String]) -> Result<()> {
         let adapter = probe.adapter(&self.environment).context("there is no adapter")?;
-        println!("{}", adapter.lines().last().unwrap_or_default());
+        println!("== {}: {}", self.name, adapter.lines().last().unwrap_or_default());
         ensure!(adapter.contains(&self.adapter), "the adapter should have `{}`", self.adapter);
-        let printed = suite.run(filters, &self.environment)?;
+        let printed = suite.run(&self.name, filters, &self.environment)?;
         if self.reports_exhaustion {
-            suite.run(&["--ignored".into(), "a_failed_allocation".into()], &self.environment)?;
+            suite.run(
+                &self.name,
+                &["--ignored".into(), "a_failed_allocation".into()],
+                &self.environment,
+            )?;
         }
         if self.is_validated {
             ensure!(printed.contains("Validation Layer Active"), "the layer did not load");

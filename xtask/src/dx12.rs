@@ -62,7 +62,7 @@ fn test(demo: &Path, suite: &Suite, filters: &[String], environment: &Environmen
         [] if !printed.contains("path tuned") => &["portable::".to_owned()],
         _ => filters,
     };
-    suite.run(filters, environment).map(drop)
+    suite.run("DX12", filters, environment).map(drop)
 }
 
 /// An X server without a screen, through which Wine finds its adapters. Dropping it ends it.

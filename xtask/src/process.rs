@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
 
@@ -50,4 +51,16 @@ fn name(command: &Command) -> String {
 /// Whether `program` is on the `PATH`.
 pub(crate) fn is_installed(program: &str) -> bool {
     which::which(program).is_ok()
+}
+
+/// Does `work` on three of `items` at a time, and returns the results in any order. A software driver compiles on one thread for each device,
+/// so the tests of a single process leave cores idle.
+pub(crate) fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let take = || items.get(next.fetch_add(1, Ordering::Relaxed));
+    std::thread::scope(|scope| {
+        let workers =
+            [(); 3].map(|()| scope.spawn(|| Vec::from_iter(std::iter::from_fn(take).map(&work))));
+        workers.into_iter().flat_map(|worker| worker.join().expect("no work panics")).collect()
+    })
 }

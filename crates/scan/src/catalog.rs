@@ -94,7 +94,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
 
 fn job(operator: Operator) -> ScanJob<'static> {
     ScanJob::new(
-        Counted::default(),
+        Counted::fixed(u32::MAX),
         Range::NONE,
         Items::new(operator, None).keeping_negative_zero(),
     )
@@ -242,6 +242,6 @@ impl List<'_> {
         let (sums, firsts) = (Outcomes::values(job.input), Prefixes::exclusive(job.input));
         self.variants
             .push(lines::variant(&ScanJob { store: Some(&sums), ..job.clone() }, self.profile));
-        self.add(&ScanJob { store: Some(&firsts), in_place: true, ..job }, TILES);
+        self.add(&ScanJob { store: Some(&firsts), in_place: true, is_short: true, ..job }, TILES);
     }
 }

@@ -145,6 +145,7 @@ impl<'a> Expansion<'a> {
         planner.run(ScanJob {
             store: Some(&Prefixes::exclusive(firsts)),
             in_place: true,
+            is_short: true,
             total,
             total_limit: if self.clamped { room } else { u32::MAX },
             ..summing(Counted::fixed(tiles + 1), firsts.range)

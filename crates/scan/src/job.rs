@@ -60,6 +60,7 @@ impl ScanJob<'_> {
         ScanJob {
             store: self.store.and(Some(seeds)),
             in_place: self.store.is_some(),
+            is_short: self.store.is_some(),
             reverse: self.reverse,
             total: self.total,
             total_limit: self.total_limit,

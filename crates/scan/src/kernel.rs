@@ -75,6 +75,9 @@ pub struct ScanJob<'a> {
     pub element: &'a dyn Stage,
     pub load: &'a dyn Stage,
     pub tile: Tile,
+    /// Whether it is a small step between larger ones. There a tile of one round is faster, as its code
+    /// is short.
+    pub is_short: bool,
     pub items: Items,
     /// A reduction to a single total has none.
     pub store: Option<&'a dyn Stage>,
@@ -95,6 +98,7 @@ impl ScanJob<'_> {
             element: &crate::element::Words,
             load: &crate::load::Elements,
             tile: Tile::Items,
+            is_short: false,
             items,
             store: None,
             in_place: false,
@@ -172,21 +176,22 @@ impl ScanJob<'_> {
     }
 
     fn with_tile(&self, variant: Variant, profile: &Profile) -> Variant {
+        let (round, rounds) = self.rounds(profile);
+        let variant =
+            variant.constant("UPS_RUN_LENGTH", round.items).constant("UPS_ROUNDS", rounds);
         match self.tile {
-            Tile::Flags => variant.choose(tiles::FLAGS),
-            Tile::Runs => variant.choose(tiles::RUNS),
             Tile::Items => {
-                let (round, rounds) = self.rounds(profile);
-                variant
-                    .choose(tiles::ITEMS)
-                    .choose(if self.items.kind == Item::Segmented {
-                        marks::BITS
-                    } else {
-                        marks::NONE
-                    })
-                    .constant("UPS_RUN_LENGTH", round.items)
-                    .constant("UPS_ROUNDS", rounds)
+                let is_segmented = self.items.kind == Item::Segmented;
+                variant.choose(tiles::ITEMS).choose(if is_segmented {
+                    marks::BITS
+                } else {
+                    marks::NONE
+                })
             }
+            Tile::Flags => variant.choose(tiles::FLAGS),
+            Tile::Runs => variant
+                .choose(tiles::RUNS)
+                .constant("UPS_REPORTS", round.threads * self.reports(profile)),
         }
     }
 

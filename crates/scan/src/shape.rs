@@ -5,6 +5,7 @@ use upsweep_kernels::internal::{Profile, Shape};
 
 use crate::items::Item;
 use crate::kernel::{ScanJob, Tile};
+use crate::stage::Stage;
 use crate::tuning::ScanTuning;
 
 pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
@@ -17,39 +18,53 @@ pub(crate) fn narrow_shape(words: u32) -> Shape {
 impl ScanJob<'_> {
     /// That of a whole tile.
     pub(crate) fn shape(&self, profile: &Profile) -> Shape {
-        let ScanTuning { flag_tile, run_tile, .. } = profile.tuning();
+        let (round, rounds) = self.rounds(profile);
+        Shape { items: round.items * rounds, ..round }
+    }
+
+    /// One round of a tile, and their number.
+    pub(crate) fn rounds(&self, profile: &Profile) -> (Shape, u32) {
+        let tuning: ScanTuning = profile.tuning();
         match self.tile {
-            Tile::Items => {
-                let (round, rounds) = self.rounds(profile);
-                Shape { items: round.items * rounds, ..round }
-            }
+            Tile::Items => self.rounds_of_items(profile, tuning),
             Tile::Flags => {
-                let items = (flag_tile.items.min(32) / self.input.layout.words.div_ceil(2)).max(4);
-                Shape { items: 1 << items.ilog2(), ..flag_tile }
+                let is_partition = self.store.is_some_and(Stage::needs_total);
+                let tile = if is_partition { tuning.partition_tile } else { tuning.flag_tile };
+                let items = (tile.items.min(32) / self.input.layout.words.div_ceil(2)).max(4);
+                (Shape { items: 1 << items.ilog2(), ..tile }, 1)
             }
             Tile::Runs => {
-                let items = (run_tile.items.min(31) / self.weight()) | 1;
-                // Each thread has an item there for a report, whatever it loads.
-                let reports =
-                    self.within_memory(profile, Shape { items: 1, ..run_tile }, self.items.words());
-                Shape { items, ..reports }
+                let reports = self.reports(profile) * (self.items.operator.words() + 1);
+                let Shape { threads, .. } =
+                    self.within_memory(profile, Shape { items: 1, ..tuning.run_tile }, reports);
+                let items = (tuning.run_tile.items.min(31) / self.weight()) | 1;
+                let is_long = self.count.limit >= tuning.run_rounds_from;
+                (Shape { threads, items }, if is_long { tuning.run_rounds } else { 1 })
             }
         }
     }
 
-    /// The tuned round and number of rounds, shrunk to take about as much memory with wider items.
-    pub(crate) fn rounds(&self, profile: &Profile) -> (Shape, u32) {
-        let ScanTuning { scan, scan_rounds, scan_wide_rounds, .. } = profile.tuning();
-        let held = self.items.words() - u32::from(self.items.kind == Item::Segmented);
+    /// The tuned ones, shrunk to take about as much memory with wider items.
+    fn rounds_of_items(&self, profile: &Profile, tuning: ScanTuning) -> (Shape, u32) {
+        let is_segmented = self.items.kind == Item::Segmented;
+        let held = self.items.words() - u32::from(is_segmented);
         let weight = self.weight().max(held);
-        let round =
-            self.within_memory(profile, Shape { items: (scan.items / weight) | 1, ..scan }, held);
-        let most = match self.items.words() {
-            _ if self.items.operator.is_slow() => 1,
-            1 => scan_rounds,
-            _ => scan_rounds.min(scan_wide_rounds),
+        let (tuned, rounds, most) = match self.items.words() {
+            _ if self.is_short || self.items.operator.is_slow() => (tuning.scan, 1, 1),
+            1 => (tuning.scan, tuning.scan_rounds, tuning.scan_rounds),
+            2 if is_segmented => {
+                (tuning.segmented, tuning.segmented_rounds, tuning.segmented_rounds)
+            }
+            _ => (tuning.scan, tuning.scan_rounds, tuning.scan_rounds.min(tuning.scan_wide_rounds)),
         };
-        (round, (scan.items * scan_rounds).div_ceil(round.items * weight).min(most))
+        let round =
+            self.within_memory(profile, Shape { items: (tuned.items / weight) | 1, ..tuned }, held);
+        (round, (tuned.items * rounds).div_ceil(round.items * weight).min(most))
+    }
+
+    /// Those that a reduction by key holds for each thread.
+    pub(crate) fn reports(&self, profile: &Profile) -> u32 {
+        (2 * profile.tuning::<ScanTuning>().run_reports / (self.items.operator.words() + 1)).max(1)
     }
 
     /// That of the kernels in which a thread folds many elements, some at a time.

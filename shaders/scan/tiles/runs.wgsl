@@ -1,113 +1,123 @@
-// The tile of a reduction by key. A thread loads UPS_ITEMS consecutive elements, and walks them twice:
-// for the item of item/keyed.wgsl and, once it knows what precedes them, to report the runs that end.
-// The reports pass through workgroup memory, a turn of UPS_THREADS at a time, so that neighbouring
-// threads store neighbouring runs.
+// The tile of a reduction by key. It holds no elements while it waits for earlier tiles, only a report
+// on each run that ends in it, so it can be long. It takes UPS_ROUNDS rounds, in each of which a thread
+// walks UPS_RUN_LENGTH consecutive elements. If its runs are too many for the reports, it takes the
+// rounds again once it knows what precedes them, and stores their reports as it goes.
 
-#needs UPS_ENDED, UPS_OPEN_FROM
+#needs UPS_ROUNDS, UPS_RUN_LENGTH
 #import scan/tile
 #import scan/keys
 #import scan/element/*
-#import scan/outcome/*
+#import scan/reports
 #import workgroup/thread_scan/* as ups_threads: Item = UpsItem, WORDS = UPS_ITEM_WORDS, THREADS = UPS_THREADS,
     identity = ups_identity, combine = ups_combine
 
-const_assert UPS_ITEMS <= 32u;
+const_assert UPS_RUN_LENGTH < 32u;
+const UPS_ROUND = UPS_THREADS * UPS_RUN_LENGTH;
 
 alias UpsHeld = UpsValue;
 
-@group(0) @binding(13) var<storage, read_write> ups_unique: array<u32>;
+var<private> ups_held_span: UpsSpan;
+var<private> ups_tile_total: UpsItem;
 
-var<private> ups_own_first: u32;
-// A bit for each of this thread's elements that ends a run.
+// This thread's elements in the round at hand, and a bit for each that ends a run.
+var<private> ups_own: UpsSpan;
+var<private> ups_own_values: array<UpsValue, UPS_RUN_LENGTH>;
 var<private> ups_own_ends: u32;
-var<private> ups_before_thread: UpsItem;
 
-var<workgroup> ups_runs_in_tile: u32;
-// Each is a run's total, the index of its last element in place of UPS_ENDED, and its start.
-var<workgroup> ups_reports: array<UpsItem, UPS_THREADS>;
+var<workgroup> ups_runs_ended: u32;
 
 // What lies past the count joins a run that never ends.
-fn ups_load_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>, span: UpsSpan) {
-    let own = ups_part(span, ups_thread * UPS_ITEMS, UPS_ITEMS);
-    ups_own_first = own.first;
+fn ups_load_round(span: UpsSpan, round: u32) {
+    ups_own = ups_part(span, round * UPS_ROUND + ups_thread * UPS_RUN_LENGTH, UPS_RUN_LENGTH);
     ups_own_ends = 0u;
-    if span.len > 0u {
+    if ups_own.len > 0u {
         let last = ups_count() - 1u;
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            ups_own_ends |= select(0u, 1u << i, ups_keys_differ(min(own.first + i, last), min(own.first + (i + 1u), last)));
+        for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
+            let index = min(ups_own.first + i, last);
+            ups_own_values[i] = ups_value(ups_load_element(index));
+            ups_own_ends |= select(0u, 1u << i, ups_keys_differ(index, min(ups_own.first + (i + 1u), last)));
         }
-        ups_own_ends |= select(0u, 1u << (own.len - 1u), own.first + own.len > last);
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            (*held)[i] = ups_value(ups_load_element(min(own.first + i, last)));
-        }
+        ups_own_ends |= select(0u, 1u << (ups_own.len - 1u), ups_own.first + ups_own.len > last);
     }
-    ups_own_ends &= ups_low_bits(own.len);
 }
 
 fn ups_ends_run(i: u32) -> bool {
     return (ups_own_ends & (1u << i)) != 0u;
 }
 
-fn ups_scan_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>) -> UpsItem {
+// It starts with a barrier.
+fn ups_scan_own() -> ups_threads_Scanned {
     var open = ups_value_identity();
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        open = ups_choose(ups_value_combine(open, (*held)[i]), ups_value(ups_initial()), select(0u, ~0u, ups_ends_run(i)));
+    for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
+        open = ups_choose(ups_value_combine(open, ups_own_values[i]), ups_value(ups_initial()), select(0u, ~0u, ups_ends_run(i)));
     }
     var item = ups_bare_item(open);
     item[UPS_ENDED] = countOneBits(ups_own_ends);
-    item[UPS_OPEN_FROM] = select(0u, ups_own_first + firstLeadingBit(ups_own_ends) + 1u, ups_own_ends != 0u);
+    item[UPS_OPEN_FROM] = select(0u, ups_own.first + firstLeadingBit(ups_own_ends) + 1u, ups_own_ends != 0u);
     workgroupBarrier();
-    let scanned = ups_threads_scan(item);
-    ups_before_thread = scanned.before;
-    if ups_is_leader {
-        ups_runs_in_tile = min(scanned.total[UPS_ENDED], UPS_TILE);
-    }
-    return scanned.total;
+    return ups_threads_scan(item);
 }
 
-// `first_slot` is that of this thread's first run. It wraps if an earlier turn has taken that.
-fn ups_report_runs(held: ptr<function, array<UpsValue, UPS_ITEMS>>, before: UpsItem, first_slot: u32) {
-    var report = before;
-    var slot = first_slot;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let start = report[UPS_OPEN_FROM];
-        report = ups_bare_item(ups_value_combine(ups_value(report), (*held)[i]));
-        report[UPS_ENDED] = ups_own_first + i;
-        report[UPS_OPEN_FROM] = start;
+// Files those of this thread's runs that are among the UPS_REPORTS after the first `skipped`.
+fn ups_report_own(before: UpsItem, skipped: u32) {
+    if (before[UPS_ENDED] >= skipped + UPS_REPORTS) | (before[UPS_ENDED] + countOneBits(ups_own_ends) <= skipped) {
+        return;
+    }
+    var open = ups_value(before);
+    // It wraps for the skipped ones.
+    var slot = before[UPS_ENDED] - skipped;
+    for (var i = 0u; i < UPS_RUN_LENGTH; i++) { // unroll
+        open = ups_value_combine(open, ups_own_values[i]);
         if ups_ends_run(i) {
-            if slot < UPS_THREADS {
-                ups_reports[slot] = report;
-            }
+            ups_file_report(slot, open, ups_own.first + i);
+            open = ups_value(ups_initial());
             slot++;
-            report = ups_initial();
-            report[UPS_OPEN_FROM] = ups_own_first + i + 1u;
         }
     }
 }
 
-fn ups_store_run(run: u32, report: UpsItem) {
-    ups_put_outcome(run, ups_value(report), report[UPS_OPEN_FROM]);
-    let last = min(report[UPS_ENDED], ups_params.count_limit - 1u);
-    for (var word = 0u; word < UPS_KEY_WORDS; word++) {
-        ups_unique[ups_params.unique_at + run * UPS_KEY_WORDS + word] = ups_key_word(last, word);
+// The number of runs that have ended in `total`, as a uniform value. It is a barrier.
+fn ups_agree_on_runs(total: UpsItem) -> u32 {
+    if ups_is_leader {
+        ups_runs_ended = min(total[UPS_ENDED], UPS_TILE);
     }
+    return workgroupUniformLoad(&ups_runs_ended);
 }
 
-fn ups_store_tile(held: ptr<function, array<UpsValue, UPS_ITEMS>>, span: UpsSpan, before_tile: UpsItem) {
-    let before = ups_combine(before_tile, ups_before_thread);
-    let own_runs = UpsSpan(ups_before_thread[UPS_ENDED], countOneBits(ups_own_ends));
-    let runs = workgroupUniformLoad(&ups_runs_in_tile);
-    for (var done = 0u; done < runs; done += UPS_THREADS) {
-        if (own_runs.first < done + UPS_THREADS) & (own_runs.first + own_runs.len > done) {
-            ups_report_runs(held, before, own_runs.first - done);
+fn ups_load_tile(held: ptr<function, array<UpsHeld, UPS_ITEMS>>, span: UpsSpan) {
+    ups_held_span = span;
+}
+
+fn ups_scan_tile(held: ptr<function, array<UpsHeld, UPS_ITEMS>>) -> UpsItem {
+    ups_tile_total = ups_identity();
+    for (var round = 0u; round < UPS_ROUNDS; round++) {
+        ups_load_round(ups_held_span, round);
+        let scanned = ups_scan_own();
+        ups_report_own(ups_combine(ups_tile_total, scanned.before), 0u);
+        ups_tile_total = ups_combine(ups_tile_total, scanned.total);
+    }
+    return ups_tile_total;
+}
+
+fn ups_store_tile(held: ptr<function, array<UpsHeld, UPS_ITEMS>>, span: UpsSpan, before_tile: UpsItem) {
+    let runs = ups_agree_on_runs(ups_tile_total);
+    if runs <= UPS_REPORTS {
+        ups_store_reports(before_tile, runs);
+        return;
+    }
+    var before_round = before_tile;
+    for (var round = 0u; round < UPS_ROUNDS; round++) {
+        ups_load_round(span, round);
+        let scanned = ups_scan_own();
+        let round_runs = ups_agree_on_runs(scanned.total);
+        var before = before_round;
+        for (var done = 0u; done < round_runs; done += UPS_REPORTS) {
+            ups_report_own(scanned.before, done);
+            workgroupBarrier();
+            before = ups_store_reports(before, min(round_runs - done, UPS_REPORTS));
+            workgroupBarrier();
         }
-        workgroupBarrier();
-        let report = ups_reports[ups_thread];
-        workgroupBarrier();
-        let run = before_tile[UPS_ENDED] + done + ups_thread;
-        if (done + ups_thread < runs) & (run < ups_params.room) {
-            ups_store_run(run, report);
-        }
+        before_round = ups_combine(before_round, scanned.total);
     }
 }
 

@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 
 use crate::cargo::{Program, cargo};
-use crate::process::Run;
+use crate::drivers::Driver;
+use crate::process::{Run, side_by_side};
 use crate::suite::Suite;
 use crate::tools::adapter::{self, Probe};
 use crate::{drivers, dx12};
@@ -50,9 +51,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let quick = ["portable::", "tuned::", "faults::", "instances::", "threads::", "unprobed::"];
         let is_plain_quick = args.quick && args.filters.is_empty();
         let filters = if is_plain_quick { quick.map(Into::into).into() } else { args.filters };
-        return suite.run(&filters, &environment).map(drop);
+        return suite.run("wgpu 30", &filters, &environment).map(drop);
     }
-    cargo("test --workspace --no-fail-fast --").args(args.filters).envs(environment).run()
+    let tests = Suite::build("--workspace")?.run_any("tests", &args.filters, &environment);
+    let examples = cargo("test --workspace --doc --no-fail-fast --")
+        .args(args.filters)
+        .envs(environment)
+        .run();
+    tests.and(examples)
 }
 
 fn matrix(args: &Args) -> Result<()> {
@@ -62,18 +68,24 @@ fn matrix(args: &Args) -> Result<()> {
     } else {
         "--workspace"
     })?;
-    let mut failed = Vec::new();
-    for driver in drivers::all(&probe)? {
-        println!("\n== {}", driver.name);
+    let drivers = drivers::all(&probe)?;
+    let failure = |driver: &Driver| {
         let filters = match args.filters.is_empty() {
             true => driver.filters(args.quick),
             false => args.filters.clone(),
         };
-        if let Err(error) = driver.run(&probe, &suite, &filters) {
-            eprintln!("error: {error:#}");
-            failed.push(driver.name);
-        }
-    }
+        driver
+            .run(&probe, &suite, &filters)
+            .err()
+            .map(|error| format!("{}: {error:#}", driver.name))
+    };
+    // The whole suite fills the cores by itself.
+    let failed = if args.quick {
+        side_by_side(&drivers, failure)
+    } else {
+        drivers.iter().map(failure).collect()
+    };
+    let failed: Vec<_> = failed.into_iter().flatten().collect();
     ensure!(failed.is_empty(), "tests failed on {}", failed.join("; "));
     Ok(())
 }

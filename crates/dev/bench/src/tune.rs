@@ -32,6 +32,13 @@ const SWEEPS: &[Sweep] = &[
         items: &[3, 5, 7, 9, 11, 13],
     },
     Sweep {
+        field: "segmented",
+        case: "scan_segmented",
+        log2_n: 26,
+        threads: &[128, 256, 512],
+        items: &[3, 5, 7, 9, 11, 13],
+    },
+    Sweep {
         field: "flag_tile",
         case: "select_if",
         log2_n: 26,
@@ -43,7 +50,7 @@ const SWEEPS: &[Sweep] = &[
         case: "reduce_by_key",
         log2_n: 26,
         threads: &[128, 256, 512],
-        items: &[7, 11, 15, 19, 23],
+        items: &[7, 9, 11, 15, 19],
     },
     Sweep {
         field: "sort",

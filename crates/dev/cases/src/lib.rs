@@ -13,6 +13,7 @@ mod select;
 mod sort;
 
 use std::io::Write;
+use std::panic::resume_unwind;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use serde::Deserialize;
@@ -93,7 +94,7 @@ impl<W: Write> Runner<W> {
         let object: Value = serde_json::from_str(line).context("not one JSON object")?;
         let name = object["name"].as_str().unwrap_or("unnamed").to_owned();
         let case = Case::deserialize(object).with_context(|| name.clone())?;
-        self.gpus.iter().try_for_each(|gpu| {
+        let run = |gpu| {
             let result = match &case {
                 Case::Sort(case) => case.run(gpu),
                 Case::Scan(case) => case.run(gpu),
@@ -104,6 +105,13 @@ impl<W: Write> Runner<W> {
                 Case::Expand(case) => case.run(gpu),
             };
             result.with_context(|| format!("{name}: {gpu}"))
+        };
+        // Side by side, as most of the time goes to compiling.
+        std::thread::scope(|scope| {
+            let paths: Vec<_> = self.gpus.iter().map(|gpu| scope.spawn(|| run(gpu))).collect();
+            paths
+                .into_iter()
+                .try_for_each(|path| path.join().unwrap_or_else(|panic| resume_unwind(panic)))
         })
     }
 

@@ -191,10 +191,10 @@ impl Cache {
         // that the plan or the kernel has made non-zero, and every other index is masked, clamped or
         // compared with a length that the plan checked against the binding. `seat/subgroup.wgsl` wraps
         // the numbers of threads to the ranges that the arrays are sized for, the sort clamps the ranks,
-        // bins and windows that come from ballots and shuffles, and tiles are drawn by a leader that
-        // `local_invocation_index` picks. The tests run these kernels between guard words: on garbage
-        // scratch and offsets, on a driver that misreports its lanes, and on subgroups that answer
-        // with noise.
+        // bins and windows that come from ballots and shuffles, the scan compares each position that comes
+        // from them with its room, and tiles are drawn by a leader that `local_invocation_index` picks.
+        // The tests run these kernels between guard words: on garbage scratch and offsets, on a driver
+        // that misreports its lanes, and on subgroups that answer with noise.
         Ok(unsafe {
             self.device
                 .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())

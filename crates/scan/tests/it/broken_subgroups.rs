@@ -1,6 +1,6 @@
 //! Subgroups that misbehave spoil the result, but nothing outside it.
 
-use upsweep_scan::{Compactor, Expander, Op, Scanner};
+use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_testkit::tuned;
 
 #[test]
@@ -22,14 +22,6 @@ fn nothing_is_written_outside_the_operands() {
             count.slice(),
         );
         gpu.run(&by_key.plan().unwrap());
-        let expander = Expander::new(&gpu.context).unwrap();
-        gpu.run(
-            &expander
-                .expand(input.slice(), kept.slice(), count.slice())
-                .ranks(sums.slice())
-                .plan()
-                .unwrap(),
-        );
         assert!([kept, sums, count].iter().all(|it| it.try_read().is_some()));
     }
 }

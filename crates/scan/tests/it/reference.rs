@@ -48,7 +48,10 @@ pub(crate) fn tile(gpu: &Gpu) -> usize {
 pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
     gpu.with_tuning(|tuning: &mut ScanTuning| {
         (tuning.scan.threads, tuning.scan.items, tuning.scan_rounds) = (128, 1, 1);
-        (tuning.flag_tile, tuning.run_tile) = (shape(128, 4), shape(128, 3));
+        (tuning.segmented, tuning.segmented_rounds) = (tuning.scan, 1);
+        (tuning.flag_tile, tuning.partition_tile) = (shape(128, 4), shape(128, 4));
+        (tuning.run_tile, tuning.run_rounds, tuning.run_rounds_from) = (shape(128, 3), 2, 0);
+        tuning.run_reports = 1;
     })
 }
 

@@ -19,7 +19,7 @@ fn scan_and_sort(class: Class, lanes: u32) -> Result<()> {
         }
     });
     assert_eq!(block_on(misbehaviour(&gpu.context, &gpu.queue, lanes..=lanes))?, None);
-    tour(gpu, &["stalls", "once_scan_segmented"])
+    tour(gpu, &["stalls", "once_scan_segmented", "once_select"])
 }
 
 macro_rules! tests {
