@@ -42,11 +42,11 @@ fn table(class: Class) -> ScanTuning {
         segmented: shape(256, 7),
         segmented_rounds: 3,
         flag_tile: shape(128, 32), // `select_if`: 219; 256x32: 226; 256x16: 249
-        partition_tile: shape(256, 16),
-        run_tile: shape(256, 11),
-        run_rounds: 6,
+        partition_tile: shape(256, 16), // 308; 128x32: 314; 256x8: 336
+        run_tile: shape(256, 9),   // 297; 6 rounds of 256x11: 308; 3 of those: 332
+        run_rounds: 7,
         run_rounds_from: 1 << 23,
-        run_reports: 4,
+        run_reports: 3,
         line_steps: 32, // `argmax_rows_1024`: 121; 16: 140; 64: 121
         fold_loads: 8,  // `reduce_segments_mean_4`: 102; 4: 114; 16: 135
     };
@@ -74,7 +74,7 @@ fn table(class: Class) -> ScanTuning {
             scan: shape(128, 13), // 2^26: 220; 256x11: 231; 3 rounds: 230
             scan_rounds: 4,
             scan_wide_rounds: 2,
-            segmented_rounds: 4, // 2^26: 332; 2 rounds of 128x13: 351; 3 of 256x9: 395
+            segmented_rounds: 4, // 2^26: 334; 3 rounds: 381; 5: 345; 2 rounds of 128x13: 351; 3 of 256x9: 395
             ..portable
         },
         // Unmeasured. Smith, Levien and Owens reach the speed of a copy on these with tiles of 256 x 16.

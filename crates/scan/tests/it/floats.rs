@@ -135,8 +135,8 @@ fn f64_arithmetic_is_the_hosts() {
     let lower = |a: f64, b: f64| {
         if a.is_nan() || b.is_nan() { f64::NAN } else { std::cmp::min_by(a, b, f64::total_cmp) }
     };
-    let operators: [(_, fn(f64, f64) -> f64); 3] =
-        [(Op::Sum, |a, b| a + b), (Op::Product, |a, b| a * b), (Op::Min, lower)];
+    let add: fn(f64, f64) -> f64 = |a, b| a + b;
+    let operators = [(Op::Sum, add), (Op::Product, |a, b| a * b), (Op::Min, lower)];
     for (op, combine) in operators {
         let scanner = Scanner::<f64>::new(&gpu.context, op).unwrap();
         lines.check(
