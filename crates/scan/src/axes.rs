@@ -43,6 +43,9 @@ impl Axes {
 
     /// `wanted` rows, or as many as fit a binding, but enough to shorten the axis.
     pub(crate) fn chunk(self, planner: &Planner<'_>, job: &ScanJob<'_>, wanted: u32) -> u32 {
+        if job.fits(planner) {
+            return wanted.min(self.length.max(1));
+        }
         let profile = planner.profile();
         let room = profile.max_binding().saturating_sub(u64::from(profile.alignment()) + 4);
         ((room / self.row_size(job)).clamp(2, wanted.max(2).into()) as u32).min(self.length.max(1))

@@ -100,7 +100,7 @@ fn job(operator: Operator) -> ScanJob<'static> {
     )
 }
 
-fn function(name: &'static str, result: &str, other: &str, wanted: Wanted) -> UserFunction {
+fn function(name: &'static str, result: &str, other: &str, wanted: Wanted<'_>) -> UserFunction {
     let wgsl = FUNCTION.replace("NAME", name).replace("RESULT", result).replace("OTHER", other);
     UserFunction::new(name, &wgsl, Wanted::Words(1), wanted).expect("the sample compiles")
 }

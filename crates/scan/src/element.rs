@@ -7,9 +7,6 @@ use upsweep_kernels::{Error, Slice, params};
 use crate::array::Layout;
 use crate::stage::{Stage, Window};
 
-/// The longest element that a caller's function may take, in words.
-const MAX_WORDS: u32 = 256;
-
 /// Itself.
 pub(crate) struct Words;
 
@@ -36,9 +33,10 @@ impl<'a> Call<'a> {
     pub(crate) fn argument<T: 'static>(
         argument: &'static str,
         layout: Layout,
-    ) -> Result<Wanted, Error> {
-        if layout.words > MAX_WORDS {
-            let reason = format!("it has {} bytes: keep to {}", layout.size(), 4 * MAX_WORDS);
+    ) -> Result<Wanted<'static>, Error> {
+        if layout.words > UserFunction::MAX_WORDS {
+            let reason =
+                format!("it has {} bytes: keep to {}", layout.size(), 4 * UserFunction::MAX_WORDS);
             return Err(Error::InvalidArgument { argument, reason });
         }
         Ok(Format::find::<T>().map_or(Wanted::Words(layout.words), Wanted::Number))

@@ -160,6 +160,11 @@ impl<'a> Extremum<'a> {
     plan_methods!('a, context);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        if self.sought == Sought::Box && (self.last || self.index_words > 1) {
+            let argument = if self.last { "last" } else { "i64_indices" };
+            let reason = "`min_max` writes no indices: leave it out".into();
+            return Err(Error::InvalidArgument { argument, reason });
+        }
         let mut planner = Planner::new(context, "upsweep extremes");
         let Self { format, components, .. } = *self;
         let stored = Layout::numbers(format, components);

@@ -24,7 +24,7 @@ pub struct Filter<T> {
 impl<T: Pod> Compactor<T> {
     /// A compactor that needs no flags. `wgsl` defines
     /// `fn predicate(x: T, index: u32, parameters: P) -> bool`, by the rules of a
-    /// [map](crate::Scanner::map).
+    /// [map](crate::Scanner::map), except that `T` is a whole number of words.
     ///
     /// ```
     /// # use upsweep_scan::{Compactor, Slice};

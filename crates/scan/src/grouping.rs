@@ -18,6 +18,7 @@ pub(crate) struct Grouping<'a> {
     pub(crate) segments: Option<Marks<'a>>,
     /// With where the unique ones go, and their number.
     pub(crate) keys: Option<(KeySlice<'a>, Slice<'a>, Slice<'a>)>,
+    pub(crate) clamped: bool,
 }
 
 /// Where a reduction's results go, and what they are.
@@ -33,11 +34,17 @@ impl Results<'_> {
         let range = planner.output(self.name, self.slice, self.layout.size(), lines)?;
         Ok(Outcomes { output: self.layout.at(range), outcome: self.outcome })
     }
+
+    /// One of whole words, which like a total may sit right beside other operands.
+    fn single(&self, planner: &mut Planner<'_>) -> Result<Outcomes, Error> {
+        let range = planner.result(self.name, Some(self.slice), self.layout.size(), 1)?;
+        Ok(Outcomes { output: self.layout.at(range), outcome: self.outcome })
+    }
 }
 
 impl Grouping<'_> {
     pub(crate) fn is_whole(&self) -> bool {
-        self.axis.is_none() && self.segments.is_none() && self.keys.is_none()
+        self.axis.is_none() && self.segments.is_none() && self.keys.is_none() && !self.clamped
     }
 
     /// Reduces the lines of `job`, whose slice has `len` elements.
@@ -48,7 +55,11 @@ impl Grouping<'_> {
         len: u64,
         results: Results<'_>,
     ) -> Result<(), Error> {
-        let Self { axis, segments, keys } = self;
+        let Self { axis, segments, keys, clamped } = self;
+        if *clamped && keys.is_none() {
+            let reason = "only `by_key` writes a number to clamp: leave it out".into();
+            return Err(Error::InvalidArgument { argument: "clamped", reason });
+        }
         at_most_one([
             ("axis", axis.is_some()),
             ("segments", segments.is_some()),
@@ -68,12 +79,16 @@ impl Grouping<'_> {
             let store = KeyedOutcomes(results.checked(planner, room)?, unique);
             let total = planner.result("runs", Some(*runs), 4, 1)?;
             let items = Items { kind: Item::Keyed, ..job.items.clone() };
-            let (load, tile) = (&keys, Tile::Runs);
-            return planner.run(ScanJob { load, tile, items, store: Some(&store), total, ..job });
+            let total_limit = if *clamped { room as u32 } else { u32::MAX };
+            let job = ScanJob { load: &keys, tile: Tile::Runs, items, total, total_limit, ..job };
+            return planner.run(ScanJob { store: Some(&store), ..job });
         }
         let (shape, len) = axis.map_or(([1, live, 1], live), |shape| (shape, len));
         let axes = Axes::checked(shape, len)?;
-        let mut store = results.checked(planner, shape[0].saturating_mul(shape[2]))?;
+        let mut store = match axis {
+            Some(_) => results.checked(planner, shape[0].saturating_mul(shape[2]))?,
+            None => results.single(planner)?,
+        };
         let Some(axes) = axes else { return Ok(()) };
         if let Outcome::Index(indexing) = &mut store.outcome {
             *indexing = Indexing {
@@ -94,7 +109,8 @@ macro_rules! grouping_methods {
         }
 
         /// Takes the input as a row-major `[outer, length, inner]` tensor and reduces its middle axis,
-        /// for `outer * inner` results. Two runs of `inner` elements must fit a binding.
+        /// for `outer * inner` results. Two runs of `inner` elements must fit a binding, and so must
+        /// two of results, which for an index include its number.
         pub fn axis(
             mut self,
             outer: impl TryInto<u64>,
@@ -140,8 +156,8 @@ macro_rules! grouping_methods {
         }
 
         /// Reduces each run of elements whose `keys` have the same bits. `K` is a whole number of words.
-        /// Each run's key goes to `unique`, and their number to the `u32` in `runs`. That is not clamped:
-        /// when an output is too short, the first runs fill it. Each array must fit one binding.
+        /// Each run's key goes to `unique`, and their number to the `u32` in `runs`. When an output is
+        /// too short, the first runs fill it and the number tells how far to grow it. Each array must fit one binding.
         pub fn by_key<K: bytemuck::Pod>(
             mut self,
             keys: upsweep_kernels::Slice<$lifetime>,
@@ -149,6 +165,12 @@ macro_rules! grouping_methods {
             runs: upsweep_kernels::Slice<$lifetime>,
         ) -> Self {
             self.grouping.keys = Some(($crate::options::KeySlice::of::<K>(keys), unique, runs));
+            self
+        }
+
+        /// With [`by_key`](Self::by_key), writes a number of at most the outputs' length.
+        pub fn clamped(mut self) -> Self {
+            self.grouping.clamped = true;
             self
         }
     };

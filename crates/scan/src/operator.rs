@@ -100,9 +100,10 @@ impl Operator {
     }
 
     /// What a map must return.
-    pub(crate) fn wanted(&self) -> Wanted {
+    pub(crate) fn wanted(&self) -> Wanted<'_> {
         match *self {
             Self::Number { format, .. } => Wanted::Number(format),
+            Self::User { ref source, .. } => Wanted::Scalars(&source.scalar_types),
             _ => Wanted::Words(self.words()),
         }
     }

@@ -19,7 +19,8 @@ use crate::total::run_with_total;
 /// follows the number of elements and of lines, however long each is. Elements past the count are left
 /// out, and a line without any gets the initial value.
 ///
-/// Whole or along an axis, the input may be larger than a binding. Scratch is under 5% of the input.
+/// Whole or along an axis, the input may be larger than a binding. Scratch is under 5% of the input,
+/// unless a map widens the elements or a binding holds only a few dozen rows.
 ///
 /// ```
 /// # use upsweep_scan::{Op, Scanner, Slice};

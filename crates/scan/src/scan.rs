@@ -21,8 +21,8 @@ use crate::total::run_with_total;
 /// A scan being described; see [`Scanner::exclusive`] and [`Scanner::inclusive`].
 ///
 /// It works in place unless it has an [`output`](Self::output).
-/// The input may be larger than a binding. Scratch is under 1% of the input for numbers, and about
-/// 3% along an axis that is not the last. Offsets take a bit for each element.
+/// The input may be larger than a binding. Scratch is under 1% of the input for numbers. Offsets take
+/// a bit for each element, and an axis that is not the last takes a result for every 32.
 ///
 /// ```
 /// # use upsweep_scan::{Count, Op, Scanner, Slice};
@@ -192,13 +192,15 @@ impl<'a, T: Pod> Scan<'a, T> {
         let map = Call::of(&mut planner, map.as_ref(), self.parameters)?;
         let within = self.offsets.map(|it| planner.bounds(Marks::Offsets(it))).transpose()?;
         let narrow = axes.filter(|it| it.is_narrow(operator.words()));
-        let segments: Option<&dyn Stage> = match (self.heads, within, &self.keys, axes) {
-            (Some(heads), ..) => Some(&Flags::checked(&mut planner, "heads", heads, 32, len)?),
-            (_, Some(bounds), ..) => Some(&mark_heads(&mut planner, count, bounds)?),
-            (.., Some(keys), _) => Some(&keys.checked(&mut planner, len)?),
-            (.., Some(Axes { outer: 2.., length, inner: 1 })) => Some(&Rows::new(length)),
+        let segments: Option<Box<dyn Stage>> = match (self.heads, within, &self.keys, axes) {
+            (Some(heads), ..) => {
+                Some(Box::new(Flags::checked(&mut planner, "heads", heads, 32, len)?))
+            }
+            (_, Some(bounds), ..) => Some(Box::new(mark_heads(&mut planner, count, bounds)?)),
+            (.., Some(keys), _) => Some(Box::new(keys.checked(&mut planner, len)?)),
+            (.., Some(Axes { outer: 2.., length, inner: 1 })) => Some(Box::new(Rows::new(length))),
             (.., Some(Axes { outer: 2.., length, inner })) if narrow.is_some() => {
-                Some(&Blocks { period: length * inner })
+                Some(Box::new(Blocks { period: length * inner }))
             }
             _ => None,
         };
@@ -212,7 +214,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         let job = ScanJob {
             input,
             element: map.as_ref().map_or(&Words as &dyn Stage, |it| it),
-            load: segments.unwrap_or(job.load),
+            load: segments.as_deref().unwrap_or(job.load),
             store: Some(&store),
             in_place: input.range == output.range,
             reverse,

@@ -19,13 +19,15 @@ const MAX_PARAMETERS: u32 = 256;
 
 /// What a function must take or return.
 #[derive(Clone, Copy, Debug)]
-pub enum Wanted {
+pub enum Wanted<'a> {
     /// A `bool`.
     Verdict,
-    /// A number. One of 16 bits is an `f32` there, and one of 64 is any type of two words.
+    /// A number. One of 16 bits is an `f32` there, and one of 64 is two `u32`.
     Number(Format),
     /// Any type of this many words.
     Words(u32),
+    /// A type with these [`scalar_types`](super::UserOperator::scalar_types).
+    Scalars(&'a [&'static str]),
 }
 
 /// A caller's `fn NAME(element, index, parameters)`, of which the last arguments may be left out.
@@ -41,12 +43,15 @@ pub struct UserFunction {
 }
 
 impl UserFunction {
+    /// In the longest element.
+    pub const MAX_WORDS: u32 = 256;
+
     /// Checks `source` alone. Errors give `name` as their file.
     pub fn new(
         name: &'static str,
         source: &str,
-        element: Wanted,
-        result: Wanted,
+        element: Wanted<'_>,
+        result: Wanted<'_>,
     ) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         // First as it is written, so that errors have the caller's names.
@@ -75,8 +80,8 @@ fn glue(
     module: &Module,
     name: &str,
     prefix: &str,
-    element: Wanted,
-    result: Wanted,
+    element: Wanted<'_>,
+    result: Wanted<'_>,
 ) -> Result<(String, u32), Fault> {
     let returned = if matches!(result, Wanted::Verdict) { "bool" } else { "R" };
     let wanted = format!(
@@ -129,25 +134,32 @@ fn glue(
 fn packing(
     module: &Module,
     ty: Handle<Type>,
-    wanted: Wanted,
+    wanted: Wanted<'_>,
     part: &str,
 ) -> Result<Packing, String> {
-    let words = match wanted {
-        Wanted::Number(format) if format.words() == 1 => {
-            let (name, scalar) = match format.kind {
-                Kind::Float => ("f32", Scalar::F32),
-                Kind::Signed => ("i32", Scalar::I32),
-                _ => ("u32", Scalar::U32),
-            };
-            if module.types[ty].inner != TypeInner::Scalar(scalar) {
-                return Err(format!("{part} must be of type `{name}`"));
-            }
-            1
+    // Before it is taken apart, which is slow for a huge array.
+    if module.types[ty].inner.size(module.to_ctx()) > 4 * UserFunction::MAX_WORDS {
+        return Err(format!("{part} has more than {} bytes", 4 * UserFunction::MAX_WORDS));
+    }
+    let packing = Packing::of(module, ty).map_err(|it| format!("{part}: {it}"))?;
+    let scalars = match wanted {
+        Wanted::Number(format) => match format.kind {
+            _ if format.words() == 2 => &["u32"; 2][..],
+            Kind::Float => &["f32"],
+            Kind::Signed => &["i32"],
+            _ => &["u32"],
+        },
+        Wanted::Scalars(scalars) => scalars,
+        Wanted::Words(words) => {
+            check_size(module, ty, 4 * words as usize).map_err(|it| format!("{part}: {it}"))?;
+            return Ok(packing);
         }
-        Wanted::Number(format) => format.words(),
-        Wanted::Words(words) => words,
-        Wanted::Verdict => 0,
+        Wanted::Verdict => &[],
     };
-    check_size(module, ty, 4 * words as usize).map_err(|it| format!("{part}: {it}"))?;
-    Packing::of(module, ty).map_err(|it| format!("{part}: {it}"))
+    let spelled: Vec<_> =
+        scalars.iter().map(|&it| if it.is_empty() { "padding" } else { it }).collect();
+    match packing.scalar_types() == scalars {
+        true => Ok(packing),
+        false => Err(format!("{part} must be made of `{}`", spelled.join(", "))),
+    }
 }

@@ -21,6 +21,8 @@ pub struct UserOperator {
     pub code: Arc<UserCode>,
     /// Whether any of its functions handles a float.
     pub has_floats: bool,
+    /// The type of each word of a value, or nothing for padding.
+    pub scalar_types: Vec<&'static str>,
 }
 
 /// Where and why the source is refused.
@@ -33,12 +35,16 @@ impl UserOperator {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         let composed = Composed::of(lines_of(OPERATOR, source));
         let (module, info) = composed.validate(Capabilities::default())?;
-        let glue = check_declarations(&module).and_then(|()| glue(&module, size));
-        let glue = glue.map_err(|(span, message)| composed.error_in(span, message))?;
+        let packing = check_declarations(&module).and_then(|()| value_packing(&module, size));
+        let packing = packing.map_err(|(span, message)| composed.error_in(span, message))?;
         let mut code = UserCode::default();
         code.text(OPERATOR, with_final_returns(composed.source, &module));
-        code.text(PRELUDE, glue);
-        Ok(Self { code: Arc::new(code), has_floats: has_floats(&module, &info) })
+        code.text(PRELUDE, packing.functions("ups_user", "UpsValue"));
+        Ok(Self {
+            code: Arc::new(code),
+            has_floats: has_floats(&module, &info),
+            scalar_types: packing.scalar_types(),
+        })
     }
 }
 
@@ -102,7 +108,7 @@ pub fn refuse_names(module: &Module, is_reserved: fn(&str) -> bool) -> Result<()
     })
 }
 
-fn glue(module: &Module, size: usize) -> Result<String, Fault> {
+fn value_packing(module: &Module, size: usize) -> Result<Packing, Fault> {
     let (identity, value) = signature(module, "identity", 0)?;
     let (combine, combined) = signature(module, "combine", 2)?;
     let same = |a: Handle<Type>, b| a == b || module.compare_types(&resolved(a), &resolved(b));
@@ -116,8 +122,7 @@ fn glue(module: &Module, size: usize) -> Result<String, Fault> {
     let span =
         if is_struct { module.types.get_span(value) } else { module.functions.get_span(identity) };
     check_size(module, value, size).map_err(|message| (span, message))?;
-    let packing = Packing::of(module, value).map_err(|message| (span, message.into()))?;
-    Ok(packing.functions("ups_user", "UpsValue"))
+    Packing::of(module, value).map_err(|message| (span, message.into()))
 }
 
 pub(super) fn check_size(module: &Module, ty: Handle<Type>, size: usize) -> Result<(), String> {

@@ -26,6 +26,13 @@ impl Packing {
         Self { name, words: 1, ..Self::default() }
     }
 
+    /// The type of the scalar in each word, or nothing for padding.
+    pub(super) fn scalar_types(&self) -> Vec<&'static str> {
+        let mut types = vec![""; self.words as usize];
+        self.scalars.iter().for_each(|&(_, scalar, word)| types[word as usize] = scalar);
+        types
+    }
+
     /// Declares `fn SIGNATURE`, which reads a value. `call`, a word's number and `)` give that word.
     pub(super) fn reader(&self, signature: &str, call: &str) -> String {
         let read =

@@ -173,6 +173,7 @@ async fn reduce_lines<E: Pod, R: Pod>(
         let marks = Slice::new(&marks, by.marks().len());
         let grouping = Grouping {
             axis,
+            clamped: false,
             segments: matches!(by, By::Segments(_)).then_some(Marks::Offsets(marks)),
             keys: is_keyed.then(|| {
                 (KeySlice::of::<u32>(marks), Slice::new(&unique, room), Slice::new(&runs, 1))

@@ -152,3 +152,12 @@ fn every_other_kind_of_number() {
         },
     );
 }
+
+#[test]
+fn a_single_index_may_sit_right_after_its_input() {
+    let (gpu, slice) = (portable(), upsweep_scan::Slice::at);
+    let words = gpu.buffer(&[3f32, 8.0, 5.0, 9.0]);
+    let extremes = Extremes::<f32>::new(&gpu.context).unwrap();
+    gpu.run(&extremes.argmax(slice(&words, 0, 3), slice(&words, 12, 1)).plan().unwrap());
+    assert_eq!(gpu.read::<u32>(&words)[3], 1);
+}

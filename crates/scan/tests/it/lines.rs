@@ -67,6 +67,9 @@ macro_rules! run_lines {
             Cut::Offsets => builder.segments(first),
             Cut::Ranges => builder.ranges(first),
             Cut::StartsAndEnds => builder.starts_and_ends(first, second),
+            Cut::Keys if $lines.is_clamped() => {
+                builder.by_key::<u64>(first, $on.unique, $on.runs).clamped()
+            }
             Cut::Keys => builder.by_key::<u64>(first, $on.unique, $on.runs),
         };
         upsweep_testkit::run_on_garbage!($gpu, builder).unwrap();
@@ -81,6 +84,10 @@ impl Lines {
 
     pub(crate) fn axis(shape: [usize; 3]) -> Self {
         Self::new(Cut::Axis(shape), shape.iter().product())
+    }
+
+    pub(crate) fn is_clamped(&self) -> bool {
+        self.seed.is_multiple_of(2)
     }
 
     /// With empty, tiny and long segments mixed. The first is not always at 0, and the last is past the end.
@@ -185,7 +192,8 @@ impl Lines {
             let mut expected: Vec<_> = members.iter().map(|line| keys[line[0]]).collect();
             expected.resize(room, 7);
             assert_same(&unique.read(), &expected, &what);
-            assert_eq!(runs.read(), [members.len() as u32], "{what}");
+            let most = if self.is_clamped() { room } else { usize::MAX };
+            assert_eq!(runs.read(), [members.len().min(most) as u32], "{what}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Wrong maps and predicates, and options that do not go together.
 
-use upsweep_scan::{Compactor, Error, Expander, Extremes, F16, Op, Scanner};
+use upsweep_scan::{Compactor, Error, Expander, Extremes, F16, Op, Scanner, Slice};
 use upsweep_testkit::portable;
 
 #[track_caller]
@@ -16,8 +16,8 @@ fn a_wrong_map_is_refused_with_its_own_line() {
         ("", "map:1: no `map`"),
         ("\nfn map(x: u32) -> f32 {\nreturn nothing; }", "map:3: no definition in scope"),
         ("fn map(x: u32) -> f32 {\nreturn combine(1.0, 2.0); }", "map:2:"),
-        ("\nfn map(x: u32) -> u32 { return x; }", "map:2: its result must be of type `f32`"),
-        ("\nfn map(x: f32) -> f32 { return x; }", "map:2: its element must be of type `u32`"),
+        ("\nfn map(x: u32) -> u32 { return x; }", "map:2: its result must be made of `f32`"),
+        ("\nfn map(x: f32) -> f32 { return x; }", "map:2: its element must be made of `u32`"),
         ("fn map(x: u32, index: i32) -> f32 { return 0.0; }", "map:1: define `fn map("),
         ("fn map() -> f32 { return 0.0; }", "map:1: define `fn map("),
         ("fn map(x: u32) {}", "map:1: define `fn map("),
@@ -43,6 +43,24 @@ fn a_wrong_map_is_refused_with_its_own_line() {
     );
     assert_refused(scanner.map::<u8>(wgsl), &["`E`", "multiple of 4"]);
     assert_refused(scanner.map::<[f32; 512]>(wgsl), &["`E`", "keep to 1024"]);
+    assert_refused(
+        scanner.map::<u32>("fn map(x: array<u32, 99999999>) -> f32 { return 0.0; }"),
+        &["map:1: its element"],
+    );
+
+    let context = &portable().context;
+    let floats = "fn map(x: u32) -> vec2f { return vec2f(); }";
+    assert_refused(
+        Scanner::<f64>::new(context, Op::Sum).unwrap().map::<u32>(floats),
+        &["map:1:", "`u32, u32`"],
+    );
+    let operator = "struct Pair { a: f32, b: i32 }
+        fn identity() -> Pair { return Pair(); }
+        fn combine(a: Pair, b: Pair) -> Pair { return b; }";
+    assert_refused(
+        Scanner::<[u32; 2]>::with_operator(context, operator).unwrap().map::<u32>(floats),
+        &["map:1:", "`f32, i32`"],
+    );
 }
 
 #[test]
@@ -67,6 +85,15 @@ fn options_that_do_not_go_together_are_named() {
     let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum).unwrap();
     let reduce = || scanner.reduce(a, b);
     assert_refused(reduce().rows(8).segments(c).plan(), &["`axis`", "`segments`"]);
+    assert_refused(reduce().clamped().plan(), &["`clamped`"]);
+    assert_refused(
+        Extremes::<u32>::new(&gpu.context)
+            .unwrap()
+            .min_max(a, buffers[1].slice_of(1))
+            .last()
+            .plan(),
+        &["`last`"],
+    );
     assert_refused(reduce().rows(7).plan(), &["`axis`", "64 elements"]);
     assert_refused(reduce().by_key::<u16>(c, d, e).plan(), &["`keys`", "multiple of 4"]);
     assert_refused(reduce().parameters(c).plan(), &["`parameters`", "leave them out"]);
@@ -109,7 +136,7 @@ fn scratch_stays_within_a_twentieth_of_the_input() {
     let gpu = portable();
     let buffers = [(); 3].map(|()| gpu.guarded(&vec![0u32; LEN]));
     let [input, output, offsets] = buffers.each_ref().map(|it| it.slice());
-    let offsets = upsweep_scan::Slice::at(offsets.buffer(), offsets.offset(), 9);
+    let offsets = Slice::at(offsets.buffer(), offsets.offset(), 9);
     let (singles, halves) =
         (Extremes::<f32>::new(&gpu.context).unwrap(), Extremes::<F16>::new(&gpu.context).unwrap());
     for (search, size) in [(singles.argmax(input, output), 4), (halves.argmax(input, output), 2)] {
@@ -120,4 +147,13 @@ fn scratch_stays_within_a_twentieth_of_the_input() {
             assert!(20 * search.scratch_size().unwrap() <= size * LEN as u64, "{search:?}");
         }
     }
+}
+
+#[test]
+fn a_tensor_that_fills_a_binding_is_not_cut_for_it() {
+    let gpu = portable().with_limits(|limits| limits.max_storage_buffer_binding_size = 1 << 17);
+    let (input, output) = (gpu.buffer(&[0u32; 1 << 15]), gpu.buffer(&[0u32; 1 << 10]));
+    let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum).unwrap();
+    let reduce = scanner.reduce(Slice::new(&input, 1 << 15), Slice::new(&output, 1 << 10));
+    assert_eq!(reduce.axis(1, 32, 1 << 10).scratch_size(), Ok(0));
 }
