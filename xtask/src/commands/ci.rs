@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
 use crate::cargo::{root, target};
+use crate::process::side_by_side;
 
 /// Run what CI runs, and print each step's time
 #[derive(clap::Args)]
@@ -16,7 +17,7 @@ pub(crate) struct Args {
     steps: Vec<Step>,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Step {
     Lint,
     PublicApi,
@@ -35,30 +36,45 @@ enum Step {
     Packages,
 }
 
+/// In a whole run these come last, side by side, since a browser or Wine keeps only one core busy. The
+/// steps of a lane share folders, and the steps before them have fetched lavapipe.
+const LANES: [&[Step]; 2] = [
+    &[Step::Web, Step::Firefox, Step::WebWgpu30],
+    &[Step::Dx12, Step::Wgpu30, Step::Cases, Step::Packages],
+];
+
 pub(crate) fn run(args: Args) -> Result<()> {
-    let steps = if args.steps.is_empty() { Step::value_variants() } else { &args.steps };
     let started = Instant::now();
-    let (mut summary, mut failed) = (String::new(), 0);
-    for &step in steps {
-        let name = step.to_possible_value().expect("no step is hidden");
-        println!("\n==== {}", name.get_name());
-        let step_started = Instant::now();
-        let verdict = match run_step(step) {
-            Ok(()) => "ok".to_owned(),
-            Err(error) => {
-                failed += 1;
-                format!("FAILED: {error:#}")
-            }
-        };
-        let seconds = step_started.elapsed().as_secs();
-        let line = format!("{:<12} {seconds:>5} s  {verdict}\n", name.get_name());
-        print!("==== {line}");
-        summary += &line;
-    }
+    let verdicts = if args.steps.is_empty() {
+        let first = Step::value_variants().iter().filter(|step| !LANES.concat().contains(step));
+        let mut verdicts = run_steps(&Vec::from_iter(first.copied()));
+        verdicts.extend(side_by_side(&LANES, |lane| run_steps(lane)).concat());
+        verdicts
+    } else {
+        run_steps(&args.steps)
+    };
+    let summary: String = verdicts.iter().map(|it| it.0.as_str()).collect();
+    let failed = verdicts.iter().filter(|it| !it.1).count();
     println!("\n{summary}{:<12} {:>5} s", "all", started.elapsed().as_secs());
-    println!("steps: {} passed, {failed} failed", steps.len() - failed);
+    println!("steps: {} passed, {failed} failed", verdicts.len() - failed);
     ensure!(failed == 0, "`cargo xtask ci STEP` runs a step again");
     Ok(())
+}
+
+/// Each step's line of the summary, and whether it passed.
+fn run_steps(steps: &[Step]) -> Vec<(String, bool)> {
+    let timed = |&step: &Step| {
+        let name = step.to_possible_value().expect("no step is hidden");
+        println!("\n==== {}", name.get_name());
+        let (started, result) = (Instant::now(), run_step(step));
+        let verdict =
+            result.as_ref().map_or_else(|error| format!("FAILED: {error:#}"), |()| "ok".into());
+        let line =
+            format!("{:<12} {:>5} s  {verdict}\n", name.get_name(), started.elapsed().as_secs());
+        print!("==== {line}");
+        (line, result.is_ok())
+    };
+    steps.iter().map(timed).collect()
 }
 
 fn run_step(step: Step) -> Result<()> {

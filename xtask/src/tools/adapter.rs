@@ -2,10 +2,11 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure as check};
+use anyhow::{Context, Result, ensure as check};
 use serde_json::json;
 
 use super::packages::{SystemPackages, conda_into, debian_libraries};
@@ -100,17 +101,19 @@ pub(crate) fn recent_lavapipe() -> Result<Environment> {
 
 /// The environment in which the Vulkan driver `library` is the only one.
 pub(crate) fn select_driver(library: &Path) -> Result<Environment> {
-    let (true, Some(name)) = (library.exists(), library.file_stem()) else {
-        bail!("there is no {}", library.display());
-    };
-    // A package's own manifest names the place where it would have been installed.
-    let manifest = super::folder("drivers").join(name).with_extension("json");
-    let driver = json!({ "library_path": library, "api_version": "1.3.0" });
-    std::fs::create_dir_all(super::folder("drivers"))?;
-    std::fs::write(
-        &manifest,
-        json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string(),
-    )?;
+    check!(library.exists(), "there is no {}", library.display());
+    // A package's own manifest names the place where it would have been installed. Ours is written
+    // once for each library, as another step may be reading it.
+    let name = BuildHasherDefault::<DefaultHasher>::default().hash_one(library);
+    let manifest = super::folder("drivers").join(format!("{name:016x}.json"));
+    if !manifest.exists() {
+        let driver = json!({ "library_path": library, "api_version": "1.3.0" });
+        std::fs::create_dir_all(super::folder("drivers"))?;
+        std::fs::write(
+            &manifest,
+            json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string(),
+        )?;
+    }
     Ok(vec![
         ("VK_DRIVER_FILES", manifest.clone().into()),
         ("VK_ICD_FILENAMES", manifest.into()),

@@ -3,11 +3,15 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::process::{Run, is_installed};
+
+/// Held while something is fetched, since steps of CI run side by side.
+static FETCHING: Mutex<()> = Mutex::new(());
 
 /// What one thing is called in each family of distributions.
 pub(crate) struct SystemPackages {
@@ -28,6 +32,7 @@ impl SystemPackages {
 
     /// Installs them as root or after asking. Otherwise the error gives the command.
     pub(crate) fn install(&self) -> Result<()> {
+        let _alone = FETCHING.lock();
         let steps = if is_installed("apt-get") {
             let install = format!("apt-get install -y -qq --no-install-recommends {}", self.apt);
             vec!["apt-get update -qq".to_owned(), install]
@@ -114,6 +119,7 @@ pub(crate) fn has_conda() -> bool {
 
 /// Makes `folder` an environment of conda-forge's `packages`, unless it is one already.
 pub(crate) fn conda_into(folder: &Path, packages: &[&str]) -> Result<()> {
+    let _alone = FETCHING.lock();
     let (receipt, wanted) = (folder.join("fetched.txt"), packages.join(" "));
     if fs::read_to_string(&receipt).is_ok_and(|fetched| fetched == wanted) {
         return Ok(());
