@@ -11,7 +11,9 @@ fn the_report_names_the_adapter_limits_path_and_results() {
         let report = blocking::run(context, &gpu.queue);
         let text = report.to_string();
         assert!(report.passed(), "{text}");
-        let results = format!("path: {path}\nscan: ok\nsort: ok\nscatter: ok\nBVH statistics: ok");
+        let results = format!(
+            "path: {path}\nscan: ok\nselect and reduce by key: ok\nsort: ok\nscatter: ok\nBVH statistics: ok"
+        );
         assert!(text.ends_with(&results), "{text}");
         assert!(text.contains(&gpu.device.adapter_info().name), "{text}");
         assert!(
