@@ -27,7 +27,7 @@ fn ups_ordinal_flip(top_word: u32) -> vec2u {
 }
 
 // Its claim to be the highest or, with a `flip` of all ones, the lowest. NaN has the best to both.
-fn ups_claim(number: vec2u, flip: u32) -> vec2u {
+fn ups_claim_of(number: vec2u, flip: u32) -> vec2u {
     let is_nan = UPS_IS_FLOAT & ups_less64(UPS_INFINITE_NUMBER, ups_magnitude(number));
     return select(number ^ ups_ordinal_flip(number.y) ^ vec2(flip), vec2(~0u), is_nan);
 }

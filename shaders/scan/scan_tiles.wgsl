@@ -2,6 +2,7 @@
 // cannot take. For a compaction it is the first half too, so that the same code judges each element
 // both times: two copies of a predicate could round differently.
 
+#needs UpsHeld
 #import scan/partials
 #import scan/tiles/*
 

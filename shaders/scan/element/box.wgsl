@@ -11,8 +11,8 @@ fn ups_load_element(index: u32) -> UpsItem {
         let number = ups_load_number(index, component);
         for (var word = 0u; word < UPS_NUMBER_WORDS; word++) { // unroll
             let at = component * UPS_NUMBER_WORDS + word;
-            item[at] = ups_word_of_number(ups_claim(number, ~0u), word);
-            item[UPS_INPUT_WORDS + at] = ups_word_of_number(ups_claim(number, 0u), word);
+            item[at] = ups_word_of_number(ups_claim_of(number, ~0u), word);
+            item[UPS_INPUT_WORDS + at] = ups_word_of_number(ups_claim_of(number, 0u), word);
         }
     }
     return item;

@@ -8,7 +8,7 @@
 fn ups_load_element(index: u32) -> UpsItem {
     let number = ups_load_number(index, 0u);
     let is_zero = UPS_IS_FLOAT & ups_is_zero(ups_magnitude(number));
-    let ordinal = ups_claim(select(number, vec2u(), is_zero), ups_params.ordinal_flip);
+    let ordinal = ups_claim_of(select(number, vec2u(), is_zero), ups_params.ordinal_flip);
     var item: UpsItem;
     item[0] = (ups_params.first + index + 1u) ^ ups_params.tie_flip;
     for (var word = 0u; word < UPS_NUMBER_WORDS; word++) { // unroll

@@ -7,5 +7,5 @@
 const UPS_SKIPS_OTHERS = true;
 
 fn ups_keep(index: u32, first_word: u32, is_kept: bool, before: UpsItem) {
-    ups_place(index, first_word, select(UPS_NONE, before[0], is_kept));
+    ups_place_element(index, first_word, select(UPS_NONE, before[0], is_kept));
 }

@@ -6,5 +6,5 @@
 const UPS_SKIPS_OTHERS = false;
 
 fn ups_keep(index: u32, first_word: u32, is_kept: bool, before: UpsItem) {
-    ups_put_word(index, 0u, before[0]);
+    ups_set_output_word(index, 0u, before[0]);
 }

@@ -8,5 +8,5 @@
 const UPS_SKIPS_OTHERS = false;
 
 fn ups_keep(index: u32, first_word: u32, is_kept: bool, before: UpsItem) {
-    ups_place(index, first_word, select(ups_split[ups_params.split_at] + index - before[0], before[0], is_kept));
+    ups_place_element(index, first_word, select(ups_split[ups_params.split_at] + index - before[0], before[0], is_kept));
 }

@@ -11,7 +11,7 @@ fn ups_put_outcome(line: u32, total: UpsValue, start: u32) {
         let claim = ups_number(total[first], total[first + UPS_NUMBER_WORDS - 1u]);
         let number = ups_claimant(claim, select(0u, ~0u, 2u * side < UPS_CLAIMS));
         for (var word = 0u; word < UPS_NUMBER_WORDS; word++) { // unroll
-            ups_put_word(line, first + word, ups_word_of_number(number, word));
+            ups_set_output_word(line, first + word, ups_word_of_number(number, word));
         }
     }
 }

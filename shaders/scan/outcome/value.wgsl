@@ -5,6 +5,6 @@
 
 fn ups_put_outcome(line: u32, total: UpsValue, start: u32) {
     for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
-        ups_put_word(line, word, total[word]);
+        ups_set_output_word(line, word, total[word]);
     }
 }

@@ -10,7 +10,7 @@ fn ups_output_word(at: u32) -> u32 {
     return atomicLoad(&ups_output[ups_params.output_at + at]);
 }
 
-fn ups_put_word(index: u32, word: u32, bits: u32) {
+fn ups_set_output_word(index: u32, word: u32, bits: u32) {
     let half = index * UPS_OUTPUT_WORDS + word + ups_params.output_lead;
     let at = ups_params.output_at + half / 2u;
     let shift = half % 2u * 16u;

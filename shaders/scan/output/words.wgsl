@@ -8,6 +8,6 @@ fn ups_output_word(at: u32) -> u32 {
     return ups_output[ups_params.output_at + at];
 }
 
-fn ups_put_word(index: u32, word: u32, bits: u32) {
+fn ups_set_output_word(index: u32, word: u32, bits: u32) {
     ups_output[ups_params.output_at + index * UPS_OUTPUT_WORDS + word] = bits;
 }
