@@ -49,6 +49,12 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     let sum = job(Operator::number::<u32>(Op::Sum));
     let store = Prefixes::exclusive(sum.input);
     list.add(&ScanJob { store: Some(&store), ..sum.clone() }, TILES);
+    // Of the scans of `u32`, this takes FXC the longest.
+    let mut product = job(Operator::number::<u32>(Op::Product));
+    product.items.kind = Item::Segmented;
+    let (load, store) =
+        (&Flags { flags: Range::NONE, bits: 32 }, Prefixes { restarts: true, ..store });
+    list.add(&ScanJob { load, store: Some(&store), ..product }, &[SinglePass]);
     let mut main = std::mem::take(&mut list.variants);
 
     let sample = |wgsl, words| {
