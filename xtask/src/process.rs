@@ -53,8 +53,8 @@ pub(crate) fn is_installed(program: &str) -> bool {
     which::which(program).is_ok()
 }
 
-/// Does `work` on three of `items` at a time, and returns the results in any order. A software driver compiles on one thread for each device,
-/// so the tests of a single process leave cores idle.
+/// Does `work` on three of `items` at a time, and returns the results in any order. A software driver
+/// compiles on one thread for each device, so the tests of a single process leave cores idle.
 pub(crate) fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let take = || items.get(next.fetch_add(1, Ordering::Relaxed));

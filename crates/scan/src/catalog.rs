@@ -57,9 +57,8 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     list.add(&ScanJob { load, store: Some(&store), ..product }, &[SinglePass]);
     let mut main = std::mem::take(&mut list.variants);
 
-    let sample = |wgsl, words| {
-        let source = UserOperator::new(wgsl, 4 * words).expect("the sample compiles");
-        Operator::User { source, words: words as u32 }
+    let sample = |wgsl, words: usize| {
+        Operator::User(UserOperator::new(wgsl, 4 * words).expect("the sample compiles"))
     };
     let operators = [
         Operator::number::<f32>(Op::Sum),

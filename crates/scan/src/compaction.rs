@@ -31,8 +31,9 @@ pub struct Compaction<'a> {
     kept: Slice<'a>,
     /// For values, or the numbers of runs.
     output: Option<Slice<'a>>,
-    /// With the argument's name.
-    indices: Option<(&'static str, Slice<'a>)>,
+    /// The output of a compaction that writes only indices.
+    list: Option<Slice<'a>>,
+    indices: Option<Slice<'a>>,
     pub(crate) lengths: Option<Slice<'a>>,
     flag_bits: u32,
     clamped: bool,
@@ -56,6 +57,7 @@ impl<'a> Compaction<'a> {
             values,
             kept,
             output: None,
+            list: None,
             indices: None,
             lengths: None,
             flag_bits: 32,
@@ -71,13 +73,13 @@ impl<'a> Compaction<'a> {
     }
 
     pub(crate) fn listing(self, output: Slice<'a>) -> Self {
-        Self { indices: Some(("output", output)), ..self }
+        Self { list: Some(output), ..self }
     }
 
     /// Also writes the index that each value had, as a `u32`: for a run, that of its last. `indices` is as
     /// long as the output.
     pub fn with_indices(self, indices: Slice<'a>) -> Self {
-        Self { indices: Some(("indices", indices)), ..self }
+        Self { indices: Some(indices), ..self }
     }
 
     /// Takes each flag from a bit, the lowest of a byte first, as in Arrow's bitmaps. The length of the
@@ -162,7 +164,7 @@ impl<'a> Compaction<'a> {
             let option = if self.flag_bits == 1 { "bit_flags" } else { "byte_flags" };
             return invalid(option, "this compaction has no flags: leave it out");
         }
-        if self.indices.is_some_and(|it| it.0 == "indices") && !self.moves_values() {
+        if self.indices.is_some() && !self.moves_values() {
             return invalid("with_indices", "this compaction moves no values: leave it out");
         }
         Ok(())
@@ -174,23 +176,26 @@ impl<'a> Compaction<'a> {
 
     /// The outputs, for `len` values of `layout`.
     fn store(&self, planner: &mut Planner<'_>, layout: Layout, len: u64) -> Result<Keeping, Error> {
-        let first = self.output.or(self.indices.map(|it| it.1));
+        let first = self.output.or(self.list);
         let room = match self.keep {
             Keep::Sides | Keep::Numbers => len,
             Keep::Kept | Keep::Lengths => first.map_or(0, |it| it.len()).min(len),
         };
         let layout = if self.moves_values() { layout } else { Layout::words(1) };
-        let mut checked = |named: Option<_>, size| {
-            named.map_or(Ok(Range::NONE), |(name, slice)| planner.output(name, slice, size, room))
+        let mut checked = |name, slice: Option<_>, size| {
+            slice.map_or(Ok(Range::NONE), |slice| planner.output(name, slice, size, room))
         };
-        let lengths = checked(self.lengths.map(|it| ("lengths", it)), 4)?;
-        let output = checked(self.output.map(|it| ("output", it)), layout.size())?;
-        let indices = checked(self.indices, 4)?;
+        let lengths = checked("lengths", self.lengths, 4)?;
+        let output = checked("output", self.output, layout.size())?;
+        let indices = match self.list {
+            Some(_) => checked("output", self.list, 4)?,
+            None => checked("indices", self.indices, 4)?,
+        };
         Ok(Keeping {
             keep: self.keep,
             output: layout.at(output),
             has_values: self.moves_values(),
-            has_indices: self.indices.is_some(),
+            has_indices: self.list.or(self.indices).is_some(),
             params: KeepParams { room: room as u32, indices, lengths, split: Range::NONE },
         })
     }

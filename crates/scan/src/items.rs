@@ -79,7 +79,7 @@ impl Items {
     }
 
     pub(crate) fn commute(&self) -> bool {
-        self.kind == Item::Plain && !matches!(self.operator, Operator::User { .. })
+        self.kind == Item::Plain && !matches!(self.operator, Operator::User(_))
     }
 
     pub(crate) fn describe(&self, variant: Variant, profile: &Profile) -> Variant {

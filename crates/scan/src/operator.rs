@@ -54,10 +54,7 @@ pub enum Operator {
         op: Op,
         format: Format,
     },
-    User {
-        source: UserOperator,
-        words: u32,
-    },
+    User(UserOperator),
     /// See `scan/value/highest.wgsl`.
     Highest {
         format: Format,
@@ -88,7 +85,7 @@ impl Operator {
     pub(crate) fn layout(&self) -> Layout {
         match *self {
             Self::Number { format, .. } => Layout::numbers(format, 1),
-            Self::User { words, .. } => Layout::words(words),
+            Self::User(ref source) => Layout::words(source.scalar_types.len() as u32),
             Self::Highest { claims, claim_words, .. } => Layout::words(claims * claim_words),
             Self::Runs => Layout::words(2),
             Self::Saturating => Layout::words(1),
@@ -103,7 +100,7 @@ impl Operator {
     pub(crate) fn wanted(&self) -> Wanted<'_> {
         match *self {
             Self::Number { format, .. } => Wanted::Number(format),
-            Self::User { ref source, .. } => Wanted::Scalars(&source.scalar_types),
+            Self::User(ref source) => Wanted::Scalars(&source.scalar_types),
             _ => Wanted::Words(self.words()),
         }
     }
@@ -113,7 +110,7 @@ impl Operator {
     }
 
     pub(crate) fn has_callers_floats(&self) -> bool {
-        matches!(self, Self::User { source, .. } if source.has_floats)
+        matches!(self, Self::User(source) if source.has_floats)
     }
 
     /// Whether its code is so long that kernels should hold few copies of it.
@@ -141,9 +138,7 @@ impl Operator {
                         .constant("UPS_FRACTION", format.fraction),
                 }
             }
-            Self::User { ref source, .. } => {
-                variant.choose(value::USER).user_code(source.code.clone())
-            }
+            Self::User(ref source) => variant.choose(value::USER).user_code(source.code.clone()),
             Self::Highest { format, claims, claim_words } => typed(variant, format)
                 .choose(value::HIGHEST)
                 .constant("UPS_NUMBER_WORDS", format.words())

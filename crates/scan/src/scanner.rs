@@ -81,7 +81,7 @@ impl<T: Pod> Scanner<T> {
             return Err(Error::InvalidArgument { argument: "T", reason });
         }
         let source = UserOperator::new(wgsl, size_of::<T>())?;
-        Self::checked(context.into(), Operator::User { source, words })
+        Self::checked(context.into(), Operator::User(source))
     }
 
     fn checked(context: Context, operator: Operator) -> Result<Self, Error> {

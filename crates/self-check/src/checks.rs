@@ -2,9 +2,10 @@
 
 use std::fmt::Debug;
 
+use bytemuck::cast_slice;
 use upsweep_bvh_stats::{BinaryNode, Format, Inspector};
-use upsweep_kernels::Slice;
 use upsweep_kernels::internal::HostJob;
+use upsweep_kernels::{Error, Plan, Slice};
 use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_scatter_nd::{Reduction, Scatterer};
@@ -32,12 +33,10 @@ pub(crate) async fn all(
 async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let input = words();
     let scanner = Scanner::<u32>::new(context, Op::Sum)?;
-    let read = HostJob::run(context, queue, |job| {
-        let bytes = bytemuck::cast_slice(&input);
-        let (input, sums) = (job.upload("input", bytes)?, job.round_trip("output", bytes)?);
-        scanner.inclusive(Slice::new(&input, LEN)).output(Slice::new(&sums, LEN)).plan()
-    });
-    let sums = read.await?.get(0).chunks(4).map(bytemuck::pod_read_unaligned).collect::<Vec<u32>>();
+    let sums = output_of(context, queue, &input, |_, input, output| {
+        scanner.inclusive(input).output(output).plan()
+    })
+    .await?;
     let mut sum = 0u32;
     let expected = input.iter().map(|&word| {
         sum = sum.wrapping_add(word);
@@ -51,34 +50,34 @@ async fn runs(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let keys: Vec<u32> = words().iter().map(|word| u32::from(word % 9 == 0)).collect();
     let (scanner, compactor) =
         (Scanner::<u32>::new(context, Op::Sum)?, Compactor::<u32>::new(context)?);
-    for reduces in [false, true] {
-        let read = HostJob::run(context, queue, |job| {
-            let bytes = bytemuck::cast_slice(&keys);
-            let buffers = [
-                job.upload("keys", bytes)?,
-                job.round_trip("output", bytes)?,
-                job.upload("unique", bytes)?,
-            ];
-            let [keys, output, unique] = buffers.each_ref().map(|it| Slice::new(it, LEN));
-            let count = job.zeros("count", 4)?;
-            match reduces {
-                true => scanner
-                    .reduce(keys, output)
-                    .by_key::<u32>(keys, unique, Slice::new(&count, 1))
-                    .plan(),
-                false => compactor.indices(keys, output, Slice::new(&count, 1)).plan(),
-            }
-        });
-        let output: Vec<u32> =
-            read.await?.get(0).chunks(4).map(bytemuck::pod_read_unaligned).collect();
-        match reduces {
-            true => compare("sum", &output, keys.chunk_by(u32::eq).map(|run| run.iter().sum()))?,
-            false => {
-                compare("index", &output, (0..LEN as u32).filter(|&at| keys[at as usize] != 0))?
-            }
-        }
-    }
-    Ok(())
+    let indices = output_of(context, queue, &keys, |job, keys, output| {
+        let count = job.zeros("count", 4)?;
+        compactor.indices(keys, output, Slice::new(&count, 1)).plan()
+    })
+    .await?;
+    compare("index", &indices, (0..LEN as u32).filter(|&at| keys[at as usize] != 0))?;
+    let sums = output_of(context, queue, &keys, |job, input, output| {
+        let (unique, count) = (job.upload("unique", cast_slice(&keys))?, job.zeros("count", 4)?);
+        let (unique, count) = (Slice::new(&unique, LEN), Slice::new(&count, 1));
+        scanner.reduce(input, output).by_key::<u32>(input, unique, count).plan()
+    })
+    .await?;
+    compare("sum", &sums, keys.chunk_by(u32::eq).map(|run| run.iter().sum()))
+}
+
+/// Runs what `plan` makes of `input` and an output that starts as a copy of it, and returns that output.
+async fn output_of(
+    context: &Context,
+    queue: &wgpu::Queue,
+    input: &[u32],
+    plan: impl FnOnce(&mut HostJob<'_>, Slice<'_>, Slice<'_>) -> Result<Plan, Error>,
+) -> Result<Vec<u32>, Error> {
+    let read = HostJob::run(context, queue, |job| {
+        let bytes = cast_slice(input);
+        let (input, output) = (job.upload("input", bytes)?, job.round_trip("output", bytes)?);
+        plan(job, Slice::new(&input, LEN), Slice::new(&output, LEN))
+    });
+    Ok(read.await?.get(0).chunks(4).map(bytemuck::pod_read_unaligned).collect())
 }
 
 async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {

@@ -1,6 +1,6 @@
 //! Holds planning to the variants that validation sees.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Mutex;
 
 use super::Planner;
@@ -11,13 +11,13 @@ use crate::shader::{Variant, VariantKind, lock};
 pub struct Listing {
     variants: fn(&Profile) -> Vec<Variant>,
     /// Those seen so far, and how many profiles that took. Most plans need only the first few.
-    kinds: Mutex<(Option<HashSet<VariantKind>>, usize)>,
+    kinds: Mutex<(BTreeSet<VariantKind>, usize)>,
 }
 
 impl Listing {
     /// `variants` is the list that `cargo xtask validate-shaders` checks.
     pub const fn new(variants: fn(&Profile) -> Vec<Variant>) -> Self {
-        Self { variants, kinds: Mutex::new((None, 0)) }
+        Self { variants, kinds: Mutex::new((BTreeSet::new(), 0)) }
     }
 
     /// Panics if a test's plan has a kind of variant that is not listed.
@@ -26,7 +26,6 @@ impl Listing {
             return;
         }
         let (listed, profiles) = &mut *lock(&self.kinds);
-        let listed = listed.get_or_insert_default();
         for kind in planner.variants().flat_map(|variant| variant.kinds(true)) {
             while !listed.contains(&kind) {
                 let profile = Profile::all().into_iter().nth(*profiles);

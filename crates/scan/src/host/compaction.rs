@@ -1,7 +1,7 @@
 //! Compactions and expansions of host slices.
 
 use bytemuck::{Pod, cast_slice};
-use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::internal::{HostJob, ReadBacks, shared_gpu};
 use upsweep_kernels::{Context, Error, Plan, Slice};
 
 use super::{number, vector};
@@ -37,9 +37,9 @@ pub async fn partition<T: Pod>(data: &mut [T], wgsl: &str) -> Result<usize, Erro
     let compacted = compact(data, &[], |context, [values, _, output, kept]| {
         Compactor::<T>::with_predicate(context, wgsl)?.partition(values, output, kept).plan()
     });
-    let (output, kept) = compacted.await?;
-    data.copy_from_slice(&output);
-    Ok(kept)
+    let results = compacted.await?;
+    data.copy_from_slice(&vector(results.get(0), data.len()));
+    Ok(number(results.get(1)))
 }
 
 /// One of each run of elements with the same bits.
@@ -77,17 +77,16 @@ pub async fn expand(counts: &[u32]) -> Result<(Vec<u32>, Vec<u32>), Error> {
     Ok((vector(results.get(0), room as usize), vector(results.get(1), room as usize)))
 }
 
-fn kept_part<T>((mut output, kept): (Vec<T>, usize)) -> Vec<T> {
-    output.truncate(kept);
-    output
+fn kept_part<T: Pod>(results: ReadBacks) -> Vec<T> {
+    vector(results.get(0), number(results.get(1)))
 }
 
-/// Runs what `plan` makes of the values, the flags, an output and `kept`, and returns those two.
+/// Runs what `plan` makes of the values, the flags, an output and `kept`, and reads back those two.
 async fn compact<T: Pod>(
     data: &[T],
     flags: &[bool],
     plan: impl FnOnce(&Context, [Slice<'_>; 4]) -> Result<Plan, Error>,
-) -> Result<(Vec<T>, usize), Error> {
+) -> Result<ReadBacks, Error> {
     let (context, queue) = shared_gpu().await?;
     let len = data.len();
     let prepare = |job: &mut HostJob<'_>| {
@@ -98,6 +97,5 @@ async fn compact<T: Pod>(
         let operands = [(&values, len), (&bytes, flags.len()), (&output, len), (&kept, 1)];
         plan(&context, operands.map(|(buffer, len)| Slice::new(buffer, len)))
     };
-    let results = HostJob::run(&context, &queue, prepare).await?;
-    Ok((vector(results.get(0), len), number(results.get(1))))
+    HostJob::run(&context, &queue, prepare).await
 }

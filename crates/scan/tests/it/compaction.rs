@@ -6,9 +6,7 @@ use upsweep_testkit::{
     Gpu, Guarded, assert_same, both_paths, proptest_config, random_words, run_on_garbage,
 };
 
-use crate::reference::with_small_tiles;
-
-const UNTOUCHED: u32 = 0xdead_beef;
+use crate::reference::{UNTOUCHED, with_small_tiles};
 
 #[track_caller]
 fn assert_filled<const N: usize>(

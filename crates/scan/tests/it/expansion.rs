@@ -6,7 +6,7 @@ use upsweep_testkit::{
     Gpu, Maybe, Rng, assert_same, both_paths, portable, proptest_config, run_on_garbage,
 };
 
-const UNTOUCHED: u32 = 0xdead_beef;
+use crate::reference::UNTOUCHED;
 
 fn check(gpu: &Gpu, counts: &[u32], live: usize, room: usize, [clamped, has_ranks]: [bool; 2]) {
     let [owners, ranks] = [(); 2].map(|()| gpu.guarded(&vec![UNTOUCHED; room]));

@@ -8,6 +8,9 @@ use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Count, Op, Scan, Scanner};
 use upsweep_testkit::{Gpu, Maybe, assert_same, prefixes, run_on_garbage};
 
+/// What an output holds before a run, and still where nothing is written.
+pub(crate) const UNTOUCHED: u32 = 0xdead_beef;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options<T> {
     pub(crate) inclusive: bool,

@@ -6,9 +6,8 @@ use upsweep_testkit::{
     Gpu, Maybe, assert_same, both_paths, portable, proptest_config, random_words, run_on_garbage,
 };
 
-use crate::reference::with_small_tiles;
+use crate::reference::{UNTOUCHED, with_small_tiles};
 
-const UNTOUCHED: u32 = 0xdead_beef;
 const PREDICATE: &str = "fn predicate(x: vec2u, index: u32, limit: f32) -> bool { return f32((x.y ^ index) % 256u) < limit; }";
 
 #[derive(Clone, Copy, Debug)]
