@@ -44,6 +44,11 @@ fn ups_mul64(a: vec2u, b: vec2u) -> vec2u {
     return ups_mul_words(a.x, b.x) + vec2u(0u, a.x * b.y + a.y * b.x);
 }
 
+// value * fraction / 2^32, rounded down.
+fn ups_scale64(value: vec2u, fraction: u32) -> vec2u {
+    return ups_add64(ups_mul_words(value.y, fraction), vec2u(ups_mul_words(value.x, fraction).y, 0u));
+}
+
 // Divides dividend * 2^extra_bits, whose quotient fits 64 bits. The remainder is in z.
 fn ups_divide64(dividend: vec2u, divisor: u32, extra_bits: u32) -> vec3u {
     var pending = dividend;

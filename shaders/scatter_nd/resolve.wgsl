@@ -3,6 +3,7 @@
 
 #needs UPS_THREADS, UPS_ITEMS
 #import core/count
+#import scatter_nd/picks/*
 
 @group(0) @binding(2) var<storage, read> ups_indices: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_rows: array<u32>;
@@ -77,7 +78,7 @@ fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         let tuple = first + i * UPS_THREADS;
         if tuple < live {
             // An empty axis has no position to clamp to; then `row_count` is zero.
-            let row = min(rows[i], ups_params.row_count);
+            let row = min(ups_picked_row(rows[i], ups_params.first_tuple + tuple), ups_params.row_count);
             ups_rows[tuple] = select(row, ups_params.row_count, bad[i] > ups_params.clamps);
             bad_count += bad[i];
             first_bad = min(first_bad, select(UPS_NONE, ups_params.first_tuple + tuple, bad[i] != 0u));

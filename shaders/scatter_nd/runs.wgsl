@@ -8,7 +8,7 @@
 #needs UPS_BLOCK
 #import scatter_nd/tile
 #import scatter_nd/reduce/*
-#import scatter_nd/target/*
+#import core/target/*
 
 const UPS_OVERHANG = 128u;
 

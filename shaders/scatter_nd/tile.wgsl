@@ -11,7 +11,7 @@
 
 #needs UPS_THREADS, UPS_COLUMNS
 #import core/count
-#import core/element
+#import core/read as ups_slices: words = ups_source
 
 // The row at each position and, once the rows are sorted, the tuple that it came from.
 @group(0) @binding(2) var<storage, read> ups_rows: array<u32>;
@@ -60,6 +60,5 @@ fn ups_cell_of(element: u32) -> u32 {
 // Outside the window it gives some other element, which spares the callers a branch.
 fn ups_load_source(element: u32) -> vec2u {
     let index = select(0u, element - ups_params.source_first, ups_is_in_source(element));
-    let at = ups_params.source_at + ups_word_of(index);
-    return ups_extract(vec2u(ups_source[at], ups_source[at + UPS_WORDS - 1u]), index);
+    return ups_slices_read(ups_params.source_at, index);
 }

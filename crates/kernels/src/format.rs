@@ -3,6 +3,8 @@
 use std::any::TypeId;
 
 use bytemuck::{Pod, Zeroable};
+use upsweep_shaders::File;
+use upsweep_shaders::core::target;
 
 /// An IEEE 754 half-precision float, as its bits. `bytemuck` casts slices of `half::f16` to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -67,6 +69,11 @@ impl Format {
     /// Whether it is a float.
     pub fn is_float(self) -> bool {
         self.kind == Kind::Float
+    }
+
+    /// The file of `core/target` for a kernel in which no two threads write one element.
+    pub fn owned_target(self) -> File {
+        if self.bits >= 32 { target::PLAIN } else { target::ATOMIC }
     }
 
     /// Whether its top bit is a sign.

@@ -81,6 +81,11 @@ impl ReadBacks {
         let (view, len) = &self.0[index];
         &view[..*len]
     }
+
+    /// The same as elements.
+    pub fn vector<T: bytemuck::Pod>(&self, index: usize) -> Vec<T> {
+        self.get(index).chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+    }
 }
 
 /// One round trip to the GPU. The caller's data is written only once all of it has succeeded.
@@ -203,4 +208,17 @@ fn mapped(buffer: &wgpu::Buffer) -> impl Future<Output = Result<(), Error>> + us
         state.1 = Some(context.waker().clone());
         state.0.take().map_or(Poll::Pending, Poll::Ready)
     })
+}
+
+/// Defines functions that wait for those of the same names in `host`.
+#[doc(hidden)]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def)]
+macro_rules! blocking {
+    ($($name:ident$(<$($ty:ident: $bound:ident),*>)?($($argument:ident: $of:ty),*) -> $result:ty;)*) => {$(
+        #[doc = concat!("See [`host::", stringify!($name), "`](crate::host::", stringify!($name), ").")]
+        pub fn $name$(<$($ty: $bound),*>)?($($argument: $of),*) -> Result<$result, $crate::Error> {
+            $crate::internal::block_on(crate::host::$name($($argument),*))
+        }
+    )*};
 }

@@ -60,8 +60,8 @@ pub mod internal {
     pub use crate::host::{HostJob, ReadBacks, shared_gpu};
     pub use crate::operand::length;
     pub use crate::plan::{
-        Bounds, Counted, Job, Listing, Marks, Planner, Range, covering, dispatch_count, plan,
-        words_of,
+        Axis, Bounds, Counted, Job, Lines, Listing, Marks, Planner, Range, covering,
+        dispatch_count, fill_variant, plan, words_of,
     };
     pub use crate::probe::misbehaviour;
     pub use crate::profile::{Profile, StandIn};
@@ -72,6 +72,9 @@ pub mod internal {
     pub fn shared_variants(profile: &Profile) -> Vec<Variant> {
         let probe = (profile.path == crate::Path::Tuned)
             .then(|| crate::probe::variant(profile, profile.min_lanes));
-        [crate::plan::copy_variant()].into_iter().chain(probe).collect()
+        [crate::plan::copy_variant(), crate::plan::fill_variant()]
+            .into_iter()
+            .chain(probe)
+            .collect()
     }
 }

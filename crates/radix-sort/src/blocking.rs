@@ -1,4 +1,4 @@
-//! The functions of [`host`], for callers without an executor. Not on the web.
+//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
 //!
 //! ```
 //! use upsweep_radix_sort::blocking;
@@ -13,22 +13,12 @@
 //! ```
 
 use bytemuck::Pod;
-use upsweep_kernels::Error;
-use upsweep_kernels::internal::block_on;
+use upsweep_kernels::blocking;
 
-use crate::{Key, host};
+use crate::Key;
 
-/// See [`host::sort`].
-pub fn sort<K: Key>(keys: &mut [K]) -> Result<(), Error> {
-    block_on(host::sort(keys))
-}
-
-/// See [`host::sort_pairs`].
-pub fn sort_pairs<K: Key, V: Pod>(keys: &mut [K], values: &mut [V]) -> Result<(), Error> {
-    block_on(host::sort_pairs(keys, values))
-}
-
-/// See [`host::argsort`].
-pub fn argsort<K: Key>(keys: &[K]) -> Result<Vec<u32>, Error> {
-    block_on(host::argsort(keys))
+blocking! {
+    sort<K: Key>(keys: &mut [K]) -> ();
+    sort_pairs<K: Key, V: Pod>(keys: &mut [K], values: &mut [V]) -> ();
+    argsort<K: Key>(keys: &[K]) -> Vec<u32>;
 }

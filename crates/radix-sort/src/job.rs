@@ -23,7 +23,7 @@ pub enum Segments {
     Bounded(Bounds),
 }
 
-/// A sort.
+/// A sort of keys that are whole words, in the order of their bits.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct SortJob {
@@ -52,9 +52,7 @@ impl Job for SortJob {
         for range in [keys.source, keys.target, values.source, values.target] {
             planner.check_fits(range)?;
         }
-        if len > MAX_LEN {
-            return Err(Error::TooLong { argument: "keys", len: len.into(), max: MAX_LEN.into() });
-        }
+        check_length(len)?;
         if len == 0 {
             return Ok(());
         }
@@ -63,10 +61,11 @@ impl Job for SortJob {
             Segments::Rows(length) if length < len => (Layout::Rows, length, Bounds::default()),
             _ => (Layout::Whole, len, Bounds::default()),
         };
-        let (key_words, key_stride) = (order.words, order.words + self.record_words);
+        let (key_words, key_stride) =
+            (order.format.words(), order.format.words() + self.record_words);
         let kernel = Kernel {
             key_words,
-            float: order.float,
+            float: order.format.is_float(),
             key_stride,
             value_words,
             layout,
@@ -95,6 +94,13 @@ impl Job for SortJob {
             sort_rows(planner, pass)
         }
     }
+}
+
+pub(crate) fn check_length(len: u32) -> Result<(), Error> {
+    if len > MAX_LEN {
+        return Err(Error::TooLong { argument: "keys", len: len.into(), max: MAX_LEN.into() });
+    }
+    Ok(())
 }
 
 fn sort_rows(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {

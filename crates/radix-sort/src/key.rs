@@ -3,10 +3,13 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
-use upsweep_kernels::{Error, internal, params};
+use upsweep_kernels::internal::shaders::File;
+use upsweep_kernels::internal::{Format, Variant};
+use upsweep_kernels::{Bf16, Error, F16, internal, params};
 
-/// The types that can be keys: `u32`, `i32`, `f32`, `u64`, `i64` and `f64`. None of them needs a
-/// device feature. Floats order as their `total_cmp`, so NaNs are ordinary keys.
+/// The types that can be keys: `u32`, `i32`, `f32`, `u64`, `i64` and `f64`, and packed two to a word
+/// `u16`, `i16`, [`F16`] and [`Bf16`]. None of them needs a device feature. Unless numeric order is
+/// asked for, floats order as their `total_cmp`, so NaNs are ordinary keys.
 pub trait Key: Pod + sealed::Sealed {}
 
 mod sealed {
@@ -20,7 +23,7 @@ macro_rules! keys {
     )*};
 }
 
-keys!(u32, i32, f32, u64, i64, f64);
+keys!(u16, i16, F16, Bf16, u32, i32, f32, u64, i64, f64);
 
 params! {
     pub(crate) struct KeyParams {
@@ -35,22 +38,77 @@ params! {
     }
 }
 
+params! {
+    /// What `core/ordinal.wgsl` needs.
+    pub struct OrdinalParams {
+        /// XORed into a key that orders as an integer.
+        flip: [u32; 2],
+        /// A float's.
+        infinity: [u32; 2],
+    }
+}
+
 /// How keys compare.
 #[derive(Clone, Debug)]
+#[allow(missing_docs)]
 pub struct Order {
-    pub(crate) words: u32,
-    pub(crate) signed: bool,
-    pub(crate) float: bool,
-    pub(crate) descending: bool,
+    pub format: Format,
+    pub descending: bool,
+    pub numeric: bool,
     pub(crate) bits: Range<u32>,
 }
 
 impl Order {
     /// Ascending, by every bit.
     pub fn of<K: Key>() -> Self {
-        let format = internal::Format::of::<K>();
-        let (words, signed, float) = (format.words(), format.has_sign(), format.is_float());
-        Self { words, signed, float, descending: false, bits: 0..format.bits }
+        Self::of_format(Format::of::<K>())
+    }
+
+    /// The same for a format.
+    pub fn of_format(format: Format) -> Self {
+        Self { format, descending: false, numeric: false, bits: 0..format.bits }
+    }
+
+    /// With the highest key first.
+    #[must_use]
+    pub fn descending(self) -> Self {
+        Self { descending: true, ..self }
+    }
+
+    /// With -0 equal to +0, and every NaN the highest float.
+    #[must_use]
+    pub fn numeric(self) -> Self {
+        Self { numeric: true, ..self }
+    }
+
+    pub(crate) fn is_numeric(&self) -> bool {
+        self.numeric && self.format.is_float()
+    }
+
+    /// The order of the keys' ordinals, once those are whole words.
+    #[must_use]
+    pub fn of_ordinals(&self) -> Self {
+        Self::of_format(Format::unsigned(32 * self.format.words())).bits(self.bits.clone())
+    }
+
+    /// A kernel that imports `core/ordinal.wgsl`.
+    pub fn variant(&self, file: File, entry: &'static str) -> Variant {
+        Variant::new(file, entry)
+            .params::<OrdinalParams>()
+            .constant("UPS_BITS", self.format.bits)
+            .specialize("UPS_ORDERS_FLOATS", self.format.is_float())
+            .specialize("UPS_IS_NUMERIC", self.is_numeric())
+    }
+
+    /// The first parameters of such a kernel.
+    pub fn ordinal_params(&self) -> OrdinalParams {
+        let top_bit = 1u64 << (self.format.bits - 1);
+        let sign = if self.format.has_sign() { top_bit } else { 0 };
+        let words = |number: u64| [number as u32, (number >> 32) as u32];
+        OrdinalParams {
+            flip: words(if self.descending { !sign } else { sign }),
+            infinity: words(top_bit - (1 << self.format.fraction)),
+        }
     }
 
     /// By these bits alone.
@@ -61,7 +119,7 @@ impl Order {
 
     /// The parameters that describe this order.
     pub(crate) fn params(&self) -> Result<KeyParams, Error> {
-        let (Range { start, end }, width) = (self.bits.clone(), 32 * self.words);
+        let (Range { start, end }, width) = (self.bits.clone(), self.format.bits);
         if start > end || end > width {
             let reason =
                 format!("{start}..{end} is not a range of the key's bits: keep within 0..{width}");
@@ -70,7 +128,7 @@ impl Order {
         let flip = if self.descending { u32::MAX } else { 0 };
         Ok(KeyParams {
             flip_low: flip,
-            flip_high: flip ^ (u32::from(self.signed) << 31),
+            flip_high: flip ^ (u32::from(self.format.has_sign()) << 31),
             low_bit: start % width,
             bits: end - start,
             ..KeyParams::default()

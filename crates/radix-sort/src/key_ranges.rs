@@ -40,7 +40,11 @@ impl Job for KeyRangesJob {
         let arguments =
             Arguments::from(&KeyParams { source_keys: self.keys, ..self.order.params()? })
                 .with(&TableParams { count, ranges, bound: bound as u32 });
-        planner.dispatch(variant(self.order.words), workgroups(bound + 1, THREADS)?, arguments)
+        planner.dispatch(
+            variant(self.order.format.words()),
+            workgroups(bound + 1, THREADS)?,
+            arguments,
+        )
     }
 }
 
@@ -88,13 +92,13 @@ impl<'a> KeyRanges<'a> {
     plan_methods!('a, context);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
-        if self.order.signed {
+        if self.order.format.has_sign() || self.order.format.bits < 32 {
             let reason = "they index the table: use a sorter of `u32` or `u64`".into();
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
         let mut planner = Planner::new(context, "upsweep key ranges");
         let count = planner.count(self.count, self.keys.len())?;
-        let size = 4 * u64::from(self.order.words);
+        let size = 4 * u64::from(self.order.format.words());
         let keys = planner.input("keys", self.keys, size, count.limit.into())?;
         let ranges = planner.output("ranges", self.ranges, 8, self.ranges.len())?;
         planner.run(KeyRangesJob { order: self.order.clone(), count, keys, ranges })?;

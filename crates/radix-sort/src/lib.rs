@@ -29,6 +29,7 @@ mod buckets;
 mod gather;
 mod grid;
 pub mod host;
+mod indirect;
 mod job;
 mod kernel;
 mod key;
@@ -48,7 +49,7 @@ pub use sort::Sort;
 pub use sorter::Sorter;
 use upsweep_kernels::internal::{Profile, Variant};
 pub use upsweep_kernels::{
-    Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Bf16, Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
@@ -56,7 +57,7 @@ pub use upsweep_kernels::{
 pub mod internal {
     pub use crate::gather::GatherJob;
     pub use crate::job::{Segments, SortJob};
-    pub use crate::key::Order;
+    pub use crate::key::{Order, OrdinalParams};
     pub use crate::key_ranges::KeyRangesJob;
     pub use crate::pass::Route;
     pub use crate::tuning::SortTuning;

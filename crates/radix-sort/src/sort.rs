@@ -1,8 +1,9 @@
 //! The builder of sorts.
 
-use upsweep_kernels::internal::{Marks, Planner, Range, length};
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Axis, Lines, Marks, Planner, Range};
+use upsweep_kernels::{Context, Count, Error, Slice, axis_methods, plan_methods};
 
+use crate::indirect::LineSort;
 use crate::job::{Segments, SortJob};
 use crate::key::Order;
 use crate::pass::Route;
@@ -26,6 +27,11 @@ pub(crate) enum Payload<'a> {
 /// under 10% more, and a second copy of keys that an argsort leaves as they are. Long rows add about
 /// 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones. So do segments, up to about half the size
 /// of the keys, since any of them may be long; listing them takes 4 bytes each.
+///
+/// Packed keys, [`numeric`](Self::numeric) floats and an [`axis`](Self::axis) other than the last are
+/// sorted by way of an argsort of a copy in whole words. That adds a pass before it, and a gather for
+/// each array that moves. Scratch is then about 16 bytes an element, or 24 with 64-bit keys, or if more,
+/// 4 bytes and a copy of the largest array that is sorted in place.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sort<'a> {
@@ -35,7 +41,8 @@ pub struct Sort<'a> {
     payload: Payload<'a>,
     output: Option<Slice<'a>>,
     output_values: Option<Slice<'a>>,
-    rows: Option<u64>,
+    axis: Option<Axis>,
+    counts_in_line: bool,
     segments: Option<Marks<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
@@ -55,7 +62,8 @@ impl<'a> Sort<'a> {
             payload,
             output: None,
             output_values: None,
-            rows: None,
+            axis: None,
+            counts_in_line: false,
             segments: None,
             count: None,
             scratch: None,
@@ -64,7 +72,23 @@ impl<'a> Sort<'a> {
 
     /// Puts the highest key first. Equal keys still keep their input order.
     pub fn descending(self) -> Self {
-        Self { order: Order { descending: true, ..self.order }, ..self }
+        Self { order: self.order.descending(), ..self }
+    }
+
+    /// Orders floats as NumPy and PyTorch do: -0 equals +0, and every NaN is the highest key. Without
+    /// it a NaN whose sign is set, as that of 0/0 may be, is the lowest. Every key keeps its bits.
+    ///
+    /// ```
+    /// # use upsweep_radix_sort::{Slice, Sorter};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let (keys, order) = (gpu.buffer(&[-f32::NAN, 0.0, -0.0, 1.0]), gpu.buffer(&[0u32; 4]));
+    /// let sorter = Sorter::<f32>::new(&gpu.device)?;
+    /// gpu.run(&sorter.argsort(Slice::new(&keys, 4), Slice::new(&order, 4)).numeric().plan()?);
+    /// assert_eq!(gpu.read::<u32>(&order), [1, 2, 3, 0]);
+    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// ```
+    pub fn numeric(self) -> Self {
+        Self { order: self.order.numeric(), ..self }
     }
 
     /// Compares only these bits, and takes at most a pass for every 8 of them. Signed and float
@@ -93,18 +117,37 @@ impl<'a> Sort<'a> {
         Self { output_values: Some(values), ..self }
     }
 
-    /// Sorts each run of `length` elements alone. The input is a whole number of such rows.
+    axis_methods! {
+        /// Sorts each run of `length` elements alone. The input is a whole number of such rows.
+        ///
+        /// ```
+        /// # use upsweep_radix_sort::{Slice, Sorter};
+        /// # let gpu = upsweep_testkit::tuned();
+        /// let matrix = gpu.buffer(&[9, 7, 8, 3, 2, 1]);
+        /// gpu.run(&Sorter::<i32>::new(&gpu.device)?.keys(Slice::new(&matrix, 6)).rows(3).plan()?);
+        /// assert_eq!(gpu.read::<i32>(&matrix), [7, 8, 9, 1, 2, 3]);
+        /// # Ok::<(), upsweep_radix_sort::Error>(())
+        /// ```
+        rows,
+        /// Takes each array as a row-major `[outer, length, inner]` tensor, and sorts along its middle axis.
+        axis
+    }
+
+    /// Has an argsort count its indices from the start of their row, or along their axis. Not for segments.
     ///
     /// ```
     /// # use upsweep_radix_sort::{Slice, Sorter};
     /// # let gpu = upsweep_testkit::tuned();
-    /// let matrix = gpu.buffer(&[9, 7, 8, 3, 2, 1]);
-    /// gpu.run(&Sorter::<i32>::new(&gpu.device)?.keys(Slice::new(&matrix, 6)).rows(3).plan()?);
-    /// assert_eq!(gpu.read::<i32>(&matrix), [7, 8, 9, 1, 2, 3]);
+    /// // Each column of [[5, 1], [2, 8], [3, 0]].
+    /// let (matrix, order) = (gpu.buffer(&[5u16, 1, 2, 8, 3, 0]), gpu.buffer(&[0u32; 6]));
+    /// let sorter = Sorter::<u16>::new(&gpu.device)?;
+    /// let argsort = sorter.argsort(Slice::new(&matrix, 6), Slice::new(&order, 6));
+    /// gpu.run(&argsort.axis(1, 3, 2).indices_in_line().plan()?);
+    /// assert_eq!(gpu.read::<u32>(&order), [1, 2, 2, 0, 0, 1]);
     /// # Ok::<(), upsweep_radix_sort::Error>(())
     /// ```
-    pub fn rows(self, length: impl TryInto<u64>) -> Self {
-        Self { rows: Some(self::length(length)), ..self }
+    pub fn indices_in_line(self) -> Self {
+        Self { counts_in_line: true, ..self }
     }
 
     /// Sorts each of the segments `offsets[i]..offsets[i + 1]` alone. The offsets are `u32` and are
@@ -166,6 +209,7 @@ impl<'a> Sort<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep sort");
         self.check_options()?;
+        let shape = self.axis.unwrap_or(Axis::Rows(self.keys.len())).shape(self.keys.len())?;
         let count = planner.count(self.count, self.keys.len())?;
         let mut job = SortJob::new(self.order.clone(), count, Route::NONE);
         let (len, route) = (count.limit.into(), |(source, target)| Route { source, target });
@@ -184,7 +228,7 @@ impl<'a> Sort<'a> {
             Payload::Interleaved { words } => (name, job.record_words) = ("records", words),
             Payload::None => {}
         }
-        let size = 4 * u64::from(self.order.words + job.record_words);
+        let size = self.order.format.bytes() + 4 * u64::from(job.record_words);
         job.keys = route(match (self.payload, self.output) {
             (Payload::Indices(_), None) => {
                 (planner.input(name, self.keys, size, len)?, Range::NONE)
@@ -193,31 +237,41 @@ impl<'a> Sort<'a> {
         });
         if let Some(marks) = self.segments {
             job.segments = Segments::Bounded(planner.bounds(marks)?);
-        } else if let Some(length) = self.rows {
-            job.segments = Segments::Rows(length.min(len) as u32);
         }
-        planner.run(job)?;
+        match Lines::holding(shape, count.limit)? {
+            Some(lines) => {
+                if self.segments.is_none() {
+                    job.segments = Segments::Rows(lines.line_length);
+                }
+                planner.run(LineSort { job, lines, counts_in_line: self.counts_in_line })?;
+            }
+            None => planner.run(job)?,
+        }
         Ok(planner)
     }
 
     fn check_options(&self) -> Result<(), Error> {
-        let invalid = |argument, reason: String| Err(Error::InvalidArgument { argument, reason });
-        if self.output_values.is_some() && !matches!(self.payload, Payload::Values { .. }) {
-            return invalid(
-                "output_values",
-                "only pairs have values of their own: leave it out".into(),
-            );
-        }
-        let len = self.keys.len();
-        match self.rows {
-            Some(_) if self.segments.is_some() => {
-                invalid("rows", "it cannot be combined with segments: choose one".into())
+        let has_segments = self.segments.is_some();
+        let (argument, reason) = match (self.payload, self.axis) {
+            (payload, _)
+                if self.output_values.is_some() && !matches!(payload, Payload::Values { .. }) =>
+            {
+                ("output_values", "only pairs have values of their own: leave it out")
             }
-            Some(length) if !len.is_multiple_of(length) => invalid(
-                "rows",
-                format!("the input has {len} elements: use a divisor of that, not {length}"),
-            ),
-            _ => Ok(()),
-        }
+            (payload, _)
+                if self.counts_in_line
+                    && (has_segments || !matches!(payload, Payload::Indices(_))) =>
+            {
+                ("indices_in_line", "it is for an argsort without segments: leave it out")
+            }
+            (_, Some(axis)) if has_segments => {
+                (axis.name(), "it cannot be combined with segments: choose one")
+            }
+            (Payload::Interleaved { .. }, _) if self.order.format.bits < 32 => {
+                ("records", "their keys must be whole words: sort pairs instead")
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::InvalidArgument { argument, reason: reason.into() })
     }
 }

@@ -53,13 +53,14 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     }
 
     /// Writes to `indices`, as `u32`, the index of the first key in order, then that of the second,
-    /// and so on. With rows or segments they still count from the start of `keys`. The keys are left
+    /// and so on. With rows or segments they still count from the start of `keys`, unless they
+    /// are [in their line](Sort::indices_in_line). The keys are left
     /// as they are, unless the sort has an [`output`](Sort::output), which may be `keys` itself.
     pub fn argsort<'a>(&'a self, keys: Slice<'a>, indices: Slice<'a>) -> Sort<'a> {
         self.sort(keys, Payload::Indices(indices))
     }
 
-    /// Sorts records in which a `V` directly follows each `K`. Any padding is part of `V`.
+    /// Sorts records in which a `V` directly follows each `K`. Any padding is part of `V`, and `K` is not packed.
     ///
     /// ```
     /// # use upsweep_radix_sort::{Slice, Sorter};

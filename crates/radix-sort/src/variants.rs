@@ -1,8 +1,11 @@
 //! The kernels that validation has to see.
 
-use upsweep_kernels::internal::{Profile, Variant};
+use upsweep_kernels::F16;
+use upsweep_kernels::internal::{Format, Profile, Variant};
 
+use crate::indirect::{arrange, ordinals};
 use crate::kernel::{Kernel, Layout, Shortcut};
+use crate::key::Order;
 use crate::tuning::SortTuning;
 
 /// Each kernel with each key width, layout, shortcut and tile shape. The kinds of key and value, which
@@ -35,6 +38,10 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             variants.extend(with_buckets(keys, pairs, records, profile));
         }
     }
+    let orders = [Order::of::<F16>(), Order::of::<u32>(), Order::of::<f64>().numeric()];
+    variants.extend(orders.iter().map(ordinals));
+    let cells = [(Format::unsigned(16), false), (Format::WORD, false), (Format::WORD, true)];
+    variants.extend(cells.map(|(cell, writes_indices)| arrange(cell, writes_indices)));
     variants
 }
 

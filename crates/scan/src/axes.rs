@@ -22,18 +22,9 @@ pub(crate) struct Chunks {
     pub(crate) params: ScanParams,
 }
 
-/// The shape of `len` elements in rows of `length`.
-pub(crate) fn rows(len: u64, length: u64) -> [u64; 3] {
-    [len.checked_div(length).unwrap_or(0), length, 1]
-}
-
 impl Axes {
-    /// `shape`, if it is that of `len` elements. It is none if it has no lines.
+    /// The shape of `len` elements. It is none if it has no lines.
     pub(crate) fn checked(shape: [u64; 3], len: u64) -> Result<Option<Self>, Error> {
-        if shape.iter().fold(1, |product: u64, &size| product.saturating_mul(size)) != len {
-            let reason = format!("the input has {len} elements: make {shape:?} multiply to that");
-            return Err(Error::InvalidArgument { argument: "axis", reason });
-        }
         if len > Planner::MAX_LEN {
             return Err(Error::TooLong { argument: "input", len, max: Planner::MAX_LEN });
         }

@@ -1,4 +1,4 @@
-//! The functions of [`host`], for callers without an executor. Not on the web.
+//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
 //!
 //! ```
 //! use upsweep_scan::host::By;
@@ -19,20 +19,10 @@
 //! ```
 
 use bytemuck::Pod;
-use upsweep_kernels::Error;
-use upsweep_kernels::internal::block_on;
+use upsweep_kernels::blocking;
 
-use crate::host::{self, By};
+use crate::host::By;
 use crate::{Number, Op, Point};
-
-macro_rules! blocking {
-    ($($name:ident$(<$($ty:ident: $bound:ident),*>)?($($argument:ident: $of:ty),*) -> $result:ty;)*) => {$(
-        #[doc = concat!("See [`host::", stringify!($name), "`].")]
-        pub fn $name$(<$($ty: $bound),*>)?($($argument: $of),*) -> Result<$result, Error> {
-            block_on(host::$name($($argument),*))
-        }
-    )*};
-}
 
 blocking! {
     exclusive_scan<T: Number>(data: &mut [T], op: Op) -> T;

@@ -1,6 +1,6 @@
 //! The options that cut a reduction's input into lines, each of which gets a result.
 
-use upsweep_kernels::internal::{Marks, Planner};
+use upsweep_kernels::internal::{Axis, Marks, Planner};
 use upsweep_kernels::{Error, Slice};
 
 use crate::array::Layout;
@@ -14,7 +14,7 @@ use crate::segments::Segments;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Grouping<'a> {
-    pub(crate) axis: Option<[u64; 3]>,
+    pub(crate) axis: Option<Axis>,
     pub(crate) segments: Option<Marks<'a>>,
     /// With where the unique ones go, and their number.
     pub(crate) keys: Option<(KeySlice<'a>, Slice<'a>, Slice<'a>)>,
@@ -61,7 +61,7 @@ impl Grouping<'_> {
             return Err(Error::InvalidArgument { argument: "clamped", reason });
         }
         at_most_one([
-            ("axis", axis.is_some()),
+            (axis.map_or("axis", Axis::name), axis.is_some()),
             ("segments", segments.is_some()),
             ("by_key", keys.is_some()),
         ])?;
@@ -83,7 +83,10 @@ impl Grouping<'_> {
             let job = ScanJob { load: &keys, tile: Tile::Runs, items, total, total_limit, ..job };
             return planner.run(ScanJob { store: Some(&store), ..job });
         }
-        let (shape, len) = axis.map_or(([1, live, 1], live), |shape| (shape, len));
+        let (shape, len) = match axis {
+            Some(axis) => (axis.shape(len)?, len),
+            None => ([1, live, 1], live),
+        };
         let axes = Axes::checked(shape, len)?;
         let mut store = match axis {
             Some(_) => results.checked(planner, shape[0].saturating_mul(shape[2]))?,
@@ -117,15 +120,15 @@ macro_rules! grouping_methods {
             length: impl TryInto<u64>,
             inner: impl TryInto<u64>,
         ) -> Self {
-            use upsweep_kernels::internal::length as size;
-            self.grouping.axis = Some([size(outer), size(length), size(inner)]);
+            use upsweep_kernels::internal::{Axis, length as size};
+            self.grouping.axis = Some(Axis::Middle([size(outer), size(length), size(inner)]));
             self
         }
 
         /// Reduces each run of `length` elements: the [`axis`](Self::axis) that is a matrix's last.
         pub fn rows(mut self, length: impl TryInto<u64>) -> Self {
             let length = upsweep_kernels::internal::length(length);
-            self.grouping.axis = Some($crate::axes::rows(self.input.len(), length));
+            self.grouping.axis = Some(upsweep_kernels::internal::Axis::Rows(length));
             self
         }
 

@@ -1,12 +1,12 @@
 //! The builder of scans.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Marks, Planner, length};
+use upsweep_kernels::internal::{Axis, Marks, Planner};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::Scanner;
 use crate::array::Array;
-use crate::axes::{self, Axes};
+use crate::axes::Axes;
 use crate::columns::Columns;
 use crate::element::{Call, Words};
 use crate::items::{Item, Items};
@@ -53,7 +53,7 @@ pub struct Scan<'a, T> {
     heads: Option<Slice<'a>>,
     offsets: Option<Slice<'a>>,
     keys: Option<KeySlice<'a>>,
-    axis: Option<[u64; 3]>,
+    axis: Option<Axis>,
     parameters: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
@@ -146,33 +146,22 @@ impl<'a, T: Pod> Scan<'a, T> {
         Self { keys: Some(KeySlice::of::<K>(keys)), ..self }
     }
 
-    /// Takes the input as a row-major `[outer, length, inner]` tensor and scans along its middle
-    /// axis, as ONNX CumSum does. Two runs of `inner` elements must fit a binding.
-    ///
-    /// ```
-    /// # use upsweep_scan::{Op, Scanner, Slice};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// # let scanner = Scanner::<i32>::new(&gpu.device, Op::Sum)?;
-    /// let matrix = gpu.buffer(&[1, 2, 3, 10, 20, 30]);
-    /// gpu.run(&scanner.inclusive(Slice::new(&matrix, 6)).axis(1, 2, 3).plan()?);
-    /// assert_eq!(gpu.read::<i32>(&matrix), [1, 2, 3, 11, 22, 33]);
-    /// # Ok::<(), upsweep_scan::Error>(())
-    /// ```
-    pub fn axis(
-        self,
-        outer: impl TryInto<u64>,
-        length: impl TryInto<u64>,
-        inner: impl TryInto<u64>,
-    ) -> Self {
-        Self {
-            axis: Some([self::length(outer), self::length(length), self::length(inner)]),
-            ..self
-        }
-    }
-
-    /// Scans each run of `length` elements alone: the [`axis`](Self::axis) that is a matrix's last.
-    pub fn rows(self, length: impl TryInto<u64>) -> Self {
-        Self { axis: Some(axes::rows(self.input.len(), self::length(length))), ..self }
+    upsweep_kernels::axis_methods! {
+        /// Scans each run of `length` elements alone: the [`axis`](Self::axis) that is a matrix's last.
+        rows,
+        /// Takes the input as a row-major `[outer, length, inner]` tensor and scans along its middle
+        /// axis, as ONNX CumSum does. Two runs of `inner` elements must fit a binding.
+        ///
+        /// ```
+        /// # use upsweep_scan::{Op, Scanner, Slice};
+        /// # let gpu = upsweep_testkit::tuned();
+        /// # let scanner = Scanner::<i32>::new(&gpu.device, Op::Sum)?;
+        /// let matrix = gpu.buffer(&[1, 2, 3, 10, 20, 30]);
+        /// gpu.run(&scanner.inclusive(Slice::new(&matrix, 6)).axis(1, 2, 3).plan()?);
+        /// assert_eq!(gpu.read::<i32>(&matrix), [1, 2, 3, 11, 22, 33]);
+        /// # Ok::<(), upsweep_scan::Error>(())
+        /// ```
+        axis
     }
 
     /// The one element that a [map](Scanner::map) gets as its third argument, read on each run.
@@ -258,14 +247,15 @@ impl<'a, T: Pod> Scan<'a, T> {
             ("heads", self.heads.is_some()),
             ("segments", self.offsets.is_some()),
             ("by_key", self.keys.is_some()),
-            ("axis", self.axis.is_some()),
+            (self.axis.map_or("axis", Axis::name), self.axis.is_some()),
         ];
         if self.total.is_some() && lines.iter().any(|it| it.1) {
             let reason = "a scan by segments or along an axis has none: leave it out".into();
             return Err(Error::InvalidArgument { argument: "total", reason });
         }
         at_most_one(lines)?;
-        let axes = self.axis.map_or(Ok(None), |shape| Axes::checked(shape, self.input.len()))?;
+        let len = self.input.len();
+        let axes = self.axis.map_or(Ok(None), |axis| Axes::checked(axis.shape(len)?, len))?;
         Ok(axes.filter(|_| !self.input.is_empty()))
     }
 }

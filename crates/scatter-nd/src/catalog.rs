@@ -1,6 +1,6 @@
 //! Lists of kernels: those of one operation at any shape, and all of them.
 
-use upsweep_kernels::internal::{Profile, Variant};
+use upsweep_kernels::internal::{Profile, Variant, fill_variant};
 
 use crate::element::{FORMATS, Format};
 use crate::method::{Load, Method, WIDE};
@@ -15,14 +15,14 @@ pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -
         32 | 64 => vec![Format::WORD],
         bits => vec![Format::WORD, Format::unsigned(bits)],
     };
-    let mut variants = vec![kernels::resolve()];
+    let mut variants = Vec::new();
     for format in formats {
         let passes = [1, WIDE].into_iter().flat_map(|width| {
             method.passes(profile, Load { format, width, tuples: 0, is_binned: false })
         });
         variants.extend(passes.map(|pass| pass.variant));
         if method.can_bin(format) {
-            variants.extend(kernels::bins().into_iter().chain([kernels::fill()]));
+            variants.extend(kernels::bins().into_iter().chain([fill_variant()]));
         }
     }
     variants
@@ -31,7 +31,7 @@ pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -
 /// Every kernel that a plan may use on `profile`.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     use Reduction::{Add, Max, Min, Mul, None};
-    let mut all = vec![kernels::fill(), kernels::copy_tail()];
+    let mut all = vec![kernels::copy_tail(), kernels::resolve(false), kernels::resolve(true)];
     all.extend(for_any_shape(profile, Format::WORD, Method::Count));
     for &format in FORMATS {
         let scatters = [None, Add, Mul, Min, Max].into_iter().flat_map(|reduction| {
@@ -42,6 +42,12 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
             all.extend(for_any_shape(profile, format, method));
         }
         all.push(kernels::mean(format));
+    }
+    for (reduction, index) in [Add, Mul, Min, Max].into_iter().zip(0..) {
+        // The integers' sizes take turns.
+        for format in [Format::unsigned(8 << index), Format::of::<f32>()] {
+            all.extend(for_any_shape(profile, format, Method::Reset(reduction)));
+        }
     }
     #[cfg(feature = "ordered")]
     all.extend(upsweep_radix_sort::variants(profile));

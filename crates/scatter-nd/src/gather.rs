@@ -38,7 +38,7 @@ impl<'a> Gather<'a> {
     }
 
     pub(crate) fn options(mut self, options: GatherOptions) -> Self {
-        self.indexing.clamps = options.clamps;
+        (self.indexing.clamps, self.indexing.axis) = (options.clamps, options.axis);
         self.batch_dims(options.batch_dims)
     }
 
@@ -46,6 +46,23 @@ impl<'a> Gather<'a> {
     /// after those within its own batch.
     pub fn batch_dims(self, batch_dims: usize) -> Self {
         Self { batch_dims, ..self }
+    }
+
+    /// Makes it ONNX's GatherElements, the reverse of [`Scatter::elements`](crate::Scatter::elements).
+    /// The output has the shape of the indices.
+    ///
+    /// ```
+    /// use upsweep_scatter_nd::{GatherOptions, blocking};
+    ///
+    /// let options = GatherOptions::new().elements(-1);
+    /// let (picked, _) = blocking::gather((&[1, 2, 3, 4], &[2, 2]), (&[1, 0], &[2, 1]), options)?;
+    /// assert_eq!(picked, [2, 3]);
+    /// # Ok::<(), upsweep_scatter_nd::Error>(())
+    /// ```
+    #[doc(alias = "GatherElements")]
+    pub fn elements(mut self, axis: isize) -> Self {
+        self.indexing.axis = Some(axis);
+        self
     }
 
     /// As [`Scatter::clamp`](crate::Scatter::clamp).
@@ -63,7 +80,8 @@ impl<'a> Gather<'a> {
     upsweep_kernels::plan_methods!('a, context);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
-        let shapes = Shapes::new(&self.data.shape, &self.indexing.indices.shape, self.batch_dims)?;
+        let Indexing { indices, axis, .. } = &self.indexing;
+        let shapes = Shapes::new(&self.data.shape, &indices.shape, self.batch_dims, *axis)?;
         let format = self.data.format;
         let mut planner = Planner::new(context, "upsweep gather");
         let data = planner.input("data", self.data.slice, format.bytes(), shapes.data_len())?;

@@ -52,7 +52,7 @@ impl<T: Element> Scatterer<T> {
         options: impl Into<ScatterOptions>,
     ) -> Result<(), Error> {
         let options = options.into();
-        let shapes = Shapes::of_scatter(data.1, indices.1, updates.1)?;
+        let shapes = Shapes::of_scatter(data.1, indices.1, updates.1, options.axis)?;
         let prepare = |job: &mut HostJob<'_>| {
             let on_gpu = Uploaded::new(job, "data", (data.0, data.1))?;
             job.read_back(&on_gpu.buffer, size_of_val(data.0));
@@ -63,7 +63,7 @@ impl<T: Element> Scatterer<T> {
             scatter.options(options).status(Slice::new(&status, 2)).plan()
         };
         let read = HostJob::run(&self.context, queue, prepare).await?;
-        check_status(read.get(1), indices.0, &shapes, 0, options.clamps)?;
+        check_status(read.get(1), indices.0, &shapes, options.clamps)?;
         let result = elements(read.get(0))?;
         data.0.copy_from_slice(&result);
         Ok(())
@@ -81,7 +81,7 @@ impl<T: Element> Scatterer<T> {
         indices: (&[I], &[usize]),
         options: GatherOptions,
     ) -> Result<(Vec<T>, Vec<usize>), Error> {
-        let shapes = Shapes::new(data.1, indices.1, options.batch_dims)?;
+        let shapes = Shapes::new(data.1, indices.1, options.batch_dims, options.axis)?;
         let len = element_count("output", &shapes.slices)?;
         let prepare = |job: &mut HostJob<'_>| {
             let size = u64::from(len) * size_of::<T>() as u64;
@@ -95,7 +95,7 @@ impl<T: Element> Scatterer<T> {
             gather.options(options).status(Slice::new(&status, 2)).plan()
         };
         let read = HostJob::run(&self.context, queue, prepare).await?;
-        check_status(read.get(1), indices.0, &shapes, options.batch_dims, options.clamps)?;
+        check_status(read.get(1), indices.0, &shapes, options.clamps)?;
         Ok((elements(read.get(0))?, shapes.slices))
     }
 }
@@ -143,7 +143,6 @@ fn check_status<I: IndexType>(
     status: &[u8],
     indices: &[I],
     shapes: &Shapes,
-    first_axis: usize,
     clamps: bool,
 ) -> Result<(), Error> {
     let status: Status = bytemuck::pod_read_unaligned(status);
@@ -152,7 +151,7 @@ fn check_status<I: IndexType>(
     }
     let tuple = status.first_bad_tuple as usize;
     let values = indices.iter().skip(tuple * shapes.bounds.len()).map(|&index| index.into());
-    for ((value, &bound), axis) in values.zip(&shapes.bounds).zip(first_axis..) {
+    for ((value, &bound), axis) in values.zip(&shapes.bounds).zip(shapes.first_axis..) {
         let is_in_range = (-i64::from(bound)..i64::from(bound)).contains(&value);
         // An empty axis has no end to clamp to.
         if !is_in_range && (!clamps || bound == 0) {

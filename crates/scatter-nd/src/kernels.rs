@@ -35,6 +35,16 @@ params! {
 }
 
 params! {
+    /// See `picks/elements.wgsl`.
+    pub(crate) struct ElementParams {
+        axis_stride: u32,
+        axes: u32,
+        sizes: [u32; MAX_DEPTH],
+        strides: [u32; MAX_DEPTH],
+    }
+}
+
+params! {
     pub(crate) struct TileParams {
         count: Counted,
         first_tuple: u32,
@@ -64,17 +74,11 @@ params! {
         /// The first element of the window, counted from the start of its row.
         first_column: u32,
         counts: Range,
+        /// 1 if the original value is a term.
+        own_terms: u32,
         target_len: u32,
         target: Range,
         zero: u32,
-    }
-}
-
-params! {
-    pub(crate) struct FillParams {
-        words: u32,
-        pair: [u32; 2],
-        target: Range,
     }
 }
 
@@ -112,21 +116,17 @@ pub(crate) fn typed(file: File, entry: &'static str, format: Format) -> Variant 
     variant.choose(arithmetic).constant(name, value)
 }
 
-/// The target of a kernel in which no two threads write one cell.
-pub(crate) fn owned_target(format: Format) -> File {
-    if format.bits >= 32 { wgsl::target::PLAIN } else { wgsl::target::ATOMIC }
-}
-
-pub(crate) fn resolve() -> Variant {
-    Variant::new(wgsl::RESOLVE, "ups_resolve").params::<ResolveParams>().shape(RESOLVE)
+pub(crate) fn resolve(picks_elements: bool) -> Variant {
+    let variant =
+        Variant::new(wgsl::RESOLVE, "ups_resolve").params::<ResolveParams>().shape(RESOLVE);
+    match picks_elements {
+        true => variant.choose(wgsl::picks::ELEMENTS).params::<ElementParams>(),
+        false => variant.choose(wgsl::picks::ROWS),
+    }
 }
 
 pub(crate) fn mean(format: Format) -> Variant {
-    typed(wgsl::MEAN, "ups_mean", format).params::<MeanParams>().choose(owned_target(format))
-}
-
-pub(crate) fn fill() -> Variant {
-    Variant::new(wgsl::FILL, "ups_fill").params::<FillParams>().constant("UPS_THREADS", THREADS)
+    typed(wgsl::MEAN, "ups_mean", format).params::<MeanParams>().choose(format.owned_target())
 }
 
 pub(crate) fn copy_tail() -> Variant {

@@ -1,4 +1,4 @@
-//! ONNX's ScatterND and GatherND for wgpu.
+//! ONNX's ScatterND, GatherND, ScatterElements and GatherElements for wgpu.
 //!
 //! ```
 //! use upsweep_scatter_nd::{Reduction, blocking};

@@ -1,11 +1,12 @@
 //! The ways to move slices between the two tensors, and the kernel for each.
 
 use upsweep_kernels::internal::shaders::File;
-use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, apply, reduce, target};
+use upsweep_kernels::internal::shaders::core::target;
+use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, apply, reduce};
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
-use crate::kernels::{THREADS, TileParams, owned_target, typed};
+use crate::kernels::{THREADS, TileParams, typed};
 use crate::options::Mode;
 use crate::shapes::Shapes;
 use crate::tuning::ScatterTuning;
@@ -22,6 +23,8 @@ pub(crate) enum Method {
     Gather,
     /// Adds 1 to its row's word for each tuple.
     Count,
+    /// Sets the picked rows to the identity.
+    Reset(Reduction),
     /// Applies updates in any order, by atomics.
     Atomic(Reduction),
     /// Stores the last slice of each sorted run.
@@ -68,13 +71,8 @@ pub(crate) struct Tile {
 impl Method {
     /// For a mean, the method of its sum.
     pub(crate) fn of_scatter(format: Format, reduction: Reduction, mode: Mode) -> Self {
-        use Reduction::{Add, Max, Mean, Min, Mul};
-        let reduction = match (format.kind, reduction) {
-            (Kind::Bool, Add) => Max,
-            (Kind::Bool, Mul) => Min,
-            (_, Mean) => Add,
-            (_, other) => other,
-        };
+        use Reduction::{Add, Mul};
+        let reduction = elementary(format, reduction);
         // No atomic spans two words, so a 64-bit cell needs a single owner.
         let needs_owner = format.bits == 64;
         let rounds = format.kind == Kind::Float;
@@ -118,17 +116,33 @@ impl Method {
         let pass = |kernel| Pass::new(kernel, tuples);
         let with =
             |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
-        let store = || spread(format, apply::STORE, owned_target(format));
+        let store = || spread(format, apply::STORE, format.owned_target());
         match self {
             Self::Gather => vec![with("UPS_GATHERS", store())],
             Self::LastWins => vec![with("UPS_LAST_WINS", store())],
             Self::Count => {
                 vec![with("UPS_COUNTS", atomic(profile, Reduction::Add, Load { width: 1, ..load }))]
             }
+            Self::Reset(reduction) => {
+                let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
+                let format = without_needless_sign(format, reduction);
+                let variant = tiled(wgsl::RESET, "ups_reset", format, tile);
+                vec![pass((variant.choose(reduction_file(reduction)), tile))]
+            }
             Self::Atomic(reduction) => vec![pass(atomic(profile, reduction, load))],
             Self::Walk(reduction) => walk::passes(reduction, load, false),
             Self::FoldedWalk(reduction) => walk::passes(reduction, load, true),
         }
+    }
+}
+
+/// What the kernels do for `reduction`.
+pub(crate) fn elementary(format: Format, reduction: Reduction) -> Reduction {
+    match (format.kind, reduction) {
+        (Kind::Bool, Reduction::Add) => Reduction::Max,
+        (Kind::Bool, Reduction::Mul) => Reduction::Min,
+        (_, Reduction::Mean) => Reduction::Add,
+        (_, other) => other,
     }
 }
 

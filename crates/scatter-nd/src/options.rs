@@ -21,7 +21,8 @@ pub enum Reduction {
     Min,
     /// The greatest, with NaN and zeros as for `Min`.
     Max,
-    /// The result of `Add` over the number of its terms, the original value being one of them.
+    /// The result of `Add` over the number of its terms, the original value being one of them
+    /// unless the scatter is [`from_identity`](crate::Scatter::from_identity).
     /// An integer sum wraps in its own type, and the mean rounds down. Not for `bool`.
     Mean,
 }
@@ -41,7 +42,9 @@ pub(crate) enum Mode {
 pub struct ScatterOptions {
     pub(crate) reduction: Reduction,
     pub(crate) mode: Mode,
+    pub(crate) resets: bool,
     pub(crate) clamps: bool,
+    pub(crate) axis: Option<isize>,
 }
 
 impl ScatterOptions {
@@ -62,6 +65,16 @@ impl ScatterOptions {
         Self { mode: self.mode.max(Mode::Repeatable), ..self }
     }
 
+    /// As [`Scatter::elements`](crate::Scatter::elements).
+    pub fn elements(self, axis: isize) -> Self {
+        Self { axis: Some(axis), ..self }
+    }
+
+    /// As [`Scatter::from_identity`](crate::Scatter::from_identity).
+    pub fn from_identity(self) -> Self {
+        Self { resets: true, ..self }
+    }
+
     /// As [`Scatter::clamp`](crate::Scatter::clamp): a bad index is no error.
     pub fn clamp(self) -> Self {
         Self { clamps: true, ..self }
@@ -80,6 +93,7 @@ impl From<Reduction> for ScatterOptions {
 pub struct GatherOptions {
     pub(crate) batch_dims: usize,
     pub(crate) clamps: bool,
+    pub(crate) axis: Option<isize>,
 }
 
 impl GatherOptions {
@@ -91,6 +105,11 @@ impl GatherOptions {
     /// As [`Gather::batch_dims`](crate::Gather::batch_dims).
     pub fn batch_dims(self, batch_dims: usize) -> Self {
         Self { batch_dims, ..self }
+    }
+
+    /// As [`Gather::elements`](crate::Gather::elements).
+    pub fn elements(self, axis: isize) -> Self {
+        Self { axis: Some(axis), ..self }
     }
 
     /// As [`Gather::clamp`](crate::Gather::clamp): a bad index is no error.

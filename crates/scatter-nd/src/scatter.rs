@@ -5,7 +5,7 @@ use upsweep_kernels::internal::Planner;
 use crate::catalog;
 use crate::element::Kind;
 use crate::layout::{Indexing, Matrix, Mean, Moves, Tuples, copy_elements};
-use crate::method::Method;
+use crate::method::{Method, elementary};
 use crate::options::Mode;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
@@ -31,6 +31,7 @@ pub struct Scatter<'a> {
     indexing: Indexing<'a>,
     reduction: Reduction,
     mode: Mode,
+    resets: bool,
     output: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
@@ -50,6 +51,7 @@ impl<'a> Scatter<'a> {
             indexing: Indexing::new(indices),
             reduction: Reduction::None,
             mode: Mode::Unordered,
+            resets: false,
             output: None,
             count: None,
             scratch: None,
@@ -57,13 +59,50 @@ impl<'a> Scatter<'a> {
     }
 
     pub(crate) fn options(mut self, options: ScatterOptions) -> Self {
-        self.indexing.clamps = options.clamps;
-        Self { reduction: options.reduction, mode: options.mode, ..self }
+        (self.indexing.clamps, self.indexing.axis) = (options.clamps, options.axis);
+        Self { reduction: options.reduction, mode: options.mode, resets: options.resets, ..self }
     }
 
     /// How an update meets the value in its cell.
     pub fn reduction(self, reduction: Reduction) -> Self {
         Self { reduction, ..self }
+    }
+
+    /// Makes it ONNX's ScatterElements. The indices and the updates have one shape, with as many axes as
+    /// the data. Each update goes to its own place, except on `axis`, where its index gives the place; so
+    /// on the other axes they are no larger than the data. A negative `axis` counts from the last.
+    /// Counts and reports take each index as a tuple.
+    ///
+    /// ```
+    /// use upsweep_scatter_nd::{Reduction, ScatterOptions, blocking};
+    ///
+    /// let mut data = [0, 0, 0, 0, 0, 0];
+    /// let options = ScatterOptions::new(Reduction::Add).elements(1);
+    /// blocking::scatter((&mut data, &[2, 3]), (&[2, 2, 0, -2], &[2, 2]), (&[1, 2, 4, 8], &[2, 2]), options)?;
+    /// assert_eq!(data, [0, 0, 3, 4, 8, 0]);
+    /// # Ok::<(), upsweep_scatter_nd::Error>(())
+    /// ```
+    #[doc(alias = "ScatterElements")]
+    pub fn elements(mut self, axis: isize) -> Self {
+        self.indexing.axis = Some(axis);
+        self
+    }
+
+    /// Leaves the original value out of every cell that gets an update, as PyTorch's
+    /// `include_self=False` does. The other cells keep theirs. It takes one more pass over the indices.
+    ///
+    /// ```
+    /// use upsweep_scatter_nd::{Reduction, ScatterOptions, blocking};
+    ///
+    /// let mut means = [99f32, 99.0];
+    /// let options = ScatterOptions::new(Reduction::Mean).from_identity();
+    /// blocking::scatter((&mut means, &[2]), (&[0, 0], &[2, 1]), (&[1.0, 2.0], &[2]), options)?;
+    /// assert_eq!(means, [1.5, 99.0]);
+    /// # Ok::<(), upsweep_scatter_nd::Error>(())
+    /// ```
+    #[doc(alias = "include_self")]
+    pub fn from_identity(self) -> Self {
+        Self { resets: true, ..self }
     }
 
     /// Gives the result of applying the updates one after another, bit for bit but for the payload
@@ -117,7 +156,8 @@ impl<'a> Scatter<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (data, updates, format) = (&self.data, &self.updates, self.data.format);
-        let shapes = Shapes::of_scatter(&data.shape, &self.indexing.indices.shape, &updates.shape)?;
+        let Indexing { indices, axis, .. } = &self.indexing;
+        let shapes = Shapes::of_scatter(&data.shape, &indices.shape, &updates.shape, *axis)?;
         let is_mean = self.reduction == Reduction::Mean;
         if is_mean && format.kind == Kind::Bool {
             let reason = "`bool` has no mean: use `Max` or `Min`".into();
@@ -140,6 +180,14 @@ impl<'a> Scatter<'a> {
         }
 
         let mut matrix = Matrix { format, width: shapes.width, data: output, slices: updates };
+        if self.resets && self.reduction != Reduction::None {
+            // The greatest `bool` is 1, which is the identity of a product of bytes.
+            let reduction = match elementary(format, self.reduction) {
+                Reduction::Min if format.kind == Kind::Bool => Reduction::Mul,
+                other => other,
+            };
+            planner.run(Moves(&tuples, &[(matrix, Method::Reset(reduction))]))?;
+        }
         let method = Method::of_scatter(format, self.reduction, self.mode);
         planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
         let method = method.for_shapes(planner.profile(), format, &shapes);
@@ -147,7 +195,12 @@ impl<'a> Scatter<'a> {
             matrix = matrix.as_bits(&shapes)?;
         }
         if is_mean {
-            planner.run(Mean(&tuples, matrix, method))?;
+            planner.run(Mean {
+                tuples: &tuples,
+                sums: matrix,
+                sum: method,
+                counts_original: !self.resets,
+            })?;
         } else {
             planner.run(Moves(&tuples, &[(matrix, method)]))?;
         }

@@ -3,6 +3,7 @@
 use upsweep_kernels::internal::Planner;
 
 use crate::Error;
+use crate::kernels::ElementParams;
 
 /// The longest index tuple. The rank of the data has no limit.
 pub(crate) const MAX_DEPTH: usize = 16;
@@ -18,13 +19,32 @@ pub(crate) struct Shapes {
     pub(crate) bounds: Vec<u32>,
     /// The shape of a scatter's updates, or of a gather's output.
     pub(crate) slices: Vec<usize>,
+    /// The first axis that a tuple indexes.
+    pub(crate) first_axis: usize,
+    /// If each index is a tuple of its own, and picks one element.
+    pub(crate) elements: Option<ElementParams>,
 }
 
 impl Shapes {
-    pub(crate) fn new(data: &[usize], indices: &[usize], batch_dims: usize) -> Result<Self, Error> {
-        if data.is_empty() {
-            return Err(Error::RankZero { argument: "data" });
+    /// With an `axis`, the indices pick elements along it.
+    pub(crate) fn new(
+        data: &[usize],
+        indices: &[usize],
+        batch_dims: usize,
+        axis: Option<isize>,
+    ) -> Result<Self, Error> {
+        match axis {
+            _ if data.is_empty() => Err(Error::RankZero { argument: "data" }),
+            None => Self::of_tuples(data, indices, batch_dims),
+            Some(axis) if batch_dims == 0 => Self::of_elements(data, indices, axis),
+            Some(_) => {
+                let reason = "it cannot be combined with `elements`: choose one".into();
+                Err(Error::InvalidArgument { argument: "batch_dims", reason })
+            }
         }
+    }
+
+    fn of_tuples(data: &[usize], indices: &[usize], batch_dims: usize) -> Result<Self, Error> {
         let (&depth, tuple_axes) =
             indices.split_last().ok_or(Error::RankZero { argument: "indices" })?;
         if batch_dims >= data.len().min(indices.len())
@@ -49,6 +69,52 @@ impl Shapes {
             tuples_per_batch: element_count("indices", &tuple_axes[batch_dims..])?,
             bounds: bounds.collect::<Result<_, _>>()?,
             slices: [tuple_axes, element_axes].concat(),
+            first_axis: batch_dims,
+            elements: None,
+        })
+    }
+
+    fn of_elements(data: &[usize], indices: &[usize], axis: isize) -> Result<Self, Error> {
+        let rank = data.len();
+        let Some(axis) =
+            (if axis < 0 { rank } else { 0 }).checked_add_signed(axis).filter(|&it| it < rank)
+        else {
+            let reason = format!("`data` {data:?} has no axis {axis}: keep it in -{rank}..{rank}");
+            return Err(Error::InvalidArgument { argument: "elements", reason });
+        };
+        let mismatch = |rule: String| Err(mismatch("indices", indices, data, indices, rule));
+        if indices.len() != rank || (0..rank).any(|at| at != axis && indices[at] > data[at]) {
+            return mismatch(format!(
+                "have {rank} axes, and be no larger than the data in any but axis {axis}"
+            ));
+        }
+        let (rows, tuples) = (element_count("data", data)?, element_count("indices", indices)?);
+        let (mut elements, mut stride) = (ElementParams::default(), 1u32);
+        for at in (0..rank).rev() {
+            if at == axis {
+                elements.axis_stride = stride;
+            }
+            if indices[at] > 1 {
+                let listed = elements.axes as usize;
+                if listed == MAX_DEPTH {
+                    return mismatch(format!("have at most {MAX_DEPTH} axes longer than 1"));
+                }
+                elements.sizes[listed] = indices[at] as u32;
+                elements.strides[listed] = if at == axis { 0 } else { stride };
+                elements.axes += 1;
+            }
+            // It wraps only in data that has no elements.
+            stride = stride.wrapping_mul(data[at] as u32);
+        }
+        Ok(Self {
+            rows,
+            width: 1,
+            tuples,
+            tuples_per_batch: tuples,
+            bounds: vec![element_count("data", &[data[axis]])?],
+            slices: indices.into(),
+            first_axis: axis,
+            elements: Some(elements),
         })
     }
 
@@ -56,17 +122,16 @@ impl Shapes {
         data: &[usize],
         indices: &[usize],
         updates: &[usize],
+        axis: Option<isize>,
     ) -> Result<Self, Error> {
-        let shapes = Self::new(data, indices, 0)?;
+        let shapes = Self::new(data, indices, 0, axis)?;
         if updates != shapes.slices {
             let (slices, depth) = (&shapes.slices, shapes.bounds.len());
-            return Err(Error::ShapeMismatch {
-                argument: "updates",
-                shape: updates.into(),
-                data: data.into(),
-                indices: indices.into(),
-                rule: format!("be indices.shape[:-1] + data.shape[{depth}:] = {slices:?}"),
-            });
+            let rule = match axis {
+                Some(_) => "be that of the indices".into(),
+                None => format!("be indices.shape[:-1] + data.shape[{depth}:] = {slices:?}"),
+            };
+            return Err(mismatch("updates", updates, data, indices, rule));
         }
         Ok(shapes)
     }
@@ -82,6 +147,17 @@ impl Shapes {
     pub(crate) fn slices_len(&self) -> u64 {
         u64::from(self.tuples) * u64::from(self.width)
     }
+}
+
+fn mismatch(
+    argument: &'static str,
+    shape: &[usize],
+    data: &[usize],
+    indices: &[usize],
+    rule: String,
+) -> Error {
+    let [shape, data, indices] = [shape, data, indices].map(Vec::from);
+    Error::ShapeMismatch { argument, shape, data, indices, rule }
 }
 
 /// The product of `shape`, if the kernels can count that far.

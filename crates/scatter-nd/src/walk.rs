@@ -3,7 +3,7 @@
 use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, shortcut};
 
 use crate::Reduction;
-use crate::kernels::{THREADS, owned_target};
+use crate::kernels::THREADS;
 use crate::method::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
 
 /// The positions between two cuts of a long run.
@@ -23,7 +23,7 @@ pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass>
     let is_f32_sum = (format.bits, reduction) == (32, Reduction::Add);
     let variant = |file, entry, tile| {
         tiled(file, entry, format, tile)
-            .choose(owned_target(format))
+            .choose(format.owned_target())
             .choose(reduction_file(reduction))
             .constant("UPS_BLOCK", BLOCK)
             .specialize("UPS_FOLDS", folds)

@@ -4,11 +4,14 @@ use std::fmt::Debug;
 
 use bytemuck::cast_slice;
 use upsweep_bvh_stats::{BinaryNode, Format, Inspector};
+use upsweep_histogram::{Binner, Bins};
 use upsweep_kernels::internal::HostJob;
 use upsweep_kernels::{Error, Plan, Slice};
 use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_scatter_nd::{Reduction, Scatterer};
+use upsweep_search::{Merger, Searcher};
+use upsweep_top_k::TopK;
 
 use crate::{Context, Failure, wgpu};
 
@@ -24,6 +27,9 @@ pub(crate) async fn all(
         ("scan", scan(context, queue).await),
         ("select and reduce by key", runs(context, queue).await),
         ("sort", sort(context, queue).await),
+        ("top-k", top_k(context, queue).await),
+        ("histogram", histogram(context, queue).await),
+        ("search and merge", search(context, queue).await),
         ("scatter", scatter(context, queue).await),
         ("BVH statistics", bvh_stats(context, queue).await),
     ]
@@ -77,7 +83,7 @@ async fn output_of(
         let (input, output) = (job.upload("input", bytes)?, job.round_trip("output", bytes)?);
         plan(job, Slice::new(&input, LEN), Slice::new(&output, LEN))
     });
-    Ok(read.await?.get(0).chunks(4).map(bytemuck::pod_read_unaligned).collect())
+    Ok(read.await?.vector(0))
 }
 
 async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
@@ -93,6 +99,51 @@ async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
         compare("pair", &keys.into_iter().zip(values).collect::<Vec<_>>(), expected)?;
     }
     Ok(())
+}
+
+/// Keys repeat, so that the order of ties shows.
+async fn top_k(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    const K: usize = 100;
+    let (keys, top_k) =
+        (Vec::from_iter(words().iter().map(|word| word & 0xff00_0107)), TopK::<u32>::new(context)?);
+    let indices = output_of(context, queue, &keys, |job, keys, output| {
+        let values = job.zeros("values", 4 * K as u64)?;
+        top_k.smallest(keys, K, Slice::new(&values, K), output).plan()
+    })
+    .await?;
+    let mut order: Vec<u32> = (0..LEN as u32).collect();
+    order.sort_by_key(|&index| keys[index as usize]);
+    compare("index", &indices[..K], order)
+}
+
+async fn histogram(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    const BINS: u32 = 100;
+    let (values, binner) =
+        (Vec::from_iter(words().iter().map(|word| word % BINS)), Binner::<u32>::new(context)?);
+    let counts = output_of(context, queue, &values, |_, values, counts| {
+        binner.histogram(values, Bins::ByValue(BINS), counts).plan()
+    })
+    .await?;
+    let mut expected = [0; BINS as usize];
+    values.iter().for_each(|&value| expected[value as usize] += 1);
+    compare("count", &counts[..BINS as usize], expected)
+}
+
+async fn search(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    let (mut keys, half) = (words(), LEN as u32 / 2);
+    keys.sort_unstable();
+    let (searcher, merger) = (Searcher::<u32>::new(context)?, Merger::<u32>::new(context)?);
+    let places = output_of(context, queue, &keys, |_, keys, places| {
+        searcher.lower_bounds(keys, keys, places).plan()
+    })
+    .await?;
+    // No two keys are equal.
+    compare("place", &places, 0..)?;
+    let merged = output_of(context, queue, &keys, |_, keys, output| {
+        merger.keys(keys, keys, output).count(half).b_count(half).plan()
+    })
+    .await?;
+    compare("key", &merged, keys[..half as usize].iter().flat_map(|&key| [key; 2]))
 }
 
 /// Small whole numbers, whose float sums are exact in any order.

@@ -2,7 +2,7 @@
 // waits for nobody: it goes round again only when another thread has got its own update in.
 
 #import scatter_nd/reduce/*
-#import scatter_nd/target/atomic
+#import core/target/atomic
 
 fn ups_apply(cell: u32, update: u32) {
     let at = ups_params.target_at + ups_word_of(cell);

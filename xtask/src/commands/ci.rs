@@ -1,13 +1,11 @@
 //! `cargo xtask ci`.
 
-use std::fs;
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use crate::cargo::{root, target};
+use crate::cargo::root;
 use crate::process::side_by_side;
 
 /// Run what CI runs, and print each step's time
@@ -99,23 +97,10 @@ fn run_step(step: Step) -> Result<()> {
 
 /// The project's own cases, and those with others' values, which are kept beside the checkout if at all.
 fn cases() -> Result<()> {
-    let own = ["reduce", "scan", "scatter-nd", "sort"]
+    let own = ["elements", "rank", "reduce", "scan", "scatter-nd", "sort"]
         .map(|it| root().join(format!("crates/dev/cases/data/{it}.jsonl")));
-    let scatters = Some(root().join("../shared/cases/scatter-nd-published.jsonl"));
-    let files =
-        own.into_iter().chain(scatters.filter(|file| file.exists())).chain(published_reductions()?);
+    let published = ["scatter-nd-published", "new/onnx-published"]
+        .map(|it| root().join(format!("../shared/cases/{it}.jsonl")));
+    let files = own.into_iter().chain(published.into_iter().filter(|file| file.exists()));
     crate::run(["cases".into()].into_iter().chain(files.map(Into::into)))
-}
-
-/// A copy of the lines of ONNX's own tests whose nodes Upsweep has.
-fn published_reductions() -> Result<Option<PathBuf>> {
-    let all = root().join("../shared/cases/new/onnx-published.jsonl");
-    if !all.exists() {
-        return Ok(None);
-    }
-    let is_known =
-        |line: &&str| ["\"Reduce", "\"Arg", "\"CumSum"].iter().any(|node| line.contains(node));
-    let copy = target().join("onnx-published-reductions.jsonl");
-    fs::write(&copy, Vec::from_iter(fs::read_to_string(all)?.lines().filter(is_known)).join("\n"))?;
-    Ok(Some(copy))
 }

@@ -46,6 +46,28 @@ macro_rules! for_number {
 }
 pub(crate) use for_number;
 
+/// The same for the types of a scatter.
+macro_rules! for_element {
+    ($dtype:expr, Self::$function:ident) => {
+        match $dtype.as_str() {
+            "bool" => Self::$function::<bool>,
+            "u8" => Self::$function::<u8>,
+            "i8" => Self::$function::<i8>,
+            "u16" => Self::$function::<u16>,
+            "i16" => Self::$function::<i16>,
+            "u32" => Self::$function::<u32>,
+            "i32" => Self::$function::<i32>,
+            "u64" => Self::$function::<u64>,
+            "i64" => Self::$function::<i64>,
+            "f16" => Self::$function::<upsweep_scan::F16>,
+            "f32" => Self::$function::<f32>,
+            "f64" => Self::$function::<f64>,
+            other => anyhow::bail!("unknown `dtype` {other:?}"),
+        }
+    };
+}
+pub(crate) use for_element;
+
 macro_rules! integers {
     ($($ty:ty),*) => {$(
         impl Spelled for $ty {

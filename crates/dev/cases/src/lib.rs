@@ -4,11 +4,13 @@
 //! variant's type lists the other fields.
 
 mod element;
+mod histogram;
 mod onnx;
 mod operand;
 mod reduce;
 mod scan;
 mod scatter_nd;
+mod search;
 mod select;
 mod sort;
 
@@ -33,6 +35,9 @@ enum Case {
     ReduceByKey(reduce::Case),
     Select(select::Case),
     Expand(reduce::Expansion),
+    Histogram(histogram::Case),
+    Search(search::Search),
+    Merge(search::Merge),
 }
 
 /// Runs cases and keeps their score.
@@ -103,6 +108,9 @@ impl<W: Write> Runner<W> {
                 Case::ReduceSegments(case) | Case::ReduceByKey(case) => case.run(gpu),
                 Case::Select(case) => case.run(gpu),
                 Case::Expand(case) => case.run(gpu),
+                Case::Histogram(case) => case.run(gpu),
+                Case::Search(case) => case.run(gpu),
+                Case::Merge(case) => case.run(gpu),
             };
             result.with_context(|| format!("{name}: {gpu}"))
         };

@@ -5,11 +5,11 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 use upsweep_scatter_nd::{
-    Error, F16, IndexType, Reduction, Scatter, ScatterOptions, Scatterer, Status, Tensor,
+    Error, IndexType, Reduction, Scatter, ScatterOptions, Scatterer, Status, Tensor,
 };
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
-use crate::element::{Spelled, parse_all};
+use crate::element::{Spelled, for_element, parse_all};
 use crate::operand::Operand;
 
 #[derive(Deserialize)]
@@ -48,23 +48,21 @@ struct Run<'a, T> {
     updates: Vec<T>,
 }
 
+pub(crate) fn reduction(name: &str) -> Result<Reduction> {
+    Ok(match name {
+        "none" => Reduction::None,
+        "add" => Reduction::Add,
+        "mul" => Reduction::Mul,
+        "min" => Reduction::Min,
+        "max" => Reduction::Max,
+        "mean" => Reduction::Mean,
+        other => bail!("unknown `reduction` {other:?}"),
+    })
+}
+
 impl Case {
     pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
-        let run = match self.dtype.as_str() {
-            "bool" => Self::run_as::<bool>,
-            "u8" => Self::run_as::<u8>,
-            "i8" => Self::run_as::<i8>,
-            "u16" => Self::run_as::<u16>,
-            "i16" => Self::run_as::<i16>,
-            "u32" => Self::run_as::<u32>,
-            "i32" => Self::run_as::<i32>,
-            "u64" => Self::run_as::<u64>,
-            "i64" => Self::run_as::<i64>,
-            "f16" => Self::run_as::<F16>,
-            "f32" => Self::run_as::<f32>,
-            "f64" => Self::run_as::<f64>,
-            other => bail!("unknown `dtype` {other:?}"),
-        };
+        let run = for_element!(&self.dtype, Self::run_as);
         run(self, gpu, true).context("ordered")?;
         if self.is_tagged("dup_none") || self.is_tagged("order_dependent") {
             return Ok(());
@@ -81,15 +79,7 @@ impl Case {
         gpu: &Gpu,
         ordered: bool,
     ) -> Result<()> {
-        let reduction = match self.reduction.as_str() {
-            "none" => Reduction::None,
-            "add" => Reduction::Add,
-            "mul" => Reduction::Mul,
-            "min" => Reduction::Min,
-            "max" => Reduction::Max,
-            "mean" => Reduction::Mean,
-            other => bail!("unknown `reduction` {other:?}"),
-        };
+        let reduction = reduction(&self.reduction)?;
         let run = Run::<T> {
             case: self,
             gpu,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use upsweep_radix_sort::{Count, Key, Slice, Sorter};
+use upsweep_radix_sort::{Bf16, Count, F16, Key, Slice, Sorter};
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
 use crate::element::Spelled;
@@ -22,6 +22,10 @@ pub(crate) struct Case {
     bits: Option<[u32; 2]>,
     /// Sorts each row alone; `order` still counts from the start of the whole array.
     row_len: Option<u32>,
+    /// The same for segments.
+    offsets: Option<Vec<u32>>,
+    #[serde(default)]
+    numeric: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +38,10 @@ enum Form {
 impl Case {
     pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
         let run = match self.key.as_str() {
+            "u16" => Self::run_as::<u16, u16>,
+            "i16" => Self::run_as::<i16, u16>,
+            "f16" => Self::run_as::<F16, u16>,
+            "bf16" => Self::run_as::<Bf16, u16>,
             "u32" => Self::run_as::<u32, u32>,
             "i32" => Self::run_as::<i32, u32>,
             "f32" => Self::run_as::<f32, u32>,
@@ -67,6 +75,7 @@ impl Case {
         let tags: Vec<u32> = (0..unsorted.len() as u32).map(|index| !index).collect();
         let keys = Operand::new(gpu, "keys", &unsorted);
         let values = Operand::new(gpu, "values", &tags);
+        let offsets = self.offsets.as_ref().map(|offsets| Operand::new(gpu, "offsets", offsets));
 
         let sorter = Sorter::<K, u32>::new(&gpu.context)?;
         let (key_slice, value_slice): (Slice<'_>, _) = (keys.slice(), values.slice());
@@ -77,6 +86,8 @@ impl Case {
         };
         let sort = sort
             .when(self.descending, |sort| sort.descending())
+            .when(self.numeric, |sort| sort.numeric())
+            .maybe(offsets.as_ref(), |sort, offsets| sort.segments(offsets.slice()))
             .maybe(count, |sort, count| sort.count(count))
             .maybe(self.bits, |sort, [low, high]| sort.bits(low..high))
             .maybe(self.row_len, |sort, row_len| sort.rows(row_len));

@@ -52,3 +52,10 @@ pub(crate) fn runs_of_30(n: usize) -> Vec<u32> {
     let rises = words(n, |index| random(1, index).is_multiple_of(30).into());
     upsweep_testkit::prefixes(&rises, 0, u32::wrapping_add).split_off(1)
 }
+
+/// The bits of a normally distributed `f32`, by Box and Muller.
+pub(crate) fn normal(index: usize) -> u32 {
+    let [radius, turn] =
+        [0, 1].map(|stream| (f64::from(random(stream, index)) + 0.5) / 2f64.powi(32));
+    (((-2.0 * radius.ln()).sqrt() * (std::f64::consts::TAU * turn).cos()) as f32).to_bits()
+}

@@ -82,6 +82,12 @@ impl<'a> Setup<'a> {
         let slice = self.words[operand];
         Slice::at(slice.buffer(), slice.offset(), slice.len() / words)
     }
+
+    /// An operand as elements of which `per_word` share a word.
+    pub(crate) fn packed(&self, operand: usize, per_word: u64) -> Slice<'a> {
+        let slice = self.words[operand];
+        Slice::at(slice.buffer(), slice.offset(), slice.len() * per_word)
+    }
 }
 
 /// A plan, and the scratch that it needs.

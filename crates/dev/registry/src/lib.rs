@@ -3,13 +3,16 @@
 
 mod bvh_stats;
 mod case;
+mod histogram;
 mod inputs;
 mod job;
 mod knobs;
 mod operand;
 mod scan;
 mod scatter;
+mod search;
 mod sort;
+mod top_k;
 
 pub use case::{Case, Clock, Depth};
 pub use job::{Job, Planned, Setup, Size};
@@ -28,6 +31,9 @@ struct Primitive {
 const PRIMITIVES: &[Primitive] = &[
     scan::PRIMITIVE,
     sort::PRIMITIVE,
+    top_k::PRIMITIVE,
+    histogram::PRIMITIVE,
+    search::PRIMITIVE,
     scatter::PRIMITIVE,
     bvh_stats::PRIMITIVE,
     Primitive { variants: upsweep_workgroup::variants, knobs: None, cases: Vec::new },

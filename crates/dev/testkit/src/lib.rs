@@ -9,10 +9,12 @@ mod gpu;
 #[cfg(not(target_family = "wasm"))]
 mod guarded;
 mod kernel;
+mod number;
 
 pub use fastrand::Rng;
 pub use gpu::Gpu;
 pub use kernel::Kernel;
+pub use number::{Number, Ordered, bits_of, live_lines, numbers};
 #[cfg(not(target_family = "wasm"))]
 pub use {blocking::*, guarded::Guarded};
 

@@ -46,17 +46,20 @@ impl<'a> Buffers<'a> {
                 None => Some((storage(size, wgpu::BufferUsages::empty())?, 0)),
             })
         });
-        let private = planner.private_sizes.iter().enumerate().map(|(index, &size)| {
+        let private = planner.private_words.iter().enumerate().map(|(index, words)| {
             let mut arguments = planner.steps.iter().filter_map(|step| step.indirect);
-            let is_indirect = arguments.any(|range| range.memory == Memory::Private(index));
-            storage(
-                size,
-                if is_indirect {
-                    wgpu::BufferUsages::INDIRECT
-                } else {
-                    wgpu::BufferUsages::empty()
-                },
-            )
+            let mut usage = wgpu::BufferUsages::STORAGE;
+            if arguments.any(|range| range.memory == Memory::Private(index)) {
+                usage |= wgpu::BufferUsages::INDIRECT;
+            }
+            // Mapping takes time, and a new buffer is zero.
+            match words.iter().all(|&word| word == 0) {
+                true => storage(4 * words.len() as u64, usage),
+                false => {
+                    let bytes = bytemuck::cast_slice(words);
+                    filled_buffer(planner.context.device(), planner.label, usage, bytes)
+                }
+            }
         });
         Ok(Self {
             planner,

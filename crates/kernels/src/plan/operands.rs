@@ -98,14 +98,24 @@ impl Planner<'_> {
 
     /// The live part of `len` elements.
     pub fn count(&mut self, count: Option<Count<'_>>, len: u64) -> Result<Counted, Error> {
+        self.count_called("count", count, len)
+    }
+
+    /// The same for an option of another name.
+    pub fn count_called(
+        &mut self,
+        argument: &'static str,
+        count: Option<Count<'_>>,
+        len: u64,
+    ) -> Result<Counted, Error> {
         let (word, limit) = match count.map(|count| count.0) {
             None => (Range::NONE, len),
             Some(CountSource::Fixed(count)) => (Range::NONE, count.min(len)),
             Some(CountSource::Gpu(slice)) if slice.len() != 1 => {
                 let reason = format!("it has a length of {}: name one `u32`", slice.len());
-                return Err(Error::InvalidArgument { argument: "count", reason });
+                return Err(Error::InvalidArgument { argument, reason });
             }
-            Some(CountSource::Gpu(slice)) => (self.block("count", slice, 4)?, len),
+            Some(CountSource::Gpu(slice)) => (self.block(argument, slice, 4)?, len),
         };
         if limit > Self::MAX_LEN {
             return Err(Error::TooLong { argument: "input", len: limit, max: Self::MAX_LEN });

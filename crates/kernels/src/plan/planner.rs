@@ -55,7 +55,8 @@ pub struct Planner<'a> {
     pub(super) scratch_sizes: Vec<u64>,
     /// The indices of the scratch ranges that are in use, the latest last.
     live_scratch: Vec<usize>,
-    pub(super) private_sizes: Vec<u64>,
+    /// What the plan's own buffers hold before the first run.
+    pub(super) private_words: Vec<Vec<u32>>,
     pub(super) steps: Vec<Step>,
     pub(super) prepared: Vec<Variant>,
     /// Whether it was a kernel that made [`finish`](Self::finish) fail.
@@ -74,7 +75,7 @@ impl<'a> Planner<'a> {
             operands: Vec::new(),
             scratch_sizes: Vec::new(),
             live_scratch: Vec::new(),
-            private_sizes: Vec::new(),
+            private_words: Vec::new(),
             steps: Vec::new(),
             prepared: Vec::new(),
             has_unbuilt_kernel: Cell::new(false),
@@ -111,8 +112,15 @@ impl<'a> Planner<'a> {
 
     /// A small buffer of the plan's own: zero before the first run, and kept between runs.
     pub fn private(&mut self, words: u64) -> Range {
-        self.private_sizes.push(4 * words);
-        self.range(Memory::Private(self.private_sizes.len() - 1), 0, 4 * words)
+        self.table(vec![0; words as usize])
+    }
+
+    /// The same, but it starts as `words`.
+    pub fn table(&mut self, words: Vec<u32>) -> Range {
+        let range =
+            self.range(Memory::Private(self.private_words.len()), 0, 4 * words.len() as u64);
+        self.private_words.push(words);
+        range
     }
 
     /// Whether `range` fits one binding.

@@ -7,6 +7,7 @@ mod clustered;
 mod contracts;
 mod fallback;
 mod in_order;
+mod indirect;
 mod lengths;
 mod options;
 mod reference;

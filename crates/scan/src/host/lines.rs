@@ -1,13 +1,13 @@
 //! Scans, reductions and extremes of the lines of a host slice.
 
 use bytemuck::{Pod, cast_slice};
-use upsweep_kernels::internal::{HostJob, Marks, shared_gpu};
+use upsweep_kernels::internal::{Axis, HostJob, Marks, shared_gpu};
 use upsweep_kernels::{Context, Error, Plan, Slice};
 
 use super::{number, vector};
 use crate::grouping::Grouping;
 use crate::options::KeySlice;
-use crate::{Extremes, Number, Op, Point, Scan, Scanner, axes};
+use crate::{Extremes, Number, Op, Point, Scan, Scanner};
 
 /// How a host slice is cut into lines. Each is the option of [`Reduce`](crate::Reduce) of that name.
 #[derive(Clone, Copy, Debug)]
@@ -26,11 +26,10 @@ pub enum By<'a> {
 }
 
 impl By<'_> {
-    /// That of `len` elements, unless the lines are segments or runs.
-    fn shape(self, len: usize) -> Option<[u64; 3]> {
+    fn axis(self) -> Option<Axis> {
         match self {
-            Self::Rows(length) => Some(axes::rows(len as u64, length as u64)),
-            Self::Axis(shape) => Some(shape.map(|size| size as u64)),
+            Self::Rows(length) => Some(Axis::Rows(length as u64)),
+            Self::Axis(shape) => Some(Axis::Middle(shape.map(|size| size as u64))),
             _ => None,
         }
     }
@@ -137,10 +136,11 @@ async fn scan_by<T: Number>(
         let marks = job.upload("by", cast_slice(by.marks()))?;
         let scan = Scan::new(&scanner, Slice::new(&input, data.len()), inclusive);
         let marks = Slice::new(&marks, by.marks().len());
-        match (by, by.shape(data.len())) {
-            (_, Some([outer, length, inner])) => scan.axis(outer, length, inner),
-            (By::Segments(_), _) => scan.segments(marks),
-            (By::Key(_), _) => scan.by_key::<u32>(marks),
+        match by {
+            By::Rows(length) => scan.rows(length),
+            By::Axis([outer, length, inner]) => scan.axis(outer, length, inner),
+            By::Segments(_) => scan.segments(marks),
+            By::Key(_) => scan.by_key::<u32>(marks),
             _ => scan,
         }
         .plan()
@@ -157,8 +157,8 @@ async fn reduce_lines<E: Pod, R: Pod>(
     plan: impl for<'a> FnOnce(&Context, Slice<'a>, Slice<'a>, Grouping<'a>) -> Result<Plan, Error>,
 ) -> Result<Vec<R>, Error> {
     let (context, queue) = shared_gpu().await?;
-    let axis = by.shape(data.len());
-    let room = match (by, axis) {
+    let axis = by.axis();
+    let room = match (by, axis.map(|axis| axis.shape(data.len() as u64)).transpose()?) {
         (_, Some([outer, _, inner])) => outer.saturating_mul(inner),
         (By::Segments(offsets), _) => offsets.len().saturating_sub(1) as u64,
         (By::Key(_), _) => data.len() as u64,

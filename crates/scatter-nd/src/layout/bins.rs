@@ -5,7 +5,6 @@ use upsweep_kernels::internal::{Counted, Job, Planner, Profile};
 
 use super::chunk::Chunk;
 use super::matrix::{Matrix, Move};
-use super::words::fill;
 use crate::Error;
 use crate::kernels::{self, BINNING, BINS, BinParams};
 use crate::tuning::ScatterTuning;
@@ -42,7 +41,7 @@ impl Job for Binned {
             binned_slices: planner.scratch(source.size() / 4),
             next_counts: planner.private(2),
         };
-        fill(planner, params.bins, [0; 2])?;
+        planner.fill(params.bins, [0; 2])?;
         for variant in kernels::bins() {
             planner.dispatch(variant, workgroups(tuples, BINNING.tile())?, &params)?;
         }

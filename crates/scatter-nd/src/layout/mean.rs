@@ -5,24 +5,28 @@ use upsweep_kernels::internal::{Job, Planner, Range};
 
 use super::matrix::{GRAIN, MARGIN, Matrix};
 use super::tuples::{Moves, Tuples};
-use super::words::fill;
 use crate::Error;
 use crate::element::Format;
 use crate::kernels::{self, MeanParams, THREADS};
 use crate::method::Method;
 
-/// Of the matrix, whose sums take the method.
-pub(crate) struct Mean<'a>(pub(crate) &'a Tuples<'a>, pub(crate) Matrix, pub(crate) Method);
+pub(crate) struct Mean<'a> {
+    pub(crate) tuples: &'a Tuples<'a>,
+    pub(crate) sums: Matrix,
+    pub(crate) sum: Method,
+    /// Whether a cell's original value is one of its terms.
+    pub(crate) counts_original: bool,
+}
 
 impl Job for Mean<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let Self(tuples, sums, sum) = self;
+        let Self { tuples, sums, sum, counts_original } = self;
         let (shapes, width) = (tuples.shapes, u64::from(sums.width));
         if shapes.data_len() == 0 {
             return planner.run(Moves(tuples, &[]));
         }
         let counts = planner.scratch(shapes.rows.into());
-        fill(planner, counts, [0; 2])?;
+        planner.fill(counts, [0; 2])?;
         let counted = Matrix { format: Format::WORD, width: 1, data: counts, slices: Range::NONE };
         planner.run(Moves(tuples, &[(counted, Method::Count), (sums, sum)]))?;
 
@@ -35,6 +39,7 @@ impl Job for Mean<'_> {
                 width: sums.width,
                 first_column: (first % width) as u32,
                 counts,
+                own_terms: counts_original.into(),
                 target_len: target.len,
                 target: target.range,
                 zero: 0,

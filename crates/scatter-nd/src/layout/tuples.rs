@@ -1,12 +1,11 @@
 //! From index tuples to chunks of rows.
 
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Job, Planner, Range};
+use upsweep_kernels::internal::{Arguments, Counted, Job, Planner, Range};
 
 use super::bins::{self, Binned};
 use super::chunk::Chunk;
 use super::matrix::{MARGIN, Matrix, Move};
-use super::words::fill;
 use crate::element::{Format, Kind};
 use crate::kernels::{self, RESOLVE, ResolveParams};
 use crate::method::Method;
@@ -23,11 +22,13 @@ pub(crate) struct Indexing<'a> {
     pub(crate) indices: Untyped<'a>,
     pub(crate) status: Option<Slice<'a>>,
     pub(crate) clamps: bool,
+    /// That along which they pick elements, unless they are tuples.
+    pub(crate) axis: Option<isize>,
 }
 
 impl<'a> Indexing<'a> {
     pub(crate) fn new(indices: Untyped<'a>) -> Self {
-        Self { indices, status: None, clamps: false }
+        Self { indices, status: None, clamps: false, axis: None }
     }
 }
 
@@ -54,6 +55,7 @@ impl<'a> Tuples<'a> {
         let indices = planner.input("indices", slice, format.bytes(), shapes.indices_len())?;
         let count = planner.count(count, shapes.tuples.into())?;
         let status = planner.result("status", indexing.status, 4, 2)?;
+        planner.prepare(vec![kernels::resolve(shapes.elements.is_some())]);
         let clamps = indexing.clamps;
         Ok(Self { shapes, format, indices, count, status, clamps, has_fixed_chunks: false })
     }
@@ -96,7 +98,9 @@ impl<'a> Tuples<'a> {
             rows: chunk.rows,
             live: chunk.count.word,
         };
-        planner.dispatch(kernels::resolve(), workgroups(tuples.into(), RESOLVE.tile())?, &params)
+        let arguments = shapes.elements.iter().fold(Arguments::from(&params), Arguments::with);
+        let variant = kernels::resolve(shapes.elements.is_some());
+        planner.dispatch(variant, workgroups(tuples.into(), RESOLVE.tile())?, arguments)
     }
 }
 
@@ -106,7 +110,7 @@ pub(crate) struct Moves<'a>(pub(crate) &'a Tuples<'a>, pub(crate) &'a [(Matrix, 
 impl Job for Moves<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self(tuples, moves) = self;
-        fill(planner, tuples.status, bytemuck::cast(Status::CLEAN))?;
+        planner.fill(tuples.status, bytemuck::cast(Status::CLEAN))?;
         let slice_bytes = moves.iter().map(|(matrix, _)| matrix.slice_bytes());
         let chunks = tuples.chunks(planner, slice_bytes.max().unwrap_or(0))?;
         let longest = chunks.first().map_or(0, |&(_, len)| len);

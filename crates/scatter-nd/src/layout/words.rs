@@ -1,22 +1,10 @@
-//! Fills and copies.
+//! Copies.
 
-use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Planner, Range};
 
 use crate::Error;
 use crate::element::Format;
-use crate::kernels::{self, CopyTailParams, FillParams, THREADS};
-
-/// Fills `range` with the two words of `pair` in turn.
-pub(super) fn fill(planner: &mut Planner<'_>, range: Range, pair: [u32; 2]) -> Result<(), Error> {
-    for (first, words) in planner.windows(range.size() / 4, THREADS, 4, 0)? {
-        let target = range.part(4 * first, 4 * words);
-        let params = FillParams { words: words as u32, pair, target };
-        let groups = workgroups(words, THREADS)?;
-        planner.dispatch(kernels::fill(), groups, &params)?;
-    }
-    Ok(())
-}
+use crate::kernels::{self, CopyTailParams};
 
 /// Copies exactly `len` elements: the rest of the last word is not the tensor's.
 pub(crate) fn copy_elements(

@@ -37,6 +37,7 @@ pub(crate) struct Options {
     pub(crate) ordered: bool,
     pub(crate) repeatable: bool,
     pub(crate) clamps: bool,
+    pub(crate) from_identity: bool,
     pub(crate) copies: bool,
     pub(crate) count: Option<u32>,
     pub(crate) count_on_gpu: bool,
@@ -125,6 +126,7 @@ impl<T: Number, I: IndexType> Case<T, I> {
             .status(status.slice())
             .when(self.options.ordered, Scatter::ordered)
             .when(self.options.repeatable, Scatter::repeatable)
+            .when(self.options.from_identity, Scatter::from_identity)
             .when(self.options.clamps, Scatter::clamp)
             .maybe(output.as_ref().map(Guarded::slice), Scatter::output)
             .maybe(self.options.count.map(live), Scatter::count);
@@ -142,7 +144,17 @@ impl<T: Number, I: IndexType> Case<T, I> {
         let (bounds, slice) = self.shape.split_at(self.depth);
         let (rows, status) = reference::rows(&indices, tuples, bounds, self.options.clamps);
         let (width, reduction) = (slice.iter().product(), self.options.reduction);
-        (reference::scatter(&self.data, &rows, &self.updates, width, reduction), status)
+        (
+            reference::scatter(
+                &self.data,
+                &rows,
+                &self.updates,
+                width,
+                reduction,
+                !self.options.from_identity,
+            ),
+            status,
+        )
     }
 
     #[track_caller]

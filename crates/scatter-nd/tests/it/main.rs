@@ -2,6 +2,7 @@
 
 mod bad_indices;
 mod bins;
+mod elements;
 mod errors;
 mod floats;
 mod gather;

@@ -155,16 +155,22 @@ pub(crate) fn scatter<T: Number>(
     updates: &[T],
     width: usize,
     reduction: Reduction,
+    includes_original: bool,
 ) -> Vec<T> {
-    let mut cells: Vec<_> = data.iter().map(|&value| (value, 1)).collect();
+    let mut cells: Vec<_> =
+        data.iter().map(|&value| (value, u32::from(includes_original))).collect();
     for (tuple, row) in rows.iter().enumerate() {
         let Some(row) = row else { continue };
         for column in 0..width {
             let (value, terms) = &mut cells[row * width + column];
-            *value = value.reduce(updates[tuple * width + column], reduction);
+            let update = updates[tuple * width + column];
+            *value = if *terms == 0 { update } else { value.reduce(update, reduction) };
             *terms += 1;
         }
     }
     let is_mean = reduction == Reduction::Mean;
-    cells.iter().map(|&(value, terms)| if is_mean { value.over(terms) } else { value }).collect()
+    cells
+        .iter()
+        .map(|&(value, terms)| if is_mean { value.over(terms.max(1)) } else { value })
+        .collect()
 }

@@ -12,7 +12,8 @@ fn the_report_names_the_adapter_limits_path_and_results() {
         let text = report.to_string();
         assert!(report.passed(), "{text}");
         let results = format!(
-            "path: {path}\nscan: ok\nselect and reduce by key: ok\nsort: ok\nscatter: ok\nBVH statistics: ok"
+            "path: {path}\nscan: ok\nselect and reduce by key: ok\nsort: ok\ntop-k: ok\n\
+             histogram: ok\nsearch and merge: ok\nscatter: ok\nBVH statistics: ok"
         );
         assert!(text.ends_with(&results), "{text}");
         assert!(text.contains(&gpu.device.adapter_info().name), "{text}");

@@ -1,7 +1,10 @@
-// Times CUB's counterparts of the scans, reductions, compactions and sorts. `mod.rs` describes the requests.
+// Times CUB's counterparts of the scans, reductions, compactions, sorts, histograms and merges.
+// `mod.rs` describes the requests.
 
 #include <algorithm>
 #include <cstdint>
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_merge.cuh>
 #include <cub/device/device_partition.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_reduce.cuh>
@@ -178,6 +181,16 @@ Call choose(Job& job, const std::string& operation, int width) {
     int segments = job.operands[1].size / sizeof(u32) - 1;
     int* offsets = job.in<int>(1);
     return CALL(DeviceSegmentedSort::StableSortKeys, job.in(0), job.out(0), n, segments, offsets, offsets + 1);
+  }
+  if (operation.rfind("histogram", 0) == 0) {
+    int bins = job.operands[1].size / sizeof(u32);
+    if (operation == "histogram_u8") return CALL(DeviceHistogram::HistogramEven, job.in<uint8_t>(0), job.out(1), bins + 1, 0, bins, 4 * n);
+    if (operation == "histogram_f32") return CALL(DeviceHistogram::HistogramEven, job.in<float>(0), job.out(1), bins + 1, 0.f, 1.f, n);
+    return CALL(DeviceHistogram::HistogramEven, job.in<int>(0), job.out(1), bins + 1, 0, bins, n);
+  }
+  if (operation == "merge") {
+    int second = job.operands[1].size / sizeof(u32);
+    return CALL(DeviceMerge::MergeKeys, job.in(0), n, job.in(1), second, job.out(2));
   }
   fail("CUB has no " + operation);
 }

@@ -118,9 +118,14 @@ impl Peers {
     }
 
     fn check(&self, job: &Job) -> Result<()> {
-        for (index, operand) in job.operands.iter().enumerate() {
-            let Some(mut check) = operand.checker(index) else { continue };
+        for (index, operand) in job.operands.iter().enumerate().filter(|it| it.1.is_written()) {
             let mut file = File::open(self.folder.path().join(format!("out{index}")))?;
+            let Some(mut check) = operand.checker(index) else {
+                let mut bytes = vec![0; operand.size() as usize];
+                file.read_exact(&mut bytes)?;
+                operand.judge(index, &bytes)?;
+                continue;
+            };
             let mut buffer = vec![0; PIECE as usize];
             for start in (0..operand.size()).step_by(PIECE as usize) {
                 let piece = &mut buffer[..PIECE.min(operand.size() - start) as usize];

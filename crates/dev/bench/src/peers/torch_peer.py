@@ -63,9 +63,63 @@ def expand(_operation: str, _width: int, sizes: list[int]) -> Job:
     return Job(lambda: torch.repeat_interleave(counts, output_size=total), outputs)
 
 
+def top_k(_operation: str, width: int, sizes: list[int]) -> Job:
+    matrix = read(0, sizes[0], torch.float32).view(-1, width)
+    k = sizes[1] // 4 // len(matrix)
+
+    def outputs(indices: torch.Tensor) -> dict[int, torch.Tensor]:
+        # PyTorch breaks ties in any way, so its indices are checked by their values.
+        stable = matrix.argsort(dim=1, descending=True, stable=True)[:, :k]
+        return {1: matrix.gather(1, indices), 2: stable.int().contiguous()}
+
+    return Job(lambda: matrix.topk(k).indices, outputs)
+
+
+def median(_operation: str, _width: int, sizes: list[int]) -> Job:
+    return Job(read(0, sizes[0], torch.float32).median, lambda result: {1: result})
+
+
+def sample(_operation: str, width: int, sizes: list[int]) -> Job:
+    """Only the sort, the softmax and the running sum are timed, not the draw from them."""
+    logits = read(0, sizes[0], torch.float32).view(-1, width)
+    top_p = read(1, sizes[1], torch.float32).view(-1, 4)[:, 2:3].contiguous()
+    randoms = read(2, sizes[2], torch.uint32).double().view(-1, 1) / 2**32
+
+    def outputs(sums: torch.Tensor) -> dict[int, torch.Tensor]:
+        nucleus = sums.gather(1, torch.searchsorted(sums, top_p))
+        ranks = torch.searchsorted(sums, (nucleus * randoms).float())
+        order = logits.argsort(dim=1, descending=True, stable=True)
+        return {3: order.gather(1, ranks).int()}
+
+    return Job(lambda: logits.sort(descending=True).values.softmax(1).cumsum(1), outputs)
+
+
+def search(_operation: str, _width: int, sizes: list[int]) -> Job:
+    keys, probes = (read(index, sizes[index], torch.int32) for index in range(2))
+    return Job(lambda: torch.searchsorted(keys, probes, out_int32=True), lambda result: {2: result})
+
+
+def argsort(_operation: str, _width: int, sizes: list[int]) -> Job:
+    keys = read(0, sizes[0], torch.float16)
+    return Job(lambda: keys.argsort(stable=True), lambda result: {1: result.int()})
+
+
+def elements(operation: str, width: int, sizes: list[int]) -> Job:
+    indices = read(1, sizes[1], torch.int64).view(-1, width)
+    source = read(2, sizes[2], torch.float32).view(-1, width)
+    target = torch.zeros_like(source)
+
+    def run() -> torch.Tensor:
+        if operation == "elements_add":
+            return target.scatter_add_(1, indices, source)
+        return torch.gather(source, 1, indices, out=target)
+
+    return Job(run, lambda result: {0: result}, target.zero_)
+
+
 def load(operation: str, width: str, *operands: str) -> Job:
     torch.use_deterministic_algorithms(operation.endswith("_ordered"))
-    kinds = {"scatter": scatter, "reduce": reduce, "argmax": reduce, "expand": expand}
+    kinds = {"scatter": scatter, "reduce": reduce, "argmax": reduce, "expand": expand, "top": top_k, "median": median, "sample": sample, "search": search, "argsort": argsort, "elements": elements}
     sizes = [int(operand[1:]) for operand in operands]
     return kinds[operation.split("_")[0]](operation, int(width), sizes)
 

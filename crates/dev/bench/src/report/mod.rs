@@ -15,7 +15,10 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("Reduce", &["reduce", "argmax", "min_max"]),
     ("Select and expand", &["select", "unique", "partition", "expand"]),
     ("Sort", &["sort", "argsort"]),
-    ("ScatterND", &["scatter"]),
+    ("Top-k and sampling", &["top_k", "median", "sample"]),
+    ("Histogram", &["histogram"]),
+    ("Search and merge", &["search", "merge"]),
+    ("Scatter and gather", &["scatter", "gather"]),
     ("On the host", &["host"]),
     ("Others", &[""]),
 ];

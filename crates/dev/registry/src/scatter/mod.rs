@@ -5,7 +5,7 @@ use upsweep_kernels::internal::without_features;
 use upsweep_scatter_nd::internal::ScatterTuning;
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor, wgpu};
 
-use crate::Depth::{Tiles, Tour};
+use crate::Depth::{Contracts, Tiles, Tour};
 use crate::Operand::{Input, Output};
 use crate::inputs::{add_floats, random, random_words, small_float, words};
 use crate::job::{Job, Size, planned};
@@ -16,6 +16,8 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
     knobs: Some(Knobs::of::<ScatterTuning>()),
     cases,
 };
+
+const ELEMENTS_ROW: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct Shape {
@@ -84,6 +86,20 @@ fn cases() -> Vec<Case> {
         test("ordered_scatter", Mode::LastWins, |_| 512, 3).tested(Tour),
         test("ordered_sum", Mode::AddOrdered, |_| 64, 1).tested(Tour),
         test("repeatable_sum", Mode::AddRepeatable, |_| 8, 3).tested(Tour),
+        Case {
+            shortest: ELEMENTS_ROW,
+            ..Case::new("gather_elements", |size| elements(size, false))
+                .timed(&[24], &["torch"])
+                .tested(Contracts)
+                .at(20 * ELEMENTS_ROW)
+        },
+        Case {
+            shortest: ELEMENTS_ROW,
+            ..Case::new("scatter_elements_add", |size| elements(size, true))
+                .timed(&[24], &["torch"])
+                .tested(Tour)
+                .at(20 * ELEMENTS_ROW)
+        },
         Case::new("gather_nd", gather).tested(Tour),
     ]);
     cases.extend(Case::on_host("scatter", 20, |size| scatter(Mode::Add, HOT, size)));
@@ -168,4 +184,32 @@ fn gather(size: Size) -> Job {
         let indices = Tensor::<i32>::new(on.words[1], &[size.len, 1]);
         planned!(on, scatterer.gather(Tensor::new(on.words[0], &[1024]), indices, on.words[2]))
     })
+}
+
+/// Along the rows of a matrix, with as many indices as elements. The operands are those of a scatter.
+fn elements(size: Size, scatters: bool) -> Job {
+    let column = |at: usize| random(1, at) as usize % ELEMENTS_ROW;
+    let picked = |at: usize| at - at % ELEMENTS_ROW + column(at);
+    let indices = words(2 * size.len, |at| if at % 2 == 0 { column(at / 2) as u32 } else { 0 });
+    let (source, mut target) =
+        (words(size.len, |at| small_float(random(0, at))), vec![size.blank; size.len]);
+    for at in 0..size.live {
+        match scatters {
+            true => target[picked(at)] = add_floats(target[picked(at)], source[at]),
+            false => target[at] = source[picked(at)],
+        }
+    }
+    let operation = if scatters { "elements_add" } else { "elements_gather" };
+    let job = Job::new(operation, vec![Output(target), Input(indices), Input(source)], move |on| {
+        let (scatterer, shape) =
+            (Scatterer::<f32>::new(on.context)?, [size.len / ELEMENTS_ROW, ELEMENTS_ROW]);
+        let (indices, source) =
+            (Tensor::<i64>::new(on.elements(1, 2), &shape), Tensor::new(on.words[2], &shape));
+        if scatters {
+            let scatter = scatterer.scatter(Tensor::new(on.words[0], &shape), indices, source);
+            return planned!(on, scatter.elements(1).reduction(Reduction::Add));
+        }
+        planned!(on, scatterer.gather(source, indices, on.words[0]).elements(1))
+    });
+    Job { width: ELEMENTS_ROW, ..job }
 }

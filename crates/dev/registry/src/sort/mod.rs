@@ -1,6 +1,7 @@
 //! Sorts.
 
 mod after;
+mod indirect;
 mod real_keys;
 mod segments;
 
@@ -58,6 +59,15 @@ fn cases() -> Vec<Case> {
         Case { shortest: width, ..case.timed(&[24], &["cub"]) }
     }));
     cases.extend([
+        Case::new("argsort_f16", indirect::argsort_f16)
+            .timed(&[24], &["torch"])
+            .tested(Tour)
+            .at(20_002),
+        Case {
+            shortest: 1024,
+            ..Case::new("sort_columns_1024", |size| indirect::columns(size, 1024)).timed(&[24], &[])
+        },
+        Case::new("sort_of_columns", |size| indirect::columns(size, 30)).tested(Contracts).at(9000),
         Case::new("sort", floats).tested(Stalls),
         Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),

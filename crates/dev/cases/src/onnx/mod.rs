@@ -1,4 +1,6 @@
-//! Cases of `onnx`: a node that reduces or scans one axis of a tensor.
+//! Cases of `onnx`: a node that works along one axis of a tensor. Those here reduce or scan it.
+
+mod indexed;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -6,7 +8,7 @@ use serde_json::Value;
 use upsweep_scan::{Extremes, Extremum, Number, Op, Scan, Scanner};
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
-use crate::element::{Spelled, for_number, parse_all};
+use crate::element::{Spelled, for_element, for_number, parse_all};
 use crate::operand::Operand;
 
 /// How far, relative to its size, a float sum or product of ONNX's own tests may be off.
@@ -32,13 +34,22 @@ struct Attributes {
     exclusive: u8,
     #[serde(default)]
     reverse: u8,
+    k: Option<u64>,
+    largest: Option<u8>,
+    reduction: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Tensor {
     dtype: String,
-    shape: Vec<u32>,
+    shape: Vec<usize>,
     data: Vec<Value>,
+}
+
+impl Tensor {
+    fn operand<T: Spelled>(&self, gpu: &Gpu, name: &'static str) -> Result<Operand<T>> {
+        Ok(Operand::new(gpu, name, &parse_all("inputs", &self.data)?))
+    }
 }
 
 impl Case {
@@ -48,7 +59,22 @@ impl Case {
             .first()
             .zip(self.outputs.first())
             .context("it needs an input and an output")?;
-        for_number!(&input.dtype, Self::run_as)(self, gpu, input, output)
+        match self.node.as_str() {
+            "TopK" => for_number!(&input.dtype, Self::top_k)(self, gpu),
+            "ScatterElements" | "GatherElements" => {
+                for_element!(&input.dtype, Self::elements)(self, gpu)
+            }
+            _ => for_number!(&input.dtype, Self::run_as)(self, gpu, input, output),
+        }
+    }
+
+    /// `input` as `[outer, length, inner]`.
+    fn axes(&self, input: &Tensor) -> Result<[usize; 3]> {
+        let (axis, shape) = (self.attributes.axis, &input.shape);
+        ensure!(axis < shape.len(), "`axis` is {axis}, but the shape is {shape:?}");
+        let size =
+            |sides: &[usize]| sides.iter().fold(1, |size: usize, &side| size.saturating_mul(side));
+        Ok([size(&shape[..axis]), shape[axis], size(&shape[axis + 1..])])
     }
 
     fn run_as<T: Spelled + Number>(
@@ -57,14 +83,9 @@ impl Case {
         input: &Tensor,
         output: &Tensor,
     ) -> Result<()> {
-        let Attributes { axis, select_last_index, exclusive, reverse } = self.attributes;
-        ensure!(axis < input.shape.len(), "`axis` is {axis}, but the shape is {:?}", input.shape);
-        let size = |sides: &[u32]| {
-            sides.iter().fold(1, |size: u64, &side| size.saturating_mul(side.into()))
-        };
-        let (outer, length, inner) =
-            (size(&input.shape[..axis]), input.shape[axis], size(&input.shape[axis + 1..]));
-        let input = Operand::<T>::new(gpu, "input", &parse_all("inputs", &input.data)?);
+        let Attributes { select_last_index, exclusive, reverse, .. } = self.attributes;
+        let ([outer, length, inner], input) =
+            (self.axes(input)?, input.operand::<T>(gpu, "input")?);
 
         let op = match self.node.as_str() {
             "ReduceSum" | "CumSum" => Op::Sum,

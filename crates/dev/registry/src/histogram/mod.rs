@@ -1,0 +1,93 @@
+//! Histograms of uniform values.
+
+use rayon::prelude::*;
+use upsweep_histogram::internal::HistogramTuning;
+use upsweep_histogram::{Binner, Bins};
+
+use crate::Depth::{Tiles, Tour};
+use crate::Operand::{Input, Output};
+use crate::inputs::{random, random_words, small_float, words};
+use crate::job::{Job, Size, planned};
+use crate::{Case, Knobs, Primitive};
+
+pub(crate) const PRIMITIVE: Primitive = Primitive {
+    variants: upsweep_histogram::variants,
+    knobs: Some(Knobs::of::<HistogramTuning>()),
+    cases,
+};
+
+fn cases() -> Vec<Case> {
+    let uniform = |bins: u32| {
+        move |size: Size| by_value(size, bins, words(size.len, |index| random(0, index) % bins))
+    };
+    let equal = |bins: u32| move |size: Size| by_value(size, bins, vec![bins / 3; size.len]);
+    vec![
+        Case::new("histogram_256", uniform(256)).timed(&[26], &["cub"]).tested(Tiles),
+        Case::new("histogram_4096", uniform(4096)).timed(&[26], &["cub"]),
+        Case::new("histogram_65536", uniform(1 << 16)).timed(&[26], &["cub"]).tested(Tiles),
+        Case::new("histogram_equal", equal(256)).timed(&[26], &["cub"]),
+        Case::new("histogram_equal_4096", equal(4096)).timed(&[26], &[]),
+        Case::new("histogram_equal_65536", equal(1 << 16)).timed(&[26], &[]),
+        Case {
+            largest_operand: Box::new(|n| n),
+            ..Case::new("histogram_u8", bytes).timed(&[28], &["cub"]).tested(Tour).at(100_004)
+        },
+        Case::new("histogram_f32", |size| even(size, false)).timed(&[26], &["cub"]),
+        Case::new("histogram_weighted", |size| even(size, true)).timed(&[26], &[]).tested(Tour),
+    ]
+}
+
+/// The sum of `weight` over the first `live` indices, by their `bin`.
+fn sums(
+    live: usize,
+    bins: u32,
+    bin: impl Fn(usize) -> usize + Sync,
+    weight: impl Fn(usize) -> i32 + Sync,
+) -> Vec<u32> {
+    const PIECE: usize = 1 << 22;
+    let of_piece = |piece: usize| {
+        let mut sums = vec![0; bins as usize];
+        (piece * PIECE..live.min((piece + 1) * PIECE))
+            .for_each(|index| sums[bin(index)] += weight(index));
+        sums
+    };
+    let pieces: Vec<Vec<i32>> = (0..live.div_ceil(PIECE)).into_par_iter().map(of_piece).collect();
+    words(bins as usize, |bin| pieces.iter().map(|sums| sums[bin]).sum::<i32>() as u32)
+}
+
+fn by_value(size: Size, bins: u32, values: Vec<u32>) -> Job {
+    let counts = sums(size.live, bins, |index| values[index] as usize, |_| 1);
+    Job::new("histogram", vec![Input(values), Output(counts)], move |on| {
+        let binner = Binner::<u32>::new(on.context)?;
+        planned!(on, binner.histogram(on.words[0], Bins::ByValue(bins), on.words[1]))
+    })
+}
+
+fn bytes(size: Size) -> Job {
+    let packed = random_words(size.len / 4);
+    let values: &[u8] = bytemuck::cast_slice(&packed);
+    let counts = sums(size.live, 256, |index| values[index].into(), |_| 1);
+    Job::new("histogram_u8", vec![Input(packed), Output(counts)], |on| {
+        let binner = Binner::<u8>::new(on.context)?;
+        planned!(on, binner.histogram(on.packed(0, 4), Bins::ByValue(256), on.words[1]))
+    })
+}
+
+/// 256 bins of floats from 0 to 1.
+fn even(size: Size, has_weights: bool) -> Job {
+    let values = words(size.len, |index| ((random(0, index) >> 8) as f32 / 16_777_216.0).to_bits());
+    let weight = |index| small_float(random(1, index));
+    let whole = |index| if has_weights { f32::from_bits(weight(index)) as i32 } else { 1 };
+    let mut counts = sums(size.live, 256, |index| random(0, index) as usize >> 24, whole);
+    let mut weights = None;
+    if has_weights {
+        counts.iter_mut().for_each(|sum| *sum = (*sum as i32 as f32).to_bits());
+        weights = Some(Input(words(size.len, weight)));
+    }
+    let operands = [Input(values), Output(counts)].into_iter().chain(weights).collect();
+    Job::new("histogram_f32", operands, move |on| {
+        let binner = Binner::<f32>::new(on.context)?;
+        let histogram = binner.histogram(on.words[0], Bins::Even(256, 0.0..1.0), on.words[1]);
+        planned!(on, if has_weights { histogram.weights::<f32>(on.words[2]) } else { histogram })
+    })
+}

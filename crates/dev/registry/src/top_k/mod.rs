@@ -1,0 +1,103 @@
+//! Top-k and medians of `f32`.
+
+mod sampling;
+
+use rayon::prelude::*;
+use upsweep_top_k::TopK;
+use upsweep_top_k::internal::TopKTuning;
+
+use crate::Depth::{Contracts, Tiles, Tour};
+use crate::Operand::{Input, Output};
+use crate::inputs::{normal, random, words};
+use crate::job::{Job, Size, planned};
+use crate::{Case, Knobs, Primitive};
+
+pub(crate) const PRIMITIVE: Primitive =
+    Primitive { variants: upsweep_top_k::variants, knobs: Some(Knobs::of::<TopKTuning>()), cases };
+
+const VOCABULARY: usize = 1 << 17;
+const WHOLE: usize = usize::MAX;
+
+type Key = fn(usize) -> u32;
+
+fn cases() -> Vec<Case> {
+    let kinds: [(&str, Key); 3] = [
+        ("", normal),
+        ("_equal", |_| 1f32.to_bits()),
+        // One in a hundred differs, in its last bits.
+        ("_nearly_equal", |index| {
+            1f32.to_bits() + random(0, index).is_multiple_of(100) as u32 * (random(1, index) % 16)
+        }),
+    ];
+    let shapes: [(usize, usize, &[u32]); 4] = [
+        (50, VOCABULARY, &[17, 23]),
+        (2048, VOCABULARY, &[23]),
+        (1024, WHOLE, &[24]),
+        (8, 256, &[24]),
+    ];
+    let mut cases = Vec::new();
+    for (suffix, key) in kinds {
+        cases.extend(shapes.map(|(k, width, sizes)| {
+            let case =
+                Case::new(format!("top_k_{k}{suffix}"), move |size| largest(size, key, k, width));
+            Case { shortest: k, ..case.timed(sizes, &["torch"]) }
+        }));
+        cases.push(
+            Case::new(format!("median{suffix}"), move |size| median(size, key))
+                .timed(&[24], &["torch"]),
+        );
+    }
+    cases.extend([
+        Case::new("top_k", |size| largest(size, normal, 50, WHOLE)).tested(Tiles),
+        Case::new("top_k_of_rows", |size| largest(size, normal, 8, 300)).tested(Tour).at(12_000),
+        Case::new("top_k_of_many", |size| largest(size, normal, 20_000, WHOLE)).tested(Contracts),
+        Case::new("median_of_all", |size| median(size, normal)).tested(Tour),
+        Case::new("sample_top_p", |size| sampling::top_p(size, VOCABULARY))
+            .timed(&[17, 23], &["torch"]),
+        Case::new("sample", |size| sampling::top_p(size, 5001)).tested(Tiles).at(20_004),
+    ]);
+    cases
+}
+
+/// A row's indices, of which at least the first `k` are in order, the largest key first.
+fn ranked(row: &[u32], k: usize) -> Vec<u32> {
+    let key = |index: u32| f32::from_bits(row[index as usize]);
+    let order = |&a: &u32, &b: &u32| key(b).total_cmp(&key(a)).then(a.cmp(&b));
+    let mut indices: Vec<u32> = (0..row.len() as u32).collect();
+    if k < row.len() {
+        indices.select_nth_unstable_by(k, order);
+        indices.truncate(k);
+    }
+    indices.sort_unstable_by(order);
+    indices
+}
+
+fn largest(size: Size, key: Key, k: usize, width: usize) -> Job {
+    let (keys, width) = (words(size.len, key), width.min(size.len));
+    let mut outputs = [0; 2].map(|_| vec![size.blank; size.len / width * k]);
+    let picked: Vec<_> = keys[..size.live].par_chunks(width).map(|row| ranked(row, k)).collect();
+    for (row, indices) in picked.into_iter().enumerate() {
+        for (slot, index) in (row * k..).zip(indices) {
+            (outputs[0][slot], outputs[1][slot]) = (keys[row * width + index as usize], index);
+        }
+    }
+    let [values, indices] = outputs.map(Output);
+    let job = Job::new("top_k", vec![Input(keys), values, indices], move |on| {
+        let top_k = TopK::<f32>::new(on.context)?;
+        planned!(on, top_k.largest(on.words[0], k, on.words[1], on.words[2]).rows(width))
+    });
+    Job { width, ..job }
+}
+
+fn median(size: Size, key: Key) -> Job {
+    let keys = words(size.len, key);
+    let mut live: Vec<f32> = bytemuck::pod_collect_to_vec(&keys[..size.live]);
+    let middle = size
+        .live
+        .checked_sub(1)
+        .map(|last| live.select_nth_unstable_by(last / 2, f32::total_cmp).1.to_bits());
+    Job::new("median", vec![Input(keys), Output(vec![middle.unwrap_or(size.blank)])], |on| {
+        let top_k = TopK::<f32>::new(on.context)?;
+        planned!(on, top_k.median(on.words[0], on.words[1]))
+    })
+}

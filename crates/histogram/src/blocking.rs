@@ -1,0 +1,18 @@
+//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
+//!
+//! ```
+//! use upsweep_histogram::{Bins, blocking};
+//!
+//! let ages = [3u8, 17, 18, 40, 70];
+//! assert_eq!(blocking::histogram(&ages, Bins::Edges(&[0.0, 18.0, 65.0, f64::INFINITY]))?, [2, 2, 1]);
+//! # Ok::<(), upsweep_histogram::Error>(())
+//! ```
+
+use upsweep_kernels::blocking;
+
+use crate::{Bins, Value, Weight};
+
+blocking! {
+    histogram<T: Value>(data: &[T], bins: Bins<'_>) -> Vec<u32>;
+    weighted_histogram<T: Value, W: Weight>(data: &[T], bins: Bins<'_>, weights: &[W]) -> Vec<W>;
+}

@@ -1,0 +1,82 @@
+//! Values on and beside the edges.
+
+use upsweep_histogram::{Bf16, Bins, F16, Value, blocking};
+use upsweep_testkit::{Number, Rng, both_paths, numbers, portable};
+
+use crate::reference::Case;
+
+fn check<T: Value + Number>(path: usize, bins: Bins<'_>) {
+    let mut input = numbers::<T>(&mut Rng::with_seed(1), 3000, 3000);
+    for edge in Case::<T>::new(&[], bins.clone()).edges {
+        let floats = [(edge as f32).next_down(), (edge as f32).next_up()].map(f64::from);
+        input.extend([edge - 1.0, edge, edge + 1.0].into_iter().chain(floats).map(T::from_f64));
+    }
+    Case::new(&input, bins).check(both_paths()[path]);
+}
+
+fn check_type<T: Value + Number>(path: usize) {
+    let ranges = [
+        0.0..1.0,
+        -49.0..98.0,
+        0.5..255.5,
+        0.0..4294967296.0,
+        -3e38..3e38,
+        1e-44..1e-40,
+        5e9..6e9,
+        1e6..1.000001e6,
+    ];
+    for (range, bins) in ranges.into_iter().zip([10, 3, 1000, 7, 100, 9, 2, 300]) {
+        check::<T>(path, Bins::Even(bins, range));
+    }
+    check::<T>(path, Bins::ByValue(300));
+    check::<T>(
+        path,
+        Bins::Edges(&[f64::NEG_INFINITY, -1.5, -0.0, 0.0, 1.0, 1.0, 200.0, 3e9, f64::INFINITY]),
+    );
+}
+
+#[test]
+fn integers_meet_the_edges_exactly() {
+    check_type::<u8>(0);
+    check_type::<i16>(0);
+    check_type::<u32>(1);
+    check_type::<i32>(1);
+}
+
+#[test]
+fn floats_meet_the_nearest_f32() {
+    check_type::<f32>(0);
+    check_type::<Bf16>(0);
+    check_type::<f32>(1);
+    check_type::<F16>(1);
+}
+
+#[test]
+fn an_edge_just_past_an_integer_leaves_it_below() {
+    // The second edge is 4,290,772,992 and 1 / (2^22 + 1).
+    let bins = (1 << 22) + 1;
+    let counts = blocking::histogram(
+        &[4_290_772_992u32],
+        Bins::Even(bins, 4_290_772_992.0..4_290_772_993.0),
+    )
+    .unwrap();
+    assert_eq!(counts[0], 1);
+}
+
+#[test]
+fn edges_on_the_gpu_are_read_on_each_run() {
+    let gpu = portable();
+    let (input, edges) =
+        (numbers::<i16>(&mut Rng::with_seed(2), 5000, 5000), gpu.guarded(&[0i32; 4]));
+    for now in [[-40_000, -1, 0, 900], [5, 5, 20_000, 40_000]] {
+        edges.write(&now);
+        Case {
+            edges: now.map(f64::from).into(),
+            ..Case::new(&input, Bins::GpuEdges(edges.slice()))
+        }
+        .check(gpu);
+    }
+    edges.write(&[9000, -9000, 20_000, 0]);
+    let case = Case { edges: vec![0.0; 4], ..Case::new(&input, Bins::GpuEdges(edges.slice())) };
+    assert!(case.run::<u32>(gpu, None).iter().sum::<u32>() <= 5000);
+}

@@ -1,0 +1,91 @@
+//! A histogram described as data, and its answer from the CPU.
+
+use upsweep_histogram::{Binner, Bins, Count, Histogram, Value, Weight};
+use upsweep_testkit::{Gpu, Maybe, Number, assert_same, run_on_garbage};
+
+pub(crate) struct Case<'a, T> {
+    pub(crate) input: &'a [T],
+    pub(crate) bins: Bins<'a>,
+    /// What `bins` stands for.
+    pub(crate) edges: Vec<f64>,
+    pub(crate) rows: usize,
+    pub(crate) channels: usize,
+    pub(crate) live: usize,
+    pub(crate) count_on_gpu: bool,
+    pub(crate) accumulates: bool,
+}
+
+/// What the counts hold before a run.
+const BEFORE: f64 = 3.0;
+
+impl<'a, T: Value + Number> Case<'a, T> {
+    pub(crate) fn new(input: &'a [T], bins: Bins<'a>) -> Self {
+        let edges = match &bins {
+            Bins::ByValue(bins) => (0..=*bins).map(f64::from).collect(),
+            Bins::Even(bins, range) => {
+                let offset = |edge| (range.end - range.start) * f64::from(edge) / f64::from(*bins);
+                (0..=*bins).map(|edge| range.start + offset(edge)).collect()
+            }
+            Bins::Edges(edges) => edges.to_vec(),
+            _ => Vec::new(),
+        };
+        Self {
+            input,
+            bins,
+            edges,
+            rows: 1,
+            channels: 1,
+            live: input.len(),
+            count_on_gpu: false,
+            accumulates: false,
+        }
+    }
+
+    fn cells(&self) -> usize {
+        self.rows * self.channels * (self.edges.len() - 1)
+    }
+
+    pub(crate) fn run<W: Weight + Number>(&self, gpu: &Gpu, weights: Option<&[W]>) -> Vec<W> {
+        let (input, counts) =
+            (gpu.guarded(self.input), gpu.guarded(&vec![W::from_f64(BEFORE); self.cells()]));
+        let (weights, count) =
+            (weights.map(|it| gpu.guarded(it)), gpu.guarded(&[self.live as u32]));
+        let binner = Binner::<T>::new(&gpu.context).unwrap();
+        let histogram = binner
+            .histogram(input.slice(), self.bins.clone(), counts.slice())
+            .when(self.rows > 1, |it| it.rows(self.input.len() / self.rows))
+            .channels(self.channels)
+            .maybe(weights.as_ref(), |it, weights| it.weights::<W>(weights.slice()))
+            .when(self.accumulates, Histogram::accumulate)
+            .count(if self.count_on_gpu { count.count() } else { Count::fixed(self.live) });
+        run_on_garbage!(gpu, histogram).unwrap();
+        counts.read()
+    }
+
+    pub(crate) fn expected(&self, weight: impl Fn(usize) -> f64) -> Vec<f64> {
+        let rounded = |&edge: &f64| if T::IS_FLOAT { f64::from(edge as f32) } else { edge };
+        let edges: Vec<f64> = self.edges.iter().map(rounded).collect();
+        let mut counts = vec![if self.accumulates { BEFORE } else { 0.0 }; self.cells()];
+        for (index, value) in self.input[..self.live].iter().enumerate() {
+            let reached = edges.partition_point(|&edge| edge <= value.to_f64());
+            if (1..edges.len()).contains(&reached) {
+                let line =
+                    index / (self.input.len() / self.rows) * self.channels + index % self.channels;
+                counts[line * (edges.len() - 1) + reached - 1] += weight(index);
+            }
+        }
+        counts
+    }
+
+    #[track_caller]
+    pub(crate) fn check(&self, gpu: &Gpu) {
+        let counts: Vec<f64> = self.run::<u32>(gpu, None).into_iter().map(f64::from).collect();
+        let Self { rows, channels, live, .. } = self;
+        let what = format!(
+            "{gpu}, {live} {} in {} bins, {rows} x {channels}",
+            std::any::type_name::<T>(),
+            self.edges.len() - 1
+        );
+        assert_same(&counts, &self.expected(|_| 1.0), what);
+    }
+}

@@ -1,0 +1,80 @@
+//! Numbers of bins, rows and channels.
+
+use upsweep_histogram::internal::HistogramTuning;
+use upsweep_histogram::{Binner, Bins, Error, Slice, Value, blocking};
+use upsweep_testkit::{Number, Rng, around, both_paths, portable};
+
+use crate::reference::Case;
+
+/// From a little below zero to a little past the bins, and half of them the same.
+pub(crate) fn values<T: Number>(rng: &mut Rng, len: usize, bins: u32) -> Vec<T> {
+    let mut any =
+        || if rng.bool() { rng.i64(-2..i64::from(bins) + 2) } else { i64::from(bins / 3) };
+    (0..len).map(|_| T::from_f64(any() as f64)).collect()
+}
+
+#[test]
+fn from_one_bin_to_millions() {
+    let rng = &mut Rng::with_seed(1);
+    for gpu in both_paths() {
+        for bins in [1, 256, 300, 4096, 4097, 8192, 8193, 3_000_000] {
+            Case::new(&values::<u32>(rng, 50_001, bins), Bins::ByValue(bins)).check(gpu);
+        }
+        for len in around(&[4, 8192, 32_768]) {
+            Case::new(&values::<u8>(rng, len, 200), Bins::ByValue(200)).check(gpu);
+        }
+    }
+}
+
+fn check_lines<T: Value + Number>(path: usize, channels: usize) {
+    let (gpu, rng) = (both_paths()[path], &mut Rng::with_seed(2));
+    // So that a workgroup's share is several tiles.
+    let gpu = &gpu.with_tuning(|tuning: &mut HistogramTuning| tuning.bin_workgroups = 3);
+    for (rows, pixels, bins) in
+        [(1, 40_001, 100), (3, 15_001, 100), (90, 777, 50), (5000, 3, 7), (4, 9001, 5000)]
+    {
+        let input = values::<T>(rng, rows * pixels * channels, bins);
+        for (live, count_on_gpu) in
+            [(input.len(), false), (input.len() * 2 / 3, true), (5, false), (0, true)]
+        {
+            let case = Case::new(&input, Bins::ByValue(bins));
+            Case { rows, channels, live, count_on_gpu, accumulates: rng.bool(), ..case }.check(gpu);
+        }
+    }
+}
+
+#[test]
+fn rows_and_channels_may_start_within_a_word() {
+    check_lines::<i8>(0, 3);
+    check_lines::<u16>(1, 1);
+    check_lines::<i32>(0, 2);
+}
+
+#[test]
+fn wrong_arguments_are_named() {
+    let gpu = portable();
+    let (input, counts) = (gpu.guarded(&[0u8; 12]), gpu.guarded(&[0u32; 8]));
+    let binner = Binner::<u8>::new(&gpu.context).unwrap();
+    let with = |bins| binner.histogram(input.slice(), bins, counts.slice());
+    let refused = [
+        (with(Bins::ByValue(0)), "`bins`: there are none"),
+        (with(Bins::Edges(&[1.0])), "`bins`: there are none"),
+        (with(Bins::GpuEdges(Slice::new(input.slice().buffer(), 0))), "`bins`: there are none"),
+        (with(Bins::Edges(&[1.0, 0.0])), "`bins`: their edges decrease"),
+        (with(Bins::Edges(&[0.0, f64::NAN])), "`bins`: their edges decrease"),
+        (with(Bins::Even(2, 1.0..1.0)), "`bins`: 1.0..1.0 has no finite width"),
+        (with(Bins::Even(2, 0.0..f64::INFINITY)), "has no finite width"),
+        (with(Bins::Even(u32::MAX, 0.0..1.0)), "`counts` has a length of 8"),
+        (with(Bins::ByValue(2)).rows(5), "`rows`: the input has 12 elements"),
+        (with(Bins::ByValue(2)).rows(4).channels(3), "`channels`: a row has 4 elements"),
+        (with(Bins::ByValue(2)).channels(0), "`channels`"),
+        (with(Bins::ByValue(2)).rows(2), "`counts` has a length of 8: make it at least 12"),
+    ];
+    for (histogram, cause) in refused {
+        let error = histogram.plan().unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    assert_eq!(blocking::histogram::<u8>(&[], Bins::ByValue(2)).unwrap(), [0, 0]);
+    let error = blocking::weighted_histogram(&[0u8, 1], Bins::ByValue(2), &[1u32]).unwrap_err();
+    assert_eq!(error, Error::TooShort { argument: "weights", len: 1, needed: 2 });
+}

@@ -1,0 +1,19 @@
+//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
+//!
+//! ```
+//! let (keys, ids) = upsweep_search::blocking::merge_pairs((&[1, 5], &[10, 11]), (&[1], &[20]))?;
+//! assert_eq!((keys, ids), (vec![1, 1, 5], vec![10, 20, 11]));
+//! # Ok::<(), upsweep_search::Error>(())
+//! ```
+
+use bytemuck::Pod;
+use upsweep_kernels::blocking;
+
+use crate::Key;
+
+blocking! {
+    lower_bounds<K: Key>(keys: &[K], probes: &[K]) -> Vec<u32>;
+    upper_bounds<K: Key>(keys: &[K], probes: &[K]) -> Vec<u32>;
+    merge<K: Key>(a: &[K], b: &[K]) -> Vec<K>;
+    merge_pairs<K: Key, V: Pod>(a: (&[K], &[V]), b: (&[K], &[V])) -> (Vec<K>, Vec<V>);
+}

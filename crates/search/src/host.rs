@@ -1,0 +1,93 @@
+//! Searches and merges of ascending host slices, on a device that Upsweep opens on first use.
+//!
+//! Each call uploads, runs and reads back. Its errors are [`Error::NoDevice`], [`Error::Limit`],
+//! [`Error::OutOfMemory`], [`Error::Device`], and [`Error::TooShort`] for fewer values than keys. On native
+//! targets the futures wait for the GPU while they are polled.
+
+use bytemuck::{Pod, cast_slice};
+use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::{Error, Slice};
+
+use crate::{Key, Merger, Searcher};
+
+/// For each probe, how many of the `keys` are less.
+///
+/// # Errors
+/// See the [module](self).
+pub async fn lower_bounds<K: Key>(keys: &[K], probes: &[K]) -> Result<Vec<u32>, Error> {
+    bounds(keys, probes, false).await
+}
+
+/// For each probe, how many of the `keys` are less or equal.
+///
+/// # Errors
+/// See the [module](self).
+pub async fn upper_bounds<K: Key>(keys: &[K], probes: &[K]) -> Result<Vec<u32>, Error> {
+    bounds(keys, probes, true).await
+}
+
+async fn bounds<K: Key>(keys: &[K], probes: &[K], is_upper: bool) -> Result<Vec<u32>, Error> {
+    let (context, queue) = shared_gpu().await?;
+    let searcher = Searcher::<K>::new(&context)?;
+    let prepare = |job: &mut HostJob<'_>| {
+        let places = job.output::<u32>("places", probes.len() as u64)?;
+        let [sorted, sought] =
+            [job.upload("keys", cast_slice(keys))?, job.upload("probes", cast_slice(probes))?];
+        let [sought, places] = [&sought, &places].map(|it| Slice::new(it, probes.len()));
+        let start = if is_upper { Searcher::upper_bounds } else { Searcher::lower_bounds };
+        start(&searcher, Slice::new(&sorted, keys.len()), sought, places).plan()
+    };
+    Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
+}
+
+/// The keys of `a` and `b` in order.
+///
+/// # Errors
+/// See the [module](self).
+pub async fn merge<K: Key>(a: &[K], b: &[K]) -> Result<Vec<K>, Error> {
+    let (context, queue) = shared_gpu().await?;
+    let prepare = |job: &mut HostJob<'_>| {
+        let keys = Arrays::new(job, a, b)?;
+        let [a, b, output] = keys.slices();
+        Merger::<K>::new(&context)?.keys(a, b, output).plan()
+    };
+    Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
+}
+
+/// The same for keys and their values. Of equal keys, those of `a` come first.
+///
+/// # Errors
+/// See the [module](self).
+pub async fn merge_pairs<K: Key, V: Pod>(
+    a: (&[K], &[V]),
+    b: (&[K], &[V]),
+) -> Result<(Vec<K>, Vec<V>), Error> {
+    let (context, queue) = shared_gpu().await?;
+    let prepare = |job: &mut HostJob<'_>| {
+        let (keys, values) = (Arrays::new(job, a.0, b.0)?, Arrays::new(job, a.1, b.1)?);
+        let [a, b, output] = [0, 1, 2].map(|at| (keys.slices()[at], values.slices()[at]));
+        Merger::<K, V>::new(&context)?.pairs(a, b, output).plan()
+    };
+    let results = HostJob::run(&context, &queue, prepare).await?;
+    let (keys, mut values) = (results.vector(0), results.vector(1));
+    values.truncate(keys.len());
+    Ok((keys, values))
+}
+
+/// A merge's two inputs and its output, with their lengths.
+struct Arrays([(upsweep_kernels::wgpu::Buffer, usize); 3]);
+
+impl Arrays {
+    fn new<T: Pod>(job: &mut HostJob<'_>, a: &[T], b: &[T]) -> Result<Self, Error> {
+        let len = a.len() + b.len();
+        Ok(Self([
+            (job.upload("a", cast_slice(a))?, a.len()),
+            (job.upload("b", cast_slice(b))?, b.len()),
+            (job.output::<T>("output", len as u64)?, len),
+        ]))
+    }
+
+    fn slices(&self) -> [Slice<'_>; 3] {
+        self.0.each_ref().map(|(buffer, len)| Slice::new(buffer, *len))
+    }
+}

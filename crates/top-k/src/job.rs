@@ -1,0 +1,137 @@
+//! A top-k with its operands checked, and the levels that narrow it down.
+//!
+//! The first k keys in order lie in the k groups whose own first keys come first. So a pick among the
+//! groups' leaders leaves only those groups to look at, whatever the keys are.
+
+use upsweep_kernels::internal::slicing::workgroups;
+use upsweep_kernels::internal::{Arguments, Axis, Job, Lines, Planner, Profile};
+use upsweep_kernels::{Count, Error, Slice};
+use upsweep_radix_sort::internal::Order;
+
+use crate::kernel::{self, LEADERS, Leaders, Level, Outputs, Picks, WRITERS};
+use crate::pick::{Goal, Pick};
+use crate::tuning::TopKTuning;
+
+/// A team of eight threads finds the leader of a group this large.
+const MOST_GROUP_BITS: u32 = 6;
+
+/// The keys of one level; see `level.wgsl`.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys<'a> {
+    pub(crate) order: &'a Order,
+    /// The input's.
+    pub(crate) lines: Lines,
+    pub(crate) level: Level,
+}
+
+impl<'a> Keys<'a> {
+    /// The input's shape, and its keys if any can be live.
+    pub(crate) fn checked(
+        planner: &mut Planner<'_>,
+        order: &'a Order,
+        input: Slice<'_>,
+        axis: Option<Axis>,
+        count: Option<Count<'_>>,
+    ) -> Result<([u64; 3], Option<Self>), Error> {
+        let count = planner.count(count, input.len())?;
+        let keys = planner.input("input", input, order.format.bytes(), count.limit.into())?;
+        let shape = axis.map_or(Ok([1, input.len(), 1]), |axis| axis.shape(input.len()))?;
+        let level = Level { count, keys, level_bits: 0 };
+        Ok((shape, Lines::holding(shape, count.limit)?.map(|lines| Self { order, lines, level })))
+    }
+
+    /// That of a line in this level.
+    pub(crate) fn length(self) -> u32 {
+        self.lines.line_length.div_ceil(1 << self.level.level_bits)
+    }
+
+    /// The first parameters of every kernel.
+    pub(crate) fn arguments(self) -> Arguments {
+        Arguments::from(&self.order.ordinal_params()).with(&self.lines).with(&self.level)
+    }
+
+    /// The size of the groups for a pick of `k`, as a power of two, if another level pays.
+    fn group_bits(self, k: u32, profile: &Profile) -> Option<u32> {
+        let TopKTuning { level_above, group_candidates, .. } = profile.tuning();
+        let (length, least) = (self.length(), LEADERS.items);
+        let pays = length / k >= 2 * least
+            && length > least * least
+            && length * self.lines.number() > level_above;
+        // With the square root, there are as many leaders as candidates.
+        let size = (length / k).isqrt().min(group_candidates / k).max(least);
+        pays.then(|| size.ilog2().min(MOST_GROUP_BITS))
+    }
+}
+
+/// Picks in each line, and writes the results.
+pub(crate) struct TopKJob<'a> {
+    pub(crate) keys: Keys<'a>,
+    pub(crate) goal: Goal,
+    pub(crate) outputs: Outputs,
+}
+
+impl Job for TopKJob<'_> {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self { keys, goal, outputs } = self;
+        let all = u64::from(keys.lines.number()) * u64::from(goal.picks());
+        let mut picks = Picks { picks: goal.picks(), ..Default::default() };
+        match goal {
+            Goal::Sorted(_) | Goal::InLineOrder(_) => picks.picked = planner.scratch(all),
+            _ => picks.ordinals = planner.scratch(all * u64::from(keys.order.format.words())),
+        }
+        planner.run(Narrowed { keys, goal, picks })?;
+        let arguments = keys.arguments().with(&picks).with(&outputs);
+        planner.dispatch(kernel::write(keys.order), workgroups(all, WRITERS)?, arguments)
+    }
+}
+
+/// A pick, after those in further levels that pay.
+struct Narrowed<'a> {
+    keys: Keys<'a>,
+    goal: Goal,
+    picks: Picks,
+}
+
+impl Job for Narrowed<'_> {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self { keys, goal, picks } = self;
+        let mut pick = Pick::new(keys, goal, picks);
+        let depth = goal.depth().and_then(|k| Some((k, keys.group_bits(k, planner.profile())?)));
+        if let Some((k, group_bits)) = depth {
+            let positions = planner.scratch(u64::from(keys.lines.number()) * u64::from(k));
+            let groups = Picks { picked: positions, picks: k, ..Default::default() };
+            planner.run(ListGroups { keys, group_bits, groups })?;
+            pick = pick.among(groups, group_bits);
+        }
+        planner.run(pick)
+    }
+}
+
+/// Lists the groups that can hold picks.
+struct ListGroups<'a> {
+    keys: Keys<'a>,
+    group_bits: u32,
+    groups: Picks,
+}
+
+impl Job for ListGroups<'_> {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Self { keys, group_bits, groups } = self;
+        let mut leaders = keys;
+        leaders.level.level_bits += group_bits;
+        let cells = u64::from(leaders.length()) * u64::from(keys.lines.number());
+        let target = planner.scratch((cells * keys.order.format.bytes()).div_ceil(4));
+        leaders.level.keys = target;
+        let arguments = keys.arguments().with(&Leaders { group_bits, target });
+        planner.dispatch(
+            kernel::leaders(keys.order),
+            workgroups(cells << group_bits, LEADERS.tile())?,
+            arguments,
+        )?;
+        planner.run(Narrowed {
+            keys: leaders,
+            goal: Goal::InLineOrder(groups.picks),
+            picks: groups,
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! The builder of a top-k.
+
+use upsweep_kernels::internal::{Axis, Planner};
+use upsweep_kernels::{Context, Count, Error, Slice, axis_methods, plan_methods};
+use upsweep_radix_sort::internal::Order;
+
+use crate::job::{Keys, TopKJob};
+use crate::kernel::Outputs;
+use crate::pick::Goal;
+
+/// A top-k being described; see [`TopK`](crate::TopK).
+///
+/// The result is the same on every run and device, and the time hardly depends on the keys. A line that
+/// the count leaves with fewer than `k` keys gets only that many results. While `k` is under a hundredth of
+/// a line, scratch is at most a quarter of the input; else it is up to about 20 bytes a result, or 28 for
+/// 64-bit keys, and a fifth of the input. Each array must fit one binding.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Selection<'a> {
+    context: &'a Context,
+    order: Order,
+    k: u64,
+    input: Slice<'a>,
+    values: Slice<'a>,
+    indices: Slice<'a>,
+    index_words: u32,
+    is_sorted: bool,
+    axis: Option<Axis>,
+    count: Option<Count<'a>>,
+    scratch: Option<Slice<'a>>,
+}
+
+impl<'a> Selection<'a> {
+    pub(crate) fn new(
+        context: &'a Context,
+        order: Order,
+        k: u64,
+        [input, values, indices]: [Slice<'a>; 3],
+    ) -> Self {
+        let (axis, count, scratch) = (None, None, None);
+        Self {
+            context,
+            order,
+            k,
+            input,
+            values,
+            indices,
+            index_words: 1,
+            is_sorted: true,
+            axis,
+            count,
+            scratch,
+        }
+    }
+
+    /// Leaves the results in the order of their indices, which saves their sort.
+    pub fn unsorted(self) -> Self {
+        Self { is_sorted: false, ..self }
+    }
+
+    /// Writes the indices as `i64`, as ONNX does.
+    pub fn i64_indices(self) -> Self {
+        Self { index_words: 2, ..self }
+    }
+
+    /// Orders floats as ONNX and PyTorch do: -0 equals +0, and every NaN is the largest key. Without it they
+    /// order as their `total_cmp`. Every key keeps its bits.
+    pub fn numeric(self) -> Self {
+        Self { order: self.order.numeric(), ..self }
+    }
+
+    axis_methods! {
+        /// Takes each run of `length` elements as a line. The input is a whole number of such rows.
+        rows,
+        /// Takes the input as a row-major `[outer, length, inner]` tensor, whose lines run along its middle
+        /// axis. The outputs are `[outer, k, inner]`.
+        axis
+    }
+
+    plan_methods!('a, context);
+
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep top-k");
+        let ([outer, length, inner], keys) =
+            Keys::checked(&mut planner, &self.order, self.input, self.axis, self.count)?;
+        let (k, index_words) = (self.k, self.index_words);
+        if k > length {
+            let reason = format!("a line has {length} elements: keep it from 0 to that");
+            return Err(Error::InvalidArgument { argument: "k", reason });
+        }
+        let results = outer.saturating_mul(k).saturating_mul(inner);
+        let outputs = Outputs {
+            target: planner.output("values", self.values, self.order.format.bytes(), results)?,
+            indices: planner.output(
+                "indices",
+                self.indices,
+                4 * u64::from(index_words),
+                results,
+            )?,
+            index_words,
+            slots: k as u32,
+            slot_stride: inner as u32,
+            ..Default::default()
+        };
+        if let Some(keys) = keys.filter(|_| k > 0) {
+            let k = keys.lines.line_length.min(k as u32);
+            let goal = if self.is_sorted { Goal::Sorted(k) } else { Goal::InLineOrder(k) };
+            planner.run(TopKJob { keys, goal, outputs })?;
+        }
+        Ok(planner)
+    }
+}

@@ -1,0 +1,76 @@
+//! Refusals, and the size of scratch.
+
+use upsweep_testkit::{Gpu, both_paths, portable};
+use upsweep_top_k::{F16, Key, Sampler, Sampling, Slice, TopK, blocking};
+
+#[test]
+fn wrong_arguments_are_named() {
+    let gpu = portable();
+    let arrays = [12, 4, 4].map(|len| gpu.guarded(&vec![0u32; len]));
+    let [input, values, indices] = arrays.each_ref().map(|it| it.slice());
+    let (top_k, sampler) =
+        (TopK::<f32>::new(&gpu.context).unwrap(), Sampler::<f32>::new(&gpu.context).unwrap());
+    let long = gpu.blank(4 << 22, Gpu::USAGE);
+    let refused = [
+        (top_k.largest(input, 13, values, indices).plan(), "`k`: a line has 12 elements"),
+        (top_k.largest(input, -1, values, indices).plan(), "`k`: a line has 12 elements"),
+        (
+            top_k.smallest(input, 2, values, indices).rows(4).plan(),
+            "`values` has a length of 4: make it at least 6",
+        ),
+        (top_k.smallest(input, 2, values, indices).rows(5).plan(), "`rows`: the input has 12"),
+        (top_k.median(input, values).axis(2, 2, 2).plan(), "`axis`: the input has 12"),
+        (top_k.kth_largest(input, 0, values).plan(), "`k`: a line has 12 elements: keep it from 1"),
+        (top_k.quantiles(input, &[1.5], values).plan(), "`fractions`: one is 1.5"),
+        (top_k.quantiles(input, &[f64::NAN], values).plan(), "`fractions`: one is NaN"),
+        (top_k.quantiles(input, &[0.5; 1025], values).plan(), "`fractions` has a length of 1025"),
+        (
+            sampler.sample(input, input, indices, values).rows(2).plan(),
+            "`randoms` has a length of 4",
+        ),
+        (
+            sampler.sample(Slice::new(&long, 1 << 22), input, indices, values).plan(),
+            "`rows`: a row has 4194304",
+        ),
+    ];
+    for (result, cause) in refused {
+        let error = result.unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    assert!(blocking::largest(&[1, 2], usize::MAX, 2).unwrap_err().to_string().starts_with("`k`"));
+    assert!(
+        blocking::sample(&[0f32; 2], &[Sampling::default()], &[0; 2], 1)
+            .unwrap_err()
+            .to_string()
+            .starts_with("`settings`")
+    );
+    assert_eq!(blocking::largest::<u16>(&[], 0, 0).unwrap(), (vec![], vec![]));
+}
+
+fn check_scratch<K: Key>(gpu: &Gpu) {
+    let buffers = [0; 3].map(|_| gpu.blank(1 << 26, Gpu::USAGE));
+    let top_k = TopK::<K>::new(&gpu.context).unwrap();
+    for length in [101, 1000, 1025, 5000, 20_000, 1 << 17, 410_000, 1 << 20, 1 << 23] {
+        for (rows, k) in [1, (1 << 23) / length]
+            .into_iter()
+            .flat_map(|rows| [1, length / 300, (length - 1) / 100].map(|k| (rows, k)))
+        {
+            let [input, values, indices] =
+                buffers.each_ref().map(|buffer| Slice::new(buffer, rows * length));
+            let scratch =
+                top_k.largest(input, k, values, indices).rows(length).scratch_size().unwrap();
+            // Each of a few ranges is aligned.
+            let most = (rows * length * size_of::<K>() / 4) as u64 + 1536;
+            assert!(scratch <= most, "{gpu}: {k} of {rows} x {length} take {scratch}, not {most}");
+        }
+    }
+}
+
+#[test]
+fn scratch_is_a_quarter_of_the_input_while_k_is_under_a_hundredth() {
+    for gpu in both_paths() {
+        check_scratch::<F16>(gpu);
+        check_scratch::<f32>(gpu);
+        check_scratch::<u64>(gpu);
+    }
+}

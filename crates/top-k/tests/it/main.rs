@@ -1,0 +1,5 @@
+//! Every operation against a stable sort on the CPU, on both paths.
+
+mod arguments;
+mod picks;
+mod sampling;

@@ -1,0 +1,157 @@
+//! Draws against the exact distribution.
+
+use upsweep_testkit::{Gpu, Number, Ordered, Rng, both_paths, portable, run_on_garbage};
+use upsweep_top_k::{Bf16, F16, Logit, NO_TOKEN, Sampler, Sampling};
+
+const PLAIN: Sampling = Sampling { temperature: 1.0, top_k: 0, top_p: 1.0, min_p: 0.0 };
+const SETTINGS: [Sampling; 7] = [
+    PLAIN,
+    Sampling { temperature: 0.4, ..PLAIN },
+    Sampling { top_k: 7, ..PLAIN },
+    Sampling { top_p: 0.83, ..PLAIN },
+    Sampling { temperature: 1.5, min_p: 0.21, ..PLAIN },
+    Sampling { temperature: 2.5, top_k: 25, top_p: 0.71, min_p: 0.0 },
+    Sampling { temperature: 0.9, top_k: 30, top_p: 0.97, min_p: 0.11 },
+];
+
+/// The tokens that are kept, the likeliest first, with their probabilities.
+fn exact<T: Number>(logits: &[T], how: Sampling) -> Vec<(usize, f64)> {
+    let drawable = Vec::from_iter(
+        (0..logits.len()).filter(|&token| logits[token].to_f64() > f64::NEG_INFINITY),
+    );
+    let order = Ordered { descending: true, numeric: true }.argsort(logits, &drawable);
+    let ratio = |token: usize| {
+        ((logits[token].to_f64() - logits[order[0]].to_f64()) / f64::from(how.temperature)).exp()
+    };
+    let most = if how.top_k == 0 { usize::MAX } else { how.top_k as usize };
+    let mut kept: Vec<_> = order.iter().take(most).map(|&token| (token, ratio(token))).collect();
+    let total = |kept: &[(usize, f64)]| kept.iter().map(|it| it.1).sum::<f64>();
+    let (nucleus, mut before) = (f64::from(how.top_p) * total(&kept), 0.0);
+    kept.retain(|&(_, ratio)| {
+        before += ratio;
+        before - ratio < nucleus && ratio >= how.min_p.into()
+    });
+    let total = total(&kept);
+    kept.into_iter().map(|(token, ratio)| (token, ratio / total)).collect()
+}
+
+/// A token for each of `draws`, all from the same logits.
+fn draw<T: Logit>(gpu: &Gpu, logits: &[T], draws: &[(Sampling, u32)]) -> Vec<u32> {
+    let (settings, randoms): (Vec<_>, Vec<_>) = draws.iter().copied().unzip();
+    let (rows, settings, randoms) =
+        (gpu.guarded(&logits.repeat(draws.len())), gpu.guarded(&settings), gpu.guarded(&randoms));
+    let (tokens, sampler) =
+        (gpu.guarded(&vec![77u32; draws.len()]), Sampler::<T>::new(&gpu.context).unwrap());
+    run_on_garbage!(
+        gpu,
+        sampler
+            .sample(rows.slice(), settings.slice(), randoms.slice(), tokens.slice())
+            .rows(logits.len())
+    )
+    .unwrap();
+    tokens.read()
+}
+
+/// With ties, and with some masked or NaN.
+fn logits<T: Number>(rng: &mut Rng, len: usize) -> Vec<T> {
+    let mut any = || match rng.u8(..12) {
+        0 => f64::NEG_INFINITY,
+        1 => f64::NAN.copysign(rng.f64() - 0.5),
+        2..6 => f64::from(rng.i8(-3..=2)),
+        _ => 7.0 * (rng.f64() - rng.f64()) - 2.0,
+    };
+    (0..len).map(|_| T::from_f64(any())).collect()
+}
+
+fn check_quantiles<T: Logit + Number>(gpu: &Gpu) {
+    let rng = &mut Rng::with_seed(1);
+    for len in [3, 61, 2049, 20_001] {
+        let logits = logits::<T>(rng, len);
+        let draws: Vec<_> = SETTINGS
+            .iter()
+            .flat_map(|&how| [0, !0, rng.u32(..), rng.u32(..)].map(|it| (how, it)))
+            .collect();
+        for (token, (how, random)) in draw(gpu, &logits, &draws).into_iter().zip(draws) {
+            let (kept, wanted) = (exact(&logits, how), f64::from(random) / 2f64.powi(32));
+            let rank = kept
+                .iter()
+                .position(|it| it.0 == token as usize)
+                .unwrap_or_else(|| panic!("{gpu}, {how:?}: {token} of {len} is not kept"));
+            let before: f64 = kept[..rank].iter().map(|it| it.1).sum();
+            let own = before - 2e-6..before + kept[rank].1 + 2e-6;
+            assert!(
+                own.contains(&wanted),
+                "{gpu}, {how:?}: {token} of {len} has {own:?}, not {wanted}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_token_lies_at_the_random_fraction_of_the_exact_distribution() {
+    both_paths().into_iter().for_each(check_quantiles::<f32>);
+    check_quantiles::<F16>(both_paths()[1]);
+    check_quantiles::<Bf16>(both_paths()[0]);
+}
+
+#[test]
+fn frequencies_pass_a_chi_squared_test() {
+    const DRAWS: usize = 1500;
+    let rng = &mut Rng::with_seed(2);
+    let logits = logits::<f32>(rng, 40);
+    for (gpu, how) in both_paths().into_iter().zip([SETTINGS[5], SETTINGS[6]]) {
+        let tokens = draw(gpu, &logits, &Vec::from_iter((0..DRAWS).map(|_| (how, rng.u32(..)))));
+        let kept = exact(&logits, how);
+        let times = |token: usize| tokens.iter().filter(|&&it| it as usize == token).count();
+        assert_eq!(kept.iter().map(|it| times(it.0)).sum::<usize>(), DRAWS);
+        let deviation = |&(token, p): &(usize, f64)| {
+            (times(token) as f64 - p * DRAWS as f64).powi(2) / (p * DRAWS as f64)
+        };
+        let (chi_squared, freedom) =
+            (kept.iter().map(deviation).sum::<f64>(), kept.len() as f64 - 1.0);
+        assert!(
+            freedom > 1.0 && chi_squared < freedom + 4.0 * (2.0 * freedom).sqrt(),
+            "{gpu}: {chi_squared} with {freedom}"
+        );
+    }
+}
+
+#[test]
+fn extreme_settings_and_logits_give_their_stated_tokens() {
+    let (inf, nan, max) = (f32::INFINITY, f32::NAN, f32::MAX);
+    let only_best = [0.0, -0.0, -1.0, nan, 1e-40, 1e-20]
+        .map(|temperature| Sampling { temperature, ..PLAIN })
+        .into_iter()
+        .chain([
+            Sampling { top_k: 1, ..PLAIN },
+            Sampling { top_p: 0.0, ..PLAIN },
+            Sampling { top_p: -1.0, ..PLAIN },
+            Sampling { min_p: 1.0, ..PLAIN },
+            Sampling { min_p: inf, ..PLAIN },
+        ]);
+    let all = [
+        Sampling { temperature: inf, ..PLAIN },
+        Sampling { top_k: u32::MAX, top_p: nan, min_p: nan, ..PLAIN },
+        Sampling { top_k: 4, top_p: 2.0, min_p: -1.0, ..PLAIN },
+    ];
+    let draws = Vec::from_iter(only_best.chain(all).map(|how| (how, !0)));
+    let quarters = [0, 1 << 30, 2 << 30, !0].map(|random| (PLAIN, random));
+    for gpu in both_paths() {
+        assert_eq!(
+            draw(gpu, &[nan, 1.0, 2.0, -inf, 0.5], &draws),
+            [&[2; 11][..], &[4; 3]].concat()
+        );
+        assert_eq!(draw(gpu, &[-inf, nan, -nan], &draws), [NO_TOKEN; 14]);
+        assert_eq!(draw(gpu, &[inf, max, nan, inf], &quarters), [0, 0, 3, 3]);
+        assert_eq!(draw(gpu, &[-max, max, -max], &quarters), [1; 4]);
+        assert_eq!(draw(gpu, &[0.0, -0.0, 0.0, -0.0], &quarters), [0, 1, 2, 3]);
+        let halves = [Sampling { top_p: 0.5, ..PLAIN }, Sampling { top_k: 2, ..PLAIN }];
+        assert_eq!(draw(gpu, &[3.0f32; 4], &halves.map(|how| (how, !0))), [1, 1]);
+    }
+}
+
+#[test]
+fn the_longest_row_takes_every_filter() {
+    let how = Sampling { top_k: 1 << 20, top_p: 0.5, min_p: 0.1, ..PLAIN };
+    assert_eq!(draw(portable(), &vec![1f32; 1 << 21], &[(how, !0)]), [(1 << 19) - 1]);
+}

@@ -1,0 +1,176 @@
+// Merges two sorted arrays by merge paths. One kernel finds how much of each array precedes every tile of
+// the output. The other stages a tile's keys, first those of `a` and then those of `b`; there each thread
+// finds the same for its own items, and merges them one by one.
+
+#import core/ordinal
+#import core/read as ups_first: words = ups_a
+#import core/read as ups_second: words = ups_b
+#import core/search as ups_path: Probe = u32, is_before = ups_is_taken
+#import core/search as ups_staged_path: Probe = u32, is_before = ups_staged_is_taken
+#import search/counts
+#import workgroup/tile
+
+override UPS_MOVED_WORDS: u32 = 0u;
+
+@group(0) @binding(2) var<storage, read> ups_a: array<u32>;
+@group(0) @binding(3) var<storage, read> ups_b: array<u32>;
+@group(0) @binding(4) var<storage, read_write> ups_output: array<u32>;
+@group(0) @binding(5) var<storage, read> ups_a_values: array<u32>;
+@group(0) @binding(6) var<storage, read> ups_b_values: array<u32>;
+@group(0) @binding(7) var<storage, read_write> ups_output_values: array<u32>;
+// For each tile, and for the end, the keys of `a` and of `b` that precede it.
+@group(0) @binding(8) var<storage, read> ups_splits: array<vec2u>;
+@group(0) @binding(10) var<storage, read_write> ups_new_splits: array<vec2u>;
+
+var<workgroup> ups_lined_up: array<u32, UPS_TILE * UPS_WORDS>;
+var<workgroup> ups_tile_splits: vec4u;
+
+// Ties go to `a`.
+fn ups_a_goes_first(a: vec2u, b: vec2u) -> bool {
+    return !ups_less64(ups_ordinal(b), ups_ordinal(a));
+}
+
+// Whether this key of `a` is among the first `outputs`.
+fn ups_is_taken(index: u32, outputs: u32) -> bool {
+    return ups_a_goes_first(ups_first_read(ups_params.a_at, index), ups_second_read(ups_params.b_at, outputs - index - 1u));
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_split_merge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let tile = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    if tile > ups_params.tiles {
+        return;
+    }
+    let lengths = vec2(ups_count(), ups_second_count());
+    let outputs = min(tile * UPS_TILE, lengths.x + lengths.y);
+    let of_a = ups_path_search(outputs - min(outputs, lengths.y), min(outputs, lengths.x), outputs);
+    ups_new_splits[tile] = vec2(of_a, outputs - of_a);
+}
+
+fn ups_line_up(slot: u32, key: vec2u) {
+    for (var word = 0u; word < UPS_WORDS; word++) { // unroll
+        ups_lined_up[word * UPS_TILE + slot] = key[word];
+    }
+}
+
+fn ups_key_in_slot(slot: u32) -> vec2u {
+    let within = min(slot, UPS_TILE - 1u);
+    return vec2(ups_lined_up[within], ups_lined_up[(UPS_WORDS - 1u) * UPS_TILE + within]) & UPS_MASK;
+}
+
+// The same in the stage. `end` is the slot that follows the outputs if they all come from `b`.
+fn ups_staged_is_taken(slot: u32, end: u32) -> bool {
+    return ups_a_goes_first(ups_key_in_slot(slot), ups_key_in_slot(end - slot - 1u));
+}
+
+// A tile's keys of `a` and of `b`.
+struct UpsSources {
+    a: UpsSpan,
+    b: UpsSpan,
+}
+
+fn ups_line_up_keys(sources: UpsSources) {
+    var keys: array<vec2u, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let slot = ups_striped(i);
+        if slot < sources.a.len {
+            keys[i] = ups_first_read(ups_params.a_at, sources.a.first + slot);
+        }
+        if slot - sources.a.len < sources.b.len {
+            keys[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
+        }
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_line_up(ups_striped(i), keys[i]);
+    }
+}
+
+// Leaves the tile's keys in order in the stage, and returns the slots that this thread's items came from.
+fn ups_merge_staged(of_a: u32, len: u32) -> array<u32, UPS_ITEMS> {
+    let outputs = min(ups_thread * UPS_ITEMS, len);
+    var in_a = ups_staged_path_search(outputs - min(outputs, len - of_a), min(outputs, of_a), of_a + outputs);
+    var in_b = of_a + outputs - in_a;
+    var a = ups_key_in_slot(in_a);
+    var b = ups_key_in_slot(in_b);
+    var keys: array<vec2u, UPS_ITEMS>;
+    var slots: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let takes_a = (in_a < of_a) & ((in_b >= len) | ups_a_goes_first(a, b));
+        keys[i] = select(b, a, takes_a);
+        slots[i] = select(in_b, in_a, takes_a);
+        let next = ups_key_in_slot(slots[i] + 1u);
+        a = select(a, next, takes_a);
+        b = select(next, b, takes_a);
+        in_a += u32(takes_a);
+        in_b += u32(!takes_a);
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_line_up(ups_thread * UPS_ITEMS + i, keys[i]);
+    }
+    workgroupBarrier();
+    return slots;
+}
+
+fn ups_write_merged(span: UpsSpan) {
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let slot = ups_striped(i) * UPS_PER_WORD;
+        if slot < span.len {
+            let at = ups_params.output_at + ups_word_of(span.first + slot);
+            var words = ups_key_in_slot(slot);
+            if UPS_PER_WORD == 2u {
+                var other_half = ups_key_in_slot(slot + 1u).x << 16u;
+                if slot + 1u == span.len {
+                    other_half = ups_output[at] & 0xffff0000u;
+                }
+                words.x |= other_half;
+            }
+            for (var word = 0u; word < UPS_WORDS; word++) { // unroll
+                ups_output[at + word] = words[word];
+            }
+        }
+    }
+}
+
+fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>, span: UpsSpan) {
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_lined_up[ups_thread * UPS_ITEMS + i] = slots[i];
+    }
+    workgroupBarrier();
+    let width = max(UPS_MOVED_WORDS, 1u);
+    for (var at = ups_thread; at < span.len * width; at += UPS_THREADS) {
+        let slot = ups_lined_up[at / width];
+        var word: u32;
+        if slot < sources.a.len {
+            word = ups_a_values[ups_params.a_values_at + (sources.a.first + slot) * width + at % width];
+        } else {
+            word = ups_b_values[ups_params.b_values_at + (sources.b.first + slot - sources.a.len) * width + at % width];
+        }
+        ups_output_values[ups_params.output_values_at + span.first * width + at] = word;
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_merge_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let tile = ups_params.first_workgroup + group.x;
+    if ups_is_leader {
+        ups_tile_splits = vec4(ups_splits[tile], ups_splits[tile + 1u]);
+    }
+    let splits = workgroupUniformLoad(&ups_tile_splits);
+    let span = UpsSpan(splits.x + splits.y, splits.z + splits.w - splits.x - splits.y);
+    if span.len == 0u {
+        return;
+    }
+    // Keys out of order can give splits that go back.
+    let of_a = min(splits.z - min(splits.x, splits.z), span.len);
+    let sources = UpsSources(UpsSpan(splits.x, of_a), UpsSpan(splits.y, span.len - of_a));
+    ups_line_up_keys(sources);
+    workgroupBarrier();
+    let slots = ups_merge_staged(of_a, span.len);
+    ups_write_merged(span);
+    if UPS_MOVED_WORDS > 0u {
+        ups_merge_values(sources, slots, span);
+    }
+}

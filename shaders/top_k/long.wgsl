@@ -1,0 +1,144 @@
+// Picks in lines of any length by radix select. Either a workgroup does all for its line, or the line is
+// cut into chunks and each step is a dispatch:
+//
+//   for each digit   ups_weigh_chunk, ups_narrow_line
+//   for positions    ups_collect_chunk, first to count and then to keep
+
+#import top_k/candidates
+#import top_k/collect
+
+const UPS_SUM_WORDS = 1u;
+
+// For each line, the sums of a digit's values and the cut. For each chunk, its counts in `collect.wgsl`.
+@group(0) @binding(6) var<storage, read_write> ups_line_sums: array<atomic<u32>>;
+@group(0) @binding(7) var<storage, read_write> ups_line_cuts: array<vec4u>;
+@group(0) @binding(8) var<storage, read_write> ups_chunk_counts: array<vec2u>;
+
+var<private> ups_own_line: UpsLevelLine;
+// How many of the keys that tie with the cut are picked.
+var<private> ups_wanted_ties: u32;
+var<workgroup> ups_own_candidates: u32;
+
+fn ups_candidate_ordinal(candidate: u32, i: u32) -> vec2u {
+    return ups_ordinal_in_line(ups_own_line, ups_position_in_line(ups_own_line, candidate));
+}
+
+fn ups_candidate_weight(ordinal: vec2u) -> u32 {
+    return 1u;
+}
+
+fn ups_reach(candidate: u32, ordinal: vec2u, before: vec2u, is_tie: bool) {
+    let slot = before.x + min(before.y, ups_wanted_ties);
+    if (!is_tie || before.y < ups_wanted_ties) && slot < ups_params.picks {
+        ups_keep_pick(ups_own_line, slot, ups_position_in_line(ups_own_line, candidate), ordinal);
+    }
+}
+
+// Its live candidates, as a uniform value.
+fn ups_open_line(number: u32) -> UpsSpan {
+    ups_own_line = ups_level_line(number);
+    if ups_is_leader {
+        ups_own_candidates = ups_live_candidates(ups_own_line);
+    }
+    return UpsSpan(0u, workgroupUniformLoad(&ups_own_candidates));
+}
+
+// The same for a chunk.
+fn ups_open_chunk(chunk: u32) -> UpsSpan {
+    let candidates = ups_open_line(chunk / ups_params.chunks);
+    return ups_part(candidates, chunk % ups_params.chunks * ups_params.chunk, ups_params.chunk);
+}
+
+// A sort follows, in which the slots that a short line leaves empty must stay last.
+fn ups_pad_picks(slots: UpsSpan) {
+    let end = min(slots.first + slots.len, ups_params.picks);
+    for (var slot = max(slots.first, ups_own_line.live) + ups_thread; slot < end; slot += UPS_THREADS) {
+        ups_keep_pick(ups_own_line, slot, UPS_NONE, UPS_LAST_ORDINAL);
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_pick_in_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let candidates = ups_open_line(ups_params.first_workgroup + group.x);
+    ups_pad_picks(UpsSpan(0u, ups_params.picks));
+    if candidates.len == 0u {
+        return;
+    }
+    ups_clear_digits();
+    let cut = ups_find_cut(candidates, vec2(ups_wanted_rank(ups_own_line), 0u));
+    if ups_params.picked_at != UPS_NONE {
+        ups_wanted_ties = cut.rest.x + 1u;
+        _ = ups_collect(candidates, cut.ordinal, vec2u());
+    } else if ups_is_leader {
+        ups_keep_pick(ups_own_line, 0u, 0u, cut.ordinal);
+    }
+}
+
+fn ups_cut_so_far() -> UpsCut {
+    if ups_params.above == UPS_BITS {
+        return UpsCut(vec2u(), vec2(ups_wanted_rank(ups_own_line), 0u));
+    }
+    let cut = ups_line_cuts[ups_own_line.number];
+    return UpsCut(cut.xy & UPS_MASK, cut.zw);
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_weigh_chunk(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let candidates = ups_open_chunk(ups_params.first_workgroup + group.x);
+    if candidates.len == 0u {
+        return;
+    }
+    ups_clear_digits();
+    ups_weigh_digits(candidates, ups_cut_so_far().ordinal, ups_params.above);
+    for (var i = 0u; i < UPS_OWN_VALUES; i++) { // unroll
+        let sum = ups_digit_get(ups_striped(i)).x;
+        if sum != 0u {
+            atomicAdd(&ups_line_sums[ups_own_line.number * UPS_DIGIT_VALUES + ups_striped(i)], sum);
+        }
+    }
+}
+
+// It leaves the line's sums clear for the next digit.
+@compute @workgroup_size(UPS_THREADS)
+fn ups_narrow_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let number = ups_params.first_workgroup + group.x;
+    ups_own_line = ups_level_line(number);
+    let former = ups_cut_so_far();
+    for (var i = 0u; i < UPS_OWN_VALUES; i++) { // unroll
+        let sum = atomicExchange(&ups_line_sums[number * UPS_DIGIT_VALUES + ups_striped(i)], 0u);
+        atomicStore(&ups_digit_sums[ups_striped(i)], sum);
+    }
+    storageBarrier();
+    workgroupBarrier();
+    let cut = ups_narrow_cut(former, ups_params.above);
+    if ups_is_leader {
+        ups_line_cuts[number] = vec4(cut.ordinal, cut.rest);
+        ups_keep_pick(ups_own_line, 0u, 0u, cut.ordinal);
+    }
+}
+
+// Without positions it only counts.
+@compute @workgroup_size(UPS_THREADS)
+fn ups_collect_chunk(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let chunk = ups_params.first_workgroup + group.x;
+    let candidates = ups_open_chunk(chunk);
+    let cut = ups_cut_so_far();
+    var earlier = vec2u();
+    if ups_params.picked_at != UPS_NONE {
+        ups_pad_picks(UpsSpan(chunk % ups_params.chunks * ups_params.chunk, ups_params.chunk));
+        for (var other = chunk - chunk % ups_params.chunks + ups_thread; other < chunk; other += UPS_THREADS) {
+            earlier += ups_chunk_counts[other];
+        }
+        earlier = ups_scan_sums(earlier).total;
+        workgroupBarrier();
+    }
+    ups_wanted_ties = cut.rest.x + 1u;
+    let counts = ups_collect(candidates, cut.ordinal, earlier);
+    if ups_is_leader && ups_params.picked_at == UPS_NONE {
+        ups_chunk_counts[chunk] = counts;
+    }
+}

@@ -1,0 +1,66 @@
+// Picks in lines whose candidates fit a tile, several lines to a workgroup, by ranking all the candidates.
+
+#import top_k/candidates
+#import top_k/sums
+#import workgroup/tile
+#import workgroup/stage_plain as ups_ranked: WORDS = UPS_TILE*UPS_WORDS
+#import workgroup/sort as ups_ranking: Key = UpsOrdinalWords, WORDS = UPS_WORDS, ITEMS = UPS_ITEMS,
+    SKIPS_PADDING = false, is_less = ups_words_precede, put = ups_ranked_put, get = ups_ranked_get
+
+alias UpsOrdinalWords = array<u32, UPS_WORDS>;
+
+fn ups_ordinal_in_words(words: UpsOrdinalWords) -> vec2u {
+    return vec2(words[0], words[UPS_WORDS - 1u]) & vec2(~0u, UPS_MASK.y);
+}
+
+fn ups_words_precede(a: UpsOrdinalWords, b: UpsOrdinalWords) -> bool {
+    return ups_less64(ups_ordinal_in_words(a), ups_ordinal_in_words(b));
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let width = ups_params.candidates;
+    let first_line = (ups_params.first_workgroup + group.x) * (UPS_TILE / width);
+    let own_lines = min(UPS_TILE / width, ups_params.outer * ups_params.inner - first_line);
+    var lines: array<UpsLevelLine, UPS_ITEMS>;
+    var positions: array<u32, UPS_ITEMS>;
+    var elements: array<ups_ranking_Element, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let place = ups_thread * UPS_ITEMS + i;
+        let is_owned = place / width < own_lines;
+        // Padding is a segment by itself.
+        let candidate = select(0u, place % width, is_owned);
+        lines[i] = ups_level_line(first_line + min(place / width, own_lines - 1u));
+        lines[i].live *= u32(is_owned);
+        positions[i] = select(UPS_NONE, ups_position_in_line(lines[i], candidate), candidate < ups_live_candidates(lines[i]));
+        let ordinal = ups_ordinal_in_line(lines[i], positions[i]);
+        for (var word = 0u; word < UPS_WORDS; word++) { // unroll
+            elements[i].key[word] = ordinal[word];
+        }
+        elements[i].segment = UpsSpan(place - candidate, select(1u, width, is_owned));
+        elements[i].position = candidate;
+    }
+    // An element's position is then its rank.
+    _ = ups_ranking_slots(&elements, width);
+
+    // Every line counts as many here, even if it has fewer that are live.
+    var picked_before = 0u;
+    if ups_params.keeps_line_order != 0u {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            picked_before += u32(elements[i].position < ups_params.picks);
+        }
+        picked_before = ups_scan_sums(vec2(picked_before, 0u)).before.x;
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let rank = elements[i].position;
+        let last = ups_wanted_rank(lines[i]);
+        let first = select(0u, last, ups_params.picks == 1u);
+        if lines[i].live > 0u && rank >= first && rank <= last {
+            let in_line_order = picked_before - (lines[i].number - first_line) * ups_params.picks;
+            let slot = select(rank - first, in_line_order, ups_params.keeps_line_order != 0u);
+            ups_keep_pick(lines[i], slot, positions[i], ups_ordinal_in_words(elements[i].key));
+        }
+        picked_before += u32(rank < ups_params.picks);
+    }
+}

@@ -1,0 +1,35 @@
+// Writes the picks to the caller's tensors, whose lines have `slots` elements, from `first_slot` on.
+
+#needs UPS_THREADS
+#import core/target/*
+#import top_k/level
+
+// Without positions, a value follows from its ordinal.
+@group(0) @binding(3) var<storage, read> ups_picked: array<u32>;
+@group(0) @binding(4) var<storage, read> ups_ordinals: array<u32>;
+@group(0) @binding(6) var<storage, read_write> ups_indices: array<u32>;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_write_picks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let turn = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    let band = turn / ups_params.inner;
+    let slot = band % ups_params.picks;
+    if band / ups_params.picks >= ups_params.outer {
+        return;
+    }
+    let line = ups_level_line(band / ups_params.picks * ups_params.inner + turn % ups_params.inner);
+    if max(slot, ups_params.needed_rank) >= line.live {
+        return;
+    }
+    let pick = line.number * ups_params.picks + slot;
+    let cell = ups_line_start(line.number, ups_params.slots) + (ups_params.first_slot + slot) * ups_params.slot_stride;
+    if ups_params.picked_at == UPS_NONE {
+        ups_store_cell(cell, ups_key_of(vec2(ups_ordinals[pick * UPS_WORDS], ups_ordinals[(pick + 1u) * UPS_WORDS - 1u])));
+        return;
+    }
+    let position = ups_picked[pick];
+    ups_store_cell(cell, ups_level_read(ups_params.keys_at, line.start + position * ups_params.inner));
+    for (var word = 0u; word < ups_params.index_words; word++) {
+        ups_indices[ups_params.indices_at + cell * ups_params.index_words + word] = select(0u, position, word == 0u);
+    }
+}
