@@ -43,20 +43,19 @@ fn ups_row_of_element(index: u32) -> u32 {
     return select(0u, index / ups_params.row_length, UPS_HAS_ROWS);
 }
 
-fn ups_count_tile(words: UpsSpan, count: u32) {
+// A full tile spares each element the comparison with the count.
+fn ups_count_tile(words: UpsSpan, count: u32, is_full: bool) {
     var packed: array<u32, UPS_ITEMS>;
-    ups_packed_load(&packed, words);
-    var cells: array<u32, UPS_THREAD_ELEMENTS>;
-    var amounts: array<vec2u, UPS_THREAD_ELEMENTS>;
+    ups_packed_load(&packed, UpsSpan(words.first, select(words.len, UPS_TILE, is_full)));
+    var entries: array<ups_own_Entry, UPS_THREAD_ELEMENTS>;
     for (var i = 0u; i < UPS_THREAD_ELEMENTS; i++) { // unroll
         let index = (words.first + ups_striped(i / UPS_PER_WORD)) * UPS_PER_WORD + i % UPS_PER_WORD;
         let bin = ups_value_bin(ups_whole_value(packed[i / UPS_PER_WORD], i));
         let cell = (ups_row_of_element(index) * UPS_CHANNELS + index % UPS_CHANNELS) * ups_params.bins + bin;
-        let counts = (index < count) & (bin < ups_params.bins);
-        cells[i] = select(UPS_NONE, cell, counts);
-        amounts[i] = ups_amount(min(index, count - 1u), select(0u, cell, counts));
+        let counts = (is_full | (index < count)) & (bin < ups_params.bins);
+        entries[i] = ups_own_Entry(counts, cell, ups_amount(min(index, count - 1u), select(0u, cell, counts)));
     }
-    ups_own_tally(cells, amounts);
+    ups_own_tally(entries);
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -71,7 +70,12 @@ fn ups_count_values(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
     }
     workgroupBarrier();
     for (var done = 0u; done < span.len; done += UPS_TILE) {
-        ups_count_tile(ups_part(span, done, UPS_TILE), count);
+        let tile = ups_part(span, done, UPS_TILE);
+        if UPS_PER_WORD > 1u && (tile.first + UPS_TILE) <= count / UPS_PER_WORD {
+            ups_count_tile(tile, count, true);
+        } else {
+            ups_count_tile(tile, count, false);
+        }
     }
     workgroupBarrier();
     if span.len > 0u {

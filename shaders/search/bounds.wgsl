@@ -9,10 +9,10 @@
 #import core/read as ups_sorted: words = ups_keys
 #import core/read as ups_sought: words = ups_probes
 #import core/search as ups_among_keys: Probe = vec2u, is_before = ups_key_precedes
-#import core/search as ups_among_nodes: Probe = UpsDescent, is_before = ups_node_precedes
 #import search/counts
 
 const UPS_BRANCHES = 1u << UPS_BRANCH_BITS;
+const UPS_BRANCH_LOADS = UPS_BRANCHES * UPS_WORDS / 4u;
 
 // Whether a probe goes after the keys that equal it.
 override UPS_FINDS_UPPER: bool = false;
@@ -20,14 +20,8 @@ override UPS_FINDS_UPPER: bool = false;
 @group(0) @binding(2) var<storage, read> ups_keys: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_probes: array<u32>;
 @group(0) @binding(4) var<storage, read_write> ups_places: array<u32>;
-@group(0) @binding(5) var<storage, read> ups_tree: array<u32>;
+@group(0) @binding(5) var<storage, read> ups_tree: array<vec4u>;
 @group(0) @binding(6) var<storage, read_write> ups_new_tree: array<u32>;
-
-// A probe, and the nodes that it chooses among.
-struct UpsDescent {
-    probe: vec2u,
-    nodes: UpsSpan,
-}
 
 fn ups_precedes(ordinal: vec2u, probe: vec2u) -> bool {
     return select(ups_less64(ordinal, probe), !ups_less64(probe, ordinal), UPS_FINDS_UPPER);
@@ -41,10 +35,19 @@ fn ups_key_precedes(index: u32, probe: vec2u) -> bool {
     return ups_precedes(ups_key_ordinal(index), probe);
 }
 
-fn ups_node_precedes(index: u32, descent: UpsDescent) -> bool {
-    let at = (descent.nodes.first + index) * UPS_WORDS;
-    let ordinal = vec2(ups_tree[at], ups_tree[at + UPS_WORDS - 1u]) & UPS_MASK;
-    return (index < descent.nodes.len) & ups_precedes(ordinal, descent.probe);
+// How many of the first UPS_BRANCHES nodes precede the probe. Scattered loads cost the same at any width.
+fn ups_preceding_nodes(nodes: UpsSpan, probe: vec2u) -> u32 {
+    var loaded: array<vec4u, UPS_BRANCH_LOADS>;
+    for (var i = 0u; i < UPS_BRANCH_LOADS; i++) { // unroll
+        loaded[i] = ups_tree[nodes.first / UPS_BRANCHES * UPS_BRANCH_LOADS + i];
+    }
+    var preceding = 0u;
+    for (var node = 0u; node < UPS_BRANCHES; node++) { // unroll
+        let words = loaded[node * UPS_WORDS / 4u];
+        let ordinal = vec2(words[node * UPS_WORDS % 4u], words[((node + 1u) * UPS_WORDS - 1u) % 4u]) & UPS_MASK;
+        preceding += u32((node < nodes.len) & ups_precedes(ordinal, probe));
+    }
+    return preceding;
 }
 
 fn ups_first_node(level: u32) -> u32 {
@@ -82,7 +85,7 @@ fn ups_find_bounds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     var passed = 0u;
     for (var level = ups_params.levels; level > 0u; level--) {
         let nodes = UpsSpan(ups_first_node(level) + passed, (keys >> (level * UPS_BRANCH_BITS)) - passed);
-        passed = (passed + ups_among_nodes_search(0u, UPS_BRANCHES - 1u, UpsDescent(probe, nodes))) * UPS_BRANCHES;
+        passed = (passed + ups_preceding_nodes(nodes, probe)) * UPS_BRANCHES;
     }
     let end = select(min(passed + UPS_BRANCHES - 1u, keys), keys, ups_params.levels == 0u);
     ups_places[ups_params.places_at + index] = ups_among_keys_search(passed, end, probe);

@@ -5,10 +5,12 @@
 #import core/ordinal
 #import core/read as ups_first: words = ups_a
 #import core/read as ups_second: words = ups_b
-#import core/search as ups_path: Probe = u32, is_before = ups_is_taken
 #import core/search as ups_staged_path: Probe = u32, is_before = ups_staged_is_taken
 #import search/counts
 #import workgroup/tile
+
+// A few standard deviations of a split among 2^26 random keys.
+const UPS_NEAR = 16383u;
 
 override UPS_MOVED_WORDS: u32 = 0u;
 
@@ -22,17 +24,38 @@ override UPS_MOVED_WORDS: u32 = 0u;
 @group(0) @binding(8) var<storage, read> ups_splits: array<vec2u>;
 @group(0) @binding(10) var<storage, read_write> ups_new_splits: array<vec2u>;
 
-var<workgroup> ups_lined_up: array<u32, UPS_TILE * UPS_WORDS>;
-var<workgroup> ups_tile_splits: vec4u;
+// A thread at the end of a tile reads on past it, and ignores what it finds.
+var<workgroup> ups_lined_up: array<u32, UPS_TILE * UPS_WORDS + UPS_ITEMS + 1u>;
+var<workgroup> ups_live_tiles: u32;
 
-// Ties go to `a`.
+// The stage holds ordinals, except in numeric order, where those do not give the keys back.
+fn ups_for_stage(key: vec2u) -> vec2u {
+    return select(ups_ordinal(key), key, UPS_IS_NUMERIC);
+}
+
+fn ups_from_stage(staged: vec2u) -> vec2u {
+    return select(ups_key_of(staged), staged, UPS_IS_NUMERIC);
+}
+
+// Of two keys in that form. Ties go to `a`.
 fn ups_a_goes_first(a: vec2u, b: vec2u) -> bool {
-    return !ups_less64(ups_ordinal(b), ups_ordinal(a));
+    return !select(ups_less64(b, a), ups_less64(ups_ordinal(b), ups_ordinal(a)), UPS_IS_NUMERIC);
 }
 
 // Whether this key of `a` is among the first `outputs`.
 fn ups_is_taken(index: u32, outputs: u32) -> bool {
-    return ups_a_goes_first(ups_first_read(ups_params.a_at, index), ups_second_read(ups_params.b_at, outputs - index - 1u));
+    let a = ups_first_read(ups_params.a_at, index);
+    let b = ups_second_read(ups_params.b_at, outputs - index - 1u);
+    return ups_a_goes_first(ups_for_stage(a), ups_for_stage(b));
+}
+
+// What is left of the least and the most keys of `a` that may be taken. A step waits for memory, so it
+// asks about three at once.
+fn ups_narrow_split(open: vec2u, probes: vec3u, outputs: u32) -> vec2u {
+    let is_taken = vec3(ups_is_taken(probes.x, outputs), ups_is_taken(probes.y, outputs), ups_is_taken(probes.z, outputs));
+    let lows = select(vec3(open.x), probes + 1u, is_taken);
+    let highs = select(probes, vec3(open.y), is_taken);
+    return vec2(max(max(lows.x, lows.y), lows.z), min(min(highs.x, highs.y), highs.z));
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -43,7 +66,15 @@ fn ups_split_merge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     }
     let lengths = vec2(ups_count(), ups_second_count());
     let outputs = min(tile * UPS_TILE, lengths.x + lengths.y);
-    let of_a = ups_path_search(outputs - min(outputs, lengths.y), min(outputs, lengths.x), outputs);
+    var open = vec2(outputs - min(outputs, lengths.y), min(outputs, lengths.x));
+    // Arrays that are alike split near their proportion.
+    let guess = u32(f32(outputs) * (f32(lengths.x) / f32(max(lengths.x + lengths.y, 1u))));
+    var probes = vec3(guess - min(guess, UPS_NEAR), guess, guess + UPS_NEAR);
+    while open.x < open.y {
+        open = ups_narrow_split(open, clamp(probes, vec3(open.x), vec3(open.y - 1u)), outputs);
+        probes = open.x + vec3(1u, 2u, 3u) * ((open.y - open.x + 1u) / 4u);
+    }
+    let of_a = open.x;
     ups_new_splits[tile] = vec2(of_a, outputs - of_a);
 }
 
@@ -54,8 +85,7 @@ fn ups_line_up(slot: u32, key: vec2u) {
 }
 
 fn ups_key_in_slot(slot: u32) -> vec2u {
-    let within = min(slot, UPS_TILE - 1u);
-    return vec2(ups_lined_up[within], ups_lined_up[(UPS_WORDS - 1u) * UPS_TILE + within]) & UPS_MASK;
+    return vec2(ups_lined_up[slot], ups_lined_up[(UPS_WORDS - 1u) * UPS_TILE + slot]) & UPS_MASK;
 }
 
 // The same in the stage. `end` is the slot that follows the outputs if they all come from `b`.
@@ -63,26 +93,40 @@ fn ups_staged_is_taken(slot: u32, end: u32) -> bool {
     return ups_a_goes_first(ups_key_in_slot(slot), ups_key_in_slot(end - slot - 1u));
 }
 
-// A tile's keys of `a` and of `b`.
+// A tile's keys of `a` and of `b`, and their places in the output.
 struct UpsSources {
     a: UpsSpan,
     b: UpsSpan,
+    output: UpsSpan,
 }
 
-fn ups_line_up_keys(sources: UpsSources) {
-    var keys: array<vec2u, UPS_ITEMS>;
+// A thread's share of those. They are kept apart, since a load waits for an earlier one into its register.
+struct UpsFetched {
+    a: array<vec2u, UPS_ITEMS>,
+    b: array<vec2u, UPS_ITEMS>,
+}
+
+fn ups_sources_of(tile: u32) -> UpsSources {
+    let start = ups_splits[tile];
+    let end = ups_splits[tile + 1u];
+    let output = UpsSpan(start.x + start.y, end.x + end.y - start.x - start.y);
+    // Keys out of order can give splits that go back.
+    let of_a = min(end.x - min(start.x, end.x), output.len);
+    return UpsSources(UpsSpan(start.x, of_a), UpsSpan(start.y, output.len - of_a), output);
+}
+
+fn ups_fetch(sources: UpsSources) -> UpsFetched {
+    var fetched: UpsFetched;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let slot = ups_striped(i);
         if slot < sources.a.len {
-            keys[i] = ups_first_read(ups_params.a_at, sources.a.first + slot);
+            fetched.a[i] = ups_first_read(ups_params.a_at, sources.a.first + slot);
         }
         if slot - sources.a.len < sources.b.len {
-            keys[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
+            fetched.b[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
         }
     }
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_line_up(ups_striped(i), keys[i]);
-    }
+    return fetched;
 }
 
 // Leaves the tile's keys in order in the stage, and returns the slots that this thread's items came from.
@@ -117,9 +161,9 @@ fn ups_write_merged(span: UpsSpan) {
         let slot = ups_striped(i) * UPS_PER_WORD;
         if slot < span.len {
             let at = ups_params.output_at + ups_word_of(span.first + slot);
-            var words = ups_key_in_slot(slot);
+            var words = ups_from_stage(ups_key_in_slot(slot));
             if UPS_PER_WORD == 2u {
-                var other_half = ups_key_in_slot(slot + 1u).x << 16u;
+                var other_half = ups_from_stage(ups_key_in_slot(slot + 1u)).x << 16u;
                 if slot + 1u == span.len {
                     other_half = ups_output[at] & 0xffff0000u;
                 }
@@ -132,7 +176,8 @@ fn ups_write_merged(span: UpsSpan) {
     }
 }
 
-fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>, span: UpsSpan) {
+fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>) {
+    let span = sources.output;
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_lined_up[ups_thread * UPS_ITEMS + i] = slots[i];
@@ -140,7 +185,7 @@ fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>, span: Ups
     workgroupBarrier();
     let width = max(UPS_MOVED_WORDS, 1u);
     for (var at = ups_thread; at < span.len * width; at += UPS_THREADS) {
-        let slot = ups_lined_up[at / width];
+        let slot = min(ups_lined_up[at / width], span.len - 1u);
         var word: u32;
         if slot < sources.a.len {
             word = ups_a_values[ups_params.a_values_at + (sources.a.first + slot) * width + at % width];
@@ -154,23 +199,30 @@ fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>, span: Ups
 @compute @workgroup_size(UPS_THREADS)
 fn ups_merge_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
-    let tile = ups_params.first_workgroup + group.x;
+    let own = ups_part(UpsSpan(0u, ups_params.tiles), (ups_params.first_workgroup + group.x) * ups_params.rounds, ups_params.rounds);
     if ups_is_leader {
-        ups_tile_splits = vec4(ups_splits[tile], ups_splits[tile + 1u]);
+        let end = ups_splits[own.first + own.len];
+        ups_live_tiles = ups_div_ceil(end.x + end.y, UPS_TILE);
     }
-    let splits = workgroupUniformLoad(&ups_tile_splits);
-    let span = UpsSpan(splits.x + splits.y, splits.z + splits.w - splits.x - splits.y);
-    if span.len == 0u {
-        return;
-    }
-    // Keys out of order can give splits that go back.
-    let of_a = min(splits.z - min(splits.x, splits.z), span.len);
-    let sources = UpsSources(UpsSpan(splits.x, of_a), UpsSpan(splits.y, span.len - of_a));
-    ups_line_up_keys(sources);
-    workgroupBarrier();
-    let slots = ups_merge_staged(of_a, span.len);
-    ups_write_merged(span);
-    if UPS_MOVED_WORDS > 0u {
-        ups_merge_values(sources, slots, span);
+    var next = ups_sources_of(own.first);
+    var fetched = ups_fetch(next);
+    let end = workgroupUniformLoad(&ups_live_tiles);
+    for (var tile = own.first; tile < end; tile++) {
+        let sources = next;
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            ups_line_up(ups_striped(i), ups_for_stage(fetched.a[i] | fetched.b[i]));
+        }
+        // The next tile's keys arrive while this one is merged.
+        if tile + 1u < end {
+            next = ups_sources_of(tile + 1u);
+            fetched = ups_fetch(next);
+        }
+        workgroupBarrier();
+        let slots = ups_merge_staged(sources.a.len, sources.output.len);
+        ups_write_merged(sources.output);
+        if UPS_MOVED_WORDS > 0u {
+            ups_merge_values(sources, slots);
+        }
+        workgroupBarrier();
     }
 }

@@ -29,6 +29,9 @@ fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
 }
 
 fn ups_keep_pick(line: UpsLevelLine, slot: u32, position: u32, ordinal: vec2u) {
+    if slot >= ups_params.picks {
+        return;
+    }
     let pick = line.number * ups_params.picks + slot;
     if ups_params.picked_at != UPS_NONE {
         ups_picked[pick] = position;

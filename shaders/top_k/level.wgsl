@@ -25,9 +25,13 @@ fn ups_level_line(number: u32) -> UpsLevelLine {
     return UpsLevelLine(number, ups_line_start(number, length), live);
 }
 
-// What lies past the end of a line orders last.
+fn ups_key_in_line(line: UpsLevelLine, position: u32) -> vec2u {
+    return ups_level_read(ups_params.keys_at, line.start + position * ups_inner());
+}
+
+// What lies past the end of a line orders last. The line itself may lie past the end of the keys.
 fn ups_ordinal_in_line(line: UpsLevelLine, position: u32) -> vec2u {
     let is_live = position < line.live;
-    let key = ups_level_read(ups_params.keys_at, select(0u, line.start + position * ups_params.inner, is_live));
+    let key = ups_level_read(ups_params.keys_at, select(0u, line.start + position * ups_inner(), is_live));
     return ups_ordinal(key) | select(UPS_LAST_ORDINAL, vec2u(), is_live);
 }

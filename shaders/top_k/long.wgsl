@@ -4,8 +4,8 @@
 //   for each digit   ups_weigh_chunk, ups_narrow_line
 //   for positions    ups_collect_chunk, first to count and then to keep
 
-#import top_k/candidates
 #import top_k/collect
+#import top_k/select
 
 const UPS_SUM_WORDS = 1u;
 
@@ -15,23 +15,26 @@ const UPS_SUM_WORDS = 1u;
 @group(0) @binding(8) var<storage, read_write> ups_chunk_counts: array<vec2u>;
 
 var<private> ups_own_line: UpsLevelLine;
-// How many of the keys that tie with the cut are picked.
-var<private> ups_wanted_ties: u32;
+// The position in the line of this thread's items in the tile that it holds.
+var<private> ups_run_start: u32;
 var<workgroup> ups_own_candidates: u32;
 
-fn ups_candidate_ordinal(candidate: u32, i: u32) -> vec2u {
-    return ups_ordinal_in_line(ups_own_line, ups_position_in_line(ups_own_line, candidate));
+// A thread's items are consecutive, and so lie in one group.
+const_assert 8u % UPS_ITEMS == 0u;
+
+fn ups_tile_ordinals(tile: UpsSpan) -> array<vec2u, UPS_ITEMS> {
+    let place = ups_thread * UPS_ITEMS;
+    let start = ups_position_in_line(ups_own_line, tile.first + min(place, tile.len - 1u));
+    ups_run_start = select(ups_own_line.live, start, place < tile.len);
+    var ordinals: array<vec2u, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ordinals[i] = ups_ordinal_in_line(ups_own_line, ups_run_start + i);
+    }
+    return ordinals;
 }
 
 fn ups_candidate_weight(ordinal: vec2u) -> u32 {
     return 1u;
-}
-
-fn ups_reach(candidate: u32, ordinal: vec2u, before: vec2u, is_tie: bool) {
-    let slot = before.x + min(before.y, ups_wanted_ties);
-    if (!is_tie || before.y < ups_wanted_ties) && slot < ups_params.picks {
-        ups_keep_pick(ups_own_line, slot, ups_position_in_line(ups_own_line, candidate), ordinal);
-    }
 }
 
 // Its live candidates, as a uniform value.
@@ -47,6 +50,10 @@ fn ups_open_line(number: u32) -> UpsSpan {
 fn ups_open_chunk(chunk: u32) -> UpsSpan {
     let candidates = ups_open_line(chunk / ups_params.chunks);
     return ups_part(candidates, chunk % ups_params.chunks * ups_params.chunk, ups_params.chunk);
+}
+
+fn ups_fresh_cut() -> UpsCut {
+    return UpsCut(vec2u(), vec2(ups_wanted_rank(ups_own_line), 0u));
 }
 
 // A sort follows, in which the slots that a short line leaves empty must stay last.
@@ -66,10 +73,9 @@ fn ups_pick_in_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
         return;
     }
     ups_clear_digits();
-    let cut = ups_find_cut(candidates, vec2(ups_wanted_rank(ups_own_line), 0u));
+    let cut = ups_finish_cut(candidates, ups_fresh_cut(), UPS_BITS);
     if ups_params.picked_at != UPS_NONE {
-        ups_wanted_ties = cut.rest.x + 1u;
-        _ = ups_collect(candidates, cut.ordinal, vec2u());
+        _ = ups_collect(candidates, cut.ordinal, cut.rest.x + 1u, vec2u());
     } else if ups_is_leader {
         ups_keep_pick(ups_own_line, 0u, 0u, cut.ordinal);
     }
@@ -77,7 +83,7 @@ fn ups_pick_in_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
 
 fn ups_cut_so_far() -> UpsCut {
     if ups_params.above == UPS_BITS {
-        return UpsCut(vec2u(), vec2(ups_wanted_rank(ups_own_line), 0u));
+        return ups_fresh_cut();
     }
     let cut = ups_line_cuts[ups_own_line.number];
     return UpsCut(cut.xy & UPS_MASK, cut.zw);
@@ -92,10 +98,11 @@ fn ups_weigh_chunk(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     ups_clear_digits();
     ups_weigh_digits(candidates, ups_cut_so_far().ordinal, ups_params.above);
-    for (var i = 0u; i < UPS_OWN_VALUES; i++) { // unroll
-        let sum = ups_digit_get(ups_striped(i)).x;
+    workgroupBarrier();
+    for (var value = ups_thread; value < UPS_DIGIT_VALUES; value += UPS_THREADS) {
+        let sum = ups_digit_get(value).x;
         if sum != 0u {
-            atomicAdd(&ups_line_sums[ups_own_line.number * UPS_DIGIT_VALUES + ups_striped(i)], sum);
+            atomicAdd(&ups_line_sums[ups_own_line.number * UPS_DIGIT_VALUES + value], sum);
         }
     }
 }
@@ -107,13 +114,11 @@ fn ups_narrow_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let number = ups_params.first_workgroup + group.x;
     ups_own_line = ups_level_line(number);
     let former = ups_cut_so_far();
-    for (var i = 0u; i < UPS_OWN_VALUES; i++) { // unroll
-        let sum = atomicExchange(&ups_line_sums[number * UPS_DIGIT_VALUES + ups_striped(i)], 0u);
-        atomicStore(&ups_digit_sums[ups_striped(i)], sum);
+    for (var value = ups_thread; value < UPS_DIGIT_VALUES; value += UPS_THREADS) {
+        atomicStore(&ups_digit_sums[value], atomicExchange(&ups_line_sums[number * UPS_DIGIT_VALUES + value], 0u));
     }
     storageBarrier();
-    workgroupBarrier();
-    let cut = ups_narrow_cut(former, ups_params.above);
+    let cut = ups_narrow_cut(former, ups_params.above, ups_take_sums());
     if ups_is_leader {
         ups_line_cuts[number] = vec4(cut.ordinal, cut.rest);
         ups_keep_pick(ups_own_line, 0u, 0u, cut.ordinal);
@@ -133,11 +138,9 @@ fn ups_collect_chunk(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u)
         for (var other = chunk - chunk % ups_params.chunks + ups_thread; other < chunk; other += UPS_THREADS) {
             earlier += ups_chunk_counts[other];
         }
-        earlier = ups_scan_sums(earlier).total;
-        workgroupBarrier();
+        earlier = vec2(ups_scan_words(earlier.x).y, ups_scan_words(earlier.y).y);
     }
-    ups_wanted_ties = cut.rest.x + 1u;
-    let counts = ups_collect(candidates, cut.ordinal, earlier);
+    let counts = ups_collect(candidates, cut.ordinal, cut.rest.x + 1u, earlier);
     if ups_is_leader && ups_params.picked_at == UPS_NONE {
         ups_chunk_counts[chunk] = counts;
     }

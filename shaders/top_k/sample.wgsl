@@ -7,7 +7,8 @@
 #import core/count
 #import core/half
 #import core/read as ups_row: words = ups_logits
-#import top_k/collect
+#import top_k/select
+#import workgroup/load as ups_spread: Item = vec2u, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_token_ordinal
 
 const UPS_SUM_WORDS = 2u;
 const UPS_BEST_MASS = 1u << 31u;
@@ -28,29 +29,40 @@ struct UpsDraw {
     top_k: u32,
     top_p: u32,
     min_p: u32,
+    // The likeliest token's ordinal, or UPS_NONE.
     best: u32,
 }
 
 var<workgroup> ups_shared_draw: UpsDraw;
 var<workgroup> ups_best_ordinal: atomic<u32>;
-// One more than the token.
-var<workgroup> ups_drawn: atomic<u32>;
 var<private> ups_draw: UpsDraw;
 var<private> ups_row_start: u32;
 var<private> ups_weighs_mass: bool;
-// Which of the tokens that tie with the last cut is drawn.
-var<private> ups_drawn_tie: u32;
 
-// NaN and -inf order last.
-fn ups_candidate_ordinal(token: u32, i: u32) -> vec2u {
-    let logit = ups_row_read(ups_params.logits_at, ups_row_start + token);
-    let may_be_drawn = (logit.x & UPS_BELOW_SIGN.x) + u32(ups_is_negative(logit)) <= ups_params.infinity.x;
-    return ups_ordinal(logit) | select(UPS_LAST_ORDINAL, vec2u(), may_be_drawn);
+// Ordinals count from that of +inf, so that each NaN wraps around to behind -inf.
+fn ups_from_infinity(logit: u32) -> u32 {
+    return (ups_ordinal(vec2(logit, 0u)).x - ups_ordinal(ups_params.infinity).x) & UPS_MASK.x;
+}
+
+fn ups_may_be_drawn(ordinal: u32) -> bool {
+    return ordinal < ups_from_infinity(ups_params.infinity.x | UPS_SIGN.x);
+}
+
+fn ups_token_ordinal(token: u32, i: u32) -> vec2u {
+    let logit = ups_row_read(ups_params.logits_at, ups_row_start + token).x;
+    return vec2(ups_from_infinity(select(logit, 0u, logit == UPS_SIGN.x)), 0u);
+}
+
+fn ups_tile_ordinals(tile: UpsSpan) -> array<vec2u, UPS_ITEMS> {
+    var ordinals: array<vec2u, UPS_ITEMS>;
+    ups_spread_load(&ordinals, tile);
+    ups_spread_pad(&ordinals, tile.len, UPS_LAST_ORDINAL);
+    return ordinals;
 }
 
 // Halved, so that no difference overflows.
 fn ups_half_logit(ordinal: u32) -> f32 {
-    let bits = ups_key_of(vec2(ordinal, 0u)).x;
+    let bits = ups_key_of(vec2(ordinal + ups_ordinal(ups_params.infinity).x, 0u)).x;
     return 0.5 * bitcast<f32>(select(bits, ups_widened(bits, UPS_LOGIT_FRACTION), UPS_BITS == 16u));
 }
 
@@ -62,20 +74,14 @@ fn ups_log2_ratio(ordinal: u32) -> f32 {
 }
 
 fn ups_mass(ordinal: u32) -> u32 {
-    let is_beside_infinity = ups_key_of(vec2(ups_draw.best, 0u)).x == ups_params.infinity.x;
     let mass = u32(exp2(ups_log2_ratio(ordinal)) * f32(UPS_BEST_MASS) + 0.5);
-    return select(select(mass, 0u, is_beside_infinity | (ordinal == UPS_LAST_ORDINAL.x)), UPS_BEST_MASS, ordinal == ups_draw.best);
+    // Beside +inf, no other logit has a chance.
+    let has_chance = ups_may_be_drawn(ordinal) & (ups_draw.best > 0u);
+    return select(select(0u, mass, has_chance), UPS_BEST_MASS, ordinal == ups_draw.best);
 }
 
 fn ups_candidate_weight(ordinal: vec2u) -> u32 {
     return select(1u, ups_mass(ordinal.x), ups_weighs_mass);
-}
-
-// The latest so far, in case rounding has left fewer ties than the masses said.
-fn ups_reach(token: u32, ordinal: vec2u, before: vec2u, is_tie: bool) {
-    if is_tie && before.y <= ups_drawn_tie {
-        atomicMax(&ups_drawn, token + 1u);
-    }
 }
 
 // A float from 0 to 1. NaN gives `neutral`.
@@ -90,15 +96,13 @@ fn ups_open_draw(row: u32) -> UpsDraw {
     let tokens = ups_part(UpsSpan(0u, ups_count()), ups_row_start, ups_params.row_length).len;
     if ups_is_leader {
         atomicStore(&ups_best_ordinal, UPS_LAST_ORDINAL.x);
-        atomicStore(&ups_drawn, 0u);
     }
     ups_clear_digits();
     var best = UPS_LAST_ORDINAL.x;
     for (var done = 0u; done < tokens; done += UPS_TILE) {
-        var ordinals: array<vec2u, UPS_ITEMS>;
-        ups_spread_load(&ordinals, ups_part(UpsSpan(0u, tokens), done, UPS_TILE));
+        ups_hold_tile(ups_part(UpsSpan(0u, tokens), done, UPS_TILE));
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            best = min(best, ordinals[i].x);
+            best = min(best, ups_held_ordinals[i].x);
         }
     }
     atomicMin(&ups_best_ordinal, best);
@@ -111,60 +115,99 @@ fn ups_open_draw(row: u32) -> UpsDraw {
         let top_k = select(ups_settings[at + 1u], 1u, is_greedy);
         let top_p = ups_probability(ups_settings[at + 2u], 1.0);
         let min_p = ups_probability(ups_settings[at + 3u], 0.0);
-        ups_shared_draw = UpsDraw(tokens, temperature, top_k, top_p, min_p, atomicLoad(&ups_best_ordinal));
+        let found = atomicLoad(&ups_best_ordinal);
+        ups_shared_draw = UpsDraw(tokens, temperature, top_k, top_p, min_p, select(UPS_NONE, found, ups_may_be_drawn(found)));
     }
     return workgroupUniformLoad(&ups_shared_draw);
 }
 
-// The masses that top-k, whose cut is given, and min-p keep.
+// The masses that top-k, whose cut is given, and min-p keep. They pass through the first two sums.
 fn ups_kept_masses(tokens: UpsSpan, top_k: UpsCut) -> array<vec2u, 2> {
     let least_ratio = log2(max(bitcast<f32>(ups_draw.min_p), 1e-30));
     var by_top_k = vec2u();
     var by_min_p = vec2u();
     for (var done = 0u; done < tokens.len; done += UPS_TILE) {
-        let tile = ups_part(tokens, done, UPS_TILE);
-        var ordinals: array<vec2u, UPS_ITEMS>;
-        ups_spread_load(&ordinals, tile);
+        ups_hold_tile(ups_part(tokens, done, UPS_TILE));
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            let ordinal = ordinals[i].x;
-            let mass = select(0u, ups_mass(ordinal), ups_striped(i) < tile.len);
+            let ordinal = ups_held_ordinals[i].x;
+            let mass = ups_mass(ordinal);
             let is_likely = (ordinal == ups_draw.best) | (ups_log2_ratio(ordinal) >= least_ratio);
             by_top_k = ups_add64(by_top_k, vec2(select(0u, mass, ordinal < top_k.ordinal.x), 0u));
             by_min_p = ups_add64(by_min_p, vec2(select(0u, mass, is_likely), 0u));
         }
     }
-    by_top_k = ups_scan_sums(by_top_k).total;
+    ups_add_to_digit(0u, by_top_k);
+    ups_add_to_digit(1u, by_min_p);
     workgroupBarrier();
-    by_min_p = ups_scan_sums(by_min_p).total;
     let of_ties = ups_mul_words(top_k.rest.x + 1u, ups_mass(top_k.ordinal.x));
-    return array(ups_add64(by_top_k, of_ties), by_min_p);
+    let masses = array(ups_add64(ups_digit_get(0u), of_ties), ups_digit_get(UPS_SUM_WORDS));
+    workgroupBarrier();
+    ups_clear_digits();
+    return masses;
+}
+
+// The cut at a distance by mass, given the masses by the first digit.
+fn ups_cut_by_mass(tokens: UpsSpan, first_digit: UpsWeighed, distance: vec2u) -> UpsCut {
+    let begun = ups_narrow_cut(UpsCut(vec2u(), distance), UPS_BITS, first_digit);
+    return ups_finish_cut(tokens, begun, ups_digit_start(UPS_BITS));
 }
 
 // How many whole tokens that tie with a cut by mass lie before it, and in z the mass that is left.
 fn ups_ties_before(cut: UpsCut) -> vec3u {
+    if ups_thread >= UPS_NARROWERS {
+        return vec3u();
+    }
     return ups_divide64(cut.rest, max(ups_mass(cut.ordinal.x), 1u), 0u);
 }
 
 // That of the fewest tokens that have `top_p` of `total`, and of at least one.
-fn ups_nucleus_mass(tokens: UpsSpan, total: vec2u) -> vec2u {
+fn ups_nucleus_mass(tokens: UpsSpan, first_digit: UpsWeighed, total: vec2u) -> vec2u {
     let share = ups_scale64(total, u32(bitcast<f32>(ups_draw.top_p) * 4294967296.0));
     let last = ups_sub64(share, vec2(u32(!ups_is_zero(share)), 0u));
-    let cut = ups_find_cut(tokens, last);
+    let cut = ups_cut_by_mass(tokens, first_digit, last);
     return ups_add64(last, vec2(ups_mass(cut.ordinal.x) - ups_ties_before(cut).z, 0u));
 }
 
 fn ups_drawn_cut(draw: UpsDraw, random: u32) -> UpsCut {
     let tokens = UpsSpan(0u, draw.live);
+    let has_top_k = draw.top_k > 0u && draw.top_k < tokens.len;
     var top_k = UpsCut(UPS_LAST_ORDINAL, vec2u());
-    if draw.top_k > 0u && draw.top_k < tokens.len {
-        top_k = ups_find_cut(tokens, vec2(draw.top_k - 1u, 0u));
+    if has_top_k {
+        top_k = ups_finish_cut(tokens, UpsCut(vec2u(), vec2(draw.top_k - 1u, 0u)), UPS_BITS);
     }
     ups_weighs_mass = true;
-    var kept = ups_kept_masses(tokens, top_k);
-    if bitcast<f32>(draw.top_p) < 1.0 {
-        kept[0] = ups_nucleus_mass(tokens, kept[0]);
+    ups_weigh_digits(tokens, vec2u(), UPS_BITS);
+    let first_digit = ups_take_sums();
+    var kept = array(first_digit.total, first_digit.total);
+    if has_top_k || draw.min_p > 0u {
+        kept = ups_kept_masses(tokens, top_k);
     }
-    return ups_find_cut(tokens, ups_scale64(ups_min64(kept[0], kept[1]), random));
+    if bitcast<f32>(draw.top_p) < 1.0 {
+        kept[0] = ups_nucleus_mass(tokens, first_digit, kept[0]);
+    }
+    return ups_cut_by_mass(tokens, first_digit, ups_scale64(ups_min64(kept[0], kept[1]), random));
+}
+
+// The token that has this ordinal after `ties` others. It selects by the two digits of their indices.
+fn ups_token_with(ordinal: u32, ties: u32, live: u32) -> u32 {
+    var tokens = UpsSpan(0u, live);
+    var rest = vec2(ties, 0u);
+    for (var digit = 0u; digit < 2u; digit++) {
+        let shift = (1u - digit) * UPS_SELECT_BITS;
+        for (var done = 0u; done < tokens.len; done += UPS_TILE) {
+            let tile = ups_part(tokens, done, UPS_TILE);
+            ups_hold_tile(tile);
+            for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+                if (ups_held_ordinals[i].x == ordinal) & (ups_striped(i) < tile.len) {
+                    ups_add_to_digit((done + ups_striped(i)) >> shift, vec2(1u, 0u));
+                }
+            }
+        }
+        let cut = ups_narrow_cut(UpsCut(vec2u(), rest), UPS_SELECT_BITS, ups_take_sums());
+        tokens = ups_part(tokens, cut.ordinal.x << shift, 1u << shift);
+        rest = cut.rest;
+    }
+    return tokens.first;
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -173,16 +216,15 @@ fn ups_draw_token(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let row = ups_params.first_workgroup + group.x;
     let draw = ups_open_draw(row);
     ups_draw = draw;
-    if draw.best != UPS_LAST_ORDINAL.x {
-        var ordinal = vec2(draw.best, 0u);
+    var token = UPS_NONE;
+    if draw.best != UPS_NONE {
+        var cut = UpsCut(vec2(draw.best, 0u), vec2u());
         if draw.top_k != 1u {
-            let cut = ups_drawn_cut(draw, ups_randoms[ups_params.randoms_at + row]);
-            ordinal = cut.ordinal;
-            ups_drawn_tie = ups_ties_before(cut).x;
+            cut = ups_drawn_cut(draw, ups_randoms[ups_params.randoms_at + row]);
         }
-        _ = ups_collect(UpsSpan(0u, draw.live), ordinal, vec2u());
+        token = ups_token_with(cut.ordinal.x, ups_ties_before(cut).x, draw.live);
     }
     if ups_is_leader {
-        ups_tokens[ups_params.tokens_at + row] = atomicLoad(&ups_drawn) - 1u;
+        ups_tokens[ups_params.tokens_at + row] = token;
     }
 }

@@ -1,7 +1,7 @@
 // Picks in lines whose candidates fit a tile, several lines to a workgroup, by ranking all the candidates.
 
 #import top_k/candidates
-#import top_k/sums
+#import workgroup/sums as ups_picks: WORDS = 1u, THREADS = UPS_THREADS
 #import workgroup/tile
 #import workgroup/stage_plain as ups_ranked: WORDS = UPS_TILE*UPS_WORDS
 #import workgroup/sort as ups_ranking: Key = UpsOrdinalWords, WORDS = UPS_WORDS, ITEMS = UPS_ITEMS,
@@ -22,7 +22,7 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
     ups_enter(builtins);
     let width = ups_params.candidates;
     let first_line = (ups_params.first_workgroup + group.x) * (UPS_TILE / width);
-    let own_lines = min(UPS_TILE / width, ups_params.outer * ups_params.inner - first_line);
+    let own_lines = min(UPS_TILE / width, ups_params.outer * ups_inner() - first_line);
     var lines: array<UpsLevelLine, UPS_ITEMS>;
     var positions: array<u32, UPS_ITEMS>;
     var elements: array<ups_ranking_Element, UPS_ITEMS>;
@@ -50,7 +50,7 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             picked_before += u32(elements[i].position < ups_params.picks);
         }
-        picked_before = ups_scan_sums(vec2(picked_before, 0u)).before.x;
+        picked_before = ups_picks_word_before(picked_before);
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let rank = elements[i].position;

@@ -12,12 +12,12 @@
 @compute @workgroup_size(UPS_THREADS)
 fn ups_write_picks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let turn = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
-    let band = turn / ups_params.inner;
+    let band = turn / ups_inner();
     let slot = band % ups_params.picks;
     if band / ups_params.picks >= ups_params.outer {
         return;
     }
-    let line = ups_level_line(band / ups_params.picks * ups_params.inner + turn % ups_params.inner);
+    let line = ups_level_line(band / ups_params.picks * ups_inner() + turn % ups_inner());
     if max(slot, ups_params.needed_rank) >= line.live {
         return;
     }
@@ -28,7 +28,7 @@ fn ups_write_picks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
         return;
     }
     let position = ups_picked[pick];
-    ups_store_cell(cell, ups_level_read(ups_params.keys_at, line.start + position * ups_params.inner));
+    ups_store_cell(cell, ups_key_in_line(line, position));
     for (var word = 0u; word < ups_params.index_words; word++) {
         ups_indices[ups_params.indices_at + cell * ups_params.index_words + word] = select(0u, position, word == 0u);
     }

@@ -96,6 +96,7 @@ impl Kernel {
             .params::<BinParams>()
             .params::<CountParams>()
             .shape(self.tile(profile))
+            .unchecked(profile)
             .constant("UPS_BITS", format.bits)
             .constant("UPS_IS_SIGNED", format.has_sign().into())
             .constant("UPS_HALF_FRACTION", if format.bits == 16 { format.fraction } else { 0 })

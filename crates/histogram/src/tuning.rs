@@ -22,7 +22,7 @@ fn table(class: Class) -> HistogramTuning {
         Class::Portable => PORTABLE,
         Class::PortableSmall => HistogramTuning { bin_tile: shape(256, 4), ..PORTABLE },
         Class::Nvidia | Class::Nvidia32KiB => {
-            HistogramTuning { bin_tile: shape(1024, 8), bin_words: 8192, bin_workgroups: 264 }
+            HistogramTuning { bin_tile: shape(1024, 12), bin_words: 8192, bin_workgroups: 132 }
         }
         _ => HistogramTuning { bin_words: 8192, ..PORTABLE },
     }

@@ -153,6 +153,8 @@ params! {
         splits: Range,
         new_splits: Range,
         tiles: u32,
+        /// Those of one workgroup.
+        rounds: u32,
     }
 }
 
@@ -186,10 +188,12 @@ impl Job for MergeJob<'_> {
             return Ok(());
         }
         let splits = planner.scratch(2 * u64::from(tiles + 1));
-        let params = MergeParams { splits, new_splits: splits, tiles, ..ranges };
+        let SearchTuning { merge_rounds, merge_workgroups, .. } = planner.profile().tuning();
+        let rounds = (tiles / merge_workgroups).clamp(1, merge_rounds.div_ceil(value_words.max(1)));
+        let params = MergeParams { splits, new_splits: splits, tiles, rounds, ..ranges };
         let arguments = Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
         let [split, merge] = kernels(order, value_words, planner.profile());
         planner.dispatch(split, (tiles + 1).div_ceil(tile.threads), arguments.clone())?;
-        planner.dispatch(merge, tiles, arguments)
+        planner.dispatch(merge, tiles.div_ceil(rounds), arguments)
     }
 }

@@ -76,7 +76,7 @@ impl<K: Key> Searcher<K> {
 ///
 /// The keys are as a sort with the same options leaves them. If they are not, each place is some number
 /// up to their count. The probes come in any order, and [`count`](Self::count) counts them. Scratch is at
-/// most a seventh of the keys, taken as whole words. Each array must fit one binding.
+/// most a third of the keys, taken as whole words. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Search<'a> {

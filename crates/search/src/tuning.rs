@@ -11,10 +11,20 @@ upsweep_kernels::tuning! {
         search_tree_from: u32,
         /// The tile of a merge. An odd number of items spreads the threads over the memory banks.
         merge: Shape,
+        /// The most tiles that one workgroup merges in turn.
+        merge_rounds: u32 in 1..,
+        /// It takes more than one only if that leaves this many workgroups.
+        merge_workgroups: u32 in 1..,
     }
 }
 
 fn table(class: Class) -> SearchTuning {
-    let items = if matches!(class, Class::PortableSmall | Class::Intel) { 7 } else { 15 };
-    SearchTuning { search_fan_bits: 3, search_tree_from: 1 << 16, merge: shape(256, items) }
+    let items = if matches!(class, Class::PortableSmall | Class::Intel) { 7 } else { 11 };
+    SearchTuning {
+        search_fan_bits: 2,
+        search_tree_from: 1 << 16,
+        merge_rounds: 4,
+        merge_workgroups: 1024,
+        merge: shape(256, items),
+    }
 }

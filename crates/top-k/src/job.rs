@@ -8,7 +8,7 @@ use upsweep_kernels::internal::{Arguments, Axis, Job, Lines, Planner, Profile};
 use upsweep_kernels::{Count, Error, Slice};
 use upsweep_radix_sort::internal::Order;
 
-use crate::kernel::{self, LEADERS, Leaders, Level, Outputs, Picks, WRITERS};
+use crate::kernel::{Kernel, LEADERS, Leaders, Level, Outputs, Picks, WRITERS};
 use crate::pick::{Goal, Pick};
 use crate::tuning::TopKTuning;
 
@@ -45,6 +45,10 @@ impl<'a> Keys<'a> {
         self.lines.line_length.div_ceil(1 << self.level.level_bits)
     }
 
+    pub(crate) fn kernel(self) -> Kernel<'a> {
+        Kernel { order: self.order, has_inner: self.lines.inner > 1, has_listed_groups: false }
+    }
+
     /// The first parameters of every kernel.
     pub(crate) fn arguments(self) -> Arguments {
         Arguments::from(&self.order.ordinal_params()).with(&self.lines).with(&self.level)
@@ -54,9 +58,8 @@ impl<'a> Keys<'a> {
     fn group_bits(self, k: u32, profile: &Profile) -> Option<u32> {
         let TopKTuning { level_above, group_candidates, .. } = profile.tuning();
         let (length, least) = (self.length(), LEADERS.items);
-        let pays = length / k >= 2 * least
-            && length > least * least
-            && length * self.lines.number() > level_above;
+        let is_large = length > group_candidates || length * self.lines.number() > level_above;
+        let pays = is_large && length / k >= 2 * least && length > least * least;
         // With the square root, there are as many leaders as candidates.
         let size = (length / k).isqrt().min(group_candidates / k).max(least);
         pays.then(|| size.ilog2().min(MOST_GROUP_BITS))
@@ -81,7 +84,7 @@ impl Job for TopKJob<'_> {
         }
         planner.run(Narrowed { keys, goal, picks })?;
         let arguments = keys.arguments().with(&picks).with(&outputs);
-        planner.dispatch(kernel::write(keys.order), workgroups(all, WRITERS)?, arguments)
+        planner.dispatch(keys.kernel().write(), workgroups(all, WRITERS)?, arguments)
     }
 }
 
@@ -123,11 +126,8 @@ impl Job for ListGroups<'_> {
         let target = planner.scratch((cells * keys.order.format.bytes()).div_ceil(4));
         leaders.level.keys = target;
         let arguments = keys.arguments().with(&Leaders { group_bits, target });
-        planner.dispatch(
-            kernel::leaders(keys.order),
-            workgroups(cells << group_bits, LEADERS.tile())?,
-            arguments,
-        )?;
+        let variant = keys.kernel().leaders(planner.profile());
+        planner.dispatch(variant, workgroups(cells << group_bits, LEADERS.tile())?, arguments)?;
         planner.run(Narrowed {
             keys: leaders,
             goal: Goal::InLineOrder(groups.picks),

@@ -77,21 +77,6 @@ params! {
     }
 }
 
-fn on_level(order: &Order, file: File, entry: &'static str) -> Variant {
-    order.variant(file, entry).params::<Lines>().params::<Level>()
-}
-
-pub(crate) fn leaders(order: &Order) -> Variant {
-    let variant = on_level(order, wgsl::LEADERS, "ups_find_leaders").params::<Leaders>();
-    variant.shape(LEADERS).choose(order.format.owned_target())
-}
-
-pub(crate) fn write(order: &Order) -> Variant {
-    let variant =
-        on_level(order, wgsl::WRITE, "ups_write_picks").params::<Picks>().params::<Outputs>();
-    variant.constant("UPS_THREADS", WRITERS).choose(order.format.owned_target())
-}
-
 fn scaled(tile: Shape, order: &Order) -> Shape {
     Shape { items: tile.items.div_ceil(order.format.words()), ..tile }
 }
@@ -105,19 +90,38 @@ pub(crate) fn long_tile(order: &Order, candidates: u32, profile: &Profile) -> Sh
     scaled(if candidates >= pick_wide_from { pick_wide } else { pick }, order)
 }
 
-/// What the kernels that pick have in common.
+/// What all the kernels of a level have in common.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel<'a> {
     pub(crate) order: &'a Order,
+    pub(crate) has_inner: bool,
+    /// For those that pick.
     pub(crate) has_listed_groups: bool,
 }
 
 impl Kernel<'_> {
+    fn on_level(self, file: File, entry: &'static str) -> Variant {
+        let variant = self.order.variant(file, entry).params::<Lines>().params::<Level>();
+        variant.specialize("UPS_HAS_INNER", self.has_inner)
+    }
+
+    pub(crate) fn leaders(self, profile: &Profile) -> Variant {
+        let variant = self.on_level(wgsl::LEADERS, "ups_find_leaders").params::<Leaders>();
+        variant.shape(LEADERS).unchecked(profile).choose(self.order.format.owned_target())
+    }
+
+    pub(crate) fn write(self) -> Variant {
+        let variant =
+            self.on_level(wgsl::WRITE, "ups_write_picks").params::<Picks>().params::<Outputs>();
+        variant.constant("UPS_THREADS", WRITERS).choose(self.order.format.owned_target())
+    }
+
     fn variant(self, file: File, entry: &'static str, tile: Shape, profile: &Profile) -> Variant {
-        let variant = on_level(self.order, file, entry).params::<Picks>().params::<PickParams>();
+        let variant = self.on_level(file, entry).params::<Picks>().params::<PickParams>();
         variant
             .shape(tile)
             .subgroups(profile)
+            .unchecked(profile)
             .specialize("UPS_HAS_LISTED_GROUPS", self.has_listed_groups)
     }
 
@@ -145,8 +149,8 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     let orders = [Order::of::<F16>().numeric(), Order::of::<u32>(), Order::of::<f64>()];
     let mut all = Vec::new();
     for (order, has_listed_groups) in orders.iter().zip([true, false, true]) {
-        let kernel = Kernel { order, has_listed_groups };
-        all.extend([leaders(order), write(order), kernel.short(profile)]);
+        let kernel = Kernel { order, has_inner: order.format.bits == 16, has_listed_groups };
+        all.extend([kernel.leaders(profile), kernel.write(), kernel.short(profile)]);
         all.extend(
             kernel.long(
                 long_tile(order, if has_listed_groups { 0 } else { 1 << 20 }, profile),

@@ -84,7 +84,7 @@ impl<'a> Pick<'a> {
     }
 
     fn kernel(self) -> Kernel<'a> {
-        Kernel { order: self.keys.order, has_listed_groups: self.params.listed > 0 }
+        Kernel { has_listed_groups: self.params.listed > 0, ..self.keys.kernel() }
     }
 
     fn dispatch(

@@ -17,8 +17,8 @@ use crate::tuning::TopKTuning;
 /// What a row gives if it has no logit that can be drawn.
 pub const NO_TOKEN: u32 = u32::MAX;
 
-/// One workgroup goes over a row up to 15 times, and lavapipe bounds the turns of a thread's loops.
-const LONGEST_ROW: u64 = 1 << 21;
+/// The index of a token has two digits.
+const LONGEST_ROW: u64 = 1 << (2 * (SELECT_BITS - 1));
 
 /// The types of logits: `f32`, [`F16`] and [`Bf16`].
 pub trait Logit: Key {}
@@ -116,7 +116,7 @@ impl<T: Logit> Sampler<T> {
 /// Logits of +inf share all the probability. A row with nothing to draw gives [`NO_TOKEN`], and so does one
 /// that lies past the [`count`](Self::count), which counts logits.
 ///
-/// A row has at most 2^21 logits and takes one workgroup, so a batch takes little longer than one row. It
+/// A row has at most 2^20 logits and takes one workgroup, so a batch takes little longer than one row. It
 /// needs no scratch. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -184,7 +184,7 @@ params! {
 }
 
 fn likeliest_first(format: Format) -> Order {
-    Order::of_format(format).descending().numeric()
+    Order::of_format(format).descending()
 }
 
 pub(crate) fn kernel(format: Format, profile: &Profile) -> Variant {
@@ -195,6 +195,7 @@ pub(crate) fn kernel(format: Format, profile: &Profile) -> Variant {
         .params::<SampleParams>()
         .shape(profile.tuning::<TopKTuning>().pick_wide)
         .subgroups(profile)
+        .unchecked(profile)
         .constant("UPS_LOGIT_FRACTION", format.fraction)
         .constant("UPS_SELECT_BITS", if has_room { SELECT_BITS } else { SELECT_BITS - 1 })
 }

@@ -7,7 +7,7 @@ upsweep_kernels::tuning! {
     pub struct TopKTuning from table {
         /// The tile in which short lines are ranked.
         pick_short: Shape,
-        /// That of a radix select, whose threads are a power of two.
+        /// That of a radix select, with 256 threads or more, and 1, 2, 4 or 8 items.
         pick: Shape,
         /// The same for long lines, and for sampling.
         pick_wide: Shape,
@@ -31,8 +31,8 @@ const PORTABLE: TopKTuning = TopKTuning {
     pick_wide_from: u32::MAX,
     pick_alone_up_to: 1 << 14,
     pick_workgroups: 792,
-    level_above: 1 << 12,
-    group_candidates: 1 << 13,
+    level_above: 1 << 18,
+    group_candidates: 1 << 12,
 };
 
 fn table(class: Class) -> TopKTuning {
@@ -41,12 +41,13 @@ fn table(class: Class) -> TopKTuning {
             TopKTuning { pick: shape(256, 4), pick_wide: shape(256, 4), ..PORTABLE }
         }
         Class::Nvidia | Class::Nvidia32KiB => TopKTuning {
+            pick_short: shape(1024, 2),
             pick_wide: shape(1024, 8),
             pick_wide_from: 1 << 12,
             pick_alone_up_to: 1 << 15,
             pick_workgroups: 264,
-            level_above: 1 << 14,
-            group_candidates: 1 << 14,
+            level_above: 1 << 19,
+            group_candidates: 1 << 13,
             ..PORTABLE
         },
         _ => PORTABLE,

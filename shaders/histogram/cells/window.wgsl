@@ -21,7 +21,7 @@ fn ups_open_cells(first_cell: u32) {
 }
 
 fn ups_add_to_cell(cell: u32, amount: vec2u) {
-    ups_window_add(ups_copy_of_cell(cell - ups_first_cell, ups_thread), amount);
+    ups_window_add(cell * (ups_params.copies * UPS_AMOUNT_WORDS) + ups_copy_of_cell(0u - ups_first_cell, ups_thread), amount);
 }
 
 fn ups_close_cells() {

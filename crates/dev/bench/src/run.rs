@@ -15,7 +15,7 @@ use crate::measure::{Bench, cold_start};
 use crate::options::Options;
 use crate::peers::Peers;
 
-/// Past this size only Upsweep and the copy kernel run, unless `--size` asks for it.
+/// Past this size only Upsweep and the copy kernel run, unless `--size` asks for it or it is a case's only one.
 const PEERS_UP_TO: u32 = 26;
 /// A software adapter would take hours over the usual sizes.
 pub(crate) const SOFTWARE_UP_TO: u32 = 14;
@@ -89,7 +89,12 @@ fn tasks<'a>(options: &Options, gpu: &Card, cases: &'a [Case], journal: &Journal
             );
             let implementations = everyone
                 .filter(|&implementation| options.wants(implementation))
-                .filter(|rival| !rival.is_peer() || sizes_given || log2_n <= PEERS_UP_TO)
+                .filter(|rival| {
+                    !rival.is_peer()
+                        || sizes_given
+                        || log2_n <= PEERS_UP_TO
+                        || case.sizes.len() == 1
+                })
                 .collect();
             tasks.push(Task { case, log2_n, implementations });
         }

@@ -152,6 +152,6 @@ fn extreme_settings_and_logits_give_their_stated_tokens() {
 
 #[test]
 fn the_longest_row_takes_every_filter() {
-    let how = Sampling { top_k: 1 << 20, top_p: 0.5, min_p: 0.1, ..PLAIN };
-    assert_eq!(draw(portable(), &vec![1f32; 1 << 21], &[(how, !0)]), [(1 << 19) - 1]);
+    let how = Sampling { top_k: (1 << 20) - 2, top_p: 0.5, min_p: 0.1, ..PLAIN };
+    assert_eq!(draw(portable(), &vec![1f32; 1 << 20], &[(how, !0)]), [(1 << 19) - 2]);
 }
