@@ -26,7 +26,7 @@ override UPS_MOVED_WORDS: u32 = 0u;
 
 // A thread at the end of a tile reads on past it, and ignores what it finds.
 var<workgroup> ups_lined_up: array<u32, UPS_TILE * UPS_WORDS + UPS_ITEMS + 1u>;
-var<workgroup> ups_live_tiles: u32;
+var<workgroup> ups_tile_splits: vec4u;
 
 // The stage holds ordinals, except in numeric order, where those do not give the keys back.
 fn ups_for_stage(key: vec2u) -> vec2u {
@@ -100,33 +100,36 @@ struct UpsSources {
     output: UpsSpan,
 }
 
-// A thread's share of those. They are kept apart, since a load waits for an earlier one into its register.
-struct UpsFetched {
-    a: array<vec2u, UPS_ITEMS>,
-    b: array<vec2u, UPS_ITEMS>,
-}
-
+// They are uniform. It holds barriers.
 fn ups_sources_of(tile: u32) -> UpsSources {
-    let start = ups_splits[tile];
-    let end = ups_splits[tile + 1u];
-    let output = UpsSpan(start.x + start.y, end.x + end.y - start.x - start.y);
+    if ups_is_leader {
+        ups_tile_splits = vec4(ups_splits[tile], ups_splits[tile + 1u]);
+    }
+    let splits = workgroupUniformLoad(&ups_tile_splits);
+    let output = UpsSpan(splits.x + splits.y, splits.z + splits.w - splits.x - splits.y);
     // Keys out of order can give splits that go back.
-    let of_a = min(end.x - min(start.x, end.x), output.len);
-    return UpsSources(UpsSpan(start.x, of_a), UpsSpan(start.y, output.len - of_a), output);
+    let of_a = min(splits.z - min(splits.x, splits.z), output.len);
+    return UpsSources(UpsSpan(splits.x, of_a), UpsSpan(splits.y, output.len - of_a), output);
 }
 
-fn ups_fetch(sources: UpsSources) -> UpsFetched {
-    var fetched: UpsFetched;
+// It ends with a barrier.
+fn ups_line_up_keys(sources: UpsSources) {
+    // Apart, since a load waits for an earlier one into the same register.
+    var of_a: array<vec2u, UPS_ITEMS>;
+    var of_b: array<vec2u, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let slot = ups_striped(i);
         if slot < sources.a.len {
-            fetched.a[i] = ups_first_read(ups_params.a_at, sources.a.first + slot);
+            of_a[i] = ups_first_read(ups_params.a_at, sources.a.first + slot);
         }
         if slot - sources.a.len < sources.b.len {
-            fetched.b[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
+            of_b[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
         }
     }
-    return fetched;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_line_up(ups_striped(i), ups_for_stage(of_a[i] | of_b[i]));
+    }
+    workgroupBarrier();
 }
 
 // Leaves the tile's keys in order in the stage, and returns the slots that this thread's items came from.
@@ -156,8 +159,10 @@ fn ups_merge_staged(of_a: u32, len: u32) -> array<u32, UPS_ITEMS> {
     return slots;
 }
 
+const UPS_OWN_STORES = (UPS_ITEMS + UPS_PER_WORD - 1u) / UPS_PER_WORD;
+
 fn ups_write_merged(span: UpsSpan) {
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+    for (var i = 0u; i < UPS_OWN_STORES; i++) { // unroll
         let slot = ups_striped(i) * UPS_PER_WORD;
         if slot < span.len {
             let at = ups_params.output_at + ups_word_of(span.first + slot);
@@ -199,30 +204,14 @@ fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>) {
 @compute @workgroup_size(UPS_THREADS)
 fn ups_merge_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
-    let own = ups_part(UpsSpan(0u, ups_params.tiles), (ups_params.first_workgroup + group.x) * ups_params.rounds, ups_params.rounds);
-    if ups_is_leader {
-        let end = ups_splits[own.first + own.len];
-        ups_live_tiles = ups_div_ceil(end.x + end.y, UPS_TILE);
+    let sources = ups_sources_of(ups_params.first_workgroup + group.x);
+    if sources.output.len == 0u {
+        return;
     }
-    var next = ups_sources_of(own.first);
-    var fetched = ups_fetch(next);
-    let end = workgroupUniformLoad(&ups_live_tiles);
-    for (var tile = own.first; tile < end; tile++) {
-        let sources = next;
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            ups_line_up(ups_striped(i), ups_for_stage(fetched.a[i] | fetched.b[i]));
-        }
-        // The next tile's keys arrive while this one is merged.
-        if tile + 1u < end {
-            next = ups_sources_of(tile + 1u);
-            fetched = ups_fetch(next);
-        }
-        workgroupBarrier();
-        let slots = ups_merge_staged(sources.a.len, sources.output.len);
-        ups_write_merged(sources.output);
-        if UPS_MOVED_WORDS > 0u {
-            ups_merge_values(sources, slots);
-        }
-        workgroupBarrier();
+    ups_line_up_keys(sources);
+    let slots = ups_merge_staged(sources.a.len, sources.output.len);
+    ups_write_merged(sources.output);
+    if UPS_MOVED_WORDS > 0u {
+        ups_merge_values(sources, slots);
     }
 }

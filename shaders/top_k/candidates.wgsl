@@ -28,15 +28,13 @@ fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
     return min(max(ups_params.rank, ups_scale64(ups_params.fraction, line.live - 1u).y), line.live - 1u);
 }
 
+// It does not return early, which FXC takes for divergence at the next barrier.
 fn ups_keep_pick(line: UpsLevelLine, slot: u32, position: u32, ordinal: vec2u) {
-    if slot >= ups_params.picks {
-        return;
-    }
     let pick = line.number * ups_params.picks + slot;
-    if ups_params.picked_at != UPS_NONE {
+    if slot < ups_params.picks && ups_params.picked_at != UPS_NONE {
         ups_picked[pick] = position;
     }
-    if ups_params.ordinals_at != UPS_NONE {
+    if slot < ups_params.picks && ups_params.ordinals_at != UPS_NONE {
         for (var word = 0u; word < UPS_WORDS; word++) { // unroll
             ups_ordinals[pick * UPS_WORDS + word] = ordinal[word];
         }

@@ -3,7 +3,7 @@
 use upsweep_kernels::internal::{Class, Shape, shape};
 
 upsweep_kernels::tuning! {
-    /// The items of a shape are words.
+    /// The items of a shape are words. Without wgpu's checks a histogram takes 4 to 8% less.
     pub struct HistogramTuning from table {
         /// The tile where a workgroup holds all its cells.
         bin_tile: Shape,
@@ -21,6 +21,7 @@ fn table(class: Class) -> HistogramTuning {
     match class {
         Class::Portable => PORTABLE,
         Class::PortableSmall => HistogramTuning { bin_tile: shape(256, 4), ..PORTABLE },
+        // 2^28 bytes: 143; 1024x8: 148; 1024x16: 149. In 264 workgroups, 3 more.
         Class::Nvidia | Class::Nvidia32KiB => {
             HistogramTuning { bin_tile: shape(1024, 12), bin_words: 8192, bin_workgroups: 132 }
         }

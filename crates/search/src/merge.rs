@@ -131,9 +131,9 @@ impl<'a> Merge<'a> {
         };
         if let Some((values, words)) = self.values {
             let size = 4 * u64::from(words);
-            ranges.a_values = planner.input("a.1", values[0], size, a)?;
-            ranges.b_values = planner.input("b.1", values[1], size, b)?;
-            ranges.output_values = planner.output("output.1", values[2], size, a + b)?;
+            ranges.a_values = planner.input("a_values", values[0], size, a)?;
+            ranges.b_values = planner.input("b_values", values[1], size, b)?;
+            ranges.output_values = planner.output("output_values", values[2], size, a + b)?;
         }
         let value_words = self.values.map_or(0, |(_, words)| words);
         planner.run(MergeJob { order: &self.order, value_words, counts, ranges })?;
@@ -153,8 +153,6 @@ params! {
         splits: Range,
         new_splits: Range,
         tiles: u32,
-        /// Those of one workgroup.
-        rounds: u32,
     }
 }
 
@@ -167,7 +165,7 @@ fn tile(order: &Order, profile: &Profile) -> Shape {
 pub(crate) fn kernels(order: &Order, value_words: u32, profile: &Profile) -> [Variant; 2] {
     let [split, merge] = ["ups_split_merge", "ups_merge_tiles"].map(|entry| {
         let variant = order.variant(wgsl::MERGE, entry).shape(tile(order, profile));
-        variant.params::<Counts>().params::<MergeParams>()
+        variant.params::<Counts>().params::<MergeParams>().unchecked(profile)
     });
     [split, merge.specialize("UPS_MOVED_WORDS", value_words)]
 }
@@ -188,12 +186,10 @@ impl Job for MergeJob<'_> {
             return Ok(());
         }
         let splits = planner.scratch(2 * u64::from(tiles + 1));
-        let SearchTuning { merge_rounds, merge_workgroups, .. } = planner.profile().tuning();
-        let rounds = (tiles / merge_workgroups).clamp(1, merge_rounds.div_ceil(value_words.max(1)));
-        let params = MergeParams { splits, new_splits: splits, tiles, rounds, ..ranges };
+        let params = MergeParams { splits, new_splits: splits, tiles, ..ranges };
         let arguments = Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
         let [split, merge] = kernels(order, value_words, planner.profile());
         planner.dispatch(split, (tiles + 1).div_ceil(tile.threads), arguments.clone())?;
-        planner.dispatch(merge, tiles.div_ceil(rounds), arguments)
+        planner.dispatch(merge, tiles, arguments)
     }
 }

@@ -10,21 +10,16 @@ upsweep_kernels::tuning! {
         /// The fewest keys that get a tree, if there are enough probes.
         search_tree_from: u32,
         /// The tile of a merge. An odd number of items spreads the threads over the memory banks.
+        /// Without wgpu's checks it takes 5% less.
         merge: Shape,
-        /// The most tiles that one workgroup merges in turn.
-        merge_rounds: u32 in 1..,
-        /// It takes more than one only if that leaves this many workgroups.
-        merge_workgroups: u32 in 1..,
     }
 }
 
 fn table(class: Class) -> SearchTuning {
     let items = if matches!(class, Class::PortableSmall | Class::Intel) { 7 } else { 11 };
     SearchTuning {
-        search_fan_bits: 2,
+        search_fan_bits: 2, // 2^24: 1,188; 3: 1,504
         search_tree_from: 1 << 16,
-        merge_rounds: 4,
-        merge_workgroups: 1024,
-        merge: shape(256, items),
+        merge: shape(256, items), // 2^25: 140; 256x9: 149; 128x11: 146
     }
 }

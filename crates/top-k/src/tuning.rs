@@ -4,6 +4,7 @@ use upsweep_kernels::internal::{Class, Shape, shape};
 
 upsweep_kernels::tuning! {
     /// A tile of wide keys has half the items.
+    /// Without wgpu's checks, top-k takes 5 to 17% less and sampling 7%.
     pub struct TopKTuning from table {
         /// The tile in which short lines are ranked.
         pick_short: Shape,
@@ -17,9 +18,9 @@ upsweep_kernels::tuning! {
         pick_alone_up_to: u32 in 1..,
         /// How many workgroups fill the device.
         pick_workgroups: u32 in 1..,
-        /// The most keys, in all lines together, for which another level costs more than it saves.
+        /// Shorter lines take another level too, if they have more keys than this together.
         level_above: u32,
-        /// Groups are kept small enough to give no more candidates than this, as far as they can be.
+        /// A longer line takes another level, whose groups give no more candidates than this if they can.
         group_candidates: u32,
     }
 }
@@ -38,16 +39,16 @@ const PORTABLE: TopKTuning = TopKTuning {
 fn table(class: Class) -> TopKTuning {
     match class {
         Class::PortableSmall | Class::Intel => {
-            TopKTuning { pick: shape(256, 4), pick_wide: shape(256, 4), ..PORTABLE }
+            TopKTuning { pick: shape(256, 4), pick_wide: shape(256, 2), ..PORTABLE }
         }
         Class::Nvidia | Class::Nvidia32KiB => TopKTuning {
-            pick_short: shape(1024, 2),
-            pick_wide: shape(1024, 8),
+            pick_short: shape(1024, 2), // 50 of 64 rows: 51; 512x2: 57. 8 of rows of 256: 164; 512x2: 156
+            pick_wide: shape(1024, 8),  // 1,024 of 2^24: 138; 1024x4: 145; 512x8: 160
             pick_wide_from: 1 << 12,
             pick_alone_up_to: 1 << 15,
             pick_workgroups: 264,
-            level_above: 1 << 19,
-            group_candidates: 1 << 13,
+            level_above: 1 << 19,      // 50 of 64 rows: 58; 1 << 14: 68
+            group_candidates: 1 << 13, // 1,024 of 2^24: 138; 1 << 14: 144
             ..PORTABLE
         },
         _ => PORTABLE,

@@ -4,6 +4,7 @@
 //! [`picture`].
 
 pub mod canvas;
+pub mod chart;
 pub mod demo;
 pub mod gpu;
 pub mod isosurface;
@@ -12,6 +13,7 @@ pub mod neighbours;
 pub mod obj;
 pub mod picture;
 pub mod splats;
+pub mod tokens;
 pub mod tree_report;
 
 use std::fs;

@@ -192,7 +192,9 @@ impl Cache {
         // compared with a length that the plan checked against the binding. `seat/subgroup.wgsl` wraps
         // the numbers of threads to the ranges that the arrays are sized for, the sort clamps the ranks,
         // bins and windows that come from ballots and shuffles, the scan compares each position that comes
-        // from them with its room, and tiles are drawn by a leader that `local_invocation_index` picks.
+        // from them with its room, top-k compares each position with its line and each slot with its picks,
+        // and tiles are drawn by a leader that `local_invocation_index` picks. The histogram and the merge take
+        // no subgroups: one compares each bin with their number, and the other clamps its splits to the tile.
         // The tests run these kernels between guard words: on garbage scratch and offsets, on a driver
         // that misreports its lanes, and on subgroups that answer with noise.
         Ok(unsafe {

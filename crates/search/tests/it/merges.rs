@@ -84,7 +84,7 @@ fn keys_out_of_order_stay_inside_the_outputs() {
 #[test]
 fn short_values_and_huge_ones_are_named() {
     let error = blocking::merge_pairs((&[1, 2], &[0u32]), (&[3], &[0; 2])).unwrap_err();
-    assert_eq!(error, Error::TooShort { argument: "a.1", len: 1, needed: 2 });
+    assert_eq!(error, Error::TooShort { argument: "a_values", len: 1, needed: 2 });
     let error = Merger::<u32, [u32; 2048]>::new(&portable().context).unwrap_err();
     assert!(matches!(error, Error::InvalidArgument { argument: "V", .. }));
 }

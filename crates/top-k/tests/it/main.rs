@@ -1,5 +1,6 @@
 //! Every operation against a stable sort on the CPU, on both paths.
 
 mod arguments;
+mod broken_subgroups;
 mod picks;
 mod sampling;

@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use upsweep_examples::canvas::Canvas;
 use upsweep_examples::gpu::{self, Checked};
-use upsweep_examples::isosurface::{Size, Volume, extract, weld};
-use upsweep_examples::{OutputFolder, exit, obj};
+use upsweep_examples::isosurface::{Size, Volume, extract, histogram, weld};
+use upsweep_examples::{OutputFolder, chart, exit, obj};
 
-/// Extracts a surface from a volume, and writes it as an OBJ and a picture.
+/// Extracts a surface from a volume, and writes it as an OBJ and a picture, with the volume's histogram.
 #[derive(Parser)]
 struct Options {
     /// A byte for each voxel, x fastest; without it, a gyroid
@@ -47,7 +47,11 @@ fn run(Options { file, size, level, folder }: Options) -> Result<()> {
     let (mesh, picture) = (folder.file("isosurface.obj")?, folder.file("isosurface.png")?);
     obj::write(&mesh, &vertices, &triangles)?;
     canvas.read(&gpu)?.save(&picture)?;
-    println!("wrote {} and {}", mesh.display(), picture.display());
+    let (counts, plot) = (histogram(&gpu, &volume)?, folder.file("histogram.svg")?);
+    let heights: Vec<f64> =
+        counts.into_iter().map(|count| (f64::from(count) + 1.0).log10()).collect();
+    chart::save_bars(&plot, ["value", "log10(voxels + 1)"], &[("voxels", &heights)])?;
+    println!("wrote {}, {} and {}", mesh.display(), picture.display(), plot.display());
     Ok(())
 }
 

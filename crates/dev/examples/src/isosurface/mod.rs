@@ -7,6 +7,7 @@ mod volume;
 use std::collections::HashMap;
 
 use anyhow::Result;
+use upsweep_histogram::{Binner, Bins, Slice};
 
 pub use frame::Frame;
 pub use volume::{Size, Volume};
@@ -32,6 +33,20 @@ pub fn extract(
         return extract(gpu, canvas, volume, level, total);
     }
     Ok((gpu.first(&frame.active_count, 1)?[0], gpu.first(&frame.vertices, total)?))
+}
+
+/// How many voxels have each of the 256 values, which shows the levels worth trying.
+pub fn histogram(gpu: &Gpu, volume: &Volume) -> Result<Vec<u32>> {
+    let (voxels, counts) = (gpu.upload(&volume.voxels)?, gpu.zeros::<u32>(256)?);
+    let plan = Binner::<u8>::new(&gpu.context)?
+        .histogram(
+            Slice::new(&voxels, volume.voxels.len()),
+            Bins::ByValue(256),
+            Slice::new(&counts, 256),
+        )
+        .plan()?;
+    gpu.finish(|encoder| plan.record(encoder))?;
+    gpu.first(&counts, 256)
 }
 
 /// The distinct vertices among the triangles' `corners`, and the triangles as indices of them.

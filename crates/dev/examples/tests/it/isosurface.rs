@@ -7,7 +7,7 @@ use std::path::Path;
 
 use upsweep_examples::canvas::Canvas;
 use upsweep_examples::gpu::Gpu;
-use upsweep_examples::isosurface::{Size, Volume, extract, weld};
+use upsweep_examples::isosurface::{Size, Volume, extract, histogram, weld};
 use upsweep_testkit::Rng;
 
 use upsweep_testkit::both_paths;
@@ -128,5 +128,14 @@ fn a_file_of_the_wrong_size_says_what_may_be_wrong() {
     assert!(Size::in_name(Path::new("scan.raw")).unwrap_err().to_string().contains("--size"));
     for bad in ["4x4", "4x4x4x4", "1x4x4", "4x4x-4", "4x4x65536"] {
         assert!(bad.parse::<Size>().is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn the_histogram_counts_every_voxel_of_an_odd_volume() {
+    let (volume, mut expected) = (Volume::gyroid(Size([21, 23, 25])), vec![0; 256]);
+    volume.voxels.iter().for_each(|&voxel| expected[usize::from(voxel)] += 1);
+    for gpu in both_paths() {
+        assert_eq!(histogram(gpu, &volume).unwrap(), expected);
     }
 }

@@ -6,4 +6,5 @@ mod medians;
 mod neighbours;
 mod obj;
 mod splats;
+mod tokens;
 mod tree_report;
