@@ -91,12 +91,17 @@ def sample(_operation: str, width: int, sizes: list[int]) -> Job:
         order = logits.argsort(dim=1, descending=True, stable=True)
         return {3: order.gather(1, ranks).int()}
 
-    return Job(lambda: logits.sort(descending=True).values.softmax(1).cumsum(1), outputs)
+    return Job(
+        lambda: logits.sort(descending=True).values.softmax(1).cumsum(1), outputs
+    )
 
 
 def search(_operation: str, _width: int, sizes: list[int]) -> Job:
     keys, probes = (read(index, sizes[index], torch.int32) for index in range(2))
-    return Job(lambda: torch.searchsorted(keys, probes, out_int32=True), lambda result: {2: result})
+    return Job(
+        lambda: torch.searchsorted(keys, probes, out_int32=True),
+        lambda result: {2: result},
+    )
 
 
 def argsort(_operation: str, _width: int, sizes: list[int]) -> Job:
@@ -119,7 +124,18 @@ def elements(operation: str, width: int, sizes: list[int]) -> Job:
 
 def load(operation: str, width: str, *operands: str) -> Job:
     torch.use_deterministic_algorithms(operation.endswith("_ordered"))
-    kinds = {"scatter": scatter, "reduce": reduce, "argmax": reduce, "expand": expand, "top": top_k, "median": median, "sample": sample, "search": search, "argsort": argsort, "elements": elements}
+    kinds = {
+        "scatter": scatter,
+        "reduce": reduce,
+        "argmax": reduce,
+        "expand": expand,
+        "top": top_k,
+        "median": median,
+        "sample": sample,
+        "search": search,
+        "argsort": argsort,
+        "elements": elements,
+    }
     sizes = [int(operand[1:]) for operand in operands]
     return kinds[operation.split("_")[0]](operation, int(width), sizes)
 
