@@ -21,7 +21,10 @@ fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<Stri
         let name = entry.file_name().to_string_lossy().into_owned();
         let path = format!("{prefix}{name}");
         if let Some(stem) = name.strip_suffix(".wgsl") {
-            let source = fs::read_to_string(entry.path())?;
+            let mut source = fs::read_to_string(entry.path())?;
+            if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
+                source = source.lines().flat_map(|line| [without_comment(line), "\n"]).collect();
+            }
             let imports = source.lines().filter_map(|line| line.strip_prefix("#import "));
             let imports = imports.filter_map(|rest| rest.split(' ').next());
             let imports: Vec<_> = imports.filter(|it| !it.ends_with('*')).map(constant).collect();
@@ -39,6 +42,14 @@ fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<Stri
         }
     }
     Ok(items)
+}
+
+/// For a build that is optimized for size. The composer reads the mark on a loop.
+fn without_comment(line: &str) -> &str {
+    match line.split_once("//") {
+        Some((code, comment)) if comment != " unroll" => code.trim_end(),
+        _ => line,
+    }
 }
 
 /// `crate::core::COUNT` for `core/count`.

@@ -4,10 +4,12 @@ mod cargo;
 mod commands;
 mod drivers;
 mod dx12;
+mod npm;
 mod process;
 mod site;
 mod suite;
 mod tools;
+mod wasm;
 mod workspace;
 
 use std::env;
@@ -44,6 +46,7 @@ commands! {
     ValidateShaders => validate_shaders,
     ShaderStats => shader_stats,
     Web => web,
+    Npm => npm,
     Lint => lint,
     PublicApi => public_api,
     CheckPackages => check_packages,

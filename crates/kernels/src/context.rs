@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::hardware::Hardware;
+use crate::hardware::{Hardware, Lanes, Vendor};
 use crate::probe;
 use crate::profile::{Path, Profile};
-use crate::shader::Cache;
+use crate::shader::{Cache, Reader};
 
 /// A device, the [`Path`] taken on it, and the kernels compiled for it.
 ///
@@ -15,7 +15,8 @@ use crate::shader::Cache;
 /// share one kernel cache, which lives as long as any of them does.
 #[derive(Clone)]
 pub struct Context {
-    pub(crate) cache: Arc<Cache>,
+    /// None for a device that is only [described](DescribedDevice).
+    pub(crate) cache: Option<Arc<Cache>>,
     pub(crate) profile: Arc<Profile>,
     pub(crate) fallbacks: Option<wgpu::Buffer>,
     pub(crate) is_strict: bool,
@@ -31,7 +32,7 @@ impl Context {
             Some(false) => None,
             verdict => hardware.lanes(verdict.is_some()),
         };
-        Self::of(cache, Profile::of(device, &hardware, lanes))
+        Self::of(Some(cache), Profile::of(device, &hardware, lanes))
     }
 
     /// Like [`new`](Self::new), but first runs one small kernel to see what the device's subgroups
@@ -55,7 +56,7 @@ impl Context {
     /// ```
     pub async fn probed(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let context = Self::new(device);
-        if context.path() == Path::Portable || context.cache.subgroups_behave.get().is_some() {
+        if context.path() == Path::Portable || context.cache().subgroups_behave.get().is_some() {
             return context;
         }
         match probe::misbehaviour(&context, queue, Hardware::of(device).reported).await {
@@ -63,7 +64,7 @@ impl Context {
                 if let Some(fault) = &fault {
                     log::warn!("taking the portable path, because subgroups misbehave: {fault}");
                 }
-                context.cache.subgroups_behave.get_or_init(|| fault.is_none());
+                context.cache().subgroups_behave.get_or_init(|| fault.is_none());
                 Self::new(device)
             }
             Err(error) => {
@@ -75,10 +76,10 @@ impl Context {
 
     /// Takes the portable path whatever `device` offers.
     pub fn portable(device: &wgpu::Device) -> Self {
-        Self::of(Cache::of(device), Profile::of(device, &Hardware::of(device), None))
+        Self::of(Some(Cache::of(device)), Profile::of(device, &Hardware::of(device), None))
     }
 
-    fn of(cache: Arc<Cache>, profile: Profile) -> Self {
+    fn of(cache: Option<Arc<Cache>>, profile: Profile) -> Self {
         Self {
             cache,
             profile: Arc::new(profile),
@@ -88,9 +89,13 @@ impl Context {
         }
     }
 
+    pub(crate) fn cache(&self) -> &Cache {
+        self.cache.as_ref().expect("a described device only gets blueprints")
+    }
+
     /// The device.
     pub fn device(&self) -> &wgpu::Device {
-        &self.cache.device
+        &self.cache().device
     }
 
     /// The path that primitives made from this context take. A plan whose tuned kernels do not build
@@ -119,6 +124,39 @@ impl fmt::Debug for Context {
             .field("path", &self.path())
             .field("class", &self.profile.class)
             .finish_non_exhaustive()
+    }
+}
+
+/// A WebGPU device that wgpu does not have. Planning for it ends at a blueprint.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct DescribedDevice {
+    pub features: wgpu::Features,
+    pub limits: wgpu::Limits,
+    pub vendor: String,
+    pub lanes: Lanes,
+    pub reader: Reader,
+}
+
+impl DescribedDevice {
+    /// One on the tuned path if that is the `best` allowed, and the device has what it takes.
+    pub fn context(&self, best: Path) -> Context {
+        let (backend, vendor) = (wgpu::Backend::BrowserWebGpu, Vendor::of(0, &self.vendor));
+        // Without `subgroup_id` the probe does not compile.
+        let hardware =
+            Hardware { backend, vendor, reported: self.lanes.clone(), has_subgroup_id: true };
+        let lanes = hardware.lanes(false).filter(|_| best == Path::Tuned);
+        Context::of(
+            None,
+            Profile::with_reader(
+                self.reader,
+                backend,
+                self.features,
+                self.limits.clone(),
+                vendor,
+                lanes,
+            ),
+        )
     }
 }
 

@@ -6,6 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use upsweep_shaders::File;
 use upsweep_shaders::core::target;
 
+use crate::Error;
+
 /// An IEEE 754 half-precision float, as its bits. `bytemuck` casts slices of `half::f16` to it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
@@ -34,6 +36,38 @@ pub enum Kind {
     Unsigned,
     Signed,
     Float,
+}
+
+/// Any type, as far as planning knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct ElementType {
+    pub size: usize,
+    /// Only a number has one.
+    pub format: Option<Format>,
+}
+
+impl ElementType {
+    /// `T`.
+    pub fn of<T: 'static>() -> Self {
+        Self { size: size_of::<T>(), format: Format::find::<T>() }
+    }
+
+    /// One that is no number.
+    pub fn of_size(size: usize) -> Self {
+        Self { size, format: None }
+    }
+
+    /// Its size in words, or an error about `argument` if that is not a whole, positive number.
+    pub fn words(self, argument: &'static str) -> Result<u32, Error> {
+        let size = self.size;
+        let words =
+            u32::try_from(size / 4).ok().filter(|&words| words > 0 && size.is_multiple_of(4));
+        words.ok_or_else(|| Error::InvalidArgument {
+            argument,
+            reason: format!("an element has {size} bytes: pad its type to a multiple of 4"),
+        })
+    }
 }
 
 /// A type that has a [`Format`].

@@ -22,7 +22,7 @@ pub enum Vendor {
 
 impl Vendor {
     /// Metal gives only the GPU's name, and a browser only the vendor's.
-    fn of(pci_id: u32, name: &str) -> Option<Self> {
+    pub(crate) fn of(pci_id: u32, name: &str) -> Option<Self> {
         let first_word = name.split([' ', '(']).next().unwrap_or_default().to_ascii_lowercase();
         match (pci_id, first_word.as_str()) {
             (0x1002, _) | (0, "amd") => Some(Self::Amd),

@@ -15,7 +15,7 @@ fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context
 
 /// How many kernels have been compiled for the device of `context`.
 pub fn kernel_count(context: &Context) -> usize {
-    context.cache.len()
+    context.cache().len()
 }
 
 /// A context with a changed tuning.

@@ -53,17 +53,18 @@ pub mod internal {
     pub use upsweep_slicing as slicing;
 
     pub use crate::class::Class;
-    pub use crate::context::profile_of;
-    pub use crate::format::{Format, Formatted, Kind};
+    pub use crate::context::{DescribedDevice, profile_of};
+    pub use crate::format::{ElementType, Format, Formatted, Kind};
     pub use crate::hardware::Vendor;
     pub use crate::hooks::*;
     pub use crate::host::{HostJob, ReadBacks, shared_gpu};
-    pub use crate::operand::length;
+    pub use crate::operand::{Buffer, DescribedBuffer, length, with_len};
     pub use crate::plan::{
-        Axis, Bounds, Counted, Job, Lines, Listing, Marks, Planner, Range, covering,
-        dispatch_count, fill_variant, plan, words_of,
+        Axis, Blueprint, Bounds, BufferId, Counted, Entry, Job, Launch, Lines, Listing, Marks,
+        OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, covering, dispatch_count, fill_variant, plan,
+        words_of,
     };
-    pub use crate::probe::misbehaviour;
+    pub use crate::probe::{Probe, misbehaviour};
     pub use crate::profile::{Profile, StandIn};
     pub use crate::shader::*;
     pub use crate::tuning::{CommonTuning, Shape, Tuning, shape};

@@ -7,9 +7,39 @@
 /// when the operation writes to that buffer. Counts and totals may sit anywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slice<'a> {
-    buffer: &'a wgpu::Buffer,
+    pub(crate) buffer: Buffer<&'a wgpu::Buffer>,
     offset: u64,
     len: u64,
+}
+
+/// One of wgpu's buffers, borrowed or owned, or one that is only described.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Buffer<B = wgpu::Buffer> {
+    Wgpu(B),
+    Described(DescribedBuffer),
+}
+
+/// All that planning needs of a buffer that wgpu does not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct DescribedBuffer {
+    /// What tells it from the others.
+    pub id: usize,
+    pub size: u64,
+    pub is_storage: bool,
+}
+
+impl DescribedBuffer {
+    /// As [`Slice::at`].
+    pub fn slice(self, offset: u64, len: u64) -> Slice<'static> {
+        Slice { buffer: Buffer::Described(self), offset, len }
+    }
+}
+
+/// `slice`, counted in other elements.
+pub fn with_len(slice: Slice<'_>, len: u64) -> Slice<'_> {
+    Slice { len, ..slice }
 }
 
 /// Lets callers pass whichever integer type they have. A negative length is out of any bounds.
@@ -25,12 +55,15 @@ impl<'a> Slice<'a> {
 
     /// `len` elements that start `offset` bytes into `buffer`.
     pub fn at(buffer: &'a wgpu::Buffer, offset: u64, len: impl TryInto<u64>) -> Self {
-        Self { buffer, offset, len: length(len) }
+        Self { buffer: Buffer::Wgpu(buffer), offset, len: length(len) }
     }
 
     /// The buffer.
     pub fn buffer(&self) -> &'a wgpu::Buffer {
-        self.buffer
+        match self.buffer {
+            Buffer::Wgpu(buffer) => buffer,
+            Buffer::Described(_) => panic!("this slice has no buffer"),
+        }
     }
 
     /// The offset in bytes.

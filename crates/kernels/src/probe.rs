@@ -42,30 +42,49 @@ pub(crate) fn variant(profile: &Profile, reported: u32) -> Variant {
         .constant("UPS_SEED", reported)
 }
 
-/// What is wrong with the subgroups of `context`, which is on the tuned path, if anything. Their size
-/// must be one of `reported`, and one that its kernels are built for.
+/// A look at the subgroups of `context`, which is on the tuned path. Their size must be one of
+/// `reported`, and one that its kernels are built for.
+#[allow(missing_docs)]
+pub struct Probe<'a> {
+    pub context: &'a Context,
+    pub reported: Lanes,
+}
+
+impl Probe<'_> {
+    /// The bytes that it writes.
+    pub const SIZE: usize = THREADS as usize * size_of::<Sighting>();
+
+    /// `sightings` counts bytes, which start as all ones.
+    pub fn lay_out(&self, sightings: Slice<'_>) -> Result<Planner<'_>, Error> {
+        let mut planner = Planner::new(self.context, "upsweep probe");
+        let sightings = planner.output("sightings", sightings, 1, Self::SIZE as u64)?;
+        let variant = variant(&self.context.profile, *self.reported.start());
+        planner.dispatch(variant, 1, &ProbeParams { sightings })?;
+        Ok(planner)
+    }
+
+    /// What the bytes that it wrote show to be wrong, if anything.
+    pub fn misbehaviour(&self, sightings: &[u8]) -> Option<String> {
+        let sightings = sightings.chunks(size_of::<Sighting>());
+        let sightings: Vec<_> = sightings.map(bytemuck::pod_read_unaligned).collect();
+        let Profile { min_lanes, max_lanes, .. } = *self.context.profile;
+        let (least, most) = self.reported.clone().into_inner();
+        judge(&sightings, min_lanes.max(least)..=max_lanes.min(most)).err()
+    }
+}
+
+/// Runs a [`Probe`] on a wgpu device.
 pub async fn misbehaviour(
     context: &Context,
     queue: &wgpu::Queue,
     reported: Lanes,
 ) -> Result<Option<String>, Error> {
-    let size = THREADS as usize * size_of::<Sighting>();
+    let probe = Probe { context, reported };
     let prepare = |job: &mut HostJob<'_>| {
-        let buffer = job.round_trip("sightings", &vec![0xff; size])?;
-        let mut planner = Planner::new(context, "upsweep probe");
-        let sightings = planner.output("sightings", Slice::new(&buffer, size), 1, size as u64)?;
-        planner.dispatch(
-            variant(&context.profile, *reported.start()),
-            1,
-            &ProbeParams { sightings },
-        )?;
-        planner.finish(None)
+        let buffer = job.round_trip("sightings", &vec![0xff; Probe::SIZE])?;
+        probe.lay_out(Slice::new(&buffer, Probe::SIZE))?.finish(None)
     };
-    let results = HostJob::run(context, queue, prepare).await?;
-    let sightings = results.get(0).chunks(size_of::<Sighting>());
-    let sightings: Vec<_> = sightings.map(bytemuck::pod_read_unaligned).collect();
-    let Profile { min_lanes, max_lanes, .. } = *context.profile;
-    Ok(judge(&sightings, min_lanes.max(*reported.start())..=max_lanes.min(*reported.end())).err())
+    Ok(probe.misbehaviour(HostJob::run(context, queue, prepare).await?.get(0)))
 }
 
 /// `sightings` are in the order of `local_invocation_index`.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::Error;
 use crate::class::{self, Class};
 use crate::hardware::{ANY_LANES, Hardware, Lanes, Vendor};
+use crate::shader::Reader;
 use crate::tuning::Tuning;
 
 /// The family of kernels that runs on a device. Both give the same results, float rounding apart.
@@ -85,6 +86,7 @@ pub struct Profile {
     pub max_lanes: u32,
     pub backend: wgpu::Backend,
     pub vendor: Option<Vendor>,
+    pub reader: Reader,
     /// Whether kernels are built with `stall/forced.wgsl`, and its period.
     pub stall_every: Option<u32>,
     /// Whether kernels are built with `lanes/stand_in.wgsl`.
@@ -115,6 +117,18 @@ impl Profile {
         vendor: Option<Vendor>,
         lanes: Option<Lanes>,
     ) -> Self {
+        Self::with_reader(Reader::NAGA, backend, features, limits, vendor, lanes)
+    }
+
+    /// A program that makes no profile but by this need not link naga's front end.
+    pub(crate) fn with_reader(
+        reader: Reader,
+        backend: wgpu::Backend,
+        features: wgpu::Features,
+        limits: wgpu::Limits,
+        vendor: Option<Vendor>,
+        lanes: Option<Lanes>,
+    ) -> Self {
         let lanes = lanes.filter(|_| features.contains(wgpu::Features::SUBGROUP));
         let tuned = lanes.as_ref().and_then(|lanes| class::tuned(&limits, *lanes.start(), vendor));
         let (path, usable) = match tuned {
@@ -131,6 +145,7 @@ impl Profile {
             max_lanes,
             backend,
             vendor,
+            reader,
             stall_every: None,
             stand_in: None,
             retuned: Vec::new(),

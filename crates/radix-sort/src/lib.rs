@@ -60,6 +60,7 @@ pub mod internal {
     pub use crate::key::{Order, OrdinalParams};
     pub use crate::key_ranges::KeyRangesJob;
     pub use crate::pass::Route;
+    pub use crate::sorter::sorter;
     pub use crate::tuning::SortTuning;
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{profile_of, words_of};
+use upsweep_kernels::internal::{ElementType, profile_of};
 use upsweep_kernels::{Context, Error, Slice};
 
 use crate::key::{Key, Order};
@@ -20,6 +20,12 @@ pub struct Sorter<K, V = u32> {
     types: PhantomData<fn(K, V)>,
 }
 
+/// As [`Sorter::new`], with `values` in place of `V`.
+pub fn sorter<K, V>(context: Context, values: ElementType) -> Result<Sorter<K, V>, Error> {
+    profile_of(&context).check()?;
+    Ok(Sorter { context, value_words: values.words("V")?, types: PhantomData })
+}
+
 impl<K: Key, V: Pod> Sorter<K, V> {
     /// A sorter on a `&wgpu::Device` or a [`Context`].
     ///
@@ -27,9 +33,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// [`Error::InvalidArgument`] if `V` is not a whole number of words, or [`Error::Limit`] if the
     /// device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
-        let context = context.into();
-        profile_of(&context).check()?;
-        Ok(Self { context, value_words: words_of::<V>("V")?, types: PhantomData })
+        sorter(context.into(), ElementType::of::<V>())
     }
 
     /// Sorts keys alone.

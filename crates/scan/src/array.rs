@@ -2,7 +2,7 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::shaders::scan::output;
-use upsweep_kernels::internal::{Arguments, Format, Range, Variant, words_of};
+use upsweep_kernels::internal::{Arguments, ElementType, Format, Range, Variant};
 use upsweep_kernels::params;
 
 use crate::stage::{Stage, Window};
@@ -27,10 +27,10 @@ impl Layout {
     }
 
     /// That of a float of 16 bits, or of any type of whole words.
-    pub(crate) fn of<T: 'static>(argument: &'static str) -> Result<Self, Error> {
-        match Format::find::<T>().filter(|format| format.is_float()) {
+    pub(crate) fn of(argument: &'static str, ty: ElementType) -> Result<Self, Error> {
+        match ty.format.filter(|format| format.is_float()) {
             Some(format) => Ok(Self::numbers(format, 1)),
-            None => words_of::<T>(argument).map(Self::words),
+            None => ty.words(argument).map(Self::words),
         }
     }
 

@@ -2,8 +2,8 @@
 
 use upsweep_kernels::F16;
 use upsweep_kernels::internal::{
-    Bounds, Class, Counted, Format, Profile, Range, UserFunction, UserOperator, Variant, Wanted,
-    covering,
+    Bounds, Class, Counted, Format, Profile, Range, Reader, UserFunction, UserOperator, Variant,
+    Wanted, covering,
 };
 
 use crate::array::Layout;
@@ -58,7 +58,9 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     let mut main = std::mem::take(&mut list.variants);
 
     let sample = |wgsl, words: usize| {
-        Operator::User(UserOperator::new(wgsl, 4 * words).expect("the sample compiles"))
+        Operator::User(
+            UserOperator::new(Reader::NAGA, wgsl, 4 * words).expect("the sample compiles"),
+        )
     };
     let operators = [
         Operator::number::<f32>(Op::Sum),
@@ -107,7 +109,8 @@ fn job(operator: Operator) -> ScanJob<'static> {
 
 fn function(name: &'static str, result: &str, other: &str, wanted: Wanted<'_>) -> UserFunction {
     let wgsl = FUNCTION.replace("NAME", name).replace("RESULT", result).replace("OTHER", other);
-    UserFunction::new(name, &wgsl, Wanted::Words(1), wanted).expect("the sample compiles")
+    UserFunction::new(Reader::NAGA, name, &wgsl, Wanted::Words(1), wanted)
+        .expect("the sample compiles")
 }
 
 struct List<'a> {

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{profile_of, words_of};
+use upsweep_kernels::internal::{ElementType, profile_of};
 use upsweep_kernels::{Context, Error, Slice};
 
 use crate::compaction::{Compaction, Criterion};
@@ -29,9 +29,12 @@ impl<T: Pod> Compactor<T> {
     /// [`Error::InvalidArgument`] if `T` is not a whole number of words, or [`Error::Limit`] if the
     /// device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
-        let context = context.into();
+        Self::of(context.into(), ElementType::of::<T>())
+    }
+
+    pub(crate) fn of(context: Context, ty: ElementType) -> Result<Self, Error> {
         profile_of(&context).check()?;
-        Ok(Self { context, words: words_of::<T>("T")?, element: PhantomData })
+        Ok(Self { context, words: ty.words("T")?, element: PhantomData })
     }
 
     /// Keeps the values whose `u32` flag is not zero.

@@ -99,6 +99,11 @@ impl Arguments<'_> {
     /// # Errors
     /// A wrong argument, by name; or [`Error::Limit`] if the largest count does not fit a 2-D grid.
     pub fn plan(&self) -> Result<Plan, Error> {
+        self.internal_planner()?.finish(None)
+    }
+
+    #[doc(hidden)]
+    pub fn internal_planner(&self) -> Result<Planner<'_>, Error> {
         let mut planner = Planner::new(self.context, "upsweep dispatch arguments");
         let Self { elements_per_workgroup, .. } = *self;
         if elements_per_workgroup == 0 {
@@ -123,6 +128,6 @@ impl Arguments<'_> {
             arguments,
         };
         planner.dispatch(variant(), 1, &params)?;
-        planner.finish(None)
+        Ok(planner)
     }
 }

@@ -1,7 +1,9 @@
 //! The value that an element stands for.
 
 use upsweep_kernels::internal::shaders::scan::{element, flag};
-use upsweep_kernels::internal::{Arguments, Format, Planner, Range, UserFunction, Variant, Wanted};
+use upsweep_kernels::internal::{
+    Arguments, ElementType, Planner, Range, UserFunction, Variant, Wanted,
+};
 use upsweep_kernels::{Error, Slice, params};
 
 use crate::array::Layout;
@@ -29,9 +31,10 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// What a function of `T`, whose layout this is, must take.
-    pub(crate) fn argument<T: 'static>(
+    /// What a function of `ty`, whose layout this is, must take.
+    pub(crate) fn argument(
         argument: &'static str,
+        ty: ElementType,
         layout: Layout,
     ) -> Result<Wanted<'static>, Error> {
         if layout.words > UserFunction::MAX_WORDS {
@@ -39,7 +42,7 @@ impl<'a> Call<'a> {
                 format!("it has {} bytes: keep to {}", layout.size(), 4 * UserFunction::MAX_WORDS);
             return Err(Error::InvalidArgument { argument, reason });
         }
-        Ok(Format::find::<T>().map_or(Wanted::Words(layout.words), Wanted::Number))
+        Ok(ty.format.map_or(Wanted::Words(layout.words), Wanted::Number))
     }
 
     /// Checks that there are `parameters` just if a function takes some.

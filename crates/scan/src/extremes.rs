@@ -39,6 +39,7 @@ impl<T: Number, const N: usize> sealed::Sealed for [T; N] {
 #[derive(Clone, Debug)]
 pub struct Extremes<T> {
     context: Context,
+    format: Format,
     components: u32,
     element: PhantomData<fn(T) -> T>,
 }
@@ -50,15 +51,18 @@ impl<T: Point> Extremes<T> {
     /// [`Error::InvalidArgument`] if `T` has no components or too many, or [`Error::Limit`] if the
     /// device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
-        let (context, format) = (context.into(), T::COMPONENT_FORMAT);
+        let format = T::COMPONENT_FORMAT;
+        Self::of(context.into(), format, size_of::<T>() as u64 / format.bytes())
+    }
+
+    pub(crate) fn of(context: Context, format: Format, components: u64) -> Result<Self, Error> {
         profile_of(&context).check()?;
-        let components = size_of::<T>() as u64 / format.bytes();
         let most = MAX_WORDS as u32 / 2 / format.words();
         if !(1..=most.into()).contains(&components) {
             let reason = format!("it has {components} components: give it 1 to {most}");
             return Err(Error::InvalidArgument { argument: "T", reason });
         }
-        Ok(Self { context, components: components as u32, element: PhantomData })
+        Ok(Self { context, format, components: components as u32, element: PhantomData })
     }
 
     /// Writes a `[T; 2]` of the minimum and the maximum of each component, which for points is their
@@ -81,7 +85,7 @@ impl<T: Point> Extremes<T> {
     fn extremum<'a>(&'a self, sought: Sought, input: Slice<'a>, output: Slice<'a>) -> Extremum<'a> {
         Extremum {
             context: &self.context,
-            format: T::COMPONENT_FORMAT,
+            format: self.format,
             components: self.components,
             sought,
             input,

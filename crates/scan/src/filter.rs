@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{UserFunction, Wanted};
+use upsweep_kernels::internal::{ElementType, UserFunction, Wanted, profile_of};
 use upsweep_kernels::{Context, Error, Slice};
 
 use crate::Compactor;
@@ -44,10 +44,22 @@ impl<T: Pod> Compactor<T> {
     /// # Errors
     /// Those of [`new`](Self::new) and of [`Scanner::map`](crate::Scanner::map).
     pub fn with_predicate(context: impl Into<Context>, wgsl: &str) -> Result<Filter<T>, Error> {
-        let Self { context, words, .. } = Self::new(context)?;
-        let element = Call::argument::<T>("T", Layout::words(words))?;
-        let predicate = UserFunction::new("predicate", wgsl, element, Wanted::Verdict)?;
-        Ok(Filter { context, words, predicate, element: PhantomData })
+        Filter::of(context.into(), ElementType::of::<T>(), wgsl)
+    }
+}
+
+impl<T: Pod> Filter<T> {
+    pub(crate) fn of(context: Context, ty: ElementType, wgsl: &str) -> Result<Self, Error> {
+        let Compactor::<T> { context, words, .. } = Compactor::of(context, ty)?;
+        let element = Call::argument("T", ty, Layout::words(words))?;
+        let predicate = UserFunction::new(
+            profile_of(&context).reader,
+            "predicate",
+            wgsl,
+            element,
+            Wanted::Verdict,
+        )?;
+        Ok(Self { context, words, predicate, element: PhantomData })
     }
 }
 

@@ -162,12 +162,22 @@ macro_rules! grouping_methods {
         /// Each run's key goes to `unique`, and their number to the `u32` in `runs`. When an output is
         /// too short, the first runs fill it and the number tells how far to grow it. Each array must fit one binding.
         pub fn by_key<K: bytemuck::Pod>(
-            mut self,
+            self,
             keys: upsweep_kernels::Slice<$lifetime>,
             unique: upsweep_kernels::Slice<$lifetime>,
             runs: upsweep_kernels::Slice<$lifetime>,
         ) -> Self {
-            self.grouping.keys = Some(($crate::options::KeySlice::of::<K>(keys), unique, runs));
+            let ty = upsweep_kernels::internal::ElementType::of::<K>();
+            self.internal_by_key(ty, [keys, unique, runs])
+        }
+
+        #[doc(hidden)]
+        pub fn internal_by_key(
+            mut self,
+            ty: upsweep_kernels::internal::ElementType,
+            [keys, unique, runs]: [upsweep_kernels::Slice<$lifetime>; 3],
+        ) -> Self {
+            self.grouping.keys = Some(($crate::options::KeySlice::of(keys, ty), unique, runs));
             self
         }
 

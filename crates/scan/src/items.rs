@@ -39,10 +39,10 @@ pub struct Items {
 }
 
 impl Items {
-    /// Values alone, which start from the bytes of `initial` or else from the identity.
+    /// Values alone, which start from the first bytes of `initial` or else from the identity.
     pub fn new(operator: Operator, initial: Option<&[u8]>) -> Self {
         let mut params = ItemParams { has_initial: initial.is_some().into(), ..Default::default() };
-        match initial.unwrap_or_default() {
+        match initial.map_or(&[][..], |bytes| &bytes[..operator.layout().size() as usize]) {
             &[low, high] => {
                 params.initial[0] =
                     widened(u16::from_ne_bytes([low, high]), operator.layout().fraction);

@@ -60,6 +60,7 @@ mod stage;
 mod store;
 mod total;
 mod tuning;
+mod untyped;
 
 #[doc(hidden)]
 pub use catalog::variants;
@@ -88,6 +89,7 @@ pub mod internal {
     pub use crate::stage::{Stage, Window};
     pub use crate::store::Prefixes;
     pub use crate::tuning::ScanTuning;
+    pub use crate::untyped::*;
 }
 
 #[cfg(doctest)]

@@ -1,7 +1,7 @@
 //! How items are made of the input.
 
 use upsweep_kernels::internal::shaders::scan::{flag, heads, load};
-use upsweep_kernels::internal::{Arguments, Planner, Range, Variant};
+use upsweep_kernels::internal::{Arguments, Planner, Range, Variant, with_len};
 use upsweep_kernels::{Error, Slice, params};
 
 use crate::stage::{Stage, Window};
@@ -37,7 +37,7 @@ impl Flags {
         len: u64,
     ) -> Result<Self, Error> {
         let words = |flags: u64| flags.div_ceil((32 / bits).into());
-        let in_words = Slice::at(slice.buffer(), slice.offset(), words(slice.len()));
+        let in_words = with_len(slice, words(slice.len()));
         let flags = planner.input(argument, in_words, 4, words(len.min(slice.len())))?;
         if slice.len() < len {
             return Err(Error::TooShort { argument, len: slice.len(), needed: len });

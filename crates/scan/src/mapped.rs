@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::UserFunction;
+use upsweep_kernels::internal::{ElementType, UserFunction, profile_of};
 use upsweep_kernels::{Error, Slice};
 
 use crate::array::Layout;
@@ -46,17 +46,20 @@ impl<T: Pod> Scanner<T> {
     /// [`Error::Shader`], with the line in `wgsl`, if it does not compile or its types do not match.
     /// [`Error::InvalidArgument`] if `E` is too large or not a whole number of words.
     pub fn map<E: Pod>(&self, wgsl: &str) -> Result<Mapped<E, T>, Error> {
-        let stored = Layout::of::<E>("E")?;
+        Ok(Mapped { scanner: self.mapping(ElementType::of::<E>(), wgsl)?, element: PhantomData })
+    }
+
+    pub(crate) fn mapping(&self, element: ElementType, wgsl: &str) -> Result<Self, Error> {
+        let stored = Layout::of("E", element)?;
+        let argument = Call::argument("E", element, stored)?;
         let map = UserFunction::new(
+            profile_of(&self.context).reader,
             "map",
             wgsl,
-            Call::argument::<E>("E", stored)?,
+            argument,
             self.operator.wanted(),
         )?;
-        Ok(Mapped {
-            scanner: Self { stored, map: Some(map), ..self.clone() },
-            element: PhantomData,
-        })
+        Ok(Self { stored, map: Some(map), ..self.clone() })
     }
 }
 

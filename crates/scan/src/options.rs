@@ -1,6 +1,6 @@
 //! What the builders' options share.
 
-use upsweep_kernels::internal::{Planner, words_of};
+use upsweep_kernels::internal::{ElementType, Planner};
 use upsweep_kernels::{Error, Slice};
 
 use crate::load::Keys;
@@ -19,8 +19,8 @@ pub(crate) fn at_most_one<const N: usize>(options: [(&'static str, bool); N]) ->
 pub(crate) struct KeySlice<'a>(Slice<'a>, Result<u32, Error>);
 
 impl<'a> KeySlice<'a> {
-    pub(crate) fn of<K>(keys: Slice<'a>) -> Self {
-        Self(keys, words_of::<K>("keys"))
+    pub(crate) fn of(keys: Slice<'a>, ty: ElementType) -> Self {
+        Self(keys, ty.words("keys"))
     }
 
     pub(crate) fn checked(&self, planner: &mut Planner<'_>, len: u64) -> Result<Keys, Error> {

@@ -1,7 +1,7 @@
 //! The builder of scans.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Axis, Marks, Planner};
+use upsweep_kernels::internal::{Axis, ElementType, Marks, Planner};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::Scanner;
@@ -143,7 +143,12 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// # Ok::<(), upsweep_scan::Error>(())
     /// ```
     pub fn by_key<K: Pod>(self, keys: Slice<'a>) -> Self {
-        Self { keys: Some(KeySlice::of::<K>(keys)), ..self }
+        self.internal_by_key(ElementType::of::<K>(), keys)
+    }
+
+    #[doc(hidden)]
+    pub fn internal_by_key(self, ty: ElementType, keys: Slice<'a>) -> Self {
+        Self { keys: Some(KeySlice::of(keys, ty)), ..self }
     }
 
     upsweep_kernels::axis_methods! {

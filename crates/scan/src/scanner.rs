@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{UserFunction, UserOperator, profile_of, words_of};
+use upsweep_kernels::internal::{ElementType, UserFunction, UserOperator, profile_of};
 use upsweep_kernels::{Context, Error, Slice};
 
 use crate::array::Layout;
@@ -74,17 +74,21 @@ impl<T: Pod> Scanner<T> {
     /// that of `T`, or if it redefines a WGSL built-in or a name that starts with `ups_`.
     /// [`Error::InvalidArgument`] if `T` is too large or not a whole number of words.
     pub fn with_operator(context: impl Into<Context>, wgsl: &str) -> Result<Self, Error> {
-        let words = words_of::<T>("T")?;
+        Self::of_wgsl(context.into(), ElementType::of::<T>(), wgsl)
+    }
+
+    pub(crate) fn of_wgsl(context: Context, ty: ElementType, wgsl: &str) -> Result<Self, Error> {
+        let words = ty.words("T")?;
         if words as usize > MAX_WORDS {
             let reason =
                 format!("it has {} bytes: scan at most {} at once", 4 * words, 4 * MAX_WORDS);
             return Err(Error::InvalidArgument { argument: "T", reason });
         }
-        let source = UserOperator::new(wgsl, size_of::<T>())?;
-        Self::checked(context.into(), Operator::User(source))
+        let operator = UserOperator::new(profile_of(&context).reader, wgsl, ty.size)?;
+        Self::checked(context, Operator::User(operator))
     }
 
-    fn checked(context: Context, operator: Operator) -> Result<Self, Error> {
+    pub(crate) fn checked(context: Context, operator: Operator) -> Result<Self, Error> {
         profile_of(&context).check()?;
         Ok(Self { context, stored: operator.layout(), operator, map: None, element: PhantomData })
     }

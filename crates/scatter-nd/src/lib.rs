@@ -49,6 +49,7 @@ pub use upsweep_kernels::{
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::tensor::tensor;
     pub use crate::tuning::ScatterTuning;
 }
 

@@ -27,9 +27,13 @@ impl<'a, T: Element> Tensor<'a, T> {
     /// The tensor at the start of `slice`, whose length counts elements and is at least the product
     /// of `shape`. The buffer must reach the end of the word that holds the last element.
     pub fn new(slice: Slice<'a>, shape: &[usize]) -> Self {
-        let untyped = Untyped { slice, shape: shape.to_vec(), format: Format::of::<T>() };
-        Self { untyped, element: PhantomData }
+        tensor(slice, shape.to_vec(), Format::of::<T>())
     }
+}
+
+/// As [`Tensor::new`], with the `format` of an [`Element`] in place of `T`.
+pub fn tensor<T>(slice: Slice<'_>, shape: Vec<usize>, format: Format) -> Tensor<'_, T> {
+    Tensor { untyped: Untyped { slice, shape, format }, element: PhantomData }
 }
 
 /// The two `u32` words that an operation writes to its `status`.

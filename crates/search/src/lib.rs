@@ -41,6 +41,7 @@ use upsweep_radix_sort::internal::Order;
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::merge::merger;
     pub use crate::tuning::SearchTuning;
 }
 

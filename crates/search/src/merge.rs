@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::search as wgsl;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
-    Arguments, Job, Planner, Profile, Range, Shape, Variant, profile_of, words_of,
+    Arguments, ElementType, Job, Planner, Profile, Range, Shape, Variant, profile_of,
 };
 use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
 use upsweep_radix_sort::Key;
@@ -27,6 +27,18 @@ pub struct Merger<K, V = u32> {
     types: PhantomData<fn(K, V)>,
 }
 
+/// As [`Merger::new`], with `values` in place of `V`.
+pub fn merger<K, V>(context: Context, values: ElementType) -> Result<Merger<K, V>, Error> {
+    let value_words = values.words("V")?;
+    profile_of(&context).check()?;
+    if value_words > MAX_VALUE_WORDS {
+        let reason =
+            format!("it has over {} bytes: merge indices, and gather", 4 * MAX_VALUE_WORDS);
+        return Err(Error::InvalidArgument { argument: "V", reason });
+    }
+    Ok(Merger { context, value_words, types: PhantomData })
+}
+
 impl<K: Key, V: Pod> Merger<K, V> {
     /// A merger on a `&wgpu::Device` or a [`Context`].
     ///
@@ -34,14 +46,7 @@ impl<K: Key, V: Pod> Merger<K, V> {
     /// [`Error::InvalidArgument`] if `V` has another size, or [`Error::Limit`] if the device is below
     /// wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
-        let (context, value_words) = (context.into(), words_of::<V>("V")?);
-        profile_of(&context).check()?;
-        if value_words > MAX_VALUE_WORDS {
-            let reason =
-                format!("it has over {} bytes: merge indices, and gather", 4 * MAX_VALUE_WORDS);
-            return Err(Error::InvalidArgument { argument: "V", reason });
-        }
-        Ok(Self { context, value_words, types: PhantomData })
+        merger(context.into(), ElementType::of::<V>())
     }
 
     /// Writes the keys of `a` and `b` to `output` in order. Of equal keys, those of `a` come first.

@@ -1,7 +1,7 @@
 //! The builder.
 
 use upsweep_kernels::internal::shaders::collectives as templates;
-use upsweep_kernels::internal::{Profile, profile_of};
+use upsweep_kernels::internal::{Composed, Profile, profile_of};
 use upsweep_kernels::{Context, Error};
 
 use crate::Operator;
@@ -294,9 +294,14 @@ impl Collectives {
     ///   numbers its threads.
     /// - [`Error::Limit`] if an entry point needs more workgroup memory than the device has.
     pub fn shader(&self, kernel: &str) -> Result<String, Error> {
+        self.internal_composed(kernel).map(|composed| composed.source)
+    }
+
+    #[doc(hidden)]
+    pub fn internal_composed(&self, kernel: &str) -> Result<Composed, Error> {
         self.fault.clone().map_or(Ok(()), Err)?;
         let variant = self.variant(kernel, "")?;
         self.check(&variant)?;
-        Ok(variant.compose(self.profile.is_web())?.source)
+        variant.compose_by(self.profile.reader, self.profile.is_web())
     }
 }

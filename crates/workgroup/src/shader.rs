@@ -6,7 +6,9 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::naga::valid::{Capabilities, GlobalUse};
 use upsweep_kernels::internal::naga::{Binding, BuiltIn, Expression, Handle, Module, Type};
 use upsweep_kernels::internal::shaders::workgroup;
-use upsweep_kernels::internal::{Packing, UserCode, Variant, refuse_names, workgroup_memory};
+use upsweep_kernels::internal::{
+    Packing, Survey, UserCode, Variant, refuse_names, workgroup_memory,
+};
 
 use crate::Collectives;
 use crate::request::invalid;
@@ -29,7 +31,7 @@ impl Collectives {
         let mut kernel: String = lines.chain(["fn ups_end_of_kernel() {}"]).collect();
         let first = self.join(&kernel, entry, None);
         let draft = first.draft()?;
-        let module = draft.parse()?;
+        let module = (self.profile.reader.parse)(&draft)?;
         refuse_names(&module, |_| false)
             .map_err(|(span, message)| draft.error_in(span, message))?;
         for at in builtins_arguments(&module)?.into_iter().rev() {
@@ -67,12 +69,13 @@ impl Collectives {
     /// Refuses what would compile and then go wrong, or fail only when the pipeline is made.
     pub(crate) fn check(&self, variant: &Variant) -> Result<(), Error> {
         let draft = variant.draft()?;
-        let (module, info) = draft.validate(Capabilities::all())?;
+        let Survey { module, uses, .. } =
+            (self.profile.reader.survey)(&draft, Capabilities::all())?;
         let mut globals = module.global_variables.iter();
         let thread =
             globals.find(|(_, it)| it.name.as_deref() == Some("ups_thread")).map(|it| it.0);
-        for (index, entry) in module.entry_points.iter().enumerate() {
-            let usage = thread.map_or(GlobalUse::empty(), |it| info.get_entry_point(index)[it]);
+        for (entry, uses) in module.entry_points.iter().zip(uses) {
+            let usage = thread.map_or(GlobalUse::empty(), |it| uses[it.index()]);
             let (name, threads) = (&entry.name, self.threads);
             if usage == GlobalUse::READ {
                 return Err(invalid(
@@ -86,7 +89,7 @@ impl Collectives {
                     format!("give `{name}` a `@workgroup_size({threads})`"),
                 ));
             }
-            let needed = workgroup_memory(&module, &info, index).into();
+            let needed = workgroup_memory(&module, &uses).into();
             let available = self.profile.limits.max_compute_workgroup_storage_size.into();
             if needed > available {
                 let limit = "max_compute_workgroup_storage_size";

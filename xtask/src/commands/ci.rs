@@ -5,8 +5,8 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use crate::cargo::root;
 use crate::process::side_by_side;
+use crate::workspace::case_files;
 
 /// Run what CI runs, and print each step's time
 #[derive(clap::Args)]
@@ -27,6 +27,7 @@ enum Step {
     Wgpu30,
     Hlsl,
     Dx12,
+    Npm,
     Web,
     Firefox,
     #[value(name = "web-wgpu-30")]
@@ -37,7 +38,7 @@ enum Step {
 /// In a whole run these come last, side by side, since a browser or Wine keeps only one core busy. The
 /// steps of a lane share folders, and the steps before them have fetched lavapipe.
 const LANES: [&[Step]; 2] = [
-    &[Step::Web, Step::Firefox, Step::WebWgpu30],
+    &[Step::Npm, Step::Web, Step::Firefox, Step::WebWgpu30],
     &[Step::Dx12, Step::Wgpu30, Step::Cases, Step::Packages],
 ];
 
@@ -82,25 +83,19 @@ fn run_step(step: Step) -> Result<()> {
         // The step `web` has Tint.
         Step::Shaders => "validate-shaders --no-tint",
         Step::Tests => "test",
-        Step::Cases => return cases(),
+        Step::Cases => {
+            let files = case_files().into_iter().map(Into::into);
+            return crate::run(["cases".into()].into_iter().chain(files));
+        }
         Step::Drivers => "test --matrix --quick",
         Step::Wgpu30 => "test --wgpu-30 --quick",
         Step::Hlsl => "validate-shaders --windows --quick",
         Step::Dx12 => "test --dx12",
+        Step::Npm => "npm --test --quick",
         Step::Web => "test-web",
         Step::Firefox => "test-web --firefox",
         Step::WebWgpu30 => "test-web --wgpu-30 tiles",
         Step::Packages => "check-packages",
     };
     crate::run(command.split(' ').map(Into::into))
-}
-
-/// The project's own cases, and those with others' values, which are kept beside the checkout if at all.
-fn cases() -> Result<()> {
-    let own = ["elements", "rank", "reduce", "scan", "scatter-nd", "sort"]
-        .map(|it| root().join(format!("crates/dev/cases/data/{it}.jsonl")));
-    let published = ["scatter-nd-published", "new/onnx-published"]
-        .map(|it| root().join(format!("../shared/cases/{it}.jsonl")));
-    let files = own.into_iter().chain(published.into_iter().filter(|file| file.exists()));
-    crate::run(["cases".into()].into_iter().chain(files.map(Into::into)))
 }

@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use crate::cargo::{cargo, root};
 use crate::process::{Run, is_installed};
-use crate::tools;
 use crate::tools::packages::{conda_into, has_conda};
+use crate::{npm, tools};
 
-/// Run rustfmt, clippy, rustdoc, ruff, mypy and actionlint, with warnings denied
+/// Run rustfmt, clippy, rustdoc, oxlint, ruff, mypy and actionlint, with warnings denied
 #[derive(clap::Args)]
 pub(crate) struct Args {}
 
@@ -26,6 +26,10 @@ pub(crate) fn run(_: Args) -> Result<()> {
     cargo("fmt --check --manifest-path crates/dev/examples/bevy/Cargo.toml").run()?;
     cargo(&format!("clippy --locked --all-targets {SCOPE} -- -D warnings")).run()?;
     cargo(&format!("doc --no-deps --lib {SCOPE}")).env("RUSTDOCFLAGS", "-D warnings").run()?;
+    // The types are checked when the package is built, since some are generated.
+    npm::tool("oxlint --deny-warnings --config .oxlintrc.json .")?
+        .arg(root().join("crates/dev/web"))
+        .run()?;
     python()?;
     workflows()
 }

@@ -8,6 +8,7 @@ pub(crate) mod ci;
 pub(crate) mod demo;
 pub(crate) mod example;
 pub(crate) mod lint;
+pub(crate) mod npm;
 pub(crate) mod public_api;
 pub(crate) mod shader_stats;
 pub(crate) mod test;

@@ -42,10 +42,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
             // As an application on wgpu 30 builds it: with no wgpu 31 at all.
             true => "-p upsweep-integration --test integration --no-default-features -F wgpu-30",
             // The examples draw with wgpu 31, the benchmark reads meshes through them, and the
-            // shader checks call naga 31.
+            // shader checks and the npm package use naga 31.
             false => {
                 "--workspace --exclude upsweep-examples --exclude upsweep-bench \
-                 --exclude upsweep-shader-check -F upsweep-integration/wgpu-30"
+                 --exclude upsweep-shader-check --exclude upsweep-outline --exclude upsweep-planner \
+                 -F upsweep-integration/wgpu-30"
             }
         })?;
         let quick = ["portable::", "tuned::", "faults::", "instances::", "threads::", "unprobed::"];

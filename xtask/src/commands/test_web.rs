@@ -9,12 +9,12 @@ use tiny_http::Response;
 
 use crate::cargo::Program;
 use crate::process::Run;
-use crate::site::{Purpose, Site, listen, wasm_cargo};
+use crate::site::{Site, listen};
 use crate::tools::browser::Browser;
-use crate::tools::rust::{Toolchain, WASM};
 use crate::tools::{adapter, chromium, firefox};
+use crate::wasm;
 
-/// Compile every shader and run the crates and the web page in a headless browser
+/// Compile every shader and run the crates, the npm package and the web page in a headless browser
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Run only the tests whose names contain this
@@ -33,9 +33,18 @@ const SILENCE: Duration = Duration::from_secs(600);
 
 pub(crate) fn run(args: Args) -> Result<()> {
     if args.firefox { firefox::program() } else { chromium::program() }?;
-    let toolchain = Toolchain::for_target(WASM)?;
-    let purpose = if args.wgpu_30 { Purpose::TestsOnWgpu30 } else { Purpose::Tests };
-    let site = Site::build(&toolchain, purpose)?;
+    let (name, features) = match args.wgpu_30 {
+        true => ("web-tests-wgpu-30", "--no-default-features --features=wgpu-30"),
+        false => ("web-tests", "--features=wgpu-31"),
+    };
+    let site = Site::new(name);
+    wasm::cargo(&format!("build --package upsweep-web {features}"))?.run()?;
+    wasm::bindgen("debug/upsweep_web.wasm", &site.folder)?.run()?;
+    site.add("crates/dev/web/tests", "")?;
+    if !args.wgpu_30 {
+        site.add_page()?;
+        site.add("js/tests", "js")?;
+    }
     let mut export = Command::new(Program::new("validate-shaders").build()?);
     export.arg("--export").arg(site.folder.join("shaders.json")).run()?;
     run_in_browser(&site, &args)?;
@@ -43,8 +52,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         return Ok(());
     }
     // The browser's code is left out on other targets, so `lint` does not see it.
-    let mut clippy = wasm_cargo(&toolchain, "clippy")?;
-    clippy.args(["-p", "upsweep-kernels", "--features=upsweep-web/tests"]);
+    let mut clippy = wasm::cargo("clippy --package upsweep-web --package upsweep-kernels")?;
     clippy.args(["--no-deps", "--", "-Dwarnings"]).run()
 }
 
@@ -54,7 +62,7 @@ fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
     // Firefox has no subgroups, and wgpu 30 does not pass them on.
     let best = if args.firefox || args.wgpu_30 { "portable" } else { "tuned" };
     let filter = args.filter.as_deref().unwrap_or_default();
-    let page = format!("{address}tests.html?best={best}&filter={filter}");
+    let page = format!("{address}tests.html?best={best}&filter={filter}&npm={}", !args.wgpu_30);
     let mut browser = if args.firefox {
         // Unlike Chromium, it brings no software driver of its own.
         let driver = adapter::ensure(Program::new("adapter"))?;

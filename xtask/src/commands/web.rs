@@ -2,10 +2,9 @@
 
 use anyhow::{Context, Result};
 
-use crate::site::{Purpose, Site, listen};
-use crate::tools::rust::{Toolchain, WASM};
+use crate::site::{Site, listen};
 
-/// Serve a page that runs the self-check and a short benchmark on the visitor's GPU
+/// Serve a page that draws sorted points, and checks and times the npm package on the visitor's GPU
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The port on 127.0.0.1
@@ -19,7 +18,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let server = (!args.build_only).then(|| listen(args.port)).transpose();
     let server = server.context("choose another --port")?;
-    let site = Site::build(&Toolchain::for_target(WASM)?, Purpose::Visitors)?;
+    let site = Site::new("web");
+    site.add_page()?;
     println!("The page is in {}", site.folder.display());
     if let Some((server, address)) = server {
         println!("Open {address} in a browser with WebGPU. Ctrl-C stops the server.");

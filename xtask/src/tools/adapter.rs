@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure as check};
 use serde_json::json;
 
-use super::packages::{SystemPackages, conda_into, debian_libraries};
+use super::packages::{SystemPackages, conda_into, debian_libraries, has_conda};
 use crate::cargo::Program;
 use crate::process::{Environment, Run};
 
@@ -45,7 +45,14 @@ pub(crate) fn ensure(program: Program<'_>) -> Result<Environment> {
         return Ok(Vec::new());
     }
     eprintln!("No GPU adapter was found, so this runs on lavapipe, a software driver.");
-    lavapipe(&probe)
+    quickest_lavapipe(&probe)
+}
+
+/// conda-forge's where that can be had, since it compiles in 60% of the time that Debian 12's takes.
+pub(crate) fn quickest_lavapipe(probe: &Probe) -> Result<Environment> {
+    let recent = (cfg!(target_os = "linux") && has_conda()).then(recent_lavapipe);
+    let recent = recent.and_then(Result::ok).filter(|it| probe.adapter(it).is_some());
+    recent.map_or_else(|| lavapipe(probe), Ok)
 }
 
 /// Builds `program`, makes sure of an adapter, and runs it in the user's folder.
@@ -57,18 +64,19 @@ pub(crate) fn run(program: Program<'_>, arguments: &[OsString]) -> Result<()> {
     command.args(arguments).run()
 }
 
-/// The environment that selects lavapipe, which is fetched if need be.
+/// The environment that selects the system's version of lavapipe, which is fetched if need be.
 pub(crate) fn lavapipe(probe: &Probe) -> Result<Environment> {
     check!(cfg!(target_os = "linux"), "lavapipe is fetched only on Linux: install a GPU driver");
-    let (debian, conda) = (super::folder("lavapipe"), super::folder("lavapipe-conda"));
+    let unpacked = super::folder("lavapipe");
     let find = || {
-        let fetched = [debian_libraries(&debian), conda.join("lib")];
         let system = [debian_libraries(Path::new("/")), "/usr/lib64".into(), "/usr/lib".into()];
-        let fetched = fetched.iter().map(|folder| (folder, true));
-        let mut folders = system.iter().map(|folder| (folder, false)).chain(fetched);
+        let mut folders = system
+            .map(|folder| (folder, false))
+            .into_iter()
+            .chain([(debian_libraries(&unpacked), true)]);
         folders.find_map(|(folder, is_fetched)| {
             let mut environment = select_driver(&folder.join("libvulkan_lvp.so")).ok()?;
-            environment.extend(is_fetched.then(|| with_libraries(folder)));
+            environment.extend(is_fetched.then(|| with_libraries(&folder)));
             probe.adapter(&environment).map(|_| environment)
         })
     };
@@ -76,13 +84,10 @@ pub(crate) fn lavapipe(probe: &Probe) -> Result<Environment> {
         return Ok(environment);
     }
     eprintln!("Fetching lavapipe into {}.", super::folder("").display());
-    let sources: [&dyn Fn() -> Result<()>; 2] =
-        [&|| LAVAPIPE.unpack_into(&debian, None), &|| conda_into(&conda, FROM_CONDA)];
-    for fetch in sources {
-        match fetch().and_then(|()| find().context("the fetched driver does not load")) {
-            Ok(environment) => return Ok(environment),
-            Err(error) => eprintln!("One way to fetch it did not work: {error:#}."),
-        }
+    let fetched = LAVAPIPE.unpack_into(&unpacked, None);
+    match fetched.and_then(|()| find().context("the fetched driver does not load")) {
+        Ok(environment) => return Ok(environment),
+        Err(error) => eprintln!("It could not be unpacked there: {error:#}."),
     }
     LAVAPIPE.install()?;
     find().context("lavapipe is installed, but wgpu finds no adapter")
@@ -90,7 +95,6 @@ pub(crate) fn lavapipe(probe: &Probe) -> Result<Environment> {
 
 /// The environment that selects conda-forge's lavapipe, which is newer than Debian's.
 pub(crate) fn recent_lavapipe() -> Result<Environment> {
-    // In a folder of its own, so that `lavapipe` goes on finding the one that it found before.
     let folder = super::folder("lavapipe-recent");
     conda_into(&folder, FROM_CONDA)?;
     let libraries = folder.join("lib");

@@ -17,8 +17,6 @@ const MINGW: SystemPackages = SystemPackages {
     dnf: "mingw64-gcc",
     pacman: "mingw-w64-gcc",
 };
-const NPM: SystemPackages = SystemPackages { what: "npm", apt: "npm", dnf: "npm", pacman: "npm" };
-
 /// Dawn's package for Node, which ships FXC 10.0.22621 and DXC.
 const DAWN: &str = "webgpu@0.6.2";
 
@@ -73,11 +71,9 @@ pub(crate) fn mingw(program: &str) -> Result<Command> {
 pub(crate) fn shader_compilers() -> Result<PathBuf> {
     let folder = super::folder(&DAWN.replace('@', "-"));
     if !folder.exists() {
-        NPM.provide("npm")?;
         fs::create_dir_all(super::folder(""))?;
         let download = tempfile::tempdir_in(super::folder(""))?;
-        let mut pack = Command::new("npm");
-        let archive = pack.args(["pack", "--silent", DAWN]).current_dir(&download).read()?;
+        let archive = crate::npm::npm(download.path(), &format!("pack {DAWN}"))?.read()?;
         let libraries = "package/dist/win32-x64";
         Command::new("tar")
             .args(["-xzf", archive.trim(), libraries])

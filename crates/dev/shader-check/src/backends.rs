@@ -6,7 +6,7 @@ use naga::back::msl;
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, Scalar, ShaderStage, Span, TypeInner};
-use upsweep_kernels::internal::{Composed, Profile, workgroup_memory};
+use upsweep_kernels::internal::{Composed, Profile, uses_of, workgroup_memory};
 use upsweep_kernels::{Error, wgpu};
 
 use crate::catalog::Shader;
@@ -83,7 +83,7 @@ fn check_limits(
     limits: &wgpu::Limits,
     storage_bindings: u32,
 ) -> Result<(), Fault> {
-    let memory = workgroup_memory(module, info, 0);
+    let memory = workgroup_memory(module, &uses_of(module, info, 0));
     let [x, y, z] = module.entry_points[0].workgroup_size;
     let needs = [
         ("bytes of workgroup memory", memory, limits.max_compute_workgroup_storage_size),

@@ -1,28 +1,23 @@
-//! What the web page calls. The page itself is in `page`, and the browser tests are in `tests`.
+//! The Rust side of the browser tests, which are in `tests`.
 
 #![cfg(target_family = "wasm")]
 
-mod benchmark;
-#[cfg(feature = "tests")]
-pub mod tests;
-
-use upsweep_kernels::internal::strict;
-use upsweep_scan::Path;
+use anyhow::{Result, bail, ensure};
+use upsweep_integration::{tour, wgpu};
+use upsweep_kernels::internal::{profile_of, strict};
+use upsweep_scan::{Op, Path};
 use upsweep_testkit::Gpu;
 use wasm_bindgen::prelude::*;
+
+/// The names of the tour's tests.
+#[wasm_bindgen]
+pub fn tour() -> Vec<String> {
+    tour::names()
+}
 
 /// A device.
 #[wasm_bindgen]
 pub struct Device(Gpu);
-
-/// The outcome of a self-check.
-#[wasm_bindgen(getter_with_clone)]
-pub struct Verdict {
-    /// Whether every primitive agreed with the CPU.
-    pub passed: bool,
-    /// The text for a bug ticket.
-    pub report: String,
-}
 
 #[wasm_bindgen]
 impl Device {
@@ -39,22 +34,43 @@ impl Device {
         self.0.context.path().to_string()
     }
 
-    /// Runs the self-check.
-    #[wasm_bindgen(js_name = selfCheck)]
-    pub async fn self_check(&self) -> Verdict {
-        let report = upsweep_self_check::run(&self.0.context, &self.0.queue).await;
-        Verdict { passed: report.passed(), report: report.to_string() }
+    /// The maker of its GPU as Upsweep sees it, such as `Some(Amd)`.
+    #[wasm_bindgen(getter)]
+    pub fn vendor(&self) -> String {
+        format!("{:?}", profile_of(&self.0.context).vendor)
     }
 
-    /// The microseconds that one run of `case` takes on `2^log2_n` elements.
-    pub async fn measure(&self, case: String, log2_n: u32) -> Result<f64, JsError> {
-        benchmark::measure(&self.0, &case, log2_n).await.map_err(to_js)
+    /// Runs a test of the tour. The browser's objections come first: they explain a wrong result.
+    pub async fn test(&self, name: String) -> Result<(), JsError> {
+        let objections = self.0.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let result = tour::run(&self.0, &name).await;
+        objections.pop().await.map_or(result, |error| bail!("{error}")).map_err(to_js)
+    }
+
+    /// Runs the self-check.
+    #[wasm_bindgen(js_name = selfCheck)]
+    pub async fn self_check(&self) -> Result<(), JsError> {
+        let report = upsweep_self_check::run(&self.0.context, &self.0.queue).await;
+        report.passed().then_some(()).ok_or_else(|| JsError::new(&report.to_string()))
     }
 
     /// Frees its memory now, which the garbage collector might do late.
     pub fn close(self) {
         self.0.device.destroy();
     }
+}
+
+/// Calls the functions that open a device of their own.
+#[wasm_bindgen(js_name = testHostFunctions)]
+pub async fn test_host_functions() -> Result<(), JsError> {
+    let test = async {
+        let mut data = [3u32, 1, 2];
+        upsweep_radix_sort::host::sort(&mut data).await?;
+        let total = upsweep_scan::host::exclusive_scan(&mut data, Op::Sum).await?;
+        ensure!((data, total) == ([0, 1, 3], 6), "{data:?} with a total of {total}");
+        Ok(())
+    };
+    test.await.map_err(to_js)
 }
 
 fn to_js(error: anyhow::Error) -> JsError {

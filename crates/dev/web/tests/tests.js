@@ -5,8 +5,8 @@ import { refuseConstants, withoutSubgroupId, withVendor } from "./disguises.js";
 import init, { Device, testHostFunctions, tour } from "./upsweep_web.js";
 
 const post = (path, body) => fetch(path, { method: "POST", body });
-// `best` is the best path that this browser and this build should offer.
-const { best, filter } = Object.fromEntries(new URLSearchParams(location.search));
+// `best` is the best path that this browser and this build should offer. `npm` says whether the package is there.
+const { best, filter, npm } = Object.fromEntries(new URLSearchParams(location.search));
 const counts = { passed: 0, failed: 0 };
 
 async function test(name, body) {
@@ -25,31 +25,6 @@ function expect(condition, message) {
   if (!condition) throw new Error(message);
 }
 
-/** Uses the page as a visitor would. */
-async function visitPage() {
-  const frame = document.body.appendChild(document.createElement("iframe"));
-  await new Promise((loaded) => Object.assign(frame, { onload: loaded, src: "/" }));
-  const element = (id) => frame.contentDocument.getElementById(id);
-  const reach = async (state) => {
-    const status = element("status");
-    while (status.dataset.state !== state) {
-      expect(status.dataset.state !== "failed", `${status.textContent}\n${element("report").textContent}`);
-      await new Promise((resume) => setTimeout(resume, 100));
-    }
-  };
-  await reach("ready");
-  element("largest").value = "14";
-  element("run").click();
-  await reach("done");
-
-  const report = element("report").textContent;
-  expect(report.includes("self-check: passed") && report.includes(`path: ${best}`), report);
-  const figures = report.split("\n").filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
-  expect(new Set(figures.map((it) => it.case)).size === 3 && figures.every((it) => it.us > 0), report);
-  const dots = [...element("plot").querySelectorAll("circle")].filter((dot) => dot.cy.baseVal.value > 0);
-  expect(dots.length === figures.length, `${dots.length} dots for ${figures.length} figures`);
-}
-
 /** One property of a new device on the best path. */
 async function ask(property) {
   const device = await Device.open(false);
@@ -66,6 +41,7 @@ for (const path of new Set(["portable", best])) {
   const device = await Device.open(path === "portable");
   expect(device.path === path, `this browser does not offer the ${path} path`);
   for (const name of tour()) await test(`${path}::${name}`, () => device.test(name));
+  if (path === best) await test("self_check", () => device.selfCheck());
   device.close();
 }
 if (best === "tuned") {
@@ -79,6 +55,9 @@ if (best === "tuned") {
   });
 }
 await test("host_functions", testHostFunctions);
-await test("page", visitPage);
+if (npm === "true") {
+  const { packageTests } = await import("./package.js");
+  for (const [name, body] of packageTests(best)) await test(`npm::${name}`, body);
+}
 const verdict = counts.failed === 0 && counts.passed > 0 ? "/passed" : "/failed";
 await post(verdict, `${counts.passed} passed, ${counts.failed} failed`);

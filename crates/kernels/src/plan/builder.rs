@@ -55,7 +55,12 @@ macro_rules! plan_methods {
         /// # Errors
         /// Those of [`plan`](Self::plan) that concern the arguments.
         pub fn scratch_size(&self) -> Result<u64, $crate::Error> {
-            self.lay_out(&self.$($context).+)?.scratch_size()
+            self.internal_planner()?.scratch_size()
+        }
+
+        #[doc(hidden)]
+        pub fn internal_planner(&self) -> Result<$crate::internal::Planner<'_>, $crate::Error> {
+            self.lay_out(&self.$($context).+)
         }
 
         /// Checks the arguments, compiles on first use, allocates and binds.

@@ -1,103 +1,126 @@
 //! The buffers behind a plan's ranges.
 
 use upsweep_slicing::{Arena, Window, window};
+use wgpu::BufferUsages;
 
 use super::planner::Planner;
 use super::range::{Memory, Range};
 use crate::Error;
-use crate::faults::refused;
 use crate::profile::within_limit;
 
+/// Which buffer a dispatch binds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum BufferId {
+    /// That of this operand, which is the first one in it.
+    Operand(usize),
+    /// This one of the plan's own.
+    Own(usize),
+    /// Any of [`PLACEHOLDER_SIZE`] bytes, for bindings that a dispatch declares but does not touch.
+    Placeholder { read_only: bool },
+    /// The tests' counter of fallbacks.
+    Fallbacks,
+}
+
+/// What each binding gets of a placeholder, so that no two overlap.
+const PLACEHOLDER_PART: u64 = 256;
+/// Room for 16 bindings.
+pub const PLACEHOLDER_SIZE: u64 = 16 * PLACEHOLDER_PART;
+
+/// A buffer that a plan needs for itself.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct OwnBuffer {
+    pub size: u64,
+    pub usage: BufferUsages,
+    /// What it starts as, unless that is all zeros.
+    pub words: Option<Vec<u32>>,
+}
+
 /// A buffer, and an offset in it.
-type Place = (wgpu::Buffer, u64);
+type Place = (BufferId, u64);
 
 pub(super) struct Buffers<'a> {
     planner: &'a Planner<'a>,
+    pub(super) own: Vec<OwnBuffer>,
     scratch: Vec<Option<Place>>,
-    private: Vec<wgpu::Buffer>,
+    private: Vec<BufferId>,
 }
 
 impl<'a> Buffers<'a> {
-    /// Allocates the plan's own memory, and its scratch unless that is `shared`.
-    pub(super) fn new(planner: &'a Planner<'a>, shared: Option<Range>) -> Result<Self, Error> {
-        let storage = |size, usage| {
-            let limit = planner.profile().limits.max_buffer_size;
-            within_limit("scratch", "max_buffer_size", size, limit)?;
-            Ok::<_, Error>(planner.context.device().create_buffer(&wgpu::BufferDescriptor {
-                label: Some(planner.label),
-                size,
-                usage: wgpu::BufferUsages::STORAGE | usage,
-                mapped_at_creation: false,
-            }))
-        };
+    /// Lists the plan's own memory, and its scratch unless that is shared.
+    pub(super) fn new(planner: &'a Planner<'a>) -> Result<Self, Error> {
+        let mut buffers = Self { planner, own: vec![], scratch: vec![], private: vec![] };
         let mut arena = Arena::new(planner.profile().alignment());
-        let shared = match shared {
-            Some(Range { memory: Memory::Operand(index), offset, .. }) => {
+        let shared = match planner.shared_scratch {
+            Range { memory: Memory::Operand(index), offset, .. } => {
                 arena.push(offset)?;
-                Some(&planner.operands[index].buffer)
+                Some(buffers.of_operand(index))
             }
             _ => None,
         };
         // Own scratch is a buffer a range, since together they may pass the limit of one.
-        let scratch = planner.scratch_sizes.iter().map(|&size| {
-            Ok::<_, Error>(match shared {
+        for &size in &planner.scratch_sizes {
+            let place = match shared {
                 _ if size == 0 => None,
-                Some(buffer) => Some((buffer.clone(), arena.push(size)?)),
-                None => Some((storage(size, wgpu::BufferUsages::empty())?, 0)),
-            })
-        });
-        let private = planner.private_words.iter().enumerate().map(|(index, words)| {
+                Some(buffer) => Some((buffer, arena.push(size)?)),
+                None => Some((buffers.add(size, BufferUsages::STORAGE, &[])?, 0)),
+            };
+            buffers.scratch.push(place);
+        }
+        for (index, words) in planner.private_words.iter().enumerate() {
             let mut arguments = planner.steps.iter().filter_map(|step| step.indirect);
-            let mut usage = wgpu::BufferUsages::STORAGE;
+            let mut usage = BufferUsages::STORAGE;
             if arguments.any(|range| range.memory == Memory::Private(index)) {
-                usage |= wgpu::BufferUsages::INDIRECT;
+                usage |= BufferUsages::INDIRECT;
             }
-            // Mapping takes time, and a new buffer is zero.
-            match words.iter().all(|&word| word == 0) {
-                true => storage(4 * words.len() as u64, usage),
-                false => {
-                    let bytes = bytemuck::cast_slice(words);
-                    filled_buffer(planner.context.device(), planner.label, usage, bytes)
-                }
-            }
-        });
-        Ok(Self {
-            planner,
-            scratch: scratch.collect::<Result<_, _>>()?,
-            private: private.collect::<Result<_, _>>()?,
-        })
+            let buffer = buffers.add(4 * words.len() as u64, usage, words)?;
+            buffers.private.push(buffer);
+        }
+        Ok(buffers)
+    }
+
+    /// One that starts as `words`, or as zeros if there are none.
+    pub(super) fn add(
+        &mut self,
+        size: u64,
+        usage: BufferUsages,
+        words: &[u32],
+    ) -> Result<BufferId, Error> {
+        within_limit(
+            "scratch",
+            "max_buffer_size",
+            size,
+            self.planner.profile().limits.max_buffer_size,
+        )?;
+        // Mapping takes time, and a new buffer is zero.
+        let words = words.iter().any(|&word| word != 0).then(|| words.to_vec());
+        self.own.push(OwnBuffer { size, usage, words });
+        Ok(BufferId::Own(self.own.len() - 1))
+    }
+
+    fn of_operand(&self, index: usize) -> BufferId {
+        let operands = &self.planner.operands;
+        let first = operands.iter().position(|it| it.buffer == operands[index].buffer);
+        BufferId::Operand(first.unwrap_or(index))
     }
 
     /// The binding for `range`, or `None` if it is empty.
-    pub(super) fn resolve(&self, range: Range) -> Result<Option<(&wgpu::Buffer, Window)>, Error> {
+    pub(super) fn resolve(&self, range: Range) -> Result<Option<(BufferId, Window)>, Error> {
         let place = match range.memory {
             _ if range.size == 0 => None,
             Memory::None => None,
-            Memory::Operand(index) => Some((&self.planner.operands[index].buffer, 0)),
-            Memory::Scratch(index) => {
-                self.scratch[index].as_ref().map(|(buffer, start)| (buffer, *start))
-            }
-            Memory::Private(index) => Some((&self.private[index], 0)),
+            Memory::Operand(index) => Some((self.of_operand(index), 0)),
+            Memory::Scratch(index) => self.scratch[index],
+            Memory::Private(index) => Some((self.private[index], 0)),
         };
         let Some((buffer, start)) = place else { return Ok(None) };
         Ok(Some((buffer, window(start + range.offset, range.size, range.alignment)?)))
     }
 }
 
-/// A buffer that starts out holding `bytes`, without the queue.
-pub(crate) fn filled_buffer(
-    device: &wgpu::Device,
-    label: &str,
-    usage: wgpu::BufferUsages,
-    bytes: &[u8],
-) -> Result<wgpu::Buffer, Error> {
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some(label),
-        size: (bytes.len() as u64).next_multiple_of(4).max(4),
-        usage,
-        mapped_at_creation: true,
-    });
-    buffer.get_mapped_range_mut(..).map_err(refused)?.slice(..bytes.len()).copy_from_slice(bytes);
-    buffer.unmap();
-    Ok(buffer)
+/// What is bound to `binding` if its dispatch does not touch it.
+pub(super) fn placeholder(binding: u32, read_only: bool) -> Result<(BufferId, Window), Error> {
+    let part = window(u64::from(binding) * PLACEHOLDER_PART, PLACEHOLDER_PART, 1)?;
+    Ok((BufferId::Placeholder { read_only }, part))
 }

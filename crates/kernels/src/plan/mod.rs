@@ -1,6 +1,7 @@
 //! Plans, and how the primitives lay them out.
 
 mod bind;
+mod blueprint;
 mod bounds;
 mod builder;
 mod copy;
@@ -14,13 +15,15 @@ mod range;
 
 use std::fmt;
 
+pub(crate) use bind::filled_buffer;
+pub use blueprint::{Blueprint, Entry, Launch};
 pub use bounds::{Bounds, Marks};
 pub use builder::plan;
 pub(crate) use copy::variant as copy_variant;
 pub use fill::variant as fill_variant;
 pub use lines::{Axis, Lines};
 pub use listing::{Listing, covering};
-pub(crate) use memory::filled_buffer;
+pub use memory::{BufferId, OwnBuffer, PLACEHOLDER_SIZE};
 pub use operands::words_of;
 pub use planner::{Counted, Job, Planner};
 pub use range::Range;

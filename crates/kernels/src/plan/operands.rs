@@ -3,12 +3,13 @@
 use super::planner::{Counted, Planner};
 use super::range::{Memory, Range};
 use crate::Error;
-use crate::operand::{Count, CountSource, Slice};
+use crate::format::ElementType;
+use crate::operand::{Buffer, Count, CountSource, Slice};
 
 /// A caller's slice, checked.
 pub(super) struct Operand {
     pub(super) name: &'static str,
-    pub(super) buffer: wgpu::Buffer,
+    pub(super) buffer: Buffer,
     pub(super) offset: u64,
     pub(super) size: u64,
     pub(super) written: bool,
@@ -18,12 +19,7 @@ pub(super) struct Operand {
 
 /// The size of `T` in words, or an error about `argument` if that is not a whole, positive number.
 pub fn words_of<T>(argument: &'static str) -> Result<u32, Error> {
-    let size = size_of::<T>();
-    let words = u32::try_from(size / 4).ok().filter(|&words| words > 0 && size.is_multiple_of(4));
-    words.ok_or_else(|| Error::InvalidArgument {
-        argument,
-        reason: format!("an element has {size} bytes: pad its type to a multiple of 4"),
-    })
+    ElementType::of_size(size_of::<T>()).words(argument)
 }
 
 impl Planner<'_> {
@@ -60,7 +56,7 @@ impl Planner<'_> {
         len: u64,
     ) -> Result<(Range, Range), Error> {
         let output = output.unwrap_or(input);
-        if (output.buffer(), output.offset()) != (input.buffer(), input.offset()) {
+        if (output.buffer, output.offset()) != (input.buffer, input.offset()) {
             let input = self.input(input_name, input, element_size, len)?;
             return Ok((input, self.output(output_name, output, element_size, len)?));
         }
@@ -146,8 +142,14 @@ pub(super) fn checked_operand(
     element_size: u64,
     len: u64,
 ) -> Result<Operand, Error> {
-    let (buffer, offset) = (slice.buffer(), slice.offset());
-    if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
+    let (buffer, buffer_size, is_storage) = match slice.buffer {
+        Buffer::Wgpu(it) => {
+            (Buffer::Wgpu(it.clone()), it.size(), it.usage().contains(wgpu::BufferUsages::STORAGE))
+        }
+        Buffer::Described(it) => (Buffer::Described(it), it.size, it.is_storage),
+    };
+    let offset = slice.offset();
+    if !is_storage {
         return Err(Error::MissingUsage { argument });
     }
     if !offset.is_multiple_of(4) {
@@ -156,8 +158,8 @@ pub(super) fn checked_operand(
     let bytes =
         |len: u64| len.saturating_mul(element_size).checked_next_multiple_of(4).unwrap_or(u64::MAX);
     let end = offset.saturating_add(bytes(slice.len()));
-    if end > buffer.size() {
-        return Err(Error::OutOfBounds { argument, end, buffer_size: buffer.size() });
+    if end > buffer_size {
+        return Err(Error::OutOfBounds { argument, end, buffer_size });
     }
     if slice.len() < len {
         return Err(Error::TooShort { argument, len: slice.len(), needed: len });
@@ -166,12 +168,5 @@ pub(super) fn checked_operand(
     if len > Planner::MAX_LEN && argument != "scratch" {
         return Err(Error::TooLong { argument, len, max: Planner::MAX_LEN });
     }
-    Ok(Operand {
-        name: argument,
-        buffer: buffer.clone(),
-        offset,
-        size: bytes(len),
-        written: false,
-        small: false,
-    })
+    Ok(Operand { name: argument, buffer, offset, size: bytes(len), written: false, small: false })
 }

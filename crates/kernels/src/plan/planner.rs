@@ -55,6 +55,8 @@ pub struct Planner<'a> {
     pub(super) scratch_sizes: Vec<u64>,
     /// The indices of the scratch ranges that are in use, the latest last.
     live_scratch: Vec<usize>,
+    /// The caller's, if any.
+    pub(super) shared_scratch: Range,
     /// What the plan's own buffers hold before the first run.
     pub(super) private_words: Vec<Vec<u32>>,
     pub(super) steps: Vec<Step>,
@@ -75,6 +77,7 @@ impl<'a> Planner<'a> {
             operands: Vec::new(),
             scratch_sizes: Vec::new(),
             live_scratch: Vec::new(),
+            shared_scratch: Range::NONE,
             private_words: Vec::new(),
             steps: Vec::new(),
             prepared: Vec::new(),

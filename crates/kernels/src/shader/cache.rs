@@ -3,22 +3,20 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
-use upsweep_slicing::{Window, window};
-
-use super::Variant;
-use super::reflect::Binding;
+use super::{Binding, Kernel, Variant};
 use crate::Error;
 use crate::faults::checked;
+use crate::plan::PLACEHOLDER_SIZE;
 
-/// A compiled variant.
-pub(crate) struct Kernel {
+/// A variant as wgpu has compiled it.
+pub(crate) struct Pipeline {
+    pub(crate) name: &'static str,
     pub(crate) pipeline: wgpu::ComputePipeline,
     pub(crate) layout: wgpu::BindGroupLayout,
-    pub(crate) bindings: Vec<Binding>,
 }
 
 /// Locked while its kernel compiles, so that other kernels need not wait.
-type Slot = Arc<Mutex<Option<Result<Arc<Kernel>, Error>>>>;
+type Slot = Arc<Mutex<Option<Result<Arc<Kernel<Pipeline>>, Error>>>>;
 
 pub(crate) struct Cache {
     pub(crate) device: wgpu::Device,
@@ -28,9 +26,6 @@ pub(crate) struct Cache {
     /// One for writable bindings and one for read-only ones.
     placeholders: [OnceLock<wgpu::Buffer>; 2],
 }
-
-const MAX_BINDINGS: u64 = 16;
-const PLACEHOLDER_SIZE: u64 = 256;
 
 /// A panic cannot leave these maps and lists half-changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -71,29 +66,26 @@ impl Cache {
     }
 
     /// Memory for a binding that a dispatch declares but does not touch.
-    pub(crate) fn placeholder(
-        &self,
-        binding: u32,
-        read_only: bool,
-    ) -> Result<(&wgpu::Buffer, Window), Error> {
+    pub(crate) fn placeholder(&self, read_only: bool) -> Result<&wgpu::Buffer, Error> {
         let slot = &self.placeholders[usize::from(read_only)];
-        let buffer = match slot.get() {
-            Some(buffer) => buffer,
-            None => {
-                let descriptor = wgpu::BufferDescriptor {
-                    label: Some("upsweep placeholder"),
-                    size: MAX_BINDINGS * PLACEHOLDER_SIZE,
-                    usage: wgpu::BufferUsages::STORAGE,
-                    mapped_at_creation: false,
-                };
-                let buffer = checked(&self.device, || Ok(self.device.create_buffer(&descriptor)))?;
-                slot.get_or_init(|| buffer)
-            }
+        if let Some(buffer) = slot.get() {
+            return Ok(buffer);
+        }
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some("upsweep placeholder"),
+            size: PLACEHOLDER_SIZE,
+            usage: wgpu::BufferUsages::STORAGE,
+            mapped_at_creation: false,
         };
-        Ok((buffer, window(u64::from(binding) * PLACEHOLDER_SIZE, PLACEHOLDER_SIZE, 1)?))
+        let buffer = checked(&self.device, || Ok(self.device.create_buffer(&descriptor)))?;
+        Ok(slot.get_or_init(|| buffer))
     }
 
-    pub(crate) fn kernel(&self, variant: &Variant, web: bool) -> Result<Arc<Kernel>, Error> {
+    pub(crate) fn kernel(
+        &self,
+        variant: &Variant,
+        web: bool,
+    ) -> Result<Arc<Kernel<Pipeline>>, Error> {
         let known = lock(&self.slots).get(variant).cloned();
         let slot =
             known.unwrap_or_else(|| lock(&self.slots).entry(variant.clone()).or_default().clone());
@@ -138,7 +130,7 @@ impl Cache {
         let _ = (variants, web);
     }
 
-    fn compile(&self, variant: &Variant, web: bool) -> Result<Kernel, Error> {
+    fn compile(&self, variant: &Variant, web: bool) -> Result<Kernel<Pipeline>, Error> {
         let label = Some(variant.entry);
         let bindings = variant.bindings()?;
         let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
@@ -173,7 +165,7 @@ impl Cache {
             },
             cache: None,
         });
-        Ok(Kernel { pipeline, layout, bindings })
+        Ok(Kernel { pipeline: Pipeline { name: variant.entry, pipeline, layout }, bindings })
     }
 
     #[allow(unsafe_code)]

@@ -2,7 +2,7 @@
 
 use super::import::Composer;
 use super::source::PRELUDE;
-use super::{Composed, Variant, params};
+use super::{Composed, Reader, Variant, params};
 use crate::Error;
 
 /// How an entry point takes the built-ins of `workgroup/thread.wgsl`.
@@ -17,7 +17,12 @@ impl Variant {
 
     /// The whole shader.
     pub fn compose(&self, web: bool) -> Result<Composed, Error> {
-        self.composer()?.finish(web)
+        self.compose_by(Reader::NAGA, web)
+    }
+
+    /// The same, where `reader` works out the bounds of the loops.
+    pub fn compose_by(&self, reader: Reader, web: bool) -> Result<Composed, Error> {
+        self.composer()?.finish(reader, web)
     }
 
     /// The same with its loops rolled, which naga reads quickly. The caller's text comes first.

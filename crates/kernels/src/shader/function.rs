@@ -5,15 +5,13 @@ use std::sync::Arc;
 use naga::valid::Capabilities;
 use naga::{Handle, Module, Scalar, Span, Type, TypeInner};
 
-use super::operator::{Fault, check_declarations, check_size, has_floats, with_final_returns};
+use super::operator::{Fault, check_declarations, check_size, with_final_returns};
 use super::rename::with_prefix;
 use super::source::{PRELUDE, lines_of};
-use super::{Composed, Packing, UserCode};
+use super::{Composed, Packing, Reader, Survey, UserCode};
 use crate::Error;
 use crate::format::{Format, Kind};
 
-/// What the caller's own names get, so that they cannot meet those of an operator.
-const PREFIX: &str = "ups_own_";
 /// The most bytes in a block of parameters.
 const MAX_PARAMETERS: u32 = 256;
 
@@ -43,11 +41,14 @@ pub struct UserFunction {
 }
 
 impl UserFunction {
+    /// What the caller's own names get, so that they cannot meet those of an operator.
+    pub const PREFIX: &str = "ups_own_";
     /// In the longest element.
     pub const MAX_WORDS: u32 = 256;
 
     /// Checks `source` alone. Errors give `name` as their file.
     pub fn new(
+        reader: Reader,
         name: &'static str,
         source: &str,
         element: Wanted<'_>,
@@ -55,19 +56,19 @@ impl UserFunction {
     ) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         // First as it is written, so that errors have the caller's names.
-        let written = Composed::of(lines_of(name, if source.is_empty() { "\n" } else { source }));
-        let (module, info) = written.validate(Capabilities::default())?;
+        let written = Composed::of_text(name, if source.is_empty() { "\n" } else { source });
+        let Survey { module, has_floats, .. } = (reader.survey)(&written, Capabilities::default())?;
         check_declarations(&module)
             .and_then(|()| glue(&module, name, "", element, result))
             .map_err(|(span, message)| written.error_in(span, message))?;
-        let has_floats = has_floats(&module, &info);
 
-        let source = with_prefix(&with_final_returns(written.source, &module), PREFIX);
+        let source = with_prefix(&with_final_returns(written.source, &module), Self::PREFIX);
         // After a declaration, as in the shader, where a directive is out of place.
         let renamed = lines_of(PRELUDE, "const_assert true;").chain(lines_of(name, &source));
         let renamed = Composed::of(renamed);
-        let (glue, parameter_words) = glue(&renamed.parse()?, name, PREFIX, element, result)
-            .map_err(|(span, message)| renamed.error_in(span, message))?;
+        let (glue, parameter_words) =
+            glue(&(reader.parse)(&renamed)?, name, Self::PREFIX, element, result)
+                .map_err(|(span, message)| renamed.error_in(span, message))?;
         let mut code = UserCode::default();
         code.text(name, source);
         code.text(PRELUDE, glue);

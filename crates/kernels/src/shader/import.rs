@@ -2,6 +2,7 @@
 
 use upsweep_shaders::File;
 
+use super::Reader;
 use super::source::{Composed, Line, PRELUDE, lines_of};
 use super::unroll::unroll;
 use crate::Error;
@@ -114,12 +115,12 @@ impl Composer {
         Composed::of(self.lines.iter().map(|line| Line { text: (*line.text).into(), ..*line }))
     }
 
-    /// Unrolls the marked loops, whose bounds naga works out, and adds a browser's directives.
-    pub(super) fn finish(self, web: bool) -> Result<Composed, Error> {
+    /// Unrolls the marked loops, whose bounds `reader` works out, and adds a browser's directives.
+    pub(super) fn finish(self, reader: Reader, web: bool) -> Result<Composed, Error> {
         let directives = if web && self.has_subgroups { WEB_SUBGROUPS } else { "" };
         let lines = match self.is_rolled {
             true => self.lines,
-            false => unroll(&self.lines, &self.draft().constants()?)?,
+            false => unroll(&self.lines, &self.draft().constants(reader)?)?,
         };
         Ok(Composed::of(lines_of(PRELUDE, directives).chain(lines)))
     }

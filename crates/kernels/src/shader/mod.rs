@@ -14,12 +14,13 @@ mod unroll;
 mod user_code;
 mod variant;
 
-pub(crate) use cache::{Cache, Kernel, lock};
+pub(crate) use cache::{Cache, Pipeline, lock};
 pub use function::{UserFunction, Wanted};
-pub use operator::{UserOperator, refuse_names};
+pub use operator::{UserOperator, is_upsweeps, refuse_names};
 pub use packing::Packing;
 pub use params::{Arguments, Field, FieldType, Param, Params};
-pub use reflect::workgroup_memory;
+pub use reflect::{Binding, Kernel, Reader, Survey, uses_of, workgroup_memory};
+pub use rename::tokens;
 pub use source::Composed;
 pub use user_code::UserCode;
 pub use variant::Variant;

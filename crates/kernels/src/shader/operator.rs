@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use naga::common::wgsl::TypeContext;
 use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
-use naga::valid::{Capabilities, ModuleInfo};
-use naga::{Handle, Module, ScalarKind, Span, Statement, Type, TypeInner};
+use naga::valid::Capabilities;
+use naga::{Handle, Module, Span, Statement, Type, TypeInner};
 
-use super::source::{PRELUDE, lines_of};
-use super::{Composed, Packing, UserCode};
+use super::source::PRELUDE;
+use super::{Composed, Packing, Reader, Survey, UserCode};
 use crate::Error;
 
 /// The file name in errors about a caller's operator.
@@ -31,29 +31,18 @@ pub(super) type Fault = (Span, String);
 impl UserOperator {
     /// Checks `source` alone, so that it can neither lean on nor swallow the library's text.
     /// `size` is that of the Rust type, in bytes.
-    pub fn new(source: &str, size: usize) -> Result<Self, Error> {
+    pub fn new(reader: Reader, source: &str, size: usize) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let composed = Composed::of(lines_of(OPERATOR, source));
-        let (module, info) = composed.validate(Capabilities::default())?;
+        let composed = Composed::of_text(OPERATOR, source);
+        let Survey { module, has_floats, .. } =
+            (reader.survey)(&composed, Capabilities::default())?;
         let packing = check_declarations(&module).and_then(|()| value_packing(&module, size));
         let packing = packing.map_err(|(span, message)| composed.error_in(span, message))?;
         let mut code = UserCode::default();
         code.text(OPERATOR, with_final_returns(composed.source, &module));
         code.text(PRELUDE, packing.functions("ups_user", "UpsValue"));
-        Ok(Self {
-            code: Arc::new(code),
-            has_floats: has_floats(&module, &info),
-            scalar_types: packing.scalar_types(),
-        })
+        Ok(Self { code: Arc::new(code), has_floats, scalar_types: packing.scalar_types() })
     }
-}
-
-pub(super) fn has_floats(module: &Module, info: &ModuleInfo) -> bool {
-    module.functions.iter().any(|(handle, function)| {
-        let types = function.expressions.iter().map(|(it, _)| &info[handle][it].ty);
-        let mut kinds = types.filter_map(|ty| ty.inner_with(&module.types).scalar_kind());
-        kinds.any(|kind| kind == ScalarKind::Float)
-    })
 }
 
 /// FXC refuses a function that ends in a `switch` whose arms all return. So each function that does
@@ -84,11 +73,14 @@ pub(super) fn check_declarations(module: &Module) -> Result<(), Fault> {
     if let Some(span) = variables.chain(overrides).chain(entries).next() {
         return Err((span, "declare only types, constants and plain functions".into()));
     }
-    refuse_names(module, |name| {
-        name.starts_with("ups_")
-            || name.starts_with("UPS_")
-            || name.strip_prefix("Ups").is_some_and(|rest| rest.starts_with(char::is_uppercase))
-    })
+    refuse_names(module, is_upsweeps)
+}
+
+/// Whether `name` is of the kind that the library keeps for itself.
+pub fn is_upsweeps(name: &str) -> bool {
+    name.starts_with("ups_")
+        || name.starts_with("UPS_")
+        || name.strip_prefix("Ups").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 /// Refuses a declaration that `is_reserved`, or that redefines a built-in, which would change the
@@ -130,8 +122,8 @@ pub(super) fn check_size(module: &Module, ty: Handle<Type>, size: usize) -> Resu
     if wgsl_size == size {
         return Ok(());
     }
-    let hint = "WGSL aligns a vec3 to 16 bytes, so pad the Rust type or use scalars";
-    Err(format!("the type has {wgsl_size} bytes in WGSL but {size} in Rust; {hint}"))
+    let hint = "WGSL aligns a vec3 to 16 bytes, so pad the elements or use scalars";
+    Err(format!("the type has {wgsl_size} bytes in WGSL but an element has {size}; {hint}"))
 }
 
 fn resolved(ty: Handle<Type>) -> naga::proc::TypeResolution {

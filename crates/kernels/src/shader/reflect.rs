@@ -1,15 +1,15 @@
-//! Asks naga what a shader holds.
+//! Finds out what a shader holds.
 
 use std::collections::HashMap;
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Expression, Literal, Module};
+use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Expression, Literal, Module, ScalarKind};
 
 use super::{Composed, Variant};
 use crate::Error;
 
 /// A binding that an entry point uses.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub struct Binding {
     pub name: String,
@@ -17,11 +17,64 @@ pub struct Binding {
     pub ty: wgpu::BufferBindingType,
 }
 
+/// A variant that has become a `P`, and what it binds.
+#[allow(missing_docs)]
+pub struct Kernel<P> {
+    pub pipeline: P,
+    pub bindings: Vec<Binding>,
+}
+
 impl Binding {
+    /// Whether it is that of the parameters.
+    pub fn is_uniform(&self) -> bool {
+        self.ty == wgpu::BufferBindingType::Uniform
+    }
+
     /// Whether it is a storage binding declared `read`.
     pub fn is_read_only(&self) -> bool {
         self.ty == wgpu::BufferBindingType::Storage { read_only: true }
     }
+}
+
+/// What reads WGSL. The npm package has one of its own, since naga would double its size.
+#[derive(Clone, Copy, Debug)]
+pub struct Reader {
+    /// Finds the declarations, at least.
+    pub parse: fn(&Composed) -> Result<Module, Error>,
+    /// Also looks into the functions, and may refuse what needs more than the capabilities.
+    pub survey: fn(&Composed, Capabilities) -> Result<Survey, Error>,
+}
+
+/// A module, and what its functions do.
+#[allow(missing_docs)]
+pub struct Survey {
+    pub module: Module,
+    /// What each entry point does with each global variable.
+    pub uses: Vec<Vec<GlobalUse>>,
+    /// Whether a function that is no entry point may handle a float.
+    pub has_floats: bool,
+}
+
+impl Reader {
+    /// It validates everything.
+    pub const NAGA: Self = Self {
+        parse: Composed::parse,
+        survey: |composed, capabilities| {
+            let (module, info) = composed.validate(capabilities)?;
+            let has_floats = module.functions.iter().any(|(handle, function)| {
+                let types = function.expressions.iter().map(|(it, _)| &info[handle][it].ty);
+                let mut kinds = types.filter_map(|ty| ty.inner_with(&module.types).scalar_kind());
+                kinds.any(|kind| kind == ScalarKind::Float)
+            });
+            let uses = (0..module.entry_points.len()).map(|entry| uses_of(&module, &info, entry));
+            Ok(Survey { uses: uses.collect(), module, has_floats })
+        },
+    };
+}
+
+/// What the `entry`-th entry point does with each global variable.
+pub fn uses_of(module: &Module, info: &ModuleInfo, entry: usize) -> Vec<GlobalUse> {
+    module.global_variables.iter().map(|(handle, _)| info.get_entry_point(entry)[handle]).collect()
 }
 
 impl Composed {
@@ -50,8 +103,8 @@ impl Composed {
     }
 
     /// The values of its `u32` constants.
-    pub(super) fn constants(&self) -> Result<HashMap<String, u32>, Error> {
-        let module = self.parse()?;
+    pub(super) fn constants(&self, reader: Reader) -> Result<HashMap<String, u32>, Error> {
+        let module = (reader.parse)(self)?;
         let values = module.constants.iter().filter_map(|(_, constant)| {
             match module.global_expressions[constant.init] {
                 Expression::Literal(Literal::U32(value)) => Some((constant.name.clone()?, value)),
@@ -62,10 +115,10 @@ impl Composed {
     }
 }
 
-/// The bytes of workgroup memory that the `entry`-th entry point counts against the device's limit.
-pub fn workgroup_memory(module: &Module, info: &ModuleInfo, entry: usize) -> u32 {
+/// The bytes of workgroup memory that an entry point with these `uses` counts against the device's limit.
+pub fn workgroup_memory(module: &Module, uses: &[GlobalUse]) -> u32 {
     let shared = module.global_variables.iter().filter(|&(handle, global)| {
-        global.space == AddressSpace::WorkGroup && !info.get_entry_point(entry)[handle].is_empty()
+        global.space == AddressSpace::WorkGroup && !uses[handle.index()].is_empty()
     });
     let sizes = shared.map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx()));
     sizes.fold(0, |sum, size| sum.saturating_add(size.next_multiple_of(16)))
@@ -74,12 +127,17 @@ pub fn workgroup_memory(module: &Module, info: &ModuleInfo, entry: usize) -> u32
 impl Variant {
     /// Validates the variant, and lists what it binds.
     pub fn bindings(&self) -> Result<Vec<Binding>, Error> {
+        self.bindings_by(Reader::NAGA)
+    }
+
+    /// What `reader` finds it to bind.
+    pub fn bindings_by(&self, reader: Reader) -> Result<Vec<Binding>, Error> {
         let draft = self.draft()?;
-        let (module, info) = draft.validate(Capabilities::all())?;
+        let Survey { module, uses, .. } = (reader.survey)(&draft, Capabilities::all())?;
         let entry = module.entry_points.iter().position(|entry| entry.name == self.entry);
         let entry = entry.ok_or_else(|| draft.error_at(None, format!("no `{}`", self.entry)))?;
         let globals = module.global_variables.iter();
-        let used = globals.filter(|&(handle, _)| !info.get_entry_point(entry)[handle].is_empty());
+        let used = globals.filter(|&(handle, _)| !uses[entry][handle.index()].is_empty());
         let bindings = used.filter_map(|(_, global)| {
             let ty = match global.space {
                 AddressSpace::Storage { access } => wgpu::BufferBindingType::Storage {

@@ -31,21 +31,20 @@ pub(super) fn with_prefix(source: &str, prefix: &str) -> String {
     renamed + &source[done..]
 }
 
-/// Each word or other character outside the comments, and where it starts.
-fn tokens(source: &str) -> Vec<(usize, &str)> {
+/// Each word or other character outside the comments, and where it starts. A comment that never ends is `/*`.
+pub fn tokens(source: &str) -> Vec<(usize, &str)> {
     const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
     let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}');
     let ends_word = |c: char| is_blank(c) || (c.is_ascii_punctuation() && c != '_');
-    let (mut tokens, mut at, mut open_comments) = (Vec::new(), 0, 0);
+    let (mut tokens, mut at, mut open_comments) = (Vec::new(), 0, Vec::new());
     while let Some(first) = source[at..].chars().next() {
         let rest = &source[at..];
         at += if rest.starts_with("/*") {
-            open_comments += 1;
+            open_comments.push((at, "/*"));
             2
-        } else if open_comments > 0 && rest.starts_with("*/") {
-            open_comments -= 1;
+        } else if rest.starts_with("*/") && open_comments.pop().is_some() {
             2
-        } else if open_comments > 0 || is_blank(first) {
+        } else if !open_comments.is_empty() || is_blank(first) {
             first.len_utf8()
         } else if rest.starts_with("//") {
             rest.find(LINE_BREAKS).unwrap_or(rest.len())
@@ -55,6 +54,7 @@ fn tokens(source: &str) -> Vec<(usize, &str)> {
             len
         };
     }
+    tokens.extend(open_comments.first());
     tokens
 }
 

@@ -42,6 +42,11 @@ pub struct Composed {
 }
 
 impl Composed {
+    /// `text` alone. Errors in it name `file`.
+    pub fn of_text(file: &'static str, text: &str) -> Self {
+        Self::of(lines_of(file, text))
+    }
+
     pub(super) fn of<'a>(lines: impl IntoIterator<Item = Line<'a>>) -> Self {
         let mut composed = Self::default();
         for line in lines {

@@ -160,7 +160,12 @@ impl Variant {
 
     /// Whether it goes without wgpu's checks.
     pub fn is_unchecked(&self) -> bool {
-        self.unchecked && self.user_code.is_empty()
+        self.unchecked && !self.has_user_code()
+    }
+
+    /// Whether it holds a caller's WGSL.
+    pub fn has_user_code(&self) -> bool {
+        !self.user_code.is_empty()
     }
 
     /// Whether its marked loops are left as they are. Unrolled, the stand-in's hundreds of barriers

@@ -1,7 +1,7 @@
 //! Scans, reductions and extremes of the lines of a host slice.
 
 use bytemuck::{Pod, cast_slice};
-use upsweep_kernels::internal::{Axis, HostJob, Marks, shared_gpu};
+use upsweep_kernels::internal::{Axis, ElementType, HostJob, Marks, shared_gpu};
 use upsweep_kernels::{Context, Error, Plan, Slice};
 
 use super::{number, vector};
@@ -176,7 +176,11 @@ async fn reduce_lines<E: Pod, R: Pod>(
             clamped: false,
             segments: matches!(by, By::Segments(_)).then_some(Marks::Offsets(marks)),
             keys: is_keyed.then(|| {
-                (KeySlice::of::<u32>(marks), Slice::new(&unique, room), Slice::new(&runs, 1))
+                (
+                    KeySlice::of(marks, ElementType::of::<u32>()),
+                    Slice::new(&unique, room),
+                    Slice::new(&runs, 1),
+                )
             }),
         };
         plan(&context, Slice::new(&input, data.len()), Slice::new(&output, room), grouping)

@@ -1,0 +1,44 @@
+// Times an operation by the clock, since browsers coarsen or withhold GPU timestamps.
+
+import { compare, download, exclusiveSums, indicesOf, orderOf, randomWords, upload } from "./data.js";
+
+// A batch this long hides the clock's grain and the wait for the queue.
+const BATCH_MILLISECONDS = 200;
+const MAX_BATCH = 4096;
+
+/** Each leaves its inputs as they are, so every run does the same work. */
+export const CASES = {
+  scan_u32: { label: "scan", operation: "scan", arrays: (input) => [{ input }, { output: exclusiveSums(input) }] },
+  sort_keys_u32: { label: "sort keys", operation: "sort", arrays: (keys) => [{ keys }, { output: keys.toSorted() }] },
+  sort_pairs_u32: {
+    label: "sort pairs",
+    operation: "sort",
+    arrays: (keys) => [{ keys, values: indicesOf(keys) }, { output: keys.toSorted(), outputValues: orderOf(keys) }],
+  },
+};
+
+/** The microseconds of one run. The outputs are dirtied before each batch, and checked after the last. */
+export async function measure(device, gpu, name, length) {
+  const [inputs, expected] = CASES[name].arrays(randomWords(length));
+  const garbage = new Uint32Array(length).fill(0xa5a5a5a5);
+  const buffers = Object.fromEntries(Object.entries({ ...inputs, ...expected }).map(([key, words]) => [key, upload(device, words)]));
+  const plan = await gpu[CASES[name].operation]({ type: "u32", ...buffers });
+  const batch = async (runs) => {
+    for (const output in expected) device.queue.writeBuffer(buffers[output], 0, garbage);
+    await device.queue.onSubmittedWorkDone();
+    const [started, encoder] = [performance.now(), device.createCommandEncoder()];
+    const pass = encoder.beginComputePass();
+    for (let run = 0; run < runs; run++) plan.record(pass);
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    await device.queue.onSubmittedWorkDone();
+    return performance.now() - started;
+  };
+  // A driver may finish compiling in the first run.
+  await batch(1);
+  let [runs, milliseconds] = [1, await batch(1)];
+  while (milliseconds < BATCH_MILLISECONDS && runs < MAX_BATCH) milliseconds = await batch((runs *= 2));
+  for (const output in expected) compare(await download(device, buffers[output], length), expected[output]);
+  for (const resource of [plan, ...Object.values(buffers)]) resource.destroy();
+  return (1000 * milliseconds) / runs;
+}

@@ -1,0 +1,52 @@
+// Inputs, and plain references for the results.
+
+/** The same on every run. */
+export function randomWords(length) {
+  let state = 1;
+  return new Uint32Array(length).map(() => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    return (state ^= state << 5);
+  });
+}
+
+export const indicesOf = (array) => new Uint32Array(array.length).map((_, index) => index);
+
+export function exclusiveSums(words) {
+  const sums = new Uint32Array(words.length);
+  for (let index = 1; index < words.length; index++) sums[index] = sums[index - 1] + words[index - 1];
+  return sums;
+}
+
+/** The indices of a stable sort, by way of a sort of each key with its index below it. */
+export function orderOf(keys) {
+  const halves = new Uint32Array(2 * keys.length).map((_, at) => (at % 2 ? keys[at >> 1] : at >> 1));
+  new BigUint64Array(halves.buffer).sort();
+  return keys.map((_, index) => halves[2 * index]);
+}
+
+export function compare(actual, expected) {
+  if (actual.length !== expected.length) throw new Error(`wrong result: ${actual.length} elements, not ${expected.length}`);
+  const at = actual.findIndex((value, index) => value !== expected[index]);
+  if (at >= 0) throw new Error(`wrong result: element ${at} is ${actual[at]}, not ${expected[at]}`);
+}
+
+const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
+
+export function upload(device, words) {
+  const buffer = device.createBuffer({ size: words.byteLength, usage: STORAGE | COPY_SRC | COPY_DST });
+  device.queue.writeBuffer(buffer, 0, words);
+  return buffer;
+}
+
+/** The first `length` words of `buffer`. */
+export async function download(device, buffer, length) {
+  const staging = device.createBuffer({ size: 4 * length, usage: MAP_READ | COPY_DST });
+  const encoder = device.createCommandEncoder();
+  encoder.copyBufferToBuffer(buffer, 0, staging, 0, staging.size);
+  device.queue.submit([encoder.finish()]);
+  await staging.mapAsync(MAP_READ);
+  const words = new Uint32Array(staging.getMappedRange().slice(0));
+  staging.destroy();
+  return words;
+}

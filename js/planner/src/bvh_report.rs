@@ -1,0 +1,50 @@
+//! A BVH's report, as `js/src/bvh-report.ts` declares it.
+
+use upsweep_bvh_stats::{Fault, Report};
+use wasm_bindgen::prelude::*;
+
+use crate::blueprint::number;
+use crate::options::{array, object, shown};
+use crate::refusal::{Refusal, Result};
+use crate::types::bytes_of_view;
+
+/// The bytes in a report on the GPU.
+#[wasm_bindgen(js_name = bvhReportSize)]
+pub fn report_size() -> u32 {
+    Report::SIZE as u32
+}
+
+/// The report in a typed array.
+#[wasm_bindgen(js_name = bvhReport)]
+pub fn report(bytes: &JsValue) -> Result<JsValue> {
+    let refusal = || Refusal::of("bytes", &format!("is {}: make it a typed array", shown(bytes)));
+    let report = Report::from_bytes(&bytes_of_view(bytes).ok_or_else(refusal)?)?;
+    let fault = |fault: &Fault| {
+        object([
+            ("kind", fault.kind.to_string().into()),
+            ("count", number(fault.count)),
+            ("firstOffset", number(fault.first_offset)),
+        ])
+    };
+    Ok(object([
+        ("innerNodes", number(report.inner_nodes)),
+        ("validChildren", number(report.valid_children)),
+        ("leaves", number(report.leaves)),
+        ("leafItems", number(report.leaf_items)),
+        ("triangles", number(report.triangles)),
+        ("maxDepth", report.max_depth.into()),
+        ("leavesByDepth", array(report.leaves_by_depth.iter().copied().map(number))),
+        ("leavesOutsideParent", number(report.leaves_outside_parent)),
+        ("sahNodes", report.sah_nodes.into()),
+        ("sahLeaves", report.sah_leaves.into()),
+        ("sahLeavesWeighted", report.sah_leaves_weighted.into()),
+        ("rootArea", report.root_area.into()),
+        ("headerArea", report.header_area.into()),
+        ("nodeUtilisation", report.node_utilisation.into()),
+        ("leafUtilisation", report.leaf_utilisation.into()),
+        ("nodeBytes", number(report.node_bytes)),
+        ("leafBytes", number(report.leaf_bytes)),
+        ("bufferBytes", number(report.buffer_bytes)),
+        ("faults", array(report.faults.iter().map(fault))),
+    ]))
+}

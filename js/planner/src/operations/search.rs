@@ -1,0 +1,60 @@
+//! `upsweep-search`.
+
+use upsweep_kernels::Slice;
+use upsweep_search::internal::merger;
+use upsweep_search::{Merge, Merger, Search, Searcher};
+use wasm_bindgen::JsValue;
+
+use crate::refusal::Result;
+use crate::request::Request;
+use crate::types::for_type;
+
+pub(super) fn bounds(request: &Request<'_>, is_upper: bool) -> Result<JsValue> {
+    let finish = |search: Search<'_>| {
+        let search = with!(
+            search,
+            descending if request.flag("descending")?,
+            numeric if request.flag("numeric")?,
+            key_count = request.count("keyCount")?,
+        );
+        finish!(request, search)
+    };
+    let places = request.slice("places", 4)?;
+    for_type!(request, "type" in keys, |K| {
+        let searcher = Searcher::<K>::new(&request.context)?;
+        let [keys, probes] = slices(request, ["keys", "probes"], size_of::<K>())?;
+        finish(if is_upper { searcher.upper_bounds(keys, probes, places) } else { searcher.lower_bounds(keys, probes, places) })
+    })
+}
+
+pub(super) fn merge(request: &Request<'_>) -> Result<JsValue> {
+    let finish = |merge: Merge<'_>| {
+        let merge = with!(
+            merge,
+            descending if request.flag("descending")?,
+            numeric if request.flag("numeric")?,
+            b_count = request.count("bCount")?,
+        );
+        finish!(request, merge)
+    };
+    let (ty, names) = (request.words_or_u32("valueType")?, ["aValues", "bValues", "outputValues"]);
+    let has_values = names.iter().any(|name| request.has(name));
+    let values = has_values.then(|| slices(request, names, ty.size)).transpose()?;
+    for_type!(request, "type" in keys, |K| {
+        let merger: Merger<K> = merger(request.context.clone(), ty)?;
+        let [a, b, output] = slices(request, ["a", "b", "output"], size_of::<K>())?;
+        finish(match values {
+            Some([of_a, of_b, of_output]) => merger.pairs((a, of_a), (b, of_b), (output, of_output)),
+            None => merger.keys(a, b, output),
+        })
+    })
+}
+
+fn slices<const N: usize>(
+    request: &Request<'_>,
+    names: [&'static str; N],
+    size: usize,
+) -> Result<[Slice<'static>; N]> {
+    let slices = names.iter().map(|name| request.slice(name, size)).collect::<Result<Vec<_>>>()?;
+    Ok(std::array::from_fn(|index| slices[index]))
+}

@@ -1,0 +1,70 @@
+//! Errors, in the names that JavaScript knows.
+
+use upsweep_kernels::Error;
+use wasm_bindgen::JsValue;
+
+use crate::options::object;
+
+pub(crate) type Result<T> = std::result::Result<T, Refusal>;
+
+/// What becomes an `UpsweepError`.
+#[derive(Debug)]
+pub struct Refusal(JsValue);
+
+/// The names in Rust's messages that are not an option's name in snake case.
+const RENAMED: [(&str, &str); 7] = [
+    ("T", "type"),
+    ("ty", "type"),
+    ("V", "valueType"),
+    ("E", "inputType"),
+    ("by_key", "keys"),
+    ("with_indices", "indices"),
+    ("BufferUsages::STORAGE", "GPUBufferUsage.STORAGE"),
+];
+
+impl Refusal {
+    /// `complaint` follows the argument's name, and ends in the remedy.
+    pub(crate) fn of(argument: &str, complaint: &str) -> Self {
+        Self::new(Some(argument), &format!("`{argument}` {complaint}"))
+    }
+
+    fn new(argument: Option<&str>, message: &str) -> Self {
+        Self(object([("argument", argument.into()), ("refusal", message.into())]))
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        // Its message quotes the caller's WGSL, which stays as it is.
+        if let Error::Shader { file, .. } = error {
+            let is_callers = ["operator", "map", "predicate", "kernel"].contains(&file);
+            return Self::new(is_callers.then_some(file), &message);
+        }
+        let mut parts: Vec<String> = message.split('`').map(Into::into).collect();
+        let quotes_caller =
+            matches!(error, Error::InvalidArgument { argument: "kernel" | "prefix" | "ty", .. });
+        let names =
+            parts.iter_mut().skip(1).step_by(2).take(if quotes_caller { 1 } else { usize::MAX });
+        names.for_each(|name| *name = in_javascript(name));
+        Self::new(parts.get(1).map(String::as_str), &parts.join("`"))
+    }
+}
+
+fn in_javascript(name: &str) -> String {
+    if let Some((_, renamed)) = RENAMED.iter().find(|it| it.0 == name) {
+        return (*renamed).into();
+    }
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |camel, word| {
+        let (initial, rest) = word.split_at_checked(1).unwrap_or(("", word));
+        camel + &initial.to_ascii_uppercase() + rest
+    })
+}
+
+impl From<Refusal> for JsValue {
+    fn from(refusal: Refusal) -> Self {
+        refusal.0
+    }
+}

@@ -1,0 +1,172 @@
+//! One call: its options, and the operands among them.
+
+use std::cell::RefCell;
+use std::ops::Deref;
+
+use js_sys::ArrayBuffer;
+use upsweep_kernels::internal::{DescribedBuffer, Planner, profile_of};
+use upsweep_kernels::{Context, Count, Error, Slice};
+use wasm_bindgen::JsValue;
+
+use crate::blueprint::{Given, STORAGE, to_js};
+use crate::kernels::Kernels;
+use crate::options::{Options, property, whole};
+use crate::refusal::Result;
+
+/// What a call is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Goal {
+    Plan,
+    /// A plan on the portable path, after one on the tuned path did not compile.
+    Fallback,
+    ScratchSize,
+}
+
+pub(crate) struct Request<'a> {
+    options: Options,
+    pub(crate) context: Context,
+    kernels: &'a Kernels,
+    goal: Goal,
+    /// Whether a typed array may stand for a buffer.
+    takes_arrays: bool,
+    given: RefCell<Vec<Given>>,
+}
+
+impl Deref for Request<'_> {
+    type Target = Options;
+
+    fn deref(&self) -> &Options {
+        &self.options
+    }
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn new(
+        options: Options,
+        context: Context,
+        kernels: &'a Kernels,
+        goal: Goal,
+        takes_arrays: bool,
+    ) -> Self {
+        Self { options, context, kernels, goal, takes_arrays, given: RefCell::default() }
+    }
+
+    /// An operand whose elements have `size` bytes.
+    pub(crate) fn slice(&self, name: &'static str, size: usize) -> Result<Slice<'static>> {
+        self.slice_of_bits(name, 8 * size as u64)
+    }
+
+    pub(crate) fn maybe_slice(
+        &self,
+        name: &'static str,
+        size: usize,
+    ) -> Result<Option<Slice<'static>>> {
+        self.has(name).then(|| self.slice(name, size)).transpose()
+    }
+
+    pub(crate) fn slice_of_bits(&self, name: &'static str, bits: u64) -> Result<Slice<'static>> {
+        let place = self.place(name)?;
+        let slice = self.placed(name, &place, bits, None)?;
+        place.refuse_the_rest().map(|()| slice)
+    }
+
+    /// An operand with its `shape`.
+    pub(crate) fn tensor(
+        &self,
+        name: &'static str,
+        size: usize,
+    ) -> Result<(Slice<'static>, Vec<usize>)> {
+        let place = self.place(name)?;
+        let tensor = (self.placed(name, &place, 8 * size as u64, None)?, place.get("shape")?);
+        place.refuse_the_rest().map(|()| tensor)
+    }
+
+    /// A number, or where a `u32` lies.
+    pub(crate) fn count(&self, name: &'static str) -> Result<Option<Count<'static>>> {
+        if !self.value(name).is_object() {
+            return Ok(self.maybe::<u64>(name)?.map(Count::fixed));
+        }
+        let place = self.place(name)?;
+        let word = self.placed(name, &place, 32, Some(1))?;
+        place.refuse_the_rest().map(|()| Some(word.into()))
+    }
+
+    /// An operand in its long form, `{ buffer, … }`.
+    fn place(&self, name: &'static str) -> Result<Options> {
+        let value = self.value(name);
+        let is_memory =
+            |it: &JsValue| is_gpu_buffer(it) || (self.takes_arrays && ArrayBuffer::is_view(it));
+        match value {
+            _ if is_memory(&value) => {
+                Options::new(name, crate::options::object([("buffer", value)]))
+            }
+            _ if is_memory(&property(&value, "buffer")) => Options::new(name, value),
+            _ if self.takes_arrays => Err(self.refusal(name, "make it a typed array")),
+            _ => Err(self.refusal(
+                name,
+                "make it a GPUBuffer or { buffer, offset, length }, or give typed arrays to `run`",
+            )),
+        }
+    }
+
+    fn placed(
+        &self,
+        name: &'static str,
+        place: &Options,
+        bits: u64,
+        default_len: Option<u64>,
+    ) -> Result<Slice<'static>> {
+        let (buffer, end) = self.described(name, place.value("buffer"))?;
+        let offset = place.maybe("offset")?.unwrap_or(0);
+        place.at_most_one(&["length", "size"])?;
+        let len_of = |size: u64| size.saturating_mul(8) / bits;
+        let len = place.maybe("length")?.or(place.maybe("size")?.map(len_of)).or(default_len);
+        Ok(buffer.slice(offset, len.unwrap_or(len_of(end.saturating_sub(offset)))))
+    }
+
+    /// The buffer that `memory` is or will be put in, and the bytes of it that count.
+    fn described(&self, argument: &'static str, memory: JsValue) -> Result<(DescribedBuffer, u64)> {
+        let number = |name| whole::<u64>(&property(&memory, name)).unwrap_or(0);
+        let (end, size, is_storage) = if is_gpu_buffer(&memory) {
+            (number("size"), number("size"), number("usage") & u64::from(STORAGE) != 0)
+        } else {
+            let needed = number("byteLength").next_multiple_of(4);
+            let available = profile_of(&self.context).limits.max_buffer_size;
+            if needed > available {
+                return Err(
+                    Error::Limit { argument, limit: "max_buffer_size", needed, available }.into()
+                );
+            }
+            (number("byteLength"), needed, true)
+        };
+        let mut given = self.given.borrow_mut();
+        let id = given.iter().position(|it| it.memory == memory).unwrap_or_else(|| {
+            given.push(Given { argument, memory });
+            given.len() - 1
+        });
+        Ok((DescribedBuffer { id, size, is_storage }, end))
+    }
+
+    /// Answers the call, once every other option has been read.
+    pub(crate) fn finish(
+        &self,
+        planner: std::result::Result<Planner<'_>, Error>,
+    ) -> Result<JsValue> {
+        let scratch = self.maybe_slice("scratch", 1)?;
+        self.refuse_the_rest()?;
+        let mut planner = planner?;
+        let needed = planner.scratch_size()?;
+        if self.goal == Goal::ScratchSize {
+            return Ok((needed as f64).into());
+        }
+        // The caller measured the scratch for the tuned path.
+        planner.settle(scratch.filter(|it| self.goal != Goal::Fallback || it.len() >= needed))?;
+        let blueprint = planner.blueprint(|variant| self.kernels.get(variant))?;
+        Ok(to_js(&blueprint, &self.given.borrow()))
+    }
+}
+
+/// By its looks, since Node has no global `GPUBuffer`.
+fn is_gpu_buffer(value: &JsValue) -> bool {
+    property(value, "mapAsync").is_function()
+}

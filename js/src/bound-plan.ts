@@ -1,0 +1,94 @@
+import { Buffers } from "./buffers.js";
+import { refusal } from "./errors.js";
+import { pipelineOf, type Pipeline } from "./pipelines.js";
+import type { Plan } from "./plan.js";
+import type { Blueprint, Launch } from "./planner.js";
+import { scoped } from "./scoped.js";
+
+interface Dispatch {
+  pipeline: GPUComputePipeline;
+  bindGroup: GPUBindGroup;
+  workgroups: number;
+  indirect: { buffer: GPUBuffer; offset: number } | undefined;
+}
+
+export class BoundPlan implements Plan {
+  readonly #buffers: Buffers;
+  readonly #pass: GPUComputePassDescriptor;
+  #dispatches: Dispatch[] | undefined;
+
+  /** Follows `blueprint`. If that fails, nothing stays allocated. */
+  static async of(device: GPUDevice, blueprint: Blueprint): Promise<BoundPlan> {
+    const { label, launches } = blueprint;
+    const buffers = new Buffers(device, blueprint);
+    try {
+      const compiled = Promise.all(launches.map(({ kernel }) => pipelineOf(device, kernel)));
+      const [pipelines] = await Promise.all([compiled, buffers.allocate()]);
+      const bindAll = (): Dispatch[] => launches.map((launch, index) => bind(device, launch, pipelines[index]!, buffers));
+      const dispatches = await scoped(device, bindAll).catch(async (fault: unknown) => {
+        await buffers.refuseForeign();
+        throw fault;
+      });
+      return new BoundPlan(label, buffers, dispatches);
+    } catch (fault) {
+      buffers.destroy();
+      throw fault;
+    }
+  }
+
+  private constructor(label: string, buffers: Buffers, dispatches: Dispatch[]) {
+    this.#pass = { label };
+    this.#buffers = buffers;
+    this.#dispatches = dispatches;
+  }
+
+  record(target: GPUCommandEncoder | GPUComputePassEncoder): void {
+    const dispatches = this.#dispatches;
+    if (!dispatches) throw refusal("plan", "is destroyed: plan the operation again");
+    if (isPass(target)) return dispatchAll(target, dispatches);
+    if (typeof target?.beginComputePass !== "function") {
+      throw refusal("target", "cannot dispatch: make it a GPUCommandEncoder or a GPUComputePassEncoder");
+    }
+    const pass = target.beginComputePass(this.#pass);
+    dispatchAll(pass, dispatches);
+    pass.end();
+  }
+
+  destroy(): void {
+    this.#dispatches = undefined;
+    this.#buffers.destroy();
+  }
+
+  /** Runs it, fills the typed arrays that it writes, and destroys it. */
+  runOnce(): Promise<void> {
+    return this.#buffers.roundTrip((encoder) => this.record(encoder)).finally(() => this.destroy());
+  }
+}
+
+function isPass(target: unknown): target is GPUComputePassEncoder {
+  return "dispatchWorkgroups" in Object(target);
+}
+
+function bind(device: GPUDevice, launch: Launch, { pipeline, layout }: Pipeline, buffers: Buffers): Dispatch {
+  const { kernel, workgroups, indirect } = launch;
+  const entries = launch.entries.map(({ binding, buffer, offset, size }) => ({
+    binding,
+    resource: { buffer: buffers.at(buffer), offset, size },
+  }));
+  return {
+    pipeline,
+    bindGroup: device.createBindGroup({ label: kernel.entryPoint, layout, entries }),
+    workgroups,
+    indirect: indirect && { buffer: buffers.at(indirect.buffer), offset: indirect.offset },
+  };
+}
+
+function dispatchAll(pass: GPUComputePassEncoder, dispatches: Dispatch[]): void {
+  let current: GPUComputePipeline | undefined;
+  for (const { pipeline, bindGroup, workgroups, indirect } of dispatches) {
+    if (pipeline !== current) pass.setPipeline((current = pipeline));
+    pass.setBindGroup(0, bindGroup);
+    if (indirect) pass.dispatchWorkgroupsIndirect(indirect.buffer, indirect.offset);
+    else pass.dispatchWorkgroups(workgroups);
+  }
+}

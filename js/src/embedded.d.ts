@@ -1,0 +1,3 @@
+/** The planner's WebAssembly, gzipped and in base64. `embed.js` writes the module. */
+declare const embedded: string;
+export default embedded;

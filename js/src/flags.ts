@@ -1,0 +1,8 @@
+// WebGPU's flags, which Node has no globals for.
+
+export const MAP_READ = 0x1;
+export const COPY_SRC = 0x4;
+export const COPY_DST = 0x8;
+export const STORAGE = 0x80;
+export const READ_MODE = 0x1;
+export const COMPUTE_STAGE = 0x4;

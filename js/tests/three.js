@@ -1,0 +1,53 @@
+// As much of a browser as three.js needs in Node, and a check of the manual's frame.
+
+import assert from "node:assert/strict";
+import { globals } from "webgpu";
+import { entry } from "./node.js";
+
+Object.assign(globalThis, globals, { self: globalThis, requestAnimationFrame() {}, cancelAnimationFrame() {} });
+Object.defineProperty(globalThis, "navigator", { value: { gpu: entry, userAgent: "" } });
+
+const SIDE = 64;
+let device, screen;
+
+/** Its screen is a plain texture. */
+export const canvas = {
+  width: SIDE,
+  height: SIDE,
+  style: {},
+  getContext: () => ({
+    configure(configuration) {
+      ({ device } = configuration);
+      screen = device.createTexture({ size: [SIDE, SIDE], format: configuration.format, usage: configuration.usage });
+    },
+    getCurrentTexture: () => screen,
+  }),
+};
+
+async function middlePixel() {
+  const buffer = device.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });
+  const encoder = device.createCommandEncoder();
+  encoder.copyTextureToBuffer({ texture: screen, origin: [SIDE / 2, SIDE / 2] }, { buffer }, [1, 1]);
+  device.queue.submit([encoder.finish()]);
+  await buffer.mapAsync(GPUMapMode.READ);
+  return new Uint8Array(buffer.getMappedRange().slice(0));
+}
+
+/** The sprites are the bluer the higher their z, and the nearest must be drawn last from either side. */
+export async function checkFrames({ renderer, camera, frame, positions, order }) {
+  const blues = [];
+  for (const side of [1, -1]) {
+    camera.position.set(0, 0, 4 * side);
+    camera.lookAt(0, 0, 0);
+    frame();
+    const indices = new Uint32Array(await renderer.getArrayBufferAsync(order.value));
+    const points = new Float32Array(await renderer.getArrayBufferAsync(positions.value));
+    const nearness = Array.from(indices, (index) => side * points[4 * index + 2]);
+    assert.equal(new Set(indices).size, indices.length);
+    assert.ok(nearness.every((value, index) => index === 0 || value > nearness[index - 1] - 1e-5));
+    blues.push((await middlePixel())[screen.format.indexOf("b")]);
+  }
+  assert.ok(blues[0] > blues[1] + 50, `the blues are ${blues}`);
+  console.log("both frames are right");
+  process.exit();
+}

@@ -1,0 +1,65 @@
+//! `cargo xtask npm`.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::cargo::{Program, root};
+use crate::npm::{Package, copy_files, files_in};
+use crate::process::{Environment, Run};
+use crate::tools::adapter::{self, Probe};
+use crate::workspace::case_files;
+
+/// Build the npm package, and leave its tarball in target/npm
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Then install it outside the checkout, and test it in Node, Vite, Deno and three.js
+    #[arg(long)]
+    test: bool,
+    /// With --test: run the conformance cases on the tuned path alone
+    #[arg(long, requires = "test")]
+    quick: bool,
+    /// Then time it in Node beside PlayCanvas and luma.gl, on 2^20 and 2^24 elements or these powers of two
+    #[arg(long, value_name = "LOG2_N", num_args = 0.., value_parser = clap::value_parser!(u8).range(1..=26))]
+    bench: Option<Vec<u8>>,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let package = Package::build()?;
+    println!("The package is {}", package.tarball.display());
+    if args.test {
+        test(&package, args.quick)?;
+    }
+    args.bench.map_or(Ok(()), |sizes| bench(&package, &sizes))
+}
+
+fn test(package: &Package, is_quick: bool) -> Result<()> {
+    let user = package.install_in_copy_of("tests")?;
+    copy_files([root().join("docs/javascript.md")], user.path())?;
+    copy_files(case_files(), &user.path().join("cases"))?;
+    let tests =
+        files_in(user.path())?.into_iter().filter(|it| it.to_string_lossy().ends_with(".test.js"));
+    let mut node = Command::new("node");
+    // Dawn keeps a process alive.
+    node.args(["--test", "--test-force-exit", "--test-concurrency=2", "--test-reporter=spec"])
+        .args(tests);
+    node.env("PATHS", if is_quick { "tuned" } else { "portable,tuned" });
+    node.current_dir(&user).envs(driver()?).run()
+}
+
+fn bench(package: &Package, sizes: &[u8]) -> Result<()> {
+    let user = package.install_in_copy_of("bench")?;
+    copy_files([root().join("js/page/data.js")], user.path())?;
+    let mut node = Command::new("node");
+    node.arg("main.js").args(sizes.iter().map(u8::to_string));
+    node.current_dir(&user).envs(driver()?).run()
+}
+
+/// The machine's GPU, or else a lavapipe that is recent enough for Dawn.
+fn driver() -> Result<Environment> {
+    let adapter = Probe::build(Program::new("adapter"))?.adapter(&Vec::new());
+    match adapter {
+        Some(name) if !name.contains("llvmpipe") => Ok(Vec::new()),
+        _ => adapter::recent_lavapipe(),
+    }
+}

@@ -1,0 +1,102 @@
+//! Builds the npm package, and installs it as a user would.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::cargo::{root, target};
+use crate::process::Run;
+use crate::tools::packages::SystemPackages;
+use crate::wasm;
+use crate::workspace::VERSION;
+
+const NPM: SystemPackages = SystemPackages { what: "npm", apt: "npm", dnf: "npm", pacman: "npm" };
+
+/// `npm ARGUMENTS` in `folder`. npm is installed if need be.
+pub(crate) fn npm(folder: &Path, arguments: &str) -> Result<Command> {
+    let mut npm = Command::new(NPM.provide("npm")?);
+    npm.current_dir(folder).args(["--loglevel=error", "--no-audit", "--no-fund"]);
+    npm.args(arguments.split(' '));
+    Ok(npm)
+}
+
+/// One of the tools that `js/package.json` lists, to be run in that folder.
+pub(crate) fn tool(name_and_arguments: &str) -> Result<Command> {
+    let folder = root().join("js");
+    let modified = |file| fs::metadata(folder.join(file)).and_then(|it| it.modified()).ok();
+    if modified("node_modules/.package-lock.json") < modified("package-lock.json") {
+        npm(&folder, "ci")?.run()?;
+    }
+    npm(&folder, &format!("exec --no -- {name_and_arguments}"))
+}
+
+/// The package, built.
+pub(crate) struct Package {
+    pub(crate) folder: PathBuf,
+    pub(crate) tarball: PathBuf,
+}
+
+impl Package {
+    /// Builds it under `target/npm`. The compiler checks the TypeScript's types on the way.
+    pub(crate) fn build() -> Result<Self> {
+        let (sources, output) = (root().join("js"), target().join("npm"));
+        let (glue, folder) = (output.join("glue"), output.join("package"));
+        let _ = fs::remove_dir_all(&output);
+        let mut build = wasm::cargo("build --package upsweep-planner --profile npm")?;
+        build.env("CARGO_ENCODED_RUSTFLAGS", without_paths()?).run()?;
+        wasm::bindgen("npm/upsweep_planner.wasm", &glue)?.arg("--for-npm").run()?;
+        fs::copy(glue.join("upsweep_planner.d.ts"), sources.join("src/upsweep_planner.d.ts"))?;
+        tool("tsc --outDir")?.arg(&folder).run()?;
+        let mut embed = Command::new("node");
+        embed.arg(sources.join("embed.js")).arg(glue.join("upsweep_planner_bg.wasm"));
+        embed.arg(folder.join("embedded.js")).run()?;
+        let own = ["package.json", "README.md"].map(|name| sources.join(name));
+        let licenses = ["LICENSE-APACHE", "LICENSE-MIT"].map(|name| root().join(name));
+        copy_files(
+            own.into_iter().chain(licenses).chain([glue.join("upsweep_planner.js")]),
+            &folder,
+        )?;
+        npm(&folder, "pkg delete devDependencies")?.run()?;
+        npm(&folder, &format!("pkg set version={VERSION}"))?.run()?;
+        let tarball = npm(&output, "pack ./package")?.read()?;
+        Ok(Self { folder, tarball: output.join(tarball.trim()) })
+    }
+
+    /// A copy of the project in `js/NAME`, outside the checkout, with its dependencies and the tarball.
+    pub(crate) fn install_in_copy_of(&self, name: &str) -> Result<TempDir> {
+        let copy = tempfile::tempdir()?;
+        copy_files(files_in(&root().join("js").join(name))?, copy.path())?;
+        npm(copy.path(), "ci")?.run()?;
+        npm(copy.path(), "install --no-save")?.arg(&self.tarball).run()?;
+        Ok(copy)
+    }
+}
+
+/// The flags that keep this machine's paths out of the messages of panics.
+fn without_paths() -> Result<String> {
+    let home = env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let registries = fs::read_dir(home.context("there is no home folder")?.join("registry/src"));
+    let flag =
+        |registry: fs::DirEntry| format!("--remap-path-prefix={}=", registry.path().display());
+    Ok(Vec::from_iter(registries.into_iter().flatten().flatten().map(flag)).join("\x1f"))
+}
+
+/// Those directly in `folder`.
+pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| entry.map(|it| it.path()));
+    Ok(paths.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|path| path.is_file()).collect())
+}
+
+/// Makes `folder` if need be.
+pub(crate) fn copy_files(files: impl IntoIterator<Item = PathBuf>, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    for file in files {
+        fs::copy(&file, folder.join(file.file_name().unwrap_or_default()))?;
+    }
+    Ok(())
+}
