@@ -9,14 +9,14 @@ Object.assign(globalThis, globals);
 Object.defineProperty(globalThis, "navigator", { value: { gpu, userAgent: "" } });
 const { CONTENDERS } = await import("./contenders.js");
 
-const [RUNS, BATCHES] = [10, 15];
+const [RUNS, ROUNDS, WARM_UP_MILLISECONDS] = [10, 21, 2000];
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** The microseconds of a run on the GPU, and of recording it. */
-async function measure({ device, begin, submit }, { record, outputs }, expected) {
+/** Returns the function that runs a batch, and gives the microseconds of a run on the GPU and of recording it. */
+function timer({ device, begin, submit }, { record, outputs }) {
   const querySet = device.createQuerySet({ type: "timestamp", count: 2 });
   const stamps = device.createBuffer({ size: 16, usage: GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC });
-  const batch = async (isDirtied) => {
+  return async (isDirtied) => {
     const encoder = begin();
     if (isDirtied) for (const output of outputs()) encoder.clearBuffer(output);
     const stamp = (index) => encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex: index } }).end();
@@ -28,13 +28,23 @@ async function measure({ device, begin, submit }, { record, outputs }, expected)
     encoder.resolveQuerySet(querySet, 0, 2, stamps, 0);
     submit(encoder);
     const [start, end] = new BigInt64Array((await download(device, stamps, 4)).buffer);
-    return { us: Number(end - start) / 1000 / RUNS, recording };
+    return [Number(end - start) / 1000 / RUNS, recording];
   };
-  await batch(false);
-  const batches = [];
-  while (batches.length < BATCHES) batches.push(await batch(true));
+}
+
+/** The libraries take turns, after a warm-up, since a GPU's clock follows its load. */
+async function measure(entrants) {
+  const round = async (isDirtied) => {
+    for (const { batch, times } of entrants) times.push(await batch(isDirtied));
+  };
+  await round(false);
+  for (const end = performance.now() + WARM_UP_MILLISECONDS; performance.now() < end; ) await round(true);
+  for (let done = 0; done < ROUNDS; done++) await round(true);
+}
+
+async function figures({ device, outputs, times }, expected) {
   for (const [index, output] of outputs().entries()) compare(await download(device, output, expected[index].length), expected[index]);
-  return [median(batches.map((it) => it.us)), median(batches.map((it) => it.recording))];
+  return [0, 1].map((column) => median(times.slice(-ROUNDS).map((it) => it[column])).toFixed(1)).join(" | ");
 }
 
 const { info } = await gpu.requestAdapter({ powerPreference: "high-performance" });
@@ -51,12 +61,18 @@ for (const log2 of process.argv.length > 2 ? process.argv.slice(2) : [20, 24]) {
     scan_u32: [exclusiveSums(keys)],
   };
   for (const [name, expected] of Object.entries(cases)) {
+    const entrants = [];
     for (const [library, contender] of contenders.filter(([, it]) => name in it)) {
-      const figures = await measure(contender, await contender[name]({ keys, values }), expected).then(
-        (times) => times.map((us) => us.toFixed(1)).join(" | "),
-        (error) => ((process.exitCode = 1), `${error.message} |`),
-      );
-      console.log(`| ${name} | 2^${log2} | ${library} | ${figures} |`);
+      const prepared = await contender[name]({ keys, values });
+      entrants.push({ library, device: contender.device, outputs: prepared.outputs, batch: timer(contender, prepared), times: [] });
+    }
+    await measure(entrants);
+    for (const entrant of entrants) {
+      const cells = await figures(entrant, expected).catch((error) => {
+        process.exitCode = 1;
+        return `${error.message} |`;
+      });
+      console.log(`| ${name} | 2^${log2} | ${entrant.library} | ${cells} |`);
     }
   }
 }

@@ -68,7 +68,7 @@ async function run(adapter, device) {
 
 async function animate(device) {
   const drawFrame = await createPicture(device, await Upsweep.create(device), element("picture"));
-  let milliseconds;
+  const times = [];
   for (;;) {
     const now = await new Promise(requestAnimationFrame);
     // It would slow the benchmark.
@@ -76,7 +76,8 @@ async function animate(device) {
     const [count, isSorted] = [2 ** element("points").value, element("sorted").checked];
     const { time, isSortAlone } = await drawFrame({ count, isSorted, angle: now / 4000 });
     // Browsers round each time, but not their mean.
-    milliseconds = 0.9 * (milliseconds ?? time) + 0.1 * time;
+    if (times.push(time) > 30) times.shift();
+    const milliseconds = times.reduce((sum, it) => sum + it) / times.length;
     const what = isSortAlone ? "sorted in" : "sorted and drawn in";
     element("time").value = `${count.toLocaleString("en")} points ${isSorted ? `${what} ${milliseconds.toFixed(2)} ms` : "unsorted"}`;
   }
@@ -88,6 +89,8 @@ async function start() {
     const cause = isSecureContext ? "This browser offers no WebGPU" : "WebGPU needs HTTPS or localhost";
     throw new Error(`${cause}, so there is nothing to run on.`);
   }
+  // A software driver would take seconds a frame.
+  if (adapter.info.isFallbackAdapter) element("points").value = "12";
   const wanted = requirements(adapter);
   if (adapter.features.has("timestamp-query")) wanted.requiredFeatures.push("timestamp-query");
   const device = await adapter.requestDevice(wanted);

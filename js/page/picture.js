@@ -63,7 +63,7 @@ export async function createPicture(device, gpu, canvas) {
 
   const [context, format] = [canvas.getContext("webgpu"), navigator.gpu.getPreferredCanvasFormat()];
   context.configure({ device, format });
-  const [module, over] = [device.createShaderModule({ code: WGSL }), { dstFactor: "one-minus-src-alpha" }];
+  const [module, over] = [device.createShaderModule({ code: WGSL }), { operation: "add", srcFactor: "one", dstFactor: "one-minus-src-alpha" }];
   const measure = await device.createComputePipelineAsync({ layout: "auto", compute: { module } });
   const draw = await device.createRenderPipelineAsync({
     layout: "auto",

@@ -14,7 +14,7 @@ interface Dispatch {
 
 export class BoundPlan implements Plan {
   readonly #buffers: Buffers;
-  readonly #pass: GPUComputePassDescriptor;
+  readonly #pass: { label: string };
   #dispatches: Dispatch[] | undefined;
 
   /** Follows `blueprint`. If that fails, nothing stays allocated. */
@@ -45,7 +45,12 @@ export class BoundPlan implements Plan {
   record(target: GPUCommandEncoder | GPUComputePassEncoder): void {
     const dispatches = this.#dispatches;
     if (!dispatches) throw refusal("plan", "is destroyed: plan the operation again");
-    if (isPass(target)) return dispatchAll(target, dispatches);
+    if (isPass(target)) {
+      target.pushDebugGroup(this.#pass.label);
+      dispatchAll(target, dispatches);
+      target.popDebugGroup();
+      return;
+    }
     if (typeof target?.beginComputePass !== "function") {
       throw refusal("target", "cannot dispatch: make it a GPUCommandEncoder or a GPUComputePassEncoder");
     }

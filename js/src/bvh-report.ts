@@ -19,5 +19,5 @@ export interface BvhReport {
   leafBytes: number;
   bufferBytes: number;
   /** One for each kind of fault that occurs, so a sound tree has none. `firstOffset` is in bytes. */
-  faults: { kind: string; count: number; firstOffset: number }[];
+  faults: { kind: string; count: number; firstOffset: number; firstPrimitive: number | undefined }[];
 }

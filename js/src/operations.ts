@@ -2,7 +2,12 @@
 
 import type { Count, ElementType, NumberType, Slice, SortKeyType, Tensor } from "./operands.js";
 
-interface Common<M> {
+interface Labelled {
+  /** Names its pass, or its group within the caller's, and its buffers in profilers. */
+  label?: string;
+}
+
+interface Common<M> extends Labelled {
   /** Takes only the first `count` elements. Nothing past them is written. */
   count?: Count<M>;
   /** At least `scratchSize` bytes to use instead of allocating. Any number of plans can share them. */
@@ -215,7 +220,7 @@ export interface ExpandOptions<M = GPUBuffer> extends Common<M> {
   clamped?: boolean;
 }
 
-export interface DispatchArgumentsOptions<M = GPUBuffer> {
+export interface DispatchArgumentsOptions<M = GPUBuffer> extends Labelled {
   count: Count<M>;
   elementsPerWorkgroup: number;
   /** Gets three `u32`. */
@@ -342,9 +347,20 @@ export interface GatherNdOptions<M = GPUBuffer> extends Indexing<M> {
   batchDims?: number;
 }
 
+/** A binary node's size, and the offsets of its parts, in bytes. Without `right`, the second child follows the first. */
+export type NodeLayout = { size: number; lower: number; upper: number; left: number; right?: number } & (
+  | { leaves: "counted"; first: number; count: number }
+  | { leaves: "marked"; at: number; marker: number; primitive: number }
+  | { leaves: "last"; primitive?: number }
+);
+
 export interface InspectBvhOptions<M = GPUBuffer> extends Common<M> {
-  format: "binary" | "qbvh6";
-  /** Its length and `count` are in blocks: nodes of 32 bytes, or 64 bytes of QBVH6. */
+  format: "binary" | "tinybvh" | "qbvh6";
+  /** How the nodes of a `"binary"` tree lie. */
+  layout?: NodeLayout;
+  /** The leaves should name each of this many primitives once. */
+  primitives?: number;
+  /** Its length and `count` are in blocks: nodes, or 64 bytes of QBVH6. */
   tree: Slice<M>;
   /** Gets `bvhReportSize` bytes, for `bvhReport`. */
   report: Slice<M>;

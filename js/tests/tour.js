@@ -211,9 +211,11 @@ export const REST = {
     const report = (bytes) => {
       const { leaves, leafItems, leavesByDepth, rootArea, faults } = gpu.bvhReport(bytes);
       expectSame("the figures", [leaves, leafItems, rootArea, ...leavesByDepth], [2, 4, 5, 0, 0, 2]);
-      expectSame("the faults", faults.flatMap(Object.values), ["leaf outside its parent's box", 1, 64]);
+      expectSame("the faults", faults.flatMap(Object.values), ["leaf outside its parent's box", 1, 64, undefined, "missing primitive", 2, 0, 4]);
     };
-    return ["inspectBvh", { format: "binary", depthLimit: 4, tree, report: blank(Uint8Array, gpu.bvhReportSize) }, { report }];
+    const layout = { size: 32, lower: 0, upper: 12, left: 24, leaves: "counted", first: 24, count: 28 };
+    const format = { format: "binary", layout, primitives: 6, depthLimit: 4, label: "a tree" };
+    return ["inspectBvh", { ...format, tree, report: blank(Uint8Array, gpu.bvhReportSize) }, { report }];
   },
 };
 

@@ -38,8 +38,18 @@ fn ups_fault(kind: u32, block: u32) {
     }
 }
 
-// Adds one of the workgroup's digits to the report's.
+// Each thread clears the digit of its number, if there is one, before the first tally.
+fn ups_clear_digit(digit: u32) {
+    if digit < UPS_DIGITS {
+        atomicStore(&ups_sum_digits[digit], 0u);
+    }
+}
+
+// And after the last, it adds that digit to the report's.
 fn ups_publish_digit(digit: u32) {
+    if digit >= UPS_DIGITS {
+        return;
+    }
     let value = atomicLoad(&ups_sum_digits[digit]);
     let low = ups_params.report_at + UPS_REPORT_DIGITS + 2u * digit;
     if value != 0u && atomicAdd(&ups_report[low], value) > ~value {

@@ -26,9 +26,9 @@ fn ups_note(field: u32, value: u32) {
     atomicStore(&ups_report[ups_params.report_at + field], value);
 }
 
-// The host works out the root's area, in f64.
-fn ups_note_root(root: u32) {
-    for (var word = 0u; word < UPS_BLOCK_WORDS; word++) {
-        ups_note(UPS_REPORT_ROOT + word, ups_word(root, word));
+// Copies `words` of a block to the report, from whose root and scene box the host works out areas in f64.
+fn ups_note_words(field: u32, block: u32, first: u32, words: u32) {
+    for (var word = 0u; word < words; word++) {
+        ups_note(field + word, ups_word(block, first + word));
     }
 }

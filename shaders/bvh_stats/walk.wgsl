@@ -1,7 +1,7 @@
 // One level of a breadth-first walk, with a thread for each slot of each node of the level.
 //
 // It knows nothing of a node's bytes. A format has UPS_WIDTH slots a node, reports the faults that
-// it meets with ups_fault, and gives:
+// it meets with ups_fault and a leaf's primitives with ups_name, and gives:
 //
 //   fn ups_root() -> UpsChild                        also notes what the host needs for root_area
 //   fn ups_child(node: u32, slot: u32) -> UpsChild
@@ -12,10 +12,10 @@
 // Which of two slots claims a shared node is a race, so nothing may depend on it: both slots count
 // in full, and a node is opened without regard to its parent.
 
-#needs UPS_THREADS, UPS_WIDTH, UPS_SIGNATURE
+#needs UPS_THREADS, UPS_WIDTH, UPS_MARKS, UPS_SIGNATURE
 #import bvh_stats/format/*
 
-// A bit for each word of the tree.
+// UPS_MARKS bits for each block.
 @group(0) @binding(4) var<storage, read_write> ups_marks: array<atomic<u32>>;
 // Even levels fill it from the front and odd ones from the back. No node enters twice, so two
 // levels never meet.
@@ -74,9 +74,9 @@ fn ups_measure(child: UpsChild) {
 // Whether the mark is new. Every claimant of a block but one is a fault, and its entries together are
 // one claimant, so the count does not depend on who comes first.
 fn ups_mark(block: u32, mark: u32) -> bool {
-    let word = block * UPS_BLOCK_WORDS;
-    let marks = atomicOr(&ups_marks[word / 32u], 1u << (word % 32u + mark));
-    let earlier = extractBits(marks, word % 32u, UPS_BLOCK_WORDS);
+    let bit = block * UPS_MARKS;
+    let marks = atomicOr(&ups_marks[bit / 32u], 1u << (bit % 32u + mark));
+    let earlier = extractBits(marks, bit % 32u, UPS_MARKS);
     let is_new = extractBits(earlier, mark, 1u) == 0u;
     let joins_entries = is_new && mark >= UPS_MARK_ENTRIES && (earlier >> UPS_MARK_ENTRIES) != 0u;
     if earlier != 0u && !joins_entries {
@@ -115,6 +115,7 @@ fn ups_enqueue(thread: u32, is_new: bool, node: u32) {
 fn ups_sign_report() {
     ups_note(UPS_REPORT_SIGNATURE, UPS_SIGNATURE);
     ups_note(UPS_REPORT_BLOCKS, ups_count());
+    ups_note(UPS_REPORT_BLOCK_SIZE, 4u * UPS_BLOCK_WORDS);
     ups_note(UPS_REPORT_SPATIAL_SPLITS, ups_params.spatial_splits);
 }
 
@@ -128,9 +129,7 @@ fn ups_walk_level(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
             ups_sign_report();
         }
     }
-    if thread < UPS_DIGITS {
-        atomicStore(&ups_sum_digits[thread], 0u);
-    }
+    ups_clear_digit(thread);
     let slots = select(workgroupUniformLoad(&ups_level_nodes) * UPS_WIDTH, 1u, ups_params.depth == 0u);
     let start = (ups_params.first_workgroup + group.x) * UPS_THREADS;
     if start >= slots {
@@ -151,9 +150,7 @@ fn ups_walk_level(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         ups_enqueue(thread, is_first && child.kind == UPS_INNER, child.block);
     }
 
-    if thread < UPS_DIGITS {
-        ups_publish_digit(thread);
-    }
+    ups_publish_digit(thread);
     if thread == 0u {
         atomicAdd(&ups_report[ups_level(ups_params.depth + 1u) + 1u], atomicLoad(&ups_leaves));
     }

@@ -68,7 +68,7 @@ pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
         let adapter = format!("subgroups of {lanes} to {lanes}, tuned path");
         let full = if lanes == 16 { BUT_CRASHES } else { &[] };
         let driver = match lanes {
-            8 => of_system("8 lanes, in the system's version", TUNED_TILES, lanes),
+            8 => of_system("8 lanes, in the system's version", &["tuned::tiles", "wide::"], lanes),
             _ => with(&format!("{lanes} lanes"), TUNED_TILES, with_lanes(lanes)),
         };
         Driver { adapter, full, ..driver }

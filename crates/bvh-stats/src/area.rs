@@ -5,7 +5,6 @@ use std::array::from_fn;
 
 use bytemuck::pod_read_unaligned;
 
-use crate::BinaryNode;
 use crate::format::Layout;
 
 /// A lower and an upper corner.
@@ -28,10 +27,7 @@ pub(crate) fn box_area(corners: [[f32; 3]; 2]) -> f64 {
 pub(crate) fn root_area(layout: Layout, root: &[u8; 64]) -> f64 {
     match layout {
         Layout::Qbvh6 => grown_union_area(root),
-        Layout::Binary => {
-            let node: BinaryNode = pod_read_unaligned(&root[..size_of::<BinaryNode>()]);
-            box_area([node.lower, node.upper])
-        }
+        Layout::Binary => box_area(pod_read_unaligned(&root[..24])),
     }
 }
 

@@ -13,6 +13,8 @@ pub struct Fault {
     pub count: u64,
     /// The lowest offset of an offender, in bytes from the start of the tree.
     pub first_offset: u64,
+    /// For primitives that are missing or repeated, the lowest of them. The offset is then 0.
+    pub first_primitive: Option<u32>,
 }
 
 /// A way for a tree to be unsound. Each says which block is the offender.
@@ -44,11 +46,17 @@ pub enum FaultKind {
     NodeOutsideParent,
     /// This node has children below the [depth limit](crate::Format::depth_limit).
     TooDeep,
+    /// No leaf that the walk reaches names these [primitives](crate::Format::primitives).
+    MissingPrimitive,
+    /// These primitives are named more than once.
+    RepeatedPrimitive,
+    /// This leaf, or this block of a list, names a primitive past their number.
+    PrimitiveOutOfRange,
 }
 
 impl FaultKind {
     /// In the order of the report, each with its name in WGSL.
-    pub(crate) const ALL: [(Self, &str); 11] = [
+    pub(crate) const ALL: [(Self, &str); 14] = [
         (Self::UnknownHeader, "UPS_FAULT_UNKNOWN_HEADER"),
         (Self::ChildOutsideBuffer, "UPS_FAULT_CHILD_OUTSIDE_BUFFER"),
         (Self::UnknownType, "UPS_FAULT_UNKNOWN_TYPE"),
@@ -60,6 +68,9 @@ impl FaultKind {
         (Self::LeafOutsideParent, "UPS_FAULT_LEAF_OUTSIDE_PARENT"),
         (Self::NodeOutsideParent, "UPS_FAULT_NODE_OUTSIDE_PARENT"),
         (Self::TooDeep, "UPS_FAULT_TOO_DEEP"),
+        (Self::MissingPrimitive, "UPS_FAULT_MISSING_PRIMITIVE"),
+        (Self::RepeatedPrimitive, "UPS_FAULT_REPEATED_PRIMITIVE"),
+        (Self::PrimitiveOutOfRange, "UPS_FAULT_PRIMITIVE_OUT_OF_RANGE"),
     ];
 }
 
@@ -77,13 +88,21 @@ impl fmt::Display for FaultKind {
             Self::LeafOutsideParent => "leaf outside its parent's box",
             Self::NodeOutsideParent => "inner node outside its parent's box",
             Self::TooDeep => "child below the depth limit",
+            Self::MissingPrimitive => "missing primitive",
+            Self::RepeatedPrimitive => "repeated primitive",
+            Self::PrimitiveOutOfRange => "primitive out of range",
         })
     }
 }
 
 impl fmt::Display for Fault {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { kind, count, first_offset } = self;
-        write!(formatter, "{kind}: {count}, the first at byte {first_offset}")
+        let Self { kind, count, first_offset, first_primitive } = self;
+        match first_primitive {
+            Some(primitive) => {
+                write!(formatter, "{kind}: {count}, the first is number {primitive}")
+            }
+            None => write!(formatter, "{kind}: {count}, the first at byte {first_offset}"),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Error;
+use crate::{Error, NodeLayout};
 
 /// A node of a [`Format::binary`] tree.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -28,10 +28,11 @@ pub(crate) enum Layout {
 impl Layout {
     pub(crate) const ALL: [Self; 2] = [Self::Qbvh6, Self::Binary];
 
-    pub(crate) fn block_size(self) -> u64 {
+    /// The bits that the walk keeps for each block; see `child.wgsl`.
+    pub(crate) fn marks(self) -> u32 {
         match self {
-            Self::Qbvh6 => 64,
-            Self::Binary => size_of::<BinaryNode>() as u64,
+            Self::Qbvh6 => 16,
+            Self::Binary => 2,
         }
     }
 
@@ -55,6 +56,9 @@ impl Layout {
 #[must_use]
 pub struct Format {
     pub(crate) layout: Layout,
+    /// Of a binary tree.
+    pub(crate) nodes: NodeLayout,
+    pub(crate) primitives: Option<u32>,
     root: Option<u64>,
     pub(crate) spatial_splits: bool,
     pub(crate) depth_limit: u32,
@@ -81,8 +85,20 @@ impl Format {
         Self::of(Layout::Binary)
     }
 
+    /// The same for nodes that lie in another way, a block each.
+    pub fn binary_as(layout: NodeLayout) -> Self {
+        Self { nodes: layout, ..Self::binary() }
+    }
+
     fn of(layout: Layout) -> Self {
-        Self { layout, root: None, spatial_splits: false, depth_limit: Self::DEFAULT_DEPTH_LIMIT }
+        Self {
+            layout,
+            nodes: NodeLayout::PLAIN,
+            primitives: None,
+            root: None,
+            spatial_splits: false,
+            depth_limit: Self::DEFAULT_DEPTH_LIMIT,
+        }
     }
 
     /// Puts the root `offset` bytes, a whole number of blocks, after the start of the tree. A QBVH6
@@ -91,7 +107,17 @@ impl Format {
         Self { root: Some(offset), ..self }
     }
 
-    /// Says that the builder clipped boxes, so that a leaf outside its parent's box is no fault.
+    /// Says that the leaves should name each of the primitives `0..count` once. Those that are missing,
+    /// repeated or out of range are then faults.
+    ///
+    /// In a QBVH6 tree, that is the index of each triangle, procedural entry and instance, whatever its
+    /// geometry. It takes 4 more bytes of scratch for each primitive, and there 8 for each block.
+    pub fn primitives(self, count: u32) -> Self {
+        Self { primitives: Some(count), ..self }
+    }
+
+    /// Says that the builder clipped boxes, so that neither a leaf outside its parent's box nor a repeated
+    /// primitive is a fault.
     pub fn spatial_splits(self) -> Self {
         Self { spatial_splits: true, ..self }
     }
@@ -105,7 +131,10 @@ impl Format {
 
     /// Bytes in a block, the unit of a tree's [`Slice`](crate::Slice) and [`Count`](crate::Count).
     pub fn block_size(&self) -> u64 {
-        self.layout.block_size()
+        match self.layout {
+            Layout::Qbvh6 => 64,
+            Layout::Binary => self.nodes.size.into(),
+        }
     }
 
     /// Checks the options, and gives the root's block as the kernels take it.

@@ -56,7 +56,15 @@ impl Inspector {
         tree: Slice<'a>,
         report: Slice<'a>,
     ) -> Inspection<'a> {
-        Inspection { context: &self.context, format, tree, report, count: None, scratch: None }
+        Inspection {
+            context: &self.context,
+            format,
+            tree,
+            report,
+            count: None,
+            scratch: None,
+            label: None,
+        }
     }
 
     /// Uploads `tree`, walks it and reads the report back. Bytes after the last whole block are
@@ -72,6 +80,7 @@ impl Inspector {
         tree: &[T],
     ) -> Result<Report, Error> {
         let prepare = |job: &mut HostJob<'_>| {
+            format.nodes.checked()?;
             let blocks = size_of_val(tree) as u64 / format.block_size();
             let tree = job.upload("tree", bytemuck::cast_slice(tree))?;
             let report = job.upload("report", &[0; Report::SIZE as usize])?;
@@ -93,18 +102,20 @@ pub struct Inspection<'a> {
     report: Slice<'a>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Inspection<'a> {
     upsweep_kernels::plan_methods!('a, context);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
-        let mut planner = Planner::new(context, "upsweep bvh stats");
-        let count = planner.count(self.count, self.tree.len())?;
+        let (mut planner, nodes) =
+            (Planner::new(context, "upsweep bvh stats"), self.format.nodes.checked()?);
+        let count = planner.count(self.count, "tree", self.tree.len())?;
         let tree =
             planner.input("tree", self.tree, self.format.block_size(), count.limit.into())?;
         let report = planner.result("report", Some(self.report), 1, Report::SIZE)?;
-        planner.run(Walk { format: self.format, tree, count, report })?;
+        planner.run(Walk { format: self.format, nodes, tree, count, report })?;
         Ok(planner)
     }
 }

@@ -23,6 +23,7 @@ mod fault;
 mod format;
 mod inspector;
 mod kernels;
+mod node_layout;
 mod raw;
 mod report;
 
@@ -31,6 +32,7 @@ pub use format::{BinaryNode, Format};
 pub use inspector::{Inspection, Inspector};
 #[doc(hidden)]
 pub use kernels::variants;
+pub use node_layout::{Leaves, NodeLayout};
 pub use report::Report;
 pub use upsweep_kernels::{
     Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,

@@ -64,11 +64,13 @@ pub(crate) struct RawReport {
     pub(crate) sums: Sums,
     pub(crate) signature: u32,
     pub(crate) blocks: u32,
+    pub(crate) block_size: u32,
     pub(crate) spatial_splits: u32,
     pub(crate) has_header: u32,
     pub(crate) scene_box: [[f32; 3]; 2],
+    /// A QBVH6 node, or a binary node's corners.
     pub(crate) root: [u8; 64],
-    /// Each kind's lowest block, inverted; and a word that pads the report.
+    /// Each kind's lowest block or primitive, inverted; and a word that pads the report.
     pub(crate) offenders: [u32; FAULT_KINDS + 1],
     /// By depth, with an empty level above the root and another below the limit.
     pub(crate) levels: [Level; Format::MAX_DEPTH_LIMIT as usize + 2],
@@ -86,6 +88,7 @@ pub(crate) fn constants(layout: Layout) -> impl Iterator<Item = (&'static str, u
         ("UPS_REPORT_DIGITS", offset_of!(RawReport, sums)),
         ("UPS_REPORT_SIGNATURE", offset_of!(RawReport, signature)),
         ("UPS_REPORT_BLOCKS", offset_of!(RawReport, blocks)),
+        ("UPS_REPORT_BLOCK_SIZE", offset_of!(RawReport, block_size)),
         ("UPS_REPORT_SPATIAL_SPLITS", offset_of!(RawReport, spatial_splits)),
         ("UPS_REPORT_HAS_HEADER", offset_of!(RawReport, has_header)),
         ("UPS_REPORT_SCENE_BOX", offset_of!(RawReport, scene_box)),

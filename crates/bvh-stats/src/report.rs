@@ -84,7 +84,7 @@ impl Report {
     }
 
     fn decode(raw: &RawReport, layout: Layout) -> Self {
-        let (sums, block_size) = (&raw.sums, layout.block_size());
+        let (sums, block_size) = (&raw.sums, u64::from(raw.block_size));
         let deepest = raw.levels.iter().rposition(|level| level.inner_nodes | level.leaves != 0);
         let levels = &raw.levels[..=deepest.unwrap_or(0)];
         let leaves_by_depth: Vec<u64> = levels.iter().map(|level| level.leaves.into()).collect();
@@ -147,10 +147,16 @@ impl Report {
 
 fn decode_faults(raw: &RawReport, block_size: u64) -> Vec<Fault> {
     let kinds = FaultKind::ALL.into_iter().zip(raw.sums.faults).zip(raw.offenders);
-    let faults = kinds.map(|(((kind, _), sum), offender)| Fault {
-        kind,
-        count: sum.count(),
-        first_offset: u64::from(!offender) * block_size,
+    let faults = kinds.map(|(((kind, _), sum), offender)| {
+        let is_primitive =
+            matches!(kind, FaultKind::MissingPrimitive | FaultKind::RepeatedPrimitive);
+        let first_offset = if is_primitive { 0 } else { u64::from(!offender) * block_size };
+        Fault {
+            kind,
+            count: sum.count(),
+            first_offset,
+            first_primitive: is_primitive.then_some(!offender),
+        }
     });
     faults.filter(|fault| fault.count > 0).collect()
 }

@@ -46,6 +46,7 @@ impl<T: Value> Binner<T> {
             accumulates: false,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 }
@@ -64,18 +65,19 @@ pub struct Histogram<'a> {
     input: Slice<'a>,
     bins: Bins<'a>,
     counts: Slice<'a>,
-    rows: Option<u64>,
+    rows: Option<Axis>,
     channels: u64,
     weights: Option<(Slice<'a>, Format)>,
     accumulates: bool,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Histogram<'a> {
     /// Gives each run of `length` elements a histogram of its own. The input is a whole number of such rows.
     pub fn rows(self, length: impl TryInto<u64>) -> Self {
-        Self { rows: Some(self::length(length)), ..self }
+        Self { rows: Some(Axis::Rows(self::length(length))), ..self }
     }
 
     /// Takes the elements as this many interleaved channels, and gives each a histogram of its own. A row is
@@ -105,15 +107,14 @@ impl<'a> Histogram<'a> {
         Self { accumulates: true, ..self }
     }
 
-    plan_methods!('a, context);
+    plan_methods!('a, context, rows);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep histogram");
         let (format, channels, len) = (self.format, self.channels, self.input.len());
-        let count = planner.count(self.count, len)?;
+        let count = planner.count(self.count, "input", len)?;
         let input = planner.input("input", self.input, format.bytes(), count.limit.into())?;
-        let [rows, row_length, _] =
-            self.rows.map_or(Ok([1, len, 1]), |it| Axis::Rows(it).shape(len))?;
+        let [rows, row_length, _] = self.rows.map_or(Ok([1, len, 1]), |rows| rows.shape(len))?;
         if channels == 0 || !row_length.is_multiple_of(channels) {
             let reason =
                 format!("a row has {row_length} elements: use a divisor of that, not {channels}");

@@ -1,12 +1,12 @@
 //! A device with its path and its compiled kernels.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crate::hardware::{Hardware, Lanes, Vendor};
-use crate::probe;
 use crate::profile::{Path, Profile};
-use crate::shader::{Cache, Reader};
+use crate::shader::{Cache, Reader, Variant};
+use crate::{Error, probe};
 
 /// A device, the [`Path`] taken on it, and the kernels compiled for it.
 ///
@@ -19,6 +19,7 @@ pub struct Context {
     pub(crate) cache: Option<Arc<Cache>>,
     pub(crate) profile: Arc<Profile>,
     pub(crate) fallbacks: Option<wgpu::Buffer>,
+    pub(crate) warm_ups: Option<Arc<Mutex<Vec<Variant>>>>,
     pub(crate) is_strict: bool,
     pub(crate) is_tested: bool,
 }
@@ -84,9 +85,19 @@ impl Context {
             cache,
             profile: Arc::new(profile),
             fallbacks: None,
+            warm_ups: None,
             is_strict: false,
             is_tested: false,
         }
+    }
+
+    /// Has every later kernel of this device compiled through `cache`, whichever context asks for it. Saving
+    /// and loading its data is the caller's part.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if it is invalid or another device's.
+    pub fn use_pipeline_cache(&self, cache: &wgpu::PipelineCache) -> Result<(), Error> {
+        self.cache().use_pipeline_cache(cache, self.profile.is_web())
     }
 
     pub(crate) fn cache(&self) -> &Cache {

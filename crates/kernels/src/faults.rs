@@ -48,3 +48,48 @@ pub(crate) fn checked<T>(
 pub(crate) fn refused(reason: impl ToString) -> Error {
     Error::Device { reason: reason.to_string().trim().to_owned() }
 }
+
+/// Another device's queue would report to that device's handler, which panics by default.
+pub(crate) fn check_queue(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<(), Error> {
+    if is_queue_of(device, queue) {
+        return Ok(());
+    }
+    let reason = "it is another device's: give the one that came with this device".into();
+    Err(Error::InvalidArgument { argument: "queue", reason })
+}
+
+#[cfg(all(not(feature = "wgpu-30"), not(target_family = "wasm")))]
+fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
+    use wgpu::wgc::resource::ParentDevice;
+    let both = device.as_core().zip(queue.as_core());
+    both.is_none_or(|(device, queue)| queue.same_device(&device).is_ok())
+}
+
+#[cfg(all(not(feature = "wgpu-30"), target_family = "wasm"))]
+fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
+    #[cfg(target_os = "unknown")]
+    if let Some((device, queue)) = device.as_webgpu().zip(queue.as_webgpu()) {
+        return device.queue() == *queue;
+    }
+    let _ = (device, queue);
+    true
+}
+
+/// wgpu 30 tells only by refusing to write to one of the device's buffers.
+#[cfg(feature = "wgpu-30")]
+fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
+    let usage = wgpu::BufferUsages::COPY_DST;
+    let own = device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 4,
+        usage,
+        mapped_at_creation: false,
+    });
+    let write = || {
+        wgpu::BufferSize::new(4).and_then(|size| queue.write_buffer_with(&own, 0, size)).is_some()
+    };
+    // A lost device refuses too, and says so later.
+    let is_lost = || crate::plan::filled_buffer(device, "upsweep", usage, &[0; 4]).is_err();
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(write))
+        .is_ok_and(|has_written| has_written || is_lost())
+}

@@ -1,10 +1,12 @@
 //! Contexts that only the tests and the benchmark want.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crate::Context;
 use crate::class::Class;
+use crate::plan::Planner;
 use crate::profile::{Profile, StandIn};
+use crate::shader::Variant;
 use crate::tuning::Tuning;
 
 fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context {
@@ -16,6 +18,22 @@ fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context
 /// How many kernels have been compiled for the device of `context`.
 pub fn kernel_count(context: &Context) -> usize {
     context.cache().len()
+}
+
+/// Whether every kernel of `planner` has been compiled, as it is declared.
+pub fn is_compiled(context: &Context, planner: &Planner<'_>) -> bool {
+    planner.variants().all(|variant| context.cache().has(variant))
+}
+
+/// A context that lays plans out for `profile`, whatever its device has.
+pub fn as_profile(context: &Context, profile: Profile) -> Context {
+    with_profile(context, |own| *own = profile)
+}
+
+/// A context whose warm-ups compile nothing, and add their variants to this list instead.
+pub fn listing_warm_ups(context: &Context) -> (Context, Arc<Mutex<Vec<Variant>>>) {
+    let listed = Arc::new(Mutex::default());
+    (Context { warm_ups: Some(listed.clone()), ..context.clone() }, listed)
 }
 
 /// A context with a changed tuning.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
-use crate::faults::{refused, scoped};
+use crate::faults::{check_queue, refused, scoped};
 use crate::plan::filled_buffer;
 use crate::profile::within_limit;
 use crate::shader::lock;
@@ -107,6 +107,7 @@ impl<'a> HostJob<'a> {
         prepare: impl FnOnce(&mut Self) -> Result<Plan, Error>,
     ) -> Result<ReadBacks, Error> {
         let device = context.device();
+        check_queue(device, queue)?;
         let mut job = Self { context, reads: Vec::new() };
         let (submitted, verdict) = scoped(device, || {
             let plan = prepare(&mut job)?;

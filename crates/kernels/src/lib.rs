@@ -30,6 +30,7 @@ mod operand;
 mod plan;
 mod probe;
 mod profile;
+mod read;
 mod shader;
 mod tuning;
 
@@ -61,8 +62,8 @@ pub mod internal {
     pub use crate::operand::{Buffer, DescribedBuffer, length, with_len};
     pub use crate::plan::{
         Axis, Blueprint, Bounds, BufferId, Counted, Entry, Job, Launch, Lines, Listing, Marks,
-        OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, covering, dispatch_count, fill_variant, plan,
-        words_of,
+        OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, Trial, check_moved_words, covering,
+        dispatch_count, fill_variant, plan, warm_up, words_of,
     };
     pub use crate::probe::{Probe, misbehaviour};
     pub use crate::profile::{Profile, StandIn};

@@ -1,5 +1,7 @@
 //! How callers name their data.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 /// A run of elements in a buffer with `STORAGE` usage. The operation decides the element type.
 ///
 /// The byte offset is any multiple of 4, and no padding is needed. Operands may share a buffer;
@@ -58,11 +60,22 @@ impl<'a> Slice<'a> {
         Self { buffer: Buffer::Wgpu(buffer), offset, len: length(len) }
     }
 
+    /// `len` elements of a buffer of their own that does not exist yet. It serves a builder's `scratch_size`
+    /// and `warm_up`, and `plan` refuses it.
+    pub fn placeholder(len: impl TryInto<u64>) -> Self {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        let id = MADE.fetch_add(1, Ordering::Relaxed);
+        DescribedBuffer { id, size: u64::MAX - 1, is_storage: true }.slice(0, length(len))
+    }
+
     /// The buffer.
+    ///
+    /// # Panics
+    /// If it is a [`placeholder`](Self::placeholder).
     pub fn buffer(&self) -> &'a wgpu::Buffer {
         match self.buffer {
             Buffer::Wgpu(buffer) => buffer,
-            Buffer::Described(_) => panic!("this slice has no buffer"),
+            Buffer::Described(_) => panic!("a placeholder has no buffer"),
         }
     }
 
@@ -89,7 +102,8 @@ pub struct Count<'a>(pub(crate) CountSource<'a>);
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum CountSource<'a> {
     Fixed(u64),
-    Gpu(Slice<'a>),
+    /// With the most that it counts as.
+    Gpu(Slice<'a>, u64),
 }
 
 impl<'a> Count<'a> {
@@ -100,7 +114,7 @@ impl<'a> Count<'a> {
 
     /// The `u32` that lies `offset` bytes into `buffer` each time the plan runs.
     pub fn gpu(buffer: &'a wgpu::Buffer, offset: u64) -> Self {
-        Self(CountSource::Gpu(Slice::at(buffer, offset, 1)))
+        Self(CountSource::Gpu(Slice::at(buffer, offset, 1), u64::MAX))
     }
 }
 
@@ -113,6 +127,6 @@ impl From<u32> for Count<'_> {
 /// The `u32` in a slice of one element, so that where one plan writes a count another can read it.
 impl<'a> From<Slice<'a>> for Count<'a> {
     fn from(slice: Slice<'a>) -> Self {
-        Self(CountSource::Gpu(slice))
+        Self(CountSource::Gpu(slice, u64::MAX))
     }
 }

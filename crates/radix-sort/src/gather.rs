@@ -59,6 +59,7 @@ pub struct Gather<'a> {
     output: Slice<'a>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Gather<'a> {
@@ -67,14 +68,23 @@ impl<'a> Gather<'a> {
         value_words: u32,
         [values, indices, output]: [Slice<'a>; 3],
     ) -> Self {
-        Self { context, value_words, values, indices, output, count: None, scratch: None }
+        Self {
+            context,
+            value_words,
+            values,
+            indices,
+            output,
+            count: None,
+            scratch: None,
+            label: None,
+        }
     }
 
     plan_methods!('a, context);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep gather");
-        let count = planner.count(self.count, self.indices.len())?;
+        let count = planner.count(self.count, "indices", self.indices.len())?;
         let (size, len) = (4 * u64::from(self.value_words), count.limit.into());
         let values = planner.input("values", self.values, size, self.values.len())?;
         let indices = planner.input("indices", self.indices, 4, len)?;

@@ -72,6 +72,7 @@ pub struct KeyRanges<'a> {
     ranges: Slice<'a>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> KeyRanges<'a> {
@@ -81,7 +82,7 @@ impl<'a> KeyRanges<'a> {
         keys: Slice<'a>,
         ranges: Slice<'a>,
     ) -> Self {
-        Self { context, order, keys, ranges, count: None, scratch: None }
+        Self { context, order, keys, ranges, count: None, scratch: None, label: None }
     }
 
     /// Takes the number in these bits as the key, such as the tile above a depth.
@@ -97,7 +98,7 @@ impl<'a> KeyRanges<'a> {
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
         let mut planner = Planner::new(context, "upsweep key ranges");
-        let count = planner.count(self.count, self.keys.len())?;
+        let count = planner.count(self.count, "keys", self.keys.len())?;
         let size = 4 * u64::from(self.order.format.words());
         let keys = planner.input("keys", self.keys, size, count.limit.into())?;
         let ranges = planner.output("ranges", self.ranges, 8, self.ranges.len())?;

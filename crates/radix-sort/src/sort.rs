@@ -1,6 +1,6 @@
 //! The builder of sorts.
 
-use upsweep_kernels::internal::{Axis, Lines, Marks, Planner, Range};
+use upsweep_kernels::internal::{Axis, Lines, Marks, Planner, Range, check_moved_words};
 use upsweep_kernels::{Context, Count, Error, Slice, axis_methods, plan_methods};
 
 use crate::indirect::LineSort;
@@ -46,6 +46,7 @@ pub struct Sort<'a> {
     segments: Option<Marks<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Sort<'a> {
@@ -67,6 +68,7 @@ impl<'a> Sort<'a> {
             segments: None,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 
@@ -204,17 +206,18 @@ impl<'a> Sort<'a> {
         Self { segments: Some(Marks::StartsAndEnds(starts, ends)), ..self }
     }
 
-    plan_methods!('a, context);
+    plan_methods!('a, context, axis);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep sort");
         self.check_options()?;
+        let name =
+            if matches!(self.payload, Payload::Interleaved { .. }) { "records" } else { "keys" };
+        let count = planner.count(self.count, name, self.keys.len())?;
         let shape = self.axis.unwrap_or(Axis::Rows(self.keys.len())).shape(self.keys.len())?;
-        let count = planner.count(self.count, self.keys.len())?;
         let mut job = SortJob::new(self.order.clone(), count, Route::NONE);
         let (len, route) = (count.limit.into(), |(source, target)| Route { source, target });
 
-        let mut name = "keys";
         match self.payload {
             Payload::Values { values, words } => {
                 let (values, output) = (("values", values), ("output_values", self.output_values));
@@ -225,9 +228,13 @@ impl<'a> Sort<'a> {
                 (job.values.target, job.value_words) =
                     (planner.output("indices", indices, 4, len)?, 1);
             }
-            Payload::Interleaved { words } => (name, job.record_words) = ("records", words),
+            Payload::Interleaved { words } => job.record_words = words,
             Payload::None => {}
         }
+        check_moved_words(
+            if job.record_words > 0 { name } else { "values" },
+            job.value_words.max(job.record_words),
+        )?;
         let size = self.order.format.bytes() + 4 * u64::from(job.record_words);
         job.keys = route(match (self.payload, self.output) {
             (Payload::Indices(_), None) => {

@@ -11,7 +11,7 @@ use crate::sort::Payload;
 use crate::{Gather, KeyRanges, Sort};
 
 /// Plans sorts by keys of type `K`, with values of type `V`: any `Pod` whose size is a multiple of 4
-/// bytes. Values move in every pass, so for large ones [`argsort`](Self::argsort) and then
+/// bytes. Values move in every pass, and may then have up to 16 KiB. For large ones [`argsort`](Self::argsort) and then
 /// [`gather`](Self::gather) is faster.
 #[derive(Clone, Debug)]
 pub struct Sorter<K, V = u32> {

@@ -34,12 +34,19 @@ impl Axes {
 
     /// `wanted` rows, or as many as fit a binding, but enough to shorten the axis.
     pub(crate) fn chunk(self, planner: &Planner<'_>, job: &ScanJob<'_>, wanted: u32) -> u32 {
-        if job.fits(planner) {
+        if self.fits(planner, job) {
             return wanted.min(self.length.max(1));
         }
         let profile = planner.profile();
         let room = profile.max_binding().saturating_sub(u64::from(profile.alignment()) + 4);
         ((room / self.row_size(job)).clamp(2, wanted.max(2).into()) as u32).min(self.length.max(1))
+    }
+
+    /// Whether one dispatch can bind everything. A count shortens the arrays, but not the partial results.
+    fn fits(self, planner: &Planner<'_>, job: &ScanJob<'_>) -> bool {
+        let size =
+            self.row_size(job).saturating_mul(u64::from(self.outer) * u64::from(self.length));
+        job.fits(planner) && size <= planner.profile().max_binding()
     }
 
     pub(crate) fn chunks_per_axis(self, chunk: u32) -> u32 {
@@ -66,7 +73,7 @@ impl Axes {
         // A chunk's result is no larger than a row of items.
         let size =
             (u64::from(chunk) * self.row_size(job)).max(4 * u64::from(job.items.words()) * columns);
-        let windows = match job.fits(planner) {
+        let windows = match self.fits(planner, job) {
             true => vec![(0, all)],
             // The margin is the half words at both ends.
             false => planner.windows(all, 1, size, 4)?,

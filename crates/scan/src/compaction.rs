@@ -1,6 +1,6 @@
 //! The builder of compactions.
 
-use upsweep_kernels::internal::{Planner, Range, UserFunction};
+use upsweep_kernels::internal::{Planner, Range, UserFunction, check_moved_words};
 use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
 
 use crate::array::Layout;
@@ -40,6 +40,7 @@ pub struct Compaction<'a> {
     parameters: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Compaction<'a> {
@@ -65,6 +66,7 @@ impl<'a> Compaction<'a> {
             parameters: None,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 
@@ -127,9 +129,11 @@ impl<'a> Compaction<'a> {
         };
         self.check_options(flags.is_some())?;
         let leading = self.values.map(|it| it.0).or(flags);
-        let count = planner.count(self.count, leading.map_or(0, |it| it.len()))?;
+        let name = if self.values.is_some() { "values" } else { "flags" };
+        let count = planner.count(self.count, name, leading.map_or(0, |it| it.len()))?;
         let len = u64::from(count.limit);
         let layout = Layout::words(self.values.map_or(1, |it| it.1));
+        check_moved_words(name, layout.words)?;
         let input = self
             .values
             .map_or(Ok(Range::NONE), |it| planner.input("values", it.0, layout.size(), len))?;

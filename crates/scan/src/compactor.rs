@@ -9,7 +9,7 @@ use upsweep_kernels::{Context, Error, Slice};
 use crate::compaction::{Compaction, Criterion};
 use crate::keep::Keep;
 
-/// Plans compactions of `T`, any `Pod` whose size is a multiple of 4 bytes.
+/// Plans compactions of `T`, any `Pod` whose size is a multiple of 4 bytes, up to 16 KiB.
 ///
 /// Each keeps the input's order, gives the same result on every run, and writes the number of its
 /// results as a `u32` on the GPU. When the output is too short, the first results fill it and the

@@ -73,6 +73,7 @@ impl Dispatcher {
             elements_per_workgroup,
             arguments,
             limit: Planner::MAX_LEN,
+            label: None,
         }
     }
 }
@@ -86,9 +87,15 @@ pub struct Arguments<'a> {
     elements_per_workgroup: u32,
     arguments: Slice<'a>,
     limit: u64,
+    label: Option<&'a str>,
 }
 
-impl Arguments<'_> {
+impl<'a> Arguments<'a> {
+    /// Names its pass, or its group within the caller's, in profilers and debuggers.
+    pub fn label(self, label: &'a str) -> Self {
+        Self { label: Some(label), ..self }
+    }
+
     /// Clamps the count, to the capacity of the caller's arrays for instance.
     pub fn limit(self, elements: impl TryInto<u64>) -> Self {
         Self { limit: length(elements).min(Planner::MAX_LEN), ..self }
@@ -110,7 +117,7 @@ impl Arguments<'_> {
             let reason = "it is zero: make it at least 1".into();
             return Err(Error::InvalidArgument { argument: "elements_per_workgroup", reason });
         }
-        let count = planner.count(Some(self.count), self.limit)?;
+        let count = planner.count(Some(self.count), "limit", self.limit)?;
         let max_workgroups = planner.profile().max_workgroups();
         let most = workgroups(count.limit.into(), elements_per_workgroup)?;
         fold(most, max_workgroups).map_err(|_| Error::Limit {
@@ -128,6 +135,6 @@ impl Arguments<'_> {
             arguments,
         };
         planner.dispatch(variant(), 1, &params)?;
-        Ok(planner)
+        Ok(planner.labelled(self.label))
     }
 }

@@ -91,6 +91,7 @@ impl Expander {
             clamped: false,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 }
@@ -110,6 +111,7 @@ pub struct Expansion<'a> {
     clamped: bool,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Expansion<'a> {
@@ -127,7 +129,7 @@ impl<'a> Expansion<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep expansion");
-        let count = planner.count(self.count, self.counts.len())?;
+        let count = planner.count(self.count, "counts", self.counts.len())?;
         let job = summing(count, planner.input("counts", self.counts, 4, count.limit.into())?);
         let room = self.owners.len();
         let owners = planner.output("owners", self.owners, 4, room)?;

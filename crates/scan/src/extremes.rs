@@ -95,6 +95,7 @@ impl<T: Point> Extremes<T> {
             index_words: 1,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 }
@@ -147,6 +148,7 @@ pub struct Extremum<'a> {
     index_words: u32,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Extremum<'a> {
@@ -161,7 +163,7 @@ impl<'a> Extremum<'a> {
     }
 
     grouping_methods!('a);
-    plan_methods!('a, context);
+    plan_methods!('a, context, grouping.axis);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         if self.sought == Sought::Box && (self.last || self.index_words > 1) {
@@ -172,7 +174,7 @@ impl<'a> Extremum<'a> {
         let mut planner = Planner::new(context, "upsweep extremes");
         let Self { format, components, .. } = *self;
         let stored = Layout::numbers(format, components);
-        let count = planner.count(self.count, self.input.len())?;
+        let count = planner.count(self.count, "input", self.input.len())?;
         let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
 
         let ones = |is_set| if is_set { u32::MAX } else { 0 };

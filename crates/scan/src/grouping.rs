@@ -158,7 +158,7 @@ macro_rules! grouping_methods {
             self
         }
 
-        /// Reduces each run of elements whose `keys` have the same bits. `K` is a whole number of words.
+        /// Reduces each run of elements whose `keys` have the same bits. `K` is a whole number of words, up to 16 KiB.
         /// Each run's key goes to `unique`, and their number to the `u32` in `runs`. When an output is
         /// too short, the first runs fill it and the number tells how far to grow it. Each array must fit one binding.
         pub fn by_key<K: bytemuck::Pod>(

@@ -121,6 +121,7 @@ impl ScanJob<'_> {
             operator.has_callers_floats() || self.function().is_some_and(|it| it.has_floats);
         let takes_two = (has_floats && profile.has_fast_math())
             || operator.is_slow()
+            || self.is_wide()
             || self.store.is_some_and(Stage::needs_total);
         !takes_two && self.shape(profile).threads >= TREE_FAN * TREE_LEVELS
     }

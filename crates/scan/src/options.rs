@@ -1,6 +1,6 @@
 //! What the builders' options share.
 
-use upsweep_kernels::internal::{ElementType, Planner};
+use upsweep_kernels::internal::{ElementType, Planner, check_moved_words};
 use upsweep_kernels::{Error, Slice};
 
 use crate::load::Keys;
@@ -25,6 +25,7 @@ impl<'a> KeySlice<'a> {
 
     pub(crate) fn checked(&self, planner: &mut Planner<'_>, len: u64) -> Result<Keys, Error> {
         let words = self.1.clone()?;
+        check_moved_words("keys", words)?;
         Ok(Keys { keys: planner.input("keys", self.0, 4 * u64::from(words), len)?, words })
     }
 }

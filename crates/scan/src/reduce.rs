@@ -63,6 +63,7 @@ pub struct Reduce<'a, T> {
     parameters: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a, T: Pod> Reduce<'a, T> {
@@ -77,6 +78,7 @@ impl<'a, T: Pod> Reduce<'a, T> {
             parameters: None,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 
@@ -91,12 +93,12 @@ impl<'a, T: Pod> Reduce<'a, T> {
     }
 
     grouping_methods!('a);
-    plan_methods!('a, scanner.context);
+    plan_methods!('a, scanner.context, grouping.axis);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep reduce");
         let Scanner { operator, stored, map, .. } = self.scanner;
-        let count = planner.count(self.count, self.input.len())?;
+        let count = planner.count(self.count, "input", self.input.len())?;
         let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
         let map = Call::of(&mut planner, map.as_ref(), self.parameters)?;
         let element = map.as_ref().map_or(&Words as &dyn Stage, |it| it);

@@ -57,6 +57,7 @@ pub struct Scan<'a, T> {
     parameters: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a, T: Pod> Scan<'a, T> {
@@ -76,6 +77,7 @@ impl<'a, T: Pod> Scan<'a, T> {
             parameters: None,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 
@@ -131,7 +133,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         Self { offsets: Some(offsets), ..self }
     }
 
-    /// Scans alone each run of elements whose `keys` have the same bits. `K` is a whole number of words.
+    /// Scans alone each run of elements whose `keys` have the same bits. `K` is a whole number of words, up to 16 KiB.
     ///
     /// ```
     /// # use upsweep_scan::{Op, Scanner, Slice};
@@ -174,13 +176,13 @@ impl<'a, T: Pod> Scan<'a, T> {
         Self { parameters: Some(parameters), ..self }
     }
 
-    plan_methods!('a, scanner.context);
+    plan_methods!('a, scanner.context, axis);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep scan");
         let Scanner { operator, map, .. } = self.scanner;
         let axes = self.checked_axes()?;
-        let count = planner.count(self.count, self.input.len())?;
+        let count = planner.count(self.count, "input", self.input.len())?;
         let len = count.limit.into();
         let (input, output) = self.checked_arrays(&mut planner, len)?;
         let map = Call::of(&mut planner, map.as_ref(), self.parameters)?;

@@ -44,7 +44,8 @@ impl<T: Number> Scanner<T> {
 impl<T: Pod> Scanner<T> {
     /// A scanner with the caller's operator. `wgsl` defines `fn identity() -> T` and
     /// `fn combine(a: T, b: T) -> T`, in which `a` is the earlier, and any types, constants and
-    /// functions that they need. `T` is made of `u32`, `i32` and `f32`, in at most 128 bytes.
+    /// functions that they need. `T` is made of `u32`, `i32` and `f32`, in at most 128 bytes. For a `vec3`, `T`
+    /// has 16 bytes as in a WGSL array, or 12 if the elements are packed.
     ///
     /// ```
     /// # use upsweep_scan::Scanner;
@@ -71,7 +72,8 @@ impl<T: Pod> Scanner<T> {
     ///
     /// # Errors
     /// [`Error::Shader`], with the line in `wgsl`, if it does not compile, if its type's size is not
-    /// that of `T`, or if it redefines a WGSL built-in or a name that starts with `ups_`.
+    /// that of `T`, if a type, a function or a typed constant has the name of a WGSL built-in or one that starts with `ups_`, if it has an `enable`,
+    /// or if it nests over 256 operators, brackets and branches deep.
     /// [`Error::InvalidArgument`] if `T` is too large or not a whole number of words.
     pub fn with_operator(context: impl Into<Context>, wgsl: &str) -> Result<Self, Error> {
         Self::of_wgsl(context.into(), ElementType::of::<T>(), wgsl)

@@ -10,6 +10,8 @@ use crate::tuning::ScanTuning;
 
 pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
 
+const WIDE_WORDS: u32 = 64;
+
 /// For items of up to 8 `words`, it fits 16 KiB with an item more for each thread.
 pub(crate) fn narrow_shape(words: u32) -> Shape {
     Shape { items: (12 / words).saturating_sub(1) | 1, ..COLUMNS }
@@ -78,7 +80,14 @@ impl ScanJob<'_> {
     fn weight(&self) -> u32 {
         let mapped = self.element.function().map_or(0, |_| self.input.layout.words.min(16));
         let slow = if self.items.operator.is_slow() { 8 } else { 0 };
-        self.items.operator.words().max(mapped).max(slow)
+        let wide = if self.is_wide() { WIDE_WORDS } else { 0 };
+        self.items.operator.words().max(mapped).max(slow).max(wide)
+    }
+
+    /// Whether a thread takes so long over an element or a key that it should have few, and never
+    /// stand in for a late tile.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.element_size() > 4 * u64::from(WIDE_WORDS)
     }
 
     /// `shape`, or less, so that a scan of the threads and `words` for each element fit the memory.

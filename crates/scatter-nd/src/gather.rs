@@ -24,6 +24,7 @@ pub struct Gather<'a> {
     batch_dims: usize,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Gather<'a> {
@@ -34,7 +35,16 @@ impl<'a> Gather<'a> {
         output: Slice<'a>,
     ) -> Self {
         let indexing = Indexing::new(indices);
-        Self { context, data, indexing, output, batch_dims: 0, count: None, scratch: None }
+        Self {
+            context,
+            data,
+            indexing,
+            output,
+            batch_dims: 0,
+            count: None,
+            scratch: None,
+            label: None,
+        }
     }
 
     pub(crate) fn options(mut self, options: GatherOptions) -> Self {

@@ -35,6 +35,7 @@ pub struct Scatter<'a> {
     output: Option<Slice<'a>>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Scatter<'a> {
@@ -55,6 +56,7 @@ impl<'a> Scatter<'a> {
             output: None,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 

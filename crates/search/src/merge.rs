@@ -59,6 +59,7 @@ impl<K: Key, V: Pod> Merger<K, V> {
             count: None,
             b_count: None,
             scratch: None,
+            label: None,
         }
     }
 
@@ -102,6 +103,7 @@ pub struct Merge<'a> {
     count: Option<Count<'a>>,
     b_count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Merge<'a> {
@@ -124,8 +126,8 @@ impl<'a> Merge<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep merge");
-        let a = planner.count(self.count, self.keys[0].len())?;
-        let b = planner.count_called("b_count", self.b_count, self.keys[1].len())?;
+        let a = planner.count(self.count, "a", self.keys[0].len())?;
+        let b = planner.count_called("b_count", self.b_count, "b", self.keys[1].len())?;
         let (counts, a, b) = (Counts::new(a, b), u64::from(a.limit), u64::from(b.limit));
         let size = self.order.format.bytes();
         let mut ranges = MergeParams {

@@ -53,6 +53,7 @@ impl<K: Key> Searcher<K> {
             count: None,
             key_count: None,
             scratch: None,
+            label: None,
         }
     }
 
@@ -89,6 +90,7 @@ pub struct Search<'a> {
     count: Option<Count<'a>>,
     key_count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Search<'a> {
@@ -111,8 +113,8 @@ impl<'a> Search<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep search");
-        let probes = planner.count(self.count, self.probes.len())?;
-        let keys = planner.count_called("key_count", self.key_count, self.keys.len())?;
+        let probes = planner.count(self.count, "probes", self.probes.len())?;
+        let keys = planner.count_called("key_count", self.key_count, "keys", self.keys.len())?;
         let size = self.order.format.bytes();
         let ranges = SearchParams {
             keys: planner.input("keys", self.keys, size, keys.limit.into())?,
@@ -163,6 +165,8 @@ impl Job for SearchJob<'_> {
         let SearchTuning { search_fan_bits, search_tree_from, .. } = planner.profile().tuning();
         let (probes, keys) = (counts.count.limit, counts.second_limit);
         let [plant, find] = kernels(order, finds_upper, planner.profile());
+        // Fewer keys may have enough probes for a tree.
+        planner.prepare(vec![plant.clone()]);
         let arguments =
             |params| Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
         if keys >= search_tree_from.max(1) && probes >= keys / MOST_KEYS_PER_PROBE {

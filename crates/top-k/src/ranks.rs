@@ -32,6 +32,7 @@ pub struct Ranks<'a> {
     axis: Option<Axis>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Ranks<'a> {
@@ -42,7 +43,17 @@ impl<'a> Ranks<'a> {
         input: Slice<'a>,
         values: Slice<'a>,
     ) -> Self {
-        Self { context, order, wanted, input, values, axis: None, count: None, scratch: None }
+        Self {
+            context,
+            order,
+            wanted,
+            input,
+            values,
+            axis: None,
+            count: None,
+            scratch: None,
+            label: None,
+        }
     }
 
     /// As [`Selection::numeric`](crate::Selection::numeric), except that a zero is written as +0, and every
@@ -59,7 +70,7 @@ impl<'a> Ranks<'a> {
         axis
     }
 
-    plan_methods!('a, context);
+    plan_methods!('a, context, axis);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep ranks");

@@ -102,6 +102,7 @@ impl<T: Logit> Sampler<T> {
             rows: None,
             count: None,
             scratch: None,
+            label: None,
         }
     }
 }
@@ -130,6 +131,7 @@ pub struct Sample<'a> {
     rows: Option<u64>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Sample<'a> {
@@ -142,7 +144,7 @@ impl<'a> Sample<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, len) = (Planner::new(context, "upsweep sample"), self.logits.len());
-        let count = planner.count(self.count, len)?;
+        let count = planner.count(self.count, "logits", len)?;
         let logits = planner.input("logits", self.logits, self.format.bytes(), len)?;
         let [rows, row_length, _] =
             self.rows.map_or(Ok([1, len, 1]), |it| Axis::Rows(it).shape(len))?;

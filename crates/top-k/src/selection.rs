@@ -28,6 +28,7 @@ pub struct Selection<'a> {
     axis: Option<Axis>,
     count: Option<Count<'a>>,
     scratch: Option<Slice<'a>>,
+    label: Option<&'a str>,
 }
 
 impl<'a> Selection<'a> {
@@ -50,6 +51,7 @@ impl<'a> Selection<'a> {
             axis,
             count,
             scratch,
+            label: None,
         }
     }
 
@@ -77,7 +79,7 @@ impl<'a> Selection<'a> {
         axis
     }
 
-    plan_methods!('a, context);
+    plan_methods!('a, context, axis);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep top-k");

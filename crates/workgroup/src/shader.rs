@@ -7,7 +7,8 @@ use upsweep_kernels::internal::naga::valid::{Capabilities, GlobalUse};
 use upsweep_kernels::internal::naga::{Binding, BuiltIn, Expression, Handle, Module, Type};
 use upsweep_kernels::internal::shaders::workgroup;
 use upsweep_kernels::internal::{
-    Packing, Survey, UserCode, Variant, refuse_names, workgroup_memory,
+    Composed, Packing, Survey, UserCode, Variant, refuse_built_in_names, refuse_names,
+    workgroup_memory,
 };
 
 use crate::Collectives;
@@ -29,6 +30,7 @@ impl Collectives {
         let lines = lines.flat_map(|line| [line.trim_end_matches('\r'), "\n"]);
         // A brace that is left open is then found here, and not in the text that follows.
         let mut kernel: String = lines.chain(["fn ups_end_of_kernel() {}"]).collect();
+        refuse_built_in_names(&Composed::of_text(KERNEL, &kernel))?;
         let first = self.join(&kernel, entry, None);
         let draft = first.draft()?;
         let module = (self.profile.reader.parse)(&draft)?;

@@ -33,7 +33,11 @@ pub(crate) fn to_js(blueprint: &Blueprint<JsValue>, given: &[Given]) -> JsValue 
         BufferId::Own(index) => own(&blueprint.own[index]),
         _ => own(&OwnBuffer { size: PLACEHOLDER_SIZE, usage: BufferUsages::STORAGE, words: None }),
     });
-    object([("label", blueprint.label.into()), ("buffers", array(buffers)), ("launches", launches)])
+    object([
+        ("label", blueprint.label.as_str().into()),
+        ("buffers", array(buffers)),
+        ("launches", launches),
+    ])
 }
 
 fn launch(launch: &Launch<JsValue>, index_of: &mut impl FnMut(BufferId) -> JsValue) -> JsValue {

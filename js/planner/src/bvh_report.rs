@@ -24,6 +24,7 @@ pub fn report(bytes: &JsValue) -> Result<JsValue> {
             ("kind", fault.kind.to_string().into()),
             ("count", number(fault.count)),
             ("firstOffset", number(fault.first_offset)),
+            ("firstPrimitive", fault.first_primitive.into()),
         ])
     };
     Ok(object([

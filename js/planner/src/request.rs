@@ -153,8 +153,9 @@ impl<'a> Request<'a> {
         planner: std::result::Result<Planner<'_>, Error>,
     ) -> Result<JsValue> {
         let scratch = self.maybe_slice("scratch", 1)?;
+        let label: Option<String> = self.maybe("label")?;
         self.refuse_the_rest()?;
-        let mut planner = planner?;
+        let mut planner = planner?.labelled(label.as_deref());
         let needed = planner.scratch_size()?;
         if self.goal == Goal::ScratchSize {
             return Ok((needed as f64).into());

@@ -1,7 +1,11 @@
-// The format of plain binary trees. A block is one node: lower corner, upper corner, first child or
-// primitive, and the number of primitives, which is 0 in an inner node.
+// The format of binary trees. A block is one node, and the parameters say which words hold its parts.
 
 #import bvh_stats/child
+#import bvh_stats/primitives
+
+// What tells a leaf: a count of primitives, a marker, or its place among the last nodes.
+const UPS_LEAVES_COUNTED = 0u;
+const UPS_LEAVES_MARKED = 1u;
 
 struct UpsBox {
     lower: vec3i,
@@ -9,15 +13,31 @@ struct UpsBox {
 }
 
 fn ups_box(node: u32) -> UpsBox {
-    return UpsBox(ups_ordered(ups_point(node, 0u)), ups_ordered(ups_point(node, 3u)));
+    return UpsBox(ups_ordered(ups_point(node, ups_params.lower_word)), ups_ordered(ups_point(node, ups_params.upper_word)));
 }
 
-fn ups_first(node: u32) -> u32 {
-    return ups_word(node, 6u);
+fn ups_child_index(node: u32, slot: u32) -> u32 {
+    if slot == 1u && ups_params.right_word != UPS_NONE {
+        return ups_word(node, ups_params.right_word);
+    }
+    // It stops at the highest index.
+    return min(ups_word(node, ups_params.left_word), UPS_NONE - slot) + slot;
 }
 
+// It is 0 for an inner node.
 fn ups_primitives(node: u32) -> u32 {
-    return ups_word(node, 7u);
+    let word = ups_word(node, ups_params.leaf_word);
+    if ups_params.leaf_rule == UPS_LEAVES_COUNTED {
+        return word;
+    }
+    return u32(select(node >= ups_count() / 2u, word == ups_params.leaf_marker, ups_params.leaf_rule == UPS_LEAVES_MARKED));
+}
+
+fn ups_first_primitive(leaf: u32) -> u32 {
+    if ups_params.primitive_word == UPS_NONE {
+        return leaf - ups_count() / 2u;
+    }
+    return ups_word(leaf, ups_params.primitive_word);
 }
 
 fn ups_root_block() -> u32 {
@@ -26,7 +46,7 @@ fn ups_root_block() -> u32 {
 
 // Node 0 can be a child only when the root lies elsewhere.
 fn ups_is_childless(node: u32) -> bool {
-    return (ups_first(node) | ups_root_block()) == 0u;
+    return (ups_child_index(node, 0u) | ups_root_block()) == 0u;
 }
 
 fn ups_is_empty_scene(root: u32) -> bool {
@@ -50,6 +70,9 @@ fn ups_read_node(node: u32, parent: u32) -> UpsChild {
     var child = ups_child_at(select(UPS_LEAF, UPS_INNER, primitives == 0u), node);
     child.weight = primitives;
     child.contents = UpsContents(primitives, 0u, 1u, UPS_BLOCK_WORDS);
+    if primitives > 0u {
+        ups_name(node, ups_first_primitive(node), primitives, 1u);
+    }
     let box = ups_box(node);
     let fault = ups_box_fault(box);
     if fault != UPS_NONE {
@@ -71,12 +94,12 @@ fn ups_read_node(node: u32, parent: u32) -> UpsChild {
 }
 
 fn ups_child(node: u32, slot: u32) -> UpsChild {
-    let first = ups_first(node);
-    if max(first, first + slot) >= ups_count() {
+    let child = ups_child_index(node, slot);
+    if child >= ups_count() {
         ups_fault(UPS_FAULT_CHILD_OUTSIDE_BUFFER, node);
         return UpsChild();
     }
-    return ups_read_node(first + slot, node);
+    return ups_read_node(child, node);
 }
 
 fn ups_root() -> UpsChild {
@@ -88,6 +111,7 @@ fn ups_root() -> UpsChild {
         }
         return UpsChild();
     }
-    ups_note_root(root);
+    ups_note_words(UPS_REPORT_ROOT, root, ups_params.lower_word, 3u);
+    ups_note_words(UPS_REPORT_ROOT + 3u, root, ups_params.upper_word, 3u);
     return ups_read_node(root, root);
 }

@@ -4,6 +4,7 @@
 #import bvh_stats/child
 #import bvh_stats/fixed
 #import bvh_stats/qbvh6_lists
+#import bvh_stats/qbvh6_names
 
 const UPS_TYPE_MIXED = 0u;
 const UPS_TYPE_INSTANCE = 1u;
@@ -119,6 +120,7 @@ fn ups_child(node: u32, slot: u32) -> UpsChild {
     if child_type == UPS_TYPE_INSTANCE {
         child.last_block += 1u;
         child.contents = UpsContents(1u, 0u, 2u, 2u * UPS_BLOCK_WORDS);
+        ups_name_instance(child.block);
         return child;
     }
 
@@ -133,6 +135,7 @@ fn ups_child(node: u32, slot: u32) -> UpsChild {
     child.weight = select(list.contents.items, list.contents.triangles, of_quads);
     // A list that starts within a block does not count that block.
     child.last_block += list.contents.blocks - u32(start == 0u);
+    ups_name_list(of_quads, vec2u(child.block, start), vec2u(child.last_block, list.last_entry));
     if !of_quads {
         child.mark = UPS_MARK_ENTRIES + start;
         child.last_mark = UPS_MARK_ENTRIES + list.last_entry;
@@ -166,12 +169,10 @@ fn ups_root() -> UpsChild {
         ups_fault(select(UPS_FAULT_CHILD_OUTSIDE_BUFFER, UPS_FAULT_UNKNOWN_HEADER, root == UPS_NONE), 0u);
         return UpsChild();
     }
-    ups_note_root(root);
+    ups_note_words(UPS_REPORT_ROOT, root, 0u, UPS_BLOCK_WORDS);
     if root == header.x {
         ups_note(UPS_REPORT_HAS_HEADER, 1u);
-        for (var word = 0u; word < 6u; word++) {
-            ups_note(UPS_REPORT_SCENE_BOX + word, ups_word(0u, header.y + word));
-        }
+        ups_note_words(UPS_REPORT_SCENE_BOX, 0u, header.y, 6u);
         let lower = ups_ordered(ups_point(0u, header.y));
         let upper = ups_ordered(ups_point(0u, header.y + 3u));
         // An empty scene's box runs from infinity to minus infinity.

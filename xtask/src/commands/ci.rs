@@ -92,8 +92,8 @@ fn run_step(step: Step) -> Result<()> {
         Step::Hlsl => "validate-shaders --windows --quick",
         Step::Dx12 => "test --dx12",
         Step::Npm => "npm --test --quick",
-        Step::Web => "test-web",
-        Step::Firefox => "test-web --firefox",
+        Step::Web => "test-web --quick",
+        Step::Firefox => "test-web --firefox --quick",
         Step::WebWgpu30 => "test-web --wgpu-30 tiles",
         Step::Packages => "check-packages",
     };

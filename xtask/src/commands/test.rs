@@ -49,7 +49,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
                  -F upsweep-integration/wgpu-30"
             }
         })?;
-        let quick = ["portable::", "tuned::", "faults::", "instances::", "threads::", "unprobed::"];
+        let quick = [
+            "portable::",
+            "tuned::",
+            "faults::",
+            "frames::",
+            "instances::",
+            "threads::",
+            "unprobed::",
+        ];
         let is_plain_quick = args.quick && args.filters.is_empty();
         let filters = if is_plain_quick { quick.map(Into::into).into() } else { args.filters };
         return suite.run("wgpu 30", &filters, &environment).map(drop);

@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// Build with the feature `wgpu-30`
     #[arg(long = "wgpu-30")]
     wgpu_30: bool,
+    /// Of the crates' tour, run only the tests of tiles and of whole programs, on the best path
+    #[arg(long)]
+    quick: bool,
 }
 
 /// A test that reports nothing for this long hangs.
@@ -62,7 +65,10 @@ fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
     // Firefox has no subgroups, and wgpu 30 does not pass them on.
     let best = if args.firefox || args.wgpu_30 { "portable" } else { "tuned" };
     let filter = args.filter.as_deref().unwrap_or_default();
-    let page = format!("{address}tests.html?best={best}&filter={filter}&npm={}", !args.wgpu_30);
+    let page = format!(
+        "{address}tests.html?best={best}&filter={filter}&npm={}&quick={}",
+        !args.wgpu_30, args.quick
+    );
     let mut browser = if args.firefox {
         // Unlike Chromium, it brings no software driver of its own.
         let driver = adapter::ensure(Program::new("adapter"))?;

@@ -25,6 +25,14 @@ const FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+/// Headless on Linux, WebGPU runs on SwiftShader, and a canvas loses the device unless all else does too.
+const LINUX_FLAGS: &[&str] = &[
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--use-angle=swiftshader",
+    "--use-webgpu-adapter=swiftshader",
+];
+
 /// The program that `CHROMIUM` names, or the one on the `PATH`, which is installed if need be.
 pub(crate) fn program() -> Result<PathBuf> {
     let names = ["google-chrome", "chromium", "chromium-browser"];
@@ -49,6 +57,7 @@ pub(crate) fn swiftshader() -> Result<PathBuf> {
 pub(crate) fn command(profile: &Path) -> Result<Command> {
     let mut command = Command::new(program()?);
     command.args(FLAGS).arg(format!("--user-data-dir={}", profile.display()));
+    command.args(if cfg!(target_os = "linux") { LINUX_FLAGS } else { &[] });
     // Chromium refuses to start as root with its sandbox.
     command.args(is_root().then_some("--no-sandbox"));
     Ok(command)

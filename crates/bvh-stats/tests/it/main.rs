@@ -6,4 +6,6 @@ mod corruption;
 mod faults;
 mod figures;
 mod hostile;
+mod layouts;
+mod primitives;
 mod support;

@@ -56,3 +56,8 @@ pub fn exit(outcome: Result<()>) -> ExitCode {
 #[cfg(doctest)]
 #[doc = include_str!("../../../../docs/guide.md")]
 pub struct Guide;
+
+/// Whether `bytes` start as a PLY file does. Scans and splats often come as that.
+fn is_ply(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r")
+}

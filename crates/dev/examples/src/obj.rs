@@ -15,14 +15,22 @@ pub struct Vertices {
     pub positions: Vec<[f64; 3]>,
     /// Whether the file stops within a line of numbers, whose last may have lost digits.
     pub may_be_truncated: bool,
+    /// The lines of the faces that lack three vertex indices.
+    pub bad_faces: Vec<usize>,
 }
 
-/// The vertices of the file at `path`, with a warning if it may be truncated.
+/// The vertices of the file at `path`, with a warning if it may be truncated or has bad faces.
 pub fn read_vertices(path: &Path) -> Result<Vec<[f64; 3]>> {
     let name = path.display();
     let vertices = parse_vertices(&crate::read_file(path)?).with_context(|| name.to_string())?;
     if vertices.may_be_truncated {
         eprintln!("warning: {name} ends without a line break, so it may be truncated");
+    }
+    if let [first, ..] = vertices.bad_faces[..] {
+        let count = vertices.bad_faces.len();
+        eprintln!(
+            "warning: {name}: skipped {count} faces without three vertex indices, the first in line {first}"
+        );
     }
     Ok(vertices.positions)
 }
@@ -30,7 +38,13 @@ pub fn read_vertices(path: &Path) -> Result<Vec<[f64; 3]>> {
 /// Reads the `v` lines, without their weights or colours. Faces are only checked, since they show
 /// when part of a file is missing.
 pub fn parse_vertices(bytes: &[u8]) -> Result<Vertices> {
-    let text = decode(bytes)?;
+    ensure!(!crate::is_ply(bytes), "this is a PLY file: convert it to OBJ");
+    // Names and comments may be in any encoding.
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    ensure!(!text.contains('\0'), "it has zero bytes, so it is damaged or is not an OBJ file");
+    // Files that were joined have a byte-order mark in the middle too.
+    let text = text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n");
+    let mut bad_faces = Vec::new();
     let mut positions = Vec::new();
     let (mut highest_index, mut may_be_truncated) = (0, false);
     let (mut statement, mut lines) = (String::new(), (1..).zip(text.split('\n')).peekable());
@@ -46,7 +60,12 @@ pub fn parse_vertices(bytes: &[u8]) -> Result<Vertices> {
         let keyword = fields.next();
         let outcome = match keyword {
             Some("v") => position(fields).map(|it| positions.push(it)),
-            Some("f") => highest_of_face(fields).map(|it| highest_index = it.max(highest_index)),
+            Some("f") => {
+                let highest = highest_of_face(fields);
+                bad_faces.extend(highest.is_none().then_some(number));
+                highest_index = highest_index.max(highest.unwrap_or(0));
+                Ok(())
+            }
             _ => Ok(()),
         };
         outcome.with_context(|| match is_cut {
@@ -62,22 +81,7 @@ pub fn parse_vertices(bytes: &[u8]) -> Result<Vertices> {
         highest_index <= count as i64,
         "a face uses vertex {highest_index}, but there are only {count}: the file is truncated or has lost lines"
     );
-    Ok(Vertices { positions, may_be_truncated })
-}
-
-/// Text with `\n` for every line break. Names and comments may be in any encoding.
-fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes).into(),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes).into(),
-        _ => String::from_utf8_lossy(bytes),
-    };
-    ensure!(!text.contains('\0'), "it has zero bytes, so it is damaged or is not an OBJ file");
-    // Files that were joined have a byte-order mark in the middle too.
-    Ok(text.replace('\u{feff}', "").replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(Vertices { positions, may_be_truncated, bad_faces })
 }
 
 fn position<'a>(mut fields: impl Iterator<Item = &'a str>) -> Result<[f64; 3]> {
@@ -92,16 +96,11 @@ fn position<'a>(mut fields: impl Iterator<Item = &'a str>) -> Result<[f64; 3]> {
     Ok([coordinate()?, coordinate()?, coordinate()?])
 }
 
-fn highest_of_face<'a>(corners: impl Iterator<Item = &'a str>) -> Result<i64> {
-    let (mut highest, mut count) = (0, 0);
-    for corner in corners {
-        let index = corner.split('/').next().unwrap_or_default().parse::<i64>().ok();
-        highest =
-            index.with_context(|| format!("`{corner:.40}` is not a vertex index"))?.max(highest);
-        count += 1;
-    }
-    ensure!(count >= 3, "a face needs three vertices");
-    Ok(highest)
+/// None unless it has three corners or more, each with an index.
+fn highest_of_face<'a>(corners: impl Iterator<Item = &'a str>) -> Option<i64> {
+    let indices = corners.map(|corner| corner.split('/').next()?.parse().ok());
+    let indices: Vec<i64> = indices.collect::<Option<_>>()?;
+    indices.get(2).and(indices.iter().copied().max())
 }
 
 /// Writes vertices, and triangles whose indices count from 0.

@@ -6,7 +6,11 @@ use upsweep_bvh_stats::{FaultKind, Report};
 /// One object with every figure.
 pub fn json(report: &Report) -> Value {
     let faults = report.faults.iter().map(|fault| {
-        json!({"kind": format!("{:?}", fault.kind), "count": fault.count, "first_offset": fault.first_offset})
+        let mut object = json!({"kind": format!("{:?}", fault.kind), "count": fault.count, "first_offset": fault.first_offset});
+        if let Some(primitive) = fault.first_primitive {
+            object["first_primitive"] = primitive.into();
+        }
+        object
     });
     let mut object = json!({"faults": faults.collect::<Value>(), "sound": report.is_sound()});
     macro_rules! add {
@@ -63,7 +67,9 @@ fn hint(kind: FaultKind) -> &'static str {
     match kind {
         FaultKind::UnknownHeader => " (pass --root for a tree with no header, or --binary)",
         FaultKind::ChildOutsideBuffer => " (is the file truncated?)",
-        FaultKind::LeafOutsideParent => " (pass --presplit for a tree with spatial splits)",
+        FaultKind::LeafOutsideParent | FaultKind::RepeatedPrimitive => {
+            " (pass --presplit for a tree with spatial splits)"
+        }
         FaultKind::TooDeep => " (raise --depth-limit)",
         _ => "",
     }

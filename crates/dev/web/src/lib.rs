@@ -47,13 +47,6 @@ impl Device {
         objections.pop().await.map_or(result, |error| bail!("{error}")).map_err(to_js)
     }
 
-    /// Runs the self-check.
-    #[wasm_bindgen(js_name = selfCheck)]
-    pub async fn self_check(&self) -> Result<(), JsError> {
-        let report = upsweep_self_check::run(&self.0.context, &self.0.queue).await;
-        report.passed().then_some(()).ok_or_else(|| JsError::new(&report.to_string()))
-    }
-
     /// Frees its memory now, which the garbage collector might do late.
     pub fn close(self) {
         self.0.device.destroy();

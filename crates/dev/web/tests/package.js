@@ -30,6 +30,7 @@ async function visitPage(best) {
       await new Promise((resume) => setTimeout(resume, 100));
     }
   };
+  await until(() => status.dataset.state === "ready");
   element("points").value = "13";
   await until(() => /^8,192 points sorted.* in \d.* ms$/.test(element("time").value));
   element("largest").value = "14";

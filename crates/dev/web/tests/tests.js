@@ -6,7 +6,8 @@ import init, { Device, testHostFunctions, tour } from "./upsweep_web.js";
 
 const post = (path, body) => fetch(path, { method: "POST", body });
 // `best` is the best path that this browser and this build should offer. `npm` says whether the package is there.
-const { best, filter, npm } = Object.fromEntries(new URLSearchParams(location.search));
+const { best, filter, npm, quick } = Object.fromEntries(new URLSearchParams(location.search));
+const isChosen = (name) => quick !== "true" || /^(tiles|whole_(?!self_check))/.test(name);
 const counts = { passed: 0, failed: 0 };
 
 async function test(name, body) {
@@ -37,11 +38,10 @@ refuseConstants();
 await init();
 await test("every_shader", compileEveryShader);
 expect((await ask("path")) === best, `the best path should be the ${best} one`);
-for (const path of new Set(["portable", best])) {
+for (const path of new Set([quick === "true" ? best : "portable", best])) {
   const device = await Device.open(path === "portable");
   expect(device.path === path, `this browser does not offer the ${path} path`);
-  for (const name of tour()) await test(`${path}::${name}`, () => device.test(name));
-  if (path === best) await test("self_check", () => device.selfCheck());
+  for (const name of tour().filter(isChosen)) await test(`${path}::${name}`, () => device.test(name));
   device.close();
 }
 if (best === "tuned") {

@@ -13,6 +13,12 @@ impl Planner<'_> {
     /// Compiles, allocates and binds. `scratch`, measured in bytes, replaces the plan's own.
     pub fn finish(&mut self, scratch: Option<Slice<'_>>) -> Result<Plan, Error> {
         self.settle(scratch)?;
+        if let Some(operand) =
+            self.operands.iter().find(|it| matches!(it.buffer, Buffer::Described(_)))
+        {
+            let reason = "it is a placeholder: give a slice of a buffer".into();
+            return Err(Error::InvalidArgument { argument: operand.name, reason });
+        }
         let (cache, web) = (self.context.cache(), self.profile().is_web());
         let kernel = |variant: &Variant| {
             cache.kernel(variant, web).inspect_err(|_| self.has_unbuilt_kernel.set(true))
@@ -25,13 +31,13 @@ impl Planner<'_> {
 }
 
 fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Error> {
-    let (device, label) = (context.device(), blueprint.label);
+    let (device, label) = (context.device(), &blueprint.label);
     let own = blueprint.own.iter().map(|own| allocate(device, label, own));
     let own = own.collect::<Result<Vec<_>, _>>()?;
     let buffer = |id| match id {
         BufferId::Operand(index) => match &blueprint.operands[index].0 {
             Buffer::Wgpu(buffer) => Ok(buffer),
-            Buffer::Described(_) => Err(refused("an operand has no buffer")),
+            Buffer::Described(_) => unreachable!("`finish` refuses placeholders"),
         },
         BufferId::Own(index) => Ok(&own[index]),
         BufferId::Placeholder { read_only } => context.cache().placeholder(read_only),
@@ -60,7 +66,7 @@ fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Erro
         })
     };
     let dispatches = blueprint.launches.iter().map(dispatch).collect::<Result<_, Error>>()?;
-    Ok(Plan { label, dispatches, _context: context.clone() })
+    Ok(Plan { label: label.clone(), dispatches, _context: context.clone() })
 }
 
 fn allocate(device: &wgpu::Device, label: &str, own: &OwnBuffer) -> Result<wgpu::Buffer, Error> {

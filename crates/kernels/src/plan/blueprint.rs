@@ -14,7 +14,7 @@ use crate::{Error, Slice};
 /// A plan as plain data, with pipelines of type `P`.
 #[allow(missing_docs)]
 pub struct Blueprint<P> {
-    pub label: &'static str,
+    pub label: String,
     /// The buffer of each operand, and whether the operand is written.
     pub operands: Vec<(Buffer, bool)>,
     pub own: Vec<OwnBuffer>,
@@ -99,7 +99,7 @@ impl Planner<'_> {
             }));
         }
         let operands = self.operands.iter().map(|it| (it.buffer.clone(), it.written)).collect();
-        Ok(Blueprint { label: self.label, operands, own: buffers.own, launches })
+        Ok(Blueprint { label: self.label.to_string(), operands, own: buffers.own, launches })
     }
 
     /// The words of the uniform buffer, and each step's dispatches.

@@ -31,14 +31,14 @@ pub fn plan(
     }
 }
 
-/// Defines `count`, `scratch`, `scratch_size` and `plan` for a builder with the fields `count` and
-/// `scratch` and a method `lay_out(&self, &Context) -> Result<Planner, Error>`. The second argument
-/// is the field that holds its context. Its crate lists its `variants`.
+/// Defines what every builder has, for one with the fields `count`, `scratch` and `label` and a method
+/// `lay_out(&self, &Context) -> Result<Planner, Error>`. The second argument is the field that holds its
+/// context, and a third the one that holds its `Option<Axis>`. Its crate lists its `variants`.
 #[doc(hidden)]
 #[macro_export]
 #[allow(clippy::crate_in_macro_def)]
 macro_rules! plan_methods {
-    ($lifetime:lifetime, $($context:ident).+) => {
+    ($lifetime:lifetime, $($context:ident).+ $(, $($axis:ident).+)?) => {
         /// Takes only the first `count` elements. Nothing past them is written.
         pub fn count(self, count: impl Into<$crate::Count<$lifetime>>) -> Self {
             Self { count: Some(count.into()), ..self }
@@ -50,7 +50,13 @@ macro_rules! plan_methods {
             Self { scratch: Some(bytes), ..self }
         }
 
-        /// The bytes of scratch that the operation needs. It neither compiles nor allocates.
+        /// Names its pass, or its group within the caller's, and its buffers in profilers and debuggers.
+        pub fn label(self, label: &$lifetime str) -> Self {
+            Self { label: Some(label), ..self }
+        }
+
+        /// The bytes of scratch that the operation needs. It neither compiles nor allocates, so its
+        /// slices may be placeholders.
         ///
         /// # Errors
         /// Those of [`plan`](Self::plan) that concern the arguments.
@@ -60,7 +66,7 @@ macro_rules! plan_methods {
 
         #[doc(hidden)]
         pub fn internal_planner(&self) -> Result<$crate::internal::Planner<'_>, $crate::Error> {
-            self.lay_out(&self.$($context).+)
+            Ok(self.lay_out(&self.$($context).+)?.labelled(self.label))
         }
 
         /// Checks the arguments, compiles on first use, allocates and binds.
@@ -70,7 +76,27 @@ macro_rules! plan_methods {
         /// another or passes a device limit; options that do not go together; or a device fault.
         pub fn plan(&self) -> Result<$crate::Plan, $crate::Error> {
             static LISTING: $crate::internal::Listing = $crate::internal::Listing::new(crate::variants);
-            $crate::internal::plan(&self.$($context).+, self.scratch, &LISTING, |context| self.lay_out(context))
+            $crate::internal::plan(&self.$($context).+, self.scratch, &LISTING, |context| {
+                Ok(self.lay_out(context)?.labelled(self.label))
+            })
+        }
+
+        /// Compiles every kernel that a plan with these options needs, at any size and shape that fits these
+        /// slices. They may be placeholders, unless some of the real ones will share a buffer. Any thread may
+        /// call it, and the kernels stay for as long as the primitive does.
+        ///
+        /// # Errors
+        /// Those of [`plan`](Self::plan).
+        pub fn warm_up(&self) -> Result<(), $crate::Error> {
+            let axis = None$(.or(self.$($axis).+))?;
+            $crate::internal::warm_up(&self.$($context).+, self.scratch, axis, &|context, trial| {
+                let mut builder = self.clone();
+                if let Some(trial) = trial {
+                    builder.count = Some(trial.count(self.count));
+                    $(builder.$($axis).+ = trial.axis;)?
+                }
+                builder.lay_out(context)
+            })
         }
     };
 }

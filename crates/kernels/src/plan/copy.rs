@@ -34,18 +34,20 @@ impl Planner<'_> {
         Ok(())
     }
 
-    /// Browsers refuse overlapping bindings. So a count or result whose binding would overlap a
-    /// neighbour's is replaced by a private twin, copied in before the other steps or out after.
+    /// Browsers refuse overlapping bindings in a buffer that is written. So a count or result is replaced by
+    /// a private twin, copied in before the other steps or out after, if its binding would overlap a
+    /// neighbour's, or if it is written to a buffer in which any two would.
     pub(super) fn detour_crowded_operands(&mut self) -> Result<(), Error> {
         let alignment = self.profile().alignment();
         let windows = self.operands.iter().map(|it| window(it.offset, it.size, alignment));
         let windows = windows.collect::<Result<Vec<_>, _>>()?;
         for (index, own) in windows.iter().enumerate() {
             let operand = &self.operands[index];
-            let is_crowded =
-                self.operands.iter().zip(&windows).enumerate().any(|(i, (other, window))| {
-                    i != index && other.buffer == operand.buffer && window.overlaps(own)
-                });
+            let mates = (0..windows.len()).filter(|&it| self.operands[it].buffer == operand.buffer);
+            let touches = |one: usize| {
+                mates.clone().any(|it| it != one && windows[it].overlaps(&windows[one]))
+            };
+            let is_crowded = touches(index) || operand.written && mates.clone().any(touches);
             if !operand.small || !is_crowded {
                 continue;
             }

@@ -10,6 +10,8 @@ pub enum Axis {
     Rows(u64),
     /// The middle axis of `[outer, length, inner]`.
     Middle([u64; 3]),
+    /// The same for a warm-up, which a count has cut the array down to.
+    Trial([u64; 3]),
 }
 
 impl Axis {
@@ -23,13 +25,14 @@ impl Axis {
         let shape = match self {
             Self::Rows(length) => [len.checked_div(length).unwrap_or(0), length, 1],
             Self::Middle(shape) => shape,
+            Self::Trial(shape) => return Ok(shape),
         };
         if shape.iter().fold(1, |product: u64, &size| product.saturating_mul(size)) == len {
             return Ok(shape);
         }
         let remedy = match self {
             Self::Rows(length) => format!("use a divisor of that, not {length}"),
-            Self::Middle(shape) => format!("make {shape:?} multiply to that"),
+            Self::Middle(shape) | Self::Trial(shape) => format!("make {shape:?} multiply to that"),
         };
         let reason = format!("the input has {len} elements: {remedy}");
         Err(Error::InvalidArgument { argument: self.name(), reason })

@@ -12,6 +12,7 @@ mod memory;
 mod operands;
 mod planner;
 mod range;
+mod warm_up;
 
 use std::fmt;
 
@@ -24,9 +25,10 @@ pub use fill::variant as fill_variant;
 pub use lines::{Axis, Lines};
 pub use listing::{Listing, covering};
 pub use memory::{BufferId, OwnBuffer, PLACEHOLDER_SIZE};
-pub use operands::words_of;
+pub use operands::{check_moved_words, words_of};
 pub use planner::{Counted, Job, Planner};
 pub use range::Range;
+pub use warm_up::{Trial, warm_up};
 
 /// An operation that is checked, allocated and bound, ready to be recorded any number of times.
 ///
@@ -35,7 +37,7 @@ pub use range::Range;
 /// alive, and is `Send` and `Sync` on native targets.
 #[must_use = "a plan does nothing until it is recorded"]
 pub struct Plan {
-    label: &'static str,
+    label: String,
     dispatches: Vec<Dispatch>,
     /// Keeps the device's kernels compiled for the next plan.
     _context: crate::Context,
@@ -53,12 +55,18 @@ impl Plan {
     /// Records the operation in a compute pass of its own.
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder) {
         let descriptor =
-            wgpu::ComputePassDescriptor { label: Some(self.label), timestamp_writes: None };
-        self.record_in(&mut encoder.begin_compute_pass(&descriptor));
+            wgpu::ComputePassDescriptor { label: Some(&self.label), timestamp_writes: None };
+        self.dispatch(&mut encoder.begin_compute_pass(&descriptor));
     }
 
     /// Records the operation in the caller's pass. It replaces the pass's pipeline and bind group 0.
     pub fn record_in(&self, pass: &mut wgpu::ComputePass<'_>) {
+        pass.push_debug_group(&self.label);
+        self.dispatch(pass);
+        pass.pop_debug_group();
+    }
+
+    fn dispatch(&self, pass: &mut wgpu::ComputePass<'_>) {
         for dispatch in &self.dispatches {
             pass.set_pipeline(&dispatch.pipeline);
             pass.set_bind_group(0, &dispatch.bind_group, &[]);

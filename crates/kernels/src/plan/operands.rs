@@ -22,6 +22,19 @@ pub fn words_of<T>(argument: &'static str) -> Result<u32, Error> {
     ElementType::of_size(size_of::<T>()).words(argument)
 }
 
+/// Refuses an element that is too large for one thread to move or compare. Debian 12's lavapipe leaves a
+/// thread's loops after 65,535 turns in all, and a thread takes up to eight elements.
+pub fn check_moved_words(argument: &'static str, words: u32) -> Result<(), Error> {
+    const MOST: u32 = 4096;
+    if words <= MOST {
+        return Ok(());
+    }
+    let (size, most) = (4 * u64::from(words), 4 * MOST);
+    let reason =
+        format!("an element has {size} bytes: keep to {most}, or work on indices and then gather");
+    Err(Error::InvalidArgument { argument, reason })
+}
+
 impl Planner<'_> {
     /// An array that is only read, and has at least `len` elements of `element_size` bytes.
     /// The range covers `len` elements, rounded up to whole words.
@@ -92,9 +105,14 @@ impl Planner<'_> {
         self.add(Operand { small: true, ..checked_operand(name, slice, size, 1)? })
     }
 
-    /// The live part of `len` elements.
-    pub fn count(&mut self, count: Option<Count<'_>>, len: u64) -> Result<Counted, Error> {
-        self.count_called("count", count, len)
+    /// The live part of the `len` elements of the operand `name`.
+    pub fn count(
+        &mut self,
+        count: Option<Count<'_>>,
+        name: &'static str,
+        len: u64,
+    ) -> Result<Counted, Error> {
+        self.count_called("count", count, name, len)
     }
 
     /// The same for an option of another name.
@@ -102,19 +120,21 @@ impl Planner<'_> {
         &mut self,
         argument: &'static str,
         count: Option<Count<'_>>,
+        name: &'static str,
         len: u64,
     ) -> Result<Counted, Error> {
+        self.capacity = self.capacity.max(len);
         let (word, limit) = match count.map(|count| count.0) {
             None => (Range::NONE, len),
             Some(CountSource::Fixed(count)) => (Range::NONE, count.min(len)),
-            Some(CountSource::Gpu(slice)) if slice.len() != 1 => {
+            Some(CountSource::Gpu(slice, _)) if slice.len() != 1 => {
                 let reason = format!("it has a length of {}: name one `u32`", slice.len());
                 return Err(Error::InvalidArgument { argument, reason });
             }
-            Some(CountSource::Gpu(slice)) => (self.block(argument, slice, 4)?, len),
+            Some(CountSource::Gpu(slice, most)) => (self.block(argument, slice, 4)?, most.min(len)),
         };
         if limit > Self::MAX_LEN {
-            return Err(Error::TooLong { argument: "input", len: limit, max: Self::MAX_LEN });
+            return Err(Error::TooLong { argument: name, len: limit, max: Self::MAX_LEN });
         }
         Ok(Counted { word, limit: limit as u32 })
     }

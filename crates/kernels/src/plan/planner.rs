@@ -1,5 +1,6 @@
 //! Collects dispatches and the memory that they need, without touching the device.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use upsweep_slicing::Arena;
@@ -50,7 +51,9 @@ pub trait Job {
 /// layout also answers [`scratch_size`](Self::scratch_size).
 pub struct Planner<'a> {
     pub(super) context: &'a Context,
-    pub(super) label: &'static str,
+    pub(super) label: Cow<'static, str>,
+    /// The longest slice that a count applies to.
+    pub(super) capacity: u64,
     pub(super) operands: Vec<Operand>,
     pub(super) scratch_sizes: Vec<u64>,
     /// The indices of the scratch ranges that are in use, the latest last.
@@ -73,7 +76,8 @@ impl<'a> Planner<'a> {
     pub fn new(context: &'a Context, label: &'static str) -> Self {
         Self {
             context,
-            label,
+            label: label.into(),
+            capacity: 0,
             operands: Vec::new(),
             scratch_sizes: Vec::new(),
             live_scratch: Vec::new(),
@@ -83,6 +87,12 @@ impl<'a> Planner<'a> {
             prepared: Vec::new(),
             has_unbuilt_kernel: Cell::new(false),
         }
+    }
+
+    /// With the caller's label, if there is one.
+    #[must_use]
+    pub fn labelled(self, label: Option<&str>) -> Self {
+        Self { label: label.map_or(self.label, |label| label.to_owned().into()), ..self }
     }
 
     /// What shapes this plan's kernels.
@@ -198,7 +208,8 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    pub(super) fn variants(&self) -> impl Iterator<Item = &Variant> {
+    /// Those of its steps, and those that it prepares.
+    pub fn variants(&self) -> impl Iterator<Item = &Variant> {
         self.steps.iter().map(|step| &step.variant).chain(&self.prepared)
     }
 

@@ -1,12 +1,12 @@
 //! Compiles each variant once per device.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use super::slots::Slots;
 use super::{Binding, Kernel, Variant};
 use crate::Error;
 use crate::faults::checked;
-use crate::plan::PLACEHOLDER_SIZE;
+use crate::plan::{PLACEHOLDER_SIZE, fill_variant};
 
 /// A variant as wgpu has compiled it.
 pub(crate) struct Pipeline {
@@ -15,14 +15,12 @@ pub(crate) struct Pipeline {
     pub(crate) layout: wgpu::BindGroupLayout,
 }
 
-/// Locked while its kernel compiles, so that other kernels need not wait.
-type Slot = Arc<Mutex<Option<Result<Arc<Kernel<Pipeline>>, Error>>>>;
-
 pub(crate) struct Cache {
     pub(crate) device: wgpu::Device,
     /// The verdict of a probe.
     pub(crate) subgroups_behave: OnceLock<bool>,
-    slots: Mutex<HashMap<Variant, Slot>>,
+    slots: Mutex<Slots>,
+    pipeline_cache: Mutex<Option<wgpu::PipelineCache>>,
     /// One for writable bindings and one for read-only ones.
     placeholders: [OnceLock<wgpu::Buffer>; 2],
 }
@@ -47,6 +45,7 @@ impl Cache {
                     device: device.clone(),
                     subgroups_behave: OnceLock::new(),
                     slots: Mutex::default(),
+                    pipeline_cache: Mutex::default(),
                     placeholders: Default::default(),
                 });
                 caches.push(Arc::downgrade(&cache));
@@ -86,18 +85,32 @@ impl Cache {
         variant: &Variant,
         web: bool,
     ) -> Result<Arc<Kernel<Pipeline>>, Error> {
-        let known = lock(&self.slots).get(variant).cloned();
-        let slot =
-            known.unwrap_or_else(|| lock(&self.slots).entry(variant.clone()).or_default().clone());
+        let slot = lock(&self.slots).of(variant);
         let mut slot = lock(&slot);
         if let Some(kernel) = &*slot {
             return kernel.clone();
         }
-        match checked(&self.device, || self.compile(variant, web)) {
+        let stored = lock(&self.pipeline_cache).clone();
+        match checked(&self.device, || self.compile(variant, web, stored.as_ref())) {
             Err(Error::OutOfMemory) => Err(Error::OutOfMemory),
             // A compiler can take seconds to say no, and would say it again.
             built => slot.insert(built.map(Arc::new)).clone(),
         }
+    }
+
+    /// Tries `cache` on one kernel first, since a kernel that fails is not compiled again.
+    pub(crate) fn use_pipeline_cache(
+        &self,
+        cache: &wgpu::PipelineCache,
+        web: bool,
+    ) -> Result<(), Error> {
+        checked(&self.device, || self.compile(&fill_variant(), web, Some(cache)))?;
+        *lock(&self.pipeline_cache) = Some(cache.clone());
+        Ok(())
+    }
+
+    pub(crate) fn has(&self, variant: &Variant) -> bool {
+        lock(&self.slots).has(variant)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -111,7 +124,7 @@ impl Cache {
         {
             let slots = lock(&self.slots);
             let new: std::collections::HashSet<_> =
-                variants.filter(|variant| !slots.contains_key(variant)).collect();
+                variants.filter(|variant| !slots.has(variant)).collect();
             drop(slots);
             if new.len() > 1 {
                 std::thread::scope(|scope| {
@@ -130,7 +143,12 @@ impl Cache {
         let _ = (variants, web);
     }
 
-    fn compile(&self, variant: &Variant, web: bool) -> Result<Kernel<Pipeline>, Error> {
+    fn compile(
+        &self,
+        variant: &Variant,
+        web: bool,
+        cache: Option<&wgpu::PipelineCache>,
+    ) -> Result<Kernel<Pipeline>, Error> {
         let label = Some(variant.entry);
         let bindings = variant.bindings()?;
         let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
@@ -163,7 +181,7 @@ impl Cache {
                 // Every kernel writes its workgroup memory before it reads it.
                 zero_initialize_workgroup_memory: false,
             },
-            cache: None,
+            cache,
         });
         Ok(Kernel { pipeline: Pipeline { name: variant.entry, pipeline, layout }, bindings })
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use naga::valid::Capabilities;
 use naga::{Handle, Module, Scalar, Span, Type, TypeInner};
 
-use super::operator::{Fault, check_declarations, check_size, with_final_returns};
+use super::operator::{
+    Fault, check_declarations, check_size, refuse_extensions, with_final_returns,
+};
 use super::rename::with_prefix;
 use super::source::{PRELUDE, lines_of};
 use super::{Composed, Packing, Reader, Survey, UserCode};
@@ -57,12 +59,14 @@ impl UserFunction {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         // First as it is written, so that errors have the caller's names.
         let written = Composed::of_text(name, if source.is_empty() { "\n" } else { source });
+        refuse_extensions(&written)?;
         let Survey { module, has_floats, .. } = (reader.survey)(&written, Capabilities::default())?;
         check_declarations(&module)
             .and_then(|()| glue(&module, name, "", element, result))
             .map_err(|(span, message)| written.error_in(span, message))?;
 
-        let source = with_prefix(&with_final_returns(written.source, &module), Self::PREFIX);
+        let source =
+            with_prefix(&with_final_returns(written.source, &module), Self::PREFIX, |_| true);
         // After a declaration, as in the shader, where a directive is out of place.
         let renamed = lines_of(PRELUDE, "const_assert true;").chain(lines_of(name, &source));
         let renamed = Composed::of(renamed);
@@ -143,6 +147,12 @@ fn packing(
         return Err(format!("{part} has more than {} bytes", 4 * UserFunction::MAX_WORDS));
     }
     let packing = Packing::of(module, ty).map_err(|it| format!("{part}: {it}"))?;
+    let packing = match wanted {
+        Wanted::Scalars(scalars) if check_size(module, ty, 4 * scalars.len()).is_ok() => {
+            packing.padded_to(scalars.len() as u32)
+        }
+        _ => packing,
+    };
     let scalars = match wanted {
         Wanted::Number(format) => match format.kind {
             _ if format.words() == 2 => &["u32"; 2][..],

@@ -2,6 +2,7 @@
 
 mod cache;
 mod compose;
+mod depth;
 mod function;
 mod import;
 mod operator;
@@ -9,6 +10,7 @@ mod packing;
 mod params;
 mod reflect;
 mod rename;
+mod slots;
 mod source;
 mod unroll;
 mod user_code;
@@ -16,7 +18,7 @@ mod variant;
 
 pub(crate) use cache::{Cache, Pipeline, lock};
 pub use function::{UserFunction, Wanted};
-pub use operator::{UserOperator, is_upsweeps, refuse_names};
+pub use operator::{UserOperator, is_upsweeps, refuse_built_in_names, refuse_names};
 pub use packing::Packing;
 pub use params::{Arguments, Field, FieldType, Param, Params};
 pub use reflect::{Binding, Kernel, Reader, Survey, uses_of, workgroup_memory};

@@ -7,8 +7,9 @@ use naga::keywords::wgsl::BUILTIN_IDENTIFIERS;
 use naga::valid::Capabilities;
 use naga::{Handle, Module, Span, Statement, Type, TypeInner};
 
+use super::rename::{declared_names, with_prefix};
 use super::source::PRELUDE;
-use super::{Composed, Packing, Reader, Survey, UserCode};
+use super::{Composed, Packing, Reader, Survey, UserCode, tokens};
 use crate::Error;
 
 /// The file name in errors about a caller's operator.
@@ -34,15 +35,29 @@ impl UserOperator {
     pub fn new(reader: Reader, source: &str, size: usize) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         let composed = Composed::of_text(OPERATOR, source);
+        refuse_extensions(&composed)?;
         let Survey { module, has_floats, .. } =
             (reader.survey)(&composed, Capabilities::default())?;
         let packing = check_declarations(&module).and_then(|()| value_packing(&module, size));
         let packing = packing.map_err(|(span, message)| composed.error_in(span, message))?;
         let mut code = UserCode::default();
-        code.text(OPERATOR, with_final_returns(composed.source, &module));
+        // naga keeps no constant without a type, so `refuse_names` has not seen those.
+        let is_taken = |name: &str| is_upsweeps(name) || BUILTIN_IDENTIFIERS.contains(&name);
+        let source = with_final_returns(composed.source, &module);
+        code.text(OPERATOR, with_prefix(&source, "ups_constant_", is_taken));
         code.text(PRELUDE, packing.functions("ups_user", "UpsValue"));
         Ok(Self { code: Arc::new(code), has_floats, scalar_types: packing.scalar_types() })
     }
+}
+
+/// A caller's function shares a shader with the library's, which needs no feature of the device.
+pub(super) fn refuse_extensions(composed: &Composed) -> Result<(), Error> {
+    let found = tokens(&composed.source).into_iter().find(|it| it.1 == "enable");
+    found.map_or(Ok(()), |(at, _)| {
+        let message =
+            "leave out `enable`: no extension is on here, and `unpack2x16float` reads halves";
+        Err(composed.error_at_byte(at, message))
+    })
 }
 
 /// FXC refuses a function that ends in a `switch` whose arms all return. So each function that does
@@ -94,10 +109,21 @@ pub fn refuse_names(module: &Module, is_reserved: fn(&str) -> bool) -> Result<()
         .chain(overrides.iter().map(|(it, o)| (&o.name, overrides.get_span(it))));
     names.try_for_each(|(name, span)| match name.as_deref() {
         Some(name) if is_reserved(name) || BUILTIN_IDENTIFIERS.contains(&name) => {
-            Err((span, format!("`{name}` is a name of WGSL's or Upsweep's: choose another")))
+            Err((span, taken(name)))
         }
         _ => Ok(()),
     })
+}
+
+/// The same for built-ins alone, in text that does not parse without the library's.
+pub fn refuse_built_in_names(composed: &Composed) -> Result<(), Error> {
+    let names = declared_names(&tokens(&composed.source));
+    let found = names.into_iter().find(|it| BUILTIN_IDENTIFIERS.contains(&it.1));
+    found.map_or(Ok(()), |(at, name)| Err(composed.error_at_byte(at, taken(name))))
+}
+
+fn taken(name: &str) -> String {
+    format!("`{name}` is a name of WGSL's or Upsweep's: choose another")
 }
 
 fn value_packing(module: &Module, size: usize) -> Result<Packing, Fault> {
@@ -114,16 +140,20 @@ fn value_packing(module: &Module, size: usize) -> Result<Packing, Fault> {
     let span =
         if is_struct { module.types.get_span(value) } else { module.functions.get_span(identity) };
     check_size(module, value, size).map_err(|message| (span, message))?;
-    Packing::of(module, value).map_err(|message| (span, message.into()))
+    let packing = Packing::of(module, value).map_err(|message| (span, message.into()))?;
+    Ok(packing.padded_to(size as u32 / 4))
 }
 
 pub(super) fn check_size(module: &Module, ty: Handle<Type>, size: usize) -> Result<(), String> {
     let wgsl_size = module.types[ty].inner.size(module.to_ctx()) as usize;
-    if wgsl_size == size {
+    // That is how the elements of an `array<vec3f>` lie.
+    let is_padded = size == 16
+        && matches!(module.types[ty].inner, TypeInner::Vector { size: naga::VectorSize::Tri, .. });
+    if wgsl_size == size || is_padded {
         return Ok(());
     }
-    let hint = "WGSL aligns a vec3 to 16 bytes, so pad the elements or use scalars";
-    Err(format!("the type has {wgsl_size} bytes in WGSL but an element has {size}; {hint}"))
+    let hint = "make them agree, and mind that WGSL aligns a vec3 to 16 bytes";
+    Err(format!("the type has {wgsl_size} bytes in WGSL but an element has {size}: {hint}"))
 }
 
 fn resolved(ty: Handle<Type>) -> naga::proc::TypeResolution {

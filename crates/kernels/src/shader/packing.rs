@@ -21,6 +21,11 @@ impl Packing {
         Ok(Self { name, words: module.types[ty].inner.size(module.to_ctx()) / 4, scalars })
     }
 
+    /// The same with padding at its end.
+    pub(super) fn padded_to(self, words: u32) -> Self {
+        Self { words, ..self }
+    }
+
     /// One that moves nothing, for a type that naga has yet to see.
     pub fn placeholder(name: String) -> Self {
         Self { name, words: 1, ..Self::default() }

@@ -80,6 +80,7 @@ pub fn uses_of(module: &Module, info: &ModuleInfo, entry: usize) -> Vec<GlobalUs
 impl Composed {
     /// Its syntax and types.
     pub fn parse(&self) -> Result<Module, Error> {
+        self.check_depth()?;
         naga::front::wgsl::parse_str(&self.source).map_err(|error| {
             // Of two declarations that clash, the caller can change only their own.
             let spans = error.labels().map(|(span, _)| span);

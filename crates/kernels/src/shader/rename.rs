@@ -1,22 +1,25 @@
 //! Gives the module-scope names of a caller's WGSL a prefix, so that two snippets can share a shader.
 
-/// `source` with `prefix` before each name that it declares at module scope. It is valid WGSL, and keeps
-/// its lines. A local that shadows such a name is renamed along with it.
-pub(super) fn with_prefix(source: &str, prefix: &str) -> String {
+/// Where each name is declared at module scope, among `tokens`.
+pub(super) fn declared_names<'a>(tokens: &[(usize, &'a str)]) -> Vec<(usize, &'a str)> {
+    let mut depth = 0;
+    let declarations = tokens.windows(2).filter(|pair| {
+        depth += i32::from(pair[0].1 == "{") - i32::from(pair[0].1 == "}");
+        depth == 0 && matches!(pair[0].1, "fn" | "struct" | "const" | "alias")
+    });
+    declarations.map(|pair| pair[1]).collect()
+}
+
+/// `source` with `prefix` before each name that it declares at module scope and that `is_chosen`. It is
+/// valid WGSL, and keeps its lines. A local that shadows such a name is renamed along with it.
+pub(super) fn with_prefix(source: &str, prefix: &str, is_chosen: fn(&str) -> bool) -> String {
     let tokens = tokens(source);
     let text = |index: usize| tokens.get(index).map_or("", |token| token.1);
-    let (mut declared, mut mentions) = (Vec::new(), Vec::new());
-    let (mut depth, mut is_in_struct) = (0, false);
+    let declared = declared_names(&tokens).into_iter().map(|it| it.1);
+    let mut declared: Vec<_> = declared.filter(|name| is_chosen(name)).collect();
+    let (mut mentions, mut is_in_struct) = (Vec::new(), false);
     for (index, &(at, token)) in tokens.iter().enumerate() {
-        match token {
-            "{" => depth += 1,
-            "}" => depth -= 1,
-            "fn" | "struct" | "const" | "alias" if depth == 0 => {
-                declared.push(text(index + 1));
-                is_in_struct = token == "struct";
-            }
-            _ => {}
-        }
+        is_in_struct = token == "struct" || is_in_struct && token != "}";
         let is_member = is_in_struct && text(index + 1) == ":";
         if !is_member && !matches!(text(index.wrapping_sub(1)), "." | "@") {
             mentions.push((at, token));
@@ -63,5 +66,5 @@ fn members_swizzles_attributes_and_comments_keep_their_names() {
     let source = "const @@x = 1; // fn y {\nstruct @@size { @size(8) x: f32, size: array<f32, @@x> }
         /* struct /* y */ { */ fn @@é(@@x: @@size, y: vec2f) -> f32 { const z = 1.0; return @@x. x * y.x * z; }
         const_assert @@x == 1; alias @@Y=@@size;";
-    assert_eq!(with_prefix(&source.replace("@@", ""), "p_"), source.replace("@@", "p_"));
+    assert_eq!(with_prefix(&source.replace("@@", ""), "p_", |_| true), source.replace("@@", "p_"));
 }

@@ -68,6 +68,10 @@ impl Composed {
         matches!(self.error_in(span, ""), Error::Shader { file, .. } if file.ends_with(".wgsl"))
     }
 
+    pub(super) fn error_at_byte(&self, at: usize, message: impl Into<String>) -> Error {
+        self.error_in(naga::Span::new(at as u32, at as u32 + 1), message)
+    }
+
     /// An error at the start of `span`.
     pub fn error_in(&self, span: naga::Span, message: impl Into<String>) -> Error {
         self.error_at(span.is_defined().then(|| span.location(&self.source).line_number), message)

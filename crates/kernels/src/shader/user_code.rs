@@ -5,7 +5,7 @@ use upsweep_shaders::File;
 use super::import::{Given, Listed};
 
 /// A caller's WGSL, with the text and the templates that serve it.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct UserCode {
     pub(super) texts: Vec<(&'static str, String)>,
     pub(super) instances: Vec<(Listed, String, Given)>,

@@ -53,7 +53,7 @@ impl<'a> Tuples<'a> {
     ) -> Result<Self, Error> {
         let Untyped { slice, format, .. } = indexing.indices;
         let indices = planner.input("indices", slice, format.bytes(), shapes.indices_len())?;
-        let count = planner.count(count, shapes.tuples.into())?;
+        let count = planner.count(count, "indices", shapes.tuples.into())?;
         let status = planner.result("status", indexing.status, 4, 2)?;
         planner.prepare(vec![kernels::resolve(shapes.elements.is_some())]);
         let clamps = indexing.clamps;
@@ -111,6 +111,10 @@ impl Job for Moves<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self(tuples, moves) = self;
         planner.fill(tuples.status, bytemuck::cast(Status::CLEAN))?;
+        // Such tuples take no memory, so there may be billions.
+        if tuples.tuple_bytes() == 0 && tuples.shapes.width == 0 {
+            return Ok(());
+        }
         let slice_bytes = moves.iter().map(|(matrix, _)| matrix.slice_bytes());
         let chunks = tuples.chunks(planner, slice_bytes.max().unwrap_or(0))?;
         let longest = chunks.first().map_or(0, |&(_, len)| len);

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use upsweep_bvh_stats::{Format, blocking};
+use upsweep_bvh_stats::{Format, NodeLayout, blocking};
 use upsweep_examples::{exit, read_file, tree_report};
 
 /// Reports the quality and the faults of a tree, and fails if it has a fault.
@@ -23,6 +23,12 @@ struct Options {
     /// The file is an array of 32-byte binary nodes
     #[arg(long)]
     binary: bool,
+    /// The file is an array of tinybvh's 32-byte nodes
+    #[arg(long, conflicts_with = "binary")]
+    tinybvh: bool,
+    /// The leaves should name each of this many primitives once
+    #[arg(long, value_name = "COUNT")]
+    primitives: Option<u32>,
     /// The root's offset in bytes, in place of the header's
     #[arg(long, value_name = "OFFSET")]
     root: Option<u64>,
@@ -33,6 +39,8 @@ struct Options {
 
 fn run(options: Options) -> Result<()> {
     let mut format = if options.binary { Format::binary() } else { Format::qbvh6() };
+    format = if options.tinybvh { Format::binary_as(NodeLayout::TINYBVH) } else { format };
+    format = options.primitives.map_or(format, |count| format.primitives(count));
     format = options.root.map_or(format, |offset| format.root(offset));
     format = if options.presplit { format.spatial_splits() } else { format };
     let (name, bytes) = (options.file.display(), read_file(&options.file)?);

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 
 /// A splat as a `.splat` file holds it. The scene's y points down.
@@ -19,24 +19,31 @@ pub struct Splat {
     pub rotation: [u8; 4],
 }
 
-/// The splats in a `.splat` file.
+/// The splats in a `.splat` file. A few that are not finite are skipped, with a warning.
 pub fn parse(bytes: &[u8]) -> Result<Vec<Splat>> {
     const SIZE: usize = size_of::<Splat>();
-    let is_ply = bytes.starts_with(b"ply\n") || bytes.starts_with(b"ply\r");
-    ensure!(!is_ply, "this is a PLY file: convert it to .splat");
+    ensure!(!crate::is_ply(bytes), "this is a PLY file: convert it to .splat");
     ensure!(!bytes.is_empty(), "the file is empty");
     let (len, spare) = (bytes.len(), bytes.len() % SIZE);
     ensure!(
         spare == 0,
         "{len} bytes are not whole splats of {SIZE}: it is truncated, or no .splat"
     );
-    let splats: Vec<Splat> = bytemuck::pod_collect_to_vec(bytes);
+    let mut splats: Vec<Splat> = bytemuck::pod_collect_to_vec(bytes);
     let is_sound = |splat: &Splat| splat.position.iter().chain(&splat.scale).all(|x| x.is_finite());
-    if let Some(index) = splats.iter().position(|splat| !is_sound(splat)) {
-        bail!(
-            "splat {index} has a position or scale that is not finite: it is damaged, or no .splat"
-        );
-    }
+    let (all, Some(first)) = (splats.len(), splats.iter().position(|splat| !is_sound(splat)))
+    else {
+        return Ok(splats);
+    };
+    splats.retain(is_sound);
+    let skipped = all - splats.len();
+    // Bytes of another kind give a float that is not finite in one splat of 43.
+    let is_other_kind = splats.is_empty() || skipped > 8 && skipped > all / 100;
+    let fault = format!(
+        "a position or scale is not finite in {skipped} of {all} splats, first in splat {first}"
+    );
+    ensure!(!is_other_kind, "{fault}: the file is damaged, or no .splat");
+    eprintln!("warning: {fault}, so those are skipped");
     Ok(splats)
 }
 

@@ -32,14 +32,14 @@ fn a_bad_file_gets_a_message_that_names_the_cause() {
     let cases = [
         ("v 1 2 3\nv 1 2", "truncated in line 2: a vertex needs three"),
         ("v 1 2 3\nv 1 2 -", "truncated in line 2"),
-        ("v 1 2 3\nf 1 1", "truncated in line 2: a face needs three"),
         ("v 1 2 3\nf 1 2 3\n", "vertex 3, but there are only 1"),
         ("v 1 2\nv 1 2 3\n", "line 1: a vertex needs three"),
         ("\r\nv 1,5 2 3\r\n", "line 2: `1,5` is not a number"),
         ("v 1 nan 3\n", "`nan` is not a finite"),
         ("v 1 1e300 3\n", "`1e300` is not a finite"),
         ("v 1 2 3\n\0\0\0", "zero bytes"),
-        ("ply\nformat ascii 1.0\n", "no vertices"),
+        ("ply\nformat ascii 1.0\n", "a PLY file"),
+        ("ply\r\nformat binary_little_endian 1.0\r\n\0\0", "a PLY file"),
         ("", "no vertices"),
     ];
     for (file, cause) in cases {
@@ -59,4 +59,11 @@ fn a_written_mesh_counts_its_vertices_from_one() {
     let file = tempfile::NamedTempFile::new().unwrap();
     write(file.path(), &POSITIONS, &[[0, 1, 2]]).unwrap();
     assert_eq!(std::fs::read_to_string(file.path()).unwrap(), CLEAN);
+}
+
+#[test]
+fn a_bad_face_is_noted_and_costs_no_vertex() {
+    let vertices = parse_vertices(format!("{CLEAN}f 1 2\nf a b c\nf 1 1").as_bytes()).unwrap();
+    assert_eq!(vertices.positions, POSITIONS);
+    assert_eq!((vertices.bad_faces, vertices.may_be_truncated), (vec![5, 6, 7], true));
 }

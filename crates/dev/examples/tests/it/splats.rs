@@ -114,11 +114,17 @@ fn a_file_reads_back_or_its_fault_is_named() {
     let bytes = bytemuck::cast_slice(&splats).to_vec();
     assert_eq!(parse(&bytes).unwrap(), splats);
     splats[2].scale[1] = f32::NAN;
+    splats[3].position[0] = f32::INFINITY;
+    assert_eq!(
+        parse(bytemuck::cast_slice(&splats)).unwrap(),
+        [&splats[..2], &splats[4..]].concat()
+    );
+    let noise = upsweep_testkit::random_words(1, 80_000);
     let faulty: [(&[u8], _); 4] = [
         (&bytes[..100], "truncated"),
         (b"", "empty"),
         (b"ply\r\nformat binary_little_endian", "PLY"),
-        (bytemuck::cast_slice(&splats), "splat 2"),
+        (bytemuck::cast_slice(&noise), "no .splat"),
     ];
     for (bytes, cause) in faulty {
         let error = parse(bytes).unwrap_err().to_string();

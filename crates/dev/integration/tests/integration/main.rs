@@ -4,11 +4,16 @@ mod calls;
 mod composing;
 mod contracts;
 mod faults;
+mod frames;
 mod instances;
+mod operators;
+mod shapes;
 mod stand_ins;
 mod threads;
 mod unbuilt;
 mod unprobed;
+mod warm_up;
+mod wide;
 
 use anyhow::{Context, Result};
 use upsweep_integration::tour;
