@@ -23,7 +23,7 @@ fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<Stri
         if let Some(stem) = name.strip_suffix(".wgsl") {
             let mut source = fs::read_to_string(entry.path())?;
             if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
-                source = source.lines().flat_map(|line| [without_comment(line), "\n"]).collect();
+                source = source.lines().map(shortened).collect();
             }
             let imports = source.lines().filter_map(|line| line.strip_prefix("#import "));
             let imports = imports.filter_map(|rest| rest.split(' ').next());
@@ -44,12 +44,13 @@ fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<Stri
     Ok(items)
 }
 
-/// For a build that is optimized for size. The composer reads the mark on a loop.
-fn without_comment(line: &str) -> &str {
-    match line.split_once("//") {
+/// For a build that is optimized for size. The composer reads the mark on a loop, and its depth of indentation.
+fn shortened(line: &str) -> String {
+    let code = match line.split_once("//") {
         Some((code, comment)) if comment != " unroll" => code.trim_end(),
         _ => line,
-    }
+    };
+    code.replace("    ", " ") + "\n"
 }
 
 /// `crate::core::COUNT` for `core/count`.

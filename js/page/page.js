@@ -24,9 +24,9 @@ function report(line) {
 
 async function check(gpu) {
   let hasPassed = true;
-  for (const [name, run] of Object.entries(CHECKS)) {
+  for (const [name, test] of Object.entries(CHECKS)) {
     setStatus("running", `Checking ${name}…`);
-    const verdict = await run(gpu).then(() => "ok", (error) => error.message);
+    const verdict = await test(gpu).then(() => "ok", (error) => error.message);
     report(`${name}: ${verdict}`);
     hasPassed &&= verdict === "ok";
   }

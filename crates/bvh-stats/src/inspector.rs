@@ -27,8 +27,8 @@ impl Inspector {
     /// Walks `tree`, whose length is in [blocks](Format::block_size), and writes [`Report::SIZE`]
     /// bytes to `report`, whose length is in bytes. Read those back for [`Report::from_bytes`].
     ///
-    /// Every run on one device writes the same bytes. Scratch is under a sixth of the tree, plus
-    /// padding. The tree must fit one storage binding; [`Inspection::plan`] reports that and any
+    /// Every run on one device writes the same bytes. Without [`Format::primitives`], scratch is under a
+    /// sixth of the tree, plus padding. The tree must fit one storage binding; [`Inspection::plan`] reports that and any
     /// other wrong argument. A [`count`](Inspection::count) says how many blocks a builder filled.
     ///
     /// ```

@@ -95,7 +95,9 @@ impl<'a> Arguments<'a> {
     pub fn label(self, label: &'a str) -> Self {
         Self { label: Some(label), ..self }
     }
+}
 
+impl Arguments<'_> {
     /// Clamps the count, to the capacity of the caller's arrays for instance.
     pub fn limit(self, elements: impl TryInto<u64>) -> Self {
         Self { limit: length(elements).min(Planner::MAX_LEN), ..self }

@@ -22,7 +22,8 @@ use crate::total::run_with_total;
 ///
 /// It works in place unless it has an [`output`](Self::output).
 /// The input may be larger than a binding. Scratch is under 1% of the input for numbers. Offsets take
-/// a bit for each element, and an axis that is not the last takes a result for every 32.
+/// a bit for each element. An axis that is not the last takes up to 7% of the input, or 13% for 16-bit floats,
+/// and up to as much as the input where a binding holds only a few rows.
 ///
 /// ```
 /// # use upsweep_scan::{Count, Op, Scanner, Slice};

@@ -1,5 +1,5 @@
 //! Reads the declarations of WGSL into naga's types, and leaves the functions' bodies to the browser's own
-//! compiler. naga's front end and validator would take the npm package from 350 KB to over 600.
+//! compiler. naga's front end and validator would add over 200 KB to the npm package, gzipped.
 //!
 //! The tests hold it to naga on every kernel.
 

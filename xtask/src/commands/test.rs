@@ -50,8 +50,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
             }
         })?;
         let quick = [
-            "portable::",
-            "tuned::",
+            "tuned::tiles",
+            "portable::stalls",
             "faults::",
             "frames::",
             "instances::",

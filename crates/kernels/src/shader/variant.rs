@@ -74,8 +74,8 @@ impl Variant {
         self
     }
 
-    /// Gives a `u32` constant that a file `#needs`: for what an `override` cannot do, such as sizing
-    /// a per-thread array or bounding an unrolled loop.
+    /// Gives a `u32` constant that a file `#needs`. Unlike an `override`, it can size a per-thread array and
+    /// bound an unrolled loop.
     pub fn constant(mut self, name: &'static str, value: u32) -> Self {
         self.constants.push((name, value));
         self
