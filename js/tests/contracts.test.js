@@ -37,6 +37,7 @@ test("a wrong argument is named with its remedy, and the caller's encoder lives 
     [() => sort({ type: "u8" }), "type", /one of "u32", "i32"/],
     [() => scan({ type: { bytes: 6 } }), "type", /multiple of 4/],
     [() => scan({ type: { bytes: 256 }, operator: operator("a") }), "type", /at most 128/],
+    [() => scan({ type: { bytes: 8 }, operator: operator("a") }), "operator", /4 bytes in WGSL but 8 in its option/],
     [() => scan({ input: undefined }), "input", /is missing: make it a GPUBuffer/],
     [() => scan({ input: words(1) }), "input", /Uint32Array.*`run`/],
     [() => scan({ output: null }), "output", /is null/],

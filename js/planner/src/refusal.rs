@@ -39,7 +39,10 @@ impl From<Error> for Refusal {
         // Its message quotes the caller's WGSL, which stays as it is.
         if let Error::Shader { file, .. } = error {
             let is_callers = ["operator", "map", "predicate", "kernel"].contains(&file);
-            return Self::new(is_callers.then_some(file), &message);
+            return Self::new(
+                is_callers.then_some(file),
+                &message.replace(" in Rust:", " in its option:"),
+            );
         }
         let mut parts: Vec<String> = message.split('`').map(Into::into).collect();
         let quotes_caller =

@@ -15,8 +15,9 @@ fn ups_apply(cell: u32, update: u32) {
     let at = ups_params.target_at + cell;
     var term = vec2u(update, 0u);
     if ups_field(term) < UPS_HIDES_SUBNORMALS {
-        // Zeros are common, and change no cell but -0.
-        if (update << 1u) == 0u && bitcast<u32>(atomicLoad(&ups_target[at])) != UPS_ZERO.x {
+        // Zeros are common, and change no cell but -0. With a plain 0, LLVM 23 would compare floats, and so
+        // skip subnormals too.
+        if (update << 1u) == ups_params.zero && bitcast<u32>(atomicLoad(&ups_target[at])) != UPS_ZERO.x {
             return;
         }
         while term.x != UPS_ZERO.x && ups_field(term) < UPS_HIDES_SUBNORMALS {

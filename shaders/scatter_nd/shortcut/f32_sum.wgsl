@@ -16,7 +16,7 @@ fn ups_clear_notes() {
 }
 
 fn ups_note_about(term: vec2u) -> u32 {
-    let is_tame = ((term.x << 1u) == 0u) | ((ups_field(term) >= UPS_HIDES_SUBNORMALS) & (ups_field(term) < 230u));
+    let is_tame = ((term.x << 1u) == ups_params.zero) | ((ups_field(term) >= UPS_HIDES_SUBNORMALS) & (ups_field(term) < 230u));
     return select(UPS_WILD, 0u, is_tame) | select(UPS_NOT_MINUS_ZERO, 0u, term.x == UPS_ZERO.x);
 }
 

@@ -55,11 +55,11 @@ fn bench(package: &Package, sizes: &[u8]) -> Result<()> {
     node.current_dir(&user).envs(driver()?).run()
 }
 
-/// The machine's GPU, or else a lavapipe that is recent enough for Dawn.
+/// The machine's GPU, or else the most recent lavapipe to be had, since Dawn refuses Debian 12's.
 fn driver() -> Result<Environment> {
-    let adapter = Probe::build(Program::new("adapter"))?.adapter(&Vec::new());
-    match adapter {
+    let probe = Probe::build(Program::new("adapter"))?;
+    match probe.adapter(&Vec::new()) {
         Some(name) if !name.contains("llvmpipe") => Ok(Vec::new()),
-        _ => adapter::recent_lavapipe(),
+        _ => adapter::quickest_lavapipe(&probe),
     }
 }

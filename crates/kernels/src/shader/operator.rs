@@ -153,7 +153,7 @@ pub(super) fn check_size(module: &Module, ty: Handle<Type>, size: usize) -> Resu
         return Ok(());
     }
     let hint = "make them agree, and mind that WGSL aligns a vec3 to 16 bytes";
-    Err(format!("the type has {wgsl_size} bytes in WGSL but an element has {size}: {hint}"))
+    Err(format!("the type has {wgsl_size} bytes in WGSL but {size} in Rust: {hint}"))
 }
 
 fn resolved(ty: Handle<Type>) -> naga::proc::TypeResolution {

@@ -84,7 +84,7 @@ fn options_that_do_not_go_together_are_named() {
     let [a, b, c, d, e] = buffers.each_ref().map(|it| it.slice());
     let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum).unwrap();
     let reduce = || scanner.reduce(a, b);
-    assert_refused(reduce().rows(8).segments(c).plan(), &["`axis`", "`segments`"]);
+    assert_refused(reduce().rows(8).segments(c).plan(), &["`rows`", "`segments`"]);
     assert_refused(reduce().clamped().plan(), &["`clamped`"]);
     assert_refused(
         Extremes::<u32>::new(&gpu.context)
@@ -94,7 +94,7 @@ fn options_that_do_not_go_together_are_named() {
             .plan(),
         &["`last`"],
     );
-    assert_refused(reduce().rows(7).plan(), &["`axis`", "64 elements"]);
+    assert_refused(reduce().rows(7).plan(), &["`rows`", "64 elements"]);
     assert_refused(reduce().by_key::<u16>(c, d, e).plan(), &["`keys`", "multiple of 4"]);
     assert_refused(reduce().parameters(c).plan(), &["`parameters`", "leave them out"]);
     assert_refused(
