@@ -18,12 +18,13 @@ const LAYER: SystemPackages = SystemPackages {
     pacman: "vulkan-validation-layers",
 };
 
-/// The filtered message is about the layout decorations that naga puts on workgroup arrays.
+/// The filtered messages are about the layout decorations that naga puts on workgroup arrays, and about
+/// wgpu asking for properties that are newer than the layer.
 const LAYER_SETTINGS: &str = "\
 khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG
 khronos_validation.log_filename = stdout
 khronos_validation.report_flags = error,info
-khronos_validation.message_id_filter = VUID-StandaloneSpirv-None-10684
+khronos_validation.message_id_filter = VUID-StandaloneSpirv-None-10684,VUID-VkPhysicalDeviceProperties2-pNext-pNext
 ";
 
 /// The tests whose outcome depends on the subgroup size and on the order of workgroups.
