@@ -84,5 +84,6 @@ int main(int count, char **arguments) {
     if (FAILED(status) && errors != NULL) {
         fprintf(stderr, "%.*s", (int)ID3D10Blob_GetBufferSize(errors), (char *)ID3D10Blob_GetBufferPointer(errors));
     }
-    return FAILED(status);
+    // Not 1, which is Wine's own for a program that it could not start.
+    return FAILED(status) ? 3 : 0;
 }
