@@ -35,22 +35,20 @@ enum Step {
     Packages,
 }
 
-/// In a whole run these come last, side by side, since a browser or Wine keeps only one core busy. The
+/// In a whole run these come last, side by side, since a browser keeps only one core busy. The
 /// steps of a lane share folders, and the steps before them have fetched lavapipe.
-const LANES: [&[Step]; 2] = [
-    &[Step::Npm, Step::Web, Step::Firefox],
-    &[Step::Dx12, Step::Wgpu30, Step::Cases, Step::Packages],
-];
+const LANES: [&[Step]; 2] =
+    [&[Step::Npm, Step::Web, Step::Firefox], &[Step::Wgpu30, Step::Cases, Step::Packages]];
 
-/// It takes a third build of wgpu for the browser, so it runs only when named, as the GitHub workflow does.
-const ON_REQUEST: Step = Step::WebWgpu30;
+/// Each takes a build of wgpu for itself, so they run only when named, as the GitHub workflow does.
+const ON_REQUEST: [Step; 2] = [Step::Dx12, Step::WebWgpu30];
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let started = Instant::now();
     let verdicts = if args.steps.is_empty() {
         let first = Step::value_variants()
             .iter()
-            .filter(|&step| !LANES.concat().contains(step) && *step != ON_REQUEST);
+            .filter(|&step| !LANES.concat().contains(step) && !ON_REQUEST.contains(step));
         let mut verdicts = run_steps(&Vec::from_iter(first.copied()));
         verdicts.extend(side_by_side(&LANES, |lane| run_steps(lane)).concat());
         verdicts
@@ -95,7 +93,7 @@ fn run_step(step: Step) -> Result<()> {
         Step::Drivers => "test --matrix --quick",
         Step::Wgpu30 => "test --wgpu-30 --quick",
         Step::Hlsl => "validate-shaders --windows --quick",
-        Step::Dx12 => "test --dx12 portable::tiles portable::stalls_scan",
+        Step::Dx12 => "test --dx12",
         Step::Npm => "npm --test --quick",
         Step::Web => "test-web --quick",
         Step::Firefox => "test-web --firefox --quick",
