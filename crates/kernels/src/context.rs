@@ -100,6 +100,11 @@ impl Context {
         self.cache().use_pipeline_cache(cache, self.profile.is_web())
     }
 
+    /// Whether a kernel that does not build sends its operation to the portable path.
+    pub(crate) fn may_fall_back(&self) -> bool {
+        self.path() == Path::Tuned && !self.is_strict
+    }
+
     pub(crate) fn cache(&self) -> &Cache {
         self.cache.as_ref().expect("a described device only gets blueprints")
     }

@@ -63,7 +63,7 @@ pub mod internal {
     pub use crate::plan::{
         Axis, Blueprint, Bounds, BufferId, Counted, Entry, Job, Launch, Lines, Listing, Marks,
         OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, Trial, check_moved_words, covering,
-        dispatch_count, fill_variant, plan, warm_up, words_of,
+        dispatch_count, fill_variant, plan, warm_up,
     };
     pub use crate::probe::{Probe, misbehaviour};
     pub use crate::profile::{Profile, StandIn};

@@ -8,7 +8,7 @@ use upsweep_kernels::internal::{DescribedBuffer, Planner, profile_of};
 use upsweep_kernels::{Context, Count, Error, Slice};
 use wasm_bindgen::JsValue;
 
-use crate::blueprint::{Given, STORAGE, to_js};
+use crate::blueprint::{Given, STORAGE, number, to_js};
 use crate::kernels::Kernels;
 use crate::options::{Options, property, whole};
 use crate::refusal::Result;
@@ -54,6 +54,15 @@ impl<'a> Request<'a> {
     /// An operand whose elements have `size` bytes.
     pub(crate) fn slice(&self, name: &'static str, size: usize) -> Result<Slice<'static>> {
         self.slice_of_bits(name, 8 * size as u64)
+    }
+
+    pub(crate) fn slices<const N: usize>(
+        &self,
+        names: [&'static str; N],
+        size: usize,
+    ) -> Result<[Slice<'static>; N]> {
+        let slices = names.iter().map(|name| self.slice(name, size)).collect::<Result<Vec<_>>>()?;
+        Ok(std::array::from_fn(|index| slices[index]))
     }
 
     pub(crate) fn maybe_slice(
@@ -158,7 +167,7 @@ impl<'a> Request<'a> {
         let mut planner = planner?.labelled(label.as_deref());
         let needed = planner.scratch_size()?;
         if self.goal == Goal::ScratchSize {
-            return Ok((needed as f64).into());
+            return Ok(number(needed));
         }
         // The caller measured the scratch for the tuned path.
         planner.settle(scratch.filter(|it| self.goal != Goal::Fallback || it.len() >= needed))?;

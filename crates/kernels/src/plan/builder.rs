@@ -1,7 +1,7 @@
 //! The methods that every operation's builder has.
 
 use super::{Listing, Plan, Planner};
-use crate::{Context, Error, Path, Slice};
+use crate::{Context, Error, Slice};
 
 /// Finishes what `lay_out` lays out for `context`. If a tuned kernel does not build, it lays the
 /// operation out again for the portable path.
@@ -13,9 +13,8 @@ pub fn plan(
 ) -> Result<Plan, Error> {
     let mut planner = lay_out(context)?;
     listing.check(&planner);
-    let may_fall_back = context.path() == Path::Tuned && !context.is_strict;
     match planner.finish(scratch) {
-        Err(error) if may_fall_back && planner.has_unbuilt_kernel.get() => {
+        Err(error) if context.may_fall_back() && planner.has_unbuilt_kernel.get() => {
             let portable = Context::portable(context.device());
             let mut planner = lay_out(&portable)?;
             // The caller measured the scratch for the tuned path.

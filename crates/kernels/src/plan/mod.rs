@@ -25,7 +25,7 @@ pub use fill::variant as fill_variant;
 pub use lines::{Axis, Lines};
 pub use listing::{Listing, covering};
 pub use memory::{BufferId, OwnBuffer, PLACEHOLDER_SIZE};
-pub use operands::{check_moved_words, words_of};
+pub use operands::check_moved_words;
 pub use planner::{Counted, Job, Planner};
 pub use range::Range;
 pub use warm_up::{Trial, warm_up};

@@ -3,7 +3,6 @@
 use super::planner::{Counted, Planner};
 use super::range::{Memory, Range};
 use crate::Error;
-use crate::format::ElementType;
 use crate::operand::{Buffer, Count, CountSource, Slice};
 
 /// A caller's slice, checked.
@@ -15,11 +14,6 @@ pub(super) struct Operand {
     pub(super) written: bool,
     /// A count, total or status, which may sit closer to other operands than bindings can.
     pub(super) small: bool,
-}
-
-/// The size of `T` in words, or an error about `argument` if that is not a whole, positive number.
-pub fn words_of<T>(argument: &'static str) -> Result<u32, Error> {
-    ElementType::of_size(size_of::<T>()).words(argument)
 }
 
 /// Refuses an element that is too large for one thread to move or compare. Debian 12's lavapipe leaves a

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::{Axis, Planner};
 use crate::operand::CountSource;
 use crate::shader::{Variant, lock};
-use crate::{Context, Count, Error, Path, Slice};
+use crate::{Context, Count, Error, Slice};
 
 /// An axis is the last, has few columns, or has many.
 const INNER_SIZES: [u64; 3] = [1, 2, 64];
@@ -50,7 +50,7 @@ pub fn warm_up(
     cache.compile_all(layouts.iter().flat_map(Planner::variants), web);
     let mut variants = layouts.iter().flat_map(Planner::variants);
     match variants.try_for_each(|variant| cache.kernel(variant, web).map(drop)) {
-        Err(_) if context.path() == Path::Tuned && !context.is_strict => {
+        Err(_) if context.may_fall_back() => {
             warm_up(&Context::portable(context.device()), scratch, axis, lay_out)
         }
         // Binding compiles more where a buffer is both read and written.

@@ -98,9 +98,9 @@ fn finish(request: &Request<'_>, compaction: Compaction<'_>) -> Result<JsValue> 
 
 pub(super) fn expand(request: &Request<'_>) -> Result<JsValue> {
     let expander = Expander::new(&request.context)?;
-    let [counts, owners, total] = ["counts", "owners", "total"].map(|name| request.slice(name, 4));
+    let [counts, owners, total] = request.slices(["counts", "owners", "total"], 4)?;
     let expansion = with!(
-        expander.expand(counts?, owners?, total?),
+        expander.expand(counts, owners, total),
         ranks = request.maybe_slice("ranks", 4)?,
         clamped if request.flag("clamped")?,
     );

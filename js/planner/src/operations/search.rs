@@ -1,6 +1,5 @@
 //! `upsweep-search`.
 
-use upsweep_kernels::Slice;
 use upsweep_search::internal::merger;
 use upsweep_search::{Merge, Merger, Search, Searcher};
 use wasm_bindgen::JsValue;
@@ -22,7 +21,7 @@ pub(super) fn bounds(request: &Request<'_>, is_upper: bool) -> Result<JsValue> {
     let places = request.slice("places", 4)?;
     for_type!(request, "type" in keys, |K| {
         let searcher = Searcher::<K>::new(&request.context)?;
-        let [keys, probes] = slices(request, ["keys", "probes"], size_of::<K>())?;
+        let [keys, probes] = request.slices(["keys", "probes"], size_of::<K>())?;
         finish(if is_upper { searcher.upper_bounds(keys, probes, places) } else { searcher.lower_bounds(keys, probes, places) })
     })
 }
@@ -39,22 +38,13 @@ pub(super) fn merge(request: &Request<'_>) -> Result<JsValue> {
     };
     let (ty, names) = (request.words_or_u32("valueType")?, ["aValues", "bValues", "outputValues"]);
     let has_values = names.iter().any(|name| request.has(name));
-    let values = has_values.then(|| slices(request, names, ty.size)).transpose()?;
+    let values = has_values.then(|| request.slices(names, ty.size)).transpose()?;
     for_type!(request, "type" in keys, |K| {
         let merger: Merger<K> = merger(request.context.clone(), ty)?;
-        let [a, b, output] = slices(request, ["a", "b", "output"], size_of::<K>())?;
+        let [a, b, output] = request.slices(["a", "b", "output"], size_of::<K>())?;
         finish(match values {
             Some([of_a, of_b, of_output]) => merger.pairs((a, of_a), (b, of_b), (output, of_output)),
             None => merger.keys(a, b, output),
         })
     })
-}
-
-fn slices<const N: usize>(
-    request: &Request<'_>,
-    names: [&'static str; N],
-    size: usize,
-) -> Result<[Slice<'static>; N]> {
-    let slices = names.iter().map(|name| request.slice(name, size)).collect::<Result<Vec<_>>>()?;
-    Ok(std::array::from_fn(|index| slices[index]))
 }

@@ -21,13 +21,10 @@ pub(super) fn top_k(request: &Request<'_>) -> Result<JsValue> {
     };
     let is_smallest = request.flag("smallest")?;
     for_type!(request, "type" in keys, |K| {
-        let (top_k, [input, values]) = (TopK::<K>::new(&request.context)?, arrays(request, size_of::<K>())?);
+        let top_k = TopK::<K>::new(&request.context)?;
+        let [input, values] = request.slices(["input", "values"], size_of::<K>())?;
         finish(if is_smallest { top_k.smallest(input, k, values, indices) } else { top_k.largest(input, k, values, indices) })
     })
-}
-
-fn arrays(request: &Request<'_>, size: usize) -> Result<[upsweep_kernels::Slice<'static>; 2]> {
-    Ok([request.slice("input", size)?, request.slice("values", size)?])
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +45,8 @@ pub(super) fn ranks(request: &Request<'_>, wanted: Wanted) -> Result<JsValue> {
         finish!(request, with_lines!(request, with!(ranks, numeric if request.flag("numeric")?)))
     };
     for_type!(request, "type" in keys, |K| {
-        let (top_k, [input, values]) = (TopK::<K>::new(&request.context)?, arrays(request, size_of::<K>())?);
+        let top_k = TopK::<K>::new(&request.context)?;
+        let [input, values] = request.slices(["input", "values"], size_of::<K>())?;
         finish(match wanted {
             Wanted::KthSmallest => top_k.kth_smallest(input, k, values),
             Wanted::KthLargest => top_k.kth_largest(input, k, values),
