@@ -9,8 +9,14 @@ use anyhow::{Result, ensure};
 use super::packages::SystemPackages;
 use crate::process::{Environment, Run};
 
-const WINE: SystemPackages =
-    SystemPackages { what: "Wine", apt: "wine wine64", dnf: "wine", pacman: "wine" };
+/// Without the preloader, a randomly placed heap now and then covers an address that Windows fixes,
+/// and the program does not start.
+const WINE: SystemPackages = SystemPackages {
+    what: "Wine",
+    apt: "wine wine64 wine64-preloader",
+    dnf: "wine",
+    pacman: "wine",
+};
 const MINGW: SystemPackages = SystemPackages {
     what: "MinGW",
     apt: "gcc-mingw-w64-x86-64-win32",

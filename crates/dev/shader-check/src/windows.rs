@@ -73,11 +73,7 @@ impl Compilers {
         let entry = source.lines().next().unwrap_or_default().trim_start_matches('/');
         let mut command = command(self.host.as_deref(), compiler, entry);
         let started = Instant::now();
-        let mut output = command.current_dir(&folder).output();
-        // That status is no verdict of the compiler: once in a long while, Wine does not start the program.
-        if self.host.is_some() && output.as_ref().is_ok_and(|it| it.status.code() == Some(1)) {
-            output = command.output();
-        }
+        let output = command.current_dir(&folder).output();
         let output = output.with_context(|| format!("cannot start {:?}", command.get_program()))?;
         let printed = String::from_utf8_lossy(&output.stderr);
         let errors: Vec<_> = printed.lines().filter(|line| !line.contains("warning")).collect();
