@@ -20,6 +20,6 @@ fn table(class: Class) -> SearchTuning {
     SearchTuning {
         search_fan_bits: 2, // 2^24: 1,188; 3: 1,504
         search_tree_from: 1 << 16,
-        merge: shape(256, items), // 2^25: 140; 256x9: 149; 128x11: 146
+        merge: shape(256, items), // 2^25: 140; 256x13: 148; 512x7: 146
     }
 }
