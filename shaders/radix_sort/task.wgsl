@@ -23,7 +23,8 @@ fn ups_task_of(tile: u32) -> UpsTask {
     if ups_params.dispatch < work.sweeps {
         task.index = tile - task.home.first_tile;
         task.span = ups_part(task.home.segment, task.index * UPS_SWEEP_TILE, UPS_SWEEP_TILE);
-        task.stores_keys = u32(ups_params.keeps_keys != 0u || work.leaves_buckets || ups_params.dispatch + 1u < work.sweeps);
+        let has_later_digit = ups_params.dispatch + 1u < countOneBits(work.digits);
+        task.stores_keys = u32(ups_params.keeps_keys != 0u || work.leaves_buckets || has_later_digit);
         var digits_left = work.digits;
         for (var earlier = 0u; earlier < ups_params.dispatch; earlier++) {
             digits_left &= digits_left - 1u;
