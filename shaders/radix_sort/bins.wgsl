@@ -1,10 +1,8 @@
-// Finds the slots of a tile's keys in their stable order. It scales the keys to fill their width, and
-// counts them into bins by their top bits. Bins outnumber keys, so a key has few others to compare
-// itself with. It does so by a tag: the rest of the scaled key and then its place, which breaks ties.
+// Counts a tile's keys into bins that keep their order. It scales the keys to fill their width, and
+// takes their top bits. Bins outnumber keys, so a file of `settle/` has little left to do.
 //
 //   the stage   first  | the counts of the bins, two in a word                  |
 //               then   | in each word, where its bins start, and their lengths  |
-//               then   | the tags, bin by bin                                   |
 
 #needs UPS_BIN_BITS, ups_stage_words, ups_stage_put, ups_stage_get, ups_has_destination
 #import radix_sort/keys
@@ -15,17 +13,21 @@
 #import workgroup/sums as ups_bin_sums: WORDS = 1u, THREADS = UPS_THREADS
 
 const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_THREADS;
-// A bin this long is quicker to split than to search, and one of the limit cannot be searched.
+// Evenly spread keys seldom make a longer bin than the first. One of the second length is quicker to split
+// than to settle, and one of the third cannot be settled.
+const UPS_SHORT_BIN = 6u;
 const UPS_LONG_BIN = 32u;
 const UPS_BIN_LIMIT = 128u;
 const UPS_MOST_SPLITS = 3u;
-const UPS_COMPARED_UNROLLED = 4u;
-// A search may overrun the tile.
-const UPS_BINS_STAGE_WORDS = max(UPS_TILE * UPS_KEY_WORDS + UPS_BIN_LIMIT, UPS_BIN_WORDS_EACH * UPS_THREADS / 32u * 33u);
+const UPS_BINS_STAGE_WORDS = max(UPS_TILE * UPS_KEY_WORDS, UPS_BIN_WORDS_EACH * UPS_THREADS / 32u * 33u);
 const_assert 32u % UPS_BIN_WORDS_EACH == 0u;
 const_assert UPS_TILE <= (1u << UPS_BIN_BITS);
 
-// Zero, unless a bin is long.
+// For each of this thread's keys: its bin, in the top bits, and its turn there.
+var<private> ups_scaled: array<UpsKey, UPS_ITEMS>;
+var<private> ups_turns: array<u32, UPS_ITEMS>;
+
+// At least UPS_SHORT_BIN.
 var<workgroup> ups_longest_bin: atomic<u32>;
 
 // The gaps spread the threads' consecutive words over the memory banks.
@@ -47,7 +49,7 @@ fn ups_clear_bins() {
         ups_stage_put(ups_own_bin_word_at(i), 0u);
     }
     if ups_is_leader {
-        atomicStore(&ups_longest_bin, 0u);
+        atomicStore(&ups_longest_bin, UPS_SHORT_BIN);
     }
 }
 
@@ -80,7 +82,7 @@ fn ups_count_in_bins(scaled: array<UpsKey, UPS_ITEMS>) -> array<u32, UPS_ITEMS> 
         }
         latest = max(latest, turns[i]);
     }
-    if latest + 1u >= UPS_LONG_BIN {
+    if latest >= UPS_SHORT_BIN {
         atomicMax(&ups_longest_bin, latest + 1u);
     }
     return turns;
@@ -104,6 +106,12 @@ fn ups_start_bins(are_short: bool) {
     workgroupBarrier();
 }
 
+// After `ups_start_bins(false)`.
+fn ups_bin_start(bin: u32) -> u32 {
+    let word = ups_stage_get(ups_bin_word_at(bin / 2u));
+    return (word * select(1u, 0x10001u, bin % 2u == 1u)) >> 16u;
+}
+
 // A long bin mostly has one key many times. So each bin picks one of its keys, and becomes as many bins
 // as it is long: the first for lower keys, the last for higher ones, and the rest for that key by its places.
 fn ups_split_bins(scaled: ptr<function, array<UpsKey, UPS_ITEMS>>, len: u32) {
@@ -111,12 +119,9 @@ fn ups_split_bins(scaled: ptr<function, array<UpsKey, UPS_ITEMS>>, len: u32) {
     var bounds: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let bin = ups_bin_of_key((*scaled)[i]);
-        let word = ups_stage_get(ups_bin_word_at(bin / 2u));
-        let next = ups_stage_get(ups_bin_word_at((bin / 2u + 1u) % (1u << (UPS_BIN_BITS - 1u))));
-        let middle = (word >> 16u) + (word & 0xffffu);
-        let end = select(next >> 16u, len, bin + 1u == 1u << UPS_BIN_BITS);
-        let own = select(vec2(word >> 16u, middle), vec2(middle, end), bin % 2u == 1u);
-        bounds[i] = (min(own.x, UPS_TILE - 1u) << 16u) + (own.y - own.x) % 0x10000u;
+        let start = ups_bin_start(bin);
+        let end = select(ups_bin_start((bin + 1u) % (1u << UPS_BIN_BITS)), len, bin + 1u == 1u << UPS_BIN_BITS);
+        bounds[i] = (min(start, UPS_TILE - 1u) << 16u) + (end - start) % 0x10000u;
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -136,75 +141,21 @@ fn ups_split_bins(scaled: ptr<function, array<UpsKey, UPS_ITEMS>>, len: u32) {
     workgroupBarrier();
 }
 
-// A key's bin and its turn there, in one register: the bin's start, its length and the turn.
-fn ups_seat_in_bin(bin: u32, turn: u32) -> u32 {
-    let word = ups_stage_get(ups_bin_word_at(bin / 2u));
-    let odd = ((word << 16u) & 0xff0000u) + (word & 0xffffff00u);
-    let even = (word & 0xffff0000u) + ((word << 8u) & 0xff00u);
-    // Only subgroups that misbehave can put a bin past the tile.
-    return min(select(even, odd, bin % 2u == 1u) + turn, UPS_TILE << 16u);
-}
-
-fn ups_tagged(scaled: UpsKey, i: u32) -> UpsKey {
-    var tag = ups_key_shifted_up(scaled, UPS_BIN_BITS);
-    tag[0] += ups_striped(i);
-    return tag;
-}
-
-fn ups_slot_in(bin: UpsSpan, tag: UpsKey) -> u32 {
-    var slot = bin.first;
-    for (var other = 0u; other < UPS_COMPARED_UNROLLED; other++) { // unroll
-        slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag) & (other < bin.len));
-    }
-    for (var other = UPS_COMPARED_UNROLLED; other < bin.len; other++) {
-        slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag));
-    }
-    return slot;
-}
-
-fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
-    ups_start_bins(true);
-    var seats: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        seats[i] = ups_seat_in_bin(ups_bin_of_key(scaled[i]), turns[i]);
-    }
-    workgroupBarrier();
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if ups_has_destination(i) {
-            ups_tags_stage((seats[i] >> 16u) + seats[i] % UPS_BIN_LIMIT, ups_tagged(scaled[i], i));
-        }
-    }
-    workgroupBarrier();
-    var slots: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        // Padding stays where it is.
-        slots[i] = ups_striped(i);
-        if ups_has_destination(i) {
-            slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % UPS_BIN_LIMIT), ups_tagged(scaled[i], i));
-        }
-    }
-    return slots;
-}
-
-// Of the first `len` keys. Returns false if a bin stays too long. A barrier has followed `ups_tile_keys_clear`.
-fn ups_find_slots(keys: array<UpsKey, UPS_ITEMS>, len: u32, slots: ptr<private, array<u32, UPS_ITEMS>>) -> bool {
+// Of the first `len` keys. Returns `ups_longest_bin`, which is uniform. A barrier has followed `ups_tile_keys_clear`.
+fn ups_bin_keys(keys: array<UpsKey, UPS_ITEMS>, len: u32) -> u32 {
     ups_clear_bins();
     var scaled = ups_scale(keys);
-    var turns: array<u32, UPS_ITEMS>;
     var longest = 0u;
     for (var splits = 0u;; splits++) {
-        turns = ups_count_in_bins(scaled);
+        ups_turns = ups_count_in_bins(scaled);
         longest = workgroupUniformLoad(&ups_longest_bin);
-        if longest == 0u || splits == UPS_MOST_SPLITS {
+        if longest < UPS_LONG_BIN || splits == UPS_MOST_SPLITS {
             break;
         }
         ups_split_bins(&scaled, len);
         ups_clear_bins();
         workgroupBarrier();
     }
-    // After an early return, FXC would not see the result as uniform.
-    if longest < UPS_BIN_LIMIT {
-        *slots = ups_slots_in_bins(scaled, turns);
-    }
-    return longest < UPS_BIN_LIMIT;
+    ups_scaled = scaled;
+    return longest;
 }

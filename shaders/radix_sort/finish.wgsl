@@ -5,8 +5,9 @@
 #import radix_sort/crowded
 #import radix_sort/grid
 #import radix_sort/move
+#import radix_sort/settle/*
 #import radix_sort/windows/*
-#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_BINS_STAGE_WORDS,ups_chunk_group_WORDS)
+#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS),ups_chunk_group_WORDS)
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 
 var<workgroup> ups_shared_window: UpsSpan;
@@ -33,24 +34,6 @@ fn ups_has_destination(i: u32) -> bool {
     return ups_striped(i) < ups_window.len;
 }
 
-fn ups_move_to_slots(keys: array<UpsKey, UPS_ITEMS>) {
-    // Asked for now, the values arrive while the keys move.
-    var values: array<u32, UPS_ITEMS>;
-    if UPS_PAYLOAD_WORDS > 0u {
-        values = ups_load_words(true, 0u);
-    }
-    if ups_params.keeps_keys != 0u {
-        for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-            var words: array<u32, UPS_ITEMS>;
-            for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-                words[i] = keys[i][word];
-            }
-            ups_store_words(false, word, words);
-        }
-    }
-    ups_move_the_rest(values);
-}
-
 @compute @workgroup_size(UPS_THREADS)
 fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let index = ups_place_in_grid(group);
@@ -71,9 +54,10 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if window.len <= UPS_TILE {
         var keys: array<UpsKey, UPS_ITEMS>;
         ups_keys_load(&keys, window);
-        is_sorted = ups_find_slots(keys, window.len, &ups_slots);
+        let longest_bin = ups_bin_keys(keys, window.len);
+        is_sorted = longest_bin < UPS_BIN_LIMIT;
         if is_sorted {
-            ups_move_to_slots(keys);
+            ups_settle(keys, longest_bin);
         }
     }
     if !is_sorted {

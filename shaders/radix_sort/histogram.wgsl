@@ -35,19 +35,32 @@ fn ups_check_order(span: UpsSpan, segment: UpsSpan, first_key: UpsKey) {
     }
 }
 
+fn ups_count_digits(keys: array<UpsKey, UPS_ITEMS>, len: u32) {
+    for (var index = 0u; index < ups_digits(); index++) {
+        let digit = ups_digit(index);
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            let counter = index * UPS_RADIX + ups_digit_of_key(digit, keys[i]);
+            if ups_striped(i) < len {
+                ups_values_add(counter);
+            }
+        }
+    }
+}
+
 fn ups_count_keys(span: UpsSpan) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var done = 0u; done < span.len; done += UPS_TILE) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_keys_load(&keys, rest);
-        for (var index = 0u; index < ups_digits(); index++) {
-            let digit = ups_digit(index);
-            for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-                let counter = index * UPS_RADIX + ups_digit_of_key(digit, keys[i]);
-                if ups_striped(i) < rest.len {
-                    ups_values_add(counter);
-                }
-            }
+        // With a constant length the compiler drops the branches.
+        if rest.len >= UPS_TILE {
+            ups_count_digits(keys, UPS_TILE);
+        } else {
+            ups_count_digits(keys, rest.len);
+        }
+        // Most inputs thus need no second look.
+        if ups_key_is_less(ups_key_sortable(keys[UPS_ITEMS - 1u]), ups_key_sortable(keys[0])) {
+            atomicStore(&ups_disorder, UPS_OUT_OF_ORDER);
         }
     }
 }

@@ -5,9 +5,13 @@
 
 var<workgroup> $counts: array<atomic<u32>, $BINS>;
 
+const $CLEARED_EACH = ($BINS + UPS_THREADS - 1u) / UPS_THREADS;
+
 fn $clear() {
-    for (var bin = ups_thread; bin < $BINS; bin += UPS_THREADS) {
-        atomicStore(&$counts[bin], 0u);
+    for (var i = 0u; i < $CLEARED_EACH; i++) { // unroll
+        if ups_striped(i) < $BINS {
+            atomicStore(&$counts[ups_striped(i)], 0u);
+        }
     }
 }
 

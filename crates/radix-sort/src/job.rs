@@ -68,6 +68,7 @@ impl Job for SortJob {
             float: order.format.is_float(),
             key_stride,
             value_words,
+            is_bare: value_words == 0 && key_params.bits == 32 * key_stride,
             layout,
             shortcut: Shortcut::None,
         };
@@ -78,10 +79,7 @@ impl Job for SortJob {
             ends: bounds.ends,
             bound_stride: bounds.bound_stride,
             segments: bounds.segments,
-            partitions: (layout == Layout::Whole
-                && value_words == 0
-                && key_params.bits == 32 * key_stride)
-                .into(),
+            partitions: (layout == Layout::Whole && kernel.is_bare).into(),
             always_moves: (keys.leads_elsewhere() || values.leads_elsewhere()).into(),
             max_workgroups: planner.profile().max_workgroups(),
             keeps_keys: (keys.target != Range::NONE).into(),

@@ -102,6 +102,8 @@ pub(crate) struct Kernel {
     pub(crate) float: bool,
     pub(crate) key_stride: u32,
     pub(crate) value_words: u32,
+    /// Whether equal keys cannot be told apart: they have no values, and no bits that do not count.
+    pub(crate) is_bare: bool,
     pub(crate) layout: Layout,
     pub(crate) shortcut: Shortcut,
 }
@@ -199,7 +201,10 @@ impl Kernel {
     }
 
     pub(crate) fn histogram(self, tile: Shape, profile: &Profile) -> Variant {
-        let shape = self.scaled(profile.tuning::<SortTuning>().histogram);
+        // Equal parts of the sweep's tile, so that few loads are padding.
+        let most = self.scaled(profile.tuning::<SortTuning>().histogram);
+        let part = tile.tile().div_ceil(tile.tile().div_ceil(most.tile()));
+        let shape = Shape { items: part.div_ceil(most.threads), ..most };
         let variant = self.reading_keys(sort::HISTOGRAM, "ups_histogram", shape, profile);
         self.with_state(variant, tile)
             .specialize("UPS_LAYOUT", self.layout as u32)
@@ -244,9 +249,11 @@ impl Kernel {
         let chunk_bits =
             profile.tuning::<SortTuning>().crowded_digit_bits.min(window.threads.ilog2());
         let is_sampled = self.shortcut == Shortcut::Sampled;
+        let swaps = self.is_bare && self.key_words == 1;
         let variant = self.reading_keys(sort::FINISH, "ups_finish", window, profile);
         ranking(self.with_state(variant, tile), profile)
             .choose(if is_sampled { sort::windows::CUTS } else { sort::windows::TOP_DIGIT })
+            .choose(if swaps { sort::settle::SWAPS } else { sort::settle::RANKS })
             .widen(["ups_source_keys", "ups_source_values"].map(String::from).into())
             .constant("UPS_CHUNK_BITS", chunk_bits)
             .constant("UPS_BIN_BITS", window.tile().next_power_of_two().ilog2())

@@ -13,14 +13,21 @@ use crate::tuning::SortTuning;
 pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     let mut variants = Vec::new();
     for key_words in [1, 2] {
-        let (key_stride, layout, shortcut) = (key_words, Layout::Whole, Shortcut::None);
-        let keys = Kernel { key_words, float: false, key_stride, value_words: 0, layout, shortcut };
-        let pairs = Kernel { float: true, value_words: 1, ..keys };
-        let records = Kernel { key_stride: key_words + 2, ..keys };
+        let keys = Kernel {
+            key_words,
+            float: false,
+            key_stride: key_words,
+            value_words: 0,
+            is_bare: true,
+            layout: Layout::Whole,
+            shortcut: Shortcut::None,
+        };
+        let pairs = Kernel { float: true, value_words: 1, is_bare: false, ..keys };
+        let records = Kernel { key_stride: key_words + 2, is_bare: false, ..keys };
         for kernel in [
             keys,
             Kernel { shortcut: Shortcut::TopDigit, ..pairs },
-            Kernel { value_words: 3, layout: Layout::Rows, ..keys },
+            Kernel { value_words: 3, layout: Layout::Rows, is_bare: false, ..keys },
             Kernel { layout: Layout::Bounded, ..records },
         ] {
             for len in [1, 1 << 20, 1 << 29] {
@@ -60,6 +67,7 @@ fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile)
     variants.extend([either.choose(tile, profile), either.cut(tile, profile)]);
     if keys.key_words == 1 {
         variants.push(either.onesweep(either.tile_shape(1 << 29, profile), profile));
+        variants.push(either.finish(tile, windows[1], true, profile));
     }
     for (window, kernel) in windows.into_iter().zip([records, keys, pairs].into_iter().cycle()) {
         variants.push(top_digit(kernel).finish(tile, window, false, profile));

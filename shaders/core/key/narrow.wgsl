@@ -14,10 +14,15 @@ fn $sortable(key: $Key) -> $Key {
     return $Key($ordered(key, $order.low_bit)[0] & ups_low_bits($order.bits));
 }
 
+// Undoes `$ordered(key, 0u)`.
+fn $restored(ordered: $Key) -> $Key {
+    let flipped = ordered[0] ^ $order.flip_high;
+    return $Key(flipped ^ (ups_float_flip(flipped, $FLOAT) >> 1u));
+}
+
 // The key that orders after all others.
 fn $last() -> $Key {
-    let flipped = ~$order.flip_high;
-    return $Key(flipped ^ (ups_float_flip(flipped, $FLOAT) >> 1u));
+    return $restored($Key(~0u));
 }
 
 // Of two sortable keys.
