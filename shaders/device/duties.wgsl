@@ -32,9 +32,14 @@ fn ups_draw_agenda(workgroup: u32, tiles: u32) -> UpsAgenda {
     return UpsAgenda(select(tile, UPS_NONE, ticket == UPS_NONE), ups_tag(ticket), 0u, ups_ancestor(tile, 0u), UPS_NONE);
 }
 
+fn ups_last_tile_of_job(agenda: UpsAgenda) -> u32 {
+    return select(ups_last_tile(agenda.job), agenda.tile, agenda.job.level == UPS_PREFIX);
+}
+
 // This thread's part of a job above level 0: a child of the node or, for the prefix, an elder
-// sibling of one of the tile's ancestors, the highest level first.
-fn ups_await_part(agenda: UpsAgenda) -> UpsItem {
+// sibling of one of the tile's ancestors, the highest level first. The job leaves out the tiles
+// before `first_tile`, as any node with some on both sides of it has done.
+fn ups_await_part(agenda: UpsAgenda, first_tile: u32) -> UpsItem {
     var wanted = UpsNode(agenda.job.level - 1u, agenda.job.index * UPS_FAN + ups_thread);
     var is_needed = ups_thread < UPS_FAN;
     if agenda.job.level == UPS_PREFIX {
@@ -42,6 +47,7 @@ fn ups_await_part(agenda: UpsAgenda) -> UpsItem {
         wanted = UpsNode(ancestor.level, ancestor.index / UPS_FAN * UPS_FAN + ups_thread % UPS_FAN);
         is_needed = ups_thread < UPS_LEVELS * UPS_FAN && wanted.index < ancestor.index;
     }
+    is_needed &= ups_last_tile(wanted) >= first_tile;
     var item = ups_identity();
     let seems_late = ups_is_first_chance() && wanted.level == 0u && ups_is_stalled(wanted.index);
     if is_needed && (seems_late || !ups_poll(wanted, agenda.tag, &item)) {

@@ -59,11 +59,14 @@ fn ups_is_last_child(node: UpsNode) -> bool {
     return node.index % UPS_FAN == UPS_FAN - 1u && node.level + 1u < UPS_LEVELS;
 }
 
+fn ups_last_tile(node: UpsNode) -> u32 {
+    return ((node.index + 1u) << (UPS_FAN_BITS * node.level)) - 1u;
+}
+
 fn ups_node_start(node: UpsNode) -> u32 {
-    let last_tile = ((node.index + 1u) << (UPS_FAN_BITS * node.level)) - 1u;
     var earlier = node.level;
     for (var level = 0u; level < UPS_LEVELS; level++) { // unroll
-        earlier += ups_ancestor(last_tile, level).index;
+        earlier += ups_ancestor(ups_last_tile(node), level).index;
     }
     return (1u + earlier) * UPS_NODE_WORDS;
 }

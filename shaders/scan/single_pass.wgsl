@@ -2,17 +2,14 @@
 // grouped in the same way whoever computes it, which makes floats repeatable.
 
 #import scan/tiles/*
+#import scan/stretches
 #import device/duties
-
-fn ups_scanned_span(tile: u32, tiles: u32, count: u32) -> UpsSpan {
-    return ups_tile_span(select(tile, tiles - 1u - tile, UPS_REVERSE), count);
-}
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let count = ups_count();
-    let tiles = max(ups_div_ceil(count, UPS_TILE), 1u);
+    let tiles = ups_scanned_tiles(count);
     var agenda = ups_draw_agenda(group.x, tiles);
     if agenda.tile == UPS_NONE {
         return;
@@ -29,7 +26,7 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
             tile_total = total;
             agenda.loaded_tile = agenda.job.index;
         } else {
-            let part = ups_await_part(agenda);
+            let part = ups_await_part(agenda, ups_stretch_start(ups_last_tile_of_job(agenda), tiles));
             let late = ups_agree_on_late();
             if late != 0u {
                 agenda.job = ups_stand_in(late);

@@ -139,6 +139,7 @@ impl List<'_> {
 
     /// The switches take turns.
     fn scans(&mut self, job: &ScanJob<'_>) {
+        const ROWS_TURN: usize = 4;
         let flags = |bits| Flags { flags: Range::NONE, bits };
         let loads: [(&dyn Stage, _, &[Entry]); 6] = [
             (&Elements, None, &[TILES, COLUMNS, NARROW].concat()),
@@ -158,6 +159,7 @@ impl List<'_> {
                     store: Some(&store),
                     in_place,
                     reverse: in_place,
+                    row_length: (turn == ROWS_TURN || (turn == 0 && in_place)).then_some(1),
                     ..job.clone()
                 };
                 job.items.kind = if restarts { Item::Segmented } else { Item::Plain };

@@ -5,7 +5,8 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Job, Planner, Range};
 
 use crate::array::{Array, Layout};
-use crate::kernel::{Entry, ScanJob, ScanParams, TREE_FAN, TREE_LEVELS, Tile};
+use crate::kernel::{Entry, ScanJob, ScanParams, Tile};
+use crate::single_pass::SinglePass;
 use crate::stage::{Stage, Window};
 use crate::store::Prefixes;
 
@@ -19,18 +20,8 @@ impl Job for ScanJob<'_> {
             let entry = if self.store.is_some() { Entry::ScanTiles } else { Entry::ReduceTiles };
             return self.dispatch_tiles(planner, entry, second_half);
         }
-        if self.store.is_some()
-            && self.allows_single_pass(profile)
-            && tiles <= profile.max_workgroups().min(TREE_FAN.pow(TREE_LEVELS) - 1)
-            && self.fits(planner)
-        {
-            let nodes: u32 = (0..TREE_LEVELS).map(|level| tiles / TREE_FAN.pow(level)).sum();
-            let nodes = planner.private(u64::from(1 + nodes) * u64::from(self.node_words()));
-            let deferred = if self.in_place { planner.scratch(tiles.into()) } else { Range::NONE };
-            return (0..=self.in_place.into()).try_for_each(|is_second| {
-                let params = ScanParams { nodes, deferred, is_second, ..Default::default() };
-                self.dispatch_tiles(planner, Entry::SinglePass, params)
-            });
+        if let Some(single_pass) = SinglePass::of(&self, planner) {
+            return planner.run(single_pass);
         }
         let seeds = Prefixes::exclusive(self.partials(planner, tiles));
         let params = ScanParams { partials: seeds.output.range, ..Default::default() };

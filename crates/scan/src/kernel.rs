@@ -8,11 +8,8 @@ use upsweep_kernels::params;
 use crate::array::{Array, Layout};
 use crate::items::{Item, Items};
 use crate::shape::{COLUMNS, narrow_shape};
+use crate::single_pass::{TREE_FAN, TREE_LEVELS};
 use crate::stage::{Stage, Window};
-
-/// The shape of the tree in `device/tree.wgsl`.
-pub(crate) const TREE_FAN: u32 = 32;
-pub(crate) const TREE_LEVELS: u32 = 4;
 
 params! {
     pub(crate) struct ScanParams {
@@ -31,6 +28,8 @@ params! {
         nodes: Range,
         /// See `device/late_tile/defer.wgsl`.
         deferred: Range,
+        /// See `scan/stretches.wgsl`.
+        stretch: u32,
         /// Which of two dispatches of one kernel this is.
         is_second: u32,
         /// The tiles, or the chunks of rows, that these bindings cover.
@@ -84,6 +83,8 @@ pub struct ScanJob<'a> {
     /// Whether the store's output is the input.
     pub in_place: bool,
     pub reverse: bool,
+    /// That of the rows at which it starts anew, for a single pass to use. Two passes go by the load alone.
+    pub row_length: Option<u32>,
     pub total: Range,
     /// What a total that is a count is clamped to.
     pub total_limit: u32,
@@ -103,6 +104,7 @@ impl ScanJob<'_> {
             store: None,
             in_place: false,
             reverse: false,
+            row_length: None,
             total: Range::NONE,
             total_limit: u32::MAX,
         }
@@ -161,6 +163,7 @@ impl ScanJob<'_> {
             Entry::SinglePass => tiled(scan::SINGLE_PASS, "ups_scan_single_pass")
                 .bounded_wait(profile)
                 .choose(if job.in_place { late_tile::DEFER } else { late_tile::REDO })
+                .specialize("UPS_HAS_STRETCHES", job.row_length.is_some())
                 .constant("UPS_NODE_WORDS", job.node_words()),
             Entry::ReduceColumns | Entry::ScanColumns => {
                 Variant::new(scan::COLUMNS, "ups_scan_columns")

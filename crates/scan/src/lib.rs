@@ -56,6 +56,7 @@ mod scan;
 mod scanner;
 mod segments;
 mod shape;
+mod single_pass;
 mod stage;
 mod store;
 mod total;

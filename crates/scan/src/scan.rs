@@ -14,6 +14,7 @@ use crate::kernel::ScanJob;
 use crate::load::{Blocks, Flags, Rows};
 use crate::options::{KeySlice, at_most_one};
 use crate::segments::mark_heads;
+use crate::single_pass::SinglePass;
 use crate::stage::Stage;
 use crate::store::Prefixes;
 use crate::total::run_with_total;
@@ -189,6 +190,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         let map = Call::of(&mut planner, map.as_ref(), self.parameters)?;
         let within = self.offsets.map(|it| planner.bounds(Marks::Offsets(it))).transpose()?;
         let narrow = axes.filter(|it| it.is_narrow(operator.words()));
+        let row_length = axes.filter(|it| it.outer > 1 && it.inner == 1).map(|it| it.length);
         let segments: Option<Box<dyn Stage>> = match (self.heads, within, &self.keys, axes) {
             (Some(heads), ..) => {
                 Some(Box::new(Flags::checked(&mut planner, "heads", heads, 32, len)?))
@@ -205,18 +207,26 @@ impl<'a, T: Pod> Scan<'a, T> {
         let Self { inclusive, reverse, .. } = *self;
         let items = Items::new(operator.clone(), self.initial.as_ref().map(bytemuck::bytes_of));
         let items = if inclusive { items.keeping_negative_zero() } else { items };
-        let kind = if segments.is_some() { Item::Segmented } else { Item::Plain };
-        let job = ScanJob::new(count, input.range, Items { kind, ..items });
-        let store = Prefixes { output, inclusive, restarts: segments.is_some(), within };
-        let job = ScanJob {
+        let store = Prefixes { output, inclusive, restarts: false, within };
+        let mut job = ScanJob {
             input,
             element: map.as_ref().map_or(&Words as &dyn Stage, |it| it),
-            load: segments.as_deref().unwrap_or(job.load),
             store: Some(&store),
             in_place: input.range == output.range,
             reverse,
-            ..job
+            row_length,
+            ..ScanJob::new(count, input.range, items)
         };
+        // Long rows have tiles of their own, and so need no flags.
+        if let Some(single_pass) = row_length.and_then(|_| SinglePass::of(&job, &planner)) {
+            planner.run(single_pass)?;
+            return Ok(planner);
+        }
+        let restarting = Prefixes { restarts: true, ..store };
+        if let Some(load) = segments.as_deref() {
+            job = ScanJob { load, store: Some(&restarting), ..job };
+            job.items.kind = Item::Segmented;
+        }
         let matrix = narrow.map(|it| Axes { outer: 1, length: it.outer * it.length, ..it });
         match matrix.or(axes) {
             Some(axes) if axes.inner > 1 => {

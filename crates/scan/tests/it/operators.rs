@@ -115,6 +115,7 @@ fn matrix_products_keep_their_order() {
         subject.check(&input, &Options { initial, axis: Some([2, 10_000, 3]), ..options() });
         subject.check(&input, &Options { initial, axis: Some([2, 1000, 30]), ..options() });
         subject.check(&input, &Options { initial, axis: Some([20, 3000, 1]), ..options() });
+        subject.check(&input, &Options { initial, axis: Some([2, 30_000, 1]), ..options() });
         subject.check_reduce(&input, initial, 50_001);
     }
 }

@@ -81,6 +81,32 @@ fn many_short_rows_and_a_few_long_ones() {
     }
 }
 
+/// Tiles of 128 put the rows' ends within every level of the tree, and late tiles have others find them.
+#[test]
+fn rows_wait_only_for_their_own_stretch_of_tiles() {
+    let axes =
+        [[900, 50, 1], [400, 65, 1], [40, 1023, 1], [40, 1024, 1], [30, 4100, 1], [3, 50_001, 1]];
+    for (gpu, reverse) in both_paths().into_iter().flat_map(|gpu| [(gpu, false), (gpu, true)]) {
+        let (gpu, fallbacks) = with_small_tiles(gpu).with_stalls(3);
+        for axis in axes {
+            let input = random_words(3, axis[0] * axis[1]);
+            for count in [None, Some(input.len() as u32 * 5 / 6 + 1)] {
+                let options = Options {
+                    axis: Some(axis),
+                    reverse,
+                    in_place: reverse,
+                    initial: Some(7),
+                    count,
+                    count_on_gpu: true,
+                    ..Default::default()
+                };
+                sum(&gpu).check(&input, &options);
+            }
+        }
+        assert!(gpu.read::<u32>(&fallbacks)[0] > 0, "{gpu}");
+    }
+}
+
 #[test]
 fn two_rows_that_fill_a_binding_need_no_slack() {
     let gpu = portable().with_limits(|limits| limits.max_storage_buffer_binding_size = 4096);
