@@ -30,11 +30,11 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
         values[c] = select(ups_load_cell(select(cells[c], 0u, is_cut | (cells[c] == UPS_NONE))), UPS_IDENTITY, is_cut);
         has_cell |= cells[c] != UPS_NONE;
     }
-    if !has_cell {
-        return;
-    }
 
-    var end = min((place.position / UPS_BLOCK + 1u) * UPS_BLOCK, place.end);
+    let next_block = (place.position / UPS_BLOCK + 1u) * UPS_BLOCK;
+    let is_cut_there = ups_has_row(next_block + UPS_OVERHANG, row, place.end);
+    // A run without a cell takes no steps. With a `return` instead, wide rows take a tenth longer on an H100.
+    let end = select(0u, min(next_block + select(UPS_OVERHANG, 0u, is_cut_there), place.end), has_cell);
     var first = place.position;
     while first < end {
         // A batch's loads are all under way before its first update is applied.
@@ -58,9 +58,6 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
         }
         if ups_rows[stop - 1u] != row {
             break;
-        }
-        if stop % UPS_BLOCK == 0u && !ups_has_row(stop + UPS_OVERHANG, row, ups_count()) {
-            end = min(stop + UPS_OVERHANG, ups_count());
         }
         first = stop;
     }
