@@ -13,9 +13,9 @@
 #import workgroup/sums as ups_bin_sums: WORDS = 1u, THREADS = UPS_THREADS
 
 const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_THREADS;
-// Evenly spread keys seldom make a longer bin than the first. One of the second length is quicker to split
-// than to settle, and one of the third cannot be settled.
+// Evenly spread keys seldom make a longer bin.
 const UPS_SHORT_BIN = 6u;
+// A bin this long is quicker to split than to settle, and one of the limit cannot be settled.
 const UPS_LONG_BIN = 32u;
 const UPS_BIN_LIMIT = 128u;
 const UPS_MOST_SPLITS = 3u;

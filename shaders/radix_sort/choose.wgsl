@@ -1,5 +1,5 @@
-// Readies the state for a whole input, and chooses its route from a sample of its keys. Every route
-// gives the same result, so a sample that misleads costs only time.
+// Chooses the route of a whole input from a sample of its keys. Every route gives the same result, so a
+// sample that misleads costs only time.
 
 #import radix_sort/draw_curve
 #import radix_sort/grid
@@ -22,7 +22,7 @@ fn ups_varying_bits_of(extent: ups_sample_Extent) -> u32 {
     return UPS_KEY_BITS - ups_key_leading_zeros(differences);
 }
 
-fn ups_choose_route(count: u32) -> u32 {
+fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_key_sortable(ups_load_key(ups_scramble(ups_striped(i)) % count));
@@ -45,6 +45,9 @@ fn ups_choose_route(count: u32) -> u32 {
     if ups_suits(UPS_BY_TOP_BITS, top_bits, count) {
         return UPS_BY_TOP_BITS;
     }
+    if !may_take_curve {
+        return UPS_BY_DIGITS;
+    }
     let reach = ups_reach_around(extent.low, extent.high);
     if ups_is_leader {
         ups_new_choice.reach = reach;
@@ -52,12 +55,8 @@ fn ups_choose_route(count: u32) -> u32 {
     return select(UPS_BY_DIGITS, UPS_BY_CURVE, ups_suits(UPS_BY_CURVE, ups_heights_on_curve(keys, reach), count));
 }
 
-@compute @workgroup_size(UPS_THREADS)
-fn ups_choose_by_sample(builtins: UpsBuiltins) {
-    ups_enter(builtins);
-    for (var word = ups_thread; word < arrayLength(&ups_state); word += UPS_THREADS) {
-        atomicStore(&ups_state[word], 0u);
-    }
+// Notes the choice, and returns its route.
+fn ups_choose_route(may_take_curve: bool) -> u32 {
     ups_sample_clear();
     ups_cells_clear();
     if ups_is_leader {
@@ -67,13 +66,26 @@ fn ups_choose_by_sample(builtins: UpsBuiltins) {
     let count = workgroupUniformLoad(&ups_shared_count);
     var route = UPS_BY_DIGITS;
     if count > ups_params.count_left_to_digits {
-        route = ups_choose_route(count);
+        route = ups_route_for_sample(count, may_take_curve);
     }
     if ups_is_leader {
         ups_new_choice.route = route;
         ups_new_choice.sweeps = select(UPS_BUCKET_BITS / UPS_DIGIT_BITS, ups_params.dispatches, route == UPS_BY_DIGITS);
         ups_new_choice.windows = select(ups_div_ceil(count, ups_window_stride(route)), 0u, route == UPS_BY_DIGITS);
         ups_new_choice.count = count;
-        ups_set_grid(ups_div_ceil(count, UPS_SWEEP_TILE));
+    }
+    return route;
+}
+
+// It also readies the state.
+@compute @workgroup_size(UPS_THREADS)
+fn ups_choose_by_sample(builtins: UpsBuiltins) {
+    ups_enter(builtins);
+    for (var word = ups_thread; word < arrayLength(&ups_state); word += UPS_THREADS) {
+        atomicStore(&ups_state[word], 0u);
+    }
+    ups_choose_route(true);
+    if ups_is_leader {
+        ups_set_grid(ups_div_ceil(ups_shared_count, UPS_SWEEP_TILE));
     }
 }

@@ -58,7 +58,7 @@ fn ups_count_keys(span: UpsSpan) {
         } else {
             ups_count_digits(keys, rest.len);
         }
-        // Most inputs thus need no second look.
+        // A descent among a thread's own keys spares `ups_check_order` its loads.
         if ups_key_is_less(ups_key_sortable(keys[UPS_ITEMS - 1u]), ups_key_sortable(keys[0])) {
             atomicStore(&ups_disorder, UPS_OUT_OF_ORDER);
         }
@@ -102,30 +102,35 @@ fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey, share: u32) {
     workgroupBarrier();
 }
 
-@compute @workgroup_size(UPS_THREADS)
-fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
-    ups_enter(builtins);
-    let workgroup = ups_place_in_grid(group);
+// Those of the sweeps' tiles that start within `span`.
+fn ups_reset_statuses(home: UpsHome, span: UpsSpan) {
+    let skipped = span.first - home.segment.first;
+    let first = (home.first_tile + ups_div_ceil(skipped, UPS_SWEEP_TILE)) * UPS_RADIX;
+    let end = (home.first_tile + ups_div_ceil(skipped + span.len, UPS_SWEEP_TILE)) * UPS_RADIX;
+    for (var word = first + ups_thread; word < end; word += UPS_THREADS) {
+        atomicStore(&ups_status[word], select(UPS_ODD, 0u, ups_params.partitions != 0u));
+    }
+}
+
+fn ups_count_portion(workgroup: u32) {
     if ups_is_leader {
         ups_shared_home = ups_home_of(workgroup);
         atomicStore(&ups_findings, 0u);
         atomicStore(&ups_disorder, 0u);
     }
     let home = workgroupUniformLoad(&ups_shared_home);
-    // A whole input is shared out evenly; otherwise a workgroup takes one tile.
-    var tiles = 1u;
+    // A whole input is shared out evenly; otherwise a workgroup takes one tile of the sweeps.
+    var portion = UPS_SWEEP_TILE;
     if UPS_LAYOUT == UPS_WHOLE {
-        tiles = ups_div_ceil(ups_div_ceil(home.segment.len, UPS_SWEEP_TILE), ups_params.histogram_workgroups);
+        portion = ups_div_ceil(ups_div_ceil(home.segment.len, UPS_TILE), ups_params.histogram_workgroups) * UPS_TILE;
     }
-    let span = ups_part(home.segment, (workgroup * tiles - home.first_tile) * UPS_SWEEP_TILE, tiles * UPS_SWEEP_TILE);
+    let span = ups_part(home.segment, (workgroup - home.first_tile) * portion, portion);
     if span.len == 0u {
         return;
     }
     let first_key = ups_load_key(home.segment.first);
     ups_values_clear();
-    for (var word = ups_thread; word < ups_div_ceil(span.len, UPS_SWEEP_TILE) * UPS_RADIX; word += UPS_THREADS) {
-        atomicStore(&ups_status[workgroup * tiles * UPS_RADIX + word], select(UPS_ODD, 0u, ups_params.partitions != 0u));
-    }
+    ups_reset_statuses(home, span);
     workgroupBarrier();
 
     if UPS_HAS_CHOICE && ups_route() == UPS_BY_CURVE {
@@ -136,7 +141,7 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     workgroupBarrier();
 
     // If no workgroup has more than its share of any value, each value's keys fit a window's tile.
-    let share = ups_params.window_tile / ups_div_ceil(home.segment.len, tiles * UPS_SWEEP_TILE);
+    let share = ups_params.window_tile / ups_div_ceil(home.segment.len, portion);
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
         ups_add_to_starts(word, home.slot, first_key, share);
     }
@@ -147,4 +152,10 @@ fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if ups_is_leader {
         atomicOr(&ups_state[ups_slot_at(home.slot) + UPS_SLOT_FINDINGS], atomicLoad(&ups_findings) | atomicLoad(&ups_disorder));
     }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_histogram(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    ups_count_portion(ups_place_in_grid(group));
 }

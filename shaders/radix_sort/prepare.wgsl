@@ -1,6 +1,6 @@
 // Readies the state for a run.
 
-#needs UPS_THREADS
+#needs UPS_THREADS, UPS_ITEMS
 #import radix_sort/state
 #import radix_sort/grid
 
@@ -15,11 +15,13 @@ fn ups_live_tiles() -> u32 {
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_clear_state(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let word = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
-    if word < arrayLength(&ups_state) {
-        atomicStore(&ups_state[word], 0u);
+    let first = (ups_params.first_workgroup + group.x) * UPS_THREADS * UPS_ITEMS + thread;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if first + i * UPS_THREADS < arrayLength(&ups_state) {
+            atomicStore(&ups_state[first + i * UPS_THREADS], 0u);
+        }
     }
-    if word == 0u {
+    if first == 0u {
         ups_set_grid(ups_live_tiles());
     }
 }

@@ -21,9 +21,10 @@ const UPS_TILES_TAKEN = 9u;
 const UPS_SLOT_FIRST = 0u;
 const UPS_SLOT_LEN = 1u;
 const UPS_SLOT_FIRST_TILE = 2u;
-// A bit for each digit that varies, eight places up a bit for each that is uneven, and UPS_OUT_OF_ORDER.
+// A bit for each digit that varies, eight places up a bit for each that is uneven, and the last two of these.
 const UPS_SLOT_FINDINGS = 3u;
 const UPS_UNEVEN_SHIFT = 8u;
+const UPS_EVEN_TOP_BITS = 1u << 30u;
 const UPS_OUT_OF_ORDER = 1u << 31u;
 
 @group(0) @binding(7) var<storage, read_write> ups_state: array<atomic<u32>>;

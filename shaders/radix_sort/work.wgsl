@@ -4,6 +4,8 @@
 
 // With fewer digits that vary, sweeping them all is quicker than `finish.wgsl`.
 const UPS_FEWEST_DIGITS_TO_FINISH = 3u;
+// Of the four that `count_and_choose.wgsl` counts.
+const UPS_DIGITS_OF_TOP_BITS = 0xcu;
 
 struct UpsWork {
     // A bit for each digit to sort by.
@@ -18,6 +20,9 @@ fn ups_work_of(slot: u32) -> UpsWork {
         return UpsWork(ups_low_bits(ups_digits()), ups_digits(), true);
     }
     let findings = atomicLoad(&ups_state[ups_slot_at(slot) + UPS_SLOT_FINDINGS]);
+    if (findings & UPS_EVEN_TOP_BITS) != 0u {
+        return UpsWork(UPS_DIGITS_OF_TOP_BITS, countOneBits(UPS_DIGITS_OF_TOP_BITS), true);
+    }
     let digits = select(0u, findings % (1u << UPS_UNEVEN_SHIFT), findings >= UPS_OUT_OF_ORDER);
     if UPS_MAY_FINISH_TOP_DIGIT && countOneBits(digits) >= UPS_FEWEST_DIGITS_TO_FINISH {
         let top_digit = 1u << firstLeadingBit(digits);

@@ -19,6 +19,7 @@
 
 const $VALUES = 1u << $BITS;
 const $OWNED = ($VALUES + UPS_THREADS - 1u) / UPS_THREADS;
+const $CLEARED_EACH = ($group_WORDS + UPS_THREADS - 1u) / UPS_THREADS;
 // Whole subgroups, of any size.
 const $SUMMING_THREADS = min(UPS_THREADS, max($VALUES, 128u));
 
@@ -33,8 +34,10 @@ fn $owned_value(i: u32) -> u32 {
 }
 
 fn $clear() {
-    for (var word = ups_thread; word < $group_rows() * $VALUES; word += UPS_THREADS) {
-        atomicStore(&$counters[word], 0u);
+    for (var i = 0u; i < $CLEARED_EACH; i++) { // unroll
+        if ups_striped(i) < $group_rows() * $VALUES {
+            atomicStore(&$counters[ups_striped(i)], 0u);
+        }
     }
 }
 

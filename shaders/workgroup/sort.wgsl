@@ -1,8 +1,9 @@
 // Sorts the segments of a tile, in any arrangement, by merging runs of 1, 2, 4... elements. An element
 // stays with its thread, which tracks its position: in each round it moves past the elements of the
 // sibling run that a binary search finds to order before it. Each round starts with a barrier.
+// A key is an unsigned number of `$WORDS` words, low word first.
 
-#needs $Key, $ITEMS, $is_less, $SKIPS_PADDING
+#needs $Key, $WORDS, $ITEMS, $is_less, $SKIPS_PADDING
 #import core/words
 #import workgroup/stage_keys as $keys
 
@@ -30,12 +31,20 @@ fn $merge(elements: ptr<function, array<$Element, $ITEMS>>, width: u32, first: u
     // The slots up to which the sibling run is known to order before, and at which it ends.
     var passed: array<u32, $BATCH>;
     var ends: array<u32, $BATCH>;
+    var bounds: array<$Key, $BATCH>;
     var has_sibling = false;
     for (var i = 0u; i < $BATCH; i++) { // unroll
         let element = (*elements)[first + i];
         passed[i] = element.segment.first + $sibling(element, width);
         ends[i] = min(passed[i] + width, element.segment.first + element.segment.len);
         has_sibling |= passed[i] < ends[i];
+        // Ties go to the earlier run, so a key of the later one passes all below the next key.
+        var carry = (element.position & width) != 0u;
+        for (var word = 0u; word < $WORDS; word++) { // unroll
+            bounds[i][word] = element.key[word] + u32(carry);
+            carry &= bounds[i][word] == 0u;
+        }
+        passed[i] = select(passed[i], ends[i], carry);
     }
     // The test costs 3% in a full tile.
     if $SKIPS_PADDING && !has_sibling {
@@ -43,15 +52,16 @@ fn $merge(elements: ptr<function, array<$Element, $ITEMS>>, width: u32, first: u
     }
     // There are width + 1 outcomes. Allowing for more takes no extra step, and keeps the probes off
     // powers of two, which would all fall in one memory bank.
-    for (var outcomes = width + 1u + width * 79u / 128u; outcomes > 1u; outcomes -= outcomes / 2u) {
+    var outcomes = width + 1u + width * 79u / 128u;
+    loop {
         for (var i = 0u; i < $BATCH; i++) { // unroll
             let probe = min(passed[i] + outcomes / 2u, ends[i]);
-            let other = $keys_staged(probe - 1u);
-            let key = (*elements)[first + i].key;
-            // Ties go to the earlier run.
-            let is_later_run = ((*elements)[first + i].position & width) != 0u;
-            let is_before = $is_less(other, key) | (is_later_run & !$is_less(key, other));
-            passed[i] = select(passed[i], probe, is_before);
+            passed[i] = select(passed[i], probe, $is_less($keys_staged(probe - 1u), bounds[i]));
+        }
+        outcomes -= outcomes / 2u;
+        // At the top, this test costs 6% on an H100.
+        if outcomes <= 1u {
+            break;
         }
     }
     for (var i = 0u; i < $BATCH; i++) { // unroll

@@ -40,7 +40,10 @@ impl Buckets {
             _ => tuning.wide_sampled_from,
         };
         if len >= shortest {
-            return Self::sampled(len, shortest, &windows);
+            return Self::sampled(Shortcut::Sampled, len, shortest, &windows);
+        }
+        if len >= tuning.top_bits_from && pass.key_params.bits == 32 && pass.kernel.key_words == 1 {
+            return Self::sampled(Shortcut::TopBits, len, tuning.top_bits_from, &windows);
         }
         // Each workgroup of the histogram has to find its own counts within its share of this room.
         let room = len / RADIX * 5 / 2;
@@ -49,13 +52,12 @@ impl Buckets {
         (len >= shortest).then_some(Self { window, shortcut, slack: 0, shortest })
     }
 
-    fn sampled(len: u32, shortest: u32, windows: &[Shape]) -> Option<Self> {
+    fn sampled(shortcut: Shortcut, len: u32, shortest: u32, windows: &[Shape]) -> Option<Self> {
         let longest = len / RADIX / RADIX * 9 / 8;
         // The narrowest is too small to pay, and the widest leaves the device too few workgroups.
         let (usual, wider) = (windows[1], *windows.get(2).unwrap_or(&windows[1]));
         let window = if longest <= usual.tile() / 4 { usual } else { wider };
         let slack = longest.max(window.tile() / 8);
-        let shortcut = Shortcut::Sampled;
         (slack <= window.tile() / 2).then_some(Self { window, shortcut, slack, shortest })
     }
 
@@ -79,8 +81,7 @@ impl Buckets {
             cuts: planner.scratch(windows.into()),
             ..*params
         };
-        // Its idle workgroups are cheaper than a sweep's, so it is indirect only if those are.
-        Windows { window, sweeps: 2, grid: Grid::new(planner, windows, params.grid != Range::NONE) }
+        Windows { window, sweeps: 2, grid: Grid::new(planner, windows, params.count.is_on_gpu()) }
     }
 }
 
@@ -101,7 +102,11 @@ impl Windows {
         pass: Pass,
         tile: Shape,
     ) -> Result<(), Error> {
-        let (Pass { kernel, params, .. }, profile) = (pass, planner.profile());
+        let (Pass { mut kernel, params, .. }, profile) = (pass, planner.profile());
+        // Here it makes no difference when the sample was taken.
+        if kernel.shortcut == Shortcut::TopBits {
+            kernel.shortcut = Shortcut::Sampled;
+        }
         let swept = params.dispatch + 1;
         if swept == self.sweeps && kernel.shortcut == Shortcut::Sampled {
             let keys = Route { source: pass.keys.target, target: Range::NONE };

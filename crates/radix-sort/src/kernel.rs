@@ -19,6 +19,8 @@ pub(crate) const CLASSES: u32 = 16;
 pub(crate) const CELL_BITS: u32 = 9;
 /// The segments that one workgroup classifies.
 pub(crate) const CLASSIFY: Shape = Shape { threads: THREADS, items: 8 };
+/// The words of the state that one workgroup clears.
+pub(crate) const CLEAR: Shape = Shape { threads: THREADS, items: 8 };
 /// The cuts that one workgroup finds.
 pub(crate) const CUT: Shape = Shape { threads: 64, items: 1 };
 
@@ -91,7 +93,9 @@ pub(crate) enum Shortcut {
     None,
     /// The values of the highest digit that varies, if the histogram finds them even. See `work.wgsl`.
     TopDigit,
-    /// Two digits, if a sample of the keys finds them even. See `choose.wgsl`.
+    /// The two highest of four digits, if a sample of the keys finds them even. See `count_and_choose.wgsl`.
+    TopBits,
+    /// Two digits of the keys or of a curve, if a sample that is taken first finds them even. See `choose.wgsl`.
     Sampled,
 }
 
@@ -124,8 +128,9 @@ impl Kernel {
     /// The narrowest local sort that holds `len` elements, or else the widest.
     pub(crate) fn local_shape(self, len: u32, profile: &Profile) -> Shape {
         let widest = self.scaled(profile.tuning::<SortTuning>().sort_local);
-        let narrow = self.scaled(Shape { threads: THREADS, items: 4 });
-        if len <= narrow.tile() && narrow.tile() < widest.tile() { narrow } else { widest }
+        let narrower = [THREADS, (widest.threads / 2).max(THREADS)]
+            .map(|threads| self.scaled(Shape { threads, items: 4 }));
+        narrower.into_iter().find(|it| (len..widest.tile()).contains(&it.tile())).unwrap_or(widest)
     }
 
     /// The Onesweep tile for `len` elements.
@@ -195,17 +200,25 @@ impl Kernel {
     /// `ups_clear_state` and `ups_list_long_segments`.
     pub(crate) fn preparations(self, tile: Shape) -> [Variant; 2] {
         ["ups_clear_state", "ups_list_long_segments"].map(|entry| {
-            let variant = self.variant(sort::PREPARE, entry).constant("UPS_THREADS", THREADS);
+            let variant = self.variant(sort::PREPARE, entry).shape(CLEAR);
             Self { shortcut: Shortcut::None, ..self }.with_state(variant, tile)
         })
     }
 
-    pub(crate) fn histogram(self, tile: Shape, profile: &Profile) -> Variant {
-        // Equal parts of the sweep's tile, so that few loads are padding.
+    /// An equal part of the sweep's `tile`, so that few loads are padding.
+    pub(crate) fn histogram_shape(self, tile: Shape, profile: &Profile) -> Shape {
         let most = self.scaled(profile.tuning::<SortTuning>().histogram);
         let part = tile.tile().div_ceil(tile.tile().div_ceil(most.tile()));
-        let shape = Shape { items: part.div_ceil(most.threads), ..most };
-        let variant = self.reading_keys(sort::HISTOGRAM, "ups_histogram", shape, profile);
+        Shape { items: part.div_ceil(most.threads), ..most }
+    }
+
+    pub(crate) fn histogram(self, tile: Shape, profile: &Profile) -> Variant {
+        let shape = self.histogram_shape(tile, profile);
+        let (file, entry) = match self.shortcut {
+            Shortcut::TopBits => (sort::COUNT_AND_CHOOSE, "ups_count_and_choose"),
+            _ => (sort::HISTOGRAM, "ups_histogram"),
+        };
+        let variant = self.reading_keys(file, entry, shape, profile);
         self.with_state(variant, tile)
             .specialize("UPS_LAYOUT", self.layout as u32)
             .subgroups(profile)

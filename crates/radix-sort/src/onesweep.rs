@@ -6,7 +6,7 @@ use upsweep_kernels::internal::{Job, Planner, Range, Shape};
 
 use crate::buckets::Buckets;
 use crate::grid::Grid;
-use crate::kernel::{HEADER_WORDS, Layout, RADIX, Shortcut, SortParams, THREADS};
+use crate::kernel::{CLEAR, HEADER_WORDS, Layout, RADIX, Shortcut, SortParams, THREADS};
 use crate::pass::{Pass, Route};
 use crate::tuning::SortTuning;
 
@@ -65,7 +65,8 @@ impl Job for Onesweep {
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
         let grid = Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu());
-        let sharers = tiles.min(tuning.histogram_workgroups);
+        let shares = pass.params.count.limit.div_ceil(kernel.histogram_shape(tile, profile).tile());
+        let sharers = shares.min(tuning.histogram_workgroups);
         pass.params = SortParams {
             state: planner.scratch(state_words),
             status: planner.scratch(u64::from(tiles) * u64::from(RADIX)),
@@ -84,14 +85,17 @@ impl Job for Onesweep {
         if kernel.shortcut == Shortcut::Sampled {
             planner.dispatch(kernel.choose(tile, profile), 1, pass)?;
         } else {
-            planner.dispatch(clear_state, workgroups(state_words, THREADS)?, pass)?;
+            planner.dispatch(clear_state, workgroups(state_words, CLEAR.tile())?, pass)?;
         }
         if is_bounded {
             let workgroups = workgroups(pass.params.segments.into(), THREADS)?;
             planner.dispatch(list_long_segments, workgroups, pass)?;
         }
         match kernel.layout {
-            Layout::Whole => planner.dispatch(kernel.histogram(tile, profile), sharers, pass)?,
+            Layout::Whole => {
+                let samplers = u32::from(kernel.shortcut == Shortcut::TopBits);
+                planner.dispatch(kernel.histogram(tile, profile), samplers + sharers, pass)?
+            }
             _ => grid.dispatch(planner, kernel.histogram(tile, profile), pass)?,
         }
 

@@ -17,7 +17,7 @@ upsweep_kernels::tuning! {
         sort_narrow_up_to: u32,
         /// The most that one workgroup sorts by itself, with at most 32 items.
         sort_local: Shape,
-        /// The histogram kernel, which needs 256 threads or more.
+        /// The largest tile of the histogram, which needs 256 threads or more.
         histogram: Shape,
         /// The most workgroups that share the histogram of one input.
         histogram_workgroups: u32 in 1..,
@@ -32,7 +32,9 @@ upsweep_kernels::tuning! {
         has_buckets: bool,
         /// The shortest input whose buckets may be the values of its top digit.
         top_digit_from: u32,
-        /// The shortest input of four digits whose buckets are chosen from a sample.
+        /// The shortest of 32 bits whose buckets may be its top bits, by a sample beside the histogram.
+        top_bits_from: u32,
+        /// The shortest of four digits whose buckets are chosen from a sample before that.
         sampled_from: u32,
         /// The same for more digits.
         wide_sampled_from: u32,
@@ -64,13 +66,14 @@ const PORTABLE: SortTuning = SortTuning {
     sort_narrow: shape(128, 24),
     sort_narrow_up_to: 0,
     sort_local: shape(256, 16), // 2^12 pairs: 52
-    histogram: shape(256, 8),
+    histogram: shape(256, 16),
     histogram_workgroups: 768,
     orderly_atomics: false,
     look_back_stride: 4,
     partition_threads: 256,
     has_buckets: true,
     top_digit_from: 1 << 16,
+    top_bits_from: u32::MAX,
     sampled_from: 1 << 22,
     wide_sampled_from: 1 << 18,
     sampled_keys: shape(128, 28),  // 2^24 keys: 471; 128x24: 498
@@ -91,15 +94,16 @@ const NVIDIA: SortTuning = SortTuning {
     sort_narrow: shape(256, 12), // 2^18 pairs: 54; with `sort`: 57
     sort_narrow_up_to: 1 << 19,  // 2^19 keys: 57; with `sort`: 56
     sort_local: shape(1024, 4),  // 2^12 pairs: 34
-    histogram: shape(512, 16),   // 2^24 keys: 446; 256x8 in 768 workgroups: 447
-    histogram_workgroups: 396,   // 2^24 64-bit keys: 1,546; 264: 1,640
-    orderly_atomics: true,       // 2^24 keys: 446; by ballots: 520
-    look_back_stride: 4,         // 2^24 keys: 446; 1: 500
-    partition_threads: 512,      // 2^24 keys: 9 less than with 256
+    histogram: shape(512, 16),
+    histogram_workgroups: 396, // 2^24 64-bit keys: 1,546; 264: 1,640
+    orderly_atomics: true,     // 2^24 keys: 446; by ballots: 520
+    look_back_stride: 4,       // 2^24 keys: 446; 1: 500
+    partition_threads: 512,    // 2^24 keys: 9 less than with 256
     has_buckets: true,
     top_digit_from: 1 << 15,
-    sampled_from: 1 << 23, // 2^22 keys: 140, or 145 without; keys that it cannot split take 13 more
-    wide_sampled_from: 1 << 18, // 2^18 keys: 76, or 100 without
+    top_bits_from: 3 << 20,
+    sampled_from: 1 << 23,
+    wide_sampled_from: 1 << 18,   // 2^18 keys: 76, or 100 without
     sampled_keys: shape(256, 22), // 2^24 keys: 370; 256x20: 376; 512x11: 373
     sampled_pairs: shape(512, 22),
     sample: shape(1024, 4),

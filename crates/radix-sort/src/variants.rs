@@ -30,7 +30,7 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             Kernel { value_words: 3, layout: Layout::Rows, is_bare: false, ..keys },
             Kernel { layout: Layout::Bounded, ..records },
         ] {
-            for len in [1, 1 << 20, 1 << 29] {
+            for len in [1, 1 << 11, 1 << 20, 1 << 29] {
                 let tile = kernel.tile_shape(len, profile);
                 variants.extend(kernel.local(kernel.local_shape(len, profile), profile));
                 variants.extend(kernel.preparations(tile));
@@ -68,6 +68,8 @@ fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile)
     if keys.key_words == 1 {
         variants.push(either.onesweep(either.tile_shape(1 << 29, profile), profile));
         variants.push(either.finish(tile, windows[1], true, profile));
+        let top_bits = |kernel| Kernel { shortcut: Shortcut::TopBits, ..kernel };
+        variants.extend([keys, pairs].map(|it| top_bits(it).histogram(tile, profile)));
     }
     for (window, kernel) in windows.into_iter().zip([records, keys, pairs].into_iter().cycle()) {
         variants.push(top_digit(kernel).finish(tile, window, false, profile));

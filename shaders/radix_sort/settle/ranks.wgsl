@@ -5,7 +5,7 @@
 #import radix_sort/move
 
 const UPS_COMPARED_UNROLLED = 4u;
-// A search may overrun the tile.
+// After subgroups that misbehave, a search may overrun the tile.
 const UPS_SETTLING_WORDS = UPS_TILE * UPS_KEY_WORDS + UPS_BIN_LIMIT;
 
 // A key's bin and its turn there, in one register: the bin's start, its length and the turn.

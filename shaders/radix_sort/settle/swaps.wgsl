@@ -1,7 +1,7 @@
 // Settles bare keys of one word, whose ties need no order. They are staged bin by bin, and neighbours
 // then swap, at even and odd places by turns. A bin of n keys is in order after n such rounds.
 //
-//   the stage   | a margin of the first key | the keys | the last key, to the end of a margin |
+//   the stage   | a margin of zeros | the sortable keys | all ones, for a run and a margin |
 
 #needs ups_window, ups_destination
 #import radix_sort/bins

@@ -6,6 +6,8 @@
 #import workgroup/thread
 
 const $TILE = UPS_THREADS * $ITEMS;
+// Consecutive slots. An odd number spreads the threads over the memory banks.
+const $CHECKED_EACH = $ITEMS | 1u;
 
 var<workgroup> $is_disordered: atomic<u32>;
 
@@ -40,10 +42,12 @@ fn $settle(slots: ptr<function, array<u32, $ITEMS>>, digits: array<u32, $ITEMS>)
     }
     workgroupBarrier();
     var is_disordered = false;
-    for (var i = 0u; i < $ITEMS; i++) { // unroll
-        let slot = ups_striped(i);
-        let next = select(slot + 1u, min(slot + 1u, $TILE - 1u), i == $ITEMS - 1u);
-        is_disordered |= atomicLoad(&$counters[slot]) > atomicLoad(&$counters[next]);
+    let first = min(ups_thread * $CHECKED_EACH, $TILE - 1u - $CHECKED_EACH);
+    var tag = atomicLoad(&$counters[first]);
+    for (var i = 0u; i < $CHECKED_EACH; i++) { // unroll
+        let next = atomicLoad(&$counters[first + i + 1u]);
+        is_disordered |= tag > next;
+        tag = next;
     }
     if is_disordered {
         atomicStore(&$is_disordered, 1u);

@@ -19,10 +19,11 @@ fn nothing_is_written_outside_the_operands() {
         assert!(values.try_read().is_some());
         assert!(!keys.read().is_sorted(), "the subgroups were not broken");
 
-        for route in [Route::TopDigit, Route::Curve] {
+        // Bare keys settle by swaps, and those with bits that do not count by ranks.
+        for (route, bits) in [(Route::TopDigit, 0..32), (Route::Curve, 1..32)] {
             let (gpu, keys) = (on_route(&gpu, route), gpu.guarded(&input[..3001]));
             let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
-            run_on_garbage!(gpu, sorter.keys(keys.slice())).unwrap();
+            run_on_garbage!(gpu, sorter.keys(keys.slice()).bits(bits)).unwrap();
             assert!(!keys.read().is_sorted(), "the subgroups were not broken");
         }
     }

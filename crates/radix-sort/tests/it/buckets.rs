@@ -16,10 +16,12 @@ pub(crate) enum Route {
     TopBits,
     Curve,
     TopDigit,
+    /// By a sample that is taken while the digits are counted.
+    LateSample,
 }
 
-pub(crate) const ROUTES: [Route; 4] =
-    [Route::Sampled, Route::TopBits, Route::Curve, Route::TopDigit];
+pub(crate) const ROUTES: [Route; 5] =
+    [Route::Sampled, Route::TopBits, Route::Curve, Route::TopDigit, Route::LateSample];
 
 /// With small tiles. Top bits and the curve are taken whatever the keys.
 pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
@@ -28,8 +30,9 @@ pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
             Route::Sampled => (0, 0),
             Route::TopBits => (0, 1),
             Route::Curve => (0, 2),
-            Route::TopDigit => (u32::MAX, 0),
+            Route::TopDigit | Route::LateSample => (u32::MAX, 0),
         };
+        tuning.top_bits_from = if matches!(route, Route::LateSample) { 0 } else { u32::MAX };
         (tuning.sampled_from, tuning.wide_sampled_from) = (sampled_from, sampled_from);
         (tuning.forced_route, tuning.top_digit_from) = (forced_route, 0);
         (tuning.window.threads, tuning.window.items) = (128, WINDOW as u32 / 128);
@@ -91,7 +94,48 @@ fn buckets_that_outgrow_a_tile_or_crowd_a_bin() {
         // A lump of about a long bin, of the longest, of a tile, and of many.
         for len in [3 * 44, 3 * 127, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 12 * WINDOW] {
             for mask in [0, 0x3, 0xfff0] {
-                check::<f32, 1>(&gpu, &with_a_lump(len, mask), &Options::default());
+                for mode in [Mode::Pairs, Mode::Keys] {
+                    let options = Options { mode, ..Default::default() };
+                    check::<f32, 1>(&gpu, &with_a_lump(len, mask), &options);
+                }
+            }
+        }
+    }
+}
+
+/// A falling run needs every round of swaps, and the first and last keys are those of the margins.
+#[test]
+fn bare_keys_settle_in_bins_of_any_length() {
+    let ends = [f32::from_bits(u32::MAX), f32::from_bits(u32::MAX / 2)];
+    for (gpu, items) in both_paths().into_iter().zip([4, 5]) {
+        let gpu = on_route(gpu, Route::TopBits).with_tuning(|it: &mut SortTuning| {
+            (it.window.items, it.window_narrow.items) = (items, items);
+        });
+        for (run, descending) in
+            [2, 5, 6, 7, 12, 13, 31, 32, 100].into_iter().zip([false, true].into_iter().cycle())
+        {
+            let falling = |start: u32| {
+                (0..run).rev().map(move |step| f32::from_bits(start / 128 * 128 + step))
+            };
+            let runs = keys::<u32>(8, 2000 / run as usize, !0).into_iter().flat_map(falling);
+            let options = Options { mode: Mode::Keys, descending, ..Default::default() };
+            check::<f32, 1>(&gpu, &runs.chain(ends).chain(ends).collect::<Vec<_>>(), &options);
+        }
+    }
+}
+
+#[test]
+fn a_late_sample_reaches_an_output_whatever_it_is_told_and_however_few_are_live() {
+    let mut sorted = keys::<u32>(9, 3000, !0);
+    sorted.sort_unstable();
+    for gpu in both_paths().map(|gpu| on_route(gpu, Route::LateSample)) {
+        let forced = gpu.with_tuning(|it: &mut SortTuning| it.forced_route = 1);
+        for (count, indirect) in [(0, true), (1, false), (2999, true)] {
+            let (count, count_on_gpu, key_output) = (Some(count), true, true);
+            let options =
+                Options { count, count_on_gpu, key_output, indirect, ..Default::default() };
+            for keys in [&sorted, &keys(9, 3000, !0), &keys(9, 3000, 0xff)] {
+                check::<u32, 1>(&forced, keys, &options);
             }
         }
     }
@@ -151,6 +195,8 @@ fn even_keys_take_fewer_sweeps_and_a_lump_takes_all() {
             (Route::Sampled, &even, 2),
             (Route::Sampled, &with_even_low_bits, 2),
             (Route::Sampled, &lump, 4),
+            (Route::LateSample, &even, 2),
+            (Route::LateSample, &lump, 4),
         ] {
             // Mending would count as well.
             let gpu =

@@ -14,8 +14,14 @@ fn around_every_tile_and_switch() {
         let [local, narrow, tile] =
             [tuning.sort_local, tuning.sort_narrow, tuning.sort].map(|shape| shape.tile() as usize);
         let wide = (tuning.sort_narrow_up_to as usize).max(2 * tile);
-        for len in around(&[local / 4, local, 2 * narrow, wide, wide.next_multiple_of(tile) + tile])
-        {
+        for len in around(&[
+            local / 4,
+            local / 2,
+            local,
+            2 * narrow,
+            wide,
+            wide.next_multiple_of(tile) + tile,
+        ]) {
             check::<u32, 1>(gpu, &keys(len as u64, len, !0), &Options::default());
         }
     }
@@ -88,6 +94,17 @@ fn the_highest_key_and_nan_are_ordinary_on_both_sides_of_the_switch() {
             check::<u32, 1>(&gpu, &bits, &options);
             check::<f32, 1>(&gpu, bytemuck::cast_slice(&bits), &options);
         }
+    }
+}
+
+/// A merge compares with the key after its own, which carries from word to word.
+#[test]
+fn short_inputs_of_wide_keys_whose_words_are_full_keep_their_ties() {
+    let special = [u64::MAX, u64::MAX - 1, u32::MAX.into(), 1 << 32, (2 << 32) - 1, 0];
+    let keys: Vec<_> =
+        keys::<u32>(4, 500, !0).iter().map(|&word| special[word as usize % 6]).collect();
+    for gpu in both_paths() {
+        check::<u64, 1>(gpu, &keys, &Options::default());
     }
 }
 
