@@ -1,7 +1,7 @@
 //! The kernels that validation has to see.
 
 use upsweep_kernels::F16;
-use upsweep_kernels::internal::{Format, Profile, Variant};
+use upsweep_kernels::internal::{Format, Profile, Shape, Variant};
 
 use crate::indirect::{arrange, ordinals};
 use crate::kernel::{Kernel, Layout, Shortcut};
@@ -68,6 +68,9 @@ fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile)
     if keys.key_words == 1 {
         variants.push(either.onesweep(either.tile_shape(1 << 29, profile), profile));
         variants.push(either.finish(tile, windows[1], true, profile));
+        // Where only tests take it, they have small tiles. The usual ones would not fit 16 KiB.
+        let is_taken = profile.tuning::<SortTuning>().top_bits_from < u32::MAX;
+        let tile = if is_taken { tile } else { Shape { items: 2, ..tile } };
         let top_bits = |kernel| Kernel { shortcut: Shortcut::TopBits, ..kernel };
         variants.extend([keys, pairs].map(|it| top_bits(it).histogram(tile, profile)));
     }
