@@ -2,9 +2,9 @@
 
 #import radix_sort/task
 #import radix_sort/values
-#import workgroup/thread
+#import workgroup/tile
 
-const UPS_COPIED_AT_ONCE = 12u;
+const UPS_COPIED_AT_ONCE = max(12u, UPS_ITEMS);
 
 fn ups_copy_array(of_values: bool, span: UpsSpan) {
     let end = (span.first + span.len) * ups_stride(of_values);

@@ -7,8 +7,8 @@
 #import core/words
 #import workgroup/stage_keys as $keys
 
-// The searches that a thread has under way. With 16, Polaris runs one wave.
-const $BATCH = select($ITEMS, 8u, $ITEMS % 8u == 0u);
+// The searches that a thread has under way. With 8, portable segments take a tenth longer on an H100.
+const $BATCH = select($ITEMS, 4u, $ITEMS % 4u == 0u);
 const $BATCHES = $ITEMS / $BATCH;
 
 struct $Element {

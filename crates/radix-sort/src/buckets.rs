@@ -42,7 +42,9 @@ impl Buckets {
         if len >= shortest {
             return Self::sampled(Shortcut::Sampled, len, shortest, &windows);
         }
-        if len >= tuning.top_bits_from && pass.key_params.bits == 32 && pass.kernel.key_words == 1 {
+        // The top bits of floats are their exponents, which are never even.
+        let is_integer_word = pass.kernel.key_words == 1 && !pass.kernel.float;
+        if len >= tuning.top_bits_from && is_integer_word && pass.key_params.bits == 32 {
             return Self::sampled(Shortcut::TopBits, len, tuning.top_bits_from, &windows);
         }
         // Each workgroup of the histogram has to find its own counts within its share of this room.

@@ -128,9 +128,13 @@ impl Kernel {
     /// The narrowest local sort that holds `len` elements, or else the widest.
     pub(crate) fn local_shape(self, len: u32, profile: &Profile) -> Shape {
         let widest = self.scaled(profile.tuning::<SortTuning>().sort_local);
-        let narrower = [THREADS, (widest.threads / 2).max(THREADS)]
-            .map(|threads| self.scaled(Shape { threads, items: 4 }));
-        narrower.into_iter().find(|it| (len..widest.tile()).contains(&it.tile())).unwrap_or(widest)
+        let narrow = self.scaled(Shape { threads: THREADS, items: 4 });
+        let half = match widest.threads > THREADS {
+            true => Shape { threads: widest.threads / 2, ..widest },
+            false => Shape { items: widest.items / 2, ..widest },
+        };
+        let holds = |it: &Shape| (len..widest.tile()).contains(&it.tile());
+        [narrow, half].into_iter().find(holds).unwrap_or(widest)
     }
 
     /// The Onesweep tile for `len` elements.

@@ -66,7 +66,10 @@ impl Job for Onesweep {
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
         let grid = Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu());
         let shares = pass.params.count.limit.div_ceil(kernel.histogram_shape(tile, profile).tile());
-        let sharers = shares.min(tuning.histogram_workgroups);
+        let sharers = shares.min(match kernel.shortcut {
+            Shortcut::TopBits => tuning.top_bits_workgroups,
+            _ => tuning.histogram_workgroups,
+        });
         pass.params = SortParams {
             state: planner.scratch(state_words),
             status: planner.scratch(u64::from(tiles) * u64::from(RADIX)),

@@ -32,8 +32,10 @@ upsweep_kernels::tuning! {
         has_buckets: bool,
         /// The shortest input whose buckets may be the values of its top digit.
         top_digit_from: u32,
-        /// The shortest of 32 bits whose buckets may be its top bits, by a sample beside the histogram.
+        /// The shortest of 32-bit integers whose buckets may be its top bits, by a sample beside the histogram.
         top_bits_from: u32,
+        /// The most workgroups that share that histogram, of which fewer fit a device.
+        top_bits_workgroups: u32 in 1..,
         /// The shortest of four digits whose buckets are chosen from a sample before that.
         sampled_from: u32,
         /// The same for more digits.
@@ -74,6 +76,7 @@ const PORTABLE: SortTuning = SortTuning {
     has_buckets: true,
     top_digit_from: 1 << 16,
     top_bits_from: u32::MAX,
+    top_bits_workgroups: 768,
     sampled_from: 1 << 22,
     wide_sampled_from: 1 << 18,
     sampled_keys: shape(128, 28),  // 2^24 keys: 471; 128x24: 498
@@ -101,7 +104,8 @@ const NVIDIA: SortTuning = SortTuning {
     partition_threads: 512,    // 2^24 keys: 9 less than with 256
     has_buckets: true,
     top_digit_from: 1 << 15,
-    top_bits_from: 3 << 20,
+    top_bits_from: 3 << 20,   // 2^22 keys: 127, or 138 without
+    top_bits_workgroups: 263, // argsort of 2^22: 178; 396: 180
     sampled_from: 1 << 23,
     wide_sampled_from: 1 << 18,   // 2^18 keys: 76, or 100 without
     sampled_keys: shape(256, 22), // 2^24 keys: 370; 256x20: 376; 512x11: 373

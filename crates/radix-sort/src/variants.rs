@@ -71,8 +71,7 @@ fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile)
         // Where only tests take it, they have small tiles. The usual ones would not fit 16 KiB.
         let is_taken = profile.tuning::<SortTuning>().top_bits_from < u32::MAX;
         let tile = if is_taken { tile } else { Shape { items: 2, ..tile } };
-        let top_bits = |kernel| Kernel { shortcut: Shortcut::TopBits, ..kernel };
-        variants.extend([keys, pairs].map(|it| top_bits(it).histogram(tile, profile)));
+        variants.push(Kernel { shortcut: Shortcut::TopBits, ..keys }.histogram(tile, profile));
     }
     for (window, kernel) in windows.into_iter().zip([records, keys, pairs].into_iter().cycle()) {
         variants.push(top_digit(kernel).finish(tile, window, false, profile));

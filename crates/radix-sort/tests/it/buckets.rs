@@ -16,12 +16,12 @@ pub(crate) enum Route {
     TopBits,
     Curve,
     TopDigit,
-    /// By a sample that is taken while the digits are counted.
+    /// By a sample that is taken while the digits are counted. It is only for integers.
     LateSample,
 }
 
-pub(crate) const ROUTES: [Route; 5] =
-    [Route::Sampled, Route::TopBits, Route::Curve, Route::TopDigit, Route::LateSample];
+pub(crate) const ROUTES: [Route; 4] =
+    [Route::Sampled, Route::TopBits, Route::Curve, Route::TopDigit];
 
 /// With small tiles. Top bits and the curve are taken whatever the keys.
 pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
@@ -34,6 +34,7 @@ pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
         };
         tuning.top_bits_from = if matches!(route, Route::LateSample) { 0 } else { u32::MAX };
         (tuning.sampled_from, tuning.wide_sampled_from) = (sampled_from, sampled_from);
+        tuning.top_bits_workgroups = 3;
         (tuning.forced_route, tuning.top_digit_from) = (forced_route, 0);
         (tuning.window.threads, tuning.window.items) = (128, WINDOW as u32 / 128);
         (tuning.window_narrow, tuning.window_doublings) = (tuning.window, 0);
@@ -63,6 +64,9 @@ proptest! {
     ) {
         for gpu in every_route() {
             check::<f32, 1>(&gpu, &keys(len as u64, len, mask), &options);
+        }
+        for gpu in both_paths().map(|gpu| on_route(gpu, Route::LateSample)) {
+            check::<i32, 1>(&gpu, &keys(len as u64, len, mask), &Options { bits: None, ..options.clone() });
         }
     }
 
@@ -202,7 +206,12 @@ fn even_keys_take_fewer_sweeps_and_a_lump_takes_all() {
             let gpu =
                 on_route(gpu, route).with_tuning(|it: &mut SortTuning| it.orderly_atomics = false);
             let (gpu, fallbacks) = gpu.with_stalls(1);
-            check::<f32, 1>(&gpu, keys, &Options::default());
+            match route {
+                Route::LateSample => {
+                    check::<i32, 1>(&gpu, bytemuck::cast_slice(keys), &Options::default())
+                }
+                _ => check::<f32, 1>(&gpu, keys, &Options::default()),
+            }
             assert_eq!(
                 gpu.read::<u32>(&fallbacks),
                 [sweeps * fallbacks_in_a_sweep],
