@@ -139,18 +139,17 @@ impl List<'_> {
 
     /// The switches take turns.
     fn scans(&mut self, job: &ScanJob<'_>) {
-        const ROWS_TURN: usize = 4;
         let flags = |bits| Flags { flags: Range::NONE, bits };
-        let loads: [(&dyn Stage, _, &[Entry]); 6] = [
-            (&Elements, None, &[TILES, COLUMNS, NARROW].concat()),
-            (&flags(32), None, TILES),
-            (&flags(1), Some(Bounds::default()), TILES),
-            (&Keys { words: 2, ..Default::default() }, None, TILES),
-            (&Rows::default(), None, TILES),
-            (&Blocks::default(), None, NARROW),
+        let loads: [(&dyn Stage, _, _, &[Entry]); 6] = [
+            (&Elements, None, [false, true], &[TILES, COLUMNS, NARROW].concat()),
+            (&flags(32), None, [false; 2], TILES),
+            (&flags(1), Some(Bounds::default()), [false; 2], TILES),
+            (&Keys { words: 2, ..Default::default() }, None, [false; 2], TILES),
+            (&Rows::default(), None, [true; 2], TILES),
+            (&Blocks::default(), None, [false; 2], NARROW),
         ];
-        for (turn, (load, within, entries)) in loads.into_iter().enumerate() {
-            for in_place in [false, true] {
+        for (turn, (load, within, has_rows, entries)) in loads.into_iter().enumerate() {
+            for (in_place, has_rows) in [false, true].into_iter().zip(has_rows) {
                 let (restarts, inclusive) = (turn > 0, in_place == (turn % 2 == 0));
                 let output = job.items.operator.layout().at(Range::NONE);
                 let store = Prefixes { output, inclusive, restarts, within };
@@ -159,7 +158,7 @@ impl List<'_> {
                     store: Some(&store),
                     in_place,
                     reverse: in_place,
-                    row_length: (turn == ROWS_TURN || (turn == 0 && in_place)).then_some(1),
+                    row_length: has_rows.then_some(1),
                     ..job.clone()
                 };
                 job.items.kind = if restarts { Item::Segmented } else { Item::Plain };

@@ -197,11 +197,10 @@ impl<'a, T: Pod> Scan<'a, T> {
             }
             (_, Some(bounds), ..) => Some(Box::new(mark_heads(&mut planner, count, bounds)?)),
             (.., Some(keys), _) => Some(Box::new(keys.checked(&mut planner, len)?)),
-            (.., Some(Axes { outer: 2.., length, inner: 1 })) => Some(Box::new(Rows::new(length))),
             (.., Some(Axes { outer: 2.., length, inner })) if narrow.is_some() => {
                 Some(Box::new(Blocks { period: length * inner }))
             }
-            _ => None,
+            _ => row_length.map(|length| Box::new(Rows::new(length)) as _),
         };
 
         let Self { inclusive, reverse, .. } = *self;
