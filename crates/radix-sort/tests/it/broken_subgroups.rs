@@ -20,7 +20,9 @@ fn nothing_is_written_outside_the_operands() {
         assert!(!keys.read().is_sorted(), "the subgroups were not broken");
 
         // Bare keys settle by swaps, and those with bits that do not count by ranks.
-        for (route, bits) in [(Route::TopDigit, 0..32), (Route::Curve, 1..32)] {
+        for (route, bits) in
+            [(Route::TopDigit, 0..32), (Route::Curve, 0..32), (Route::Curve, 1..32)]
+        {
             let (gpu, keys) = (on_route(&gpu, route), gpu.guarded(&input[..3001]));
             let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
             run_on_garbage!(gpu, sorter.keys(keys.slice()).bits(bits)).unwrap();

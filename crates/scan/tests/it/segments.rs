@@ -81,7 +81,7 @@ fn many_short_rows_and_a_few_long_ones() {
     }
 }
 
-/// Tiles of 128 put the rows' ends within every level of the tree, and late tiles have others find them.
+/// Tiles of 128 put the rows' ends within three levels of the tree, and late tiles have others find them.
 #[test]
 fn rows_wait_only_for_their_own_stretch_of_tiles() {
     let axes =

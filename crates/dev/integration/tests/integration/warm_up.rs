@@ -57,6 +57,9 @@ fn covers_every_operation(context: &Context) -> Result<()> {
     let (sorter, halves) = (Sorter::<f32>::new(context)?, Sorter::<F16>::new(context)?);
     covers!(listed, |o, l, i, array| sorter.argsort(array(), array()).count(live));
     covers!(listed, |o, l, i, array| sorter.keys(array()));
+    // Only integers have the route of `count_and_choose.wgsl`.
+    let integers = Sorter::<u32>::new(context)?;
+    covers!(listed, |o, l, i, array| integers.keys(array()));
     covers!(listed, |o, l, i, array| sorter.pairs(array(), array()).rows(l * i));
     covers!(listed, |o, l, i, array| sorter.keys(array()).segments(Slice::placeholder(l)));
     covers!(listed, |o, l, i, array| halves.argsort(array(), array()).axis(o, l, i));
