@@ -33,7 +33,7 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
 
     let next_block = (place.position / UPS_BLOCK + 1u) * UPS_BLOCK;
     let is_cut_there = ups_has_row(next_block + UPS_OVERHANG, row, place.end);
-    // A run without a cell takes no steps. With a `return` instead, wide rows take a tenth longer on an H100.
+    // A run without a cell takes no steps. With a `return` instead, wide rows take 5% longer on an H100.
     let end = select(0u, min(next_block + select(UPS_OVERHANG, 0u, is_cut_there), place.end), has_cell);
     var first = place.position;
     while first < end {

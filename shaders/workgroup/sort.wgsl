@@ -59,7 +59,7 @@ fn $merge(elements: ptr<function, array<$Element, $ITEMS>>, width: u32, first: u
             passed[i] = select(passed[i], probe, $is_less($keys_staged(probe - 1u), bounds[i]));
         }
         outcomes -= outcomes / 2u;
-        // At the top, this test costs 6% on an H100.
+        // At the top, this test costs 6% on an H200.
         if outcomes <= 1u {
             break;
         }
