@@ -15,11 +15,12 @@
 const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_THREADS;
 // Evenly spread keys seldom make a longer bin.
 const UPS_SHORT_BIN = 6u;
-// A bin this long is quicker to split than to settle, and one of the limit cannot be settled.
-const UPS_LONG_BIN = 32u;
-const UPS_BIN_LIMIT = 128u;
-const UPS_MOST_SPLITS = 3u;
-const UPS_BINS_STAGE_WORDS = max(UPS_TILE * UPS_KEY_WORDS, UPS_BIN_WORDS_EACH * UPS_THREADS / 32u * 33u);
+// A bin this long is quicker to split than to settle.
+const UPS_LONG_BIN_BITS = 5u;
+const UPS_LONG_BIN = 1u << UPS_LONG_BIN_BITS;
+// Each split uses up so many bits of a long bin's tags.
+const UPS_MOST_SPLITS = UPS_KEY_BITS / UPS_LONG_BIN_BITS;
+const UPS_BINS_STAGE_WORDS = max(UPS_TILE * UPS_KEY_WORDS + 1u, UPS_BIN_WORDS_EACH * UPS_THREADS / 32u * 33u);
 const_assert 32u % UPS_BIN_WORDS_EACH == 0u;
 const_assert UPS_TILE <= (1u << UPS_BIN_BITS);
 
@@ -35,12 +36,21 @@ fn ups_bin_word_at(word: u32) -> u32 {
     return word + word / 32u;
 }
 
+// The same, in a form for which NVIDIA's compiler holds one address rather than one for each word.
 fn ups_own_bin_word_at(i: u32) -> u32 {
-    return ups_bin_word_at(ups_thread * UPS_BIN_WORDS_EACH) + i;
+    let first = ups_thread * UPS_BIN_WORDS_EACH;
+    return first / 32u * 33u + first % 32u + i;
 }
 
 fn ups_bin_of_key(scaled: UpsKey) -> u32 {
     return ups_high_word(scaled) >> (32u - UPS_BIN_BITS);
+}
+
+// What orders the thread's i-th key within its bin: the rest of its bits, and then its place. No two are equal.
+fn ups_tagged(scaled: UpsKey, i: u32) -> UpsKey {
+    var tag = ups_key_shifted_up(scaled, UPS_BIN_BITS);
+    tag[0] += ups_striped(i);
+    return tag;
 }
 
 // The caller puts a barrier between this and counting.
@@ -112,36 +122,48 @@ fn ups_bin_start(bin: u32) -> u32 {
     return (word * select(1u, 0x10001u, bin % 2u == 1u)) >> 16u;
 }
 
-// A long bin mostly has one key many times. So each bin picks one of its keys, and becomes as many bins
-// as it is long: the first for lower keys, the last for higher ones, and the rest for that key by its places.
+// Each bin becomes up to as many bins as it is long, by the highest bits in which its tags differ. To find
+// those, it keeps any one of its tags in its first slot, and in the second how many bits all share with that.
 fn ups_split_bins(scaled: ptr<function, array<UpsKey, UPS_ITEMS>>, len: u32) {
     ups_start_bins(false);
+    // The start of each key's bin in the high half, and its length.
     var bounds: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let bin = ups_bin_of_key((*scaled)[i]);
-        let start = ups_bin_start(bin);
-        let end = select(ups_bin_start((bin + 1u) % (1u << UPS_BIN_BITS)), len, bin + 1u == 1u << UPS_BIN_BITS);
-        bounds[i] = (min(start, UPS_TILE - 1u) << 16u) + (end - start) % 0x10000u;
-    }
-    workgroupBarrier();
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_has_destination(i) {
-            ups_tags_stage(bounds[i] >> 16u, (*scaled)[i]);
+            let bin = ups_bin_of_key((*scaled)[i]);
+            let start = ups_bin_start(bin);
+            let end = select(ups_bin_start((bin + 1u) % (1u << UPS_BIN_BITS)), len, bin + 1u == 1u << UPS_BIN_BITS);
+            bounds[i] = (min(start, UPS_TILE - 1u) << 16u) + (end - start) % 0x10000u;
         }
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        let picked = ups_tags_staged(bounds[i] >> 16u);
-        let last = bounds[i] % 0x10000u - 1u;
-        var bin = min(last, 1u + ups_striped(i) * (max(last, 1u) - 1u) / UPS_TILE);
-        bin = select(bin, 0u, ups_key_is_less((*scaled)[i], picked));
-        bin = select(bin, last, ups_key_is_less(picked, (*scaled)[i])) + (bounds[i] >> 16u);
-        (*scaled)[i][UPS_KEY_WORDS - 1u] = (bin << (32u - UPS_BIN_BITS)) | (ups_high_word((*scaled)[i]) & (~0u >> UPS_BIN_BITS));
+        if bounds[i] % 0x10000u > 1u {
+            ups_tags_stage(bounds[i] >> 16u, ups_tagged((*scaled)[i], i));
+            ups_stage_put((bounds[i] >> 16u) + 1u, UPS_KEY_BITS);
+        }
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if bounds[i] % 0x10000u > 1u {
+            let shared_bits = ups_shared_bits(ups_tags_staged(bounds[i] >> 16u), ups_tagged((*scaled)[i], i));
+            atomicMin(&ups_stage_words[(bounds[i] >> 16u) + 1u], shared_bits);
+        }
+    }
+    workgroupBarrier();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if ups_has_destination(i) {
+            let differing = ups_key_shifted_up(ups_tagged((*scaled)[i], i), ups_stage_get((bounds[i] >> 16u) + 1u));
+            // In two shifts, so that a key that is alone keeps no bits.
+            let bin = (bounds[i] >> 16u) + ((ups_high_word(differing) >> 1u) >> (31u - firstLeadingBit(bounds[i] % 0x10000u)));
+            (*scaled)[i][UPS_KEY_WORDS - 1u] = (bin << (32u - UPS_BIN_BITS)) | (ups_high_word((*scaled)[i]) & (~0u >> UPS_BIN_BITS));
+        }
     }
     workgroupBarrier();
 }
 
-// Of the first `len` keys. Returns `ups_longest_bin`, which is uniform. A barrier has followed `ups_tile_keys_clear`.
+// Of the first `len` keys. No bin stays long. Returns `ups_longest_bin`, which is uniform. A barrier has
+// followed `ups_tile_keys_clear`.
 fn ups_bin_keys(keys: array<UpsKey, UPS_ITEMS>, len: u32) -> u32 {
     ups_clear_bins();
     var scaled = ups_scale(keys);

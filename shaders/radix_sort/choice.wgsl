@@ -1,5 +1,6 @@
 // The route that a sort takes, as `choose.wgsl` leaves it.
 
+#needs UPS_DIGIT_BITS
 #import radix_sort/curve
 
 // Onesweep takes every digit of the keys.
@@ -13,6 +14,7 @@ const UPS_BY_CURVE = 2u;
 override UPS_MAY_FINISH_TOP_DIGIT: bool = false;
 
 const UPS_BUCKET_BITS = 16u;
+const UPS_BUCKET_SWEEPS = UPS_BUCKET_BITS / UPS_DIGIT_BITS;
 
 struct UpsChoice {
     route: u32,

@@ -13,15 +13,6 @@ const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
 var<workgroup> ups_shared_count: u32;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
 
-// Up to the highest that varies.
-fn ups_varying_bits_of(extent: ups_sample_Extent) -> u32 {
-    var differences: UpsKey;
-    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        differences[word] = extent.low[word] ^ extent.high[word];
-    }
-    return UPS_KEY_BITS - ups_key_leading_zeros(differences);
-}
-
 fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -31,7 +22,8 @@ fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
     let descends = ups_key_is_less(next, keys[0]);
     let extent = ups_sample_find(keys);
     // Onesweep skips the digits that do not vary, and all of them if the keys are in order.
-    if (descends && ups_varying_bits_of(extent) > UPS_BITS_LEFT_TO_DIGITS) || ups_params.forced_route != 0u {
+    let varying_bits = UPS_KEY_BITS - ups_shared_bits(extent.low, extent.high);
+    if (descends && varying_bits > UPS_BITS_LEFT_TO_DIGITS) || ups_params.forced_route != 0u {
         atomicStore(&ups_is_worth_buckets, 1u);
     }
     if workgroupUniformLoad(&ups_is_worth_buckets) == 0u {
@@ -55,7 +47,7 @@ fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
     return select(UPS_BY_DIGITS, UPS_BY_CURVE, ups_suits(UPS_BY_CURVE, ups_heights_on_curve(keys, reach), count));
 }
 
-// Notes the choice, and returns its route.
+// Notes the choice and the sweeps' grid, and returns its route.
 fn ups_choose_route(may_take_curve: bool) -> u32 {
     ups_sample_clear();
     ups_cells_clear();
@@ -70,22 +62,16 @@ fn ups_choose_route(may_take_curve: bool) -> u32 {
     }
     if ups_is_leader {
         ups_new_choice.route = route;
-        ups_new_choice.sweeps = select(UPS_BUCKET_BITS / UPS_DIGIT_BITS, ups_params.dispatches, route == UPS_BY_DIGITS);
+        ups_new_choice.sweeps = select(UPS_BUCKET_SWEEPS, ups_params.dispatches, route == UPS_BY_DIGITS);
         ups_new_choice.windows = select(ups_div_ceil(count, ups_window_stride(route)), 0u, route == UPS_BY_DIGITS);
         ups_new_choice.count = count;
+        ups_set_grid(ups_div_ceil(count, UPS_SWEEP_TILE));
     }
     return route;
 }
 
-// It also readies the state.
 @compute @workgroup_size(UPS_THREADS)
 fn ups_choose_by_sample(builtins: UpsBuiltins) {
     ups_enter(builtins);
-    for (var word = ups_thread; word < arrayLength(&ups_state); word += UPS_THREADS) {
-        atomicStore(&ups_state[word], 0u);
-    }
     ups_choose_route(true);
-    if ups_is_leader {
-        ups_set_grid(ups_div_ceil(ups_shared_count, UPS_SWEEP_TILE));
-    }
 }

@@ -1,13 +1,13 @@
-// Sorts a window of whole buckets into the target: in one go if it fits a tile and `bins.wgsl` can
-// spread its keys, and otherwise as `crowded.wgsl` does.
+// Sorts a window of whole buckets into the target. No window needs the state, so the first workgroup
+// clears that for the next run, which spares a dispatch.
 
 #import radix_sort/bins
-#import radix_sort/crowded
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/settle/*
+#import radix_sort/state
 #import radix_sort/windows/*
-#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS),ups_chunk_group_WORDS)
+#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS),UPS_LONG_WINDOW_WORDS)
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 
 var<workgroup> ups_shared_window: UpsSpan;
@@ -30,13 +30,19 @@ fn ups_destination(i: u32) -> u32 {
     return ups_window.first + ups_striped(i);
 }
 
+// With `ups_striped(i)`, NVIDIA's compiler holds a register for each item.
 fn ups_has_destination(i: u32) -> bool {
-    return ups_striped(i) < ups_window.len;
+    return i32(i * UPS_THREADS) < i32(ups_window.len) - i32(ups_thread);
 }
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let index = ups_place_in_grid(group);
+    if index == 0u {
+        for (var word = builtins.invocation; word < arrayLength(&ups_state); word += UPS_THREADS) {
+            atomicStore(&ups_state[word], 0u);
+        }
+    }
     if index >= ups_windows() {
         return;
     }
@@ -49,18 +55,12 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if window.len == 0u {
         return;
     }
+    if window.len > UPS_TILE {
+        ups_sort_long_window(window);
+        return;
+    }
     ups_window = window;
-    var is_sorted = false;
-    if window.len <= UPS_TILE {
-        var keys: array<UpsKey, UPS_ITEMS>;
-        ups_keys_load(&keys, window);
-        let longest_bin = ups_bin_keys(keys, window.len);
-        is_sorted = longest_bin < UPS_BIN_LIMIT;
-        if is_sorted {
-            ups_settle(keys, longest_bin);
-        }
-    }
-    if !is_sorted {
-        ups_sort_crowded(window);
-    }
+    var keys: array<UpsKey, UPS_ITEMS>;
+    ups_keys_load(&keys, window);
+    ups_settle(keys, ups_bin_keys(keys, window.len));
 }

@@ -44,3 +44,12 @@ fn ups_read_key(index: u32, i: u32) -> UpsKey {
 fn ups_high_word(key: UpsKey) -> u32 {
     return key[UPS_KEY_WORDS - 1u];
 }
+
+// How many of their highest bits two sortable keys have in common.
+fn ups_shared_bits(a: UpsKey, b: UpsKey) -> u32 {
+    var differences: UpsKey;
+    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+        differences[word] = a[word] ^ b[word];
+    }
+    return ups_key_leading_zeros(differences);
+}

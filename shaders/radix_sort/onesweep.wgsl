@@ -7,6 +7,7 @@
 //               then   | each further word of the elements in order  |
 
 #import radix_sort/copy
+#import radix_sort/cutting
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/shifts
@@ -17,6 +18,8 @@
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_ranks_place, read = ups_read_key
 #import workgroup/rank as ups_ranks: BITS = UPS_DIGIT_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
     ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
+
+override UPS_HAS_LATE_SAMPLE: bool = false;
 
 var<private> ups_span: UpsSpan;
 var<private> ups_segment_span: UpsSpan;
@@ -67,12 +70,24 @@ fn ups_store_keys(task: UpsTask) {
     }
 }
 
+// Unless a choice came first, a sweep that buckets leave idle cuts their windows, which spares a dispatch.
+fn ups_cut_on_the_side(workgroup: u32) {
+    if UPS_HAS_LATE_SAMPLE && ups_params.dispatch == UPS_BUCKET_SWEEPS {
+        ups_cut_windows(workgroup, ups_thread);
+    }
+    // It is one more than there are tiles, so that no tile waits for it.
+    if UPS_MAY_FINISH_TOP_DIGIT && ups_params.dispatch == 1u && workgroup == ups_params.tiles {
+        ups_cut_by_top_digit(ups_thread, UPS_THREADS);
+    }
+}
+
 @compute @workgroup_size(UPS_THREADS)
 fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if ups_is_spare(ups_place_in_grid(group) * UPS_TILE) {
         return;
     }
     ups_enter(builtins);
+    ups_cut_on_the_side(ups_place_in_grid(group));
     if ups_is_leader {
         ups_shared_task = ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u));
         ups_clear_late();

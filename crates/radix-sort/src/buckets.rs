@@ -2,7 +2,6 @@
 //! workgroup finishes a window of them. The GPU decides whether the keys allow that.
 
 use upsweep_kernels::Error;
-use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Planner, Profile, Range, Shape};
 
 use crate::grid::Grid;
@@ -63,15 +62,25 @@ impl Buckets {
         (slack <= window.tile() / 2).then_some(Self { window, shortcut, slack, shortest })
     }
 
+    fn slack_on_curve(self) -> u32 {
+        (2 * self.slack).min(self.window.tile() / 2)
+    }
+
+    pub(crate) fn most_windows(self, len: u32) -> u32 {
+        match self.shortcut {
+            Shortcut::TopDigit => RADIX,
+            _ => len.div_ceil(self.window.tile() - self.slack_on_curve()),
+        }
+    }
+
     /// Adds what the route needs to `params`.
     pub(crate) fn prepare(self, planner: &mut Planner<'_>, params: &mut SortParams) -> Windows {
         let Self { window, shortcut, slack, shortest } = self;
         params.window_tile = window.tile();
+        let windows = self.most_windows(params.count.limit);
         if shortcut == Shortcut::TopDigit {
-            return Windows { window, sweeps: 1, grid: Grid::new(planner, RADIX, false) };
+            return Windows { window, sweeps: 1, grid: Grid::new(planner, windows, false) };
         }
-        let slack_on_curve = (2 * slack).min(window.tile() / 2);
-        let windows = params.count.limit.div_ceil(window.tile() - slack_on_curve);
         let choice = planner.private(CHOICE_WORDS);
         *params = SortParams {
             choice,
@@ -79,11 +88,12 @@ impl Buckets {
             forced_route: planner.profile().tuning::<SortTuning>().forced_route,
             count_left_to_digits: shortest.saturating_sub(1),
             slack,
-            slack_on_curve,
-            cuts: planner.scratch(windows.into()),
+            slack_on_curve: self.slack_on_curve(),
             ..*params
         };
-        Windows { window, sweeps: 2, grid: Grid::new(planner, windows, params.count.is_on_gpu()) }
+        // Only `cut.wgsl` can set their grid. With fewer than the sweeps need for one, it gains nothing.
+        let may_be_fewer = shortcut == Shortcut::Sampled && params.grid != Range::NONE;
+        Windows { window, sweeps: 2, grid: Grid::new(planner, windows, may_be_fewer) }
     }
 }
 
@@ -104,16 +114,12 @@ impl Windows {
         pass: Pass,
         tile: Shape,
     ) -> Result<(), Error> {
-        let (Pass { mut kernel, params, .. }, profile) = (pass, planner.profile());
-        // Here it makes no difference when the sample was taken.
-        if kernel.shortcut == Shortcut::TopBits {
-            kernel.shortcut = Shortcut::Sampled;
-        }
+        let (Pass { kernel, params, .. }, profile) = (pass, planner.profile());
         let swept = params.dispatch + 1;
         if swept == self.sweeps && kernel.shortcut == Shortcut::Sampled {
             let keys = Route { source: pass.keys.target, target: Range::NONE };
             let params = SortParams { grid: self.grid.words, ..params };
-            let workgroups = workgroups(params.cuts.size() / 4, CUT.tile())?;
+            let workgroups = self.grid.most.div_ceil(CUT.tile());
             planner.dispatch(
                 kernel.cut(tile, profile),
                 workgroups,

@@ -10,7 +10,7 @@ use crate::tuning::SortTuning;
 /// At most `most` workgroups. See `grid.wgsl`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
-    most: u32,
+    pub(crate) most: u32,
     /// Where a kernel writes the grid, or nowhere if all the workgroups are launched.
     pub(crate) words: Range,
 }

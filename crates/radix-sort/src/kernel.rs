@@ -49,7 +49,7 @@ params! {
         end_class: u32,
         /// Whether the last move is the keys' too.
         keeps_keys: u32,
-        /// See `state.wgsl` and `device/status.wgsl`.
+        /// See `state.wgsl`, and `device/status.wgsl` with `cuts.wgsl`.
         state: Range,
         status: Range,
         /// Room for long segments and their tiles.
@@ -72,7 +72,6 @@ params! {
         window_tile: u32,
         slack: u32,
         slack_on_curve: u32,
-        cuts: Range,
         /// See `Grid`.
         grid: Range,
         max_workgroups: u32,
@@ -230,9 +229,11 @@ impl Kernel {
 
     pub(crate) fn onesweep(self, tile: Shape, profile: &Profile) -> Variant {
         let variant = self.reading_keys(sort::ONESWEEP, "ups_onesweep", tile, profile);
-        ranking(self.with_state(variant, tile), profile)
+        ranking(self.with_state(variant, tile).subgroups(profile), profile)
             .specialize("UPS_LAYOUT", self.layout as u32)
             .constant("UPS_STRIDE", profile.tuning::<SortTuning>().look_back_stride)
+            .constant("UPS_CUTTERS", CUT.threads.min(tile.threads))
+            .specialize("UPS_HAS_LATE_SAMPLE", self.shortcut == Shortcut::TopBits)
             .specialize("UPS_PAYLOAD_WORDS", self.value_words)
     }
 
@@ -253,7 +254,9 @@ impl Kernel {
 
     pub(crate) fn cut(self, tile: Shape, profile: &Profile) -> Variant {
         let variant = self.reading_keys(sort::CUT, "ups_cut", CUT, profile);
-        self.with_state(variant, tile).widen(vec!["ups_choice".into()])
+        self.with_state(variant, tile)
+            .constant("UPS_CUTTERS", CUT.threads)
+            .widen(vec!["ups_choice".into()])
     }
 
     pub(crate) fn finish(
@@ -263,19 +266,23 @@ impl Kernel {
         is_in_place: bool,
         profile: &Profile,
     ) -> Variant {
-        let chunk_bits =
-            profile.tuning::<SortTuning>().crowded_digit_bits.min(window.threads.ilog2());
-        let is_sampled = self.shortcut == Shortcut::Sampled;
         let swaps = self.is_bare && self.key_words == 1;
-        let variant = self.reading_keys(sort::FINISH, "ups_finish", window, profile);
-        ranking(self.with_state(variant, tile), profile)
-            .choose(if is_sampled { sort::windows::CUTS } else { sort::windows::TOP_DIGIT })
+        let variant = self
+            .with_state(self.reading_keys(sort::FINISH, "ups_finish", window, profile), tile)
+            .subgroups(profile)
             .choose(if swaps { sort::settle::SWAPS } else { sort::settle::RANKS })
-            .widen(["ups_source_keys", "ups_source_values"].map(String::from).into())
-            .constant("UPS_CHUNK_BITS", chunk_bits)
             .constant("UPS_BIN_BITS", window.tile().next_power_of_two().ilog2())
             .specialize("UPS_PAYLOAD_WORDS", self.value_words)
-            .specialize("UPS_IS_IN_PLACE", is_in_place)
+            .specialize("UPS_IS_IN_PLACE", is_in_place);
+        if self.shortcut == Shortcut::TopDigit {
+            return variant.choose(sort::windows::TOP_DIGIT);
+        }
+        let chunk_bits = profile.tuning::<SortTuning>().long_window_bits;
+        ranking(variant, profile)
+            .choose(sort::route::CHOSEN)
+            .choose(sort::windows::SAMPLED)
+            .widen(["ups_source_keys", "ups_source_values"].map(String::from).into())
+            .constant("UPS_CHUNK_BITS", chunk_bits.min(window.threads.ilog2()))
     }
 
     fn with_state(self, variant: Variant, tile: Shape) -> Variant {
@@ -290,9 +297,9 @@ impl Kernel {
     }
 }
 
-/// For a kernel that imports `workgroup/rank.wgsl`.
+/// For a kernel that has its subgroups, and imports `workgroup/rank.wgsl`.
 fn ranking(variant: Variant, profile: &Profile) -> Variant {
-    let variant = variant.subgroups(profile).bounded_wait(profile);
+    let variant = variant.bounded_wait(profile);
     match profile.path == Path::Tuned && profile.tuning::<SortTuning>().orderly_atomics {
         true => variant.choose(workgroup::groups::BALLOTS).choose(workgroup::ties::CHECKED),
         false => variant,

@@ -64,15 +64,24 @@ impl Job for Onesweep {
         let table_words = if is_bounded { tiles } else { pass.params.partitions * RADIX };
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
-        let grid = Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu());
+        let grid = match kernel.shortcut {
+            // With one more for the cuts. Such inputs are too short for an indirect dispatch to pay.
+            Shortcut::TopDigit => Grid::new(planner, tiles + 1, false),
+            _ => Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu()),
+        };
         let shares = pass.params.count.limit.div_ceil(kernel.histogram_shape(tile, profile).tile());
         let sharers = shares.min(match kernel.shortcut {
             Shortcut::TopBits => tuning.top_bits_workgroups,
             _ => tuning.histogram_workgroups,
         });
+        let cuts = buckets.map_or(0, |it| it.most_windows(pass.params.count.limit) + 1);
         pass.params = SortParams {
-            state: planner.scratch(state_words),
-            status: planner.scratch(u64::from(tiles) * u64::from(RADIX)),
+            // `finish.wgsl` leaves it clear for the next run.
+            state: match buckets {
+                Some(_) => planner.private(state_words),
+                None => planner.scratch(state_words),
+            },
+            status: planner.scratch(u64::from(tiles) * u64::from(RADIX) + u64::from(cuts)),
             slots,
             tiles,
             dispatches,
@@ -87,7 +96,7 @@ impl Job for Onesweep {
         let windows = buckets.map(|it| it.prepare(planner, &mut pass.params));
         if kernel.shortcut == Shortcut::Sampled {
             planner.dispatch(kernel.choose(tile, profile), 1, pass)?;
-        } else {
+        } else if buckets.is_none() {
             planner.dispatch(clear_state, workgroups(state_words, CLEAR.tile())?, pass)?;
         }
         if is_bounded {

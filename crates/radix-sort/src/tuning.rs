@@ -38,7 +38,7 @@ upsweep_kernels::tuning! {
         top_bits_workgroups: u32 in 1..,
         /// The shortest of four digits whose buckets are chosen from a sample before that.
         sampled_from: u32,
-        /// The same for more digits.
+        /// The same for more digits. Below either, the choice would cost clustered keys more than 15%.
         wide_sampled_from: u32,
         /// Onesweep's tiles from `sampled_from` on, where a sweep needs more registers for the curve.
         sampled_keys: Shape,
@@ -48,14 +48,14 @@ upsweep_kernels::tuning! {
         sample: Shape,
         /// Zero, or the route of `choice.wgsl` to take whatever the sample says.
         forced_route: u32 in 0..=2,
-        /// The tile of a window of buckets, which needs 128 threads or more, and 256 elements.
+        /// The tile of a window of buckets, which needs 128 threads or more, and 512 elements.
         window: Shape,
         /// A smaller one for the buckets of short inputs.
         window_narrow: Shape,
         /// How often the threads of `window` may be doubled, for long buckets.
         window_doublings: u32 in 0..=2,
         /// The digits of a window that outgrows its tile. Eight need 16 KiB of counters without ballots.
-        crowded_digit_bits: u32 in 1..=8,
+        long_window_bits: u32 in 1..=8,
         /// From this many workgroups on, launching the idle ones can cost more than an indirect dispatch.
         indirect_from: u32,
     }
@@ -77,8 +77,8 @@ const PORTABLE: SortTuning = SortTuning {
     top_digit_from: 1 << 16,
     top_bits_from: u32::MAX,
     top_bits_workgroups: 768,
-    sampled_from: 1 << 22,
-    wide_sampled_from: 1 << 18,
+    sampled_from: 1 << 23, // At 2^22, even pairs would gain 11% and clustered ones lose 17%.
+    wide_sampled_from: 1 << 19,
     sampled_keys: shape(128, 28),  // 2^24 keys: 471; 128x24: 498
     sampled_pairs: shape(128, 24), // With 28, Polaris runs one wave.
     sample: shape(256, 16),        // 256x8 takes 6 less, and misses buckets twice as long
@@ -86,7 +86,7 @@ const PORTABLE: SortTuning = SortTuning {
     window: shape(256, 12),
     window_narrow: shape(256, 4),
     window_doublings: 0,
-    crowded_digit_bits: 7,
+    long_window_bits: 7,
     indirect_from: 4096,
 };
 
@@ -104,10 +104,10 @@ const NVIDIA: SortTuning = SortTuning {
     partition_threads: 512,    // 2^24 keys: 9 less than with 256
     has_buckets: true,
     top_digit_from: 1 << 15,
-    top_bits_from: 3 << 20,   // 2^22 keys: 127, or 138 without
+    top_bits_from: 3 << 20,   // 2^22 keys: 119, or 138 without
     top_bits_workgroups: 263, // argsort of 2^22: 178; 396: 180
     sampled_from: 1 << 23,
-    wide_sampled_from: 1 << 18,   // 2^18 keys: 76, or 100 without
+    wide_sampled_from: 1 << 22,
     sampled_keys: shape(256, 22), // 2^24 keys: 370; 256x20: 376; 512x11: 373
     sampled_pairs: shape(512, 22),
     sample: shape(1024, 4),
@@ -115,7 +115,7 @@ const NVIDIA: SortTuning = SortTuning {
     window: shape(256, 10), // 2^24 keys: 370; 256x11: 384
     window_narrow: shape(256, 4),
     window_doublings: 2,
-    crowded_digit_bits: 8,
+    long_window_bits: 8,
     indirect_from: 4096,
 };
 

@@ -68,10 +68,12 @@ fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile)
     if keys.key_words == 1 {
         variants.push(either.onesweep(either.tile_shape(1 << 29, profile), profile));
         variants.push(either.finish(tile, windows[1], true, profile));
+        let late = Kernel { shortcut: Shortcut::TopBits, ..keys };
+        variants.push(late.onesweep(tile, profile));
         // Where only tests take it, they have small tiles. The usual ones would not fit 16 KiB.
         let is_taken = profile.tuning::<SortTuning>().top_bits_from < u32::MAX;
         let tile = if is_taken { tile } else { Shape { items: 2, ..tile } };
-        variants.push(Kernel { shortcut: Shortcut::TopBits, ..keys }.histogram(tile, profile));
+        variants.push(late.histogram(tile, profile));
     }
     for (window, kernel) in windows.into_iter().zip([records, keys, pairs].into_iter().cycle()) {
         variants.push(top_digit(kernel).finish(tile, window, false, profile));

@@ -1,12 +1,11 @@
-// Settles any elements: each key counts the lower ones in its bin. It compares tags, which are the rest
-// of the scaled key and then its place, so ties keep their order.
+// Settles any elements: each key counts the lower tags in its bin, so ties keep their order.
 
 #import radix_sort/bins
 #import radix_sort/move
 
 const UPS_COMPARED_UNROLLED = 4u;
 // After subgroups that misbehave, a search may overrun the tile.
-const UPS_SETTLING_WORDS = UPS_TILE * UPS_KEY_WORDS + UPS_BIN_LIMIT;
+const UPS_SETTLING_WORDS = UPS_TILE * UPS_KEY_WORDS + UPS_LONG_BIN;
 
 // A key's bin and its turn there, in one register: the bin's start, its length and the turn.
 fn ups_seat_in_bin(bin: u32, turn: u32) -> u32 {
@@ -15,12 +14,6 @@ fn ups_seat_in_bin(bin: u32, turn: u32) -> u32 {
     let even = (word & 0xffff0000u) + ((word << 8u) & 0xff00u);
     // Only subgroups that misbehave can put a bin past the tile.
     return min(select(even, odd, bin % 2u == 1u) + turn, UPS_TILE << 16u);
-}
-
-fn ups_tagged(scaled: UpsKey, i: u32) -> UpsKey {
-    var tag = ups_key_shifted_up(scaled, UPS_BIN_BITS);
-    tag[0] += ups_striped(i);
-    return tag;
 }
 
 fn ups_slot_in(bin: UpsSpan, tag: UpsKey) -> u32 {
@@ -48,7 +41,7 @@ fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITE
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_has_destination(i) {
-            ups_tags_stage((seats[i] >> 16u) + seats[i] % UPS_BIN_LIMIT, ups_tagged(scaled[i], i));
+            ups_tags_stage((seats[i] >> 16u) + seats[i] % UPS_LONG_BIN, ups_tagged(scaled[i], i));
         }
     }
     workgroupBarrier();
@@ -57,7 +50,7 @@ fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITE
         // Padding stays where it is.
         slots[i] = ups_striped(i);
         if ups_has_destination(i) {
-            slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % UPS_BIN_LIMIT), ups_tagged(scaled[i], i));
+            slots[i] = ups_slot_in(UpsSpan(seats[i] >> 16u, (seats[i] >> 8u) % UPS_LONG_BIN), ups_tagged(scaled[i], i));
         }
     }
     return slots;

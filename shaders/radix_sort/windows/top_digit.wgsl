@@ -1,18 +1,16 @@
-// Each value of the highest digit that varies is a window, if that was the only digit to be swept.
+// The windows of the values of one digit.
 
-#import radix_sort/work
+#import radix_sort/cuts
 
 fn ups_windows() -> u32 {
     return UPS_RADIX;
 }
 
 fn ups_window_at(value: u32) -> UpsSpan {
-    let work = ups_work_of(0u);
-    if !work.leaves_buckets {
-        return UpsSpan();
-    }
-    let digit = firstLeadingBit(work.digits);
-    let first = atomicLoad(&ups_state[ups_start_at(0u, digit, value)]);
-    let next = atomicLoad(&ups_state[ups_start_at(0u, digit, (value + 1u) % UPS_RADIX)]);
-    return ups_between(first, select(next, UPS_NONE, value + 1u == UPS_RADIX), ups_count());
+    return ups_between(ups_cut_at(value), ups_cut_at(value + 1u), ups_count());
 }
+
+// The histogram has found that every window fits a tile.
+const UPS_LONG_WINDOW_WORDS = 0u;
+
+fn ups_sort_long_window(window: UpsSpan) {}

@@ -2,7 +2,8 @@
 
 use proptest::prelude::*;
 use upsweep_radix_sort::internal::SortTuning;
-use upsweep_testkit::{Gpu, around, both_paths, proptest_config};
+use upsweep_radix_sort::{Key, Sorter};
+use upsweep_testkit::{Gpu, around, assert_same, both_paths, proptest_config};
 
 use crate::options::any_options;
 use crate::reference::{Mode, Options, check, keys, with_small_tiles};
@@ -53,6 +54,18 @@ fn with_a_lump(len: usize, mask: u64) -> Vec<f32> {
     (0..len).map(|index| if index % 3 == 0 { lump[index] } else { spread[index] }).collect()
 }
 
+/// Random in their top four bits. Below those most are zero, and the rest have one bit, so that a bin
+/// needs every split.
+fn nested<K: Key>(len: usize) -> Vec<K> {
+    let bits = 8 * size_of::<K>();
+    let key = |(index, random): (usize, u64)| {
+        let low = if index % 2 == 0 { 0 } else { 1 << (random as usize % (bits - 8)) };
+        ((random >> 60 << (bits - 4)) | low).to_le_bytes().into_iter().take(bits / 8)
+    };
+    let bytes: Vec<u8> = keys::<u64>(10, len, !0).into_iter().enumerate().flat_map(key).collect();
+    bytemuck::pod_collect_to_vec(&bytes)
+}
+
 proptest! {
     #![proptest_config(proptest_config!(8))]
 
@@ -95,13 +108,59 @@ fn around_the_stride_of_the_windows() {
 #[test]
 fn buckets_that_outgrow_a_tile_or_crowd_a_bin() {
     for gpu in every_route() {
-        // A lump of about a long bin, of the longest, of a tile, and of many.
-        for len in [3 * 44, 3 * 127, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 12 * WINDOW] {
+        // A lump of a long bin, of several, of a tile, and of many.
+        for len in [3 * 44, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 12 * WINDOW] {
             for mask in [0, 0x3, 0xfff0] {
                 for mode in [Mode::Pairs, Mode::Keys] {
                     let options = Options { mode, ..Default::default() };
                     check::<f32, 1>(&gpu, &with_a_lump(len, mask), &options);
                 }
+            }
+        }
+    }
+}
+
+#[test]
+fn clusters_within_clusters_are_split_to_the_last_bit() {
+    for gpu in both_paths().map(|gpu| on_route(gpu, Route::TopDigit)) {
+        for (mode, descending) in [(Mode::Pairs, false), (Mode::Keys, true)] {
+            check::<f32, 1>(
+                &gpu,
+                &nested(4096),
+                &Options { mode, descending, ..Default::default() },
+            );
+        }
+        check::<i64, 3>(&gpu, &nested(2800), &Options::default());
+    }
+}
+
+/// Each run has to leave the state clear for the next.
+#[test]
+fn one_plan_takes_one_route_after_another() {
+    let (even, lump) =
+        (keys::<i32>(5, 4096, !0), bytemuck::pod_collect_to_vec(&with_a_lump(4096, 0)));
+    let (sorted, narrow): (Vec<i32>, _) = ((0..4096).collect(), keys(6, 4096, 0xffff));
+    let runs =
+        [(&even, 4096), (&lump, 4096), (&even, 0), (&sorted, 4096), (&narrow, 300), (&even, 4000)];
+    for gpu in both_paths() {
+        for (route, indirect_from) in [
+            (Route::Sampled, 0),
+            (Route::TopDigit, 0),
+            (Route::LateSample, 0),
+            (Route::LateSample, 99),
+        ] {
+            let gpu = on_route(gpu, route)
+                .with_tuning(|it: &mut SortTuning| it.indirect_from = indirect_from);
+            let (array, count) = (gpu.guarded(&even), gpu.guarded(&[0u32]));
+            let sorter = Sorter::<i32>::new(&gpu.context).unwrap();
+            let plan = sorter.keys(array.slice()).count(count.count()).plan().unwrap();
+            for (run, (keys, live)) in runs.into_iter().enumerate() {
+                array.write(keys);
+                count.write(&[live]);
+                gpu.run(&plan);
+                let mut expected = keys.clone();
+                expected[..live as usize].sort_unstable();
+                assert_same(&array.read(), &expected, format!("{gpu}, {route:?}, run {run}"));
             }
         }
     }
@@ -146,7 +205,7 @@ fn a_late_sample_reaches_an_output_whatever_it_is_told_and_however_few_are_live(
 }
 
 #[test]
-fn crowded_buckets_reach_an_output_from_either_array() {
+fn long_windows_reach_an_output_from_either_array() {
     let lumps: Vec<i64> =
         keys(3, 3000, 0xff_0000_0001).into_iter().chain(keys(4, 9, 0xff_ffff_ffff)).collect();
     for gpu in every_route() {
@@ -195,6 +254,7 @@ fn even_keys_take_fewer_sweeps_and_a_lump_takes_all() {
     for gpu in both_paths() {
         for (route, keys, sweeps) in [
             (Route::TopDigit, &even, 1),
+            (Route::TopDigit, &nested(len), 1),
             (Route::TopDigit, &lump, 4),
             (Route::Sampled, &even, 2),
             (Route::Sampled, &with_even_low_bits, 2),

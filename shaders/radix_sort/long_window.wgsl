@@ -1,9 +1,10 @@
-// Sorts any window in one workgroup: the slow way, for the few that outgrow a tile or crowd a bin. For
-// each digit that varies it copies the window to the spare arrays, and brings it back in that digit's
-// order, a chunk at a time.
+// Sorts any window in one workgroup: the slow way, for the few that outgrow a tile. For each digit that
+// varies it copies the window to the spare arrays, and brings it back in that digit's order, a chunk at a time.
 
 #import radix_sort/chunk
 #import workgroup/histogram as ups_window_digits: BINS = ups_chunk_VALUES
+
+const UPS_LONG_WINDOW_WORDS = ups_chunk_group_WORDS;
 
 var<workgroup> ups_lowest_varying: atomic<u32>;
 var<workgroup> ups_varying_end: atomic<u32>;
@@ -90,7 +91,7 @@ fn ups_bring_back(window: UpsSpan, chunk: UpsSpan, below: u32, start: u32) -> u3
     return start + counts[0];
 }
 
-fn ups_sort_crowded(window: UpsSpan) {
+fn ups_sort_long_window(window: UpsSpan) {
     let bits = ups_varying_bits(window);
     // Equal keys too have to reach the target.
     let end = bits.first + max(bits.len, u32(!UPS_IS_IN_PLACE));
