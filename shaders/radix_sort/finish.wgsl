@@ -1,6 +1,7 @@
 // Sorts a window of whole buckets into the target. No window needs the state, so the first workgroup
 // clears that for the next run, which spares a dispatch.
 
+#needs ups_sort_long_window, UPS_LONG_WINDOW_WORDS
 #import radix_sort/bins
 #import radix_sort/grid
 #import radix_sort/move
