@@ -60,25 +60,25 @@ pub(crate) fn all(probe: &Probe) -> Result<Vec<Driver>> {
         is_validated: false,
         reports_exhaustion: false,
     };
-    // Debian 12's leaves loops early and has a compiler of its own, so two of the widths run on the system's.
-    let of_system = |name: &str, quick, lanes| Driver {
-        environment: [older.clone(), with_lanes(lanes)].concat(),
-        ..with(name, quick, Vec::new())
-    };
     let lanes = [4, 8, 16].map(|lanes| {
         let adapter = format!("subgroups of {lanes} to {lanes}, tuned path");
         let full = if lanes == 16 { BUT_CRASHES } else { &[] };
         let driver = match lanes {
-            8 => of_system("8 lanes, in the system's version", &["tuned::tiles", "wide::"], lanes),
+            // Debian 12's leaves loops early, and has a compiler of its own.
+            8 => Driver {
+                environment: [older.clone(), with_lanes(lanes)].concat(),
+                ..with("8 lanes, in the system's version", &["tuned::tiles", "wide::"], Vec::new())
+            },
             _ => with(&format!("{lanes} lanes"), TUNED_TILES, with_lanes(lanes)),
         };
         Driver { adapter, full, ..driver }
     });
-    // It says 32 lanes and runs 16, so a probe leaves it no tuned path to test.
+    // It says 32 lanes and runs 16, so a probe leaves it no tuned path to test. Debian 12's does that
+    // too, but on some processors its compiler crashes with more than 8 lanes.
     let misreporting = Driver {
         adapter: "subgroups of 32 to 32, portable path".into(),
         full: &["unprobed::", "portable::"],
-        ..of_system("a false subgroup size", &["unprobed::"], 32)
+        ..with("a false subgroup size", &["unprobed::"], with_lanes(32))
     };
     let threads = with("8 threads", &["tiles", "stalls"], vec![("LP_NUM_THREADS", "8".into())]);
     let layer = with("the validation layer", &["portable::", "tuned::"], validation_layer()?);
