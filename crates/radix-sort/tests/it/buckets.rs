@@ -109,7 +109,7 @@ fn around_the_stride_of_the_windows() {
 fn buckets_that_outgrow_a_tile_or_crowd_a_bin() {
     for gpu in every_route() {
         // A lump of a long bin, of several, of a tile, and of many.
-        for len in [3 * 44, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 12 * WINDOW] {
+        for len in [3 * 44, 3 * 127, 3 * 128, 3 * WINDOW - 60, 3 * WINDOW + 1, 12 * WINDOW] {
             for mask in [0, 0x3, 0xfff0] {
                 for mode in [Mode::Pairs, Mode::Keys] {
                     let options = Options { mode, ..Default::default() };
