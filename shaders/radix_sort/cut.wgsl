@@ -1,7 +1,7 @@
 // Follows the second sweep of a chosen route. By buckets it cuts the windows, and by digits it tells the
 // other sweeps whether they have work.
 
-#import radix_sort/cutting
+#import radix_sort/find_cuts
 #import radix_sort/grid
 #import radix_sort/route/chosen
 

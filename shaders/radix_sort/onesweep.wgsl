@@ -7,7 +7,7 @@
 //               then   | each further word of the elements in order  |
 
 #import radix_sort/copy
-#import radix_sort/cutting
+#import radix_sort/find_cuts
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/shifts
@@ -69,6 +69,9 @@ fn ups_store_keys(task: UpsTask) {
         }
     }
 }
+
+// The windows' stride is 256 elements or more, so a sweep has a cutter for each.
+const_assert UPS_TILE <= UPS_CUTTERS * 256u;
 
 // Unless a choice came first, a sweep that buckets leave idle cuts their windows, which spares a dispatch.
 fn ups_cut_on_the_side(workgroup: u32) {

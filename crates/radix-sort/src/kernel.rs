@@ -49,7 +49,7 @@ params! {
         end_class: u32,
         /// Whether the last move is the keys' too.
         keeps_keys: u32,
-        /// See `state.wgsl`, and `device/status.wgsl` with `cuts.wgsl`.
+        /// See `state.wgsl`, and `device/status.wgsl` with `cut_table.wgsl`.
         state: Range,
         status: Range,
         /// Room for long segments and their tiles.

@@ -1,6 +1,6 @@
 // The windows of the values of one digit.
 
-#import radix_sort/cuts
+#import radix_sort/cut_table
 
 fn ups_windows() -> u32 {
     return UPS_RADIX;

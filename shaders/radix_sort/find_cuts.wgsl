@@ -3,7 +3,7 @@
 
 #needs UPS_CUTTERS
 #import radix_sort/work
-#import radix_sort/cuts
+#import radix_sort/cut_table
 #import core/search as ups_buckets: Probe = u32, is_before = ups_is_before_bucket
 
 fn ups_bucket_at(index: u32) -> u32 {
