@@ -38,10 +38,10 @@ enum Step {
 /// In a whole run these come last, side by side, since a browser keeps only one core busy. The
 /// steps of a lane share folders, and the steps before them have fetched lavapipe.
 const LANES: [&[Step]; 2] =
-    [&[Step::Npm, Step::Web, Step::Firefox], &[Step::Wgpu30, Step::Cases, Step::Packages]];
+    [&[Step::Npm, Step::Web], &[Step::Wgpu30, Step::Cases, Step::Packages, Step::Hlsl]];
 
-/// Each takes a build of wgpu for itself, so they run only when named, as the GitHub workflow does.
-const ON_REQUEST: [Step; 2] = [Step::Dx12, Step::WebWgpu30];
+/// They would take a whole run past 45 minutes, so they run only when named, as the GitHub workflow does.
+const ON_REQUEST: [Step; 3] = [Step::Dx12, Step::Firefox, Step::WebWgpu30];
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let started = Instant::now();

@@ -24,20 +24,20 @@ pub(crate) struct Compilers {
 }
 
 impl Compilers {
-    /// Gives DXC every shader, and FXC the portable ones or, if `is_quick`, a sample. Both also get a
-    /// sample with every binding writable. Returns the number of failures.
+    /// Gives DXC every shader and, unless `is_quick`, FXC the portable ones. Both get a sample of theirs
+    /// with every binding writable, which is the harder form to pass. Returns the number of failures.
     pub(crate) fn check(&self, shaders: &[Shader], is_quick: bool) -> Result<usize> {
         fs::create_dir_all(&self.cache)?;
         let portable = shaders.iter().filter(|shader| Compiler::of(shader) == Compiler::Fxc);
         let portable: Vec<_> = portable.cloned().collect();
-        let for_fxc = if is_quick { sample(&portable) } else { portable };
         let mut failed = 0;
-        for (compiler, mut shaders) in [(Compiler::Dxc, shaders.to_vec()), (Compiler::Fxc, for_fxc)]
-        {
-            for shader in sample(&shaders) {
-                shaders.push(shader.widened()?);
+        for (compiler, shaders) in [(Compiler::Dxc, shaders), (Compiler::Fxc, &portable)] {
+            let is_sample_enough = is_quick && compiler == Compiler::Fxc;
+            let mut chosen = if is_sample_enough { Vec::new() } else { shaders.to_vec() };
+            for shader in sample(shaders) {
+                chosen.push(shader.widened()?);
             }
-            failed += self.check_with(compiler, &shaders);
+            failed += self.check_with(compiler, &chosen);
         }
         Ok(failed)
     }
