@@ -62,9 +62,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let filters = if is_plain_quick { quick.map(Into::into).into() } else { args.filters };
         return suite.run("wgpu 30", &filters, &environment).map(drop);
     }
-    // As in a release build, since debug information slows every shader's compilation.
-    let undebugged = [environment.clone(), vec![("WGPU_DEBUG", "0".into())]].concat();
-    let tests = Suite::build("--workspace")?.run_any("tests", &args.filters, &undebugged);
+    let tests = Suite::build("--workspace")?.run_any("tests", &args.filters, &environment);
     let examples = cargo("test --workspace --doc --no-fail-fast --")
         .args(args.filters)
         .envs(environment)
