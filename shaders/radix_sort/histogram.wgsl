@@ -82,11 +82,17 @@ fn ups_count_buckets(span: UpsSpan) {
     }
 }
 
-// Adds up the four digits of one word of the key. A digit is uneven if a value's count is past `share`.
-fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey, share: u32) {
+// Adds up the four digits of one word of the key. A digit is uneven if the keys with some value
+// outgrow a window, which the last workgroup to add to that total is sure to see.
+fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey) {
     var counts: array<u32, 4>;
+    var of_others: array<u32, 4>;
     for (var i = 0u; i < 4u; i++) { // unroll
-        counts[i] = ups_values_count((4u * word + i) * UPS_RADIX + ups_thread % UPS_RADIX);
+        let digit = 4u * word + i;
+        counts[i] = ups_values_count(digit * UPS_RADIX + ups_thread % UPS_RADIX);
+        if UPS_MAY_FINISH_TOP_DIGIT && digit < ups_digits() && ups_thread < UPS_RADIX {
+            of_others[i] = atomicAdd(&ups_state[ups_total_at(digit, ups_thread)], counts[i]);
+        }
     }
     let starts = ups_sums_before(counts);
     var findings = 0u;
@@ -95,7 +101,8 @@ fn ups_add_to_starts(word: u32, slot: u32, first_key: UpsKey, share: u32) {
         if digit < ups_digits() && ups_thread < UPS_RADIX {
             atomicAdd(&ups_state[ups_start_at(slot, digit, ups_thread)], starts[i]);
             findings |= u32(counts[i] > 0u && ups_thread != ups_digit_value(ups_digit(digit), first_key)) << digit;
-            findings |= u32(UPS_MAY_FINISH_TOP_DIGIT && counts[i] > share) << (UPS_UNEVEN_SHIFT + digit);
+            let is_uneven = UPS_MAY_FINISH_TOP_DIGIT && of_others[i] + counts[i] > ups_params.window_tile;
+            findings |= u32(is_uneven) << (UPS_UNEVEN_SHIFT + digit);
         }
     }
     atomicOr(&ups_findings, findings);
@@ -140,10 +147,8 @@ fn ups_count_portion(workgroup: u32) {
     }
     workgroupBarrier();
 
-    // If no workgroup has more than its share of any value, each value's keys fit a window's tile.
-    let share = ups_params.window_tile / ups_div_ceil(home.segment.len, portion);
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        ups_add_to_starts(word, home.slot, first_key, share);
+        ups_add_to_starts(word, home.slot, first_key);
     }
     if ups_route() == UPS_BY_DIGITS && atomicLoad(&ups_findings) % (1u << UPS_UNEVEN_SHIFT) != 0u {
         ups_check_order(span, home.segment, first_key);

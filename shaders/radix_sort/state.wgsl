@@ -5,6 +5,7 @@
 //                     where each of its 256 values starts
 //                 with bounds, for each tile: one more than its slot, or zero
 //                 or else, for `partition.wgsl`: how many keys of each digit value are placed
+//                 and if buckets may be a digit's values, for each digit: how many keys have each value
 
 #needs UPS_HEADER_WORDS, UPS_SWEEP_TILE
 #import radix_sort/digit
@@ -50,6 +51,10 @@ fn ups_tile_slot_at(tile: u32) -> u32 {
 
 fn ups_placed_at(value: u32) -> u32 {
     return ups_slot_at(1u) + value;
+}
+
+fn ups_total_at(digit: u32, value: u32) -> u32 {
+    return ups_placed_at((ups_params.partitions + digit) * UPS_RADIX + value);
 }
 
 fn ups_tiles_per_row() -> u32 {

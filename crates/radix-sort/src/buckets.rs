@@ -46,8 +46,9 @@ impl Buckets {
         if len >= tuning.top_bits_from && is_integer_word && pass.key_params.bits == 32 {
             return Self::sampled(Shortcut::TopBits, len, tuning.top_bits_from, &windows);
         }
-        // Each workgroup of the histogram has to find its own counts within its share of this room.
-        let room = len / RADIX * 5 / 2;
+        let mean = len / RADIX;
+        let (for_even_keys, for_uneven_keys) = (mean * 9 / 8, mean * 5 / 2);
+        let room = for_uneven_keys.min(widest_that_pays(&windows).tile()).max(for_even_keys);
         let window = windows.into_iter().find(|it| it.tile() >= room)?;
         let (shortcut, shortest) = (Shortcut::TopDigit, tuning.top_digit_from);
         (len >= shortest).then_some(Self { window, shortcut, slack: 0, shortest })
@@ -55,8 +56,8 @@ impl Buckets {
 
     fn sampled(shortcut: Shortcut, len: u32, shortest: u32, windows: &[Shape]) -> Option<Self> {
         let longest = len / RADIX / RADIX * 9 / 8;
-        // The narrowest is too small to pay, and the widest leaves the device too few workgroups.
-        let (usual, wider) = (windows[1], *windows.get(2).unwrap_or(&windows[1]));
+        // The narrowest is too small to pay.
+        let (usual, wider) = (windows[1], widest_that_pays(windows));
         let window = if longest <= usual.tile() / 4 { usual } else { wider };
         let slack = longest.max(window.tile() / 8);
         (slack <= window.tile() / 2).then_some(Self { window, shortcut, slack, shortest })
@@ -95,6 +96,11 @@ impl Buckets {
         let may_be_fewer = shortcut == Shortcut::Sampled && params.grid != Range::NONE;
         Windows { window, sweeps: 2, grid: Grid::new(planner, windows, may_be_fewer) }
     }
+}
+
+/// A wider one leaves the device too few workgroups.
+fn widest_that_pays(windows: &[Shape]) -> Shape {
+    *windows.get(2).unwrap_or(&windows[1])
 }
 
 /// The dispatches that finish the buckets.

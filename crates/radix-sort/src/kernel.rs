@@ -146,6 +146,7 @@ impl Kernel {
             _ if is_sampled => tuning.sampled_keys,
             _ if len <= tuning.sort_narrow_up_to => tuning.sort_narrow,
             _ if len >= tuning.sort_wide_from && has_values => tuning.sort_wide,
+            _ if self.shortcut == Shortcut::TopDigit => tuning.top_digit_sort,
             _ => tuning.sort,
         })
     }

@@ -61,7 +61,9 @@ impl Job for Onesweep {
         }
         let kernel = pass.kernel;
         let is_bounded = kernel.layout == Layout::Bounded;
-        let table_words = if is_bounded { tiles } else { pass.params.partitions * RADIX };
+        let totalled = if kernel.shortcut == Shortcut::TopDigit { digits } else { 0 };
+        let table_words =
+            if is_bounded { tiles } else { (pass.params.partitions + totalled) * RADIX };
         let state_words = u64::from(HEADER_WORDS + table_words)
             + u64::from(slots) * u64::from(HEADER_WORDS + digits * RADIX);
         let grid = match kernel.shortcut {

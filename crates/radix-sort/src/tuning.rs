@@ -32,6 +32,8 @@ upsweep_kernels::tuning! {
         has_buckets: bool,
         /// The shortest input whose buckets may be the values of its top digit.
         top_digit_from: u32,
+        /// Onesweep's tiles for those that are too long for `sort_narrow`.
+        top_digit_sort: Shape,
         /// The shortest of 32-bit integers whose buckets may be its top bits, by a sample beside the histogram.
         top_bits_from: u32,
         /// The most workgroups that share that histogram, of which fewer fit a device.
@@ -75,6 +77,7 @@ const PORTABLE: SortTuning = SortTuning {
     partition_threads: 256,
     has_buckets: true,
     top_digit_from: 1 << 16,
+    top_digit_sort: shape(128, 24),
     top_bits_from: u32::MAX,
     top_bits_workgroups: 768,
     sampled_from: 1 << 23, // At 2^22, even pairs would gain 11% and clustered ones lose 17%.
@@ -104,9 +107,10 @@ const NVIDIA: SortTuning = SortTuning {
     partition_threads: 512,    // 2^24 keys: 9 less than with 256
     has_buckets: true,
     top_digit_from: 1 << 15,
-    top_bits_from: 3 << 20,   // 2^22 keys: 119, or 138 without
-    top_bits_workgroups: 263, // argsort of 2^22: 178; 396: 180
-    sampled_from: 1 << 23,
+    top_digit_sort: shape(512, 16), // 2^20 pairs: 57, and 0.44 s cold; with `sort`: 60, and 0.55
+    top_bits_from: 2_300_000,       // Where the top digit ends. 2^22 keys: 119, or 138 without
+    top_bits_workgroups: 263,       // argsort of 2^22: 178; 396: 180
+    sampled_from: 3 << 22,          // At 2^23, normal floats would gain 8% and equal keys lose 20%.
     wide_sampled_from: 1 << 22,
     sampled_keys: shape(256, 22), // 2^24 keys: 370; 256x20: 376; 512x11: 373
     sampled_pairs: shape(512, 22),
@@ -134,6 +138,7 @@ fn table(class: Class) -> SortTuning {
         Class::Nvidia => NVIDIA,
         Class::Nvidia32KiB => SortTuning {
             sort_wide_from: u32::MAX, // 2^26 pairs: 2,542; with a `sort_wide` of 384x20 or 512x15: 2,715
+            top_digit_sort: shape(256, 16), // As quick as `sort`, and shorter to compile
             sampled_pairs: shape(256, 20), // argsort of 2^22: 188; 256x22: 201
             window_doublings: 1,
             ..NVIDIA
@@ -144,6 +149,7 @@ fn table(class: Class) -> SortTuning {
             sort: shape(512, 7),
             sort_wide: shape(512, 5),
             sort_wide_from: 0,
+            top_digit_sort: shape(512, 7),
             sampled_keys: shape(512, 7),
             sampled_pairs: shape(512, 5),
             sort_local: shape(512, 8),
@@ -152,12 +158,14 @@ fn table(class: Class) -> SortTuning {
         // With 8 lanes, these are as many threads as leave room for every subgroup's counters.
         Class::Apple | Class::Lanes8 => SortTuning {
             sort: shape(256, 16),
+            top_digit_sort: shape(256, 16),
             sampled_keys: shape(256, 16),
             sampled_pairs: shape(256, 16),
             ..PORTABLE
         },
         Class::Intel => SortTuning {
             sort: shape(128, 8),
+            top_digit_sort: shape(128, 8),
             sampled_keys: shape(128, 8),
             sampled_pairs: shape(128, 8),
             sort_narrow: shape(128, 8),

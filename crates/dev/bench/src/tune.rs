@@ -81,6 +81,13 @@ const SWEEPS: &[Sweep] = &[
         items: &[6, 8, 10, 12, 14],
     },
     Sweep {
+        field: "top_digit_sort",
+        case: "sort_pairs_u32",
+        log2_n: 20,
+        threads: &[128, 256, 512],
+        items: &[12, 16, 22],
+    },
+    Sweep {
         field: "sort_narrow",
         case: "sort_pairs_u32",
         log2_n: 18,

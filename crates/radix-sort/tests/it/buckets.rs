@@ -251,11 +251,20 @@ fn even_keys_take_fewer_sweeps_and_a_lump_takes_all() {
     let (len, fallbacks_in_a_sweep) = (16 * 256, 16 * 15 / 2);
     let (even, lump) = (keys(5, len, !0), with_a_lump(len, 0));
     let with_even_low_bits = keys(6, len, 0x1ff_ffff);
+    // Each value of the top digit fills a window, and lies in few of the histogram's shares.
+    let in_falling_runs = |first: usize| -> Vec<f32> {
+        let top = |index: usize| ((len + first - 1 - index) / WINDOW).min(len / WINDOW - 1) as u32;
+        let low = keys::<u32>(7, len, !0).into_iter().enumerate();
+        low.map(|(index, low)| f32::from_bits((top(index) << 24) | (low >> 8))).collect()
+    };
+    let (full, one_too_many) = (in_falling_runs(0), in_falling_runs(1));
     for gpu in both_paths() {
         for (route, keys, sweeps) in [
             (Route::TopDigit, &even, 1),
             (Route::TopDigit, &nested(len), 1),
             (Route::TopDigit, &lump, 4),
+            (Route::TopDigit, &full, 1),
+            (Route::TopDigit, &one_too_many, 4),
             (Route::Sampled, &even, 2),
             (Route::Sampled, &with_even_low_bits, 2),
             (Route::Sampled, &lump, 4),

@@ -13,7 +13,7 @@ fn late_tiles_are_counted_by_their_successors() {
             let (gpu, fallbacks) = gpu.with_stalls(every);
             let tuning = gpu.profile().tuning::<SortTuning>();
             let len = tuning.sort_narrow_up_to as usize * usize::from(every > 1)
-                + 12 * tuning.sort.tile() as usize
+                + 12 * tuning.top_digit_sort.tile() as usize
                 + 7;
             check::<f32, 1>(&gpu, &keys(1, len, !0), &Options::default());
             assert!(gpu.read::<u32>(&fallbacks)[0] >= 4 * 12 / every, "{gpu}");

@@ -11,8 +11,8 @@ use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 fn around_every_tile_and_switch() {
     for gpu in both_paths() {
         let tuning = gpu.profile().tuning::<SortTuning>();
-        let [local, narrow, tile] =
-            [tuning.sort_local, tuning.sort_narrow, tuning.sort].map(|shape| shape.tile() as usize);
+        let [local, narrow, tile] = [tuning.sort_local, tuning.sort_narrow, tuning.top_digit_sort]
+            .map(|shape| shape.tile() as usize);
         let wide = (tuning.sort_narrow_up_to as usize).max(2 * tile);
         for len in around(&[
             local / 4,
@@ -28,12 +28,15 @@ fn around_every_tile_and_switch() {
 }
 
 #[test]
-fn around_the_tile_of_the_longest_inputs() {
-    let gpu = tuned().with_tuning(|tuning: &mut SortTuning| {
-        (tuning.sort_narrow_up_to, tuning.sort_wide_from) = (0, 0)
-    });
-    for len in around(&[3 * gpu.profile().tuning::<SortTuning>().sort_wide.tile() as usize]) {
-        check::<u32, 1>(&gpu, &keys(len as u64, len, !0), &Options::default());
+fn around_the_tiles_of_the_longest_inputs() {
+    let SortTuning { sort, sort_wide, .. } = tuned().profile().tuning();
+    for (shape, wide_from) in [(sort, u32::MAX), (sort_wide, 0)] {
+        let gpu = tuned().with_tuning(|tuning: &mut SortTuning| {
+            (tuning.sort_narrow_up_to, tuning.sort_wide_from) = (0, wide_from)
+        });
+        for len in around(&[3 * shape.tile() as usize]) {
+            check::<u32, 1>(&gpu, &keys(len as u64, len, !0), &Options::default());
+        }
     }
 }
 

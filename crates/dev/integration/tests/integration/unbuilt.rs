@@ -31,7 +31,7 @@ fn overreaching() -> Gpu {
         .with(|tested| Context::new(tested.device()))
         .with_tuning(|it: &mut ScanTuning| it.scan = shape)
         .with_tuning(|it: &mut SortTuning| {
-            (it.sort, it.sort_wide, it.sort_narrow) = (shape, shape, shape)
+            [it.sort, it.sort_wide, it.sort_narrow, it.top_digit_sort] = [shape; 4]
         })
 }
 
