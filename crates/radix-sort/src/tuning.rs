@@ -107,6 +107,8 @@ const NVIDIA: SortTuning = SortTuning {
     partition_threads: 512,    // 2^24 keys: 9 less than with 256
     has_buckets: true,
     top_digit_from: 1 << 15,
+    // Evenly spaced keys put 32 of each value in this tile, so a subgroup stages into one memory bank.
+    // 512x17 would spread them, but is unmeasured.
     top_digit_sort: shape(512, 16), // 2^20 pairs: 57, and 0.44 s cold; with `sort`: 60, and 0.55
     top_bits_from: 2_300_000,       // Where the top digit ends. 2^22 keys: 119, or 138 without
     top_bits_workgroups: 263,       // argsort of 2^22: 178; 396: 180
@@ -129,6 +131,7 @@ fn table(class: Class) -> SortTuning {
         Class::PortableSmall => SortTuning {
             sort: shape(128, 6), // 2^24 pairs: 1,868; 128x8: 1,513; 128x12: 1,136
             sort_narrow: shape(128, 6),
+            top_digit_sort: shape(128, 6),
             sort_local: shape(256, 8),
             look_back_stride: 2,
             // FXC takes 8 s over `finish.wgsl`, even with 6 items.
@@ -138,7 +141,7 @@ fn table(class: Class) -> SortTuning {
         Class::Nvidia => NVIDIA,
         Class::Nvidia32KiB => SortTuning {
             sort_wide_from: u32::MAX, // 2^26 pairs: 2,542; with a `sort_wide` of 384x20 or 512x15: 2,715
-            top_digit_sort: shape(256, 16), // As quick as `sort`, and shorter to compile
+            top_digit_sort: NVIDIA.sort,
             sampled_pairs: shape(256, 20), // argsort of 2^22: 188; 256x22: 201
             window_doublings: 1,
             ..NVIDIA
