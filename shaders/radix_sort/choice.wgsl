@@ -23,6 +23,8 @@ struct UpsChoice {
     // The sweeps that may have work, and the windows that do.
     sweeps: u32,
     windows: u32,
+    // Zero if the keys may be in order already.
+    has_descent: u32,
     reach: UpsReach,
     pieces: array<u32, UPS_CELLS>,
 }

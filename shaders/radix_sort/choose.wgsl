@@ -11,19 +11,32 @@
 const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
 
 var<workgroup> ups_shared_count: u32;
+var<workgroup> ups_has_descent: atomic<u32>;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
 
+// Whether any thread finds a key above the next. It holds a barrier.
+fn ups_finds_descent(count: u32) -> bool {
+    let index = ups_scramble(ups_thread) % count;
+    let next = ups_key_sortable(ups_load_key(min(index + 1u, count - 1u)));
+    if ups_key_is_less(next, ups_key_sortable(ups_load_key(index))) || ups_params.forced_route != 0u {
+        atomicStore(&ups_has_descent, 1u);
+    }
+    return workgroupUniformLoad(&ups_has_descent) != 0u;
+}
+
 fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
+    // Onesweep skips every digit of keys that are in order, and the sample would be much of their time.
+    if !ups_finds_descent(count) {
+        return UPS_BY_DIGITS;
+    }
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_key_sortable(ups_load_key(ups_scramble(ups_striped(i)) % count));
     }
-    let next = ups_key_sortable(ups_load_key(min(ups_scramble(ups_thread) % count + 1u, count - 1u)));
-    let descends = ups_key_is_less(next, keys[0]);
     let extent = ups_sample_find(keys);
-    // Onesweep skips the digits that do not vary, and all of them if the keys are in order.
+    // It also skips the digits that do not vary.
     let varying_bits = UPS_KEY_BITS - ups_shared_bits(extent.low, extent.high);
-    if (descends && varying_bits > UPS_BITS_LEFT_TO_DIGITS) || ups_params.forced_route != 0u {
+    if varying_bits > UPS_BITS_LEFT_TO_DIGITS || ups_params.forced_route != 0u {
         atomicStore(&ups_is_worth_buckets, 1u);
     }
     if workgroupUniformLoad(&ups_is_worth_buckets) == 0u {
@@ -53,6 +66,7 @@ fn ups_choose_route(may_take_curve: bool) -> u32 {
     ups_cells_clear();
     if ups_is_leader {
         ups_shared_count = ups_count();
+        atomicStore(&ups_has_descent, 0u);
         atomicStore(&ups_is_worth_buckets, 0u);
     }
     let count = workgroupUniformLoad(&ups_shared_count);
@@ -65,6 +79,7 @@ fn ups_choose_route(may_take_curve: bool) -> u32 {
         ups_new_choice.sweeps = select(UPS_BUCKET_SWEEPS, ups_params.dispatches, route == UPS_BY_DIGITS);
         ups_new_choice.windows = select(ups_div_ceil(count, ups_window_stride(route)), 0u, route == UPS_BY_DIGITS);
         ups_new_choice.count = count;
+        ups_new_choice.has_descent = atomicLoad(&ups_has_descent);
         ups_set_grid(ups_div_ceil(count, UPS_SWEEP_TILE));
     }
     return route;

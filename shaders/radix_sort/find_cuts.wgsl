@@ -38,14 +38,27 @@ fn ups_cut_windows(workgroup: u32, thread: u32) {
     }
 }
 
-// Each value of the highest digit that varies is a window. They are all empty unless that digit alone is swept.
+fn ups_start_of_value(digit: u32, value: u32) -> u32 {
+    let start = atomicLoad(&ups_state[ups_start_at(0u, digit, value % UPS_RADIX)]);
+    return select(start, ups_live_count(), value >= UPS_RADIX);
+}
+
+// The windows' tile is meant for the capacity, and takes about as long however few keys it has. When
+// half or less is live, two values that fit it share one.
+fn ups_cut_before_value(digit: u32, value: u32) -> u32 {
+    let pair = vec2(ups_start_of_value(digit, value & ~1u), ups_start_of_value(digit, (value | 1u) + 1u));
+    let is_shared = ups_live_count() <= ups_params.count_limit / 2u && pair.y - pair.x <= ups_params.window_tile;
+    return select(ups_start_of_value(digit, value), pair.y, is_shared && value % 2u == 1u);
+}
+
+// Each value of the highest digit that varies has a window. They are all empty unless that digit alone is swept.
 fn ups_cut_by_top_digit(thread: u32, threads: u32) {
     let work = ups_work_of(0u);
     for (var value = thread; value <= UPS_RADIX; value += threads) {
         var cut = 0u;
-        if work.leaves_buckets && value < UPS_RADIX {
-            cut = atomicLoad(&ups_state[ups_start_at(0u, firstLeadingBit(work.digits), value)]);
+        if work.leaves_buckets {
+            cut = ups_cut_before_value(firstLeadingBit(work.digits), value);
         }
-        ups_set_cut(value, select(cut, UPS_NONE, work.leaves_buckets && value == UPS_RADIX));
+        ups_set_cut(value, cut);
     }
 }

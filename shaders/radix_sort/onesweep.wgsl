@@ -11,6 +11,7 @@
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/shifts
+#import radix_sort/spread
 #import radix_sort/tile_digits
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_group_WORDS)
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
@@ -36,7 +37,7 @@ fn ups_may_read(i: u32) -> bool {
 }
 
 fn ups_tile_place(i: u32) -> u32 {
-    return ups_striped(i);
+    return ups_spread_striped(i);
 }
 
 fn ups_destination(i: u32) -> u32 {
@@ -52,7 +53,7 @@ fn ups_has_destination(i: u32) -> bool {
 fn ups_store_keys(task: UpsTask) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        keys[i] = ups_keys_staged(ups_striped(i));
+        keys[i] = ups_keys_staged(ups_tile_place(i));
     }
     let digits = ups_digit_values(task.digit, keys);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -122,6 +123,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
 
     ups_slots = ups_ranks_slots(digits, ranks);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        ups_slots[i] = ups_spread(ups_slots[i]);
         ups_keys_stage(ups_slots[i], keys[i]);
     }
 

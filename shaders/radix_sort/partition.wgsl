@@ -4,6 +4,7 @@
 
 #import radix_sort/copy
 #import radix_sort/grid
+#import radix_sort/spread
 #import radix_sort/tile_digits
 #import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE*UPS_KEY_WORDS
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
@@ -15,6 +16,8 @@
 // The threads that look after the digit values, two each: the sums of more would not fit 16 KiB.
 // The tile has the values in the order of their owners, which is as good as any.
 const UPS_OWNERS = UPS_RADIX / 2u;
+
+var<workgroup> ups_shared_sweeps: u32;
 
 fn ups_set_owned(words: vec2u) {
     if ups_thread < UPS_OWNERS {
@@ -28,7 +31,15 @@ fn ups_set_owned(words: vec2u) {
 fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let span = ups_part(UpsSpan(0u, ups_live_count()), ups_place_in_grid(group) * UPS_SWEEP_TILE, UPS_SWEEP_TILE);
     ups_enter(builtins);
-    // The loads need not wait for the task.
+    // The loads need not wait for the task, unless there is likely to be none.
+    if ups_seems_in_order() {
+        if ups_is_leader {
+            ups_shared_sweeps = ups_work_of(0u).sweeps;
+        }
+        if workgroupUniformLoad(&ups_shared_sweeps) == 0u {
+            return;
+        }
+    }
     var keys: array<UpsKey, UPS_ITEMS>;
     if span.len > 0u {
         ups_keys_load(&keys, span);
@@ -68,7 +79,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_striped(i) < span.len {
             // Only subgroups that misbehave can rank a key past the tile.
-            ups_keys_stage(min(ups_values_count(digits[i]) + ranks[i], UPS_TILE - 1u), keys[i]);
+            ups_keys_stage(ups_spread(min(ups_values_count(digits[i]) + ranks[i], UPS_TILE - 1u)), keys[i]);
         }
     }
     workgroupBarrier();
@@ -76,7 +87,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_set_owned(starts + placed - tile_starts);
 
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        keys[i] = ups_keys_staged(ups_striped(i));
+        keys[i] = ups_keys_staged(ups_spread_striped(i));
     }
     digits = ups_digit_values(task.digit, keys);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll

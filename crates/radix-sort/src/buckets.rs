@@ -12,7 +12,7 @@ use crate::tuning::SortTuning;
 /// Keys with fewer are as quick by their digits.
 const FEWEST_DIGITS: u32 = 4;
 /// `UpsChoice`, with keys of two words.
-const CHOICE_WORDS: u64 = 9 + (1 << CELL_BITS);
+const CHOICE_WORDS: u64 = 10 + (1 << CELL_BITS);
 
 /// The buckets that a sort may take, and the tile of their windows.
 #[derive(Clone, Copy, Debug)]
@@ -38,12 +38,16 @@ impl Buckets {
             FEWEST_DIGITS => tuning.sampled_from,
             _ => tuning.wide_sampled_from,
         };
-        if len >= shortest {
-            return Self::sampled(Shortcut::Sampled, len, shortest, &windows);
-        }
         // The top bits of floats are their exponents, which are never even.
         let is_integer_word = pass.kernel.key_words == 1 && !pass.kernel.float;
-        if len >= tuning.top_bits_from && is_integer_word && pass.key_params.bits == 32 {
+        let has_top_bits =
+            len >= tuning.top_bits_from && is_integer_word && pass.key_params.bits == 32;
+        // A GPU count may leave far fewer keys, and top bits pay for fewer.
+        let likely = if has_top_bits && pass.params.count.is_on_gpu() { len / 2 } else { len };
+        if likely >= shortest {
+            return Self::sampled(Shortcut::Sampled, len, shortest, &windows);
+        }
+        if has_top_bits {
             return Self::sampled(Shortcut::TopBits, len, tuning.top_bits_from, &windows);
         }
         let mean = len / RADIX;

@@ -69,6 +69,10 @@ impl Job for Onesweep {
         let grid = match kernel.shortcut {
             // With one more for the cuts. Such inputs are too short for an indirect dispatch to pay.
             Shortcut::TopDigit => Grid::new(planner, tiles + 1, false),
+            // Its spare workgroups draw no ticket, so twice as many cost no more.
+            Shortcut::Sampled if tiles / 2 < tuning.indirect_from => {
+                Grid::new(planner, tiles, false)
+            }
             _ => Grid::new(planner, tiles, is_bounded || pass.params.count.is_on_gpu()),
         };
         let shares = pass.params.count.limit.div_ceil(kernel.histogram_shape(tile, profile).tile());

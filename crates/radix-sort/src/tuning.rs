@@ -80,7 +80,7 @@ const PORTABLE: SortTuning = SortTuning {
     top_digit_sort: shape(128, 24),
     top_bits_from: u32::MAX,
     top_bits_workgroups: 768,
-    sampled_from: 1 << 23, // At 2^22, even pairs would gain 11% and clustered ones lose 17%.
+    sampled_from: 3 << 22, // At 2^23, even pairs would gain 20% and equal ones lose 17%.
     wide_sampled_from: 1 << 19,
     sampled_keys: shape(128, 28),  // 2^24 keys: 471; 128x24: 498
     sampled_pairs: shape(128, 24), // With 28, Polaris runs one wave.
@@ -107,12 +107,10 @@ const NVIDIA: SortTuning = SortTuning {
     partition_threads: 512,    // 2^24 keys: 9 less than with 256
     has_buckets: true,
     top_digit_from: 1 << 15,
-    // Evenly spaced keys put 32 of each value in this tile, so a subgroup stages into one memory bank.
-    // 512x17 would spread them, but is unmeasured.
     top_digit_sort: shape(512, 16), // 2^20 pairs: 57, and 0.44 s cold; with `sort`: 60, and 0.55
     top_bits_from: 2_300_000,       // Where the top digit ends. 2^22 keys: 119, or 138 without
     top_bits_workgroups: 263,       // argsort of 2^22: 178; 396: 180
-    sampled_from: 3 << 22,          // At 2^23, normal floats would gain 8% and equal keys lose 20%.
+    sampled_from: 3 << 22,          // At 2^23, normal floats would gain 8%, and other keys pay.
     wide_sampled_from: 1 << 22,
     sampled_keys: shape(256, 22), // 2^24 keys: 370; 256x20: 376; 512x11: 373
     sampled_pairs: shape(512, 22),

@@ -16,6 +16,10 @@ fn ups_is_spare(first: u32) -> bool {
     return ups_params.dispatch >= ups_choice.sweeps || first >= ups_choice.count;
 }
 
+fn ups_seems_in_order() -> bool {
+    return ups_choice.has_descent == 0u;
+}
+
 fn ups_live_count() -> u32 {
     return ups_choice.count;
 }

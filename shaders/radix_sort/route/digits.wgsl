@@ -12,6 +12,10 @@ fn ups_is_spare(first: u32) -> bool {
     return false;
 }
 
+fn ups_seems_in_order() -> bool {
+    return false;
+}
+
 fn ups_live_count() -> u32 {
     return ups_count();
 }

@@ -238,6 +238,38 @@ fn bare_keys_in_partial_tiles_and_with_a_count() {
 }
 
 #[test]
+fn a_descent_that_the_sample_misses_is_still_sorted() {
+    let ascending: Vec<f32> = (0..6000).map(|index| 1.003f32.powi(index)).collect();
+    for gpu in both_paths().map(|gpu| on_route(gpu, Route::Sampled)) {
+        for (mode, key_output) in [(Mode::Keys, false), (Mode::Keys, true), (Mode::Pairs, false)] {
+            let options = Options { mode, key_output, ..Default::default() };
+            check::<f32, 1>(&gpu, &ascending, &options);
+            for descent in [0, 3000, 5998] {
+                let mut keys = ascending.clone();
+                keys.swap(descent, descent + 1);
+                check::<f32, 1>(&gpu, &keys, &options);
+            }
+        }
+    }
+}
+
+#[test]
+fn two_values_of_the_top_digit_share_a_window_that_they_fit() {
+    let half = WINDOW / 2;
+    let lengths = [(0, half), (1, half), (2, half), (3, half + 1), (4, WINDOW), (7, 1), (255, 9)];
+    let tops = lengths.into_iter().flat_map(|(top, len)| vec![top << 24; len]);
+    let mut live: Vec<u32> =
+        tops.zip(keys::<u32>(11, 4096, 0xff_ffff)).map(|(a, b)| a | b).collect();
+    live.sort_by_key(|key| key & 0xff);
+    let options =
+        Options { count: Some(live.len() as u32), count_on_gpu: true, ..Default::default() };
+    live.resize(2 * live.len(), 0);
+    for gpu in both_paths().map(|gpu| on_route(gpu, Route::TopDigit)) {
+        check::<f32, 1>(&gpu, bytemuck::cast_slice(&live), &options);
+    }
+}
+
+#[test]
 fn records_keep_their_words() {
     for gpu in both_paths() {
         let options = Options { mode: Mode::Records, ..Default::default() };
