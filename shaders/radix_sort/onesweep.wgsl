@@ -6,12 +6,12 @@
 //               then   | the tile's keys in order                    |
 //               then   | each further word of the elements in order  |
 
+#import radix_sort/banks
 #import radix_sort/copy
 #import radix_sort/find_cuts
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/shifts
-#import radix_sort/spread
 #import radix_sort/tile_digits
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_group_WORDS)
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
@@ -37,7 +37,7 @@ fn ups_may_read(i: u32) -> bool {
 }
 
 fn ups_tile_place(i: u32) -> u32 {
-    return ups_spread_striped(i);
+    return ups_banked_striped(i);
 }
 
 fn ups_destination(i: u32) -> u32 {
@@ -123,7 +123,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
 
     ups_slots = ups_ranks_slots(digits, ranks);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_slots[i] = ups_spread(ups_slots[i]);
+        ups_slots[i] = ups_banked(ups_slots[i]);
         ups_keys_stage(ups_slots[i], keys[i]);
     }
 

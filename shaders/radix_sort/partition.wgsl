@@ -2,9 +2,9 @@
 // Equal ones cannot be told apart, so there is no order to keep. A key's rank is one atomic in workgroup
 // memory, a tile's place is one atomic for each digit value, and nobody waits.
 
+#import radix_sort/banks
 #import radix_sort/copy
 #import radix_sort/grid
-#import radix_sort/spread
 #import radix_sort/tile_digits
 #import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE*UPS_KEY_WORDS
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
@@ -79,7 +79,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_striped(i) < span.len {
             // Only subgroups that misbehave can rank a key past the tile.
-            ups_keys_stage(ups_spread(min(ups_values_count(digits[i]) + ranks[i], UPS_TILE - 1u)), keys[i]);
+            ups_keys_stage(ups_banked(min(ups_values_count(digits[i]) + ranks[i], UPS_TILE - 1u)), keys[i]);
         }
     }
     workgroupBarrier();
@@ -87,7 +87,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_set_owned(starts + placed - tile_starts);
 
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        keys[i] = ups_keys_staged(ups_spread_striped(i));
+        keys[i] = ups_keys_staged(ups_banked_striped(i));
     }
     digits = ups_digit_values(task.digit, keys);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
