@@ -28,7 +28,9 @@ fn ups_narrowed(single: u32, fraction: u32) -> u32 {
     if fraction != UPS_BF16_FRACTION {
         let least_normal = UPS_F16_REBIAS + (1u << 23u);
         let normal = min(ups_without_low_bits(size - UPS_F16_REBIAS, 13u), 0x7c00u);
-        let subnormal = u32(round(bitcast<f32>(min(size, least_normal)) * UPS_F16_STEPS));
+        // In integers, since some drivers' `round` takes ties away from zero. Losing 25 bits leaves zero.
+        let lost_bits = min(126u - (min(size, least_normal) >> 23u), 25u);
+        let subnormal = ups_without_low_bits((size & 0x7fffffu) | 0x800000u, lost_bits);
         half = select(normal, subnormal, size < least_normal);
     }
     return select(half, 0x7fffu, size > 0x7f800000u) | ((single >> 16u) & 0x8000u);
