@@ -23,8 +23,9 @@ pub(crate) fn vendor(device: &wgpu::Device) -> String {
     device.as_webgpu().map(|device| device.adapter_info().vendor()).unwrap_or_default()
 }
 
-/// wgpu 30 gives a browser no subgroups, so no vendor's row applies.
+/// wgpu 30 does not pass the name on. A software adapter is taken for Chrome's.
 #[cfg(feature = "wgpu-30")]
-pub(crate) fn vendor(_: &wgpu::Device) -> String {
-    String::new()
+pub(crate) fn vendor(device: &wgpu::Device) -> String {
+    let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+    if is_software { "google" } else { "" }.into()
 }

@@ -10,7 +10,7 @@ pub(crate) type Lanes = RangeInclusive<u32>;
 /// All that WGSL allows.
 pub(crate) const ANY_LANES: Lanes = 4..=128;
 
-/// A maker of GPUs that has a class of its own.
+/// A maker of GPUs whose kernels differ from the others'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Vendor {
@@ -18,6 +18,8 @@ pub enum Vendor {
     Apple,
     Intel,
     Nvidia,
+    /// Google's software driver, and Chrome's fallback.
+    SwiftShader,
 }
 
 impl Vendor {
@@ -28,6 +30,7 @@ impl Vendor {
             (0x1002, _) | (0, "amd") => Some(Self::Amd),
             (0x8086, _) | (0, "intel") => Some(Self::Intel),
             (0x10de, _) | (0, "nvidia") => Some(Self::Nvidia),
+            (0x1ae0, _) | (0, "google") => Some(Self::SwiftShader),
             // A virtual machine's GPU may stand for any other.
             (0x106b | 0, "apple") if !name.contains("Paravirtual") => Some(Self::Apple),
             _ => None,
@@ -40,6 +43,7 @@ impl Vendor {
             Self::Amd => 32..=64,
             Self::Apple | Self::Nvidia => 32..=32,
             Self::Intel => 8..=32,
+            Self::SwiftShader => ANY_LANES,
         }
     }
 }
@@ -128,6 +132,13 @@ mod tests {
             let hardware = hardware(backend, pci_id, name, reported);
             let lanes = [false, true].map(|is_probed| hardware.lanes(is_probed));
             assert_eq!(lanes, [Some(unprobed), Some(probed)], "{name} on {backend}");
+        }
+    }
+
+    #[test]
+    fn swiftshader_is_known_natively_and_in_a_browser() {
+        for (pci_id, name) in [(0x1ae0, "SwiftShader Device (Subzero)"), (0, "google")] {
+            assert_eq!(Vendor::of(pci_id, name), Some(Vendor::SwiftShader));
         }
     }
 

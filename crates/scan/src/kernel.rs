@@ -210,6 +210,8 @@ impl ScanJob<'_> {
         // The operator's WGSL comes before a map's, since only it may start with directives.
         let variant =
             self.load.describe(self.element.describe(self.items.describe(variant, profile)));
+        let may_branch = variant.has_user_code() || self.tile == Tile::Flags;
+        let variant = if may_branch { variant.branching(profile) } else { variant };
         match self.store {
             Some(store) => store.describe(variant),
             None => variant.choose(store::NOTHING),

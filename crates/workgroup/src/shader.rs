@@ -60,7 +60,7 @@ impl Collectives {
             request.add_to(&mut code, &hidden_prefix(index), packings.map(|all| &all[index][..]));
         }
         let variant = Variant::new(workgroup::THREAD, entry).constant("UPS_THREADS", self.threads);
-        match variant.user_code(Arc::new(code)) {
+        match variant.user_code(Arc::new(code)).branching(&self.profile) {
             variant if self.threads.is_multiple_of(self.profile.max_lanes) => {
                 variant.subgroups(&self.profile)
             }

@@ -24,7 +24,7 @@ pub fn names() -> Vec<String> {
         };
         prefixes.iter().map(move |prefix| format!("{prefix}_{}", case.name))
     };
-    let whole = ["operands_in_one_buffer", "collectives", "self_check", "lost_device"];
+    let whole = ["operands_in_one_buffer", "collectives", "branches", "self_check", "lost_device"];
     let whole = whole.map(|name| format!("whole_{name}"));
     upsweep_registry::cases().flat_map(of_case).chain(whole).collect()
 }
@@ -42,6 +42,7 @@ pub async fn run(gpu: &Gpu, name: &str) -> Result<()> {
         }
         ("whole", "operands_in_one_buffer") => whole::operands_in_one_buffer(gpu).await,
         ("whole", "collectives") => whole::collectives(gpu).await,
+        ("whole", "branches") => whole::branches(gpu).await,
         ("whole", "self_check") => whole::self_check(gpu).await,
         ("whole", "lost_device") => whole::lost_device(gpu).await,
         _ => bail!("there is no test `{name}`"),

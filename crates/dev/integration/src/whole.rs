@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use upsweep_radix_sort::Sorter;
-use upsweep_scan::{Count, Error, Op, Scanner, Slice};
+use upsweep_scan::{Compactor, Count, Error, Op, Scanner, Slice};
 use upsweep_testkit::{Gpu, prefixes, random_words};
 use upsweep_workgroup::{Collectives, Operator};
 
@@ -51,6 +51,42 @@ pub(crate) async fn collectives(gpu: &Gpu) -> Result<()> {
     let sums = prefixes(&words, 0, u32::wrapping_add);
     let expected = (0..).zip(&sums[1..]).map(|(rank, sum)| sum + rank);
     ensure!(expected.eq(gpu.download::<u32>(&data, data.size()).await?), "wrong sums or ranks");
+    Ok(())
+}
+
+/// Kernels that branch for each element, which SwiftShader never finishes compiling if they are unrolled.
+pub(crate) async fn branches(gpu: &Gpu) -> Result<()> {
+    let predicate = "fn predicate(x: u32) -> bool {
+        return x % 7 != 1 && x % 11 != 2 && x % 13 != 3 && x % 17 != 4;
+    }";
+    let passes = |x: &u32| x % 7 != 1 && x % 11 != 2 && x % 13 != 3 && x % 17 != 4;
+    let sum_modulo_1000 = "fn identity() -> u32 { return 0; }
+    fn combine(a: u32, b: u32) -> u32 {
+        if a + b >= 1000 { return a + b - 1000; }
+        return a + b;
+    }";
+    let words: Vec<_> = random_words(3, 20_000).iter().map(|word| word % 20).collect();
+    let (input, kept) = (gpu.buffer(&words), gpu.buffer(&[0u32]));
+    let outputs = [(); 3].map(|()| gpu.buffer(&vec![u32::MAX; words.len()]));
+    let [filtered, distinct, sums] = outputs.each_ref().map(|it| Slice::new(it, words.len()));
+    let (values, kept) = (Slice::new(&input, words.len()), Slice::new(&kept, 1));
+    let filter = Compactor::<u32>::with_predicate(&gpu.context, predicate)?;
+    let scanner = Scanner::<u32>::with_operator(&gpu.context, sum_modulo_1000)?;
+    gpu.run_all(&[
+        &filter.select(values, filtered, kept).plan()?,
+        &Compactor::<u32>::new(&gpu.context)?.unique(values, distinct, kept).plan()?,
+        &scanner.inclusive(values).output(sums).plan()?,
+    ]);
+
+    let expected: [(_, Vec<_>); 3] = [
+        ("select", words.iter().copied().filter(passes).collect()),
+        ("unique", words.chunk_by(u32::eq).map(|run| run[0]).collect()),
+        ("scan", prefixes(&words, 0, |a, b| (a + b) % 1000)[1..].to_vec()),
+    ];
+    for (output, (name, mut expected)) in outputs.iter().zip(expected) {
+        expected.resize(words.len(), u32::MAX);
+        ensure!(gpu.download::<u32>(output, output.size()).await? == expected, "a wrong {name}");
+    }
     Ok(())
 }
 

@@ -7,6 +7,7 @@ use upsweep_shaders::{File, device, workgroup};
 
 use super::import::{Listed, folder_of};
 use super::{Field, Params, UserCode};
+use crate::hardware::Vendor;
 use crate::profile::{Path, Profile, StandIn};
 use crate::tuning::CommonTuning;
 
@@ -25,6 +26,7 @@ pub struct Variant {
     pub(super) widened: Vec<String>,
     pub(super) has_subgroups: bool,
     unchecked: bool,
+    must_stay_rolled: bool,
 }
 
 /// Of the numbers alone, since hashing every name would be a third of a replan's time.
@@ -57,6 +59,7 @@ impl Variant {
             widened: Vec::new(),
             has_subgroups: false,
             unchecked: false,
+            must_stay_rolled: false,
         }
     }
 
@@ -137,6 +140,12 @@ impl Variant {
         Self { unchecked: !profile.tuning::<CommonTuning>().shader_checks, ..self }
     }
 
+    /// Says that it may branch for each item. SwiftShader's compiler takes twice the time and memory for
+    /// every branch in the body of a loop, so there the items' loops stay rolled.
+    pub fn branching(self, profile: &Profile) -> Self {
+        Self { must_stay_rolled: profile.vendor == Some(Vendor::SwiftShader), ..self }
+    }
+
     /// The variant for a dispatch that writes these read-only bindings, or others in their buffers.
     pub fn widen(mut self, bindings: Vec<String>) -> Self {
         self.widened.extend(bindings);
@@ -172,7 +181,8 @@ impl Variant {
     /// would take a software driver minutes to compile. But a caller's type may be a vec3, which
     /// NVIDIA's driver gets wrong in a rolled loop.
     pub(super) fn is_rolled(&self) -> bool {
-        self.choices.contains(&Listed(workgroup::lanes::STAND_IN)) && self.user_code.is_empty()
+        let has_stand_in = self.choices.contains(&Listed(workgroup::lanes::STAND_IN));
+        self.must_stay_rolled || (has_stand_in && self.user_code.is_empty())
     }
 
     /// A line that tells this variant from the others.
@@ -216,5 +226,15 @@ mod tests {
         assert!(stand_in(plain.clone()).is_rolled());
         assert!(!stand_in(plain.clone()).user_code(Arc::default()).is_rolled());
         assert!(!stand_in(plain.user_code(Arc::default())).is_rolled());
+    }
+
+    #[test]
+    fn branches_stay_rolled_on_swiftshader_alone() {
+        let plain = Variant::new(workgroup::THREAD, "main").user_code(Arc::default());
+        for profile in Profile::all() {
+            assert!(plain.clone().branching(&profile) == plain);
+            let swiftshader = Profile { vendor: Some(Vendor::SwiftShader), ..profile };
+            assert!(plain.clone().branching(&swiftshader).is_rolled());
+        }
     }
 }

@@ -11,7 +11,9 @@ fn nothing_is_written_outside_the_operands() {
     let input = random_words(1, 20_001);
     for gpu in tuned().with_broken_subgroups() {
         // Not every test driver has more threads.
-        let gpu = gpu.with_tuning(|tuning: &mut SortTuning| tuning.histogram.threads = 256);
+        let gpu = gpu.with_tuning(|tuning: &mut SortTuning| {
+            (tuning.histogram.threads, tuning.partition_threads) = (256, 256);
+        });
         let [keys, values] = [(); 2].map(|()| gpu.guarded(&input));
         let sorter = Sorter::<u32, u32>::new(&gpu.context).unwrap();
         let sort = sorter.pairs(keys.slice(), values.slice());
