@@ -1,12 +1,12 @@
 //! Contexts that only the tests and the benchmark want.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use crate::Context;
 use crate::class::Class;
-use crate::plan::Planner;
 use crate::profile::{Profile, StandIn};
-use crate::shader::Variant;
+use crate::shader::{Variant, lock};
 use crate::tuning::Tuning;
 
 fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context {
@@ -15,14 +15,14 @@ fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context
     changed
 }
 
-/// How many kernels have been compiled for the device of `context`.
-pub fn kernel_count(context: &Context) -> usize {
-    context.cache().len()
+/// The kernels that the device of `context` keeps compiled.
+pub fn compiled(context: &Context) -> Vec<Variant> {
+    lock(&context.cache().slots).compiled().cloned().collect()
 }
 
-/// Whether every kernel of `planner` has been compiled, as it is declared.
-pub fn is_compiled(context: &Context, planner: &Planner<'_>) -> bool {
-    planner.variants().all(|variant| context.cache().has(variant))
+/// How often the device of `context` has compiled some kernels side by side.
+pub fn compiler_waits(context: &Context) -> usize {
+    context.cache().waits.load(Ordering::Relaxed)
 }
 
 /// A context that lays plans out for `profile`, whatever its device has.

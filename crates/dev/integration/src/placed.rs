@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result, ensure};
 use upsweep_registry::{Job, Operand, Setup};
 use upsweep_scan::Slice;
-use upsweep_testkit::Gpu;
+use upsweep_testkit::{Gpu, random_words};
 
 use crate::wgpu;
 
@@ -16,7 +16,7 @@ pub enum Placement {
     Bare,
     /// Each has a buffer, an offset that no kernel can lean on, and guard words on both sides.
     Guarded,
-    /// The same, all in one buffer.
+    /// The same, all in one buffer. A further operand of one word lies right after the others.
     Arena,
 }
 
@@ -33,9 +33,13 @@ impl<'a> Placed<'a> {
     pub fn new(gpu: &'a Gpu, job: &Job, further: &[u64], placement: Placement) -> Self {
         let (front, back) = if placement == Placement::Bare { (0, 0) } else { (64 + 3, 64) };
         let (mut lengths, mut spots) = (Vec::<usize>::new(), Vec::new());
-        for size in job.operands.iter().map(Operand::size).chain(further.iter().copied()) {
+        let sizes = job.operands.iter().map(Operand::size).chain(further.iter().copied());
+        for (index, size) in sizes.enumerate() {
             let taken = if placement == Placement::Arena { lengths.pop() } else { None };
-            let start = taken.unwrap_or(0).next_multiple_of(64) + front;
+            let start = match taken {
+                Some(taken) if index >= job.operands.len() && size == 4 => taken - back,
+                _ => taken.unwrap_or(0).next_multiple_of(64) + front,
+            };
             spots.push((lengths.len(), start..start + size.div_ceil(4) as usize));
             lengths.push(start + size.div_ceil(4) as usize + back);
         }
@@ -64,6 +68,14 @@ impl<'a> Placed<'a> {
             4 * spot.start as u64,
             bytemuck::cast_slice(words),
         );
+    }
+
+    /// Writes garbage over every operand. A run on that must keep within them, and leaves nothing behind
+    /// that could pass for the next run's own work.
+    pub fn scramble(&self, seed: u64) {
+        for (index, (_, spot)) in self.spots.iter().enumerate() {
+            self.write(index, &random_words(seed + index as u64, spot.len()));
+        }
     }
 
     /// Writes the job's inputs, and `blank` all over its outputs.

@@ -49,7 +49,8 @@ pub async fn run(gpu: &Gpu, name: &str) -> Result<()> {
     }
 }
 
-/// With its count on the GPU, between guard words, and on dirty outputs each time.
+/// With its count on the GPU, between guard words, and on dirty outputs each time. Between the runs it runs
+/// on garbage, since a race could otherwise read a stale word that happens to be right.
 async fn repeat(gpu: &Gpu, name: &str, runs: usize) -> Result<()> {
     let case = upsweep_registry::case(name)?;
     let size = Size::dirty(case.test_len, case.test_len - 77);
@@ -58,7 +59,11 @@ async fn repeat(gpu: &Gpu, name: &str, runs: usize) -> Result<()> {
     let count = gpu.buffer(&[job.count(size)]);
     let count = Some(upsweep_scan::Count::gpu(&count, 0));
     let plan = (job.plan)(&Setup { count, ..placed.setup() })?.plan;
-    for _ in 0..runs {
+    for run in 0..runs {
+        if run > 0 {
+            placed.scramble(run as u64);
+            gpu.run_all(&[&plan]);
+        }
         placed.reset(&job, size.blank);
         gpu.run_all(&[&plan]);
         placed.check(&job).await?;

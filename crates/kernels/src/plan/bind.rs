@@ -6,7 +6,7 @@ use super::planner::Planner;
 use super::{Dispatch, Plan};
 use crate::faults::{checked, refused};
 use crate::operand::Buffer;
-use crate::shader::{Pipeline, Variant};
+use crate::shader::{Built, Pipeline, Variant};
 use crate::{Context, Error, Slice};
 
 impl Planner<'_> {
@@ -19,14 +19,19 @@ impl Planner<'_> {
             let reason = "it is a placeholder: give a slice of a buffer".into();
             return Err(Error::InvalidArgument { argument: operand.name, reason });
         }
-        let (cache, web) = (self.context.cache(), self.profile().is_web());
-        let kernel = |variant: &Variant| {
-            cache.kernel(variant, web).inspect_err(|_| self.has_unbuilt_kernel.set(true))
-        };
-        cache.compile_all(self.variants(), web);
-        self.prepared.iter().try_for_each(|variant| kernel(variant).map(drop))?;
+        let cache = self.context.cache();
+        let kernel = |variant: &Variant| cache.kernel(variant).inspect_err(|_| self.note_unbuilt());
+        cache.read_all(self.variants());
         let blueprint = self.blueprint(kernel)?;
+        let idle = self.steps.iter().filter(|step| step.workgroups == 0).map(|step| &step.variant);
+        let later = idle.chain(&self.prepared).map(kernel).collect::<Result<Vec<_>, _>>()?;
+        let kernels = blueprint.launches.iter().map(|launch| &launch.kernel).chain(&later);
+        cache.compile_all(kernels, self.profile().is_web()).inspect_err(|_| self.note_unbuilt())?;
         checked(&cache.device, || bind(self.context, &blueprint))
+    }
+
+    fn note_unbuilt(&self) {
+        self.has_unbuilt_kernel.set(true);
     }
 }
 
@@ -53,7 +58,7 @@ fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Erro
         Ok(wgpu::BindGroupEntry { binding, resource })
     };
     let dispatch = |launch: &Launch<Pipeline>| {
-        let Pipeline { name, pipeline, layout } = &launch.kernel.pipeline;
+        let Built { name, pipeline, layout } = launch.kernel.built().expect("`finish` compiled it");
         let entries = &launch.entries.iter().map(entry).collect::<Result<Vec<_>, Error>>()?;
         let descriptor = wgpu::BindGroupDescriptor { label: Some(name), layout, entries };
         let indirect =

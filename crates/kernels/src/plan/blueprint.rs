@@ -65,21 +65,21 @@ impl Planner<'_> {
         self.detour_crowded_operands()
     }
 
-    /// That of a [settled](Self::settle) layout, whose variants `compile` compiles or looks up.
+    /// That of a [settled](Self::settle) layout, given the `kernel_of` each variant.
     pub fn blueprint<P>(
         &self,
-        compile: impl Fn(&Variant) -> Result<Arc<Kernel<P>>, Error>,
+        kernel_of: impl Fn(&Variant) -> Result<Arc<Kernel<P>>, Error>,
     ) -> Result<Blueprint<P>, Error> {
         let mut buffers = Buffers::new(self)?;
         let (words, slices) = self.lay_out_params()?;
         let params = buffers.add(4 * words.len() as u64, wgpu::BufferUsages::UNIFORM, &words)?;
         let mut launches = Vec::new();
         for (step, slices) in self.steps.iter().zip(slices).filter(|it| !it.1.is_empty()) {
-            let declared = compile(&step.variant)?;
+            let declared = kernel_of(&step.variant)?;
             let bound = self.storage_bindings(step, &declared.bindings, &buffers)?;
             let kernel = match self.widened(&bound)? {
                 names if names.is_empty() => declared.clone(),
-                names => compile(&step.variant.clone().widen(names))?,
+                names => kernel_of(&step.variant.clone().widen(names))?,
             };
             let indirect = step.indirect.map(|range| buffers.resolve(range)).transpose()?.flatten();
             let uniform = kernel.bindings.iter().find(|it| it.is_uniform());

@@ -209,7 +209,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Those of its steps, and those that it prepares.
-    pub fn variants(&self) -> impl Iterator<Item = &Variant> {
+    pub fn variants(&self) -> impl Iterator<Item = &Variant> + Clone {
         self.steps.iter().map(|step| &step.variant).chain(&self.prepared)
     }
 

@@ -46,19 +46,21 @@ pub fn warm_up(
         lock(listed).extend(layouts.iter().flat_map(Planner::variants).cloned());
         return Ok(());
     }
-    let (cache, web) = (context.cache(), context.profile.is_web());
-    cache.compile_all(layouts.iter().flat_map(Planner::variants), web);
-    let mut variants = layouts.iter().flat_map(Planner::variants);
-    match variants.try_for_each(|variant| cache.kernel(variant, web).map(drop)) {
+    let (cache, variants) = (context.cache(), layouts.iter().flat_map(Planner::variants));
+    cache.read_all(variants.clone());
+    let mut kernels = variants.map(|it| cache.kernel(it)).collect::<Result<Vec<_>, _>>();
+    if let Ok(kernels) = &mut kernels {
+        // Binding takes others where a buffer is both read and written.
+        for layout in &layouts {
+            let launches = layout.blueprint(|variant| cache.kernel(variant))?.launches;
+            kernels.extend(launches.into_iter().map(|launch| launch.kernel));
+        }
+    }
+    match kernels.and_then(|it| cache.compile_all(it.iter(), context.profile.is_web())) {
         Err(_) if context.may_fall_back() => {
             warm_up(&Context::portable(context.device()), scratch, axis, lay_out)
         }
-        // Binding compiles more where a buffer is both read and written.
-        built => built.and_then(|()| {
-            layouts
-                .iter()
-                .try_for_each(|it| it.blueprint(|variant| cache.kernel(variant, web)).map(drop))
-        }),
+        built => built,
     }
 }
 

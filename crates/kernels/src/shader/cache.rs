@@ -1,25 +1,23 @@
 //! Compiles each variant once per device.
 
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use super::slots::Slots;
-use super::{Binding, Kernel, Variant};
+use super::threads::side_by_side;
+use super::{Kernel, Pipeline, Variant};
 use crate::Error;
 use crate::faults::checked;
 use crate::plan::{PLACEHOLDER_SIZE, fill_variant};
-
-/// A variant as wgpu has compiled it.
-pub(crate) struct Pipeline {
-    pub(crate) name: &'static str,
-    pub(crate) pipeline: wgpu::ComputePipeline,
-    pub(crate) layout: wgpu::BindGroupLayout,
-}
 
 pub(crate) struct Cache {
     pub(crate) device: wgpu::Device,
     /// The verdict of a probe.
     pub(crate) subgroups_behave: OnceLock<bool>,
-    slots: Mutex<Slots>,
+    pub(crate) slots: Mutex<Slots>,
+    /// How often someone has had to wait for the compiler.
+    pub(crate) waits: AtomicUsize,
     pipeline_cache: Mutex<Option<wgpu::PipelineCache>>,
     /// One for writable bindings and one for read-only ones.
     placeholders: [OnceLock<wgpu::Buffer>; 2],
@@ -45,6 +43,7 @@ impl Cache {
                     device: device.clone(),
                     subgroups_behave: OnceLock::new(),
                     slots: Mutex::default(),
+                    waits: AtomicUsize::new(0),
                     pipeline_cache: Mutex::default(),
                     placeholders: Default::default(),
                 });
@@ -80,22 +79,33 @@ impl Cache {
         Ok(slot.get_or_init(|| buffer))
     }
 
-    pub(crate) fn kernel(
-        &self,
-        variant: &Variant,
-        web: bool,
-    ) -> Result<Arc<Kernel<Pipeline>>, Error> {
+    /// Reads the new ones among `variants` side by side. A failure is left for [`kernel`](Self::kernel) to meet.
+    pub(crate) fn read_all<'a>(&self, variants: impl Iterator<Item = &'a Variant>) {
+        let slots = lock(&self.slots);
+        let new: HashSet<_> = variants.filter(|variant| !slots.has(variant)).collect();
+        drop(slots);
+        side_by_side(&Vec::from_iter(new), |variant| drop(self.kernel(variant)));
+    }
+
+    /// It may not be compiled yet.
+    pub(crate) fn kernel(&self, variant: &Variant) -> Result<Arc<Kernel<Pipeline>>, Error> {
         let slot = lock(&self.slots).of(variant);
-        let mut slot = lock(&slot);
-        if let Some(kernel) = &*slot {
-            return kernel.clone();
-        }
-        let stored = lock(&self.pipeline_cache).clone();
-        match checked(&self.device, || self.compile(variant, web, stored.as_ref())) {
-            Err(Error::OutOfMemory) => Err(Error::OutOfMemory),
-            // A compiler can take seconds to say no, and would say it again.
-            built => slot.insert(built.map(Arc::new)).clone(),
-        }
+        slot.get_or_init(|| Kernel::read(variant.detached()).map(Arc::new)).clone()
+    }
+
+    /// Compiles the new ones among `kernels` side by side.
+    pub(crate) fn compile_all<'a>(
+        &self,
+        kernels: impl Iterator<Item = &'a Arc<Kernel<Pipeline>>>,
+        web: bool,
+    ) -> Result<(), Error> {
+        let mut seen = HashSet::new();
+        let new = kernels.filter(|it| it.built().is_none() && seen.insert(Arc::as_ptr(it)));
+        let (new, stored) = (new.collect::<Vec<_>>(), lock(&self.pipeline_cache).clone());
+        self.waits.fetch_add(usize::from(!new.is_empty()), Ordering::Relaxed);
+        side_by_side(&new, |it| it.compile(&self.device, web, stored.as_ref()))
+            .into_iter()
+            .collect()
     }
 
     /// Tries `cache` on one kernel first, since a kernel that fails is not compiled again.
@@ -104,113 +114,9 @@ impl Cache {
         cache: &wgpu::PipelineCache,
         web: bool,
     ) -> Result<(), Error> {
-        checked(&self.device, || self.compile(&fill_variant(), web, Some(cache)))?;
+        Kernel::read(fill_variant())?.compile(&self.device, web, Some(cache))?;
         *lock(&self.pipeline_cache) = Some(cache.clone());
         Ok(())
-    }
-
-    pub(crate) fn has(&self, variant: &Variant) -> bool {
-        lock(&self.slots).has(variant)
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        lock(&self.slots).len()
-    }
-
-    /// Compiles the new ones among `variants` side by side, where there are threads. A failure is
-    /// left for [`kernel`](Self::kernel) to meet again.
-    pub(crate) fn compile_all<'a>(&self, variants: impl Iterator<Item = &'a Variant>, web: bool) {
-        #[cfg(not(target_family = "wasm"))]
-        {
-            let slots = lock(&self.slots);
-            let new: std::collections::HashSet<_> =
-                variants.filter(|variant| !slots.has(variant)).collect();
-            drop(slots);
-            if new.len() > 1 {
-                std::thread::scope(|scope| {
-                    for variant in new {
-                        let compile = move || drop(self.kernel(variant, web));
-                        drop(
-                            std::thread::Builder::new()
-                                .stack_size(8 << 20)
-                                .spawn_scoped(scope, compile),
-                        );
-                    }
-                });
-            }
-        }
-        #[cfg(target_family = "wasm")]
-        let _ = (variants, web);
-    }
-
-    fn compile(
-        &self,
-        variant: &Variant,
-        web: bool,
-        cache: Option<&wgpu::PipelineCache>,
-    ) -> Result<Kernel<Pipeline>, Error> {
-        let label = Some(variant.entry);
-        let bindings = variant.bindings()?;
-        let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
-            binding: binding.index,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer {
-                ty: binding.ty,
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
-            count: None,
-        };
-        let entries = &bindings.iter().map(entry).collect::<Vec<_>>();
-        let layout = self
-            .device
-            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let pipeline_layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &[Some(&layout)],
-            immediate_size: 0,
-        });
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&pipeline_layout),
-            module: &self.module(variant, web)?,
-            entry_point: label,
-            compilation_options: wgpu::PipelineCompilationOptions {
-                // The source has their values: Safari refuses one for an unused `override`.
-                constants: &[],
-                // Every kernel writes its workgroup memory before it reads it.
-                zero_initialize_workgroup_memory: false,
-            },
-            cache,
-        });
-        Ok(Kernel { pipeline: Pipeline { name: variant.entry, pipeline, layout }, bindings })
-    }
-
-    #[allow(unsafe_code)]
-    fn module(&self, variant: &Variant, web: bool) -> Result<wgpu::ShaderModule, Error> {
-        let descriptor = wgpu::ShaderModuleDescriptor {
-            label: Some(variant.entry),
-            source: wgpu::ShaderSource::Wgsl(variant.compose(web)?.source.into()),
-        };
-        if !variant.is_unchecked() {
-            return Ok(self.device.create_shader_module(descriptor));
-        }
-        // SAFETY: the source is made of Upsweep's own files alone. An unchecked kernel keeps three
-        // rules whatever bytes its operands hold, and whatever the driver's subgroups answer: every
-        // loop has a bound, every divisor is a non-zero constant, a clamped lane count, or a number
-        // that the plan or the kernel has made non-zero, and every other index is masked, clamped or
-        // compared with a length that the plan checked against the binding. `seat/subgroup.wgsl` wraps
-        // the numbers of threads to the ranges that the arrays are sized for, the sort clamps the ranks,
-        // bins and windows that come from ballots and shuffles, the scan compares each position that comes
-        // from them with its room, top-k compares each position with its line and each slot with its picks,
-        // and tiles are drawn by a leader that `local_invocation_index` picks. The histogram and the merge take
-        // no subgroups: one compares each bin with their number, and the other clamps its splits to the tile.
-        // The tests run these kernels between guard words: on garbage scratch and offsets, on a driver
-        // that misreports its lanes, and on subgroups that answer with noise.
-        Ok(unsafe {
-            self.device
-                .create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
-        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Where a device's kernels are kept, and for how long.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use super::{Kernel, Pipeline, UserCode, Variant};
 use crate::Error;
@@ -10,8 +10,8 @@ use crate::Error;
 /// its scanner anew for each plan then compiles nothing, and hot reloading piles nothing up.
 const SPARE: usize = 16;
 
-/// Locked while its kernel compiles, so that other kernels need not wait.
-pub(super) type Slot = Arc<Mutex<Option<Result<Arc<Kernel<Pipeline>>, Error>>>>;
+/// Filled without a lock on the others.
+pub(super) type Slot = Arc<OnceLock<Result<Arc<Kernel<Pipeline>>, Error>>>;
 
 #[derive(Default)]
 struct Entry {
@@ -22,7 +22,7 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Slots {
+pub(crate) struct Slots {
     entries: HashMap<Variant, Entry>,
     uses: u64,
 }
@@ -31,10 +31,7 @@ impl Slots {
     pub(super) fn of(&mut self, variant: &Variant) -> Slot {
         if !self.has(variant) {
             self.forget_dropped();
-            // The key has a copy of the WGSL, so that it does not keep the caller's alive.
-            let mut key = variant.clone();
-            key.user_code.iter_mut().for_each(|code| *code = Arc::new(UserCode::clone(code)));
-            self.entries.insert(key, Entry::default());
+            self.entries.insert(variant.detached(), Entry::default());
         }
         self.uses += 1;
         let entry = self.entries.get_mut(variant).expect("it was just added");
@@ -47,8 +44,9 @@ impl Slots {
         self.entries.contains_key(variant)
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.entries.len()
+    pub(crate) fn compiled(&self) -> impl Iterator<Item = &Variant> {
+        let is_built = |it: &Entry| matches!(it.slot.get(), Some(Ok(it)) if it.built().is_some());
+        self.entries.iter().filter(move |it| is_built(it.1)).map(|it| it.0)
     }
 
     fn forget_dropped(&mut self) {

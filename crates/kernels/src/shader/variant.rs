@@ -135,7 +135,7 @@ impl Variant {
     }
 
     /// Turns off wgpu's bounds, loop and division checks. Only for a kernel where that is measured
-    /// to pay, and that keeps the rules in `Cache::module`. Ignored with a caller's WGSL.
+    /// to pay, and that keeps the rules in `pipeline.rs`. Ignored with a caller's WGSL.
     pub fn unchecked(self, profile: &Profile) -> Self {
         Self { unchecked: !profile.tuning::<CommonTuning>().shader_checks, ..self }
     }
@@ -150,6 +150,12 @@ impl Variant {
     pub fn widen(mut self, bindings: Vec<String>) -> Self {
         self.widened.extend(bindings);
         self
+    }
+
+    /// With a copy of the caller's WGSL, so that it does not keep theirs alive.
+    pub(super) fn detached(&self) -> Self {
+        let user_code = self.user_code.iter().map(|code| Arc::new(UserCode::clone(code))).collect();
+        Self { user_code, ..self.clone() }
     }
 
     /// The entry point.

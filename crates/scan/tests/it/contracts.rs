@@ -1,8 +1,8 @@
 //! Wrong arguments, and what a context keeps.
 
-use upsweep_kernels::internal::kernel_count;
-use upsweep_scan::{Compactor, Context, Count, Error, Op, Path, Scan, Scanner, Slice, blocking};
-use upsweep_testkit::{assert_same, portable, tuned};
+use upsweep_kernels::internal::{compiled, compiler_waits};
+use upsweep_scan::{Compactor, Context, Count, Error, Op, Scan, Scanner, Slice, blocking};
+use upsweep_testkit::{assert_same, portable};
 
 use crate::reference::sum;
 
@@ -71,12 +71,6 @@ fn a_limit_that_is_too_low_is_named() {
 }
 
 #[test]
-fn the_portable_path_can_be_forced() {
-    assert_eq!(Context::new(&tuned().device).path(), Path::Tuned);
-    assert_eq!(Context::portable(&tuned().device).path(), Path::Portable);
-}
-
-#[test]
 fn host_slices_of_any_length() {
     for len in [0, 1, 50_000] {
         let mut data = vec![3u64; len];
@@ -92,10 +86,19 @@ fn a_plan_keeps_its_kernel_compiled_for_the_next() {
     drop(gpu);
     let plan =
         |len| Scanner::<u32>::new(&device, Op::Sum)?.exclusive(Slice::new(&data, len)).plan();
-    let first = plan(9);
-    assert_eq!(kernel_count(&Context::new(&device)), 1);
-    let second = plan(5);
-    assert_eq!(kernel_count(&Context::new(&device)), 1);
-    drop((first, second));
-    assert_eq!(kernel_count(&Context::new(&device)), 0);
+    let plans = [9, 5].map(plan);
+    assert_eq!(compiler_waits(&Context::new(&device)), 1);
+    drop(plans);
+    assert!(compiled(&Context::new(&device)).is_empty());
+}
+
+#[test]
+fn operands_in_one_buffer_compile_only_the_kernel_that_they_take() {
+    let gpu = portable().with_limits(|_| {});
+    let (scanner, data) =
+        (Scanner::<u32>::new(&gpu.context, Op::Sum).unwrap(), gpu.buffer(&[1u32; 66]));
+    gpu.run(
+        &scanner.inclusive(Slice::new(&data, 2)).output(Slice::at(&data, 256, 2)).plan().unwrap(),
+    );
+    assert_eq!((&gpu.read::<u32>(&data)[64..], compiled(&gpu.context).len()), (&[1, 2][..], 1));
 }

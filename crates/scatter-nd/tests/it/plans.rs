@@ -1,6 +1,6 @@
 //! Plans that share a buffer with their status, and their kernels with other shapes.
 
-use upsweep_kernels::internal::kernel_count;
+use upsweep_kernels::internal::compiler_waits;
 use upsweep_scatter_nd::{Count, Reduction, Scatterer, Slice, Tensor};
 use upsweep_testkit::{both_paths, tuned};
 
@@ -37,7 +37,7 @@ fn a_new_shape_compiles_nothing() {
         Case::of_values(shape, depth, tuples, whole).by(Reduction::Add).check_on(&gpu);
         Case::<u8>::random(shape, 1, 1).with(|options| options.copies = true).check_on(&gpu);
         check_gather::<u8>(&gpu, shape, &[tuples, depth], 0);
-        kernel_count(&gpu.context)
+        compiler_waits(&gpu.context)
     };
     let compiled = run(&[4, 4], 1, 3);
     for (shape, depth, tuples) in [(&[9, 3, 101][..], 1, 5), (&[2, 3, 5], 3, 9000), (&[7], 0, 2)] {

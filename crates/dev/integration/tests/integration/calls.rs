@@ -1,4 +1,4 @@
-//! A host-slice call of each primitive.
+//! A host-slice call of each primitive that has one for the caller's own device.
 
 use pollster::block_on;
 use upsweep_bvh_stats::{Format, Inspector};

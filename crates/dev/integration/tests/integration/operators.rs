@@ -1,7 +1,7 @@
 //! A caller's WGSL that is unusual, huge or short-lived.
 
 use anyhow::Result;
-use upsweep_kernels::internal::kernel_count;
+use upsweep_kernels::internal::compiled;
 use upsweep_scan::{Compactor, Error, Op, Path, Scanner, Slice};
 use upsweep_testkit::{Gpu, portable};
 use upsweep_workgroup::Collectives;
@@ -126,12 +126,14 @@ fn the_kernels_of_dropped_operators_go_and_those_of_live_ones_stay() -> Result<(
     let (kept, orphan) = (scanner(0)?, plan(&scanner(1)?)?);
     drop(plan(&kept)?);
     let counts: Vec<_> = (2..30)
-        .map(|it| Ok(plan(&scanner(it)?).map(|_| kernel_count(&gpu.context))?))
+        .map(|it| Ok(plan(&scanner(it)?).map(|_| compiled(&gpu.context).len())?))
         .collect::<Result<_>>()?;
     assert!(counts[0] < counts[10] && counts[20] == counts[27], "{counts:?}");
     for scanner in [kept, scanner(29)?] {
         let reduce = scanner.reduce(Slice::new(&input, 2), Slice::new(&total, 1));
-        assert!(upsweep_kernels::internal::is_compiled(&gpu.context, &reduce.internal_planner()?));
+        assert!(
+            reduce.internal_planner()?.variants().all(|it| compiled(&gpu.context).contains(it))
+        );
     }
     gpu.run(&orphan);
     assert_eq!(gpu.read::<u32>(&total), [3]);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use upsweep_histogram::{Binner, Bins};
 use upsweep_kernels::internal::{
-    Class, Planner, Profile, as_profile, kernel_count, listing_warm_ups,
+    Class, Planner, Profile, as_profile, compiler_waits, listing_warm_ups,
 };
 use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Compactor, Context, Count, Error, Extremes, F16, Op, Path, Scanner, Slice};
@@ -126,7 +126,7 @@ fn after_one_on_another_thread_planning_compiles_nothing() -> Result<()> {
     };
     std::thread::spawn(warm_up).join().unwrap()?;
     let (compiled, input, total) =
-        (kernel_count(&gpu.context), gpu.buffer(&vec![2u32; capacity]), gpu.buffer(&[9u32]));
+        (compiler_waits(&gpu.context), gpu.buffer(&vec![2u32; capacity]), gpu.buffer(&[9u32]));
     for len in [0, 5, 9000, capacity] {
         gpu.run(
             &scanner
@@ -135,7 +135,7 @@ fn after_one_on_another_thread_planning_compiles_nothing() -> Result<()> {
                 .plan()?,
         );
         assert_eq!(
-            (gpu.read::<u32>(&total), kernel_count(&gpu.context)),
+            (gpu.read::<u32>(&total), compiler_waits(&gpu.context)),
             (vec![2 * len as u32], compiled)
         );
     }
