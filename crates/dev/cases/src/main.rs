@@ -12,7 +12,7 @@ use upsweep_cases::Runner;
 #[derive(Parser)]
 #[command(name = "upsweep-cases")]
 struct Options {
-    /// Files of `sort`, `scan` and `scatter_nd` cases
+    /// Files of cases
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 }

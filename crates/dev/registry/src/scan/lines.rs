@@ -120,9 +120,8 @@ fn min_max(size: Size) -> Job {
     let pairs = pairs.into_iter().map(|it| it.unwrap_or([INFINITY, 0x8000 | INFINITY]));
     let operands = vec![Input(input), Output(pairs.map(|[low, high]| low | high << 16).collect())];
     let job = Job::new("min_max_f16", operands, |on| {
-        let (extremes, words) = (Extremes::<F16>::new(on.context)?, on.words[0]);
-        let halves = upsweep_scan::Slice::at(words.buffer(), words.offset(), 2 * words.len());
-        planned!(on, extremes.min_max(halves, on.words[1]).rows(16))
+        let extremes = Extremes::<F16>::new(on.context)?;
+        planned!(on, extremes.min_max(on.packed(0, 2), on.words[1]).rows(16))
     });
     Job { count: Some(2 * size.live as u32), ..job }
 }

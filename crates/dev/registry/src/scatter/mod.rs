@@ -83,6 +83,8 @@ fn cases() -> Vec<Case> {
         test("scatter_to_few", Mode::Add, |_| 4, 1).tested(Tiles),
         test("scatter_to_many", Mode::Add, |_| 1 << 17, 1).tested(Tiles),
         test("scatter_to_rows", Mode::Add, |_| 64, 37).tested(Tiles),
+        test("scatter_of_any", Mode::None, |_| 512, 3).tested(Contracts),
+        Case::new("scatter_with_status", with_status).tested(Contracts).at(9000),
         test("ordered_scatter", Mode::LastWins, |_| 512, 3).tested(Tour),
         test("ordered_sum", Mode::AddOrdered, |_| 64, 1).tested(Tour),
         test("repeatable_sum", Mode::AddRepeatable, |_| 8, 3).tested(Tour),
@@ -173,6 +175,31 @@ fn scatter(mode: Mode, Shape { rows, width, padded_every, .. }: Shape, size: Siz
         )
     });
     Job { width, ..job }
+}
+
+/// Into an output. A ninth of the indices are out of range.
+fn with_status(size: Size) -> Job {
+    const CELLS: usize = 800;
+    let (data, updates) = (random_words(CELLS), random_words(size.len));
+    let indices = words(size.len, |index| random(1, index) % 900);
+    let (mut sums, mut bad, mut first_bad) = (data.clone(), 0, u32::MAX);
+    for (tuple, &index) in indices[..size.live].iter().enumerate() {
+        match sums.get_mut(index as usize) {
+            Some(sum) => *sum = sum.wrapping_add(updates[tuple]),
+            None => (bad, first_bad) = (bad + 1, first_bad.min(tuple as u32)),
+        }
+    }
+    let inputs = [data, indices, updates].map(Input);
+    let operands = inputs.into_iter().chain([sums, vec![bad, first_bad]].map(Output)).collect();
+    Job::new("scatter_with_status", operands, move |on| {
+        let scatterer = Scatterer::<u32>::new(on.context)?;
+        let scatter = scatterer.scatter(
+            Tensor::new(on.words[0], &[CELLS]),
+            Tensor::<i32>::new(on.words[1], &[size.len, 1]),
+            Tensor::new(on.words[2], &[size.len]),
+        );
+        planned!(on, scatter.reduction(Reduction::Add).output(on.words[3]).status(on.words[4]))
+    })
 }
 
 /// By indices that count from the end.

@@ -35,7 +35,9 @@ fn cases() -> Vec<Case> {
     let mut cases = vec![
         Case::new("sort_keys_u32", keys).timed(EVERY_SIZE, everyone).tested(Tour).at(1001),
         Case::new("sort_pairs_u32", random_pairs).timed(EVERY_SIZE, everyone).tested(Contracts),
-        Case::new("argsort_u32", random_argsort).timed(&[16, 20, 22, 24], &["cub"]),
+        Case::new("argsort_u32", random_argsort)
+            .timed(&[16, 20, 22, 24], &["cub"])
+            .tested(Contracts),
         Case {
             largest_operand: Box::new(|n| 8 * n),
             ..Case::new("sort_keys_u64", wide_keys).timed(&[24], &["cub"]).tested(Tour).at(25_000)
@@ -71,11 +73,8 @@ fn cases() -> Vec<Case> {
         Case::new("sort", floats).tested(Stalls),
         Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),
-        Case::new("argsort", random_argsort).tested(Contracts),
         Case::new("gather", after::gather).tested(Contracts),
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
-        Case::new("sort_keys_u32_apart", |size| apart(size, false)),
-        Case::new("sort_pairs_u32_apart", |size| apart(size, true)),
     ]);
     cases.extend(segments::cases());
     cases.extend(Case::on_host("sort", 20, random_pairs));
@@ -173,20 +172,6 @@ fn counted(size: Size) -> Job {
 fn with_outputs(size: Size, keys: Vec<u32>, rank: impl Fn(u32) -> u32 + Sync) -> Vec<Operand> {
     let [sorted, order] = by_rank(&keys[..size.live], size.live, rank).map(|it| size.output(it, 1));
     vec![Input(keys), sorted, Input(words(size.len, |index| index as u32)), order]
-}
-
-fn apart(size: Size, has_values: bool) -> Job {
-    let mut operands = with_outputs(size, random_words(size.len), |key| key);
-    operands.truncate(if has_values { 4 } else { 2 });
-    Job::new("sort_apart", operands, |on| {
-        let sorter = Sorter::<u32>::new(on.context)?;
-        match on.words[..] {
-            [keys, sorted, values, order] => {
-                planned!(on, sorter.pairs(keys, values).output(sorted).output_values(order))
-            }
-            _ => planned!(on, sorter.keys(on.words[0]).output(on.words[1])),
-        }
-    })
 }
 
 /// Repeated keys of every kind of float, descending.
