@@ -3,11 +3,12 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use crate::Context;
 use crate::class::Class;
+use crate::plan::Planner;
 use crate::profile::{Profile, StandIn};
 use crate::shader::{Variant, lock};
 use crate::tuning::Tuning;
+use crate::{Context, Error, Slice};
 
 fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context {
     let mut changed = context.clone();
@@ -18,6 +19,12 @@ fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context
 /// The kernels that the device of `context` keeps compiled.
 pub fn compiled(context: &Context) -> Vec<Variant> {
     lock(&context.cache().slots).compiled().cloned().collect()
+}
+
+/// The kernels that `planner` would compile for a plan on `scratch`.
+pub fn variants_of(mut planner: Planner<'_>, scratch: Slice<'_>) -> Result<Vec<Variant>, Error> {
+    planner.settle(Some(scratch))?;
+    Ok(planner.kernels()?.1.iter().map(|it| it.pipeline.variant.clone()).collect())
 }
 
 /// How often the device of `context` has compiled some kernels side by side.

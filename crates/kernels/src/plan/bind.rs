@@ -6,7 +6,7 @@ use super::planner::Planner;
 use super::{Dispatch, Plan};
 use crate::faults::{checked, refused};
 use crate::operand::Buffer;
-use crate::shader::{Built, Pipeline, Variant};
+use crate::shader::{Built, Cached, Pipeline, Variant};
 use crate::{Context, Error, Slice};
 
 impl Planner<'_> {
@@ -19,19 +19,23 @@ impl Planner<'_> {
             let reason = "it is a placeholder: give a slice of a buffer".into();
             return Err(Error::InvalidArgument { argument: operand.name, reason });
         }
-        let cache = self.context.cache();
-        let kernel = |variant: &Variant| cache.kernel(variant).inspect_err(|_| self.note_unbuilt());
-        cache.read_all(self.variants());
-        let blueprint = self.blueprint(kernel)?;
-        let idle = self.steps.iter().filter(|step| step.workgroups == 0).map(|step| &step.variant);
-        let later = idle.chain(&self.prepared).map(kernel).collect::<Result<Vec<_>, _>>()?;
-        let kernels = blueprint.launches.iter().map(|launch| &launch.kernel).chain(&later);
-        cache.compile_all(kernels, self.profile().is_web()).inspect_err(|_| self.note_unbuilt())?;
+        let (cache, (blueprint, kernels)) = (self.context.cache(), self.kernels()?);
+        let compiled = cache.compile_all(&kernels, self.profile().is_web());
+        compiled.inspect_err(|_| self.has_unbuilt_kernel.set(true))?;
         checked(&cache.device, || bind(self.context, &blueprint))
     }
 
-    fn note_unbuilt(&self) {
-        self.has_unbuilt_kernel.set(true);
+    /// The blueprint of a settled layout, and the kernels that it launches or prepares. None is compiled here.
+    pub(crate) fn kernels(&self) -> Result<(Blueprint<Pipeline>, Vec<Cached>), Error> {
+        let cache = self.context.cache();
+        let kernel = |variant: &Variant| {
+            cache.kernel(variant).inspect_err(|_| self.has_unbuilt_kernel.set(true))
+        };
+        cache.read_all(self.variants());
+        let blueprint = self.blueprint(kernel)?;
+        let launched = blueprint.launches.iter().map(|launch| Ok(launch.kernel.clone()));
+        let kernels = launched.chain(self.prepared.iter().map(kernel)).collect::<Result<_, _>>()?;
+        Ok((blueprint, kernels))
     }
 }
 

@@ -209,7 +209,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Those of its steps, and those that it prepares.
-    pub fn variants(&self) -> impl Iterator<Item = &Variant> + Clone {
+    pub fn variants(&self) -> impl Iterator<Item = &Variant> {
         self.steps.iter().map(|step| &step.variant).chain(&self.prepared)
     }
 

@@ -1,11 +1,12 @@
 //! Finds and compiles the kernels of every size and shape, by laying the operation out at many of them.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::{Axis, Planner};
 use crate::operand::CountSource;
-use crate::shader::{Variant, lock};
+use crate::shader::{Cached, lock};
 use crate::{Context, Count, Error, Slice};
 
 /// An axis is the last, has few columns, or has many.
@@ -31,7 +32,7 @@ impl Trial {
 
 type LayOut<'a> = &'a dyn Fn(&Context, Option<Trial>) -> Result<Planner<'_>, Error>;
 
-/// Some variants, by the numbers that they got when they were first met.
+/// Some kernels, by their addresses.
 type Kernels = BTreeSet<usize>;
 
 /// Without a trial, `lay_out` takes the caller's own size and `axis`.
@@ -41,22 +42,12 @@ pub fn warm_up(
     axis: Option<Axis>,
     lay_out: LayOut<'_>,
 ) -> Result<(), Error> {
-    let layouts = distinct_layouts(context, scratch, axis, lay_out)?;
+    let kernels = of_every_layout(context, scratch, axis, lay_out)?;
     if let Some(listed) = &context.warm_ups {
-        lock(listed).extend(layouts.iter().flat_map(Planner::variants).cloned());
+        lock(listed).extend(kernels.iter().map(|it| it.pipeline.variant.clone()));
         return Ok(());
     }
-    let (cache, variants) = (context.cache(), layouts.iter().flat_map(Planner::variants));
-    cache.read_all(variants.clone());
-    let mut kernels = variants.map(|it| cache.kernel(it)).collect::<Result<Vec<_>, _>>();
-    if let Ok(kernels) = &mut kernels {
-        // Binding takes others where a buffer is both read and written.
-        for layout in &layouts {
-            let launches = layout.blueprint(|variant| cache.kernel(variant))?.launches;
-            kernels.extend(launches.into_iter().map(|launch| launch.kernel));
-        }
-    }
-    match kernels.and_then(|it| cache.compile_all(it.iter(), context.profile.is_web())) {
+    match context.cache().compile_all(&kernels, context.profile.is_web()) {
         Err(_) if context.may_fall_back() => {
             warm_up(&Context::portable(context.device()), scratch, axis, lay_out)
         }
@@ -64,37 +55,29 @@ pub fn warm_up(
     }
 }
 
-/// One for each set of kernels that some size and shape takes.
-fn distinct_layouts<'a>(
-    context: &'a Context,
+fn of_every_layout(
+    context: &Context,
     scratch: Option<Slice<'_>>,
     axis: Option<Axis>,
     lay_out: LayOut<'_>,
-) -> Result<Vec<Planner<'a>>, Error> {
-    let settled = |trial| {
-        let mut planner = lay_out(context, trial)?;
-        planner.settle(scratch).map(|()| planner)
-    };
-    let (numbers, layouts) =
-        (RefCell::new(HashMap::<Variant, _>::new()), RefCell::new(BTreeMap::new()));
-    let note = |planner: Planner<'a>| {
-        let numbers = &mut *numbers.borrow_mut();
-        let number = |variant: &Variant| {
-            let next = numbers.len();
-            numbers
-                .get(variant)
-                .copied()
-                .unwrap_or_else(|| *numbers.entry(variant.clone()).or_insert(next))
+) -> Result<Vec<Cached>, Error> {
+    let found = RefCell::new(BTreeMap::new());
+    // Down to its bindings, since those decide which form of a variant it takes.
+    let note = |mut planner: Planner<'_>| -> Result<Kernels, Error> {
+        planner.settle(scratch)?;
+        let keep = |kernel: Cached| {
+            let address = Arc::as_ptr(&kernel).addr();
+            found.borrow_mut().insert(address, kernel);
+            address
         };
-        let kernels: Kernels = planner.variants().map(number).collect();
-        layouts.borrow_mut().entry(kernels.clone()).or_insert(planner);
-        kernels
+        Ok(planner.kernels()?.1.into_iter().map(keep).collect())
     };
-    let own = settled(None)?;
+    let own = lay_out(context, None)?;
     let capacity = own.capacity.min(Planner::MAX_LEN);
-    note(own);
+    note(own)?;
     // A shape that the other slices or options do not allow is one that no plan will have.
-    let attempt = |len, axis| settled(Some(Trial { len, axis })).map(note).unwrap_or_default();
+    let attempt =
+        |len, axis| lay_out(context, Some(Trial { len, axis })).and_then(note).unwrap_or_default();
     let inner_sizes = match axis {
         None => &[],
         Some(Axis::Rows(_)) => &INNER_SIZES[..1],
@@ -111,7 +94,7 @@ fn distinct_layouts<'a>(
             sweep(capacity / inner / length, &of_outer)
         });
     }
-    Ok(layouts.into_inner().into_values().collect())
+    Ok(found.into_inner().into_values().collect())
 }
 
 /// The kernels of every size from 1 to `most`. They change only at thresholds, so it tries the powers of two, and

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use super::slots::Slots;
 use super::threads::side_by_side;
-use super::{Kernel, Pipeline, Variant};
+use super::{Cached, Kernel, Variant};
 use crate::Error;
 use crate::faults::checked;
 use crate::plan::{PLACEHOLDER_SIZE, fill_variant};
@@ -88,19 +88,15 @@ impl Cache {
     }
 
     /// It may not be compiled yet.
-    pub(crate) fn kernel(&self, variant: &Variant) -> Result<Arc<Kernel<Pipeline>>, Error> {
+    pub(crate) fn kernel(&self, variant: &Variant) -> Result<Cached, Error> {
         let slot = lock(&self.slots).of(variant);
         slot.get_or_init(|| Kernel::read(variant.detached()).map(Arc::new)).clone()
     }
 
     /// Compiles the new ones among `kernels` side by side.
-    pub(crate) fn compile_all<'a>(
-        &self,
-        kernels: impl Iterator<Item = &'a Arc<Kernel<Pipeline>>>,
-        web: bool,
-    ) -> Result<(), Error> {
+    pub(crate) fn compile_all(&self, kernels: &[Cached], web: bool) -> Result<(), Error> {
         let mut seen = HashSet::new();
-        let new = kernels.filter(|it| it.built().is_none() && seen.insert(Arc::as_ptr(it)));
+        let new = kernels.iter().filter(|it| it.built().is_none() && seen.insert(Arc::as_ptr(it)));
         let (new, stored) = (new.collect::<Vec<_>>(), lock(&self.pipeline_cache).clone());
         self.waits.fetch_add(usize::from(!new.is_empty()), Ordering::Relaxed);
         side_by_side(&new, |it| it.compile(&self.device, web, stored.as_ref()))

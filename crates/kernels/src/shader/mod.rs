@@ -23,7 +23,7 @@ pub use function::{UserFunction, Wanted};
 pub use operator::{UserOperator, is_upsweeps, refuse_built_in_names, refuse_names};
 pub use packing::Packing;
 pub use params::{Arguments, Field, FieldType, Param, Params};
-pub(crate) use pipeline::{Built, Pipeline};
+pub(crate) use pipeline::{Built, Cached, Pipeline};
 pub use reflect::{Binding, Kernel, Reader, Survey, uses_of, workgroup_memory};
 pub use rename::tokens;
 pub use source::Composed;

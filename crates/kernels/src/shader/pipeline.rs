@@ -1,14 +1,17 @@
 //! Has wgpu compile a variant, once.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{Binding, Kernel, Variant, lock};
 use crate::Error;
 use crate::faults::checked;
 
+/// A kernel of a device's cache.
+pub(crate) type Cached = Arc<Kernel<Pipeline>>;
+
 /// A variant that is compiled only once a plan turns out to take it, which depends on what it binds.
 pub(crate) struct Pipeline {
-    variant: Variant,
+    pub(crate) variant: Variant,
     built: OnceLock<Built>,
     /// Locked while it compiles. A compiler can take seconds to say no, and would say it again.
     refusal: Mutex<Option<Error>>,

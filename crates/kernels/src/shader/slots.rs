@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
 
-use super::{Kernel, Pipeline, UserCode, Variant};
+use super::{Cached, UserCode, Variant};
 use crate::Error;
 
 /// Of the kernels whose caller's WGSL has been dropped, so many of the latest stay. A program that makes
@@ -11,7 +11,7 @@ use crate::Error;
 const SPARE: usize = 16;
 
 /// Filled without a lock on the others.
-pub(super) type Slot = Arc<OnceLock<Result<Arc<Kernel<Pipeline>>, Error>>>;
+pub(super) type Slot = Arc<OnceLock<Result<Cached, Error>>>;
 
 #[derive(Default)]
 struct Entry {

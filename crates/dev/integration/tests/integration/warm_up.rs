@@ -3,10 +3,10 @@
 use anyhow::Result;
 use upsweep_histogram::{Binner, Bins};
 use upsweep_kernels::internal::{
-    Class, Planner, Profile, as_profile, compiler_waits, listing_warm_ups,
+    Class, Profile, as_profile, compiler_waits, listing_warm_ups, variants_of,
 };
 use upsweep_radix_sort::Sorter;
-use upsweep_scan::{Compactor, Context, Count, Error, Extremes, F16, Op, Path, Scanner, Slice};
+use upsweep_scan::{Compactor, Context, Count, Extremes, F16, Op, Path, Scanner, Slice};
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 use upsweep_search::{Merger, Searcher};
 use upsweep_testkit::{Gpu, Rng};
@@ -20,14 +20,15 @@ fn size(rng: &mut Rng, most: u64) -> u64 {
     rng.u64(1..=most >> halvings)
 }
 
-/// `$builder` at the capacity must find the kernels that it takes at random shapes. None is compiled, since
-/// there are hundreds.
+/// `$builder` at the capacity must find the kernels that it takes at random shapes, on a scratch that they
+/// both read and write. None is compiled, since there are hundreds.
 macro_rules! covers {
     ($listed:expr, |$outer:ident, $length:ident, $inner:ident, $array:ident| $builder:expr) => {{
         let mut rng = Rng::with_seed(18);
         let ($outer, $length, $inner) = (2u64, CAPACITY / 4, 2u64);
         let $array = || Slice::placeholder($outer * $length * $inner);
-        $builder.warm_up()?;
+        let scratch = Slice::placeholder(1u64 << 33);
+        $builder.scratch(scratch).warm_up()?;
         let found = std::mem::take(&mut *$listed.lock().unwrap());
         let mut planned = 0;
         for _ in 0..400 {
@@ -36,9 +37,10 @@ macro_rules! covers {
             let $outer = size(&mut rng, CAPACITY / $length / $inner);
             let $array = || Slice::placeholder($outer * $length * $inner);
             let builder = $builder;
-            let Ok::<Planner<'_>, Error>(planner) = builder.internal_planner() else { continue };
+            let variants = builder.internal_planner().and_then(|it| variants_of(it, scratch));
+            let Ok(variants) = variants else { continue };
             planned += 1;
-            let missed = planner.variants().find(|&it| !found.contains(it));
+            let missed = variants.iter().find(|&it| !found.contains(it));
             assert_eq!(
                 missed.map(|it| it.describe()),
                 None,
@@ -100,6 +102,13 @@ fn covers_every_operation(context: &Context) -> Result<()> {
             .scatter(tensor([l, i]), indices(o * l), tensor([o * l, i]))
             .reduction(Reduction::Add)
             .ordered()
+    });
+    // Without float atomics, many wide rows are sorted.
+    covers!(listed, |o, l, i, _array| {
+        let (tuples, width) = (o * l / 32 + 1, 16 * i.min(2));
+        scatterer
+            .scatter(tensor([9, width]), indices(tuples), tensor([tuples, width]))
+            .reduction(Reduction::Add)
     });
     Ok(())
 }
