@@ -152,7 +152,7 @@ impl Profile {
         }
     }
 
-    /// A Vulkan device for each class, with the least limits that select it.
+    /// A Vulkan device for each class, with the least limits that select it, and then SwiftShader on each path.
     pub fn all() -> Vec<Self> {
         Self::all_on(wgpu::Backend::Vulkan)
     }
@@ -176,6 +176,10 @@ impl Profile {
             let features = if is_rich { USEFUL_FEATURES } else { wgpu::Features::SUBGROUP };
             let lanes = row.vendor.map_or(row.min_lanes..=*ANY_LANES.end(), Vendor::lanes);
             profiles.push(Self::new(backend, features, limits, row.vendor, Some(lanes)));
+        }
+        if matches!(backend, wgpu::Backend::Vulkan | wgpu::Backend::BrowserWebGpu) {
+            let rolling = |it: &Self| Self { vendor: Some(Vendor::SwiftShader), ..it.clone() };
+            profiles.extend([&profiles[0], &profiles[profiles.len() - 1]].map(rolling));
         }
         profiles
     }

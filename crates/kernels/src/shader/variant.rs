@@ -196,11 +196,12 @@ impl Variant {
         let files = [&self.file].into_iter().chain(&self.choices).map(|it| it.0.path.to_owned());
         let values = self.constants.iter().chain(&self.overrides);
         let values = values.map(|(name, value)| format!("{name}={value}"));
-        format!("{} [{}]", self.entry, files.chain(values).collect::<Vec<_>>().join(" "))
+        let words = files.chain(values).chain(self.must_stay_rolled.then(|| "rolled".into()));
+        format!("{} [{}]", self.entry, words.collect::<Vec<_>>().join(" "))
     }
 
     /// What validation must have seen with its entry point: each of its choices, `with_pairs` beside each
-    /// other one, and each of its switches on or off as here. What only tests swap in does not count.
+    /// other one, each of its switches on or off as here, and its loops if they are rolled. What only tests swap in does not count.
     pub(crate) fn kinds(&self, with_pairs: bool) -> Vec<VariantKind> {
         let counts =
             |file: &&Listed| !["workgroup/lanes", "device/stall"].contains(&folder_of(&file.0));
@@ -213,6 +214,7 @@ impl Variant {
         }
         let state = |value| if value == 0 { "off" } else { "on" };
         kinds.extend(self.overrides.iter().map(|&(name, value)| (self.entry, name, state(value))));
+        kinds.extend(self.must_stay_rolled.then_some((self.entry, "loops", "rolled")));
         kinds
     }
 }
@@ -237,10 +239,11 @@ mod tests {
     #[test]
     fn branches_stay_rolled_on_swiftshader_alone() {
         let plain = Variant::new(workgroup::THREAD, "main").user_code(Arc::default());
-        for profile in Profile::all() {
-            assert!(plain.clone().branching(&profile) == plain);
-            let swiftshader = Profile { vendor: Some(Vendor::SwiftShader), ..profile };
-            assert!(plain.clone().branching(&swiftshader).is_rolled());
-        }
+        let (swiftshaders, others): (Vec<_>, _) =
+            Profile::all().into_iter().partition(|it| it.vendor == Some(Vendor::SwiftShader));
+        assert!(others.iter().all(|it| plain.clone().branching(it) == plain));
+        let rolled =
+            swiftshaders.iter().map(|it| (it.path, plain.clone().branching(it).is_rolled()));
+        assert_eq!(Vec::from_iter(rolled), [(Path::Portable, true), (Path::Tuned, true)]);
     }
 }
