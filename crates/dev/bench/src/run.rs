@@ -53,7 +53,7 @@ pub(crate) fn run(
     journal.progress.set_length((tasks.len() * variants.len() + rivals.len()) as u64);
     let peers = rivals.into_iter().filter(|rival| rival.is_peer()).collect();
     let peers = Peers::start(peers, gpu, !options.implementations.is_empty())?;
-    let mut runner = Runner { gpu, heater: Heater::start(gpu), variants, peers, journal };
+    let mut runner = Runner { gpu, heater: gpu.heater(), variants, peers, journal };
 
     // A peer that is still compiling or loading catches up afterwards.
     let mut late = Vec::new();

@@ -114,8 +114,7 @@ pub(crate) fn tune(
 ) -> Result<()> {
     let implementation = *options.implementations.first().unwrap_or(&Implementation::Upsweep);
     anyhow::ensure!(Implementation::OURS.contains(&implementation), "only Upsweep can be tuned");
-    let heater = Heater::start(gpu);
-    let mut tuner = Tuner { gpu, heater, implementation, best: gpu.context(implementation) };
+    let mut tuner = Tuner { gpu, heater: gpu.heater(), implementation, best: None };
     let mut notes = Vec::new();
     for sweep in SWEEPS {
         let Some(case) = cases.iter().find(|case| case.name == sweep.case) else { continue };
@@ -127,7 +126,7 @@ pub(crate) fn tune(
         }
     }
     journal.progress.finish_and_clear();
-    print_row(gpu, &tuner.best, &notes);
+    print_row(gpu, &tuner.context(tuner.best.as_ref()), &notes);
     Ok(())
 }
 
@@ -135,10 +134,15 @@ struct Tuner<'a> {
     gpu: &'a Card,
     heater: Heater,
     implementation: Implementation,
-    best: Context,
+    /// The winners so far.
+    best: Option<TuningSpec>,
 }
 
 impl Tuner<'_> {
+    fn context(&self, spec: Option<&TuningSpec>) -> Context {
+        spec.into_iter().fold(self.gpu.context(self.implementation), |it, spec| spec.apply(&it))
+    }
+
     /// Keeps the best shape of one field, and returns a line that gives its figure.
     fn sweep(
         &mut self,
@@ -152,31 +156,29 @@ impl Tuner<'_> {
         let bench = Bench::new(self.gpu, &job)?;
         let mut candidates = Vec::new();
         for (threads, items) in threads.iter().flat_map(|t| items.iter().map(move |i| (t, i))) {
-            let spec = TuningSpec(format!("{field}={threads}x{items}"));
-            candidates.push((spec.apply(&self.best), spec));
+            candidates
+                .push(TuningSpec::after(self.best.as_ref(), format!("{field}={threads}x{items}")));
         }
         journal.progress.set_message(format!("compiling the shapes of `{field}`"));
         let tried = candidates.len();
-        let fits = |(context, _): &(Context, _)| bench.plan(context).is_ok();
+        let fits = |spec: &TuningSpec| bench.plan(&self.context(Some(spec))).is_ok();
         let candidates: Vec<_> = candidates.into_par_iter().filter(fits).collect();
         journal.say(format_args!("{} of {tried} shapes of `{field}` fit.", candidates.len()));
         journal.progress.inc_length(1 + candidates.len() as u64);
 
-        let mut time = |context: &Context, tuning| {
-            let implementation = self.implementation;
+        let mut time = |spec: Option<&TuningSpec>| {
+            let (implementation, tuning) = (self.implementation, spec.map(|it| it.0.as_str()));
             journal.measure(Entry { case: &case.name, log2_n, implementation, tuning }, || {
-                Ok((bench.on_gpu(&self.heater, &bench.plan(context)?.plan)?, None))
+                Ok((bench.on_gpu(&self.heater, &bench.plan(&self.context(spec))?.plan)?, None))
             })
         };
-        let Some(before) = time(&self.best, None) else { return Ok(None) };
-        let timed = candidates
-            .iter()
-            .filter_map(|(context, spec)| Some((time(context, Some(&spec.0))?, context)));
+        let Some(before) = time(self.best.as_ref()) else { return Ok(None) };
+        let timed = candidates.into_iter().filter_map(|spec| Some((time(Some(&spec))?, spec)));
         let mut us = before;
-        if let Some((fastest, context)) = timed.min_by(|a, b| a.0.total_cmp(&b.0))
+        if let Some((fastest, spec)) = timed.min_by(|a, b| a.0.total_cmp(&b.0))
             && fastest < MARGIN * before
         {
-            (us, self.best) = (fastest, context.clone());
+            (us, self.best) = (fastest, Some(spec));
         }
         Ok(Some(format!("{field}: {} at 2^{log2_n} takes {us:.0} µs, from {before:.0}", case.name)))
     }

@@ -9,6 +9,11 @@ use upsweep_registry::{Knobs, knobs};
 pub(crate) struct TuningSpec(pub(crate) String);
 
 impl TuningSpec {
+    /// The `earlier` changes, if any, and then `setting`.
+    pub(crate) fn after(earlier: Option<&Self>, setting: String) -> Self {
+        Self(earlier.map_or(String::new(), |it| format!("{},", it.0)) + &setting)
+    }
+
     /// `context` with these changes.
     pub(crate) fn apply(&self, context: &Context) -> Context {
         let settings = self.0.split(',').filter_map(|setting| parse(setting).ok());
@@ -45,7 +50,10 @@ mod tests {
     fn a_spec_changes_only_the_fields_that_it_names() {
         let show = |context| knobs().map(|knobs| (knobs.show)(context)).collect::<String>();
         let base = &upsweep_testkit::portable().context;
-        let changed = "scan_rounds=9,polls=3".parse::<TuningSpec>().unwrap().apply(base);
+        let first = TuningSpec::after(None, "scan_rounds=9".into());
+        let both = TuningSpec::after(Some(&first), "polls=3".into());
+        assert_eq!(both.0, "scan_rounds=9,polls=3");
+        let changed = both.0.parse::<TuningSpec>().unwrap().apply(base);
         let expected = show(base)
             .replace(" scan_rounds: 3", " scan_rounds: 9")
             .replace("polls: 64", "polls: 3");

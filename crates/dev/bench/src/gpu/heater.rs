@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Card, CopyKernel, Rig};
+use super::copy::CopyKernel;
+use super::rig::Rig;
 
 const WARM_UP: Duration = Duration::from_millis(600);
 /// Short, because uploads and read-backs queue behind a burst.
@@ -38,10 +39,10 @@ pub(crate) struct Pause<'a> {
 
 impl Heater {
     /// On a software adapter there are no clocks to hold, and this heater does nothing.
-    pub(crate) fn start(gpu: &Card) -> Self {
+    pub(super) fn start(rig: Arc<Rig>, is_software: bool) -> Self {
         let shared = Arc::new(Shared::default());
-        let (rig, state) = (gpu.rig.clone(), shared.clone());
-        let thread = (!gpu.is_software()).then(|| thread::spawn(move || state.heat(&rig)));
+        let state = shared.clone();
+        let thread = (!is_software).then(|| thread::spawn(move || state.heat(&rig)));
         Self { shared, thread }
     }
 

@@ -43,6 +43,10 @@ impl Card {
         }
     }
 
+    pub(crate) fn heater(&self) -> Heater {
+        Heater::start(self.rig.clone(), self.is_software())
+    }
+
     pub(crate) fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu
     }

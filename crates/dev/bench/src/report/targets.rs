@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use super::{rounded, table};
+use super::table::{rounded, table};
 use crate::figure::Implementation::{self, *};
 use crate::figure::{Figure, find};
 use Against::*;
