@@ -1,4 +1,4 @@
-//! Upsweep's commands. Each is a file in `commands`; `tools` finds or fetches what they need.
+//! Upsweep's commands. Most are a file in `commands`; `tools` finds or fetches what they need.
 
 mod cargo;
 mod commands;
@@ -16,47 +16,61 @@ use std::env;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use cargo::{Forwarded, Program};
 use clap::Parser;
+use commands::*;
 
-/// Makes a subcommand of each module.
-macro_rules! commands {
-    ($($command:ident => $module:ident,)*) => {
-        #[derive(Parser)]
-        #[command(bin_name = "cargo xtask", about = "Builds, runs and checks Upsweep")]
-        enum Command {
-            $($command(commands::$module::Args),)*
-        }
-
-        fn run(arguments: impl Iterator<Item = OsString>) -> anyhow::Result<()> {
-            match Command::parse_from(["xtask".into()].into_iter().chain(arguments)) {
-                $(Command::$command(args) => commands::$module::run(args),)*
-            }
-        }
-    };
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Builds, runs and checks Upsweep")]
+enum Command {
+    /// Thin a point cloud on the GPU: sort, scan and scatter in one submit
+    Demo(Forwarded),
+    /// Run one of the programs in crates/dev/examples; without a name, list them
+    Example(Forwarded),
+    /// Time the primitives beside their peers
+    Bench(Forwarded),
+    /// Run files of conformance cases through the public API, on both paths
+    Cases(Forwarded),
+    /// Report the quality and the faults of a tree in a file
+    BvhStats(Forwarded),
+    Test(test::Args),
+    TestWeb(test_web::Args),
+    /// Check every shader variant with naga and Tint, or with FXC and DXC; needs no GPU
+    ValidateShaders(Forwarded),
+    ShaderStats(shader_stats::Args),
+    Web(web::Args),
+    Npm(commands::npm::Args),
+    Lint(lint::Args),
+    PublicApi(public_api::Args),
+    CheckPackages(check_packages::Args),
+    Ci(ci::Args),
 }
 
-commands! {
-    Demo => demo,
-    Example => example,
-    Bench => bench,
-    Cases => cases,
-    BvhStats => bvh_stats,
-    Test => test,
-    TestWeb => test_web,
-    ValidateShaders => validate_shaders,
-    ShaderStats => shader_stats,
-    Web => web,
-    Npm => npm,
-    Lint => lint,
-    PublicApi => public_api,
-    CheckPackages => check_packages,
-    Ci => ci,
+fn run(arguments: impl Iterator<Item = OsString>) -> anyhow::Result<()> {
+    let start = |name, args: Forwarded| tools::adapter::run(Program::new(name), &args.arguments);
+    match Command::parse_from(["xtask".into()].into_iter().chain(arguments)) {
+        Command::Demo(args) => start("demo", args),
+        Command::Cases(args) => start("upsweep-cases", args),
+        Command::BvhStats(args) => start("bvh-stats", args),
+        Command::Example(args) => example::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::ValidateShaders(args) => validate_shaders::run(args),
+        Command::Test(args) => test::run(args),
+        Command::TestWeb(args) => test_web::run(args),
+        Command::ShaderStats(args) => shader_stats::run(args),
+        Command::Web(args) => web::run(args),
+        Command::Npm(args) => commands::npm::run(args),
+        Command::Lint(args) => lint::run(args),
+        Command::PublicApi(args) => public_api::run(args),
+        Command::CheckPackages(args) => check_packages::run(args),
+        Command::Ci(args) => ci::run(args),
+    }
 }
 
 fn main() -> ExitCode {
     let arguments = env::args_os().skip(1);
-    let result = match env::var_os(commands::public_api::AS_RUSTDOC) {
-        Some(_) => commands::public_api::run_rustdoc(arguments),
+    let result = match env::var_os(public_api::AS_RUSTDOC) {
+        Some(_) => public_api::run_rustdoc(arguments),
         None => run(arguments),
     };
     match result {

@@ -9,19 +9,9 @@ use tempfile::TempDir;
 
 use crate::cargo::{root, target};
 use crate::process::Run;
-use crate::tools::packages::SystemPackages;
+use crate::tools::npm::npm;
 use crate::wasm;
-use crate::workspace::VERSION;
-
-const NPM: SystemPackages = SystemPackages { what: "npm", apt: "npm", dnf: "npm", pacman: "npm" };
-
-/// `npm ARGUMENTS` in `folder`. npm is installed if need be.
-pub(crate) fn npm(folder: &Path, arguments: &str) -> Result<Command> {
-    let mut npm = Command::new(NPM.provide("npm")?);
-    npm.current_dir(folder).args(["--loglevel=error", "--no-audit", "--no-fund"]);
-    npm.args(arguments.split(' '));
-    Ok(npm)
-}
+use crate::workspace::{VERSION, files_in};
 
 /// One of the tools that `js/package.json` lists, to be run in that folder.
 pub(crate) fn tool(name_and_arguments: &str) -> Result<Command> {
@@ -84,12 +74,6 @@ fn without_paths() -> Result<String> {
     let flag =
         |registry: fs::DirEntry| format!("--remap-path-prefix={}=", registry.path().display());
     Ok(Vec::from_iter(registries.into_iter().flatten().flatten().map(flag)).join("\x1f"))
-}
-
-/// Those directly in `folder`.
-pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder)?.map(|entry| entry.map(|it| it.path()));
-    Ok(paths.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|path| path.is_file()).collect())
 }
 
 /// Makes `folder` if need be.

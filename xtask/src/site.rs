@@ -8,7 +8,8 @@ use anyhow::{Result, anyhow};
 use tiny_http::{Header, Request, Response, Server};
 
 use crate::cargo::{root, target};
-use crate::npm::{Package, copy_files, files_in};
+use crate::npm::{Package, copy_files};
+use crate::workspace::files_in;
 
 /// A folder of static files.
 pub(crate) struct Site {

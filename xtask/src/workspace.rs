@@ -1,6 +1,7 @@
 //! What the workspace holds.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -24,10 +25,17 @@ pub(crate) fn published() -> Result<Vec<String>> {
 
 /// The project's own conformance cases, and those with others' values, which are kept beside the checkout if
 /// at all.
-pub(crate) fn case_files() -> Vec<PathBuf> {
-    let own = ["elements", "rank", "reduce", "scan", "scatter-nd", "sort"]
-        .map(|it| root().join(format!("crates/dev/cases/data/{it}.jsonl")));
+pub(crate) fn case_files() -> Result<Vec<PathBuf>> {
+    let mut files = files_in(&root().join("crates/dev/cases/data"))?;
+    files.sort();
     let published = ["scatter-nd-published", "new/onnx-published"]
         .map(|it| root().join(format!("../shared/cases/{it}.jsonl")));
-    own.into_iter().chain(published.into_iter().filter(|file| file.exists())).collect()
+    files.extend(published.into_iter().filter(|file| file.exists()));
+    Ok(files)
+}
+
+/// Those directly in `folder`.
+pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| entry.map(|it| it.path()));
+    Ok(paths.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|path| path.is_file()).collect())
 }

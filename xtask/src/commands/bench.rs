@@ -10,16 +10,9 @@ use crate::cargo::{Forwarded, Program, cargo, target};
 use crate::process::Run;
 use crate::tools::adapter;
 
-/// Time the primitives beside their peers
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    #[command(flatten)]
-    forwarded: Forwarded,
-}
-
-pub(crate) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Forwarded) -> Result<()> {
     let bench = Program { release: true, ..Program::new("upsweep-bench") };
-    let arguments = args.forwarded.arguments;
+    let arguments = args.arguments;
     let text: Vec<_> = arguments.iter().map(|argument| argument.to_string_lossy()).collect();
     if needs_wgpu_peers(&text.join(" "))
         && let Err(error) = build_wgpu_peers(&bench.build()?)

@@ -87,7 +87,7 @@ fn run_step(step: Step) -> Result<()> {
         Step::Shaders => "validate-shaders --no-tint",
         Step::Tests => "test",
         Step::Cases => {
-            let files = case_files().into_iter().map(Into::into);
+            let files = case_files()?.into_iter().map(Into::into);
             return crate::run(["cases".into()].into_iter().chain(files));
         }
         Step::Drivers => "test --matrix --quick",

@@ -7,21 +7,14 @@ use anyhow::{Result, bail};
 use crate::cargo::{Forwarded, Program, root};
 use crate::tools::adapter;
 
-/// Run one of the programs in crates/dev/examples; without a name, list them
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    #[command(flatten)]
-    forwarded: Forwarded,
-}
-
-pub(crate) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Forwarded) -> Result<()> {
     let mut names = Vec::new();
     for entry in fs::read_dir(root().join("crates/dev/examples/src/bin"))? {
         names.extend(entry?.path().file_stem().map(|stem| stem.to_string_lossy().into_owned()));
     }
     names.sort();
     let usage = format!("Usage: cargo xtask example NAME [--help]\nNames: {}", names.join(", "));
-    let named = args.forwarded.arguments.split_first();
+    let named = args.arguments.split_first();
     let Some((name, arguments)) = named.filter(|(name, _)| *name != "--help" && *name != "-h")
     else {
         println!("{usage}");

@@ -1,11 +1,8 @@
-//! One file for each command, with a clap `Args` and `fn run(Args) -> Result<()>`.
+//! One file for each command that does more than start a program.
 
 pub(crate) mod bench;
-pub(crate) mod bvh_stats;
-pub(crate) mod cases;
 pub(crate) mod check_packages;
 pub(crate) mod ci;
-pub(crate) mod demo;
 pub(crate) mod example;
 pub(crate) mod lint;
 pub(crate) mod npm;

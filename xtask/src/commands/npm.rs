@@ -5,10 +5,10 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::cargo::{Program, root};
-use crate::npm::{Package, copy_files, files_in};
+use crate::npm::{Package, copy_files};
 use crate::process::{Environment, Run};
 use crate::tools::adapter::{self, Probe};
-use crate::workspace::case_files;
+use crate::workspace::{case_files, files_in};
 
 /// Build the npm package, and leave its tarball in target/npm
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 fn test(package: &Package, is_quick: bool) -> Result<()> {
     let user = package.install_in_copy_of("tests")?;
     copy_files([root().join("docs/javascript.md")], user.path())?;
-    copy_files(case_files(), &user.path().join("cases"))?;
+    copy_files(case_files()?, &user.path().join("cases"))?;
     let tests =
         files_in(user.path())?.into_iter().filter(|it| it.to_string_lossy().ends_with(".test.js"));
     let mut node = Command::new("node");

@@ -9,15 +9,8 @@ use crate::process::Run;
 use crate::tools::compile_c;
 use crate::tools::wine::{self, Wine};
 
-/// Check every shader variant with naga and Tint, or with FXC and DXC; needs no GPU
-#[derive(clap::Args)]
-pub(crate) struct Args {
-    #[command(flatten)]
-    forwarded: Forwarded,
-}
-
-pub(crate) fn run(args: Args) -> Result<()> {
-    let arguments = args.forwarded.arguments;
+pub(crate) fn run(args: Forwarded) -> Result<()> {
+    let arguments = args.arguments;
     let mut check = Command::new(Program::new("validate-shaders").build()?);
     check.arg("--hlsl-cache").arg(target().join("hlsl-cache")).args(&arguments);
     if cfg!(windows) || !arguments.iter().any(|argument| argument == "--windows") {

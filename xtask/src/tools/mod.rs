@@ -4,6 +4,7 @@ pub(crate) mod adapter;
 pub(crate) mod browser;
 pub(crate) mod chromium;
 pub(crate) mod firefox;
+pub(crate) mod npm;
 pub(crate) mod packages;
 pub(crate) mod rust;
 pub(crate) mod windows;

@@ -79,7 +79,7 @@ pub(crate) fn shader_compilers() -> Result<PathBuf> {
     if !folder.exists() {
         fs::create_dir_all(super::folder(""))?;
         let download = tempfile::tempdir_in(super::folder(""))?;
-        let archive = crate::npm::npm(download.path(), &format!("pack {DAWN}"))?.read()?;
+        let archive = super::npm::npm(download.path(), &format!("pack {DAWN}"))?.read()?;
         let libraries = "package/dist/win32-x64";
         Command::new("tar")
             .args(["-xzf", archive.trim(), libraries])

@@ -1,0 +1,18 @@
+//! Runs npm.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::packages::SystemPackages;
+
+const NPM: SystemPackages = SystemPackages { what: "npm", apt: "npm", dnf: "npm", pacman: "npm" };
+
+/// `npm ARGUMENTS` in `folder`. npm is installed if need be.
+pub(crate) fn npm(folder: &Path, arguments: &str) -> Result<Command> {
+    let mut npm = Command::new(NPM.provide("npm")?);
+    npm.current_dir(folder).args(["--loglevel=error", "--no-audit", "--no-fund"]);
+    npm.args(arguments.split(' '));
+    Ok(npm)
+}
