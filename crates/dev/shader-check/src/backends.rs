@@ -1,28 +1,15 @@
 //! Takes a shader through naga as wgpu does on Vulkan, Metal and DX12.
 
-use std::error::Error as StdError;
-
 use naga::back::msl;
-use naga::back::pipeline_constants::process_overrides;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Module, Scalar, ShaderStage, Span, TypeInner};
-use upsweep_kernels::internal::{Composed, Profile, uses_of, workgroup_memory};
+use naga::valid::ModuleInfo;
+use naga::{Module, Scalar, TypeInner};
+use upsweep_kernels::internal::{uses_of, workgroup_memory};
 use upsweep_kernels::{Error, wgpu};
 
 use crate::catalog::Shader;
 use crate::hlsl::Compiler;
+use crate::lower::{Fault, Lowered, fault, with_lowered};
 use crate::{hlsl, spirv, traps};
-
-/// Where and why a shader is refused. Without a place, the entry point is blamed.
-pub(crate) type Fault = (Option<Span>, String);
-
-/// A valid shader with one entry point, and with its overrides applied.
-pub(crate) struct Lowered {
-    pub(crate) module: Module,
-    pub(crate) info: ModuleInfo,
-    /// Whether wgpu adds its bounds, loop and division checks.
-    pub(crate) is_checked: bool,
-}
 
 /// Validates `shader`, holds it against its profile's features and limits, and writes it as SPIR-V,
 /// MSL and HLSL.
@@ -34,46 +21,6 @@ pub(crate) fn check(shader: &Shader) -> Result<(), Error> {
         traps::check(&lowered.module)?;
         write(lowered, Compiler::of(shader))
     })
-}
-
-/// Hands the lowered `shader` to `work`, and traces a fault of either to its file and line.
-pub(crate) fn with_lowered<T>(
-    shader: &Shader,
-    work: impl FnOnce(&Lowered) -> Result<T, Fault>,
-) -> Result<T, Error> {
-    let composed = shader.variant.compose(false)?;
-    lower(shader, &composed).and_then(|lowered| work(&lowered)).map_err(|(span, message)| {
-        let line =
-            span.filter(Span::is_defined).map(|it| it.location(&composed.source).line_number);
-        composed.error_at(line.or_else(|| entry_line(shader, &composed)), message)
-    })
-}
-
-fn entry_line(shader: &Shader, composed: &Composed) -> Option<u32> {
-    let declaration = format!("fn {}(", shader.variant.entry());
-    (1..).zip(composed.source.lines()).find(|(_, line)| line.contains(&declaration)).map(|it| it.0)
-}
-
-fn lower(shader: &Shader, composed: &Composed) -> Result<Lowered, Fault> {
-    let module = naga::front::wgsl::parse_str(&composed.source).map_err(|it| fault("WGSL", &it))?;
-    let mut validator = Validator::new(ValidationFlags::all(), capabilities(&shader.profile));
-    let info = validator.validate(&module).map_err(|error| {
-        (error.spans().last().map(|&(span, _)| span), fault("validation", error.as_inner()).1)
-    })?;
-    let entry = Some((ShaderStage::Compute, shader.variant.entry()));
-    let (module, info) = process_overrides(&module, &info, entry, &Default::default())
-        .map_err(|error| fault("overrides", &error))?;
-    let is_checked = !shader.variant.is_unchecked();
-    Ok(Lowered { module: module.into_owned(), info: info.into_owned(), is_checked })
-}
-
-fn capabilities(profile: &Profile) -> Capabilities {
-    let optional = [
-        (wgpu::Features::SUBGROUP, Capabilities::SUBGROUP),
-        (wgpu::Features::SHADER_FLOAT32_ATOMIC, Capabilities::SHADER_FLOAT32_ATOMIC),
-    ];
-    let given = optional.into_iter().filter(|&(feature, _)| profile.features.contains(feature));
-    given.fold(Capabilities::default(), |all, (_, capability)| all | capability)
 }
 
 /// `module` has only one entry point left.
@@ -112,14 +59,9 @@ fn write(lowered: &Lowered, compiler: Compiler) -> Result<(), Fault> {
     Ok(())
 }
 
-pub(crate) fn fault(stage: &str, error: &dyn StdError) -> Fault {
-    let causes = std::iter::successors(Some(error), |&cause| cause.source());
-    (None, causes.fold(stage.to_owned(), |message, cause| format!("{message}: {cause}")))
-}
-
 #[cfg(test)]
 mod tests {
-    use upsweep_kernels::internal::{Variant, shaders};
+    use upsweep_kernels::internal::{Profile, Variant, shaders};
 
     use super::*;
 

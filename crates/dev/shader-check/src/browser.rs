@@ -1,12 +1,12 @@
 //! Hands shaders to Tint, the WGSL compiler of Chromium, which refuses some that naga takes.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::{env, fs, process};
 
 use anyhow::{Result, bail};
 use serde_json::json;
+use tempfile::NamedTempFile;
 use upsweep_kernels::Error;
 
 use crate::catalog::Shader;
@@ -18,21 +18,16 @@ pub(crate) fn has_tint() -> bool {
 
 /// Runs `tint` on `shader`.
 pub(crate) fn check(shader: &Shader) -> Result<()> {
-    static NEXT: AtomicU32 = AtomicU32::new(0);
-    let composed = shader.variant.compose(true)?;
-    let name = format!("upsweep-{}-{}.wgsl", process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
-    let file = env::temp_dir().join(&name);
+    let (composed, file) = (shader.variant.compose(true)?, NamedTempFile::with_suffix(".wgsl")?);
     fs::write(&file, &composed.source)?;
-    let output = Command::new("tint").args(["--format", "wgsl"]).arg(&file).output();
-    fs::remove_file(file)?;
-    let output = output?;
+    let output = Command::new("tint").args(["--format", "wgsl"]).arg(file.path()).output()?;
     if output.status.success() {
         return Ok(());
     }
     // A diagnostic reads `FILE:LINE:COLUMN error: TEXT`, and notes follow it in the same form.
     let printed = String::from_utf8_lossy(&output.stderr);
     let diagnostics = printed.lines().filter_map(|line| {
-        let (line, rest) = line.split_once(&name)?.1.strip_prefix(':')?.split_once(':')?;
+        let (line, rest) = line.split_once(".wgsl:")?.1.split_once(':')?;
         let text = format!("Tint {}", rest.split_once(' ')?.1);
         Some(composed.error_at(line.parse().ok(), text).to_string())
     });

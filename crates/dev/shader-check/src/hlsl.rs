@@ -7,8 +7,8 @@ use anyhow::Result;
 use naga::back::hlsl::{self, BindTarget, ShaderModel};
 use naga::{AddressSpace, StorageAccess};
 
-use crate::backends::{Fault, Lowered, fault, with_lowered};
 use crate::catalog::Shader;
+use crate::lower::{Fault, Lowered, fault, with_lowered};
 
 /// One of Microsoft's compilers. wgpu takes DXC if the application ships it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,6 +4,7 @@ mod backends;
 mod browser;
 mod catalog;
 mod hlsl;
+mod lower;
 mod spirv;
 mod statistics;
 mod traps;
@@ -60,9 +61,13 @@ struct Tools {
 
 fn main() -> Result<()> {
     let Args { filter, no_tint, export, hlsl, windows, quick, tools } = Args::parse();
-    let chosen = |mut shaders: Vec<Shader>| {
-        let filter = filter.as_deref().unwrap_or_default();
-        shaders.retain(|shader| shader.variant.describe().contains(filter));
+    let matching = |mut shaders: Vec<Shader>| {
+        shaders
+            .retain(|it| filter.as_ref().is_none_or(|text| it.variant.describe().contains(text)));
+        shaders
+    };
+    let chosen = |shaders| {
+        let (shaders, filter) = (matching(shaders), filter.as_deref().unwrap_or_default());
         ensure!(!shaders.is_empty(), "no variant contains `{filter}`");
         Ok(shaders)
     };
@@ -82,8 +87,9 @@ fn main() -> Result<()> {
         let cache = tools.hlsl_cache.context("run this through `cargo xtask`")?;
         Compilers { host: tools.hlsl_host, cache }.check(&chosen(catalog::dx12())?, quick)?
     } else {
+        // Some files are for no browser.
         check_with_naga(&chosen(catalog::native())?)
-            + check_with_tint(!no_tint, &chosen(catalog::web())?)
+            + check_with_tint(!no_tint, &matching(catalog::web()))
     };
     std::process::exit((faults > 0).into())
 }

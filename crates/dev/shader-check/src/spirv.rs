@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
-use crate::backends::{Fault, Lowered, fault};
+use crate::lower::{Fault, Lowered, fault};
 
 /// What wgpu gives a Vulkan driver that checks the bounds of buffers by itself.
 pub(crate) fn write(lowered: &Lowered) -> Result<Vec<u32>, Fault> {

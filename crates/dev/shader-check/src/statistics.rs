@@ -7,8 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use upsweep_kernels::internal::{Profile, Vendor};
 
-use crate::backends::with_lowered;
 use crate::catalog::{self, Shader};
+use crate::lower::with_lowered;
 use crate::spirv;
 
 /// Mesa's names for the figures worth a column. Each driver has some of them.

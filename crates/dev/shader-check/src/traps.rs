@@ -2,7 +2,7 @@
 
 use naga::{AddressSpace, Binding, BuiltIn, Module, Statement, TypeInner, VectorSize};
 
-use crate::backends::Fault;
+use crate::lower::Fault;
 
 /// `module` has only one entry point left, and only what that uses.
 pub(crate) fn check(module: &Module) -> Result<(), Fault> {

@@ -1,10 +1,9 @@
 //! Runs a check on many shaders at once.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
-use std::thread;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use crate::catalog::Shader;
 
@@ -14,23 +13,13 @@ pub(crate) fn check_all(
     shaders: &[Shader],
     check: impl Fn(&Shader) -> Result<()> + Sync,
 ) -> usize {
-    let queue = Mutex::new(shaders.iter());
-    let next = || queue.lock().expect("no panic under the lock").next();
-    let faults = Mutex::new(BTreeMap::<String, Vec<String>>::new());
-    let work = || {
-        while let Some(shader) = next() {
-            if let Err(fault) = check(shader) {
-                let mut faults = faults.lock().expect("no panic under the lock");
-                faults.entry(format!("{fault:#}")).or_default().push(shader.describe());
-            }
+    let verdicts: Vec<_> = shaders.par_iter().with_max_len(1).map(&check).collect();
+    let mut faults = BTreeMap::<String, Vec<String>>::new();
+    for (shader, verdict) in shaders.iter().zip(verdicts) {
+        if let Err(fault) = verdict {
+            faults.entry(format!("{fault:#}")).or_default().push(shader.describe());
         }
-    };
-    thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            scope.spawn(work);
-        }
-    });
-    let faults = faults.into_inner().expect("no panic under the lock");
+    }
     for (fault, variants) in &faults {
         eprintln!("error: {fault}\n  {} ({} in all)", variants[0], variants.len());
     }

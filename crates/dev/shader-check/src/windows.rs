@@ -10,9 +10,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::backends::with_lowered;
 use crate::catalog::Shader;
 use crate::hlsl::{self, Compiler};
+use crate::lower::with_lowered;
 use crate::verdicts::check_all;
 
 /// The compilers, and a record of the sources that they have passed.
