@@ -11,11 +11,10 @@ fn the_report_names_the_adapter_limits_path_and_results() {
         let report = blocking::run(context, &gpu.queue);
         let text = report.to_string();
         assert!(report.passed(), "{text}");
-        let results = format!(
-            "path: {path}\nscan: ok\nselect and reduce by key: ok\nsort: ok\ntop-k: ok\n\
-             histogram: ok\nsearch and merge: ok\nscatter: ok\nBVH statistics: ok"
-        );
-        assert!(text.ends_with(&results), "{text}");
+        let results: String = report.checks.iter().map(|it| format!("\n{}: ok", it.name)).collect();
+        assert!(text.ends_with(&format!("path: {path}{results}")), "{text}");
+        let known = "scan, select and reduce by key, sort, top-k, histogram, search and merge, scatter, BVH statistics";
+        assert!(known.split(", ").all(|name| text.contains(&format!("\n{name}: ok"))), "{text}");
         assert!(text.contains(&gpu.device.adapter_info().name), "{text}");
         assert!(
             text.contains(&format!("max_buffer_size: {}\n", gpu.device.limits().max_buffer_size))
