@@ -24,18 +24,22 @@ impl Gpu {
         .union(wgpu::BufferUsages::COPY_DST)
         .union(wgpu::BufferUsages::INDIRECT);
 
-    /// A device of the fastest adapter, in an instance of its own. It has default limits or, for
-    /// `Path::Tuned`, the best that there are; `adjust` may then change its descriptor.
-    pub async fn request(
-        path: Path,
-        adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>),
-    ) -> Result<Self> {
+    /// The fastest adapter, in an instance of its own.
+    pub async fn adapter() -> Result<wgpu::Adapter> {
         let instance = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let adapter = wgpu::Instance::new(instance).request_adapter(&options).await;
-        let adapter =
-            adapter.context("there is no GPU adapter; `cargo xtask` fetches a software one")?;
+        adapter.context("there is no GPU adapter; `cargo xtask` fetches a software one")
+    }
+
+    /// A device of such an adapter. It has default limits or, for `Path::Tuned`, the best that there are;
+    /// `adjust` may then change its descriptor.
+    pub async fn request(
+        path: Path,
+        adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>),
+    ) -> Result<Self> {
+        let adapter = Self::adapter().await?;
         let mut descriptor = wgpu::DeviceDescriptor::default();
         if path == Path::Tuned {
             let wanted = requirements(&adapter);

@@ -1,6 +1,6 @@
 //! Values on and beside the edges.
 
-use upsweep_histogram::{Bf16, Bins, F16, Value, blocking};
+use upsweep_histogram::{Bf16, Binner, Bins, F16, Value, blocking};
 use upsweep_testkit::{Number, Rng, both_paths, numbers, portable};
 
 use crate::reference::Case;
@@ -68,13 +68,17 @@ fn edges_on_the_gpu_are_read_on_each_run() {
     let gpu = portable();
     let (input, edges) =
         (numbers::<i16>(&mut Rng::with_seed(2), 5000, 5000), gpu.guarded(&[0i32; 4]));
+    let (values, counts) = (gpu.guarded(&input), gpu.guarded(&[9u32; 3]));
+    let (binner, bins) = (Binner::<i16>::new(&gpu.context).unwrap(), Bins::GpuEdges(edges.slice()));
+    let plan = binner.histogram(values.slice(), bins.clone(), counts.slice()).plan().unwrap();
     for now in [[-40_000, -1, 0, 900], [5, 5, 20_000, 40_000]] {
         edges.write(&now);
-        Case {
-            edges: now.map(f64::from).into(),
-            ..Case::new(&input, Bins::GpuEdges(edges.slice()))
-        }
-        .check(gpu);
+        gpu.run(&plan);
+        let case = Case { edges: now.map(f64::from).into(), ..Case::new(&input, bins.clone()) };
+        assert_eq!(
+            Vec::from_iter(counts.read().into_iter().map(f64::from)),
+            case.expected(|_| 1.0)
+        );
     }
     edges.write(&[9000, -9000, 20_000, 0]);
     let case = Case { edges: vec![0.0; 4], ..Case::new(&input, Bins::GpuEdges(edges.slice())) };

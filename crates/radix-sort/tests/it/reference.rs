@@ -1,26 +1,21 @@
 //! A sort described as data, its reference, and the comparison with the GPU.
 
-use std::cmp::Ordering;
 use std::fmt::Debug;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Count, Key, Sort, Sorter};
-use upsweep_testkit::{Gpu, Maybe, assert_same, random_words, run_on_garbage};
+use upsweep_testkit::{Gpu, Maybe, Number, assert_same, random_words, run_on_garbage};
 
-pub(crate) trait TestKey: Key + Debug {
-    fn compare(&self, other: &Self) -> Ordering;
+pub(crate) trait TestKey: Key + Number {
     /// The unsigned number of the same rank.
     fn rank(self) -> u64;
 }
 
 macro_rules! test_keys {
-    ($($ty:ty: $compare:ident, $rank:expr;)*) => {$(
+    ($($ty:ty: $rank:expr;)*) => {$(
         impl TestKey for $ty {
-            fn compare(&self, other: &Self) -> Ordering {
-                self.$compare(other)
-            }
             fn rank(self) -> u64 {
                 $rank(self)
             }
@@ -29,12 +24,12 @@ macro_rules! test_keys {
 }
 
 test_keys! {
-    u32: cmp, u64::from;
-    u64: cmp, u64::from;
-    i32: cmp, |key: i32| u64::from(key.abs_diff(i32::MIN));
-    i64: cmp, |key: i64| key.abs_diff(i64::MIN);
-    f32: total_cmp, |key: f32| u64::from(if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() + (1 << 31) });
-    f64: total_cmp, |key: f64| if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() + (1 << 63) };
+    u32: u64::from;
+    u64: u64::from;
+    i32: |key: i32| u64::from(key.abs_diff(i32::MIN));
+    i64: |key: i64| key.abs_diff(i64::MIN);
+    f32: |key: f32| u64::from(if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() + (1 << 31) });
+    f64: |key: f64| if key.is_sign_negative() { !key.to_bits() } else { key.to_bits() + (1 << 63) };
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -97,7 +92,7 @@ fn permutation<K: TestKey>(keys: &[K], options: &Options) -> Vec<(usize, usize)>
         _ => vec![[0, u32::MAX]],
     };
     let compare = |&a: &usize, &b: &usize| match &options.bits {
-        None => keys[a].compare(&keys[b]),
+        None => keys[a].total_order(keys[b]),
         Some(bits) => {
             let field = |key: K| (u128::from(key.rank()) % (1 << bits.end)) >> bits.start;
             field(keys[a]).cmp(&field(keys[b]))

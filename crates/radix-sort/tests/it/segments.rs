@@ -3,17 +3,13 @@
 use proptest::prelude::*;
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Slice, Sorter};
-use upsweep_testkit::{Gpu, Rng, both_paths, portable, proptest_config};
+use upsweep_testkit::{Gpu, Rng, both_paths, portable, prefixes, proptest_config, run_on_garbage};
 
 use crate::options::{any_mask, any_options};
 use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 
 fn offsets(first: u32, lengths: &[u32]) -> Vec<u32> {
-    let ends = lengths.iter().scan(first, |end, length| {
-        *end += length;
-        Some(*end)
-    });
-    [first].into_iter().chain(ends).collect()
+    prefixes(lengths, first, |end, length| end + length)
 }
 
 proptest! {
@@ -136,11 +132,8 @@ fn segments_that_overlap_write_nothing_outside_the_operands() {
                 [4, 5].map(|seed| gpu.guarded(&keys::<u32>(seed, 2000, !0))),
             );
             let sort = sorter.pairs(a.slice(), b.slice()).segments(offsets.slice());
-            let scratch = gpu.garbage(sort.scratch_size().unwrap());
-            gpu.run(&sort.scratch(scratch.slice()).plan().unwrap());
-            assert!(
-                a.try_read().is_some() && b.try_read().is_some() && scratch.try_read().is_some()
-            );
+            run_on_garbage!(gpu, sort).unwrap();
+            assert!(a.try_read().is_some() && b.try_read().is_some());
             assert_eq!(offsets.read(), garbage);
         }
     }

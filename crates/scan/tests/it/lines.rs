@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use bytemuck::Pod;
 use proptest::prelude::*;
 use upsweep_scan::Slice;
-use upsweep_testkit::{Gpu, Guarded, Rng, assert_same};
+use upsweep_testkit::{Gpu, Guarded, Rng, assert_same, live_lines};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Cut {
@@ -129,12 +129,7 @@ impl Lines {
         let span = |[start, end]: [u32; 2]| (start as usize..live.min(end as usize)).collect();
         match self.cut {
             Cut::Whole => vec![(0..live).collect()],
-            Cut::Axis([outer, length, inner]) => (0..outer * inner)
-                .map(|line| {
-                    (0..length).map(move |row| (line / inner * length + row) * inner + line % inner)
-                })
-                .map(|line| line.filter(|&index| index < live).collect())
-                .collect(),
+            Cut::Axis(shape) => live_lines(shape, live),
             Cut::Offsets => self.offsets().windows(2).map(|it| span([it[0], it[1]])).collect(),
             Cut::Ranges | Cut::StartsAndEnds => self.ranges().into_iter().map(span).collect(),
             Cut::Keys => {

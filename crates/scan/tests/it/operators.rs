@@ -13,26 +13,16 @@ fn inputs<T>(len: usize, mut make: impl FnMut(&mut Rng) -> T) -> Vec<T> {
     (0..len).map(|_| make(&mut rng)).collect()
 }
 
-fn options<T>() -> Options<T> {
-    Options {
-        inclusive: false,
-        reverse: false,
-        in_place: false,
-        initial: None,
-        count: None,
-        count_on_gpu: false,
-        heads: None,
-        offsets: None,
-        keys: None,
-        axis: None,
-    }
-}
-
-fn check_number<T: Number + Debug>(op: Op, identity: T, combine: fn(T, T) -> T, input: &[T]) {
+fn check_number<T: Number + Debug + Default>(
+    op: Op,
+    identity: T,
+    combine: fn(T, T) -> T,
+    input: &[T],
+) {
     for gpu in &both_paths().map(with_small_tiles) {
         let subject =
             Subject { gpu, scanner: Scanner::new(&gpu.context, op).unwrap(), identity, combine };
-        subject.check(input, &options());
+        subject.check(input, &Options::default());
         subject.check_reduce(input, Some(input[1]), u32::MAX);
     }
 }
@@ -110,12 +100,19 @@ fn matrix_products_keep_their_order() {
         let (gpu, _) = gpu.with_stalls(3);
         let subject = user(&gpu, WGSL, [1, 0, 0, 1], product);
         let initial = Some(input[9]);
-        subject.check(&input, &Options { initial, ..options() });
-        subject.check(&input, &Options { initial, reverse: true, in_place: true, ..options() });
-        subject.check(&input, &Options { initial, axis: Some([2, 10_000, 3]), ..options() });
-        subject.check(&input, &Options { initial, axis: Some([2, 1000, 30]), ..options() });
-        subject.check(&input, &Options { initial, axis: Some([20, 3000, 1]), ..options() });
-        subject.check(&input, &Options { initial, axis: Some([2, 30_000, 1]), ..options() });
+        subject.check(&input, &Options { initial, ..Options::default() });
+        subject.check(
+            &input,
+            &Options { initial, reverse: true, in_place: true, ..Options::default() },
+        );
+        subject
+            .check(&input, &Options { initial, axis: Some([2, 10_000, 3]), ..Options::default() });
+        subject
+            .check(&input, &Options { initial, axis: Some([2, 1000, 30]), ..Options::default() });
+        subject
+            .check(&input, &Options { initial, axis: Some([20, 3000, 1]), ..Options::default() });
+        subject
+            .check(&input, &Options { initial, axis: Some([2, 30_000, 1]), ..Options::default() });
         subject.check_reduce(&input, initial, 50_001);
     }
 }
@@ -130,8 +127,8 @@ fn a_vec3_keeps_every_component() {
         let (gpu, _) = gpu.with_stalls(3);
         let subject =
             user(&gpu, WGSL, [0u32; 3], |a, b| std::array::from_fn(|i| a[i].wrapping_add(b[i])));
-        subject.check(&input, &options());
-        subject.check(&input, &Options { axis: Some([2, 5000, 3]), ..options() });
+        subject.check(&input, &Options::default());
+        subject.check(&input, &Options { axis: Some([2, 5000, 3]), ..Options::default() });
         subject.check_reduce(&input, None, u32::MAX);
     }
 }
@@ -155,7 +152,7 @@ fn bounding_boxes() {
                 std::array::from_fn(|i| a[1][i].max(b[1][i])),
             ]
         });
-        subject.check(&input, &options());
+        subject.check(&input, &Options::default());
     }
 }
 
@@ -182,7 +179,7 @@ fn the_widest_type_fits_default_limits() {
         (a[0], a[31]) = (a[0] + b[0], a[31] ^ b[31]);
         a
     });
-    subject.check(&input, &options());
+    subject.check(&input, &Options::default());
 }
 
 #[test]

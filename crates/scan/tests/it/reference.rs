@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use upsweep_kernels::internal::shape;
 use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Count, Op, Scan, Scanner};
-use upsweep_testkit::{Gpu, Maybe, assert_same, prefixes, run_on_garbage};
+use upsweep_testkit::{Gpu, Maybe, assert_same, live_lines, prefixes, run_on_garbage};
 
 /// What an output holds before a run, and still where nothing is written.
 pub(crate) const UNTOUCHED: u32 = 0xdead_beef;
@@ -66,22 +66,12 @@ impl<T: Pod + Debug> Subject<'_, T> {
     /// Scans into `output`, and returns the last running value.
     fn serial(&self, input: &[T], options: &Options<T>, output: &mut [T]) -> T {
         let live = input.len().min(options.count.map_or(usize::MAX, |count| count as usize));
-        let [outer, length, inner] = options.axis.unwrap_or([1, input.len(), 1]);
         let initial = options.initial.unwrap_or(self.identity);
         let mut running = initial;
-        for (block, column) in
-            (0..outer).flat_map(|block| (0..inner).map(move |column| (block, column)))
-        {
-            let line = (0..length).map(|row| (block * length + row) * inner + column);
-            let is_inside = |&index: &usize| {
-                let extent = |offsets: &Vec<u32>| offsets[0]..offsets[offsets.len() - 1];
-                index < live
-                    && options
-                        .offsets
-                        .as_ref()
-                        .is_none_or(|it| extent(it).contains(&(index as u32)))
-            };
-            let mut line: Vec<_> = line.filter(is_inside).collect();
+        for mut line in live_lines(options.axis.unwrap_or([1, input.len(), 1]), live) {
+            if let Some(offsets) = &options.offsets {
+                line.retain(|&it| (offsets[0]..offsets[offsets.len() - 1]).contains(&(it as u32)));
+            }
             let continues = |&last: &usize, &next: &usize| {
                 options.heads.as_ref().is_none_or(|heads| heads[next] == 0)
                     && options

@@ -56,9 +56,7 @@ fn a_slice_is_read_back_from_plain_storage() -> Result<()> {
 
 #[test]
 fn another_devices_queue_is_an_error_that_loses_nothing() -> Result<()> {
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
+    let adapter = pollster::block_on(Gpu::adapter())?;
     let open = || pollster::block_on(adapter.request_device(&Default::default()));
     let ((device, own), (_other, foreign), mut keys) = (open()?, open()?, [3u32, 1, 2]);
     let sorter = Sorter::<u32>::new(&device)?;
@@ -74,9 +72,7 @@ fn another_devices_queue_is_an_error_that_loses_nothing() -> Result<()> {
 #[allow(unsafe_code)]
 fn a_pipeline_cache_of_the_device_is_used_and_anothers_is_refused() -> Result<()> {
     let has_caches = tuned().device.adapter_info().backend == wgpu::Backend::Vulkan;
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
+    let adapter = pollster::block_on(Gpu::adapter())?;
     let required_features = adapter.features() & wgpu::Features::PIPELINE_CACHE;
     let open = || {
         let (device, queue) =

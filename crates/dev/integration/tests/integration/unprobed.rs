@@ -9,8 +9,7 @@ use upsweep_scan::{Context, Op, Path, Scanner, Slice, requirements};
 use upsweep_testkit::{Gpu, random_words};
 
 fn open() -> Result<Gpu> {
-    let instance = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
-    let adapter = block_on(wgpu::Instance::new(instance).request_adapter(&Default::default()))?;
+    let adapter = block_on(Gpu::adapter())?;
     let wanted = requirements(&adapter);
     let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
         required_features: wanted.features,
