@@ -11,10 +11,10 @@
 #import radix_sort/digit
 #import core/bounds
 
+// Any other value stands for segments with bounds.
 override UPS_LAYOUT: u32 = 0u;
 const UPS_WHOLE = 0u;
 const UPS_ROWS = 1u;
-const UPS_BOUNDED = 2u;
 
 const UPS_SLOTS_TAKEN = 8u;
 const UPS_TILES_TAKEN = 9u;

@@ -1,10 +1,10 @@
 //! The inspector and its one operation.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{HostJob, Planner, profile_of};
+use upsweep_kernels::internal::{Common, HostJob, Planner, profile_of};
 
 use crate::kernels::Walk;
-use crate::{Context, Count, Error, Format, Report, Slice, wgpu};
+use crate::{Context, Error, Format, Report, Slice, wgpu};
 
 /// Plans walks of trees on one device.
 #[derive(Clone, Debug)]
@@ -56,15 +56,7 @@ impl Inspector {
         tree: Slice<'a>,
         report: Slice<'a>,
     ) -> Inspection<'a> {
-        Inspection {
-            context: &self.context,
-            format,
-            tree,
-            report,
-            count: None,
-            scratch: None,
-            label: None,
-        }
+        Inspection { context: &self.context, format, tree, report, common: Common::default() }
     }
 
     /// Uploads `tree`, walks it and reads the report back. Bytes after the last whole block are
@@ -83,8 +75,7 @@ impl Inspector {
             format.nodes.checked()?;
             let blocks = size_of_val(tree) as u64 / format.block_size();
             let tree = job.upload("tree", bytemuck::cast_slice(tree))?;
-            let report = job.upload("report", &[0; Report::SIZE as usize])?;
-            job.read_back(&report, Report::SIZE as usize);
+            let report = job.output::<u8>("report", Report::SIZE)?;
             self.inspect(format, Slice::new(&tree, blocks), Slice::new(&report, Report::SIZE))
                 .plan()
         };
@@ -100,9 +91,7 @@ pub struct Inspection<'a> {
     format: Format,
     tree: Slice<'a>,
     report: Slice<'a>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Inspection<'a> {
@@ -111,7 +100,7 @@ impl<'a> Inspection<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, nodes) =
             (Planner::new(context, "upsweep bvh stats"), self.format.nodes.checked()?);
-        let count = planner.count(self.count, "tree", self.tree.len())?;
+        let count = planner.count(self.common.count, "tree", self.tree.len())?;
         let tree =
             planner.input("tree", self.tree, self.format.block_size(), count.limit.into())?;
         let report = planner.result("report", Some(self.report), 1, Report::SIZE)?;

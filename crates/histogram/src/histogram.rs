@@ -2,8 +2,8 @@
 
 use std::marker::PhantomData;
 
-use upsweep_kernels::internal::{Axis, Format, Planner, Range, length, profile_of};
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Axis, Common, Format, Planner, Range, length, profile_of};
+use upsweep_kernels::{Context, Error, Slice, plan_methods};
 
 use crate::job::HistogramJob;
 use crate::{Bins, Value, Weight};
@@ -44,9 +44,7 @@ impl<T: Value> Binner<T> {
             channels: 1,
             weights: None,
             accumulates: false,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 }
@@ -69,9 +67,7 @@ pub struct Histogram<'a> {
     channels: u64,
     weights: Option<(Slice<'a>, Format)>,
     accumulates: bool,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Histogram<'a> {
@@ -112,7 +108,7 @@ impl<'a> Histogram<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep histogram");
         let (format, channels, len) = (self.format, self.channels, self.input.len());
-        let count = planner.count(self.count, "input", len)?;
+        let count = planner.count(self.common.count, "input", len)?;
         let input = planner.input("input", self.input, format.bytes(), count.limit.into())?;
         let [rows, row_length, _] = self.rows.map_or(Ok([1, len, 1]), |rows| rows.shape(len))?;
         if channels == 0 || !row_length.is_multiple_of(channels) {

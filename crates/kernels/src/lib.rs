@@ -61,8 +61,8 @@ pub mod internal {
     pub use crate::host::{HostJob, ReadBacks, shared_gpu};
     pub use crate::operand::{Buffer, DescribedBuffer, length, with_len};
     pub use crate::plan::{
-        Axis, Blueprint, Bounds, BufferId, Counted, Entry, Job, Launch, Lines, Listing, Marks,
-        OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, Trial, check_moved_words, covering,
+        Axis, Blueprint, Bounds, BufferId, Common, Counted, Entry, Job, Launch, Lines, Listing,
+        Marks, OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, Trial, check_moved_words, covering,
         dispatch_count, fill_variant, plan, warm_up,
     };
     pub use crate::probe::{Probe, misbehaviour};

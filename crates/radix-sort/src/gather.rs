@@ -2,8 +2,8 @@
 
 use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Job, Planner, Range, Shape, Variant};
-use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
+use upsweep_kernels::internal::{Common, Counted, Job, Planner, Range, Shape, Variant};
+use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
 const SHAPE: Shape = Shape { threads: 256, items: 4 };
 
@@ -57,9 +57,7 @@ pub struct Gather<'a> {
     values: Slice<'a>,
     indices: Slice<'a>,
     output: Slice<'a>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Gather<'a> {
@@ -68,23 +66,14 @@ impl<'a> Gather<'a> {
         value_words: u32,
         [values, indices, output]: [Slice<'a>; 3],
     ) -> Self {
-        Self {
-            context,
-            value_words,
-            values,
-            indices,
-            output,
-            count: None,
-            scratch: None,
-            label: None,
-        }
+        Self { context, value_words, values, indices, output, common: Common::default() }
     }
 
     plan_methods!('a, context);
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep gather");
-        let count = planner.count(self.count, "indices", self.indices.len())?;
+        let count = planner.count(self.common.count, "indices", self.indices.len())?;
         let (size, len) = (4 * u64::from(self.value_words), count.limit.into());
         let values = planner.input("values", self.values, size, self.values.len())?;
         let indices = planner.input("indices", self.indices, 4, len)?;

@@ -80,15 +80,12 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// # Errors
     /// See [`host`](self).
     pub async fn argsort_slice(&self, queue: &wgpu::Queue, keys: &[K]) -> Result<Vec<u32>, Error> {
-        let mut indices = vec![0; keys.len()];
         let prepare = |job: &mut HostJob<'_>| {
             let key_buffer = job.upload("keys", cast_slice(keys))?;
-            let index_buffer = job.round_trip("indices", cast_slice(&indices))?;
+            let index_buffer = job.output::<u32>("indices", keys.len() as u64)?;
             let keys = Slice::new(&key_buffer, keys.len());
-            self.argsort(keys, Slice::new(&index_buffer, indices.len())).output(keys).plan()
+            self.argsort(keys, Slice::new(&index_buffer, keys.len())).output(keys).plan()
         };
-        let results = HostJob::run(&self.context, queue, prepare).await?;
-        cast_slice_mut(&mut indices).copy_from_slice(results.get(0));
-        Ok(indices)
+        Ok(HostJob::run(&self.context, queue, prepare).await?.vector(0))
     }
 }

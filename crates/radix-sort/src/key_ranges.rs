@@ -2,8 +2,8 @@
 
 use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Arguments, Counted, Job, Planner, Range, Variant};
-use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
+use upsweep_kernels::internal::{Arguments, Common, Counted, Job, Planner, Range, Variant};
+use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
 use crate::kernel::{THREADS, with_keys};
 use crate::key::{KeyParams, Order};
@@ -70,9 +70,7 @@ pub struct KeyRanges<'a> {
     order: Order,
     keys: Slice<'a>,
     ranges: Slice<'a>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> KeyRanges<'a> {
@@ -82,7 +80,7 @@ impl<'a> KeyRanges<'a> {
         keys: Slice<'a>,
         ranges: Slice<'a>,
     ) -> Self {
-        Self { context, order, keys, ranges, count: None, scratch: None, label: None }
+        Self { context, order, keys, ranges, common: Common::default() }
     }
 
     /// Takes the number in these bits as the key, such as the tile above a depth.
@@ -98,7 +96,7 @@ impl<'a> KeyRanges<'a> {
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
         let mut planner = Planner::new(context, "upsweep key ranges");
-        let count = planner.count(self.count, "keys", self.keys.len())?;
+        let count = planner.count(self.common.count, "keys", self.keys.len())?;
         let size = 4 * u64::from(self.order.format.words());
         let keys = planner.input("keys", self.keys, size, count.limit.into())?;
         let ranges = planner.output("ranges", self.ranges, 8, self.ranges.len())?;

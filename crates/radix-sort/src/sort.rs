@@ -1,7 +1,7 @@
 //! The builder of sorts.
 
-use upsweep_kernels::internal::{Axis, Lines, Marks, Planner, Range, check_moved_words};
-use upsweep_kernels::{Context, Count, Error, Slice, axis_methods, plan_methods};
+use upsweep_kernels::internal::{Axis, Common, Lines, Marks, Planner, Range, check_moved_words};
+use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 
 use crate::indirect::LineSort;
 use crate::job::{Segments, SortJob};
@@ -44,9 +44,7 @@ pub struct Sort<'a> {
     axis: Option<Axis>,
     counts_in_line: bool,
     segments: Option<Marks<'a>>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Sort<'a> {
@@ -66,9 +64,7 @@ impl<'a> Sort<'a> {
             axis: None,
             counts_in_line: false,
             segments: None,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 
@@ -213,7 +209,7 @@ impl<'a> Sort<'a> {
         self.check_options()?;
         let name =
             if matches!(self.payload, Payload::Interleaved { .. }) { "records" } else { "keys" };
-        let count = planner.count(self.count, name, self.keys.len())?;
+        let count = planner.count(self.common.count, name, self.keys.len())?;
         let shape = self.axis.unwrap_or(Axis::Rows(self.keys.len())).shape(self.keys.len())?;
         let mut job = SortJob::new(self.order.clone(), count, Route::NONE);
         let (len, route) = (count.limit.into(), |(source, target)| Route { source, target });

@@ -34,7 +34,6 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
                 let tile = kernel.tile_shape(len, profile);
                 variants.extend(kernel.local(kernel.local_shape(len, profile), profile));
                 variants.extend(kernel.preparations(tile));
-                variants.extend(Kernel::classifications());
                 variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
             }
         }
@@ -45,6 +44,7 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             variants.extend(with_buckets(keys, pairs, records, profile));
         }
     }
+    variants.extend(Kernel::classifications());
     let orders = [Order::of::<F16>(), Order::of::<u32>(), Order::of::<f64>().numeric()];
     variants.extend(orders.iter().map(ordinals));
     let cells = [(Format::unsigned(16), false), (Format::WORD, false), (Format::WORD, true)];

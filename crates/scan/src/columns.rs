@@ -5,8 +5,7 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Job, Planner, Range};
 
 use crate::axes::{Axes, Chunks};
-use crate::kernel::{Entry, ScanJob, ScanParams};
-use crate::shape::{COLUMNS, narrow_shape};
+use crate::kernel::{COLUMNS, Entry, ScanJob, ScanParams, narrow_shape};
 use crate::store::Prefixes;
 
 /// With this many columns a large GPU is full, and cutting the axis would only add a pass.

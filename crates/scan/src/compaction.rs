@@ -1,7 +1,7 @@
 //! The builder of compactions.
 
-use upsweep_kernels::internal::{Planner, Range, UserFunction, check_moved_words};
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Common, Planner, Range, UserFunction, check_moved_words};
+use upsweep_kernels::{Context, Error, Slice, plan_methods};
 
 use crate::array::Layout;
 use crate::element::Call;
@@ -38,9 +38,7 @@ pub struct Compaction<'a> {
     flag_bits: u32,
     clamped: bool,
     parameters: Option<Slice<'a>>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Compaction<'a> {
@@ -64,9 +62,7 @@ impl<'a> Compaction<'a> {
             flag_bits: 32,
             clamped: false,
             parameters: None,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 
@@ -130,7 +126,7 @@ impl<'a> Compaction<'a> {
         self.check_options(flags.is_some())?;
         let leading = self.values.map(|it| it.0).or(flags);
         let name = if self.values.is_some() { "values" } else { "flags" };
-        let count = planner.count(self.count, name, leading.map_or(0, |it| it.len()))?;
+        let count = planner.count(self.common.count, name, leading.map_or(0, |it| it.len()))?;
         let len = u64::from(count.limit);
         let layout = Layout::words(self.values.map_or(1, |it| it.1));
         check_moved_words(name, layout.words)?;

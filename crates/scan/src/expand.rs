@@ -1,8 +1,10 @@
 //! From counts to the owner of each output.
 
 use upsweep_kernels::internal::shaders::scan;
-use upsweep_kernels::internal::{Counted, Planner, Profile, Range, Shape, Variant, profile_of};
-use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
+use upsweep_kernels::internal::{
+    Common, Counted, Planner, Profile, Range, Shape, Variant, profile_of,
+};
+use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
 use crate::axes::Axes;
 use crate::items::Items;
@@ -89,9 +91,7 @@ impl Expander {
             total,
             ranks: None,
             clamped: false,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 }
@@ -109,9 +109,7 @@ pub struct Expansion<'a> {
     total: Slice<'a>,
     ranks: Option<Slice<'a>>,
     clamped: bool,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Expansion<'a> {
@@ -129,7 +127,7 @@ impl<'a> Expansion<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep expansion");
-        let count = planner.count(self.count, "counts", self.counts.len())?;
+        let count = planner.count(self.common.count, "counts", self.counts.len())?;
         let job = summing(count, planner.input("counts", self.counts, 4, count.limit.into())?);
         let room = self.owners.len();
         let owners = planner.output("owners", self.owners, 4, room)?;

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Format, Planner, profile_of};
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Common, Format, Planner, profile_of};
+use upsweep_kernels::{Context, Error, Slice, plan_methods};
 
 use crate::Number;
 use crate::array::Layout;
@@ -93,9 +93,7 @@ impl<T: Point> Extremes<T> {
             grouping: Grouping::default(),
             last: false,
             index_words: 1,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 }
@@ -146,9 +144,7 @@ pub struct Extremum<'a> {
     grouping: Grouping<'a>,
     last: bool,
     index_words: u32,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Extremum<'a> {
@@ -174,7 +170,7 @@ impl<'a> Extremum<'a> {
         let mut planner = Planner::new(context, "upsweep extremes");
         let Self { format, components, .. } = *self;
         let stored = Layout::numbers(format, components);
-        let count = planner.count(self.count, "input", self.input.len())?;
+        let count = planner.count(self.common.count, "input", self.input.len())?;
         let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
 
         let ones = |is_set| if is_set { u32::MAX } else { 0 };

@@ -2,14 +2,22 @@
 
 use upsweep_kernels::internal::shaders::device::late_tile;
 use upsweep_kernels::internal::shaders::scan::{self, input, marks, store, tiles, total};
-use upsweep_kernels::internal::{Arguments, Counted, Profile, Range, UserFunction, Variant};
+use upsweep_kernels::internal::{Arguments, Counted, Profile, Range, Shape, UserFunction, Variant};
 use upsweep_kernels::params;
 
 use crate::array::{Array, Layout};
 use crate::items::{Item, Items};
-use crate::shape::{COLUMNS, narrow_shape};
-use crate::single_pass::{TREE_FAN, TREE_LEVELS};
 use crate::stage::{Stage, Window};
+
+/// The shape of the tree in `device/tree.wgsl`.
+pub(crate) const TREE_FAN: u32 = 32;
+pub(crate) const TREE_LEVELS: u32 = 4;
+pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
+
+/// For items of up to 8 `words`, it fits 16 KiB with an item more for each thread.
+pub(crate) fn narrow_shape(words: u32) -> Shape {
+    Shape { items: (12 / words).saturating_sub(1) | 1, ..COLUMNS }
+}
 
 params! {
     pub(crate) struct ScanParams {

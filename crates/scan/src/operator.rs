@@ -129,13 +129,9 @@ impl Operator {
                 let variant = typed(variant, format)
                     .choose(value::NUMBER)
                     .specialize("UPS_OPERATOR", op as u32);
-                match (format.words(), format.is_float()) {
-                    (1, _) => variant.choose(number::NARROW),
-                    (_, false) => variant.choose(number::WIDE),
-                    (_, true) => variant
-                        .choose(number::DOUBLE)
-                        .constant("UPS_BITS", format.bits)
-                        .constant("UPS_FRACTION", format.fraction),
+                match format.words() {
+                    1 => variant.choose(number::NARROW),
+                    _ => variant.choose(number::WIDE).arithmetic(format),
                 }
             }
             Self::User(ref source) => variant.choose(value::USER).user_code(source.code.clone()),

@@ -1,8 +1,8 @@
 //! The builder of reductions.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::Planner;
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Common, Planner};
+use upsweep_kernels::{Context, Error, Slice, plan_methods};
 
 use crate::Scanner;
 use crate::element::{Call, Words};
@@ -61,9 +61,7 @@ pub struct Reduce<'a, T> {
     grouping: Grouping<'a>,
     initial: Option<T>,
     parameters: Option<Slice<'a>>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a, T: Pod> Reduce<'a, T> {
@@ -76,9 +74,7 @@ impl<'a, T: Pod> Reduce<'a, T> {
             grouping,
             initial: None,
             parameters: None,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 
@@ -98,7 +94,7 @@ impl<'a, T: Pod> Reduce<'a, T> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep reduce");
         let Scanner { operator, stored, map, .. } = self.scanner;
-        let count = planner.count(self.count, "input", self.input.len())?;
+        let count = planner.count(self.common.count, "input", self.input.len())?;
         let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
         let map = Call::of(&mut planner, map.as_ref(), self.parameters)?;
         let element = map.as_ref().map_or(&Words as &dyn Stage, |it| it);

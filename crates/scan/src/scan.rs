@@ -1,8 +1,8 @@
 //! The builder of scans.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Axis, ElementType, Marks, Planner};
-use upsweep_kernels::{Context, Count, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Axis, Common, ElementType, Marks, Planner};
+use upsweep_kernels::{Context, Error, Slice, plan_methods};
 
 use crate::Scanner;
 use crate::array::Array;
@@ -57,9 +57,7 @@ pub struct Scan<'a, T> {
     keys: Option<KeySlice<'a>>,
     axis: Option<Axis>,
     parameters: Option<Slice<'a>>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a, T: Pod> Scan<'a, T> {
@@ -77,9 +75,7 @@ impl<'a, T: Pod> Scan<'a, T> {
             keys: None,
             axis: None,
             parameters: None,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 
@@ -184,7 +180,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         let mut planner = Planner::new(context, "upsweep scan");
         let Scanner { operator, map, .. } = self.scanner;
         let axes = self.checked_axes()?;
-        let count = planner.count(self.count, "input", self.input.len())?;
+        let count = planner.count(self.common.count, "input", self.input.len())?;
         let len = count.limit.into();
         let (input, output) = self.checked_arrays(&mut planner, len)?;
         let map = Call::of(&mut planner, map.as_ref(), self.parameters)?;

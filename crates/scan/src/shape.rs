@@ -8,14 +8,7 @@ use crate::kernel::{ScanJob, Tile};
 use crate::stage::Stage;
 use crate::tuning::ScanTuning;
 
-pub(crate) const COLUMNS: Shape = Shape { threads: 256, items: 4 };
-
 const WIDE_WORDS: u32 = 64;
-
-/// For items of up to 8 `words`, it fits 16 KiB with an item more for each thread.
-pub(crate) fn narrow_shape(words: u32) -> Shape {
-    Shape { items: (12 / words).saturating_sub(1) | 1, ..COLUMNS }
-}
 
 impl ScanJob<'_> {
     /// That of a whole tile.

@@ -4,12 +4,9 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::{Job, Planner, Range};
 
 use crate::items::Item;
-use crate::kernel::{Entry, ScanJob, ScanParams};
+use crate::kernel::{Entry, ScanJob, ScanParams, TREE_FAN, TREE_LEVELS};
 use crate::stage::Window;
 
-/// The shape of the tree in `device/tree.wgsl`.
-pub(crate) const TREE_FAN: u32 = 32;
-pub(crate) const TREE_LEVELS: u32 = 4;
 /// At most one in so many of the places in a stretch's tiles is empty.
 const PLACES_PER_GAP: u64 = 8;
 

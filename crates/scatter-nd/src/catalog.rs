@@ -3,8 +3,9 @@
 use upsweep_kernels::internal::{Profile, Variant, fill_variant};
 
 use crate::element::{FORMATS, Format};
-use crate::method::{Load, Method, WIDE};
+use crate::method::Method;
 use crate::options::Mode;
+use crate::pass::{Load, WIDE};
 use crate::{Reduction, kernels};
 
 /// The kernels among which the shapes choose. A plan compiles them all, so that a new shape

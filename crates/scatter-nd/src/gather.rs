@@ -1,13 +1,13 @@
 //! The builder of a gather.
 
-use upsweep_kernels::internal::Planner;
+use upsweep_kernels::internal::{Common, Planner};
 
 use crate::catalog;
 use crate::layout::{Indexing, Matrix, Moves, Tuples};
 use crate::method::Method;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
-use crate::{Context, Count, Error, GatherOptions, Slice};
+use crate::{Context, Error, GatherOptions, Slice};
 
 /// A gather to be planned. By default it has no batch axes, and a bad tuple gives a row of zeros.
 /// It copies bits, so the result is the same on every run.
@@ -22,9 +22,7 @@ pub struct Gather<'a> {
     indexing: Indexing<'a>,
     output: Slice<'a>,
     batch_dims: usize,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Gather<'a> {
@@ -35,16 +33,7 @@ impl<'a> Gather<'a> {
         output: Slice<'a>,
     ) -> Self {
         let indexing = Indexing::new(indices);
-        Self {
-            context,
-            data,
-            indexing,
-            output,
-            batch_dims: 0,
-            count: None,
-            scratch: None,
-            label: None,
-        }
+        Self { context, data, indexing, output, batch_dims: 0, common: Common::default() }
     }
 
     pub(crate) fn options(mut self, options: GatherOptions) -> Self {
@@ -96,7 +85,7 @@ impl<'a> Gather<'a> {
         let mut planner = Planner::new(context, "upsweep gather");
         let data = planner.input("data", self.data.slice, format.bytes(), shapes.data_len())?;
         let slices = planner.output("output", self.output, format.bytes(), shapes.slices_len())?;
-        let tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
+        let tuples = Tuples::new(&mut planner, &self.indexing, self.common.count, &shapes)?;
         let matrix = Matrix { format, width: shapes.width, data, slices }.as_bits(&shapes)?;
         planner.run(Moves(&tuples, &[(matrix, Method::Gather)]))?;
         planner.prepare(catalog::for_any_shape(planner.profile(), format, Method::Gather));

@@ -56,7 +56,7 @@ impl<T: Element> Scatterer<T> {
         let prepare = |job: &mut HostJob<'_>| {
             let on_gpu = Uploaded::new(job, "data", (data.0, data.1))?;
             job.read_back(&on_gpu.buffer, size_of_val(data.0));
-            let status = status_buffer(job)?;
+            let status = job.output::<Status>("status", 1)?;
             let indices = Uploaded::new(job, "indices", indices)?;
             let updates = Uploaded::new(job, "updates", updates)?;
             let scatter = self.scatter(on_gpu.tensor(), indices.tensor::<I>(), updates.tensor());
@@ -84,10 +84,8 @@ impl<T: Element> Scatterer<T> {
         let shapes = Shapes::new(data.1, indices.1, options.batch_dims, options.axis)?;
         let len = element_count("output", &shapes.slices)?;
         let prepare = |job: &mut HostJob<'_>| {
-            let size = u64::from(len) * size_of::<T>() as u64;
-            let output = job.zeros("output", size)?;
-            job.read_back(&output, size as usize);
-            let status = status_buffer(job)?;
+            let output = job.output::<T>("output", len.into())?;
+            let status = job.output::<Status>("status", 1)?;
             let data = Uploaded::new(job, "data", data)?;
             let indices = Uploaded::new(job, "indices", indices)?;
             let gather =
@@ -123,12 +121,6 @@ impl<'a> Uploaded<'a> {
     fn tensor<T: Element>(&self) -> Tensor<'_, T> {
         Tensor::new(Slice::new(&self.buffer, self.len), self.shape)
     }
-}
-
-fn status_buffer(job: &mut HostJob<'_>) -> Result<wgpu::Buffer, Error> {
-    let buffer = job.zeros("status", size_of::<Status>() as u64)?;
-    job.read_back(&buffer, size_of::<Status>());
-    Ok(buffer)
 }
 
 fn elements<T: Element>(bytes: &[u8]) -> Result<Vec<T>, Error> {

@@ -1,13 +1,13 @@
 //! The kernels' parameters, and the recipes of those that are the same for every method.
 
-use upsweep_kernels::internal::shaders::core::arithmetic;
 use upsweep_kernels::internal::shaders::{File, scatter_nd as wgsl};
 use upsweep_kernels::internal::{Counted, Range, Shape, Variant, shape};
 use upsweep_kernels::params;
 
-use crate::element::{Format, Kind};
-use crate::shapes::MAX_DEPTH;
+use crate::element::Format;
 
+/// The longest index tuple. The rank of the data has no limit.
+pub(crate) const MAX_DEPTH: usize = 16;
 pub(crate) const THREADS: u32 = 256;
 pub(crate) const RESOLVE: Shape = shape(THREADS, 4);
 pub(crate) const BINS: u32 = 64;
@@ -106,14 +106,7 @@ params! {
 
 /// A kernel with the arithmetic of `format`.
 pub(crate) fn typed(file: File, entry: &'static str, format: Format) -> Variant {
-    let variant = Variant::new(file, entry)
-        .constant("UPS_THREADS", THREADS)
-        .constant("UPS_BITS", format.bits);
-    let (arithmetic, name, value) = match format.kind {
-        Kind::Float => (arithmetic::FLOAT, "UPS_FRACTION", format.fraction),
-        kind => (arithmetic::INTEGER, "UPS_SIGNED", (kind == Kind::Signed).into()),
-    };
-    variant.choose(arithmetic).constant(name, value)
+    Variant::new(file, entry).constant("UPS_THREADS", THREADS).arithmetic(format)
 }
 
 pub(crate) fn resolve(picks_elements: bool) -> Variant {

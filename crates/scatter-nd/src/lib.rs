@@ -27,6 +27,7 @@ mod kernels;
 mod layout;
 mod method;
 mod options;
+mod pass;
 mod scatter;
 mod scatterer;
 mod shapes;

@@ -2,18 +2,16 @@
 
 use upsweep_kernels::internal::shaders::File;
 use upsweep_kernels::internal::shaders::core::target;
-use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, apply, reduce};
+use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, apply};
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
-use crate::kernels::{THREADS, TileParams, typed};
+use crate::kernels::THREADS;
 use crate::options::Mode;
+use crate::pass::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
 use crate::shapes::Shapes;
 use crate::tuning::ScatterTuning;
 use crate::{Reduction, walk, wgpu};
-
-/// From this width on, a subgroup's updates go to different cells and fill whole cache lines.
-pub(crate) const WIDE: u32 = 32;
 
 /// Tiles grow only once there are this many.
 const FEWEST_WORKGROUPS: u32 = 64;
@@ -33,39 +31,6 @@ pub(crate) enum Method {
     Walk(Reduction),
     /// A walk in which the order is free, so that the pieces of a long run are folded side by side.
     FoldedWalk(Reduction),
-}
-
-/// The slices that a method has to move.
-#[derive(Clone, Copy)]
-pub(crate) struct Load {
-    pub(crate) format: Format,
-    pub(crate) width: u32,
-    pub(crate) tuples: u32,
-    pub(crate) is_binned: bool,
-}
-
-/// A kernel of `tile.wgsl` over some positions.
-#[derive(Clone)]
-pub(crate) struct Pass {
-    pub(crate) variant: Variant,
-    pub(crate) tile: Tile,
-    pub(crate) first_position: u32,
-    pub(crate) positions: u32,
-    /// For the long walk, whose positions are blocks. A workgroup takes `tile.steps` of them.
-    pub(crate) span: Option<u32>,
-}
-
-impl Pass {
-    pub(crate) fn new((variant, tile): (Variant, Tile), positions: u32) -> Self {
-        Self { variant, tile, first_position: 0, positions, span: None }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Tile {
-    pub(crate) max_strip: u32,
-    pub(crate) columns: u32,
-    pub(crate) steps: u32,
 }
 
 impl Method {
@@ -187,26 +152,4 @@ fn spread(format: Format, apply: File, target: File) -> (Variant, Tile) {
     let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
     let variant = tiled(wgsl::SPREAD, "ups_spread", format, tile).choose(apply).choose(target);
     (variant.constant("UPS_ITEMS", tile.steps), tile)
-}
-
-/// Lets types that differ only in their sign share a kernel.
-pub(crate) fn without_needless_sign(format: Format, reduction: Reduction) -> Format {
-    match (format.kind, reduction) {
-        (Kind::Float, _) | (Kind::Signed, Reduction::Min | Reduction::Max) => format,
-        _ => Format::unsigned(format.bits),
-    }
-}
-
-pub(crate) fn reduction_file(reduction: Reduction) -> File {
-    match reduction {
-        Reduction::None => reduce::NONE,
-        Reduction::Add | Reduction::Mean => reduce::ADD,
-        Reduction::Mul => reduce::MUL,
-        Reduction::Min => reduce::MIN,
-        Reduction::Max => reduce::MAX,
-    }
-}
-
-pub(crate) fn tiled(file: File, entry: &'static str, format: Format, tile: Tile) -> Variant {
-    typed(file, entry, format).params::<TileParams>().constant("UPS_COLUMNS", tile.columns)
 }

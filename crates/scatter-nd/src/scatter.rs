@@ -1,6 +1,6 @@
 //! The builder of a scatter.
 
-use upsweep_kernels::internal::Planner;
+use upsweep_kernels::internal::{Common, Planner};
 
 use crate::catalog;
 use crate::element::Kind;
@@ -9,7 +9,7 @@ use crate::method::{Method, elementary};
 use crate::options::Mode;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
-use crate::{Context, Count, Error, Reduction, ScatterOptions, Slice};
+use crate::{Context, Error, Reduction, ScatterOptions, Slice};
 
 /// A scatter to be planned. By default it is in place, unordered, with [`Reduction::None`], and
 /// skips bad tuples.
@@ -33,9 +33,7 @@ pub struct Scatter<'a> {
     mode: Mode,
     resets: bool,
     output: Option<Slice<'a>>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Scatter<'a> {
@@ -54,9 +52,7 @@ impl<'a> Scatter<'a> {
             mode: Mode::Unordered,
             resets: false,
             output: None,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 
@@ -175,7 +171,7 @@ impl<'a> Scatter<'a> {
         )?;
         let updates =
             planner.input("updates", updates.slice, format.bytes(), shapes.slices_len())?;
-        let mut tuples = Tuples::new(&mut planner, &self.indexing, self.count, &shapes)?;
+        let mut tuples = Tuples::new(&mut planner, &self.indexing, self.common.count, &shapes)?;
         tuples.has_fixed_chunks = self.mode == Mode::Repeatable;
         if input != output {
             copy_elements(&mut planner, input, output, format, shapes.data_len())?;

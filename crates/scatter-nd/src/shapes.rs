@@ -3,10 +3,7 @@
 use upsweep_kernels::internal::Planner;
 
 use crate::Error;
-use crate::kernels::ElementParams;
-
-/// The longest index tuple. The rank of the data has no limit.
-pub(crate) const MAX_DEPTH: usize = 16;
+use crate::kernels::{ElementParams, MAX_DEPTH};
 
 /// Checked shapes. The data is a matrix of `rows` by `width`, and each tuple picks a row.
 #[derive(Clone, Debug)]

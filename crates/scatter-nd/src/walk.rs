@@ -4,7 +4,7 @@ use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, shortcut};
 
 use crate::Reduction;
 use crate::kernels::THREADS;
-use crate::method::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
+use crate::pass::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
 
 /// The positions between two cuts of a long run.
 pub(crate) const BLOCK: u32 = 512;

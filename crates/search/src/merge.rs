@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::search as wgsl;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
-    Arguments, ElementType, Job, Planner, Profile, Range, Shape, Variant, profile_of,
+    Arguments, Common, ElementType, Job, Planner, Profile, Range, Shape, Variant, profile_of,
 };
 use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
 use upsweep_radix_sort::Key;
@@ -56,10 +56,8 @@ impl<K: Key, V: Pod> Merger<K, V> {
             order: Order::of::<K>(),
             keys: [a, b, output],
             values: None,
-            count: None,
             b_count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 
@@ -100,10 +98,8 @@ pub struct Merge<'a> {
     order: Order,
     keys: [Slice<'a>; 3],
     values: Option<([Slice<'a>; 3], u32)>,
-    count: Option<Count<'a>>,
     b_count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Merge<'a> {
@@ -126,7 +122,7 @@ impl<'a> Merge<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep merge");
-        let a = planner.count(self.count, "a", self.keys[0].len())?;
+        let a = planner.count(self.common.count, "a", self.keys[0].len())?;
         let b = planner.count_called("b_count", self.b_count, "b", self.keys[1].len())?;
         let (counts, a, b) = (Counts::new(a, b), u64::from(a.limit), u64::from(b.limit));
         let size = self.order.format.bytes();

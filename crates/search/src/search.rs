@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use upsweep_kernels::internal::shaders::search as wgsl;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Arguments, Job, Planner, Profile, Range, Variant, profile_of};
+use upsweep_kernels::internal::{
+    Arguments, Common, Job, Planner, Profile, Range, Variant, profile_of,
+};
 use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
 use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
@@ -50,10 +52,8 @@ impl<K: Key> Searcher<K> {
             keys,
             probes,
             places,
-            count: None,
             key_count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 
@@ -87,10 +87,8 @@ pub struct Search<'a> {
     keys: Slice<'a>,
     probes: Slice<'a>,
     places: Slice<'a>,
-    count: Option<Count<'a>>,
     key_count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Search<'a> {
@@ -113,7 +111,7 @@ impl<'a> Search<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep search");
-        let probes = planner.count(self.count, "probes", self.probes.len())?;
+        let probes = planner.count(self.common.count, "probes", self.probes.len())?;
         let keys = planner.count_called("key_count", self.key_count, "keys", self.keys.len())?;
         let size = self.order.format.bytes();
         let ranges = SearchParams {

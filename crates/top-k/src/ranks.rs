@@ -1,7 +1,7 @@
 //! The builder of k-th values, medians and quantiles.
 
-use upsweep_kernels::internal::{Axis, Planner};
-use upsweep_kernels::{Context, Count, Error, Slice, axis_methods, plan_methods};
+use upsweep_kernels::internal::{Axis, Common, Planner};
+use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
 use crate::job::{Keys, TopKJob};
@@ -30,9 +30,7 @@ pub struct Ranks<'a> {
     input: Slice<'a>,
     values: Slice<'a>,
     axis: Option<Axis>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Ranks<'a> {
@@ -43,17 +41,7 @@ impl<'a> Ranks<'a> {
         input: Slice<'a>,
         values: Slice<'a>,
     ) -> Self {
-        Self {
-            context,
-            order,
-            wanted,
-            input,
-            values,
-            axis: None,
-            count: None,
-            scratch: None,
-            label: None,
-        }
+        Self { context, order, wanted, input, values, axis: None, common: Common::default() }
     }
 
     /// As [`Selection::numeric`](crate::Selection::numeric), except that a zero is written as +0, and every
@@ -75,7 +63,7 @@ impl<'a> Ranks<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep ranks");
         let ([outer, length, inner], keys) =
-            Keys::checked(&mut planner, &self.order, self.input, self.axis, self.count)?;
+            Keys::checked(&mut planner, &self.order, self.input, self.axis, self.common.count)?;
         let goals = self.wanted.goals(length)?;
         let results = outer.saturating_mul(goals.len() as u64).saturating_mul(inner);
         let target = planner.output("values", self.values, self.order.format.bytes(), results)?;

@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 use upsweep_kernels::internal::shaders::top_k as wgsl;
 use upsweep_kernels::internal::{
-    Arguments, Axis, Counted, Format, Planner, Profile, Range, Variant, length, profile_of,
+    Arguments, Axis, Common, Counted, Format, Planner, Profile, Range, Variant, length, profile_of,
 };
-use upsweep_kernels::{Bf16, Context, Count, Error, F16, Slice, params, plan_methods};
+use upsweep_kernels::{Bf16, Context, Error, F16, Slice, params, plan_methods};
 use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
 
@@ -100,9 +100,7 @@ impl<T: Logit> Sampler<T> {
             randoms,
             tokens,
             rows: None,
-            count: None,
-            scratch: None,
-            label: None,
+            common: Common::default(),
         }
     }
 }
@@ -129,9 +127,7 @@ pub struct Sample<'a> {
     randoms: Slice<'a>,
     tokens: Slice<'a>,
     rows: Option<u64>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Sample<'a> {
@@ -144,7 +140,7 @@ impl<'a> Sample<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, len) = (Planner::new(context, "upsweep sample"), self.logits.len());
-        let count = planner.count(self.count, "logits", len)?;
+        let count = planner.count(self.common.count, "logits", len)?;
         let logits = planner.input("logits", self.logits, self.format.bytes(), len)?;
         let [rows, row_length, _] =
             self.rows.map_or(Ok([1, len, 1]), |it| Axis::Rows(it).shape(len))?;

@@ -1,7 +1,7 @@
 //! The builder of a top-k.
 
-use upsweep_kernels::internal::{Axis, Planner};
-use upsweep_kernels::{Context, Count, Error, Slice, axis_methods, plan_methods};
+use upsweep_kernels::internal::{Axis, Common, Planner};
+use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
 use crate::job::{Keys, TopKJob};
@@ -26,9 +26,7 @@ pub struct Selection<'a> {
     index_words: u32,
     is_sorted: bool,
     axis: Option<Axis>,
-    count: Option<Count<'a>>,
-    scratch: Option<Slice<'a>>,
-    label: Option<&'a str>,
+    common: Common<'a>,
 }
 
 impl<'a> Selection<'a> {
@@ -38,7 +36,6 @@ impl<'a> Selection<'a> {
         k: u64,
         [input, values, indices]: [Slice<'a>; 3],
     ) -> Self {
-        let (axis, count, scratch) = (None, None, None);
         Self {
             context,
             order,
@@ -48,10 +45,8 @@ impl<'a> Selection<'a> {
             indices,
             index_words: 1,
             is_sorted: true,
-            axis,
-            count,
-            scratch,
-            label: None,
+            axis: None,
+            common: Common::default(),
         }
     }
 
@@ -84,7 +79,7 @@ impl<'a> Selection<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep top-k");
         let ([outer, length, inner], keys) =
-            Keys::checked(&mut planner, &self.order, self.input, self.axis, self.count)?;
+            Keys::checked(&mut planner, &self.order, self.input, self.axis, self.common.count)?;
         let (k, index_words) = (self.k, self.index_words);
         if k > length {
             let reason = format!("a line has {length} elements: keep it from 0 to that");

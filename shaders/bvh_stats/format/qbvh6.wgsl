@@ -75,12 +75,12 @@ fn ups_pokes_out(list: UpsStretch, box: UpsSlotBox) -> bool {
         let origin = ups_fixed(ups_real_of(box.origin[axis]), top);
         let lower = ups_add64(origin, ups_fixed(ups_real(f32(box.lower[axis]), box.scale[axis]), top));
         let upper = ups_add64(origin, ups_fixed(ups_real(f32(box.upper[axis]), box.scale[axis]), top));
-        largest = ups_fixed_max(largest, ups_fixed_max(ups_fixed_negate(lower), upper));
+        largest = ups_fixed_max(largest, ups_fixed_max(ups_sub64(vec2u(), lower), upper));
         let below = ups_add64(lower, ups_fixed(ups_real_of(-list.lower[axis]), top));
-        let above = ups_add64(ups_fixed_negate(upper), ups_fixed(ups_real_of(list.upper[axis]), top));
+        let above = ups_sub64(ups_fixed(ups_real_of(list.upper[axis]), top), upper);
         overhang = ups_fixed_max(overhang, ups_fixed_max(below, above));
     }
-    let margin = vec2u((largest.x >> 23u) | (largest.y << 9u), largest.y >> 23u);
+    let margin = ups_shr64(largest, 23u);
     return ups_fixed_less(margin, overhang) || !ups_is_finite(list.lower) || !ups_is_finite(list.upper);
 }
 

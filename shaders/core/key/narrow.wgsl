@@ -3,6 +3,7 @@
 
 #needs $Key, $FLOAT, $order
 #import core/float_flip
+#import core/words
 
 // The key as an unsigned number, from bit `shift` up.
 fn $ordered(key: $Key, shift: u32) -> $Key {

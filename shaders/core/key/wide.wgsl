@@ -2,6 +2,7 @@
 
 #needs $Key, $FLOAT, $order
 #import core/float_flip
+#import core/words
 #import core/u64
 
 fn $ordered(key: $Key, shift: u32) -> $Key {

@@ -1,5 +1,6 @@
 // The kept elements.
 
+#import core/words
 #import scan/operator
 #import scan/place
 

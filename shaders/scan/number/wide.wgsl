@@ -1,14 +1,14 @@
-// Arithmetic on f64, which is done in integers.
+// Arithmetic on u64, i64 and f64, as a low and a high word.
 
-#needs UpsValue
-#import core/arithmetic/float
+#needs UpsValue, UPS_IS_FLOAT
+#import core/arithmetic/*
 
 fn ups_as_value(number: vec2u) -> UpsValue {
     return UpsValue(number.x, number.y);
 }
 
 fn ups_zero_number() -> UpsValue {
-    return UpsValue(0u, ups_params.zero_sign);
+    return UpsValue(0u, select(0u, ups_params.zero_sign, UPS_IS_FLOAT));
 }
 
 fn ups_one_number() -> UpsValue {

@@ -1,7 +1,16 @@
 //! The methods that every operation's builder has.
 
 use super::{Listing, Plan, Planner};
-use crate::{Context, Error, Slice};
+use crate::{Context, Count, Error, Slice};
+
+/// The options that every builder has.
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(missing_docs)]
+pub struct Common<'a> {
+    pub count: Option<Count<'a>>,
+    pub scratch: Option<Slice<'a>>,
+    pub label: Option<&'a str>,
+}
 
 /// Finishes what `lay_out` lays out for `context`. If a tuned kernel does not build, it lays the
 /// operation out again for the portable path.
@@ -30,7 +39,7 @@ pub fn plan(
     }
 }
 
-/// Defines what every builder has, for one with the fields `count`, `scratch` and `label` and a method
+/// Defines what every builder has, for one with the field `common` and a method
 /// `lay_out(&self, &Context) -> Result<Planner, Error>`. The second argument is the field that holds its
 /// context, and a third the one that holds its `Option<Axis>`. Its crate lists its `variants`.
 #[doc(hidden)]
@@ -39,19 +48,22 @@ pub fn plan(
 macro_rules! plan_methods {
     ($lifetime:lifetime, $($context:ident).+ $(, $($axis:ident).+)?) => {
         /// Takes only the first `count` elements. Nothing past them is written.
-        pub fn count(self, count: impl Into<$crate::Count<$lifetime>>) -> Self {
-            Self { count: Some(count.into()), ..self }
+        pub fn count(mut self, count: impl Into<$crate::Count<$lifetime>>) -> Self {
+            self.common.count = Some(count.into());
+            self
         }
 
         /// Uses the caller's scratch, of at least [`scratch_size`](Self::scratch_size) bytes, instead
         /// of allocating. It may hold anything before a run, so any number of plans can share it.
-        pub fn scratch(self, bytes: $crate::Slice<$lifetime>) -> Self {
-            Self { scratch: Some(bytes), ..self }
+        pub fn scratch(mut self, bytes: $crate::Slice<$lifetime>) -> Self {
+            self.common.scratch = Some(bytes);
+            self
         }
 
         /// Names its pass, or its group within the caller's, and its buffers in profilers and debuggers.
-        pub fn label(self, label: &$lifetime str) -> Self {
-            Self { label: Some(label), ..self }
+        pub fn label(mut self, label: &$lifetime str) -> Self {
+            self.common.label = Some(label);
+            self
         }
 
         /// The bytes of scratch that the operation needs. It neither compiles nor allocates, so its
@@ -65,7 +77,7 @@ macro_rules! plan_methods {
 
         #[doc(hidden)]
         pub fn internal_planner(&self) -> Result<$crate::internal::Planner<'_>, $crate::Error> {
-            Ok(self.lay_out(&self.$($context).+)?.labelled(self.label))
+            Ok(self.lay_out(&self.$($context).+)?.labelled(self.common.label))
         }
 
         /// Checks the arguments, compiles on first use, allocates and binds.
@@ -75,8 +87,8 @@ macro_rules! plan_methods {
         /// another or passes a device limit; options that do not go together; or a device fault.
         pub fn plan(&self) -> Result<$crate::Plan, $crate::Error> {
             static LISTING: $crate::internal::Listing = $crate::internal::Listing::new(crate::variants);
-            $crate::internal::plan(&self.$($context).+, self.scratch, &LISTING, |context| {
-                Ok(self.lay_out(context)?.labelled(self.label))
+            $crate::internal::plan(&self.$($context).+, self.common.scratch, &LISTING, |context| {
+                Ok(self.lay_out(context)?.labelled(self.common.label))
             })
         }
 
@@ -88,10 +100,10 @@ macro_rules! plan_methods {
         /// Those of [`plan`](Self::plan).
         pub fn warm_up(&self) -> Result<(), $crate::Error> {
             let axis = None$(.or(self.$($axis).+))?;
-            $crate::internal::warm_up(&self.$($context).+, self.scratch, axis, &|context, trial| {
+            $crate::internal::warm_up(&self.$($context).+, self.common.scratch, axis, &|context, trial| {
                 let mut builder = self.clone();
                 if let Some(trial) = trial {
-                    builder.count = Some(trial.count(self.count));
+                    builder.common.count = Some(trial.count(self.common.count));
                     $(builder.$($axis).+ = trial.axis;)?
                 }
                 builder.lay_out(context)

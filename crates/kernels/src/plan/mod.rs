@@ -19,7 +19,7 @@ use std::fmt;
 pub(crate) use bind::filled_buffer;
 pub use blueprint::{Blueprint, Entry, Launch};
 pub use bounds::{Bounds, Marks};
-pub use builder::plan;
+pub use builder::{Common, plan};
 pub(crate) use copy::variant as copy_variant;
 pub use fill::variant as fill_variant;
 pub use lines::{Axis, Lines};

@@ -3,10 +3,12 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use upsweep_shaders::core::arithmetic;
 use upsweep_shaders::{File, device, workgroup};
 
 use super::import::{Listed, folder_of};
 use super::{Field, Params, UserCode};
+use crate::format::Format;
 use crate::hardware::Vendor;
 use crate::profile::{Path, Profile, StandIn};
 use crate::tuning::CommonTuning;
@@ -87,6 +89,17 @@ impl Variant {
     /// Gives `UPS_THREADS` and `UPS_ITEMS`.
     pub fn shape(self, shape: crate::tuning::Shape) -> Self {
         self.constant("UPS_THREADS", shape.threads).constant("UPS_ITEMS", shape.items)
+    }
+
+    /// Gives `core/arithmetic` its file and its constants.
+    pub fn arithmetic(self, format: Format) -> Self {
+        let variant = self.constant("UPS_BITS", format.bits);
+        match format.is_float() {
+            true => variant.choose(arithmetic::FLOAT).constant("UPS_FRACTION", format.fraction),
+            false => {
+                variant.choose(arithmetic::INTEGER).constant("UPS_SIGNED", format.has_sign().into())
+            }
+        }
     }
 
     /// Sets an `override` that one of the files declares, with its type.

@@ -7,7 +7,8 @@ use super::chunk::Chunk;
 use crate::Error;
 use crate::element::Format;
 use crate::kernels::{THREADS, TileParams};
-use crate::method::{Load, Method, Tile};
+use crate::method::Method;
+use crate::pass::{Load, Tile};
 use crate::shapes::{Shapes, element_count};
 use crate::walk::BLOCK;
 

@@ -7,9 +7,9 @@ use super::bins::{self, Binned};
 use super::chunk::Chunk;
 use super::matrix::{MARGIN, Matrix, Move};
 use crate::element::{Format, Kind};
-use crate::kernels::{self, RESOLVE, ResolveParams};
+use crate::kernels::{self, MAX_DEPTH, RESOLVE, ResolveParams};
 use crate::method::Method;
-use crate::shapes::{MAX_DEPTH, Shapes};
+use crate::shapes::Shapes;
 use crate::tensor::Untyped;
 use crate::{Count, Error, Slice, Status};
 
