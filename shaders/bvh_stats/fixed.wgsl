@@ -9,8 +9,13 @@
 fn ups_fixed(x: UpsReal, top: i32) -> vec2u {
     let significand = ups_significand(x);
     let shift = min(x.exponent - top, 2) + 36;
-    var magnitude = ups_shl64(vec2u(significand, 0u), u32(shift));
-    if shift <= 0 {
+    // With `ups_shl64`, the whole walk takes 2% longer on an H100.
+    var magnitude: vec2u;
+    if shift >= 32 {
+        magnitude = vec2u(0u, significand << u32(shift - 32));
+    } else if shift > 0 {
+        magnitude = vec2u(significand << u32(shift), significand >> u32(32 - shift));
+    } else {
         magnitude = vec2u(max(significand >> u32(min(-shift, 31)), min(significand, 1u)), 0u);
     }
     return select(magnitude, ups_sub64(vec2u(), magnitude), x.fraction < 0.0);
