@@ -10,9 +10,12 @@ use crate::refusal::{Refusal, Result};
 
 /// Calls a generic function with the type that an option names. `keys` and `numbers` stand for their lists.
 macro_rules! for_type {
-    ($options:expr, $name:tt in keys, $($call:tt)*) => {
-        for_type!($options, $name in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16], $($call)*)
-    };
+    // A function for each type takes less code than one in which ten builders meet.
+    ($options:expr, $name:tt in keys, |$alias:ident| $body:expr) => {{
+        let run: &dyn Fn() -> Result<JsValue> =
+            for_type!($options, $name in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16], |$alias| &|| $body);
+        run()
+    }};
     ($options:expr, $name:tt in numbers, $($call:tt)*) => {
         for_type!($options, $name in [u32, i32, f32, u64, i64, f64, f16, bf16], $($call)*)
     };
