@@ -1,6 +1,6 @@
 //! Finds and compiles the kernels of every size and shape, by laying the operation out at many of them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -42,12 +42,18 @@ pub fn warm_up(
     axis: Option<Axis>,
     lay_out: LayOut<'_>,
 ) -> Result<(), Error> {
-    let kernels = of_every_layout(context, scratch, axis, lay_out)?;
-    if let Some(listed) = &context.warm_ups {
-        lock(listed).extend(kernels.iter().map(|it| it.pipeline.variant.clone()));
-        return Ok(());
-    }
-    match context.cache().compile_all(&kernels, context.profile.is_web()) {
+    let built = match of_every_layout(context, scratch, axis, lay_out) {
+        Ok(kernels) => match &context.warm_ups {
+            Some(listed) => {
+                lock(listed).extend(kernels.iter().map(|it| it.pipeline.variant.clone()));
+                return Ok(());
+            }
+            None => context.cache().compile_all(&kernels, context.profile.is_web()),
+        },
+        Err(unread @ Error::Shader { .. }) => Err(unread),
+        Err(wrong_argument) => return Err(wrong_argument),
+    };
+    match built {
         Err(_) if context.may_fall_back() => {
             warm_up(&Context::portable(context.device()), scratch, axis, lay_out)
         }
@@ -61,7 +67,7 @@ fn of_every_layout(
     axis: Option<Axis>,
     lay_out: LayOut<'_>,
 ) -> Result<Vec<Cached>, Error> {
-    let found = RefCell::new(BTreeMap::new());
+    let (found, unread) = (RefCell::new(BTreeMap::new()), OnceCell::new());
     // Down to its bindings, since those decide which form of a variant it takes.
     let note = |mut planner: Planner<'_>| -> Result<Kernels, Error> {
         planner.settle(scratch)?;
@@ -76,8 +82,15 @@ fn of_every_layout(
     let capacity = own.capacity.min(Planner::MAX_LEN);
     note(own)?;
     // A shape that the other slices or options do not allow is one that no plan will have.
-    let attempt =
-        |len, axis| lay_out(context, Some(Trial { len, axis })).and_then(note).unwrap_or_default();
+    let attempt = |len, axis| match lay_out(context, Some(Trial { len, axis })).and_then(note) {
+        Ok(kernels) => kernels,
+        Err(error) => {
+            if matches!(error, Error::Shader { .. }) {
+                unread.get_or_init(|| error);
+            }
+            Kernels::new()
+        }
+    };
     let inner_sizes = match axis {
         None => &[],
         Some(Axis::Rows(_)) => &INNER_SIZES[..1],
@@ -94,7 +107,7 @@ fn of_every_layout(
             sweep(capacity / inner / length, &of_outer)
         });
     }
-    Ok(found.into_inner().into_values().collect())
+    unread.into_inner().map_or(Ok(found.into_inner().into_values().collect()), Err)
 }
 
 /// The kernels of every size from 1 to `most`. They change only at thresholds, so it tries the powers of two, and

@@ -1,7 +1,10 @@
 //! Faults come back as errors, with the caller's data unchanged.
 
+use upsweep_bvh_stats::{Format, Inspector, Report};
 use upsweep_integration::wgpu;
-use upsweep_scan::{Error, Op, Path};
+use upsweep_radix_sort::Sorter;
+use upsweep_scan::{Error, Op, Path, Scanner, Slice};
+use upsweep_scatter_nd::{Scatterer, Tensor};
 use upsweep_testkit::Gpu;
 
 use crate::calls::{CALLS, countdown, refusal};
@@ -32,6 +35,28 @@ fn a_length_past_a_limit_names_the_limit_and_leaves_the_device_usable() {
     let mut data = countdown(3);
     CALLS[0].1(&gpu, &mut data).unwrap();
     assert_eq!(data, [0, 3, 5]);
+}
+
+#[test]
+fn a_destroyed_buffer_is_refused_by_plan() -> Result<(), Error> {
+    let gpu = Gpu::open(Path::Portable, |_| {});
+    let buffers = [(); 3].map(|()| gpu.buffer(&[0u8; Report::SIZE as usize]));
+    buffers[0].destroy();
+    let [gone, indices, updates] = buffers.each_ref().map(|buffer| Slice::new(buffer, 8));
+    let (indices, updates) = (Tensor::<i32>::new(indices, &[8, 1]), Tensor::new(updates, &[8]));
+    let report = Slice::new(&buffers[1], Report::SIZE);
+    let context = &gpu.context;
+    for plan in [
+        Scanner::<u32>::new(context, Op::Sum)?.exclusive(gone).plan(),
+        Sorter::<u32>::new(context)?.keys(gone).plan(),
+        Scatterer::<u32>::new(context)?.scatter(Tensor::new(gone, &[8]), indices, updates).plan(),
+        Inspector::new(context)?.inspect(Format::binary(), gone, report).plan(),
+    ] {
+        let is_refused =
+            matches!(&plan, Err(Error::Device { reason }) if reason.contains("destroyed"));
+        assert!(is_refused, "{plan:?}");
+    }
+    Ok(())
 }
 
 #[test]

@@ -7,7 +7,7 @@ use upsweep_kernels::internal::{shape, strict};
 use upsweep_radix_sort::Sorter;
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_scan::internal::ScanTuning;
-use upsweep_scan::{Context, Path, Slice};
+use upsweep_scan::{Compactor, Context, Error, Path, Slice};
 use upsweep_testkit::{Gpu, random_words};
 
 struct Warnings(Mutex<Vec<String>>);
@@ -71,4 +71,16 @@ fn scratch_of_the_size_asked_for_is_still_enough() -> Result<()> {
     gpu.run(&sort.plan()?);
     assert!(gpu.read::<u32>(&keys) == expected);
     Ok(())
+}
+
+#[test]
+fn a_warm_up_takes_the_portable_path_if_naga_refuses_a_kernel() -> Result<()> {
+    // The items of a compaction's tile must divide its threads.
+    let gpu = overreaching().with_tuning(|it: &mut ScanTuning| it.flag_tile = shape(100, 8));
+    let warm_up = |context: &Context| {
+        let [flags, indices, kept] = [100, 100, 1].map(Slice::placeholder);
+        Compactor::<u32>::new(context)?.indices(flags, indices, kept).warm_up()
+    };
+    assert!(matches!(warm_up(&strict(&gpu.context)), Err(Error::Shader { .. })));
+    Ok(warm_up(&gpu.context)?)
 }
