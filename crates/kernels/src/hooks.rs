@@ -22,8 +22,11 @@ pub fn compiled(context: &Context) -> Vec<Variant> {
 }
 
 /// The kernels that `planner` would compile for a plan on `scratch`.
-pub fn variants_of(mut planner: Planner<'_>, scratch: Slice<'_>) -> Result<Vec<Variant>, Error> {
-    planner.settle(Some(scratch))?;
+pub fn variants_of(
+    mut planner: Planner<'_>,
+    scratch: Option<Slice<'_>>,
+) -> Result<Vec<Variant>, Error> {
+    planner.settle(scratch)?;
     Ok(planner.kernels()?.1.iter().map(|it| it.pipeline.variant.clone()).collect())
 }
 

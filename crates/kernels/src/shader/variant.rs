@@ -214,7 +214,8 @@ impl Variant {
     }
 
     /// What validation must have seen with its entry point: each of its choices, `with_pairs` beside each
-    /// other one, each of its switches on or off as here, and its loops if they are rolled. What only tests swap in does not count.
+    /// other one, each of its switches on or off as here, and its loops if they are rolled. What only
+    /// tests swap in does not count.
     pub(crate) fn kinds(&self, with_pairs: bool) -> Vec<VariantKind> {
         let counts =
             |file: &&Listed| !["workgroup/lanes", "device/stall"].contains(&folder_of(&file.0));
@@ -255,6 +256,10 @@ mod tests {
         let (swiftshaders, others): (Vec<_>, _) =
             Profile::all().into_iter().partition(|it| it.vendor == Some(Vendor::SwiftShader));
         assert!(others.iter().all(|it| plain.clone().branching(it) == plain));
+        for profile in others {
+            let swiftshader = Profile { vendor: Some(Vendor::SwiftShader), ..profile };
+            assert!(plain.clone().branching(&swiftshader).is_rolled());
+        }
         let rolled =
             swiftshaders.iter().map(|it| (it.path, plain.clone().branching(it).is_rolled()));
         assert_eq!(Vec::from_iter(rolled), [(Path::Portable, true), (Path::Tuned, true)]);

@@ -1,8 +1,8 @@
 //! Wrong arguments, and what a context keeps.
 
 use upsweep_kernels::internal::{compiled, compiler_waits};
-use upsweep_scan::{Compactor, Context, Count, Error, Op, Scan, Scanner, Slice, blocking};
-use upsweep_testkit::{assert_same, portable};
+use upsweep_scan::{Compactor, Context, Count, Error, Op, Path, Scan, Scanner, Slice, blocking};
+use upsweep_testkit::{assert_same, portable, tuned};
 
 use crate::reference::sum;
 
@@ -71,6 +71,12 @@ fn a_limit_that_is_too_low_is_named() {
 }
 
 #[test]
+fn the_portable_path_can_be_forced() {
+    assert_eq!(Context::new(&tuned().device).path(), Path::Tuned);
+    assert_eq!(Context::portable(&tuned().device).path(), Path::Portable);
+}
+
+#[test]
 fn host_slices_of_any_length() {
     for len in [0, 1, 50_000] {
         let mut data = vec![3u64; len];
@@ -88,6 +94,7 @@ fn a_plan_keeps_its_kernel_compiled_for_the_next() {
         |len| Scanner::<u32>::new(&device, Op::Sum)?.exclusive(Slice::new(&data, len)).plan();
     let plans = [9, 5].map(plan);
     assert_eq!(compiler_waits(&Context::new(&device)), 1);
+    assert_eq!(compiled(&Context::new(&device)).len(), 1);
     drop(plans);
     assert!(compiled(&Context::new(&device)).is_empty());
 }

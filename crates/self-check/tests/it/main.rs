@@ -13,8 +13,19 @@ fn the_report_names_the_adapter_limits_path_and_results() {
         assert!(report.passed(), "{text}");
         let results: String = report.checks.iter().map(|it| format!("\n{}: ok", it.name)).collect();
         assert!(text.ends_with(&format!("path: {path}{results}")), "{text}");
-        let known = "scan, select and reduce by key, sort, top-k, histogram, search and merge, scatter, BVH statistics";
-        assert!(known.split(", ").all(|name| text.contains(&format!("\n{name}: ok"))), "{text}");
+        // A new primitive's check may come anywhere among these.
+        let known = [
+            "scan",
+            "select and reduce by key",
+            "sort",
+            "top-k",
+            "histogram",
+            "search and merge",
+            "scatter",
+            "BVH statistics",
+        ];
+        let names = report.checks.iter().map(|it| it.name).filter(|name| known.contains(name));
+        assert_eq!(Vec::from_iter(names), known);
         assert!(text.contains(&gpu.device.adapter_info().name), "{text}");
         assert!(
             text.contains(&format!("max_buffer_size: {}\n", gpu.device.limits().max_buffer_size))

@@ -9,7 +9,7 @@ use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Compactor, Context, Count, Extremes, F16, Op, Path, Scanner, Slice};
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 use upsweep_search::{Merger, Searcher};
-use upsweep_testkit::{Gpu, Rng};
+use upsweep_testkit::{Gpu, Maybe, Rng};
 use upsweep_top_k::TopK;
 
 const CAPACITY: u64 = 1 << 24;
@@ -20,37 +20,38 @@ fn size(rng: &mut Rng, most: u64) -> u64 {
     rng.u64(1..=most >> halvings)
 }
 
-/// `$builder` at the capacity must find the kernels that it takes at random shapes, on a scratch that they
-/// both read and write. None is compiled, since there are hundreds.
+/// `$builder` at the capacity must find the kernels that it takes at random shapes, on their own scratch
+/// and on a caller's, which they both read and write. None is compiled, since there are hundreds.
 macro_rules! covers {
-    ($listed:expr, |$outer:ident, $length:ident, $inner:ident, $array:ident| $builder:expr) => {{
-        let mut rng = Rng::with_seed(18);
-        let ($outer, $length, $inner) = (2u64, CAPACITY / 4, 2u64);
-        let $array = || Slice::placeholder($outer * $length * $inner);
-        let scratch = Slice::placeholder(1u64 << 33);
-        $builder.scratch(scratch).warm_up()?;
-        let found = std::mem::take(&mut *$listed.lock().unwrap());
-        let mut planned = 0;
-        for _ in 0..400 {
-            let $length = size(&mut rng, CAPACITY);
-            let $inner = if rng.bool() { 1 } else { size(&mut rng, CAPACITY / $length) };
-            let $outer = size(&mut rng, CAPACITY / $length / $inner);
+    ($listed:expr, |$outer:ident, $length:ident, $inner:ident, $array:ident| $builder:expr) => {
+        for scratch in [None, Some(Slice::placeholder(1u64 << 33))] {
+            let mut rng = Rng::with_seed(18);
+            let ($outer, $length, $inner) = (2u64, CAPACITY / 4, 2u64);
             let $array = || Slice::placeholder($outer * $length * $inner);
-            let builder = $builder;
-            let variants = builder.internal_planner().and_then(|it| variants_of(it, scratch));
-            let Ok(variants) = variants else { continue };
-            planned += 1;
-            let missed = variants.iter().find(|&it| !found.contains(it));
-            assert_eq!(
-                missed.map(|it| it.describe()),
-                None,
-                "{} at {:?}",
-                stringify!($builder),
-                [$outer, $length, $inner]
-            );
+            $builder.maybe(scratch, |it, scratch| it.scratch(scratch)).warm_up()?;
+            let found = std::mem::take(&mut *$listed.lock().unwrap());
+            let mut planned = 0;
+            for _ in 0..400 {
+                let $length = size(&mut rng, CAPACITY);
+                let $inner = if rng.bool() { 1 } else { size(&mut rng, CAPACITY / $length) };
+                let $outer = size(&mut rng, CAPACITY / $length / $inner);
+                let $array = || Slice::placeholder($outer * $length * $inner);
+                let builder = $builder;
+                let variants = builder.internal_planner().and_then(|it| variants_of(it, scratch));
+                let Ok(variants) = variants else { continue };
+                planned += 1;
+                let missed = variants.iter().find(|&it| !found.contains(it));
+                assert_eq!(
+                    missed.map(|it| it.describe()),
+                    None,
+                    "{} at {:?}",
+                    stringify!($builder),
+                    [$outer, $length, $inner]
+                );
+            }
+            assert!(planned > 100, "{}", stringify!($builder));
         }
-        assert!(planned > 100, "{}", stringify!($builder));
-    }};
+    };
 }
 
 fn covers_every_operation(context: &Context) -> Result<()> {
