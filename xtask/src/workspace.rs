@@ -27,6 +27,7 @@ pub(crate) fn published() -> Result<Vec<String>> {
 /// at all.
 pub(crate) fn case_files() -> Result<Vec<PathBuf>> {
     let mut files = files_in(&root().join("crates/dev/cases/data"))?;
+    files.retain(|file| file.extension().is_some_and(|it| it == "jsonl"));
     files.sort();
     let published = ["scatter-nd-published", "new/onnx-published"]
         .map(|it| root().join(format!("../shared/cases/{it}.jsonl")));

@@ -89,7 +89,7 @@ fn main() -> Result<()> {
     } else {
         // Some files are for no browser.
         check_with_naga(&chosen(catalog::native())?)
-            + check_with_tint(!no_tint, &matching(catalog::web()))
+            + check_with_tint(!no_tint, || matching(catalog::web()))
     };
     std::process::exit((faults > 0).into())
 }
@@ -102,9 +102,9 @@ fn check_with_naga(shaders: &[Shader]) -> usize {
     faults
 }
 
-fn check_with_tint(is_wanted: bool, shaders: &[Shader]) -> usize {
+fn check_with_tint(is_wanted: bool, shaders: impl FnOnce() -> Vec<Shader>) -> usize {
     if is_wanted && browser::has_tint() {
-        return check_all("Tint", shaders, both_forms(browser::check));
+        return check_all("Tint", &shaders(), both_forms(browser::check));
     }
     println!("Tint: not run; `cargo xtask test-web` runs the one inside Chromium");
     0

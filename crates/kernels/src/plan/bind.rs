@@ -62,9 +62,10 @@ fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Erro
         Ok(wgpu::BindGroupEntry { binding, resource })
     };
     let dispatch = |launch: &Launch<Pipeline>| {
-        let Built { name, pipeline, layout } = launch.kernel.built().expect("`finish` compiled it");
+        let Built { pipeline, layout } = launch.kernel.built().expect("`finish` compiled it");
         let entries = &launch.entries.iter().map(entry).collect::<Result<Vec<_>, Error>>()?;
-        let descriptor = wgpu::BindGroupDescriptor { label: Some(name), layout, entries };
+        let label = Some(launch.kernel.pipeline.variant.entry());
+        let descriptor = wgpu::BindGroupDescriptor { label, layout, entries };
         let indirect =
             launch.indirect.map(|(id, offset)| buffer(id).map(|it| (it.clone(), offset)));
         Ok(Dispatch {

@@ -19,7 +19,6 @@ pub(crate) struct Pipeline {
 
 /// A variant as wgpu has compiled it.
 pub(crate) struct Built {
-    pub(crate) name: &'static str,
     pub(crate) pipeline: wgpu::ComputePipeline,
     pub(crate) layout: wgpu::BindGroupLayout,
 }
@@ -91,7 +90,7 @@ impl Kernel<Pipeline> {
             },
             cache,
         });
-        Ok(Built { name: self.pipeline.variant.entry, pipeline, layout })
+        Ok(Built { pipeline, layout })
     }
 }
 
