@@ -14,6 +14,8 @@
 
 #needs UPS_THREADS, UPS_WIDTH, UPS_MARKS, UPS_SIGNATURE
 #import bvh_stats/format/*
+#import workgroup/broadcast/* as ups_level_nodes: WORDS = 1u
+#import workgroup/broadcast/* as ups_claimed_start: WORDS = 1u
 
 // UPS_MARKS bits for each block.
 @group(0) @binding(4) var<storage, read_write> ups_marks: array<atomic<u32>>;
@@ -21,10 +23,8 @@
 // levels never meet.
 @group(0) @binding(5) var<storage, read_write> ups_queue: array<u32>;
 
-var<workgroup> ups_level_nodes: u32;
 var<workgroup> ups_leaves: atomic<u32>;
 var<workgroup> ups_claimed: atomic<u32>;
-var<workgroup> ups_claimed_start: u32;
 
 fn ups_queue_index(depth: u32, rank: u32) -> u32 {
     return select(rank, ups_params.count_limit - 1u - rank, depth % 2u == 1u);
@@ -103,12 +103,12 @@ fn ups_enqueue(thread: u32, is_new: bool, node: u32) {
     if thread == 0u {
         let claimed = atomicExchange(&ups_claimed, 0u);
         if claimed > 0u {
-            ups_claimed_start = atomicAdd(&ups_report[ups_level(ups_params.depth + 1u)], claimed);
+            ups_claimed_start_put(0u, atomicAdd(&ups_report[ups_level(ups_params.depth + 1u)], claimed));
         }
     }
-    workgroupBarrier();
+    let start = ups_claimed_start_get()[0];
     if is_new {
-        ups_queue[ups_queue_index(ups_params.depth + 1u, ups_claimed_start + rank)] = node;
+        ups_queue[ups_queue_index(ups_params.depth + 1u, start + rank)] = node;
     }
 }
 
@@ -122,7 +122,7 @@ fn ups_sign_report() {
 @compute @workgroup_size(UPS_THREADS)
 fn ups_walk_level(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     if thread == 0u {
-        ups_level_nodes = atomicLoad(&ups_report[ups_level(ups_params.depth)]);
+        ups_level_nodes_put(0u, atomicLoad(&ups_report[ups_level(ups_params.depth)]));
         atomicStore(&ups_leaves, 0u);
         atomicStore(&ups_claimed, 0u);
         if ups_params.depth == 0u {
@@ -130,7 +130,7 @@ fn ups_walk_level(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         }
     }
     ups_clear_digit(thread);
-    let slots = select(workgroupUniformLoad(&ups_level_nodes) * UPS_WIDTH, 1u, ups_params.depth == 0u);
+    let slots = select(ups_level_nodes_get()[0] * UPS_WIDTH, 1u, ups_params.depth == 0u);
     let start = (ups_params.first_workgroup + group.x) * UPS_THREADS;
     if start >= slots {
         return;

@@ -4,6 +4,7 @@
 
 #import device/tree
 #import device/late_tile/*
+#import workgroup/broadcast/* as ups_ticket: WORDS = 1u
 
 // The level of the job that combines all that precedes the tile.
 const UPS_PREFIX = UPS_LEVELS;
@@ -19,15 +20,13 @@ struct UpsAgenda {
     loaded_tile: u32,
 }
 
-var<workgroup> ups_ticket: u32;
-
 // The `workgroup`-th draws a tile, or UPS_NONE if none is left for it. It is a barrier.
 fn ups_draw_agenda(workgroup: u32, tiles: u32) -> UpsAgenda {
     if ups_is_leader {
         ups_clear_late();
-        ups_ticket = ups_take_ticket(workgroup, tiles);
+        ups_ticket_put(0u, ups_take_ticket(workgroup, tiles));
     }
-    let ticket = workgroupUniformLoad(&ups_ticket);
+    let ticket = ups_ticket_get()[0];
     let tile = ticket & UPS_TILE_MASK;
     return UpsAgenda(select(tile, UPS_NONE, ticket == UPS_NONE), ups_tag(ticket), 0u, ups_ancestor(tile, 0u), UPS_NONE);
 }

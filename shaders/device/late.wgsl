@@ -3,6 +3,7 @@
 
 #needs UPS_POLLS
 #import device/stall/*
+#import workgroup/vote/* as ups_late: word = ups_late
 
 var<workgroup> ups_late: atomic<u32>;
 
@@ -17,5 +18,5 @@ fn ups_report_late(number: u32) {
 
 // The highest number that a thread reported, or zero. It is a barrier.
 fn ups_agree_on_late() -> u32 {
-    return workgroupUniformLoad(&ups_late);
+    return ups_late_outcome();
 }

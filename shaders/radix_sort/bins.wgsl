@@ -11,6 +11,7 @@
     put = ups_stage_put, get = ups_stage_get
 #import workgroup/extent as ups_tile_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS, is_less = ups_key_is_less
 #import workgroup/sums as ups_bin_sums: WORDS = 1u, THREADS = UPS_THREADS
+#import workgroup/vote/* as ups_longest_bin: word = ups_longest_bin
 
 const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_THREADS;
 // Evenly spread keys seldom make a longer bin.
@@ -170,7 +171,7 @@ fn ups_bin_keys(keys: array<UpsKey, UPS_ITEMS>, len: u32) -> u32 {
     var longest = 0u;
     for (var splits = 0u;; splits++) {
         ups_turns = ups_count_in_bins(scaled);
-        longest = workgroupUniformLoad(&ups_longest_bin);
+        longest = ups_longest_bin_outcome();
         if longest < UPS_LONG_BIN || splits == UPS_MOST_SPLITS {
             break;
         }

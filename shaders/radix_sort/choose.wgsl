@@ -6,11 +6,13 @@
 #import radix_sort/judge
 #import radix_sort/state
 #import workgroup/extent as ups_sample: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS, is_less = ups_key_is_less
+#import workgroup/broadcast/* as ups_shared_count: WORDS = 1u
+#import workgroup/vote/* as ups_has_descent: word = ups_has_descent
+#import workgroup/vote/* as ups_is_worth_buckets: word = ups_is_worth_buckets
 
 // Three sweeps and a copy are as quick as buckets.
 const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
 
-var<workgroup> ups_shared_count: u32;
 var<workgroup> ups_has_descent: atomic<u32>;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
 
@@ -21,7 +23,7 @@ fn ups_finds_descent(count: u32) -> bool {
     if ups_key_is_less(next, ups_key_sortable(ups_load_key(index))) || ups_params.forced_route != 0u {
         atomicStore(&ups_has_descent, 1u);
     }
-    return workgroupUniformLoad(&ups_has_descent) != 0u;
+    return ups_has_descent_outcome() != 0u;
 }
 
 fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
@@ -39,7 +41,7 @@ fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
     if varying_bits > UPS_BITS_LEFT_TO_DIGITS || ups_params.forced_route != 0u {
         atomicStore(&ups_is_worth_buckets, 1u);
     }
-    if workgroupUniformLoad(&ups_is_worth_buckets) == 0u {
+    if ups_is_worth_buckets_outcome() == 0u {
         return UPS_BY_DIGITS;
     }
 
@@ -65,11 +67,11 @@ fn ups_choose_route(may_take_curve: bool) -> u32 {
     ups_sample_clear();
     ups_cells_clear();
     if ups_is_leader {
-        ups_shared_count = ups_count();
+        ups_shared_count_put(0u, ups_count());
         atomicStore(&ups_has_descent, 0u);
         atomicStore(&ups_is_worth_buckets, 0u);
     }
-    let count = workgroupUniformLoad(&ups_shared_count);
+    let count = ups_shared_count_get()[0];
     var route = UPS_BY_DIGITS;
     if count > ups_params.count_left_to_digits {
         route = ups_route_for_sample(count, may_take_curve);

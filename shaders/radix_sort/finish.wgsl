@@ -10,8 +10,7 @@
 #import radix_sort/windows/*
 #import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS),UPS_LONG_WINDOW_WORDS)
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
-
-var<workgroup> ups_shared_window: UpsSpan;
+#import workgroup/broadcast/* as ups_shared_window: WORDS = 2u
 
 var<private> ups_window: UpsSpan;
 
@@ -49,10 +48,13 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     ups_enter(builtins);
     if ups_is_leader {
-        ups_shared_window = ups_window_at(index);
+        let found = ups_window_at(index);
+        ups_shared_window_put(0u, found.first);
+        ups_shared_window_put(1u, found.len);
     }
     ups_tile_keys_clear();
-    let window = workgroupUniformLoad(&ups_shared_window);
+    let words = ups_shared_window_get();
+    let window = UpsSpan(words[0], words[1]);
     if window.len == 0u {
         return;
     }

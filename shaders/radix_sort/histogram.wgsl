@@ -9,13 +9,13 @@
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 #import workgroup/histogram as ups_values: BINS = 4u*UPS_KEY_WORDS*UPS_RADIX
 #import workgroup/sums as ups_sums: WORDS = 4u, THREADS = UPS_RADIX
+#import workgroup/broadcast/* as ups_shared_home: WORDS = 4u
 
 const UPS_COMPARED_AT_ONCE = 4u;
 
 var<workgroup> ups_findings: atomic<u32>;
 // UPS_OUT_OF_ORDER, or zero.
 var<workgroup> ups_disorder: atomic<u32>;
-var<workgroup> ups_shared_home: UpsHome;
 
 // Compares each key with the next, until some thread finds a descent: in most inputs, at once. It also
 // compares them with the segment's first, so a workgroup that has only that key need not look.
@@ -121,11 +121,16 @@ fn ups_reset_statuses(home: UpsHome, span: UpsSpan) {
 
 fn ups_count_portion(workgroup: u32) {
     if ups_is_leader {
-        ups_shared_home = ups_home_of(workgroup);
+        let found = ups_home_of(workgroup);
+        ups_shared_home_put(0u, found.slot);
+        ups_shared_home_put(1u, found.segment.first);
+        ups_shared_home_put(2u, found.segment.len);
+        ups_shared_home_put(3u, found.first_tile);
         atomicStore(&ups_findings, 0u);
         atomicStore(&ups_disorder, 0u);
     }
-    let home = workgroupUniformLoad(&ups_shared_home);
+    let words = ups_shared_home_get();
+    let home = UpsHome(words[0], UpsSpan(words[1], words[2]), words[3]);
     // A whole input is shared out evenly; otherwise a workgroup takes one tile of the sweeps.
     var portion = UPS_SWEEP_TILE;
     if UPS_LAYOUT == UPS_WHOLE {

@@ -5,6 +5,7 @@
 #import radix_sort/choice
 #import workgroup/tile
 #import workgroup/histogram as ups_meetings: BINS = UPS_MEETING_COUNTERS
+#import workgroup/broadcast/* as ups_verdict: WORDS = 1u
 
 const UPS_TABLE_WORDS = UPS_TILE / 2u;
 const UPS_MEETING_COUNTERS = UPS_TILE / 4u;
@@ -23,7 +24,6 @@ var<workgroup> ups_last_heights: array<atomic<u32>, UPS_TABLE_WORDS>;
 var<workgroup> ups_pairs: atomic<u32>;
 var<workgroup> ups_close_pairs: atomic<u32>;
 var<workgroup> ups_most_meetings: atomic<u32>;
-var<workgroup> ups_verdict: u32;
 
 fn ups_scramble(word: u32) -> u32 {
     var mixed = (word + 1u) * 0x9e3779b1u;
@@ -67,7 +67,7 @@ fn ups_suits(route: u32, heights: array<u32, UPS_ITEMS>, count: u32) -> bool {
     }
     workgroupBarrier();
     if ups_is_leader {
-        ups_verdict = u32(select(ups_params.forced_route == route, ups_is_even(route, count), ups_params.forced_route == 0u));
+        ups_verdict_put(0u, u32(select(ups_params.forced_route == route, ups_is_even(route, count), ups_params.forced_route == 0u)));
     }
-    return workgroupUniformLoad(&ups_verdict) != 0u;
+    return ups_verdict_get()[0] != 0u;
 }

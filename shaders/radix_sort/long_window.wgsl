@@ -3,6 +3,8 @@
 
 #import radix_sort/chunk
 #import workgroup/histogram as ups_window_digits: BINS = ups_chunk_VALUES
+#import workgroup/vote/* as ups_lowest_varying: word = ups_lowest_varying
+#import workgroup/vote/* as ups_varying_end: word = ups_varying_end
 
 const UPS_LONG_WINDOW_WORDS = ups_chunk_group_WORDS;
 
@@ -43,8 +45,8 @@ fn ups_varying_bits(window: UpsSpan) -> UpsSpan {
             atomicMax(&ups_varying_end, 32u * word + firstLeadingBit(differences[word]) + 1u);
         }
     }
-    let end = workgroupUniformLoad(&ups_varying_end);
-    let lowest = min(workgroupUniformLoad(&ups_lowest_varying), end);
+    let end = ups_varying_end_outcome();
+    let lowest = min(ups_lowest_varying_outcome(), end);
     return UpsSpan(lowest, end - lowest);
 }
 

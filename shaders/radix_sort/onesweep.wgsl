@@ -93,11 +93,11 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     ups_cut_on_the_side(ups_place_in_grid(group));
     if ups_is_leader {
-        ups_shared_task = ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u));
+        ups_put_task(ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u)));
         ups_clear_late();
     }
     ups_ranks_clear();
-    let task = workgroupUniformLoad(&ups_shared_task);
+    let task = ups_get_task();
     if task.digit.mask == 0u {
         ups_copy_task(task);
         return;

@@ -12,12 +12,11 @@
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 #import workgroup/histogram as ups_values: BINS = UPS_RADIX
 #import workgroup/sums as ups_sums: WORDS = 1u, THREADS = UPS_OWNERS
+#import workgroup/broadcast/* as ups_shared_sweeps: WORDS = 1u
 
 // The threads that look after the digit values, two each: the sums of more would not fit 16 KiB.
 // The tile has the values in the order of their owners, which is as good as any.
 const UPS_OWNERS = UPS_RADIX / 2u;
-
-var<workgroup> ups_shared_sweeps: u32;
 
 fn ups_set_owned(words: vec2u) {
     if ups_thread < UPS_OWNERS {
@@ -34,9 +33,9 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     // The loads need not wait for the task, unless there is likely to be none.
     if ups_seems_in_order() {
         if ups_is_leader {
-            ups_shared_sweeps = ups_work_of(0u).sweeps;
+            ups_shared_sweeps_put(0u, ups_work_of(0u).sweeps);
         }
-        if workgroupUniformLoad(&ups_shared_sweeps) == 0u {
+        if ups_shared_sweeps_get()[0] == 0u {
             return;
         }
     }
@@ -45,10 +44,10 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
         ups_keys_load(&keys, span);
     }
     if ups_is_leader {
-        ups_shared_task = ups_task_of(ups_place_in_grid(group));
+        ups_put_task(ups_task_of(ups_place_in_grid(group)));
     }
     ups_values_clear();
-    let task = workgroupUniformLoad(&ups_shared_task);
+    let task = ups_get_task();
     if task.digit.mask == 0u {
         ups_copy_task(task);
         return;

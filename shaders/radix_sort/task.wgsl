@@ -1,6 +1,7 @@
 // What one workgroup of Onesweep has to do.
 
 #import radix_sort/work
+#import workgroup/broadcast/* as ups_shared_task: WORDS = 11u
 
 struct UpsTask {
     home: UpsHome,
@@ -13,8 +14,27 @@ struct UpsTask {
     stores_keys: u32,
 }
 
-// For the leader to hand its task to the others.
-var<workgroup> ups_shared_task: UpsTask;
+// The leader calls this to hand the task to the other threads.
+fn ups_put_task(task: UpsTask) {
+    let words = array(
+        task.home.slot, task.home.segment.first, task.home.segment.len, task.home.first_tile,
+        task.index, task.span.first, task.span.len,
+        task.digit_index, task.digit.shift, task.digit.mask, task.stores_keys,
+    );
+    for (var word = 0u; word < 11u; word++) { // unroll
+        ups_shared_task_put(word, words[word]);
+    }
+}
+
+// Gives every thread the leader's task, as a uniform value. It is a barrier.
+fn ups_get_task() -> UpsTask {
+    let words = ups_shared_task_get();
+    return UpsTask(
+        UpsHome(words[0], UpsSpan(words[1], words[2]), words[3]),
+        words[4], UpsSpan(words[5], words[6]),
+        words[7], UpsDigit(words[8], words[9]), words[10],
+    );
+}
 
 fn ups_task_of(tile: u32) -> UpsTask {
     var task: UpsTask;

@@ -13,6 +13,7 @@
     identity = ups_identity, combine = ups_combine, result = ups_first_of_owner
 #import core/search as ups_tiles: Probe = u32, is_before = ups_tile_starts_by
 #import core/search as ups_owners: Probe = u32, is_before = ups_owner_starts_by
+#import workgroup/broadcast/* as ups_share: WORDS = 3u
 
 @group(0) @binding(3) var<storage, read_write> ups_owners: array<u32>;
 @group(0) @binding(13) var<storage, read_write> ups_ranks: array<u32>;
@@ -22,7 +23,6 @@ struct UpsShare {
     outputs: UpsSpan,
 }
 
-var<workgroup> ups_share: UpsShare;
 var<workgroup> ups_first_outputs: array<u32, UPS_TILE>;
 
 fn ups_first_of_tile(tile: u32) -> u32 {
@@ -66,9 +66,13 @@ fn ups_find_share(workgroup: u32) -> UpsShare {
 fn ups_expand(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     if ups_is_leader {
-        ups_share = ups_find_share(ups_params.first_workgroup + group.x);
+        let found = ups_find_share(ups_params.first_workgroup + group.x);
+        ups_share_put(0u, found.tile);
+        ups_share_put(1u, found.outputs.first);
+        ups_share_put(2u, found.outputs.len);
     }
-    let share = workgroupUniformLoad(&ups_share);
+    let words = ups_share_get();
+    let share = UpsShare(words[0], UpsSpan(words[1], words[2]));
     if share.outputs.len == 0u {
         return;
     }

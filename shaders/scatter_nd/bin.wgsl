@@ -13,6 +13,7 @@
 #import workgroup/histogram as ups_tile_bins: BINS = UPS_BINS
 #import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE
 #import workgroup/permute as ups_stage: ITEMS = UPS_ITEMS, place = ups_striped, put = ups_stage_put, get = ups_stage_get
+#import workgroup/broadcast/* as ups_tile_len: WORDS = 1u
 
 // Zero at the start.
 struct UpsBins {
@@ -29,7 +30,6 @@ struct UpsBins {
 @group(0) @binding(6) var<storage, read_write> ups_binned_slices: array<u32>;
 @group(0) @binding(7) var<storage, read_write> ups_next_counts: array<u32>;
 
-var<workgroup> ups_tile_len: u32;
 var<workgroup> ups_tile_reach: atomic<u32>;
 var<workgroup> ups_sizes: array<u32, UPS_BINS>;
 // Where a bin starts in the stage, and what takes a slot of the stage to its place in memory.
@@ -56,9 +56,9 @@ fn ups_open_tile(group: u32, count: u32) -> UpsSpan {
     ups_tile_bins_clear();
     if ups_is_leader {
         atomicStore(&ups_tile_reach, 0u);
-        ups_tile_len = ups_part(UpsSpan(0u, count), first, UPS_TILE).len;
+        ups_tile_len_put(0u, ups_part(UpsSpan(0u, count), first, UPS_TILE).len);
     }
-    return UpsSpan(first, workgroupUniformLoad(&ups_tile_len));
+    return UpsSpan(first, ups_tile_len_get()[0]);
 }
 
 // Loads the tile's rows, and returns a rank for each among those of its bin.

@@ -6,10 +6,12 @@
 // first cut there to the end of the next span. Each later dispatch takes one more span, for the one run
 // that may have come that far.
 
-#needs UPS_MAX_STINTS
 #import scatter_nd/runs
 #import scatter_nd/batch
 #import scatter_nd/shortcut/*
+#import workgroup/thread
+#import workgroup/broadcast/* as ups_stint: WORDS = 3u
+#import workgroup/vote/* as ups_steps_in_run: word = ups_steps_in_run
 
 struct UpsStint {
     row: u32,
@@ -22,7 +24,6 @@ struct UpsFetched {
     is_in_run: array<bool, UPS_ITEMS>,
 }
 
-var<workgroup> ups_stints: array<UpsStint, UPS_MAX_STINTS>;
 var<workgroup> ups_steps_in_run: atomic<u32>;
 var<workgroup> ups_running: array<vec2u, UPS_MAX_STRIP>;
 
@@ -112,7 +113,7 @@ fn ups_do_stint(stint: UpsStint, first_column: u32, thread: u32) {
         if line < ups_lines() {
             ups_put_batch(fetched, done, line, slot);
         }
-        let steps = workgroupUniformLoad(&ups_steps_in_run) - done;
+        let steps = ups_steps_in_run_outcome() - done;
         if steps == batch {
             fetched = ups_fetch(stint, done + batch + line, column);
         }
@@ -131,19 +132,26 @@ fn ups_do_stint(stint: UpsStint, first_column: u32, thread: u32) {
 }
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_long_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn ups_long_walk(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let thread = ups_thread;
+    var own: UpsStint;
     let tile = ups_params.first_workgroup + group.x;
     let first_column = tile % ups_params.tiles_across * ups_params.strip;
     if thread < ups_params.steps {
         let block = tile / ups_params.tiles_across * ups_params.steps + thread;
-        ups_stints[thread] = ups_find_stint(ups_params.first_position + block * UPS_BLOCK, first_column);
+        own = ups_find_stint(ups_params.first_position + block * UPS_BLOCK, first_column);
     }
     for (var i = 0u; i < ups_params.steps; i++) {
-        if thread == 0u {
+        if thread == i {
             atomicStore(&ups_steps_in_run, 0u);
             ups_clear_notes();
+            ups_stint_put(0u, own.row);
+            ups_stint_put(1u, own.first);
+            ups_stint_put(2u, own.end);
         }
-        let stint = workgroupUniformLoad(&ups_stints[i]);
+        let words = ups_stint_get();
+        let stint = UpsStint(words[0], words[1], words[2]);
         if stint.end != 0u {
             ups_do_stint(stint, first_column, thread);
         }

@@ -8,6 +8,7 @@
 #import core/search as ups_staged_path: Probe = u32, is_before = ups_staged_is_taken
 #import search/counts
 #import workgroup/tile
+#import workgroup/broadcast/* as ups_tile_splits: WORDS = 4u
 
 // A few standard deviations of a split among 2^26 random keys.
 const UPS_NEAR = 16383u;
@@ -26,7 +27,6 @@ override UPS_MOVED_WORDS: u32 = 0u;
 
 // A thread at the end of a tile reads on past it, and ignores what it finds.
 var<workgroup> ups_lined_up: array<u32, UPS_TILE * UPS_WORDS + UPS_ITEMS + 1u>;
-var<workgroup> ups_tile_splits: vec4u;
 
 // The stage holds ordinals, except in numeric order, where those do not give the keys back.
 fn ups_for_stage(key: vec2u) -> vec2u {
@@ -103,9 +103,13 @@ struct UpsSources {
 // They are uniform. It holds barriers.
 fn ups_sources_of(tile: u32) -> UpsSources {
     if ups_is_leader {
-        ups_tile_splits = vec4(ups_splits[tile], ups_splits[tile + 1u]);
+        let own = vec4(ups_splits[tile], ups_splits[tile + 1u]);
+        for (var word = 0u; word < 4u; word++) { // unroll
+            ups_tile_splits_put(word, own[word]);
+        }
     }
-    let splits = workgroupUniformLoad(&ups_tile_splits);
+    let words = ups_tile_splits_get();
+    let splits = vec4(words[0], words[1], words[2], words[3]);
     let output = UpsSpan(splits.x + splits.y, splits.z + splits.w - splits.x - splits.y);
     // Keys out of order can give splits that go back.
     let of_a = min(splits.z - min(splits.x, splits.z), output.len);

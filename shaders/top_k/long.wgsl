@@ -6,6 +6,7 @@
 
 #import top_k/collect
 #import top_k/select
+#import workgroup/broadcast/* as ups_own_candidates: WORDS = 1u
 
 const UPS_SUM_WORDS = 1u;
 
@@ -17,7 +18,6 @@ const UPS_SUM_WORDS = 1u;
 var<private> ups_own_line: UpsLevelLine;
 // The position in the line of this thread's items in the tile that it holds.
 var<private> ups_run_start: u32;
-var<workgroup> ups_own_candidates: u32;
 
 // A thread's items are consecutive, and so lie in one group.
 const_assert 8u % UPS_ITEMS == 0u;
@@ -41,9 +41,9 @@ fn ups_candidate_weight(ordinal: vec2u) -> u32 {
 fn ups_open_line(number: u32) -> UpsSpan {
     ups_own_line = ups_level_line(number);
     if ups_is_leader {
-        ups_own_candidates = ups_live_candidates(ups_own_line);
+        ups_own_candidates_put(0u, ups_live_candidates(ups_own_line));
     }
-    return UpsSpan(0u, workgroupUniformLoad(&ups_own_candidates));
+    return UpsSpan(0u, ups_own_candidates_get()[0]);
 }
 
 // The same for a chunk.

@@ -9,6 +9,7 @@
 #import core/read as ups_row: words = ups_logits
 #import top_k/select
 #import workgroup/load as ups_spread: Item = vec2u, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_token_ordinal
+#import workgroup/broadcast/* as ups_shared_draw: WORDS = 6u
 
 const UPS_SUM_WORDS = 2u;
 const UPS_BEST_MASS = 1u << 31u;
@@ -33,7 +34,6 @@ struct UpsDraw {
     best: u32,
 }
 
-var<workgroup> ups_shared_draw: UpsDraw;
 var<workgroup> ups_best_ordinal: atomic<u32>;
 var<private> ups_draw: UpsDraw;
 var<private> ups_row_start: u32;
@@ -116,9 +116,13 @@ fn ups_open_draw(row: u32) -> UpsDraw {
         let top_p = ups_probability(ups_settings[at + 2u], 1.0);
         let min_p = ups_probability(ups_settings[at + 3u], 0.0);
         let found = atomicLoad(&ups_best_ordinal);
-        ups_shared_draw = UpsDraw(tokens, temperature, top_k, top_p, min_p, select(UPS_NONE, found, ups_may_be_drawn(found)));
+        let own = array(tokens, temperature, top_k, top_p, min_p, select(UPS_NONE, found, ups_may_be_drawn(found)));
+        for (var word = 0u; word < 6u; word++) { // unroll
+            ups_shared_draw_put(word, own[word]);
+        }
     }
-    return workgroupUniformLoad(&ups_shared_draw);
+    let words = ups_shared_draw_get();
+    return UpsDraw(words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
 // The masses that top-k, whose cut is given, and min-p keep. They pass through the first two sums.

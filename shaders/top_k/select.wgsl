@@ -9,6 +9,7 @@
 #import workgroup/tile
 #import workgroup/thread_scan/* as ups_long: Item = UpsLong, WORDS = 2u, identity = ups_no_long, combine = ups_add_longs,
     THREADS = UPS_NARROWERS
+#import workgroup/broadcast/* as ups_narrowed_cut: WORDS = 4u
 
 const UPS_DIGIT_VALUES = 1u << UPS_SELECT_BITS;
 // The threads that scan a digit's sums, and how many each of them takes.
@@ -31,7 +32,6 @@ struct UpsWeighed {
 }
 
 var<workgroup> ups_digit_sums: array<atomic<u32>, UPS_DIGIT_VALUES * UPS_SUM_WORDS>;
-var<workgroup> ups_narrowed_cut: vec4u;
 // The tile that was loaded last. If it is the only one, every pass finds it here.
 var<private> ups_held_ordinals: array<vec2u, UPS_ITEMS>;
 var<private> ups_held_tile: u32 = UPS_NONE;
@@ -123,13 +123,16 @@ fn ups_narrow_cut(cut: UpsCut, above: u32, weighed: UpsWeighed) -> UpsCut {
         for (var i = 0u; i < UPS_OWN_VALUES; i++) { // unroll
             if ups_less64(rest, weighed.own[i]) {
                 let digit = ups_shl64(vec2(ups_thread * UPS_OWN_VALUES + i, 0u), ups_digit_start(above));
-                ups_narrowed_cut = vec4(cut.ordinal | digit, rest);
+                let narrowed = vec4(cut.ordinal | digit, rest);
+                for (var word = 0u; word < 4u; word++) { // unroll
+                    ups_narrowed_cut_put(word, narrowed[word]);
+                }
             }
             rest = ups_sub64(rest, weighed.own[i]);
         }
     }
-    let narrowed = workgroupUniformLoad(&ups_narrowed_cut);
-    return UpsCut(narrowed.xy & UPS_MASK, narrowed.zw);
+    let words = ups_narrowed_cut_get();
+    return UpsCut(vec2(words[0], words[1]) & UPS_MASK, vec2(words[2], words[3]));
 }
 
 // Adds the digits from `first` down. The sums are clear before and after.

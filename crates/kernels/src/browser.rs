@@ -17,6 +17,12 @@ pub(crate) fn has_subgroup_id() -> bool {
     ask().unwrap_or(false)
 }
 
+/// The browser's `navigator.userAgent`, or nothing.
+pub(crate) fn user_agent() -> String {
+    let found = property(&js_sys::global(), &["navigator", "userAgent"]);
+    found.and_then(|text| text.as_string()).unwrap_or_default()
+}
+
 /// The vendor's name, such as `nvidia`. It is empty where the browser withholds it.
 #[cfg(not(feature = "wgpu-30"))]
 pub(crate) fn vendor(device: &wgpu::Device) -> String {

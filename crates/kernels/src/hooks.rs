@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
 use crate::class::Class;
+use crate::dialect::Dialect;
 use crate::plan::Planner;
 use crate::profile::{Profile, StandIn};
 use crate::shader::{Variant, lock};
@@ -60,7 +61,9 @@ pub fn without_features(context: &Context, features: wgpu::Features) -> Context 
 
 /// A context that plans as it would for `backend`.
 pub fn with_backend(context: &Context, backend: wgpu::Backend) -> Context {
-    with_profile(context, |profile| profile.backend = backend)
+    with_profile(context, |profile| {
+        (profile.backend, profile.dialect) = (backend, Dialect::of(backend, ""));
+    })
 }
 
 /// A context on which a tuned kernel that does not build is an error, where the portable path would

@@ -20,6 +20,7 @@ pub extern crate wgpu31 as wgpu;
 mod browser;
 mod class;
 mod context;
+mod dialect;
 mod error;
 mod faults;
 mod format;
@@ -55,6 +56,7 @@ pub mod internal {
 
     pub use crate::class::Class;
     pub use crate::context::{DescribedDevice, profile_of};
+    pub use crate::dialect::Dialect;
     pub use crate::format::{ElementType, Format, Formatted, Kind};
     pub use crate::hardware::Vendor;
     pub use crate::hooks::*;

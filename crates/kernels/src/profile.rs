@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::class::{self, Class};
+use crate::dialect::Dialect;
 use crate::hardware::{ANY_LANES, Hardware, Lanes, Vendor};
 use crate::shader::Reader;
 use crate::tuning::Tuning;
@@ -85,6 +86,7 @@ pub struct Profile {
     pub min_lanes: u32,
     pub max_lanes: u32,
     pub backend: wgpu::Backend,
+    pub dialect: Dialect,
     pub vendor: Option<Vendor>,
     pub reader: Reader,
     /// Whether kernels are built with `stall/forced.wgsl`, and its period.
@@ -144,6 +146,7 @@ impl Profile {
             min_lanes,
             max_lanes,
             backend,
+            dialect: Dialect::of(backend, &user_agent()),
             vendor,
             reader,
             stall_every: None,
@@ -232,6 +235,14 @@ impl Profile {
         );
         Ok(())
     }
+}
+
+/// Outside a browser there is no user agent.
+fn user_agent() -> String {
+    #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+    return crate::browser::user_agent();
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    String::new()
 }
 
 pub(crate) fn within_limit(

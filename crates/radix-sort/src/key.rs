@@ -8,8 +8,8 @@ use upsweep_kernels::internal::{Format, Variant};
 use upsweep_kernels::{Bf16, Error, F16, internal, params};
 
 /// The types that can be keys: `u32`, `i32`, `f32`, `u64`, `i64` and `f64`, and packed two to a word
-/// `u16`, `i16`, [`F16`] and [`Bf16`]. None of them needs a device feature. Unless numeric order is
-/// asked for, floats order as their `total_cmp`, so NaNs are ordinary keys.
+/// `u16`, `i16`, [`F16`] and [`Bf16`]. None of them needs a device feature. Floats compare as
+/// numbers unless the total order is asked for: -0 equals +0, and every NaN is the largest key.
 pub trait Key: Pod + sealed::Sealed {}
 
 mod sealed {
@@ -54,19 +54,21 @@ params! {
 pub struct Order {
     pub format: Format,
     pub descending: bool,
-    pub numeric: bool,
-    pub(crate) bits: Range<u32>,
+    /// Whether floats compare as numbers, if the caller has said.
+    numeric: Option<bool>,
+    /// The bits that count, if the caller has named some.
+    bits: Option<Range<u32>>,
 }
 
 impl Order {
-    /// Ascending, by every bit.
+    /// Ascending, with floats compared as numbers.
     pub fn of<K: Key>() -> Self {
         Self::of_format(Format::of::<K>())
     }
 
     /// The same for a format.
     pub fn of_format(format: Format) -> Self {
-        Self { format, descending: false, numeric: false, bits: 0..format.bits }
+        Self { format, descending: false, numeric: None, bits: None }
     }
 
     /// With the highest key first.
@@ -78,17 +80,28 @@ impl Order {
     /// With -0 equal to +0, and every NaN the highest float.
     #[must_use]
     pub fn numeric(self) -> Self {
-        Self { numeric: true, ..self }
+        Self { numeric: Some(true), ..self }
     }
 
-    pub(crate) fn is_numeric(&self) -> bool {
-        self.numeric && self.format.is_float()
+    /// With floats in the order of their `total_cmp`.
+    #[must_use]
+    pub fn total_order(self) -> Self {
+        Self { numeric: Some(false), ..self }
+    }
+
+    /// Whether the keys are floats that compare as numbers. A range of bits implies the total order.
+    pub fn is_numeric(&self) -> bool {
+        self.format.is_float() && self.numeric.unwrap_or(self.bits.is_none())
+    }
+
+    fn bit_range(&self) -> Range<u32> {
+        self.bits.clone().unwrap_or(0..self.format.bits)
     }
 
     /// The order of the keys' ordinals, once those are whole words.
     #[must_use]
     pub fn of_ordinals(&self) -> Self {
-        Self::of_format(Format::unsigned(32 * self.format.words())).bits(self.bits.clone())
+        Self::of_format(Format::unsigned(32 * self.format.words())).bits(self.bit_range())
     }
 
     /// A kernel that imports `core/ordinal.wgsl`.
@@ -114,12 +127,12 @@ impl Order {
     /// By these bits alone.
     #[must_use]
     pub fn bits(self, bits: Range<u32>) -> Self {
-        Self { bits, ..self }
+        Self { bits: Some(bits), ..self }
     }
 
     /// The parameters that describe this order.
     pub(crate) fn params(&self) -> Result<KeyParams, Error> {
-        let (Range { start, end }, width) = (self.bits.clone(), self.format.bits);
+        let (Range { start, end }, width) = (self.bit_range(), self.format.bits);
         if start > end || end > width {
             let reason =
                 format!("{start}..{end} is not a range of the key's bits: keep within 0..{width}");

@@ -32,7 +32,7 @@ impl Job for ShortSegments {
         let (kernel, segments, longest) =
             (pass.kernel, pass.params.segments, pass.params.short_length);
         pass.params.listed = planner.scratch(segments.into());
-        pass.params.tallies = planner.scratch((2 * CLASSES + 1).into());
+        pass.params.tallies = planner.private((2 * CLASSES + 1).into());
         pass.params.class_table = pass.params.tallies;
         let [clear, count, list] = Kernel::classifications();
         let classifiers = workgroups(segments.into(), CLASSIFY.tile())?;

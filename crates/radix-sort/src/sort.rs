@@ -73,8 +73,8 @@ impl<'a> Sort<'a> {
         Self { order: self.order.descending(), ..self }
     }
 
-    /// Orders floats as NumPy and PyTorch do: -0 equals +0, and every NaN is the highest key. Without
-    /// it a NaN whose sign is set, as that of 0/0 may be, is the lowest. Every key keeps its bits.
+    /// Orders floats as numbers, as NumPy and PyTorch do: -0 equals +0, and every NaN is the highest key,
+    /// whatever its sign. Every key keeps its own bits. This order is the default, except with [`bits`](Self::bits).
     ///
     /// ```
     /// # use upsweep_radix_sort::{Slice, Sorter};
@@ -89,9 +89,26 @@ impl<'a> Sort<'a> {
         Self { order: self.order.numeric(), ..self }
     }
 
+    /// Orders floats as [`f32::total_cmp`] does: -0 comes before +0, and a NaN is the lowest or the highest
+    /// key by its sign. Processors differ in the sign that they give the NaN of 0/0.
+    ///
+    /// ```
+    /// # use upsweep_radix_sort::{Slice, Sorter};
+    /// # let gpu = upsweep_testkit::tuned();
+    /// let (keys, order) = (gpu.buffer(&[1.0, 0.0, -0.0, -f32::NAN]), gpu.buffer(&[0u32; 4]));
+    /// let sorter = Sorter::<f32>::new(&gpu.device)?;
+    /// gpu.run(&sorter.argsort(Slice::new(&keys, 4), Slice::new(&order, 4)).total_order().plan()?);
+    /// assert_eq!(gpu.read::<u32>(&order), [3, 2, 1, 0]);
+    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// ```
+    pub fn total_order(self) -> Self {
+        Self { order: self.order.total_order(), ..self }
+    }
+
     /// Compares only these bits, and takes at most a pass for every 8 of them. Signed and float
-    /// keys are first mapped to the unsigned number of the same rank. Even without this, a pass is
-    /// skipped when its bits are the same in every key.
+    /// keys are first mapped to the unsigned number of the same rank, floats in the
+    /// [total order](Self::total_order) unless you ask for the [numeric](Self::numeric) one. Even without
+    /// this, a pass is skipped when its bits are the same in every key.
     ///
     /// ```
     /// # use upsweep_radix_sort::{Slice, Sorter};

@@ -42,8 +42,7 @@ pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass>
         (Tile { max_strip: LONG_STRIP, columns: 1, steps: 1 }, 256 / format.bits.max(32));
     let long = variant(wgsl::LONG_WALK, "ups_long_walk", tile)
         .choose(if is_f32_sum { shortcut::F32_SUM } else { shortcut::NONE })
-        .constant("UPS_ITEMS", items)
-        .constant("UPS_MAX_STINTS", MAX_STINTS);
+        .constant("UPS_ITEMS", items);
     let span = span(THREADS / width.clamp(1, LONG_STRIP) / 4 * 4 * items, folds);
     let long = |first_position, blocks, steps| Pass {
         first_position,

@@ -1,10 +1,11 @@
 // A batch is segments of one size class, each in room for the longest of the class. The dispatch
 // takes the classes from `first_class` up to `end_class`.
 
-#needs UPS_TILE, UPS_ITEMS, UpsClaim, ups_tile_place, ups_stage_words, ups_is_leader
+#needs UPS_TILE, UPS_ITEMS, UpsClaim, ups_tile_place
 #import radix_sort/classes
 #import core/bounds
 
+// The table has a buffer to itself, so this binding stays read-only and its words are uniform.
 @group(0) @binding(13) var<storage, read> ups_class_table: array<u32>;
 
 const UPS_HAS_MUCH_PADDING = true;
@@ -31,9 +32,9 @@ fn ups_batches() -> u32 {
     return batches;
 }
 
-// Notes the batch's class, or UPS_CLASSES if there is no such batch, and its part of the list. They go
-// in the stage, which may be all the workgroup memory that there is.
-fn ups_find_batch(batch: u32) {
+// Returns the batch's class, or UPS_CLASSES if there is no such batch, and the start and the length of its
+// part of the list. Every thread works that out, because the stage may leave no workgroup memory for a broadcast.
+fn ups_find_batch(batch: u32) -> vec3u {
     var found = vec3(UPS_CLASSES, 0u, 0u);
     var listed_before = 0u;
     var in_class = batch;
@@ -46,18 +47,14 @@ fn ups_find_batch(batch: u32) {
         in_class -= ups_batches_of(size_class);
         listed_before += ups_class_table[size_class];
     }
-    for (var word = 0u; word < 3u; word++) { // unroll
-        ups_stage_words[word] = found[word];
-    }
+    return found;
 }
 
 fn ups_open_batch(batch: u32) -> u32 {
-    if ups_is_leader {
-        ups_find_batch(batch);
-    }
-    let size_class = workgroupUniformLoad(&ups_stage_words[0]);
+    let found = ups_find_batch(batch);
+    let size_class = found.x;
     ups_batch_class = size_class;
-    ups_batch_list = UpsSpan(ups_stage_words[1], ups_stage_words[2]);
+    ups_batch_list = UpsSpan(found.y, found.z);
     return select(0u, 1u << size_class, size_class < UPS_CLASSES);
 }
 

@@ -10,6 +10,7 @@
 #import scan/reports
 #import workgroup/thread_scan/* as ups_threads: Item = UpsItem, WORDS = UPS_ITEM_WORDS, THREADS = UPS_THREADS,
     identity = ups_identity, combine = ups_combine
+#import workgroup/broadcast/* as ups_runs_ended: WORDS = 1u
 
 const_assert UPS_RUN_LENGTH < 32u;
 const UPS_ROUND = UPS_THREADS * UPS_RUN_LENGTH;
@@ -24,7 +25,6 @@ var<private> ups_own: UpsSpan;
 var<private> ups_own_values: array<UpsValue, UPS_RUN_LENGTH>;
 var<private> ups_own_ends: u32;
 
-var<workgroup> ups_runs_ended: u32;
 
 // What lies past the count joins a run that never ends.
 fn ups_load_round(span: UpsSpan, round: u32) {
@@ -79,9 +79,9 @@ fn ups_report_own(before: UpsItem, skipped: u32) {
 // The number of runs that have ended in `total`, as a uniform value. It is a barrier.
 fn ups_agree_on_runs(total: UpsItem) -> u32 {
     if ups_is_leader {
-        ups_runs_ended = min(total[UPS_ENDED], UPS_TILE);
+        ups_runs_ended_put(0u, min(total[UPS_ENDED], UPS_TILE));
     }
-    return workgroupUniformLoad(&ups_runs_ended);
+    return ups_runs_ended_get()[0];
 }
 
 fn ups_load_tile(held: ptr<function, array<UpsHeld, UPS_ITEMS>>, span: UpsSpan) {

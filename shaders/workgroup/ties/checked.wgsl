@@ -4,6 +4,7 @@
 
 #needs $ITEMS, $counters, $place, $any_rank, $IS_STRESSED, $note_mending
 #import workgroup/thread
+#import workgroup/vote/* as $is_disordered: word = $is_disordered
 
 const $TILE = UPS_THREADS * $ITEMS;
 // Consecutive slots. An odd number spreads the threads over the memory banks.
@@ -52,7 +53,7 @@ fn $settle(slots: ptr<function, array<u32, $ITEMS>>, digits: array<u32, $ITEMS>)
     if is_disordered {
         atomicStore(&$is_disordered, 1u);
     }
-    if workgroupUniformLoad(&$is_disordered) != 0u {
+    if $is_disordered_outcome() != 0u {
         $note_mending();
         // One copy of the search serves all digits: each takes its turn at the front.
         for (var turn = 0u; turn < $ITEMS; turn++) {

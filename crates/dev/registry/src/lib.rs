@@ -46,7 +46,8 @@ const PRIMITIVES: &[Primitive] = &[
 
 /// Every kind of variant that a plan can ask for on `profile`, some more than once.
 pub fn variants(profile: &Profile) -> impl Iterator<Item = Variant> {
-    PRIMITIVES.iter().flat_map(|primitive| (primitive.variants)(profile))
+    let listed = PRIMITIVES.iter().flat_map(|primitive| (primitive.variants)(profile));
+    listed.map(|variant| variant.in_dialect_of(profile))
 }
 
 /// Every tuning.

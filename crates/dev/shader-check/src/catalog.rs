@@ -51,8 +51,9 @@ impl Shader {
     /// writable binding for uniform, so this is the harder one to pass.
     pub(crate) fn widened(&self) -> Result<Self, upsweep_kernels::Error> {
         let read_only = self.variant.bindings()?.into_iter().filter(|it| it.is_read_only());
-        // The sort's choice has a buffer to itself, and kernels count on its words being uniform.
-        let shared = read_only.map(|it| it.name).filter(|name| name != "ups_choice");
+        // These two of the sort's have buffers to themselves, and kernels count on their words being uniform.
+        let is_private = |name: &String| ["ups_choice", "ups_class_table"].contains(&name.as_str());
+        let shared = read_only.map(|it| it.name).filter(|name| !is_private(name));
         let variant = self.variant.clone().widen(shared.collect());
         Ok(Self { profile: self.profile.clone(), variant })
     }

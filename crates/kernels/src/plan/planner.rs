@@ -191,6 +191,7 @@ impl<'a> Planner<'a> {
         debug_assert_eq!(variant.fields, arguments.fields);
         arguments.ranges().try_for_each(|range| self.check_fits(range))?;
         arguments.words.resize(arguments.words.len().next_multiple_of(4), 0);
+        let variant = variant.in_dialect_of(self.profile());
         self.steps.push(Step { variant, workgroups, indirect: None, arguments });
         Ok(())
     }
@@ -215,7 +216,8 @@ impl<'a> Planner<'a> {
 
     /// Compiles `variants` along with the plan, so that a later plan of another shape need not.
     pub fn prepare(&mut self, variants: Vec<Variant>) {
-        self.prepared.extend(variants);
+        let profile = self.profile();
+        self.prepared.extend(variants.into_iter().map(|variant| variant.in_dialect_of(profile)));
     }
 
     /// Bytes of shared scratch that the plan needs, wherever in its buffer that scratch starts.

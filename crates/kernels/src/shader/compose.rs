@@ -31,7 +31,7 @@ impl Variant {
     }
 
     pub(super) fn composer(&self) -> Result<Composer, Error> {
-        let choices = self.choices.iter().map(|it| it.0).collect();
+        let choices = self.choices.iter().map(|it| it.0).chain(self.dialect.files()).collect();
         let (has_subgroups, is_rolled) = (self.has_subgroups, self.is_rolled());
         let mut composer = Composer { choices, has_subgroups, is_rolled, ..Default::default() };
         for code in &self.user_code {

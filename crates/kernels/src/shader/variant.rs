@@ -8,6 +8,7 @@ use upsweep_shaders::{File, device, workgroup};
 
 use super::import::{Listed, folder_of};
 use super::{Field, Params, UserCode};
+use crate::dialect::Dialect;
 use crate::format::Format;
 use crate::hardware::Vendor;
 use crate::profile::{Path, Profile, StandIn};
@@ -27,6 +28,7 @@ pub struct Variant {
     /// Read-only bindings declared writable, because their buffer is also written.
     pub(super) widened: Vec<String>,
     pub(super) has_subgroups: bool,
+    pub(super) dialect: Dialect,
     unchecked: bool,
     must_stay_rolled: bool,
 }
@@ -60,9 +62,15 @@ impl Variant {
             user_code: Vec::new(),
             widened: Vec::new(),
             has_subgroups: false,
+            dialect: Dialect::Naga,
             unchecked: false,
             must_stay_rolled: false,
         }
+    }
+
+    /// Gives it the broadcast and the vote of the device's dialect. The planner does this for every dispatch.
+    pub fn in_dialect_of(self, profile: &Profile) -> Self {
+        Self { dialect: profile.dialect, ..self }
     }
 
     /// Adds the fields of `P` to `ups_params`.
@@ -148,9 +156,11 @@ impl Variant {
     }
 
     /// Turns off wgpu's bounds, loop and division checks. Only for a kernel where that is measured
-    /// to pay, and that keeps the rules in `pipeline.rs`. Ignored with a caller's WGSL.
+    /// to pay, and that keeps the rules in `pipeline.rs`. Ignored with a caller's WGSL, and on Metal,
+    /// where no test has yet shown that the compiler keeps the indices in the ranges that the source does.
     pub fn unchecked(self, profile: &Profile) -> Self {
-        Self { unchecked: !profile.tuning::<CommonTuning>().shader_checks, ..self }
+        let is_metal = profile.backend == wgpu::Backend::Metal;
+        Self { unchecked: !is_metal && !profile.tuning::<CommonTuning>().shader_checks, ..self }
     }
 
     /// Says that it may branch for each item. SwiftShader's compiler takes twice the time and memory for
