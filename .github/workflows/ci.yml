@@ -30,6 +30,7 @@ jobs:
           - tests cases
           - drivers wgpu-30
           - hlsl dx12
+          - webkit
           - npm
           - web firefox web-wgpu-30
           - packages

@@ -25,6 +25,8 @@ struct UpsChoice {
     windows: u32,
     // Zero if the keys may be in order already.
     has_descent: u32,
+    // How often the plan has run.
+    runs: u32,
     reach: UpsReach,
     pieces: array<u32, UPS_CELLS>,
 }

@@ -1,12 +1,14 @@
 // Chooses the route of a whole input from a sample of its keys. Every route gives the same result, so a
-// sample that misleads costs only time.
+// sample that misleads costs only time. That time can be long, so the sample's places follow from a seed
+// that each plan draws at random, and they change in every run: no input can be prepared against them.
 
+#import radix_sort/keys
 #import radix_sort/draw_curve
 #import radix_sort/grid
 #import radix_sort/judge
 #import radix_sort/state
 #import workgroup/extent as ups_sample: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS, is_less = ups_key_is_less
-#import workgroup/broadcast/* as ups_shared_count: WORDS = 1u
+#import workgroup/broadcast/* as ups_this_run: WORDS = 2u
 #import workgroup/vote/* as ups_has_descent: word = ups_has_descent
 #import workgroup/vote/* as ups_is_worth_buckets: word = ups_is_worth_buckets
 
@@ -16,9 +18,16 @@ const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
 var<workgroup> ups_has_descent: atomic<u32>;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
 
+var<private> ups_seed: u32;
+
+// The index of the `nth` key of this run's sample.
+fn ups_sampled_index(nth: u32, count: u32) -> u32 {
+    return ups_scramble(ups_seed + nth) % count;
+}
+
 // Whether any thread finds a key above the next. It holds a barrier.
 fn ups_finds_descent(count: u32) -> bool {
-    let index = ups_scramble(ups_thread) % count;
+    let index = ups_sampled_index(ups_thread, count);
     let next = ups_key_sortable(ups_load_key(min(index + 1u, count - 1u)));
     if ups_key_is_less(next, ups_key_sortable(ups_load_key(index))) || ups_params.forced_route != 0u {
         atomicStore(&ups_has_descent, 1u);
@@ -33,7 +42,7 @@ fn ups_route_for_sample(count: u32, may_take_curve: bool) -> u32 {
     }
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        keys[i] = ups_key_sortable(ups_load_key(ups_scramble(ups_striped(i)) % count));
+        keys[i] = ups_key_sortable(ups_load_key(ups_sampled_index(ups_striped(i), count)));
     }
     let extent = ups_sample_find(keys);
     // It also skips the digits that do not vary.
@@ -67,11 +76,15 @@ fn ups_choose_route(may_take_curve: bool) -> u32 {
     ups_sample_clear();
     ups_cells_clear();
     if ups_is_leader {
-        ups_shared_count_put(0u, ups_count());
+        ups_this_run_put(0u, ups_count());
+        ups_this_run_put(1u, ups_params.sample_seed + ups_new_choice.runs * UPS_TILE);
+        ups_new_choice.runs++;
         atomicStore(&ups_has_descent, 0u);
         atomicStore(&ups_is_worth_buckets, 0u);
     }
-    let count = ups_shared_count_get()[0];
+    let this_run = ups_this_run_get();
+    let count = this_run[0];
+    ups_seed = this_run[1];
     var route = UPS_BY_DIGITS;
     if count > ups_params.count_left_to_digits {
         route = ups_route_for_sample(count, may_take_curve);

@@ -2,7 +2,7 @@
 // straight pieces, one for each of the equal cells into which it cuts the keys from a ceiling down.
 
 #needs UPS_CELL_BITS
-#import radix_sort/keys
+#import radix_sort/elements
 
 const UPS_CELLS = 1u << UPS_CELL_BITS;
 // The curve rises by less than this many steps, which the cells share.

@@ -2,6 +2,7 @@
 // After a sample the cuts lie a stride apart, each moved back to the start of its bucket.
 
 #needs UPS_CUTTERS
+#import radix_sort/keys
 #import radix_sort/work
 #import radix_sort/cut_table
 #import core/search as ups_buckets: Probe = u32, is_before = ups_is_before_bucket

@@ -1,14 +1,13 @@
 // Sorts a window of whole buckets into the target. No window needs the state, so the first workgroup
 // clears that for the next run, which spares a dispatch.
 
-#needs ups_sort_long_window, UPS_LONG_WINDOW_WORDS
 #import radix_sort/bins
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/settle/*
 #import radix_sort/state
 #import radix_sort/windows/*
-#import workgroup/stage_atomic as ups_stage: WORDS = max(max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS),UPS_LONG_WINDOW_WORDS)
+#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS)
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 #import workgroup/broadcast/* as ups_shared_window: WORDS = 2u
 
@@ -55,11 +54,8 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_tile_keys_clear();
     let words = ups_shared_window_get();
     let window = UpsSpan(words[0], words[1]);
-    if window.len == 0u {
-        return;
-    }
-    if window.len > UPS_TILE {
-        ups_sort_long_window(window);
+    // A window that outgrows the tile is left to `long_window.wgsl`.
+    if window.len == 0u || window.len > UPS_TILE {
         return;
     }
     ups_window = window;

@@ -2,6 +2,7 @@
 // A thread looks after one value. Each workgroup scans its own counts before it adds them to the
 // segment's, so that the sums are already the places where each value starts.
 
+#import radix_sort/keys
 #import radix_sort/state
 #import radix_sort/grid
 #import device/status

@@ -1,18 +1,9 @@
-// How a kernel reaches the keys, and how they order.
+// How a kernel reaches the keys.
 
-#needs UPS_KEY_WORDS
-#import core/count
-#import core/key/* as ups_key: Key = UpsKey, FLOAT = UPS_HAS_FLOAT_KEYS, order = ups_params
+#import radix_sort/elements
 
-alias UpsKey = array<u32, UPS_KEY_WORDS>;
-const UPS_KEY_BITS = 32u * UPS_KEY_WORDS;
-
-// Words from one key to the next, which is more than the key's own in interleaved records.
-override UPS_KEY_STRIDE: u32 = 1u;
-override UPS_HAS_FLOAT_KEYS: bool = false;
 // Only a workgroup that holds whole segments can sort them in place.
 override UPS_MAY_BE_IN_PLACE: bool = false;
-override UPS_IS_IN_PLACE: bool = false;
 
 @group(0) @binding(2) var<storage, read> ups_source_keys: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_target_keys: array<u32>;
@@ -39,17 +30,4 @@ fn ups_load_key(index: u32) -> UpsKey {
 // For workgroup/load.
 fn ups_read_key(index: u32, i: u32) -> UpsKey {
     return ups_load_key(index);
-}
-
-fn ups_high_word(key: UpsKey) -> u32 {
-    return key[UPS_KEY_WORDS - 1u];
-}
-
-// How many of their highest bits two sortable keys have in common.
-fn ups_shared_bits(a: UpsKey, b: UpsKey) -> u32 {
-    var differences: UpsKey;
-    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
-        differences[word] = a[word] ^ b[word];
-    }
-    return ups_key_leading_zeros(differences);
 }

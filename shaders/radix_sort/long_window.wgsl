@@ -1,22 +1,107 @@
-// Sorts any window in one workgroup: the slow way, for the few that outgrow a tile. For each digit that
+// Sorts the few windows that outgrow the tile of `finish.wgsl`, each in one workgroup. For each digit that
 // varies it copies the window to the spare arrays, and brings it back in that digit's order, a chunk at a time.
+//
+// Threads here read words that other threads have written. On AMD's GPUs a plain load may return a stale
+// word even after `storageBarrier()`, because naga does not mark buffers coherent (wgpu issue 9221). So
+// this kernel binds the arrays as atomics, which is why it is not a branch of `finish.wgsl`.
 
-#import radix_sort/chunk
+#needs UPS_CHUNK_BITS
+#import radix_sort/elements
+#import radix_sort/windows/sampled
+#import device/stall/*
+#import workgroup/tile
+#import workgroup/broadcast/* as ups_long_window: WORDS = 2u
 #import workgroup/histogram as ups_window_digits: BINS = ups_chunk_VALUES
+#import workgroup/rank as ups_chunk: BITS = UPS_CHUNK_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
+    ROOM = UPS_TILE, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
+#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE,ups_chunk_group_WORDS)
+#import workgroup/vote/* as ups_next_finder: word = ups_next_finder
 #import workgroup/vote/* as ups_lowest_varying: word = ups_lowest_varying
 #import workgroup/vote/* as ups_varying_end: word = ups_varying_end
 
-const UPS_LONG_WINDOW_WORDS = ups_chunk_group_WORDS;
+const_assert UPS_THREADS >= ups_chunk_VALUES;
 
+// The sources are the spare arrays, which start at their bindings' first words.
+@group(0) @binding(2) var<storage, read_write> ups_source_keys: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read_write> ups_target_keys: array<atomic<u32>>;
+@group(0) @binding(4) var<storage, read_write> ups_source_values: array<atomic<u32>>;
+@group(0) @binding(5) var<storage, read_write> ups_target_values: array<atomic<u32>>;
+
+// One more than the number of the last thread that has found a long window, or zero.
+var<workgroup> ups_next_finder: atomic<u32>;
 var<workgroup> ups_lowest_varying: atomic<u32>;
 var<workgroup> ups_varying_end: atomic<u32>;
 
-// Padding has the highest value.
-fn ups_chunk_digits(of_target: bool, chunk: UpsSpan, below: u32) -> array<u32, UPS_CHUNK_ITEMS> {
+fn ups_get_word(of_target: bool, of_values: bool, at: u32) -> u32 {
+    if of_target && of_values {
+        return atomicLoad(&ups_target_values[ups_params.target_values_at + at]);
+    } else if of_target {
+        return atomicLoad(&ups_target_keys[ups_params.target_keys_at + at]);
+    } else if of_values {
+        return atomicLoad(&ups_source_values[at]);
+    }
+    return atomicLoad(&ups_source_keys[at]);
+}
+
+fn ups_put_word(of_target: bool, of_values: bool, at: u32, word: u32) {
+    if of_target && of_values {
+        atomicStore(&ups_target_values[ups_params.target_values_at + at], word);
+    } else if of_target {
+        atomicStore(&ups_target_keys[ups_params.target_keys_at + at], word);
+    } else if of_values {
+        atomicStore(&ups_source_values[at], word);
+    } else {
+        atomicStore(&ups_source_keys[at], word);
+    }
+}
+
+// One word of each of this thread's elements. Places past the chunk read its last element.
+fn ups_chunk_words(of_target: bool, of_values: bool, chunk: UpsSpan, word: u32) -> array<u32, UPS_ITEMS> {
+    var words: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let index = chunk.first + min(ups_chunk_place(i), chunk.len - 1u);
+        words[i] = ups_get_word(of_target, of_values, index * ups_stride(of_values) + word);
+    }
+    return words;
+}
+
+// This thread's keys of a chunk.
+fn ups_chunk_keys(of_target: bool, chunk: UpsSpan) -> array<UpsKey, UPS_ITEMS> {
+    var keys: array<UpsKey, UPS_ITEMS>;
+    for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
+        let words = ups_chunk_words(of_target, false, chunk, word);
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            keys[i][word] = words[i];
+        }
+    }
+    return keys;
+}
+
+// Copies a chunk of the keys or of the values between the spare array and the target.
+fn ups_carry_array(to_target: bool, of_values: bool, chunk: UpsSpan, destinations: array<u32, UPS_ITEMS>) {
+    for (var word = 0u; word < ups_stride(of_values); word++) {
+        let words = ups_chunk_words(!to_target, of_values, chunk, word);
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            if ups_chunk_place(i) < chunk.len {
+                ups_put_word(to_target, of_values, destinations[i] * ups_stride(of_values) + word, words[i]);
+            }
+        }
+    }
+}
+
+fn ups_carry(to_target: bool, chunk: UpsSpan, destinations: array<u32, UPS_ITEMS>) {
+    ups_carry_array(to_target, false, chunk, destinations);
+    if UPS_PAYLOAD_WORDS > 0u {
+        ups_carry_array(to_target, true, chunk, destinations);
+    }
+}
+
+// The digit above the lowest `below` bits of each of this thread's keys. Padding has the highest value.
+fn ups_chunk_digits(of_target: bool, chunk: UpsSpan, below: u32) -> array<u32, UPS_ITEMS> {
     let keys = ups_chunk_keys(of_target, chunk);
     let mask = ups_low_bits(min(ups_params.bits - below, UPS_CHUNK_BITS));
-    var digits: array<u32, UPS_CHUNK_ITEMS>;
-    for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+    var digits: array<u32, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         digits[i] = select(mask, ups_key_ordered(keys[i], ups_params.low_bit + below)[0] & mask, ups_chunk_place(i) < chunk.len);
     }
     return digits;
@@ -29,11 +114,11 @@ fn ups_varying_bits(window: UpsSpan) -> UpsSpan {
         atomicStore(&ups_varying_end, 0u);
     }
     workgroupBarrier();
-    let first = ups_key_sortable(ups_load_key(window.first));
+    let first = ups_key_sortable(ups_chunk_keys(UPS_IS_IN_PLACE, UpsSpan(window.first, 1u))[0]);
     var differences: UpsKey;
-    for (var done = 0u; done < window.len; done += UPS_CHUNK) {
-        let keys = ups_chunk_keys(UPS_IS_IN_PLACE, ups_part(window, done, UPS_CHUNK));
-        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+    for (var done = 0u; done < window.len; done += UPS_TILE) {
+        let keys = ups_chunk_keys(UPS_IS_IN_PLACE, ups_part(window, done, UPS_TILE));
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
                 differences[word] |= ups_key_sortable(keys[i])[word] ^ first[word];
             }
@@ -50,16 +135,17 @@ fn ups_varying_bits(window: UpsSpan) -> UpsSpan {
     return UpsSpan(lowest, end - lowest);
 }
 
-// Returns where the digit value with this thread's number starts.
+// Counts the window's digits, and copies it to the spare arrays if it is in the target. Returns where the
+// digit value with this thread's number starts.
 fn ups_set_aside(window: UpsSpan, below: u32, is_in_target: bool) -> u32 {
     ups_window_digits_clear();
     storageBarrier();
     workgroupBarrier();
-    for (var done = 0u; done < window.len; done += UPS_CHUNK) {
-        let chunk = ups_part(window, done, UPS_CHUNK);
+    for (var done = 0u; done < window.len; done += UPS_TILE) {
+        let chunk = ups_part(window, done, UPS_TILE);
         let digits = ups_chunk_digits(is_in_target, chunk, below);
-        var places: array<u32, UPS_CHUNK_ITEMS>;
-        for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+        var places: array<u32, UPS_ITEMS>;
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             places[i] = chunk.first + ups_chunk_place(i);
             ups_window_digits_add(digits[i]);
         }
@@ -72,7 +158,8 @@ fn ups_set_aside(window: UpsSpan, below: u32, is_in_target: bool) -> u32 {
     return ups_chunk_sums_word_before(ups_window_digits_count(ups_thread % ups_chunk_VALUES));
 }
 
-// Takes and returns where this thread's digit value goes on.
+// Moves a chunk from the spare arrays to its places in the target. `start` is where the keys go that have this
+// thread's number as their digit, and the result is where the next chunk's go.
 fn ups_bring_back(window: UpsSpan, chunk: UpsSpan, below: u32, start: u32) -> u32 {
     let digits = ups_chunk_digits(false, chunk, below);
     ups_chunk_clear();
@@ -86,7 +173,7 @@ fn ups_bring_back(window: UpsSpan, chunk: UpsSpan, below: u32, start: u32) -> u3
     }
     workgroupBarrier();
     var places = ups_chunk_slots(digits, ranks);
-    for (var i = 0u; i < UPS_CHUNK_ITEMS; i++) { // unroll
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         places[i] = window.first + min(places[i] + ups_window_digits_count(digits[i]), window.len - 1u);
     }
     ups_carry(true, chunk, places);
@@ -99,9 +186,41 @@ fn ups_sort_long_window(window: UpsSpan) {
     let end = bits.first + max(bits.len, u32(!UPS_IS_IN_PLACE));
     for (var below = bits.first; below < end; below += UPS_CHUNK_BITS) {
         var start = ups_set_aside(window, below, UPS_IS_IN_PLACE || below > bits.first);
-        for (var done = 0u; done < window.len; done += UPS_CHUNK) {
-            start = ups_bring_back(window, ups_part(window, done, UPS_CHUNK), below, start);
+        for (var done = 0u; done < window.len; done += UPS_TILE) {
+            start = ups_bring_back(window, ups_part(window, done, UPS_TILE), below, start);
         }
         workgroupBarrier();
+    }
+}
+
+// Each thread looks at one window, and the workgroup then sorts the long ones in turn. Neighbouring windows
+// go to different workgroups, since long ones tend to lie together.
+@compute @workgroup_size(UPS_THREADS)
+fn ups_sort_long_windows(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+    ups_enter(builtins);
+    let index = builtins.invocation * ups_params.long_window_workgroups + ups_params.first_workgroup + group.x;
+    var own: UpsSpan;
+    if index < ups_windows() {
+        own = ups_window_at(index);
+    }
+    loop {
+        if ups_is_leader {
+            atomicStore(&ups_next_finder, 0u);
+        }
+        workgroupBarrier();
+        if own.len > ups_params.window_tile {
+            atomicMax(&ups_next_finder, builtins.invocation + 1u);
+        }
+        let finder = ups_next_finder_outcome();
+        if finder == 0u {
+            return;
+        }
+        if finder == builtins.invocation + 1u {
+            ups_long_window_put(0u, own.first);
+            ups_long_window_put(1u, own.len);
+            own.len = 0u;
+        }
+        let words = ups_long_window_get();
+        ups_sort_long_window(UpsSpan(words[0], words[1]));
     }
 }

@@ -49,6 +49,14 @@ fn ups_has_destination(i: u32) -> bool {
     return ups_positions[i] < ups_segment_span.len;
 }
 
+// A key with the highest value of `digit`, so that it sorts to the end of its tile.
+fn ups_padding(digit: UpsDigit) -> UpsKey {
+    if ups_route() == UPS_BY_CURVE {
+        return ups_key_last();
+    }
+    return ups_key_with_highest_byte(digit.shift);
+}
+
 // Works out the destinations from the staged keys, and stores those.
 fn ups_store_keys(task: UpsTask) {
     var keys: array<UpsKey, UPS_ITEMS>;
@@ -108,7 +116,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     var keys: array<UpsKey, UPS_ITEMS>;
     ups_keys_load(&keys, task.span);
     var shifts = ups_segment_starts(task);
-    ups_keys_pad(&keys, task.span.len, ups_key_last());
+    ups_keys_pad(&keys, task.span.len, ups_padding(task.digit));
     let digits = ups_digit_values(task.digit, keys);
     let ranks = ups_ranks_in_groups(digits);
     workgroupBarrier();

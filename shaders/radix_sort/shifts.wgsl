@@ -3,6 +3,7 @@
 // source, which no one writes during the dispatch.
 
 #needs ups_ranks_OWNED, ups_ranks_owned_value
+#import radix_sort/keys
 #import radix_sort/task
 #import device/look_back
 #import workgroup/histogram as ups_late_tile: BINS = UPS_RADIX

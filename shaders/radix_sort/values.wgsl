@@ -2,8 +2,6 @@
 
 #import radix_sort/keys
 
-override UPS_PAYLOAD_WORDS: u32;
-
 @group(0) @binding(4) var<storage, read> ups_source_values: array<u32>;
 @group(0) @binding(5) var<storage, read_write> ups_target_values: array<u32>;
 
@@ -27,8 +25,4 @@ fn ups_set_target_word(of_values: bool, at: u32, word: u32) {
     } else {
         ups_target_keys[ups_params.target_keys_at + at] = word;
     }
-}
-
-fn ups_stride(of_values: bool) -> u32 {
-    return select(UPS_KEY_STRIDE, UPS_PAYLOAD_WORDS, of_values);
 }

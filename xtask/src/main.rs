@@ -35,7 +35,7 @@ enum Command {
     BvhStats(Forwarded),
     Test(test::Args),
     TestWeb(test_web::Args),
-    /// Check every shader variant with naga and Tint, or with FXC and DXC; needs no GPU
+    /// Check every shader variant with naga and Tint, with WebKit's compiler, or with FXC and DXC; needs no GPU
     ValidateShaders(Forwarded),
     ShaderStats(shader_stats::Args),
     Web(web::Args),

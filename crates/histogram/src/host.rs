@@ -44,8 +44,11 @@ async fn run<T: Value, W: Weight>(
     let prepare = |job: &mut HostJob<'_>| {
         let (counts, input) =
             (job.output::<W>("bins", number)?, job.upload("data", cast_slice(data))?);
-        let histogram =
-            binner.histogram(Slice::new(&input, data.len()), bins, Slice::new(&counts, number));
+        let histogram = binner.histogram(
+            Slice::new(&input, data.len()),
+            bins.clone(),
+            Slice::new(&counts, number),
+        );
         let Some(weights) = weights else { return histogram.plan() };
         let buffer = job.upload("weights", cast_slice(weights))?;
         histogram.weights::<W>(Slice::new(&buffer, weights.len())).plan()

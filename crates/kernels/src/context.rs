@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use crate::hardware::{Hardware, Lanes, Vendor};
+use crate::probe::{Failures, Probe};
 use crate::profile::{Path, Profile};
 use crate::shader::{Cache, Reader, Variant};
 use crate::{Error, probe};
@@ -25,20 +26,26 @@ pub struct Context {
 }
 
 impl Context {
-    /// Takes the tuned path if `device` has the features and limits for it, and has not failed the
-    /// probe of [`probed`](Self::probed). Prefer that where you have the queue.
+    /// A context that follows the verdict of an earlier [`probed`](Self::probed) on `device`. Without one it
+    /// takes the tuned path only on NVIDIA's GPUs, whose subgroups are known to behave. Prefer `probed`
+    /// where you have the queue.
     pub fn new(device: &wgpu::Device) -> Self {
-        let (cache, hardware) = (Cache::of(device), Hardware::of(device));
-        let lanes = match cache.subgroups_behave.get() {
-            Some(false) => None,
-            verdict => hardware.lanes(verdict.is_some()),
-        };
-        Self::of(Some(cache), Profile::of(device, &hardware, lanes))
+        Self::choosing(device, |hardware, failures| match failures {
+            Some(failures) => {
+                hardware.lanes(true).filter(|_| !failures.contains(&Probe::Subgroups))
+            }
+            None => hardware.lanes(false).filter(|_| hardware.vendor == Some(Vendor::Nvidia)),
+        })
     }
 
-    /// Like [`new`](Self::new), but first runs one small kernel to see what the device's subgroups
-    /// really do: their size, whether they are full, their ballots and their shuffles. If they
-    /// misbehave it takes the portable path, and warns through `log`.
+    /// Like [`new`](Self::new), but first runs three small kernels to see what the device really does, and
+    /// warns through `log` if one fails:
+    ///
+    /// | It tries | If that fails |
+    /// |---|---|
+    /// | The size of subgroups, whether they are full, their ballots and their shuffles | It takes the portable path. |
+    /// | Compare-exchange | Scatters sort their updates instead. |
+    /// | One thread's word reaching its whole workgroup | Making a primitive is an error, since results would be wrong. |
     ///
     /// The verdict is kept with the device's kernels, so later contexts and primitives follow it
     /// without another probe. On native targets the future waits for the GPU while it is polled.
@@ -56,28 +63,39 @@ impl Context {
     /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
     /// ```
     pub async fn probed(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let context = Self::new(device);
-        if context.path() == Path::Portable || context.cache().subgroups_behave.get().is_some() {
-            return context;
-        }
-        match probe::misbehaviour(&context, queue, Hardware::of(device).reported).await {
-            Ok(fault) => {
-                if let Some(fault) = &fault {
-                    log::warn!("taking the portable path, because subgroups misbehave: {fault}");
+        let hopeful = Self::trusting_subgroups(device);
+        let verdict = &hopeful.cache().failures;
+        if verdict.get().is_none() {
+            match probe::failures(&hopeful, queue, &Hardware::of(device).reported).await {
+                Ok(failures) => drop(verdict.set(failures)),
+                Err(error) => {
+                    log::warn!("taking the portable path, because the probe did not run: {error}");
+                    return Self::portable(device);
                 }
-                context.cache().subgroups_behave.get_or_init(|| fault.is_none());
-                Self::new(device)
-            }
-            Err(error) => {
-                log::warn!("taking the portable path, because the probe did not run: {error}");
-                Self::portable(device)
             }
         }
+        Self::new(device)
     }
 
     /// Takes the portable path whatever `device` offers.
     pub fn portable(device: &wgpu::Device) -> Self {
-        Self::of(Some(Cache::of(device)), Profile::of(device, &Hardware::of(device), None))
+        Self::choosing(device, |_, _| None)
+    }
+
+    /// Takes the tuned path if `device` offers it, whether or not its subgroups behave.
+    pub(crate) fn trusting_subgroups(device: &wgpu::Device) -> Self {
+        Self::choosing(device, |hardware, _| hardware.lanes(false))
+    }
+
+    /// Given the device's verdict, `lanes` chooses the subgroup sizes of the tuned path, or else the portable one.
+    fn choosing(
+        device: &wgpu::Device,
+        lanes: impl FnOnce(&Hardware, Option<&Failures>) -> Option<Lanes>,
+    ) -> Self {
+        let (cache, hardware) = (Cache::of(device), Hardware::of(device));
+        let failures = cache.failures.get();
+        let profile = Profile::of(device, &hardware, lanes(&hardware, failures)).after(failures);
+        Self::of(Some(cache), profile)
     }
 
     fn of(cache: Option<Arc<Cache>>, profile: Profile) -> Self {
@@ -152,6 +170,8 @@ pub struct DescribedDevice {
     pub vendor: String,
     pub lanes: Lanes,
     pub reader: Reader,
+    /// The probes that it has failed so far.
+    pub failures: Failures,
 }
 
 impl DescribedDevice {
@@ -161,7 +181,8 @@ impl DescribedDevice {
         // Without `subgroup_id` the probe does not compile.
         let hardware =
             Hardware { backend, vendor, reported: self.lanes.clone(), has_subgroup_id: true };
-        let lanes = hardware.lanes(false).filter(|_| best == Path::Tuned);
+        let may_be_tuned = best == Path::Tuned && !self.failures.contains(&Probe::Subgroups);
+        let lanes = hardware.lanes(false).filter(|_| may_be_tuned);
         Context::of(
             None,
             Profile::with_reader(
@@ -171,7 +192,8 @@ impl DescribedDevice {
                 self.limits.clone(),
                 vendor,
                 lanes,
-            ),
+            )
+            .after(Some(&self.failures)),
         )
     }
 }

@@ -5,28 +5,34 @@ use std::task::{self, Poll, Waker};
 
 use crate::Error;
 
-/// Runs `work` inside error scopes. The future gives the first error that wgpu reported.
-pub(crate) fn scoped<T, W: FnOnce() -> T>(
-    device: &wgpu::Device,
-    work: W,
-) -> (T, impl Future<Output = Result<(), Error>> + use<T, W>) {
-    let invalid = device.push_error_scope(wgpu::ErrorFilter::Validation);
-    let internal = device.push_error_scope(wgpu::ErrorFilter::Internal);
-    let memory = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-    let result = work();
-    let (memory, internal, invalid) = (memory.pop(), internal.pop(), invalid.pop());
-    let verdict = async move {
-        // A failed allocation makes every later use of the buffer invalid, so it is the cause.
-        if memory.await.is_some() {
-            return Err(Error::OutOfMemory);
+/// An error scope for each kind of error.
+pub(crate) struct Scopes([wgpu::ErrorScopeGuard; 3]);
+
+impl Scopes {
+    pub(crate) fn push(device: &wgpu::Device) -> Self {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let mut scopes =
+            [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
+        // wgpu wants them popped in reverse, also when a panic drops them.
+        scopes.reverse();
+        Self(scopes)
+    }
+
+    /// The future gives the first error that wgpu reported within them.
+    pub(crate) fn pop(self) -> impl Future<Output = Result<(), Error>> + use<> {
+        let [memory, internal, invalid] = self.0.map(wgpu::ErrorScopeGuard::pop);
+        async move {
+            // A failed allocation makes every later use of the buffer invalid, so it is the cause.
+            if memory.await.is_some() {
+                return Err(Error::OutOfMemory);
+            }
+            let error = match internal.await {
+                Some(error) => Some(error),
+                None => invalid.await,
+            };
+            error.map_or(Ok(()), |error| Err(refused(error)))
         }
-        let error = match internal.await {
-            Some(error) => Some(error),
-            None => invalid.await,
-        };
-        error.map_or(Ok(()), |error| Err(refused(error)))
-    };
-    (result, verdict)
+    }
 }
 
 /// Runs `work` and returns wgpu's error, if any. Browsers report errors only later, so there they
@@ -38,11 +44,23 @@ pub(crate) fn checked<T>(
     if cfg!(target_family = "wasm") {
         return work();
     }
-    let (result, verdict) = scoped(device, work);
+    let scopes = Scopes::push(device);
+    let (result, verdict) = (work(), scopes.pop());
     match pin!(verdict).poll(&mut task::Context::from_waker(Waker::noop())) {
         Poll::Ready(Err(error)) => Err(error),
         _ => result,
     }
+}
+
+/// Raises a validation error that carries `message`, for the device's scopes and handler. It spoils no encoder.
+pub(crate) fn raise(device: &wgpu::Device, message: &str) {
+    let (label, usage) = (Some(message), wgpu::BufferUsages::empty());
+    drop(device.create_buffer(&wgpu::BufferDescriptor {
+        label,
+        size: 0,
+        usage,
+        mapped_at_creation: false,
+    }));
 }
 
 pub(crate) fn refused(reason: impl ToString) -> Error {

@@ -59,6 +59,16 @@ pub fn without_features(context: &Context, features: wgpu::Features) -> Context 
     with_profile(context, |profile| profile.features.remove(features))
 }
 
+/// A context on the tuned path if `device` offers it, whether or not its subgroups behave.
+pub fn trusting_subgroups(device: &wgpu::Device) -> Context {
+    Context::trusting_subgroups(device)
+}
+
+/// Has the device of `context` compile the text `wrong` wherever a later shader has `right`.
+pub fn miscompile(context: &Context, right: &'static str, wrong: &'static str) {
+    context.cache().miscompilation.set([right, wrong]).expect("one fault for each device");
+}
+
 /// A context that plans as it would for `backend`.
 pub fn with_backend(context: &Context, backend: wgpu::Backend) -> Context {
     with_profile(context, |profile| {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
-use crate::faults::{check_queue, refused, scoped};
+use crate::faults::{Scopes, check_queue, refused};
 use crate::plan::filled_buffer;
 use crate::profile::within_limit;
 use crate::shader::lock;
@@ -99,22 +99,25 @@ impl<'a> HostJob<'a> {
     const USAGE: wgpu::BufferUsages =
         wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_SRC);
 
-    /// Lets `prepare` upload, plan and ask for read-backs, and runs the plan. On native targets it
-    /// waits for the GPU while it is polled.
+    /// Lets `prepare` upload, plan and ask for read-backs, and runs the plan. It prepares again if a browser
+    /// refuses one of the plan's kernels. On native targets it waits for the GPU while it is polled.
     pub async fn run(
         context: &'a Context,
         queue: &wgpu::Queue,
-        prepare: impl FnOnce(&mut Self) -> Result<Plan, Error>,
+        prepare: impl Fn(&mut Self) -> Result<Plan, Error>,
     ) -> Result<ReadBacks, Error> {
         let device = context.device();
         check_queue(device, queue)?;
-        let mut job = Self { context, reads: Vec::new() };
-        let (submitted, verdict) = scoped(device, || {
-            let plan = prepare(&mut job)?;
-            Ok::<_, Error>(job.submit(queue, &plan))
-        });
-        verdict.await?;
-        let mappings = submitted?;
+        let (job, mappings) = loop {
+            // It submits before it waits, so that it sees the caller's buffers as they are now.
+            let (mut job, scopes) = (Self { context, reads: Vec::new() }, Scopes::push(device));
+            let submitted = prepare(&mut job).map(|plan| (job.submit(queue, &plan), plan));
+            let objection = scopes.pop().await;
+            match &submitted {
+                Ok((_, plan)) if !plan.is_accepted().await => {}
+                _ => break (job, objection.and(submitted)?.0),
+            }
+        };
         // A browser polls by itself, and refuses to wait.
         #[cfg(not(target_family = "wasm"))]
         device.poll(wgpu::PollType::wait_indefinitely()).map_err(refused)?;

@@ -31,6 +31,7 @@ mod operand;
 mod plan;
 mod probe;
 mod profile;
+mod random;
 mod read;
 mod shader;
 mod tuning;
@@ -65,20 +66,20 @@ pub mod internal {
     pub use crate::plan::{
         Axis, Blueprint, Bounds, BufferId, Common, Counted, Entry, Job, Launch, Lines, Listing,
         Marks, OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, Trial, check_moved_words, covering,
-        dispatch_count, fill_variant, plan, warm_up,
+        dispatch_count, fill_variant, plan, plan_async, warm_up,
     };
-    pub use crate::probe::{Probe, misbehaviour};
+    pub use crate::probe::{Failures, Probe};
     pub use crate::profile::{Profile, StandIn};
+    pub use crate::random::random_word;
     pub use crate::shader::*;
     pub use crate::tuning::{CommonTuning, Shape, Tuning, shape};
 
     /// The variants that belong to no primitive.
     pub fn shared_variants(profile: &Profile) -> Vec<Variant> {
-        let probe = (profile.path == crate::Path::Tuned)
-            .then(|| crate::probe::variant(profile, profile.min_lanes));
+        let probes = Probe::all(profile).iter().map(|it| it.variant(profile, profile.min_lanes));
         [crate::plan::copy_variant(), crate::plan::fill_variant()]
             .into_iter()
-            .chain(probe)
+            .chain(probes)
             .collect()
     }
 }

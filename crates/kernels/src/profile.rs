@@ -8,6 +8,7 @@ use crate::Error;
 use crate::class::{self, Class};
 use crate::dialect::Dialect;
 use crate::hardware::{ANY_LANES, Hardware, Lanes, Vendor};
+use crate::probe::{Failures, Probe};
 use crate::shader::Reader;
 use crate::tuning::Tuning;
 
@@ -89,6 +90,10 @@ pub struct Profile {
     pub dialect: Dialect,
     pub vendor: Option<Vendor>,
     pub reader: Reader,
+    /// Whether kernels may call `atomicCompareExchangeWeak`.
+    pub has_compare_exchange: bool,
+    /// Whether a probe has seen a broadcast within a workgroup go wrong.
+    pub(crate) shares_stale_words: bool,
     /// Whether kernels are built with `stall/forced.wgsl`, and its period.
     pub stall_every: Option<u32>,
     /// Whether kernels are built with `lanes/stand_in.wgsl`.
@@ -149,13 +154,29 @@ impl Profile {
             dialect: Dialect::of(backend, &user_agent()),
             vendor,
             reader,
+            has_compare_exchange: true,
+            shares_stale_words: false,
             stall_every: None,
             stand_in: None,
             retuned: Vec::new(),
         }
     }
 
-    /// A Vulkan device for each class, with the least limits that select it, and then SwiftShader on each path.
+    /// Without what the device has failed in its probes. If it has had none, a browser that may be Safari
+    /// goes without compare-exchange, since it would report a refusal only after the plan is recorded.
+    pub(crate) fn after(self, failures: Option<&Failures>) -> Self {
+        let may_be_safari =
+            self.dialect == Dialect::Browser && matches!(self.vendor, None | Some(Vendor::Apple));
+        let has_failed = |probe| failures.map(|failures| failures.contains(&probe));
+        Self {
+            has_compare_exchange: !has_failed(Probe::CompareExchange).unwrap_or(may_be_safari),
+            shares_stale_words: has_failed(Probe::Sharing).unwrap_or(false),
+            ..self
+        }
+    }
+
+    /// A Vulkan device for each class, with the least limits that select it, one without compare-exchange,
+    /// and then SwiftShader on each path.
     pub fn all() -> Vec<Self> {
         Self::all_on(wgpu::Backend::Vulkan)
     }
@@ -180,9 +201,11 @@ impl Profile {
             let lanes = row.vendor.map_or(row.min_lanes..=*ANY_LANES.end(), Vendor::lanes);
             profiles.push(Self::new(backend, features, limits, row.vendor, Some(lanes)));
         }
+        let last_tuned = profiles[profiles.len() - 1].clone();
+        profiles.push(Self { has_compare_exchange: false, ..portable(None) });
         if matches!(backend, wgpu::Backend::Vulkan | wgpu::Backend::BrowserWebGpu) {
             let rolling = |it: &Self| Self { vendor: Some(Vendor::SwiftShader), ..it.clone() };
-            profiles.extend([&profiles[0], &profiles[profiles.len() - 1]].map(rolling));
+            profiles.extend([&profiles[0], &last_tuned].map(rolling));
         }
         profiles
     }
@@ -218,8 +241,13 @@ impl Profile {
         self.limits.max_compute_workgroups_per_dimension
     }
 
-    /// Refuses a device below the defaults that every kernel counts on.
+    /// Refuses a device below the defaults that every kernel counts on, or one that would give wrong results.
     pub fn check(&self) -> Result<(), Error> {
+        if self.shares_stale_words {
+            let reason = "its shader compiler miscompiles a broadcast within a workgroup, so results \
+                          would be wrong: update the driver or the browser";
+            return Err(Error::Device { reason: reason.into() });
+        }
         let defaults = wgpu::Limits::default();
         macro_rules! at_least_default {
             ($($limit:ident),*) => {$(

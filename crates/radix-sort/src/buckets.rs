@@ -2,7 +2,7 @@
 //! workgroup finishes a window of them. The GPU decides whether the keys allow that.
 
 use upsweep_kernels::Error;
-use upsweep_kernels::internal::{Planner, Profile, Range, Shape};
+use upsweep_kernels::internal::{Planner, Profile, Range, Shape, random_word};
 
 use crate::grid::Grid;
 use crate::kernel::{CELL_BITS, CUT, Layout, RADIX, Shortcut, SortParams};
@@ -11,8 +11,10 @@ use crate::tuning::SortTuning;
 
 /// Keys with fewer are as quick by their digits.
 const FEWEST_DIGITS: u32 = 4;
+/// Enough workgroups for the long windows to fill a large GPU, and few enough to cost little when there are none.
+const LONG_WINDOW_WORKGROUPS: u32 = 128;
 /// `UpsChoice`, with keys of two words.
-const CHOICE_WORDS: u64 = 10 + (1 << CELL_BITS);
+const CHOICE_WORDS: u64 = 11 + (1 << CELL_BITS);
 
 /// The buckets that a sort may take, and the tile of their windows.
 #[derive(Clone, Copy, Debug)]
@@ -86,11 +88,15 @@ impl Buckets {
         if shortcut == Shortcut::TopDigit {
             return Windows { window, sweeps: 1, grid: Grid::new(planner, windows, false) };
         }
-        let choice = planner.private(CHOICE_WORDS);
+        let (choice, tuning) =
+            (planner.private(CHOICE_WORDS), planner.profile().tuning::<SortTuning>());
+        let enough = windows.div_ceil(tuning.long_window.threads);
         *params = SortParams {
             choice,
             new_choice: choice,
-            forced_route: planner.profile().tuning::<SortTuning>().forced_route,
+            forced_route: tuning.forced_route,
+            sample_seed: if tuning.sample_seed == 0 { random_word() } else { tuning.sample_seed },
+            long_window_workgroups: windows.min(LONG_WINDOW_WORKGROUPS).max(enough),
             count_left_to_digits: shortest.saturating_sub(1),
             slack,
             slack_on_curve: self.slack_on_curve(),
@@ -141,6 +147,15 @@ impl Windows {
         }
         // The last sweep leads from the spare arrays to the sorted ones. The buckets may be in either.
         let is_in_place = (swept - self.sweeps).is_multiple_of(2);
-        self.grid.dispatch(planner, kernel.finish(tile, self.window, is_in_place, profile), pass)
+        self.grid.dispatch(
+            planner,
+            kernel.finish(tile, self.window, is_in_place, profile),
+            pass,
+        )?;
+        if kernel.shortcut == Shortcut::TopDigit {
+            return Ok(());
+        }
+        let long_windows = kernel.long_windows(tile, is_in_place, profile);
+        planner.dispatch(long_windows, params.long_window_workgroups, pass)
     }
 }

@@ -1,4 +1,4 @@
-//! Sorts that the sweeps cannot do by themselves: of packed keys, in numeric order, or along an axis.
+//! Sorts that the sweeps cannot do by themselves: of packed keys, by some bits of the numeric order, or along an axis.
 //! They sort the keys' ordinals, and then move each array once.
 
 use upsweep_kernels::internal::shaders::radix_sort as wgsl;
@@ -70,7 +70,7 @@ pub(crate) struct LineSort {
 impl Job for LineSort {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let SortJob { ref order, keys, values, value_words, record_words, .. } = self.job;
-        if order.format.bits >= 32 && !order.is_numeric() && self.lines.inner == 1 {
+        if order.suits_sweeps() && self.lines.inner == 1 {
             planner.run(self.job.clone())?;
             return self.write_indices(planner, values.target);
         }

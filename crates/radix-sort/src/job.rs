@@ -23,7 +23,7 @@ pub enum Segments {
     Bounded(Bounds),
 }
 
-/// A sort of keys that are whole words, in the order of their bits.
+/// A sort of keys that are whole words. In numeric order, all their bits count.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct SortJob {
@@ -66,9 +66,10 @@ impl Job for SortJob {
         let kernel = Kernel {
             key_words,
             float: order.format.is_float(),
+            numeric: order.is_numeric(),
             key_stride,
             value_words,
-            is_bare: value_words == 0 && key_params.bits == 32 * key_stride,
+            is_bare: value_words == 0 && key_params.bits == 32 * key_stride && !order.is_numeric(),
             layout,
             shortcut: Shortcut::None,
         };

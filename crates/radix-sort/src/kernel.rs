@@ -67,11 +67,14 @@ params! {
         choice: Range,
         new_choice: Range,
         forced_route: u32,
+        /// Where the first run takes its sample. See `choose.wgsl`.
+        sample_seed: u32,
         /// See `buckets.rs`.
         count_left_to_digits: u32,
         window_tile: u32,
         slack: u32,
         slack_on_curve: u32,
+        long_window_workgroups: u32,
         /// See `Grid`.
         grid: Range,
         max_workgroups: u32,
@@ -103,6 +106,8 @@ pub(crate) enum Shortcut {
 pub(crate) struct Kernel {
     pub(crate) key_words: u32,
     pub(crate) float: bool,
+    /// Whether those floats compare as numbers.
+    pub(crate) numeric: bool,
     pub(crate) key_stride: u32,
     pub(crate) value_words: u32,
     /// Whether equal keys cannot be told apart: they have no values, and no bits that do not count.
@@ -111,7 +116,7 @@ pub(crate) struct Kernel {
     pub(crate) shortcut: Shortcut,
 }
 
-/// A kernel that imports `keys.wgsl`.
+/// A kernel that imports `elements.wgsl`.
 pub(crate) fn with_keys(file: File, entry: &'static str, words: u32) -> Variant {
     Variant::new(file, entry)
         .choose(if words == 1 { core::key::NARROW } else { core::key::WIDE })
@@ -173,6 +178,7 @@ impl Kernel {
         self.variant(file, entry)
             .shape(shape)
             .specialize("UPS_HAS_FLOAT_KEYS", self.float)
+            .specialize("UPS_HAS_NUMERIC_KEYS", self.numeric)
             .specialize("UPS_KEY_STRIDE", self.key_stride)
             .unchecked(profile)
     }
@@ -278,12 +284,17 @@ impl Kernel {
         if self.shortcut == Shortcut::TopDigit {
             return variant.choose(sort::windows::TOP_DIGIT);
         }
-        let chunk_bits = profile.tuning::<SortTuning>().long_window_bits;
-        ranking(variant, profile)
+        variant.choose(sort::route::CHOSEN).choose(sort::windows::SAMPLED)
+    }
+
+    pub(crate) fn long_windows(self, tile: Shape, is_in_place: bool, profile: &Profile) -> Variant {
+        let SortTuning { long_window: chunk, long_window_bits, .. } = profile.tuning();
+        let variant = self.reading_keys(sort::LONG_WINDOW, "ups_sort_long_windows", chunk, profile);
+        ranking(self.with_state(variant, tile).subgroups(profile), profile)
             .choose(sort::route::CHOSEN)
-            .choose(sort::windows::SAMPLED)
-            .widen(["ups_source_keys", "ups_source_values"].map(String::from).into())
-            .constant("UPS_CHUNK_BITS", chunk_bits.min(window.threads.ilog2()))
+            .constant("UPS_CHUNK_BITS", long_window_bits.min(chunk.threads.ilog2()))
+            .specialize("UPS_PAYLOAD_WORDS", self.value_words)
+            .specialize("UPS_IS_IN_PLACE", is_in_place)
     }
 
     fn with_state(self, variant: Variant, tile: Shape) -> Variant {

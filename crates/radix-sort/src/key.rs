@@ -94,6 +94,11 @@ impl Order {
         self.format.is_float() && self.numeric.unwrap_or(self.bits.is_none())
     }
 
+    /// Whether the sort's kernels can order the keys as they lie, without a pass that writes their ordinals.
+    pub(crate) fn suits_sweeps(&self) -> bool {
+        self.format.bits >= 32 && !(self.is_numeric() && self.bits.is_some())
+    }
+
     fn bit_range(&self) -> Range<u32> {
         self.bits.clone().unwrap_or(0..self.format.bits)
     }

@@ -26,6 +26,7 @@
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 mod buckets;
+mod forced;
 mod gather;
 mod grid;
 pub mod host;
@@ -55,6 +56,7 @@ pub use upsweep_kernels::{
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::forced::SampledRoute;
     pub use crate::gather::GatherJob;
     pub use crate::job::{Segments, SortJob};
     pub use crate::key::{Order, OrdinalParams};

@@ -50,13 +50,17 @@ upsweep_kernels::tuning! {
         sample: Shape,
         /// Zero, or the route of `choice.wgsl` to take whatever the sample says.
         forced_route: u32 in 0..=2,
+        /// Zero for a sample at random places, or else the seed of its places, so that tests can repeat.
+        sample_seed: u32,
         /// The tile of a window of buckets, which needs 128 threads or more, and 512 elements.
         window: Shape,
         /// A smaller one for the buckets of short inputs.
         window_narrow: Shape,
         /// How often the threads of `window` may be doubled, for long buckets.
         window_doublings: u32 in 0..=2,
-        /// The digits of a window that outgrows its tile. Eight need 16 KiB of counters without ballots.
+        /// The chunks in which a workgroup sorts a window that outgrows its tile.
+        long_window: Shape,
+        /// The bits in a digit of such a window. Eight need 16 KiB of counters without ballots.
         long_window_bits: u32 in 1..=8,
         /// From this many workgroups on, launching the idle ones can cost more than an indirect dispatch.
         indirect_from: u32,
@@ -86,9 +90,11 @@ const PORTABLE: SortTuning = SortTuning {
     sampled_pairs: shape(128, 24), // With 28, Polaris runs one wave.
     sample: shape(256, 16),        // 256x8 takes 6 less, and misses buckets twice as long
     forced_route: 0,
+    sample_seed: 0,
     window: shape(256, 12),
     window_narrow: shape(256, 4),
     window_doublings: 0,
+    long_window: shape(256, 4),
     long_window_bits: 7,
     indirect_from: 4096,
 };
@@ -116,9 +122,11 @@ const NVIDIA: SortTuning = SortTuning {
     sampled_pairs: shape(512, 22),
     sample: shape(1024, 4),
     forced_route: 0,
+    sample_seed: 0,
     window: shape(256, 10), // 2^24 keys: 370; 256x11: 384
     window_narrow: shape(256, 4),
     window_doublings: 2,
+    long_window: shape(1024, 4),
     long_window_bits: 8,
     indirect_from: 4096,
 };
@@ -142,6 +150,7 @@ fn table(class: Class) -> SortTuning {
             top_digit_sort: NVIDIA.sort,
             sampled_pairs: shape(256, 20), // argsort of 2^22: 188; 256x22: 201
             window_doublings: 1,
+            long_window: shape(512, 4),
             ..NVIDIA
         },
         // Unmeasured: the next three take the shapes of GPUSorting for RDNA, of forge-sort and of

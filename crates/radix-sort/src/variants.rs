@@ -16,14 +16,15 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
         let keys = Kernel {
             key_words,
             float: false,
+            numeric: false,
             key_stride: key_words,
             value_words: 0,
             is_bare: true,
             layout: Layout::Whole,
             shortcut: Shortcut::None,
         };
-        let pairs = Kernel { float: true, value_words: 1, is_bare: false, ..keys };
-        let records = Kernel { key_stride: key_words + 2, is_bare: false, ..keys };
+        let pairs = Kernel { float: true, numeric: true, value_words: 1, is_bare: false, ..keys };
+        let records = Kernel { float: true, key_stride: key_words + 2, is_bare: false, ..keys };
         for kernel in [
             keys,
             Kernel { shortcut: Shortcut::TopDigit, ..pairs },
@@ -45,7 +46,7 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
         }
     }
     variants.extend(Kernel::classifications());
-    let orders = [Order::of::<F16>(), Order::of::<u32>(), Order::of::<f64>().numeric()];
+    let orders = [Order::of::<F16>().total_order(), Order::of::<u32>(), Order::of::<f64>()];
     variants.extend(orders.iter().map(ordinals));
     let cells = [(Format::unsigned(16), false), (Format::WORD, false), (Format::WORD, true)];
     variants.extend(cells.map(|(cell, writes_indices)| arrange(cell, writes_indices)));
@@ -61,6 +62,8 @@ fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile)
         sampled(pairs).onesweep(sampled(pairs).tile_shape(1 << 29, profile), profile),
         sampled(pairs).histogram(tile, profile),
         sampled(pairs).finish(tile, windows[1], true, profile),
+        sampled(pairs).long_windows(tile, true, profile),
+        sampled(keys).long_windows(tile, false, profile),
     ];
     // Float keys take turns with the widths here.
     let either = sampled(if keys.key_words == 1 { keys } else { pairs });

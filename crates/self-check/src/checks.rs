@@ -8,6 +8,7 @@ use upsweep_histogram::{Binner, Bins};
 use upsweep_kernels::internal::HostJob;
 use upsweep_kernels::{Error, Plan, Slice};
 use upsweep_radix_sort::Sorter;
+use upsweep_radix_sort::internal::SampledRoute;
 use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_scatter_nd::{Reduction, Scatterer};
 use upsweep_search::{Merger, Searcher};
@@ -27,6 +28,7 @@ pub(crate) async fn all(
         ("scan", scan(context, queue).await),
         ("select and reduce by key", runs(context, queue).await),
         ("sort", sort(context, queue).await),
+        ("sort by sampled buckets", sampled_sorts(context, queue).await),
         ("top-k", top_k(context, queue).await),
         ("histogram", histogram(context, queue).await),
         ("search and merge", search(context, queue).await),
@@ -76,7 +78,7 @@ async fn output_of(
     context: &Context,
     queue: &wgpu::Queue,
     input: &[u32],
-    plan: impl FnOnce(&mut HostJob<'_>, Slice<'_>, Slice<'_>) -> Result<Plan, Error>,
+    plan: impl Fn(&mut HostJob<'_>, Slice<'_>, Slice<'_>) -> Result<Plan, Error>,
 ) -> Result<Vec<u32>, Error> {
     let read = HostJob::run(context, queue, |job| {
         let bytes = cast_slice(input);
@@ -91,14 +93,40 @@ async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     // Every byte varies, and keys repeat, so that the order of equal ones shows. The first keys take
     // a pass for every digit. The others have an even top digit, and so take buckets.
     for mask in [0x830f_f0c3, 0xff01_80c3] {
-        let mut keys: Vec<u32> = words().iter().map(|word| word & mask).collect();
-        let mut values: Vec<u32> = (0..LEN as u32).collect();
-        let mut expected: Vec<_> = keys.iter().copied().zip(0..).collect();
-        expected.sort_by_key(|&(key, _)| key);
-        sorter.sort_pairs_slice(queue, &mut keys, &mut values).await?;
-        compare("pair", &keys.into_iter().zip(values).collect::<Vec<_>>(), expected)?;
+        sort_pairs(&sorter, queue, words().iter().map(|word| word & mask).collect()).await?;
     }
     Ok(())
+}
+
+/// Forces the routes that this device takes for millions of keys. One key in sixteen lies in a single
+/// bucket, which outgrows a workgroup's tile.
+async fn sampled_sorts(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    let lumped = |&word: &u32| if word % 16 == 0 { 0x5555_0000 | word >> 20 } else { word };
+    let keys: Vec<u32> = words().iter().map(lumped).collect();
+    let mut expected = keys.clone();
+    expected.sort_unstable();
+    for route in [SampledRoute::TopBits, SampledRoute::Curve, SampledRoute::LateSample] {
+        if route.is_open(context) {
+            let (sorter, mut sorted) = (Sorter::new(route.forced_in(context))?, keys.clone());
+            sort_pairs(&sorter, queue, keys.clone()).await?;
+            // Keys without values have kernels of their own.
+            sorter.sort_slice(queue, &mut sorted).await?;
+            compare("key", &sorted, expected.iter().copied())?;
+        }
+    }
+    Ok(())
+}
+
+async fn sort_pairs(
+    sorter: &Sorter<u32, u32>,
+    queue: &wgpu::Queue,
+    mut keys: Vec<u32>,
+) -> Result<(), Failure> {
+    let mut values: Vec<u32> = (0..LEN as u32).collect();
+    let mut expected: Vec<_> = keys.iter().copied().zip(0..).collect();
+    expected.sort_by_key(|&(key, _)| key);
+    sorter.sort_pairs_slice(queue, &mut keys, &mut values).await?;
+    compare("pair", &keys.into_iter().zip(values).collect::<Vec<_>>(), expected)
 }
 
 /// Keys repeat, so that the order of ties shows.

@@ -122,7 +122,7 @@ async fn select<K: Key>(
         let input = job.upload("data", cast_slice(data))?;
         let slices =
             [Slice::new(&input, data.len()), Slice::new(&values, len), Slice::new(&indices, len)];
-        Selection::new(&context, order, k as u64, slices).rows(row_length).plan()
+        Selection::new(&context, order.clone(), k as u64, slices).rows(row_length).plan()
     };
     let results = HostJob::run(&context, &queue, prepare).await?;
     Ok((results.vector(0), results.vector(1)))
@@ -140,7 +140,7 @@ async fn rank<K: Key>(
         let (values, input) =
             (job.output::<K>("values", len)?, job.upload("data", cast_slice(data))?);
         let (input, values) = (Slice::new(&input, data.len()), Slice::new(&values, len));
-        Ranks::new(&context, order, wanted, input, values).rows(row_length).plan()
+        Ranks::new(&context, order.clone(), wanted, input, values).rows(row_length).plan()
     };
     Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
 }

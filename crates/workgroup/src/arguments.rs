@@ -24,7 +24,12 @@ impl Collectives {
     pub(crate) fn sorting(self, request: Request, items: u32) -> Self {
         let key = request.types[0].clone();
         let sign = u32::from(key != "u32") << 31;
-        let given = vec![("SIGN", format!("{sign}u")), ("FLOAT", (key == "f32").to_string())];
+        let (is_float, is_numeric) = (key == "f32", key == "f32" && !self.has_total_order);
+        let given = vec![
+            ("SIGN", format!("{sign}u")),
+            ("FLOAT", is_float.to_string()),
+            ("NUMERIC", is_numeric.to_string()),
+        ];
         let reason = || format!("it is `{key}`: sort by `u32`, `i32` or `f32`");
         self.unless(["u32", "i32", "f32"].contains(&&*key), "key", reason)
             .add(Request { given, ..request }, items)

@@ -17,6 +17,8 @@ pub struct Collectives {
     pub(crate) profile: Profile,
     pub(crate) threads: u32,
     pub(crate) requests: Vec<Request>,
+    /// Whether later sorts take floats in the total order.
+    pub(crate) has_total_order: bool,
     /// The first wrong argument.
     pub(crate) fault: Option<Error>,
 }
@@ -32,9 +34,15 @@ impl Collectives {
         let most =
             limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x);
         let reason = || format!("it is {threads}: make it a multiple of 16");
-        Self { profile: profile.clone(), threads, requests: Vec::new(), fault: None }
-            .within("threads", threads, 16..=most)
-            .unless(threads.is_multiple_of(16), "threads", reason)
+        Self {
+            profile: profile.clone(),
+            threads,
+            requests: Vec::new(),
+            has_total_order: false,
+            fault: None,
+        }
+        .within("threads", threads, 16..=most)
+        .unless(threads.is_multiple_of(16), "threads", reason)
     }
 
     /// Loads a tile. `element` is an expression of `index`, such as `input[index]`.
@@ -197,9 +205,9 @@ impl Collectives {
     /// `P_ascending(keys: array<K, N>, len: u32) -> array<K, N>` and `P_descending` sort the first `len`
     /// keys of a blocked tile. The result is blocked too, and the other keys stay where they are.
     ///
-    /// `key` is `u32`, `i32` or `f32`, and floats order as Rust's `total_cmp`. `len` is the same in every
-    /// thread. It has two barriers for each doubling of the tile's size, and two more. Its workgroup memory
-    /// is a word for each key.
+    /// `key` is `u32`, `i32` or `f32`, and floats order as numbers: -0 equals +0, and every NaN is the
+    /// largest. `len` is the same in every thread. It has two barriers for each doubling of the tile's size,
+    /// and two more. Its workgroup memory is a word for each key.
     ///
     /// ```
     /// # let gpu = upsweep_testkit::tuned();
@@ -219,6 +227,11 @@ impl Collectives {
     /// ```
     pub fn sort(self, prefix: &str, key: &str, items: u32) -> Self {
         self.sorting(request(templates::SORT, prefix, &["ascending", "descending"], &[key]), items)
+    }
+
+    /// Has the sorts that are added after this order floats as [`f32::total_cmp`] does.
+    pub fn total_order(self) -> Self {
+        Self { has_total_order: true, ..self }
     }
 
     /// As [`sort`](Self::sort), but `P_ascending(keys: array<K, N>, values: array<V, N>, len: u32)` and

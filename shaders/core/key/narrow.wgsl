@@ -1,13 +1,26 @@
 // The order of keys that are an array of one word. XORed into a key, `$order.flip_high` makes it order
 // as an unsigned number, of which `$order.bits` from `$order.low_bit` up count.
+// Floats order as their `total_cmp` or, if `$NUMERIC`, as numbers: the zeros tie, and so do all NaNs,
+// above infinity.
 
-#needs $Key, $FLOAT, $order
+#needs $Key, $FLOAT, $NUMERIC, $order
 #import core/float_flip
 #import core/words
 
+// The signed integer that orders as the key does, if that is a float, and otherwise the key.
+fn $as_if_signed(key: $Key) -> u32 {
+    let flip = ups_float_flip(key[0], $FLOAT);
+    let total = key[0] ^ (flip >> 1u);
+    if $NUMERIC {
+        // Adding one to a negative float's number negates its magnitude, which makes -0 equal +0.
+        return select(total - flip, 0x7fffffffu, (key[0] << 1u) > 0xff000000u);
+    }
+    return total;
+}
+
 // The key as an unsigned number, from bit `shift` up.
 fn $ordered(key: $Key, shift: u32) -> $Key {
-    return $Key(((key[0] ^ (ups_float_flip(key[0], $FLOAT) >> 1u)) >> shift) ^ ($order.flip_high >> shift));
+    return $Key(($as_if_signed(key) >> shift) ^ ($order.flip_high >> shift));
 }
 
 // Only the bits that count.
@@ -15,15 +28,26 @@ fn $sortable(key: $Key) -> $Key {
     return $Key($ordered(key, $order.low_bit)[0] & ups_low_bits($order.bits));
 }
 
-// Undoes `$ordered(key, 0u)`.
+// Undoes `$ordered(key, 0u)`. In numeric order it gives +0 for a zero, and one NaN for them all.
 fn $restored(ordered: $Key) -> $Key {
     let flipped = ordered[0] ^ $order.flip_high;
-    return $Key(flipped ^ (ups_float_flip(flipped, $FLOAT) >> 1u));
+    let flip = ups_float_flip(flipped, $FLOAT);
+    return $Key((flipped + select(0u, flip, $NUMERIC)) ^ (flip >> 1u));
 }
 
 // The key that orders after all others.
 fn $last() -> $Key {
-    return $restored($Key(~0u));
+    let is_descending = ($order.flip_high & 1u) != 0u;
+    return $Key(select($restored($Key(~0u))[0], 0xff800000u, $NUMERIC & is_descending));
+}
+
+// A key whose ordered form has ones in the eight bits from `shift` up. The last key has them in every
+// byte, except in descending numeric order, where it is -infinity.
+fn $with_highest_byte(shift: u32) -> $Key {
+    if $NUMERIC {
+        return $restored($Key(0x80000000u | (0xffu << shift)));
+    }
+    return $last();
 }
 
 // Of two sortable keys.

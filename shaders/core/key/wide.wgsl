@@ -1,13 +1,22 @@
 // As narrow.wgsl, for keys of a low and a high word. `$order.flip_low` goes into the low one.
 
-#needs $Key, $FLOAT, $order
+#needs $Key, $FLOAT, $NUMERIC, $order
 #import core/float_flip
 #import core/words
 #import core/u64
 
-fn $ordered(key: $Key, shift: u32) -> $Key {
+fn $as_if_signed(key: $Key) -> vec2u {
     let flip = ups_float_flip(key[1], $FLOAT);
-    let ordered = ups_shr64(vec2(key[0] ^ $order.flip_low ^ flip, key[1] ^ $order.flip_high ^ (flip >> 1u)), shift % 64u);
+    let total = vec2(key[0] ^ flip, key[1] ^ (flip >> 1u));
+    if $NUMERIC {
+        let is_nan = ((key[1] << 1u) | u32(key[0] != 0u)) > 0xffe00000u;
+        return select(ups_sub64(total, vec2(flip)), vec2(~0u, 0x7fffffffu), is_nan);
+    }
+    return total;
+}
+
+fn $ordered(key: $Key, shift: u32) -> $Key {
+    let ordered = ups_shr64($as_if_signed(key) ^ vec2($order.flip_low, $order.flip_high), shift % 64u);
     return $Key(ordered.x, ordered.y);
 }
 
@@ -16,9 +25,26 @@ fn $sortable(key: $Key) -> $Key {
     return $Key(ordered[0] & ups_low_bits($order.bits), ordered[1] & ups_low_bits(max($order.bits, 32u) - 32u));
 }
 
+fn $restored(ordered: $Key) -> $Key {
+    let flipped = vec2(ordered[0] ^ $order.flip_low, ordered[1] ^ $order.flip_high);
+    let flip = ups_float_flip(flipped.y, $FLOAT);
+    let total = ups_add64(flipped, vec2(select(0u, flip, $NUMERIC)));
+    return $Key(total.x ^ flip, total.y ^ (flip >> 1u));
+}
+
 fn $last() -> $Key {
-    let flip = ups_float_flip(~$order.flip_high, $FLOAT);
-    return $Key(~$order.flip_low ^ flip, ~$order.flip_high ^ (flip >> 1u));
+    if $NUMERIC & ($order.flip_low != 0u) {
+        return $Key(0u, 0xfff00000u);
+    }
+    return $restored($Key(~0u, ~0u));
+}
+
+fn $with_highest_byte(shift: u32) -> $Key {
+    if $NUMERIC {
+        let byte = ups_shl64(vec2(0xffu, 0u), shift);
+        return $restored($Key(byte.x, byte.y | 0x80000000u));
+    }
+    return $last();
 }
 
 fn $is_less(a: $Key, b: $Key) -> bool {

@@ -1,7 +1,6 @@
 // The windows of a route that was chosen from a sample.
 
 #import radix_sort/cut_table
-#import radix_sort/long_window
 #import radix_sort/route/chosen
 
 // At most, and uniform.

@@ -1,4 +1,4 @@
-// The windows of the values of one digit.
+// The windows of the values of one digit. The histogram has found that each of them fits a tile.
 
 #import radix_sort/cut_table
 
@@ -9,8 +9,3 @@ fn ups_windows() -> u32 {
 fn ups_window_at(value: u32) -> UpsSpan {
     return ups_between(ups_cut_at(value), ups_cut_at(value + 1u), ups_count());
 }
-
-// The histogram has found that every window fits a tile.
-const UPS_LONG_WINDOW_WORDS = 0u;
-
-fn ups_sort_long_window(window: UpsSpan) {}

@@ -26,6 +26,7 @@ enum Step {
     #[value(name = "wgpu-30")]
     Wgpu30,
     Hlsl,
+    Webkit,
     Dx12,
     Npm,
     Web,
@@ -37,8 +38,10 @@ enum Step {
 
 /// In a whole run these come last, side by side, since a browser keeps only one core busy. The
 /// steps of a lane share folders, and the steps before them have fetched lavapipe.
-const LANES: [&[Step]; 2] =
-    [&[Step::Npm, Step::Web], &[Step::Wgpu30, Step::Cases, Step::Packages, Step::Hlsl]];
+const LANES: [&[Step]; 2] = [
+    &[Step::Npm, Step::Web, Step::Webkit],
+    &[Step::Wgpu30, Step::Cases, Step::Packages, Step::Hlsl],
+];
 
 /// They would take a whole run past 45 minutes, so they run only when named, as the GitHub workflow does.
 const ON_REQUEST: [Step; 3] = [Step::Dx12, Step::Firefox, Step::WebWgpu30];
@@ -93,6 +96,7 @@ fn run_step(step: Step) -> Result<()> {
         Step::Drivers => "test --matrix --quick",
         Step::Wgpu30 => "test --wgpu-30 --quick",
         Step::Hlsl => "validate-shaders --windows --quick",
+        Step::Webkit => "validate-shaders --webkit",
         Step::Dx12 => "test --dx12",
         Step::Npm => "npm --test --quick",
         Step::Web => "test-web --quick",

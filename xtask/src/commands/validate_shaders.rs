@@ -6,14 +6,18 @@ use anyhow::Result;
 
 use crate::cargo::{Forwarded, Program, target};
 use crate::process::Run;
-use crate::tools::compile_c;
 use crate::tools::wine::{self, Wine};
+use crate::tools::{compile_c, webkit};
 
 pub(crate) fn run(args: Forwarded) -> Result<()> {
     let arguments = args.arguments;
     let mut check = Command::new(Program::new("validate-shaders").build()?);
     check.arg("--hlsl-cache").arg(target().join("hlsl-cache")).args(&arguments);
-    if cfg!(windows) || !arguments.iter().any(|argument| argument == "--windows") {
+    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    if has("--webkit") {
+        check.arg("--wgslc").arg(webkit::compiler()?);
+    }
+    if cfg!(windows) || !has("--windows") {
         return check.run();
     }
     let wine = Wine::start(Vec::new())?;

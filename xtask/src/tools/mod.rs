@@ -7,13 +7,15 @@ pub(crate) mod firefox;
 pub(crate) mod npm;
 pub(crate) mod packages;
 pub(crate) mod rust;
+pub(crate) mod webkit;
 pub(crate) mod windows;
 pub(crate) mod wine;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::cargo::root;
 use crate::process::Run;
@@ -21,6 +23,15 @@ use crate::process::Run;
 /// The folder of one fetched tool.
 pub(crate) fn folder(tool: &str) -> PathBuf {
     crate::cargo::target().join("tools").join(tool)
+}
+
+/// The folder outside the checkout for what takes long to build, which is made if need be.
+fn user_cache() -> Result<PathBuf> {
+    let given = env::var_os("XDG_CACHE_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let caches = given.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let folder = caches.context("there is no home folder")?.join("upsweep");
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
 }
 
 /// Has `compiler` make `output` of the file `source` in `xtask/c`.

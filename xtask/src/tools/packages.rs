@@ -1,5 +1,6 @@
 //! Gets programs and libraries from the system's package manager or from conda-forge.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -62,33 +63,20 @@ impl SystemPackages {
         ensure!(is_installed("apt-get"), "there is no apt-get");
         let state = folder.with_extension("apt");
         let _ = fs::remove_dir_all(&state);
-        for part in ["lists/partial", "archives/partial"] {
-            fs::create_dir_all(state.join(part))?;
-        }
-        let mut sources = Vec::new();
+        let mut sources = None;
         if let Some(suite) = suite {
             // From the mirror that has the system's own release.
-            let query = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"];
-            let (known, list) =
-                (Command::new("apt-get").args(query).read()?, state.join("more.list"));
             let release = format!(" {}", suite.split('-').next().unwrap_or(suite));
-            let mirror = known.lines().find_map(|line| line.strip_suffix(&release));
+            let known = apt_repositories()?;
+            let mirror = known.iter().find_map(|line| line.strip_suffix(&release));
             let mirror = mirror.context("apt knows no Debian mirror")?;
-            fs::write(&list, format!("deb {mirror} {suite} main\n"))?;
-            sources.push(format!("-oDir::Etc::SourceList={}", list.display()));
+            sources = Some(format!("deb {mirror} {suite} main\n"));
         }
-        let apt = || {
-            let mut apt = Command::new("apt-get");
-            apt.args(["-qq", "-o", "Debug::NoLocking=1", "-o", "APT::Sandbox::User=root"]);
-            apt.arg(format!("-oDir::State::Lists={}", state.join("lists").display()));
-            apt.arg(format!("-oDir::Cache={}", state.display()));
-            apt.args(&sources);
-            apt
-        };
-        apt().arg("update").run()?;
+        let apt = || private_apt(&state, sources.as_deref());
+        apt()?.arg("update").run()?;
         let download = ["install", "--download-only", "--reinstall", "--no-install-recommends"];
         let suite = suite.map(|suite| format!("--target-release={suite}"));
-        apt().args(download).args(suite).args(self.apt.split(' ')).run()?;
+        apt()?.args(download).args(suite).args(self.apt.split(' ')).run()?;
         let unpacked = state.join("root");
         for archive in fs::read_dir(state.join("archives"))? {
             let archive = archive?.path();
@@ -101,6 +89,45 @@ impl SystemPackages {
         fs::rename(unpacked, folder)?;
         Ok(fs::remove_dir_all(state)?)
     }
+}
+
+/// The repositories that the system's apt takes packages from, each as `URI RELEASE`.
+fn apt_repositories() -> Result<BTreeSet<String>> {
+    let query = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"];
+    Ok(Command::new("apt-get").args(query).read()?.lines().map(str::to_owned).collect())
+}
+
+/// An `apt-get` that keeps its lists and downloads in `state`, and so needs no root. It reads `sources`
+/// in place of the system's `sources.list`.
+fn private_apt(state: &Path, sources: Option<&str>) -> Result<Command> {
+    for part in ["lists/partial", "archives/partial"] {
+        fs::create_dir_all(state.join(part))?;
+    }
+    let mut apt = Command::new("apt-get");
+    apt.args(["-qq", "-o", "Debug::NoLocking=1", "-o", "APT::Sandbox::User=root"]);
+    apt.arg(format!("-oDir::State::Lists={}", state.join("lists").display()));
+    apt.arg(format!("-oDir::Cache={}", state.display()));
+    if let Some(sources) = sources {
+        let list = state.join("more.list");
+        fs::write(&list, sources)?;
+        apt.arg(format!("-oDir::Etc::SourceList={}", list.display()));
+    }
+    Ok(apt)
+}
+
+/// Downloads the files of the distribution's source `package` into `folder`.
+pub(crate) fn download_source(package: &str, folder: &Path) -> Result<()> {
+    let mut own = apt_repositories()?;
+    // Other publishers' repositories may have no sources.
+    own.retain(|it| it.contains("/debian") || it.contains("/ubuntu"));
+    let sources = Vec::from_iter(own.iter().map(|it| format!("deb-src {it} main\n"))).concat();
+    let apt = || -> Result<Command> {
+        let mut apt = private_apt(&folder.join("apt"), Some(&sources))?;
+        apt.arg("-oDir::Etc::SourceParts=-").current_dir(folder);
+        Ok(apt)
+    };
+    apt()?.arg("update").run()?;
+    apt()?.args(["source", "--download-only", package]).run()
 }
 
 /// Where the libraries of unpacked Debian packages are.

@@ -9,17 +9,22 @@ use upsweep_kernels::{Error, wgpu};
 use crate::catalog::Shader;
 use crate::hlsl::Compiler;
 use crate::lower::{Fault, Lowered, fault, with_lowered};
-use crate::{hlsl, spirv, traps};
+use crate::{hlsl, sharing, spirv, traps};
 
-/// Validates `shader`, holds it against its profile's features and limits, and writes it as SPIR-V,
-/// MSL and HLSL.
+/// Validates `shader`, holds it against its profile's features and limits, and writes it as MSL
+/// if it is for Metal, and otherwise as SPIR-V and HLSL.
 pub(crate) fn check(shader: &Shader) -> Result<(), Error> {
     let bindings = shader.variant.bindings()?;
     let storage = bindings.iter().filter(|it| it.ty != wgpu::BufferBindingType::Uniform).count();
+    sharing::check_uniform_loads(&shader.variant)?;
     with_lowered(shader, |lowered| {
         check_limits(&lowered.module, &lowered.info, &shader.profile.limits, storage as u32)?;
         traps::check(&lowered.module)?;
-        write(lowered, Compiler::of(shader))
+        sharing::check_accesses(&lowered.module)?;
+        match shader.profile.backend {
+            wgpu::Backend::Metal => write_for_metal(lowered),
+            _ => write(lowered, Compiler::of(shader)),
+        }
     })
 }
 
@@ -44,14 +49,17 @@ fn check_limits(
     }
 }
 
+fn write_for_metal(lowered: &Lowered) -> Result<(), Fault> {
+    let options = msl::Options { lang_version: (3, 0), ..Default::default() };
+    let written = msl::write_string(&lowered.module, &lowered.info, &options, &Default::default());
+    written.map(drop).map_err(|error| fault("MSL", &error))
+}
+
 fn write(lowered: &Lowered, compiler: Compiler) -> Result<(), Fault> {
     let words = spirv::write(lowered)?;
     if spirv::has_validator() {
         spirv::validate(&words).map_err(|error| fault("spirv-val", &error))?;
     }
-    let options = msl::Options { lang_version: (3, 0), ..Default::default() };
-    msl::write_string(&lowered.module, &lowered.info, &options, &Default::default())
-        .map_err(|error| fault("MSL", &error))?;
     // No DX12 device offers float atomics, so none gets such a variant.
     if !lowered.module.types.iter().any(|(_, ty)| ty.inner == TypeInner::Atomic(Scalar::F32)) {
         hlsl::write(lowered, compiler)?;
@@ -69,7 +77,7 @@ mod tests {
 override UPS_WORDS: u32;
 var<workgroup> ups_tile: array<u32, UPS_WORDS>;
 @compute @workgroup_size(UPS_THREADS)
-fn ups_main() { ups_tile[0] = ups_step(); }";
+fn ups_main() { ups_tile[ups_step()] = 1u; }";
 
     fn file(path: &'static str, source: &'static str) -> shaders::File {
         let mut file = shaders::core::WORDS;
@@ -114,6 +122,46 @@ fn ups_main() { ups_tile[0] = ups_step(); }";
                 .unwrap_err()
                 .contains("DX12")
         );
+    }
+
+    #[test]
+    fn only_the_shared_files_may_hand_a_word_to_the_workgroup() {
+        for (declaration, body, words) in [
+            ("u32", "return workgroupUniformLoad(&ups_word);", "no one form"),
+            ("atomic<u32>", "return workgroupUniformLoad(&ups_word);", "no one form"),
+            ("u32", "ups_word = 1u; workgroupBarrier(); return ups_word;", "Metal"),
+            ("array<vec2u, 2>", "workgroupBarrier(); return ups_word[1].x;", "Metal"),
+        ] {
+            let step = format!(
+                "var<workgroup> ups_word: {declaration};\nfn ups_step() -> u32 {{ {body} }}"
+            );
+            let error = verdict(step.leak(), 64, 1).unwrap_err();
+            assert!(error.starts_with("step/a.wgsl:2: ") && error.contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn plain_storage_may_not_be_shared_across_a_barrier() {
+        let verdict = |element: &str, load: &str, store: &str, body: &str| {
+            let step = format!(
+                "@group(0) @binding(1) var<storage, read_write> ups_data: array<{element}>;
+                fn ups_load() -> u32 {{ return {load}; }}
+                fn ups_store() {{ {store}; }}
+                fn ups_step() -> u32 {{ {body} return 0u; }}"
+            );
+            verdict(step.leak(), 64, 1)
+        };
+        let plain = |body| verdict("u32", "ups_data[0]", "ups_data[1] = 1u", body);
+        for body in [
+            "ups_store(); storageBarrier(); ups_load();",
+            "for (var i = 0u; i < 3u; i++) { ups_load(); storageBarrier(); ups_store(); }",
+        ] {
+            let error = plain(body).unwrap_err();
+            assert!(error.starts_with("step/a.wgsl:2: ") && error.contains("AMD"), "{error}");
+            let (load, store) = ("atomicLoad(&ups_data[0])", "atomicStore(&ups_data[1], 1u)");
+            assert_eq!(verdict("atomic<u32>", load, store, body), Ok(()));
+        }
+        assert_eq!(plain("ups_load(); storageBarrier(); ups_store();"), Ok(()));
     }
 
     #[test]

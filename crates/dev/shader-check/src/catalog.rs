@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use upsweep_kernels::internal::shaders::workgroup::lanes;
 use upsweep_kernels::internal::{Profile, Variant, Vendor};
 use upsweep_kernels::wgpu;
 
@@ -12,12 +13,20 @@ pub(crate) struct Shader {
     pub(crate) variant: Variant,
 }
 
-/// The shaders of every class of device.
+/// The shaders of every class of device on Vulkan, and of those that a Mac can have on Metal.
 pub(crate) fn native() -> Vec<Shader> {
-    of(Profile::all())
+    let on_macs = Profile::all_on(wgpu::Backend::Metal).into_iter();
+    of(Profile::all().into_iter().chain(on_macs.filter(|it| it.vendor != Some(Vendor::Nvidia))))
 }
 
-/// The same as a browser gets them.
+/// The browsers' shaders that use no subgroups, since Safari 26 has none.
+pub(crate) fn safari() -> Vec<Shader> {
+    let mut shaders = web();
+    shaders.retain(|it| !it.variant.paths().contains(&lanes::HARDWARE.path));
+    shaders
+}
+
+/// The shaders of every class of device in Chromium and Safari.
 pub(crate) fn web() -> Vec<Shader> {
     of(Profile::all_on(wgpu::Backend::BrowserWebGpu))
 }

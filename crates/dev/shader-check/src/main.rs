@@ -5,10 +5,12 @@ mod browser;
 mod catalog;
 mod hlsl;
 mod lower;
+mod sharing;
 mod spirv;
 mod statistics;
 mod traps;
 mod verdicts;
+mod webkit;
 mod windows;
 
 use std::path::PathBuf;
@@ -39,6 +41,9 @@ struct Args {
     /// Compile DX12's variants with Microsoft's FXC and DXC instead, under Wine on Linux
     #[arg(long, group = "instead")]
     windows: bool,
+    /// Compile the browsers' variants with the WGSL compiler of Safari instead, which is built on first use
+    #[arg(long, group = "instead")]
+    webkit: bool,
     /// With --windows: give FXC only enough variants to see every entry point with each of its files
     #[arg(long, requires = "windows")]
     quick: bool,
@@ -54,13 +59,15 @@ struct Tools {
     #[arg(long, hide = true)]
     hlsl_cache: Option<PathBuf>,
     #[arg(long, hide = true)]
+    wgslc: Option<PathBuf>,
+    #[arg(long, hide = true)]
     amd_statistics: Option<PathBuf>,
     #[arg(long, hide = true)]
     intel_statistics: Option<PathBuf>,
 }
 
 fn main() -> Result<()> {
-    let Args { filter, no_tint, export, hlsl, windows, quick, tools } = Args::parse();
+    let Args { filter, no_tint, export, hlsl, windows, webkit, quick, tools } = Args::parse();
     let matching = |mut shaders: Vec<Shader>| {
         shaders
             .retain(|it| filter.as_ref().is_none_or(|text| it.variant.describe().contains(text)));
@@ -86,6 +93,10 @@ fn main() -> Result<()> {
     let faults = if windows {
         let cache = tools.hlsl_cache.context("run this through `cargo xtask`")?;
         Compilers { host: tools.hlsl_host, cache }.check(&chosen(catalog::dx12())?, quick)?
+    } else if webkit {
+        let wgslc = tools.wgslc.context("run this through `cargo xtask`")?;
+        let shaders = chosen(catalog::safari())?;
+        check_all("WebKit", &shaders, both_forms(|shader| webkit::check(&wgslc, shader)))
     } else {
         // Some files are for no browser.
         check_with_naga(&chosen(catalog::native())?)
@@ -111,7 +122,9 @@ fn check_with_tint(is_wanted: bool, shaders: impl FnOnce() -> Vec<Shader>) -> us
 }
 
 /// Checks a shader as declared and widened.
-fn both_forms(check: fn(&Shader) -> Result<()>) -> impl Fn(&Shader) -> Result<()> + Sync {
+fn both_forms(
+    check: impl Fn(&Shader) -> Result<()> + Sync,
+) -> impl Fn(&Shader) -> Result<()> + Sync {
     move |shader| {
         check(shader)?;
         check(&shader.widened()?).context("all writable")

@@ -50,7 +50,7 @@ impl Gpu {
         let (device, queue) = adapter.request_device(&descriptor).await?;
         // The probe's own results do not fit the tiny bindings of some tests.
         let context = match device.limits().max_storage_buffer_binding_size {
-            ..0x4000 => Context::new(&device),
+            ..0x4000 => internal::trusting_subgroups(&device),
             _ => Context::probed(&device, &queue).await,
         };
         Ok(Self { device, queue, context })

@@ -70,13 +70,14 @@ fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Erro
             launch.indirect.map(|(id, offset)| buffer(id).map(|it| (it.clone(), offset)));
         Ok(Dispatch {
             pipeline: pipeline.clone(),
+            verdict: launch.kernel.pipeline.verdict.clone(),
             bind_group: device.create_bind_group(&descriptor),
             workgroups: launch.workgroups,
             indirect: indirect.transpose()?,
         })
     };
     let dispatches = blueprint.launches.iter().map(dispatch).collect::<Result<_, Error>>()?;
-    Ok(Plan { label: label.clone(), dispatches, _context: context.clone() })
+    Ok(Plan { label: label.clone(), dispatches, context: context.clone() })
 }
 
 fn allocate(device: &wgpu::Device, label: &str, own: &OwnBuffer) -> Result<wgpu::Buffer, Error> {

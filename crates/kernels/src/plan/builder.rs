@@ -39,6 +39,17 @@ pub fn plan(
     }
 }
 
+/// Calls `plan` until the device has taken every kernel of the result. Each refusal is kept, so the next
+/// call either goes without that kernel or returns the refusal.
+pub async fn plan_async(plan: impl Fn() -> Result<Plan, Error>) -> Result<Plan, Error> {
+    loop {
+        let plan = plan()?;
+        if plan.is_accepted().await {
+            return Ok(plan);
+        }
+    }
+}
+
 /// Defines what every builder has, for one with the field `common` and a method
 /// `lay_out(&self, &Context) -> Result<Planner, Error>`. The second argument is the field that holds its
 /// context, and a third the one that holds its `Option<Axis>`. Its crate lists its `variants`.
@@ -90,6 +101,15 @@ macro_rules! plan_methods {
             $crate::internal::plan(&self.$($context).+, self.common.scratch, &LISTING, |context| {
                 Ok(self.lay_out(context)?.labelled(self.common.label))
             })
+        }
+
+        /// Like [`plan`](Self::plan), but waits until a browser has compiled the kernels. If it refuses one, the
+        /// plan takes the portable path or fails, as `plan` does on native targets.
+        ///
+        /// # Errors
+        /// Those of [`plan`](Self::plan).
+        pub async fn plan_async(&self) -> Result<$crate::Plan, $crate::Error> {
+            $crate::internal::plan_async(|| self.plan()).await
         }
 
         /// Compiles every kernel that a plan with these options needs, at any size and shape that fits these

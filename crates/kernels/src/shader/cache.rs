@@ -4,17 +4,21 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use super::pipeline::Compiler;
 use super::slots::Slots;
 use super::threads::side_by_side;
 use super::{Cached, Kernel, Variant};
 use crate::Error;
-use crate::faults::checked;
+use crate::faults::{checked, raise};
 use crate::plan::{PLACEHOLDER_SIZE, fill_variant};
+use crate::probe::Failures;
 
 pub(crate) struct Cache {
     pub(crate) device: wgpu::Device,
-    /// The verdict of a probe.
-    pub(crate) subgroups_behave: OnceLock<bool>,
+    /// The verdict of the probes, once they have run.
+    pub(crate) failures: OnceLock<Failures>,
+    /// For tests: text that is replaced in every shader, to stand for a compiler's fault.
+    pub(crate) miscompilation: OnceLock<[&'static str; 2]>,
     pub(crate) slots: Mutex<Slots>,
     /// How often someone has had to wait for the compiler.
     pub(crate) waits: AtomicUsize,
@@ -41,7 +45,8 @@ impl Cache {
                 #[allow(clippy::arc_with_non_send_sync)]
                 let cache = Arc::new(Self {
                     device: device.clone(),
-                    subgroups_behave: OnceLock::new(),
+                    failures: OnceLock::new(),
+                    miscompilation: OnceLock::new(),
                     slots: Mutex::default(),
                     waits: AtomicUsize::new(0),
                     pipeline_cache: Mutex::default(),
@@ -99,9 +104,12 @@ impl Cache {
         let new = kernels.iter().filter(|it| it.built().is_none() && seen.insert(Arc::as_ptr(it)));
         let (new, stored) = (new.collect::<Vec<_>>(), lock(&self.pipeline_cache).clone());
         self.waits.fetch_add(usize::from(!new.is_empty()), Ordering::Relaxed);
-        side_by_side(&new, |it| it.compile(&self.device, web, stored.as_ref()))
-            .into_iter()
-            .collect()
+        let compiler = self.compiler(web, stored.as_ref());
+        side_by_side(&new, |it| it.compile(compiler)).into_iter().collect()
+    }
+
+    fn compiler<'a>(&'a self, web: bool, cache: Option<&'a wgpu::PipelineCache>) -> Compiler<'a> {
+        Compiler { device: &self.device, web, cache, miscompilation: self.miscompilation.get() }
     }
 
     /// Tries `cache` on one kernel first, since a kernel that fails is not compiled again.
@@ -110,7 +118,7 @@ impl Cache {
         cache: &wgpu::PipelineCache,
         web: bool,
     ) -> Result<(), Error> {
-        Kernel::read(fill_variant())?.compile(&self.device, web, Some(cache))?;
+        Kernel::read(fill_variant())?.compile(self.compiler(web, Some(cache)))?;
         *lock(&self.pipeline_cache) = Some(cache.clone());
         Ok(())
     }
@@ -120,14 +128,13 @@ impl Cache {
 /// devices are the same one only if an error raised on one lands in a scope of the other.
 fn is_same_device(known: &wgpu::Device, device: &wgpu::Device) -> bool {
     let shares_errors = || {
-        let invalid = wgpu::BufferDescriptor {
-            label: Some("upsweep device probe"),
-            size: 0,
-            usage: wgpu::BufferUsages::empty(),
-            mapped_at_creation: false,
+        let raised = || {
+            checked(known, || {
+                raise(device, "upsweep device probe");
+                Ok(())
+            })
         };
-        let raise = || checked(known, || Ok(device.create_buffer(&invalid)));
-        matches!(checked(device, || Ok(raise())), Ok(Err(_)))
+        matches!(checked(device, || Ok(raised())), Ok(Err(_)))
     };
     known == device
         && (!cfg!(all(feature = "wgpu-30", not(target_family = "wasm"))) || shares_errors())

@@ -17,6 +17,7 @@ mod threads;
 mod unroll;
 mod user_code;
 mod variant;
+mod verdict;
 
 pub(crate) use cache::{Cache, lock};
 pub use function::{UserFunction, Wanted};
@@ -30,3 +31,4 @@ pub use source::Composed;
 pub use user_code::UserCode;
 pub use variant::Variant;
 pub(crate) use variant::VariantKind;
+pub(crate) use verdict::Verdict;

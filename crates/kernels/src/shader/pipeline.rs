@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Binding, Kernel, Variant, lock};
+use super::{Binding, Kernel, Variant, Verdict, lock};
 use crate::Error;
-use crate::faults::checked;
 
 /// A kernel of a device's cache.
 pub(crate) type Cached = Arc<Kernel<Pipeline>>;
@@ -13,8 +12,18 @@ pub(crate) type Cached = Arc<Kernel<Pipeline>>;
 pub(crate) struct Pipeline {
     pub(crate) variant: Variant,
     built: OnceLock<Built>,
-    /// Locked while it compiles. A compiler can take seconds to say no, and would say it again.
-    refusal: Mutex<Option<Error>>,
+    /// A compiler can take seconds to say no, and would say it again.
+    pub(crate) verdict: Arc<Verdict>,
+    compiling: Mutex<()>,
+}
+
+/// What a device's kernels are compiled with.
+#[derive(Clone, Copy)]
+pub(super) struct Compiler<'a> {
+    pub(super) device: &'a wgpu::Device,
+    pub(super) web: bool,
+    pub(super) cache: Option<&'a wgpu::PipelineCache>,
+    pub(super) miscompilation: Option<&'a [&'static str; 2]>,
 }
 
 /// A variant as wgpu has compiled it.
@@ -27,37 +36,47 @@ impl Kernel<Pipeline> {
     /// Validates `variant`, and finds what it binds.
     pub(super) fn read(variant: Variant) -> Result<Self, Error> {
         let bindings = variant.bindings()?;
-        let pipeline = Pipeline { variant, built: OnceLock::new(), refusal: Mutex::default() };
+        let pipeline = Pipeline {
+            variant,
+            built: OnceLock::new(),
+            verdict: Arc::default(),
+            compiling: Mutex::default(),
+        };
         Ok(Self { pipeline, bindings })
     }
 
+    /// The pipeline, unless it is yet to be compiled, or known to be refused.
     pub(crate) fn built(&self) -> Option<&Built> {
-        self.pipeline.built.get()
+        self.pipeline.built.get().filter(|_| self.pipeline.verdict.so_far().is_ok())
     }
 
-    pub(super) fn compile(
-        &self,
-        device: &wgpu::Device,
-        web: bool,
-        cache: Option<&wgpu::PipelineCache>,
-    ) -> Result<(), Error> {
-        let mut refusal = lock(&self.pipeline.refusal);
-        if self.built().is_none() && refusal.is_none() {
-            match checked(device, || self.build(device, web, cache)) {
-                Ok(built) => drop(self.pipeline.built.set(built)),
+    pub(super) fn compile(&self, compiler: Compiler<'_>) -> Result<(), Error> {
+        let Pipeline { built, verdict, compiling, .. } = &self.pipeline;
+        let _alone = lock(compiling);
+        if built.get().is_none() && verdict.so_far().is_ok() {
+            match self.build_and_judge(compiler) {
+                Ok(pipeline) => drop(built.set(pipeline)),
                 Err(Error::OutOfMemory) => return Err(Error::OutOfMemory),
-                Err(error) => *refusal = Some(error),
+                Err(error) => verdict.note(Err(error)),
             }
         }
-        refusal.clone().map_or(Ok(()), Err)
+        verdict.so_far()
     }
 
-    fn build(
-        &self,
-        device: &wgpu::Device,
-        web: bool,
-        cache: Option<&wgpu::PipelineCache>,
-    ) -> Result<Built, Error> {
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    fn build_and_judge(&self, compiler: Compiler<'_>) -> Result<Built, Error> {
+        crate::faults::checked(compiler.device, || self.build(compiler))
+    }
+
+    #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+    fn build_and_judge(&self, compiler: Compiler<'_>) -> Result<Built, Error> {
+        let scopes = crate::faults::Scopes::push(compiler.device);
+        let (built, answer) = (self.build(compiler), scopes.pop());
+        built.inspect(|_| self.pipeline.verdict.clone().expect(answer))
+    }
+
+    fn build(&self, compiler: Compiler<'_>) -> Result<Built, Error> {
+        let Compiler { device, cache, .. } = compiler;
         let label = Some(self.pipeline.variant.entry);
         let entry = |binding: &Binding| wgpu::BindGroupLayoutEntry {
             binding: binding.index,
@@ -80,7 +99,7 @@ impl Kernel<Pipeline> {
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&pipeline_layout),
-            module: &module(device, &self.pipeline.variant, web)?,
+            module: &module(&self.pipeline.variant, compiler)?,
             entry_point: label,
             compilation_options: wgpu::PipelineCompilationOptions {
                 // The source has their values: Safari refuses one for an unused `override`.
@@ -95,16 +114,17 @@ impl Kernel<Pipeline> {
 }
 
 #[allow(unsafe_code)]
-fn module(
-    device: &wgpu::Device,
-    variant: &Variant,
-    web: bool,
-) -> Result<wgpu::ShaderModule, Error> {
+fn module(variant: &Variant, compiler: Compiler<'_>) -> Result<wgpu::ShaderModule, Error> {
+    let Compiler { device, web, miscompilation, .. } = compiler;
+    let mut source = variant.compose(web)?.source;
+    if let Some([right, wrong]) = miscompilation {
+        source = source.replace(right, wrong);
+    }
     let descriptor = wgpu::ShaderModuleDescriptor {
         label: Some(variant.entry),
-        source: wgpu::ShaderSource::Wgsl(variant.compose(web)?.source.into()),
+        source: wgpu::ShaderSource::Wgsl(source.into()),
     };
-    if !variant.is_unchecked() {
+    if !variant.is_unchecked() || miscompilation.is_some() {
         return Ok(device.create_shader_module(descriptor));
     }
     // SAFETY: the source is made of Upsweep's own files alone. An unchecked kernel keeps three

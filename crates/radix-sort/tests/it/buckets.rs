@@ -10,6 +10,7 @@ use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 
 /// The words of a window's tile.
 const WINDOW: usize = 512;
+const SAMPLE_SEED: u32 = 1;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Route {
@@ -35,7 +36,8 @@ pub(crate) fn on_route(gpu: &Gpu, route: Route) -> Gpu {
         };
         tuning.top_bits_from = if matches!(route, Route::LateSample) { 0 } else { u32::MAX };
         (tuning.sampled_from, tuning.wide_sampled_from) = (sampled_from, sampled_from);
-        tuning.top_bits_workgroups = 3;
+        (tuning.top_bits_workgroups, tuning.sample_seed) = (3, SAMPLE_SEED);
+        tuning.long_window.threads = 128;
         (tuning.forced_route, tuning.top_digit_from) = (forced_route, 0);
         (tuning.window.threads, tuning.window.items) = (128, WINDOW as u32 / 128);
         (tuning.window_narrow, tuning.window_doublings) = (tuning.window, 0);
@@ -181,7 +183,8 @@ fn bare_keys_settle_in_bins_of_any_length() {
                 (0..run).rev().map(move |step| f32::from_bits(start / 128 * 128 + step))
             };
             let runs = keys::<u32>(8, 2000 / run as usize, !0).into_iter().flat_map(falling);
-            let options = Options { mode: Mode::Keys, descending, ..Default::default() };
+            let options =
+                Options { mode: Mode::Keys, descending, total_order: true, ..Default::default() };
             check::<f32, 1>(&gpu, &runs.chain(ends).chain(ends).collect::<Vec<_>>(), &options);
         }
     }
@@ -318,6 +321,51 @@ fn even_keys_take_fewer_sweeps_and_a_lump_takes_all() {
                 [sweeps * fallbacks_in_a_sweep],
                 "{gpu}, {route:?}"
             );
+        }
+    }
+}
+
+/// The keys are even wherever the sample of a known seed looks, and all the others share one bucket. A sort
+/// that believes the sample leaves that bucket to a single workgroup.
+#[test]
+fn keys_that_mislead_one_sample_do_not_mislead_the_next() {
+    const TILES: u32 = 32;
+    let (len, fallbacks_in_a_sweep) = (TILES as usize * 256, TILES * (TILES - 1) / 2);
+    // `ups_sampled_index` in `choose.wgsl`.
+    let sampled = |nth: u32| {
+        let mixed = (SAMPLE_SEED + nth + 1).wrapping_mul(0x9e37_79b1);
+        let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b);
+        (mixed ^ mixed >> 13) as usize % len
+    };
+    let (even, mut misleading) = (keys::<u32>(12, len, !0), keys::<u32>(13, len, 0xff));
+    (0..512).map(sampled).for_each(|index| misleading[index] = even[index]);
+    let mut sorted = misleading.clone();
+    sorted.sort_unstable();
+    for gpu in both_paths() {
+        for route in [Route::Sampled, Route::LateSample] {
+            for (seed, sweeps_of_each_run) in [(SAMPLE_SEED, [2, 4]), (0, [4, 4])] {
+                let gpu = on_route(gpu, route).with_tuning(|it: &mut SortTuning| {
+                    (it.sample_seed, it.orderly_atomics) = (seed, false);
+                });
+                // With every tile late, the fallbacks count the sweeps.
+                let (gpu, fallbacks) = gpu.with_stalls(1);
+                let [array, values] = [(); 2].map(|()| gpu.guarded(&misleading));
+                let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
+                let plan = sorter.pairs(array.slice(), values.slice()).plan().unwrap();
+                let mut sweeps = 0;
+                for more in sweeps_of_each_run {
+                    array.write(&misleading);
+                    gpu.run(&plan);
+                    sweeps += more;
+                    let what = format!("{gpu}, {route:?}, seed {seed}");
+                    assert_eq!(
+                        gpu.read::<u32>(&fallbacks),
+                        [sweeps * fallbacks_in_a_sweep],
+                        "{what}"
+                    );
+                    assert_same(&array.read(), &sorted, what);
+                }
+            }
         }
     }
 }

@@ -36,7 +36,7 @@ fn check<K: Key + Number>(gpu: &Gpu, rng: &mut Rng, shape: [usize; 3], offsets: 
     let sort = sort
         .when(is_apart, |sort| sort.output(output.slice()))
         .when(order.descending, Sort::descending)
-        .when(order.numeric, Sort::numeric)
+        .when(!order.numeric, Sort::total_order)
         .count(if is_on_gpu { count.count() } else { Count::fixed(live) });
     run_on_garbage!(gpu, sort).unwrap();
 

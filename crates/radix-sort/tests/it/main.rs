@@ -6,6 +6,7 @@ mod buckets;
 mod clustered;
 mod contracts;
 mod fallback;
+mod floats;
 mod in_order;
 mod indirect;
 mod lengths;

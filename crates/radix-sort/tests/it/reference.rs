@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Count, Key, Sort, Sorter};
-use upsweep_testkit::{Gpu, Maybe, Number, assert_same, random_words, run_on_garbage};
+use upsweep_testkit::{Gpu, Maybe, Number, Ordered, assert_same, random_words, run_on_garbage};
 
 pub(crate) trait TestKey: Key + Number {
     /// The unsigned number of the same rank.
@@ -45,6 +45,7 @@ pub(crate) enum Mode {
 pub(crate) struct Options {
     pub(crate) mode: Mode,
     pub(crate) descending: bool,
+    pub(crate) total_order: bool,
     pub(crate) bits: Option<Range<u32>>,
     pub(crate) key_output: bool,
     pub(crate) value_output: bool,
@@ -92,7 +93,9 @@ fn permutation<K: TestKey>(keys: &[K], options: &Options) -> Vec<(usize, usize)>
         _ => vec![[0, u32::MAX]],
     };
     let compare = |&a: &usize, &b: &usize| match &options.bits {
-        None => keys[a].total_order(keys[b]),
+        None => {
+            Ordered { descending: false, numeric: !options.total_order }.compare(keys[a], keys[b])
+        }
         Some(bits) => {
             let field = |key: K| (u128::from(key.rank()) % (1 << bits.end)) >> bits.start;
             field(keys[a]).cmp(&field(keys[b]))
@@ -165,6 +168,7 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
         .maybe(output.map(slice), Sort::output)
         .when(value_target == 3, |sort| sort.output_values(slice(3)))
         .when(options.descending, Sort::descending)
+        .when(options.total_order, Sort::total_order)
         .maybe(options.bits.clone(), Sort::bits)
         .maybe(options.count.map(live), Sort::count)
         .maybe(options.rows, Sort::rows)

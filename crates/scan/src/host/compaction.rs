@@ -85,7 +85,7 @@ fn kept_part<T: Pod>(results: ReadBacks) -> Vec<T> {
 async fn compact<T: Pod>(
     data: &[T],
     flags: &[bool],
-    plan: impl FnOnce(&Context, [Slice<'_>; 4]) -> Result<Plan, Error>,
+    plan: impl Fn(&Context, [Slice<'_>; 4]) -> Result<Plan, Error>,
 ) -> Result<ReadBacks, Error> {
     let (context, queue) = shared_gpu().await?;
     let len = data.len();

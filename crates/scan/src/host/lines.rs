@@ -154,7 +154,7 @@ async fn scan_by<T: Number>(
 async fn reduce_lines<E: Pod, R: Pod>(
     data: &[E],
     by: By<'_>,
-    plan: impl for<'a> FnOnce(&Context, Slice<'a>, Slice<'a>, Grouping<'a>) -> Result<Plan, Error>,
+    plan: impl for<'a> Fn(&Context, Slice<'a>, Slice<'a>, Grouping<'a>) -> Result<Plan, Error>,
 ) -> Result<Vec<R>, Error> {
     let (context, queue) = shared_gpu().await?;
     let axis = by.axis();

@@ -18,6 +18,7 @@ fn the_report_names_the_adapter_limits_path_and_results() {
             "scan",
             "select and reduce by key",
             "sort",
+            "sort by sampled buckets",
             "top-k",
             "histogram",
             "search and merge",

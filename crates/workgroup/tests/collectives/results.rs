@@ -1,7 +1,7 @@
 //! Each kernel takes several tiles in a loop, so that a call also follows another of its kind.
 
 use upsweep_kernels::internal::{Class, StandIn};
-use upsweep_testkit::{Gpu, assert_same, portable, prefixes, random_words, tuned};
+use upsweep_testkit::{Gpu, Maybe, Ordered, assert_same, portable, prefixes, random_words, tuned};
 use upsweep_workgroup::{Collectives, Operator};
 
 const TILES: usize = 3;
@@ -190,12 +190,15 @@ fn ranks_are_stable_and_histograms_add_up() {
 #[test]
 fn sorts_are_stable_in_both_directions_and_leave_the_rest_of_a_tile() {
     type Compare = fn(&u32, &u32) -> std::cmp::Ordering;
-    let keys: [(_, Compare); 3] = [
-        ("f32", |a, b| f32::from_bits(*a).total_cmp(&f32::from_bits(*b))),
-        ("i32", |a, b| (*a as i32).cmp(&(*b as i32))),
-        ("u32", u32::cmp),
+    const NUMERIC: Ordered = Ordered { descending: false, numeric: true };
+    let keys: [(_, _, Compare); 4] = [
+        ("f32", false, |a, b| NUMERIC.compare(f32::from_bits(*a), f32::from_bits(*b))),
+        ("f32", true, |a, b| f32::from_bits(*a).total_cmp(&f32::from_bits(*b))),
+        ("i32", false, |a, b| (*a as i32).cmp(&(*b as i32))),
+        ("u32", false, u32::cmp),
     ];
-    for ((gpu, threads, items), (key, compare)) in
+    assert!(shapes().len() >= keys.len());
+    for ((gpu, threads, items), (key, has_total_order, compare)) in
         shapes().into_iter().zip(keys.into_iter().cycle())
     {
         let tile = threads * items;
@@ -209,6 +212,7 @@ fn sorts_are_stable_in_both_directions_and_leave_the_rest_of_a_tile() {
                 items as u32,
                 "output[index] = value.z * (value.y - value.x)",
             )
+            .when(has_total_order, Collectives::total_order)
             .sort("plain", key, items as u32)
             .sort_pairs("tagged", key, "vec3u", items as u32);
         let body = "let keys = keys_blocked(first, len, 0);

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pollster::block_on;
-use upsweep_kernels::internal::{Class, StandIn, misbehaviour};
+use upsweep_kernels::internal::{Class, Probe, StandIn};
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_testkit::{portable, tuned};
 
@@ -19,7 +19,7 @@ fn scan_and_sort(class: Class, lanes: u32) -> Result<()> {
             shape.threads = shape.threads.min(most);
         }
     });
-    assert_eq!(block_on(misbehaviour(&gpu.context, &gpu.queue, lanes..=lanes))?, None);
+    assert_eq!(block_on(Probe::Subgroups.run(&gpu.context, &gpu.queue, &(lanes..=lanes)))?, None);
     tour(gpu, &["stalls", "once_scan_segmented", "once_select"])
 }
 
@@ -49,7 +49,7 @@ fn the_small_portable_shapes() -> Result<()> {
 fn the_probe_sees_through_noise_and_a_false_size() -> Result<()> {
     for (is_broken, reported) in [(true, 64..=64), (false, 32..=32)] {
         let gpu = tuned().with_class(Class::Amd, Some(StandIn { lanes: 64, is_broken }));
-        assert!(block_on(misbehaviour(&gpu.context, &gpu.queue, reported))?.is_some());
+        assert!(block_on(Probe::Subgroups.run(&gpu.context, &gpu.queue, &reported))?.is_some());
     }
     Ok(())
 }

@@ -4,10 +4,11 @@
 use anyhow::Result;
 use pollster::block_on;
 use upsweep_integration::wgpu;
-use upsweep_kernels::internal::strict;
+use upsweep_kernels::internal::{Vendor, strict, trusting_subgroups};
 use upsweep_scan::{Context, Op, Path, Scanner, Slice, requirements};
 use upsweep_testkit::{Gpu, random_words};
 
+/// A device with the kernels that the probe would judge.
 fn open() -> Result<Gpu> {
     let adapter = block_on(Gpu::adapter())?;
     let wanted = requirements(&adapter);
@@ -16,9 +17,17 @@ fn open() -> Result<Gpu> {
         required_limits: wanted.limits,
         ..Default::default()
     }))?;
-    let context = strict(&Context::new(&device));
+    let context = strict(&trusting_subgroups(&device));
     assert_eq!(context.path(), Path::Tuned);
     Ok(Gpu { device, queue, context })
+}
+
+#[test]
+fn only_nvidia_takes_the_tuned_path() -> Result<()> {
+    let gpu = open()?;
+    let is_nvidia = gpu.profile().vendor == Some(Vendor::Nvidia);
+    assert_eq!(Context::new(&gpu.device).path() == Path::Tuned, is_nvidia);
+    Ok(())
 }
 
 #[test]

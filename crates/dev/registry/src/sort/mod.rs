@@ -1,8 +1,10 @@
 //! Sorts.
 
 mod after;
+mod floats;
 mod indirect;
 mod real_keys;
+mod routes;
 mod segments;
 
 use rayon::prelude::*;
@@ -11,7 +13,7 @@ use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Count, Sorter};
 use upsweep_testkit::clustered::{DISTRIBUTIONS, ascending};
 
-use crate::Depth::{Contracts, Stalls, Tour};
+use crate::Depth::{Contracts, Tour};
 use crate::Operand::{self, InPlace, Input};
 use crate::case::EVERY_SIZE;
 use crate::inputs::{random, random_words, words};
@@ -70,13 +72,12 @@ fn cases() -> Vec<Case> {
             ..Case::new("sort_columns_1024", |size| indirect::columns(size, 1024)).timed(&[24], &[])
         },
         Case::new("sort_of_columns", |size| indirect::columns(size, 30)).tested(Contracts).at(9000),
-        Case::new("sort", floats).tested(Stalls),
         Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),
         Case::new("gather", after::gather).tested(Contracts),
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
     ]);
-    cases.extend(segments::cases());
+    cases.extend([floats::cases(), routes::cases(), segments::cases()].into_iter().flatten());
     cases.extend(Case::on_host("sort", 20, random_pairs));
     cases
 }
@@ -95,7 +96,13 @@ fn sorted(size: Size, key_words: usize, sort: impl FnOnce(&mut [u32])) -> Operan
 }
 
 fn keys(size: Size) -> Job {
-    Job::new("sort_keys", vec![sorted(size, 1, |keys| keys.par_sort_unstable())], |on| {
+    bare_keys(size, random_words(size.len))
+}
+
+fn bare_keys(size: Size, before: Vec<u32>) -> Job {
+    let mut after = before.clone();
+    after[..size.live].par_sort_unstable();
+    Job::new("sort_keys", vec![InPlace { before, after }], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.keys(on.words[0]))
     })
@@ -172,20 +179,6 @@ fn counted(size: Size) -> Job {
 fn with_outputs(size: Size, keys: Vec<u32>, rank: impl Fn(u32) -> u32 + Sync) -> Vec<Operand> {
     let [sorted, order] = by_rank(&keys[..size.live], size.live, rank).map(|it| size.output(it, 1));
     vec![Input(keys), sorted, Input(words(size.len, |index| index as u32)), order]
-}
-
-/// Repeated keys of every kind of float, descending.
-fn floats(size: Size) -> Job {
-    let keys = words(size.len, |index| random(0, index) & 0xff81_8083);
-    let mut distinct = keys.clone();
-    let descending = |a: &u32, b: &u32| f32::from_bits(*b).total_cmp(&f32::from_bits(*a));
-    distinct.sort_by(descending);
-    let rank = |key| distinct.partition_point(|other| descending(other, &key).is_lt()) as u32;
-    Job::new("sort_floats", with_outputs(size, keys, rank), |on| {
-        let sorter = Sorter::<f32>::new(on.context)?;
-        let sort = sorter.pairs(on.words[0], on.words[2]).descending();
-        planned!(on, sort.output(on.words[1]).output_values(on.words[3]))
-    })
 }
 
 fn argsort(size: Size, keys: Vec<u32>) -> Job {

@@ -13,15 +13,15 @@ struct UpsSighting {
     mirrored: u32,
 }
 
-@group(0) @binding(2) var<storage, read_write> ups_sightings: array<UpsSighting>;
+@group(0) @binding(2) var<storage, read_write> ups_results: array<UpsSighting>;
 
 @compute @workgroup_size(UPS_THREADS)
-fn ups_probe(builtins: UpsBuiltins) {
+fn ups_probe_subgroups(builtins: UpsBuiltins) {
     let seat = ups_take_seat(builtins);
     let lanes = ups_count_lanes();
     let vote = ((builtins.invocation + UPS_SEED) * 0x9e3779b1u) >> 31u;
     let ballot = ups_ballot(vote != 0u);
     let earlier = ups_word_of_earlier_lane(builtins.invocation, 1u);
     let mirrored = ups_word_of_lane(builtins.invocation, lanes - 1u - seat.y);
-    ups_sightings[builtins.invocation] = UpsSighting(seat, lanes, vote, ballot, earlier, mirrored);
+    ups_results[builtins.invocation] = UpsSighting(seat, lanes, vote, ballot, earlier, mirrored);
 }

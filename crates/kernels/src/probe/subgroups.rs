@@ -1,18 +1,14 @@
 //! Finds out whether a device's subgroups do what it says they do.
 
 use bytemuck::{Pod, Zeroable};
-use upsweep_shaders::common;
 
 use crate::hardware::Lanes;
-use crate::host::HostJob;
-use crate::plan::{Planner, Range};
-use crate::profile::Profile;
-use crate::shader::Variant;
-use crate::{Context, Error, Slice};
 
-const THREADS: u32 = 256;
+pub(super) const THREADS: u32 = 256;
+/// The bytes that the kernel writes.
+pub(super) const SIZE: usize = THREADS as usize * size_of::<Sighting>();
 
-/// What one thread saw: `UpsSighting` in `probe.wgsl`.
+/// What one thread saw: `UpsSighting` in `probe_subgroups.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Sighting {
@@ -26,65 +22,11 @@ struct Sighting {
     padding: [u32; 2],
 }
 
-crate::params! {
-    struct ProbeParams {
-        sightings: Range,
-    }
-}
-
-/// Each `reported` size gets a shader of its own, because lavapipe's cache of compiled shaders does
-/// not tell its subgroup sizes apart.
-pub(crate) fn variant(profile: &Profile, reported: u32) -> Variant {
-    Variant::new(common::PROBE, "ups_probe")
-        .params::<ProbeParams>()
-        .subgroups(profile)
-        .constant("UPS_THREADS", THREADS)
-        .constant("UPS_SEED", reported)
-}
-
-/// A look at the subgroups of `context`, which is on the tuned path. Their size must be one of
-/// `reported`, and one that its kernels are built for.
-#[allow(missing_docs)]
-pub struct Probe<'a> {
-    pub context: &'a Context,
-    pub reported: Lanes,
-}
-
-impl Probe<'_> {
-    /// The bytes that it writes.
-    pub const SIZE: usize = THREADS as usize * size_of::<Sighting>();
-
-    /// `sightings` counts bytes, which start as all ones.
-    pub fn lay_out(&self, sightings: Slice<'_>) -> Result<Planner<'_>, Error> {
-        let mut planner = Planner::new(self.context, "upsweep probe");
-        let sightings = planner.output("sightings", sightings, 1, Self::SIZE as u64)?;
-        let variant = variant(&self.context.profile, *self.reported.start());
-        planner.dispatch(variant, 1, &ProbeParams { sightings })?;
-        Ok(planner)
-    }
-
-    /// What the bytes that it wrote show to be wrong, if anything.
-    pub fn misbehaviour(&self, sightings: &[u8]) -> Option<String> {
-        let sightings = sightings.chunks(size_of::<Sighting>());
-        let sightings: Vec<_> = sightings.map(bytemuck::pod_read_unaligned).collect();
-        let Profile { min_lanes, max_lanes, .. } = *self.context.profile;
-        let (least, most) = self.reported.clone().into_inner();
-        judge(&sightings, min_lanes.max(least)..=max_lanes.min(most)).err()
-    }
-}
-
-/// Runs a [`Probe`] on a wgpu device.
-pub async fn misbehaviour(
-    context: &Context,
-    queue: &wgpu::Queue,
-    reported: Lanes,
-) -> Result<Option<String>, Error> {
-    let probe = Probe { context, reported };
-    let prepare = |job: &mut HostJob<'_>| {
-        let buffer = job.round_trip("sightings", &vec![0xff; Probe::SIZE])?;
-        probe.lay_out(Slice::new(&buffer, Probe::SIZE))?.finish(None)
-    };
-    Ok(probe.misbehaviour(HostJob::run(context, queue, prepare).await?.get(0)))
+/// What the bytes that the kernel wrote show to be wrong, if anything, with subgroups that should have
+/// one of the `expected` sizes.
+pub(super) fn fault(results: &[u8], expected: Lanes) -> Option<String> {
+    let sightings = results.chunks(size_of::<Sighting>()).map(bytemuck::pod_read_unaligned);
+    judge(&sightings.collect::<Vec<_>>(), expected).err()
 }
 
 /// `sightings` are in the order of `local_invocation_index`.

@@ -1,0 +1,28 @@
+// Shares words as the kernels share their tickets: the leader draws one and broadcasts it, and then all
+// threads vote. Each thread writes down a digest of what it saw, for the host to judge.
+
+#needs UPS_ROUNDS
+#import workgroup/thread
+#import workgroup/broadcast/* as ups_drawn: WORDS = 1u
+#import workgroup/vote/* as ups_highest: word = ups_highest
+
+// The counter of tickets, and then a word for each thread.
+@group(0) @binding(2) var<storage, read_write> ups_results: array<atomic<u32>>;
+
+var<workgroup> ups_highest: atomic<u32>;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_probe_sharing(builtins: UpsBuiltins) {
+    ups_enter(builtins);
+    var digest = 0u;
+    for (var round = 0u; round < UPS_ROUNDS; round++) {
+        if ups_is_leader {
+            ups_drawn_put(0u, atomicSub(&ups_results[0], 1u));
+            atomicStore(&ups_highest, 0u);
+        }
+        let ticket = ups_drawn_get()[0];
+        atomicMax(&ups_highest, round + ups_thread);
+        digest = (digest * 31u + ticket) * 31u + ups_highest_outcome();
+    }
+    atomicStore(&ups_results[1u + ups_thread], digest);
+}
