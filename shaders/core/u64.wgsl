@@ -13,6 +13,10 @@ fn ups_less64(a: vec2u, b: vec2u) -> bool {
     return select(a.y < b.y, a.x < b.x, a.y == b.y);
 }
 
+fn ups_min64(a: vec2u, b: vec2u) -> vec2u {
+    return select(b, a, ups_less64(a, b));
+}
+
 fn ups_is_zero(value: vec2u) -> bool {
     return (value.x | value.y) == 0u;
 }

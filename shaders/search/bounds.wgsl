@@ -1,11 +1,11 @@
 // Finds each probe's place among sorted keys.
 //
 // A plain binary search fetches another memory sector in nearly every step. So where there are many
-// probes, they first descend a tree. Level n of it has the ordinal of the last key in each whole run of
+// probes, they first descend a tree. Level n of it has the comparand of the last key in each whole run of
 // UPS_BRANCHES^n keys, so that each step down reads UPS_BRANCHES neighbours.
 
 #needs UPS_THREADS, UPS_BRANCH_BITS
-#import core/ordinal
+#import core/comparand
 #import core/read as ups_sorted: words = ups_keys
 #import core/read as ups_sought: words = ups_probes
 #import core/search as ups_among_keys: Probe = vec2u, is_before = ups_key_precedes
@@ -23,16 +23,16 @@ override UPS_FINDS_UPPER: bool = false;
 @group(0) @binding(5) var<storage, read> ups_tree: array<vec4u>;
 @group(0) @binding(6) var<storage, read_write> ups_new_tree: array<u32>;
 
-fn ups_precedes(ordinal: vec2u, probe: vec2u) -> bool {
-    return select(ups_less64(ordinal, probe), !ups_less64(probe, ordinal), UPS_FINDS_UPPER);
+fn ups_precedes(comparand: vec2u, probe: vec2u) -> bool {
+    return select(ups_less64(comparand, probe), !ups_less64(probe, comparand), UPS_FINDS_UPPER);
 }
 
-fn ups_key_ordinal(index: u32) -> vec2u {
-    return ups_ordinal(ups_sorted_read(ups_params.keys_at, index));
+fn ups_key_comparand(index: u32) -> vec2u {
+    return ups_comparand(ups_sorted_read(ups_params.keys_at, index));
 }
 
 fn ups_key_precedes(index: u32, probe: vec2u) -> bool {
-    return ups_precedes(ups_key_ordinal(index), probe);
+    return ups_precedes(ups_key_comparand(index), probe);
 }
 
 // How many of the first UPS_BRANCHES nodes precede the probe. Scattered loads cost the same at any width.
@@ -44,8 +44,8 @@ fn ups_preceding_nodes(nodes: UpsSpan, probe: vec2u) -> u32 {
     var preceding = 0u;
     for (var node = 0u; node < UPS_BRANCHES; node++) { // unroll
         let words = loaded[node * UPS_WORDS / 4u];
-        let ordinal = vec2(words[node * UPS_WORDS % 4u], words[((node + 1u) * UPS_WORDS - 1u) % 4u]) & UPS_MASK;
-        preceding += u32((node < nodes.len) & ups_precedes(ordinal, probe));
+        let comparand = vec2(words[node * UPS_WORDS % 4u], words[((node + 1u) * UPS_WORDS - 1u) % 4u]) & UPS_MASK;
+        preceding += u32((node < nodes.len) & ups_precedes(comparand, probe));
     }
     return preceding;
 }
@@ -61,10 +61,10 @@ fn ups_plant_tree(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     if runs > ups_second_count() / UPS_BRANCHES {
         return;
     }
-    let ordinal = ups_key_ordinal(runs * UPS_BRANCHES - 1u);
+    let comparand = ups_key_comparand(runs * UPS_BRANCHES - 1u);
     for (var level = 1u; level <= ups_params.levels; level++) {
         for (var word = 0u; word < UPS_WORDS; word++) { // unroll
-            ups_new_tree[(ups_first_node(level) + runs - 1u) * UPS_WORDS + word] = ordinal[word];
+            ups_new_tree[(ups_first_node(level) + runs - 1u) * UPS_WORDS + word] = comparand[word];
         }
         if runs % UPS_BRANCHES != 0u {
             break;
@@ -79,7 +79,7 @@ fn ups_find_bounds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     if index >= ups_count() {
         return;
     }
-    let probe = ups_ordinal(ups_sought_read(ups_params.probes_at, index));
+    let probe = ups_comparand(ups_sought_read(ups_params.probes_at, index));
     let keys = ups_second_count();
     // The nodes of a level that are known to precede the probe, and in the end the keys.
     var passed = 0u;

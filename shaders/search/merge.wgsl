@@ -2,7 +2,7 @@
 // the output. The other stages a tile's keys, first those of `a` and then those of `b`; there each thread
 // finds the same for its own items, and merges them one by one.
 
-#import core/ordinal
+#import core/comparand
 #import core/read as ups_first: words = ups_a
 #import core/read as ups_second: words = ups_b
 #import core/search as ups_staged_path: Probe = u32, is_before = ups_staged_is_taken
@@ -28,25 +28,20 @@ override UPS_MOVED_WORDS: u32 = 0u;
 // A thread at the end of a tile reads on past it, and ignores what it finds.
 var<workgroup> ups_lined_up: array<u32, UPS_TILE * UPS_WORDS + UPS_ITEMS + 1u>;
 
-// The stage holds ordinals, except in numeric order, where those do not give the keys back.
-fn ups_for_stage(key: vec2u) -> vec2u {
-    return select(ups_ordinal(key), key, UPS_IS_NUMERIC);
-}
+// The stage holds comparands, which do not give back a -0 or a NaN in numeric order. This word says whether
+// the tile has such a key, and its keys must be read again.
+var<workgroup> ups_has_lost_bits: atomic<u32>;
 
-fn ups_from_stage(staged: vec2u) -> vec2u {
-    return select(ups_key_of(staged), staged, UPS_IS_NUMERIC);
-}
-
-// Of two keys in that form. Ties go to `a`.
+// Compares two comparands. Ties go to `a`.
 fn ups_a_goes_first(a: vec2u, b: vec2u) -> bool {
-    return !select(ups_less64(b, a), ups_less64(ups_ordinal(b), ups_ordinal(a)), UPS_IS_NUMERIC);
+    return !ups_less64(b, a);
 }
 
 // Whether this key of `a` is among the first `outputs`.
 fn ups_is_taken(index: u32, outputs: u32) -> bool {
     let a = ups_first_read(ups_params.a_at, index);
     let b = ups_second_read(ups_params.b_at, outputs - index - 1u);
-    return ups_a_goes_first(ups_for_stage(a), ups_for_stage(b));
+    return ups_a_goes_first(ups_comparand(a), ups_comparand(b));
 }
 
 // What is left of the least and the most keys of `a` that may be taken. A step waits for memory, so it
@@ -103,6 +98,9 @@ struct UpsSources {
 // They are uniform. It holds barriers.
 fn ups_sources_of(tile: u32) -> UpsSources {
     if ups_is_leader {
+        if UPS_IS_NUMERIC {
+            atomicStore(&ups_has_lost_bits, 0u);
+        }
         let own = vec4(ups_splits[tile], ups_splits[tile + 1u]);
         for (var word = 0u; word < 4u; word++) { // unroll
             ups_tile_splits_put(word, own[word]);
@@ -130,14 +128,34 @@ fn ups_line_up_keys(sources: UpsSources) {
             of_b[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
         }
     }
+    var loses_bits = false;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_line_up(ups_striped(i), ups_for_stage(of_a[i] | of_b[i]));
+        let key = of_a[i] | of_b[i];
+        let comparand = ups_comparand(key);
+        loses_bits |= all(key == UPS_SIGN) | all(comparand == ups_nan_comparand());
+        ups_line_up(ups_striped(i), comparand);
+    }
+    if UPS_IS_NUMERIC && loses_bits {
+        atomicStore(&ups_has_lost_bits, 1u);
     }
     workgroupBarrier();
 }
 
+// Reads again the key that was lined up in this slot.
+fn ups_source_key(sources: UpsSources, slot: u32) -> vec2u {
+    var key: vec2u;
+    if slot < sources.a.len {
+        key = ups_first_read(ups_params.a_at, sources.a.first + slot);
+    } else {
+        key = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
+    }
+    return key;
+}
+
 // Leaves the tile's keys in order in the stage, and returns the slots that this thread's items came from.
-fn ups_merge_staged(of_a: u32, len: u32) -> array<u32, UPS_ITEMS> {
+fn ups_merge_staged(sources: UpsSources) -> array<u32, UPS_ITEMS> {
+    let of_a = sources.a.len;
+    let len = sources.output.len;
     let outputs = min(ups_thread * UPS_ITEMS, len);
     var in_a = ups_staged_path_search(outputs - min(outputs, len - of_a), min(outputs, of_a), of_a + outputs);
     var in_b = of_a + outputs - in_a;
@@ -147,13 +165,18 @@ fn ups_merge_staged(of_a: u32, len: u32) -> array<u32, UPS_ITEMS> {
     var slots: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let takes_a = (in_a < of_a) & ((in_b >= len) | ups_a_goes_first(a, b));
-        keys[i] = select(b, a, takes_a);
+        keys[i] = ups_key_with(select(b, a, takes_a));
         slots[i] = select(in_b, in_a, takes_a);
         let next = ups_key_in_slot(slots[i] + 1u);
         a = select(a, next, takes_a);
         b = select(next, b, takes_a);
         in_a += u32(takes_a);
         in_b += u32(!takes_a);
+    }
+    if UPS_IS_NUMERIC && atomicLoad(&ups_has_lost_bits) != 0u {
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            keys[i] = ups_source_key(sources, min(slots[i], len - 1u));
+        }
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -170,9 +193,9 @@ fn ups_write_merged(span: UpsSpan) {
         let slot = ups_striped(i) * UPS_PER_WORD;
         if slot < span.len {
             let at = ups_params.output_at + ups_word_of(span.first + slot);
-            var words = ups_from_stage(ups_key_in_slot(slot));
+            var words = ups_key_in_slot(slot);
             if UPS_PER_WORD == 2u {
-                var other_half = ups_from_stage(ups_key_in_slot(slot + 1u)).x << 16u;
+                var other_half = ups_key_in_slot(slot + 1u).x << 16u;
                 if slot + 1u == span.len {
                     other_half = ups_output[at] & 0xffff0000u;
                 }
@@ -213,7 +236,7 @@ fn ups_merge_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
         return;
     }
     ups_line_up_keys(sources);
-    let slots = ups_merge_staged(sources.a.len, sources.output.len);
+    let slots = ups_merge_staged(sources);
     ups_write_merged(sources.output);
     if UPS_MOVED_WORDS > 0u {
         ups_merge_values(sources, slots);

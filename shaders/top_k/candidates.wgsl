@@ -4,11 +4,15 @@
 #import top_k/level
 
 override UPS_HAS_LISTED_GROUPS: bool = false;
+// Whether this is a search by rank in numeric order, where the ordinal of a zero or a NaN does not tell its bits.
+override UPS_RECOVERS_BITS: bool = false;
 
 @group(0) @binding(3) var<storage, read> ups_groups: array<u32>;
-// For each line, `picks` positions and their ordinals. A pick may write either or both.
+// For each line, `picks` positions and their ordinals. The ordinals are written only if a sort follows.
 @group(0) @binding(4) var<storage, read_write> ups_picked: array<u32>;
 @group(0) @binding(5) var<storage, read_write> ups_ordinals: array<u32>;
+// A search by rank writes each line's key instead.
+@group(0) @binding(9) var<storage, read_write> ups_found_keys: array<u32>;
 
 fn ups_live_candidates(line: UpsLevelLine) -> u32 {
     let listed = min(ups_params.listed, ups_groups_of(line.live, ups_params.group_bits));
@@ -23,9 +27,30 @@ fn ups_position_in_line(line: UpsLevelLine, candidate: u32) -> u32 {
     return (group << ups_params.group_bits) | (candidate & ups_low_bits(ups_params.group_bits));
 }
 
+// `floor(fraction * last)`, with the product first rounded to an f64 as NumPy's is. The fraction has 96 bits.
+fn ups_quantile_rank(last: u32) -> u32 {
+    let low = ups_mul_words(ups_params.fraction.x, last);
+    let middle = ups_add64(ups_mul_words(ups_params.fraction.y, last), vec2(low.y, 0u));
+    let high = ups_add64(ups_mul_words(ups_params.fraction.z, last), vec2(middle.y, 0u));
+    // Rounding reaches the next whole number from half a unit in the last place below it.
+    let half_unit = ups_shl64(vec2(1u, 0u), 42u - countLeadingZeros(high.y));
+    let rest = vec2(middle.x, high.x);
+    return high.y + u32(ups_less64(ups_add64(rest, half_unit), rest));
+}
+
 // The rank of the last key to pick, in a line that is not empty.
 fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
-    return min(max(ups_params.rank, ups_scale64(ups_params.fraction, line.live - 1u).y), line.live - 1u);
+    var rank = ups_params.rank;
+    if any(ups_params.fraction != vec3u()) {
+        rank = ups_quantile_rank(line.live - 1u);
+    }
+    return min(rank, line.live - 1u);
+}
+
+fn ups_keep_key(line: UpsLevelLine, key: vec2u) {
+    for (var word = 0u; word < UPS_WORDS; word++) { // unroll
+        ups_found_keys[line.number * UPS_WORDS + word] = key[word];
+    }
 }
 
 // It does not return early, which FXC takes for divergence at the next barrier.

@@ -24,11 +24,11 @@ fn ups_find_leaders(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
     if is_live {
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             let position = min(first + (i << team_bits) + member, line.live - 1u);
-            best = ups_earlier_ordinal(best, ups_ordinal(ups_key_in_line(line, position)));
+            best = ups_earlier_ordinal(best, ups_comparand(ups_key_in_line(line, position)));
         }
     }
     best = ups_group_reduce(best, member, 1u << team_bits, 1u);
     if member == 0u && is_live {
-        ups_store_cell(cell, ups_key_of(best));
+        ups_store_cell(cell, ups_key_with(best));
     }
 }

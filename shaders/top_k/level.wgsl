@@ -1,9 +1,10 @@
 // The keys of one level. Level 0 is the input. Each further one has, for each group of the level below, the
-// key that orders first, in a tensor of the same layout.
+// key that orders first, in a tensor of the same layout. Top-k only compares keys, so the ordinals in this
+// folder are those of `core/comparand.wgsl`.
 
+#import core/comparand
 #import core/count
 #import core/lines
-#import core/ordinal
 #import core/read as ups_level: words = ups_keys
 
 @group(0) @binding(2) var<storage, read> ups_keys: array<u32>;
@@ -29,9 +30,12 @@ fn ups_key_in_line(line: UpsLevelLine, position: u32) -> vec2u {
     return ups_level_read(ups_params.keys_at, line.start + position * ups_inner());
 }
 
-// What lies past the end of a line orders last. The line itself may lie past the end of the keys.
-fn ups_ordinal_in_line(line: UpsLevelLine, position: u32) -> vec2u {
-    let is_live = position < line.live;
-    let key = ups_level_read(ups_params.keys_at, select(0u, line.start + position * ups_inner(), is_live));
-    return ups_ordinal(key) | select(UPS_LAST_ORDINAL, vec2u(), is_live);
+// Past the end of the line this gives some other key. The line itself may lie past the end of the keys.
+fn ups_key_or_padding(line: UpsLevelLine, position: u32) -> vec2u {
+    return ups_level_read(ups_params.keys_at, select(0u, line.start + position * ups_inner(), position < line.live));
+}
+
+// The ordinal of the key that was read at `position`. What lies past the end of a line orders last.
+fn ups_ordinal_in_line(line: UpsLevelLine, position: u32, key: vec2u) -> vec2u {
+    return ups_comparand(key) | select(UPS_LAST_ORDINAL, vec2u(), position < line.live);
 }

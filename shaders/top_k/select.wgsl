@@ -45,10 +45,6 @@ fn ups_add_longs(a: UpsLong, b: UpsLong) -> UpsLong {
     return UpsLong(sum.x, sum.y);
 }
 
-fn ups_min64(a: vec2u, b: vec2u) -> vec2u {
-    return select(b, a, ups_less64(a, b));
-}
-
 // A digit is named by the bit above it.
 fn ups_digit_start(above: u32) -> u32 {
     return max(above, UPS_SELECT_BITS) - UPS_SELECT_BITS;

@@ -34,7 +34,7 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         lines[i] = ups_level_line(first_line + min(place / width, own_lines - 1u));
         lines[i].live *= u32(is_owned);
         positions[i] = select(UPS_NONE, ups_position_in_line(lines[i], candidate), candidate < ups_live_candidates(lines[i]));
-        let ordinal = ups_ordinal_in_line(lines[i], positions[i]);
+        let ordinal = ups_ordinal_in_line(lines[i], positions[i], ups_key_or_padding(lines[i], positions[i]));
         for (var word = 0u; word < UPS_WORDS; word++) { // unroll
             elements[i].key[word] = ordinal[word];
         }
@@ -42,7 +42,17 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         elements[i].position = candidate;
     }
     // An element's position is then its rank.
-    _ = ups_ranking_slots(&elements, width);
+    let slots = ups_ranking_slots(&elements, width);
+
+    // A quantile of a line with NaNs is the first of them, so the stage notes which ranks are NaN.
+    let nan_wins = UPS_RECOVERS_BITS && ups_params.is_quantile != 0u;
+    if nan_wins {
+        workgroupBarrier();
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            ups_ranked_put(slots[i], u32(all(ups_ordinal_in_words(elements[i].key) == ups_nan_comparand())));
+        }
+        workgroupBarrier();
+    }
 
     // Every line counts as many here, even if it has fewer that are live.
     var picked_before = 0u;
@@ -56,7 +66,13 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         let rank = elements[i].position;
         let last = ups_wanted_rank(lines[i]);
         let first = select(0u, last, ups_params.picks == 1u);
-        if lines[i].live > 0u && rank >= first && rank <= last {
+        var is_picked = lines[i].live > 0u && rank >= first && rank <= last;
+        if nan_wins && lines[i].live > 0u && ups_ranked_get(elements[i].segment.first + lines[i].live - 1u) != 0u {
+            is_picked = ups_ranked_get(slots[i]) != 0u && (rank == 0u || ups_ranked_get(slots[i] - 1u) == 0u);
+        }
+        if is_picked && ups_params.found_keys_at != UPS_NONE {
+            ups_keep_key(lines[i], ups_key_in_line(lines[i], positions[i]));
+        } else if is_picked {
             let in_line_order = picked_before - (lines[i].number - first_line) * ups_params.picks;
             let slot = select(rank - first, in_line_order, ups_params.keeps_line_order != 0u);
             ups_keep_pick(lines[i], slot, positions[i], ups_ordinal_in_words(elements[i].key));

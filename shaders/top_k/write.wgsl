@@ -4,9 +4,9 @@
 #import core/target/*
 #import top_k/level
 
-// Without positions, a value follows from its ordinal.
+// A top-k has picked positions, and a search by rank has found keys.
 @group(0) @binding(3) var<storage, read> ups_picked: array<u32>;
-@group(0) @binding(4) var<storage, read> ups_ordinals: array<u32>;
+@group(0) @binding(4) var<storage, read> ups_found_keys: array<u32>;
 @group(0) @binding(6) var<storage, read_write> ups_indices: array<u32>;
 
 @compute @workgroup_size(UPS_THREADS)
@@ -24,7 +24,7 @@ fn ups_write_picks(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     let pick = line.number * ups_params.picks + slot;
     let cell = ups_line_start(line.number, ups_params.slots) + (ups_params.first_slot + slot) * ups_params.slot_stride;
     if ups_params.picked_at == UPS_NONE {
-        ups_store_cell(cell, ups_key_of(vec2(ups_ordinals[pick * UPS_WORDS], ups_ordinals[(pick + 1u) * UPS_WORDS - 1u])));
+        ups_store_cell(cell, vec2(ups_found_keys[pick * UPS_WORDS], ups_found_keys[(pick + 1u) * UPS_WORDS - 1u]) & UPS_MASK);
         return;
     }
     let position = ups_picked[pick];

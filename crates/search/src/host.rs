@@ -3,6 +3,8 @@
 //! Each call uploads, runs and reads back. Its errors are [`Error::NoDevice`], [`Error::Limit`],
 //! [`Error::OutOfMemory`], [`Error::Device`], and [`Error::TooShort`] for fewer values than keys. On native
 //! targets the futures wait for the GPU while they are polled.
+//!
+//! Floats compare as numbers, as a sort leaves them: -0 equals +0, and every NaN is the highest key.
 
 use bytemuck::{Pod, cast_slice};
 use upsweep_kernels::internal::{HostJob, shared_gpu};

@@ -48,7 +48,7 @@ pub mod internal {
 /// The variants that validation sees. The switches take turns with the sizes of key.
 #[doc(hidden)]
 pub fn variants(profile: &Profile) -> Vec<Variant> {
-    let orders = [Order::of::<F16>().numeric(), Order::of::<u32>(), Order::of::<f64>()];
+    let orders = [Order::of::<F16>(), Order::of::<u32>(), Order::of::<f64>().total_order()];
     let of_order = |(order, turn): (&Order, u32)| {
         [search::kernels(order, turn == 0, profile), merge::kernels(order, turn, profile)].concat()
     };

@@ -49,7 +49,8 @@ impl<K: Key, V: Pod> Merger<K, V> {
         merger(context.into(), ElementType::of::<V>())
     }
 
-    /// Writes the keys of `a` and `b` to `output` in order. Of equal keys, those of `a` come first.
+    /// Writes the keys of `a` and `b` to `output` in order. Of equal keys, those of `a` come first. Every key
+    /// keeps its own bits.
     pub fn keys<'a>(&'a self, a: Slice<'a>, b: Slice<'a>, output: Slice<'a>) -> Merge<'a> {
         Merge {
             context: &self.context,
@@ -108,9 +109,16 @@ impl<'a> Merge<'a> {
         Self { order: self.order.descending(), ..self }
     }
 
-    /// For floats in numeric order: -0 equals +0, and every NaN is the highest key.
+    /// Takes floats in numeric order, which is the default: -0 equals +0, and every NaN is the highest key,
+    /// whatever its sign.
     pub fn numeric(self) -> Self {
         Self { order: self.order.numeric(), ..self }
+    }
+
+    /// Takes floats in the order of [`f32::total_cmp`]: -0 comes before +0, and a NaN is the lowest or the
+    /// highest key by its sign.
+    pub fn total_order(self) -> Self {
+        Self { order: self.order.total_order(), ..self }
     }
 
     /// Takes only the first `count` elements of `b`.

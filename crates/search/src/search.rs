@@ -97,9 +97,16 @@ impl<'a> Search<'a> {
         Self { order: self.order.descending(), ..self }
     }
 
-    /// For floats in numeric order: -0 equals +0, and every NaN is the highest key.
+    /// Takes floats in numeric order, which is the default: -0 equals +0, and every NaN is the highest key,
+    /// whatever its sign.
     pub fn numeric(self) -> Self {
         Self { order: self.order.numeric(), ..self }
+    }
+
+    /// Takes floats in the order of [`f32::total_cmp`]: -0 comes before +0, and a NaN is the lowest or the
+    /// highest key by its sign.
+    pub fn total_order(self) -> Self {
+        Self { order: self.order.total_order(), ..self }
     }
 
     /// Searches only the first `count` keys.

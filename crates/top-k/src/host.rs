@@ -3,6 +3,8 @@
 //! Each works on the rows of `row_length` elements; for the whole slice, give its length. Each call uploads,
 //! runs and reads back. Its errors are [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`],
 //! [`Error::Device`] or a wrong argument. On native targets the futures wait for the GPU while they are polled.
+//!
+//! Floats compare as numbers: -0 equals +0, and every NaN is the largest key.
 
 use bytemuck::cast_slice;
 use upsweep_kernels::internal::{Axis, HostJob, shared_gpu};

@@ -46,7 +46,8 @@ impl<'a> Keys<'a> {
     }
 
     pub(crate) fn kernel(self) -> Kernel<'a> {
-        Kernel { order: self.order, has_inner: self.lines.inner > 1, has_listed_groups: false }
+        let has_inner = self.lines.inner > 1;
+        Kernel { order: self.order, has_inner, has_listed_groups: false, finds_key: false }
     }
 
     /// The first parameters of every kernel.
@@ -59,7 +60,9 @@ impl<'a> Keys<'a> {
         let TopKTuning { level_above, group_candidates, .. } = profile.tuning();
         let (length, least) = (self.length(), LEADERS.items);
         let is_large = length > group_candidates || length * self.lines.number() > level_above;
-        let pays = is_large && length / k >= 2 * least && length > least * least;
+        // The list of groups takes a word for each pick, which weighs twice as much beside packed keys.
+        let keys_per_pick = if self.order.format.bits < 32 { 8 * least } else { 2 * least };
+        let pays = is_large && length / k >= keys_per_pick && length > least * least;
         // With the square root, there are as many leaders as candidates.
         let size = (length / k).isqrt().min(group_candidates / k).max(least);
         pays.then(|| size.ilog2().min(MOST_GROUP_BITS))
@@ -80,7 +83,7 @@ impl Job for TopKJob<'_> {
         let mut picks = Picks { picks: goal.picks(), ..Default::default() };
         match goal {
             Goal::Sorted(_) | Goal::InLineOrder(_) => picks.picked = planner.scratch(all),
-            _ => picks.ordinals = planner.scratch(all * u64::from(keys.order.format.words())),
+            _ => picks.found_keys = planner.scratch(all * u64::from(keys.order.format.words())),
         }
         planner.run(Narrowed { keys, goal, picks })?;
         let arguments = keys.arguments().with(&picks).with(&outputs);

@@ -39,6 +39,8 @@ params! {
         /// Their positions.
         picked: Range,
         ordinals: Range,
+        /// The result of a search by rank, which writes neither of the others.
+        found_keys: Range,
     }
 }
 
@@ -49,9 +51,10 @@ params! {
         groups: Range,
         listed: u32,
         group_bits: u32,
-        /// The least rank wanted, and a fraction of the line in 64 bits.
+        /// The rank wanted, unless there is a fraction of the line, which has 96 bits.
         rank: u32,
-        fraction: [u32; 2],
+        fraction: [u32; 3],
+        is_quantile: u32,
         keeps_line_order: u32,
         /// See `long.wgsl`. `above` names the digit.
         chunk: u32,
@@ -97,6 +100,8 @@ pub(crate) struct Kernel<'a> {
     pub(crate) has_inner: bool,
     /// For those that pick.
     pub(crate) has_listed_groups: bool,
+    /// Whether the pick is a search by rank, which gives a key and not a position.
+    pub(crate) finds_key: bool,
 }
 
 impl Kernel<'_> {
@@ -123,6 +128,7 @@ impl Kernel<'_> {
             .subgroups(profile)
             .unchecked(profile)
             .specialize("UPS_HAS_LISTED_GROUPS", self.has_listed_groups)
+            .specialize("UPS_RECOVERS_BITS", self.finds_key && self.order.is_numeric())
     }
 
     pub(crate) fn short(self, profile: &Profile) -> Variant {
@@ -146,10 +152,16 @@ impl Kernel<'_> {
 
 /// The variants that validation sees. The switches and the tiles take turns with the sizes of key.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
-    let orders = [Order::of::<F16>().numeric(), Order::of::<u32>(), Order::of::<f64>()];
+    let kinds = [
+        (Order::of::<F16>(), true, true),
+        (Order::of::<u32>(), false, false),
+        (Order::of::<f32>(), false, true),
+        (Order::of::<f64>().total_order(), true, false),
+    ];
     let mut all = Vec::new();
-    for (order, has_listed_groups) in orders.iter().zip([true, false, true]) {
-        let kernel = Kernel { order, has_inner: order.format.bits == 16, has_listed_groups };
+    for &(ref order, has_listed_groups, finds_key) in &kinds {
+        let has_inner = order.format.bits == 16;
+        let kernel = Kernel { order, has_inner, has_listed_groups, finds_key };
         all.extend([kernel.leaders(profile), kernel.write(), kernel.short(profile)]);
         all.extend(
             kernel.long(

@@ -19,7 +19,7 @@ pub(crate) enum Goal {
     Sorted(u32),
     /// The same as they come in the line.
     InLineOrder(u32),
-    /// The ordinal of one key.
+    /// The key of this rank, from 0.
     Rank(u32),
     Quantile(f64),
 }
@@ -42,13 +42,16 @@ impl Goal {
     }
 
     /// See `ups_wanted_rank`.
-    fn rank_and_fraction(self) -> (u32, [u32; 2]) {
-        let Self::Quantile(fraction) = self else {
-            return (self.depth().map_or(0, |k| k - 1), [0; 2]);
-        };
-        // Rounded up, so that 0.3 of 10 is 3, although that `f64` is a little less.
-        let fixed = (fraction.next_up() * 2f64.powi(64)).ceil() as u64;
-        (if fixed == u64::MAX { u32::MAX } else { 0 }, [fixed as u32, (fixed >> 32) as u32])
+    fn rank_and_fraction(self) -> (u32, [u32; 3]) {
+        match self {
+            Self::Quantile(1.0) => (u32::MAX, [0; 3]),
+            Self::Quantile(fraction) => {
+                // The bits that this drops belong to fractions too small to pass the first key.
+                let fixed = (fraction * 2f64.powi(96)) as u128;
+                (0, [0, 32, 64].map(|shift| (fixed >> shift) as u32))
+            }
+            _ => (self.depth().map_or(0, |k| k - 1), [0; 3]),
+        }
     }
 }
 
@@ -65,8 +68,15 @@ impl<'a> Pick<'a> {
     pub(crate) fn new(keys: Keys<'a>, goal: Goal, picks: Picks) -> Self {
         let ((rank, fraction), candidates) = (goal.rank_and_fraction(), keys.length());
         let keeps_line_order = matches!(goal, Goal::InLineOrder(_)).into();
-        let params =
-            PickParams { candidates, rank, fraction, keeps_line_order, ..Default::default() };
+        let is_quantile = matches!(goal, Goal::Quantile(_)).into();
+        let params = PickParams {
+            candidates,
+            rank,
+            fraction,
+            is_quantile,
+            keeps_line_order,
+            ..Default::default()
+        };
         Self { keys, is_sorted: matches!(goal, Goal::Sorted(2..)), picks, params }
     }
 
@@ -84,7 +94,8 @@ impl<'a> Pick<'a> {
     }
 
     fn kernel(self) -> Kernel<'a> {
-        Kernel { has_listed_groups: self.params.listed > 0, ..self.keys.kernel() }
+        let finds_key = self.picks.found_keys != Range::NONE;
+        Kernel { has_listed_groups: self.params.listed > 0, finds_key, ..self.keys.kernel() }
     }
 
     fn dispatch(
@@ -144,14 +155,20 @@ impl Job for RadixSelect<'_> {
         let share = candidates.div_ceil((pick_workgroups / lines).max(1));
         let chunk =
             share.max(pick_alone_up_to / 2).min(LONGEST_CHUNK).next_multiple_of(tile.tile());
-        if candidates <= chunk.max(pick_alone_up_to) {
+        // Chunks take 8 KiB of sums for each line. Packed keys need a longer line to keep that under a
+        // quarter of their size, and have one digit less for a lone workgroup to find.
+        let alone_up_to =
+            pick_alone_up_to.saturating_mul(32u32.div_ceil(pick.keys.order.format.bits));
+        if candidates <= chunk.max(alone_up_to) {
             return pick.dispatch(planner, whole, lines);
         }
 
         let chunks = workgroups(candidates.into(), chunk)?;
         let line_sums = planner.scratch(u64::from(lines) << SELECT_BITS);
         let line_cuts = planner.scratch(4 * u64::from(lines));
-        pick.params = PickParams { chunk, chunks, line_sums, line_cuts, ..pick.params };
+        let chunk_counts = planner.scratch(2 * u64::from(lines * chunks));
+        pick.params =
+            PickParams { chunk, chunks, line_sums, line_cuts, chunk_counts, ..pick.params };
         planner.fill(line_sums, [0; 2])?;
         let has_positions = pick.picks.picked != Range::NONE;
         for above in (1..=pick.keys.order.format.bits).rev().step_by(SELECT_BITS as usize) {
@@ -162,7 +179,6 @@ impl Job for RadixSelect<'_> {
         }
         if has_positions {
             pick.params.above = 0;
-            pick.params.chunk_counts = planner.scratch(2 * u64::from(lines * chunks));
             pick.without_picks().dispatch(planner, collect.clone(), lines * chunks)?;
             pick.dispatch(planner, collect, lines * chunks)?;
         }

@@ -18,9 +18,10 @@ pub(crate) enum Wanted<'a> {
 
 /// A search for keys by their rank being described; see [`TopK`](crate::TopK).
 ///
-/// The result is the same on every run and device. With a count, a quantile is that of a line's live keys.
-/// A line that has none, or fewer than `k`, leaves its results as they are. Scratch is at most a quarter of
-/// the input, or 8 bytes a line. Each array must fit one binding.
+/// A result has the bits of the key that a stable sort would put at its rank, so it is the same on every run
+/// and device. With a count, a quantile is that of a line's live keys. A line that has none, or fewer than
+/// `k`, leaves its results as they are. Scratch is at most a quarter of the input, or 8 bytes a line, and
+/// up to 2 KiB more for alignment. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ranks<'a> {
@@ -44,10 +45,17 @@ impl<'a> Ranks<'a> {
         Self { context, order, wanted, input, values, axis: None, common: Common::default() }
     }
 
-    /// As [`Selection::numeric`](crate::Selection::numeric), except that a zero is written as +0, and every
-    /// NaN as the same one.
+    /// Orders floats as numbers, as NumPy and PyTorch do: -0 equals +0, and every NaN is the largest key,
+    /// whatever its sign. The median or a quantile of a line with a NaN is the line's first NaN. This order
+    /// is the default.
     pub fn numeric(self) -> Self {
         Self { order: self.order.numeric(), ..self }
+    }
+
+    /// Orders floats as [`f32::total_cmp`] does: -0 comes before +0, and a NaN is the smallest or the
+    /// largest key by its sign. Medians and quantiles then go by rank alone, even in a line with a NaN.
+    pub fn total_order(self) -> Self {
+        Self { order: self.order.total_order(), ..self }
     }
 
     axis_methods! {

@@ -181,8 +181,9 @@ params! {
     }
 }
 
+/// The kernel ties the zeros by itself, and puts every NaN last and not first.
 fn likeliest_first(format: Format) -> Order {
-    Order::of_format(format).descending()
+    Order::of_format(format).descending().total_order()
 }
 
 pub(crate) fn kernel(format: Format, profile: &Profile) -> Variant {

@@ -60,10 +60,16 @@ impl<'a> Selection<'a> {
         Self { index_words: 2, ..self }
     }
 
-    /// Orders floats as ONNX and PyTorch do: -0 equals +0, and every NaN is the largest key. Without it they
-    /// order as their `total_cmp`. Every key keeps its bits.
+    /// Orders floats as numbers, as ONNX and PyTorch do: -0 equals +0, and every NaN is the largest key,
+    /// whatever its sign. Every key keeps its own bits. This order is the default.
     pub fn numeric(self) -> Self {
         Self { order: self.order.numeric(), ..self }
+    }
+
+    /// Orders floats as [`f32::total_cmp`] does: -0 comes before +0, and a NaN is the smallest or the
+    /// largest key by its sign.
+    pub fn total_order(self) -> Self {
+        Self { order: self.order.total_order(), ..self }
     }
 
     axis_methods! {

@@ -14,6 +14,8 @@ use crate::{Ranks, Selection};
 ///
 /// Each operation works on *lines*: the whole input, its rows, or its runs along an axis. The outputs have
 /// the input's shape, with their own length in place of the lines'.
+///
+/// Floats compare as numbers unless `total_order` is asked for: -0 equals +0, and every NaN is the largest key.
 #[derive(Clone, Debug)]
 pub struct TopK<K> {
     context: Context,
@@ -99,7 +101,8 @@ impl<K: Key> TopK<K> {
         )
     }
 
-    /// Writes each line's median to `values`: of an even number of keys, the lower middle one.
+    /// Writes each line's median to `values`: of an even number of keys, the lower middle one. The median
+    /// of a line with a NaN is NaN.
     ///
     /// ```
     /// # use upsweep_top_k::{Slice, TopK};
@@ -114,8 +117,9 @@ impl<K: Key> TopK<K> {
     }
 
     /// Writes a key of each line for each of the `fractions`, which run from 0 to 1. Of `n` keys in order, that
-    /// is the one at `floor(fraction * (n - 1))`, as by NumPy's method `lower`. Each fraction takes as long as a
-    /// median, so for more than a few a sort is faster, and there are at most 1,024.
+    /// is the one at `floor(fraction * (n - 1))`, as by NumPy's method `lower`. The product is rounded to an
+    /// `f64` as it is there, so 0.29 of 101 keys is the one at 28. Every quantile of a line with a NaN is NaN.
+    /// Each fraction takes as long as a median, so for more than a few a sort is faster, and there are at most 1,024.
     ///
     /// ```
     /// let keys: Vec<u32> = (0..=100).rev().collect();

@@ -29,14 +29,8 @@ impl Search {
         let [lower, upper] =
             ["lower", "upper"].map(|name| Operand::<u32>::blank(gpu, name, self.probes.len()).0);
         let searcher = Searcher::<K>::new(&gpu.context)?;
-        run_on_garbage!(
-            gpu,
-            searcher.lower_bounds(keys.slice(), probes.slice(), lower.slice()).numeric()
-        )?;
-        run_on_garbage!(
-            gpu,
-            searcher.upper_bounds(keys.slice(), probes.slice(), upper.slice()).numeric()
-        )?;
+        run_on_garbage!(gpu, searcher.lower_bounds(keys.slice(), probes.slice(), lower.slice()))?;
+        run_on_garbage!(gpu, searcher.upper_bounds(keys.slice(), probes.slice(), upper.slice()))?;
         lower.expect(&self.lower).and(upper.expect(&self.upper))
     }
 }
@@ -75,8 +69,8 @@ impl Merge {
         let output = (paired, Operand::<u32>::blank(gpu, "order", all.len()).0);
         let [a, b, pairs] = [&a, &b, &output].map(|(keys, values)| (keys.slice(), values.slice()));
         let merger = Merger::<K>::new(&gpu.context)?;
-        run_on_garbage!(gpu, merger.keys(a.0, b.0, keys.slice()).numeric())?;
-        run_on_garbage!(gpu, merger.pairs(a, b, pairs).numeric())?;
+        run_on_garbage!(gpu, merger.keys(a.0, b.0, keys.slice()))?;
+        run_on_garbage!(gpu, merger.pairs(a, b, pairs))?;
         keys.expect(&merged).and(output.0.expect(&merged)).and(output.1.expect(&self.order))
     }
 }

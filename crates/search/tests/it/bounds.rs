@@ -24,7 +24,7 @@ fn check<K: Key + Number>(gpu: &Gpu, rng: &mut Rng, len: usize) {
     let start = if is_upper { Searcher::upper_bounds } else { Searcher::lower_bounds };
     let search = start(&searcher, sorted.slice(), sought.slice(), places.slice())
         .when(order.descending, Search::descending)
-        .when(order.numeric, Search::numeric)
+        .when(!order.numeric, Search::total_order)
         .count(Count::fixed(live_probes))
         .key_count(if rng.bool() { key_count.count() } else { Count::fixed(live_keys) });
     run_on_garbage!(gpu, search).unwrap();
@@ -87,4 +87,12 @@ fn host_slices_may_be_empty_and_a_wrong_count_is_named() {
         .key_count(keys.slice())
         .plan();
     assert!(matches!(error, Err(Error::InvalidArgument { argument: "key_count", .. })));
+}
+
+#[test]
+fn a_nan_of_either_sign_lies_after_every_number_and_zeros_tie() {
+    let nans = [-f32::NAN, f32::NAN];
+    assert_eq!(blocking::lower_bounds(&[0.25, 0.5, 2.0], &nans).unwrap(), [3, 3]);
+    assert_eq!(blocking::lower_bounds(&[-1f32, 0.0, -0.0], &[0.0, -0.0]).unwrap(), [1, 1]);
+    assert_eq!(blocking::upper_bounds(&[-1f32, 0.0, -0.0], &[0.0, -0.0]).unwrap(), [3, 3]);
 }

@@ -34,7 +34,7 @@ fn check<K: Key + Number>(
     let [a, b, output] = [0, 1, 2].map(|at| (on_gpu[at].slice(), moved[at].slice()));
     let merge =
         if has_values { merger.pairs(a, b, output) } else { merger.keys(a.0, b.0, output.0) };
-    let merge = merge.when(order.descending, Merge::descending).when(numeric, Merge::numeric);
+    let merge = merge.when(order.descending, Merge::descending).when(!numeric, Merge::total_order);
     run_on_garbage!(gpu, merge.count(a_count).b_count(b_count)).unwrap();
 
     let taken: Vec<_> = (0..live[0]).chain(cut..cut + live[1]).collect();
@@ -68,6 +68,14 @@ fn every_type_is_merged_stably() {
     check_type::<u64>(0, false, false);
     check_type::<i64>(0, false, false);
     check_type::<f64>(1, false, true);
+    check_type::<f64>(0, true, false);
+}
+
+#[test]
+fn zeros_and_nans_tie_and_keep_their_bits() {
+    let [first_nan, second_nan] = [0x7fc0_0001, 0xffc0_0002].map(f32::from_bits);
+    let merged = blocking::merge(&[0.0, 1.0, first_nan], &[-0.0, second_nan]).unwrap();
+    assert_eq!(bits_of(&merged), bits_of(&[0.0, -0.0, 1.0, first_nan, second_nan]));
 }
 
 #[test]

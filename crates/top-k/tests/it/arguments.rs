@@ -74,3 +74,33 @@ fn scratch_is_a_quarter_of_the_input_while_k_is_under_a_hundredth() {
         check_scratch::<u64>(gpu);
     }
 }
+
+fn check_scratch_of_ranks<K: Key>(gpu: &Gpu) {
+    let top_k = TopK::<K>::new(&gpu.context).unwrap();
+    // Routes change just past powers of two.
+    let lengths = (0..23).flat_map(|power| [1 << power, (1 << power) + 1, 3 << power >> 1]);
+    for length in lengths {
+        for rows in [1, 130, 390, (1 << 23) / length].map(|it: usize| it.min((1 << 23) / length)) {
+            let [input, values] = [rows * length, rows].map(Slice::placeholder);
+            let ks = (0..12).flat_map(|power| [length >> power, (length >> power) * 2 / 3]);
+            let kths = ks.filter(|&k| k > 0).map(|k| (k, top_k.kth_smallest(input, k, values)));
+            let most = (rows * length * size_of::<K>() / 4).max(8 * rows) as u64 + 2048;
+            for (k, ranks) in kths.chain([(0, top_k.median(input, values))]) {
+                let scratch = ranks.rows(length).scratch_size().unwrap();
+                assert!(
+                    scratch <= most,
+                    "{gpu}: {k} of {rows} x {length} take {scratch}, not {most}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_scratch_of_ranks_is_a_quarter_of_the_input_at_any_rank() {
+    for gpu in both_paths() {
+        check_scratch_of_ranks::<F16>(gpu);
+        check_scratch_of_ranks::<f32>(gpu);
+        check_scratch_of_ranks::<u64>(gpu);
+    }
+}

@@ -5,7 +5,7 @@ use upsweep_testkit::{
     run_on_garbage,
 };
 use upsweep_top_k::internal::TopKTuning;
-use upsweep_top_k::{Bf16, Count, F16, Key, Ranks, Selection, TopK};
+use upsweep_top_k::{Bf16, Count, F16, Key, Ranks, Selection, TopK, blocking};
 
 /// The same kernels, with levels and chunks from short lines on.
 fn eager(gpu: &Gpu) -> Gpu {
@@ -78,7 +78,7 @@ impl<'a, K: Key + Number> Case<'a, K> {
         let start = if order.descending { TopK::largest } else { TopK::smallest };
         let selection = start(&top_k, input.slice(), k, values.slice(), indices.slice_of(results))
             .axis(outer, length, inner)
-            .when(order.numeric, Selection::numeric)
+            .when(!order.numeric, Selection::total_order)
             .when(!is_sorted, Selection::unsorted)
             .when(index_words == 2, Selection::i64_indices)
             .count(if self.count_on_gpu { count.count() } else { Count::fixed(self.live) });
@@ -117,7 +117,7 @@ impl<'a, K: Key + Number> Case<'a, K> {
             Some(k) => top_k.kth_smallest(input.slice(), k, values.slice()),
             None => top_k.quantiles(input.slice(), &fractions, values.slice()),
         };
-        let ranks = ranks.axis(outer, length, inner).when(order.numeric, Ranks::numeric);
+        let ranks = ranks.axis(outer, length, inner).when(!order.numeric, Ranks::total_order);
         run_on_garbage!(
             gpu,
             ranks.count(if self.count_on_gpu { count.count() } else { Count::fixed(self.live) })
@@ -125,21 +125,17 @@ impl<'a, K: Key + Number> Case<'a, K> {
         .unwrap();
 
         let expected = self.expected(blank, slots, |mut sorted| {
-            if k.is_none() && order.descending {
-                sorted.reverse();
+            let mut ranks = Vec::from_iter(k.map(|k| k - 1));
+            if k.is_none() {
+                sorted.sort_unstable();
+                sorted = Ordered { descending: false, ..*order }.argsort(&self.keys, &sorted);
+                let is_nan = |&at: &usize| order.numeric && self.keys[at].to_f64().is_nan();
+                let (first_nan, last) = (sorted.iter().position(is_nan), sorted.len() as f64 - 1.0);
+                ranks.extend(fractions.iter().map(|it| first_nan.unwrap_or((it * last) as usize)));
             }
-            let quantiles =
-                percents.iter().map(|percent| percent * sorted.len().saturating_sub(1) / 100);
-            let ranks = k.map_or(quantiles.collect(), |k| vec![k - 1]);
             ranks.into_iter().filter_map(|rank| Some(self.keys[*sorted.get(rank)?])).collect()
         });
-        let are_equal: Vec<bool> = values
-            .read()
-            .into_iter()
-            .zip(expected)
-            .map(|(a, b)| order.compare(a, b).is_eq())
-            .collect();
-        assert_same(&are_equal, &vec![true; are_equal.len()], self.what((k, percents)));
+        assert_same(&bits_of(&values.read()), &bits_of(&expected), self.what((k, percents)));
     }
 }
 
@@ -185,6 +181,7 @@ fn integers_of_one_word() {
 fn floats_of_one_word() {
     check_type::<f32>(&eager(both_paths()[1]), true, 3);
     check_type::<f32>(both_paths()[1], true, 2);
+    check_type::<f32>(&eager(both_paths()[0]), false, 1);
 }
 
 #[test]
@@ -213,5 +210,74 @@ fn keys_that_are_laid_out_against_the_groups() {
         let case =
             Case { gpu, keys, shape: [1, 65_537, 1], order, live: 65_537, count_on_gpu: false };
         case.check_top(50, true, 1);
+    }
+}
+
+/// Most keys are zeros of both signs, and some lines have NaNs that all differ, so the wanted rank lies among
+/// ties that only their bits tell apart.
+fn check_ties<K: Key + Number>(gpu: &Gpu) {
+    let rng = &mut Rng::with_seed(7);
+    for shape in [[40, 9, 1], [2, 700, 2], [3, 2500, 1], [2, 20_001, 1], [1, 20_001, 2]] {
+        for nans_in_1000 in [0, 1, 300] {
+            let mut any = |_| match rng.u32(..1000) {
+                draw if draw < nans_in_1000 => {
+                    let mut nan = K::from_f64(f64::NAN.copysign(rng.f64() - 0.5));
+                    bytemuck::bytes_of_mut(&mut nan)[0] |= rng.u8(..64);
+                    nan
+                }
+                0..900 => K::from_f64(0f64.copysign(rng.f64() - 0.5)),
+                _ => K::from_f64(rng.f64() - 0.1),
+            };
+            let keys = Vec::from_iter((0..shape.iter().product::<usize>()).map(&mut any));
+            let order = Ordered { descending: rng.bool(), numeric: true };
+            let live = keys.len() - rng.usize(..shape[1] / 2);
+            let case = Case { gpu, keys, shape, order, live, count_on_gpu: true };
+            case.check_ranks(None, &[50, 0]);
+            for k in [shape[1] / 70 + 1, shape[1] / 2, shape[1] * 9 / 10] {
+                case.check_ranks(Some(k), &[]);
+            }
+        }
+    }
+}
+
+#[test]
+fn ranks_among_zeros_and_nans_keep_their_own_bits() {
+    check_ties::<f32>(&eager(both_paths()[1]));
+    check_ties::<F16>(&eager(both_paths()[0]));
+    check_ties::<f64>(&eager(both_paths()[0]));
+}
+
+#[test]
+fn every_nan_is_the_largest_and_zeros_tie() {
+    for nan in [f32::NAN, -f32::NAN] {
+        let (values, indices) = blocking::largest(&[5.0, f32::INFINITY, nan, 2.0], 1, 4).unwrap();
+        assert_eq!((bits_of(&values), indices), (bits_of(&[nan]), vec![2]));
+    }
+    let (values, indices) = blocking::largest(&[-3f32, -0.0, 0.0, -1.0], 1, 4).unwrap();
+    assert_eq!((bits_of(&values), indices), (bits_of(&[-0f32]), vec![1]));
+}
+
+#[test]
+fn a_nan_makes_every_quantile_nan_but_not_the_kth_key() {
+    for nan in [f32::NAN, -f32::NAN] {
+        let keys = [4.0, nan, 1.0, 9.0, 6.0];
+        assert_eq!(bits_of(&blocking::median(&keys, 5).unwrap()), bits_of(&[nan]));
+        let quantiles = blocking::quantiles(&keys, &[0.0, 0.25, 1.0], 5).unwrap();
+        assert_eq!(bits_of(&quantiles), bits_of(&[nan; 3]));
+        assert_eq!(blocking::kth_smallest(&keys, 3, 5).unwrap(), [6.0]);
+    }
+}
+
+/// NumPy's `lower` is `floor((n - 1) * fraction)` in `f64`, which is delicate next to a whole number.
+#[test]
+fn quantiles_round_as_numpy_does() {
+    assert_eq!(blocking::quantiles(&Vec::from_iter(0..=100), &[0.29], 101).unwrap(), [28]);
+    for last in [1u32, 3, 10, 100, 1000, 49_999] {
+        let ranks = (0..=last.min(30)).chain([last / 2, last - 1, last]);
+        let near = |it: f64| [it.next_down().max(0.0), it, it.next_up().min(1.0)];
+        let fractions = Vec::from_iter(ranks.flat_map(|it| near(f64::from(it) / f64::from(last))));
+        let expected = Vec::from_iter(fractions.iter().map(|it| (it * f64::from(last)) as u32));
+        let keys = Vec::from_iter(0..=last);
+        assert_eq!(blocking::quantiles(&keys, &fractions, keys.len()).unwrap(), expected);
     }
 }

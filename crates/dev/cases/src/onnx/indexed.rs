@@ -23,7 +23,7 @@ impl Case {
         let top_k = TopK::<K>::new(&gpu.context)?;
         let start = if self.attributes.largest == Some(0) { TopK::smallest } else { TopK::largest };
         let selection = start(&top_k, keys.slice(), k, picked.slice(), places.slice());
-        run_on_garbage!(gpu, selection.axis(outer, length, inner).numeric().i64_indices())?;
+        run_on_garbage!(gpu, selection.axis(outer, length, inner).i64_indices())?;
         places.expect(&parse_all("outputs", &indices.data)?)?;
         picked.expect(&parse_all("outputs", &values.data)?)
     }

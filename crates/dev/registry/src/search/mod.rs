@@ -1,12 +1,14 @@
-//! Searches and merges of random keys below 2^31, which PyTorch can take as signed.
+//! Searches and merges of random keys below 2^31, which PyTorch can take as signed, and of normal floats.
+
+use std::cmp::Ordering;
 
 use rayon::prelude::*;
 use upsweep_search::internal::SearchTuning;
-use upsweep_search::{Merger, Searcher};
+use upsweep_search::{Key, Merger, Searcher};
 
 use crate::Depth::{Contracts, Tiles, Tour};
 use crate::Operand::Input;
-use crate::inputs::{random, words};
+use crate::inputs::{normal, random, words};
 use crate::job::{Job, Size, planned};
 use crate::{Case, Knobs, Primitive};
 
@@ -20,6 +22,8 @@ fn cases() -> Vec<Case> {
     vec![
         Case::new("search", search).timed(&[24], &["torch"]).tested(Tour),
         Case::new("merge", merge).timed(&[25], &["cub"]).tested(Tiles),
+        Case::new("search_f32", search_floats).timed(&[24], &[]),
+        Case::new("merge_f32", merge_floats).timed(&[25], &[]).tested(Contracts),
         Case::new("merge_pairs", merge_pairs).tested(Contracts).at(9000),
     ]
 }
@@ -30,23 +34,56 @@ fn sorted(stream: u64, len: usize) -> Vec<u32> {
     keys
 }
 
-/// As many probes as keys.
+/// The bits of `len` normal floats in order, from the `first` of the stream on.
+fn sorted_floats(first: usize, len: usize) -> Vec<u32> {
+    let mut keys = words(len, |index| normal(first + index));
+    keys.par_sort_unstable_by(compare_floats);
+    keys
+}
+
+fn compare_floats(a: &u32, b: &u32) -> Ordering {
+    f32::from_bits(*a).total_cmp(&f32::from_bits(*b))
+}
+
+type Compare = fn(&u32, &u32) -> Ordering;
+
 fn search(size: Size) -> Job {
-    let (keys, probes) = (sorted(0, size.len), words(size.len, |index| random(1, index) / 2));
-    let places = words(size.live, |index| keys.partition_point(|&key| key < probes[index]) as u32);
+    let probes = words(size.len, |index| random(1, index) / 2);
+    search_of::<u32>(size, sorted(0, size.len), probes, u32::cmp)
+}
+
+fn search_floats(size: Size) -> Job {
+    let probes = words(size.len, |index| normal(size.len + index));
+    search_of::<f32>(size, sorted_floats(0, size.len), probes, compare_floats)
+}
+
+/// A search with as many probes as keys.
+fn search_of<K: Key>(size: Size, keys: Vec<u32>, probes: Vec<u32>, compare: Compare) -> Job {
+    let place = |index| keys.partition_point(|key| compare(key, &probes[index]).is_lt()) as u32;
+    let places = words(size.live, place);
     Job::new("search", vec![Input(keys), Input(probes), size.output(places, 1)], |on| {
-        let searcher = Searcher::<u32>::new(on.context)?;
+        let searcher = Searcher::<K>::new(on.context)?;
         planned!(on, searcher.lower_bounds(on.words[0], on.words[1], on.words[2]))
     })
 }
 
-/// Of two halves. The count is that of the first.
 fn merge(size: Size) -> Job {
-    let (a, b) = (sorted(0, size.len / 2), sorted(1, size.len - size.len / 2));
+    let half = size.len / 2;
+    merge_of::<u32>(size, sorted(0, half), sorted(1, size.len - half), u32::cmp)
+}
+
+fn merge_floats(size: Size) -> Job {
+    let half = size.len / 2;
+    let (a, b) = (sorted_floats(0, half), sorted_floats(half, size.len - half));
+    merge_of::<f32>(size, a, b, compare_floats)
+}
+
+/// A merge of two halves. The count is that of the first.
+fn merge_of<K: Key>(size: Size, a: Vec<u32>, b: Vec<u32>, compare: Compare) -> Job {
     let mut merged = [&a[..size.live / 2], &b].concat();
-    merged.par_sort();
+    merged.par_sort_by(compare);
     let job = Job::new("merge", vec![Input(a), Input(b), size.output(merged, 1)], |on| {
-        let merger = Merger::<u32>::new(on.context)?;
+        let merger = Merger::<K>::new(on.context)?;
         planned!(on, merger.keys(on.words[0], on.words[1], on.words[2]))
     });
     Job { count: Some(size.live as u32 / 2), ..job }

@@ -43,15 +43,18 @@ fn cases() -> Vec<Case> {
             Case { shortest: k, ..case.timed(sizes, &["torch"]) }
         }));
         cases.push(
-            Case::new(format!("median{suffix}"), move |size| median(size, key))
+            Case::new(format!("median{suffix}"), move |size| median(size, key, WHOLE))
                 .timed(&[24], &["torch"]),
         );
     }
     cases.extend([
+        // Medians of long rows take one workgroup each, and those of short rows share one.
+        Case::new("median_rows_8192", |size| median(size, normal, 8192)).timed(&[24], &[]),
+        Case::new("median_rows_32", |size| median(size, normal, 32)).timed(&[24], &[]),
         Case::new("top_k", |size| largest(size, normal, 50, WHOLE)).tested(Tiles),
         Case::new("top_k_of_rows", |size| largest(size, normal, 8, 300)).tested(Tour).at(12_000),
         Case::new("top_k_of_many", |size| largest(size, normal, 20_000, WHOLE)).tested(Contracts),
-        Case::new("median_of_all", |size| median(size, normal)).tested(Tour),
+        Case::new("median_of_all", |size| median(size, normal, WHOLE)).tested(Tour),
         Case::new("sample_top_p", |size| sampling::top_p(size, VOCABULARY))
             .timed(&[17, 23], &["torch"]),
         Case::new("sample", |size| sampling::top_p(size, 5001)).tested(Tiles).at(20_004),
@@ -89,15 +92,16 @@ fn largest(size: Size, key: Key, k: usize, width: usize) -> Job {
     Job { width, ..job }
 }
 
-fn median(size: Size, key: Key) -> Job {
-    let keys = words(size.len, key);
-    let mut live: Vec<f32> = bytemuck::pod_collect_to_vec(&keys[..size.live]);
-    let middle = size
-        .live
-        .checked_sub(1)
-        .map(|last| live.select_nth_unstable_by(last / 2, f32::total_cmp).1.to_bits());
-    Job::new("median", vec![Input(keys), Output(vec![middle.unwrap_or(size.blank)])], |on| {
+fn median(size: Size, key: Key, width: usize) -> Job {
+    let (keys, width) = (words(size.len, key), width.min(size.len));
+    let middle = |row: &[u32]| {
+        let mut live: Vec<f32> = bytemuck::pod_collect_to_vec(row);
+        live.select_nth_unstable_by((row.len() - 1) / 2, f32::total_cmp).1.to_bits()
+    };
+    let mut middles: Vec<u32> = keys[..size.live].par_chunks(width).map(middle).collect();
+    middles.resize(size.len / width, size.blank);
+    Job::new("median", vec![Input(keys), Output(middles)], move |on| {
         let top_k = TopK::<f32>::new(on.context)?;
-        planned!(on, top_k.median(on.words[0], on.words[1]))
+        planned!(on, top_k.median(on.words[0], on.words[1]).rows(width))
     })
 }

@@ -1,0 +1,82 @@
+// Gives a search by rank the bits of the very key that a stable sort would put there. In numeric order the
+// zeros share an ordinal, and so do the NaNs. The select's first pass notes whether the line has a -0 or a
+// NaN, and only then may the candidates be read once more, to count off the ties up to the wanted one.
+
+#needs ups_own_line, ups_run_start
+#import top_k/collect
+#import workgroup/vote/* as ups_sightings: word = ups_sighted
+
+// The bits of a word of sightings.
+const UPS_SAW_NEGATIVE_ZERO = 1u;
+const UPS_SAW_NAN = 2u;
+
+var<workgroup> ups_sighted: atomic<u32>;
+var<private> ups_saw_negative_zero: bool;
+var<private> ups_saw_nan: bool;
+// The first candidate that is still to be watched, so that the later passes skip the work.
+var<private> ups_unwatched: u32 = UPS_NONE;
+
+// A barrier must follow before any thread reports a sighting.
+fn ups_clear_sightings() {
+    if ups_is_leader {
+        atomicStore(&ups_sighted, 0u);
+    }
+}
+
+fn ups_report_sightings(sightings: u32) {
+    if sightings != 0u {
+        atomicOr(&ups_sighted, sightings);
+    }
+}
+
+// Padding may pass for -0, which costs only time. Its ordinal is never that of a NaN.
+fn ups_watch_tile(tile: UpsSpan, keys: array<vec2u, UPS_ITEMS>, ordinals: array<vec2u, UPS_ITEMS>) {
+    if UPS_RECOVERS_BITS && tile.first >= ups_unwatched {
+        ups_unwatched = tile.first + 1u;
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            ups_saw_negative_zero |= all(keys[i] == UPS_SIGN);
+            ups_saw_nan |= all(ordinals[i] == ups_nan_comparand());
+        }
+    }
+}
+
+// What this thread has seen in the tiles that it watched.
+fn ups_own_sightings() -> u32 {
+    return select(0u, UPS_SAW_NEGATIVE_ZERO, ups_saw_negative_zero) | select(0u, UPS_SAW_NAN, ups_saw_nan);
+}
+
+// Whether the result is the line's first NaN, wherever the cut lies.
+fn ups_nan_wins(sightings: u32) -> bool {
+    return ups_params.is_quantile != 0u && (sightings & UPS_SAW_NAN) != 0u;
+}
+
+// Whether keys with different bits may have this ordinal.
+fn ups_is_ambiguous(ordinal: vec2u, sightings: u32) -> bool {
+    let of_zero = select(0u, UPS_SAW_NEGATIVE_ZERO, all(ordinal == ups_zero_comparand()));
+    let of_nan = select(0u, UPS_SAW_NAN, all(ordinal == ups_nan_comparand()));
+    return ((of_zero | of_nan) & sightings) != 0u;
+}
+
+// Keeps the key that has this ordinal after `ties` others. `candidates` is uniform. It holds barriers.
+fn ups_keep_tie(candidates: UpsSpan, ordinal: vec2u, ties: u32) {
+    var passed = 0u;
+    for (var done = 0u; done < candidates.len; done += UPS_TILE) {
+        ups_hold_tile(ups_part(candidates, done, UPS_TILE));
+        var own = 0u;
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            own += u32(all(ups_held_ordinals[i] == ordinal));
+        }
+        let scanned = ups_scan_words(own);
+        var before = passed + scanned.x;
+        var position = UPS_NONE;
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            let is_tie = all(ups_held_ordinals[i] == ordinal);
+            position = select(position, ups_run_start + i, is_tie & (before == ties));
+            before += u32(is_tie);
+        }
+        if position != UPS_NONE {
+            ups_keep_key(ups_own_line, ups_key_in_line(ups_own_line, position));
+        }
+        passed += scanned.y;
+    }
+}
