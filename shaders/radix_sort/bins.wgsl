@@ -1,5 +1,5 @@
 // Counts a tile's keys into bins that keep their order. It scales the keys to fill their width, and
-// takes their top bits. Bins outnumber keys, so a file of `settle/` has little left to do.
+// takes their top bits. Bins outnumber keys, so settling each bin is little work.
 //
 //   the stage   first  | the counts of the bins, two in a word                  |
 //               then   | in each word, where its bins start, and their lengths  |

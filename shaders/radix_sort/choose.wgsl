@@ -14,6 +14,8 @@
 
 // Three sweeps and a copy are as quick as buckets.
 const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
+// Odd, and longer than any sample, so that one run's places are not the next one's.
+const UPS_SEED_STEP = 0x9e3779b9u;
 
 var<workgroup> ups_has_descent: atomic<u32>;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
@@ -77,7 +79,7 @@ fn ups_choose_route(may_take_curve: bool) -> u32 {
     ups_cells_clear();
     if ups_is_leader {
         ups_this_run_put(0u, ups_count());
-        ups_this_run_put(1u, ups_params.sample_seed + ups_new_choice.runs * UPS_TILE);
+        ups_this_run_put(1u, ups_params.sample_seed + ups_new_choice.runs * UPS_SEED_STEP);
         ups_new_choice.runs++;
         atomicStore(&ups_has_descent, 0u);
         atomicStore(&ups_is_worth_buckets, 0u);

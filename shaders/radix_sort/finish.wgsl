@@ -4,12 +4,17 @@
 #import radix_sort/bins
 #import radix_sort/grid
 #import radix_sort/move
-#import radix_sort/settle/*
+#import radix_sort/settle_by_ranks
+#import radix_sort/settle_by_swaps
 #import radix_sort/state
+#import radix_sort/ties
 #import radix_sort/windows/*
-#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS)
+#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_BINS_STAGE_WORDS,max(UPS_RANKING_WORDS,UPS_SWAPPING_WORDS))
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 #import workgroup/broadcast/* as ups_shared_window: WORDS = 2u
+#import workgroup/vote/* as ups_has_ties: word = ups_has_ties
+
+var<workgroup> ups_has_ties: atomic<u32>;
 
 var<private> ups_window: UpsSpan;
 
@@ -34,6 +39,20 @@ fn ups_has_destination(i: u32) -> bool {
     return i32(i * UPS_THREADS) < i32(ups_window.len) - i32(ups_thread);
 }
 
+// Whether the window's equal keys have no order to keep. With floats in numeric order it is a barrier.
+fn ups_may_swap(keys: array<UpsKey, UPS_ITEMS>) -> bool {
+    if !UPS_IS_BARE || UPS_KEY_WORDS > 1u {
+        return false;
+    }
+    if UPS_HAS_NUMERIC_KEYS {
+        if ups_may_any_tie(keys) {
+            atomicStore(&ups_has_ties, 1u);
+        }
+        return ups_has_ties_outcome() == 0u;
+    }
+    return true;
+}
+
 @compute @workgroup_size(UPS_THREADS)
 fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let index = ups_place_in_grid(group);
@@ -50,6 +69,7 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
         let found = ups_window_at(index);
         ups_shared_window_put(0u, found.first);
         ups_shared_window_put(1u, found.len);
+        atomicStore(&ups_has_ties, 0u);
     }
     ups_tile_keys_clear();
     let words = ups_shared_window_get();
@@ -61,5 +81,10 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_window = window;
     var keys: array<UpsKey, UPS_ITEMS>;
     ups_keys_load(&keys, window);
-    ups_settle(keys, ups_bin_keys(keys, window.len));
+    let longest_bin = ups_bin_keys(keys, window.len);
+    if ups_may_swap(keys) {
+        ups_settle_by_swaps(keys, longest_bin);
+    } else {
+        ups_settle_by_ranks(keys);
+    }
 }

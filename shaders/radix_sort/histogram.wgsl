@@ -5,6 +5,7 @@
 #import radix_sort/keys
 #import radix_sort/state
 #import radix_sort/grid
+#import radix_sort/ties
 #import device/status
 #import workgroup/tile
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
@@ -48,11 +49,18 @@ fn ups_count_digits(keys: array<UpsKey, UPS_ITEMS>, len: u32) {
     }
 }
 
+fn ups_note_ties(keys: array<UpsKey, UPS_ITEMS>) {
+    if UPS_IS_BARE && UPS_HAS_NUMERIC_KEYS && ups_may_any_tie(keys) {
+        atomicOr(&ups_findings, UPS_MAY_HAVE_TIES);
+    }
+}
+
 fn ups_count_keys(span: UpsSpan) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var done = 0u; done < span.len; done += UPS_TILE) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_keys_load(&keys, rest);
+        ups_note_ties(keys);
         // With a constant length the compiler drops the branches.
         if rest.len >= UPS_TILE {
             ups_count_digits(keys, UPS_TILE);
@@ -71,6 +79,7 @@ fn ups_count_buckets(span: UpsSpan) {
     for (var done = 0u; done < span.len; done += UPS_TILE) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_keys_load(&keys, rest);
+        ups_note_ties(keys);
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             keys[i][0] = ups_height_on_curve(keys[i]) >> (32u - UPS_BUCKET_BITS);
         }

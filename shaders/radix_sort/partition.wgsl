@@ -1,11 +1,13 @@
 // The first pass over a whole input of bare keys: those with no values, and no bits that do not count.
 // Equal ones cannot be told apart, so there is no order to keep. A key's rank is one atomic in workgroup
-// memory, a tile's place is one atomic for each digit value, and nobody waits.
+// memory, a tile's place is one atomic for each digit value, and nobody waits. Floats in numeric order that
+// include a NaN or -0 do have an order to keep, so Onesweep takes their first pass instead.
 
 #import radix_sort/banks
 #import radix_sort/copy
 #import radix_sort/grid
 #import radix_sort/tile_digits
+#import device/status
 #import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE*UPS_KEY_WORDS
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get
@@ -24,6 +26,13 @@ fn ups_set_owned(words: vec2u) {
         atomicStore(&ups_values_counts[UPS_OWNERS + ups_thread], words.y);
     }
     workgroupBarrier();
+}
+
+// The histogram has left the statuses for a first look-back in the second pass, whose parity is the other one.
+fn ups_leave_to_onesweep(tile: u32) {
+    if ups_thread < UPS_RADIX {
+        atomicStore(&ups_status[tile * UPS_RADIX + ups_thread], UPS_ODD);
+    }
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -50,6 +59,9 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     let task = ups_get_task();
     if task.digit.mask == 0u {
         ups_copy_task(task);
+        if span.len > 0u && ups_has_found_ties() {
+            ups_leave_to_onesweep(ups_place_in_grid(group));
+        }
         return;
     }
 

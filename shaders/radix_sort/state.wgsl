@@ -22,9 +22,10 @@ const UPS_TILES_TAKEN = 9u;
 const UPS_SLOT_FIRST = 0u;
 const UPS_SLOT_LEN = 1u;
 const UPS_SLOT_FIRST_TILE = 2u;
-// A bit for each digit that varies, eight places up a bit for each that is uneven, and the last two of these.
+// A bit for each digit that varies, eight places up a bit for each that is uneven, and the last three of these.
 const UPS_SLOT_FINDINGS = 3u;
 const UPS_UNEVEN_SHIFT = 8u;
+const UPS_MAY_HAVE_TIES = 1u << 29u;
 const UPS_EVEN_TOP_BITS = 1u << 30u;
 const UPS_OUT_OF_ORDER = 1u << 31u;
 
@@ -55,6 +56,11 @@ fn ups_placed_at(value: u32) -> u32 {
 
 fn ups_total_at(digit: u32, value: u32) -> u32 {
     return ups_placed_at((ups_params.partitions + digit) * UPS_RADIX + value);
+}
+
+// Whether the histogram has found a NaN or -0 among a whole input's bare keys in numeric order.
+fn ups_has_found_ties() -> bool {
+    return UPS_HAS_NUMERIC_KEYS && (atomicLoad(&ups_state[ups_slot_at(0u) + UPS_SLOT_FINDINGS]) & UPS_MAY_HAVE_TIES) != 0u;
 }
 
 fn ups_tiles_per_row() -> u32 {

@@ -36,11 +36,20 @@ fn ups_get_task() -> UpsTask {
     );
 }
 
+// The first pass over bare floats in numeric order is dispatched twice: as `partition.wgsl`, and as Onesweep,
+// which keeps the order of zeros and of NaNs. Only one of the two has work.
+fn ups_is_own_turn() -> bool {
+    if UPS_HAS_NUMERIC_KEYS && ups_params.dispatch < ups_params.partitions {
+        return ups_has_found_ties() == (ups_params.is_for_ties != 0u);
+    }
+    return true;
+}
+
 fn ups_task_of(tile: u32) -> UpsTask {
     var task: UpsTask;
     task.home = ups_home_of(tile);
     let work = ups_work_of(task.home.slot);
-    if ups_params.dispatch < work.sweeps {
+    if ups_params.dispatch < work.sweeps && ups_is_own_turn() {
         task.index = tile - task.home.first_tile;
         task.span = ups_part(task.home.segment, task.index * UPS_SWEEP_TILE, UPS_SWEEP_TILE);
         let has_later_digit = ups_params.dispatch + 1u < countOneBits(work.digits);

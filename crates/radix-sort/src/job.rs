@@ -10,6 +10,7 @@ use crate::key::Order;
 use crate::local::{ShortRows, ShortSegments};
 use crate::onesweep::Onesweep;
 use crate::pass::{Pass, Route};
+use crate::tuning::SortTuning;
 
 /// A tile's status keeps a count in 30 bits.
 const MAX_LEN: u32 = (1 << 30) - 1;
@@ -69,9 +70,14 @@ impl Job for SortJob {
             numeric: order.is_numeric(),
             key_stride,
             value_words,
-            is_bare: value_words == 0 && key_params.bits == 32 * key_stride && !order.is_numeric(),
+            is_bare: value_words == 0 && key_params.bits == 32 * key_stride,
             layout,
             shortcut: Shortcut::None,
+        };
+        let partition_from = if kernel.numeric {
+            planner.profile().tuning::<SortTuning>().numeric_partition_from
+        } else {
+            0
         };
         let params = SortParams {
             count,
@@ -80,7 +86,7 @@ impl Job for SortJob {
             ends: bounds.ends,
             bound_stride: bounds.bound_stride,
             segments: bounds.segments,
-            partitions: (layout == Layout::Whole && kernel.is_bare).into(),
+            partitions: (layout == Layout::Whole && kernel.is_bare && len >= partition_from).into(),
             always_moves: (keys.leads_elsewhere() || values.leads_elsewhere()).into(),
             max_workgroups: planner.profile().max_workgroups(),
             keeps_keys: (keys.target != Range::NONE).into(),

@@ -63,6 +63,8 @@ params! {
         histogram_workgroups: u32,
         /// Whether the first dispatch is `partition.wgsl`.
         partitions: u32,
+        /// Whether this dispatch takes the place of that one if the keys include a NaN or -0.
+        is_for_ties: u32,
         /// See `choice.wgsl`. It is read by the first name, and written by the second.
         choice: Range,
         new_choice: Range,
@@ -110,7 +112,8 @@ pub(crate) struct Kernel {
     pub(crate) numeric: bool,
     pub(crate) key_stride: u32,
     pub(crate) value_words: u32,
-    /// Whether equal keys cannot be told apart: they have no values, and no bits that do not count.
+    /// Whether the keys have no values, and no bits that do not count. Equal ones then cannot be told apart,
+    /// except for zeros and NaNs in numeric order.
     pub(crate) is_bare: bool,
     pub(crate) layout: Layout,
     pub(crate) shortcut: Shortcut,
@@ -152,6 +155,7 @@ impl Kernel {
             _ if len <= tuning.sort_narrow_up_to => tuning.sort_narrow,
             _ if len >= tuning.sort_wide_from && has_values => tuning.sort_wide,
             _ if self.shortcut == Shortcut::TopDigit => tuning.top_digit_sort,
+            _ if self.numeric && has_values => tuning.numeric_pairs,
             _ => tuning.sort,
         })
     }
@@ -231,6 +235,7 @@ impl Kernel {
         let variant = self.reading_keys(file, entry, shape, profile);
         self.with_state(variant, tile)
             .specialize("UPS_LAYOUT", self.layout as u32)
+            .specialize("UPS_IS_BARE", self.is_bare && self.numeric)
             .subgroups(profile)
     }
 
@@ -273,11 +278,10 @@ impl Kernel {
         is_in_place: bool,
         profile: &Profile,
     ) -> Variant {
-        let swaps = self.is_bare && self.key_words == 1;
         let variant = self
             .with_state(self.reading_keys(sort::FINISH, "ups_finish", window, profile), tile)
             .subgroups(profile)
-            .choose(if swaps { sort::settle::SWAPS } else { sort::settle::RANKS })
+            .specialize("UPS_IS_BARE", self.is_bare)
             .constant("UPS_BIN_BITS", window.tile().next_power_of_two().ilog2())
             .specialize("UPS_PAYLOAD_WORDS", self.value_words)
             .specialize("UPS_IS_IN_PLACE", is_in_place);

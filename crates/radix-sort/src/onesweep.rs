@@ -120,11 +120,14 @@ impl Job for Onesweep {
         for dispatch in 0..dispatches {
             [pass.keys, pass.values] = [&keys, &values].map(|it| it.leg(dispatch, dispatches));
             pass.params.dispatch = dispatch;
-            let sweep = match dispatch < pass.params.partitions {
-                true => kernel.partition(tile, profile),
-                false => kernel.onesweep(tile, profile),
-            };
-            grid.dispatch(planner, sweep, pass)?;
+            let is_partition = dispatch < pass.params.partitions;
+            if is_partition {
+                grid.dispatch(planner, kernel.partition(tile, profile), pass)?;
+            }
+            if !is_partition || kernel.numeric {
+                let params = SortParams { is_for_ties: is_partition.into(), ..pass.params };
+                grid.dispatch(planner, kernel.onesweep(tile, profile), Pass { params, ..pass })?;
+            }
             if let Some(windows) = windows {
                 windows.follow(planner, pass, tile)?;
             }

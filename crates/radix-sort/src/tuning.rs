@@ -7,6 +7,8 @@ upsweep_kernels::tuning! {
     pub struct SortTuning from table {
         /// Onesweep's tiles.
         sort: Shape,
+        /// The tiles in place of `sort` for floats in numeric order with values, which need more registers.
+        numeric_pairs: Shape,
         /// Those for long inputs with values, where longer runs of stores pay.
         sort_wide: Shape,
         /// The shortest input that takes `sort_wide`.
@@ -28,6 +30,9 @@ upsweep_kernels::tuning! {
         look_back_stride: u32 in 1..,
         /// The threads of the first pass over bare keys.
         partition_threads: u32 in 256..,
+        /// The fewest bare floats in numeric order that take that pass. Whether it may run is known only on the
+        /// GPU, so it costs them an idle dispatch.
+        numeric_partition_from: u32,
         /// Whether any input may take buckets.
         has_buckets: bool,
         /// The shortest input whose buckets may be the values of its top digit.
@@ -69,6 +74,7 @@ upsweep_kernels::tuning! {
 
 const PORTABLE: SortTuning = SortTuning {
     sort: shape(128, 24), // 2^24 pairs: 871. More threads' counters do not fit 16 KiB.
+    numeric_pairs: shape(128, 24),
     sort_wide: shape(128, 24),
     sort_wide_from: u32::MAX,
     sort_narrow: shape(128, 24),
@@ -79,6 +85,7 @@ const PORTABLE: SortTuning = SortTuning {
     orderly_atomics: false,
     look_back_stride: 4,
     partition_threads: 256,
+    numeric_partition_from: 0,
     has_buckets: true,
     top_digit_from: 1 << 16,
     top_digit_sort: shape(128, 24),
@@ -100,17 +107,19 @@ const PORTABLE: SortTuning = SortTuning {
 };
 
 const NVIDIA: SortTuning = SortTuning {
-    sort: shape(256, 22),        // 2^24 keys: 446; 512x22: 471
-    sort_wide: shape(512, 22),   // 2^26 pairs: 2,334; 384x28: 2,409; 256x22: 2,547
-    sort_wide_from: 1 << 23,     // 2^23 pairs: 369; with `sort`: 376
-    sort_narrow: shape(256, 12), // 2^18 pairs: 54; with `sort`: 57
-    sort_narrow_up_to: 1 << 19,  // 2^19 keys: 57; with `sort`: 56
-    sort_local: shape(1024, 4),  // 2^12 pairs: 34
+    sort: shape(256, 22),          // 2^24 keys: 446; 512x22: 471
+    numeric_pairs: shape(256, 20), // argsort of 2^22: 195; 256x22: 226
+    sort_wide: shape(512, 22),     // 2^26 pairs: 2,334; 384x28: 2,409; 256x22: 2,547
+    sort_wide_from: 1 << 23,       // 2^23 pairs: 369; with `sort`: 376
+    sort_narrow: shape(256, 12),   // 2^18 pairs: 54; with `sort`: 57
+    sort_narrow_up_to: 1 << 19,    // 2^19 keys: 57; with `sort`: 56
+    sort_local: shape(1024, 4),    // 2^12 pairs: 34
     histogram: shape(512, 16),
     histogram_workgroups: 396, // 2^24 64-bit keys: 1,546; 264: 1,640
     orderly_atomics: true,     // 2^24 keys: 446; by ballots: 520
     look_back_stride: 4,       // 2^24 keys: 446; 1: 500
     partition_threads: 512,    // 2^24 keys: 9 less than with 256
+    numeric_partition_from: 1 << 19,
     has_buckets: true,
     top_digit_from: 1 << 15,
     top_digit_sort: shape(512, 16), // 2^20 pairs: 57, and 0.44 s cold; with `sort`: 60, and 0.55
@@ -136,6 +145,7 @@ fn table(class: Class) -> SortTuning {
         Class::Portable | Class::Lanes4 => PORTABLE,
         Class::PortableSmall => SortTuning {
             sort: shape(128, 6), // 2^24 pairs: 1,868; 128x8: 1,513; 128x12: 1,136
+            numeric_pairs: shape(128, 6),
             sort_narrow: shape(128, 6),
             top_digit_sort: shape(128, 6),
             sort_local: shape(256, 8),
@@ -157,6 +167,7 @@ fn table(class: Class) -> SortTuning {
         // Fuchsia, and a local sort that leaves room in the registers (`cargo xtask shader-stats`).
         Class::Amd => SortTuning {
             sort: shape(512, 7),
+            numeric_pairs: shape(512, 5),
             sort_wide: shape(512, 5),
             sort_wide_from: 0,
             top_digit_sort: shape(512, 7),
@@ -168,6 +179,7 @@ fn table(class: Class) -> SortTuning {
         // With 8 lanes, these are as many threads as leave room for every subgroup's counters.
         Class::Apple | Class::Lanes8 => SortTuning {
             sort: shape(256, 16),
+            numeric_pairs: shape(256, 16),
             top_digit_sort: shape(256, 16),
             sampled_keys: shape(256, 16),
             sampled_pairs: shape(256, 16),
@@ -175,6 +187,7 @@ fn table(class: Class) -> SortTuning {
         },
         Class::Intel => SortTuning {
             sort: shape(128, 8),
+            numeric_pairs: shape(128, 8),
             top_digit_sort: shape(128, 8),
             sampled_keys: shape(128, 8),
             sampled_pairs: shape(128, 8),

@@ -40,6 +40,9 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
         }
         let bare = Kernel { float: key_words == 2, shortcut: Shortcut::TopDigit, ..keys };
         variants.push(bare.partition(keys.tile_shape(1, profile), profile));
+        let numeric = Kernel { float: true, numeric: true, ..bare };
+        let tile = keys.tile_shape(1 << 20, profile);
+        variants.extend([numeric.histogram(tile, profile), numeric.partition(tile, profile)]);
         if profile.tuning::<SortTuning>().has_buckets {
             let records = Kernel { value_words: 3, ..records };
             variants.extend(with_buckets(keys, pairs, records, profile));
@@ -71,6 +74,10 @@ fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile)
     if keys.key_words == 1 {
         variants.push(either.onesweep(either.tile_shape(1 << 29, profile), profile));
         variants.push(either.finish(tile, windows[1], true, profile));
+        variants.push(
+            Kernel { float: true, numeric: true, ..either }
+                .finish(tile, windows[1], false, profile),
+        );
         let late = Kernel { shortcut: Shortcut::TopBits, ..keys };
         variants.push(late.onesweep(tile, profile));
         // Where only tests take it, they have small tiles. The usual ones would not fit 16 KiB.

@@ -7,13 +7,22 @@
 #import core/float_flip
 #import core/words
 
+fn $is_nan(key: $Key) -> bool {
+    return (key[0] << 1u) > 0xff000000u;
+}
+
+// Whether it is a NaN or -0, and so may tie with a key that has other bits.
+fn $may_tie(key: $Key) -> bool {
+    return $NUMERIC & ($is_nan(key) | (key[0] == 0x80000000u));
+}
+
 // The signed integer that orders as the key does, if that is a float, and otherwise the key.
 fn $as_if_signed(key: $Key) -> u32 {
     let flip = ups_float_flip(key[0], $FLOAT);
     let total = key[0] ^ (flip >> 1u);
     if $NUMERIC {
         // Adding one to a negative float's number negates its magnitude, which makes -0 equal +0.
-        return select(total - flip, 0x7fffffffu, (key[0] << 1u) > 0xff000000u);
+        return select(total - flip, 0x7fffffffu, $is_nan(key));
     }
     return total;
 }

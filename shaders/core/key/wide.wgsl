@@ -5,12 +5,19 @@
 #import core/words
 #import core/u64
 
+fn $is_nan(key: $Key) -> bool {
+    return ((key[1] << 1u) | u32(key[0] != 0u)) > 0xffe00000u;
+}
+
+fn $may_tie(key: $Key) -> bool {
+    return $NUMERIC & ($is_nan(key) | ((key[0] | (key[1] ^ 0x80000000u)) == 0u));
+}
+
 fn $as_if_signed(key: $Key) -> vec2u {
     let flip = ups_float_flip(key[1], $FLOAT);
     let total = vec2(key[0] ^ flip, key[1] ^ (flip >> 1u));
     if $NUMERIC {
-        let is_nan = ((key[1] << 1u) | u32(key[0] != 0u)) > 0xffe00000u;
-        return select(ups_sub64(total, vec2(flip)), vec2(~0u, 0x7fffffffu), is_nan);
+        return select(ups_sub64(total, vec2(flip)), vec2(~0u, 0x7fffffffu), $is_nan(key));
     }
     return total;
 }

@@ -65,6 +65,7 @@ pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
     gpu.with_tuning(|tuning: &mut SortTuning| {
         (tuning.sort.threads, tuning.sort.items) = (128, 2);
         (tuning.top_digit_sort, tuning.sort_wide_from) = (tuning.sort, u32::MAX);
+        (tuning.numeric_pairs, tuning.numeric_partition_from) = (tuning.sort, 0);
         (tuning.sort_local.threads, tuning.sort_local.items) = (64, 2);
         (tuning.sort_narrow, tuning.histogram.items, tuning.histogram_workgroups) =
             (tuning.sort, 2, 5);

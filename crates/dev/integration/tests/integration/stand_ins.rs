@@ -14,8 +14,9 @@ fn scan_and_sort(class: Class, lanes: u32) -> Result<()> {
     let gpu = &gpu.with_tuning(|it: &mut SortTuning| {
         // A software driver takes seconds to compile each item's eight ballots.
         it.sort.items = it.sort.items.min(4);
-        it.top_digit_sort = it.sort;
-        for shape in [&mut it.top_digit_sort, &mut it.sort, &mut it.sort_wide, &mut it.histogram] {
+        it.sort.threads = it.sort.threads.min(most);
+        (it.top_digit_sort, it.numeric_pairs) = (it.sort, it.sort);
+        for shape in [&mut it.sort_wide, &mut it.histogram] {
             shape.threads = shape.threads.min(most);
         }
     });

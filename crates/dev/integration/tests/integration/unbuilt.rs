@@ -31,7 +31,8 @@ fn overreaching() -> Gpu {
         .with(|tested| Context::new(tested.device()))
         .with_tuning(|it: &mut ScanTuning| it.scan = shape)
         .with_tuning(|it: &mut SortTuning| {
-            [it.sort, it.sort_wide, it.sort_narrow, it.top_digit_sort] = [shape; 4]
+            [it.sort, it.sort_wide, it.sort_narrow, it.top_digit_sort, it.numeric_pairs] =
+                [shape; 5]
         })
 }
 
