@@ -3,18 +3,22 @@
 
 mod blueprint;
 pub mod bvh_report;
+mod class;
 mod collectives;
+mod element;
 mod kernels;
 mod operations;
 mod options;
 mod refusal;
 mod request;
+mod structs;
 mod types;
 
 use upsweep_kernels::internal::{DescribedDevice, Probe};
 use upsweep_kernels::{Context, Path, wgpu};
 use wasm_bindgen::prelude::*;
 
+use crate::element::Element;
 use crate::kernels::{Kernels, Source};
 use crate::options::Options;
 use crate::refusal::Result;
@@ -85,7 +89,8 @@ impl Planner {
         let sightings = js_sys::Uint8Array::from(&[0xff; Probe::SIZE][..]);
         let options = options::object([("sightings", sightings.into())]);
         let request = self.request(options, Goal::Plan, true)?;
-        request.finish(self.subgroup_probe().lay_out(request.slice("sightings", 1)?))
+        request
+            .finish(self.subgroup_probe().lay_out(request.slice("sightings", &Element::bytes(1))?))
     }
 
     /// What that array shows to be wrong with the subgroups after the probe, if anything.

@@ -126,6 +126,11 @@ impl Options {
         if !asked.contains(&name) {
             asked.push(name);
         }
+        self.peek(name)
+    }
+
+    /// The option's value, without making it one of the options that the operation takes.
+    pub(crate) fn peek(&self, name: &str) -> JsValue {
         property(&self.object, name)
     }
 

@@ -9,9 +9,11 @@ use upsweep_kernels::{Context, Count, Error, Slice};
 use wasm_bindgen::JsValue;
 
 use crate::blueprint::{Given, STORAGE, number, to_js};
+use crate::class::{Class, one_of};
+use crate::element::Element;
 use crate::kernels::Kernels;
-use crate::options::{Options, property, whole};
-use crate::refusal::Result;
+use crate::options::{Options, property, shown, whole};
+use crate::refusal::{Refusal, Result};
 
 /// What a call is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +32,8 @@ pub(crate) struct Request<'a> {
     /// Whether a typed array may stand for a buffer.
     takes_arrays: bool,
     given: RefCell<Vec<Given>>,
+    /// The typed arrays read so far, each as the option that names its type, its own name and its class.
+    typed: RefCell<Vec<(&'static str, &'static str, Class)>>,
 }
 
 impl Deref for Request<'_> {
@@ -48,45 +52,59 @@ impl<'a> Request<'a> {
         goal: Goal,
         takes_arrays: bool,
     ) -> Self {
-        Self { options, context, kernels, goal, takes_arrays, given: RefCell::default() }
+        let (given, typed) = Default::default();
+        Self { options, context, kernels, goal, takes_arrays, given, typed }
     }
 
-    /// An operand whose elements have `size` bytes.
-    pub(crate) fn slice(&self, name: &'static str, size: usize) -> Result<Slice<'static>> {
-        self.slice_of_bits(name, 8 * size as u64)
+    /// The operand `name`, whose elements are `element`.
+    pub(crate) fn slice(&self, name: &'static str, element: &Element) -> Result<Slice<'static>> {
+        let place = self.place(name)?;
+        let slice = self.placed(name, &place, element, None)?;
+        place.refuse_the_rest().map(|()| slice)
     }
 
     pub(crate) fn slices<const N: usize>(
         &self,
         names: [&'static str; N],
-        size: usize,
+        element: &Element,
     ) -> Result<[Slice<'static>; N]> {
-        let slices = names.iter().map(|name| self.slice(name, size)).collect::<Result<Vec<_>>>()?;
+        let slices =
+            names.iter().map(|name| self.slice(name, element)).collect::<Result<Vec<_>>>()?;
         Ok(std::array::from_fn(|index| slices[index]))
     }
 
     pub(crate) fn maybe_slice(
         &self,
         name: &'static str,
-        size: usize,
+        element: &Element,
     ) -> Result<Option<Slice<'static>>> {
-        self.has(name).then(|| self.slice(name, size)).transpose()
+        self.has(name).then(|| self.slice(name, element)).transpose()
     }
 
-    pub(crate) fn slice_of_bits(&self, name: &'static str, bits: u64) -> Result<Slice<'static>> {
-        let place = self.place(name)?;
-        let slice = self.placed(name, &place, bits, None)?;
-        place.refuse_the_rest().map(|()| slice)
+    /// An operand of 32-bit indices, offsets or counts.
+    pub(crate) fn words(&self, name: &'static str) -> Result<Slice<'static>> {
+        self.slice(name, &Element::word())
+    }
+
+    pub(crate) fn maybe_words(&self, name: &'static str) -> Result<Option<Slice<'static>>> {
+        self.maybe_slice(name, &Element::word())
+    }
+
+    /// An output of indices, and whether they have 64 bits, as `i64Indices` or else the array's class says.
+    pub(crate) fn indices(&self, name: &'static str) -> Result<(Slice<'static>, bool)> {
+        let has_wide_class = self.class(name).is_some_and(|class| class.is_integer(64));
+        let is_wide = self.maybe("i64Indices")?.unwrap_or(has_wide_class);
+        Ok((self.slice(name, &Element::index(if is_wide { 64 } else { 32 }))?, is_wide))
     }
 
     /// An operand with its `shape`.
     pub(crate) fn tensor(
         &self,
         name: &'static str,
-        size: usize,
+        element: &Element,
     ) -> Result<(Slice<'static>, Vec<usize>)> {
         let place = self.place(name)?;
-        let tensor = (self.placed(name, &place, 8 * size as u64, None)?, place.get("shape")?);
+        let tensor = (self.placed(name, &place, element, None)?, place.get("shape")?);
         place.refuse_the_rest().map(|()| tensor)
     }
 
@@ -96,8 +114,48 @@ impl<'a> Request<'a> {
             return Ok(self.maybe::<u64>(name)?.map(Count::fixed));
         }
         let place = self.place(name)?;
-        let word = self.placed(name, &place, 32, Some(1))?;
+        let word = self.placed(name, &place, &Element::word(), Some(1))?;
         place.refuse_the_rest().map(|()| Some(word.into()))
+    }
+
+    /// The typed array of the operand `name`, if it has one, in either of an operand's forms.
+    pub(crate) fn array(&self, name: &'static str) -> Option<JsValue> {
+        let value = self.peek(name);
+        let inner = property(&value, "buffer");
+        [value, inner].into_iter().find(|it| self.takes_arrays && ArrayBuffer::is_view(it))
+    }
+
+    /// The class of the operand `name`, if that is a typed array.
+    pub(crate) fn class(&self, name: &'static str) -> Option<Class> {
+        Class::of(&self.array(name)?)
+    }
+
+    /// Refuses a typed array whose numbers the operation would misread, or the caller would.
+    fn check_class(&self, name: &'static str, element: &Element) -> Result<()> {
+        let Some(class) = self.class(name) else { return Ok(()) };
+        let refuse = |rest: String| Err(Refusal::of(name, &format!("is {class}{rest}")));
+        if let Some((option, format)) = element.named {
+            let meaning = |class: Class| if class.holds(format) { format } else { class.format };
+            let mut typed = self.typed.borrow_mut();
+            let differs = |it: &&(_, _, Class)| it.0 == option && meaning(it.2) != meaning(class);
+            if let Some((_, other, its_class)) = typed.iter().find(differs) {
+                return refuse(format!(", but `{other}` is {its_class}: give them one class"));
+            }
+            typed.push((option, name, class));
+        }
+        if element.takes(class) {
+            return Ok(());
+        }
+        let wanted = one_of(element.classes.as_deref().unwrap_or_default());
+        match element.named.filter(|(option, _)| self.has(option)) {
+            Some((option, _)) => {
+                let ty = shown(&self.value(option));
+                refuse(format!(
+                    ", but `{option}` is {ty}: make it {wanted}, or leave `{option}` out"
+                ))
+            }
+            None => refuse(format!(": make it {wanted}")),
+        }
     }
 
     /// An operand in its long form, `{ buffer, … }`.
@@ -122,13 +180,14 @@ impl<'a> Request<'a> {
         &self,
         name: &'static str,
         place: &Options,
-        bits: u64,
+        element: &Element,
         default_len: Option<u64>,
     ) -> Result<Slice<'static>> {
+        self.check_class(name, element)?;
         let (buffer, end) = self.described(name, place.value("buffer"))?;
         let offset = place.maybe("offset")?.unwrap_or(0);
         place.at_most_one(&["length", "size"])?;
-        let len_of = |size: u64| size.saturating_mul(8) / bits;
+        let len_of = |size: u64| size.saturating_mul(8) / element.bits;
         let len = place.maybe("length")?.or(place.maybe("size")?.map(len_of)).or(default_len);
         Ok(buffer.slice(offset, len.unwrap_or(len_of(end.saturating_sub(offset)))))
     }
@@ -161,7 +220,7 @@ impl<'a> Request<'a> {
         &self,
         planner: std::result::Result<Planner<'_>, Error>,
     ) -> Result<JsValue> {
-        let scratch = self.maybe_slice("scratch", 1)?;
+        let scratch = self.maybe_slice("scratch", &Element::bytes(1))?;
         let label: Option<String> = self.maybe("label")?;
         self.refuse_the_rest()?;
         let mut planner = planner?.labelled(label.as_deref());

@@ -5,27 +5,34 @@ use js_sys::{ArrayBuffer, Uint8Array};
 use upsweep_kernels::internal::{ElementType, Format, Kind};
 use wasm_bindgen::JsValue;
 
+use crate::class::{Class, one_of};
+use crate::element::Element;
 use crate::options::{Options, property, whole};
 use crate::refusal::{Refusal, Result};
+use crate::request::Request;
 
-/// Calls a generic function with the type that an option names. `keys` and `numbers` stand for their lists.
+/// Calls a generic function with the type that an option names, or else that the typed arrays among some
+/// operands have. `keys`, `numbers` and `words` stand for their lists of types.
 macro_rules! for_type {
     // A function for each type takes less code than one in which ten builders meet.
-    ($options:expr, $name:tt in keys, |$alias:ident| $body:expr) => {{
+    ($request:expr, $name:tt of $operands:tt in keys, |$alias:ident| $body:expr) => {{
         let run: &dyn Fn() -> Result<JsValue> =
-            for_type!($options, $name in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16], |$alias| &|| $body);
+            for_type!($request, $name of $operands in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16], |$alias| &|| $body);
         run()
     }};
-    ($options:expr, $name:tt in numbers, $($call:tt)*) => {
-        for_type!($options, $name in [u32, i32, f32, u64, i64, f64, f16, bf16], $($call)*)
+    ($request:expr, $name:tt of $operands:tt in numbers, $($call:tt)*) => {
+        for_type!($request, $name of $operands in [u32, i32, f32, u64, i64, f64, f16, bf16], $($call)*)
     };
-    ($options:expr, $name:tt in [$($ty:ident),*], |$alias:ident| $body:expr) => {{
+    ($request:expr, $name:tt of $operands:tt in words, $($call:tt)*) => {
+        for_type!($request, $name of $operands in [u32, i32, f32, u64, i64, f64], $($call)*)
+    };
+    ($request:expr, $name:tt of $operands:tt in [$($ty:ident),*], |$alias:ident| $body:expr) => {{
         #[allow(non_camel_case_types, dead_code)]
         type f16 = upsweep_kernels::F16;
         #[allow(non_camel_case_types, dead_code)]
         type bf16 = upsweep_kernels::Bf16;
-        let words = [$(stringify!($ty)),*];
-        match words[$options.position($name, &words)?] {
+        let types = [$(stringify!($ty)),*];
+        match types[$request.type_among($name, &$operands[..], &types)?] {
             $(stringify!($ty) => {
                 type $alias = $ty;
                 $body
@@ -36,30 +43,81 @@ macro_rules! for_type {
 }
 pub(crate) use for_type;
 
-impl Options {
-    /// That of a type with built-in operators.
-    pub(crate) fn number(&self) -> Result<Format> {
-        Ok(for_type!(self, "type" in numbers, |T| Format::of::<T>()))
+/// The names of the operands that have one type.
+type Operands<'a> = &'a [&'static str];
+
+impl Request<'_> {
+    /// The index among `types` of the one that `option` names. Without that option, it is the type of the
+    /// first typed array among `operands`.
+    pub(crate) fn type_among(
+        &self,
+        option: &'static str,
+        operands: Operands<'_>,
+        types: &[&str],
+    ) -> Result<usize> {
+        let Some((operand, class)) = self.implied(option, operands) else {
+            return self.position(option, types);
+        };
+        types.iter().position(|&ty| ty == class.type_name).ok_or_else(|| {
+            let wanted = one_of(&Class::all(|class| types.contains(&class.type_name)));
+            Refusal::of(operand, &format!("is {class}, which is not taken here: make it {wanted}"))
+        })
     }
 
-    /// A number, or `{ bytes }`.
-    pub(crate) fn element(&self, name: &'static str) -> Result<ElementType> {
-        let value = self.value(name);
+    /// The operand whose class stands in for `option`, if the caller has left that out.
+    fn implied(
+        &self,
+        option: &'static str,
+        operands: Operands<'_>,
+    ) -> Option<(&'static str, Class)> {
+        if self.has(option) {
+            return None;
+        }
+        operands.iter().find_map(|&operand| Some((operand, self.class(operand)?)))
+    }
+
+    /// The `type` of `operands`, which must have built-in operators.
+    pub(crate) fn number(&self, operands: Operands<'_>) -> Result<Format> {
+        Ok(for_type!(self, "type" of operands in numbers, |T| Format::of::<T>()))
+    }
+
+    /// The type of `operands` that `option` names: a number, or `{ bytes }`.
+    pub(crate) fn element_type(
+        &self,
+        option: &'static str,
+        operands: Operands<'_>,
+    ) -> Result<ElementType> {
+        let value = self.value(option);
         if value.is_object() {
-            let options = Options::new(name, value)?;
+            let options = Options::new(option, value)?;
             let ty = ElementType::of_size(options.get("bytes")?);
             options.refuse_the_rest()?;
-            return Ok(ty.words(name).map(|_| ty)?);
+            return Ok(ty.words(option).map(|_| ty)?);
         }
-        let number = || Ok(for_type!(self, name in numbers, |T| ElementType::of::<T>()));
+        let number =
+            || Ok(for_type!(self, option of operands in numbers, |T| ElementType::of::<T>()));
+        if self.implied(option, operands).is_some() {
+            return number();
+        }
         let remedy = "make it a number's type, such as \"u32\", or { bytes }";
-        number().map_err(|_: Refusal| self.refusal(name, remedy))
+        number().map_err(|_: Refusal| self.refusal(option, remedy))
     }
 
-    /// The same in whole words, which is `u32` unless it is given.
-    pub(crate) fn words_or_u32(&self, name: &'static str) -> Result<ElementType> {
-        let ty = if self.has(name) { self.element(name)? } else { ElementType::of::<u32>() };
-        Ok(ty.words(name).map(|_| ty)?)
+    /// Like [`element_type`](Self::element_type), for a type of whole words. Where neither the option nor a
+    /// typed array gives one, it is `u32`.
+    pub(crate) fn type_in_words(
+        &self,
+        option: &'static str,
+        operands: Operands<'_>,
+    ) -> Result<ElementType> {
+        if self.implied(option, operands).is_some() {
+            return Ok(for_type!(self, option of operands in words, |T| ElementType::of::<T>()));
+        }
+        if !self.has(option) {
+            return Ok(ElementType::of::<u32>());
+        }
+        let ty = self.element_type(option, operands)?;
+        Ok(ty.words(option).map(|_| ty)?)
     }
 
     /// The bytes of `initial`: a number of the type `ty`, or a typed array that holds one element.
@@ -67,6 +125,14 @@ impl Options {
         let value = self.value("initial");
         if value.is_undefined() {
             return Ok(None);
+        }
+        let element = Element::computed("type", ty);
+        if let Some(class) = Class::of(&value).filter(|&class| !element.takes(class)) {
+            let wanted = one_of(&element.classes.unwrap_or_default());
+            return Err(Refusal::of(
+                "initial",
+                &format!("is {class}: make it a number, or {wanted}"),
+            ));
         }
         let bytes = match ArrayBuffer::is_view(&value) {
             true => bytes_of_view(&value).filter(|bytes| bytes.len() == ty.size),

@@ -32,7 +32,7 @@ impl Packing {
     }
 
     /// The type of the scalar in each word, or nothing for padding.
-    pub(super) fn scalar_types(&self) -> Vec<&'static str> {
+    pub fn scalar_types(&self) -> Vec<&'static str> {
         let mut types = vec![""; self.words as usize];
         self.scalars.iter().for_each(|&(_, scalar, word)| types[word as usize] = scalar);
         types

@@ -3,6 +3,7 @@
 use upsweep_bvh_stats::{Format, Inspector, Leaves, NodeLayout};
 use wasm_bindgen::JsValue;
 
+use crate::element::Element;
 use crate::options::Options;
 use crate::refusal::Result;
 use crate::request::Request;
@@ -23,9 +24,9 @@ pub(super) fn inspect(request: &Request<'_>) -> Result<JsValue> {
         spatial_splits if request.flag("spatialSplits")?,
         depth_limit = request.maybe("depthLimit")?,
     );
-    let tree = request.slice("tree", format.block_size().max(1) as usize)?;
+    let tree = request.slice("tree", &Element::bytes(format.block_size().max(1) as usize))?;
     let inspector = Inspector::new(&request.context)?;
-    finish!(request, inspector.inspect(format, tree, request.slice("report", 1)?))
+    finish!(request, inspector.inspect(format, tree, request.slice("report", &Element::bytes(1))?))
 }
 
 fn layout(given: &Options) -> Result<NodeLayout> {

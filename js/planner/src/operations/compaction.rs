@@ -1,15 +1,18 @@
 //! The operations of `upsweep-scan` that make or take a count.
 
 use upsweep_kernels::Slice;
+use upsweep_kernels::internal::ElementType;
 use upsweep_scan::internal as untyped;
 use upsweep_scan::{Compaction, Compactor, Dispatcher, Expander};
 use wasm_bindgen::JsValue;
 
+use crate::element::Element;
 use crate::refusal::Result;
 use crate::request::Request;
 
 /// What most compactions take.
 struct Operands {
+    ty: ElementType,
     compactor: Compactor,
     values: Slice<'static>,
     output: Slice<'static>,
@@ -18,38 +21,51 @@ struct Operands {
 
 /// The output holds `u32` if it is `of_numbers`, and else values.
 fn operands(request: &Request<'_>, of_numbers: bool) -> Result<Operands> {
-    let ty = request.element("type")?;
+    let ty = request
+        .element_type("type", if of_numbers { &["values"] } else { &["values", "output"] })?;
+    // A predicate reads the values as numbers, whereas the other compactions only move or compare them.
+    let is_read = request.peek("predicate").is_string();
+    let element = if is_read { Element::computed("type", ty) } else { Element::moved("type", ty) };
     Ok(Operands {
+        ty,
         compactor: untyped::compactor(request.context.clone(), ty)?,
-        values: request.slice("values", ty.size)?,
-        output: request.slice("output", if of_numbers { 4 } else { ty.size })?,
-        kept: request.slice("kept", 4)?,
+        values: request.slice("values", &element)?,
+        output: if of_numbers {
+            request.words("output")?
+        } else {
+            request.slice("output", &element)?
+        },
+        kept: request.words("kept")?,
     })
 }
 
-fn flags(request: &Request<'_>) -> Result<Slice<'static>> {
-    let (has_bits, has_bytes) = (request.flag("bitFlags")?, request.flag("byteFlags")?);
-    request.slice_of_bits(
-        "flags",
-        if has_bits {
-            1
-        } else if has_bytes {
-            8
-        } else {
-            32
-        },
-    )
+/// Whether each flag is a byte, as `byteFlags` or else the class of `flags` says.
+fn has_byte_flags(request: &Request<'_>) -> Result<bool> {
+    let has_byte_class = request.class("flags").is_some_and(|class| class.is_integer(8));
+    Ok(request.maybe("byteFlags")?.unwrap_or(has_byte_class && !request.flag("bitFlags")?))
 }
 
-fn filter(request: &Request<'_>) -> Result<Option<upsweep_scan::Filter<u32>>> {
+fn flags(request: &Request<'_>) -> Result<Slice<'static>> {
+    let element = if request.flag("bitFlags")? {
+        Element::fixed(1, |class| !class.format.is_float())
+    } else if has_byte_flags(request)? {
+        Element::fixed(8, |class| class.is_integer(8))
+    } else {
+        Element::flag()
+    };
+    request.slice("flags", &element)
+}
+
+fn predicate(request: &Request<'_>) -> Result<Option<String>> {
     request.at_most_one(&["predicate", "flags"])?;
-    let Some(wgsl) = request.maybe::<String>("predicate")? else { return Ok(None) };
-    Ok(Some(untyped::filter(request.context.clone(), request.element("type")?, &wgsl)?))
+    request.maybe("predicate")
 }
 
 pub(super) fn select(request: &Request<'_>, keeps_rest: bool) -> Result<JsValue> {
-    let Operands { compactor, values, output, kept } = operands(request, false)?;
-    let filter = filter(request)?;
+    let Operands { ty, compactor, values, output, kept } = operands(request, false)?;
+    let filter =
+        predicate(request)?.map(|wgsl| untyped::filter(request.context.clone(), ty, &wgsl));
+    let filter = filter.transpose()?;
     let compaction = match (&filter, keeps_rest) {
         (Some(filter), false) => filter.select(values, output, kept),
         (Some(filter), true) => filter.partition(values, output, kept),
@@ -60,26 +76,27 @@ pub(super) fn select(request: &Request<'_>, keeps_rest: bool) -> Result<JsValue>
 }
 
 pub(super) fn indices(request: &Request<'_>) -> Result<JsValue> {
-    if let Some(filter) = filter(request)? {
-        let Operands { values, output, kept, .. } = operands(request, true)?;
+    if let Some(wgsl) = predicate(request)? {
+        let Operands { ty, values, output, kept, .. } = operands(request, true)?;
+        let filter = untyped::filter(request.context.clone(), ty, &wgsl)?;
         return finish(request, filter.indices(values, output, kept));
     }
-    let (output, kept) = (request.slice("output", 4)?, request.slice("kept", 4)?);
+    let (output, kept) = (request.words("output")?, request.words("kept")?);
     finish(request, Compactor::<u32>::new(&request.context)?.indices(flags(request)?, output, kept))
 }
 
 pub(super) fn unique(request: &Request<'_>) -> Result<JsValue> {
-    let Operands { compactor, values, output, kept } = operands(request, false)?;
+    let Operands { compactor, values, output, kept, .. } = operands(request, false)?;
     finish(request, compactor.unique(values, output, kept))
 }
 
 pub(super) fn run_lengths(request: &Request<'_>) -> Result<JsValue> {
-    let Operands { compactor, values, output, kept } = operands(request, false)?;
-    finish(request, compactor.run_lengths(values, output, request.slice("lengths", 4)?, kept))
+    let Operands { compactor, values, output, kept, .. } = operands(request, false)?;
+    finish(request, compactor.run_lengths(values, output, request.words("lengths")?, kept))
 }
 
 pub(super) fn run_numbers(request: &Request<'_>) -> Result<JsValue> {
-    let Operands { compactor, values, output, kept } = operands(request, true)?;
+    let Operands { compactor, values, output, kept, .. } = operands(request, true)?;
     finish(request, compactor.run_numbers(values, output, kept))
 }
 
@@ -87,21 +104,22 @@ fn finish(request: &Request<'_>, compaction: Compaction<'_>) -> Result<JsValue> 
     request.at_most_one(&["bitFlags", "byteFlags"])?;
     let compaction = with!(
         compaction,
-        with_indices = request.maybe_slice("indices", 4)?,
+        with_indices = request.maybe_words("indices")?,
         bit_flags if request.flag("bitFlags")?,
-        byte_flags if request.flag("byteFlags")?,
+        byte_flags if has_byte_flags(request)?,
         clamped if request.flag("clamped")?,
-        parameters = request.maybe_slice("parameters", 4)?,
+        parameters = request.parameters("predicate")?,
     );
     finish!(request, compaction)
 }
 
 pub(super) fn expand(request: &Request<'_>) -> Result<JsValue> {
     let expander = Expander::new(&request.context)?;
-    let [counts, owners, total] = request.slices(["counts", "owners", "total"], 4)?;
+    let [counts, owners, total] =
+        request.slices(["counts", "owners", "total"], &Element::word())?;
     let expansion = with!(
         expander.expand(counts, owners, total),
-        ranks = request.maybe_slice("ranks", 4)?,
+        ranks = request.maybe_words("ranks")?,
         clamped if request.flag("clamped")?,
     );
     finish!(request, expansion)
@@ -116,7 +134,7 @@ pub(super) fn dispatch_arguments(request: &Request<'_>) -> Result<JsValue> {
         dispatcher.arguments(
             count,
             request.get("elementsPerWorkgroup")?,
-            request.slice("arguments", 4)?
+            request.words("arguments")?
         ),
         limit = request.maybe::<u64>("limit")?,
     );

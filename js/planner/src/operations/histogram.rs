@@ -1,36 +1,63 @@
 //! `upsweep-histogram`.
 
 use upsweep_histogram::{Binner, Bins, Histogram};
+use upsweep_kernels::Slice;
+use upsweep_kernels::internal::Format;
 use wasm_bindgen::JsValue;
 
+use crate::element::Element;
 use crate::options::is_list;
 use crate::refusal::Result;
 use crate::request::Request;
 use crate::types::for_type;
 
+/// The operands whose type is `weightType`.
+const WEIGHTED: [&str; 2] = ["weights", "counts"];
+
 pub(super) fn histogram(request: &Request<'_>) -> Result<JsValue> {
-    let edges: Vec<f64>;
-    let bins = match request.value("bins") {
+    let mut edges = Vec::new();
+    let counts = counts(request)?;
+    for_type!(request, "type" of ["input"] in [u8, i8, u16, i16, u32, i32, f16, bf16, f32], |T| {
+        let (binner, format) = (Binner::<T>::new(&request.context)?, Format::of::<T>());
+        let input = request.slice("input", &Element::number("type", format))?;
+        finish(request, binner.histogram(input, bins(request, format, &mut edges)?, counts))
+    })
+}
+
+/// The bins for values of `format`. Edges that are given as a list are kept in `edges`.
+fn bins<'a>(request: &Request<'_>, format: Format, edges: &'a mut Vec<f64>) -> Result<Bins<'a>> {
+    Ok(match request.value("bins") {
         given if is_list(&given) => {
-            edges = request.get("bins")?;
-            Bins::Edges(&edges)
+            *edges = request.get("bins")?;
+            Bins::Edges(edges)
         }
-        given if given.is_object() => Bins::GpuEdges(request.slice("bins", 4)?),
+        given if given.is_object() => {
+            let edge =
+                Element::fixed(32, |it| it.format.bits == 32 && it.format.kind == format.kind);
+            Bins::GpuEdges(request.slice("bins", &edge)?)
+        }
         _ => match request.maybe::<[f64; 2]>("range")? {
             Some([low, high]) => Bins::Even(request.get("bins")?, low..high),
             None => Bins::ByValue(request.get("bins")?),
         },
-    };
-    let counts = request.slice("counts", 4)?;
-    for_type!(request, "type" in [u8, i8, u16, i16, u32, i32, f16, bf16, f32], |T| {
-        let binner = Binner::<T>::new(&request.context)?;
-        finish(request, binner.histogram(request.slice("input", size_of::<T>())?, bins, counts))
     })
 }
 
+/// The output, which holds sums of weights if there are any.
+fn counts(request: &Request<'_>) -> Result<Slice<'static>> {
+    if !request.has("weights") {
+        return request.words("counts");
+    }
+    let format =
+        for_type!(request, "weightType" of WEIGHTED in [u32, i32, f32], |W| Format::of::<W>());
+    request.slice("counts", &Element::number("weightType", format))
+}
+
 fn finish(request: &Request<'_>, mut histogram: Histogram<'_>) -> Result<JsValue> {
-    if let Some(weights) = request.maybe_slice("weights", 4)? {
-        histogram = for_type!(request, "weightType" in [u32, i32, f32], |W| histogram.weights::<W>(weights));
+    if request.has("weights") {
+        histogram = for_type!(request, "weightType" of WEIGHTED in [u32, i32, f32], |W| {
+            histogram.weights::<W>(request.slice("weights", &Element::number("weightType", Format::of::<W>()))?)
+        });
     }
     let histogram = with!(
         histogram,

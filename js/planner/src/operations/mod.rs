@@ -33,11 +33,11 @@ macro_rules! with_segments {
     ($request:expr, $builder:expr) => {{
         $request.at_most_one(&["segments", "ranges", "starts"])?;
         let has_ends = $request.has("starts") || $request.has("ends");
-        let ends = if has_ends { Some(($request.slice("starts", 4)?, $request.slice("ends", 4)?)) } else { None };
+        let ends = if has_ends { Some(($request.words("starts")?, $request.words("ends")?)) } else { None };
         with!(
             $builder,
-            segments = $request.maybe_slice("segments", 4)?,
-            ranges = $request.maybe_slice("ranges", 8)?,
+            segments = $request.maybe_words("segments")?,
+            ranges = $request.maybe_slice("ranges", &Element::word().times(2))?,
             starts_and_ends(starts, ends) for (starts, ends) in ends,
         )
     }};

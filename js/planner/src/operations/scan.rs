@@ -1,19 +1,21 @@
 //! The scans, reductions and extremes of `upsweep-scan`.
 
-use upsweep_kernels::Error;
+use upsweep_kernels::{Error, Slice};
 use upsweep_scan::internal::{self as untyped, Value};
 use upsweep_scan::{Extremum, Op, Scanner};
 use wasm_bindgen::JsValue;
 
+use crate::element::Element;
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
 
 /// Gives a reduction's builder the options that make its lines.
 macro_rules! with_groups {
     ($request:expr, $builder:expr) => {{
-        let ty = $request.words_or_u32("keyType")?;
-        let keys = match $request.maybe_slice("keys", ty.size)? {
-            Some(keys) => Some([keys, $request.slice("unique", ty.size)?, $request.slice("runs", 4)?]),
+        let ty = $request.type_in_words("keyType", &["keys", "unique"])?;
+        let key = Element::moved("keyType", ty);
+        let keys = match $request.maybe_slice("keys", &key)? {
+            Some(keys) => Some([keys, $request.slice("unique", &key)?, $request.words("runs")?]),
             None => None,
         };
         with!(
@@ -24,75 +26,91 @@ macro_rules! with_groups {
     }};
 }
 
-/// A scanner, with the sizes of what it reads and writes.
+/// A scanner, with its input and the element that it writes.
 struct Typed {
     scanner: Scanner<Value>,
-    input_size: usize,
-    size: usize,
+    input: Slice<'static>,
+    result: Element,
     initial: Option<Value>,
 }
 
 fn typed(request: &Request<'_>) -> Result<Typed> {
-    let (context, ty) = (request.context.clone(), request.element("type")?);
+    let map = request.maybe::<String>("map")?;
+    // A map's input may be of another type than the results, so those then have the first word.
+    let operands =
+        if map.is_some() { ["output", "total", "input"] } else { ["input", "output", "total"] };
+    let (context, ty) = (request.context.clone(), request.element_type("type", &operands)?);
     let ops = [("sum", Op::Sum), ("product", Op::Product), ("min", Op::Min), ("max", Op::Max)];
     let mut scanner = match request.maybe::<String>("operator")? {
         // No function is declared without a bracket.
         Some(wgsl) if wgsl.contains('(') => untyped::with_operator(context, ty, &wgsl)?,
-        Some(_) => untyped::scanner(context, request.choice("operator", ops)?, request.number()?)?,
-        None => untyped::scanner(context, Op::Sum, request.number()?)?,
+        Some(_) => {
+            untyped::scanner(context, request.choice("operator", ops)?, request.number(&operands)?)?
+        }
+        None => untyped::scanner(context, Op::Sum, request.number(&operands)?)?,
     };
-    let mut input = ty;
-    if let Some(wgsl) = request.maybe::<String>("map")? {
-        input = if request.has("inputType") { request.element("inputType")? } else { ty };
-        scanner = untyped::map(&scanner, input, &wgsl)?;
+    let mut read = Element::computed("type", ty);
+    if let Some(wgsl) = map {
+        let mut input_type = ty;
+        if request.has("inputType") || request.class("input").is_some_and(|it| !read.takes(it)) {
+            input_type = request.element_type("inputType", &["input"])?;
+            read = Element::computed("inputType", input_type);
+        }
+        scanner = untyped::map(&scanner, input_type, &wgsl)?;
     }
+    let input = request.slice("input", &read)?;
     let initial = request.initial(ty)?.map(|bytes| {
         let mut value = Value::default();
         bytemuck::bytes_of_mut(&mut value)[..bytes.len()].copy_from_slice(&bytes);
         value
     });
-    Ok(Typed { scanner, input_size: input.size, size: ty.size, initial })
+    Ok(Typed { scanner, input, result: Element::computed("type", ty), initial })
 }
 
 pub(super) fn scan(request: &Request<'_>) -> Result<JsValue> {
-    let Typed { scanner, input_size, size, initial } = typed(request)?;
-    let (input, key) = (request.slice("input", input_size)?, request.words_or_u32("keyType")?);
+    let Typed { scanner, input, result, initial } = typed(request)?;
+    let key = request.type_in_words("keyType", &["keys"])?;
+    if !request.has("output") {
+        // The results replace the input, so its class must suit them too.
+        request.slice("input", &result)?;
+    }
     let scan = with!(
         if request.flag("inclusive")? { scanner.inclusive(input) } else { scanner.exclusive(input) },
-        output = request.maybe_slice("output", size)?,
-        total = request.maybe_slice("total", size)?,
+        output = request.maybe_slice("output", &result)?,
+        total = request.maybe_slice("total", &result)?,
         initial = initial,
         reverse if request.flag("reverse")?,
-        heads = request.maybe_slice("heads", 4)?,
-        segments = request.maybe_slice("segments", 4)?,
-        internal_by_key(key, keys) for keys in request.maybe_slice("keys", key.size)?,
-        parameters = request.maybe_slice("parameters", 4)?,
+        heads = request.maybe_slice("heads", &Element::flag())?,
+        segments = request.maybe_words("segments")?,
+        internal_by_key(key, keys) for keys in request.maybe_slice("keys", &Element::moved("keyType", key))?,
+        parameters = request.parameters("map")?,
     );
     finish!(request, with_lines!(request, scan))
 }
 
 pub(super) fn reduce(request: &Request<'_>) -> Result<JsValue> {
-    let Typed { scanner, input_size, size, initial } = typed(request)?;
+    let Typed { scanner, input, result, initial } = typed(request)?;
     let reduce = with!(
-        scanner.reduce(request.slice("input", input_size)?, request.slice("total", size)?),
+        scanner.reduce(input, request.slice("total", &result)?),
         initial = initial,
-        parameters = request.maybe_slice("parameters", 4)?,
+        parameters = request.parameters("map")?,
     );
     finish!(request, with_groups!(request, reduce))
 }
 
 pub(super) fn arg_extreme(request: &Request<'_>, is_highest: bool) -> Result<JsValue> {
-    let (format, is_wide) = (request.number()?, request.flag("i64Indices")?);
+    let format = request.number(&["input"])?;
     let extremes = untyped::extremes(request.context.clone(), format, 1)?;
-    let input = request.slice("input", format.bytes() as usize)?;
-    let output = request.slice("output", if is_wide { 8 } else { 4 })?;
+    let input = request.slice("input", &Element::number("type", format))?;
+    let (output, is_wide) = request.indices("output")?;
     let search =
         if is_highest { extremes.argmax(input, output) } else { extremes.argmin(input, output) };
     finish(request, with!(search, i64_indices if is_wide, last if request.flag("last")?))
 }
 
 pub(super) fn min_max(request: &Request<'_>) -> Result<JsValue> {
-    let (format, components) = (request.number()?, request.maybe("components")?.unwrap_or(1));
+    let (format, components) =
+        (request.number(&["input", "output"])?, request.maybe("components")?.unwrap_or(1));
     let extremes = untyped::extremes(request.context.clone(), format, components);
     let extremes = extremes.map_err(|error| match error {
         Error::InvalidArgument { reason, .. } => {
@@ -100,10 +118,13 @@ pub(super) fn min_max(request: &Request<'_>) -> Result<JsValue> {
         }
         other => Refusal::from(other),
     })?;
-    let size = (components * format.bytes()) as usize;
+    let point = || Element::number("type", format).times(components);
     finish(
         request,
-        extremes.min_max(request.slice("input", size)?, request.slice("output", 2 * size)?),
+        extremes.min_max(
+            request.slice("input", &point())?,
+            request.slice("output", &point().times(2))?,
+        ),
     )
 }
 

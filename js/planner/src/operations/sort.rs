@@ -1,56 +1,65 @@
 //! `upsweep-radix-sort`.
 
-use upsweep_kernels::internal::ElementType;
+use upsweep_kernels::internal::{ElementType, Format};
 use upsweep_radix_sort::internal::sorter;
 use upsweep_radix_sort::{Sort, Sorter};
 use wasm_bindgen::JsValue;
 
+use crate::class::Class;
+use crate::element::Element;
 use crate::refusal::Result;
 use crate::request::Request;
 use crate::types::for_type;
 
-/// Runs `$body` with the sorter of the request's `type`, and the size of a key.
+/// Runs `$body` with the sorter for the `type` of the operands `$keys`, and the format of a key.
 macro_rules! with_sorter {
-    ($request:expr, $values:expr, |$sorter:ident, $size:ident| $body:expr) => {
-        for_type!($request, "type" in keys, |K| {
+    ($request:expr, $keys:tt, $values:expr, |$sorter:ident, $format:ident| $body:expr) => {
+        for_type!($request, "type" of $keys in keys, |K| {
             let $sorter: Sorter<K> = sorter($request.context.clone(), $values)?;
-            let $size = size_of::<K>();
+            let $format = Format::of::<K>();
             $body
         })
     };
 }
 
 pub(super) fn keys_or_pairs(request: &Request<'_>) -> Result<JsValue> {
-    let ty = request.words_or_u32("valueType")?;
-    let values = request.maybe_slice("values", ty.size)?;
-    let output_values = request.maybe_slice("outputValues", ty.size)?;
-    with_sorter!(request, ty, |sorter, size| {
-        let keys = request.slice("keys", size)?;
+    let ty = request.type_in_words("valueType", &["values", "outputValues"])?;
+    let value = Element::moved("valueType", ty);
+    let values = request.maybe_slice("values", &value)?;
+    let output_values = request.maybe_slice("outputValues", &value)?;
+    with_sorter!(request, ["keys", "output"], ty, |sorter, format| {
+        let key = Element::key("type", format);
+        let keys = request.slice("keys", &key)?;
         let sort = values.map_or(sorter.keys(keys), |values| sorter.pairs(keys, values));
-        finish(request, with!(sort, output_values = output_values), size)
+        finish(request, with!(sort, output_values = output_values), &key)
     })
 }
 
 pub(super) fn argsort(request: &Request<'_>) -> Result<JsValue> {
     let is_in_line = request.flag("indicesInLine")?;
-    with_sorter!(request, ElementType::of::<u32>(), |sorter, size| {
-        let sort = sorter.argsort(request.slice("keys", size)?, request.slice("indices", 4)?);
-        finish(request, with!(sort, indices_in_line if is_in_line), size)
+    with_sorter!(request, ["keys", "output"], ElementType::of::<u32>(), |sorter, format| {
+        let key = Element::key("type", format);
+        let sort = sorter.argsort(request.slice("keys", &key)?, request.words("indices")?);
+        finish(request, with!(sort, indices_in_line if is_in_line), &key)
     })
 }
 
 pub(super) fn records(request: &Request<'_>) -> Result<JsValue> {
-    let ty = request.words_or_u32("valueType")?;
-    with_sorter!(request, ty, |sorter, size| {
-        let size = size.saturating_add(ty.size);
-        finish(request, sorter.records(request.slice("records", size)?), size)
+    // An array of the key's own class holds the values too. Any other says nothing of their type.
+    let is_key =
+        |class: Class| request.value("type").as_string().is_none_or(|ty| ty == class.type_name);
+    let has_one_type = request.class("records").is_some_and(is_key);
+    let ty = request.type_in_words("valueType", if has_one_type { &["records"] } else { &[] })?;
+    with_sorter!(request, ["records"], ty, |sorter, format| {
+        let record = Element::record(format, ty);
+        finish(request, sorter.records(request.slice("records", &record)?), &record)
     })
 }
 
-fn finish(request: &Request<'_>, sort: Sort<'_>, size: usize) -> Result<JsValue> {
+fn finish(request: &Request<'_>, sort: Sort<'_>, sorted: &Element) -> Result<JsValue> {
     let sort = with!(
         sort,
-        output = request.maybe_slice("output", size)?,
+        output = request.maybe_slice("output", sorted)?,
         descending if request.flag("descending")?,
         numeric if request.flag("numeric")?,
         bits(low..high) for [low, high] in request.maybe::<[u32; 2]>("bits")?,
@@ -59,16 +68,17 @@ fn finish(request: &Request<'_>, sort: Sort<'_>, size: usize) -> Result<JsValue>
 }
 
 pub(super) fn gather(request: &Request<'_>) -> Result<JsValue> {
-    let ty = request.words_or_u32("type")?;
+    let ty = request.type_in_words("type", &["values", "output"])?;
     let sorter: Sorter<u32> = sorter(request.context.clone(), ty)?;
-    let (values, indices) = (request.slice("values", ty.size)?, request.slice("indices", 4)?);
-    finish!(request, sorter.gather(values, indices, request.slice("output", ty.size)?))
+    let [values, output] = request.slices(["values", "output"], &Element::moved("type", ty))?;
+    finish!(request, sorter.gather(values, request.words("indices")?, output))
 }
 
 pub(super) fn key_ranges(request: &Request<'_>) -> Result<JsValue> {
-    for_type!(request, "type" in [u32, u64], |K| {
+    for_type!(request, "type" of ["keys"] in [u32, u64], |K| {
         let sorter = Sorter::<K>::new(&request.context)?;
-        let table = sorter.key_ranges(request.slice("keys", size_of::<K>())?, request.slice("ranges", 8)?);
+        let keys = request.slice("keys", &Element::key("type", Format::of::<K>()))?;
+        let table = sorter.key_ranges(keys, request.slice("ranges", &Element::word().times(2))?);
         finish!(request, with!(table, bits(low..high) for [low, high] in request.maybe::<[u32; 2]>("bits")?))
     })
 }

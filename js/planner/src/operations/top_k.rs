@@ -1,15 +1,17 @@
 //! `upsweep-top-k`.
 
+use upsweep_kernels::internal::Format;
 use upsweep_top_k::{Ranks, Sampler, Sampling, Selection, TopK};
 use wasm_bindgen::JsValue;
 
+use crate::element::Element;
 use crate::refusal::Result;
 use crate::request::Request;
 use crate::types::for_type;
 
 pub(super) fn top_k(request: &Request<'_>) -> Result<JsValue> {
-    let (k, is_wide) = (request.get::<u64>("k")?, request.flag("i64Indices")?);
-    let indices = request.slice("indices", if is_wide { 8 } else { 4 })?;
+    let k = request.get::<u64>("k")?;
+    let (indices, is_wide) = request.indices("indices")?;
     let finish = |selection: Selection<'_>| {
         let selection = with!(
             selection,
@@ -20,9 +22,9 @@ pub(super) fn top_k(request: &Request<'_>) -> Result<JsValue> {
         finish!(request, with_lines!(request, selection))
     };
     let is_smallest = request.flag("smallest")?;
-    for_type!(request, "type" in keys, |K| {
+    for_type!(request, "type" of ["input", "values"] in keys, |K| {
         let top_k = TopK::<K>::new(&request.context)?;
-        let [input, values] = request.slices(["input", "values"], size_of::<K>())?;
+        let [input, values] = request.slices(["input", "values"], &Element::key("type", Format::of::<K>()))?;
         finish(if is_smallest { top_k.smallest(input, k, values, indices) } else { top_k.largest(input, k, values, indices) })
     })
 }
@@ -44,9 +46,9 @@ pub(super) fn ranks(request: &Request<'_>, wanted: Wanted) -> Result<JsValue> {
     let finish = |ranks: Ranks<'_>| {
         finish!(request, with_lines!(request, with!(ranks, numeric if request.flag("numeric")?)))
     };
-    for_type!(request, "type" in keys, |K| {
+    for_type!(request, "type" of ["input", "values"] in keys, |K| {
         let top_k = TopK::<K>::new(&request.context)?;
-        let [input, values] = request.slices(["input", "values"], size_of::<K>())?;
+        let [input, values] = request.slices(["input", "values"], &Element::key("type", Format::of::<K>()))?;
         finish(match wanted {
             Wanted::KthSmallest => top_k.kth_smallest(input, k, values),
             Wanted::KthLargest => top_k.kth_largest(input, k, values),
@@ -56,12 +58,16 @@ pub(super) fn ranks(request: &Request<'_>, wanted: Wanted) -> Result<JsValue> {
     })
 }
 
+/// The fields of a `Sampling`: the temperature, top-k, top-p and min-p.
+const SETTINGS: [&str; size_of::<Sampling>() / 4] = ["f32", "u32", "f32", "f32"];
+
 pub(super) fn sample(request: &Request<'_>) -> Result<JsValue> {
-    let settings = request.slice("settings", size_of::<Sampling>())?;
-    let (randoms, tokens) = (request.slice("randoms", 4)?, request.slice("tokens", 4)?);
-    for_type!(request, "type" in [f32, f16, bf16], |T| {
+    let settings = request.structs("settings", &SETTINGS, u64::MAX)?;
+    let (randoms, tokens) = (request.words("randoms")?, request.words("tokens")?);
+    for_type!(request, "type" of ["logits"] in [f32, f16, bf16], |T| {
         let sampler = Sampler::<T>::new(&request.context)?;
-        let sample = sampler.sample(request.slice("logits", size_of::<T>())?, settings, randoms, tokens);
+        let logits = request.slice("logits", &Element::number("type", Format::of::<T>()))?;
+        let sample = sampler.sample(logits, settings, randoms, tokens);
         finish!(request, with!(sample, rows = request.maybe::<u64>("rows")?))
     })
 }

@@ -1,0 +1,82 @@
+//! The classes of typed arrays, and the numbers that each one holds.
+
+use std::fmt;
+
+use js_sys::{ArrayBuffer, Reflect, Symbol};
+use upsweep_kernels::F16;
+use upsweep_kernels::internal::{Format, Kind};
+use wasm_bindgen::JsValue;
+
+/// A built-in class of typed arrays.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Class {
+    name: &'static str,
+    /// The type of its elements, as the option `type` spells it.
+    pub(crate) type_name: &'static str,
+    pub(crate) format: Format,
+}
+
+const fn class(name: &'static str, type_name: &'static str, format: Format) -> Class {
+    Class { name, type_name, format }
+}
+
+const CLASSES: [Class; 11] = [
+    class("Uint32Array", "u32", Format::of::<u32>()),
+    class("Int32Array", "i32", Format::of::<i32>()),
+    class("Float32Array", "f32", Format::of::<f32>()),
+    class("BigUint64Array", "u64", Format::of::<u64>()),
+    class("BigInt64Array", "i64", Format::of::<i64>()),
+    class("Float64Array", "f64", Format::of::<f64>()),
+    class("Uint16Array", "u16", Format::of::<u16>()),
+    class("Int16Array", "i16", Format::of::<i16>()),
+    class("Float16Array", "f16", Format::of::<F16>()),
+    class("Uint8Array", "u8", Format::of::<u8>()),
+    class("Int8Array", "i8", Format::of::<i8>()),
+];
+
+impl Class {
+    /// The class of a typed array, by its built-in tag, which a subclass or another realm does not change.
+    /// A `GPUBuffer` and a `DataView` have none, because they hold bytes of no particular type.
+    pub(crate) fn of(memory: &JsValue) -> Option<Self> {
+        if !ArrayBuffer::is_view(memory) {
+            return None;
+        }
+        match Reflect::get(memory, &Symbol::to_string_tag()).ok()?.as_string()?.as_str() {
+            "Uint8ClampedArray" => Some(class("Uint8ClampedArray", "u8", Format::of::<u8>())),
+            name => CLASSES.into_iter().find(|class| class.name == name),
+        }
+    }
+
+    /// The classes that meet a condition, the commonest first.
+    pub(crate) fn all(condition: impl Fn(Self) -> bool) -> Vec<Self> {
+        CLASSES.into_iter().filter(|&class| condition(class)).collect()
+    }
+
+    /// Whether its elements are numbers of `format`. JavaScript has no array of booleans or of `bf16`, and
+    /// not always one of `f16`, so unsigned integers of the same width hold the bits of those.
+    pub(crate) fn holds(self, format: Format) -> bool {
+        let lacks_class = format.kind == Kind::Bool || (format.is_float() && format.bits == 16);
+        self.format == format || (lacks_class && self.format == Format::unsigned(format.bits))
+    }
+
+    pub(crate) fn is_integer(self, bits: u32) -> bool {
+        self.format.bits == bits && !self.format.is_float()
+    }
+}
+
+/// Shows the name with its article, as in "an Int32Array".
+impl fmt::Display for Class {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let article = if self.name.starts_with('I') { "an" } else { "a" };
+        write!(formatter, "{article} {}", self.name)
+    }
+}
+
+/// Lists `classes` for a message, as in "a Uint32Array or an Int32Array".
+pub(crate) fn one_of(classes: &[Class]) -> String {
+    let names: Vec<_> = classes.iter().map(Class::to_string).collect();
+    match &names[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}

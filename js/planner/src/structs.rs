@@ -1,0 +1,103 @@
+//! Operands whose elements are structs of 32-bit fields: a function's `parameters`, and a sampler's `settings`.
+
+use upsweep_kernels::Slice;
+use upsweep_kernels::internal::{Composed, Format, Packing};
+use upsweep_outline::READER;
+
+use crate::element::Element;
+use crate::refusal::{Refusal, Result};
+use crate::request::Request;
+use crate::types::bytes_of_view;
+
+/// The WGSL type of each word of a struct, where "" is padding.
+pub(crate) type Fields<'a> = &'a [&'static str];
+
+/// The largest whole number that is taken for one written in the wrong type. It covers every top-k, and
+/// leaves few of the bit patterns that a program could have meant.
+const LARGEST_MISTYPED: f32 = (1 << 20) as f32;
+
+impl Request<'_> {
+    /// The operand `parameters`, for the WGSL function that the option `function` defines.
+    pub(crate) fn parameters(&self, function: &'static str) -> Result<Option<Slice<'static>>> {
+        match self.peek(function).as_string().and_then(|wgsl| third_argument(function, &wgsl)) {
+            Some(fields) if self.has("parameters") => {
+                let slice = self.structs("parameters", &fields, 1)?;
+                if slice.is_empty() {
+                    let size = 4 * fields.len();
+                    let complaint =
+                        format!("is too short for the {function}: give it {size} bytes");
+                    return Err(Refusal::of("parameters", &complaint));
+                }
+                Ok(Some(slice))
+            }
+            // The builder refuses parameters that are missing, or that nothing takes.
+            _ => self.maybe_slice("parameters", &Element::bytes(4)),
+        }
+    }
+
+    /// An operand of structs with these `fields`, of which the operation reads no more than `most`.
+    pub(crate) fn structs(
+        &self,
+        name: &'static str,
+        fields: Fields<'_>,
+        most: u64,
+    ) -> Result<Slice<'static>> {
+        let has_floats = fields.contains(&"f32");
+        let has_integers = fields.contains(&"u32") || fields.contains(&"i32");
+        let element = Element::fixed(32 * fields.len() as u64, |class| match class.type_name {
+            "u8" => true,
+            "f32" => has_floats,
+            "u32" | "i32" => has_integers,
+            // WGSL spells a 64-bit integer as two words.
+            "u64" | "i64" => !has_floats && fields.len().is_multiple_of(2),
+            _ => false,
+        });
+        let slice = self.slice(name, &element)?;
+        if has_floats && has_integers {
+            let words = fields.len() as u64 * slice.len().min(most);
+            self.refuse_mistyped(name, fields, slice.offset(), words)?;
+        }
+        Ok(slice)
+    }
+
+    /// No one class holds both floats and integers, so a right program writes the other fields through a
+    /// second view of the array's buffer. This refuses a field that was plainly written without one.
+    fn refuse_mistyped(
+        &self,
+        name: &'static str,
+        fields: Fields<'_>,
+        offset: u64,
+        words: u64,
+    ) -> Result<()> {
+        let Some(class) = self.class(name).filter(|it| it.format.bits == 32) else {
+            return Ok(());
+        };
+        let bytes = self.array(name).and_then(|array| bytes_of_view(&array)).unwrap_or_default();
+        let all = bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned::<u32>).enumerate();
+        let read = all.skip(offset as usize / 4).take(words as usize);
+        for ((index, word), &field) in read.zip(fields.iter().cycle()) {
+            let number = match (class.format == Format::of::<f32>(), field) {
+                (true, "u32" | "i32") => f32::from_bits(word),
+                (false, "f32") => word as i32 as f32,
+                _ => continue,
+            };
+            let whole = number as i32;
+            if number == whole as f32 && (1.0..=LARGEST_MISTYPED).contains(&number.abs()) {
+                let complaint = format!(
+                    "is {class} with {whole} at index {index}, where the type is `{field}`: write \
+                     that field through a second view of its buffer, or give a DataView"
+                );
+                return Err(Refusal::of(name, &complaint));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The fields of the third argument of `function`. The builder has already refused WGSL that is wrong.
+fn third_argument(function: &'static str, wgsl: &str) -> Option<Vec<&'static str>> {
+    let source = Composed::of_text(function, wgsl.trim_start_matches('\u{feff}'));
+    let module = (READER.parse)(&source).ok()?;
+    let (_, found) = module.functions.iter().find(|it| it.1.name.as_deref() == Some(function))?;
+    Some(Packing::of(&module, found.arguments.get(2)?.ty).ok()?.scalar_types())
+}
