@@ -1,36 +1,24 @@
-// What the typed-array helpers need to know of their arguments.
+// What the typed-array helpers need to know of typed arrays.
 
-import { refusal } from "./errors.js";
+import { refusal, shown } from "./errors.js";
 import type { NumberArray } from "./operands.js";
 
-const TYPES: Record<string, string> = {
-  Uint8Array: "u8",
-  Uint8ClampedArray: "u8",
-  Int8Array: "i8",
-  Uint16Array: "u16",
-  Int16Array: "i16",
-  Uint32Array: "u32",
-  Int32Array: "i32",
-  BigUint64Array: "u64",
-  BigInt64Array: "i64",
-  Float16Array: "f16",
-  Float32Array: "f32",
-  Float64Array: "f64",
-};
+/** A typed array as code that reads its elements sees it. */
+export type Elements = NumberArray & ArrayLike<number | bigint>;
 
-/** The name of its built-in class, which a subclass or another realm does not change. */
-function classOf(argument: string, array: unknown): string {
-  const name: string = Object(array)[Symbol.toStringTag];
-  if (!ArrayBuffer.isView(array) || !(name in TYPES)) {
-    throw refusal(argument, "is no typed array: make it one, such as a Float32Array");
-  }
-  return name;
+export const bytesOf = (view: ArrayBufferView): Uint8Array => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+
+/** The name of a typed array's built-in class, which a subclass or another realm does not change. */
+export function maybeClassOf(value: unknown): string | undefined {
+  const name: string = Object(value)[Symbol.toStringTag];
+  return ArrayBuffer.isView(value) && name !== "DataView" ? name : undefined;
 }
 
-/** `options`, with the `type` of the array unless they have one. */
-export function typed(argument: string, array: NumberArray, options: object = {}): object {
-  const type = TYPES[classOf(argument, array)];
-  return { ...options, type: Object(options).type ?? type };
+/** Like `maybeClassOf`, but it refuses an `argument` that is no typed array. */
+export function classOf(argument: string, array: unknown): string {
+  const name = maybeClassOf(array);
+  if (!name) throw refusal(argument, `is ${shown(array)}, and no typed array: make it one, such as a Float32Array`);
+  return name;
 }
 
 /** An array of the class of `array`: a copy, or else `length` zeros. */

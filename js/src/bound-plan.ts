@@ -1,4 +1,4 @@
-import { Buffers } from "./buffers.js";
+import { Buffers, type Results } from "./buffers.js";
 import { refusal } from "./errors.js";
 import { pipelineOf, type Pipeline } from "./pipelines.js";
 import type { Plan } from "./plan.js";
@@ -64,9 +64,9 @@ export class BoundPlan implements Plan {
     this.#buffers.destroy();
   }
 
-  /** Runs it, fills the typed arrays that it writes, and destroys it. */
-  runOnce(): Promise<void> {
-    return this.#buffers.roundTrip((encoder) => this.record(encoder)).finally(() => this.destroy());
+  /** Runs it, fills the typed arrays that it writes unless `check` throws, and destroys it. */
+  runOnce(check: (results: Results) => void = () => {}): Promise<void> {
+    return this.#buffers.roundTrip((encoder) => this.record(encoder), check).finally(() => this.destroy());
   }
 }
 

@@ -1,11 +1,13 @@
 // The buffers of a blueprint.
 
+import { bytesOf } from "./arrays.js";
 import { refusal } from "./errors.js";
 import { COMPUTE_STAGE, COPY_DST, COPY_SRC, MAP_READ, READ_MODE, STORAGE } from "./flags.js";
 import type { Blueprint, Given, Own } from "./planner.js";
 import { scoped } from "./scoped.js";
 
-const bytesOf = (view: ArrayBufferView): Uint8Array => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+/** The bytes that a run has left for each typed array that it writes. */
+export type Results = Map<ArrayBufferView, ArrayBuffer>;
 
 export class Buffers {
   /** Those of the blueprint, in its order. */
@@ -67,8 +69,8 @@ export class Buffers {
     await Promise.all(trials);
   }
 
-  /** Submits what `record` records, and then fills the typed arrays that it writes: all of them, or none. */
-  async roundTrip(record: (encoder: GPUCommandEncoder) => void): Promise<void> {
+  /** Submits what `record` records, and then fills the typed arrays that it writes, unless `check` throws. */
+  async roundTrip(record: (encoder: GPUCommandEncoder) => void, check: (results: Results) => void): Promise<void> {
     const device = this.#device;
     const submit = (): { array: ArrayBufferView; staging: GPUBuffer }[] => {
       const encoder = device.createCommandEncoder();
@@ -83,10 +85,10 @@ export class Buffers {
       return reads;
     };
     const reads = await scoped(device, submit);
-    await Promise.all(reads.map(({ staging }) => staging.mapAsync(READ_MODE)));
-    for (const { array, staging } of reads) {
-      bytesOf(array).set(new Uint8Array(staging.getMappedRange(), 0, array.byteLength));
-    }
+    await scoped(device, () => Promise.all(reads.map(({ staging }) => staging.mapAsync(READ_MODE))));
+    const results: Results = new Map(reads.map(({ array, staging }) => [array, staging.getMappedRange()]));
+    check(results);
+    for (const [array, bytes] of results) bytesOf(array).set(new Uint8Array(bytes, 0, array.byteLength));
   }
 
   /** Frees those that it made. */

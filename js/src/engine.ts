@@ -1,7 +1,9 @@
 import { BoundPlan } from "./bound-plan.js";
 import { checked, refusal, UpsweepError, upsweepError } from "./errors.js";
+import { confirmNotLost, refuseIfLost } from "./lost.js";
 import { moduleOf, pipelineOf } from "./pipelines.js";
 import { loadPlanner, type Blueprint, type Given } from "./planner.js";
+import { prepareRun } from "./run.js";
 import { Planner } from "./upsweep_planner.js";
 
 /** Plans and runs operations by their names, on one device. */
@@ -20,6 +22,7 @@ export class Engine {
       const remedy = "allow 'wasm-unsafe-eval' in the page's Content-Security-Policy";
       throw new UpsweepError(`Upsweep's WebAssembly does not load: ${remedy}`, { cause });
     });
+    await confirmNotLost(device);
     const hasSubgroups = !isPortable && device.features.has("subgroups");
     const engine = new Engine(device, checked(() => new Planner(device.adapterInfo ?? {}, device.limits, hasSubgroups)));
     if (engine.planner.isTuned) await engine.#probe();
@@ -36,6 +39,24 @@ export class Engine {
     return this.#planner;
   }
 
+  /** The planner, for a call that needs the device too. It throws once either is gone. */
+  #alive(): Planner {
+    const { planner } = this;
+    refuseIfLost(this.#device);
+    return planner;
+  }
+
+  /** Makes a call. If it fails on a lost device, the loss is the error, whatever symptom it caused. */
+  async #call<T>(work: () => Promise<T>): Promise<T> {
+    this.#alive();
+    try {
+      return await work();
+    } catch (fault) {
+      await confirmNotLost(this.#device);
+      throw upsweepError(fault);
+    }
+  }
+
   /** Leaves the tuned path unless the subgroups do what it counts on. */
   async #probe(): Promise<void> {
     const look = async (): Promise<string | undefined> => {
@@ -45,50 +66,74 @@ export class Engine {
       return this.planner.misbehaviour(sightings?.memory as Uint8Array);
     };
     const fault = await look().catch((error: unknown) => upsweepError(error).message);
+    await confirmNotLost(this.#device);
     if (fault === undefined) return;
     console.warn(`Upsweep takes the portable path, because subgroups failed its probe: ${fault}`);
     this.planner.leaveTunedPath();
   }
 
-  async plan(operation: string, options: object, takesArrays = false): Promise<BoundPlan> {
+  /** A plan that nothing else holds, so that its caller must destroy it. */
+  async #bind(operation: string, options: object, takesArrays: boolean): Promise<BoundPlan> {
     const layOut = (isFallback: boolean): Blueprint =>
       checked(() => this.planner.blueprint(operation, options, takesArrays, isFallback));
     const blueprint = layOut(false);
     // The caller may reuse the object before a fallback reads it.
     options = { ...options };
-    const plan = await BoundPlan.of(this.#device, blueprint).catch(async (fault: unknown) => {
+    return BoundPlan.of(this.#device, blueprint).catch(async (fault: unknown) => {
       const kernels = await Promise.allSettled(blueprint.launches.map(({ kernel }) => pipelineOf(this.#device, kernel)));
+      await confirmNotLost(this.#device);
       if (!this.planner.isTuned || kernels.every(({ status }) => status === "fulfilled")) throw fault;
       const portable = await BoundPlan.of(this.#device, layOut(true));
       console.warn(`${blueprint.label} takes the portable path, as a kernel did not build: ${fault}`);
       return portable;
     });
-    return this.#adopt(plan);
   }
 
-  #adopt(plan: BoundPlan): BoundPlan {
-    if (!this.#planner) {
-      plan.destroy();
-      throw new UpsweepError("this Upsweep was destroyed while it planned: await its calls first");
-    }
-    const reference = new WeakRef(plan);
-    this.#plans.add(reference);
-    this.#collected.register(plan, reference);
-    return plan;
-  }
-
-  async run(operation: string, options: object): Promise<void> {
-    const plan = await this.plan(operation, options, true);
-    await plan.runOnce().catch((fault: unknown) => {
-      throw upsweepError(fault);
+  plan(operation: string, options: object): Promise<BoundPlan> {
+    return this.#call(async () => {
+      const plan = this.#keepIfAlive(await this.#bind(operation, options, false));
+      const reference = new WeakRef(plan);
+      this.#plans.add(reference);
+      this.#collected.register(plan, reference);
+      return plan;
     });
   }
 
-  async shader(options: object): Promise<string> {
-    const source = checked(() => this.planner.shader(options));
-    const { code } = source;
-    await moduleOf(this.#device, source, "upsweep collectives");
-    return code;
+  /** Its plan is not among those that `destroy` frees, because the queue and a read-back may still be using it. */
+  run(operation: string, given: object): Promise<void> {
+    return this.#call(async () => {
+      const { options, check } = prepareRun(operation, given);
+      const plan = this.#keepIfAlive(await this.#bind(operation, options, true));
+      await plan.runOnce((results) => {
+        this.#alive();
+        check(results);
+      });
+    });
+  }
+
+  /** Frees `plan` and throws if the engine was destroyed, or the device lost, while it was being made. */
+  #keepIfAlive(plan: BoundPlan): BoundPlan {
+    try {
+      this.#alive();
+      return plan;
+    } catch (fault) {
+      plan.destroy();
+      throw fault;
+    }
+  }
+
+  shader(options: object): Promise<string> {
+    return this.#call(async () => {
+      const source = this.planner.shader(options);
+      const { code } = source;
+      await moduleOf(this.#device, source, "upsweep collectives");
+      this.#alive();
+      return code;
+    });
+  }
+
+  scratchSize(operation: string, options: object): number {
+    return checked(() => this.#alive().scratchSize(operation, options));
   }
 
   destroy(): void {

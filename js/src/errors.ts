@@ -15,6 +15,15 @@ export function refusal(argument: string, complaint: string, cause?: unknown): U
   return new UpsweepError(`\`${argument}\` ${complaint}`, cause === undefined ? { argument } : { argument, cause });
 }
 
+/** A caller's value as a message shows it. */
+export function shown(value: unknown): string {
+  if (value === undefined) return "missing";
+  if (typeof value === "string") return JSON.stringify(value);
+  if (typeof value === "function") return value.name ? `the function ${value.name}` : "a function";
+  if (typeof value === "object" && value !== null) return `of the type ${value.constructor?.name ?? "object"}`;
+  return String(value);
+}
+
 /** Whatever the planner or WebGPU threw or reported, as an `UpsweepError`. */
 export function upsweepError(fault: unknown): UpsweepError {
   if (fault instanceof UpsweepError) return fault;

@@ -53,7 +53,7 @@ export interface SortOptions<M = GPUBuffer> extends Sorting<M> {
   keys: Slice<M>;
   /** Each moves with its key. */
   values?: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   valueType?: ElementType;
   /** Gets the values, and `values` stays as it is. */
   outputValues?: Slice<M>;
@@ -70,12 +70,12 @@ export interface ArgsortOptions<M = GPUBuffer> extends Sorting<M> {
 export interface SortRecordsOptions<M = GPUBuffer> extends Sorting<M> {
   /** In each, a value directly follows the key. */
   records: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   valueType?: ElementType;
 }
 
 export interface GatherOptions<M = GPUBuffer> extends Common<M> {
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   type?: ElementType;
   values: Slice<M>;
   /** `u32`. One past the values leaves its output element as it is. */
@@ -112,7 +112,7 @@ interface Combining<M> extends Common<M>, Lines {
 interface Keyed<M> {
   /** Takes each run of keys with the same bits alone. */
   keys?: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   keyType?: ElementType;
 }
 
@@ -182,14 +182,14 @@ interface Flags<M> {
   flags: Slice<M>;
   /** Each flag is a bit, the lowest of a byte first. */
   bitFlags?: boolean;
-  /** Each flag is a byte. */
+  /** Each flag is a byte, as in `run` those of a `Uint8Array` are by default. */
   byteFlags?: boolean;
 }
 
 interface Predicate<M> {
   /** WGSL that defines `fn predicate(x: T, index: u32, parameters: P) -> bool`, which may leave out the last one or two. */
   predicate: string;
-  /** Its `P`, which is read on each run. */
+  /** Its `P`, laid out as in WGSL, which is read on each run. */
   parameters?: Slice<M>;
 }
 
@@ -310,7 +310,7 @@ export interface MergeOptions<M = GPUBuffer> extends Common<M>, Directed {
   aValues?: Slice<M>;
   bValues?: Slice<M>;
   outputValues?: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   valueType?: ElementType;
 }
 
@@ -322,7 +322,7 @@ interface Indexing<M> extends Common<M> {
   indices: Tensor<M>;
   /** Makes it ONNX's ScatterElements or GatherElements, along this axis. */
   elements?: number;
-  /** Moves an index that is out of range to the nearer end, rather than skipping its tuple. */
+  /** Moves an index that is out of range to the nearer end, rather than skipping its tuple or, in `run`, rejecting. */
   clamp?: boolean;
   /** Gets two `u32`: the number of bad tuples, and that of the first or else 0xffffffff. */
   status?: Slice<M>;
@@ -406,3 +406,11 @@ export interface Operations<M = GPUBuffer> {
   gatherNd: GatherNdOptions<M>;
   inspectBvh: InspectBvhOptions<M>;
 }
+
+/** `Options` with its types optional. The condition keeps apart the alternatives of a union. */
+type WithImpliedTypes<Options> = Options extends unknown
+  ? Omit<Options, "type" | "indexType"> & Partial<Pick<Options, ("type" | "indexType") & keyof Options>>
+  : never;
+
+/** The options of `run`, in which a typed array may stand for a buffer, and its class for a type. */
+export type RunOptions<Name extends keyof Operations> = WithImpliedTypes<Operations<ArrayBufferView | GPUBuffer>[Name]>;

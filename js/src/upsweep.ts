@@ -1,29 +1,30 @@
-import { like, room, typed } from "./arrays.js";
+import { classOf, like, maybeClassOf, room, type Elements } from "./arrays.js";
 import type { BvhReport } from "./bvh-report.js";
 import type { ShaderOptions } from "./collectives.js";
 import { Engine } from "./engine.js";
-import { checked } from "./errors.js";
+import { checked, refusal, shown } from "./errors.js";
+import { clearSignsOfNaNs } from "./floats.js";
+import { helperOptions, optionsAmong, type HelperOptions } from "./helper-options.js";
+import { histogramArray } from "./histogram.js";
 import type { NumberArray } from "./operands.js";
-import type { Operations } from "./operations.js";
+import type { Operations, RunOptions } from "./operations.js";
 import type { Plan } from "./plan.js";
+import { reduceArray, scanArray } from "./totals.js";
 import { bvhReport, bvhReportSize, workgroupIndexWgsl } from "./upsweep_planner.js";
-
-/** Some options of an operation, for a typed-array helper. */
-type Some<Name extends keyof Operations, Key extends keyof Operations[Name]> = Partial<Pick<Operations[Name], Key>>;
-type SortArrayOptions = Some<"sort", "type" | "descending" | "numeric" | "bits" | "rows" | "axis">;
 
 /**
  * Upsweep on one device.
  *
  * Each operation checks its options, compiles on first use, and resolves to a {@link Plan}. It rejects with an
- * `UpsweepError`, and leaves no error on the device.
+ * `UpsweepError`, and leaves no error on the device. Once the device is lost, every call rejects and says so.
  */
 export class Upsweep {
   readonly #engine: Engine;
 
   /** Probes the device's subgroups, and takes the tuned path if they behave, unless it is to be `portable`. */
-  static async create(device: GPUDevice, options: { portable?: boolean } = {}): Promise<Upsweep> {
-    return new Upsweep(await Engine.create(device, Boolean(options.portable)));
+  static async create(device: GPUDevice, options?: { portable?: boolean }): Promise<Upsweep> {
+    const { portable } = optionsAmong(["portable"], options);
+    return new Upsweep(await Engine.create(device, Boolean(portable)));
   }
 
   private constructor(engine: Engine) {
@@ -35,14 +36,17 @@ export class Upsweep {
     return this.#engine.planner.isTuned ? "tuned" : "portable";
   }
 
-  /** Destroys every plan that it made, and forgets its kernels. The device and the operands stay as they are. */
+  /**
+   * Destroys every plan that it made, and forgets its kernels. Calls that are still in flight reject. The device
+   * and the operands stay as they are.
+   */
   destroy(): void {
     this.#engine.destroy();
   }
 
   /** The bytes of `scratch` that an operation needs. It neither compiles nor allocates. */
   scratchSize<Name extends keyof Operations>(operation: Name, options: Operations[Name]): number {
-    return checked(() => this.#engine.planner.scratchSize(operation, options));
+    return this.#engine.scratchSize(operation, options);
   }
 
   /** A stable sort of keys, and of any values with them. It works in place unless it has outputs. */
@@ -223,46 +227,51 @@ export class Upsweep {
   /**
    * Runs any operation once, with typed arrays in place of buffers. It copies them up at once, and when all
    * has succeeded it fills those that the operation writes.
+   *
+   * A type that the options leave out is that of the array's class, and an array of the wrong class is refused.
+   * So is an index of `scatterNd` or `gatherNd` that is out of range, unless `clamp` or `status` is given.
    */
-  run<Name extends keyof Operations>(
-    operation: Name,
-    options: Operations<ArrayBufferView | GPUBuffer>[Name],
-  ): Promise<void> {
+  run<Name extends keyof Operations>(operation: Name, options: RunOptions<Name>): Promise<void> {
     return this.#engine.run(operation, options);
   }
 
-  /** A sorted copy. */
-  async sortArray<A extends NumberArray>(keys: A, options?: SortArrayOptions): Promise<A> {
-    const sorted = like("keys", keys);
-    await this.#engine.run("sort", { ...typed("keys", keys, options), keys: sorted });
+  /** A sorted copy. Unless the options name another order, floats lie as `toSorted()` leaves them. */
+  async sortArray<A extends NumberArray>(keys: A, options?: HelperOptions<"sort">): Promise<A> {
+    const [sorted, chosen] = [like("keys", keys), helperOptions("sort", options)];
+    if (chosen.numeric === undefined && chosen.bits === undefined) {
+      // `toSorted()` puts -0 before +0, as the total order does, but every NaN last whatever its sign.
+      clearSignsOfNaNs(sorted, chosen.type);
+      chosen.numeric = false;
+    }
+    await this.#engine.run("sort", { ...chosen, keys: sorted });
     return sorted;
   }
 
   /** The indices that put `keys` in order. */
-  async argsortArray(keys: NumberArray, options?: SortArrayOptions & Some<"argsort", "indicesInLine">): Promise<Uint32Array> {
-    const all = { ...typed("keys", keys, options), keys, indices: new Uint32Array(keys.length) };
-    await this.#engine.run("argsort", all);
-    return all.indices;
+  async argsortArray(keys: NumberArray, options?: HelperOptions<"argsort">): Promise<Uint32Array> {
+    classOf("keys", keys);
+    const indices = new Uint32Array(keys.length);
+    await this.#engine.run("argsort", { ...helperOptions("argsort", options), keys, indices });
+    return indices;
   }
 
-  /** The prefixes of `input`: exclusive sums, unless the options say otherwise. */
-  async scanArray<A extends NumberArray>(
-    input: A,
-    options?: Some<"scan", "type" | "operator" | "inclusive" | "initial" | "reverse" | "rows" | "axis">,
-  ): Promise<A> {
-    const scanned = like("input", input);
-    await this.#engine.run("scan", { ...typed("input", input, options), input: scanned });
-    return scanned;
+  /**
+   * The prefixes of `input`: exclusive sums, unless the options say otherwise. It rejects if a sum or a product
+   * of integers does not fit their class.
+   */
+  async scanArray<A extends NumberArray>(input: A, options?: HelperOptions<"scan">): Promise<A> {
+    return scanArray(this.#engine, input as A & Elements, helperOptions("scan", options));
   }
 
-  /** All of `input` combined: its sum, unless the options say otherwise. */
+  /**
+   * All of `input` combined: its sum, unless the options say otherwise. A sum of integers does not wrap, and a
+   * product of integers that does not fit their class is rejected.
+   */
   async reduceArray<A extends NumberArray & ArrayLike<number | bigint>>(
     input: A,
-    options?: Some<"reduce", "operator" | "initial">,
+    options?: HelperOptions<"reduce">,
   ): Promise<A[number]> {
-    const total = like("input", input, 1);
-    await this.#engine.run("reduce", { ...typed("input", input, options), input, total });
-    return total[0]!;
+    return reduceArray(this.#engine, input, helperOptions("reduce", options));
   }
 
   /** The `values` for which a WGSL `fn predicate` holds, or whose flag is not zero. */
@@ -271,8 +280,11 @@ export class Upsweep {
     by: string | Uint32Array | Uint8Array,
   ): Promise<A> {
     const [output, kept] = [like("values", values, values?.length), new Uint32Array(1)];
-    const criterion = typeof by === "string" ? { predicate: by } : { flags: by, byteFlags: by?.BYTES_PER_ELEMENT === 1 };
-    await this.#engine.run("select", { ...typed("values", values), ...criterion, values, output, kept });
+    if (typeof by !== "string" && !maybeClassOf(by)) {
+      throw refusal("by", `is ${shown(by)}: make it WGSL that defines \`fn predicate\`, or a typed array of flags`);
+    }
+    const criterion = typeof by === "string" ? { predicate: by } : { flags: by };
+    await this.#engine.run("select", { ...criterion, values, output, kept });
     return output.slice(0, kept[0]!);
   }
 
@@ -280,22 +292,23 @@ export class Upsweep {
   async topKArray<A extends NumberArray>(
     input: A,
     k: number,
-    options?: Some<"topK", "type" | "smallest" | "numeric" | "unsorted">,
+    options?: HelperOptions<"topK">,
   ): Promise<{ values: A; indices: Uint32Array }> {
     const length = room(k, input?.length);
     const results = { values: like("input", input, length), indices: new Uint32Array(length) };
-    await this.#engine.run("topK", { ...typed("input", input, options), input, k, ...results });
+    await this.#engine.run("topK", { ...helperOptions("topK", options), input, k, ...results });
     return results;
   }
 
-  /** The counts of `input` in a number of bins, or between edges. */
+  /**
+   * The counts of `input` in a number of bins, or between edges. As in NumPy, the last bin also holds its upper
+   * edge. Without a `range`, bins of floats cover the finite values, and each integer is its own bin.
+   */
   async histogramArray(
     input: NumberArray,
     bins: number | ArrayLike<number>,
-    options?: Some<"histogram", "type" | "range">,
+    options?: HelperOptions<"histogram">,
   ): Promise<Uint32Array> {
-    const counts = new Uint32Array(room(typeof bins === "number" ? bins : bins?.length - 1, 2 ** 30));
-    await this.#engine.run("histogram", { ...typed("input", input, options), input, bins, counts });
-    return counts;
+    return histogramArray(this.#engine, input, bins, helperOptions("histogram", options));
   }
 }

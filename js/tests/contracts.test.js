@@ -2,24 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { requirements, Upsweep, UpsweepError } from "upsweep";
-import { Kit } from "./kit.js";
-import { entry, kitOf } from "./node.js";
+import { requirements, Upsweep } from "upsweep";
+import { disguised, kitOf, refused } from "./node.js";
 
 const words = (...values) => Uint32Array.from(values);
-
-/** `device`, with some of its methods replaced. */
-function disguised(device, methods) {
-  const get = (_, name) => methods[name] ?? (typeof device[name] === "function" ? device[name].bind(device) : device[name]);
-  return new Proxy({}, { get });
-}
-
-async function refused(promise, argument, pattern) {
-  const error = await promise.then(() => assert.fail(`no error about ${argument}`), (it) => it);
-  assert.ok(error instanceof UpsweepError, error.stack);
-  assert.equal(error.argument, argument, error.message);
-  assert.match(error.message, pattern);
-}
 
 test("a wrong argument is named with its remedy, and the caller's encoder lives on", async () => {
   const kit = await kitOf("portable");
@@ -155,12 +141,6 @@ test("what is destroyed says so, and leaves the operands and the encoder alone",
   assert.throws(() => plan.record(encoder), { name: "UpsweepError", message: /destroyed/ });
   kit.device.queue.submit([encoder.finish()]);
   assert.deepEqual(await kit.read(input), words(1, 2));
-});
-
-test("a lost device is an error, and no result", async () => {
-  const { gpu, device } = await Kit.open(entry, "portable");
-  device.destroy();
-  await assert.rejects(gpu.scanArray(words(1, 2)), UpsweepError);
 });
 
 for (const [what, spoil, path, warning] of [

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { kitOf } from "./node.js";
+import { kitOf, operationNames } from "./node.js";
 import { asTests, REST, SHORT, shortTour } from "./tour.js";
 
 for (const [name, run] of shortTour) test(`portable: ${name}`, async () => run(await kitOf("portable")));
@@ -8,9 +8,8 @@ for (const [name, run] of [...shortTour, ...asTests(REST)]) test(`tuned: ${name}
 
 test("the tour has every operation that the planner has", async () => {
   const { gpu } = await kitOf("tuned");
-  const { message } = await gpu.run("?", {}).catch((error) => error);
   const toured = new Set(Object.values({ ...SHORT, ...REST }).map((entry) => entry(gpu)[0]));
-  assert.deepEqual(toured, new Set(message.match(/(?<=")\w+(?=")/g)));
+  assert.deepEqual(toured, await operationNames(gpu));
 });
 
 test("the helpers take and give typed arrays", async () => {

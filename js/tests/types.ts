@@ -15,7 +15,18 @@ export const sum: bigint = await gpu.reduceArray(new BigInt64Array(3));
 export const kept: Int32Array = await gpu.selectArray(new Int32Array(3), new Uint8Array(3));
 export const named = (error: unknown): string | undefined => (error instanceof UpsweepError ? error.argument : undefined);
 await gpu.run("merge", { type: "f32", a: sorted, b: buffer, output: new Float32Array(9) });
+await gpu.run("merge", { a: sorted, b: sorted, output: new Float32Array(9) });
+await gpu.run("select", { values: kept, flags: new Uint8Array(3), output: kept, kept: new Uint32Array(1) });
+export const counts: Uint32Array = await gpu.histogramArray(sorted, 2, { range: [0, 10] });
 
+// @ts-expect-error: a plan has no array to take its type from.
+await gpu.sort({ keys: buffer });
+// @ts-expect-error: a selection needs flags or a predicate in `run` too.
+await gpu.run("select", { values: kept, output: kept, kept });
+// @ts-expect-error: a comparator is no option.
+await gpu.sortArray(sorted, (x: number, y: number) => y - x);
+// @ts-expect-error: nor is a reducer.
+await gpu.reduceArray(sorted, Math.max);
 // @ts-expect-error: no such type.
 await gpu.sort({ type: "float", keys: buffer });
 // @ts-expect-error: no such option.
