@@ -3,7 +3,7 @@
 import { refusal, shown } from "./errors.js";
 import type { Operations } from "./operations.js";
 
-const ORDER = ["type", "numeric"] as const;
+const ORDER = ["type", "numeric", "totalOrder"] as const;
 const SORT = [...ORDER, "descending", "bits", "rows", "axis"] as const;
 
 /** The options that each typed-array helper passes on to its operation. */

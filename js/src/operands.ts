@@ -3,7 +3,7 @@
 /** The types with built-in operators. None needs a feature of the device. The 16-bit ones lie two to a word. */
 export type NumberType = "u32" | "i32" | "f32" | "u64" | "i64" | "f64" | "f16" | "bf16";
 
-/** The types that can be sorted. Floats order by their bits' total order, unless `numeric` is set. */
+/** The types that can be sorted. Floats order as numbers, unless `totalOrder` is set. */
 export type SortKeyType = NumberType | "u16" | "i16";
 
 /** A number, or any other element by its size, which is a multiple of 4. */
@@ -31,5 +31,5 @@ export interface Tensor<Memory = GPUBuffer> extends Part<Memory> {
 /** A number, or a `u32` that is read on each run. It is clamped to the slice, and zero is valid. */
 export type Count<Memory = GPUBuffer> = number | Memory | { buffer: Memory; offset?: number };
 
-/** A typed array of numbers. A `Uint16Array` can stand for `"f16"` or `"bf16"`, by the option `type`. */
+/** A typed array of numbers, whose class gives their type. A `Uint16Array` can stand for `"f16"` or `"bf16"`, by the option `type`. */
 export type NumberArray = ArrayBufferView & { readonly length: number; readonly BYTES_PER_ELEMENT: number };

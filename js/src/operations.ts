@@ -33,8 +33,13 @@ interface Segments<M> {
 
 interface Ordered {
   type: SortKeyType;
-  /** Orders floats as NumPy does: -0 equals +0, and every NaN is the highest key. */
+  /**
+   * Orders floats as NumPy does: -0 equals +0, and every NaN is the highest key. This is the default, except with
+   * `bits`. `false` means `totalOrder`.
+   */
   numeric?: boolean;
+  /** Orders floats by IEEE 754's total order: -0 before +0, and a NaN first if its sign is set and else last. */
+  totalOrder?: boolean;
 }
 
 interface Directed extends Ordered {
@@ -43,7 +48,7 @@ interface Directed extends Ordered {
 }
 
 interface Sorting<M> extends Common<M>, Lines, Segments<M>, Directed {
-  /** Compares only the bits from the first of these up to the second. */
+  /** Compares only the bits from the first of these up to the second, in the total order unless `numeric` is set. */
   bits?: readonly [number, number];
   /** Gets the sorted keys, or records, and the input stays as it is. */
   output?: Slice<M>;
@@ -78,7 +83,7 @@ export interface GatherOptions<M = GPUBuffer> extends Common<M> {
   /** `"u32"` by default, or in `run` the type of the typed array. */
   type?: ElementType;
   values: Slice<M>;
-  /** `u32`. One past the values leaves its output element as it is. */
+  /** `u32`. An index past the values gives an element of zeros. */
   indices: Slice<M>;
   output: Slice<M>;
 }
@@ -110,7 +115,7 @@ interface Combining<M> extends Common<M>, Lines {
 }
 
 interface Keyed<M> {
-  /** Takes each run of keys with the same bits alone. */
+  /** Takes each run of equal keys alone. */
   keys?: Slice<M>;
   /** `"u32"` by default, or in `run` the type of the typed array. */
   keyType?: ElementType;

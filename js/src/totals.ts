@@ -8,6 +8,9 @@ import type { HelperOptions } from "./helper-options.js";
 type ScanOptions = HelperOptions<"scan">;
 type ReduceOptions = HelperOptions<"reduce">;
 
+/** The bytes that one histogram takes. Its input must fit one binding, and every device binds this many. */
+const PART_SIZE = 2 ** 27;
+
 export async function scanArray<A extends Elements>(engine: Engine, input: A, options: ScanOptions): Promise<A> {
   const prefixes = like("input", input);
   const scanned = engine.run("scan", { ...options, input: prefixes });
@@ -47,22 +50,31 @@ async function startOf(engine: Engine, input: Elements, { operator, initial }: R
   return input.BYTES_PER_ELEMENT === 8 ? BigInt(identity) : identity;
 }
 
-/**
- * Adds integers as long addition does, a column of digits at a time, where a digit is a byte. The GPU counts how
- * often each digit occurs in each column, which cannot overflow and needs no wider copy of the input.
- */
 async function exactSum(engine: Engine, input: Elements, options: ReduceOptions): Promise<number | bigint> {
-  const [columns, isSigned] = [input.BYTES_PER_ELEMENT, !classOf("input", input).includes("Uint")];
-  const counts = new Uint32Array(256 * columns);
-  const histogram = { input: bytesOf(input), bins: 256, channels: columns, counts, label: options.label };
-  const [, start] = await Promise.all([engine.run("histogram", histogram), startOf(engine, input, options)]);
-  let sum = BigInt(start);
-  counts.forEach((count, bin) => {
-    const [column, byte] = [bin >> 8, bin & 255];
-    const digit = isSigned && column === columns - 1 && byte >= 128 ? byte - 256 : byte;
-    sum += BigInt(count * digit) << BigInt(8 * column);
+  const bytes = bytesOf(input);
+  const [width, isSigned] = [input.BYTES_PER_ELEMENT, !classOf("input", input).includes("Uint")];
+  // Even an empty input makes one part, so that a lost device is noticed.
+  const parts = Array.from({ length: Math.ceil(bytes.length / PART_SIZE) || 1 }, (_, index) => {
+    const part = bytes.subarray(index * PART_SIZE, (index + 1) * PART_SIZE);
+    return longAddition(engine, part, width, isSigned, options.label);
   });
+  const [start, ...sums] = await Promise.all([startOf(engine, input, options), ...parts]);
+  const sum = sums.reduce((a, b) => a + b, BigInt(start));
   return typeof start === "bigint" ? sum : Number(sum);
+}
+
+/**
+ * Adds integers of `width` bytes a column of digits at a time, where a digit is a byte. The GPU counts how often
+ * each digit occurs in each column, which cannot overflow and needs no wider copy of the input.
+ */
+async function longAddition(engine: Engine, input: Uint8Array, width: number, isSigned: boolean, label?: string): Promise<bigint> {
+  const counts = new Uint32Array(256 * width);
+  await engine.run("histogram", { input, bins: 256, channels: width, counts, label });
+  return counts.reduce((sum, count, bin) => {
+    const [column, byte] = [bin >> 8, bin & 255];
+    const digit = isSigned && column === width - 1 && byte >= 128 ? byte - 256 : byte;
+    return sum + (BigInt(count * digit) << BigInt(8 * column));
+  }, 0n);
 }
 
 /** Refuses `prefixes` unless each follows from the one before it in JavaScript's arithmetic. */

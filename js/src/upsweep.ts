@@ -114,7 +114,7 @@ export class Upsweep {
     return this.#engine.plan("selectIndices", options);
   }
 
-  /** Keeps one of each run of values with the same bits. */
+  /** Keeps one of each run of equal values. */
   unique(options: Operations["unique"]): Promise<Plan> {
     return this.#engine.plan("unique", options);
   }
@@ -154,12 +154,12 @@ export class Upsweep {
     return this.#engine.plan("kthLargest", options);
   }
 
-  /** The median of each line: of an even number of keys, the lower middle one. */
+  /** The median of each line: of an even number of keys, the lower middle one. That of a line with a NaN is NaN. */
   median(options: Operations["median"]): Promise<Plan> {
     return this.#engine.plan("median", options);
   }
 
-  /** The keys at `floor(fraction * (n - 1))` in each line's order. */
+  /** The keys at `floor(fraction * (n - 1))` in each line's order. Those of a line with a NaN are NaN. */
   quantiles(options: Operations["quantiles"]): Promise<Plan> {
     return this.#engine.plan("quantiles", options);
   }
@@ -238,10 +238,10 @@ export class Upsweep {
   /** A sorted copy. Unless the options name another order, floats lie as `toSorted()` leaves them. */
   async sortArray<A extends NumberArray>(keys: A, options?: HelperOptions<"sort">): Promise<A> {
     const [sorted, chosen] = [like("keys", keys), helperOptions("sort", options)];
-    if (chosen.numeric === undefined && chosen.bits === undefined) {
+    if (chosen.numeric === undefined && !chosen.totalOrder && chosen.bits === undefined) {
       // `toSorted()` puts -0 before +0, as the total order does, but every NaN last whatever its sign.
       clearSignsOfNaNs(sorted, chosen.type);
-      chosen.numeric = false;
+      chosen.totalOrder = true;
     }
     await this.#engine.run("sort", { ...chosen, keys: sorted });
     return sorted;

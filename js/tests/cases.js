@@ -25,7 +25,7 @@ const KINDS = {
     const tags = u32(bits.map((_, index) => ~index));
     const moved = (array) => over(pick(array, order), array);
     for (const live of counts(count)) {
-      const options = { type, keys, count: live, descending, numeric, bits: rest.bits, rows: row_len, segments: u32(offsets) };
+      const options = { type, keys, count: live, descending, numeric: Boolean(numeric), bits: rest.bits, rows: row_len, segments: u32(offsets) };
       await kit.check("sort", { ...options, values: tags }, { keys: moved(keys), values: moved(tags) });
       await kit.check("argsort", { ...options, indices: tags }, { indices: over(order, tags) });
     }

@@ -27,14 +27,17 @@ async function isTaken(entry, names, Class, { writesTypes = false, shift = 0 } =
   for (const [name, { kind, values, expected, shape }] of Object.entries(operands)) {
     const isChanged = names.includes(name);
     const moved = (numbers) => numbers.map((number) => number + (isChanged ? shift : 0));
-    const usual = kind === "type" && usualType === "f32" ? Float32Array : Uint32Array;
+    const usual = name === "logits" ? Float32Array : Uint32Array;
     const buffer = arrayOf(isChanged ? Class : usual, moved(values));
     options[name] = shape ? { buffer, shape } : buffer;
     if (writesTypes && TYPES.includes(kind)) options[kind] = usualType;
     checks.push(() => assert.deepEqual(Array.from(buffer, Number), moved(expected), `${name}, with ${names} in a ${Class.name}`));
   }
   const error = await gpu.run(operation, options).catch((it) => it);
-  if (!error) return checks.map((check) => check()).length > 0;
+  if (!error) {
+    for (const check of checks) check();
+    return true;
+  }
   assert.ok(error instanceof UpsweepError, error.stack);
   assert.ok(names.some((name) => error.message.includes(`\`${name}\` is a`)) && error.message.includes(Class.name), `${Class.name}: ${error.message}`);
   return false;
@@ -67,7 +70,8 @@ for (const entry of [...SHIFTABLE, ...FIXED]) {
     }
     for (const name of names) {
       const { kind } = operands[name];
-      for (const Class of CLASSES) {
+      // Records are structs, of which an array of bytes holds the bytes and not the numbers.
+      for (const Class of name === "records" ? CLASSES.slice(2) : CLASSES) {
         const taken = await isTaken(entry, [name], Class, { writesTypes: true });
         assert.ok(taken || TYPES.includes(kind) || !promised(operation, kind).includes(Class), `${name} in a ${Class.name} is refused`);
       }
@@ -110,6 +114,7 @@ test("an array may stand for another type where that cannot change the result", 
     [(keys) => ["sort", { type: "f16", keys }], Uint16Array.of(0x3c00, 0xc000), [0xc000, 0x3c00]],
     [(keys) => ["sort", { type: "u64", keys }], Uint32Array.of(1, 9, 7, 2), [7, 2, 1, 9]],
     [(records) => ["sortRecords", { type: "f32", valueType: "u32", records }], Float32Array.of(1, 5, -2, 6), [-2, 6, 1, 5]],
+    [(records) => ["sortRecords", { type: "u32", records }], Uint8Array.of(9, 0, 0, 0, 1, 1, 1, 1, 4, 0, 0, 0, 2, 2, 2, 2), [4, 0, 0, 0, 2, 2, 2, 2, 9, 0, 0, 0, 1, 1, 1, 1]],
     [(output) => swap({ type: "u32", values: output.slice(), output }), Float32Array.of(0.5, -2), [-2, 0.5]],
     [(output) => swap({ type: { bytes: 4 }, values: output.slice(), output }), Uint8Array.of(1, 2, 3, 4, 5, 6, 7, 8), [5, 6, 7, 8, 1, 2, 3, 4]],
     [(output) => ["selectIndices", { flags: Uint8Array.of(0b1010), bitFlags: true, output, kept: words(1) }], words(2), [1, 3]],
@@ -140,7 +145,7 @@ test("a class that contradicts an option is refused", async () => {
 });
 
 test("a sampler's settings and random numbers are read rightly, or refused", async () => {
-  const logits = Float32Array.of(0, 1, 0.9, 0.8);
+  const logits = Float32Array.of(0.8, 1, 0.9, 0);
   const draw = async (settings, randoms = Uint32Array.of(0xffffffff)) => {
     const tokens = words(1);
     await gpu.run("sample", { logits, settings, randoms, tokens });

@@ -147,6 +147,12 @@ for (const [Class, low, high] of INTEGERS) {
   });
 }
 
+test("`reduceArray` adds more integers than one binding holds", async () => {
+  const portable = await kitOf("portable");
+  const input = new Int32Array(portable.device.limits.maxStorageBufferBindingSize / 4 + 9).fill(-2e8);
+  assert.equal(await portable.gpu.reduceArray(input), -2e8 * input.length);
+});
+
 test("the helpers read their input at once", async () => {
   const input = Int32Array.of(2e9, 2e9);
   const results = Promise.all([gpu.reduceArray(input), gpu.scanArray(input), gpu.histogramArray(input, [0, 2e9])]);
@@ -156,7 +162,7 @@ test("the helpers read their input at once", async () => {
 
 test("`histogramArray` agrees with NumPy", async () => {
   const floats = (...values) => Float32Array.from(values);
-  // The counts are those of `numpy.histogram`, given only the finite values where it finds the range itself.
+  // Where NumPy raises an error, for a range that is not finite or too narrow, the counts follow the manual.
   for (const [input, bins, options, expected] of [
     [floats(0, 5, 10), 2, { range: [0, 10] }, [1, 2]],
     [floats(0, 5, 10), 2, {}, [1, 2]],

@@ -23,8 +23,8 @@ const CALLS = {
 };
 
 /**
- * `device`, on which `interrupt` runs soon after the `moment`-th error scope closes. Every step of a call closes
- * some, so counting them visits each point at which the call waits.
+ * `device`, on which `interrupt` runs soon after `state.moment` more error scopes close. Every step of a call
+ * closes some, so counting them visits each point at which the call waits.
  */
 function interruptedAt(device, interrupt) {
   const state = { moment: Infinity, hasHappened: false, live: new Set() };

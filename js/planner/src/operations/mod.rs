@@ -28,6 +28,19 @@ macro_rules! with_lines {
     }};
 }
 
+/// Gives a builder the order of floats, if the caller names one. `numeric: false` names the total order too.
+macro_rules! with_order {
+    ($request:expr, $builder:expr) => {{
+        $request.at_most_one(&["numeric", "totalOrder"])?;
+        let numeric = $request.maybe::<bool>("numeric")?;
+        with!(
+            $builder,
+            numeric if numeric == Some(true),
+            total_order if $request.flag("totalOrder")? || numeric == Some(false),
+        )
+    }};
+}
+
 /// Gives it the three ways to mark segments.
 macro_rules! with_segments {
     ($request:expr, $builder:expr) => {{

@@ -13,9 +13,8 @@ use crate::types::for_type;
 pub(super) fn bounds(request: &Request<'_>, is_upper: bool) -> Result<JsValue> {
     let finish = |search: Search<'_>| {
         let search = with!(
-            search,
+            with_order!(request, search),
             descending if request.flag("descending")?,
-            numeric if request.flag("numeric")?,
             key_count = request.count("keyCount")?,
         );
         finish!(request, search)
@@ -31,9 +30,8 @@ pub(super) fn bounds(request: &Request<'_>, is_upper: bool) -> Result<JsValue> {
 pub(super) fn merge(request: &Request<'_>) -> Result<JsValue> {
     let finish = |merge: Merge<'_>| {
         let merge = with!(
-            merge,
+            with_order!(request, merge),
             descending if request.flag("descending")?,
-            numeric if request.flag("numeric")?,
             b_count = request.count("bCount")?,
         );
         finish!(request, merge)

@@ -58,10 +58,9 @@ pub(super) fn records(request: &Request<'_>) -> Result<JsValue> {
 
 fn finish(request: &Request<'_>, sort: Sort<'_>, sorted: &Element) -> Result<JsValue> {
     let sort = with!(
-        sort,
+        with_order!(request, sort),
         output = request.maybe_slice("output", sorted)?,
         descending if request.flag("descending")?,
-        numeric if request.flag("numeric")?,
         bits(low..high) for [low, high] in request.maybe::<[u32; 2]>("bits")?,
     );
     finish!(request, with_segments!(request, with_lines!(request, sort)))

@@ -14,10 +14,9 @@ pub(super) fn top_k(request: &Request<'_>) -> Result<JsValue> {
     let (indices, is_wide) = request.indices("indices")?;
     let finish = |selection: Selection<'_>| {
         let selection = with!(
-            selection,
+            with_order!(request, selection),
             i64_indices if is_wide,
             unsorted if request.flag("unsorted")?,
-            numeric if request.flag("numeric")?,
         );
         finish!(request, with_lines!(request, selection))
     };
@@ -43,9 +42,8 @@ pub(super) fn ranks(request: &Request<'_>, wanted: Wanted) -> Result<JsValue> {
         Wanted::Median => (0, Vec::new()),
         Wanted::Quantiles => (0, request.get("fractions")?),
     };
-    let finish = |ranks: Ranks<'_>| {
-        finish!(request, with_lines!(request, with!(ranks, numeric if request.flag("numeric")?)))
-    };
+    let finish =
+        |ranks: Ranks<'_>| finish!(request, with_lines!(request, with_order!(request, ranks)));
     for_type!(request, "type" of ["input", "values"] in keys, |K| {
         let top_k = TopK::<K>::new(&request.context)?;
         let [input, values] = request.slices(["input", "values"], &Element::key("type", Format::of::<K>()))?;
