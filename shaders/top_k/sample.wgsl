@@ -17,6 +17,11 @@ const UPS_INFINITE_FLOAT = 0x7f800000u;
 // Below this temperature, 2^-100, only the likeliest token is left.
 const UPS_LEAST_HEAT = 27u << 23u;
 const UPS_LOG2_E = 1.442695041;
+// The relative error of an f32, twice over.
+const UPS_F32_ERROR = 0x1p-23;
+// The relative error of a probability that the caller's `log` and our `exp2` have both rounded. A token
+// that misses the boundary of top-p or min-p by less than this lies on it.
+const UPS_PROBABILITY_ERROR = 0x1p-18;
 
 @group(0) @binding(2) var<storage, read> ups_logits: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_settings: array<u32>;
@@ -127,7 +132,9 @@ fn ups_open_draw(row: u32) -> UpsDraw {
 
 // The masses that top-k, whose cut is given, and min-p keep. They pass through the first two sums.
 fn ups_kept_masses(tokens: UpsSpan, top_k: UpsCut) -> array<vec2u, 2> {
-    let least_ratio = log2(max(bitcast<f32>(ups_draw.min_p), 1e-30));
+    // The logarithms lose a few more bits the larger they are.
+    let boundary = log2(max(bitcast<f32>(ups_draw.min_p), 1e-30));
+    let least_ratio = boundary * (1.0 + 8.0 * UPS_F32_ERROR) - UPS_PROBABILITY_ERROR * UPS_LOG2_E;
     var by_top_k = vec2u();
     var by_min_p = vec2u();
     for (var done = 0u; done < tokens.len; done += UPS_TILE) {
@@ -164,12 +171,27 @@ fn ups_ties_before(cut: UpsCut) -> vec3u {
     return ups_divide64(cut.rest, max(ups_mass(cut.ordinal.x), 1u), 0u);
 }
 
-// That of the fewest tokens that have `top_p` of `total`, and of at least one.
+// How much mass the likeliest tokens may lack for `top_p` of `total` through rounding alone. The rounding of
+// `top_p` counts in full. That of the probabilities cancels as `top_p` nears 1, and each mass is also
+// rounded to a whole number.
+fn ups_nucleus_slack(total: vec2u) -> f32 {
+    let top_p = bitcast<f32>(ups_draw.top_p);
+    let mass = f32(total.y) * 4294967296.0 + f32(total.x);
+    return top_p * (mass * (UPS_F32_ERROR + UPS_PROBABILITY_ERROR * (1.0 - top_p)) + 0.5 * f32(ups_draw.live));
+}
+
+// The mass of the fewest tokens that have `top_p` of `total`, and of at least one.
 fn ups_nucleus_mass(tokens: UpsSpan, first_digit: UpsWeighed, total: vec2u) -> vec2u {
     let share = ups_scale64(total, u32(bitcast<f32>(ups_draw.top_p) * 4294967296.0));
     let last = ups_sub64(share, vec2(u32(!ups_is_zero(share)), 0u));
     let cut = ups_cut_by_mass(tokens, first_digit, last);
-    return ups_add64(last, vec2(ups_mass(cut.ordinal.x) - ups_ties_before(cut).z, 0u));
+    // The token at the cut is left out if those before it lack only a rounding error. Among very many
+    // tokens that error can exceed a whole one, and then the nearer boundary wins.
+    let mass = ups_mass(cut.ordinal.x);
+    let lacking = ups_ties_before(cut).z;
+    let before = ups_sub64(last, vec2(lacking, 0u));
+    let is_enough = !ups_is_zero(before) && lacking < mass / 2u && f32(lacking) < ups_nucleus_slack(total);
+    return ups_add64(before, vec2(select(mass, 0u, is_enough), 0u));
 }
 
 fn ups_drawn_cut(draw: UpsDraw, random: u32) -> UpsCut {

@@ -111,6 +111,10 @@ impl<T: Logit> Sampler<T> {
 /// one at `random / 2^32` of the way. So it is the same on every run on one device. Between devices the
 /// probabilities differ by the rounding of `exp2`.
 ///
+/// Tokens that miss `top_p` or `min_p` only by the rounding of `f32` count as meeting it, so a `top_p` of 0.6
+/// keeps one of the probabilities `[0.1, 0.6, 0.3]`. That margin is about 4e-6 of the boundary, and for
+/// `top_p` up to 2^-32 more for each logit of the row.
+///
 /// A logit of -inf or NaN is never drawn, nor is one that is under 2^-32 times as likely as the likeliest.
 /// Logits of +inf share all the probability. A row with nothing to draw gives [`NO_TOKEN`], and so does one
 /// that lies past the [`count`](Self::count), which counts logits.

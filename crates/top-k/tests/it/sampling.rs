@@ -155,3 +155,65 @@ fn the_longest_row_takes_every_filter() {
     let how = Sampling { top_k: (1 << 20) - 2, top_p: 0.5, min_p: 0.1, ..PLAIN };
     assert_eq!(draw(portable(), &vec![1f32; 1 << 20], &[(how, !0)]), [(1 << 19) - 2]);
 }
+
+fn logs(probabilities: &[f32]) -> Vec<f32> {
+    probabilities.iter().map(|it| it.ln()).collect()
+}
+
+/// The highest random number draws the least likely token that is kept.
+fn last_kept(gpu: &Gpu, logits: &[f32], settings: impl IntoIterator<Item = Sampling>) -> Vec<u32> {
+    draw(gpu, logits, &Vec::from_iter(settings.into_iter().map(|how| (how, !0))))
+}
+
+#[test]
+fn top_p_stops_at_the_token_that_reaches_it() {
+    let top_p = |top_p| [Sampling { top_p, ..PLAIN }];
+    // The masses of a long tail of equal tokens are all rounded the same way.
+    let tailed = |len: usize| [vec![0.5, 0.25], vec![0.25 / len as f32; len]].concat();
+    for gpu in both_paths() {
+        assert_eq!(last_kept(gpu, &logs(&[0.1, 0.6, 0.3]), top_p(0.6)), [1]);
+        assert_eq!(last_kept(gpu, &logs(&[0.1; 10]), top_p(0.3)), [2]);
+        for len in [90_000, 100_000, 110_000] {
+            assert_eq!(last_kept(gpu, &logs(&tailed(len)), top_p(0.5)), [0], "{len}");
+        }
+    }
+}
+
+/// Probabilities in thousandths, the likeliest first, make every boundary a decimal that no float holds.
+#[test]
+fn every_boundary_of_top_p_and_min_p_keeps_its_own_token_and_no_more() {
+    let rng = &mut Rng::with_seed(3);
+    for (round, gpu) in both_paths().into_iter().cycle().take(24).enumerate() {
+        let mut cuts =
+            Vec::from_iter((0..rng.usize(2..12)).map(|_| rng.u32(1..1000)).chain([0, 1000]));
+        cuts.sort_unstable();
+        let mut shares =
+            Vec::from_iter(cuts.windows(2).map(|it| it[1] - it[0]).filter(|&it| it > 0));
+        shares.sort_unstable_by(|a, b| b.cmp(a));
+        let (temperature, shift) = [(1.0, 0.0), (0.7, 0.0), (1.0, 12.0)][round % 3];
+        let logit = |&share: &u32| (share as f32 / 1000.0).ln() * temperature + shift;
+        let logits = Vec::from_iter(shares.iter().map(logit));
+
+        let plain = Sampling { temperature, ..PLAIN };
+        let last_with = |share: u32| shares.iter().rposition(|&it| it >= share).unwrap_or(0);
+        let mut cases = Vec::new();
+        for (token, &share) in shares[..shares.len() - 1].iter().enumerate() {
+            let top_p = shares[..=token].iter().sum::<u32>() as f32 / 1000.0;
+            let min_p = share as f32 / shares[0] as f32;
+            cases.extend([
+                (Sampling { top_p, ..plain }, token),
+                (Sampling { top_p: top_p + 2e-5, ..plain }, token + 1),
+                (Sampling { min_p, ..plain }, last_with(share)),
+            ]);
+            if share < shares[0] {
+                cases.push((Sampling { min_p: min_p * 1.00005, ..plain }, last_with(share + 1)));
+            }
+        }
+        let expected = Vec::from_iter(cases.iter().map(|it| it.1 as u32));
+        assert_eq!(
+            last_kept(gpu, &logits, cases.iter().map(|it| it.0)),
+            expected,
+            "{gpu}: {shares:?}"
+        );
+    }
+}
