@@ -1,4 +1,5 @@
-// output[i] = values[indices[i]], with neighbouring threads on neighbouring words of the output.
+// output[i] = values[indices[i]], with neighbouring threads on neighbouring words of the output. An index
+// past the values gives zeros.
 
 #needs UPS_THREADS, UPS_ITEMS, UPS_VALUE_WORDS
 #import core/count
@@ -27,7 +28,7 @@ fn ups_gather(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         }
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        if indices[i] < ups_params.values_len {
+        if first + i * UPS_THREADS < live_words {
             ups_output[ups_params.output_at + first + i * UPS_THREADS] = words[i];
         }
     }

@@ -36,7 +36,7 @@ impl Job for GatherJob {
 
 /// A gather being described; see [`Sorter::gather`](crate::Sorter::gather).
 ///
-/// The count applies to the indices. An index past the values leaves its output element as it is.
+/// The count applies to the indices. An index past the values gives an element of zeros.
 /// It is deterministic and needs no scratch. Each array must fit one binding.
 ///
 /// ```

@@ -6,6 +6,24 @@ use upsweep_testkit::{both_paths, proptest_config, random_words};
 
 use crate::reference::keys;
 
+#[test]
+fn an_index_out_of_range_gathers_zeros() {
+    for gpu in both_paths() {
+        let (values, indices) = (gpu.guarded(&[10u32, 20]), gpu.guarded(&[1, 2, u32::MAX, 0]));
+        let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
+        for (len, expected) in [(2, [20, 0, 0, 10]), (0, [0; 4])] {
+            let output = gpu.guarded(&[7u32; 4]);
+            gpu.run(
+                &sorter
+                    .gather(values.slice_of(len), indices.slice(), output.slice())
+                    .plan()
+                    .unwrap(),
+            );
+            assert_eq!(output.read(), expected);
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(proptest_config!(24))]
 
@@ -13,7 +31,7 @@ proptest! {
     fn gather(seed: u64, len in 0..900usize, wanted in 0..2000usize, count in 0..2500usize) {
         let values: Vec<[u32; 3]> = bytemuck::pod_collect_to_vec(&random_words(seed, 3 * len));
         let indices: Vec<_> = random_words(!seed, wanted).iter().map(|&word| if word % 9 == 0 { word } else { word % 900 }).collect();
-        let pick = |(i, &index): (usize, &u32)| *values.get(index as usize).filter(|_| i < count).unwrap_or(&[7; 3]);
+        let pick = |(i, &index): (usize, &u32)| if i < count { *values.get(index as usize).unwrap_or(&[0; 3]) } else { [7; 3] };
         let expected: Vec<_> = indices.iter().enumerate().map(pick).collect();
         for gpu in both_paths() {
             let (source, order, live) = (gpu.guarded(&values), gpu.guarded(&indices), gpu.guarded(&[count as u32]));

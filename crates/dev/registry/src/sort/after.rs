@@ -8,8 +8,9 @@ use crate::job::{Job, Size, planned};
 
 pub(super) fn gather(size: Size) -> Job {
     let (values, indices) =
-        (random_words(3 * 500), words(size.len, |index| random(1, index) % 500));
-    let picked = indices[..size.live].iter().flat_map(|&index| &values[3 * index as usize..][..3]);
+        (random_words(3 * 500), words(size.len, |index| random(1, index) % 510));
+    let value = |&index: &u32| values.chunks(3).nth(index as usize).unwrap_or(&[0; 3]);
+    let picked = indices[..size.live].iter().flat_map(value);
     let output = size.output(picked.copied().collect(), 3);
     Job::new("gather", vec![Input(values), Input(indices), output], |on| {
         let sorter = Sorter::<u32, [u32; 3]>::new(on.context)?;
