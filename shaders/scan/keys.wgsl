@@ -1,7 +1,9 @@
 // The keys of the elements. Equal neighbours make a run.
 
 #needs UPS_KEY_WORDS
-#import scan/differ as ups_keys: WORDS = UPS_KEY_WORDS, word = ups_key_word
+#import scan/differ as ups_keys: WORDS = UPS_KEY_WORDS, ARE_FLOATS = UPS_KEYS_ARE_FLOATS, word = ups_key_word
+
+override UPS_KEYS_ARE_FLOATS: bool;
 
 @group(0) @binding(4) var<storage, read> ups_keys: array<u32>;
 

@@ -58,6 +58,11 @@ impl ElementType {
         Self { size, format: None }
     }
 
+    /// Whether it is a single float.
+    pub fn is_float(self) -> bool {
+        self.format.is_some_and(Format::is_float)
+    }
+
     /// Its size in words, or an error about `argument` if that is not a whole, positive number.
     pub fn words(self, argument: &'static str) -> Result<u32, Error> {
         let size = self.size;

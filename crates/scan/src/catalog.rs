@@ -107,6 +107,11 @@ fn job(operator: Operator) -> ScanJob<'static> {
     )
 }
 
+/// Keys that are floats beside some operators, and not beside the others.
+fn sample_keys(job: &ScanJob<'_>) -> Keys {
+    Keys { keys: Range::NONE, words: 2, are_floats: job.items.operator.is_float_sum() }
+}
+
 fn function(name: &'static str, result: &str, other: &str, wanted: Wanted<'_>) -> UserFunction {
     let wgsl = FUNCTION.replace("NAME", name).replace("RESULT", result).replace("OTHER", other);
     UserFunction::new(Reader::NAGA, name, &wgsl, Wanted::Words(1), wanted)
@@ -140,11 +145,12 @@ impl List<'_> {
     /// The switches take turns.
     fn scans(&mut self, job: &ScanJob<'_>) {
         let flags = |bits| Flags { flags: Range::NONE, bits };
+        let keys = sample_keys(job);
         let loads: [(&dyn Stage, _, _, &[Entry]); 6] = [
             (&Elements, None, [false, true], &[TILES, COLUMNS, NARROW].concat()),
             (&flags(32), None, [false; 2], TILES),
             (&flags(1), Some(Bounds::default()), [false; 2], TILES),
-            (&Keys { words: 2, ..Default::default() }, None, [false; 2], TILES),
+            (&keys, None, [false; 2], TILES),
             (&Rows::default(), None, [true; 2], TILES),
             (&Blocks::default(), None, [false; 2], NARROW),
         ];
@@ -180,8 +186,7 @@ impl List<'_> {
         let job = ScanJob { store: Some(&outcomes), ..job.clone() };
         self.variants.push(segments::variant(&job, self.profile));
 
-        let (load, store) =
-            (&Keys { words: 2, ..Default::default() }, KeyedOutcomes(outcomes, Default::default()));
+        let (load, store) = (&sample_keys(&job), KeyedOutcomes(outcomes, Default::default()));
         let items = Items { kind: Item::Keyed, ..job.items.clone() };
         self.add(&ScanJob { load, tile: Tile::Runs, items, store: Some(&store), ..job }, TILES);
     }
@@ -221,9 +226,9 @@ impl List<'_> {
             (&flags(1), Keep::Sides, 1),
             (call, Keep::Kept, 1),
             (call, Keep::Sides, 1),
-            (&RunEnds, Keep::Kept, 1),
-            (&RunEnds, Keep::Lengths, 2),
-            (&RunEnds, Keep::Numbers, 1),
+            (&RunEnds { of_floats: true }, Keep::Kept, 1),
+            (&RunEnds { of_floats: false }, Keep::Lengths, 2),
+            (&RunEnds { of_floats: false }, Keep::Numbers, 1),
         ];
         for (load, keep, words) in kinds {
             let (input, has_values) =

@@ -16,7 +16,7 @@ use crate::stage::Stage;
 pub(crate) enum Criterion<'a> {
     Flags(Slice<'a>),
     Predicate(&'a UserFunction),
-    RunEnds,
+    RunEnds(RunEnds),
 }
 
 /// A compaction being described; see [`Compactor`](crate::Compactor). Scratch is under 1% of the input.
@@ -121,7 +121,7 @@ impl<'a> Compaction<'a> {
         let (flags, predicate) = match self.criterion {
             Criterion::Flags(flags) => (Some(flags), None),
             Criterion::Predicate(predicate) => (None, Some(predicate)),
-            Criterion::RunEnds => (None, None),
+            Criterion::RunEnds(_) => (None, None),
         };
         self.check_options(flags.is_some())?;
         let leading = self.values.map(|it| it.0).or(flags);
@@ -137,8 +137,12 @@ impl<'a> Compaction<'a> {
             .map(|it| Flags::checked(&mut planner, "flags", it, self.flag_bits, len))
             .transpose()?;
         let predicate = Call::of(&mut planner, predicate, self.parameters)?;
-        let load =
-            flags.as_ref().map(|it| it as &dyn Stage).or(predicate.as_ref().map(|it| it as _));
+        let load: &dyn Stage = match (&self.criterion, &flags, &predicate) {
+            (Criterion::RunEnds(run_ends), ..) => run_ends,
+            (_, Some(flags), _) => flags,
+            (.., Some(predicate)) => predicate,
+            _ => unreachable!("every other criterion has flags or a predicate"),
+        };
 
         let store = self.store(&mut planner, layout, len)?;
         let total = planner.result("kept", Some(self.kept), 4, 1)?;
@@ -146,7 +150,7 @@ impl<'a> Compaction<'a> {
         let store = Keeping { params: KeepParams { split, ..store.params }, ..store };
         planner.run(ScanJob {
             input: layout.at(input),
-            load: load.unwrap_or(&RunEnds),
+            load,
             tile: Tile::Flags,
             store: Some(&store),
             total,

@@ -7,7 +7,7 @@ use upsweep_kernels::internal::{ElementType, profile_of};
 use upsweep_kernels::{Context, Error, Slice};
 
 use crate::compaction::{Compaction, Criterion};
-use crate::keep::Keep;
+use crate::keep::{Keep, RunEnds};
 
 /// Plans compactions of `T`, any `Pod` whose size is a multiple of 4 bytes, up to 16 KiB.
 ///
@@ -15,10 +15,14 @@ use crate::keep::Keep;
 /// results as a `u32` on the GPU. When the output is too short, the first results fill it and the
 /// number tells how far to grow it, unless it is [`clamped`](Compaction::clamped). Each array must fit
 /// one binding.
+///
+/// A *run* is a stretch of equal neighbours. `f32` and `f64` compare as they do in a sort: -0 equals +0, and
+/// every NaN equals every other. All other types compare by their bits, and so do arrays and structs of floats.
 #[derive(Clone, Debug)]
 pub struct Compactor<T = u32> {
     pub(crate) context: Context,
     pub(crate) words: u32,
+    run_ends: RunEnds,
     element: PhantomData<fn(T) -> T>,
 }
 
@@ -34,7 +38,8 @@ impl<T: Pod> Compactor<T> {
 
     pub(crate) fn of(context: Context, ty: ElementType) -> Result<Self, Error> {
         profile_of(&context).check()?;
-        Ok(Self { context, words: ty.words("T")?, element: PhantomData })
+        let run_ends = RunEnds { of_floats: ty.is_float() };
+        Ok(Self { context, words: ty.words("T")?, run_ends, element: PhantomData })
     }
 
     /// Keeps the values whose `u32` flag is not zero.
@@ -104,7 +109,7 @@ impl<T: Pod> Compactor<T> {
             .listing(output)
     }
 
-    /// Keeps one of each run of values with the same bits.
+    /// Keeps the last value of each run of equal ones, with its own bits.
     ///
     /// ```
     /// # use upsweep_scan::{Compactor, Slice};
@@ -121,10 +126,10 @@ impl<T: Pod> Compactor<T> {
         output: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Criterion::RunEnds, Keep::Kept, values, kept).writing(output)
+        self.compaction(Criterion::RunEnds(self.run_ends), Keep::Kept, values, kept).writing(output)
     }
 
-    /// Writes the value and the `u32` length of each run of values with the same bits.
+    /// Writes the last value and the `u32` length of each run of equal values.
     ///
     /// ```
     /// # use upsweep_scan::{Compactor, Slice};
@@ -143,12 +148,13 @@ impl<T: Pod> Compactor<T> {
         lengths: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        let mut compaction = self.compaction(Criterion::RunEnds, Keep::Lengths, values, kept);
+        let mut compaction =
+            self.compaction(Criterion::RunEnds(self.run_ends), Keep::Lengths, values, kept);
         compaction.lengths = Some(lengths);
         compaction.writing(output)
     }
 
-    /// Gives each value, as a `u32`, the number of its run of values with the same bits, from 0.
+    /// Gives each value, as a `u32`, the number of its run of equal values, from 0.
     /// `output` must be as long as `values`.
     ///
     /// ```
@@ -166,7 +172,8 @@ impl<T: Pod> Compactor<T> {
         output: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Criterion::RunEnds, Keep::Numbers, values, kept).writing(output)
+        self.compaction(Criterion::RunEnds(self.run_ends), Keep::Numbers, values, kept)
+            .writing(output)
     }
 
     fn compaction<'a>(

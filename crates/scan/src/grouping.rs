@@ -158,8 +158,9 @@ macro_rules! grouping_methods {
             self
         }
 
-        /// Reduces each run of elements whose `keys` have the same bits. `K` is a whole number of words, up to 16 KiB.
-        /// Each run's key goes to `unique`, and their number to the `u32` in `runs`. When an output is
+        /// Reduces each run of elements whose `keys` are equal. `K` is a whole number of words, up to 16 KiB.
+        /// For `f32` and `f64`, -0 equals +0 and every NaN equals every other. Other types compare by their bits.
+        /// Each run's last key goes to `unique`, and their number to the `u32` in `runs`. When an output is
         /// too short, the first runs fill it and the number tells how far to grow it. Each array must fit one binding.
         pub fn by_key<K: bytemuck::Pod>(
             self,

@@ -9,11 +9,14 @@ use crate::operator::{Op, Operator};
 use crate::stage::{Stage, Window};
 
 /// Flags the last element of each run.
-pub(crate) struct RunEnds;
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RunEnds {
+    pub(crate) of_floats: bool,
+}
 
 impl Stage for RunEnds {
     fn describe(&self, variant: Variant) -> Variant {
-        variant.choose(flag::RUN_ENDS)
+        variant.choose(flag::RUN_ENDS).specialize("UPS_RUNS_ARE_OF_FLOATS", self.of_floats)
     }
 }
 

@@ -125,6 +125,7 @@ params! {
 pub(crate) struct Keys {
     pub(crate) keys: Range,
     pub(crate) words: u32,
+    pub(crate) are_floats: bool,
 }
 
 impl Stage for Keys {
@@ -134,6 +135,7 @@ impl Stage for Keys {
             .choose(heads::KEYS)
             .params::<KeyParams>()
             .constant("UPS_KEY_WORDS", self.words)
+            .specialize("UPS_KEYS_ARE_FLOATS", self.are_floats)
     }
 
     fn arguments(&self, arguments: Arguments, Window { first, len }: Window) -> Arguments {

@@ -14,18 +14,19 @@ pub(crate) fn at_most_one<const N: usize>(options: [(&'static str, bool); N]) ->
     })
 }
 
-/// The caller's keys, and the words of their type.
+/// The caller's keys, and their type.
 #[derive(Clone, Debug)]
-pub(crate) struct KeySlice<'a>(Slice<'a>, Result<u32, Error>);
+pub(crate) struct KeySlice<'a>(Slice<'a>, ElementType);
 
 impl<'a> KeySlice<'a> {
     pub(crate) fn of(keys: Slice<'a>, ty: ElementType) -> Self {
-        Self(keys, ty.words("keys"))
+        Self(keys, ty)
     }
 
     pub(crate) fn checked(&self, planner: &mut Planner<'_>, len: u64) -> Result<Keys, Error> {
-        let words = self.1.clone()?;
+        let words = self.1.words("keys")?;
         check_moved_words("keys", words)?;
-        Ok(Keys { keys: planner.input("keys", self.0, 4 * u64::from(words), len)?, words })
+        let keys = planner.input("keys", self.0, 4 * u64::from(words), len)?;
+        Ok(Keys { keys, words, are_floats: self.1.is_float() })
     }
 }

@@ -131,7 +131,8 @@ impl<'a, T: Pod> Scan<'a, T> {
         Self { offsets: Some(offsets), ..self }
     }
 
-    /// Scans alone each run of elements whose `keys` have the same bits. `K` is a whole number of words, up to 16 KiB.
+    /// Scans alone each run of elements whose `keys` are equal. `K` is a whole number of words, up to 16 KiB.
+    /// For `f32` and `f64`, -0 equals +0 and every NaN equals every other. Other types compare by their bits.
     ///
     /// ```
     /// # use upsweep_scan::{Op, Scanner, Slice};

@@ -42,7 +42,7 @@ pub async fn partition<T: Pod>(data: &mut [T], wgsl: &str) -> Result<usize, Erro
     Ok(number(results.get(1)))
 }
 
-/// One of each run of elements with the same bits.
+/// The last element of each run of equal ones; [`Compactor`] says how types compare.
 ///
 /// # Errors
 /// See the [module](super).

@@ -7,6 +7,7 @@ mod contracts;
 mod expansion;
 mod extremes;
 mod fallback;
+mod float_keys;
 mod floats;
 mod host;
 mod lengths;
