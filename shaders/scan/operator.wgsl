@@ -9,6 +9,8 @@ override UPS_MAY_HAVE_INITIAL: bool;
 override UPS_REVERSE: bool;
 // Whether it is a float sum that starts from -0, which changes no term, and has no initial value.
 override UPS_STARTS_NEGATIVE: bool;
+// Whether it is an exclusive float sum of segments without an initial value, which each start from +0.
+override UPS_STARTS_POSITIVE: bool;
 
 // A kernel that may hold a caller's operator makes no zeroed array in a loop or by `T()`: naga's HLSL
 // would define that twice if the caller had an array like it.

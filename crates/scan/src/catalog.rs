@@ -167,7 +167,9 @@ impl List<'_> {
                     row_length: has_rows.then_some(1),
                     ..job.clone()
                 };
-                job.items.kind = if restarts { Item::Segmented } else { Item::Plain };
+                if restarts {
+                    job.items = job.items.segmented(inclusive);
+                }
                 job.items.params.has_initial = (!inclusive).into();
                 self.add(&job, entries);
             }

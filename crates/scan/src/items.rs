@@ -35,6 +35,7 @@ pub struct Items {
     pub(crate) kind: Item,
     /// See `scan/operator.wgsl`.
     pub(crate) starts_negative: bool,
+    pub(crate) starts_positive: bool,
     pub(crate) params: ItemParams,
 }
 
@@ -51,7 +52,7 @@ impl Items {
                 bytemuck::cast_slice_mut(&mut params.initial)[..bytes.len()].copy_from_slice(bytes)
             }
         }
-        Self { operator, kind: Item::Plain, starts_negative: false, params }
+        Self { operator, kind: Item::Plain, starts_negative: false, starts_positive: false, params }
     }
 
     /// The same, but a float sum of nothing but -0 is -0. An exclusive scan cannot have that, as its
@@ -62,6 +63,13 @@ impl Items {
             self.starts_negative = self.params.has_initial == 0;
         }
         self
+    }
+
+    /// Makes them the items of a scan that restarts at each segment.
+    pub(crate) fn segmented(self, inclusive: bool) -> Self {
+        let starts_positive =
+            !inclusive && self.operator.is_float_sum() && self.params.has_initial == 0;
+        Self { kind: Item::Segmented, starts_positive, ..self }
     }
 
     /// The same for partial totals, which do not include the initial value.
@@ -97,6 +105,7 @@ impl Items {
             .constant("UPS_ITEM_WORDS", self.words())
             .constant("UPS_HAS_FAST_MATH", profile.has_fast_math().into())
             .specialize("UPS_STARTS_NEGATIVE", self.starts_negative)
+            .specialize("UPS_STARTS_POSITIVE", self.starts_positive)
             .specialize("UPS_MAY_HAVE_INITIAL", may_have_initial)
     }
 }

@@ -9,7 +9,7 @@ use crate::array::Array;
 use crate::axes::Axes;
 use crate::columns::Columns;
 use crate::element::{Call, Words};
-use crate::items::{Item, Items};
+use crate::items::Items;
 use crate::kernel::ScanJob;
 use crate::load::{Blocks, Flags, Rows};
 use crate::options::{KeySlice, at_most_one};
@@ -220,8 +220,8 @@ impl<'a, T: Pod> Scan<'a, T> {
         }
         let restarting = Prefixes { restarts: true, ..store };
         if let Some(load) = segments.as_deref() {
-            job = ScanJob { load, store: Some(&restarting), ..job };
-            job.items.kind = Item::Segmented;
+            let items = job.items.segmented(inclusive);
+            job = ScanJob { load, store: Some(&restarting), items, ..job };
         }
         let matrix = narrow.map(|it| Axes { outer: 1, length: it.outer * it.length, ..it });
         match matrix.or(axes) {

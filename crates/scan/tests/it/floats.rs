@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use proptest::prelude::*;
 use upsweep_scan::{Bf16, F16, Number, Op, Reduce, Scan, Scanner};
 use upsweep_testkit::{
-    Gpu, Maybe, Rng, assert_same, both_paths, portable, proptest_config, random_words,
+    Gpu, Maybe, Rng, assert_same, bits_of, both_paths, portable, proptest_config, random_words,
     run_on_garbage, tuned,
 };
 
@@ -192,4 +192,47 @@ fn a_sum_of_negative_zeros_is_one_but_a_sum_of_nothing_is_not() {
             );
         }
     }
+}
+
+/// Lines of 2 lie within a thread's items, and the longest ones cross tiles or have tiles of their own.
+fn check_exclusive_zeros<T: Number + upsweep_testkit::Number>(
+    gpu: &Gpu,
+    lengths: &[(usize, usize)],
+) {
+    let scanner = Scanner::<T>::new(&gpu.context, Op::Sum).unwrap();
+    for &(len, line) in lengths {
+        let data = gpu.guarded(&vec![T::from_f64(-0.0); len]);
+        let of_each = |word: fn(usize, usize) -> usize| {
+            gpu.guarded(&Vec::from_iter((0..len).map(|at| word(at, line) as u32)))
+        };
+        let (keys, heads) =
+            (of_each(|at, line| at / line), of_each(|at, line| (at % line == 0).into()));
+        let offsets = gpu.guarded(&Vec::from_iter((0..=len as u32).step_by(line)));
+        let scan = || scanner.exclusive(data.slice());
+        let mut scans = vec![
+            ("rows", scan().rows(line)),
+            ("reversed rows", scan().rows(line).reverse()),
+            ("segments", scan().segments(offsets.slice())),
+            ("heads", scan().heads(heads.slice())),
+            ("by_key", scan().by_key::<u32>(keys.slice())),
+        ];
+        for inner in [2, 100].into_iter().filter(|inner| len % (line * inner) == 0) {
+            scans.push(("axis", scan().axis(len / line / inner, line, inner)));
+        }
+        for (name, scan) in scans {
+            let sums = gpu.guarded(&vec![T::from_f64(1.0); len]);
+            run_on_garbage!(gpu, scan.output(sums.slice())).unwrap();
+            assert_same(&bits_of(&sums.read()), &vec![0; len], format!("{gpu}, {name} of {line}"));
+        }
+    }
+}
+
+#[test]
+fn exclusive_sums_of_negative_zeros_are_positive_in_every_kind_of_line() {
+    let paths = both_paths().map(with_small_tiles);
+    for gpu in &paths {
+        check_exclusive_zeros::<f32>(gpu, &[(4, 2), (2000, 5), (20_000, 5000)]);
+    }
+    check_exclusive_zeros::<F16>(&paths[0], &[(2000, 5)]);
+    check_exclusive_zeros::<f64>(&paths[1], &[(2000, 5)]);
 }
