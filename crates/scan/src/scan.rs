@@ -9,7 +9,7 @@ use crate::array::Array;
 use crate::axes::Axes;
 use crate::columns::Columns;
 use crate::element::{Call, Words};
-use crate::items::{Item, Items};
+use crate::items::Items;
 use crate::kernel::ScanJob;
 use crate::load::{Blocks, Flags, Rows};
 use crate::options::{KeySlice, at_most_one};
@@ -131,7 +131,8 @@ impl<'a, T: Pod> Scan<'a, T> {
         Self { offsets: Some(offsets), ..self }
     }
 
-    /// Scans alone each run of elements whose `keys` have the same bits. `K` is a whole number of words, up to 16 KiB.
+    /// Scans alone each run of elements whose `keys` are equal. `K` is a whole number of words, up to 16 KiB.
+    /// For `f32` and `f64`, -0 equals +0 and every NaN equals every other. Other types compare by their bits.
     ///
     /// ```
     /// # use upsweep_scan::{Op, Scanner, Slice};
@@ -219,8 +220,8 @@ impl<'a, T: Pod> Scan<'a, T> {
         }
         let restarting = Prefixes { restarts: true, ..store };
         if let Some(load) = segments.as_deref() {
-            job = ScanJob { load, store: Some(&restarting), ..job };
-            job.items.kind = Item::Segmented;
+            let items = job.items.segmented(inclusive);
+            job = ScanJob { load, store: Some(&restarting), items, ..job };
         }
         let matrix = narrow.map(|it| Axes { outer: 1, length: it.outer * it.length, ..it });
         match matrix.or(axes) {
