@@ -76,15 +76,15 @@ test("`sortArray` gives what `toSorted` gives", async () => {
   assert.deepEqual([...(await gpu.sortArray(Float32Array.of(1, zero / zero)))], [1, NaN]);
   for (const floats of [awkwardFloats(Float32Array, 60), awkwardFloats(Float32Array, 20_010), awkwardFloats(Float64Array, 60)]) {
     const bytes = new Uint8Array(floats.buffer).slice();
-    assert.deepEqual([...(await gpu.sortArray(floats))], [...floats.toSorted()]);
-    assert.deepEqual([...(await gpu.sortArray(floats, { descending: true }))], [...floats.toSorted().toReversed()]);
+    assert.deepEqual([...(await gpu.sortArray(floats))], Array.from(floats.toSorted()));
+    assert.deepEqual([...(await gpu.sortArray(floats, { descending: true }))], Array.from(floats.toSorted().toReversed()));
     assert.deepEqual(new Uint8Array(floats.buffer), bytes);
   }
   const floats = awkwardFloats(Float32Array, 60);
   assert.deepEqual([...(await gpu.sortArray(floats, { rows: 30 }))], [...floats.slice(0, 30).sort(), ...floats.slice(30).sort()]);
   for (const type of ["f16", "bf16"]) {
     const halves = arrayOf(type, [...floats]).map((bits, index) => (bits === 0x7fff && index % 2 ? 0xffff : bits));
-    assert.deepEqual(Array.from(await gpu.sortArray(halves, { type }), (bits) => valueOf(type, bits)), [...floats.toSorted()]);
+    assert.deepEqual(Array.from(await gpu.sortArray(halves, { type }), (bits) => valueOf(type, bits)), Array.from(floats.toSorted()));
   }
 });
 

@@ -61,3 +61,11 @@ test("the helpers take either order", async () => {
   assert.deepEqual([...(await gpu.topKArray(mixed(), 1)).indices], [3]);
   assert.deepEqual([...(await gpu.topKArray(mixed(), 1, { totalOrder: true })).indices], [0]);
 });
+
+test("a run of floats goes on through both zeros, and through NaNs", async () => {
+  const values = floats(ZERO, NEGATIVE_ZERO, ZERO, ONE, NEGATIVE_NAN, 0x7fc00000);
+  const [lengths, kept, input] = [words(3), words(1), words(6).fill(1)];
+  await gpu.run("runLengths", { values, output: new Float32Array(3), lengths, kept });
+  await gpu.run("scan", { input, keys: values });
+  assert.deepEqual([[...lengths], kept[0], [...input]], [[3, 1, 2], 3, [0, 1, 2, 0, 0, 1]]);
+});

@@ -85,3 +85,9 @@ for (const [Indices, bad] of [[Uint32Array, 7], [Int32Array, -4], [BigInt64Array
     });
   }
 }
+
+test("`gather`, which has neither option, gives zeros for an index out of range", async () => {
+  const output = Float64Array.of(77, 77);
+  await gpu.run("gather", { values: Float64Array.of(1.5, 2.5), indices: Uint32Array.of(7, 1), output });
+  assert.deepEqual([...output], [0, 2.5]);
+});
