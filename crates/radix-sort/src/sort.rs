@@ -178,7 +178,8 @@ impl<'a> Sort<'a> {
     /// assert_eq!(gpu.read::<u32>(&keys), [7, 9, 1, 2, 3]);
     /// # Ok::<(), upsweep_radix_sort::Error>(())
     /// ```
-    pub fn segments(self, offsets: Slice<'a>) -> Self {
+    pub fn segments(mut self, offsets: Slice<'a>) -> Self {
+        self.common.one_of.note("segments");
         Self { segments: Some(Marks::Offsets(offsets)), ..self }
     }
 
@@ -198,7 +199,8 @@ impl<'a> Sort<'a> {
     /// assert_eq!(gpu.read::<u32>(&depths), [7, 9, 1, 2, 3]);
     /// # Ok::<(), upsweep_radix_sort::Error>(())
     /// ```
-    pub fn ranges(self, ranges: Slice<'a>) -> Self {
+    pub fn ranges(mut self, ranges: Slice<'a>) -> Self {
+        self.common.one_of.note("ranges");
         Self { segments: Some(Marks::Ranges(ranges)), ..self }
     }
 
@@ -215,7 +217,8 @@ impl<'a> Sort<'a> {
     /// assert_eq!(gpu.read::<u32>(&keys), [7, 9, 5, 1, 2]);
     /// # Ok::<(), upsweep_radix_sort::Error>(())
     /// ```
-    pub fn starts_and_ends(self, starts: Slice<'a>, ends: Slice<'a>) -> Self {
+    pub fn starts_and_ends(mut self, starts: Slice<'a>, ends: Slice<'a>) -> Self {
+        self.common.one_of.note("starts_and_ends");
         Self { segments: Some(Marks::StartsAndEnds(starts, ends)), ..self }
     }
 
@@ -272,22 +275,19 @@ impl<'a> Sort<'a> {
 
     fn check_options(&self) -> Result<(), Error> {
         let has_segments = self.segments.is_some();
-        let (argument, reason) = match (self.payload, self.axis) {
-            (payload, _)
+        let (argument, reason) = match self.payload {
+            payload
                 if self.output_values.is_some() && !matches!(payload, Payload::Values { .. }) =>
             {
                 ("output_values", "only pairs have values of their own: leave it out")
             }
-            (payload, _)
+            payload
                 if self.counts_in_line
                     && (has_segments || !matches!(payload, Payload::Indices(_))) =>
             {
                 ("indices_in_line", "it is for an argsort without segments: leave it out")
             }
-            (_, Some(axis)) if has_segments => {
-                (axis.name(), "it cannot be combined with segments: choose one")
-            }
-            (Payload::Interleaved { .. }, _) if self.order.format.bits < 32 => {
+            Payload::Interleaved { .. } if self.order.format.bits < 32 => {
                 ("records", "their keys must be whole words: sort pairs instead")
             }
             _ => return Ok(()),

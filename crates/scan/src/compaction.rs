@@ -95,12 +95,14 @@ impl<'a> Compaction<'a> {
     /// assert_eq!([&output, &indices].map(|it| gpu.read::<u32>(it)), [[10, 30], [0, 2]]);
     /// # Ok::<(), upsweep_scan::Error>(())
     /// ```
-    pub fn bit_flags(self) -> Self {
+    pub fn bit_flags(mut self) -> Self {
+        self.common.one_of.note("bit_flags");
         Self { flag_bits: 1, ..self }
     }
 
     /// Like [`bit_flags`](Self::bit_flags), from bytes that are set unless zero, as ONNX's `bool`.
-    pub fn byte_flags(self) -> Self {
+    pub fn byte_flags(mut self) -> Self {
+        self.common.one_of.note("byte_flags");
         Self { flag_bits: 8, ..self }
     }
 

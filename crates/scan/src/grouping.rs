@@ -8,7 +8,7 @@ use crate::axes::Axes;
 use crate::items::{Item, Items};
 use crate::kernel::{ScanJob, Tile};
 use crate::lines::Lines;
-use crate::options::{KeySlice, at_most_one};
+use crate::options::KeySlice;
 use crate::outcome::{Indexing, KeyedOutcomes, Outcome, Outcomes, UniqueKeys};
 use crate::segments::Segments;
 
@@ -60,11 +60,6 @@ impl Grouping<'_> {
             let reason = "only `by_key` writes a number to clamp: leave it out".into();
             return Err(Error::InvalidArgument { argument: "clamped", reason });
         }
-        at_most_one([
-            (axis.map_or("axis", Axis::name), axis.is_some()),
-            ("segments", segments.is_some()),
-            ("by_key", keys.is_some()),
-        ])?;
         let live = u64::from(job.count.limit);
         if let Some(marks) = segments {
             let bounds = planner.bounds(*marks)?;
@@ -104,7 +99,7 @@ impl Grouping<'_> {
     }
 }
 
-/// Defines the options for a builder with the fields `input` and `grouping`.
+/// Defines the options for a builder with the fields `common` and `grouping`.
 macro_rules! grouping_methods {
     ($lifetime:lifetime) => {
         pub(crate) fn grouped(self, grouping: Grouping<$lifetime>) -> Self {
@@ -120,6 +115,7 @@ macro_rules! grouping_methods {
             length: impl TryInto<u64>,
             inner: impl TryInto<u64>,
         ) -> Self {
+            self.common.one_of.note("axis");
             use upsweep_kernels::internal::{Axis, length as size};
             self.grouping.axis = Some(Axis::Middle([size(outer), size(length), size(inner)]));
             self
@@ -127,6 +123,7 @@ macro_rules! grouping_methods {
 
         /// Reduces each run of `length` elements: the [`axis`](Self::axis) that is a matrix's last.
         pub fn rows(mut self, length: impl TryInto<u64>) -> Self {
+            self.common.one_of.note("rows");
             let length = upsweep_kernels::internal::length(length);
             self.grouping.axis = Some(upsweep_kernels::internal::Axis::Rows(length));
             self
@@ -136,6 +133,7 @@ macro_rules! grouping_methods {
         /// clamped to the count, and a segment that ends before it starts is empty. Each array must
         /// fit one binding.
         pub fn segments(mut self, offsets: upsweep_kernels::Slice<$lifetime>) -> Self {
+            self.common.one_of.note("segments");
             self.grouping.segments = Some(upsweep_kernels::internal::Marks::Offsets(offsets));
             self
         }
@@ -143,6 +141,7 @@ macro_rules! grouping_methods {
         /// Like [`segments`](Self::segments), for segments that are each a `[u32; 2]` of a start and an
         /// end. They may come in any order, leave gaps and overlap.
         pub fn ranges(mut self, ranges: upsweep_kernels::Slice<$lifetime>) -> Self {
+            self.common.one_of.note("ranges");
             self.grouping.segments = Some(upsweep_kernels::internal::Marks::Ranges(ranges));
             self
         }
@@ -153,6 +152,7 @@ macro_rules! grouping_methods {
             starts: upsweep_kernels::Slice<$lifetime>,
             ends: upsweep_kernels::Slice<$lifetime>,
         ) -> Self {
+            self.common.one_of.note("starts_and_ends");
             self.grouping.segments =
                 Some(upsweep_kernels::internal::Marks::StartsAndEnds(starts, ends));
             self
@@ -178,6 +178,7 @@ macro_rules! grouping_methods {
             ty: upsweep_kernels::internal::ElementType,
             [keys, unique, runs]: [upsweep_kernels::Slice<$lifetime>; 3],
         ) -> Self {
+            self.common.one_of.note("by_key");
             self.grouping.keys = Some(($crate::options::KeySlice::of(keys, ty), unique, runs));
             self
         }

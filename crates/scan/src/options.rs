@@ -1,18 +1,9 @@
-//! What the builders' options share.
+//! The keys of the option `by_key`, which scans and reductions share.
 
 use upsweep_kernels::internal::{ElementType, Planner, check_moved_words};
 use upsweep_kernels::{Error, Slice};
 
 use crate::load::Keys;
-
-/// Refuses more than one of the options that are given, each with its name.
-pub(crate) fn at_most_one<const N: usize>(options: [(&'static str, bool); N]) -> Result<(), Error> {
-    let mut given = options.into_iter().filter(|it| it.1).map(|it| it.0);
-    given.next().zip(given.next()).map_or(Ok(()), |(argument, other)| {
-        let reason = format!("it cannot be combined with `{other}`: choose one");
-        Err(Error::InvalidArgument { argument, reason })
-    })
-}
 
 /// The caller's keys, and their type.
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use crate::element::{Call, Words};
 use crate::items::Items;
 use crate::kernel::ScanJob;
 use crate::load::{Blocks, Flags, Rows};
-use crate::options::{KeySlice, at_most_one};
+use crate::options::KeySlice;
 use crate::segments::mark_heads;
 use crate::single_pass::SinglePass;
 use crate::stage::Stage;
@@ -110,7 +110,8 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// assert_eq!(gpu.read::<i32>(&data), [1, 3, 3, 7]);
     /// # Ok::<(), upsweep_scan::Error>(())
     /// ```
-    pub fn heads(self, heads: Slice<'a>) -> Self {
+    pub fn heads(mut self, heads: Slice<'a>) -> Self {
+        self.common.one_of.note("heads");
         Self { heads: Some(heads), ..self }
     }
 
@@ -127,7 +128,8 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// assert_eq!(gpu.read::<i32>(&data), [1, 3, 3, 7]);
     /// # Ok::<(), upsweep_scan::Error>(())
     /// ```
-    pub fn segments(self, offsets: Slice<'a>) -> Self {
+    pub fn segments(mut self, offsets: Slice<'a>) -> Self {
+        self.common.one_of.note("segments");
         Self { offsets: Some(offsets), ..self }
     }
 
@@ -148,7 +150,8 @@ impl<'a, T: Pod> Scan<'a, T> {
     }
 
     #[doc(hidden)]
-    pub fn internal_by_key(self, ty: ElementType, keys: Slice<'a>) -> Self {
+    pub fn internal_by_key(mut self, ty: ElementType, keys: Slice<'a>) -> Self {
+        self.common.one_of.note("by_key");
         Self { keys: Some(KeySlice::of(keys, ty)), ..self }
     }
 
@@ -257,17 +260,11 @@ impl<'a, T: Pod> Scan<'a, T> {
 
     /// The axes, unless there are none or the tensor is empty.
     fn checked_axes(&self) -> Result<Option<Axes>, Error> {
-        let lines = [
-            ("heads", self.heads.is_some()),
-            ("segments", self.offsets.is_some()),
-            ("by_key", self.keys.is_some()),
-            (self.axis.map_or("axis", Axis::name), self.axis.is_some()),
-        ];
-        if self.total.is_some() && lines.iter().any(|it| it.1) {
+        let has_segments = self.heads.is_some() || self.offsets.is_some() || self.keys.is_some();
+        if self.total.is_some() && (has_segments || self.axis.is_some()) {
             let reason = "a scan by segments or along an axis has none: leave it out".into();
             return Err(Error::InvalidArgument { argument: "total", reason });
         }
-        at_most_one(lines)?;
         let len = self.input.len();
         let axes = self.axis.map_or(Ok(None), |axis| Axes::checked(axis.shape(len)?, len))?;
         Ok(axes.filter(|_| !self.input.is_empty()))

@@ -1,6 +1,6 @@
 //! The methods that every operation's builder has.
 
-use super::{Listing, Plan, Planner};
+use super::{Listing, OneOf, Plan, Planner};
 use crate::{Context, Count, Error, Slice};
 
 /// The options that every builder has.
@@ -10,6 +10,8 @@ pub struct Common<'a> {
     pub count: Option<Count<'a>>,
     pub scratch: Option<Slice<'a>>,
     pub label: Option<&'a str>,
+    /// The builder's options that exclude each other, such as those that cut its input into lines.
+    pub one_of: OneOf,
 }
 
 /// Finishes what `lay_out` lays out for `context`. If a tuned kernel does not build, it lays the
@@ -77,6 +79,7 @@ macro_rules! plan_methods {
 
         #[doc(hidden)]
         pub fn internal_planner(&self) -> Result<$crate::internal::Planner<'_>, $crate::Error> {
+            self.common.one_of.check()?;
             Ok(self.lay_out(&self.$($context).+)?.labelled(self.common.label))
         }
 
@@ -87,6 +90,7 @@ macro_rules! plan_methods {
         /// another or passes a device limit; options that do not go together; or a device fault.
         pub fn plan(&self) -> Result<$crate::Plan, $crate::Error> {
             static LISTING: $crate::internal::Listing = $crate::internal::Listing::new(crate::variants);
+            self.common.one_of.check()?;
             $crate::internal::plan(&self.$($context).+, self.common.scratch, &LISTING, |context| {
                 Ok(self.lay_out(context)?.labelled(self.common.label))
             })
@@ -99,6 +103,7 @@ macro_rules! plan_methods {
         /// # Errors
         /// Those of [`plan`](Self::plan).
         pub fn warm_up(&self) -> Result<(), $crate::Error> {
+            self.common.one_of.check()?;
             let axis = None$(.or(self.$($axis).+))?;
             $crate::internal::warm_up(&self.$($context).+, self.common.scratch, axis, &|context, trial| {
                 let mut builder = self.clone();

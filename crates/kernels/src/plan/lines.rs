@@ -77,25 +77,27 @@ impl Lines {
     }
 }
 
-/// Defines `rows` and `axis` for a builder with the field `axis`, with these words on what it does.
+/// Defines `rows` and `axis` for a builder with the fields `axis` and `common`, with these words on what it does.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! axis_methods {
     ($(#[$rows:meta])* rows, $(#[$axis:meta])* axis) => {
         $(#[$rows])*
-        pub fn rows(self, length: impl TryInto<u64>) -> Self {
+        pub fn rows(mut self, length: impl TryInto<u64>) -> Self {
+            self.common.one_of.note("rows");
             let length = $crate::internal::length(length);
             Self { axis: Some($crate::internal::Axis::Rows(length)), ..self }
         }
 
         $(#[$axis])*
         pub fn axis(
-            self,
+            mut self,
             outer: impl TryInto<u64>,
             length: impl TryInto<u64>,
             inner: impl TryInto<u64>,
         ) -> Self {
             use $crate::internal::length as size;
+            self.common.one_of.note("axis");
             let shape = [size(outer), size(length), size(inner)];
             Self { axis: Some($crate::internal::Axis::Middle(shape)), ..self }
         }

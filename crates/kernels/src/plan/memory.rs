@@ -88,7 +88,7 @@ impl<'a> Buffers<'a> {
         words: &[u32],
     ) -> Result<BufferId, Error> {
         within_limit(
-            "scratch",
+            self.planner.largest_operand(),
             "max_buffer_size",
             size,
             self.planner.profile().limits.max_buffer_size,

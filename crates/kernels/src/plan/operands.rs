@@ -118,6 +118,7 @@ impl Planner<'_> {
         len: u64,
     ) -> Result<Counted, Error> {
         self.capacity = self.capacity.max(len);
+        self.counted.get_or_insert(name);
         let (word, limit) = match count.map(|count| count.0) {
             None => (Range::NONE, len),
             Some(CountSource::Fixed(count)) => (Range::NONE, count.min(len)),

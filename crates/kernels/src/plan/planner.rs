@@ -54,6 +54,8 @@ pub struct Planner<'a> {
     pub(super) label: Cow<'static, str>,
     /// The longest slice that a count applies to.
     pub(super) capacity: u64,
+    /// The operand that the first count applies to.
+    pub(super) counted: Option<&'static str>,
     pub(super) operands: Vec<Operand>,
     pub(super) scratch_sizes: Vec<u64>,
     /// The indices of the scratch ranges that are in use, the latest last.
@@ -78,6 +80,7 @@ impl<'a> Planner<'a> {
             context,
             label: label.into(),
             capacity: 0,
+            counted: None,
             operands: Vec::new(),
             scratch_sizes: Vec::new(),
             live_scratch: Vec::new(),
@@ -145,11 +148,23 @@ impl<'a> Planner<'a> {
     pub fn check_fits(&self, range: Range) -> Result<(), Error> {
         let needed = 4 * u64::from(range.at()) + range.size;
         within_limit(
-            self.name_of(range),
+            if matches!(range.memory, Memory::Operand(_)) {
+                self.name_of(range)
+            } else {
+                self.largest_operand()
+            },
             "max_storage_buffer_binding_size",
             needed,
             self.profile().max_binding(),
         )
+    }
+
+    /// The operand to blame when the plan's own memory passes a limit, since that memory grows with the
+    /// operands. Among equally large ones it is the one that the count applies to, or else the first.
+    pub(super) fn largest_operand(&self) -> &'static str {
+        let arrays = self.operands.iter().rev().filter(|it| it.name != "scratch");
+        let largest = arrays.max_by_key(|it| (it.size, Some(it.name) == self.counted));
+        largest.map_or("input", |it| it.name)
     }
 
     pub(super) fn name_of(&self, range: Range) -> &'static str {

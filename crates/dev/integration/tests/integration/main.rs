@@ -7,6 +7,7 @@ mod faults;
 mod frames;
 mod instances;
 mod operators;
+mod refusals;
 mod shapes;
 mod stand_ins;
 mod threads;
