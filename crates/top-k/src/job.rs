@@ -55,13 +55,19 @@ impl<'a> Keys<'a> {
         Arguments::from(&self.order.ordinal_params()).with(&self.lines).with(&self.level)
     }
 
+    /// Whether this is a search by rank among packed keys. Its scratch is promised to stay under a quarter
+    /// of the input, and every word of that weighs twice as much beside keys of half a word.
+    pub(crate) fn is_short_of_scratch(self, picks: Picks) -> bool {
+        picks.finds_key() && self.order.format.bits < 32
+    }
+
     /// The size of the groups for a pick of `k`, as a power of two, if another level pays.
-    fn group_bits(self, k: u32, profile: &Profile) -> Option<u32> {
+    fn group_bits(self, k: u32, picks: Picks, profile: &Profile) -> Option<u32> {
         let TopKTuning { level_above, group_candidates, .. } = profile.tuning();
         let (length, least) = (self.length(), LEADERS.items);
         let is_large = length > group_candidates || length * self.lines.number() > level_above;
-        // The list of groups takes a word for each pick, which weighs twice as much beside packed keys.
-        let keys_per_pick = if self.order.format.bits < 32 { 8 * least } else { 2 * least };
+        // The list of groups takes a word for each pick.
+        let keys_per_pick = if self.is_short_of_scratch(picks) { 8 * least } else { 2 * least };
         let pays = is_large && length / k >= keys_per_pick && length > least * least;
         // With the square root, there are as many leaders as candidates.
         let size = (length / k).isqrt().min(group_candidates / k).max(least);
@@ -102,7 +108,8 @@ impl Job for Narrowed<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self { keys, goal, picks } = self;
         let mut pick = Pick::new(keys, goal, picks);
-        let depth = goal.depth().and_then(|k| Some((k, keys.group_bits(k, planner.profile())?)));
+        let depth =
+            goal.depth().and_then(|k| Some((k, keys.group_bits(k, picks, planner.profile())?)));
         if let Some((k, group_bits)) = depth {
             let positions = planner.scratch(u64::from(keys.lines.number()) * u64::from(k));
             let groups = Picks { picked: positions, picks: k, ..Default::default() };

@@ -44,6 +44,13 @@ params! {
     }
 }
 
+impl Picks {
+    /// Whether these are the results of a search by rank.
+    pub(crate) fn finds_key(self) -> bool {
+        self.found_keys != Range::NONE
+    }
+}
+
 params! {
     pub(crate) struct PickParams {
         /// The most in a line.

@@ -94,7 +94,7 @@ impl<'a> Pick<'a> {
     }
 
     fn kernel(self) -> Kernel<'a> {
-        let finds_key = self.picks.found_keys != Range::NONE;
+        let finds_key = self.picks.finds_key();
         Kernel { has_listed_groups: self.params.listed > 0, finds_key, ..self.keys.kernel() }
     }
 
@@ -155,10 +155,9 @@ impl Job for RadixSelect<'_> {
         let share = candidates.div_ceil((pick_workgroups / lines).max(1));
         let chunk =
             share.max(pick_alone_up_to / 2).min(LONGEST_CHUNK).next_multiple_of(tile.tile());
-        // Chunks take 8 KiB of sums for each line. Packed keys need a longer line to keep that under a
-        // quarter of their size, and have one digit less for a lone workgroup to find.
-        let alone_up_to =
-            pick_alone_up_to.saturating_mul(32u32.div_ceil(pick.keys.order.format.bits));
+        // Chunks take 8 KiB of sums for each line.
+        let factor = if pick.keys.is_short_of_scratch(pick.picks) { 2 } else { 1 };
+        let alone_up_to = pick_alone_up_to.saturating_mul(factor);
         if candidates <= chunk.max(alone_up_to) {
             return pick.dispatch(planner, whole, lines);
         }
