@@ -87,6 +87,7 @@ impl Case {
         let sort = sort
             .when(self.descending, |sort| sort.descending())
             .when(self.numeric, |sort| sort.numeric())
+            .when(!self.numeric, |sort| sort.total_order())
             .maybe(offsets.as_ref(), |sort, offsets| sort.segments(offsets.slice()))
             .maybe(count, |sort, count| sort.count(count))
             .maybe(self.bits, |sort, [low, high]| sort.bits(low..high))

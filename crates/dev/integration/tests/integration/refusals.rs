@@ -97,10 +97,10 @@ fn assert_blames<T: Debug>(result: Result<T, Error>, operand: &str, passed: &str
 fn own_memory_past_a_limit_is_blamed_on_the_operand_that_needs_it() {
     const BINDING: &str = "max_storage_buffer_binding_size";
     let context = &portable().context;
-    let keys = array((1 << 25) + 1);
+    let [keys, medians] = [(1 << 25) + 1; 2].map(array);
     assert_blames(Sorter::<F16>::new(context).unwrap().keys(keys).scratch_size(), "keys", BINDING);
     let top_k = TopK::<F16>::new(context).unwrap();
-    assert_blames(top_k.median(keys, keys).rows(1).scratch_size(), "input", BINDING);
+    assert_blames(top_k.median(keys, medians).rows(1).scratch_size(), "input", BINDING);
 
     // A mean counts the tuples of each row in a word.
     let rows = (1 << 26) + 4;
