@@ -1,8 +1,8 @@
 // Divides each sum by its number of terms: the row's tuples, and perhaps the value that was there before.
 
 #needs UPS_THREADS
-#import core/arithmetic/*
 #import core/target/*
+#import scatter_nd/average/*
 
 @group(0) @binding(2) var<storage, read> ups_counts: array<u32>;
 
@@ -14,6 +14,6 @@ fn ups_mean(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     }
     let tuples = ups_counts[ups_params.counts_at + (ups_params.first_column + cell) / ups_params.width];
     if tuples > 0u {
-        ups_store_cell(cell, ups_divide(ups_load_cell(cell), tuples + ups_params.own_terms));
+        ups_store_cell(cell, ups_average(cell, tuples + ups_params.own_terms));
     }
 }

@@ -31,11 +31,11 @@ pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -
 
 /// Every kernel that a plan may use on `profile`.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
-    use Reduction::{Add, Max, Min, Mul, None};
+    use Reduction::{Add, Max, Mean, Min, Mul, None};
     let mut all = vec![kernels::copy_tail(), kernels::resolve(false), kernels::resolve(true)];
     all.extend(for_any_shape(profile, Format::WORD, Method::Count));
     for &format in FORMATS {
-        let scatters = [None, Add, Mul, Min, Max].into_iter().flat_map(|reduction| {
+        let scatters = [None, Add, Mul, Min, Max, Mean].into_iter().flat_map(|reduction| {
             [Mode::Unordered, Mode::Repeatable, Mode::Ordered]
                 .map(|mode| Method::of_scatter(format, reduction, mode))
         });

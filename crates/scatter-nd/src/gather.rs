@@ -86,7 +86,7 @@ impl<'a> Gather<'a> {
         let data = planner.input("data", self.data.slice, format.bytes(), shapes.data_len())?;
         let slices = planner.output("output", self.output, format.bytes(), shapes.slices_len())?;
         let tuples = Tuples::new(&mut planner, &self.indexing, self.common.count, &shapes)?;
-        let matrix = Matrix { format, width: shapes.width, data, slices }.as_bits(&shapes)?;
+        let matrix = Matrix::new(format, shapes.width, data, slices).as_bits(&shapes)?;
         planner.run(Moves(&tuples, &[(matrix, Method::Gather)]))?;
         planner.prepare(catalog::for_any_shape(planner.profile(), format, Method::Gather));
         Ok(planner)

@@ -76,6 +76,8 @@ params! {
         counts: Range,
         /// 1 if the original value is a term.
         own_terms: u32,
+        /// The window's exact sums, unless its cells hold their own.
+        sums: Range,
         target_len: u32,
         target: Range,
         zero: u32,
@@ -118,8 +120,27 @@ pub(crate) fn resolve(picks_elements: bool) -> Variant {
     }
 }
 
+/// The words of an exact sum for a mean of `format`; see `exact_sum.wgsl`. A mean of `f32` or `f64` has none,
+/// and sums in its own type.
+pub(crate) fn exact_sum_words(format: Format) -> Option<u32> {
+    match (format.is_float(), format.bits) {
+        (true, 32 | 64) => None,
+        (true, _) | (false, 64) => Some(3),
+        (false, _) => Some(2),
+    }
+}
+
+/// Gives a kernel the terms and the exact sums of `format`, if it has those.
+pub(crate) fn with_exact_sums(variant: Variant, format: Format) -> Variant {
+    let Some(words) = exact_sum_words(format) else { return variant };
+    let term = if format.is_float() { wgsl::term::HALF } else { wgsl::term::INTEGER };
+    variant.choose(term).constant("UPS_SUM_WORDS", words)
+}
+
 pub(crate) fn mean(format: Format) -> Variant {
-    typed(wgsl::MEAN, "ups_mean", format).params::<MeanParams>().choose(format.owned_target())
+    let average = exact_sum_words(format).map_or(wgsl::average::IN_PLACE, |_| wgsl::average::EXACT);
+    let variant = typed(wgsl::MEAN, "ups_mean", format).params::<MeanParams>();
+    with_exact_sums(variant.choose(format.owned_target()).choose(average), format)
 }
 
 pub(crate) fn copy_tail() -> Variant {

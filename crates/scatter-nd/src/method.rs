@@ -6,7 +6,7 @@ use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, apply};
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
-use crate::kernels::THREADS;
+use crate::kernels::{THREADS, exact_sum_words, with_exact_sums};
 use crate::options::Mode;
 use crate::pass::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
 use crate::shapes::Shapes;
@@ -21,6 +21,8 @@ pub(crate) enum Method {
     Gather,
     /// Adds 1 to its row's word for each tuple.
     Count,
+    /// Adds the updates of a mean to exact sums that lie apart from the data, in any order.
+    AddExactly,
     /// Sets the picked rows to the identity.
     Reset(Reduction),
     /// Applies updates in any order, by atomics.
@@ -37,6 +39,9 @@ impl Method {
     /// For a mean, the method of its sum.
     pub(crate) fn of_scatter(format: Format, reduction: Reduction, mode: Mode) -> Self {
         use Reduction::{Add, Mul};
+        if reduction == Reduction::Mean && exact_sum_words(format).is_some() {
+            return Self::AddExactly;
+        }
         let reduction = elementary(format, reduction);
         // No atomic spans two words, so a 64-bit cell needs a single owner.
         let needs_owner = format.bits == 64;
@@ -87,6 +92,14 @@ impl Method {
             Self::LastWins => vec![with("UPS_LAST_WINS", store())],
             Self::Count => {
                 vec![with("UPS_COUNTS", atomic(profile, Reduction::Add, Load { width: 1, ..load }))]
+            }
+            Self::AddExactly => {
+                let tile = Tile { max_strip: WIDE, columns: 1, steps: 8 };
+                let variant = tiled(wgsl::ADD_EXACTLY, "ups_add_exactly", format, tile);
+                vec![pass((
+                    with_exact_sums(variant, format).constant("UPS_ITEMS", tile.steps),
+                    tile,
+                ))]
             }
             Self::Reset(reduction) => {
                 let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };

@@ -21,9 +21,10 @@ pub enum Reduction {
     Min,
     /// The greatest, with NaN and zeros as for `Min`.
     Max,
-    /// The result of `Add` over the number of its terms, the original value being one of them
-    /// unless the scatter is [`from_identity`](crate::Scatter::from_identity).
-    /// An integer sum wraps in its own type, and the mean rounds down. Not for `bool`.
+    /// The sum over the number of its terms, the original value being one of them unless the scatter is
+    /// [`from_identity`](crate::Scatter::from_identity). Integers and [`F16`](crate::F16) are summed exactly, in
+    /// every mode, so only the mean is rounded: down for integers, and to nearest for `F16`. For `f32` and
+    /// `f64` the sum is that of `Add`. Not for `bool`.
     Mean,
 }
 

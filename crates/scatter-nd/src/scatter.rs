@@ -15,13 +15,16 @@ use crate::{Context, Error, Reduction, ScatterOptions, Slice};
 /// skips bad tuples.
 ///
 /// Results are the same on every run, with two exceptions that [`repeatable`](Self::repeatable)
-/// and [`ordered`](Self::ordered) remove: which duplicate wins under `None`, and the grouping of float sums, products and means. Updates
+/// and [`ordered`](Self::ordered) remove: which duplicate wins under `None`, and the grouping of float
+/// sums and products, and of means of `f32` and `f64`. Updates
 /// are combined before they meet the data, which changes rounding and can overflow where they are huge.
 ///
 /// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple: about 17 where the tuples are
 /// sorted, and up to 24 for narrow rows in 64 MiB of data or more. A mean adds 4 bytes for each row
-/// of the data. Besides the usual errors, [`plan`](Self::plan) refuses shapes that break ONNX's
-/// rules, a mean of `bool`, and 64-bit elements without the cargo feature `ordered`.
+/// of the data, and unless it is of `f32` or `f64`, 8 or 12 bytes for each element, up to one binding.
+/// Besides the usual errors, [`plan`](Self::plan) refuses shapes that break ONNX's
+/// rules, a mean of `bool`, and without the cargo feature `ordered` any scatter of 64-bit elements
+/// but a mean of integers.
 #[derive(Clone, Debug)]
 #[must_use = "a scatter does nothing until it is planned and recorded"]
 pub struct Scatter<'a> {
@@ -177,8 +180,10 @@ impl<'a> Scatter<'a> {
             copy_elements(&mut planner, input, output, format, shapes.data_len())?;
         }
 
-        let mut matrix = Matrix { format, width: shapes.width, data: output, slices: updates };
-        if self.resets && self.reduction != Reduction::None {
+        let mut matrix = Matrix::new(format, shapes.width, output, updates);
+        let method = Method::of_scatter(format, self.reduction, self.mode);
+        // An exact sum lies apart from the data, and starts from nothing anyway.
+        if self.resets && self.reduction != Reduction::None && method != Method::AddExactly {
             // The greatest `bool` is 1, which is the identity of a product of bytes.
             let reduction = match elementary(format, self.reduction) {
                 Reduction::Min if format.kind == Kind::Bool => Reduction::Mul,
@@ -186,7 +191,6 @@ impl<'a> Scatter<'a> {
             };
             planner.run(Moves(&tuples, &[(matrix, Method::Reset(reduction))]))?;
         }
-        let method = Method::of_scatter(format, self.reduction, self.mode);
         planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
         let method = method.for_shapes(planner.profile(), format, &shapes);
         if method.only_copies() {
@@ -195,7 +199,7 @@ impl<'a> Scatter<'a> {
         if is_mean {
             planner.run(Mean {
                 tuples: &tuples,
-                sums: matrix,
+                matrix,
                 sum: method,
                 counts_original: !self.resets,
             })?;

@@ -20,9 +20,3 @@ fn ups_mul(a: vec2u, b: vec2u) -> vec2u {
 fn ups_extreme(a: vec2u, b: vec2u, greater: bool) -> vec2u {
     return select(a, b, ups_less64(a ^ UPS_LEAST, b ^ UPS_LEAST) == greater);
 }
-
-// Rounds down: for a negative sum, floor(sum / terms) = ~(~sum / terms).
-fn ups_divide(sum: vec2u, terms: u32) -> vec2u {
-    let flip = select(vec2u(), UPS_MASK, UPS_SIGNED == 1u && ups_is_negative(sum));
-    return ups_divide64(sum ^ flip, terms, 0u).xy ^ flip;
-}

@@ -25,6 +25,8 @@ pub(crate) struct Matrix {
     pub(crate) width: u32,
     pub(crate) data: Range,
     pub(crate) slices: Range,
+    /// For [`Method::AddExactly`], the elements that take updates, with the range of their sums.
+    pub(super) sums: Option<Window>,
 }
 
 /// Elements of a tensor that fit a binding.
@@ -36,6 +38,10 @@ pub(super) struct Window {
 }
 
 impl Matrix {
+    pub(crate) fn new(format: Format, width: u32, data: Range, slices: Range) -> Self {
+        Self { format, width, data, slices, sums: None }
+    }
+
     /// For moves without arithmetic: whole words where the rows allow it, and no type.
     pub(crate) fn as_bits(&self, shapes: &Shapes) -> Result<Self, Error> {
         if !self.slice_bytes().is_multiple_of(4) {
@@ -104,7 +110,10 @@ impl Job for Move {
         let folded_words = 2 * u64::from(tuples / BLOCK) * u64::from(width);
         let folded = if method.folds() { planner.scratch(folded_words) } else { Range::NONE };
         let slices = matrix.windows(planner, matrix.slices, chunk.first, tuples)?;
-        let data = matrix.windows(planner, matrix.data, 0, chunk.row_count)?;
+        let data = match matrix.sums {
+            Some(sums) => vec![sums],
+            None => matrix.windows(planner, matrix.data, 0, chunk.row_count)?,
+        };
         for (data, slices) in data.iter().flat_map(|data| slices.iter().map(move |it| (data, it))) {
             let (source, target) =
                 if method == Method::Gather { (data, slices) } else { (slices, data) };

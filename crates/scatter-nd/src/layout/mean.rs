@@ -1,9 +1,13 @@
 //! A mean is a sum, a count of each row's tuples, and a division.
+//!
+//! An `f32` or an `f64` is summed in its own cell. Any other type would overflow or stall there, so its updates
+//! go to exact sums in scratch. Those are several times the size of the data, which therefore takes its turns
+//! at them one window after another.
 
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Job, Planner, Range};
 
-use super::matrix::{GRAIN, MARGIN, Matrix};
+use super::matrix::{GRAIN, MARGIN, Matrix, Window};
 use super::tuples::{Moves, Tuples};
 use crate::Error;
 use crate::element::Format;
@@ -12,7 +16,7 @@ use crate::method::Method;
 
 pub(crate) struct Mean<'a> {
     pub(crate) tuples: &'a Tuples<'a>,
-    pub(crate) sums: Matrix,
+    pub(crate) matrix: Matrix,
     pub(crate) sum: Method,
     /// Whether a cell's original value is one of its terms.
     pub(crate) counts_original: bool,
@@ -20,31 +24,46 @@ pub(crate) struct Mean<'a> {
 
 impl Job for Mean<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let Self { tuples, sums, sum, counts_original } = self;
-        let (shapes, width) = (tuples.shapes, u64::from(sums.width));
+        let Self { tuples, matrix, sum, counts_original } = self;
+        let (shapes, width) = (tuples.shapes, u64::from(matrix.width));
         if shapes.data_len() == 0 {
             return planner.run(Moves(tuples, &[]));
         }
         let counts = planner.scratch(shapes.rows.into());
         planner.fill(counts, [0; 2])?;
-        let counted = Matrix { format: Format::WORD, width: 1, data: counts, slices: Range::NONE };
-        planner.run(Moves(tuples, &[(counted, Method::Count), (sums, sum)]))?;
+        let counting = (Matrix::new(Format::WORD, 1, counts, Range::NONE), Method::Count);
 
         // A window's counts take at most a word an element.
-        let element_size = sums.format.bytes().max(4);
-        for (first, len) in planner.windows(shapes.data_len(), GRAIN, element_size, MARGIN)? {
-            let target = sums.window(sums.data, first, len);
-            let counts = counts.part(4 * (first / width), 4 * (len / width + 2));
+        let sum_words = kernels::exact_sum_words(matrix.format).map(u64::from);
+        let element_size = sum_words.map_or(matrix.format.bytes().max(4), |words| 4 * words);
+        let windows = planner.windows(shapes.data_len(), GRAIN, element_size, MARGIN)?;
+        let longest = windows.iter().map(|&(_, len)| len).max().unwrap_or(0);
+        let room = sum_words.map(|words| planner.scratch(longest * words));
+        if room.is_none() {
+            planner.run(Moves(tuples, &[counting, (matrix, sum)]))?;
+        }
+
+        for (first, len) in windows {
+            let target = matrix.window(matrix.data, first, len);
+            let sums = room.map(|room| room.part(0, len * element_size));
+            if let Some(range) = sums {
+                planner.fill(range, [0; 2])?;
+                let adding = (Matrix { sums: Some(Window { range, ..target }), ..matrix }, sum);
+                // The first window's turn counts the tuples of all the rows.
+                let moves = if first == 0 { &[counting, adding][..] } else { &[adding] };
+                planner.run(Moves(tuples, moves))?;
+            }
             let params = MeanParams {
-                width: sums.width,
+                width: matrix.width,
                 first_column: (first % width) as u32,
-                counts,
+                counts: counts.part(4 * (first / width), 4 * (len / width + 2)),
                 own_terms: counts_original.into(),
+                sums: sums.unwrap_or(Range::NONE),
                 target_len: target.len,
                 target: target.range,
                 zero: 0,
             };
-            planner.dispatch(kernels::mean(sums.format), workgroups(len, THREADS)?, &params)?;
+            planner.dispatch(kernels::mean(matrix.format), workgroups(len, THREADS)?, &params)?;
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ mod host;
 mod hot_cells;
 mod limits;
 mod long_runs;
+mod means;
 mod plans;
 mod reference;
 mod shapes;

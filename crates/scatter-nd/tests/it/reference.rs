@@ -8,7 +8,7 @@ use upsweep_testkit::Rng;
 
 pub(crate) trait Number: Element + Debug {
     fn reduce(self, update: Self, reduction: Reduction) -> Self;
-    fn over(self, terms: u32) -> Self;
+    fn mean(terms: &[Self]) -> Self;
     /// Any value, with the awkward ones common.
     fn any(rng: &mut Rng) -> Self;
     /// The same for every NaN.
@@ -28,8 +28,9 @@ macro_rules! integers {
                 }
             }
 
-            fn over(self, terms: u32) -> Self {
-                i128::from(self).div_euclid(terms.into()) as Self
+            fn mean(terms: &[Self]) -> Self {
+                let sum: i128 = terms.iter().map(|&term| i128::from(term)).sum();
+                sum.div_euclid(terms.len() as i128) as Self
             }
 
             fn any(rng: &mut Rng) -> Self {
@@ -54,7 +55,7 @@ impl Number for bool {
         }
     }
 
-    fn over(self, _: u32) -> Self {
+    fn mean(_: &[Self]) -> Self {
         unreachable!("bool has no mean")
     }
 
@@ -87,7 +88,7 @@ fn any_float_bits(rng: &mut Rng, bits: u32, fraction_bits: u32) -> u64 {
 }
 
 macro_rules! floats {
-    ($($ty:ty, $fraction_bits:expr, $widen:expr, $narrow:expr;)*) => {$(
+    ($($ty:ty, $fraction_bits:expr, $widen:expr, $narrow:expr, $mean:expr;)*) => {$(
         impl Number for $ty {
             // An f64 has over twice the digits of the narrower types, so rounding twice is exact.
             fn reduce(self, update: Self, reduction: Reduction) -> Self {
@@ -102,8 +103,8 @@ macro_rules! floats {
                 })
             }
 
-            fn over(self, terms: u32) -> Self {
-                $narrow($widen(self) / f64::from(terms))
+            fn mean(terms: &[Self]) -> Self {
+                $mean(terms)
             }
 
             fn any(rng: &mut Rng) -> Self {
@@ -119,9 +120,26 @@ macro_rules! floats {
     )*};
 }
 floats! {
-    F16, 10, |x: F16| f16::from_bits(x.0).to_f64(), |x: f64| F16(f16::from_f32(x as f32).to_bits());
-    f32, 23, f64::from, |x: f64| x as f32;
-    f64, 52, f64::from, f64::from;
+    F16, 10, |x: F16| f16::from_bits(x.0).to_f64(), |x: f64| F16(f16::from_f32(x as f32).to_bits()), exact_mean;
+    f32, 23, f64::from, |x: f64| x as f32, |terms: &[f32]| (f64::from(serial_sum(terms)) / terms.len() as f64) as f32;
+    f64, 52, f64::from, f64::from, |terms: &[f64]| serial_sum(terms) / terms.len() as f64;
+}
+
+fn serial_sum<T: Number>(terms: &[T]) -> T {
+    terms[1..].iter().fold(terms[0], |sum, &term| sum.reduce(term, Reduction::Add))
+}
+
+/// An `f64` sums thousands of any `F16` exactly. `half` may round an `f64` twice, so this looks at the neighbours.
+fn exact_mean(terms: &[F16]) -> F16 {
+    let value = |bits: u16| f16::from_bits(bits).to_f64();
+    let mean = terms.iter().fold(-0.0, |sum, term| sum + value(term.0)) / terms.len() as f64;
+    if !mean.is_finite() {
+        return F16(f16::from_f64(mean).to_bits());
+    }
+    let near = f16::from_f64(mean.abs()).to_bits();
+    let error = |bits: u16| ((value(bits) - mean.abs()).abs().to_bits(), bits % 2);
+    let size = (near.saturating_sub(1)..=near + 1).min_by_key(|&bits| error(bits)).unwrap();
+    F16(size | u16::from(mean.is_sign_negative()) << 15)
 }
 
 /// The row that each tuple picks, if any, and the status.
@@ -157,20 +175,16 @@ pub(crate) fn scatter<T: Number>(
     reduction: Reduction,
     includes_original: bool,
 ) -> Vec<T> {
-    let mut cells: Vec<_> =
-        data.iter().map(|&value| (value, u32::from(includes_original))).collect();
+    let mut cells: Vec<Vec<T>> = data.iter().map(|&value| vec![value]).collect();
     for (tuple, row) in rows.iter().enumerate() {
         let Some(row) = row else { continue };
         for column in 0..width {
-            let (value, terms) = &mut cells[row * width + column];
-            let update = updates[tuple * width + column];
-            *value = if *terms == 0 { update } else { value.reduce(update, reduction) };
-            *terms += 1;
+            cells[row * width + column].push(updates[tuple * width + column]);
         }
     }
-    let is_mean = reduction == Reduction::Mean;
-    cells
-        .iter()
-        .map(|&(value, terms)| if is_mean { value.over(terms.max(1)) } else { value })
-        .collect()
+    let result = |cell: &Vec<T>| match &cell[usize::from(!includes_original && cell.len() > 1)..] {
+        terms if reduction == Reduction::Mean => T::mean(terms),
+        terms => terms[1..].iter().fold(terms[0], |value, &term| value.reduce(term, reduction)),
+    };
+    cells.iter().map(result).collect()
 }
