@@ -33,8 +33,13 @@ interface Segments<M> {
 
 interface Ordered {
   type: SortKeyType;
-  /** Orders floats as NumPy does: -0 equals +0, and every NaN is the highest key. */
+  /**
+   * Orders floats as NumPy does: -0 equals +0, and every NaN is the highest key. This is the default, except with
+   * `bits`. `false` means `totalOrder`.
+   */
   numeric?: boolean;
+  /** Orders floats by IEEE 754's total order: -0 before +0, and a NaN first if its sign is set and else last. */
+  totalOrder?: boolean;
 }
 
 interface Directed extends Ordered {
@@ -43,7 +48,7 @@ interface Directed extends Ordered {
 }
 
 interface Sorting<M> extends Common<M>, Lines, Segments<M>, Directed {
-  /** Compares only the bits from the first of these up to the second. */
+  /** Compares only the bits from the first of these up to the second, in the total order unless `numeric` is set. */
   bits?: readonly [number, number];
   /** Gets the sorted keys, or records, and the input stays as it is. */
   output?: Slice<M>;
@@ -53,7 +58,7 @@ export interface SortOptions<M = GPUBuffer> extends Sorting<M> {
   keys: Slice<M>;
   /** Each moves with its key. */
   values?: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   valueType?: ElementType;
   /** Gets the values, and `values` stays as it is. */
   outputValues?: Slice<M>;
@@ -70,15 +75,15 @@ export interface ArgsortOptions<M = GPUBuffer> extends Sorting<M> {
 export interface SortRecordsOptions<M = GPUBuffer> extends Sorting<M> {
   /** In each, a value directly follows the key. */
   records: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   valueType?: ElementType;
 }
 
 export interface GatherOptions<M = GPUBuffer> extends Common<M> {
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   type?: ElementType;
   values: Slice<M>;
-  /** `u32`. One past the values leaves its output element as it is. */
+  /** `u32`. An index past the values gives an element of zeros. */
   indices: Slice<M>;
   output: Slice<M>;
 }
@@ -110,9 +115,9 @@ interface Combining<M> extends Common<M>, Lines {
 }
 
 interface Keyed<M> {
-  /** Takes each run of keys with the same bits alone. */
+  /** Takes each run of equal keys alone. */
   keys?: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   keyType?: ElementType;
 }
 
@@ -182,14 +187,14 @@ interface Flags<M> {
   flags: Slice<M>;
   /** Each flag is a bit, the lowest of a byte first. */
   bitFlags?: boolean;
-  /** Each flag is a byte. */
+  /** Each flag is a byte, as in `run` those of a `Uint8Array` are by default. */
   byteFlags?: boolean;
 }
 
 interface Predicate<M> {
   /** WGSL that defines `fn predicate(x: T, index: u32, parameters: P) -> bool`, which may leave out the last one or two. */
   predicate: string;
-  /** Its `P`, which is read on each run. */
+  /** Its `P`, laid out as in WGSL, which is read on each run. */
   parameters?: Slice<M>;
 }
 
@@ -310,7 +315,7 @@ export interface MergeOptions<M = GPUBuffer> extends Common<M>, Directed {
   aValues?: Slice<M>;
   bValues?: Slice<M>;
   outputValues?: Slice<M>;
-  /** `"u32"` by default. */
+  /** `"u32"` by default, or in `run` the type of the typed array. */
   valueType?: ElementType;
 }
 
@@ -322,7 +327,7 @@ interface Indexing<M> extends Common<M> {
   indices: Tensor<M>;
   /** Makes it ONNX's ScatterElements or GatherElements, along this axis. */
   elements?: number;
-  /** Moves an index that is out of range to the nearer end, rather than skipping its tuple. */
+  /** Moves an index that is out of range to the nearer end, rather than skipping its tuple or, in `run`, rejecting. */
   clamp?: boolean;
   /** Gets two `u32`: the number of bad tuples, and that of the first or else 0xffffffff. */
   status?: Slice<M>;
@@ -406,3 +411,11 @@ export interface Operations<M = GPUBuffer> {
   gatherNd: GatherNdOptions<M>;
   inspectBvh: InspectBvhOptions<M>;
 }
+
+/** `Options` with its types optional. The condition keeps apart the alternatives of a union. */
+type WithImpliedTypes<Options> = Options extends unknown
+  ? Omit<Options, "type" | "indexType"> & Partial<Pick<Options, ("type" | "indexType") & keyof Options>>
+  : never;
+
+/** The options of `run`, in which a typed array may stand for a buffer, and its class for a type. */
+export type RunOptions<Name extends keyof Operations> = WithImpliedTypes<Operations<ArrayBufferView | GPUBuffer>[Name]>;

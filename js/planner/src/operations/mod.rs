@@ -28,16 +28,29 @@ macro_rules! with_lines {
     }};
 }
 
+/// Gives a builder the order of floats, if the caller names one. `numeric: false` names the total order too.
+macro_rules! with_order {
+    ($request:expr, $builder:expr) => {{
+        $request.at_most_one(&["numeric", "totalOrder"])?;
+        let numeric = $request.maybe::<bool>("numeric")?;
+        with!(
+            $builder,
+            numeric if numeric == Some(true),
+            total_order if $request.flag("totalOrder")? || numeric == Some(false),
+        )
+    }};
+}
+
 /// Gives it the three ways to mark segments.
 macro_rules! with_segments {
     ($request:expr, $builder:expr) => {{
         $request.at_most_one(&["segments", "ranges", "starts"])?;
         let has_ends = $request.has("starts") || $request.has("ends");
-        let ends = if has_ends { Some(($request.slice("starts", 4)?, $request.slice("ends", 4)?)) } else { None };
+        let ends = if has_ends { Some(($request.words("starts")?, $request.words("ends")?)) } else { None };
         with!(
             $builder,
-            segments = $request.maybe_slice("segments", 4)?,
-            ranges = $request.maybe_slice("ranges", 8)?,
+            segments = $request.maybe_words("segments")?,
+            ranges = $request.maybe_slice("ranges", &Element::word().times(2))?,
             starts_and_ends(starts, ends) for (starts, ends) in ends,
         )
     }};
