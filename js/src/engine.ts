@@ -25,7 +25,7 @@ export class Engine {
     await confirmNotLost(device);
     const hasSubgroups = !isPortable && device.features.has("subgroups");
     const engine = new Engine(device, checked(() => new Planner(device.adapterInfo ?? {}, device.limits, hasSubgroups)));
-    if (engine.planner.isTuned) await engine.#probe();
+    await engine.#probe();
     return engine;
   }
 
@@ -57,19 +57,22 @@ export class Engine {
     }
   }
 
-  /** Leaves the tuned path unless the subgroups do what it counts on. */
+  /** Tries what some devices get wrong, side by side, and has the planner do without whatever fails. */
   async #probe(): Promise<void> {
-    const look = async (): Promise<string | undefined> => {
-      const blueprint: Blueprint = this.planner.probe();
-      await (await BoundPlan.of(this.#device, blueprint)).runOnce();
-      const sightings = blueprint.buffers.find((need): need is Given => "memory" in need);
-      return this.planner.misbehaviour(sightings?.memory as Uint8Array);
+    const faultOf = async (blueprint: Blueprint, nth: number): Promise<string | undefined> => {
+      try {
+        await (await BoundPlan.of(this.#device, blueprint)).runOnce();
+      } catch (error) {
+        return upsweepError(error).message;
+      }
+      const results = blueprint.buffers.find((need): need is Given => "memory" in need);
+      return this.planner.probeFault(nth, results?.memory as Uint8Array);
     };
-    const fault = await look().catch((error: unknown) => upsweepError(error).message);
+    const faults = await Promise.all(checked(() => this.planner.probes()).map(faultOf));
     await confirmNotLost(this.#device);
-    if (fault === undefined) return;
-    console.warn(`Upsweep takes the portable path, because subgroups failed its probe: ${fault}`);
-    this.planner.leaveTunedPath();
+    for (const [nth, fault] of faults.entries()) {
+      if (fault !== undefined) console.warn(checked(() => this.planner.failProbe(nth, fault)));
+    }
   }
 
   /** A plan that nothing else holds, so that its caller must destroy it. */

@@ -146,7 +146,7 @@ test("what is destroyed says so, and leaves the operands and the encoder alone",
 for (const [what, spoil, path, warning] of [
   ["subgroups that do not compile", (code) => code.replace("enable subgroups", "enable no_such"), "portable", /failed its probe/],
   ["subgroups that misbehave", (code) => code.replaceAll("subgroupBallot(", "~subgroupBallot("), "portable", /ballot is wrong/],
-  ["tuned kernels that do not compile", (code, label) => (label === "ups_probe" ? code : code.replace("enable subgroups", "?")), "tuned", /did not build/],
+  ["tuned kernels that do not compile", (code, label) => (label === "ups_probe_subgroups" ? code : code.replace("enable subgroups", "?")), "tuned", /did not build/],
 ]) {
   test(`${what} give way to the portable path`, async (context) => {
     const { device } = await kitOf("tuned");

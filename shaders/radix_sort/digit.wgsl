@@ -23,6 +23,7 @@ fn ups_digit(index: u32) -> UpsDigit {
     return UpsDigit(top - UPS_BUCKET_BITS + below, UPS_RADIX - 1u);
 }
 
+// This function and the next take a canonical key.
 fn ups_digit_of_key(digit: UpsDigit, key: UpsKey) -> u32 {
     return ups_key_ordered(key, digit.shift)[0] & digit.mask;
 }
@@ -33,7 +34,7 @@ fn ups_digit_on_curve(digit: UpsDigit, key: UpsKey) -> u32 {
 
 fn ups_digit_value(digit: UpsDigit, key: UpsKey) -> u32 {
     if ups_route() == UPS_BY_CURVE {
-        return ups_digit_on_curve(digit, key);
+        return ups_digit_on_curve(digit, ups_key_canonical(key));
     }
-    return ups_digit_of_key(digit, key);
+    return ups_digit_of_key(digit, ups_key_canonical(key));
 }

@@ -14,9 +14,6 @@ override UPS_PAYLOAD_WORDS: u32 = 0u;
 override UPS_HAS_FLOAT_KEYS: bool = false;
 // Whether those floats compare as numbers.
 override UPS_HAS_NUMERIC_KEYS: bool = false;
-// Whether the elements are whole keys alone. Equal ones then have no order to keep, unless they are
-// floats that `ups_key_may_tie`.
-override UPS_IS_BARE: bool = false;
 // Whether a kernel finds its elements in the target arrays.
 override UPS_IS_IN_PLACE: bool = false;
 

@@ -10,7 +10,7 @@
 fn ups_bucket_at(index: u32) -> u32 {
     let key = ups_load_key(index);
     if ups_route() == UPS_BY_CURVE {
-        return ups_height_on_curve(key) >> (32u - UPS_BUCKET_BITS);
+        return ups_height_on_curve(ups_key_canonical(key)) >> (32u - UPS_BUCKET_BITS);
     }
     return ups_top_bits(ups_key_sortable(key)) >> (32u - UPS_BUCKET_BITS);
 }

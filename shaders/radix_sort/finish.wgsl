@@ -14,6 +14,10 @@
 #import workgroup/broadcast/* as ups_shared_window: WORDS = 2u
 #import workgroup/vote/* as ups_has_ties: word = ups_has_ties
 
+// Whether the elements are whole keys alone. Equal ones then have no order to keep, unless they are
+// floats that `ups_key_may_tie`.
+override UPS_IS_BARE: bool = false;
+
 var<workgroup> ups_has_ties: atomic<u32>;
 
 var<private> ups_window: UpsSpan;

@@ -49,9 +49,12 @@ fn ups_count_digits(keys: array<UpsKey, UPS_ITEMS>, len: u32) {
     }
 }
 
-fn ups_note_ties(keys: array<UpsKey, UPS_ITEMS>) {
-    if UPS_IS_BARE && UPS_HAS_NUMERIC_KEYS && ups_may_any_tie(keys) {
+// Loads a tile in canonical form, and notes whether that has changed a key.
+fn ups_load_canonical(keys: ptr<function, array<UpsKey, UPS_ITEMS>>, span: UpsSpan) {
+    ups_keys_load(keys, span);
+    if UPS_HAS_NUMERIC_KEYS && ups_may_any_tie(*keys) {
         atomicOr(&ups_findings, UPS_MAY_HAVE_TIES);
+        *keys = ups_canonical_keys(*keys);
     }
 }
 
@@ -59,8 +62,7 @@ fn ups_count_keys(span: UpsSpan) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var done = 0u; done < span.len; done += UPS_TILE) {
         let rest = UpsSpan(span.first + done, span.len - done);
-        ups_keys_load(&keys, rest);
-        ups_note_ties(keys);
+        ups_load_canonical(&keys, rest);
         // With a constant length the compiler drops the branches.
         if rest.len >= UPS_TILE {
             ups_count_digits(keys, UPS_TILE);
@@ -68,7 +70,7 @@ fn ups_count_keys(span: UpsSpan) {
             ups_count_digits(keys, rest.len);
         }
         // A descent among a thread's own keys spares `ups_check_order` its loads.
-        if ups_key_is_less(ups_key_sortable(keys[UPS_ITEMS - 1u]), ups_key_sortable(keys[0])) {
+        if ups_key_is_less(ups_key_counted_bits(keys[UPS_ITEMS - 1u]), ups_key_counted_bits(keys[0])) {
             atomicStore(&ups_disorder, UPS_OUT_OF_ORDER);
         }
     }
@@ -78,8 +80,7 @@ fn ups_count_buckets(span: UpsSpan) {
     var keys: array<UpsKey, UPS_ITEMS>;
     for (var done = 0u; done < span.len; done += UPS_TILE) {
         let rest = UpsSpan(span.first + done, span.len - done);
-        ups_keys_load(&keys, rest);
-        ups_note_ties(keys);
+        ups_load_canonical(&keys, rest);
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             keys[i][0] = ups_height_on_curve(keys[i]) >> (32u - UPS_BUCKET_BITS);
         }

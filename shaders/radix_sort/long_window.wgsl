@@ -102,7 +102,7 @@ fn ups_chunk_digits(of_target: bool, chunk: UpsSpan, below: u32) -> array<u32, U
     let mask = ups_low_bits(min(ups_params.bits - below, UPS_CHUNK_BITS));
     var digits: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        digits[i] = select(mask, ups_key_ordered(keys[i], ups_params.low_bit + below)[0] & mask, ups_chunk_place(i) < chunk.len);
+        digits[i] = select(mask, ups_key_ordered(ups_key_canonical(keys[i]), ups_params.low_bit + below)[0] & mask, ups_chunk_place(i) < chunk.len);
     }
     return digits;
 }

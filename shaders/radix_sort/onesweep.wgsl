@@ -63,7 +63,7 @@ fn ups_store_keys(task: UpsTask) {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_tile_place(i));
     }
-    let digits = ups_digit_values(task.digit, keys);
+    let digits = ups_digit_values(task.digit, keys, task.has_ties != 0u);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_positions[i] = ups_shift(digits[i]) + i * UPS_THREADS + ups_thread;
     }
@@ -101,7 +101,12 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     ups_cut_on_the_side(ups_place_in_grid(group));
     if ups_is_leader {
-        ups_put_task(ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u)));
+        var drawn: UpsTask;
+        // Where it only stands in for `partition.wgsl`, it has no work unless there are ties.
+        if !UPS_HAS_NUMERIC_KEYS || ups_params.is_for_ties == 0u || ups_has_found_ties(0u) {
+            drawn = ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u));
+        }
+        ups_put_task(drawn);
         ups_clear_late();
     }
     ups_ranks_clear();
@@ -117,7 +122,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_keys_load(&keys, task.span);
     var shifts = ups_segment_starts(task);
     ups_keys_pad(&keys, task.span.len, ups_padding(task.digit));
-    let digits = ups_digit_values(task.digit, keys);
+    let digits = ups_digit_values(task.digit, keys, task.has_ties != 0u);
     let ranks = ups_ranks_in_groups(digits);
     workgroupBarrier();
 

@@ -57,15 +57,18 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     ups_values_clear();
     let task = ups_get_task();
-    if task.digit.mask == 0u {
-        ups_copy_task(task);
-        if span.len > 0u && ups_has_found_ties() {
+    if UPS_HAS_NUMERIC_KEYS && task.has_ties != 0u {
+        if span.len > 0u {
             ups_leave_to_onesweep(ups_place_in_grid(group));
         }
         return;
     }
+    if task.digit.mask == 0u {
+        ups_copy_task(task);
+        return;
+    }
 
-    var digits = ups_digit_values(task.digit, keys);
+    var digits = ups_digit_values(task.digit, keys, false);
     var ranks: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_striped(i) < span.len {
@@ -100,7 +103,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_banked_striped(i));
     }
-    digits = ups_digit_values(task.digit, keys);
+    digits = ups_digit_values(task.digit, keys, false);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let position = min(ups_values_count(digits[i]) + ups_striped(i), task.home.segment.len - 1u);
         if ups_striped(i) < span.len {

@@ -27,7 +27,7 @@ fn ups_stage_by_bins(keys: array<UpsKey, UPS_ITEMS>) {
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_has_destination(i) {
-            ups_stage_put(UPS_MARGIN + slots[i], ups_key_sortable(keys[i])[0]);
+            ups_stage_put(UPS_MARGIN + slots[i], ups_key_counted_bits(keys[i])[0]);
         }
     }
     if ups_thread < UPS_MARGIN {

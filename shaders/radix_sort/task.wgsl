@@ -1,7 +1,7 @@
 // What one workgroup of Onesweep has to do.
 
 #import radix_sort/work
-#import workgroup/broadcast/* as ups_shared_task: WORDS = 11u
+#import workgroup/broadcast/* as ups_shared_task: WORDS = 12u
 
 struct UpsTask {
     home: UpsHome,
@@ -12,6 +12,8 @@ struct UpsTask {
     // Its mask is zero if there is nothing to sort by: the elements are merely copied.
     digit: UpsDigit,
     stores_keys: u32,
+    // Whether the segment has a NaN or -0. See `ties.wgsl`.
+    has_ties: u32,
 }
 
 // The leader calls this to hand the task to the other threads.
@@ -19,9 +21,9 @@ fn ups_put_task(task: UpsTask) {
     let words = array(
         task.home.slot, task.home.segment.first, task.home.segment.len, task.home.first_tile,
         task.index, task.span.first, task.span.len,
-        task.digit_index, task.digit.shift, task.digit.mask, task.stores_keys,
+        task.digit_index, task.digit.shift, task.digit.mask, task.stores_keys, task.has_ties,
     );
-    for (var word = 0u; word < 11u; word++) { // unroll
+    for (var word = 0u; word < 12u; word++) { // unroll
         ups_shared_task_put(word, words[word]);
     }
 }
@@ -32,28 +34,20 @@ fn ups_get_task() -> UpsTask {
     return UpsTask(
         UpsHome(words[0], UpsSpan(words[1], words[2]), words[3]),
         words[4], UpsSpan(words[5], words[6]),
-        words[7], UpsDigit(words[8], words[9]), words[10],
+        words[7], UpsDigit(words[8], words[9]), words[10], words[11],
     );
-}
-
-// The first pass over bare floats in numeric order is dispatched twice: as `partition.wgsl`, and as Onesweep,
-// which keeps the order of zeros and of NaNs. Only one of the two has work.
-fn ups_is_own_turn() -> bool {
-    if UPS_HAS_NUMERIC_KEYS && ups_params.dispatch < ups_params.partitions {
-        return ups_has_found_ties() == (ups_params.is_for_ties != 0u);
-    }
-    return true;
 }
 
 fn ups_task_of(tile: u32) -> UpsTask {
     var task: UpsTask;
     task.home = ups_home_of(tile);
     let work = ups_work_of(task.home.slot);
-    if ups_params.dispatch < work.sweeps && ups_is_own_turn() {
+    if ups_params.dispatch < work.sweeps {
         task.index = tile - task.home.first_tile;
         task.span = ups_part(task.home.segment, task.index * UPS_SWEEP_TILE, UPS_SWEEP_TILE);
         let has_later_digit = ups_params.dispatch + 1u < countOneBits(work.digits);
         task.stores_keys = u32(ups_params.keeps_keys != 0u || work.leaves_buckets || has_later_digit);
+        task.has_ties = u32(ups_has_found_ties(task.home.slot));
         var digits_left = work.digits;
         for (var earlier = 0u; earlier < ups_params.dispatch; earlier++) {
             digits_left &= digits_left - 1u;

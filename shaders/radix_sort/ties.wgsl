@@ -1,4 +1,5 @@
-// Looks among a thread's keys for the floats that can tie with a key of other bits.
+// In numeric order, a NaN or -0 ties with keys of other bits. Most inputs have neither, and making every key
+// canonical would cost them a twentieth of their time, so the kernels do that only where they have found one.
 
 #import radix_sort/elements
 #import workgroup/tile
@@ -9,4 +10,12 @@ fn ups_may_any_tie(keys: array<UpsKey, UPS_ITEMS>) -> bool {
         may_tie |= ups_key_may_tie(keys[i]);
     }
     return may_tie;
+}
+
+fn ups_canonical_keys(keys: array<UpsKey, UPS_ITEMS>) -> array<UpsKey, UPS_ITEMS> {
+    var canonical: array<UpsKey, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        canonical[i] = ups_key_canonical(keys[i]);
+    }
+    return canonical;
 }

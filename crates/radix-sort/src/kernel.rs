@@ -235,7 +235,6 @@ impl Kernel {
         let variant = self.reading_keys(file, entry, shape, profile);
         self.with_state(variant, tile)
             .specialize("UPS_LAYOUT", self.layout as u32)
-            .specialize("UPS_IS_BARE", self.is_bare && self.numeric)
             .subgroups(profile)
     }
 

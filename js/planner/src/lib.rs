@@ -14,7 +14,7 @@ mod request;
 mod structs;
 mod types;
 
-use upsweep_kernels::internal::{DescribedDevice, Probe};
+use upsweep_kernels::internal::{DescribedDevice, Probe, profile_of};
 use upsweep_kernels::{Context, Path, wgpu};
 use wasm_bindgen::prelude::*;
 
@@ -66,9 +66,10 @@ impl Planner {
             vendor: info.maybe("vendor")?.unwrap_or_default(),
             lanes: least..=most,
             reader: upsweep_outline::READER,
+            failures: Vec::new(),
         };
         let context = device.context(Path::Tuned);
-        upsweep_kernels::internal::profile_of(&context).check()?;
+        profile_of(&context).check()?;
         Ok(Self { device, context, kernels: Kernels::default() })
     }
 
@@ -78,24 +79,32 @@ impl Planner {
         self.context.path() == Path::Tuned
     }
 
-    /// Plans for the portable path from now on.
-    #[wasm_bindgen(js_name = leaveTunedPath)]
-    pub fn leave_tuned_path(&mut self) {
-        self.context = self.device.context(Path::Portable);
+    /// The blueprints of the probes, whose one operand is a typed array.
+    pub fn probes(&self) -> Result<Vec<JsValue>> {
+        let blueprint = |probe: &Probe| {
+            let results = js_sys::Uint8Array::from(&probe.blank_results()[..]);
+            let options = options::object([("results", results.into())]);
+            let request = self.request(options, Goal::Plan, true)?;
+            let results = request.slice("results", &Element::bytes(1))?;
+            request.finish(probe.lay_out(&self.context, &self.device.lanes, results))
+        };
+        Probe::all(profile_of(&self.context)).iter().map(blueprint).collect()
     }
 
-    /// The blueprint of the probe, whose one operand is a typed array.
-    pub fn probe(&self) -> Result<JsValue> {
-        let sightings = js_sys::Uint8Array::from(&[0xff; Probe::SIZE][..]);
-        let options = options::object([("sightings", sightings.into())]);
-        let request = self.request(options, Goal::Plan, true)?;
-        request
-            .finish(self.subgroup_probe().lay_out(request.slice("sightings", &Element::bytes(1))?))
+    /// What the array of the `nth` probe shows to be wrong after its run, if anything.
+    #[wasm_bindgen(js_name = probeFault)]
+    pub fn probe_fault(&self, nth: usize, results: &[u8]) -> Option<String> {
+        self.probe(nth).fault(&self.context, &self.device.lanes, results)
     }
 
-    /// What that array shows to be wrong with the subgroups after the probe, if anything.
-    pub fn misbehaviour(&self, sightings: &[u8]) -> Option<String> {
-        self.subgroup_probe().misbehaviour(sightings)
+    /// Plans from now on without what the `nth` probe has tried, and returns the warning that says so.
+    #[wasm_bindgen(js_name = failProbe)]
+    pub fn fail_probe(&mut self, nth: usize, reason: &str) -> Result<String> {
+        let probe = self.probe(nth);
+        self.device.failures.push(probe);
+        self.context = self.device.context(Path::Tuned);
+        profile_of(&self.context).check()?;
+        Ok(probe.warning(reason))
     }
 
     /// The blueprint of `operation`. As a fallback, it is for the portable path.
@@ -123,8 +132,8 @@ impl Planner {
 }
 
 impl Planner {
-    fn subgroup_probe(&self) -> Probe<'_> {
-        Probe { context: &self.context, reported: self.device.lanes.clone() }
+    fn probe(&self, nth: usize) -> Probe {
+        Probe::all(profile_of(&self.context))[nth]
     }
 
     fn request(&self, options: JsValue, goal: Goal, takes_arrays: bool) -> Result<Request<'_>> {

@@ -16,41 +16,44 @@ fn $may_tie(key: $Key) -> bool {
     return $NUMERIC & ($is_nan(key) | (key[0] == 0x80000000u));
 }
 
-// The signed integer that orders as the key does, if that is a float, and otherwise the key.
-fn $as_if_signed(key: $Key) -> u32 {
-    let flip = ups_float_flip(key[0], $FLOAT);
-    let total = key[0] ^ (flip >> 1u);
-    if $NUMERIC {
-        // Adding one to a negative float's number negates its magnitude, which makes -0 equal +0.
-        return select(total - flip, 0x7fffffffu, $is_nan(key));
-    }
-    return total;
+// The canonical NaN.
+fn $nan() -> $Key {
+    return $Key(0x7fffffffu);
 }
 
-// The key as an unsigned number, from bit `shift` up.
+// One key for all that tie with this one.
+fn $canonical(key: $Key) -> $Key {
+    return $Key(select(key[0], select(0u, $nan()[0], $is_nan(key)), $may_tie(key)));
+}
+
+// A canonical key as an unsigned number, from bit `shift` up.
 fn $ordered(key: $Key, shift: u32) -> $Key {
-    return $Key(($as_if_signed(key) >> shift) ^ ($order.flip_high >> shift));
+    return $Key(((key[0] ^ (ups_float_flip(key[0], $FLOAT) >> 1u)) >> shift) ^ ($order.flip_high >> shift));
 }
 
-// Only the bits that count.
-fn $sortable(key: $Key) -> $Key {
+// The bits that count of a canonical key's unsigned number.
+fn $counted_bits(key: $Key) -> $Key {
     return $Key($ordered(key, $order.low_bit)[0] & ups_low_bits($order.bits));
 }
 
-// Undoes `$ordered(key, 0u)`. In numeric order it gives +0 for a zero, and one NaN for them all.
-fn $restored(ordered: $Key) -> $Key {
-    let flipped = ordered[0] ^ $order.flip_high;
-    let flip = ups_float_flip(flipped, $FLOAT);
-    return $Key((flipped + select(0u, flip, $NUMERIC)) ^ (flip >> 1u));
+// What any key is compared by.
+fn $sortable(key: $Key) -> $Key {
+    return $counted_bits($canonical(key));
 }
 
-// The key that orders after all others.
+// Undoes `$ordered(key, 0u)`.
+fn $restored(ordered: $Key) -> $Key {
+    let flipped = ordered[0] ^ $order.flip_high;
+    return $Key(flipped ^ (ups_float_flip(flipped, $FLOAT) >> 1u));
+}
+
+// The canonical key that orders after all others.
 fn $last() -> $Key {
     let is_descending = ($order.flip_high & 1u) != 0u;
     return $Key(select($restored($Key(~0u))[0], 0xff800000u, $NUMERIC & is_descending));
 }
 
-// A key whose ordered form has ones in the eight bits from `shift` up. The last key has them in every
+// A canonical key whose ordered form has ones in the eight bits from `shift` up. The last key has them in every
 // byte, except in descending numeric order, where it is -infinity.
 fn $with_highest_byte(shift: u32) -> $Key {
     if $NUMERIC {

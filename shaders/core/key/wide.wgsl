@@ -13,30 +13,33 @@ fn $may_tie(key: $Key) -> bool {
     return $NUMERIC & ($is_nan(key) | ((key[0] | (key[1] ^ 0x80000000u)) == 0u));
 }
 
-fn $as_if_signed(key: $Key) -> vec2u {
-    let flip = ups_float_flip(key[1], $FLOAT);
-    let total = vec2(key[0] ^ flip, key[1] ^ (flip >> 1u));
-    if $NUMERIC {
-        return select(ups_sub64(total, vec2(flip)), vec2(~0u, 0x7fffffffu), $is_nan(key));
-    }
-    return total;
+fn $nan() -> $Key {
+    return $Key(~0u, 0x7fffffffu);
+}
+
+fn $canonical(key: $Key) -> $Key {
+    let words = select(vec2(key[0], key[1]), select(vec2u(), vec2($nan()[0], $nan()[1]), $is_nan(key)), $may_tie(key));
+    return $Key(words.x, words.y);
 }
 
 fn $ordered(key: $Key, shift: u32) -> $Key {
-    let ordered = ups_shr64($as_if_signed(key) ^ vec2($order.flip_low, $order.flip_high), shift % 64u);
+    let flip = ups_float_flip(key[1], $FLOAT);
+    let ordered = ups_shr64(vec2(key[0] ^ $order.flip_low ^ flip, key[1] ^ $order.flip_high ^ (flip >> 1u)), shift % 64u);
     return $Key(ordered.x, ordered.y);
 }
 
-fn $sortable(key: $Key) -> $Key {
+fn $counted_bits(key: $Key) -> $Key {
     let ordered = $ordered(key, $order.low_bit);
     return $Key(ordered[0] & ups_low_bits($order.bits), ordered[1] & ups_low_bits(max($order.bits, 32u) - 32u));
 }
 
+fn $sortable(key: $Key) -> $Key {
+    return $counted_bits($canonical(key));
+}
+
 fn $restored(ordered: $Key) -> $Key {
-    let flipped = vec2(ordered[0] ^ $order.flip_low, ordered[1] ^ $order.flip_high);
-    let flip = ups_float_flip(flipped.y, $FLOAT);
-    let total = ups_add64(flipped, vec2(select(0u, flip, $NUMERIC)));
-    return $Key(total.x ^ flip, total.y ^ (flip >> 1u));
+    let flip = ups_float_flip(ordered[1] ^ $order.flip_high, $FLOAT);
+    return $Key(ordered[0] ^ $order.flip_low ^ flip, ordered[1] ^ $order.flip_high ^ (flip >> 1u));
 }
 
 fn $last() -> $Key {

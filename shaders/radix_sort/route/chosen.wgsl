@@ -24,7 +24,8 @@ fn ups_live_count() -> u32 {
     return ups_choice.count;
 }
 
+// The key is canonical.
 fn ups_height_on_curve(key: UpsKey) -> u32 {
-    let depth = ups_depth(ups_choice.reach, ups_key_sortable(key));
+    let depth = ups_depth(ups_choice.reach, ups_key_counted_bits(key));
     return ups_height(ups_choice.pieces[ups_cell(depth)], depth);
 }
