@@ -13,7 +13,7 @@
 const UPS_SUM_WORDS = 1u;
 
 // For each line, the sums of a digit's values and the cut. For each chunk, its counts in `collect.wgsl`
-// or, for `own_bits.wgsl`, its ties with an ambiguous cut and its sightings.
+// or, for `own_bits.wgsl`, its ties with a cut at zero or NaN, and its sightings.
 @group(0) @binding(6) var<storage, read_write> ups_line_sums: array<atomic<u32>>;
 @group(0) @binding(7) var<storage, read_write> ups_line_cuts: array<vec4u>;
 @group(0) @binding(8) var<storage, read_write> ups_chunk_counts: array<vec2u>;
@@ -85,10 +85,9 @@ fn ups_pick_in_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
     ups_clear_digits();
     let cut = ups_finish_cut(candidates, ups_fresh_cut(), UPS_BITS);
     if UPS_RECOVERS_BITS {
-        ups_report_sightings(ups_own_sightings());
-        let sightings = ups_sightings_outcome();
+        let sightings = ups_sightings_that_matter(ups_own_sightings(), cut.ordinal);
         let nan_wins = ups_nan_wins(sightings);
-        if nan_wins || ups_is_ambiguous(cut.ordinal, sightings) {
+        if sightings != 0u {
             ups_keep_tie(candidates, select(cut.ordinal, ups_nan_comparand(), nan_wins), select(cut.rest.x, 0u, nan_wins));
         } else if ups_is_leader {
             ups_keep_key(ups_own_line, ups_key_with(cut.ordinal));
@@ -113,7 +112,7 @@ fn ups_is_last_digit() -> bool {
 }
 
 // The first digit leaves a chunk's sightings. The last digit's sums hold how many of its keys tie with the
-// cut if that turns out to be ambiguous, since the prefix tells whether it could be a zero or a NaN.
+// cut if that turns out to be a zero or a NaN, since the prefix tells which of the two it could be.
 fn ups_note_chunk(chunk: u32, prefix: vec2u) {
     if ups_params.above == UPS_BITS {
         ups_chunk_counts[chunk].y = atomicLoad(&ups_sighted);
@@ -208,9 +207,8 @@ fn ups_narrow_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     }
     var is_kept = false;
     if recovers_bits {
-        ups_report_sightings(noted);
-        let sightings = ups_sightings_outcome();
-        is_kept = ups_nan_wins(sightings) || ups_is_ambiguous(cut.ordinal, sightings);
+        let sightings = ups_sightings_that_matter(noted, cut.ordinal);
+        is_kept = sightings != 0u;
         if is_kept {
             ups_keep_tie_in_chunks(number, cut, ups_nan_wins(sightings));
         }

@@ -50,11 +50,13 @@ fn ups_nan_wins(sightings: u32) -> bool {
     return ups_params.is_quantile != 0u && (sightings & UPS_SAW_NAN) != 0u;
 }
 
-// Whether keys with different bits may have this ordinal.
-fn ups_is_ambiguous(ordinal: vec2u, sightings: u32) -> bool {
+// Of all the threads' sightings, those that keep the cut's ordinal from giving the result. The outcome is
+// uniform, although the compiler cannot see that the cut is. It holds barriers.
+fn ups_sightings_that_matter(own: u32, ordinal: vec2u) -> u32 {
     let of_zero = select(0u, UPS_SAW_NEGATIVE_ZERO, all(ordinal == ups_zero_comparand()));
-    let of_nan = select(0u, UPS_SAW_NAN, all(ordinal == ups_nan_comparand()));
-    return ((of_zero | of_nan) & sightings) != 0u;
+    let of_nan = select(0u, UPS_SAW_NAN, all(ordinal == ups_nan_comparand()) | (ups_params.is_quantile != 0u));
+    ups_report_sightings(own & (of_zero | of_nan));
+    return ups_sightings_outcome();
 }
 
 // Keeps the key that has this ordinal after `ties` others. `candidates` is uniform. It holds barriers.

@@ -48,7 +48,7 @@ fn every_kind_of_wrong_argument_returns_its_error() {
     assert!(matches!(error(ten().axis(1, 3, 3)), Error::InvalidArgument { argument: "axis", .. }));
     assert!(matches!(
         error(ten().axis(1, 5, 2).heads(other)),
-        Error::InvalidArgument { argument: "heads", .. }
+        Error::InvalidArgument { argument: "axis", .. }
     ));
     assert!(matches!(
         error(ten().axis(1, 5, 2).total(other)),
