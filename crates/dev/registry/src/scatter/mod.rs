@@ -102,6 +102,11 @@ fn cases() -> Vec<Case> {
                 .tested(Tour)
                 .at(20 * ELEMENTS_ROW)
         },
+        Case::new("scatter_mean_hot", |size| mean(size, 1024))
+            .timed(&[20], &[])
+            .tested(Tour)
+            .at(9000),
+        Case::new("scatter_mean_points", |size| mean(size, size.len)).timed(&[24], &[]),
         Case::new("gather_nd", gather).tested(Tour),
     ]);
     cases.extend(Case::on_host("scatter", 20, |size| scatter(Mode::Add, HOT, size)));
@@ -199,6 +204,30 @@ fn with_status(size: Size) -> Job {
             Tensor::new(on.words[2], &[size.len]),
         );
         planned!(on, scatter.reduction(Reduction::Add).output(on.words[3]).status(on.words[4]))
+    })
+}
+
+/// The means of random `i32`, whose sums pass 32 bits. A cell without updates stays blank.
+fn mean(size: Size, cells: usize) -> Job {
+    let (indices, updates) =
+        (words(size.len, |index| random(1, index) % cells as u32), random_words(size.len));
+    let mut sums = vec![(0i64, 0i64); cells];
+    for (&index, &update) in indices.iter().zip(&updates).take(size.live) {
+        let (sum, terms) = &mut sums[index as usize];
+        (*sum, *terms) = (*sum + i64::from(update as i32), *terms + 1);
+    }
+    let mean = |&(sum, terms): &(i64, i64)| {
+        sum.checked_div_euclid(terms).map_or(size.blank, |it| it as u32)
+    };
+    let operands = vec![Output(sums.iter().map(mean).collect()), Input(indices), Input(updates)];
+    Job::new("scatter_mean", operands, move |on| {
+        let scatterer = Scatterer::<i32>::new(on.context)?;
+        let scatter = scatterer.scatter(
+            Tensor::new(on.words[0], &[cells]),
+            Tensor::<u32>::new(on.words[1], &[size.len, 1]),
+            Tensor::new(on.words[2], &[size.len]),
+        );
+        planned!(on, scatter.reduction(Reduction::Mean).from_identity())
     })
 }
 
