@@ -115,7 +115,7 @@ interface Combining<M> extends Common<M>, Lines {
 }
 
 interface Keyed<M> {
-  /** Takes each run of equal keys alone. */
+  /** Takes each run of equal keys alone. Of floats, the zeros are equal, and so are the NaNs. */
   keys?: Slice<M>;
   /** `"u32"` by default, or in `run` the type of the typed array. */
   keyType?: ElementType;

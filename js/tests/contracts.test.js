@@ -160,6 +160,38 @@ for (const [what, spoil, path, warning] of [
   });
 }
 
+/** `device`, with a compiler that takes the text `right` for `wrong`. */
+function miscompiling(device, right, wrong) {
+  const createShaderModule = ({ code }) => device.createShaderModule({ code: code.replaceAll(right, wrong) });
+  return disguised(device, { createShaderModule });
+}
+
+for (const path of ["portable", "tuned"]) {
+  test(`${path}: scatters and large histograms work where compare-exchange does not build`, async (context) => {
+    const warn = context.mock.method(console, "warn", () => {});
+    const gpu = await Upsweep.create(miscompiling((await kitOf(path)).device, "atomicCompareExchangeWeak", "refused"));
+    assert.equal(gpu.path, path);
+    assert.match(warn.mock.calls[0].arguments[0], /compare-exchange failed its probe/);
+
+    const data = Float32Array.of(1, 2, 3);
+    await gpu.run("scatterNd", {
+      data: { buffer: data, shape: [3] },
+      indices: { buffer: Int32Array.of(2, 0, 2), shape: [3, 1] },
+      updates: { buffer: Float32Array.of(10, 20, 30), shape: [3] },
+      reduction: "add",
+    });
+    assert.deepEqual(data, Float32Array.of(21, 2, 43));
+    const counts = await gpu.histogramArray(words(70_000, 5, 70_000), { bins: 100_000 });
+    assert.deepEqual([counts[5], counts[70_000], counts.reduce((a, b) => a + b)], [1, 2, 3]);
+    assert.equal(warn.mock.callCount(), 1);
+  });
+}
+
+test("a device whose broadcasts go wrong is refused", async () => {
+  const device = miscompiling((await kitOf("portable")).device, "ups_drawn_get()[0]", "(ups_drawn_get()[0] + ups_thread)");
+  await refused(Upsweep.create(device), undefined, /miscompiles a broadcast/);
+});
+
 test("the portable path can be asked for", async () => {
   assert.equal((await Upsweep.create((await kitOf("tuned")).device, { portable: true })).path, "portable");
 });

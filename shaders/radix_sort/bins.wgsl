@@ -1,5 +1,5 @@
-// Counts a tile's keys into bins that keep their order. It scales the keys to fill their width, and
-// takes their top bits. Bins outnumber keys, so settling each bin is little work.
+// Counts a tile's canonical keys into bins that keep their order. It scales the keys to fill their width, and
+// takes their top bits. Bins outnumber keys, so a file of `settle/` has little left to do.
 //
 //   the stage   first  | the counts of the bins, two in a word                  |
 //               then   | in each word, where its bins start, and their lengths  |
@@ -68,7 +68,7 @@ fn ups_clear_bins() {
 fn ups_scale(keys: array<UpsKey, UPS_ITEMS>) -> array<UpsKey, UPS_ITEMS> {
     var scaled: array<UpsKey, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        scaled[i] = ups_key_sortable(keys[i]);
+        scaled[i] = ups_key_counted_bits(keys[i]);
     }
     let extent = ups_tile_keys_find(scaled);
     let width = ups_key_minus(extent.high, extent.low);

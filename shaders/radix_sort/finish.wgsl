@@ -2,21 +2,17 @@
 // clears that for the next run, which spares a dispatch.
 
 #import radix_sort/bins
+#import radix_sort/cut_table
 #import radix_sort/grid
 #import radix_sort/move
-#import radix_sort/settle_by_ranks
-#import radix_sort/settle_by_swaps
+#import radix_sort/settle/*
 #import radix_sort/state
 #import radix_sort/ties
 #import radix_sort/windows/*
-#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_BINS_STAGE_WORDS,max(UPS_RANKING_WORDS,UPS_SWAPPING_WORDS))
+#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_BINS_STAGE_WORDS,UPS_SETTLING_WORDS)
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 #import workgroup/broadcast/* as ups_shared_window: WORDS = 2u
 #import workgroup/vote/* as ups_has_ties: word = ups_has_ties
-
-// Whether the elements are whole keys alone. Equal ones then have no order to keep, unless they are
-// floats that `ups_key_may_tie`.
-override UPS_IS_BARE: bool = false;
 
 var<workgroup> ups_has_ties: atomic<u32>;
 
@@ -43,18 +39,15 @@ fn ups_has_destination(i: u32) -> bool {
     return i32(i * UPS_THREADS) < i32(ups_window.len) - i32(ups_thread);
 }
 
-// Whether the window's equal keys have no order to keep. With floats in numeric order it is a barrier.
-fn ups_may_swap(keys: array<UpsKey, UPS_ITEMS>) -> bool {
-    if !UPS_IS_BARE || UPS_KEY_WORDS > 1u {
+// Whether any key of the window is a NaN or -0. With floats in numeric order it is a barrier.
+fn ups_window_has_ties(keys: array<UpsKey, UPS_ITEMS>) -> bool {
+    if !UPS_HAS_NUMERIC_KEYS {
         return false;
     }
-    if UPS_HAS_NUMERIC_KEYS {
-        if ups_may_any_tie(keys) {
-            atomicStore(&ups_has_ties, 1u);
-        }
-        return ups_has_ties_outcome() == 0u;
+    if ups_may_any_tie(keys) {
+        atomicStore(&ups_has_ties, 1u);
     }
-    return true;
+    return ups_has_ties_outcome() != 0u;
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -78,17 +71,18 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_tile_keys_clear();
     let words = ups_shared_window_get();
     let window = UpsSpan(words[0], words[1]);
-    // A window that outgrows the tile is left to `long_window.wgsl`.
-    if window.len == 0u || window.len > UPS_TILE {
+    if window.len == 0u {
         return;
     }
     ups_window = window;
     var keys: array<UpsKey, UPS_ITEMS>;
     ups_keys_load(&keys, window);
-    let longest_bin = ups_bin_keys(keys, window.len);
-    if ups_may_swap(keys) {
-        ups_settle_by_swaps(keys, longest_bin);
-    } else {
-        ups_settle_by_ranks(keys);
+    // At most two windows have ties. Leaving them to the slow kernel keeps this one as quick as for integers.
+    if window.len > UPS_TILE || ups_window_has_ties(keys) {
+        if ups_is_leader {
+            ups_leave_window(index);
+        }
+        return;
     }
+    ups_settle(keys, ups_bin_keys(keys, window.len));
 }

@@ -1,5 +1,6 @@
-// Sorts the few windows that outgrow the tile of `finish.wgsl`, each in one workgroup. For each digit that
-// varies it copies the window to the spare arrays, and brings it back in that digit's order, a chunk at a time.
+// Sorts the few windows that `finish.wgsl` has left, because they outgrow its tile or hold a NaN or -0. One
+// workgroup takes each. For each digit that varies it copies the window to the spare arrays, and brings it
+// back in that digit's order, a chunk at a time.
 //
 // Threads here read words that other threads have written. On AMD's GPUs a plain load may return a stale
 // word even after `storageBarrier()`, because naga does not mark buffers coherent (wgpu issue 9221). So
@@ -27,7 +28,7 @@ const_assert UPS_THREADS >= ups_chunk_VALUES;
 @group(0) @binding(4) var<storage, read_write> ups_source_values: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> ups_target_values: array<atomic<u32>>;
 
-// One more than the number of the last thread that has found a long window, or zero.
+// One more than the number of the last thread that has found a window to sort, or zero.
 var<workgroup> ups_next_finder: atomic<u32>;
 var<workgroup> ups_lowest_varying: atomic<u32>;
 var<workgroup> ups_varying_end: atomic<u32>;
@@ -193,14 +194,14 @@ fn ups_sort_long_window(window: UpsSpan) {
     }
 }
 
-// Each thread looks at one window, and the workgroup then sorts the long ones in turn. Neighbouring windows
+// Each thread looks at one window, and the workgroup then sorts those that were left, in turn. Neighbouring windows
 // go to different workgroups, since long ones tend to lie together.
 @compute @workgroup_size(UPS_THREADS)
 fn ups_sort_long_windows(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let index = builtins.invocation * ups_params.long_window_workgroups + ups_params.first_workgroup + group.x;
     var own: UpsSpan;
-    if index < ups_windows() {
+    if index < ups_windows() && ups_is_window_left(index) {
         own = ups_window_at(index);
     }
     loop {
@@ -208,7 +209,7 @@ fn ups_sort_long_windows(builtins: UpsBuiltins, @builtin(workgroup_id) group: ve
             atomicStore(&ups_next_finder, 0u);
         }
         workgroupBarrier();
-        if own.len > ups_params.window_tile {
+        if own.len > 0u {
             atomicMax(&ups_next_finder, builtins.invocation + 1u);
         }
         let finder = ups_next_finder_outcome();

@@ -12,6 +12,7 @@
 #import radix_sort/grid
 #import radix_sort/move
 #import radix_sort/shifts
+#import radix_sort/ties
 #import radix_sort/tile_digits
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_group_WORDS)
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
@@ -63,7 +64,7 @@ fn ups_store_keys(task: UpsTask) {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_tile_place(i));
     }
-    let digits = ups_digit_values(task.digit, keys, task.has_ties != 0u);
+    let digits = ups_digit_values(task.digit, ups_canonical_keys(keys));
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_positions[i] = ups_shift(digits[i]) + i * UPS_THREADS + ups_thread;
     }
@@ -103,7 +104,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if ups_is_leader {
         var drawn: UpsTask;
         // Where it only stands in for `partition.wgsl`, it has no work unless there are ties.
-        if !UPS_HAS_NUMERIC_KEYS || ups_params.is_for_ties == 0u || ups_has_found_ties(0u) {
+        if !UPS_HAS_NUMERIC_KEYS || ups_params.is_for_ties == 0u || ups_work_of(0u).has_ties {
             drawn = ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u));
         }
         ups_put_task(drawn);
@@ -122,7 +123,7 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_keys_load(&keys, task.span);
     var shifts = ups_segment_starts(task);
     ups_keys_pad(&keys, task.span.len, ups_padding(task.digit));
-    let digits = ups_digit_values(task.digit, keys, task.has_ties != 0u);
+    let digits = ups_digit_values(task.digit, ups_canonical_keys(keys));
     let ranks = ups_ranks_in_groups(digits);
     workgroupBarrier();
 

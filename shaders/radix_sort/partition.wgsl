@@ -68,7 +68,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
         return;
     }
 
-    var digits = ups_digit_values(task.digit, keys, false);
+    var digits = ups_digit_values(task.digit, keys);
     var ranks: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if ups_striped(i) < span.len {
@@ -103,7 +103,7 @@ fn ups_partition(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         keys[i] = ups_keys_staged(ups_banked_striped(i));
     }
-    digits = ups_digit_values(task.digit, keys, false);
+    digits = ups_digit_values(task.digit, keys);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let position = min(ups_values_count(digits[i]) + ups_striped(i), task.home.segment.len - 1u);
         if ups_striped(i) < span.len {

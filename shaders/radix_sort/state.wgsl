@@ -58,11 +58,6 @@ fn ups_total_at(digit: u32, value: u32) -> u32 {
     return ups_placed_at((ups_params.partitions + digit) * UPS_RADIX + value);
 }
 
-// Whether the histogram has found a NaN or -0 among a segment's keys in numeric order.
-fn ups_has_found_ties(slot: u32) -> bool {
-    return UPS_HAS_NUMERIC_KEYS && (atomicLoad(&ups_state[ups_slot_at(slot) + UPS_SLOT_FINDINGS]) & UPS_MAY_HAVE_TIES) != 0u;
-}
-
 fn ups_tiles_per_row() -> u32 {
     return ups_div_ceil(ups_params.row_length, UPS_SWEEP_TILE);
 }

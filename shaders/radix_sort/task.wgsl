@@ -47,7 +47,7 @@ fn ups_task_of(tile: u32) -> UpsTask {
         task.span = ups_part(task.home.segment, task.index * UPS_SWEEP_TILE, UPS_SWEEP_TILE);
         let has_later_digit = ups_params.dispatch + 1u < countOneBits(work.digits);
         task.stores_keys = u32(ups_params.keeps_keys != 0u || work.leaves_buckets || has_later_digit);
-        task.has_ties = u32(ups_has_found_ties(task.home.slot));
+        task.has_ties = u32(work.has_ties);
         var digits_left = work.digits;
         for (var earlier = 0u; earlier < ups_params.dispatch; earlier++) {
             digits_left &= digits_left - 1u;

@@ -1,5 +1,5 @@
-// In numeric order, a NaN or -0 ties with keys of other bits. Most inputs have neither, and making every key
-// canonical would cost them a twentieth of their time, so the kernels do that only where they have found one.
+// In numeric order, a NaN or -0 ties with keys of other bits. Onesweep takes its digits from the keys'
+// canonical forms. The quickest kernels cannot keep the order of such ties, and step aside where there are some.
 
 #import radix_sort/elements
 #import workgroup/tile

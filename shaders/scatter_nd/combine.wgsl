@@ -7,8 +7,6 @@
 #import scatter_nd/apply/*
 #import scatter_nd/reduce/*
 
-// Every update is 1, which counts the tuples of each row.
-override UPS_COUNTS: bool = false;
 // The reduction is the sum of 32-bit integers.
 override UPS_ADDS_WORDS: bool = false;
 

@@ -32,8 +32,8 @@ fn ups_spread(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         let route = select(ends, ends.yx, UPS_GATHERS);
         // A gather writes zeros for a skipped tuple.
         let is_blank = UPS_GATHERS & (route.x == UPS_NONE);
-        values[i] = select(ups_load_source(route.x).x, 0u, is_blank);
-        cells[i] = select(UPS_NONE, ups_cell_of(route.y), is_live & (is_blank | ups_is_in_source(route.x)));
+        values[i] = select(select(ups_load_source(route.x).x, 0u, is_blank), 1u, UPS_COUNTS);
+        cells[i] = select(UPS_NONE, ups_cell_of(route.y), is_live & (is_blank | UPS_COUNTS | ups_is_in_source(route.x)));
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if cells[i] != UPS_NONE {

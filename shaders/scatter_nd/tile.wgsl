@@ -13,6 +13,9 @@
 #import core/count
 #import core/read as ups_slices: words = ups_source
 
+// Every update is 1, which counts the tuples of each row.
+override UPS_COUNTS: bool = false;
+
 // The row at each position and, once the rows are sorted, the tuple that it came from.
 @group(0) @binding(2) var<storage, read> ups_rows: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_order: array<u32>;

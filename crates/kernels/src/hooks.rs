@@ -59,6 +59,11 @@ pub fn without_features(context: &Context, features: wgpu::Features) -> Context 
     with_profile(context, |profile| profile.features.remove(features))
 }
 
+/// A context whose kernels do without compare-exchange.
+pub fn without_compare_exchange(context: &Context) -> Context {
+    with_profile(context, |profile| profile.has_compare_exchange = false)
+}
+
 /// A context on the tuned path if `device` offers it, whether or not its subgroups behave.
 pub fn trusting_subgroups(device: &wgpu::Device) -> Context {
     Context::trusting_subgroups(device)

@@ -277,10 +277,13 @@ impl Kernel {
         is_in_place: bool,
         profile: &Profile,
     ) -> Variant {
+        let swaps = self.is_bare && self.key_words == 1;
+        // The top digit is taken only for keys without ties, which both orders of floats sort alike.
+        let kernel = Self { numeric: self.numeric && self.shortcut != Shortcut::TopDigit, ..self };
         let variant = self
-            .with_state(self.reading_keys(sort::FINISH, "ups_finish", window, profile), tile)
+            .with_state(kernel.reading_keys(sort::FINISH, "ups_finish", window, profile), tile)
             .subgroups(profile)
-            .specialize("UPS_IS_BARE", self.is_bare)
+            .choose(if swaps { sort::settle::SWAPS } else { sort::settle::RANKS })
             .constant("UPS_BIN_BITS", window.tile().next_power_of_two().ilog2())
             .specialize("UPS_PAYLOAD_WORDS", self.value_words)
             .specialize("UPS_IS_IN_PLACE", is_in_place);

@@ -28,8 +28,8 @@ pub(crate) enum Payload<'a> {
 /// 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones. So do segments, up to about half the size
 /// of the keys, since any of them may be long; listing them takes 4 bytes each.
 ///
-/// Packed keys, [`numeric`](Self::numeric) floats and an [`axis`](Self::axis) other than the last are
-/// sorted by way of an argsort of a copy in whole words. That adds a pass before it, and a gather for
+/// Packed keys, some [`bits`](Self::bits) of the [`numeric`](Self::numeric) order, and an [`axis`](Self::axis)
+/// other than the last are sorted by way of an argsort of a copy in whole words. That adds a pass before it, and a gather for
 /// each array that moves. Scratch is then about 16 bytes an element, or 24 with 64-bit keys, or if more,
 /// 4 bytes and a copy of the largest array that is sorted in place.
 #[derive(Clone, Debug)]

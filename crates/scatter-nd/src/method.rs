@@ -55,6 +55,15 @@ impl Method {
         }
     }
 
+    /// A device that cannot build compare-exchange sorts the tuples, so that each cell has a single owner.
+    pub(crate) fn on_device(self, profile: &Profile) -> Self {
+        match self {
+            Self::Atomic(Reduction::None) if !profile.has_compare_exchange => Self::LastWins,
+            Self::Atomic(reduction) if !profile.has_compare_exchange => Self::FoldedWalk(reduction),
+            _ => self,
+        }
+    }
+
     /// Without float atomics, sorting many wide rows costs less than a compare-exchange for each cell.
     pub(crate) fn for_shapes(self, profile: &Profile, format: Format, shapes: &Shapes) -> Self {
         let sorts = cfg!(feature = "ordered")
@@ -138,7 +147,8 @@ fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile
         Reduction::Add if has_float_atomics(profile) => Some(apply::FLOAT_ADD),
         _ => None,
     };
-    if let Some(apply) = native.filter(|_| load.width >= WIDE) {
+    // The kernel that combines updates claims its slots by compare-exchange.
+    if let Some(apply) = native.filter(|_| load.width >= WIDE || !profile.has_compare_exchange) {
         return spread(format, apply, target::ATOMIC);
     }
     let tuning: ScatterTuning = profile.tuning();

@@ -181,7 +181,8 @@ impl<'a> Scatter<'a> {
         }
 
         let mut matrix = Matrix::new(format, shapes.width, output, updates);
-        let method = Method::of_scatter(format, self.reduction, self.mode);
+        let method =
+            Method::of_scatter(format, self.reduction, self.mode).on_device(planner.profile());
         // An exact sum lies apart from the data, and starts from nothing anyway.
         if self.resets && self.reduction != Reduction::None && method != Method::AddExactly {
             // The greatest `bool` is 1, which is the identity of a product of bytes.

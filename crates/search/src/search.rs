@@ -17,6 +17,8 @@ use crate::tuning::SearchTuning;
 const THREADS: u32 = 256;
 /// Planting a tree reads all the keys, which fewer probes do not repay.
 const MOST_KEYS_PER_PROBE: u32 = 32;
+/// With this many probes, the dispatch that builds a tree hardly counts.
+const MANY_PROBES: u32 = 1 << 20;
 
 /// Finds the places of probes among sorted keys of type `K`.
 #[derive(Clone, Debug)]
@@ -174,7 +176,10 @@ impl Job for SearchJob<'_> {
         planner.prepare(vec![plant.clone()]);
         let arguments =
             |params| Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
-        if keys >= search_tree_from.max(1) && probes >= keys / MOST_KEYS_PER_PROBE {
+        // A tree holds comparands, so it also spares each step the work of comparing 64-bit floats as numbers.
+        let is_costly = order.is_numeric() && order.format.bits == 64 && probes >= MANY_PROBES;
+        let tree_from = if is_costly { 1 << search_fan_bits } else { search_tree_from.max(1) };
+        if keys >= tree_from && probes >= keys / MOST_KEYS_PER_PROBE {
             params.levels = keys.ilog2() / search_fan_bits;
             let mut nodes = 0;
             for level in 1..=params.levels {

@@ -16,14 +16,10 @@ fn $may_tie(key: $Key) -> bool {
     return $NUMERIC & ($is_nan(key) | (key[0] == 0x80000000u));
 }
 
-// The canonical NaN.
-fn $nan() -> $Key {
-    return $Key(0x7fffffffu);
-}
-
 // One key for all that tie with this one.
 fn $canonical(key: $Key) -> $Key {
-    return $Key(select(key[0], select(0u, $nan()[0], $is_nan(key)), $may_tie(key)));
+    let unsigned_zero = select(key[0], 0u, $NUMERIC & (key[0] == 0x80000000u));
+    return $Key(select(unsigned_zero, 0x7fffffffu, $NUMERIC & $is_nan(key)));
 }
 
 // A canonical key as an unsigned number, from bit `shift` up.

@@ -9,16 +9,17 @@ fn $is_nan(key: $Key) -> bool {
     return ((key[1] << 1u) | u32(key[0] != 0u)) > 0xffe00000u;
 }
 
-fn $may_tie(key: $Key) -> bool {
-    return $NUMERIC & ($is_nan(key) | ((key[0] | (key[1] ^ 0x80000000u)) == 0u));
+fn $is_negative_zero(key: $Key) -> bool {
+    return (key[0] == 0u) & (key[1] == 0x80000000u);
 }
 
-fn $nan() -> $Key {
-    return $Key(~0u, 0x7fffffffu);
+fn $may_tie(key: $Key) -> bool {
+    return $NUMERIC & ($is_nan(key) | $is_negative_zero(key));
 }
 
 fn $canonical(key: $Key) -> $Key {
-    let words = select(vec2(key[0], key[1]), select(vec2u(), vec2($nan()[0], $nan()[1]), $is_nan(key)), $may_tie(key));
+    let high = select(key[1], 0u, $NUMERIC & $is_negative_zero(key));
+    let words = select(vec2(key[0], high), vec2(~0u, 0x7fffffffu), $NUMERIC & $is_nan(key));
     return $Key(words.x, words.y);
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// Build with the feature `wgpu-30`
     #[arg(long = "wgpu-30")]
     wgpu_30: bool,
-    /// Of the crates' tour, run only the tests of tiles and of whole programs, on the best path
+    /// Of the crates' tour, run only the tests of tiles, of sampled sorts and of whole programs, on the best path
     #[arg(long)]
     quick: bool,
 }

@@ -5,7 +5,7 @@
 use anyhow::{Result, bail, ensure};
 use upsweep_integration::{tour, wgpu};
 use upsweep_kernels::internal::{profile_of, strict};
-use upsweep_scan::{Op, Path};
+use upsweep_scan::{Op, Path, Scanner, Slice};
 use upsweep_testkit::Gpu;
 use wasm_bindgen::prelude::*;
 
@@ -61,6 +61,35 @@ pub async fn test_host_functions() -> Result<(), JsError> {
         upsweep_radix_sort::host::sort(&mut data).await?;
         let total = upsweep_scan::host::exclusive_scan(&mut data, Op::Sum).await?;
         ensure!((data, total) == ([0, 1, 3], 6), "{data:?} with a total of {total}");
+        Ok(())
+    };
+    test.await.map_err(to_js)
+}
+
+/// The page makes the browser refuse every tuned kernel but the probe's. No refused pipeline may spoil an encoder.
+#[wasm_bindgen(js_name = testRefusedKernels)]
+pub async fn test_refused_kernels() -> Result<(), JsError> {
+    let test = async {
+        let gpu = Gpu::request(Path::Tuned, |_| {}).await?;
+        ensure!(gpu.context.path() == Path::Tuned, "the probe has failed");
+        let [input, output, copy] = [[3u32, 1, 2], [7; 3], [7; 3]].map(|words| gpu.buffer(&words));
+        let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum)?;
+        let scan = scanner.inclusive(Slice::new(&input, 3)).output(Slice::new(&output, 3));
+        let (hasty, patient) = (scan.plan()?, scan.plan_async().await?);
+
+        let objections = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        gpu.submit(|encoder| {
+            hasty.record(encoder);
+            patient.record(encoder);
+            encoder.copy_buffer_to_buffer(&output, 0, &copy, 0, 12);
+        });
+        let objection = objections.pop().await.map(|it| it.to_string()).unwrap_or_default();
+        ensure!(objection.contains("plan it again"), "the hasty plan says: {objection}");
+        ensure!(gpu.download::<u32>(&copy, 12).await? == [3, 4, 6], "the encoder was spoiled");
+
+        let (maximum, mut data) = (Scanner::<u32>::new(&gpu.context, Op::Max)?, [3, 1, 5]);
+        maximum.inclusive_slice(&gpu.queue, &mut data).await?;
+        ensure!(data == [3, 3, 5], "a host-slice call gives {data:?}");
         Ok(())
     };
     test.await.map_err(to_js)

@@ -25,3 +25,16 @@ export const withoutSubgroupId = (body) => withGetter(GPU.prototype, "wgslLangua
 
 /** Runs `body` with another name for the GPU's maker. */
 export const withVendor = (name, body) => withGetter(GPUAdapterInfo.prototype, "vendor", name, body);
+
+/** Runs `body` in a browser that refuses each shader whose descriptor `isRefused`. */
+export async function withRefusals(isRefused, body) {
+  const create = GPUDevice.prototype.createShaderModule;
+  GPUDevice.prototype.createShaderModule = function (descriptor) {
+    return create.call(this, isRefused(descriptor) ? { ...descriptor, code: "refused" } : descriptor);
+  };
+  try {
+    return await body();
+  } finally {
+    GPUDevice.prototype.createShaderModule = create;
+  }
+}

@@ -1,13 +1,13 @@
 // Runs the browser tests and posts their results to `cargo xtask test-web`.
 
 import { compileEveryShader } from "./shaders.js";
-import { refuseConstants, withoutSubgroupId, withVendor } from "./disguises.js";
-import init, { Device, testHostFunctions, tour } from "./upsweep_web.js";
+import { refuseConstants, withoutSubgroupId, withRefusals, withVendor } from "./disguises.js";
+import init, { Device, testHostFunctions, testRefusedKernels, tour } from "./upsweep_web.js";
 
 const post = (path, body) => fetch(path, { method: "POST", body });
 // `best` is the best path that this browser and this build should offer. `npm` says whether the package is there.
 const { best, filter, npm, quick } = Object.fromEntries(new URLSearchParams(location.search));
-const isChosen = (name) => quick !== "true" || /^(tiles|whole_(?!self_check))/.test(name);
+const isChosen = (name) => quick !== "true" || /^(tiles|once_sort_by_|whole_(?!self_check))/.test(name);
 const counts = { passed: 0, failed: 0 };
 
 async function test(name, body) {
@@ -53,7 +53,19 @@ if (best === "tuned") {
     const vendor = await withVendor("amd", () => ask("vendor"));
     expect(vendor === "Some(Amd)", `the vendor is ${vendor}`);
   });
+  const isTuned = ({ code, label }) => code.includes("enable subgroups") && !label.startsWith("ups_probe");
+  await test("refused_kernels_reach_no_encoder", () => withRefusals(isTuned, testRefusedKernels));
 }
+await test("without_compare_exchange", () =>
+  withRefusals(
+    ({ code }) => code.includes("atomicCompareExchangeWeak"),
+    async () => {
+      const device = await Device.open(true);
+      for (const name of ["tiles_scatter_to_few", "tiles_histogram_65536"]) await device.test(name);
+      device.close();
+    },
+  ),
+);
 await test("host_functions", testHostFunctions);
 if (npm === "true") {
   const { packageTests } = await import("./package.js");

@@ -159,6 +159,9 @@ fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
 
 #[cfg(not(feature = "ordered"))]
 fn sort(_: &mut Planner<'_>, _: &Chunk) -> Result<(), Error> {
-    let reason = "a scatter of 64-bit elements needs the cargo feature `ordered`".into();
+    let reason =
+        "a scatter of 64-bit elements, or on a device without compare-exchange, needs the cargo \
+                  feature `ordered`"
+            .into();
     Err(Error::InvalidArgument { argument: "data", reason })
 }

@@ -1,15 +1,15 @@
 //! Every element type under every reduction.
 
+use upsweep_kernels::internal::without_compare_exchange;
 use upsweep_scatter_nd::{F16, Reduction};
-use upsweep_testkit::{both_paths, portable, tuned};
+use upsweep_testkit::{Gpu, both_paths, portable, tuned};
 
 use crate::harness::{Case, REDUCTIONS};
 use crate::reference::Number;
 
 /// Odd sizes put a row's ends, and the tensor's, in the middle of a word. Both paths share these
 /// kernels, so the types take turns.
-fn check_type<T: Number>(path: usize, reductions: &[Reduction], rounds: bool) {
-    let gpu = both_paths()[path];
+fn check_type<T: Number>(gpu: &Gpu, reductions: &[Reduction], rounds: bool) {
     for &reduction in reductions {
         for width in [1, 3, 4, 37] {
             let crowded = Case::<T>::random(&[61, width], 1, 200).by(reduction);
@@ -29,7 +29,7 @@ macro_rules! types {
     ($($name:ident: $ty:ty, $path:expr, $rounds:expr;)*) => {$(
         #[test]
         fn $name() {
-            check_type::<$ty>($path, &REDUCTIONS, $rounds);
+            check_type::<$ty>(both_paths()[$path], &REDUCTIONS, $rounds);
         }
     )*};
 }
@@ -51,7 +51,17 @@ types! {
 
 #[test]
 fn bool_elements() {
-    check_type::<bool>(0, &REDUCTIONS[..5], false);
+    check_type::<bool>(portable(), &REDUCTIONS[..5], false);
+}
+
+#[test]
+fn without_compare_exchange_every_size_and_kind_is_sorted_instead() {
+    let gpu = &portable().with(without_compare_exchange);
+    check_type::<i8>(gpu, &REDUCTIONS, false);
+    check_type::<u32>(gpu, &REDUCTIONS, false);
+    check_type::<F16>(gpu, &REDUCTIONS, true);
+    check_type::<f32>(gpu, &REDUCTIONS, true);
+    check_type::<bool>(gpu, &REDUCTIONS[..5], false);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Tests across the primitives. `cargo xtask test --quick` picks this target by its name.
 
 mod calls;
+mod compilers;
 mod composing;
 mod contracts;
 mod faults;

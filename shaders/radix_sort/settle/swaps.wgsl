@@ -14,7 +14,7 @@ const UPS_RUN = UPS_ITEMS + UPS_ITEMS % 2u;
 const_assert UPS_MARGIN % 2u == 0u;
 const UPS_SEEN = UPS_RUN + 2u * UPS_MARGIN;
 const UPS_SEEN_PAIRS = UPS_SEEN / 2u;
-const UPS_SWAPPING_WORDS = UPS_TILE + UPS_SEEN;
+const UPS_SETTLING_WORDS = UPS_TILE + UPS_SEEN;
 
 // It ends with a barrier.
 fn ups_stage_by_bins(keys: array<UpsKey, UPS_ITEMS>) {
@@ -66,15 +66,13 @@ fn ups_swap_neighbours() {
     workgroupBarrier();
 }
 
-fn ups_settle_by_swaps(keys: array<UpsKey, UPS_ITEMS>, longest_bin: u32) {
+fn ups_settle(keys: array<UpsKey, UPS_ITEMS>, longest_bin: u32) {
     ups_stage_by_bins(keys);
     for (var rounds = 0u; rounds < longest_bin; rounds += UPS_MARGIN) {
         ups_swap_neighbours();
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        var sortable: UpsKey;
-        sortable[0] = ups_stage_get(UPS_MARGIN + ups_striped(i));
-        let key = ups_key_restored(sortable);
+        let key = ups_key_restored(UpsKey(ups_stage_get(UPS_MARGIN + ups_striped(i))));
         if ups_has_destination(i) {
             ups_set_target_word(false, ups_destination(i), key[0]);
         }

@@ -5,7 +5,7 @@
 
 const UPS_COMPARED_UNROLLED = 4u;
 // After subgroups that misbehave, a search may overrun the tile.
-const UPS_RANKING_WORDS = UPS_TILE * UPS_KEY_WORDS + UPS_LONG_BIN;
+const UPS_SETTLING_WORDS = UPS_TILE * UPS_KEY_WORDS + UPS_LONG_BIN;
 
 // A key's bin and its turn there, in one register: the bin's start, its length and the turn.
 fn ups_seat_in_bin(bin: u32, turn: u32) -> u32 {
@@ -56,7 +56,7 @@ fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, turns: array<u32, UPS_ITE
     return slots;
 }
 
-fn ups_settle_by_ranks(keys: array<UpsKey, UPS_ITEMS>) {
+fn ups_settle(keys: array<UpsKey, UPS_ITEMS>, longest_bin: u32) {
     ups_slots = ups_slots_in_bins(ups_scaled, ups_turns);
     // Asked for now, the values arrive while the keys move.
     var values: array<u32, UPS_ITEMS>;
