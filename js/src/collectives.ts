@@ -64,6 +64,8 @@ export interface ShaderOptions {
   /** The workgroup's size, a multiple of 16. */
   threads: number;
   collectives: readonly Collective[];
+  /** Has the sorts take floats in the total order, in place of the numeric one. */
+  totalOrder?: boolean;
   /** Each entry point takes an `UpsBuiltins`, calls `ups_enter` with it first, and then numbers its threads by `ups_thread`. */
   kernel: string;
 }

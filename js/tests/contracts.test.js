@@ -181,7 +181,7 @@ for (const path of ["portable", "tuned"]) {
       reduction: "add",
     });
     assert.deepEqual(data, Float32Array.of(21, 2, 43));
-    const counts = await gpu.histogramArray(words(70_000, 5, 70_000), { bins: 100_000 });
+    const counts = await gpu.histogramArray(words(70_000, 5, 70_000), 100_000);
     assert.deepEqual([counts[5], counts[70_000], counts.reduce((a, b) => a + b)], [1, 2, 3]);
     assert.equal(warn.mock.callCount(), 1);
   });

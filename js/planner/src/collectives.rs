@@ -12,6 +12,9 @@ const KINDS: [&str; 7] = ["load", "store", "reduce", "scan", "rank", "sort", "hi
 
 pub(crate) fn shader(context: &Context, options: &Options) -> Result<Source> {
     let mut collectives = Collectives::new(context, options.get("threads")?);
+    if options.maybe("totalOrder")?.unwrap_or(false) {
+        collectives = collectives.total_order();
+    }
     for wanted in options.get::<Vec<JsValue>>("collectives")? {
         let wanted = Options::new("collectives", wanted)?;
         collectives = add(collectives, &wanted)?;
