@@ -25,7 +25,7 @@ export class Engine {
     await confirmNotLost(device);
     const hasSubgroups = !isPortable && device.features.has("subgroups");
     const engine = new Engine(device, checked(() => new Planner(device.adapterInfo ?? {}, device.limits, hasSubgroups)));
-    await engine.#probe();
+    await engine.#call(() => engine.#probe());
     return engine;
   }
 
@@ -63,6 +63,8 @@ export class Engine {
       try {
         await (await BoundPlan.of(this.#device, blueprint)).runOnce();
       } catch (error) {
+        // The first kernel is plain WGSL, so if that cannot run, the device itself is at fault.
+        if (nth === 0) throw error;
         return upsweepError(error).message;
       }
       const results = blueprint.buffers.find((need): need is Given => "memory" in need);

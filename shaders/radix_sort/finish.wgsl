@@ -77,7 +77,8 @@ fn ups_finish(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_window = window;
     var keys: array<UpsKey, UPS_ITEMS>;
     ups_keys_load(&keys, window);
-    // At most two windows have ties. Leaving them to the slow kernel keeps this one as quick as for integers.
+    // The zeros share one bucket and so do the NaNs, so at most two windows have ties. Leaving those to the slow
+    // kernel keeps this one as quick as for integers.
     if window.len > UPS_TILE || ups_window_has_ties(keys) {
         if ups_is_leader {
             ups_leave_window(index);

@@ -16,7 +16,6 @@
 #import workgroup/rank as ups_chunk: BITS = UPS_CHUNK_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
     ROOM = UPS_TILE, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE,ups_chunk_group_WORDS)
-#import workgroup/vote/* as ups_next_finder: word = ups_next_finder
 #import workgroup/vote/* as ups_lowest_varying: word = ups_lowest_varying
 #import workgroup/vote/* as ups_varying_end: word = ups_varying_end
 
@@ -28,8 +27,6 @@ const_assert UPS_THREADS >= ups_chunk_VALUES;
 @group(0) @binding(4) var<storage, read_write> ups_source_values: array<atomic<u32>>;
 @group(0) @binding(5) var<storage, read_write> ups_target_values: array<atomic<u32>>;
 
-// One more than the number of the last thread that has found a window to sort, or zero.
-var<workgroup> ups_next_finder: atomic<u32>;
 var<workgroup> ups_lowest_varying: atomic<u32>;
 var<workgroup> ups_varying_end: atomic<u32>;
 
@@ -194,34 +191,23 @@ fn ups_sort_long_window(window: UpsSpan) {
     }
 }
 
-// Each thread looks at one window, and the workgroup then sorts those that were left, in turn. Neighbouring windows
-// go to different workgroups, since long ones tend to lie together.
+// The workgroups take the listed windows in turn, so no choice of keys can give one of them most of the work.
 @compute @workgroup_size(UPS_THREADS)
 fn ups_sort_long_windows(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
-    let index = builtins.invocation * ups_params.long_window_workgroups + ups_params.first_workgroup + group.x;
-    var own: UpsSpan;
-    if index < ups_windows() && ups_is_window_left(index) {
-        own = ups_window_at(index);
-    }
-    loop {
+    for (var nth = ups_params.first_workgroup + group.x; nth < ups_windows(); nth += ups_params.long_window_workgroups) {
         if ups_is_leader {
-            atomicStore(&ups_next_finder, 0u);
-        }
-        workgroupBarrier();
-        if own.len > 0u {
-            atomicMax(&ups_next_finder, builtins.invocation + 1u);
-        }
-        let finder = ups_next_finder_outcome();
-        if finder == 0u {
-            return;
-        }
-        if finder == builtins.invocation + 1u {
-            ups_long_window_put(0u, own.first);
-            ups_long_window_put(1u, own.len);
-            own.len = 0u;
+            var found: UpsSpan;
+            if nth < ups_left_windows() {
+                found = ups_window_at(min(ups_left_window(nth), ups_windows() - 1u));
+            }
+            ups_long_window_put(0u, found.first);
+            ups_long_window_put(1u, found.len);
         }
         let words = ups_long_window_get();
+        if words[1] == 0u {
+            return;
+        }
         ups_sort_long_window(UpsSpan(words[0], words[1]));
     }
 }

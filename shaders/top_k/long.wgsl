@@ -178,7 +178,8 @@ fn ups_keep_tie_in_chunks(line: u32, cut: UpsCut, nan_wins: bool) {
         passed += scanned.y;
     }
     let place = ups_tie_place_get();
-    let candidates = ups_open_chunk(line * ups_params.chunks + place[0]);
+    // After subgroups that misbehave, no thread may have put a place.
+    let candidates = ups_open_chunk(line * ups_params.chunks + min(place[0], ups_params.chunks - 1u));
     ups_keep_tie(candidates, select(cut.ordinal, ups_nan_comparand(), nan_wins), place[1]);
 }
 

@@ -90,13 +90,12 @@ impl Buckets {
         }
         let (choice, tuning) =
             (planner.private(CHOICE_WORDS), planner.profile().tuning::<SortTuning>());
-        let enough = windows.div_ceil(tuning.long_window.threads);
         *params = SortParams {
             choice,
             new_choice: choice,
             forced_route: tuning.forced_route,
             sample_seed: if tuning.sample_seed == 0 { random_word() } else { tuning.sample_seed },
-            long_window_workgroups: windows.min(LONG_WINDOW_WORKGROUPS).max(enough),
+            long_window_workgroups: windows.min(LONG_WINDOW_WORKGROUPS),
             count_left_to_digits: shortest.saturating_sub(1),
             slack,
             slack_on_curve: self.slack_on_curve(),

@@ -5,6 +5,10 @@ use upsweep_kernels::internal::{profile_of, shape, with_tuning};
 
 use crate::tuning::SortTuning;
 
+/// The routes' numbers in `choice.wgsl`.
+const BY_TOP_BITS: u32 = 1;
+const BY_CURVE: u32 = 2;
+
 /// A route that is chosen from a sample of the keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SampledRoute {
@@ -29,9 +33,9 @@ impl SampledRoute {
         let is_open = self.is_open(context);
         with_tuning(context, |tuning: &mut SortTuning| {
             let (sampled_from, forced_route) = match self {
-                Self::TopBits => (0, 1),
-                Self::Curve => (0, 2),
-                Self::LateSample => (u32::MAX, 1),
+                Self::TopBits => (0, BY_TOP_BITS),
+                Self::Curve => (0, BY_CURVE),
+                Self::LateSample => (u32::MAX, BY_TOP_BITS),
             };
             (tuning.sampled_from, tuning.wide_sampled_from) = (sampled_from, sampled_from);
             (tuning.forced_route, tuning.top_bits_from) = (forced_route, 0);

@@ -80,7 +80,8 @@ impl Job for Onesweep {
             Shortcut::TopBits => tuning.top_bits_workgroups,
             _ => tuning.histogram_workgroups,
         });
-        let cuts = buckets.map_or(0, |it| it.most_windows(pass.params.count.limit) + 1);
+        // See `cut_table.wgsl`.
+        let cuts = buckets.map_or(0, |it| it.most_windows(pass.params.count.limit) + 2);
         pass.params = SortParams {
             // `finish.wgsl` leaves it clear for the next run.
             state: match buckets {

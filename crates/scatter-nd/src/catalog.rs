@@ -37,7 +37,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     for &format in FORMATS {
         let scatters = [None, Add, Mul, Min, Max, Mean].into_iter().flat_map(|reduction| {
             [Mode::Unordered, Mode::Repeatable, Mode::Ordered]
-                .map(|mode| Method::of_scatter(format, reduction, mode).on_device(profile))
+                .map(|mode| Method::of_scatter(format, reduction, mode).on_device(profile, format))
         });
         for method in scatters.chain([Method::Gather]) {
             all.extend(for_any_shape(profile, format, method));

@@ -56,10 +56,13 @@ impl Method {
     }
 
     /// A device that cannot build compare-exchange sorts the tuples, so that each cell has a single owner.
-    pub(crate) fn on_device(self, profile: &Profile) -> Self {
+    /// Only whole words can still be stored as they come.
+    pub(crate) fn on_device(self, profile: &Profile, format: Format) -> Self {
         match self {
-            Self::Atomic(Reduction::None) if !profile.has_compare_exchange => Self::LastWins,
-            Self::Atomic(reduction) if !profile.has_compare_exchange => Self::FoldedWalk(reduction),
+            _ if profile.has_compare_exchange => self,
+            Self::Atomic(Reduction::None) if format.bits == 32 => self,
+            Self::Atomic(Reduction::None) => Self::LastWins,
+            Self::Atomic(reduction) => Self::FoldedWalk(reduction),
             _ => self,
         }
     }

@@ -181,8 +181,8 @@ impl<'a> Scatter<'a> {
         }
 
         let mut matrix = Matrix::new(format, shapes.width, output, updates);
-        let method =
-            Method::of_scatter(format, self.reduction, self.mode).on_device(planner.profile());
+        let method = Method::of_scatter(format, self.reduction, self.mode)
+            .on_device(planner.profile(), format);
         // An exact sum lies apart from the data, and starts from nothing anyway.
         if self.resets && self.reduction != Reduction::None && method != Method::AddExactly {
             // The greatest `bool` is 1, which is the identity of a product of bytes.
