@@ -20,11 +20,11 @@ const UPS_SEED_STEP = 0x9e3779b9u;
 var<workgroup> ups_has_descent: atomic<u32>;
 var<workgroup> ups_is_worth_buckets: atomic<u32>;
 
-var<private> ups_seed: u32;
+var<private> ups_sample_seed: u32;
 
 // The index of the `nth` key of this run's sample.
 fn ups_sampled_index(nth: u32, count: u32) -> u32 {
-    return ups_scramble(ups_seed + nth) % count;
+    return ups_scramble(ups_sample_seed + nth) % count;
 }
 
 // Whether any thread finds a key above the next. It holds a barrier.
@@ -86,7 +86,7 @@ fn ups_choose_route(may_take_curve: bool) -> u32 {
     }
     let this_run = ups_this_run_get();
     let count = this_run[0];
-    ups_seed = this_run[1];
+    ups_sample_seed = this_run[1];
     var route = UPS_BY_DIGITS;
     if count > ups_params.count_left_to_digits {
         route = ups_route_for_sample(count, may_take_curve);

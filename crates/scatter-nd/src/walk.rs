@@ -3,6 +3,7 @@
 use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, shortcut};
 
 use crate::Reduction;
+use crate::element::Format;
 use crate::kernels::THREADS;
 use crate::pass::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
 
@@ -20,7 +21,7 @@ const ENOUGH_WORKGROUPS: u32 = 1024;
 pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass> {
     let (format, Load { width, tuples, .. }) =
         (without_needless_sign(load.format, reduction), load);
-    let is_f32_sum = (format.bits, reduction) == (32, Reduction::Add);
+    let is_f32_sum = (format, reduction) == (Format::of::<f32>(), Reduction::Add);
     let variant = |file, entry, tile| {
         tiled(file, entry, format, tile)
             .choose(format.owned_target())

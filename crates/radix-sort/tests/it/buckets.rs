@@ -183,8 +183,7 @@ fn bare_keys_settle_in_bins_of_any_length() {
                 (0..run).rev().map(move |step| f32::from_bits(start / 128 * 128 + step))
             };
             let runs = keys::<u32>(8, 2000 / run as usize, !0).into_iter().flat_map(falling);
-            let options =
-                Options { mode: Mode::Keys, descending, total_order: true, ..Default::default() };
+            let options = Options { mode: Mode::Keys, descending, ..Default::default() };
             check::<f32, 1>(&gpu, &runs.chain(ends).chain(ends).collect::<Vec<_>>(), &options);
         }
     }

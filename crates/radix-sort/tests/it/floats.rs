@@ -24,7 +24,7 @@ fn check_ties<K: TestKey>(gpu: &Gpu, modes: &[Mode]) {
         let is_number = |key: &K| key.to_f64().abs() > 0.0;
         let without_ties: Vec<K> = keys.iter().copied().filter(is_number).collect();
         for (&mode, descending) in modes.iter().flat_map(|mode| [(mode, false), (mode, true)]) {
-            let options = Options { mode, descending, ..Default::default() };
+            let options = Options { mode, descending, numeric: true, ..Default::default() };
             check::<K, 1>(gpu, &keys, &options);
             check::<K, 1>(gpu, &without_ties, &options);
         }
@@ -41,13 +41,27 @@ fn zeros_and_nans_keep_their_order_and_their_bits_on_every_route() {
     }
 }
 
+/// Only some of the long segments have a zero or a NaN.
+#[test]
+fn rows_and_segments_keep_their_ties_too() {
+    let mut keys: Vec<f32> = numbers(&mut Rng::with_seed(3), 3000, 500);
+    keys[1000..2000].iter_mut().zip(1..).for_each(|(key, nth)| *key = (nth as f32).sin());
+    for gpu in both_paths().map(with_small_tiles) {
+        for (rows, offsets) in [(Some(1000), None), (None, Some(vec![0, 90, 1000, 2000, 2999]))] {
+            let (mode, descending) = (Mode::Keys, rows.is_some());
+            let options =
+                Options { mode, descending, numeric: true, rows, offsets, ..Default::default() };
+            check::<f32, 1>(&gpu, &keys, &options);
+        }
+    }
+}
+
 #[test]
 fn the_total_order_tells_them_apart() {
     let rng = &mut Rng::with_seed(2);
     for gpu in both_paths().map(with_small_tiles) {
         for (len, descending) in [(100, false), (1300, true)] {
-            let options =
-                Options { mode: Mode::Keys, descending, total_order: true, ..Default::default() };
+            let options = Options { mode: Mode::Keys, descending, ..Default::default() };
             check::<f32, 1>(&gpu, &numbers(rng, len, len), &options);
             check::<f64, 1>(&gpu, &numbers(rng, len, len), &options);
         }

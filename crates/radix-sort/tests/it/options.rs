@@ -52,7 +52,7 @@ proptest! {
 
     #[test]
     fn floats_of_one_word(seed: u64, len in any_len(), mask in any_mask(), options in any_options(32, &[Mode::Records, Mode::Pairs, Mode::Argsort])) {
-        check_both::<f32, 1>(seed, len, mask, &options);
+        check_both::<f32, 1>(seed, len, mask, &Options { numeric: true, ..options });
     }
 
     #[test]
@@ -63,6 +63,6 @@ proptest! {
 
     #[test]
     fn floats_of_two_words(seed: u64, len in any_len(), mask in any_mask(), options in any_options(64, &[Mode::Pairs, Mode::Argsort])) {
-        check_both::<f64, 1>(seed, len, mask, &options);
+        check_both::<f64, 1>(seed, len, mask, &Options { numeric: true, ..options });
     }
 }

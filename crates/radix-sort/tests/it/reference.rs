@@ -45,7 +45,9 @@ pub(crate) enum Mode {
 pub(crate) struct Options {
     pub(crate) mode: Mode,
     pub(crate) descending: bool,
-    pub(crate) total_order: bool,
+    /// Whether floats are left in their default order. Random bits hold NaNs, which in that order close some
+    /// routes, so most tests ask for the total order.
+    pub(crate) numeric: bool,
     pub(crate) bits: Option<Range<u32>>,
     pub(crate) key_output: bool,
     pub(crate) value_output: bool,
@@ -94,9 +96,7 @@ fn permutation<K: TestKey>(keys: &[K], options: &Options) -> Vec<(usize, usize)>
         _ => vec![[0, u32::MAX]],
     };
     let compare = |&a: &usize, &b: &usize| match &options.bits {
-        None => {
-            Ordered { descending: false, numeric: !options.total_order }.compare(keys[a], keys[b])
-        }
+        None => Ordered { descending: false, numeric: options.numeric }.compare(keys[a], keys[b]),
         Some(bits) => {
             let field = |key: K| (u128::from(key.rank()) % (1 << bits.end)) >> bits.start;
             field(keys[a]).cmp(&field(keys[b]))
@@ -169,7 +169,7 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
         .maybe(output.map(slice), Sort::output)
         .when(value_target == 3, |sort| sort.output_values(slice(3)))
         .when(options.descending, Sort::descending)
-        .when(options.total_order, Sort::total_order)
+        .when(!options.numeric, Sort::total_order)
         .maybe(options.bits.clone(), Sort::bits)
         .maybe(options.count.map(live), Sort::count)
         .maybe(options.rows, Sort::rows)

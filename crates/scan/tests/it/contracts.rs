@@ -104,8 +104,10 @@ fn operands_in_one_buffer_compile_only_the_kernel_that_they_take() {
     let gpu = portable().with_limits(|_| {});
     let (scanner, data) =
         (Scanner::<u32>::new(&gpu.context, Op::Sum).unwrap(), gpu.buffer(&[1u32; 66]));
+    let probes = compiled(&gpu.context).len();
     gpu.run(
         &scanner.inclusive(Slice::new(&data, 2)).output(Slice::at(&data, 256, 2)).plan().unwrap(),
     );
-    assert_eq!((&gpu.read::<u32>(&data)[64..], compiled(&gpu.context).len()), (&[1, 2][..], 1));
+    assert_eq!(gpu.read::<u32>(&data)[64..], [1, 2]);
+    assert_eq!(compiled(&gpu.context).len(), probes + 1);
 }
