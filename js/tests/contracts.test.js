@@ -99,10 +99,14 @@ test("a failed allocation is an error that frees what was allocated and keeps th
 test("memory that the device reports as missing is an error too", async () => {
   const kit = await kitOf("portable");
   const filters = [];
-  const gpu = await Upsweep.create(disguised(kit.device, {
+  let isFull = false;
+  const device = disguised(kit.device, {
     pushErrorScope: (filter) => filters.push(filter),
-    popErrorScope: async () => (filters.pop() === "out-of-memory" ? { message: "no room" } : null),
-  }));
+    popErrorScope: async () => (filters.pop() === "out-of-memory" && isFull ? { message: "no room" } : null),
+  });
+  const gpu = await Upsweep.create(device);
+  isFull = true;
+  await refused(Upsweep.create(device), "results", /does not fit the device's memory/);
   await refused(gpu.scan({ type: "u32", input: kit.buffer(words(1)) }), "scratch", /does not fit the device's memory/);
 });
 

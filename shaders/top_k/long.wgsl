@@ -194,8 +194,9 @@ fn ups_narrow_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     var noted = 0u;
     if recovers_bits {
         ups_clear_sightings();
-        for (var chunk = ups_thread; chunk < ups_params.chunks; chunk += UPS_THREADS) {
-            noted |= ups_notes_of(chunk).y;
+        // Every thread takes as many turns, or FXC would refuse the barriers that follow.
+        for (var done = 0u; done < ups_params.chunks; done += UPS_THREADS) {
+            noted |= ups_notes_of(done + ups_thread).y;
         }
     }
     for (var value = ups_thread; value < UPS_DIGIT_VALUES; value += UPS_THREADS) {
