@@ -30,13 +30,16 @@ fn ups_nan_comparand() -> vec2u {
     return ups_above_infinity() ^ ups_direction();
 }
 
+// Turns a sign and a magnitude into two's complement. Applied again it gives them back, with +0 for -0.
+fn ups_twos_complement(key: vec2u) -> vec2u {
+    return select(key, ups_sub64(UPS_SIGN, key), ups_is_negative(key)) & UPS_MASK;
+}
+
 fn ups_comparand(key: vec2u) -> vec2u {
     if !UPS_IS_NUMERIC {
         return ups_ordinal(key);
     }
-    // A negative float read as a signed integer is one short of its negated magnitude, so subtracting -1 mends it.
-    let magnitude = ups_sub64(ups_as_if_signed(key), vec2(ups_sign_flip(key)));
-    let number = ups_add64(magnitude, ups_infinite_size()) & UPS_MASK;
+    let number = ups_add64(ups_twos_complement(key), ups_infinite_size()) & UPS_MASK;
     return ups_min64(number, ups_above_infinity()) ^ ups_direction();
 }
 
@@ -45,6 +48,5 @@ fn ups_key_with(comparand: vec2u) -> vec2u {
     if !UPS_IS_NUMERIC {
         return ups_key_of(comparand);
     }
-    let magnitude = ups_sub64(comparand ^ ups_direction(), ups_infinite_size()) & UPS_MASK;
-    return select(magnitude, ups_sub64(UPS_SIGN, magnitude), ups_is_negative(magnitude)) & UPS_MASK;
+    return ups_twos_complement(ups_sub64(comparand ^ ups_direction(), ups_infinite_size()) & UPS_MASK);
 }

@@ -12,14 +12,10 @@ override UPS_IS_NUMERIC: bool = false;
 const UPS_LAST_ORDINAL = UPS_MASK;
 const UPS_BELOW_SIGN = UPS_MASK & ~UPS_SIGN;
 
-// All ones if the key is a negative float, and otherwise zero.
-fn ups_sign_flip(key: vec2u) -> u32 {
-    return ups_float_flip(key[UPS_WORDS - 1u] << ((64u - UPS_BITS) % 32u), UPS_ORDERS_FLOATS);
-}
-
 // It is its own inverse.
 fn ups_as_if_signed(key: vec2u) -> vec2u {
-    return key ^ (vec2(ups_sign_flip(key)) & UPS_BELOW_SIGN);
+    let top_word = key[UPS_WORDS - 1u] << ((64u - UPS_BITS) % 32u);
+    return key ^ (vec2(ups_float_flip(top_word, UPS_ORDERS_FLOATS)) & UPS_BELOW_SIGN);
 }
 
 fn ups_ordinal(key: vec2u) -> vec2u {

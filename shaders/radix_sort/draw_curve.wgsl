@@ -6,6 +6,7 @@
 #import workgroup/sums as ups_weights: WORDS = 1u, THREADS = UPS_DRAWING_THREADS
 
 const UPS_DRAWING_THREADS = 256u;
+const UPS_DEPTHS_PER_STEP = UPS_STEPS / UPS_CELLS;
 const UPS_CELLS_EACH = UPS_CELLS / UPS_DRAWING_THREADS;
 
 @group(0) @binding(13) var<storage, read_write> ups_new_choice: UpsChoice;
@@ -62,8 +63,11 @@ fn ups_heights_on_curve(keys: array<UpsKey, UPS_ITEMS>, reach: UpsReach) -> arra
     ups_draw_curve();
     var heights: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        // The bits that a height leaves out tell close keys apart.
-        heights[i] = ups_height(ups_cells_count(ups_cell(depths[i])), depths[i]) ^ (depths[i] % (UPS_STEPS / UPS_CELLS));
+        // A height leaves out the lowest bits of a depth. Following the piece's slope through those keeps keys
+        // that differ only there from looking like repeats.
+        let piece = ups_cells_count(ups_cell(depths[i]));
+        let left_out = depths[i] % UPS_DEPTHS_PER_STEP * (piece % UPS_STEPS) / UPS_DEPTHS_PER_STEP;
+        heights[i] = ups_height(piece, depths[i]) - left_out;
     }
     return heights;
 }

@@ -4,7 +4,9 @@
 #import top_k/level
 
 override UPS_HAS_LISTED_GROUPS: bool = false;
-// Whether this is a search by rank in numeric order, where the ordinal of a zero or a NaN does not tell its bits.
+// Whether this is a search by rank, which gives a key and not a position.
+override UPS_FINDS_KEY: bool = false;
+// Whether that search is in numeric order, where the ordinal of a zero or a NaN does not tell its bits.
 override UPS_RECOVERS_BITS: bool = false;
 
 @group(0) @binding(3) var<storage, read> ups_groups: array<u32>;
@@ -41,7 +43,7 @@ fn ups_quantile_rank(last: u32) -> u32 {
 // The rank of the last key to pick, in a line that is not empty.
 fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
     var rank = ups_params.rank;
-    if any(ups_params.fraction != vec3u()) {
+    if UPS_FINDS_KEY && any(ups_params.fraction != vec3u()) {
         rank = ups_quantile_rank(line.live - 1u);
     }
     return min(rank, line.live - 1u);

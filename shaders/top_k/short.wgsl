@@ -70,7 +70,7 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         if nan_wins && lines[i].live > 0u && ups_ranked_get(elements[i].segment.first + lines[i].live - 1u) != 0u {
             is_picked = ups_ranked_get(slots[i]) != 0u && (rank == 0u || ups_ranked_get(slots[i] - 1u) == 0u);
         }
-        if is_picked && ups_params.found_keys_at != UPS_NONE {
+        if UPS_FINDS_KEY && is_picked {
             ups_keep_key(lines[i], ups_key_or_padding(lines[i], positions[i]));
         } else if is_picked {
             let in_line_order = picked_before - (lines[i].number - first_line) * ups_params.picks;

@@ -196,7 +196,14 @@ impl Kernel {
                 .specialize("UPS_MAY_BE_IN_PLACE", true);
             match self.layout {
                 Layout::Bounded => {
-                    variant.choose(sort::short::LISTED).constant("UPS_CLASSES", CLASSES)
+                    let stage = 4 * shape.tile() * self.key_words;
+                    let has_room = stage < profile.limits.max_compute_workgroup_storage_size;
+                    let batch =
+                        if has_room { sort::batch::BROADCAST } else { sort::batch::EACH_THREAD };
+                    variant
+                        .choose(sort::short::LISTED)
+                        .choose(batch)
+                        .constant("UPS_CLASSES", CLASSES)
                 }
                 Layout::Whole | Layout::Rows => variant.choose(sort::short::ROWS),
             }

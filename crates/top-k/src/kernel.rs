@@ -135,6 +135,7 @@ impl Kernel<'_> {
             .subgroups(profile)
             .unchecked(profile)
             .specialize("UPS_HAS_LISTED_GROUPS", self.has_listed_groups)
+            .specialize("UPS_FINDS_KEY", self.finds_key)
             .specialize("UPS_RECOVERS_BITS", self.finds_key && self.order.is_numeric())
     }
 

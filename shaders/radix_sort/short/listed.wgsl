@@ -1,7 +1,8 @@
 // A batch is segments of one size class, each in room for the longest of the class. The dispatch
 // takes the classes from `first_class` up to `end_class`.
 
-#needs UPS_TILE, UPS_ITEMS, UpsClaim, ups_tile_place
+#needs UPS_TILE, UPS_ITEMS, UpsClaim, ups_tile_place, ups_uniform_batch
+#import radix_sort/batch/*
 #import radix_sort/classes
 #import core/bounds
 
@@ -33,7 +34,7 @@ fn ups_batches() -> u32 {
 }
 
 // Returns the batch's class, or UPS_CLASSES if there is no such batch, and the start and the length of its
-// part of the list. Every thread works that out, because the stage may leave no workgroup memory for a broadcast.
+// part of the list.
 fn ups_find_batch(batch: u32) -> vec3u {
     var found = vec3(UPS_CLASSES, 0u, 0u);
     var listed_before = 0u;
@@ -51,7 +52,7 @@ fn ups_find_batch(batch: u32) -> vec3u {
 }
 
 fn ups_open_batch(batch: u32) -> u32 {
-    let found = ups_find_batch(batch);
+    let found = ups_uniform_batch(batch);
     let size_class = found.x;
     ups_batch_class = size_class;
     ups_batch_list = UpsSpan(found.y, found.z);
