@@ -85,7 +85,7 @@ fn ups_pick_in_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
     ups_clear_digits();
     let cut = ups_finish_cut(candidates, ups_fresh_cut(), UPS_BITS);
     if UPS_RECOVERS_BITS {
-        let sightings = ups_sightings_that_matter(ups_own_sightings(), cut.ordinal);
+        let sightings = ups_sightings_that_matter(atomicLoad(&ups_sighted), cut.ordinal);
         let nan_wins = ups_nan_wins(sightings);
         if sightings != 0u {
             ups_keep_tie(candidates, select(cut.ordinal, ups_nan_comparand(), nan_wins), select(cut.rest.x, 0u, nan_wins));
@@ -139,7 +139,6 @@ fn ups_weigh_chunk(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_clear_digits();
     let prefix = ups_cut_so_far().ordinal;
     ups_weigh_digits(candidates, prefix, ups_params.above);
-    ups_report_sightings(ups_own_sightings());
     workgroupBarrier();
     if UPS_RECOVERS_BITS && ups_is_leader {
         ups_note_chunk(chunk, prefix);

@@ -4,15 +4,15 @@
 
 #needs ups_own_line, ups_run_start
 #import top_k/collect
-#import workgroup/vote/* as ups_sightings: word = ups_sighted
+#import workgroup/vote/* as ups_mattering: word = ups_mattering
 
 // The bits of a word of sightings.
 const UPS_SAW_NEGATIVE_ZERO = 1u;
 const UPS_SAW_NAN = 2u;
 
+// All that the workgroup has seen, and the part of that which bears on the result.
 var<workgroup> ups_sighted: atomic<u32>;
-var<private> ups_saw_negative_zero: bool;
-var<private> ups_saw_nan: bool;
+var<workgroup> ups_mattering: atomic<u32>;
 // The first candidate that is still to be watched, so that the later passes skip the work.
 var<private> ups_unwatched: u32 = UPS_NONE;
 
@@ -20,12 +20,7 @@ var<private> ups_unwatched: u32 = UPS_NONE;
 fn ups_clear_sightings() {
     if ups_is_leader {
         atomicStore(&ups_sighted, 0u);
-    }
-}
-
-fn ups_report_sightings(sightings: u32) {
-    if sightings != 0u {
-        atomicOr(&ups_sighted, sightings);
+        atomicStore(&ups_mattering, 0u);
     }
 }
 
@@ -33,16 +28,17 @@ fn ups_report_sightings(sightings: u32) {
 fn ups_watch_tile(tile: UpsSpan, keys: array<vec2u, UPS_ITEMS>, ordinals: array<vec2u, UPS_ITEMS>) {
     if UPS_RECOVERS_BITS && tile.first >= ups_unwatched {
         ups_unwatched = tile.first + 1u;
+        var has_negative_zero = false;
+        var has_nan = false;
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            ups_saw_negative_zero |= all(keys[i] == UPS_SIGN);
-            ups_saw_nan |= all(ordinals[i] == ups_nan_comparand());
+            has_negative_zero |= all(keys[i] == UPS_SIGN);
+            has_nan |= all(ordinals[i] == ups_nan_comparand());
+        }
+        // Reporting at once spares the registers that would carry the sightings through the whole pass.
+        if has_negative_zero | has_nan {
+            atomicOr(&ups_sighted, select(0u, UPS_SAW_NEGATIVE_ZERO, has_negative_zero) | select(0u, UPS_SAW_NAN, has_nan));
         }
     }
-}
-
-// What this thread has seen in the tiles that it watched.
-fn ups_own_sightings() -> u32 {
-    return select(0u, UPS_SAW_NEGATIVE_ZERO, ups_saw_negative_zero) | select(0u, UPS_SAW_NAN, ups_saw_nan);
 }
 
 // Whether the result is the line's first NaN, wherever the cut lies.
@@ -55,8 +51,10 @@ fn ups_nan_wins(sightings: u32) -> bool {
 fn ups_sightings_that_matter(own: u32, ordinal: vec2u) -> u32 {
     let of_zero = select(0u, UPS_SAW_NEGATIVE_ZERO, all(ordinal == ups_zero_comparand()));
     let of_nan = select(0u, UPS_SAW_NAN, all(ordinal == ups_nan_comparand()) | (ups_params.is_quantile != 0u));
-    ups_report_sightings(own & (of_zero | of_nan));
-    return ups_sightings_outcome();
+    if (own & (of_zero | of_nan)) != 0u {
+        atomicOr(&ups_mattering, own & (of_zero | of_nan));
+    }
+    return ups_mattering_outcome();
 }
 
 // Keeps the key that has this ordinal after `ties` others. `candidates` is uniform. It holds barriers.
