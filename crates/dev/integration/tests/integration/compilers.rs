@@ -5,7 +5,7 @@ use pollster::block_on;
 use upsweep_integration::wgpu;
 use upsweep_kernels::internal::{Profile, miscompile, tested, variants_of};
 use upsweep_radix_sort::Sorter;
-use upsweep_scan::{Context, Error, Op, Scanner, Slice, requirements};
+use upsweep_scan::{Context, Error, Op, Scanner, Slice};
 use upsweep_testkit::{Gpu, both_paths, tuned};
 
 use crate::tour;
@@ -14,14 +14,7 @@ const COMPARE_EXCHANGE: &str = "atomicCompareExchangeWeak";
 
 /// A probed device whose compiler takes the text `right` for `wrong`.
 fn probed_with_fault(right: &'static str, wrong: &'static str) -> Result<Gpu> {
-    let adapter = block_on(Gpu::adapter())?;
-    let wanted = requirements(&adapter);
-    let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-        required_features: wanted.features,
-        required_limits: wanted.limits,
-        ..Default::default()
-    }))?;
-    let unprobed = Context::new(&device);
+    let Gpu { device, queue, context: unprobed } = crate::unprobed::open()?;
     miscompile(&unprobed, right, wrong);
     let context = tested(&block_on(Context::probed(&device, &queue)));
     Ok(Gpu { device, queue, context })

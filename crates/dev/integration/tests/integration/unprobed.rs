@@ -9,7 +9,7 @@ use upsweep_scan::{Context, Op, Path, Scanner, Slice, requirements};
 use upsweep_testkit::{Gpu, random_words};
 
 /// A device with the kernels that the probe would judge.
-fn open() -> Result<Gpu> {
+pub(crate) fn open() -> Result<Gpu> {
     let adapter = block_on(Gpu::adapter())?;
     let wanted = requirements(&adapter);
     let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
