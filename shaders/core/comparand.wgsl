@@ -2,7 +2,7 @@
 // It is the key's ordinal, except for floats in numeric order. Those get a numbering that takes half the
 // instructions, and whose bits no caller sees, whereas a sort by `bits` shows the bits of an ordinal.
 //
-// That numbering is the signed magnitude plus the magnitude of infinity. So -inf is 0, both zeros get one
+// A float's comparand is its signed magnitude plus the magnitude of infinity. So -inf is 0, both zeros get one
 // number, and a negative NaN wraps around to join the positive ones above +inf, where one minimum ties them.
 
 #import core/ordinal

@@ -63,7 +63,7 @@ params! {
         histogram_workgroups: u32,
         /// Whether the first dispatch is `partition.wgsl`.
         partitions: u32,
-        /// Whether this dispatch takes the place of that one if the keys include a NaN or -0.
+        /// Whether this dispatch stands in for `partition.wgsl`, and so works only if the keys include a NaN or -0.
         is_for_ties: u32,
         /// See `choice.wgsl`. It is read by the first name, and written by the second.
         choice: Range,

@@ -11,7 +11,7 @@ fn $is_nan(key: $Key) -> bool {
     return (key[0] << 1u) > 0xff000000u;
 }
 
-// Whether it is a NaN or -0, and so may tie with a key that has other bits.
+// Whether the key is a NaN or -0, and so may tie with a key that has other bits.
 fn $may_tie(key: $Key) -> bool {
     return $NUMERIC & ($is_nan(key) | (key[0] == 0x80000000u));
 }

@@ -111,7 +111,7 @@ macro_rules! plan_methods {
         /// plan takes the portable path or fails, as `plan` does on native targets.
         ///
         /// # Errors
-        /// Those of [`plan`](Self::plan).
+        /// The errors of [`plan`](Self::plan), and a kernel that the browser refuses on both paths.
         pub async fn plan_async(&self) -> Result<$crate::Plan, $crate::Error> {
             $crate::internal::plan_async(|| self.plan()).await
         }
