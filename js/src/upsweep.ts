@@ -21,7 +21,10 @@ import { bvhReport, bvhReportSize, workgroupIndexWgsl } from "./upsweep_planner.
 export class Upsweep {
   readonly #engine: Engine;
 
-  /** Probes the device's subgroups, and takes the tuned path if they behave, unless it is to be `portable`. */
+  /**
+   * Probes the device, and takes the tuned path if its subgroups behave, unless it is to be `portable`. It
+   * rejects a device that would give wrong results on either path.
+   */
   static async create(device: GPUDevice, options?: { portable?: boolean }): Promise<Upsweep> {
     const { portable } = optionsAmong(["portable"], options);
     return new Upsweep(await Engine.create(device, Boolean(portable)));

@@ -43,7 +43,8 @@ use crate::shader::Verdict;
 /// alive, and is `Send` and `Sync` on native targets.
 ///
 /// A browser says only some time after `plan` whether it takes a kernel. If it has refused one of this plan's,
-/// recording leaves your encoder as it is and raises an error on the device instead. A builder's `plan_async`
+/// recording leaves your encoder as it is and raises an error on the device instead. If you record before the
+/// browser has answered, a kernel that it then refuses makes your encoder invalid. A builder's `plan_async`
 /// waits for the browser, and so never returns such a plan.
 #[must_use = "a plan does nothing until it is recorded"]
 pub struct Plan {
