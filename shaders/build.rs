@@ -1,5 +1,6 @@
-//! Makes a constant of each WGSL file and a module of each folder. A file's constant holds those that
-//! it imports, so a missing import does not compile, and a program links only the files that it uses.
+//! Makes a Rust constant of each WGSL file and of each alternative of a `#choice`, and a module of each folder.
+//! A file's constant holds the files that it imports, so a missing import does not compile, and a program links
+//! only the files that it uses.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -12,7 +13,7 @@ fn main() -> io::Result<()> {
     fs::write(folder.join("files.rs"), modules + &list)
 }
 
-/// The items of `folder`, whose path within the crate is `prefix`.
+/// Returns the Rust items for `folder`, whose path within the crate is `prefix`, and adds its files to `all`.
 fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<String> {
     let mut entries: Vec<_> = fs::read_dir(folder)?.collect::<Result<_, _>>()?;
     entries.sort_by_key(fs::DirEntry::file_name);
@@ -25,14 +26,14 @@ fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<Stri
             if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
                 source = source.lines().map(shortened).collect();
             }
-            let imports = source.lines().filter_map(|line| line.strip_prefix("#import "));
-            let imports = imports.filter_map(|rest| rest.split(' ').next());
+            let imports = directives(&source, "#import").map(|words| words[0]);
             let imports: Vec<_> = imports.filter(|it| !it.ends_with('*')).map(constant).collect();
             items += &format!(
                 "pub const {}: crate::File = crate::File {{ path: {path:?}, source: {source:?}, imports: &[{}] }};\n",
                 stem.to_uppercase(),
                 imports.join(", ")
             );
+            items.extend(directives(&source, "#choice").map(|words| choice(prefix, &words)));
             all.push(constant(&format!("{prefix}{stem}")));
         } else if entry.path().is_dir() {
             let inner = module(&entry.path(), &format!("{path}/"), all)?;
@@ -44,16 +45,37 @@ fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<Stri
     Ok(items)
 }
 
-/// For a build that is optimized for size. The composer reads the mark on a loop, and its depth of indentation.
-fn shortened(line: &str) -> String {
-    let code = match line.split_once("//") {
-        Some((code, comment)) if comment != " unroll" => code.trim_end(),
-        _ => line,
-    };
-    code.replace("    ", " ") + "\n"
+/// Returns the words that follow `directive` in each line that starts with it.
+fn directives<'a>(source: &'a str, directive: &'a str) -> impl Iterator<Item = Vec<&'a str>> {
+    source.lines().filter_map(move |line| {
+        let rest = line.split("//").next()?.trim().strip_prefix(directive)?;
+        Some(rest.split([' ', '\t', ':', ',']).filter(|word| !word.is_empty()).collect())
+    })
 }
 
-/// `crate::core::COUNT` for `core/count`.
+/// Returns the module for `#choice NAME: FIRST, SECOND`, which has a constant for each alternative.
+fn choice(prefix: &str, words: &[&str]) -> String {
+    let (name, alternatives) = words.split_first().expect("a `#choice` has a name");
+    let constant = |value: &&str| {
+        format!(
+            "pub const {}: crate::Choice = crate::Choice {{ path: \"{prefix}{name}/{value}\", file: None }};\n",
+            value.to_uppercase()
+        )
+    };
+    format!("pub mod {name} {{\n{}}}\n", alternatives.iter().map(constant).collect::<String>())
+}
+
+/// Drops a line's indentation and comment, for a build that is optimized for size. The mark on an unrolled loop
+/// stays, because the composer reads it.
+fn shortened(line: &str) -> String {
+    let code = match line.split_once("//") {
+        Some((code, comment)) if comment.trim() != "unroll" => code,
+        _ => line,
+    };
+    format!("{}\n", code.trim())
+}
+
+/// Returns the Rust path of an imported file, such as `crate::core::COUNT` for `core/count`.
 fn constant(import: &str) -> String {
     let (folder, stem) = import.rsplit_once('/').expect("an import names its folder");
     format!("crate::{}::{}", folder.replace('/', "::"), stem.to_uppercase())

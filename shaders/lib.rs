@@ -16,4 +16,47 @@ pub struct File {
     pub imports: &'static [File],
 }
 
+/// One alternative of a choice that Rust makes for a kernel: either a value that `#if` tests, or the file that
+/// `#import FOLDER/*` takes.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    /// The path of the choice, a slash, and the name of the alternative.
+    pub path: &'static str,
+    /// The file, if the alternative is one.
+    pub file: Option<File>,
+}
+
+impl Choice {
+    /// The path of the choice that this alternative answers, such as `workgroup/lanes`.
+    pub fn group(&self) -> &'static str {
+        self.path.rsplit_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// The name by which `#if` knows the choice, such as `lanes`.
+    pub fn name(&self) -> &'static str {
+        self.group().rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The name by which `#if` knows the alternative, such as `hardware`.
+    pub fn value(&self) -> &'static str {
+        self.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".wgsl")
+    }
+}
+
+#[doc(hidden)]
+impl From<File> for Choice {
+    fn from(file: File) -> Self {
+        Self { path: file.path, file: Some(file) }
+    }
+}
+
+impl PartialEq for Choice {
+    fn eq(&self, other: &Self) -> bool {
+        self.path == other.path
+    }
+}
+
+impl Eq for Choice {}
+
 include!(concat!(env!("OUT_DIR"), "/files.rs"));

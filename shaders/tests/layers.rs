@@ -13,7 +13,7 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn directives(file: &File, name: &'static str) -> impl Iterator<Item = &'static str> + use<> {
-    file.source.lines().filter_map(move |line| line.strip_prefix(name))
+    file.source.lines().filter_map(move |line| Some(line.trim().strip_prefix(name)?.trim()))
 }
 
 /// With every file that may be chosen from a folder.
@@ -23,6 +23,12 @@ fn imports(file: &File) -> impl Iterator<Item = &'static File> + use<> {
         let start = path.strip_suffix('*').map_or(format!("{path}.wgsl"), Into::into);
         ALL.iter().filter(move |it| it.path.starts_with(&start))
     })
+}
+
+/// The folders from which Rust chooses a file.
+fn chosen_folders() -> impl Iterator<Item = &'static str> {
+    let imports = ALL.iter().flat_map(|file| directives(file, "#import "));
+    imports.filter_map(|rest| Some(rest.split_once("/*")?.0))
 }
 
 /// The names that a file declares, and whether each is a binding.
@@ -81,7 +87,7 @@ fn a_name_has_one_meaning() {
     let mut homes = BTreeMap::<_, BTreeSet<_>>::new();
     for file in ALL {
         let folder = file.path.rsplit_once('/').unwrap().0;
-        let home = if folder.contains('/') { folder } else { file.path };
+        let home = if chosen_folders().any(|it| it == folder) { folder } else { file.path };
         for (name, is_binding) in declarations(file) {
             homes.entry(name).or_default().insert(if is_binding { "a binding" } else { home });
         }
@@ -93,4 +99,36 @@ fn a_name_has_one_meaning() {
         folders.len() > 1 || homes.len() > 1 && !asked.contains(name)
     });
     assert!(homes.is_empty(), "{homes:?}");
+}
+
+/// The name of each choice that `file` declares or imports by `/*`, with the choice's alternatives.
+fn choices(file: &File) -> Vec<(&'static str, BTreeSet<&'static str>)> {
+    let declared = directives(file, "#choice ").map(|rest| {
+        let (name, alternatives) = rest.split_once(':').unwrap();
+        (name.trim(), words(alternatives).collect())
+    });
+    let folders = directives(file, "#import ").filter_map(|rest| Some(rest.split_once("/*")?.0));
+    let of_files = folders.map(|folder| {
+        let stem =
+            |it: &File| it.path.strip_prefix(folder)?.strip_prefix('/')?.strip_suffix(".wgsl");
+        (folder.rsplit('/').next().unwrap(), ALL.iter().filter_map(stem).collect())
+    });
+    declared.chain(of_files).collect()
+}
+
+/// `#if` knows a choice by its bare name, and would take a misspelt alternative for one that is not chosen.
+#[test]
+fn a_condition_names_one_choice_and_one_of_its_alternatives() {
+    let all: BTreeSet<_> = ALL.iter().flat_map(choices).collect();
+    for file in ALL {
+        let conditions = directives(file, "#if ").chain(directives(file, "#elif "));
+        for comparison in conditions.flat_map(|it| it.split("||")) {
+            let [name, value] = words(comparison).collect::<Vec<_>>()[..] else {
+                panic!("{}: `{comparison}` is no comparison", file.path)
+            };
+            let found: Vec<_> = all.iter().filter(|choice| choice.0 == name).collect();
+            assert_eq!(found.len(), 1, "{}: the choices called `{name}` are {found:?}", file.path);
+            assert!(found[0].1.contains(value), "{}: `{name}` has no `{value}`", file.path);
+        }
+    }
 }

@@ -37,6 +37,8 @@ enum Command {
     TestWeb(test_web::Args),
     /// Check every shader variant with naga and Tint, with WebKit's compiler, or with FXC and DXC; needs no GPU
     ValidateShaders(Forwarded),
+    /// Print the composed WGSL of one kernel; without a name, list the kernels
+    ShowKernel(Forwarded),
     ShaderStats(shader_stats::Args),
     Web(web::Args),
     Npm(commands::npm::Args),
@@ -55,6 +57,7 @@ fn run(arguments: impl Iterator<Item = OsString>) -> anyhow::Result<()> {
         Command::Example(args) => example::run(args),
         Command::Bench(args) => bench::run(args),
         Command::ValidateShaders(args) => validate_shaders::run(args),
+        Command::ShowKernel(args) => validate_shaders::show_kernel(args),
         Command::Test(args) => test::run(args),
         Command::TestWeb(args) => test_web::run(args),
         Command::ShaderStats(args) => shader_stats::run(args),

@@ -35,7 +35,7 @@ pub use kernels::variants;
 pub use node_layout::{Leaves, NodeLayout};
 pub use report::Report;
 pub use upsweep_kernels::{
-    Context, Count, Error, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Context, Count, Error, Gpu, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
 
 /// For trees in host memory, on a device that Upsweep opens on first use.

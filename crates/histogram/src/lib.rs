@@ -39,7 +39,8 @@ pub use histogram::{Binner, Histogram};
 pub use kernel::variants;
 pub use types::{Value, Weight};
 pub use upsweep_kernels::{
-    Bf16, Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
+    wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -1,6 +1,6 @@
 //! The forms that the same WGSL has to take for different shader compilers.
 
-use upsweep_shaders::File;
+use upsweep_shaders::Choice;
 use upsweep_shaders::workgroup::{broadcast, vote};
 
 /// The compiler that gets a device's WGSL, as far as that changes a kernel.
@@ -28,11 +28,11 @@ impl Dialect {
     }
 
     /// The broadcast and the vote that are safe in this dialect. Each file says why.
-    pub(crate) fn files(self) -> [File; 2] {
+    pub(crate) fn choices(self) -> [Choice; 2] {
         match self {
-            Self::Naga => [broadcast::PLAIN, vote::DIRECT],
-            Self::NagaForMetal => [broadcast::ATOMIC, vote::DIRECT],
-            Self::Browser => [broadcast::PLAIN, vote::COPIED],
+            Self::Naga => [broadcast::PLAIN.into(), vote::DIRECT.into()],
+            Self::NagaForMetal => [broadcast::ATOMIC.into(), vote::DIRECT.into()],
+            Self::Browser => [broadcast::PLAIN.into(), vote::COPIED.into()],
         }
     }
 }

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
 use crate::faults::{Scopes, check_queue, refused};
+use crate::gpu::buffer_size;
 use crate::plan::filled_buffer;
-use crate::profile::within_limit;
 use crate::shader::lock;
-use crate::{Context, Error, Plan, requirements};
+use crate::{Context, Error, Gpu, Plan};
 
 #[derive(Clone)]
 struct SharedGpu {
@@ -37,7 +37,7 @@ pub async fn shared_gpu() -> Result<(Context, wgpu::Queue), Error> {
     let gpu = match with_shared(|shared| shared.clone().filter(is_alive)) {
         Some(gpu) => gpu,
         None => {
-            let opened = open().await.map_err(|reason| Error::NoDevice { reason })?;
+            let opened = open().await?;
             with_shared(|shared| {
                 let kept = shared.take().filter(is_alive).unwrap_or(opened);
                 shared.insert(kept).clone()
@@ -47,29 +47,11 @@ pub async fn shared_gpu() -> Result<(Context, wgpu::Queue), Error> {
     Ok((gpu.context, gpu.queue))
 }
 
-async fn open() -> Result<SharedGpu, String> {
-    if wgpu::Instance::enabled_backend_features().is_empty() {
-        return Err("wgpu has no backend: turn on the feature `backends`".into());
-    }
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let power_preference =
-        wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
-    let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-    let adapter = instance.request_adapter(&options).await.map_err(|error| error.to_string())?;
-    let wanted = requirements(&adapter);
-    let descriptor = wgpu::DeviceDescriptor {
-        label: Some("upsweep"),
-        required_features: wanted.features,
-        required_limits: wanted.limits,
-        ..Default::default()
-    };
-    let (device, queue) =
-        adapter.request_device(&descriptor).await.map_err(|error| error.to_string())?;
-    let lost = Arc::new(AtomicBool::new(false));
+async fn open() -> Result<SharedGpu, Error> {
+    let (gpu, lost) = (Gpu::open().await?, Arc::new(AtomicBool::new(false)));
     let flag = lost.clone();
-    device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
-    Ok(SharedGpu { context: Context::probed(&device, &queue).await, queue, lost })
+    gpu.device().set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+    Ok(SharedGpu { context: gpu.context().clone(), queue: gpu.queue().clone(), lost })
 }
 
 /// What a [`HostJob`] read back.
@@ -133,7 +115,7 @@ impl<'a> HostJob<'a> {
 
     /// A storage buffer that holds `bytes`.
     pub fn upload(&self, argument: &'static str, bytes: &[u8]) -> Result<wgpu::Buffer, Error> {
-        self.buffer_size(argument, bytes.len() as u64)?;
+        buffer_size(self.context, argument, bytes.len() as u64)?;
         filled_buffer(self.context.device(), argument, Self::USAGE, bytes)
     }
 
@@ -141,16 +123,10 @@ impl<'a> HostJob<'a> {
     pub fn zeros(&self, argument: &'static str, len: u64) -> Result<wgpu::Buffer, Error> {
         Ok(self.context.device().create_buffer(&wgpu::BufferDescriptor {
             label: Some(argument),
-            size: self.buffer_size(argument, len)?,
+            size: buffer_size(self.context, argument, len)?,
             usage: Self::USAGE,
             mapped_at_creation: false,
         }))
-    }
-
-    fn buffer_size(&self, argument: &'static str, len: u64) -> Result<u64, Error> {
-        let size = len.checked_next_multiple_of(4).unwrap_or(u64::MAX).max(4);
-        let limit = self.context.profile.limits.max_buffer_size;
-        within_limit(argument, "max_buffer_size", size, limit).map(|()| size)
     }
 
     /// Uploads `bytes`, and asks for them back.

@@ -16,6 +16,7 @@ pub extern crate wgpu30 as wgpu;
 #[cfg(all(feature = "wgpu-31", not(feature = "wgpu-30")))]
 pub extern crate wgpu31 as wgpu;
 
+mod array;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 mod browser;
 mod class;
@@ -24,6 +25,7 @@ mod dialect;
 mod error;
 mod faults;
 mod format;
+mod gpu;
 mod hardware;
 mod hooks;
 mod host;
@@ -36,9 +38,11 @@ mod read;
 mod shader;
 mod tuning;
 
+pub use array::Array;
 pub use context::Context;
 pub use error::Error;
 pub use format::{Bf16, F16};
+pub use gpu::Gpu;
 pub use operand::{Count, Slice};
 pub use plan::Plan;
 pub use profile::{Path, Requirements, requirements};

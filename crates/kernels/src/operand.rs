@@ -118,11 +118,18 @@ impl<'a> Count<'a> {
     }
 }
 
-impl From<u32> for Count<'_> {
-    fn from(count: u32) -> Self {
-        Self::fixed(count)
-    }
+/// `i32` is among these because a bare literal, as in `.count(5)`, has that type.
+macro_rules! count_from {
+    ($($integer:ty),*) => {$(
+        impl From<$integer> for Count<'_> {
+            fn from(count: $integer) -> Self {
+                Self::fixed(count)
+            }
+        }
+    )*};
 }
+
+count_from!(u32, u64, usize, i32);
 
 /// The `u32` in a slice of one element, so that where one plan writes a count another can read it.
 impl<'a> From<Slice<'a>> for Count<'a> {

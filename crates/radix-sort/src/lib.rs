@@ -50,7 +50,8 @@ pub use sort::Sort;
 pub use sorter::Sorter;
 use upsweep_kernels::internal::{Profile, Variant};
 pub use upsweep_kernels::{
-    Bf16, Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
+    wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -133,6 +133,7 @@ impl<'a> Sort<'a> {
     }
 
     axis_methods! {
+        axis,
         /// Sorts each run of `length` elements alone. The input is a whole number of such rows.
         ///
         /// ```

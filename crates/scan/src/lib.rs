@@ -77,7 +77,8 @@ pub use reduce::Reduce;
 pub use scan::Scan;
 pub use scanner::Scanner;
 pub use upsweep_kernels::{
-    Bf16, Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
+    wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

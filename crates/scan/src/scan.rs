@@ -156,6 +156,7 @@ impl<'a, T: Pod> Scan<'a, T> {
     }
 
     upsweep_kernels::axis_methods! {
+        axis,
         /// Scans each run of `length` elements alone: the [`axis`](Self::axis) that is a matrix's last.
         rows,
         /// Takes the input as a row-major `[outer, length, inner]` tensor and scans along its middle

@@ -44,7 +44,7 @@ pub use scatter::Scatter;
 pub use scatterer::Scatterer;
 pub use tensor::{Status, Tensor};
 pub use upsweep_kernels::{
-    Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -33,7 +33,8 @@ pub use merge::{Merge, Merger};
 pub use search::{Search, Searcher};
 use upsweep_kernels::internal::{Profile, Variant};
 pub use upsweep_kernels::{
-    Bf16, Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
+    wgpu,
 };
 pub use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;

@@ -20,7 +20,7 @@ mod checks;
 mod report;
 
 pub use report::{Check, Failure, Report};
-pub use upsweep_kernels::{Context, Error, Path, Requirements, requirements, wgpu};
+pub use upsweep_kernels::{Array, Context, Error, Gpu, Path, Requirements, requirements, wgpu};
 
 /// Checks the path that `context`, or a `&wgpu::Device`, takes. Pass [`Context::portable`] to check
 /// the portable one.

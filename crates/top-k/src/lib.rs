@@ -46,7 +46,8 @@ pub use sampler::{Logit, NO_TOKEN, Sample, Sampler, Sampling};
 pub use selection::Selection;
 pub use top_k::TopK;
 pub use upsweep_kernels::{
-    Bf16, Context, Count, Error, F16, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
+    wgpu,
 };
 pub use upsweep_radix_sort::Key;
 

@@ -73,6 +73,7 @@ impl<'a> Selection<'a> {
     }
 
     axis_methods! {
+        axis,
         /// Takes each run of `length` elements as a line. The input is a whole number of such rows.
         rows,
         /// Takes the input as a row-major `[outer, length, inner]` tensor, whose lines run along its middle

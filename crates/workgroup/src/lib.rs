@@ -44,7 +44,7 @@ mod shader;
 pub use catalog::variants;
 pub use collectives::Collectives;
 pub use operator::Operator;
-pub use upsweep_kernels::{Context, Error, Path, Requirements, requirements, wgpu};
+pub use upsweep_kernels::{Array, Context, Error, Gpu, Path, Requirements, requirements, wgpu};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

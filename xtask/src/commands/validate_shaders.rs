@@ -25,3 +25,9 @@ pub(crate) fn run(args: Forwarded) -> Result<()> {
     compile_c(wine::mingw("gcc")?, "hlsl_host.c", &host, "")?;
     check.arg("--hlsl-host").arg(host).envs(wine.environment.clone()).run()
 }
+
+/// `cargo xtask show-kernel`, which the same program answers because it knows every variant.
+pub(crate) fn show_kernel(args: Forwarded) -> Result<()> {
+    let program = Program::new("validate-shaders").build()?;
+    Command::new(program).arg("show-kernel").args(args.arguments).run()
+}

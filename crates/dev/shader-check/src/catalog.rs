@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use upsweep_kernels::internal::shaders::workgroup::lanes;
 use upsweep_kernels::internal::{Profile, Variant, Vendor};
-use upsweep_kernels::wgpu;
+use upsweep_kernels::{Path, wgpu};
 
 /// A variant, and a device that takes it.
 #[derive(Clone)]
@@ -17,6 +17,12 @@ pub(crate) struct Shader {
 pub(crate) fn native() -> Vec<Shader> {
     let on_macs = Profile::all_on(wgpu::Backend::Metal).into_iter();
     of(Profile::all().into_iter().chain(on_macs.filter(|it| it.vendor != Some(Vendor::Nvidia))))
+}
+
+/// The shaders of one path on Vulkan, for a device that has nothing swapped in by the tests.
+pub(crate) fn of_path(path: Path) -> Vec<Shader> {
+    let is_plain = |it: &Profile| it.stall_every.is_none() && it.stand_in.is_none();
+    of(Profile::all().into_iter().filter(|it| it.path == path && is_plain(it)))
 }
 
 /// The browsers' shaders that use no subgroups, since Safari 26 has none.

@@ -6,6 +6,7 @@ mod catalog;
 mod hlsl;
 mod lower;
 mod sharing;
+mod show;
 mod spirv;
 mod statistics;
 mod traps;
@@ -26,6 +27,8 @@ use windows::Compilers;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask validate-shaders")]
 struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
     /// Check only the variants whose entry point, files or constants contain this
     filter: Option<String>,
     /// Leave out Tint
@@ -38,6 +41,9 @@ struct Args {
     /// NAME.cs_6_0.hlsl for the tuned one
     #[arg(long, value_name = "DIR", group = "instead")]
     hlsl: Option<PathBuf>,
+    /// Check nothing, but write the WGSL of every variant to FILE as JSON, with its loops rolled
+    #[arg(long, value_name = "FILE", group = "instead")]
+    wgsl: Option<PathBuf>,
     /// Compile DX12's variants with Microsoft's FXC and DXC instead, under Wine on Linux
     #[arg(long, group = "instead")]
     windows: bool,
@@ -49,6 +55,12 @@ struct Args {
     quick: bool,
     #[command(flatten)]
     tools: Tools,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(hide = true)]
+    ShowKernel(show::Args),
 }
 
 // What xtask has fetched or built.
@@ -67,7 +79,11 @@ struct Tools {
 }
 
 fn main() -> Result<()> {
-    let Args { filter, no_tint, export, hlsl, windows, webkit, quick, tools } = Args::parse();
+    let Args { command, filter, no_tint, export, hlsl, wgsl, windows, webkit, quick, tools } =
+        Args::parse();
+    if let Some(Command::ShowKernel(args)) = command {
+        return show::run(&args);
+    }
     let matching = |mut shaders: Vec<Shader>| {
         shaders
             .retain(|it| filter.as_ref().is_none_or(|text| it.variant.describe().contains(text)));
@@ -80,6 +96,12 @@ fn main() -> Result<()> {
     };
     if let Some(file) = export {
         return browser::export(&chosen(catalog::web())?, &file);
+    }
+    if let Some(file) = wgsl {
+        let shaders = chosen([catalog::native(), catalog::web()].concat())?;
+        let entry = |it: &Shader| Ok((it.variant.describe(), it.variant.draft()?.source));
+        let entries = shaders.iter().map(entry).collect::<Result<Vec<_>>>()?;
+        return Ok(std::fs::write(file, serde_json::to_vec(&entries)?)?);
     }
     if let Some(folder) = hlsl {
         return hlsl::export(&chosen(catalog::dx12())?, &folder);

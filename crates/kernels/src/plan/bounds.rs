@@ -53,3 +53,54 @@ impl Planner<'_> {
         })
     }
 }
+
+/// Defines the options that mark segments, for a builder that has the field `common`. The second argument is
+/// the field that holds its `Option<Marks>`. A list of the wanted options follows: `segments`, `ranges` and
+/// `starts_and_ends`. A doc comment on one of them adds what is particular to the operation.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! segment_methods {
+    ($lifetime:lifetime, $($field:ident).+ $(,)?) => {};
+    ($lifetime:lifetime, $($field:ident).+, $(#[$doc:meta])* segments $($rest:tt)*) => {
+        /// Takes each of the segments `offsets[i]..offsets[i + 1]` alone, like the rows of a CSR matrix. The
+        /// offsets are `u32`, are read on every run, and are clamped to the count.
+        ///
+        $(#[$doc])*
+        pub fn segments(mut self, offsets: $crate::Slice<$lifetime>) -> Self {
+            self.common.one_of.note("segments");
+            self.$($field).+ = Some($crate::internal::Marks::Offsets(offsets));
+            self
+        }
+
+        $crate::segment_methods!($lifetime, $($field).+ $($rest)*);
+    };
+    ($lifetime:lifetime, $($field:ident).+, $(#[$doc:meta])* ranges $($rest:tt)*) => {
+        /// Like [`segments`](Self::segments), but each segment is a `[u32; 2]` of its start and its end. The
+        /// segments may come in any order and leave gaps, and one that ends before it starts is empty.
+        ///
+        $(#[$doc])*
+        pub fn ranges(mut self, ranges: $crate::Slice<$lifetime>) -> Self {
+            self.common.one_of.note("ranges");
+            self.$($field).+ = Some($crate::internal::Marks::Ranges(ranges));
+            self
+        }
+
+        $crate::segment_methods!($lifetime, $($field).+ $($rest)*);
+    };
+    ($lifetime:lifetime, $($field:ident).+, $(#[$doc:meta])* starts_and_ends $($rest:tt)*) => {
+        /// Like [`ranges`](Self::ranges), but the starts and the ends are two `u32` arrays of the same length.
+        ///
+        $(#[$doc])*
+        pub fn starts_and_ends(
+            mut self,
+            starts: $crate::Slice<$lifetime>,
+            ends: $crate::Slice<$lifetime>,
+        ) -> Self {
+            self.common.one_of.note("starts_and_ends");
+            self.$($field).+ = Some($crate::internal::Marks::StartsAndEnds(starts, ends));
+            self
+        }
+
+        $crate::segment_methods!($lifetime, $($field).+ $($rest)*);
+    };
+}

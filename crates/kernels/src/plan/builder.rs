@@ -55,12 +55,18 @@ pub async fn plan_async(plan: impl Fn() -> Result<Plan, Error>) -> Result<Plan, 
 /// Defines what every builder has, for one with the field `common` and a method
 /// `lay_out(&self, &Context) -> Result<Planner, Error>`. The second argument is the field that holds its
 /// context, and a third the one that holds its `Option<Axis>`. Its crate lists its `variants`.
+///
+/// A doc comment before the arguments continues that of `count`. It says what the count means for this
+/// operation's outputs.
 #[doc(hidden)]
 #[macro_export]
 #[allow(clippy::crate_in_macro_def)]
 macro_rules! plan_methods {
-    ($lifetime:lifetime, $($context:ident).+ $(, $($axis:ident).+)?) => {
-        /// Takes only the first `count` elements. Nothing past them is written.
+    ($(#[$count:meta])* $lifetime:lifetime, $($context:ident).+ $(, $($axis:ident).+)?) => {
+        /// Takes only the first `count` elements of the input. The count is a number, or a `u32` on the GPU
+        /// that is read on every run. It is clamped to the input's length, and zero is valid.
+        ///
+        $(#[$count])*
         pub fn count(mut self, count: impl Into<$crate::Count<$lifetime>>) -> Self {
             self.common.count = Some(count.into());
             self

@@ -77,16 +77,17 @@ impl Lines {
     }
 }
 
-/// Defines `rows` and `axis` for a builder with the fields `axis` and `common`, with these words on what it does.
+/// Defines the options `rows` and `axis` for a builder that has the field `common`. The first argument is the
+/// field that holds its `Option<Axis>`, and the doc comments become those of the two methods.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! axis_methods {
-    ($(#[$rows:meta])* rows, $(#[$axis:meta])* axis) => {
+    ($($field:ident).+, $(#[$rows:meta])* rows, $(#[$axis:meta])* axis) => {
         $(#[$rows])*
         pub fn rows(mut self, length: impl TryInto<u64>) -> Self {
             self.common.one_of.note("rows");
-            let length = $crate::internal::length(length);
-            Self { axis: Some($crate::internal::Axis::Rows(length)), ..self }
+            self.$($field).+ = Some($crate::internal::Axis::Rows($crate::internal::length(length)));
+            self
         }
 
         $(#[$axis])*
@@ -99,7 +100,8 @@ macro_rules! axis_methods {
             use $crate::internal::length as size;
             self.common.one_of.note("axis");
             let shape = [size(outer), size(length), size(inner)];
-            Self { axis: Some($crate::internal::Axis::Middle(shape)), ..self }
+            self.$($field).+ = Some($crate::internal::Axis::Middle(shape));
+            self
         }
     };
 }

@@ -1,8 +1,9 @@
 //! Follows the directives of the WGSL files, which `docs/architecture.md` describes.
 
-use upsweep_shaders::File;
+use upsweep_shaders::{Choice, File};
 
 use super::Reader;
+use super::directive::{Comparison, Directive, code_of};
 use super::source::{Composed, Line, PRELUDE, lines_of};
 use super::unroll::unroll;
 use crate::Error;
@@ -30,12 +31,24 @@ pub(super) type Given = Vec<(String, String)>;
 /// Gathers the lines of a shader.
 #[derive(Default)]
 pub(super) struct Composer {
-    pub(super) choices: Vec<File>,
+    pub(super) choices: Vec<Choice>,
     pub(super) lines: Vec<Line<'static>>,
+    /// The paths of the files that the shader has, and of the alternatives that its `#if`s have found.
     pub(super) imported: Vec<&'static str>,
     pub(super) has_subgroups: bool,
     /// Whether marked loops are left as they are.
     pub(super) is_rolled: bool,
+}
+
+/// Where the composer stands in an `#if`.
+#[derive(Clone, Copy, PartialEq)]
+enum Branch {
+    /// No condition has held yet.
+    Searching,
+    /// This branch's lines go into the shader.
+    Taken,
+    /// An earlier branch was taken, or the whole `#if` lies in a branch that was not.
+    Skipped,
 }
 
 impl Composer {
@@ -62,53 +75,91 @@ impl Composer {
         given: Given,
     ) -> Result<(), Error> {
         self.imported.push(file.path);
-        let mut needs = Given::new();
+        let (mut needs, mut branches) = (Given::new(), Vec::new());
         let mut lines = lines_of(file.path, file.source);
         while let Some(mut line) = lines.next() {
-            while line.text.starts_with('#') && line.text.ends_with(',') {
-                let Some(next) = lines.next() else { break };
-                line.text.to_mut().extend([" ", next.text.trim_start()]);
-            }
-            if let Some(names) = line.text.strip_prefix("#needs ") {
-                for name in names.split(", ").filter_map(|name| name.strip_prefix('$')) {
-                    let found = given.iter().rfind(|(it, _)| it == name).cloned();
-                    needs.push(found.ok_or_else(|| line.error(format!("no `{name}` is given")))?);
+            let is_active = branches.last().is_none_or(|&branch| branch == Branch::Taken);
+            if !line.text.trim_start().starts_with('#') {
+                if is_active && line.text.contains('$') {
+                    line = line.with_text(substitute(&line.text, prefix, &needs));
                 }
+                self.lines.extend(is_active.then_some(line));
                 continue;
             }
-            if line.text.contains('$') {
-                line = line.with_text(substitute(&line.text, prefix, &needs));
+            let mut code = code_of(&line.text).to_owned();
+            while code.ends_with(',')
+                && let Some(next) = lines.next()
+            {
+                code += code_of(&next.text);
             }
-            match line.text.strip_prefix("#import ") {
-                Some(import) => self.follow(file, &line, import, &given)?,
-                None => self.lines.push(line),
+            let malformed = || line.error("this directive is malformed");
+            let stray = || line.error("this line has no `#if` before it");
+            match Directive::parse(&code).ok_or_else(malformed)? {
+                Directive::If(condition) if is_active => {
+                    branches.push(self.branch(&line, &condition)?);
+                }
+                Directive::If(_) => branches.push(Branch::Skipped),
+                Directive::Elif(condition) => match branches.pop().ok_or_else(stray)? {
+                    Branch::Searching => branches.push(self.branch(&line, &condition)?),
+                    _ => branches.push(Branch::Skipped),
+                },
+                Directive::Else => match branches.pop().ok_or_else(stray)? {
+                    Branch::Searching => branches.push(Branch::Taken),
+                    _ => branches.push(Branch::Skipped),
+                },
+                Directive::Endif => drop(branches.pop().ok_or_else(stray)?),
+                Directive::Needs(names) if is_active => {
+                    for name in names.iter().filter_map(|name| name.strip_prefix('$')) {
+                        let found = given.iter().rfind(|(it, _)| it == name).cloned();
+                        let missing = || line.error(format!("no `{name}` is given"));
+                        needs.push(found.ok_or_else(missing)?);
+                    }
+                }
+                Directive::Import { path, prefix: None, .. } if is_active => {
+                    self.import(self.find(file, &line, path)?)?;
+                }
+                // A template is also given all that its importer was.
+                Directive::Import { path, prefix: Some(inner), values } if is_active => {
+                    let expand = |text| substitute(text, prefix, &needs);
+                    let values = values.iter().map(|&(name, value)| (name.into(), expand(value)));
+                    let given = given.iter().cloned().chain(values).collect();
+                    self.instantiate(self.find(file, &line, path)?, &expand(inner), given)?;
+                }
+                Directive::Choice | Directive::Needs(_) | Directive::Import { .. } => {}
             }
+        }
+        if !branches.is_empty() {
+            let (line, message) = (file.source.lines().count() as u32, "an `#endif` is missing");
+            return Err(Error::Shader { file: file.path, line, message: message.into() });
         }
         Ok(())
     }
 
-    /// `import` is `PATH`, or `PATH as PREFIX`, perhaps with `: NAME = VALUE, …`. A template is also
-    /// given all that its importer was.
-    fn follow(
-        &mut self,
-        importer: File,
-        line: &Line<'_>,
-        import: &str,
-        inherited: &Given,
-    ) -> Result<(), Error> {
-        let (import, values) = import.split_once(": ").unwrap_or((import, ""));
-        let (path, prefix) = import.split_once(" as ").unwrap_or((import, ""));
-        let file = match path.strip_suffix("/*") {
-            Some(folder) => self.choices.iter().find(|it| folder_of(it) == folder),
-            None => importer.imports.iter().find(|it| it.path.strip_suffix(".wgsl") == Some(path)),
-        };
-        let file = *file.ok_or_else(|| line.error(format!("no file is chosen for `{path}`")))?;
-        if prefix.is_empty() {
-            return self.import(file);
+    /// Evaluates the condition of an `#if` or an `#elif`. A choice that Rust has not made is an error.
+    fn branch(&mut self, line: &Line<'_>, condition: &[Comparison<'_>]) -> Result<Branch, Error> {
+        for Comparison { choice, value, wants_equal } in condition {
+            let chosen = self.choices.iter().find(|it| it.name() == *choice);
+            let chosen = chosen.ok_or_else(|| line.error(format!("no `{choice}` is chosen")))?;
+            if chosen.file.is_none() && !self.imported.contains(&chosen.path) {
+                self.imported.push(chosen.path);
+            }
+            if (chosen.value() == *value) == *wants_equal {
+                return Ok(Branch::Taken);
+            }
         }
-        let values = values.split(", ").filter_map(|it| it.split_once(" = "));
-        let values = values.map(|(name, value)| (name.to_owned(), value.to_owned()));
-        self.instantiate(file, prefix, inherited.iter().cloned().chain(values).collect())
+        Ok(Branch::Searching)
+    }
+
+    /// Finds the file that `importer` names by `path`, or that Rust has chosen if the path is `FOLDER/*`.
+    fn find(&self, importer: File, line: &Line<'_>, path: &str) -> Result<File, Error> {
+        let is_named = |file: &&File| file.path.strip_suffix(".wgsl") == Some(path);
+        let file = match path.strip_suffix("/*") {
+            Some(folder) => {
+                self.choices.iter().find(|it| it.group() == folder).and_then(|it| it.file)
+            }
+            None => importer.imports.iter().find(is_named).copied(),
+        };
+        file.ok_or_else(|| line.error(format!("no file is chosen for `{path}`")))
     }
 
     pub(super) fn draft(&self) -> Composed {
@@ -124,10 +175,6 @@ impl Composer {
         };
         Ok(Composed::of(lines_of(PRELUDE, directives).chain(lines)))
     }
-}
-
-pub(super) fn folder_of(file: &File) -> &'static str {
-    file.path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 fn substitute(text: &str, prefix: &str, needs: &Given) -> String {
@@ -158,7 +205,8 @@ mod tests {
         let plain = file("a/plain.wgsl", "plain", &[]);
         let inner = file("a/inner.wgsl", "#needs $N, $M\n#import a/plain\n$own $N $M", &[plain]);
         let outer = file("a/outer.wgsl", "#import a/inner as $in: M = $own\n$N", &[inner]);
-        let choices = vec![file("a/way/one.wgsl", "one", &[])];
+        let colour = Choice { path: "a/colour/red", file: None };
+        let choices = vec![file("a/way/one.wgsl", "one", &[]).into(), colour];
         let mut composer = Composer { choices, ..Default::default() };
         composer.import(file("a/main.wgsl", source, &[outer])).map_err(|it| it.to_string())?;
         Ok(composer.draft().source)
@@ -170,6 +218,44 @@ mod tests {
             "#import a/outer as x: K = 0,\n  N = 1\n#import a/outer as y: N = 2\n#import a/way/*";
         let composed = "plain\nx_in_own 1 x_own\nx_N\ny_in_own 2 y_own\ny_N\none\n";
         assert_eq!(compose(source).unwrap(), composed);
+    }
+
+    #[test]
+    fn only_the_first_branch_that_holds_is_kept() {
+        let source = "#choice colour: red, green, blue
+#if colour == green
+#import missing/*
+  #if unknown == a
+a
+  #else
+b
+  #endif
+#elif colour == blue || colour == red
+c
+  #if way != one
+d
+  #else
+e
+  #endif
+#elif colour == red
+f
+#else
+g
+#endif
+h";
+        assert_eq!(compose(source).unwrap(), "c\ne\nh\n");
+    }
+
+    #[test]
+    fn a_wrong_directive_is_named_at_its_line() {
+        for (source, message) in [
+            ("\n#if size == big\n#endif", "no `size` is chosen"),
+            ("\n#else", "this line has no `#if` before it"),
+            ("#if colour == red\na", "an `#endif` is missing"),
+            ("\n#include a/outer", "this directive is malformed"),
+        ] {
+            assert_eq!(compose(source).unwrap_err(), format!("a/main.wgsl:2: {message}"));
+        }
     }
 
     #[test]

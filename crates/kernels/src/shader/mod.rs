@@ -3,6 +3,7 @@
 mod cache;
 mod compose;
 mod depth;
+mod directive;
 mod function;
 mod import;
 mod operator;

@@ -56,6 +56,11 @@ impl Composed {
         composed
     }
 
+    /// The file and the line number from which each line of the source came.
+    pub fn origins(&self) -> &[(&'static str, u32)] {
+        &self.origins
+    }
+
     /// An error that names the file and line behind `line` of the source, which counts from 1.
     pub fn error_at(&self, line: Option<u32>, message: impl Into<String>) -> Error {
         let index = line.unwrap_or(1).saturating_sub(1) as usize;

@@ -12,16 +12,17 @@
 //! }
 //! ```
 //!
-//! Its bound is a literal or the name of a constant, its closing brace has the same indentation, and
-//! its body has no `break` or `continue` of its own.
+//! The loop counts up from `0u` to a literal or a named constant. Its header is one line, its closing brace ends
+//! a later line, and its body has no `break` or `continue` of its own.
 
 use std::collections::HashMap;
 
+use super::directive::code_of;
 use super::source::Line;
+use super::tokens;
 use crate::Error;
 
-const MARK: &str = "// unroll";
-
+/// Replaces each marked loop of the library's by copies of its body.
 pub(super) fn unroll<'a>(
     mut lines: &[Line<'a>],
     constants: &HashMap<String, u32>,
@@ -29,34 +30,49 @@ pub(super) fn unroll<'a>(
     let mut unrolled = Vec::new();
     while let [line, rest @ ..] = lines {
         lines = rest;
-        if !line.is_library() || !line.text.ends_with(MARK) {
+        let comment = line.text.split_once("//").map(|(_, comment)| comment.trim());
+        if !line.is_library() || comment != Some("unroll") {
             unrolled.push(line.clone());
             continue;
         }
         let malformed = || line.error("this loop cannot be unrolled");
         let (indent, counter, count) = parse_header(&line.text, constants).ok_or_else(malformed)?;
-        let end = rest.iter().position(|line| line.text.strip_prefix(indent) == Some("}"));
-        let (body, after) = rest.split_at(end.ok_or_else(malformed)?);
+        let (body, after) = rest.split_at(closing_line(rest).ok_or_else(malformed)? + 1);
         let body = unroll(body, constants)?;
         for index in 0..count {
             unrolled.push(line.with_text(format!("{indent}{{ let {counter} = {index}u;")));
-            unrolled.extend(body.iter().chain(&after[..1]).cloned());
+            unrolled.extend(body.iter().cloned());
         }
-        lines = &after[1..];
+        lines = after;
     }
     Ok(unrolled)
 }
 
+/// Returns the indentation, the counter's name and the number of iterations of a loop.
 fn parse_header<'a>(
     line: &'a str,
     constants: &HashMap<String, u32>,
 ) -> Option<(&'a str, &'a str, u32)> {
-    let (indent, rest) = line.split_once("for (var ")?;
-    let (counter, rest) = rest.split_once(" = 0u; ")?;
-    let bound = rest.strip_prefix(&format!("{counter} < "))?;
-    let bound = bound.strip_suffix(&format!("; {counter}++) {{ {MARK}"))?;
-    let named = constants.get(bound).copied();
-    Some((indent, counter, named.or_else(|| bound.strip_suffix('u')?.parse().ok())?))
+    let (starts, words): (Vec<_>, Vec<_>) = tokens(line).into_iter().unzip();
+    let (counter, bound) = (*words.get(3)?, *words.get(9)?);
+    let expected = format!("for(var{counter}=0u;{counter}<{bound};{counter}++){{");
+    let count = constants.get(bound).copied().or_else(|| bound.strip_suffix('u')?.parse().ok())?;
+    (words.concat() == expected).then(|| (&line[..starts[0]], counter, count))
+}
+
+/// Returns the index of the line that ends the block in which `lines` start, if nothing follows the brace there.
+fn closing_line(lines: &[Line<'_>]) -> Option<usize> {
+    let mut depth = 1;
+    for (index, line) in lines.iter().enumerate() {
+        let code = code_of(&line.text);
+        for (at, byte) in code.bytes().enumerate() {
+            depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+            if depth == 0 {
+                return (at + 1 == code.len()).then_some(index);
+            }
+        }
+    }
+    None
 }
 
 #[cfg(test)]
@@ -80,9 +96,16 @@ mod tests {
     }
 
     #[test]
+    fn spacing_does_not_matter() {
+        let source = "for(var i=0u;i<N;i ++){//unroll \nif a {\n}\n     } // done\nb";
+        let expected = "{ let i = 0u;if a {}} // done{ let i = 1u;if a {}} // doneb";
+        assert_eq!(unrolled("a.wgsl", source).unwrap().0, expected);
+    }
+
+    #[test]
     fn a_loop_of_another_form_is_an_error_at_its_line() {
         let loops =
-            [("1u; i < 2u", "}"), ("0u; i < M", "}"), ("0u; j < 2u", "}"), ("0u; i < N", " }")];
+            [("1u; i < 2u", "}"), ("0u; i < M", "}"), ("0u; j < 2u", "}"), ("0u; i < N", "} a")];
         for (header, end) in loops {
             let source = format!("\nfor (var i = {header}; i++) {{ // unroll\n{end}");
             assert!(unrolled("a.wgsl", &source).unwrap_err().starts_with("a.wgsl:2: "));

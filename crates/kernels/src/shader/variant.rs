@@ -4,9 +4,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use upsweep_shaders::core::arithmetic;
-use upsweep_shaders::{File, device, workgroup};
+use upsweep_shaders::{Choice, File, device, workgroup};
 
-use super::import::{Listed, folder_of};
+use super::import::Listed;
 use super::{Field, Params, UserCode};
 use crate::dialect::Dialect;
 use crate::format::Format;
@@ -21,7 +21,7 @@ pub struct Variant {
     pub(super) file: Listed,
     pub(super) entry: &'static str,
     pub(crate) fields: Vec<&'static [Field]>,
-    pub(super) choices: Vec<Listed>,
+    pub(super) choices: Vec<Choice>,
     pub(super) constants: Vec<(&'static str, u32)>,
     pub(super) overrides: Vec<(&'static str, u32)>,
     pub(super) user_code: Vec<Arc<UserCode>>,
@@ -36,7 +36,7 @@ pub struct Variant {
 /// Of the numbers alone, since hashing every name would be a third of a replan's time.
 impl Hash for Variant {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let paths = self.choices.iter().map(|it| it.0.path.len() as u32);
+        let paths = self.choices.iter().map(|it| it.path.len() as u32);
         let values = self.constants.iter().chain(&self.overrides).map(|it| it.1);
         let mixed = paths.chain(values).fold(0u32, |sum, it| sum.wrapping_mul(31).wrapping_add(it));
         (self.entry, mixed).hash(state);
@@ -47,16 +47,16 @@ impl Variant {
     /// The kernel that starts at `entry` in `file`. Its collectives are the portable ones.
     pub fn new(file: File, entry: &'static str) -> Self {
         let portable = [
-            workgroup::seat::PORTABLE,
-            workgroup::thread_scan::PORTABLE,
-            workgroup::groups::MASKS,
-            workgroup::ties::EXACT,
+            workgroup::seat::PORTABLE.into(),
+            workgroup::thread_scan::PORTABLE.into(),
+            workgroup::groups::MASKS.into(),
+            workgroup::ties::EXACT.into(),
         ];
         Self {
             file: Listed(file),
             entry,
             fields: Vec::new(),
-            choices: portable.map(Listed).into(),
+            choices: portable.into(),
             constants: Vec::new(),
             overrides: Vec::new(),
             user_code: Vec::new(),
@@ -79,11 +79,11 @@ impl Variant {
         self
     }
 
-    /// Makes `file` the one that `#import FOLDER/*` takes from its folder.
-    pub fn choose(mut self, file: File) -> Self {
-        let folder = &file.path[..=folder_of(&file).len()];
-        self.choices.retain(|other| !other.0.path.starts_with(folder));
-        self.choices.push(Listed(file));
+    /// Picks one alternative of a `#choice`, or the file that `#import FOLDER/*` takes from its folder.
+    pub fn choose(mut self, choice: impl Into<Choice>) -> Self {
+        let choice = choice.into();
+        self.choices.retain(|other| other.group() != choice.group());
+        self.choices.push(choice);
         self
     }
 
@@ -210,13 +210,14 @@ impl Variant {
     /// would take a software driver minutes to compile. But a caller's type may be a vec3, which
     /// NVIDIA's driver gets wrong in a rolled loop.
     pub(super) fn is_rolled(&self) -> bool {
-        let has_stand_in = self.choices.contains(&Listed(workgroup::lanes::STAND_IN));
+        let has_stand_in = self.choices.contains(&workgroup::lanes::STAND_IN.into());
         self.must_stay_rolled || (has_stand_in && self.user_code.is_empty())
     }
 
     /// A line that tells this variant from the others.
     pub fn describe(&self) -> String {
-        let files = [&self.file].into_iter().chain(&self.choices).map(|it| it.0.path.to_owned());
+        let files = [self.file.0.path].into_iter().chain(self.choices.iter().map(|it| it.path));
+        let files = files.map(str::to_owned);
         let values = self.constants.iter().chain(&self.overrides);
         let values = values.map(|(name, value)| format!("{name}={value}"));
         let words = files.chain(values).chain(self.must_stay_rolled.then(|| "rolled".into()));
@@ -227,9 +228,8 @@ impl Variant {
     /// other one, each of its switches on or off as here, and its loops if they are rolled. What only
     /// tests swap in does not count.
     pub(crate) fn kinds(&self, with_pairs: bool) -> Vec<VariantKind> {
-        let counts =
-            |file: &&Listed| !["workgroup/lanes", "device/stall"].contains(&folder_of(&file.0));
-        let mut paths: Vec<_> = self.choices.iter().filter(counts).map(|it| it.0.path).collect();
+        let counts = |choice: &&Choice| !["lanes", "stall"].contains(&choice.name());
+        let mut paths: Vec<_> = self.choices.iter().filter(counts).map(|it| it.path).collect();
         paths.sort_unstable();
         let mut kinds = Vec::new();
         for (at, &path) in paths.iter().enumerate() {
