@@ -1,5 +1,6 @@
-// output[i] = values[indices[i]], with neighbouring threads on neighbouring words of the output. An index
-// past the values gives zeros.
+// Sets `output[i]` to `values[indices[i]]`, or to zeros if the index is past the values. Neighbouring threads take
+// neighbouring words of the output, so the stores coalesce whatever the size of a value. Each of the three steps is a
+// loop of its own, so that all its loads are in flight together.
 
 #needs UPS_THREADS, UPS_ITEMS, UPS_VALUE_WORDS
 #import core/count

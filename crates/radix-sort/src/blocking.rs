@@ -1,4 +1,4 @@
-//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
+//! The functions of [`host`](crate::host), for callers without an async executor. They do not exist on the web.
 //!
 //! ```
 //! use upsweep_radix_sort::blocking;

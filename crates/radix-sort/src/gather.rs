@@ -1,21 +1,31 @@
-//! Applies a permutation.
+//! Gathers values by their indices, which applies the result of an argsort.
 
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Common, Counted, Job, Planner, Range, Shape, Variant};
+use upsweep_kernels::internal::{
+    Common, Counted, ElementType, Job, Planner, Range, Shape, Variant, profile_of,
+};
 use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
 const SHAPE: Shape = Shape { threads: 256, items: 4 };
 
 params! {
-    /// A gather, which is also its kernel's parameters.
-    #[allow(missing_docs)]
+    /// A gather on checked ranges. The struct also serves as its kernel's parameters.
     pub struct GatherJob {
+        /// The number of live indices.
         count: Counted,
+        /// The values to pick from.
         values: Range,
+        /// The number of those values. A higher index gives zeros.
         values_len: u32,
+        /// The size of one value.
         value_words: u32,
+        /// One `u32` for each element of the output.
         indices: Range,
+        /// The picked values.
         output: Range,
     }
 }
@@ -34,21 +44,57 @@ impl Job for GatherJob {
     }
 }
 
-/// A gather being described; see [`Sorter::gather`](crate::Sorter::gather).
-///
-/// The count applies to the indices. An index past the values gives an element of zeros.
-/// It is deterministic and needs no scratch. Each array must fit one binding.
+/// Plans gathers of values of type `V`, which is any `Pod` type whose size is a multiple of 4 bytes.
 ///
 /// ```
-/// # use upsweep_radix_sort::{Slice, Sorter};
-/// # let gpu = upsweep_testkit::tuned();
-/// let (points, order) = (gpu.buffer(&[[0.0f32; 3], [1.0; 3]]), gpu.buffer(&[1u32, 0]));
-/// let sorted = gpu.buffer(&[[0f32; 3]; 2]);
-/// let [p, o, s] = [&points, &order, &sorted].map(|buffer| Slice::new(buffer, 2));
-/// gpu.run(&Sorter::<u32, [f32; 3]>::new(&gpu.device)?.gather(p, o, s).plan()?);
-/// assert_eq!(gpu.read::<[f32; 3]>(&sorted), [[1.0; 3], [0.0; 3]]);
-/// # Ok::<(), upsweep_radix_sort::Error>(())
+/// use upsweep_radix_sort::{Error, Gatherer, Gpu};
+///
+/// let gpu = Gpu::open_blocking()?;
+/// let (points, order) = (gpu.upload(&[[0.0f32; 3], [1.0; 3]])?, gpu.upload(&[1u32, 0])?);
+/// let reordered = gpu.zeros::<[f32; 3]>(2)?;
+/// let gatherer = Gatherer::<[f32; 3]>::new(&gpu)?;
+/// gpu.run(&gatherer.gather(points.slice(), order.slice(), reordered.slice()).plan()?);
+/// assert_eq!(gpu.read_blocking(&reordered)?, [[1.0; 3], [0.0; 3]]);
+/// # Ok::<(), Error>(())
 /// ```
+#[derive(Clone, Debug)]
+pub struct Gatherer<V> {
+    context: Context,
+    value_words: u32,
+    value: PhantomData<fn(V)>,
+}
+
+/// Makes a gatherer whose type of value is known only at run time, as it is in JavaScript.
+pub fn gatherer<V>(context: Context, values: ElementType) -> Result<Gatherer<V>, Error> {
+    profile_of(&context).check()?;
+    Ok(Gatherer { context, value_words: values.words("V")?, value: PhantomData })
+}
+
+impl<V: Pod> Gatherer<V> {
+    /// Makes a gatherer for a `&wgpu::Device`, a [`Context`] or a [`Gpu`](crate::Gpu).
+    ///
+    /// # Errors
+    /// Fails with [`Error::InvalidArgument`] if the size of `V` is not a multiple of 4 bytes, or with [`Error::Limit`] if
+    /// the device is below wgpu's default compute limits.
+    pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
+        gatherer(context.into(), ElementType::of::<V>())
+    }
+
+    /// Sets `output[i]` to `values[indices[i]]`. The indices are `u32`.
+    pub fn gather<'a>(
+        &'a self,
+        values: Slice<'a>,
+        indices: Slice<'a>,
+        output: Slice<'a>,
+    ) -> Gather<'a> {
+        Gather::new(&self.context, self.value_words, [values, indices, output])
+    }
+}
+
+/// The builder of a gather, which [`Gatherer::gather`] and [`Sorter::gather`](crate::Sorter::gather) make.
+///
+/// An index past the values gives an element of zeros. A gather is deterministic and needs no scratch. Each array must
+/// fit one storage binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Gather<'a> {
@@ -69,7 +115,11 @@ impl<'a> Gather<'a> {
         Self { context, value_words, values, indices, output, common: Common::default() }
     }
 
-    plan_methods!('a, context);
+    plan_methods!(
+        /// The count applies to the indices, and nothing is written past it in the output.
+        'a,
+        context
+    );
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep gather");

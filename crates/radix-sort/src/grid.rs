@@ -1,27 +1,40 @@
-//! Dispatches whose workgroups only the GPU can count.
+//! Dispatches whose number of useful workgroups only the GPU knows.
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::fold;
-use upsweep_kernels::internal::{Planner, Range, Variant};
+use upsweep_kernels::internal::{Arguments, Planner, Range, Variant};
 
-use crate::pass::Pass;
 use crate::tuning::SortTuning;
 
-/// At most `most` workgroups. See `grid.wgsl`.
+/// A grid of at most `most` workgroups. A large one is dispatched indirectly, from arguments that an earlier kernel
+/// writes with `device/grid.wgsl`. A small one is launched whole, because its idle workgroups cost less than wgpu's
+/// validation of an indirect dispatch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
     pub(crate) most: u32,
-    /// Where a kernel writes the grid, or nowhere if all the workgroups are launched.
+    /// The indirect arguments, or [`Range::NONE`] if all the workgroups are launched.
     pub(crate) words: Range,
 }
 
 impl Grid {
+    /// Returns a grid that is launched whole.
+    pub(crate) fn direct(most: u32) -> Self {
+        Self { most, words: Range::NONE }
+    }
+
+    /// Returns a grid that is indirect if the GPU may need fewer workgroups, and if that is worth finding out.
     pub(crate) fn new(planner: &mut Planner<'_>, most: u32, may_be_fewer: bool) -> Self {
+        match may_be_fewer && Self::pays_indirectly(planner, most) {
+            true => Self { most, words: planner.private(3) },
+            false => Self::direct(most),
+        }
+    }
+
+    /// Whether a grid of up to `most` workgroups is large enough for an indirect dispatch, and can be folded into one.
+    pub(crate) fn pays_indirectly(planner: &Planner<'_>, most: u32) -> bool {
         let profile = planner.profile();
-        let is_indirect = may_be_fewer
-            && most >= profile.tuning::<SortTuning>().indirect_from
-            && fold(most, profile.max_workgroups()).is_ok();
-        Self { most, words: if is_indirect { planner.private(3) } else { Range::NONE } }
+        most >= profile.tuning::<SortTuning>().indirect_from
+            && fold(most, profile.max_workgroups()).is_ok()
     }
 
     pub(crate) fn is_indirect(self) -> bool {
@@ -32,11 +45,11 @@ impl Grid {
         self,
         planner: &mut Planner<'_>,
         variant: Variant,
-        pass: Pass,
+        arguments: Arguments,
     ) -> Result<(), Error> {
         match self.is_indirect() {
-            true => planner.dispatch_indirect(variant, self.words, pass),
-            false => planner.dispatch(variant, self.most, pass),
+            true => planner.dispatch_indirect(variant, self.words, arguments),
+            false => planner.dispatch(variant, self.most, arguments),
         }
     }
 }

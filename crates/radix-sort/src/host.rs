@@ -1,9 +1,13 @@
-//! Sorts of host slices, ascending and stable, on a device that Upsweep opens on first use.
+//! Stable, ascending sorts of slices in host memory, on a device that Upsweep opens on first use.
 //!
-//! Each call uploads, runs and reads back. On an error the caller's data is unchanged: that is
-//! [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`] or [`Error::Device`], or
-//! [`Error::TooShort`] for fewer values than keys. On native targets the futures wait for the GPU
-//! while they are polled.
+//! Each call uploads the data, sorts it and reads it back. On native targets, the futures wait for the GPU while they
+//! are polled.
+//!
+//! # Errors
+//!
+//! A call fails with [`Error::NoDevice`] if there is no GPU, with [`Error::Limit`] or [`Error::OutOfMemory`] if the
+//! data is too large for it, with [`Error::Device`] if the device is lost, and with [`Error::TooShort`] if there are
+//! fewer values than keys. The caller's data is then unchanged.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use upsweep_kernels::internal::{HostJob, shared_gpu};
@@ -14,7 +18,7 @@ use crate::{Key, Sorter};
 /// Sorts `keys`.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails as the [module](self#errors) describes.
 pub async fn sort<K: Key>(keys: &mut [K]) -> Result<(), Error> {
     let (context, queue) = shared_gpu().await?;
     Sorter::<K>::new(context)?.sort_slice(&queue, keys).await
@@ -23,26 +27,26 @@ pub async fn sort<K: Key>(keys: &mut [K]) -> Result<(), Error> {
 /// Sorts `keys`, and moves each value with its key.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails as the [module](self#errors) describes.
 pub async fn sort_pairs<K: Key, V: Pod>(keys: &mut [K], values: &mut [V]) -> Result<(), Error> {
     let (context, queue) = shared_gpu().await?;
     Sorter::new(context)?.sort_pairs_slice(&queue, keys, values).await
 }
 
-/// The indices of `keys` in the order of their keys.
+/// Returns the indices that would sort `keys`.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails as the [module](self#errors) describes.
 pub async fn argsort<K: Key>(keys: &[K]) -> Result<Vec<u32>, Error> {
     let (context, queue) = shared_gpu().await?;
     Sorter::<K>::new(context)?.argsort_slice(&queue, keys).await
 }
 
 impl<K: Key, V: Pod> Sorter<K, V> {
-    /// [`sort`] on this sorter's device.
+    /// Sorts a slice in host memory as [`sort`] does, but on this sorter's device.
     ///
     /// # Errors
-    /// See [`host`](self).
+    /// Fails as the module [`host`](self#errors) describes.
     pub async fn sort_slice(&self, queue: &wgpu::Queue, keys: &mut [K]) -> Result<(), Error> {
         let prepare = |job: &mut HostJob<'_>| {
             let buffer = job.round_trip("keys", cast_slice(keys))?;
@@ -53,10 +57,10 @@ impl<K: Key, V: Pod> Sorter<K, V> {
         Ok(())
     }
 
-    /// [`sort_pairs`] on this sorter's device.
+    /// Sorts slices in host memory as [`sort_pairs`] does, but on this sorter's device.
     ///
     /// # Errors
-    /// See [`host`](self).
+    /// Fails as the module [`host`](self#errors) describes.
     pub async fn sort_pairs_slice(
         &self,
         queue: &wgpu::Queue,
@@ -75,10 +79,10 @@ impl<K: Key, V: Pod> Sorter<K, V> {
         Ok(())
     }
 
-    /// [`argsort`] on this sorter's device.
+    /// Returns the indices that would sort a slice in host memory as [`argsort`] does, but on this sorter's device.
     ///
     /// # Errors
-    /// See [`host`](self).
+    /// Fails as the module [`host`](self#errors) describes.
     pub async fn argsort_slice(&self, queue: &wgpu::Queue, keys: &[K]) -> Result<Vec<u32>, Error> {
         let prepare = |job: &mut HostJob<'_>| {
             let key_buffer = job.upload("keys", cast_slice(keys))?;

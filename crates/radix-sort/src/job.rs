@@ -1,47 +1,52 @@
-//! A sort with its operands checked, and the choice of kernels for it.
+//! A sort whose operands have been checked, and the choice of an algorithm for it.
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Bounds, Counted, Job, Planner, Range};
 
-use crate::buckets::Buckets;
-use crate::kernel::{Kernel, Layout, Shortcut, SortParams};
+use crate::buckets::BucketSort;
+use crate::elements::{Elements, InOut, Layout, SortParams, Sorting};
 use crate::key::Order;
-use crate::local::{ShortRows, ShortSegments};
-use crate::onesweep::Onesweep;
-use crate::pass::{Pass, Route};
-use crate::tuning::SortTuning;
+use crate::local::{self, ShortRows, ShortSegments};
+use crate::onesweep::{self, Onesweep};
 
-/// A tile's status keeps a count in 30 bits.
+/// The longest input. A tile's status in the look-back has 30 bits for a count.
 const MAX_LEN: u32 = (1 << 30) - 1;
 
-/// The runs that are each sorted alone.
+/// The parts of the input that are each sorted alone.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub enum Segments {
+    /// The input is sorted as a whole.
     Whole,
+    /// The input consists of rows of this length.
     Rows(u32),
+    /// The caller has marked the segments on the GPU.
     Bounded(Bounds),
 }
 
-/// A sort of keys that are whole words. In numeric order, all their bits count.
+/// A stable sort of keys that are whole words. In numeric order it takes all their bits.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct SortJob {
+    /// How the keys compare.
     pub order: Order,
+    /// The number of live elements.
     pub count: Counted,
-    pub keys: Route,
-    /// The words after each key, in interleaved records.
+    /// The keys, or the interleaved records.
+    pub keys: InOut,
+    /// The words that follow each key in interleaved records.
     pub record_words: u32,
-    pub values: Route,
+    /// The separate array of values, if there is one.
+    pub values: InOut,
+    /// The size of a value in that array.
     pub value_words: u32,
+    /// The parts that are each sorted alone.
     pub segments: Segments,
 }
 
 impl SortJob {
-    /// Of all the keys, and nothing else.
-    pub fn new(order: Order, count: Counted, keys: Route) -> Self {
-        let (values, segments) = (Route::NONE, Segments::Whole);
+    /// Returns a sort of the whole input, without values.
+    pub fn new(order: Order, count: Counted, keys: InOut) -> Self {
+        let (values, segments) = (InOut::NONE, Segments::Whole);
         Self { order, count, keys, record_words: 0, values, value_words: 0, segments }
     }
 }
@@ -58,45 +63,33 @@ impl Job for SortJob {
             return Ok(());
         }
         let (layout, row_length, bounds) = match self.segments {
-            Segments::Bounded(bounds) => (Layout::Bounded, 0, bounds),
+            Segments::Bounded(bounds) => (Layout::Marked, 0, bounds),
             Segments::Rows(length) if length < len => (Layout::Rows, length, Bounds::default()),
             _ => (Layout::Whole, len, Bounds::default()),
         };
-        let (key_words, key_stride) =
-            (order.format.words(), order.format.words() + self.record_words);
-        let kernel = Kernel {
+        let key_words = order.format.words();
+        let key_stride = key_words + self.record_words;
+        let elements = Elements {
             key_words,
-            float: order.format.is_float(),
-            numeric: order.is_numeric(),
+            is_float: order.format.is_float(),
+            is_numeric: order.is_numeric(),
             key_stride,
             value_words,
-            is_bare: value_words == 0 && key_params.bits == 32 * key_stride,
+            is_keys_only: value_words == 0 && key_params.bits == 32 * key_stride,
             layout,
-            shortcut: Shortcut::None,
-        };
-        let partition_from = if kernel.numeric {
-            planner.profile().tuning::<SortTuning>().numeric_partition_from
-        } else {
-            0
         };
         let params = SortParams {
             count,
             row_length,
-            starts: bounds.starts,
-            ends: bounds.ends,
-            bound_stride: bounds.bound_stride,
-            segments: bounds.segments,
-            partitions: (layout == Layout::Whole && kernel.is_bare && len >= partition_from).into(),
-            always_moves: (keys.leads_elsewhere() || values.leads_elsewhere()).into(),
+            always_moves: (keys.is_out_of_place() || values.is_out_of_place()).into(),
+            writes_keys: (keys.target != Range::NONE).into(),
             max_workgroups: planner.profile().max_workgroups(),
-            keeps_keys: (keys.target != Range::NONE).into(),
             ..Default::default()
         };
-        let pass = Pass { kernel, keys, values, key_params, params };
-        if layout == Layout::Bounded {
-            sort_segments(planner, pass)
-        } else {
-            sort_rows(planner, pass)
+        let sorting = Sorting { elements, keys, values, key_params, params, bounds };
+        match layout {
+            Layout::Marked => sort_segments(planner, sorting),
+            Layout::Whole | Layout::Rows => sort_rows(planner, sorting),
         }
     }
 }
@@ -108,32 +101,38 @@ pub(crate) fn check_length(len: u32) -> Result<(), Error> {
     Ok(())
 }
 
-fn sort_rows(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
-    let (len, row_length) = (pass.params.count.limit, pass.params.row_length);
-    let shape = pass.kernel.local_shape(row_length, planner.profile());
+/// Sorts rows, of which a whole input is the only one. Their length decides which algorithm takes them all.
+fn sort_rows(planner: &mut Planner<'_>, sorting: Sorting) -> Result<(), Error> {
+    let (len, row_length, profile) =
+        (sorting.capacity(), sorting.params.row_length, planner.profile());
+    let shape = local::shape(sorting.elements, row_length, profile);
     if row_length <= shape.tile() {
-        return planner.run(ShortRows { pass, shape });
+        return planner.run(ShortRows { sorting, shape });
     }
-    let buckets = Buckets::of(&pass, planner.profile());
-    pass.kernel.shortcut = buckets.map_or(Shortcut::None, |it| it.shortcut);
-    let tile = pass.kernel.tile_shape(len.min(row_length.saturating_mul(64)), planner.profile());
-    let slots = workgroups(len.into(), row_length)?;
-    let tiles = slots * workgroups(row_length.into(), tile.tile())?;
-    planner.run(Onesweep { pass, tile, slots, tiles, buckets })
+    if let Some(bucket_sort) = BucketSort::of(sorting, profile) {
+        return planner.run(bucket_sort);
+    }
+    // Each row ends in a partial tile, so short rows take the tiles of a short input however many rows there are.
+    let tile = onesweep::tile(sorting.elements, len.min(row_length.saturating_mul(64)), profile);
+    let segments = workgroups(len.into(), row_length)?;
+    let tiles = segments * workgroups(row_length.into(), tile.tile())?;
+    planner.run(Onesweep { sorting, tile, segments, tiles })
 }
 
-fn sort_segments(planner: &mut Planner<'_>, mut pass: Pass) -> Result<(), Error> {
-    let (len, segments) = (pass.params.count.limit, pass.params.segments);
+/// Sorts the caller's segments. Their lengths are known only on the GPU, so the plan has both the local sort for the
+/// short ones and Onesweep for the long ones.
+fn sort_segments(planner: &mut Planner<'_>, mut sorting: Sorting) -> Result<(), Error> {
+    let len = sorting.capacity();
+    if sorting.bounds.segments == 0 {
+        return Ok(());
+    }
+    let short = local::shape(sorting.elements, u32::MAX, planner.profile()).tile();
+    sorting.params.short_length = short.min(len);
+    planner.run(ShortSegments(sorting))?;
+    let segments = sorting.bounds.segments.min(len / (short + 1));
     if segments == 0 {
         return Ok(());
     }
-    let short = pass.kernel.local_shape(u32::MAX, planner.profile()).tile();
-    pass.params.short_length = short.min(len);
-    planner.run(ShortSegments(pass))?;
-    let slots = segments.min(len / (short + 1));
-    if slots == 0 {
-        return Ok(());
-    }
-    let tile = pass.kernel.tile_shape(0, planner.profile());
-    planner.run(Onesweep { pass, tile, slots, tiles: len / tile.tile() + slots, buckets: None })
+    let tile = onesweep::tile(sorting.elements, 0, planner.profile());
+    planner.run(Onesweep { sorting, tile, segments, tiles: len / tile.tile() + segments })
 }

@@ -7,9 +7,11 @@ use upsweep_kernels::internal::shaders::File;
 use upsweep_kernels::internal::{Format, Variant};
 use upsweep_kernels::{Bf16, Error, F16, internal, params};
 
-/// The types that can be keys: `u32`, `i32`, `f32`, `u64`, `i64` and `f64`, and packed two to a word
-/// `u16`, `i16`, [`F16`] and [`Bf16`]. None of them needs a device feature. Floats compare as
-/// numbers unless the total order is asked for: -0 equals +0, and every NaN is the largest key.
+/// A type that can be a key. None of these types needs a device feature.
+///
+/// The keys are `u32`, `i32`, `f32`, `u64`, `i64` and `f64`, and the 16-bit types `u16`, `i16`, [`F16`] and [`Bf16`],
+/// which are packed two to a word. Floats compare as numbers unless you ask for the total order: -0 equals +0, and
+/// every NaN is the largest key.
 pub trait Key: Pod + sealed::Sealed {}
 
 mod sealed {
@@ -26,33 +28,38 @@ macro_rules! keys {
 keys!(u16, i16, F16, Bf16, u32, i32, f32, u64, i64, f64);
 
 params! {
+    /// Where the sort's kernels find their keys, and how those compare.
     pub(crate) struct KeyParams {
-        /// Without a source, the keys are sorted in place. Without a target, they are dropped.
+        /// Without a source, the keys are sorted in place. Without a target, the sorted keys are not written.
         source_keys: internal::Range,
         target_keys: internal::Range,
-        /// See `core/key`.
+        /// These masks are XORed into a key's low and high word to make it order as an unsigned integer. They flip the
+        /// sign bit of a signed key, and every bit for a descending order.
         flip_low: u32,
         flip_high: u32,
+        /// The sort compares `bits` bits of that integer, from `low_bit` up.
         low_bit: u32,
         bits: u32,
     }
 }
 
 params! {
-    /// What `core/ordinal.wgsl` needs.
+    /// The parameters with which `core/ordinal.wgsl` turns a key into its ordinal, the unsigned integer that orders as
+    /// the key does.
     pub struct OrdinalParams {
-        /// XORed into a key that orders as an integer.
+        /// The mask that is XORed into a key, after a float has been made to order as a signed integer.
         flip: [u32; 2],
-        /// A float's.
+        /// The bits of +infinity in the keys' format, which tell the NaNs apart from the numbers.
         infinity: [u32; 2],
     }
 }
 
-/// How keys compare.
+/// How keys compare. Sorts, top-k, searches and merges share this definition.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct Order {
+    /// The type of the keys.
     pub format: Format,
+    /// Whether the highest key comes first.
     pub descending: bool,
     /// Whether floats compare as numbers, if the caller has said.
     numeric: Option<bool>,
@@ -61,29 +68,29 @@ pub struct Order {
 }
 
 impl Order {
-    /// Ascending, with floats compared as numbers.
+    /// Returns the ascending order of `K`, in which floats compare as numbers.
     pub fn of<K: Key>() -> Self {
         Self::of_format(Format::of::<K>())
     }
 
-    /// The same for a format.
+    /// Returns the ascending order of keys of `format`, in which floats compare as numbers.
     pub fn of_format(format: Format) -> Self {
         Self { format, descending: false, numeric: None, bits: None }
     }
 
-    /// With the highest key first.
+    /// Puts the highest key first.
     #[must_use]
     pub fn descending(self) -> Self {
         Self { descending: true, ..self }
     }
 
-    /// With -0 equal to +0, and every NaN the highest float.
+    /// Makes -0 equal to +0, and every NaN the highest float.
     #[must_use]
     pub fn numeric(self) -> Self {
         Self { numeric: Some(true), ..self }
     }
 
-    /// With floats in the order of their `total_cmp`.
+    /// Orders floats as their `total_cmp` does.
     #[must_use]
     pub fn total_order(self) -> Self {
         Self { numeric: Some(false), ..self }
@@ -95,7 +102,7 @@ impl Order {
     }
 
     /// Whether the sort's kernels can order the keys as they lie, without a pass that writes their ordinals.
-    pub(crate) fn suits_sweeps(&self) -> bool {
+    pub(crate) fn needs_no_ordinals(&self) -> bool {
         self.format.bits >= 32 && !(self.is_numeric() && self.bits.is_some())
     }
 
@@ -103,13 +110,13 @@ impl Order {
         self.bits.clone().unwrap_or(0..self.format.bits)
     }
 
-    /// The order of the keys' ordinals, once those are whole words.
+    /// Returns the order of the keys' ordinals, once those have been written as whole words.
     #[must_use]
     pub fn of_ordinals(&self) -> Self {
         Self::of_format(Format::unsigned(32 * self.format.words())).bits(self.bit_range())
     }
 
-    /// A kernel that imports `core/ordinal.wgsl`.
+    /// Returns a variant of a kernel that imports `core/ordinal.wgsl`.
     pub fn variant(&self, file: File, entry: &'static str) -> Variant {
         Variant::new(file, entry)
             .params::<OrdinalParams>()
@@ -118,7 +125,7 @@ impl Order {
             .specialize("UPS_IS_NUMERIC", self.is_numeric())
     }
 
-    /// The first parameters of such a kernel.
+    /// Returns the first parameters of a kernel that [`variant`](Self::variant) has made.
     pub fn ordinal_params(&self) -> OrdinalParams {
         let top_bit = 1u64 << (self.format.bits - 1);
         let sign = if self.format.has_sign() { top_bit } else { 0 };
@@ -129,13 +136,13 @@ impl Order {
         }
     }
 
-    /// By these bits alone.
+    /// Compares only this range of bits.
     #[must_use]
     pub fn bits(self, bits: Range<u32>) -> Self {
         Self { bits: Some(bits), ..self }
     }
 
-    /// The parameters that describe this order.
+    /// Checks the range of bits, and returns the parameters that describe this order to the sort's kernels.
     pub(crate) fn params(&self) -> Result<KeyParams, Error> {
         let (Range { start, end }, width) = (self.bit_range(), self.format.bits);
         if start > end || end > width {

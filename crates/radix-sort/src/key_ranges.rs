@@ -1,67 +1,72 @@
-//! A table of where each key's run lies.
+//! Finds where each key's run lies in an array of sorted keys.
 
 use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Arguments, Common, Counted, Job, Planner, Range, Variant};
 use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
-use crate::kernel::{THREADS, with_keys};
+use crate::elements::variant_with_keys;
 use crate::key::{KeyParams, Order};
+
+const THREADS: u32 = 256;
 
 params! {
     struct TableParams {
         count: Counted,
         ranges: Range,
-        /// The keys that the table has.
-        bound: u32,
+        /// The number of entries in `ranges`.
+        table_len: u32,
     }
 }
 
 pub(crate) fn variant(key_words: u32) -> Variant {
-    with_keys(radix_sort::KEY_RANGES, "ups_key_ranges", key_words)
+    variant_with_keys(radix_sort::KEY_RANGES, "ups_key_ranges", key_words)
+        .params::<KeyParams>()
         .params::<TableParams>()
         .constant("UPS_THREADS", THREADS)
-        .specialize("UPS_KEY_STRIDE", key_words)
 }
 
-/// A table of the ranges of unsigned `keys`.
+/// Writes the table of key ranges, on checked ranges.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct KeyRangesJob {
+    /// The keys' type, which is unsigned, and the bits that count.
     pub order: Order,
+    /// The number of live keys.
     pub count: Counted,
+    /// The keys, in ascending order.
     pub keys: Range,
+    /// The table, with a start and an end for each key.
     pub ranges: Range,
 }
 
 impl Job for KeyRangesJob {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let (count, ranges, bound) = (self.count, self.ranges, self.ranges.size() / 8);
+        let (count, ranges, table_len) = (self.count, self.ranges, self.ranges.size() / 8);
         let arguments =
             Arguments::from(&KeyParams { source_keys: self.keys, ..self.order.params()? })
-                .with(&TableParams { count, ranges, bound: bound as u32 });
+                .with(&TableParams { count, ranges, table_len: table_len as u32 });
         planner.dispatch(
             variant(self.order.format.words()),
-            workgroups(bound + 1, THREADS)?,
+            workgroups(table_len + 1, THREADS)?,
             arguments,
         )
     }
 }
 
-/// A table of key ranges being described; see [`Sorter::key_ranges`](crate::Sorter::key_ranges).
+/// The builder of a table of key ranges, which [`Sorter::key_ranges`](crate::Sorter::key_ranges) makes.
 ///
-/// The table's length is the bound: every entry is written, a missing key gets an empty range at
-/// the place where it would be, and higher keys are ignored. The count applies to the keys. It is
-/// deterministic and needs no scratch. Each array must fit one binding.
+/// Every entry of the table is written. A key that does not occur gets an empty range at the place where it would be,
+/// and keys too high for the table are ignored. The operation is deterministic and needs no scratch. Each array must
+/// fit one storage binding.
 ///
 /// ```
-/// # use upsweep_radix_sort::{Slice, Sorter};
-/// # let gpu = upsweep_testkit::tuned();
-/// let (cells, table) = (gpu.buffer(&[0u32, 0, 2, 7]), gpu.buffer(&[[0u32; 2]; 3]));
-/// let sorter = Sorter::<u32>::new(&gpu.device)?;
-/// gpu.run(&sorter.key_ranges(Slice::new(&cells, 4), Slice::new(&table, 3)).plan()?);
-/// assert_eq!(gpu.read::<[u32; 2]>(&table), [[0, 2], [2, 2], [2, 3]]);
-/// # Ok::<(), upsweep_radix_sort::Error>(())
+/// use upsweep_radix_sort::{Error, Gpu, Sorter};
+///
+/// let gpu = Gpu::open_blocking()?;
+/// let (cells, table) = (gpu.upload(&[0u32, 0, 2, 7])?, gpu.zeros::<[u32; 2]>(3)?);
+/// gpu.run(&Sorter::<u32>::new(&gpu)?.key_ranges(cells.slice(), table.slice()).plan()?);
+/// assert_eq!(gpu.read_blocking(&table)?, [[0, 2], [2, 2], [2, 3]]);
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -83,16 +88,20 @@ impl<'a> KeyRanges<'a> {
         Self { context, order, keys, ranges, common: Common::default() }
     }
 
-    /// Takes the number in these bits as the key, such as the tile above a depth.
+    /// Takes only this range of bits as the key, such as a screen tile's number that lies above a depth.
     pub fn bits(self, bits: std::ops::Range<u32>) -> Self {
         Self { order: self.order.bits(bits), ..self }
     }
 
-    plan_methods!('a, context);
+    plan_methods!(
+        /// The count applies to the keys. The whole table is written, whatever the count is.
+        'a,
+        context
+    );
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         if self.order.format.has_sign() || self.order.format.bits < 32 {
-            let reason = "they index the table: use a sorter of `u32` or `u64`".into();
+            let reason = "the keys index the table: use a sorter of `u32` or `u64`".into();
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
         let mut planner = Planner::new(context, "upsweep key ranges");

@@ -1,49 +1,53 @@
-//! Stable radix sort for wgpu.
+//! A stable radix sort for wgpu.
 //!
-//! A [`Sorter`] plans sorts of keys, pairs and records, argsorts, and the steps that follow them.
-//! [`host`], and `blocking` on native targets, sort a host slice in one line.
+//! A [`Sorter`] plans sorts of keys, of pairs and of records, and argsorts. A [`Gatherer`] applies an argsort's result
+//! to other arrays. To sort a slice in host memory in one line, use [`host`], or `blocking` on native targets.
+//!
+//! This example sorts as a renderer would: the number of visible splats is on the GPU, in the arguments of a draw call,
+//! and the plan is recorded in the application's own encoder.
 //!
 //! ```
-//! use upsweep_radix_sort::{Count, Slice, Sorter};
-//! # let gpu = upsweep_testkit::tuned();
-//! # let (device, queue) = (&gpu.device, &gpu.queue);
-//! # let (depths, order) = (gpu.buffer(&[2.0f32, 7.5, -1.0, 9.0]), gpu.buffer(&[0u32; 4]));
-//! # let draw_args = gpu.buffer(&[6u32, 3, 0, 0]);
-//! # let mut encoder = device.create_command_encoder(&Default::default());
+//! use upsweep_radix_sort::{Count, Error, Gpu, Sorter};
 //!
-//! let sorter = Sorter::<f32>::new(device)?;
-//! let plan = sorter
-//!     .argsort(Slice::new(&depths, 4), Slice::new(&order, 4))
+//! let gpu = Gpu::open_blocking()?;
+//! let (depths, order) = (gpu.upload(&[2.0f32, 7.5, -1.0, 9.0])?, gpu.zeros::<u32>(4)?);
+//! let draw_args = gpu.upload(&[6u32, 3, 0, 0])?;
+//!
+//! let plan = Sorter::<f32>::new(&gpu)?
+//!     .argsort(depths.slice(), order.slice())
 //!     .descending()
-//!     .count(Count::gpu(&draw_args, 4))
+//!     .count(Count::gpu(draw_args.buffer(), 4))
 //!     .plan()?;
+//!
+//! let mut encoder = gpu.device().create_command_encoder(&Default::default());
 //! plan.record(&mut encoder);
-//! # queue.submit([encoder.finish()]);
-//! # assert_eq!(gpu.read::<u32>(&order), [1, 0, 2, 0]);
-//! # Ok::<(), upsweep_radix_sort::Error>(())
+//! gpu.queue().submit([encoder.finish()]);
+//! assert_eq!(gpu.read_blocking(&order)?, [1, 0, 2, 0]);
+//! # Ok::<(), Error>(())
 //! ```
+
+// A sort goes from its builder in `sort` to `ordinals`, which prepares awkward keys, and then to `job`, which picks one
+// of three algorithms: `local` for short lines, `onesweep` for long ones, and `buckets` for long whole inputs.
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 mod buckets;
-mod forced;
+mod elements;
 mod gather;
 mod grid;
 pub mod host;
-mod indirect;
 mod job;
-mod kernel;
 mod key;
 mod key_ranges;
 mod local;
 mod onesweep;
-mod pass;
+mod ordinals;
 mod sort;
 mod sorter;
 mod tuning;
 mod variants;
 
-pub use gather::Gather;
+pub use gather::{Gather, Gatherer};
 pub use key::Key;
 pub use key_ranges::KeyRanges;
 pub use sort::Sort;
@@ -57,21 +61,20 @@ pub use upsweep_kernels::{
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::forced::SampledRoute;
-    pub use crate::gather::GatherJob;
+    pub use crate::buckets::{BucketTuning, SampledRoute};
+    pub use crate::elements::InOut;
+    pub use crate::gather::{GatherJob, gatherer};
     pub use crate::job::{Segments, SortJob};
     pub use crate::key::{Order, OrdinalParams};
     pub use crate::key_ranges::KeyRangesJob;
-    pub use crate::pass::Route;
     pub use crate::sorter::sorter;
     pub use crate::tuning::SortTuning;
 }
 
-/// The variants that validation sees.
+/// Returns the variants that the shader checks compile.
 #[doc(hidden)]
 pub fn variants(profile: &Profile) -> Vec<Variant> {
-    let others = [gather::variant(3), key_ranges::variant(1), key_ranges::variant(2)];
-    variants::variants(profile).into_iter().chain(others).collect()
+    variants::variants(profile)
 }
 
 #[cfg(doctest)]

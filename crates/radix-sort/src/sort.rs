@@ -1,14 +1,16 @@
 //! The builder of sorts.
 
-use upsweep_kernels::internal::{Axis, Common, Lines, Marks, Planner, Range, check_moved_words};
-use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
+use upsweep_kernels::internal::{
+    Axis, Common, Format, Lines, Marks, Planner, Range, check_moved_words,
+};
+use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods, segment_methods};
 
-use crate::indirect::LineSort;
+use crate::elements::InOut;
 use crate::job::{Segments, SortJob};
 use crate::key::Order;
-use crate::pass::Route;
+use crate::ordinals::LineSort;
 
-/// What moves with the keys.
+/// What a sort moves along with the keys.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Payload<'a> {
     None,
@@ -17,21 +19,25 @@ pub(crate) enum Payload<'a> {
     Interleaved { words: u32 },
 }
 
-/// A sort being described; see [`Sorter`](crate::Sorter).
+/// The builder of a sort, which a [`Sorter`](crate::Sorter) makes. Set its options, and then call
+/// [`plan`](Self::plan).
 ///
-/// Every sort is stable, so its result is the same on every run and device. Each array without an
-/// output of its own is sorted in place. Each must fit one binding, and have under 2^30 elements.
-/// With a count on the GPU the time follows the count. Keys that are in order already take no pass.
+/// Every sort is stable, so its result is the same on every run and every device. An array that has no output of its
+/// own is sorted in place. Each array must fit one storage binding and have fewer than 2^30 elements. With a count on
+/// the GPU, the time follows the count rather than the capacity. Keys that are already in order take no pass.
 ///
-/// An input that fits one workgroup needs no scratch. A longer one needs a copy of its arrays and
-/// under 10% more, and a second copy of keys that an argsort leaves as they are. Long rows add about
-/// 5 KiB each for 32-bit keys, and 9 KiB for 64-bit ones. So do segments, up to about half the size
-/// of the keys, since any of them may be long; listing them takes 4 bytes each.
+/// # Scratch
 ///
-/// Packed keys, some [`bits`](Self::bits) of the [`numeric`](Self::numeric) order, and an [`axis`](Self::axis)
-/// other than the last are sorted by way of an argsort of a copy in whole words. That adds a pass before it, and a gather for
-/// each array that moves. Scratch is then about 16 bytes an element, or 24 with 64-bit keys, or if more,
-/// 4 bytes and a copy of the largest array that is sorted in place.
+/// An input that fits one workgroup needs no scratch. A longer one needs a copy of its arrays and under 10% more. An
+/// argsort that leaves its keys as they are needs a second copy of them. Each long row adds about 5 KiB for 32-bit
+/// keys, and 9 KiB for 64-bit keys. Any segment may turn out to be long, so segments add as much, up to about half the
+/// size of the keys, and also 4 bytes each.
+///
+/// Three kinds of sort go through an argsort of a copy of the keys: those of 16-bit keys, those by some
+/// [`bits`](Self::bits) of the [`numeric`](Self::numeric) order, and those along an [`axis`](Self::axis) other than the
+/// last. That adds one pass before the sort, and a gather of each array after it. Their scratch is about 16 bytes for
+/// each element, or 24 with 64-bit keys. It is instead 4 bytes for each element and a copy of the largest array that is
+/// sorted in place, if that is more.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sort<'a> {
@@ -43,6 +49,8 @@ pub struct Sort<'a> {
     output_values: Option<Slice<'a>>,
     axis: Option<Axis>,
     counts_in_line: bool,
+    /// The type of an argsort's indices.
+    index: Format,
     segments: Option<Marks<'a>>,
     common: Common<'a>,
 }
@@ -63,6 +71,7 @@ impl<'a> Sort<'a> {
             output_values: None,
             axis: None,
             counts_in_line: false,
+            index: Format::WORD,
             segments: None,
             common: Common::default(),
         }
@@ -77,13 +86,13 @@ impl<'a> Sort<'a> {
     /// whatever its sign. Every key keeps its own bits. This order is the default, except with [`bits`](Self::bits).
     ///
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let (keys, order) = (gpu.buffer(&[-f32::NAN, 0.0, -0.0, 1.0]), gpu.buffer(&[0u32; 4]));
-    /// let sorter = Sorter::<f32>::new(&gpu.device)?;
-    /// gpu.run(&sorter.argsort(Slice::new(&keys, 4), Slice::new(&order, 4)).numeric().plan()?);
-    /// assert_eq!(gpu.read::<u32>(&order), [1, 2, 3, 0]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (keys, order) = (gpu.upload(&[-f32::NAN, 0.0, -0.0, 1.0])?, gpu.zeros::<u32>(4)?);
+    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(keys.slice(), order.slice()).numeric().plan()?);
+    /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 3, 0]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn numeric(self) -> Self {
         Self { order: self.order.numeric(), ..self }
@@ -93,137 +102,151 @@ impl<'a> Sort<'a> {
     /// key by its sign. Processors differ in the sign that they give the NaN of 0/0.
     ///
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let (keys, order) = (gpu.buffer(&[1.0, 0.0, -0.0, -f32::NAN]), gpu.buffer(&[0u32; 4]));
-    /// let sorter = Sorter::<f32>::new(&gpu.device)?;
-    /// gpu.run(&sorter.argsort(Slice::new(&keys, 4), Slice::new(&order, 4)).total_order().plan()?);
-    /// assert_eq!(gpu.read::<u32>(&order), [3, 2, 1, 0]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (keys, order) = (gpu.upload(&[1.0, 0.0, -0.0, -f32::NAN])?, gpu.zeros::<u32>(4)?);
+    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(keys.slice(), order.slice()).total_order().plan()?);
+    /// assert_eq!(gpu.read_blocking(&order)?, [3, 2, 1, 0]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn total_order(self) -> Self {
         Self { order: self.order.total_order(), ..self }
     }
 
-    /// Compares only these bits, and takes at most a pass for every 8 of them. Signed and float
-    /// keys are first mapped to the unsigned number of the same rank, floats in the
-    /// [total order](Self::total_order) unless you ask for the [numeric](Self::numeric) one. Even without
-    /// this, a pass is skipped when its bits are the same in every key.
+    /// Compares only this range of the keys' bits, which takes at most one pass for every 8 bits. Even without this
+    /// option, a pass is skipped if its bits are the same in every key.
+    ///
+    /// Signed and float keys are first mapped to the unsigned integer that orders as they do. For floats that is the
+    /// [total order](Self::total_order), unless you ask for the [numeric](Self::numeric) one.
     ///
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let keys = gpu.buffer(&[0x12u32, 0x31, 0x21]);
-    /// gpu.run(&Sorter::<u32>::new(&gpu.device)?.keys(Slice::new(&keys, 3)).bits(0..4).plan()?);
-    /// assert_eq!(gpu.read::<u32>(&keys), [0x31, 0x21, 0x12]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let keys = gpu.upload(&[0x12u32, 0x31, 0x21])?;
+    /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(keys.slice()).bits(0..4).plan()?);
+    /// assert_eq!(gpu.read_blocking(&keys)?, [0x31, 0x21, 0x12]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn bits(self, bits: std::ops::Range<u32>) -> Self {
         Self { order: self.order.bits(bits), ..self }
     }
 
-    /// Writes the sorted keys, or records, here, and leaves the input keys as they are.
+    /// Writes the sorted keys, or the sorted records, to `keys`, and leaves the input keys as they are.
     pub fn output(self, keys: Slice<'a>) -> Self {
         Self { output: Some(keys), ..self }
     }
 
-    /// Writes the values of sorted pairs here, and leaves the input values as they are.
+    /// Writes the values of sorted pairs to `values`, and leaves the input values as they are.
     pub fn output_values(self, values: Slice<'a>) -> Self {
         Self { output_values: Some(values), ..self }
     }
 
     axis_methods! {
         axis,
-        /// Sorts each run of `length` elements alone. The input is a whole number of such rows.
+        /// Sorts each run of `length` elements alone. The input must be a whole number of such rows.
         ///
         /// ```
-        /// # use upsweep_radix_sort::{Slice, Sorter};
-        /// # let gpu = upsweep_testkit::tuned();
-        /// let matrix = gpu.buffer(&[9, 7, 8, 3, 2, 1]);
-        /// gpu.run(&Sorter::<i32>::new(&gpu.device)?.keys(Slice::new(&matrix, 6)).rows(3).plan()?);
-        /// assert_eq!(gpu.read::<i32>(&matrix), [7, 8, 9, 1, 2, 3]);
-        /// # Ok::<(), upsweep_radix_sort::Error>(())
+        /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+        ///
+        /// let gpu = Gpu::open_blocking()?;
+        /// let matrix = gpu.upload(&[9, 7, 8, 3, 2, 1])?;
+        /// gpu.run(&Sorter::<i32>::new(&gpu)?.keys(matrix.slice()).rows(3).plan()?);
+        /// assert_eq!(gpu.read_blocking(&matrix)?, [7, 8, 9, 1, 2, 3]);
+        /// # Ok::<(), Error>(())
         /// ```
         rows,
-        /// Takes each array as a row-major `[outer, length, inner]` tensor, and sorts along its middle axis.
+        /// Treats each array as a row-major `[outer, length, inner]` tensor, and sorts along its middle axis.
         axis
     }
 
-    /// Has an argsort count its indices from the start of their row, or along their axis. Not for segments.
+    /// Has an argsort count its indices from the start of their row, or along their axis, instead of from the start of
+    /// the keys. This option does not go with segments.
     ///
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// // Each column of [[5, 1], [2, 8], [3, 0]].
-    /// let (matrix, order) = (gpu.buffer(&[5u16, 1, 2, 8, 3, 0]), gpu.buffer(&[0u32; 6]));
-    /// let sorter = Sorter::<u16>::new(&gpu.device)?;
-    /// let argsort = sorter.argsort(Slice::new(&matrix, 6), Slice::new(&order, 6));
-    /// gpu.run(&argsort.axis(1, 3, 2).indices_in_line().plan()?);
-    /// assert_eq!(gpu.read::<u32>(&order), [1, 2, 2, 0, 0, 1]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// // This sorts each column of the matrix [[5, 1], [2, 8], [3, 0]].
+    /// let (matrix, order) = (gpu.upload(&[5u16, 1, 2, 8, 3, 0])?, gpu.zeros::<u32>(6)?);
+    /// let sorter = Sorter::<u16>::new(&gpu)?;
+    /// gpu.run(&sorter.argsort(matrix.slice(), order.slice()).axis(1, 3, 2).indices_in_line().plan()?);
+    /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 2, 0, 0, 1]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn indices_in_line(self) -> Self {
         Self { counts_in_line: true, ..self }
     }
 
-    /// Sorts each of the segments `offsets[i]..offsets[i + 1]` alone. The offsets are `u32` and are
-    /// clamped to the count; elements in no segment are not written. Offsets that decrease leave
-    /// unspecified elements in the output, but nothing outside it is touched.
+    /// Has an argsort write its indices as `i64`, as ONNX and PyTorch do, instead of `u32`. That takes one more pass
+    /// over the indices, and 4 more bytes of scratch for each.
     ///
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let (keys, offsets) = (gpu.buffer(&[9u32, 7, 3, 2, 1]), gpu.buffer(&[0u32, 2, 2, 5]));
-    /// let sorter = Sorter::<u32>::new(&gpu.device)?;
-    /// gpu.run(&sorter.keys(Slice::new(&keys, 5)).segments(Slice::new(&offsets, 4)).plan()?);
-    /// assert_eq!(gpu.read::<u32>(&keys), [7, 9, 1, 2, 3]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
-    /// ```
-    pub fn segments(mut self, offsets: Slice<'a>) -> Self {
-        self.common.one_of.note("segments");
-        Self { segments: Some(Marks::Offsets(offsets)), ..self }
-    }
-
-    /// Like [`segments`](Self::segments), for segments that are each a `[u32; 2]` of a start and an
-    /// end, as [`Sorter::key_ranges`](crate::Sorter::key_ranges) writes them. They may come in any
-    /// order and leave gaps, and one that ends before it starts is empty. Segments that overlap leave
-    /// unspecified elements in the output.
+    /// use upsweep_radix_sort::{Error, Gpu, Sorter};
     ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (keys, order) = (gpu.upload(&[30u32, 10, 20])?, gpu.zeros::<i64>(3)?);
+    /// gpu.run(&Sorter::<u32>::new(&gpu)?.argsort(keys.slice(), order.slice()).i64_indices().plan()?);
+    /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 0]);
+    /// # Ok::<(), Error>(())
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let (cells, depths) = (gpu.buffer(&[0u32, 0, 1, 1, 1]), gpu.buffer(&[9u32, 7, 3, 2, 1]));
-    /// let (sorter, table) = (Sorter::<u32>::new(&gpu.device)?, gpu.buffer(&[[0u32; 2]; 2]));
-    /// let ranges = Slice::new(&table, 2);
-    /// gpu.run(&sorter.key_ranges(Slice::new(&cells, 5), ranges).plan()?);
-    /// gpu.run(&sorter.keys(Slice::new(&depths, 5)).ranges(ranges).plan()?);
-    /// assert_eq!(gpu.read::<u32>(&depths), [7, 9, 1, 2, 3]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
-    /// ```
-    pub fn ranges(mut self, ranges: Slice<'a>) -> Self {
-        self.common.one_of.note("ranges");
-        Self { segments: Some(Marks::Ranges(ranges)), ..self }
+    pub fn i64_indices(self) -> Self {
+        Self { index: Format::unsigned(64), ..self }
     }
 
-    /// Like [`ranges`](Self::ranges), with the starts and the ends in two `u32` arrays of one length.
-    ///
-    /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let keys = gpu.buffer(&[9u32, 7, 5, 2, 1]);
-    /// let (starts, ends) = (gpu.buffer(&[3u32, 0]), gpu.buffer(&[5u32, 2]));
-    /// let sorter = Sorter::<u32>::new(&gpu.device)?;
-    /// let sort = sorter.keys(Slice::new(&keys, 5));
-    /// gpu.run(&sort.starts_and_ends(Slice::new(&starts, 2), Slice::new(&ends, 2)).plan()?);
-    /// assert_eq!(gpu.read::<u32>(&keys), [7, 9, 5, 1, 2]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
-    /// ```
-    pub fn starts_and_ends(mut self, starts: Slice<'a>, ends: Slice<'a>) -> Self {
-        self.common.one_of.note("starts_and_ends");
-        Self { segments: Some(Marks::StartsAndEnds(starts, ends)), ..self }
+    segment_methods! {
+        'a,
+        segments,
+        /// Elements that lie in no segment are not written. Offsets that decrease leave unspecified elements in the
+        /// output, but nothing outside the output is touched.
+        ///
+        /// ```
+        /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+        ///
+        /// let gpu = Gpu::open_blocking()?;
+        /// let (keys, offsets) = (gpu.upload(&[9u32, 7, 3, 2, 1])?, gpu.upload(&[0u32, 2, 2, 5])?);
+        /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(keys.slice()).segments(offsets.slice()).plan()?);
+        /// assert_eq!(gpu.read_blocking(&keys)?, [7, 9, 1, 2, 3]);
+        /// # Ok::<(), Error>(())
+        /// ```
+        segments,
+        /// [`Sorter::key_ranges`](crate::Sorter::key_ranges) writes such ranges. Segments that overlap leave
+        /// unspecified elements in the output.
+        ///
+        /// ```
+        /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+        ///
+        /// let gpu = Gpu::open_blocking()?;
+        /// // This sorts the depths within each cell.
+        /// let (cells, depths) = (gpu.upload(&[0u32, 0, 1, 1, 1])?, gpu.upload(&[9u32, 7, 3, 2, 1])?);
+        /// let (sorter, ranges) = (Sorter::<u32>::new(&gpu)?, gpu.zeros::<[u32; 2]>(2)?);
+        /// gpu.run(&sorter.key_ranges(cells.slice(), ranges.slice()).plan()?);
+        /// gpu.run(&sorter.keys(depths.slice()).ranges(ranges.slice()).plan()?);
+        /// assert_eq!(gpu.read_blocking(&depths)?, [7, 9, 1, 2, 3]);
+        /// # Ok::<(), Error>(())
+        /// ```
+        ranges,
+        /// ```
+        /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+        ///
+        /// let gpu = Gpu::open_blocking()?;
+        /// let keys = gpu.upload(&[9u32, 7, 5, 2, 1])?;
+        /// let (starts, ends) = (gpu.upload(&[3u32, 0])?, gpu.upload(&[5u32, 2])?);
+        /// let sorter = Sorter::<u32>::new(&gpu)?;
+        /// gpu.run(&sorter.keys(keys.slice()).starts_and_ends(starts.slice(), ends.slice()).plan()?);
+        /// assert_eq!(gpu.read_blocking(&keys)?, [7, 9, 5, 1, 2]);
+        /// # Ok::<(), Error>(())
+        /// ```
+        starts_and_ends
     }
 
-    plan_methods!('a, context, axis);
+    plan_methods!(
+        /// Elements past the count take no part in the sort, and nothing is written past the count in any output.
+        'a,
+        context,
+        axis
+    );
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep sort");
@@ -232,18 +255,18 @@ impl<'a> Sort<'a> {
             if matches!(self.payload, Payload::Interleaved { .. }) { "records" } else { "keys" };
         let count = planner.count(self.common.count, name, self.keys.len())?;
         let shape = self.axis.unwrap_or(Axis::Rows(self.keys.len())).shape(self.keys.len())?;
-        let mut job = SortJob::new(self.order.clone(), count, Route::NONE);
-        let (len, route) = (count.limit.into(), |(source, target)| Route { source, target });
+        let mut job = SortJob::new(self.order.clone(), count, InOut::NONE);
+        let (len, in_out) = (count.limit.into(), |(source, target)| InOut { source, target });
 
         match self.payload {
             Payload::Values { values, words } => {
                 let (values, output) = (("values", values), ("output_values", self.output_values));
                 let ranges = planner.input_and_output(values, output, 4 * u64::from(words), len)?;
-                (job.values, job.value_words) = (route(ranges), words);
+                (job.values, job.value_words) = (in_out(ranges), words);
             }
             Payload::Indices(indices) => {
                 (job.values.target, job.value_words) =
-                    (planner.output("indices", indices, 4, len)?, 1);
+                    (planner.output("indices", indices, self.index.bytes(), len)?, 1);
             }
             Payload::Interleaved { words } => job.record_words = words,
             Payload::None => {}
@@ -253,7 +276,7 @@ impl<'a> Sort<'a> {
             job.value_words.max(job.record_words),
         )?;
         let size = self.order.format.bytes() + 4 * u64::from(job.record_words);
-        job.keys = route(match (self.payload, self.output) {
+        job.keys = in_out(match (self.payload, self.output) {
             (Payload::Indices(_), None) => {
                 (planner.input(name, self.keys, size, len)?, Range::NONE)
             }
@@ -267,7 +290,12 @@ impl<'a> Sort<'a> {
                 if self.segments.is_none() {
                     job.segments = Segments::Rows(lines.line_length);
                 }
-                planner.run(LineSort { job, lines, counts_in_line: self.counts_in_line })?;
+                planner.run(LineSort {
+                    job,
+                    lines,
+                    counts_in_line: self.counts_in_line,
+                    index: self.index,
+                })?;
             }
             None => planner.run(job)?,
         }
@@ -275,23 +303,19 @@ impl<'a> Sort<'a> {
     }
 
     fn check_options(&self) -> Result<(), Error> {
-        let has_segments = self.segments.is_some();
-        let (argument, reason) = match self.payload {
-            payload
-                if self.output_values.is_some() && !matches!(payload, Payload::Values { .. }) =>
-            {
-                ("output_values", "only pairs have values of their own: leave it out")
-            }
-            payload
-                if self.counts_in_line
-                    && (has_segments || !matches!(payload, Payload::Indices(_))) =>
-            {
-                ("indices_in_line", "it is for an argsort without segments: leave it out")
-            }
-            Payload::Interleaved { .. } if self.order.format.bits < 32 => {
-                ("records", "their keys must be whole words: sort pairs instead")
-            }
-            _ => return Ok(()),
+        let is_argsort = matches!(self.payload, Payload::Indices(_));
+        let has_values = matches!(self.payload, Payload::Values { .. });
+        let has_records = matches!(self.payload, Payload::Interleaved { .. });
+        let (argument, reason) = if self.output_values.is_some() && !has_values {
+            ("output_values", "only a sort of pairs has an array of values: leave this option out")
+        } else if self.counts_in_line && (!is_argsort || self.segments.is_some()) {
+            ("indices_in_line", "only an argsort without segments takes this option: leave it out")
+        } else if self.index.bits == 64 && !is_argsort {
+            ("i64_indices", "only an argsort writes indices: leave this option out")
+        } else if has_records && self.order.format.bits < 32 {
+            ("records", "the keys of records must be whole words: sort pairs instead")
+        } else {
+            return Ok(());
         };
         Err(Error::InvalidArgument { argument, reason: reason.into() })
     }

@@ -1,4 +1,4 @@
-//! The entry point.
+//! [`Sorter`], from which every sort starts.
 
 use std::marker::PhantomData;
 
@@ -10,9 +10,10 @@ use crate::key::{Key, Order};
 use crate::sort::Payload;
 use crate::{Gather, KeyRanges, Sort};
 
-/// Plans sorts by keys of type `K`, with values of type `V`: any `Pod` whose size is a multiple of 4
-/// bytes. Values move in every pass, and may then have up to 16 KiB. For large ones [`argsort`](Self::argsort) and then
-/// [`gather`](Self::gather) is faster.
+/// Plans sorts by keys of type `K`, with values of type `V`.
+///
+/// `V` is any `Pod` type whose size is a multiple of 4 bytes, up to 16 KiB. Values move in every pass of a sort, so for
+/// large ones it is faster to take an [`argsort`](Self::argsort) and then [`gather`](Self::gather) them once.
 #[derive(Clone, Debug)]
 pub struct Sorter<K, V = u32> {
     pub(crate) context: Context,
@@ -20,23 +21,23 @@ pub struct Sorter<K, V = u32> {
     types: PhantomData<fn(K, V)>,
 }
 
-/// As [`Sorter::new`], with `values` in place of `V`.
+/// Makes a sorter whose type of value is known only at run time, as it is in JavaScript.
 pub fn sorter<K, V>(context: Context, values: ElementType) -> Result<Sorter<K, V>, Error> {
     profile_of(&context).check()?;
     Ok(Sorter { context, value_words: values.words("V")?, types: PhantomData })
 }
 
 impl<K: Key, V: Pod> Sorter<K, V> {
-    /// A sorter on a `&wgpu::Device` or a [`Context`].
+    /// Makes a sorter for a `&wgpu::Device`, a [`Context`] or a [`Gpu`](crate::Gpu).
     ///
     /// # Errors
-    /// [`Error::InvalidArgument`] if `V` is not a whole number of words, or [`Error::Limit`] if the
-    /// device is below wgpu's default compute limits.
+    /// Fails with [`Error::InvalidArgument`] if the size of `V` is not a multiple of 4 bytes, or with [`Error::Limit`] if
+    /// the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         sorter(context.into(), ElementType::of::<V>())
     }
 
-    /// Sorts keys alone.
+    /// Sorts keys that have no values.
     pub fn keys<'a>(&'a self, keys: Slice<'a>) -> Sort<'a> {
         self.sort(keys, Payload::None)
     }
@@ -44,35 +45,38 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// Sorts keys, and moves each value with its key.
     ///
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let (keys, values) = (gpu.buffer(&[3, -1, 3]), gpu.buffer(&[[0.0f32; 2], [1.0; 2], [2.0; 2]]));
-    /// let sorter = Sorter::<i32, [f32; 2]>::new(&gpu.device)?;
-    /// gpu.run(&sorter.pairs(Slice::new(&keys, 3), Slice::new(&values, 3)).plan()?);
-    /// assert_eq!(gpu.read::<[f32; 2]>(&values), [[1.0; 2], [0.0; 2], [2.0; 2]]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (keys, values) = (gpu.upload(&[3, -1, 3])?, gpu.upload(&[[0.0f32; 2], [1.0; 2], [2.0; 2]])?);
+    /// gpu.run(&Sorter::<i32, [f32; 2]>::new(&gpu)?.pairs(keys.slice(), values.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&values)?, [[1.0; 2], [0.0; 2], [2.0; 2]]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn pairs<'a>(&'a self, keys: Slice<'a>, values: Slice<'a>) -> Sort<'a> {
         self.sort(keys, Payload::Values { values, words: self.value_words })
     }
 
-    /// Writes to `indices`, as `u32`, the index of the first key in order, then that of the second,
-    /// and so on. With rows or segments they still count from the start of `keys`, unless they
-    /// are [in their line](Sort::indices_in_line). The keys are left
-    /// as they are, unless the sort has an [`output`](Sort::output), which may be `keys` itself.
+    /// Writes the indices that would sort `keys`: `indices[0]` is the index of the lowest key, and so on.
+    ///
+    /// The indices are `u32`, or [`i64`](Sort::i64_indices). With rows or segments they still count from the start of
+    /// `keys`, unless you ask for them [in their line](Sort::indices_in_line). The keys are left as they are, unless the
+    /// sort has an [`output`](Sort::output), which may be `keys` itself.
     pub fn argsort<'a>(&'a self, keys: Slice<'a>, indices: Slice<'a>) -> Sort<'a> {
         self.sort(keys, Payload::Indices(indices))
     }
 
-    /// Sorts records in which a `V` directly follows each `K`. Any padding is part of `V`, and `K` is not packed.
+    /// Sorts interleaved records, each of which is a `K` directly followed by a `V`. Any padding in your struct counts as
+    /// part of `V`. The key must have 32 or 64 bits.
     ///
     /// ```
-    /// # use upsweep_radix_sort::{Slice, Sorter};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let entries = gpu.buffer(&[[9u32, 100], [4, 200]]);
-    /// gpu.run(&Sorter::<u32, u32>::new(&gpu.device)?.records(Slice::new(&entries, 2)).plan()?);
-    /// assert_eq!(gpu.read::<[u32; 2]>(&entries), [[4, 200], [9, 100]]);
-    /// # Ok::<(), upsweep_radix_sort::Error>(())
+    /// use upsweep_radix_sort::{Error, Gpu, Sorter};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let entries = gpu.upload(&[[9u32, 100], [4, 200]])?;
+    /// gpu.run(&Sorter::<u32, u32>::new(&gpu)?.records(entries.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&entries)?, [[4, 200], [9, 100]]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn records<'a>(&'a self, records: Slice<'a>) -> Sort<'a> {
         self.sort(records, Payload::Interleaved { words: self.value_words })
@@ -82,7 +86,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
         Sort::new(&self.context, Order::of::<K>(), keys, payload)
     }
 
-    /// Sets `output[i]` to `values[indices[i]]`, for values of type `V` and `u32` indices.
+    /// Moves values of type `V` into the order that an [`argsort`](Self::argsort) has found, by setting `output[i]` to
+    /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same for a program that has no sorter.
     pub fn gather<'a>(
         &'a self,
         values: Slice<'a>,
@@ -92,8 +97,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
         Gather::new(&self.context, self.value_words, [values, indices, output])
     }
 
-    /// Sets `ranges[k]`, a `[u32; 2]`, to the start and the end of the run of key `k` in `keys`, which
-    /// are unsigned and in ascending order.
+    /// Finds where each key's run lies in `keys`, which must be unsigned and in ascending order. It sets `ranges[k]`,
+    /// a `[u32; 2]`, to the start and the end of the run of the key `k`.
     pub fn key_ranges<'a>(&'a self, keys: Slice<'a>, ranges: Slice<'a>) -> KeyRanges<'a> {
         KeyRanges::new(&self.context, Order::of::<K>(), keys, ranges)
     }

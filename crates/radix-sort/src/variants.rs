@@ -1,92 +1,94 @@
-//! The kernels that validation has to see.
+//! The list of kernels that the shader checks compile.
 
 use upsweep_kernels::F16;
-use upsweep_kernels::internal::{Format, Profile, Shape, Variant};
+use upsweep_kernels::internal::{Format, Profile, Variant};
 
-use crate::indirect::{arrange, ordinals};
-use crate::kernel::{Kernel, Layout, Shortcut};
+use crate::buckets::{BucketKernels, BucketTuning, Routes, group_shapes};
+use crate::elements::{Elements, Layout};
 use crate::key::Order;
-use crate::tuning::SortTuning;
+use crate::onesweep::{self, Kernels};
+use crate::{gather, key_ranges, local, ordinals};
 
-/// Each kernel with each key width, layout, shortcut and tile shape. The kinds of key and value, which
-/// are only `override`s, take turns.
+/// Returns each kernel with each key width, layout, bucket route and tile. The kinds of key and of value are only
+/// `override`s, so they take turns rather than multiply the list.
 pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     let mut variants = Vec::new();
     for key_words in [1, 2] {
-        let keys = Kernel {
+        let keys = Elements {
             key_words,
-            float: false,
-            numeric: false,
+            is_float: false,
+            is_numeric: false,
             key_stride: key_words,
             value_words: 0,
-            is_bare: true,
+            is_keys_only: true,
             layout: Layout::Whole,
-            shortcut: Shortcut::None,
         };
-        let pairs = Kernel { float: true, numeric: true, value_words: 1, is_bare: false, ..keys };
-        let records = Kernel { float: true, key_stride: key_words + 2, is_bare: false, ..keys };
-        for kernel in [
-            keys,
-            Kernel { shortcut: Shortcut::TopDigit, ..pairs },
-            Kernel { value_words: 3, layout: Layout::Rows, is_bare: false, ..keys },
-            Kernel { layout: Layout::Bounded, ..records },
-        ] {
+        let floats = Elements { is_float: true, is_numeric: true, ..keys };
+        let pairs = Elements { value_words: 1, is_keys_only: false, ..floats };
+        let records =
+            Elements { is_float: true, key_stride: key_words + 2, is_keys_only: false, ..keys };
+        let rows = Elements { value_words: 3, layout: Layout::Rows, is_keys_only: false, ..keys };
+        for elements in [keys, pairs, rows, Elements { layout: Layout::Marked, ..records }] {
             for len in [1, 1 << 11, 1 << 20, 1 << 29] {
-                let tile = kernel.tile_shape(len, profile);
-                variants.extend(kernel.local(kernel.local_shape(len, profile), profile));
-                variants.extend(kernel.preparations(tile));
-                variants.extend([kernel.histogram(tile, profile), kernel.onesweep(tile, profile)]);
+                let shape = local::shape(elements, len, profile);
+                variants.extend(local::sorting_variants(elements, shape, profile));
+                let kernels =
+                    Kernels { elements, tile: onesweep::tile(elements, len, profile), profile };
+                variants.extend(kernels.preparations());
+                variants.extend([kernels.histogram(), kernels.pass()]);
             }
         }
-        let bare = Kernel { float: key_words == 2, shortcut: Shortcut::TopDigit, ..keys };
-        variants.push(bare.partition(keys.tile_shape(1, profile), profile));
-        let numeric = Kernel { float: true, numeric: true, ..bare };
-        let tile = keys.tile_shape(1 << 20, profile);
-        variants.extend([numeric.histogram(tile, profile), numeric.partition(tile, profile)]);
-        if profile.tuning::<SortTuning>().has_buckets {
-            let records = Kernel { value_words: 3, ..records };
-            variants.extend(with_buckets(keys, pairs, records, profile));
+        let elements = if key_words == 1 { floats } else { keys };
+        let tile = onesweep::tile(elements, 1 << 20, profile);
+        variants.push(Kernels { elements, tile, profile }.unordered_pass());
+        if profile.tuning::<BucketTuning>().has_buckets {
+            let records = Elements { value_words: 3, ..records };
+            variants.extend(top_digit_variants([records, keys, pairs], profile));
+            variants.extend(sampled_variants(keys, pairs, profile));
         }
     }
-    variants.extend(Kernel::classifications());
+    variants.extend(local::listing_variants());
     let orders = [Order::of::<F16>().total_order(), Order::of::<u32>(), Order::of::<f64>()];
-    variants.extend(orders.iter().map(ordinals));
-    let cells = [(Format::unsigned(16), false), (Format::WORD, false), (Format::WORD, true)];
-    variants.extend(cells.map(|(cell, writes_indices)| arrange(cell, writes_indices)));
+    variants.extend(orders.iter().map(ordinals::writing_variant));
+    let cells =
+        [(Format::unsigned(16), false), (Format::WORD, false), (Format::unsigned(64), true)];
+    variants.extend(
+        cells.map(|(cell, writes_indices)| ordinals::arranging_variant(cell, writes_indices)),
+    );
+    variants.extend([gather::variant(3), key_ranges::variant(1), key_ranges::variant(2)]);
     variants
 }
 
-fn with_buckets(keys: Kernel, pairs: Kernel, records: Kernel, profile: &Profile) -> Vec<Variant> {
-    let top_digit = |kernel| Kernel { shortcut: Shortcut::TopDigit, ..kernel };
-    let sampled = |kernel| Kernel { shortcut: Shortcut::Sampled, ..kernel };
-    let (tile, windows) = (keys.tile_shape(1 << 20, profile), keys.window_shapes(profile));
+fn top_digit_variants([records, keys, pairs]: [Elements; 3], profile: &Profile) -> Vec<Variant> {
+    let kernels = |elements| BucketKernels::new(elements, Routes::TopDigit, 1 << 20, profile);
     let mut variants = vec![
-        sampled(keys).partition(sampled(keys).tile_shape(1 << 29, profile), profile),
-        sampled(pairs).onesweep(sampled(pairs).tile_shape(1 << 29, profile), profile),
-        sampled(pairs).histogram(tile, profile),
-        sampled(pairs).finish(tile, windows[1], true, profile),
-        sampled(pairs).long_windows(tile, true, profile),
-        sampled(keys).long_windows(tile, false, profile),
+        kernels(pairs).histogram(),
+        kernels(pairs).extend(kernels(pairs).onesweep.pass()),
+        kernels(keys).extend(kernels(keys).onesweep.unordered_pass()),
     ];
-    // Float keys take turns with the widths here.
-    let either = sampled(if keys.key_words == 1 { keys } else { pairs });
-    variants.extend([either.choose(tile, profile), either.cut(tile, profile)]);
-    if keys.key_words == 1 {
-        variants.push(either.onesweep(either.tile_shape(1 << 29, profile), profile));
-        variants.push(either.finish(tile, windows[1], true, profile));
-        variants.push(
-            Kernel { float: true, numeric: true, ..either }
-                .finish(tile, windows[1], false, profile),
-        );
-        let late = Kernel { shortcut: Shortcut::TopBits, ..keys };
-        variants.push(late.onesweep(tile, profile));
-        // Where only tests take it, they have small tiles. The usual ones would not fit 16 KiB.
-        let is_taken = profile.tuning::<SortTuning>().top_bits_from < u32::MAX;
-        let tile = if is_taken { tile } else { Shape { items: 2, ..tile } };
-        variants.push(late.histogram(tile, profile));
-    }
-    for (window, kernel) in windows.into_iter().zip([records, keys, pairs].into_iter().cycle()) {
-        variants.push(top_digit(kernel).finish(tile, window, false, profile));
-    }
+    let shapes =
+        group_shapes(keys, profile).into_iter().zip([records, keys, pairs].into_iter().cycle());
+    variants.extend(shapes.map(|(shape, elements)| kernels(elements).sort_group(shape, false)));
+    variants
+}
+
+fn sampled_variants(keys: Elements, float_pairs: Elements, profile: &Profile) -> Vec<Variant> {
+    let is_wide = keys.key_words == 2;
+    let pairs = Elements { is_float: is_wide, is_numeric: is_wide, ..float_pairs };
+    let [keys, pairs] =
+        [keys, pairs].map(|it| BucketKernels::new(it, Routes::Sampled, 1 << 29, profile));
+    let group = group_shapes(keys.onesweep.elements, profile)[1];
+    let mut variants = vec![
+        pairs.histogram(),
+        keys.extend(keys.onesweep.unordered_pass()),
+        pairs.extend(pairs.onesweep.pass()),
+        pairs.sort_group(group, true),
+        pairs.sort_long_groups(true),
+        keys.sort_long_groups(false),
+    ];
+    variants.extend(match is_wide {
+        true => [keys.count_quantiles(), pairs.count_quantiles()],
+        false => [keys.extend(keys.onesweep.pass()), keys.sort_group(group, true)],
+    });
     variants
 }

@@ -3,7 +3,7 @@
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Job, Planner, Range, Variant};
-use upsweep_radix_sort::internal::{Route, Segments, SortJob};
+use upsweep_radix_sort::internal::{InOut, Segments, SortJob};
 
 use crate::job::Keys;
 use crate::kernel::{self, Kernel, PickParams, Picks, SELECT_BITS};
@@ -136,7 +136,7 @@ impl Job for Pick<'_> {
         self.picks.ordinals = ordinals;
         planner.run(RadixSelect(self))?;
         let [keys, values] =
-            [ordinals, positions].map(|range| Route { source: range, target: range });
+            [ordinals, positions].map(|range| InOut { source: range, target: range });
         let sort = SortJob::new(order.of_ordinals(), Counted::fixed(lines * k), keys);
         planner.run(SortJob { values, value_words: 1, segments: Segments::Rows(k), ..sort })
     }

@@ -31,6 +31,7 @@ struct Primitive {
 const PRIMITIVES: &[Primitive] = &[
     scan::PRIMITIVE,
     sort::PRIMITIVE,
+    sort::BUCKET_ROUTES,
     top_k::PRIMITIVE,
     histogram::PRIMITIVE,
     search::PRIMITIVE,

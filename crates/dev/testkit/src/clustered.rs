@@ -1,5 +1,5 @@
-//! Sort keys as programs have them: clustered, not uniform. Each is a function of its index alone,
-//! so that large inputs can be made on every core.
+//! Sort keys that are clustered, as those of real programs are. Each key is a function of its index alone, so that
+//! large inputs can be made on every core.
 
 use std::f32::consts::TAU;
 
@@ -8,7 +8,7 @@ use fastrand::Rng;
 /// A point of a scene or a mesh.
 pub type Point = [f32; 3];
 
-/// The key at an index.
+/// A function that gives the key at an index.
 pub type KeyAt = fn(usize) -> u32;
 
 /// The distributions that need no file, by name.
@@ -26,35 +26,35 @@ fn rng(index: usize) -> Rng {
     Rng::with_seed(index as u64)
 }
 
-/// Box and Muller's transform.
+/// Returns a normally distributed number, by the Box-Muller transform.
 fn normal(rng: &mut Rng) -> f32 {
     (-2.0 * (1.0 - rng.f32()).ln()).sqrt() * (TAU * rng.f32()).cos()
 }
 
-/// A point of a round cloud about the origin, with a standard deviation of 1.
+/// Returns a point of a round cloud about the origin, with a standard deviation of 1.
 pub fn cloud_point(index: usize) -> Point {
     let mut rng = rng(index);
     [(); 3].map(|()| normal(&mut rng))
 }
 
-/// Ascends over the first 2^24 indices, with every byte varying so that no pass can be skipped.
+/// Returns keys that ascend over the first 2^24 indices. Every byte varies, so that no pass can be skipped.
 pub fn ascending(index: usize) -> u32 {
     (index as u32).saturating_mul(255)
 }
 
-/// The cell of a particle of the cloud, in a grid of 256 a side.
+/// Returns the cell of a particle of the cloud, in a grid with 256 cells on each side.
 fn cell(index: usize) -> u32 {
     let [x, y, z] = cloud_point(index).map(|it| (128.0 + 24.0 * it) as u8);
     u32::from_le_bytes([x, y, z, 0])
 }
 
-/// The word that sorts as a normally distributed float does.
+/// Returns the word that sorts as a normally distributed float does.
 fn normal_float(index: usize) -> u32 {
     let value = normal(&mut rng(index));
     if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | (1 << 31) }
 }
 
-/// A rank below 2^20, as frequent as its inverse.
+/// Returns a number below 2^20, whose frequency is proportional to its inverse, as in Zipf's law.
 fn zipf(index: usize) -> u32 {
     (20.0 * rng(index).f64()).exp2() as u32
 }
@@ -69,7 +69,7 @@ fn uniform_with_sentinels(index: usize) -> u32 {
     if rng.u32(..1000) == 0 { u32::MAX } else { rng.u32(..) }
 }
 
-/// The distances to `points`, which are repeated, each time seen from another place on an orbit. A
+/// Gives the distances to `points`. The points are repeated, and each time seen from another place on an orbit. A
 /// distance is positive, so its bits sort as it does.
 pub fn depths(points: Vec<Point>) -> impl Fn(usize) -> u32 + Sync {
     const ORBIT_RADIUS: f32 = 5.0;
@@ -80,7 +80,7 @@ pub fn depths(points: Vec<Point>) -> impl Fn(usize) -> u32 + Sync {
     }
 }
 
-/// The 30-bit Morton codes of `points` in their bounding box. They are repeated, each time moved by
+/// Gives the 30-bit Morton codes of `points` in their bounding box. The points are repeated, each time moved by
 /// a few cells, as on a finer mesh of the same surface.
 pub fn morton_codes(points: Vec<Point>) -> impl Fn(usize) -> u32 + Sync {
     const BITS: u32 = 10;

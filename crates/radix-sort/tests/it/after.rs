@@ -1,7 +1,7 @@
-//! Gather and key ranges.
+//! The steps that follow a sort: a gather, and the table of key ranges.
 
 use proptest::prelude::*;
-use upsweep_radix_sort::Sorter;
+use upsweep_radix_sort::{Gatherer, Sorter};
 use upsweep_testkit::{both_paths, proptest_config, random_words};
 
 use crate::reference::keys;
@@ -36,8 +36,8 @@ proptest! {
         for gpu in both_paths() {
             let (source, order, live) = (gpu.guarded(&values), gpu.guarded(&indices), gpu.guarded(&[count as u32]));
             let output = gpu.guarded(&vec![[7u32; 3]; wanted]);
-            let sorter = Sorter::<u32, [u32; 3]>::new(&gpu.context).unwrap();
-            gpu.run(&sorter.gather(source.slice(), order.slice(), output.slice()).count(live.count()).plan().unwrap());
+            let gatherer = Gatherer::<[u32; 3]>::new(&gpu.context).unwrap();
+            gpu.run(&gatherer.gather(source.slice(), order.slice(), output.slice()).count(live.count()).plan().unwrap());
             prop_assert_eq!(&output.read(), &expected);
         }
     }

@@ -10,9 +10,9 @@ use crate::buckets::{Route, on_route};
 fn nothing_is_written_outside_the_operands() {
     let input = random_words(1, 20_001);
     for gpu in tuned().with_broken_subgroups() {
-        // Not every test driver has more threads.
+        // Not every test driver allows more threads than this.
         let gpu = gpu.with_tuning(|tuning: &mut SortTuning| {
-            (tuning.histogram.threads, tuning.partition_threads) = (256, 256);
+            (tuning.histogram.threads, tuning.unordered_pass_threads) = (256, 256);
         });
         let [keys, values] = [(); 2].map(|()| gpu.guarded(&input));
         let sorter = Sorter::<u32, u32>::new(&gpu.context).unwrap();
@@ -21,14 +21,22 @@ fn nothing_is_written_outside_the_operands() {
         assert!(values.try_read().is_some());
         assert!(!keys.read().is_sorted(), "the subgroups were not broken");
 
-        // Bare keys settle by swaps, and those with bits that do not count by ranks.
+        // The bins of keys that are sorted by all their bits are ordered by swaps, and the others by ranks.
         for (route, bits) in
-            [(Route::TopDigit, 0..32), (Route::Curve, 0..32), (Route::Curve, 1..32)]
+            [(Route::TopDigit, 0..32), (Route::TopBits, 0..32), (Route::TopBits, 1..32)]
         {
             let (gpu, keys) = (on_route(&gpu, route), gpu.guarded(&input[..3001]));
             let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
             run_on_garbage!(gpu, sorter.keys(keys.slice()).bits(bits)).unwrap();
             assert!(!keys.read().is_sorted(), "the subgroups were not broken");
         }
+        // The CDF is fitted with a scan, so here its pieces are garbage.
+        let (gpu, keys) = (
+            on_route(&gpu, Route::Cdf),
+            gpu.guarded::<u64>(&bytemuck::pod_collect_to_vec(&input[..3002])),
+        );
+        let sorter = Sorter::<u64>::new(&gpu.context).unwrap();
+        run_on_garbage!(gpu, sorter.keys(keys.slice())).unwrap();
+        assert!(!keys.read().is_sorted(), "the subgroups were not broken");
     }
 }

@@ -1,12 +1,12 @@
-//! Keys as programs have them.
+//! Clustered keys, such as depths and Morton codes, on every bucket route.
 
 use proptest::prelude::*;
 use upsweep_testkit::clustered::{DISTRIBUTIONS, cloud_point, depths, morton_codes};
 use upsweep_testkit::{both_paths, proptest_config};
 
-use crate::buckets::{ROUTES, on_route};
+use crate::buckets::{ROUTES, check_words};
 use crate::options::any_options;
-use crate::reference::{Mode, check};
+use crate::reference::Mode;
 
 proptest! {
     #![proptest_config(proptest_config!(8))]
@@ -17,10 +17,9 @@ proptest! {
         let (depth, morton_code) = (depths(cloud.clone()), morton_codes(cloud));
         let mut distributions: Vec<&dyn Fn(usize) -> u32> = vec![&depth, &morton_code];
         distributions.extend(DISTRIBUTIONS.iter().map(|(_, key)| key as &dyn Fn(usize) -> u32));
-        for gpu in both_paths().map(|gpu| on_route(gpu, route)) {
+        for gpu in both_paths() {
             for key in &distributions {
-                // As floats, whose kernels the other tests of buckets have compiled.
-                check::<f32, 1>(&gpu, &(0..len).map(|index| f32::from_bits(key(index))).collect::<Vec<_>>(), &options);
+                check_words(gpu, route, &(0..len).map(key).collect::<Vec<_>>(), &options);
             }
         }
     }

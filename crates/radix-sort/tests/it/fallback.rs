@@ -1,7 +1,7 @@
-//! The bounded wait, and repeatability.
+//! The fallback for late tiles, the repair of ranks that come from atomics, and repeatability.
 
 use upsweep_radix_sort::Sorter;
-use upsweep_radix_sort::internal::SortTuning;
+use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_testkit::{assert_same, both_paths, tuned};
 
 use crate::reference::{Options, check, keys, with_small_tiles};
@@ -13,7 +13,7 @@ fn late_tiles_are_counted_by_their_successors() {
             let (gpu, fallbacks) = gpu.with_stalls(every);
             let tuning = gpu.profile().tuning::<SortTuning>();
             let len = tuning.sort_narrow_up_to as usize * usize::from(every > 1)
-                + 12 * tuning.top_digit_sort.tile() as usize
+                + 12 * gpu.profile().tuning::<BucketTuning>().top_digit_sort.tile() as usize
                 + 7;
             check::<f32, 1>(&gpu, &keys(1, len, !0), &Options::default());
             assert!(gpu.read::<u32>(&fallbacks)[0] >= 4 * 12 / every, "{gpu}");
@@ -26,16 +26,16 @@ fn late_tiles_are_counted_by_their_successors() {
 }
 
 #[test]
-fn ranks_from_plain_atomics_are_checked_and_mended() {
+fn ranks_from_plain_atomics_are_checked_and_repaired() {
     let gpu = with_small_tiles(tuned())
         .with_tuning(|tuning: &mut SortTuning| tuning.orderly_atomics = true);
-    // No tile is late, so only the mending counts.
-    let (stressed, mendings) = gpu.with_stalls(u32::MAX);
+    // No tile is late, so the counter holds only the repairs.
+    let (stressed, repairs) = gpu.with_stalls(u32::MAX);
     for mask in [!0, 0x0f0f_0101] {
         check::<u32, 1>(&gpu, &keys(4, 20_001, mask), &Options::default());
         check::<u32, 1>(&stressed, &keys(4, 20_001, mask), &Options::default());
     }
-    assert!(gpu.read::<u32>(&mendings)[0] > 20);
+    assert!(gpu.read::<u32>(&repairs)[0] > 20);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn one_descent_is_noticed_at_the_edge_of_a_thread_a_tile_and_a_workgroup() {
 #[test]
 fn one_other_key_among_equal_ones_is_noticed() {
     for gpu in both_paths().map(with_small_tiles) {
-        // A workgroup starts at 1024, after one that has only the first key and so does not look.
+        // One workgroup of the histogram starts at 1024. The one before it has only equal keys, and so checks no order.
         for (at, other) in [(0, 8), (1, 6), (1, 8), (511, 8), (512, 6), (1024, 6), (LEN - 1, 6)] {
             let mut keys = vec![7; LEN];
             keys[at] = other;

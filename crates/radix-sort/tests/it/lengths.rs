@@ -1,7 +1,7 @@
-//! Lengths around every tile and switch of kernels, and awkward keys.
+//! Lengths around every tile and around every switch from one kernel to another, and awkward keys.
 
 use upsweep_kernels::internal::dispatch_count;
-use upsweep_radix_sort::internal::SortTuning;
+use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_radix_sort::{Slice, Sorter};
 use upsweep_testkit::{around, both_paths, portable, tuned};
 
@@ -11,7 +11,8 @@ use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 fn around_every_tile_and_switch() {
     for gpu in both_paths() {
         let tuning = gpu.profile().tuning::<SortTuning>();
-        let [local, narrow, tile] = [tuning.sort_local, tuning.sort_narrow, tuning.top_digit_sort]
+        let buckets = gpu.profile().tuning::<BucketTuning>();
+        let [local, narrow, tile] = [tuning.sort_local, tuning.sort_narrow, buckets.top_digit_sort]
             .map(|shape| shape.tile() as usize);
         let wide = (tuning.sort_narrow_up_to as usize).max(2 * tile);
         for len in around(&[
@@ -100,7 +101,7 @@ fn the_highest_key_and_nan_are_ordinary_on_both_sides_of_the_switch() {
     }
 }
 
-/// A merge compares with the key after its own, which carries from word to word.
+/// The merge breaks ties by searching for a key's successor, and adding one to a key carries from word to word.
 #[test]
 fn short_inputs_of_wide_keys_whose_words_are_full_keep_their_ties() {
     let special = [u64::MAX, u64::MAX - 1, u32::MAX.into(), 1 << 32, (2 << 32) - 1, 0];

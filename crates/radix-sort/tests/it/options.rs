@@ -25,7 +25,7 @@ pub(crate) fn any_options(width: u32, modes: &'static [Mode]) -> impl Strategy<V
     )
 }
 
-/// Masks that leave some bytes the same in every key, so that their passes are skipped.
+/// Gives masks that leave some bytes the same in every key, so that their passes are skipped.
 pub(crate) fn any_mask() -> impl Strategy<Value = u64> {
     prop::array::uniform8(prop::sample::select(vec![0u8, 0x81, 0xff, 0xff]))
         .prop_map(u64::from_le_bytes)

@@ -4,12 +4,13 @@ use std::fmt::Debug;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, pod_collect_to_vec};
-use upsweep_radix_sort::internal::SortTuning;
+use upsweep_kernels::internal::shape;
+use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_radix_sort::{Count, Key, Sort, Sorter};
 use upsweep_testkit::{Gpu, Maybe, Number, Ordered, assert_same, random_words, run_on_garbage};
 
 pub(crate) trait TestKey: Key + Number {
-    /// The unsigned number of the same rank.
+    /// Returns the unsigned integer that orders as the key does.
     fn rank(self) -> u64;
 }
 
@@ -45,8 +46,8 @@ pub(crate) enum Mode {
 pub(crate) struct Options {
     pub(crate) mode: Mode,
     pub(crate) descending: bool,
-    /// Whether floats are left in their default order. Random bits hold NaNs, which in that order close some
-    /// routes, so most tests ask for the total order.
+    /// Whether floats are left in their default order. Random bits include NaNs, which in that order rule
+    /// out some routes, so most tests ask for the total order.
     pub(crate) numeric: bool,
     pub(crate) bits: Option<Range<u32>>,
     pub(crate) key_output: bool,
@@ -62,19 +63,19 @@ pub(crate) struct Options {
     pub(crate) indirect: bool,
 }
 
-/// The same device with small tiles, so that short inputs take many.
+/// Returns the same device with small tiles, so that short inputs take many of them.
 pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
-    gpu.with_tuning(|tuning: &mut SortTuning| {
-        (tuning.sort.threads, tuning.sort.items) = (128, 2);
-        (tuning.top_digit_sort, tuning.sort_wide_from) = (tuning.sort, u32::MAX);
-        (tuning.numeric_pairs, tuning.numeric_partition_from) = (tuning.sort, 0);
-        (tuning.sort_local.threads, tuning.sort_local.items) = (64, 2);
-        (tuning.sort_narrow, tuning.histogram.items, tuning.histogram_workgroups) =
-            (tuning.sort, 2, 5);
-    })
+    let tile = shape(128, 2);
+    let gpu = gpu.with_tuning(|tuning: &mut SortTuning| {
+        [tuning.sort, tuning.sort_narrow, tuning.numeric_pairs] = [tile; 3];
+        (tuning.sort_wide_from, tuning.numeric_unordered_from) = (u32::MAX, 0);
+        tuning.sort_local = shape(64, 2);
+        (tuning.histogram.items, tuning.histogram_workgroups) = (2, 5);
+    });
+    gpu.with_tuning(|it: &mut BucketTuning| [it.top_digit_sort, it.sampled_keys] = [tile; 2])
 }
 
-/// Random keys in which only the bits of `mask` vary.
+/// Returns random keys in which only the bits of `mask` vary.
 pub(crate) fn keys<K: Key>(seed: u64, len: usize, mask: u64) -> Vec<K> {
     let words = size_of::<K>() / 4;
     let (random, fixed) = (random_words(seed, len * words), random_words(!seed, 2));
@@ -83,7 +84,7 @@ pub(crate) fn keys<K: Key>(seed: u64, len: usize, mask: u64) -> Vec<K> {
     pod_collect_to_vec(&random.iter().enumerate().map(mix).collect::<Vec<_>>())
 }
 
-/// For each position that the sort writes, the index of the element that belongs there.
+/// Returns each position that the sort writes, with the index of the element that belongs there.
 fn permutation<K: TestKey>(keys: &[K], options: &Options) -> Vec<(usize, usize)> {
     let live = keys.len().min(options.count.map_or(usize::MAX, |count| count as usize));
     let ranges: Vec<[u32; 2]> = match (&options.offsets, &options.ranges, options.rows) {
@@ -133,7 +134,7 @@ pub(crate) fn check<K: TestKey, const V: usize>(gpu: &Gpu, keys: &[K], options: 
         Mode::Argsort => values.truncate(len),
         _ => {}
     }
-    // The keys or records, the values or indices, and an output for each.
+    // The four arrays are the keys or records, the values or indices, and an output for each.
     let before = [
         elements.clone(),
         values.clone(),

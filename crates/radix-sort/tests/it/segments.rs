@@ -41,7 +41,7 @@ proptest! {
         options in any_options(32, &[Mode::Pairs, Mode::Argsort]),
     ) {
         let mut rng = Rng::with_seed(seed);
-        // One that ends before it starts is a gap.
+        // A range that ends before it starts leaves a gap.
         let mut ranges: Vec<_> = offsets(0, &lengths)
             .windows(2)
             .map(|it| if rng.u32(..4) == 0 { [it[1], it[0]] } else { [it[0], it[1]] })
@@ -74,7 +74,7 @@ fn many_segments_at_both_ends_of_every_size_class() {
 }
 
 #[test]
-fn segments_that_fill_their_room_least_all_find_a_workgroup() {
+fn segments_that_fill_the_fewest_of_their_slots_all_find_a_workgroup() {
     for gpu in both_paths() {
         let odd_tile =
             with_small_tiles(gpu).with_tuning(|it: &mut SortTuning| it.sort_local.items = 3);

@@ -149,11 +149,11 @@ impl Job for Moves<'_> {
 
 #[cfg(feature = "ordered")]
 fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
-    use upsweep_radix_sort::internal::{Order, Route, SortJob};
+    use upsweep_radix_sort::internal::{InOut, Order, SortJob};
     // Skipped tuples have the row `row_count`.
     let order = Order::of::<u32>().bits(0..chunk.row_count.max(1).ilog2() + 1);
-    let keys = SortJob::new(order, chunk.count, Route { source: chunk.rows, target: chunk.rows });
-    let indices = Route { source: Range::NONE, target: chunk.order };
+    let keys = SortJob::new(order, chunk.count, InOut { source: chunk.rows, target: chunk.rows });
+    let indices = InOut { source: Range::NONE, target: chunk.order };
     planner.run(SortJob { values: indices, value_words: 1, ..keys })
 }
 

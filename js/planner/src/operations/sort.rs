@@ -1,8 +1,8 @@
-//! `upsweep-radix-sort`.
+//! Reads the options of the operations of `upsweep-radix-sort` into their builders.
 
 use upsweep_kernels::internal::{ElementType, Format};
-use upsweep_radix_sort::internal::sorter;
-use upsweep_radix_sort::{Sort, Sorter};
+use upsweep_radix_sort::internal::{gatherer, sorter};
+use upsweep_radix_sort::{Gatherer, Sort, Sorter};
 use wasm_bindgen::JsValue;
 
 use crate::class::Class;
@@ -39,13 +39,15 @@ pub(super) fn argsort(request: &Request<'_>) -> Result<JsValue> {
     let is_in_line = request.flag("indicesInLine")?;
     with_sorter!(request, ["keys", "output"], ElementType::of::<u32>(), |sorter, format| {
         let key = Element::key("type", format);
-        let sort = sorter.argsort(request.slice("keys", &key)?, request.words("indices")?);
-        finish(request, with!(sort, indices_in_line if is_in_line), &key)
+        let keys = request.slice("keys", &key)?;
+        let (indices, is_wide) = request.indices("indices")?;
+        let sort = sorter.argsort(keys, indices);
+        finish(request, with!(sort, indices_in_line if is_in_line, i64_indices if is_wide), &key)
     })
 }
 
 pub(super) fn records(request: &Request<'_>) -> Result<JsValue> {
-    // An array of the key's own class holds the values too. Any other says nothing of their type.
+    // A typed array of the key's own class holds the values too, and so gives their type. Any other class does not.
     let is_key =
         |class: Class| request.value("type").as_string().is_none_or(|ty| ty == class.type_name);
     let has_one_type = request.class("records").is_some_and(is_key);
@@ -68,9 +70,9 @@ fn finish(request: &Request<'_>, sort: Sort<'_>, sorted: &Element) -> Result<JsV
 
 pub(super) fn gather(request: &Request<'_>) -> Result<JsValue> {
     let ty = request.type_in_words("type", &["values", "output"])?;
-    let sorter: Sorter<u32> = sorter(request.context.clone(), ty)?;
+    let gatherer: Gatherer<u32> = gatherer(request.context.clone(), ty)?;
     let [values, output] = request.slices(["values", "output"], &Element::moved("type", ty))?;
-    finish!(request, sorter.gather(values, request.words("indices")?, output))
+    finish!(request, gatherer.gather(values, request.words("indices")?, output))
 }
 
 pub(super) fn key_ranges(request: &Request<'_>) -> Result<JsValue> {

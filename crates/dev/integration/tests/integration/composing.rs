@@ -2,7 +2,7 @@
 
 use upsweep_kernels::internal::{Counted, Job, Listing, Planner, Range, plan};
 use upsweep_kernels::{Context, Error};
-use upsweep_radix_sort::internal::{KeyRangesJob, Order, Route, SortJob};
+use upsweep_radix_sort::internal::{InOut, KeyRangesJob, Order, SortJob};
 use upsweep_scan::Op;
 use upsweep_scan::internal::{Items, Layout, Operator, Prefixes, ScanJob};
 use upsweep_testkit::{assert_same, both_paths, portable, prefixes, random_words};
@@ -22,7 +22,7 @@ impl Job for Table {
         planner.run(SortJob::new(
             order.clone(),
             count,
-            Route { source: self.keys, target: sorted },
+            InOut { source: self.keys, target: sorted },
         ))?;
         planner.run(KeyRangesJob { order, count, keys: sorted, ranges: self.ranges })
     }

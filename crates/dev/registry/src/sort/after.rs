@@ -1,6 +1,6 @@
 //! The steps that follow a sort.
 
-use upsweep_radix_sort::Sorter;
+use upsweep_radix_sort::{Gatherer, Sorter};
 
 use crate::Operand::{Input, Output};
 use crate::inputs::{random, random_words, words};
@@ -13,8 +13,8 @@ pub(super) fn gather(size: Size) -> Job {
     let picked = indices[..size.live].iter().flat_map(value);
     let output = size.output(picked.copied().collect(), 3);
     Job::new("gather", vec![Input(values), Input(indices), output], |on| {
-        let sorter = Sorter::<u32, [u32; 3]>::new(on.context)?;
-        planned!(on, sorter.gather(on.elements(0, 3), on.words[1], on.elements(2, 3)))
+        let gatherer = Gatherer::<[u32; 3]>::new(on.context)?;
+        planned!(on, gatherer.gather(on.elements(0, 3), on.words[1], on.elements(2, 3)))
     })
 }
 

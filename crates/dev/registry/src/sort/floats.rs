@@ -22,8 +22,8 @@ pub(super) fn cases() -> Vec<Case> {
     ]
 }
 
-/// Repeated keys, with both zeros, infinities and NaNs of both signs among them, descending.
-pub(super) fn pairs_of_every_kind(size: Size) -> Job {
+/// A descending sort of repeated keys, which include both zeros, the infinities, and NaNs of both signs.
+fn pairs_of_every_kind(size: Size) -> Job {
     let keys = words(size.len, |index| random(0, index) & 0xff81_8083);
     let order = Ordered { descending: true, numeric: true };
     let compare = |a: u32, b: u32| order.compare(f32::from_bits(a), f32::from_bits(b));
@@ -37,7 +37,26 @@ pub(super) fn pairs_of_every_kind(size: Size) -> Job {
     })
 }
 
-/// Normal numbers, in place.
+/// A descending sort of `f64` keys of every kind, with their indices as values.
+pub(super) fn wide_pairs_of_every_kind(size: Size) -> Job {
+    let key = |index| f64::from(f32::from_bits(random(0, index) & 0xff81_8083));
+    let keys: Vec<f64> = (0..size.len).map(key).collect();
+    let mut origins: Vec<usize> = (0..size.len).collect();
+    let order = Ordered { descending: true, numeric: true };
+    origins[..size.live].sort_by(|&a, &b| order.compare(keys[a], keys[b]));
+    let sorted: Vec<f64> = origins.iter().map(|&origin| keys[origin]).collect();
+    let [before, after] = [keys, sorted].map(|it| bytemuck::cast_slice(&it).to_vec());
+    let values = InPlace {
+        before: words(size.len, |index| index as u32),
+        after: words(size.len, |index| origins[index] as u32),
+    };
+    Job::new("sort_wide_floats", vec![InPlace { before, after }, values], |on| {
+        let sorter = Sorter::<f64>::new(on.context)?;
+        planned!(on, sorter.pairs(on.elements(0, 2), on.words[1]).descending())
+    })
+}
+
+/// A sort in place of normally distributed numbers.
 fn normal_keys(size: Size, has_total_order: bool) -> Job {
     let before = words(size.len, normal);
     let (mut after, order) =

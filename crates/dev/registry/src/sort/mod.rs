@@ -1,15 +1,16 @@
-//! Sorts.
+//! The cases of the sort, and of the steps that follow it.
 
 mod after;
+mod distributions;
 mod floats;
-mod indirect;
+mod ordinals;
 mod real_keys;
 mod routes;
 mod segments;
 
 use rayon::prelude::*;
 pub use real_keys::{mesh_case, splat_cases};
-use upsweep_radix_sort::internal::SortTuning;
+use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_radix_sort::{Count, Sorter};
 use upsweep_testkit::clustered::{DISTRIBUTIONS, ascending};
 
@@ -24,6 +25,13 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
     variants: upsweep_radix_sort::variants,
     knobs: Some(Knobs::of::<SortTuning>()),
     cases,
+};
+
+/// The bucket routes have a tuning of their own. Their variants and cases are among the sort's.
+pub(crate) const BUCKET_ROUTES: Primitive = Primitive {
+    variants: |_| Vec::new(),
+    knobs: Some(Knobs::of::<BucketTuning>()),
+    cases: Vec::new,
 };
 
 /// One element in this many is live in the counted sort.
@@ -63,21 +71,26 @@ fn cases() -> Vec<Case> {
         Case { shortest: width, ..case.timed(&[24], &["cub"]) }
     }));
     cases.extend([
-        Case::new("argsort_f16", indirect::argsort_f16)
+        Case::new("argsort_f16", ordinals::argsort_f16)
             .timed(&[24], &["torch"])
             .tested(Tour)
             .at(20_002),
         Case {
             shortest: 1024,
-            ..Case::new("sort_columns_1024", |size| indirect::columns(size, 1024)).timed(&[24], &[])
+            ..Case::new("sort_columns_1024", |size| ordinals::columns(size, 1024)).timed(&[24], &[])
         },
-        Case::new("sort_of_columns", |size| indirect::columns(size, 30)).tested(Contracts).at(9000),
+        Case::new("argsort_to_i64", ordinals::argsort_to_i64).tested(Contracts).at(9000),
+        Case::new("sort_of_columns", |size| ordinals::columns(size, 30)).tested(Contracts).at(9000),
         Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),
         Case::new("gather", after::gather).tested(Contracts),
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
     ]);
-    cases.extend([floats::cases(), routes::cases(), segments::cases()].into_iter().flatten());
+    cases.extend(
+        [floats::cases(), distributions::cases(), routes::cases(), segments::cases()]
+            .into_iter()
+            .flatten(),
+    );
     cases.extend(Case::on_host("sort", 20, random_pairs));
     cases
 }
@@ -87,7 +100,7 @@ fn distribution(name: &str, key: impl Fn(usize) -> u32 + Sync + 'static) -> Case
     Case::new(format!("sort_pairs_u32_{name}"), job).timed(&[24], &["cub"])
 }
 
-/// Random keys in place, after `sort` has had their live words.
+/// Returns an operand of random keys that are sorted in place. `sort` is the reference for their live words.
 fn sorted(size: Size, key_words: usize, sort: impl FnOnce(&mut [u32])) -> Operand {
     let (before, mut after) =
         (random_words(key_words * size.len), random_words(key_words * size.len));
@@ -96,10 +109,10 @@ fn sorted(size: Size, key_words: usize, sort: impl FnOnce(&mut [u32])) -> Operan
 }
 
 fn keys(size: Size) -> Job {
-    bare_keys(size, random_words(size.len))
+    keys_only(size, random_words(size.len))
 }
 
-fn bare_keys(size: Size, before: Vec<u32>) -> Job {
+fn keys_only(size: Size, before: Vec<u32>) -> Job {
     let mut after = before.clone();
     after[..size.live].par_sort_unstable();
     Job::new("sort_keys", vec![InPlace { before, after }], |on| {
@@ -135,7 +148,7 @@ fn rows(size: Size, width: usize) -> Job {
     Job { width, ..job }
 }
 
-/// The keys and their indices, with the first `live` in the stable order of `rank`.
+/// Returns the keys and their indices, with the first `live` in the stable order of `rank`.
 fn by_rank(keys: &[u32], live: usize, rank: impl Fn(u32) -> u32 + Sync) -> [Vec<u32>; 2] {
     let ranked = |(index, &key): (usize, &u32)| (u64::from(rank(key)) << 32) | index as u64;
     let mut order: Vec<u64> = keys.par_iter().enumerate().map(ranked).collect();
@@ -144,7 +157,7 @@ fn by_rank(keys: &[u32], live: usize, rank: impl Fn(u32) -> u32 + Sync) -> [Vec<
     [words(keys.len(), |at| keys[indices[at] as usize]), indices]
 }
 
-/// `keys` in place, with their indices as values, sorted by the bits in `mask`.
+/// Returns the operands for a sort in place of `keys` by the bits in `mask`, with their indices as values.
 fn pair_operands(keys: Vec<u32>, live: usize, mask: u32) -> Vec<Operand> {
     let [sorted, after] = by_rank(&keys, live, |key| key & mask);
     let indices = InPlace { before: words(keys.len(), |index| index as u32), after };
@@ -175,7 +188,7 @@ fn counted(size: Size) -> Job {
     })
 }
 
-/// `keys`, an output for them, their indices, and an output for those.
+/// Returns four operands: `keys`, an output for them, their indices, and an output for those.
 fn with_outputs(size: Size, keys: Vec<u32>, rank: impl Fn(u32) -> u32 + Sync) -> Vec<Operand> {
     let [sorted, order] = by_rank(&keys[..size.live], size.live, rank).map(|it| size.output(it, 1));
     vec![Input(keys), sorted, Input(words(size.len, |index| index as u32)), order]

@@ -12,7 +12,7 @@ use crate::{Case, Size};
 
 const SPLAT_BYTES: usize = 32;
 
-/// The sorts of the depths in a `.splat` file.
+/// Returns the sorts of the depths in a `.splat` file.
 pub fn splat_cases(path: &Path) -> Result<[Case; 2]> {
     let positions = splat_positions(path)?;
     let depth = depths(positions.clone());
@@ -21,7 +21,7 @@ pub fn splat_cases(path: &Path) -> Result<[Case; 2]> {
     Ok([distribution("splat", depths(positions)), order])
 }
 
-/// The sort of the Morton codes of a mesh, which has at least one vertex.
+/// Returns the sort of the Morton codes of a mesh, which has at least one vertex.
 pub fn mesh_case(vertices: &[[f64; 3]]) -> Case {
     let points = vertices.iter().map(|vertex| vertex.map(|it| it as f32)).collect();
     distribution("morton", morton_codes(points))

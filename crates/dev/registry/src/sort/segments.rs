@@ -23,17 +23,17 @@ pub(super) fn cases() -> Vec<Case> {
     timed.into_iter().chain(tested.map(|case| case.at(30_000))).collect()
 }
 
-/// Empty, short and long ones, with elements in none at both ends.
+/// Returns the offsets of empty, short and long segments. At both ends of the input, some elements lie in none.
 fn mixed_offsets(size: Size) -> Vec<u32> {
     vec![3, 3, 50, 700, 2000, 9000, 9001, size.len as u32 - 5]
 }
 
-/// Those segments from last to first, with a gap before each.
+/// Returns the segments of `mixed_offsets` from last to first, with a gap before each.
 fn mixed_ranges(size: Size) -> Vec<[u32; 2]> {
     mixed_offsets(size).windows(2).rev().map(|it| [it[0] + 1, it[1]]).collect()
 }
 
-/// Random keys in place, sorted within `ranges`.
+/// Returns an operand of random keys that are sorted in place within `ranges`.
 fn keys(size: Size, ranges: impl Iterator<Item = [u32; 2]>) -> Operand {
     sorted(size, 1, |keys| {
         for range in ranges {
