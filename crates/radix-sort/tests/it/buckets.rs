@@ -55,14 +55,14 @@ pub(crate) fn check_words(gpu: &Gpu, route: Route, words: &[u32], options: &Opti
         }
         Route::Cdf => {
             let bits = options.bits.clone().map(|bits| bits.start + 32..bits.end + 32);
-            check::<f64, 1>(gpu, &widened(words), &Options { bits, ..options.clone() });
+            check::<f64, 1>(gpu, &widened(words, 32), &Options { bits, ..options.clone() });
         }
     }
 }
 
-/// Returns keys that have these high words.
-fn widened(words: &[u32]) -> Vec<f64> {
-    words.iter().map(|&word| f64::from_bits(u64::from(word) << 32)).collect()
+/// Returns 64-bit keys that have these words, shifted left.
+fn widened(words: &[u32], shift: u32) -> Vec<f64> {
+    words.iter().map(|&word| f64::from_bits(u64::from(word) << shift)).collect()
 }
 
 fn every_route() -> impl Iterator<Item = (&'static Gpu, Route)> {
@@ -170,20 +170,20 @@ fn clusters_within_clusters_are_split_to_the_last_bit() {
 fn one_plan_takes_one_route_after_another() {
     let (even, lump) = (keys::<u32>(5, 4096, !0), with_a_lump(4096, 0));
     let (sorted, narrow): (Vec<u32>, _) = ((0..4096).collect(), keys(6, 4096, 0xffff));
-    // As 64-bit keys, these take the route by CDF.
-    let low = keys::<u32>(7, 4096, 0x1ff_ffff);
     let runs = [
         (&even, 4096),
         (&lump, 4096),
-        (&low, 4096),
         (&even, 0),
         (&sorted, 4096),
         (&narrow, 300),
-        (&low, 3000),
         (&even, 4000),
     ];
     let narrow_runs = runs.map(|(words, live)| (bytemuck::pod_collect_to_vec(words), live));
-    let wide_runs = runs.map(|(words, live)| (bytemuck::pod_collect_to_vec(&widened(words)), live));
+    // Even keys take the route by top bits with the first shift, and the route by CDF with the second.
+    let widen = |(words, live): (&Vec<u32>, u32)| {
+        [32, 8].map(|shift| (bytemuck::pod_collect_to_vec(&widened(words, shift)), live))
+    };
+    let wide_runs = runs.map(widen).concat();
     for gpu in both_paths() {
         for (route, indirect_from) in
             [(Route::TopDigit, 0), (Route::Sampled, 0), (Route::Sampled, 99)]
@@ -351,15 +351,16 @@ fn even_keys_take_fewer_passes_and_a_lump_takes_all() {
             (Route::TopDigit, &full, 1.0),
             (Route::TopDigit, &one_too_many, 4.0),
             (Route::Sampled, &even, 2.0),
-            (Route::Sampled, &with_even_low_bits, 4.0),
+            (Route::Sampled, &with_even_low_bits, 2.0),
             (Route::Sampled, &lump, 4.0),
         ] {
             let sort = |gpu: &Gpu| check_words(gpu, route, words, &Options::default());
             assert_eq!(passes(route, 16, &sort), expected, "{gpu}, {route:?}");
         }
-        // Keys of 64 bits take the CDF where their top bits are uneven. Their tiles are half as long.
-        for (words, expected) in [(&even, 2.0), (&with_even_low_bits, 2.0), (&lump, 4.0)] {
-            let sort = |gpu: &Gpu| check::<f64, 1>(gpu, &widened(words), &Options::default());
+        // Keys of 64 bits take the CDF if their top bits are all equal. Their tiles are half as long.
+        for (words, shift, expected) in [(&even, 32, 2.0), (&even, 8, 2.0), (&lump, 8, 4.0)] {
+            let keys = widened(words, shift);
+            let sort = |gpu: &Gpu| check::<f64, 1>(gpu, &keys, &Options::default());
             assert_eq!(passes(Route::Sampled, 32, &sort), expected, "{gpu}");
         }
     }
