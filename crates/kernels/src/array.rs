@@ -7,6 +7,18 @@ use crate::Slice;
 
 /// A storage buffer that holds `len` elements of type `T`. [`Gpu::upload`](crate::Gpu::upload) and
 /// [`Gpu::zeros`](crate::Gpu::zeros) make one. A clone shares the buffer.
+///
+/// ```
+/// use upsweep_kernels::{Error, Gpu};
+///
+/// let gpu = Gpu::open_blocking()?;
+/// let bytes = gpu.upload(&[1u8, 2, 3, 4, 5])?;
+/// assert_eq!(bytes.len(), 5);
+/// // The buffer is padded to whole 32-bit words.
+/// assert_eq!(bytes.buffer().size(), 8);
+/// assert_eq!(gpu.read_blocking(&bytes)?, [1, 2, 3, 4, 5]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Array<T> {
     buffer: wgpu::Buffer,

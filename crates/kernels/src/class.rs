@@ -1,34 +1,45 @@
-//! The classes of device that the primitives are tuned for.
+//! Groups devices into the few classes that the primitives are tuned for.
+//!
+//! Each primitive has a table that gives its tile sizes and thresholds for each class (see `tuning.rs`). A device's
+//! class follows from its vendor, its smallest subgroup size and its limits.
 
 use crate::hardware::Vendor;
 
-/// A kind of device.
+/// A group of devices that share one tuning. The first two take the portable path, and the rest the tuned path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Class {
-    /// Default limits and no subgroups.
+    /// Any device: the kernels keep to the default limits and use no subgroups.
     Portable,
-    /// The same with fewer items a thread. FXC's time grows with the square of a kernel's length, and
-    /// Intel's registers do not hold the other shapes.
+    /// Like `Portable`, but with fewer items for each thread. DX12 needs this because FXC's compile time grows with
+    /// the square of a kernel's length, and Intel's GPUs because larger tiles do not fit their registers.
     PortableSmall,
-    /// Timings step as if all the workgroups of a multiprocessor shared 48 KiB of workgroup memory.
+    /// NVIDIA's GPUs with 48 KiB of workgroup memory. Their timings change in steps, as if all the workgroups on a
+    /// multiprocessor shared those 48 KiB.
     Nvidia,
-    /// With all the workgroup memory that DX12 allows.
+    /// NVIDIA's GPUs with 32 KiB of workgroup memory, which is the most that DX12 allows.
     Nvidia32KiB,
+    /// AMD's GPUs.
     Amd,
+    /// Apple's GPUs.
     Apple,
+    /// Intel's GPUs.
     Intel,
-    /// Any other GPU, by the least size of its subgroups.
+    /// Any other device whose subgroups have at least 8 lanes.
     Lanes8,
+    /// Any other device whose subgroups may have as few as 4 lanes.
     Lanes4,
 }
 
-/// What a device needs to be of a class on the tuned path.
+/// What a device must offer to belong to a class of the tuned path.
 pub(crate) struct Needs {
     pub(crate) class: Class,
+    /// The vendor, or `None` if any will do.
     pub(crate) vendor: Option<Vendor>,
+    /// The device's smallest subgroups must have at least this many lanes.
     pub(crate) min_lanes: u32,
+    /// The threads that a workgroup must be allowed.
     pub(crate) threads: u32,
+    /// The bytes of workgroup memory that a workgroup must be allowed.
     pub(crate) workgroup_memory: u32,
 }
 
@@ -36,7 +47,7 @@ const fn needs(class: Class, vendor: Option<Vendor>, lanes: u32, threads: u32, k
     Needs { class, vendor, min_lanes: lanes, threads, workgroup_memory: kib << 10 }
 }
 
-/// The first that a device meets gives its class.
+/// The classes of the tuned path. A device belongs to the first one whose needs it meets.
 pub(crate) const TUNED: &[Needs] = &[
     needs(Class::Nvidia, Some(Vendor::Nvidia), 32, 1024, 48),
     needs(Class::Nvidia32KiB, Some(Vendor::Nvidia), 32, 1024, 32),
@@ -47,11 +58,13 @@ pub(crate) const TUNED: &[Needs] = &[
     needs(Class::Lanes4, None, 4, 256, 32),
 ];
 
+/// Returns the class of a device on the portable path.
 pub(crate) fn portable(backend: wgpu::Backend, vendor: Option<Vendor>) -> Class {
     let is_small = backend == wgpu::Backend::Dx12 || vendor == Some(Vendor::Intel);
     if is_small { Class::PortableSmall } else { Class::Portable }
 }
 
+/// Returns the class of a device on the tuned path, or `None` if the device meets the needs of none.
 pub(crate) fn tuned(
     limits: &wgpu::Limits,
     min_lanes: u32,

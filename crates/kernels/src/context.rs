@@ -1,36 +1,49 @@
-//! A device with its path and its compiled kernels.
+//! `Context`: a device, the path that it takes, and the kernels compiled for it.
+//!
+//! A context is a `Profile` (what the device can do) and a `Cache` (its pipelines). Two of its public methods run
+//! kernels, and so are defined in higher layers: `probed` in `probe/mod.rs`, and `use_pipeline_cache` in
+//! `plan/warm_up.rs`.
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use crate::hardware::{Hardware, Lanes, Vendor};
-use crate::probe::{Failures, Probe};
+use crate::hardware::{Failures, Hardware, Lanes, Probe, Vendor};
 use crate::profile::{Path, Profile};
-use crate::shader::{Cache, Reader, Variant};
-use crate::{Error, probe};
+use crate::shader::{Cache, Variant};
+use crate::wgsl::Reader;
 
-/// A device, the [`Path`] taken on it, and the kernels compiled for it.
+/// A device, the [`Path`] that it takes, and the kernels compiled for it.
 ///
-/// Every primitive takes a `&wgpu::Device` in place of a context; make one to probe the device, to
-/// ask for the path or to force the portable one. All contexts, primitives and plans of a device
-/// share one kernel cache, which lives as long as any of them does.
+/// Every primitive also accepts a plain `&wgpu::Device`. Make a context yourself to [probe](Self::probed) the
+/// device, to ask for its [`path`](Self::path), or to force the [`portable`](Self::portable) one.
+///
+/// A context is cheap to clone. All contexts, primitives and plans of a device share one cache of compiled kernels,
+/// which lives as long as any of them does.
 #[derive(Clone)]
 pub struct Context {
-    /// None for a device that is only [described](DescribedDevice).
+    /// The device and its kernels. This is `None` for a [`DescribedDevice`].
     pub(crate) cache: Option<Arc<Cache>>,
+    /// What the device can do.
     pub(crate) profile: Arc<Profile>,
+    /// For tests: the buffer in which kernels count how often they take the fallback for a late tile.
     pub(crate) fallbacks: Option<wgpu::Buffer>,
+    /// For tests: a list to which warm-ups add their variants instead of compiling them.
     pub(crate) warm_ups: Option<Arc<Mutex<Vec<Variant>>>>,
+    /// For tests: whether a tuned kernel that does not build is an error, rather than a reason to take the portable
+    /// path.
     pub(crate) is_strict: bool,
-    pub(crate) is_tested: bool,
+    /// For tests: whether planning panics at a kind of variant that its crate does not list for validation.
+    pub(crate) checks_variant_lists: bool,
 }
 
 impl Context {
-    /// A context that follows the verdict of an earlier [`probed`](Self::probed) on `device`. Without one it
-    /// takes the tuned path only on NVIDIA's GPUs, whose subgroups are known to behave. Prefer `probed`
-    /// where you have the queue.
+    /// Makes a context without running anything on the device. Prefer [`probed`](Self::probed) where you have the
+    /// queue.
+    ///
+    /// If `device` has been probed, the context follows the probe's result. Otherwise it takes the tuned path only
+    /// on NVIDIA's GPUs, whose subgroups are known to behave correctly.
     pub fn new(device: &wgpu::Device) -> Self {
-        Self::choosing(device, |hardware, failures| match failures {
+        Self::with_lanes(device, |hardware, failures| match failures {
             Some(failures) => {
                 hardware.lanes(true).filter(|_| !failures.contains(&Probe::Subgroups))
             }
@@ -38,63 +51,27 @@ impl Context {
         })
     }
 
-    /// Like [`new`](Self::new), but first runs three small kernels to see what the device really does, and
-    /// warns through `log` if one fails:
-    ///
-    /// | It tries | If that fails |
-    /// |---|---|
-    /// | The size of subgroups, whether they are full, their ballots and their shuffles | It takes the portable path. |
-    /// | Compare-exchange | Scatters sort their updates instead. |
-    /// | One thread's word reaching its whole workgroup | Making a primitive is an error, since results would be wrong. |
-    ///
-    /// The verdict is kept with the device's kernels, so later contexts and primitives follow it
-    /// without another probe. On native targets the future waits for the GPU while it is polled.
-    ///
-    /// ```
-    /// # use upsweep_kernels::{Context, requirements, wgpu};
-    /// # pollster::block_on(async {
-    /// # let adapter = wgpu::Instance::default().request_adapter(&Default::default()).await?;
-    /// # let wanted = requirements(&adapter);
-    /// # let (required_features, required_limits) = (wanted.features, wanted.limits);
-    /// # let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
-    /// let (device, queue) = adapter.request_device(&descriptor).await?;
-    /// let context = Context::probed(&device, &queue).await;
-    /// assert_eq!(Context::new(&device).path(), context.path());
-    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
-    /// ```
-    pub async fn probed(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let hopeful = Self::trusting_subgroups(device);
-        let verdict = &hopeful.cache().failures;
-        if verdict.get().is_none() {
-            match probe::failures(&hopeful, queue, &Hardware::of(device).reported).await {
-                Ok(failures) => drop(verdict.set(failures)),
-                Err(error) => {
-                    log::warn!("taking the portable path, because the probe did not run: {error}");
-                    return Self::portable(device);
-                }
-            }
-        }
-        Self::new(device)
-    }
-
-    /// Takes the portable path whatever `device` offers.
+    /// Makes a context that takes the portable path, whatever `device` offers.
     pub fn portable(device: &wgpu::Device) -> Self {
-        Self::choosing(device, |_, _| None)
+        Self::with_lanes(device, |_, _| None)
     }
 
-    /// Takes the tuned path if `device` offers it, whether or not its subgroups behave.
+    /// Makes a context that takes the tuned path if `device` offers it, without asking whether its subgroups work.
+    /// The probes run on such a context.
     pub(crate) fn trusting_subgroups(device: &wgpu::Device) -> Self {
-        Self::choosing(device, |hardware, _| hardware.lanes(false))
+        Self::with_lanes(device, |hardware, _| hardware.lanes(false))
     }
 
-    /// Given the device's verdict, `lanes` chooses the subgroup sizes of the tuned path, or else the portable one.
-    fn choosing(
+    /// Makes a context for the subgroup sizes that `lanes` returns, or for the portable path if it returns `None`.
+    /// `lanes` is told which probes the device has failed, or `None` if it has not been probed.
+    fn with_lanes(
         device: &wgpu::Device,
         lanes: impl FnOnce(&Hardware, Option<&Failures>) -> Option<Lanes>,
     ) -> Self {
         let (cache, hardware) = (Cache::of(device), Hardware::of(device));
         let failures = cache.failures.get();
-        let profile = Profile::of(device, &hardware, lanes(&hardware, failures)).after(failures);
+        let profile =
+            Profile::of(device, &hardware, lanes(&hardware, failures)).after_probes(failures);
         Self::of(Some(cache), profile)
     }
 
@@ -105,35 +82,28 @@ impl Context {
             fallbacks: None,
             warm_ups: None,
             is_strict: false,
-            is_tested: false,
+            checks_variant_lists: false,
         }
     }
 
-    /// Has every later kernel of this device compiled through `cache`, whichever context asks for it. Saving
-    /// and loading its data is the caller's part.
-    ///
-    /// # Errors
-    /// [`Error::Device`] if it is invalid or another device's.
-    pub fn use_pipeline_cache(&self, cache: &wgpu::PipelineCache) -> Result<(), Error> {
-        self.cache().use_pipeline_cache(cache, self.profile.is_web())
-    }
-
-    /// Whether a kernel that does not build sends its operation to the portable path.
+    /// Whether an operation is planned again for the portable path if one of its kernels does not build.
     pub(crate) fn may_fall_back(&self) -> bool {
         self.path() == Path::Tuned && !self.is_strict
     }
 
     pub(crate) fn cache(&self) -> &Cache {
-        self.cache.as_ref().expect("a described device only gets blueprints")
+        self.cache
+            .as_ref()
+            .expect("a described device has no cache, so planning for it must end at a blueprint")
     }
 
-    /// The device.
+    /// The device that this context was made for.
     pub fn device(&self) -> &wgpu::Device {
         &self.cache().device
     }
 
-    /// The path that primitives made from this context take. A plan whose tuned kernels do not build
-    /// takes the portable one instead, and warns through `log`.
+    /// The path that primitives made from this context take. A plan whose tuned kernels do not build takes the
+    /// portable path instead, and warns through `log`.
     pub fn path(&self) -> Path {
         self.profile.path
     }
@@ -161,24 +131,31 @@ impl fmt::Debug for Context {
     }
 }
 
-/// A WebGPU device that wgpu does not have. Planning for it ends at a blueprint.
+/// The description of a WebGPU device that wgpu has no handle to, such as the JavaScript device of the npm package.
+/// Planning for it ends at a [`Blueprint`](crate::internal::Blueprint), which the device's owner then follows.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct DescribedDevice {
+    /// The features that the device was created with.
     pub features: wgpu::Features,
+    /// The limits that the device was created with.
     pub limits: wgpu::Limits,
+    /// The vendor's name as the browser gives it, such as `nvidia`, or an empty string.
     pub vendor: String,
+    /// The subgroup sizes that the device reports.
     pub lanes: Lanes,
+    /// The WGSL parser to plan with.
     pub reader: Reader,
-    /// The probes that it has failed so far.
+    /// The probes that the device has failed so far.
     pub failures: Failures,
 }
 
 impl DescribedDevice {
-    /// One on the tuned path if that is the `best` allowed, and the device has what it takes.
+    /// Makes a context for the device. The context takes the tuned path if `best` allows that and the device
+    /// qualifies.
     pub fn context(&self, best: Path) -> Context {
         let (backend, vendor) = (wgpu::Backend::BrowserWebGpu, Vendor::of(0, &self.vendor));
-        // Without `subgroup_id` the probe does not compile.
+        // Assume that the browser has `subgroup_id`. If it does not, the subgroup probe fails to compile, and the
+        // device ends up on the portable path.
         let hardware =
             Hardware { backend, vendor, reported: self.lanes.clone(), has_subgroup_id: true };
         let may_be_tuned = best == Path::Tuned && !self.failures.contains(&Probe::Subgroups);
@@ -193,12 +170,12 @@ impl DescribedDevice {
                 vendor,
                 lanes,
             )
-            .after(Some(&self.failures)),
+            .after_probes(Some(&self.failures)),
         )
     }
 }
 
-/// What shapes the kernels of `context`.
+/// Returns the profile of `context`, which is not part of the public API.
 pub fn profile_of(context: &Context) -> &Profile {
     &context.profile
 }

@@ -1,22 +1,25 @@
-//! The forms that the same WGSL has to take for different shader compilers.
+//! Tells apart the shader compilers that need different WGSL for the same thing.
+//!
+//! No single way of sharing a word within a workgroup works with every compiler. So the two collectives that do so,
+//! the broadcast and the vote, each have two forms, and the device's dialect chooses between them.
 
 use upsweep_shaders::Choice;
 use upsweep_shaders::workgroup::{broadcast, vote};
 
-/// The compiler that gets a device's WGSL, as far as that changes a kernel.
+/// The compiler that receives a device's WGSL, as far as that changes a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// naga, on its way to SPIR-V or HLSL.
+    /// naga, translating to SPIR-V or HLSL.
     Naga,
-    /// naga, which may be on its way to Metal: natively on a Mac, in Firefox or in Deno.
+    /// naga, where it may be translating to Metal: natively on a Mac, in Firefox or in Deno.
     NagaForMetal,
     /// Chromium's Tint, or WebKit's compiler.
     Browser,
 }
 
 impl Dialect {
-    /// The dialect of `backend`. A browser is told by its `navigator.userAgent`, since WebGPU does not
-    /// name its compiler.
+    /// Returns the dialect of `backend`. WebGPU does not name its compiler, so a browser is recognised by its
+    /// `navigator.userAgent`.
     pub fn of(backend: wgpu::Backend, user_agent: &str) -> Self {
         let is_on_wgpu = ["Firefox/", "Deno/"].iter().any(|name| user_agent.contains(name));
         match backend {
@@ -27,7 +30,9 @@ impl Dialect {
         }
     }
 
-    /// The broadcast and the vote that are safe in this dialect. Each file says why.
+    /// Returns the forms of the broadcast and the vote that are safe in this dialect. Metal's compiler may move a
+    /// plain load of workgroup memory above a barrier, so it gets an atomic broadcast. Safari's
+    /// `workgroupUniformLoad` takes no atomic, so browsers get a vote that first copies its outcome.
     pub(crate) fn choices(self) -> [Choice; 2] {
         match self {
             Self::Naga => [broadcast::PLAIN.into(), vote::DIRECT.into()],

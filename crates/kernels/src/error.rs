@@ -1,79 +1,186 @@
-//! The one error type of every primitive.
+//! The one error type that every primitive returns.
 
-/// Why an operation could not be planned or run. The message names the argument and the remedy.
+/// Why an operation could not be planned or run. The message names the argument at fault, and says how to mend it.
+///
+/// ```
+/// use upsweep_kernels::{Error, Gpu, Slice};
+///
+/// let gpu = Gpu::open_blocking()?;
+/// let numbers = gpu.zeros::<u32>(4)?;
+/// let error = Slice::at(numbers.buffer(), 2, 1).read_blocking::<u32>(&gpu, gpu.queue()).unwrap_err();
+/// assert!(matches!(error, Error::Misaligned { offset: 2, .. }));
+/// assert_eq!(error.to_string(), "`slice` starts at byte 2: use a multiple of 4");
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message shows what its fields mean")]
 pub enum Error {
-    /// A buffer was created without `STORAGE` usage.
+    /// An operand's buffer was created without `STORAGE` usage.
     #[error("`{argument}`: create its buffer with `BufferUsages::STORAGE`")]
-    MissingUsage { argument: &'static str },
-    /// A byte offset is not a multiple of 4.
+    MissingUsage {
+        /// The name of the operand.
+        argument: &'static str,
+    },
+    /// An operand's byte offset is not a multiple of 4.
     #[error("`{argument}` starts at byte {offset}: use a multiple of 4")]
-    Misaligned { argument: &'static str, offset: u64 },
-    /// A slice ends past its buffer.
+    Misaligned {
+        /// The name of the operand.
+        argument: &'static str,
+        /// The offset that was given, in bytes.
+        offset: u64,
+    },
+    /// An operand ends past the end of its buffer.
     #[error(
         "`{argument}` ends at byte {end}, but its buffer has {buffer_size}: shorten it or use a larger buffer"
     )]
-    OutOfBounds { argument: &'static str, end: u64, buffer_size: u64 },
-    /// A slice is shorter than the operation needs.
+    OutOfBounds {
+        /// The name of the operand.
+        argument: &'static str,
+        /// The byte offset at which the operand ends, rounded up to a multiple of 4.
+        end: u64,
+        /// The size of the buffer in bytes.
+        buffer_size: u64,
+    },
+    /// An operand is shorter than the operation needs.
     #[error("`{argument}` has a length of {len}: make it at least {needed}")]
-    TooShort { argument: &'static str, len: u64, needed: u64 },
-    /// An operation has more elements than Upsweep can count.
+    TooShort {
+        /// The name of the operand.
+        argument: &'static str,
+        /// The operand's length: in elements, or in bytes for scratch.
+        len: u64,
+        /// The least length that would do.
+        needed: u64,
+    },
+    /// An operand has more elements than the kernels can index.
     #[error("`{argument}` has a length of {len}: split it into parts of at most {max}")]
-    TooLong { argument: &'static str, len: u64, max: u64 },
-    /// Two operands share bytes, and one of them is written.
+    TooLong {
+        /// The name of the operand.
+        argument: &'static str,
+        /// The number of elements.
+        len: u64,
+        /// The most elements that the operation takes.
+        max: u64,
+    },
+    /// Two operands share bytes, and at least one of them is written.
     #[error("`{first}` and `{second}` overlap: give them disjoint ranges")]
-    Overlap { first: &'static str, second: &'static str },
-    /// Two arrays in one buffer cannot be bound apart from each other.
+    Overlap {
+        /// The name of one operand.
+        first: &'static str,
+        /// The name of the other operand.
+        second: &'static str,
+    },
+    /// Two arrays lie so close together, in a buffer that is written, that their bindings would overlap. A binding
+    /// has to start at an aligned offset, which may be before the start of its array.
     #[error(
         "`{first}` and `{second}` are too close to bind: start the later one at a multiple of {alignment} bytes"
     )]
-    TooClose { first: &'static str, second: &'static str, alignment: u32 },
-    /// The operation needs more than one of the device's [`wgpu::Limits`] allows.
+    TooClose {
+        /// The name of one operand.
+        first: &'static str,
+        /// The name of the other operand.
+        second: &'static str,
+        /// The device's `min_storage_buffer_offset_alignment`.
+        alignment: u32,
+    },
+    /// The operation exceeds one of the device's [`wgpu::Limits`].
     #[error(
         "`{argument}` needs a `{limit}` of {needed}, but the device has {available}: raise that limit"
     )]
-    Limit { argument: &'static str, limit: &'static str, needed: u64, available: u64 },
-    /// An argument has a value, or a company of options, that the operation does not take.
+    Limit {
+        /// The name of the argument that causes the need.
+        argument: &'static str,
+        /// The name of the field of [`wgpu::Limits`].
+        limit: &'static str,
+        /// The value that the limit would need.
+        needed: u64,
+        /// The value that the device has.
+        available: u64,
+    },
+    /// The operation does not take an argument's value, or a combination of options.
     #[error("`{argument}`: {reason}")]
-    InvalidArgument { argument: &'static str, reason: String },
-    /// A tensor has no axes.
+    InvalidArgument {
+        /// The name of the argument or the option.
+        argument: &'static str,
+        /// What is wrong, and how to mend it.
+        reason: String,
+    },
+    /// A tensor has no axes, where the operation needs at least one.
     #[error("`{argument}` has the shape []: give it at least one axis")]
-    RankZero { argument: &'static str },
-    /// Index tuples are longer than the data has axes to index.
+    RankZero {
+        /// The name of the tensor.
+        argument: &'static str,
+    },
+    /// Index tuples are too long for the tensor that they index. A tuple holds one index for each axis that it
+    /// addresses, and its length is the last dimension of the tensor of indices.
     #[error(
         "`indices` of shape {indices:?} cannot index `data` of shape {data:?}: its last dimension must be at most {max}"
     )]
-    IndexDepth { data: Vec<usize>, indices: Vec<usize>, max: usize },
-    /// A tensor's shape does not follow from the others'.
+    IndexDepth {
+        /// The shape of the tensor that is indexed.
+        data: Vec<usize>,
+        /// The shape of the tensor of indices.
+        indices: Vec<usize>,
+        /// The most indices that a tuple may hold.
+        max: usize,
+    },
+    /// A tensor's shape does not agree with those of the indexed tensor and its indices.
     #[error(
         "`{argument}` has the shape {shape:?}, but with `data` {data:?} and `indices` {indices:?} it must {rule}"
     )]
     ShapeMismatch {
+        /// The name of the tensor whose shape is wrong.
         argument: &'static str,
+        /// The shape that was given.
         shape: Vec<usize>,
+        /// The shape of the tensor that is indexed.
         data: Vec<usize>,
+        /// The shape of the tensor of indices.
         indices: Vec<usize>,
+        /// The rule that the shape breaks, in words that complete "it must".
         rule: String,
     },
-    /// A host-slice call met a bad index. `tuple` counts from 0, and `axis` is the data's.
+    /// An index lies outside the axis that it addresses. Only a call on host slices can return this error, since
+    /// planning does not see the contents of a buffer.
     #[error(
         "index tuple {tuple} has {value} for axis {axis}, whose size is {bound}: keep it in -{bound}..{bound}, or clamp"
     )]
-    IndexOutOfRange { tuple: usize, axis: usize, value: i64, bound: usize },
-    /// WGSL did not compile. `file` is `operator`, `map` or `predicate` for the caller's own source.
+    IndexOutOfRange {
+        /// The position of the index tuple among all the tuples, counted from 0.
+        tuple: usize,
+        /// The axis of the indexed tensor that the index addresses.
+        axis: usize,
+        /// The index. A negative one counts from the end of the axis.
+        value: i64,
+        /// The size of the axis.
+        bound: usize,
+    },
+    /// WGSL did not compile, or broke one of Upsweep's rules for a caller's code.
     #[error("{file}:{line}: {message}")]
-    Shader { file: &'static str, line: u32, message: String },
-    /// A host-slice call found no GPU.
+    Shader {
+        /// Where the WGSL came from. For your own source this is its role, such as `operator`, `map` or
+        /// `predicate`. Otherwise it names one of Upsweep's shader files, or `prelude` for generated text.
+        file: &'static str,
+        /// The line in that source, counted from 1.
+        line: u32,
+        /// What is wrong.
+        message: String,
+    },
+    /// No device could be opened, by [`Gpu::open`](crate::Gpu::open) or for a call on host slices.
     #[error("no GPU is available: {reason}")]
-    NoDevice { reason: String },
-    /// The device could not allocate a buffer.
+    NoDevice {
+        /// Why there is no adapter or no device.
+        reason: String,
+    },
+    /// The device could not allocate a buffer or a pipeline.
     #[error("the device is out of memory")]
     OutOfMemory,
-    /// wgpu refused the work: the device is lost, or a buffer is destroyed or another device's.
+    /// The device refused the work. For example, it is lost, its compiler refused a kernel, or a buffer is destroyed
+    /// or belongs to another device.
     #[error("the device refused the work: {reason}")]
-    Device { reason: String },
+    Device {
+        /// What went wrong, usually in wgpu's own words.
+        reason: String,
+    },
 }
 
 impl From<upsweep_slicing::Error> for Error {
@@ -88,4 +195,22 @@ impl From<upsweep_slicing::Error> for Error {
             _ => Self::InvalidArgument { argument: "input", reason: error.to_string() },
         }
     }
+}
+
+/// Fails with an [`Error::Limit`] about `argument` if it needs more than the device's `limit` makes available.
+pub(crate) fn within_limit(
+    argument: &'static str,
+    limit: &'static str,
+    needed: u64,
+    available: u64,
+) -> Result<(), Error> {
+    if needed > available {
+        return Err(Error::Limit { argument, limit, needed, available });
+    }
+    Ok(())
+}
+
+/// Makes an [`Error::Device`], usually from one of wgpu's errors.
+pub(crate) fn refused(reason: impl ToString) -> Error {
+    Error::Device { reason: reason.to_string().trim().to_owned() }
 }

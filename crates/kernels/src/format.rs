@@ -1,4 +1,7 @@
-//! The types of number that the primitives know, and how each is stored.
+//! The number types that the primitives understand, and how each is stored.
+//!
+//! WGSL has no 8-bit or 64-bit numbers, and 16-bit floats only as an extension. So kernels handle every type as
+//! 32-bit words, and are told how to interpret the bits by a `Format`.
 
 use std::any::TypeId;
 
@@ -8,62 +11,67 @@ use upsweep_shaders::core::target;
 
 use crate::Error;
 
-/// An IEEE 754 half-precision float, as its bits. `bytemuck` casts slices of `half::f16` to it.
+/// An IEEE 754 half-precision float, held as its bits. `bytemuck` can cast a slice of `half::f16` to this type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct F16(pub u16);
 
-/// A bfloat16, the upper half of an `f32`, as its bits. `bytemuck` casts slices of `half::bf16` to it.
+/// A bfloat16, which is the upper half of an `f32`, held as its bits. `bytemuck` can cast a slice of `half::bf16`
+/// to this type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Bf16(pub u16);
 
-/// All that the kernels know of a type.
+/// All that the kernels need to know about a number type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Format {
+    /// How the bits are interpreted.
     pub kind: Kind,
+    /// The width: 8, 16, 32 or 64.
     pub bits: u32,
-    /// The bits after a float's point, or else zero.
+    /// The number of fraction (mantissa) bits of a float. It is zero for other kinds.
     pub fraction: u32,
 }
 
-/// What a type's bits mean.
+/// How the bits of a number are interpreted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Kind {
+    /// A byte that is false if it is zero.
     Bool,
+    /// An unsigned integer.
     Unsigned,
+    /// A two's complement integer.
     Signed,
+    /// A float with a sign bit, an exponent and a fraction, as in IEEE 754.
     Float,
 }
 
-/// Any type, as far as planning knows it.
+/// What planning knows about an element type, which may be a number or a user's struct.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct ElementType {
+    /// The size in bytes.
     pub size: usize,
-    /// Only a number has one.
+    /// The format, if the type is a number.
     pub format: Option<Format>,
 }
 
 impl ElementType {
-    /// `T`.
+    /// Describes `T`.
     pub fn of<T: 'static>() -> Self {
         Self { size: size_of::<T>(), format: Format::find::<T>() }
     }
 
-    /// One that is no number.
+    /// Describes a type of `size` bytes that is not a number.
     pub fn of_size(size: usize) -> Self {
         Self { size, format: None }
     }
 
-    /// Whether it is a single float.
+    /// Whether the type is a single float.
     pub fn is_float(self) -> bool {
         self.format.is_some_and(Format::is_float)
     }
 
-    /// Its size in words, or an error about `argument` if that is not a whole, positive number.
+    /// Returns the size in 32-bit words, or an error about `argument` if that is not a whole, positive number.
     pub fn words(self, argument: &'static str) -> Result<u32, Error> {
         let size = self.size;
         let words =
@@ -75,52 +83,54 @@ impl ElementType {
     }
 }
 
-/// A type that has a [`Format`].
+/// A number type, which has a [`Format`].
 pub trait Formatted {
-    /// That.
+    /// The format of this type.
     const ELEMENT_FORMAT: Format;
 }
 
 impl Format {
-    /// That of `u32`.
+    /// The format of `u32`.
     pub const WORD: Self = Self::unsigned(32);
 
-    /// That of an unsigned integer.
+    /// Returns the format of an unsigned integer of `bits` bits.
     pub const fn unsigned(bits: u32) -> Self {
         Self { kind: Kind::Unsigned, bits, fraction: 0 }
     }
 
-    /// That of `T`.
+    /// Returns the format of `T`.
     pub const fn of<T: Formatted>() -> Self {
         T::ELEMENT_FORMAT
     }
 
-    /// Its size.
+    /// The size of one number in a buffer.
     pub fn bytes(self) -> u64 {
         u64::from(self.bits / 8)
     }
 
-    /// The words that hold one in a kernel.
+    /// The number of 32-bit words that hold one number inside a kernel: 2 for a 64-bit type, and otherwise 1.
     pub fn words(self) -> u32 {
         self.bits.div_ceil(32)
     }
 
-    /// Whether it is a float.
+    /// Whether the number is a float.
     pub fn is_float(self) -> bool {
         self.kind == Kind::Float
     }
 
-    /// The file of `core/target` for a kernel in which no two threads write one element.
+    /// Chooses how a kernel stores elements of this format, given that no two of its threads write the same
+    /// element. Elements narrower than a word still share words with their neighbours, so they need atomic stores.
     pub fn owned_target(self) -> File {
         if self.bits >= 32 { target::PLAIN } else { target::ATOMIC }
     }
 
-    /// Whether its top bit is a sign.
+    /// Whether the top bit is a sign.
     pub fn has_sign(self) -> bool {
         matches!(self.kind, Kind::Signed | Kind::Float)
     }
 }
 
+/// Implements [`Formatted`] and `Format::find` from a table of `KIND: TYPE = FRACTION BITS, …;`.
 macro_rules! formats {
     ($($kind:ident: $($ty:ty = $fraction:literal),*;)*) => {
         $($(impl Formatted for $ty {
@@ -129,7 +139,7 @@ macro_rules! formats {
         })*)*
 
         impl Format {
-            /// That of `T`, if it has one.
+            /// Returns the format of `T`, or `None` if `T` is not a number.
             pub fn find<T: 'static>() -> Option<Self> {
                 let known = [$($((TypeId::of::<$ty>(), Self::of::<$ty>()),)*)*];
                 known.into_iter().find(|it| it.0 == TypeId::of::<T>()).map(|it| it.1)

@@ -2,9 +2,8 @@
 
 use bytemuck::Pod;
 
-use crate::faults::{check_queue, checked};
-use crate::plan::filled_buffer;
-use crate::profile::within_limit;
+use crate::buffers::{buffer_size, filled_buffer};
+use crate::device_errors::{check_queue, checked};
 use crate::{Array, Context, Error, Plan, requirements};
 
 /// A device, its queue and a probed [`Context`], with the few helpers that a small program needs: it uploads
@@ -28,6 +27,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// The usage of every array's buffer, which is wide so that an application can also draw from it.
     const USAGE: wgpu::BufferUsages = wgpu::BufferUsages::STORAGE
         .union(wgpu::BufferUsages::COPY_SRC)
         .union(wgpu::BufferUsages::COPY_DST)
@@ -91,7 +91,7 @@ impl Gpu {
     /// Fails if the data is larger than the device's `max_buffer_size`, or if the device is out of memory.
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Array<T>, Error> {
         let bytes = bytemuck::cast_slice(data);
-        buffer_size(&self.context, "data", bytes.len() as u64)?;
+        buffer_size(&self.context.profile.limits, "data", bytes.len() as u64)?;
         let make = || filled_buffer(self.device(), "upsweep array", Self::USAGE, bytes);
         Ok(Array::new(checked(self.device(), make)?, data.len()))
     }
@@ -104,7 +104,7 @@ impl Gpu {
         let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
         let descriptor = wgpu::BufferDescriptor {
             label: Some("upsweep array"),
-            size: buffer_size(&self.context, "len", bytes)?,
+            size: buffer_size(&self.context.profile.limits, "len", bytes)?,
             usage: Self::USAGE,
             mapped_at_creation: false,
         };
@@ -143,18 +143,7 @@ impl From<&Gpu> for Context {
     }
 }
 
-/// Returns the size of a buffer for `bytes` bytes. It is a whole number of words, and at least one, because an
-/// empty buffer cannot be bound.
-pub(crate) fn buffer_size(
-    context: &Context,
-    argument: &'static str,
-    bytes: u64,
-) -> Result<u64, Error> {
-    let size = bytes.checked_next_multiple_of(4).unwrap_or(u64::MAX).max(4);
-    let limit = context.profile.limits.max_buffer_size;
-    within_limit(argument, "max_buffer_size", size, limit).map(|()| size)
-}
-
+/// Opens a device on the best adapter. The error says why there is none.
 async fn request_device() -> Result<(wgpu::Device, wgpu::Queue), String> {
     if wgpu::Instance::enabled_backend_features().is_empty() {
         return Err("wgpu has no backend: turn on the feature `backends`".into());

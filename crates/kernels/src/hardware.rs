@@ -1,29 +1,37 @@
-//! Who made a GPU, and how far its word on subgroups can be taken.
+//! What a device says about itself, and how far that can be believed.
+//!
+//! The tuned kernels size their workgroup arrays for a range of subgroup sizes, and a narrow range is faster. But
+//! drivers misreport their sizes. So `Hardware::lanes` combines three sources: the report, what the vendor's GPUs
+//! are known to run, and whether a probe has confirmed the report.
 
 use std::ops::RangeInclusive;
 
 use wgpu::Backend;
 
-/// The subgroup sizes that a pipeline may get.
+/// A range of subgroup sizes, any of which a pipeline may get.
 pub(crate) type Lanes = RangeInclusive<u32>;
 
-/// All that WGSL allows.
+/// Every subgroup size that WGSL allows.
 pub(crate) const ANY_LANES: Lanes = 4..=128;
 
-/// A maker of GPUs whose kernels differ from the others'.
+/// A maker of GPUs that the kernels treat specially.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Vendor {
+    /// AMD.
     Amd,
+    /// Apple.
     Apple,
+    /// Intel.
     Intel,
+    /// NVIDIA.
     Nvidia,
-    /// Google's software driver, and Chrome's fallback.
+    /// Google's software driver, which is Chrome's fallback adapter.
     SwiftShader,
 }
 
 impl Vendor {
-    /// Metal gives only the GPU's name, and a browser only the vendor's.
+    /// Recognises a vendor by its PCI id or, where that is 0, by the first word of `name`. Metal gives only the
+    /// GPU's name, and a browser only the vendor's.
     pub(crate) fn of(pci_id: u32, name: &str) -> Option<Self> {
         let first_word = name.split([' ', '(']).next().unwrap_or_default().to_ascii_lowercase();
         match (pci_id, first_word.as_str()) {
@@ -31,13 +39,13 @@ impl Vendor {
             (0x8086, _) | (0, "intel") => Some(Self::Intel),
             (0x10de, _) | (0, "nvidia") => Some(Self::Nvidia),
             (0x1ae0, _) | (0, "google") => Some(Self::SwiftShader),
-            // A virtual machine's GPU may stand for any other.
+            // A virtual machine's GPU has Apple's name, but any vendor's hardware may lie behind it.
             (0x106b | 0, "apple") if !name.contains("Paravirtual") => Some(Self::Apple),
             _ => None,
         }
     }
 
-    /// The sizes that this vendor's GPUs are built to run.
+    /// The subgroup sizes that this vendor's GPUs are built to run.
     pub(crate) fn lanes(self) -> Lanes {
         match self {
             Self::Amd => 32..=64,
@@ -48,13 +56,14 @@ impl Vendor {
     }
 }
 
-/// What a device says of itself.
+/// What a device reports about itself.
 #[derive(Clone, Debug)]
 pub(crate) struct Hardware {
     pub(crate) backend: Backend,
     pub(crate) vendor: Option<Vendor>,
+    /// The subgroup sizes that the driver claims.
     pub(crate) reported: Lanes,
-    /// Whether its WGSL has `@builtin(subgroup_id)`.
+    /// Whether the device's WGSL has `@builtin(subgroup_id)`, without which the kernels cannot use subgroups.
     pub(crate) has_subgroup_id: bool,
 }
 
@@ -75,8 +84,8 @@ impl Hardware {
         native
     }
 
-    /// The sizes that kernels must be ready for, or `None` if they cannot use subgroups.
-    /// `is_probed` says that a probe saw a reported size at work.
+    /// Returns the subgroup sizes that kernels must be ready for, or `None` if they cannot use subgroups.
+    /// `is_probed` says that a probe has seen the device run one of the sizes that it reports.
     pub(crate) fn lanes(&self, is_probed: bool) -> Option<Lanes> {
         let Self { backend, vendor, reported, .. } = self;
         let is_within =
@@ -84,24 +93,40 @@ impl Hardware {
         if !self.has_subgroup_id || reported.is_empty() || !is_within(&ANY_LANES) {
             return None;
         }
-        let built = match (backend, vendor) {
-            // Safari calls every Mac's GPU Apple's, and gives the width of an empty kernel.
+        let expected = match (backend, vendor) {
+            // Safari names Apple as the vendor of every Mac's GPU, even AMD's or Intel's, and reports the subgroup
+            // size of an empty kernel.
             (Backend::BrowserWebGpu, Some(Vendor::Apple)) => 8..=64,
             (_, vendor) => vendor.map_or(ANY_LANES, Vendor::lanes),
         };
-        let agrees = built.start() <= reported.end() && reported.start() <= built.end();
+        let agrees = expected.start() <= reported.end() && reported.start() <= expected.end();
         let lanes = match backend {
-            // Only Vulkan promises its range. Intel's drivers pick a size for each kernel, so one
-            // probe does not speak for the others.
+            // Only Vulkan guarantees the range that it reports. Intel's drivers pick a size for each kernel, so
+            // what the probe's kernel got says nothing about the others.
             Backend::Vulkan if is_probed && *vendor != Some(Vendor::Intel) => reported.clone(),
-            _ if agrees => built,
+            _ if agrees => expected,
             _ => ANY_LANES,
         };
-        // naga 30 cuts a Metal ballot to 32 lanes.
+        // On Metal, naga 30 cuts a ballot to 32 lanes, so wider subgroups would give wrong results.
         let loses_lanes = cfg!(feature = "wgpu-30") && *backend == Backend::Metal;
         (!loses_lanes || *lanes.end() <= 32).then_some(lanes)
     }
 }
+
+/// A feature that some drivers and browsers get wrong, and that a small kernel therefore tests on the device. The
+/// module `probe` runs these tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Probe {
+    /// Sharing a word within a workgroup: the broadcast and the vote, which nearly every kernel needs.
+    Sharing,
+    /// The function `atomicCompareExchangeWeak`.
+    CompareExchange,
+    /// Subgroups: their size, whether they are full, their ballots and their shuffles.
+    Subgroups,
+}
+
+/// The probes that a device has failed.
+pub type Failures = Vec<Probe>;
 
 #[cfg(test)]
 mod tests {

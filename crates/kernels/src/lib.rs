@@ -1,8 +1,60 @@
-//! The types that Upsweep's primitives share. Each primitive crate re-exports them, so an
-//! application rarely depends on this crate itself.
+//! The types that all of Upsweep's GPU primitives share, and the machinery that turns an operation into compute
+//! dispatches. Each primitive's crate re-exports these types, so an application rarely depends on this crate
+//! itself.
 //!
-//! A primitive is created once for a device or a [`Context`]. It checks [`Slice`]s and a [`Count`],
-//! and returns a [`Plan`] to record every frame, or an [`Error`].
+//! # The types
+//!
+//! | Type | Purpose |
+//! |---|---|
+//! | [`Context`] | A device, the [`Path`] (portable or tuned) that it takes, and its compiled kernels |
+//! | [`Slice`] | An operand: some elements of a `wgpu::Buffer` |
+//! | [`Count`] | How many of those elements are live: a number, or a `u32` on the GPU |
+//! | [`Plan`] | An operation that is checked, compiled and bound, and can be recorded every frame |
+//! | [`Error`] | Why an operation could not be planned or run |
+//! | [`Gpu`], [`Array`] | A device with its queue, and a typed buffer, for programs that do not set wgpu up |
+//!
+//! ```
+//! use upsweep_kernels::{Error, Gpu, Slice};
+//!
+//! let gpu = Gpu::open_blocking()?;
+//! let numbers = gpu.upload(&[5u32, 6, 7, 8])?;
+//!
+//! // A slice is a buffer, an offset in bytes and a length in elements.
+//! let middle = Slice::at(numbers.buffer(), 4, 2);
+//! assert_eq!(middle.read_blocking::<u32>(&gpu, gpu.queue())?, [6, 7]);
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! # From a call to the GPU
+//!
+//! 1. You create a primitive once, for a device, a [`Context`] or a [`Gpu`].
+//! 2. A method of the primitive takes [`Slice`]s and returns a *builder*, on which you set options such as a
+//!    [`Count`].
+//! 3. The builder's `plan` does all the work that can fail. It checks the operands, lists the dispatches and the
+//!    temporary memory (*scratch*) that they need, compiles the kernels that the device does not have yet, and
+//!    creates the buffers and bind groups.
+//! 4. [`Plan::record`] adds the dispatches to your command encoder, as often as you like. It cannot fail.
+//!
+//! # Finding your way in the source
+//!
+//! This crate knows no primitive: it holds only what any of them could use. Its modules form layers, and each
+//! imports only from those listed before it.
+//!
+//! | Modules | Purpose |
+//! |---|---|
+//! | `error`, `format`, `operand`, `range` | Plain data: errors, number formats, the caller's slices, checked ranges |
+//! | `buffers`, `device_errors`, `threads`, `browser`, `random` | Small services over wgpu and the platform |
+//! | `wgsl` | WGSL text that remembers where each line came from, and how it is parsed |
+//! | `hardware`, `class`, `dialect`, `tuning`, `profile` | What a device can do, and how to tune for it |
+//! | `shader` | **How a variant becomes a pipeline**: composing, compiling and caching |
+//! | `context` | A device's profile together with its cache |
+//! | `plan` | **How a builder becomes dispatches**: laying out, binding and recording |
+//! | `round_trip`, `read`, `probe` | Work that waits for the GPU: read-backs, and tests of the driver |
+//! | `array`, `gpu`, `host` | Conveniences for programs without a device of their own |
+//! | `hooks` | Altered contexts for the tests and the benchmark |
+//!
+//! Start with the overviews at the top of `plan/mod.rs` and `shader/mod.rs`. The hidden module `internal` lists all
+//! that the primitives' crates use.
 
 #[cfg(not(any(feature = "wgpu-30", feature = "wgpu-31")))]
 compile_error!("Upsweep needs one of its features `wgpu-31` and `wgpu-30`");
@@ -19,11 +71,12 @@ pub extern crate wgpu31 as wgpu;
 mod array;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 mod browser;
+mod buffers;
 mod class;
 mod context;
+mod device_errors;
 mod dialect;
 mod error;
-mod faults;
 mod format;
 mod gpu;
 mod hardware;
@@ -34,9 +87,13 @@ mod plan;
 mod probe;
 mod profile;
 mod random;
+mod range;
 mod read;
+mod round_trip;
 mod shader;
+mod threads;
 mod tuning;
+mod wgsl;
 
 pub use array::Array;
 pub use context::Context;
@@ -47,7 +104,7 @@ pub use operand::{Count, Slice};
 pub use plan::Plan;
 pub use profile::{Path, Requirements, requirements};
 
-/// For Upsweep's own crates. Nothing here is covered by any promise of stability.
+/// What Upsweep's own crates use of this one. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "wgpu-30")]
@@ -59,26 +116,29 @@ pub mod internal {
     pub use upsweep_shaders as shaders;
     pub use upsweep_slicing as slicing;
 
+    pub use crate::buffers::PLACEHOLDER_SIZE;
     pub use crate::class::Class;
     pub use crate::context::{DescribedDevice, profile_of};
     pub use crate::dialect::Dialect;
     pub use crate::format::{ElementType, Format, Formatted, Kind};
-    pub use crate::hardware::Vendor;
+    pub use crate::hardware::{Failures, Probe, Vendor};
     pub use crate::hooks::*;
-    pub use crate::host::{HostJob, ReadBacks, shared_gpu};
+    pub use crate::host::shared_gpu;
     pub use crate::operand::{Buffer, DescribedBuffer, length, with_len};
     pub use crate::plan::{
-        Axis, Blueprint, Bounds, BufferId, Common, Counted, Entry, Job, Launch, Lines, Listing,
-        Marks, OwnBuffer, PLACEHOLDER_SIZE, Planner, Range, Trial, check_moved_words, covering,
-        dispatch_count, fill_variant, plan, plan_async, warm_up,
+        Axis, Blueprint, Bounds, BufferId, Common, Entry, Job, Launch, Lines, OwnBuffer, Planner,
+        SegmentSlices, VariantList, WarmUpCase, check_moved_words, covering, dispatch_count,
+        fill_variant, plan, plan_async, warm_up,
     };
-    pub use crate::probe::{Failures, Probe};
     pub use crate::profile::{Profile, StandIn};
     pub use crate::random::random_word;
+    pub use crate::range::{Counted, Range};
+    pub use crate::round_trip::{ReadBacks, RoundTrip};
     pub use crate::shader::*;
     pub use crate::tuning::{CommonTuning, Shape, Tuning, shape};
+    pub use crate::wgsl::{Composed, Reader, Survey, tokens, uses_of, workgroup_memory};
 
-    /// The variants that belong to no primitive.
+    /// Lists this crate's own kernels for shader validation: the copy, the fill and the probes.
     pub fn shared_variants(profile: &Profile) -> Vec<Variant> {
         let probes = Probe::all(profile).iter().map(|it| it.variant(profile, profile.min_lanes));
         [crate::plan::copy_variant(), crate::plan::fill_variant()]

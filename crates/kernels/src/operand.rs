@@ -1,12 +1,16 @@
-//! How callers name their data.
+//! How callers name their data: `Slice` for the elements of a buffer, and `Count` for how many of them are live.
+//!
+//! Nothing is checked here. The planner checks a slice once it knows the element type, in `plan/operands.rs`.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// A run of elements in a buffer with `STORAGE` usage. The operation decides the element type.
+/// An operand: consecutive elements in a buffer that has `STORAGE` usage. A slice has no element type of its own.
+/// The operation that receives it decides the type, and checks the slice when it is planned.
 ///
-/// The byte offset is any multiple of 4, and no padding is needed. Operands may share a buffer;
-/// two arrays in one buffer must not share a block of `min_storage_buffer_offset_alignment` bytes
-/// when the operation writes to that buffer. Counts and totals may sit anywhere.
+/// The byte offset may be any multiple of 4, and no padding is needed after the elements. Operands may share a
+/// buffer. If the operation writes to that buffer, two arrays in it must not share an aligned block of
+/// `min_storage_buffer_offset_alignment` bytes, because WebGPU could not bind them separately. Small operands, such
+/// as counts and totals, may lie anywhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slice<'a> {
     pub(crate) buffer: Buffer<&'a wgpu::Buffer>,
@@ -14,64 +18,68 @@ pub struct Slice<'a> {
     len: u64,
 }
 
-/// One of wgpu's buffers, borrowed or owned, or one that is only described.
+/// The buffer of an operand. `B` is a wgpu buffer or a reference to one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Buffer<B = wgpu::Buffer> {
+    /// A real buffer.
     Wgpu(B),
+    /// A buffer of which only a description is known.
     Described(DescribedBuffer),
 }
 
-/// All that planning needs of a buffer that wgpu does not have.
+/// All that planning needs to know about a buffer that wgpu has no handle to: a JavaScript buffer of the npm
+/// package, or the imaginary buffer of a [`Slice::placeholder`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct DescribedBuffer {
-    /// What tells it from the others.
+    /// A number that distinguishes this buffer from the others.
     pub id: usize,
+    /// The size in bytes.
     pub size: u64,
+    /// Whether the buffer has `STORAGE` usage.
     pub is_storage: bool,
 }
 
 impl DescribedBuffer {
-    /// As [`Slice::at`].
+    /// Returns the slice of `len` elements that starts `offset` bytes into this buffer.
     pub fn slice(self, offset: u64, len: u64) -> Slice<'static> {
         Slice { buffer: Buffer::Described(self), offset, len }
     }
 }
 
-/// `slice`, counted in other elements.
+/// Returns `slice` with another length, so that its bytes can be read as elements of another size.
 pub fn with_len(slice: Slice<'_>, len: u64) -> Slice<'_> {
     Slice { len, ..slice }
 }
 
-/// Lets callers pass whichever integer type they have. A negative length is out of any bounds.
+/// Converts a length from whichever integer type the caller has. A negative length becomes `u64::MAX`, which
+/// planning then refuses as out of bounds.
 pub fn length(len: impl TryInto<u64>) -> u64 {
     len.try_into().unwrap_or(u64::MAX)
 }
 
 impl<'a> Slice<'a> {
-    /// The first `len` elements of `buffer`.
+    /// Names the first `len` elements of `buffer`.
     pub fn new(buffer: &'a wgpu::Buffer, len: impl TryInto<u64>) -> Self {
         Self::at(buffer, 0, len)
     }
 
-    /// `len` elements that start `offset` bytes into `buffer`.
+    /// Names the `len` elements that start `offset` bytes into `buffer`.
     pub fn at(buffer: &'a wgpu::Buffer, offset: u64, len: impl TryInto<u64>) -> Self {
         Self { buffer: Buffer::Wgpu(buffer), offset, len: length(len) }
     }
 
-    /// `len` elements of a buffer of their own that does not exist yet. It serves a builder's `scratch_size`
-    /// and `warm_up`, and `plan` refuses it.
+    /// Stands for `len` elements in a buffer that does not exist yet, and that no other operand shares. Use it to
+    /// call a builder's `scratch_size` or `warm_up` before you allocate. A builder's `plan` refuses it.
     pub fn placeholder(len: impl TryInto<u64>) -> Self {
-        static MADE: AtomicUsize = AtomicUsize::new(0);
-        let id = MADE.fetch_add(1, Ordering::Relaxed);
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         DescribedBuffer { id, size: u64::MAX - 1, is_storage: true }.slice(0, length(len))
     }
 
-    /// The buffer.
+    /// The buffer that holds the elements.
     ///
     /// # Panics
-    /// If it is a [`placeholder`](Self::placeholder).
+    /// Panics if the slice is a [`placeholder`](Self::placeholder).
     pub fn buffer(&self) -> &'a wgpu::Buffer {
         match self.buffer {
             Buffer::Wgpu(buffer) => buffer,
@@ -79,7 +87,7 @@ impl<'a> Slice<'a> {
         }
     }
 
-    /// The offset in bytes.
+    /// The offset of the first element in the buffer, in bytes.
     pub fn offset(&self) -> u64 {
         self.offset
     }
@@ -95,30 +103,50 @@ impl<'a> Slice<'a> {
     }
 }
 
-/// How many of a slice's elements are live. It is clamped to the slice, and zero is valid.
+/// How many of a slice's elements are live, so that an operation takes only those. A count is either a number that
+/// is known when planning, or a `u32` on the GPU that is read on every run. It is clamped to the slice's length,
+/// and zero is valid.
+///
+/// A builder's `count` takes anything that converts to a `Count`:
+///
+/// ```
+/// use upsweep_kernels::{Count, Error, Gpu};
+///
+/// let gpu = Gpu::open_blocking()?;
+/// let counter = gpu.zeros::<u32>(1)?;
+/// let counts: [Count; 4] = [
+///     1000.into(),
+///     [1, 2, 3].len().into(),
+///     counter.slice().into(),
+///     Count::gpu(counter.buffer(), 0),
+/// ];
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Count<'a>(pub(crate) CountSource<'a>);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum CountSource<'a> {
+    /// A number that is known when planning.
     Fixed(u64),
-    /// With the most that it counts as.
+    /// The `u32` in a slice, and an upper limit for it. Only a warm-up sets a limit, to imitate a shorter input.
     Gpu(Slice<'a>, u64),
 }
 
 impl<'a> Count<'a> {
-    /// A number known when planning. A negative one counts as zero.
+    /// Makes a count that is known when planning. A negative number counts as zero.
     pub fn fixed(count: impl TryInto<u64>) -> Self {
         Self(CountSource::Fixed(count.try_into().unwrap_or(0)))
     }
 
-    /// The `u32` that lies `offset` bytes into `buffer` each time the plan runs.
+    /// Makes a count that is read on every run from the `u32` that lies `offset` bytes into `buffer`. The buffer
+    /// needs `STORAGE` usage.
     pub fn gpu(buffer: &'a wgpu::Buffer, offset: u64) -> Self {
         Self(CountSource::Gpu(Slice::at(buffer, offset, 1), u64::MAX))
     }
 }
 
-/// `i32` is among these because a bare literal, as in `.count(5)`, has that type.
+/// Converts integers to fixed counts. `i32` is among them because a bare literal, as in `.count(5)`, has that type.
 macro_rules! count_from {
     ($($integer:ty),*) => {$(
         impl From<$integer> for Count<'_> {
@@ -131,7 +159,7 @@ macro_rules! count_from {
 
 count_from!(u32, u64, usize, i32);
 
-/// The `u32` in a slice of one element, so that where one plan writes a count another can read it.
+/// Reads the count from a slice of one `u32` on every run, so that one plan can take the count that another writes.
 impl<'a> From<Slice<'a>> for Count<'a> {
     fn from(slice: Slice<'a>) -> Self {
         Self(CountSource::Gpu(slice, u64::MAX))

@@ -1,4 +1,7 @@
-//! What a device can do, as plain data, and which path that selects.
+//! `Profile`: what a device can do, as plain data, and the `Path` that follows from it.
+//!
+//! Planning looks only at the profile and never at the device. So plans can be laid out, and their shaders
+//! validated, for devices that are not present.
 
 use std::any::Any;
 use std::fmt;
@@ -7,18 +10,20 @@ use std::sync::Arc;
 use crate::Error;
 use crate::class::{self, Class};
 use crate::dialect::Dialect;
-use crate::hardware::{ANY_LANES, Hardware, Lanes, Vendor};
-use crate::probe::{Failures, Probe};
-use crate::shader::Reader;
+use crate::error::within_limit;
+use crate::hardware::{ANY_LANES, Failures, Hardware, Lanes, Probe, Vendor};
 use crate::tuning::Tuning;
+use crate::wgsl::Reader;
 
-/// The family of kernels that runs on a device. Both give the same results, float rounding apart.
+/// The family of kernels that runs on a device. The two paths may use different algorithms, but they give the same
+/// results, apart from the rounding of floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Path {
-    /// Needs no optional feature and only `Limits::default()`.
+    /// The kernels that run everywhere. They need no optional feature, and only `Limits::default()`.
     Portable,
-    /// Uses subgroups and 32 KiB or more of workgroup memory; see [`requirements`].
+    /// Faster kernels that use subgroups and 32 KiB or more of workgroup memory. [`requirements`] says what to ask
+    /// of an adapter to get them.
     Tuned,
 }
 
@@ -31,35 +36,42 @@ impl fmt::Display for Path {
     }
 }
 
-/// What to put in a `wgpu::DeviceDescriptor` to get the most out of an adapter.
+/// The features and limits to put in a `wgpu::DeviceDescriptor` so that Upsweep gets the most out of an adapter.
+/// [`requirements`] returns them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Requirements {
-    /// For `required_features`.
+    /// The value for `required_features`.
     pub features: wgpu::Features,
-    /// For `required_limits`: the defaults, with the ones that Upsweep uses raised.
+    /// The value for `required_limits`: wgpu's defaults, with those that Upsweep uses raised to what the adapter
+    /// allows.
     pub limits: wgpu::Limits,
 }
 
+/// The optional features that a tuned kernel may use.
 const USEFUL_FEATURES: wgpu::Features =
     wgpu::Features::SUBGROUP.union(wgpu::Features::SHADER_FLOAT32_ATOMIC);
 
-/// The features and limits that turn on the tuned path and the largest inputs, as far as `adapter`
-/// has them. None of them is needed for a correct result.
+/// Returns the features and limits that enable the tuned path and the largest inputs, as far as `adapter` has them.
+/// None of them is needed for a correct result.
 ///
 /// ```
-/// # use upsweep_kernels::{requirements, wgpu};
-/// # pollster::block_on(async {
-/// let adapter = wgpu::Instance::default().request_adapter(&Default::default()).await?;
-/// let wanted = requirements(&adapter);
-/// let (device, queue) = adapter
-///     .request_device(&wgpu::DeviceDescriptor {
+/// use upsweep_kernels::{requirements, wgpu};
+///
+/// async fn open(adapter: &wgpu::Adapter) -> Result<(wgpu::Device, wgpu::Queue), wgpu::RequestDeviceError> {
+///     let wanted = requirements(adapter);
+///     let descriptor = wgpu::DeviceDescriptor {
 ///         required_features: wanted.features,
 ///         required_limits: wanted.limits,
 ///         ..Default::default()
-///     })
-///     .await?;
-/// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+///     };
+///     adapter.request_device(&descriptor).await
+/// }
+///
+/// // Any executor will do. This one is the crate `pollster`.
+/// let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))?;
+/// let (device, queue) = pollster::block_on(open(&adapter))?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
     let best = adapter.limits();
@@ -75,44 +87,53 @@ pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
     Requirements { features: adapter.features() & USEFUL_FEATURES, limits }
 }
 
-/// Everything about a device that shapes a kernel.
+/// Everything about a device that affects which kernels a plan uses.
 #[derive(Clone, Debug)]
-#[allow(missing_docs)]
 pub struct Profile {
+    /// The class whose tunings apply.
     pub class: Class,
+    /// Whether the kernels are the portable or the tuned ones.
     pub path: Path,
-    /// Only those that a kernel may use: on the portable path, none.
+    /// The optional features that kernels may use. On the portable path there are none, whatever the device has.
     pub features: wgpu::Features,
+    /// The device's limits.
     pub limits: wgpu::Limits,
+    /// The smallest subgroup size that kernels must be ready for.
     pub min_lanes: u32,
+    /// The largest subgroup size that kernels must be ready for.
     pub max_lanes: u32,
+    /// The graphics API.
     pub backend: wgpu::Backend,
+    /// The compiler that receives the WGSL.
     pub dialect: Dialect,
+    /// The GPU's maker, if it is one that the kernels treat specially.
     pub vendor: Option<Vendor>,
+    /// The parser with which planning inspects WGSL.
     pub reader: Reader,
     /// Whether kernels may call `atomicCompareExchangeWeak`.
     pub has_compare_exchange: bool,
-    /// Whether a probe has seen a broadcast within a workgroup go wrong.
-    pub(crate) shares_stale_words: bool,
-    /// Whether kernels are built with `stall/forced.wgsl`, and its period.
+    /// Whether a probe has seen a broadcast within a workgroup deliver a stale word. No primitive can run then.
+    pub(crate) has_broken_broadcast: bool,
+    /// For tests: makes one tile in this many appear late, so that the fallback runs.
     pub stall_every: Option<u32>,
-    /// Whether kernels are built with `lanes/stand_in.wgsl`.
+    /// For tests: replaces the device's subgroups by emulated ones.
     pub stand_in: Option<StandIn>,
-    /// Tunings that take the place of the class's own, the latest last.
+    /// For tests and the benchmark: tunings that replace those of the class. The last one of each type applies.
     pub(crate) retuned: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
-/// Subgroups in software, for tests.
+/// Subgroups that are emulated in WGSL, so that tests can run sizes that their device does not have.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub struct StandIn {
+    /// The size of an emulated subgroup.
     pub lanes: u32,
-    /// Whether every call answers with noise.
+    /// Whether every subgroup call returns noise, to test that kernels stay in bounds on a faulty driver.
     pub is_broken: bool,
 }
 
 impl Profile {
-    /// Without `lanes`, the path is the portable one.
+    /// Describes `device`, whose kernels must be ready for the subgroup sizes `lanes`. If those are `None`, or the
+    /// device meets the needs of no tuned class, the path is the portable one.
     pub(crate) fn of(device: &wgpu::Device, hardware: &Hardware, lanes: Option<Lanes>) -> Self {
         Self::new(hardware.backend, device.features(), device.limits(), hardware.vendor, lanes)
     }
@@ -127,7 +148,8 @@ impl Profile {
         Self::with_reader(Reader::NAGA, backend, features, limits, vendor, lanes)
     }
 
-    /// A program that makes no profile but by this need not link naga's front end.
+    /// Like `new`, but with the given WGSL parser. This function does not mention naga's, so a program that makes
+    /// its profiles only here, as the npm package does, need not link naga's front end.
     pub(crate) fn with_reader(
         reader: Reader,
         backend: wgpu::Backend,
@@ -155,33 +177,39 @@ impl Profile {
             vendor,
             reader,
             has_compare_exchange: true,
-            shares_stale_words: false,
+            has_broken_broadcast: false,
             stall_every: None,
             stand_in: None,
             retuned: Vec::new(),
         }
     }
 
-    /// Without what the device has failed in its probes. If it has had none, a browser that may be Safari
-    /// goes without compare-exchange, since it would report a refusal only after the plan is recorded.
-    pub(crate) fn after(self, failures: Option<&Failures>) -> Self {
+    /// Turns off what the device has failed in its probes. `failures` is `None` if it has not been probed.
+    ///
+    /// An unprobed browser that may be Safari goes without compare-exchange. Some versions of Safari cannot build
+    /// it, and a browser would report that only after the plan has been recorded.
+    pub(crate) fn after_probes(self, failures: Option<&Failures>) -> Self {
         let may_be_safari =
             self.dialect == Dialect::Browser && matches!(self.vendor, None | Some(Vendor::Apple));
         let has_failed = |probe| failures.map(|failures| failures.contains(&probe));
         Self {
             has_compare_exchange: !has_failed(Probe::CompareExchange).unwrap_or(may_be_safari),
-            shares_stale_words: has_failed(Probe::Sharing).unwrap_or(false),
+            has_broken_broadcast: has_failed(Probe::Sharing).unwrap_or(false),
             ..self
         }
     }
 
-    /// A Vulkan device for each class, with the least limits that select it, one without compare-exchange,
-    /// and then SwiftShader on each path.
+    /// Returns profiles of Vulkan devices that between them reach every kernel, for shader validation and tests:
+    ///
+    /// - one for each class, with the lowest limits that select it;
+    /// - one with forced stalls, and one without compare-exchange;
+    /// - SwiftShader on each path.
     pub fn all() -> Vec<Self> {
         Self::all_on(wgpu::Backend::Vulkan)
     }
 
-    /// The same on `backend`, where two of them may be of one class.
+    /// Returns the profiles of [`all`](Self::all) for another `backend`, on which two of them may fall into the
+    /// same class.
     pub fn all_on(backend: wgpu::Backend) -> Vec<Self> {
         // Only Vulkan and Metal have float atomics.
         let has_atomics = matches!(backend, wgpu::Backend::Vulkan | wgpu::Backend::Metal);
@@ -196,27 +224,28 @@ impl Profile {
                 max_compute_workgroup_size_x: row.threads,
                 ..Default::default()
             };
-            let is_rich = has_atomics && row.vendor.is_some();
-            let features = if is_rich { USEFUL_FEATURES } else { wgpu::Features::SUBGROUP };
+            let has_float_atomics = has_atomics && row.vendor.is_some();
+            let features =
+                if has_float_atomics { USEFUL_FEATURES } else { wgpu::Features::SUBGROUP };
             let lanes = row.vendor.map_or(row.min_lanes..=*ANY_LANES.end(), Vendor::lanes);
             profiles.push(Self::new(backend, features, limits, row.vendor, Some(lanes)));
         }
         let last_tuned = profiles[profiles.len() - 1].clone();
         profiles.push(Self { has_compare_exchange: false, ..portable(None) });
         if matches!(backend, wgpu::Backend::Vulkan | wgpu::Backend::BrowserWebGpu) {
-            let rolling = |it: &Self| Self { vendor: Some(Vendor::SwiftShader), ..it.clone() };
-            profiles.extend([&profiles[0], &last_tuned].map(rolling));
+            let swiftshader = |it: &Self| Self { vendor: Some(Vendor::SwiftShader), ..it.clone() };
+            profiles.extend([&profiles[0], &last_tuned].map(swiftshader));
         }
         profiles
     }
 
-    /// A primitive's choices for this device.
+    /// Returns a primitive's tuning for this device.
     pub fn tuning<T: Tuning>(&self) -> T {
         let retuned = self.retuned.iter().rev().find_map(|tuning| tuning.downcast_ref().copied());
         retuned.unwrap_or_else(|| T::of(self.class))
     }
 
-    /// Browsers want `enable subgroups;`, which naga rejects.
+    /// Whether the WGSL goes to a browser. Browsers require `enable subgroups;`, which naga rejects.
     pub fn is_web(&self) -> bool {
         self.backend == wgpu::Backend::BrowserWebGpu
     }
@@ -226,24 +255,26 @@ impl Profile {
         self.backend != wgpu::Backend::Vulkan
     }
 
-    /// Bytes in the largest storage binding, kept low enough that `u32` byte offsets cover it.
+    /// The size in bytes of the largest storage binding. It is a whole number of words, and is capped so that a
+    /// `u32` can hold any byte offset in it.
     pub fn max_binding(&self) -> u64 {
         self.limits.max_storage_buffer_binding_size.min(u32::MAX.into()) & !3
     }
 
-    /// Where a storage binding may start.
+    /// The number of bytes of which the offset of a storage binding must be a multiple.
     pub fn alignment(&self) -> u32 {
         self.limits.min_storage_buffer_offset_alignment
     }
 
-    /// Workgroups in one dimension of a dispatch.
+    /// The most workgroups that one dimension of a dispatch may have.
     pub fn max_workgroups(&self) -> u32 {
         self.limits.max_compute_workgroups_per_dimension
     }
 
-    /// Refuses a device below the defaults that every kernel counts on, or one that would give wrong results.
+    /// Fails if no primitive can run on the device: because it failed the probe of broadcasts, or because one of
+    /// its limits is below the default that every kernel relies on.
     pub fn check(&self) -> Result<(), Error> {
-        if self.shares_stale_words {
+        if self.has_broken_broadcast {
             let reason = "its shader compiler miscompiles a broadcast within a workgroup, so results \
                           would be wrong: update the driver or the browser";
             return Err(Error::Device { reason: reason.into() });
@@ -265,22 +296,10 @@ impl Profile {
     }
 }
 
-/// Outside a browser there is no user agent.
+/// Returns the browser's user agent, or an empty string outside a browser.
 fn user_agent() -> String {
     #[cfg(all(target_family = "wasm", target_os = "unknown"))]
     return crate::browser::user_agent();
     #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
     String::new()
-}
-
-pub(crate) fn within_limit(
-    argument: &'static str,
-    limit: &'static str,
-    needed: u64,
-    available: u64,
-) -> Result<(), Error> {
-    if needed > available {
-        return Err(Error::Limit { argument, limit, needed, available });
-    }
-    Ok(())
 }

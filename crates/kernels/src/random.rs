@@ -1,6 +1,6 @@
-//! A number that no input can have been prepared for.
+//! A random seed, for algorithms that an input could slow down if it knew their choices in advance.
 
-/// A word that differs between calls and between processes. It is not fit for cryptography.
+/// Returns a word that differs between calls and between processes. It is not fit for cryptography.
 pub fn random_word() -> u32 {
     // In a browser the standard library has no source of randomness.
     #[cfg(all(target_family = "wasm", target_os = "unknown"))]

@@ -1,29 +1,32 @@
-//! Reads a slice back to the host.
+//! Reads a slice back to the host. A kernel first copies the slice to a new buffer, so the caller's buffer needs no
+//! `COPY_SRC` usage.
 
 use bytemuck::Pod;
 
-use crate::host::HostJob;
 use crate::plan::Planner;
+use crate::round_trip::RoundTrip;
 use crate::{Context, Error, Slice};
 
 impl Slice<'_> {
-    /// Its elements, as they are after all that has been submitted. The buffer needs no usage but `STORAGE`.
-    /// It waits for the GPU, so keep it out of a frame.
+    /// Returns the slice's elements, as they are after all the work that has been submitted. The buffer needs no
+    /// usage but `STORAGE`. This waits for the GPU, so keep it out of a frame.
     ///
     /// ```
-    /// # use upsweep_kernels::{Context, Slice, wgpu};
-    /// # pollster::block_on(async {
-    /// # let adapter = wgpu::Instance::default().request_adapter(&Default::default()).await?;
-    /// # let (device, queue) = adapter.request_device(&Default::default()).await?;
-    /// # let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST;
-    /// # let buffer = device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 16, usage, mapped_at_creation: false });
-    /// queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&[5u32, 6, 7, 8]));
-    /// assert_eq!(Slice::at(&buffer, 4, 2).read::<u32>(&device, &queue).await?, [6, 7]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(()) }).unwrap();
+    /// use upsweep_kernels::{Error, Gpu, Slice};
+    ///
+    /// async fn middle(gpu: &Gpu) -> Result<Vec<u32>, Error> {
+    ///     let numbers = gpu.upload(&[5u32, 6, 7, 8])?;
+    ///     Slice::at(numbers.buffer(), 4, 2).read(gpu.device(), gpu.queue()).await
+    /// }
+    ///
+    /// // Any executor will do. This one is the crate `pollster`.
+    /// assert_eq!(pollster::block_on(middle(&Gpu::open_blocking()?))?, [6, 7]);
+    /// # Ok::<(), Error>(())
     /// ```
     ///
     /// # Errors
-    /// The slice is misaligned or out of bounds, the queue or the buffer is another device's, or the device fails.
+    /// Fails if the slice is misaligned or out of bounds, if its buffer lacks `STORAGE` usage, if the queue or the
+    /// buffer belongs to another device, or if the device is lost or out of memory.
     pub async fn read<T: Pod>(
         &self,
         context: impl Into<Context>,
@@ -33,21 +36,22 @@ impl Slice<'_> {
         if size == 0 {
             return Ok(vec![T::zeroed(); self.len() as usize]);
         }
-        let prepare = |job: &mut HostJob<'_>| {
+        let prepare = |trip: &mut RoundTrip<'_>| {
             let mut planner = Planner::new(context, "upsweep read");
             let source = planner.input("slice", *self, size, self.len())?;
-            let buffer = job.output::<T>("slice", self.len())?;
+            let buffer = trip.output::<T>("slice", self.len())?;
             let copy = planner.output("copy", Slice::new(&buffer, self.len()), size, self.len())?;
             planner.copy(source, copy)?;
             planner.finish(None)
         };
-        Ok(HostJob::run(context, queue, prepare).await?.vector(0))
+        Ok(RoundTrip::run(context, queue, prepare).await?.vector(0))
     }
 
-    /// Waits for [`read`](Self::read).
+    /// Calls [`read`](Self::read) and waits for it.
     ///
     /// # Errors
-    /// Those of `read`.
+    /// Fails if the slice is misaligned or out of bounds, if its buffer lacks `STORAGE` usage, if the queue or the
+    /// buffer belongs to another device, or if the device is lost or out of memory.
     #[cfg(not(target_family = "wasm"))]
     pub fn read_blocking<T: Pod>(
         &self,

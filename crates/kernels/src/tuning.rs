@@ -1,5 +1,8 @@
-//! How a primitive keeps its tuning: a struct of choices for each [`Class`] of device. The figures
-//! beside the choices are µs on an H100, from the benchmark's `--tuning`; runs differ by about 1%.
+//! How a primitive declares its tuning: the tile sizes, thresholds and switches that suit each `Class` of device.
+//!
+//! A primitive declares a struct with `tuning!`, and writes a function that returns its values for a class.
+//! Planning gets them from `Profile::tuning`. Fields can also be set by name, which is how the benchmark's
+//! `--tuning` tries other values.
 
 use std::any::Any;
 use std::fmt;
@@ -7,21 +10,22 @@ use std::str::FromStr;
 
 use crate::class::Class;
 
-/// A workgroup's threads, and the one-word elements that each of them holds.
+/// The shape of a tile, which is the part of the input that one workgroup holds at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[allow(missing_docs)]
 pub struct Shape {
+    /// The number of threads in a workgroup.
     pub threads: u32,
+    /// The number of one-word elements that each thread holds.
     pub items: u32,
 }
 
-/// For tables.
+/// Makes a [`Shape`]. The short form keeps tuning tables readable.
 pub const fn shape(threads: u32, items: u32) -> Shape {
     Shape { threads, items }
 }
 
 impl Shape {
-    /// Elements in a workgroup.
+    /// The number of elements in a tile.
     pub const fn tile(self) -> u32 {
         self.threads * self.items
     }
@@ -41,20 +45,33 @@ impl FromStr for Shape {
     }
 }
 
-/// Declare one with `tuning!`.
+/// A struct of settings whose values depend on the device's [`Class`]. Declare one with `tuning!`.
 pub trait Tuning: Any + Copy + fmt::Debug + Send + Sync {
-    /// The names that [`set`](Self::set) knows.
+    /// The names of the fields, which [`set`](Self::set) accepts.
     const FIELDS: &'static [&'static str];
 
-    /// The choices for `class`.
+    /// Returns the settings for `class`.
     fn of(class: Class) -> Self;
 
-    /// Parses `value` into `field`, if there is one of that name.
+    /// Parses `value` into the field called `field`, and does nothing if there is no such field. Fails if the value
+    /// does not parse, or lies outside the field's range.
     fn set(&mut self, field: &str, value: &str) -> Result<(), String>;
 }
 
-/// Declares a [`Tuning`](crate::internal::Tuning), and the function that is its table. A field may
-/// name the range that it must be `in`.
+/// Declares a struct that implements [`Tuning`](crate::internal::Tuning). `from` names the function that returns
+/// its values for a class. `in` after a field gives the range that `set` allows it.
+///
+/// ```text
+/// tuning! {
+///     /// The tuning of an operation.
+///     pub struct MyTuning from table {
+///         /// The shape of a tile.
+///         shape: Shape,
+///         /// How many tiles one workgroup takes.
+///         tiles: u32 in 1..=64,
+///     }
+/// }
+/// ```
 #[doc(hidden)]
 #[macro_export]
 macro_rules! tuning {
@@ -89,18 +106,22 @@ macro_rules! tuning {
 }
 
 crate::tuning! {
-    /// What holds for every primitive.
+    /// The settings that apply to every primitive.
     pub struct CommonTuning from table {
-        /// Whether to keep wgpu's checks in the kernels that would go without, to measure their cost.
+        /// Whether even the kernels that ask to be unchecked keep wgpu's runtime checks. Turn it on to measure what
+        /// the checks cost.
         shader_checks: bool,
-        /// How often a tile asks for a predecessor's result before it does that work itself.
+        /// How many times a workgroup polls for an earlier tile's result before it takes the fallback, and computes
+        /// that result itself.
         polls: u32,
     }
 }
 
 fn table(_: Class) -> CommonTuning {
     CommonTuning {
-        shader_checks: false, // 2^24: scan 74, keys 442; with checks 88 and 497
-        polls: 64,            // Not swept.
+        // On an H100 the checks make a kernel take 10 to 20% longer.
+        shader_checks: false,
+        // Any bound gives the right result. This one has not been tuned.
+        polls: 64,
     }
 }

@@ -1,13 +1,15 @@
-//! Cuts an input into dispatches.
+//! Cuts an input into slices, each of which one dispatch can process within the device's limits.
 
 use alloc::vec::Vec;
 
-use crate::{Error, non_zero, workgroups};
+use crate::error::{Error, non_zero};
+use crate::grid::workgroups;
 
-/// The most slices that a job may need. More is an error rather than a long wait.
+/// The most slices that an input may be cut into. Needing more is an error, since listing them would take very
+/// long.
 pub const MAX_SLICES: u64 = 1 << 20;
 
-/// An input and the limits that each dispatch over it must keep.
+/// An input, and the limits that each dispatch over it must keep. [`slice`](Self::slice) works out the dispatches.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Job {
@@ -18,12 +20,14 @@ pub struct Job {
     binding: Option<Binding>,
 }
 
+/// The size of each dispatch's parameter struct, and the alignment of uniform bindings, in bytes.
 #[derive(Clone, Copy, Debug)]
 struct Params {
     size: u32,
     alignment: u32,
 }
 
+/// The size of an element, and the limits on the storage binding that holds a slice, in bytes.
 #[derive(Clone, Copy, Debug)]
 struct Binding {
     element_size: u64,
@@ -31,44 +35,48 @@ struct Binding {
     alignment: u32,
 }
 
-/// One dispatch.
+/// The part of the input that one dispatch processes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Slice {
-    /// Workgroups to dispatch.
+    /// The number of workgroups to dispatch.
     pub workgroups: u32,
-    /// The first element, a multiple of the elements per workgroup.
+    /// The index of the first element, which is a multiple of the elements per workgroup.
     pub first: u64,
     /// The number of elements.
     pub len: u64,
-    /// Where this slice's parameters lie in the uniform buffer.
+    /// The byte offset of this slice's parameters in the uniform buffer.
     pub uniform_offset: u32,
 }
 
-/// The dispatches that cover an input, and the uniform buffer for their parameters.
+/// The dispatches that cover an input, and the layout of the uniform buffer for their parameters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Slicing {
-    /// In order, without gap or overlap. Empty for an empty input.
+    /// The slices in order, without gap or overlap. An empty input has none.
     pub slices: Vec<Slice>,
-    /// The parameter struct's size, rounded up to the uniform alignment.
+    /// The bytes from one slice's parameters to the next: the struct's size, rounded up to the uniform alignment.
     pub uniform_stride: u32,
-    /// A stride for each slice, or just the struct when there are fewer than two.
+    /// The size of the uniform buffer in bytes: one stride for each slice, or just the struct's size when there are
+    /// fewer than two slices.
     pub uniform_size: u64,
 }
 
 impl Job {
-    /// A job whose dispatches have at most `max_workgroups` workgroups.
+    /// Describes an input of `elements` elements, whose dispatches may have at most `max_workgroups` workgroups
+    /// each.
     pub fn new(elements: u64, elements_per_workgroup: u32, max_workgroups: u32) -> Self {
         Self { elements, elements_per_workgroup, max_workgroups, params: None, binding: None }
     }
 
-    /// Gives each slice a parameter struct of `size` bytes. Without one, uniform figures are zero.
+    /// Gives each slice a parameter struct of `size` bytes in a uniform buffer. Without this call, every uniform
+    /// offset, stride and size in the result is zero.
     pub fn params(self, size: u32, uniform_alignment: u32) -> Self {
         Self { params: Some(Params { size, alignment: uniform_alignment }), ..self }
     }
 
-    /// Keeps each slice's [`window`](crate::window) within `max_size`, wherever the input starts.
+    /// Also limits each slice so that its binding has at most `max_size` bytes. The limit holds wherever the input
+    /// starts in its buffer, because it leaves room for what [`window`](crate::window) adds to align the binding.
     pub fn binding(self, element_size: u64, max_size: u64, offset_alignment: u32) -> Self {
         let binding = Binding { element_size, max_size, alignment: offset_alignment };
         Self { binding: Some(binding), ..self }
@@ -77,8 +85,8 @@ impl Job {
     /// Covers the input with the fewest slices.
     ///
     /// # Errors
-    /// A parameter other than the element count is zero, one workgroup does not fit a binding, or
-    /// the job needs more than [`MAX_SLICES`] slices or a uniform offset past `u32::MAX`.
+    /// Fails if a parameter other than the number of elements is zero, if one workgroup's elements do not fit into
+    /// a binding, or if the input needs more than [`MAX_SLICES`] slices or a uniform offset past `u32::MAX`.
     pub fn slice(&self) -> Result<Slicing, Error> {
         let slice_len = self.slice_len()?;
         let (params_size, uniform_stride) = self.params.map_or(Ok((0, 0)), Params::layout)?;
@@ -108,6 +116,7 @@ impl Job {
         })
     }
 
+    /// Returns the most elements that one slice may have.
     fn slice_len(&self) -> Result<u64, Error> {
         let per_workgroup = non_zero(self.elements_per_workgroup, "elements_per_workgroup")?;
         let mut workgroups = non_zero(self.max_workgroups, "max_workgroups")?;
@@ -119,6 +128,7 @@ impl Job {
 }
 
 impl Params {
+    /// Returns the struct's size and its stride.
     fn layout(self) -> Result<(u32, u32), Error> {
         non_zero(self.size, "size")?;
         non_zero(self.alignment, "uniform_alignment")?;
@@ -128,6 +138,7 @@ impl Params {
 }
 
 impl Binding {
+    /// Returns the most workgroups whose elements fit into one binding.
     fn workgroups(self, elements_per_workgroup: u64) -> Result<u64, Error> {
         const OVERFLOW: Error = Error::Overflow("one workgroup's binding");
         let limit = non_zero(self.max_size, "max_size")?;

@@ -1,12 +1,18 @@
-//! Dispatch arithmetic for GPU compute, with no graphics API in sight.
+//! Dispatch arithmetic for GPU compute. This crate is `no_std` and uses no graphics API.
 //!
-//! - [`Job::slice`] cuts an input into dispatches that keep a device's limits.
-//! - [`window`] finds the aligned binding around a byte range, and [`Arena`] lays ranges out.
-//! - [`fold`] turns a workgroup count into a 2-D grid.
+//! A device limits how many workgroups a dispatch may have, how large a binding may be, and where a binding may
+//! start. These functions fit an input of any size and position into those limits:
+//!
+//! - [`Job::slice`] cuts an input into *slices*, each of which is one dispatch.
+//! - [`window`] finds the aligned binding that covers a byte range.
+//! - [`Arena`] places several byte ranges in one buffer, each at an aligned offset.
+//! - [`workgroups`] counts the workgroups for an input, and [`fold`] arranges them as a 2-D grid.
 //!
 //! ```
 //! use upsweep_slicing::Job;
 //!
+//! // 1000 elements, 256 to a workgroup, and at most 2 workgroups to a dispatch. Each dispatch
+//! // has 20 bytes of parameters, in a uniform buffer whose bindings are aligned to 256 bytes.
 //! let slicing = Job::new(1000, 256, 2).params(20, 256).slice()?;
 //! assert_eq!(slicing.slices.len(), 2);
 //! assert_eq!((slicing.slices[1].first, slicing.slices[1].len), (512, 488));
@@ -18,38 +24,15 @@
 
 extern crate alloc;
 
+mod error;
 mod grid;
 mod job;
 mod window;
 
+pub use error::Error;
 pub use grid::{Grid, fold, workgroups};
 pub use job::{Job, MAX_SLICES, Slice, Slicing};
 pub use window::{Arena, Window, window};
-
-/// Why an input cannot be covered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The named parameter is zero.
-    #[error("`{0}` must not be zero")]
-    Zero(&'static str),
-    /// The named quantity does not fit its type or its limit.
-    #[error("{0} is too large")]
-    Overflow(&'static str),
-    /// Not even one workgroup's elements fit a binding.
-    #[error("one workgroup binds {needed} bytes, but a binding holds {limit}")]
-    #[non_exhaustive]
-    BindingTooSmall {
-        /// Bytes that one workgroup may need.
-        needed: u64,
-        /// The binding size limit.
-        limit: u64,
-    },
-}
-
-fn non_zero(value: impl Into<u64>, name: &'static str) -> Result<u64, Error> {
-    Some(value.into()).filter(|&value| value > 0).ok_or(Error::Zero(name))
-}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

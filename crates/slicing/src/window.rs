@@ -1,16 +1,16 @@
-//! Byte ranges and the aligned bindings around them.
+//! Binds byte ranges on a device whose bindings must start at aligned offsets.
 
-use crate::{Error, non_zero};
+use crate::error::{Error, non_zero};
 
-/// The smallest aligned binding that holds a byte range.
+/// The part of a buffer that one binding covers: a byte range, extended downwards to an aligned offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Window {
-    /// Where the binding starts.
+    /// The byte offset at which the binding starts.
     pub offset: u64,
-    /// The binding's size, `lead` included.
+    /// The binding's size in bytes, including `lead`.
     pub size: u64,
-    /// Bytes between the start of the binding and the start of the range.
+    /// The bytes between the start of the binding and the start of the range, which the kernel must skip.
     pub lead: u32,
 }
 
@@ -21,17 +21,17 @@ impl Window {
     }
 }
 
-/// The binding for `size` bytes at `offset`, where bindings start at multiples of `alignment`.
+/// Returns the smallest binding that covers `size` bytes at `offset` and starts at a multiple of `alignment`.
 ///
 /// # Errors
-/// `alignment` is zero, or the range ends past `u64::MAX`.
+/// Fails if `alignment` is zero, or if the range ends past `u64::MAX`.
 pub fn window(offset: u64, size: u64, alignment: u32) -> Result<Window, Error> {
     let lead = offset % non_zero(alignment, "alignment")?;
     offset.checked_add(size).ok_or(Error::Overflow("the end of the range"))?;
     Ok(Window { offset: offset - lead, size: size + lead, lead: lead as u32 })
 }
 
-/// Lays byte ranges out one after another, each at an aligned offset.
+/// Places byte ranges one after another in a buffer, each at an aligned offset so that it can be bound alone.
 #[derive(Clone, Copy, Debug)]
 pub struct Arena {
     alignment: u32,
@@ -39,15 +39,15 @@ pub struct Arena {
 }
 
 impl Arena {
-    /// An empty arena.
+    /// Makes an empty arena whose ranges will start at multiples of `alignment`.
     pub fn new(alignment: u32) -> Self {
         Self { alignment, size: 0 }
     }
 
-    /// Adds a range and returns its offset.
+    /// Adds a range of `size` bytes, and returns its offset.
     ///
     /// # Errors
-    /// The alignment is zero, or the arena would end past `u64::MAX`.
+    /// Fails if the alignment is zero, or if the arena would end past `u64::MAX`.
     pub fn push(&mut self, size: u64) -> Result<u64, Error> {
         const OVERFLOW: Error = Error::Overflow("the arena");
         let alignment = non_zero(self.alignment, "alignment")?;
@@ -56,7 +56,7 @@ impl Arena {
         Ok(offset)
     }
 
-    /// Where the last range ends.
+    /// The number of bytes up to the end of the last range.
     pub fn size(&self) -> u64 {
         self.size
     }

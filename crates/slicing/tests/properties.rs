@@ -1,4 +1,4 @@
-//! Slices tile their input and keep every limit.
+//! Property tests: for any sizes and limits, slices cover their input exactly and keep every limit.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};

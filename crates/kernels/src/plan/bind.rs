@@ -1,22 +1,28 @@
-//! Follows a blueprint on a wgpu device.
+//! The last step of planning, and the only one that touches the device: compiles a blueprint's kernels, and creates
+//! its buffers and bind groups.
 
 use super::blueprint::{Blueprint, Entry, Launch};
 use super::memory::{BufferId, OwnBuffer};
 use super::planner::Planner;
-use super::{Dispatch, Plan};
-use crate::faults::{checked, refused};
+use super::record::{Dispatch, Plan};
+use crate::buffers::filled_buffer;
+use crate::device_errors::checked;
+use crate::error::refused;
 use crate::operand::Buffer;
 use crate::shader::{Built, Cached, Pipeline, Variant};
 use crate::{Context, Error, Slice};
 
 impl Planner<'_> {
-    /// Compiles, allocates and binds. `scratch`, measured in bytes, replaces the plan's own.
+    /// Turns the layout into a [`Plan`]. If `scratch` is given, with its length in bytes, the plan uses that
+    /// instead of allocating its own.
     pub fn finish(&mut self, scratch: Option<Slice<'_>>) -> Result<Plan, Error> {
-        self.settle(scratch)?;
+        self.end_layout(scratch)?;
         if let Some(operand) =
             self.operands.iter().find(|it| matches!(it.buffer, Buffer::Described(_)))
         {
-            let reason = "it is a placeholder: give a slice of a buffer".into();
+            let reason =
+                "it is a placeholder, which cannot be planned: give a slice of a real buffer"
+                    .into();
             return Err(Error::InvalidArgument { argument: operand.name, reason });
         }
         let (cache, (blueprint, kernels)) = (self.context.cache(), self.kernels()?);
@@ -25,7 +31,8 @@ impl Planner<'_> {
         checked(&cache.device, || bind(self.context, &blueprint))
     }
 
-    /// The blueprint of a settled layout, and the kernels that it launches or prepares. None is compiled here.
+    /// Returns the blueprint, and every kernel that the plan dispatches or [prepares](Self::prepare). The kernels
+    /// are parsed but not compiled. Call [`end_layout`](Self::end_layout) first.
     pub(crate) fn kernels(&self) -> Result<(Blueprint<Pipeline>, Vec<Cached>), Error> {
         let cache = self.context.cache();
         let kernel = |variant: &Variant| {
@@ -39,6 +46,7 @@ impl Planner<'_> {
     }
 }
 
+/// Creates the buffers and bind groups of `blueprint`, whose kernels must already be compiled.
 fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Error> {
     let (device, label) = (context.device(), &blueprint.label);
     let own = blueprint.own.iter().map(|own| allocate(device, label, own));
@@ -50,7 +58,10 @@ fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Erro
         },
         BufferId::Own(index) => Ok(&own[index]),
         BufferId::Placeholder { read_only } => context.cache().placeholder(read_only),
-        BufferId::Fallbacks => context.fallbacks.as_ref().ok_or_else(|| refused("no counter")),
+        BufferId::Fallbacks => context
+            .fallbacks
+            .as_ref()
+            .ok_or_else(|| refused("the context has no buffer in which to count fallbacks")),
     };
     let entry = |&Entry { binding, buffer: id, offset, size }: &Entry| {
         let size = wgpu::BufferSize::new(size);
@@ -70,7 +81,7 @@ fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Erro
             launch.indirect.map(|(id, offset)| buffer(id).map(|it| (it.clone(), offset)));
         Ok(Dispatch {
             pipeline: pipeline.clone(),
-            verdict: launch.kernel.pipeline.verdict.clone(),
+            status: launch.kernel.pipeline.status.clone(),
             bind_group: device.create_bind_group(&descriptor),
             workgroups: launch.workgroups,
             indirect: indirect.transpose()?,
@@ -80,6 +91,7 @@ fn bind(context: &Context, blueprint: &Blueprint<Pipeline>) -> Result<Plan, Erro
     Ok(Plan { label: label.clone(), dispatches, context: context.clone() })
 }
 
+/// Creates one of the plan's own buffers.
 fn allocate(device: &wgpu::Device, label: &str, own: &OwnBuffer) -> Result<wgpu::Buffer, Error> {
     let OwnBuffer { size, usage, ref words } = *own;
     match words {
@@ -91,22 +103,4 @@ fn allocate(device: &wgpu::Device, label: &str, own: &OwnBuffer) -> Result<wgpu:
             mapped_at_creation: false,
         })),
     }
-}
-
-/// A buffer that starts out holding `bytes`, without the queue.
-pub(crate) fn filled_buffer(
-    device: &wgpu::Device,
-    label: &str,
-    usage: wgpu::BufferUsages,
-    bytes: &[u8],
-) -> Result<wgpu::Buffer, Error> {
-    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some(label),
-        size: (bytes.len() as u64).next_multiple_of(4).max(4),
-        usage,
-        mapped_at_creation: true,
-    });
-    buffer.get_mapped_range_mut(..).map_err(refused)?.slice(..bytes.len()).copy_from_slice(bytes);
-    buffer.unmap();
-    Ok(buffer)
 }

@@ -1,54 +1,68 @@
-//! Turns a laid-out plan into the buffers, bindings and dispatches that any WebGPU device can follow.
+//! Turns a planner's steps into a `Blueprint`: the buffers, bindings and dispatches that any WebGPU device can
+//! follow.
+//!
+//! This is where WebGPU's rules are met, so that no job has to think about them. A binding starts at an aligned
+//! offset, a dispatch has a limited number of workgroups, every binding that a kernel uses needs a buffer, and one
+//! dispatch may not bind a buffer both read-only and writable.
 
 use std::sync::Arc;
 
-use upsweep_slicing::{Arena, Job, Window, window};
+use upsweep_slicing::{Arena, Window, window};
 
 use super::memory::{BufferId, Buffers, OwnBuffer, placeholder};
-use super::operands::{Operand, checked_operand};
-use super::planner::{Planner, Step};
+use super::operands::checked_operand;
+use super::planner::{Operand, Planner, Step};
 use crate::operand::Buffer;
 use crate::shader::{Binding, Kernel, Variant};
 use crate::{Error, Slice};
 
-/// A plan as plain data, with pipelines of type `P`.
-#[allow(missing_docs)]
+/// A plan as plain data. `P` is the type of a pipeline, which differs between wgpu and the npm package.
 pub struct Blueprint<P> {
+    /// The name of the plan in profilers and debuggers.
     pub label: String,
     /// The buffer of each operand, and whether the operand is written.
     pub operands: Vec<(Buffer, bool)>,
+    /// The buffers to create for the plan: its scratch, its private memory and its parameters.
     pub own: Vec<OwnBuffer>,
+    /// The dispatches, in order.
     pub launches: Vec<Launch<P>>,
 }
 
-/// One dispatch.
-#[allow(missing_docs)]
+/// One dispatch of a blueprint.
 pub struct Launch<P> {
+    /// The kernel to run.
     pub kernel: Arc<Kernel<P>>,
+    /// The entries of the dispatch's bind group.
     pub entries: Vec<Entry>,
+    /// The number of workgroups, all in the x dimension.
     pub workgroups: u32,
-    /// Arguments that replace `workgroups`, and their offset.
+    /// For an indirect dispatch, the buffer and the byte offset of the arguments that replace `workgroups`.
     pub indirect: Option<(BufferId, u64)>,
 }
 
-/// One binding of a dispatch.
+/// One entry of a bind group.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub struct Entry {
+    /// The number in the shader's `@binding`.
     pub binding: u32,
+    /// The buffer to bind.
     pub buffer: BufferId,
+    /// The byte offset at which the binding starts, which is aligned.
     pub offset: u64,
+    /// The size of the binding in bytes.
     pub size: u64,
 }
 
-/// One dispatch of a step.
+/// One of the dispatches into which a step is cut.
 struct StepSlice {
     workgroups: u32,
+    /// The byte offset of this dispatch's parameters in the uniform buffer.
     params_offset: u64,
 }
 
-/// A storage binding of a step.
-struct Bound<'a> {
+/// A storage binding of a step's kernel, with the memory that it gets.
+struct StorageBinding<'a> {
+    /// The operand's name, for errors.
     argument: &'static str,
     binding: &'a Binding,
     buffer: BufferId,
@@ -56,16 +70,18 @@ struct Bound<'a> {
 }
 
 impl Planner<'_> {
-    /// Ends the layout. `scratch`, measured in bytes, replaces the plan's own.
-    pub fn settle(&mut self, scratch: Option<Slice<'_>>) -> Result<(), Error> {
+    /// Ends the layout, after which no job may be added. If `scratch` is given, with its length in bytes, the plan
+    /// uses that instead of allocating its own.
+    pub fn end_layout(&mut self, scratch: Option<Slice<'_>>) -> Result<(), Error> {
         if let Some(slice) = scratch {
             let operand = checked_operand("scratch", slice, 1, self.scratch_size()?)?;
-            self.shared_scratch = self.add(Operand { written: true, ..operand })?;
+            self.shared_scratch = self.add_operand(Operand { written: true, ..operand })?;
         }
-        self.detour_crowded_operands()
+        self.relocate_crowded_operands()
     }
 
-    /// That of a [settled](Self::settle) layout, given the `kernel_of` each variant.
+    /// Makes the blueprint. Call [`end_layout`](Self::end_layout) first. `kernel_of` looks up the kernel of a
+    /// variant, which says what that variant binds.
     pub fn blueprint<P>(
         &self,
         kernel_of: impl Fn(&Variant) -> Result<Arc<Kernel<P>>, Error>,
@@ -74,10 +90,11 @@ impl Planner<'_> {
         let (words, slices) = self.lay_out_params()?;
         let params = buffers.add(4 * words.len() as u64, wgpu::BufferUsages::UNIFORM, &words)?;
         let mut launches = Vec::new();
+        // A step without workgroups has no slices, and its kernel is never looked up.
         for (step, slices) in self.steps.iter().zip(slices).filter(|it| !it.1.is_empty()) {
             let declared = kernel_of(&step.variant)?;
             let bound = self.storage_bindings(step, &declared.bindings, &buffers)?;
-            let kernel = match self.widened(&bound)? {
+            let kernel = match self.bindings_to_widen(&bound)? {
                 names if names.is_empty() => declared.clone(),
                 names => kernel_of(&step.variant.clone().widen(names))?,
             };
@@ -92,7 +109,7 @@ impl Planner<'_> {
                 });
                 Launch {
                     kernel: kernel.clone(),
-                    entries: bound.iter().map(Bound::entry).chain(uniform).collect(),
+                    entries: bound.iter().map(StorageBinding::entry).chain(uniform).collect(),
                     workgroups: slice.workgroups,
                     indirect: indirect.map(|(buffer, window)| (buffer, window.offset)),
                 }
@@ -102,20 +119,23 @@ impl Planner<'_> {
         Ok(Blueprint { label: self.label.to_string(), operands, own: buffers.own, launches })
     }
 
-    /// The words of the uniform buffer, and each step's dispatches.
+    /// Cuts each step into dispatches that keep the limit on workgroups, and gives each dispatch its own copy of
+    /// the step's parameters. Returns the words of the uniform buffer, and the dispatches of each step.
     fn lay_out_params(&self) -> Result<(Vec<u32>, Vec<Vec<StepSlice>>), Error> {
         let alignment = self.profile().limits.min_uniform_buffer_offset_alignment;
         let mut arena = Arena::new(alignment);
         let (mut words, mut slices) = (Vec::new(), Vec::new());
         for step in &self.steps {
-            let job = Job::new(step.workgroups.into(), 1, self.profile().max_workgroups());
-            let slicing = job.params(4 * step.arguments.words.len() as u32, alignment).slice()?;
+            let max_workgroups = self.profile().max_workgroups();
+            let input = upsweep_slicing::Job::new(step.workgroups.into(), 1, max_workgroups);
+            let slicing = input.params(4 * step.arguments.words.len() as u32, alignment).slice()?;
             let start = arena.push(slicing.uniform_size)?;
             words.resize(arena.size() as usize / 4, 0);
             let step_slices = slicing.slices.iter().map(|slice| {
                 let params_offset = start + u64::from(slice.uniform_offset);
                 let params = &mut words[params_offset as usize / 4..][..step.arguments.words.len()];
                 params.copy_from_slice(&step.arguments.words);
+                // The first word of the parameters is always `first_workgroup`.
                 params[0] = slice.first as u32;
                 StepSlice { workgroups: slice.workgroups, params_offset }
             });
@@ -124,18 +144,21 @@ impl Planner<'_> {
         Ok((words, slices))
     }
 
+    /// Finds the memory for each storage binding that a step's kernel uses. The binding `ups_NAME` gets the range
+    /// in the parameter field `NAME`, or a placeholder if that range is empty.
     fn storage_bindings<'b>(
         &self,
         step: &Step,
         bindings: &'b [Binding],
         buffers: &Buffers<'_>,
-    ) -> Result<Vec<Bound<'b>>, Error> {
+    ) -> Result<Vec<StorageBinding<'b>>, Error> {
         let bound = bindings.iter().filter(|it| !it.is_uniform()).map(|binding| {
             let name = binding.name.as_str();
             let given =
                 step.arguments.bindings.iter().find(|it| name.strip_prefix("ups_") == Some(it.0));
             let (argument, place) = match given {
                 Some(&(_, range)) => (self.name_of(range), buffers.resolve(range)?),
+                // Only kernels that the tests build with forced stalls have this binding.
                 None if name == "ups_fallbacks" => {
                     ("counter", Some((BufferId::Fallbacks, window(0, 4, 4)?)))
                 }
@@ -146,14 +169,15 @@ impl Planner<'_> {
             };
             let (buffer, window) =
                 place.map_or_else(|| placeholder(binding.index, binding.is_read_only()), Ok)?;
-            Ok(Bound { argument, binding, buffer, window })
+            Ok(StorageBinding { argument, binding, buffer, window })
         });
         bound.collect()
     }
 
-    /// A dispatch cannot both read-only bind and write one buffer, even in disjoint ranges, so these
-    /// bindings are widened to writable. Writable bindings must then not overlap.
-    fn widened(&self, bound: &[Bound<'_>]) -> Result<Vec<String>, Error> {
+    /// Returns the names of the read-only bindings that must be declared writable ("widened"). One dispatch may not
+    /// bind a buffer both read-only and writable, even in disjoint ranges, so every binding of a buffer that is
+    /// written has to be writable. Fails if two such bindings overlap, which browsers forbid.
+    fn bindings_to_widen(&self, bound: &[StorageBinding<'_>]) -> Result<Vec<String>, Error> {
         let is_written =
             |buffer| bound.iter().any(|it| !it.binding.is_read_only() && it.buffer == buffer);
         let writable: Vec<_> = bound.iter().filter(|it| is_written(it.buffer)).collect();
@@ -175,7 +199,7 @@ impl Planner<'_> {
     }
 }
 
-impl Bound<'_> {
+impl StorageBinding<'_> {
     fn entry(&self) -> Entry {
         let Window { offset, size, .. } = self.window;
         Entry { binding: self.binding.index, buffer: self.buffer, offset, size }

@@ -1,30 +1,37 @@
-//! Segments, as callers mark them and as `core/bounds.wgsl` takes them.
+//! Segments: the three ways in which a caller can describe them, and the one form in which kernels read them.
 
-use super::{Planner, Range};
+use super::planner::Planner;
+use crate::range::Range;
 use crate::{Error, Slice};
 
-/// How the caller marks segments.
+/// The caller's slices that say where the segments lie. All of them hold `u32` indices.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub enum Marks<'a> {
+pub enum SegmentSlices<'a> {
+    /// Segment `i` is `offsets[i]..offsets[i + 1]`.
     Offsets(Slice<'a>),
+    /// Each segment is a pair of its start and its end.
     Ranges(Slice<'a>),
+    /// Segment `i` is `starts[i]..ends[i]`.
     StartsAndEnds(Slice<'a>, Slice<'a>),
 }
 
 crate::params! {
-    /// Where `segments` segments start and end. The next one's bounds lie `bound_stride` words on.
-    #[allow(missing_docs)]
+    /// The parameters through which the shaders' `ups_segment` finds a segment. They cover all three forms of
+    /// [`SegmentSlices`].
     pub struct Bounds {
+        /// Segment `i` starts at the index in word `i * bound_stride` of this range.
         starts: Range,
-        /// None if each end follows its start.
+        /// The segments' ends, or [`Range::NONE`] if each end is the word after its start.
         ends: Range,
+        /// The number of words from one segment's start to the next one's: 2 for pairs, and otherwise 1.
         bound_stride: u32,
+        /// The number of segments.
         segments: u32,
     }
 }
 
 impl Bounds {
+    /// Describes segments whose ends directly follow their starts, as with offsets and with pairs.
     fn adjacent(starts: Range, bound_stride: u32) -> Self {
         let segments = (starts.size() / 4).saturating_sub(1).div_ceil(bound_stride.into()) as u32;
         Self { starts, ends: Range::NONE, bound_stride, segments }
@@ -32,16 +39,16 @@ impl Bounds {
 }
 
 impl Planner<'_> {
-    /// Checks the caller's marks.
-    pub fn bounds(&mut self, marks: Marks<'_>) -> Result<Bounds, Error> {
-        Ok(match marks {
-            Marks::Offsets(offsets) => {
+    /// Checks the slices that describe the caller's segments, and adds them to the plan as inputs.
+    pub fn bounds(&mut self, slices: SegmentSlices<'_>) -> Result<Bounds, Error> {
+        Ok(match slices {
+            SegmentSlices::Offsets(offsets) => {
                 Bounds::adjacent(self.input("segments", offsets, 4, offsets.len().max(1))?, 1)
             }
-            Marks::Ranges(ranges) => {
+            SegmentSlices::Ranges(ranges) => {
                 Bounds::adjacent(self.input("ranges", ranges, 8, ranges.len())?, 2)
             }
-            Marks::StartsAndEnds(starts, ends) => {
+            SegmentSlices::StartsAndEnds(starts, ends) => {
                 let segments = starts.len().max(ends.len());
                 Bounds {
                     starts: self.input("starts", starts, 4, segments)?,
@@ -54,21 +61,22 @@ impl Planner<'_> {
     }
 }
 
-/// Defines the options that mark segments, for a builder that has the field `common`. The second argument is
-/// the field that holds its `Option<Marks>`. A list of the wanted options follows: `segments`, `ranges` and
-/// `starts_and_ends`. A doc comment on one of them adds what is particular to the operation.
+/// Defines the options that describe segments, for a builder that has the field `common`. The first argument is the
+/// builder's lifetime, and the second is the field that holds its `Option<SegmentSlices>`. A list of the wanted
+/// options follows: `segments`, `ranges` and `starts_and_ends`. A doc comment on one of them adds what is
+/// particular to the operation.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! segment_methods {
     ($lifetime:lifetime, $($field:ident).+ $(,)?) => {};
     ($lifetime:lifetime, $($field:ident).+, $(#[$doc:meta])* segments $($rest:tt)*) => {
-        /// Takes each of the segments `offsets[i]..offsets[i + 1]` alone, like the rows of a CSR matrix. The
-        /// offsets are `u32`, are read on every run, and are clamped to the count.
+        /// Processes each of the segments `offsets[i]..offsets[i + 1]` separately, like the rows of a CSR matrix.
+        /// The offsets are `u32`, are read on every run, and are clamped to the count.
         ///
         $(#[$doc])*
         pub fn segments(mut self, offsets: $crate::Slice<$lifetime>) -> Self {
             self.common.one_of.note("segments");
-            self.$($field).+ = Some($crate::internal::Marks::Offsets(offsets));
+            self.$($field).+ = Some($crate::internal::SegmentSlices::Offsets(offsets));
             self
         }
 
@@ -81,7 +89,7 @@ macro_rules! segment_methods {
         $(#[$doc])*
         pub fn ranges(mut self, ranges: $crate::Slice<$lifetime>) -> Self {
             self.common.one_of.note("ranges");
-            self.$($field).+ = Some($crate::internal::Marks::Ranges(ranges));
+            self.$($field).+ = Some($crate::internal::SegmentSlices::Ranges(ranges));
             self
         }
 
@@ -97,7 +105,7 @@ macro_rules! segment_methods {
             ends: $crate::Slice<$lifetime>,
         ) -> Self {
             self.common.one_of.note("starts_and_ends");
-            self.$($field).+ = Some($crate::internal::Marks::StartsAndEnds(starts, ends));
+            self.$($field).+ = Some($crate::internal::SegmentSlices::StartsAndEnds(starts, ends));
             self
         }
 

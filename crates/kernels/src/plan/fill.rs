@@ -1,29 +1,34 @@
-//! The fill kernel.
+//! The kernel that fills a range. A plan is dispatches only, so it cannot use `clear_buffer`.
 
 use upsweep_shaders::common;
 use upsweep_slicing::workgroups;
 
-use super::{Planner, Range};
+use super::planner::Planner;
 use crate::Error;
+use crate::range::Range;
 use crate::shader::Variant;
 
 const THREADS: u32 = 256;
 
 crate::params! {
     struct FillParams {
+        /// The number of words to write.
         words: u32,
+        /// The values of the even words and of the odd words.
         pair: [u32; 2],
+        /// The range to write.
         target: Range,
     }
 }
 
-/// The kernel.
+/// Returns the fill kernel.
 pub fn variant() -> Variant {
     Variant::new(common::FILL, "ups_fill").params::<FillParams>().constant("UPS_THREADS", THREADS)
 }
 
 impl Planner<'_> {
-    /// Fills `range` with the two words of `pair` in turn.
+    /// Adds steps that fill `range` with the two words of `pair` in turn, which lets the value be 64 bits wide. The
+    /// range may be larger than one binding.
     pub fn fill(&mut self, range: Range, pair: [u32; 2]) -> Result<(), Error> {
         for (first, words) in self.windows(range.size() / 4, THREADS, 4, 0)? {
             let target = range.part(4 * first, 4 * words);

@@ -1,38 +1,44 @@
-//! The lines of a tensor, as callers name them and as `core/lines.wgsl` takes them.
+//! Lines: the runs of elements along one axis of a tensor, each of which an operation processes separately.
+//!
+//! Any axis of a row-major tensor is the middle axis of the shape `[outer, length, inner]`, where `outer` and
+//! `inner` are the products of the dimensions before and after it. There are `outer * inner` lines, each of
+//! `length` elements that lie `inner` apart. Rows are the case where `inner` is 1.
 
-use super::Planner;
+use super::planner::Planner;
 use crate::Error;
 
-/// How the caller cuts an array into lines.
+/// How the caller cuts an array into lines, before it has been checked.
 #[derive(Clone, Copy, Debug)]
 pub enum Axis {
     /// Rows of this length.
     Rows(u64),
     /// The middle axis of `[outer, length, inner]`.
     Middle([u64; 3]),
-    /// The same for a warm-up, which a count has cut the array down to.
-    Trial([u64; 3]),
+    /// Like `Middle`, but for a shape that a warm-up tries. The shape may cover only the start of the array, so it
+    /// is not checked against the array's length.
+    WarmUp([u64; 3]),
 }
 
 impl Axis {
-    /// The option that gave it.
+    /// The name of the builder's option that gave this axis, for errors.
     pub fn name(self) -> &'static str {
         if matches!(self, Self::Rows(_)) { "rows" } else { "axis" }
     }
 
-    /// `[outer, length, inner]`, if it suits `len` elements.
+    /// Returns `[outer, length, inner]` for an array of `len` elements. Fails if the shape does not have exactly
+    /// that many.
     pub fn shape(self, len: u64) -> Result<[u64; 3], Error> {
         let shape = match self {
             Self::Rows(length) => [len.checked_div(length).unwrap_or(0), length, 1],
             Self::Middle(shape) => shape,
-            Self::Trial(shape) => return Ok(shape),
+            Self::WarmUp(shape) => return Ok(shape),
         };
         if shape.iter().fold(1, |product: u64, &size| product.saturating_mul(size)) == len {
             return Ok(shape);
         }
         let remedy = match self {
             Self::Rows(length) => format!("use a divisor of that, not {length}"),
-            Self::Middle(shape) | Self::Trial(shape) => format!("make {shape:?} multiply to that"),
+            Self::Middle(shape) | Self::WarmUp(shape) => format!("make {shape:?} multiply to that"),
         };
         let reason = format!("the input has {len} elements: {remedy}");
         Err(Error::InvalidArgument { argument: self.name(), reason })
@@ -40,17 +46,21 @@ impl Axis {
 }
 
 crate::params! {
-    /// A shape without a side of zero.
-    #[allow(missing_docs)]
+    /// The parameters through which the shaders find a line: a shape `[outer, line_length, inner]` in which no
+    /// dimension is zero.
     pub struct Lines {
+        /// The product of the dimensions before the axis.
         outer: u32,
+        /// The number of elements in a line.
         line_length: u32,
+        /// The product of the dimensions after the axis, which is also the distance between a line's elements.
         inner: u32,
     }
 }
 
 impl Lines {
-    /// The least part of `shape` that holds its first `live` elements, if there are any.
+    /// Shrinks a shape to the smallest one that still holds its first `live` elements in the same places, so that
+    /// no work is planned for elements past a count. Returns `None` if `live` is zero.
     pub fn holding([_, length, inner]: [u64; 3], live: u32) -> Result<Option<Self>, Error> {
         let live = u64::from(live);
         if live == 0 {
@@ -66,12 +76,12 @@ impl Lines {
         Ok(Some(Self { outer: outer as u32, line_length: length as u32, inner: inner as u32 }))
     }
 
-    /// How many there are.
+    /// The number of lines.
     pub fn number(self) -> u32 {
         self.outer * self.inner
     }
 
-    /// The elements of them all.
+    /// The number of elements in all lines together.
     pub fn elements(self) -> u32 {
         self.number() * self.line_length
     }

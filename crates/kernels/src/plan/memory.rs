@@ -1,65 +1,72 @@
-//! The buffers behind a plan's ranges.
+//! Assigns a buffer and an offset to each of a plan's ranges, and lists the buffers that the plan must create.
 
 use upsweep_slicing::{Arena, Window, window};
 use wgpu::BufferUsages;
 
 use super::planner::Planner;
-use super::range::{Memory, Range};
 use crate::Error;
-use crate::profile::within_limit;
+use crate::buffers::PLACEHOLDER_PART;
+use crate::error::within_limit;
+use crate::range::{Memory, Range};
 
-/// Which buffer a dispatch binds.
+/// Identifies a buffer that a blueprint binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum BufferId {
-    /// That of this operand, which is the first one in it.
+    /// The buffer of the operand with this index. Operands that share a buffer all use the index of the first of
+    /// them, so two ids are equal exactly when the buffers are.
     Operand(usize),
-    /// This one of the plan's own.
+    /// The buffer with this index among those that the plan creates.
     Own(usize),
-    /// Any of [`PLACEHOLDER_SIZE`] bytes, for bindings that a dispatch declares but does not touch.
-    Placeholder { read_only: bool },
-    /// The tests' counter of fallbacks.
+    /// A buffer of [`PLACEHOLDER_SIZE`](crate::internal::PLACEHOLDER_SIZE) bytes, for bindings that a dispatch
+    /// declares but does not touch.
+    Placeholder {
+        /// Whether the binding is read-only. A dispatch may not bind one buffer both ways, so there are two.
+        read_only: bool,
+    },
+    /// The buffer in which the tests count fallbacks.
     Fallbacks,
 }
 
-/// What each binding gets of a placeholder, so that no two overlap.
-const PLACEHOLDER_PART: u64 = 256;
-/// Room for 16 bindings.
-pub const PLACEHOLDER_SIZE: u64 = 16 * PLACEHOLDER_PART;
-
-/// A buffer that a plan needs for itself.
+/// A buffer that a plan creates for itself.
 #[derive(Debug)]
-#[allow(missing_docs)]
 pub struct OwnBuffer {
+    /// The size in bytes.
     pub size: u64,
+    /// The usage to create the buffer with.
     pub usage: BufferUsages,
-    /// What it starts as, unless that is all zeros.
+    /// The initial contents, or `None` if they are all zero.
     pub words: Option<Vec<u32>>,
 }
 
-/// A buffer, and an offset in it.
+/// A buffer, and a byte offset in it.
 type Place = (BufferId, u64);
 
+/// The buffers behind a planner's ranges.
 pub(super) struct Buffers<'a> {
     planner: &'a Planner<'a>,
+    /// The buffers to create.
     pub(super) own: Vec<OwnBuffer>,
+    /// Where each of the planner's scratch allocations lies, or `None` if it is empty.
     scratch: Vec<Option<Place>>,
+    /// The buffer of each of the planner's private allocations.
     private: Vec<BufferId>,
 }
 
 impl<'a> Buffers<'a> {
-    /// Lists the plan's own memory, and its scratch unless that is shared.
+    /// Places the planner's scratch and private memory. Scratch goes into the caller's slice if there is one.
     pub(super) fn new(planner: &'a Planner<'a>) -> Result<Self, Error> {
         let mut buffers = Self { planner, own: vec![], scratch: vec![], private: vec![] };
         let mut arena = Arena::new(planner.profile().alignment());
         let shared = match planner.shared_scratch {
             Range { memory: Memory::Operand(index), offset, .. } => {
+                // Skip the part of the buffer before the caller's slice.
                 arena.push(offset)?;
                 Some(buffers.of_operand(index))
             }
             _ => None,
         };
-        // Own scratch is a buffer a range, since together they may pass the limit of one.
+        // Without the caller's scratch, each allocation gets a buffer of its own, because together they may exceed
+        // `max_buffer_size`.
         for &size in &planner.scratch_sizes {
             let place = match shared {
                 _ if size == 0 => None,
@@ -80,7 +87,7 @@ impl<'a> Buffers<'a> {
         Ok(buffers)
     }
 
-    /// One that starts as `words`, or as zeros if there are none.
+    /// Adds a buffer to create, which starts out holding `words`, or zeros if `words` is empty.
     pub(super) fn add(
         &mut self,
         size: u64,
@@ -93,19 +100,20 @@ impl<'a> Buffers<'a> {
             size,
             self.planner.profile().limits.max_buffer_size,
         )?;
-        // Mapping takes time, and a new buffer is zero.
+        // Mapping a buffer takes time, and a new buffer is already zero.
         let words = words.iter().any(|&word| word != 0).then(|| words.to_vec());
         self.own.push(OwnBuffer { size, usage, words });
         Ok(BufferId::Own(self.own.len() - 1))
     }
 
+    /// Returns the id of the buffer in which the operand `index` lies.
     fn of_operand(&self, index: usize) -> BufferId {
         let operands = &self.planner.operands;
         let first = operands.iter().position(|it| it.buffer == operands[index].buffer);
         BufferId::Operand(first.unwrap_or(index))
     }
 
-    /// The binding for `range`, or `None` if it is empty.
+    /// Returns the buffer and the window to bind for `range`, or `None` if the range is empty.
     pub(super) fn resolve(&self, range: Range) -> Result<Option<(BufferId, Window)>, Error> {
         let place = match range.memory {
             _ if range.size == 0 => None,
@@ -119,7 +127,7 @@ impl<'a> Buffers<'a> {
     }
 }
 
-/// What is bound to `binding` if its dispatch does not touch it.
+/// Returns the buffer and the window to bind to the number `binding` in a dispatch that does not touch it.
 pub(super) fn placeholder(binding: u32, read_only: bool) -> Result<(BufferId, Window), Error> {
     let part = window(u64::from(binding) * PLACEHOLDER_PART, PLACEHOLDER_PART, 1)?;
     Ok((BufferId::Placeholder { read_only }, part))

@@ -1,37 +1,32 @@
-//! Checks the caller's slices and counts.
+//! The first step of planning: checks the caller's slices and counts, and turns them into ranges.
+//!
+//! A builder calls one of these methods for each operand, with the operand's name for errors. Each slice must be in
+//! a storage buffer, aligned to 4 bytes, in bounds and long enough. An operand that is written must not overlap any
+//! other.
 
-use super::planner::{Counted, Planner};
-use super::range::{Memory, Range};
+use super::planner::{Operand, Planner};
 use crate::Error;
 use crate::operand::{Buffer, Count, CountSource, Slice};
+use crate::range::{Counted, Memory, Range};
 
-/// A caller's slice, checked.
-pub(super) struct Operand {
-    pub(super) name: &'static str,
-    pub(super) buffer: Buffer,
-    pub(super) offset: u64,
-    pub(super) size: u64,
-    pub(super) written: bool,
-    /// A count, total or status, which may sit closer to other operands than bindings can.
-    pub(super) small: bool,
-}
-
-/// Refuses an element that is too large for one thread to move or compare. Debian 12's lavapipe leaves a
-/// thread's loops after 65,535 turns in all, and a thread takes up to eight elements.
+/// Fails if an element of `words` words is too large for one thread to move or compare in a loop.
+///
+/// Debian 12's lavapipe silently leaves a thread's loops after 65,535 iterations in all. The limit here keeps a
+/// kernel below that if each of its threads takes up to eight elements.
 pub fn check_moved_words(argument: &'static str, words: u32) -> Result<(), Error> {
-    const MOST: u32 = 4096;
-    if words <= MOST {
+    const MAX_WORDS: u32 = 4096;
+    if words <= MAX_WORDS {
         return Ok(());
     }
-    let (size, most) = (4 * u64::from(words), 4 * MOST);
+    let (size, most) = (4 * u64::from(words), 4 * MAX_WORDS);
     let reason =
         format!("an element has {size} bytes: keep to {most}, or work on indices and then gather");
     Err(Error::InvalidArgument { argument, reason })
 }
 
 impl Planner<'_> {
-    /// An array that is only read, and has at least `len` elements of `element_size` bytes.
-    /// The range covers `len` elements, rounded up to whole words.
+    /// Adds an array that is only read. The slice must have at least `len` elements of `element_size` bytes. The
+    /// returned range covers `len` elements, rounded up to whole words.
     pub fn input(
         &mut self,
         name: &'static str,
@@ -39,10 +34,10 @@ impl Planner<'_> {
         element_size: u64,
         len: u64,
     ) -> Result<Range, Error> {
-        self.add(checked_operand(name, slice, element_size, len)?)
+        self.add_operand(checked_operand(name, slice, element_size, len)?)
     }
 
-    /// Like [`input`](Self::input), for an array that is written and perhaps read.
+    /// Like [`input`](Self::input), but for an array that is written, and perhaps also read.
     pub fn output(
         &mut self,
         name: &'static str,
@@ -50,11 +45,14 @@ impl Planner<'_> {
         element_size: u64,
         len: u64,
     ) -> Result<Range, Error> {
-        self.add(Operand { written: true, ..checked_operand(name, slice, element_size, len)? })
+        self.add_operand(Operand {
+            written: true,
+            ..checked_operand(name, slice, element_size, len)?
+        })
     }
 
-    /// An input and its output. Without an output, or with one that starts where the input does,
-    /// the operation is in place and both ranges are the same.
+    /// Adds an input and its output, and returns their ranges. If there is no output, or it starts where the input
+    /// does, the operation works in place and the two ranges are equal.
     pub fn input_and_output(
         &mut self,
         (input_name, input): (&'static str, Slice<'_>),
@@ -72,8 +70,11 @@ impl Planner<'_> {
         Ok((range, range))
     }
 
-    /// A result of `len` elements, such as a total, which may sit right beside other operands.
-    /// Every run must write all of it. `None` gives [`Range::NONE`].
+    /// Adds a small output of `len` elements, such as a total, which may lie right beside other operands. Returns
+    /// [`Range::NONE`] if there is no `slice`.
+    ///
+    /// Every run must write all of the range, because the planner may substitute a private buffer and copy the
+    /// whole of that to the caller's.
     pub fn result(
         &mut self,
         name: &'static str,
@@ -82,24 +83,25 @@ impl Planner<'_> {
         len: u64,
     ) -> Result<Range, Error> {
         let Some(slice) = slice else { return Ok(Range::NONE) };
-        self.add(Operand {
+        self.add_operand(Operand {
             written: true,
             small: true,
             ..checked_operand(name, slice, element_size, len)?
         })
     }
 
-    /// One element of `size` bytes that is only read, and may sit right beside other operands.
-    pub fn block(
+    /// Adds one read-only element of `size` bytes, which may lie right beside other operands.
+    pub fn small_input(
         &mut self,
         name: &'static str,
         slice: Slice<'_>,
         size: u64,
     ) -> Result<Range, Error> {
-        self.add(Operand { small: true, ..checked_operand(name, slice, size, 1)? })
+        self.add_operand(Operand { small: true, ..checked_operand(name, slice, size, 1)? })
     }
 
-    /// The live part of the `len` elements of the operand `name`.
+    /// Checks the builder's option `count`, which says how many of the `len` elements of the operand `name` are
+    /// live. Without a count, all of them are.
     pub fn count(
         &mut self,
         count: Option<Count<'_>>,
@@ -109,7 +111,7 @@ impl Planner<'_> {
         self.count_called("count", count, name, len)
     }
 
-    /// The same for an option of another name.
+    /// Like [`count`](Self::count), but for an option that errors call `argument`.
     pub fn count_called(
         &mut self,
         argument: &'static str,
@@ -126,7 +128,9 @@ impl Planner<'_> {
                 let reason = format!("it has a length of {}: name one `u32`", slice.len());
                 return Err(Error::InvalidArgument { argument, reason });
             }
-            Some(CountSource::Gpu(slice, most)) => (self.block(argument, slice, 4)?, most.min(len)),
+            Some(CountSource::Gpu(slice, most)) => {
+                (self.small_input(argument, slice, 4)?, most.min(len))
+            }
         };
         if limit > Self::MAX_LEN {
             return Err(Error::TooLong { argument: name, len: limit, max: Self::MAX_LEN });
@@ -134,7 +138,8 @@ impl Planner<'_> {
         Ok(Counted { word, limit: limit as u32 })
     }
 
-    pub(super) fn add(&mut self, operand: Operand) -> Result<Range, Error> {
+    /// Adds a checked operand and returns its range. Fails if it overlaps an earlier one, and either is written.
+    pub(super) fn add_operand(&mut self, operand: Operand) -> Result<Range, Error> {
         let clash = self.operands.iter().find(|other| {
             (operand.written || other.written)
                 && other.buffer == operand.buffer
@@ -150,7 +155,7 @@ impl Planner<'_> {
     }
 }
 
-/// Checks the whole slice, and returns its first `len` elements as a read-only array.
+/// Checks the whole of `slice`, and returns its first `len` elements as a read-only operand.
 pub(super) fn checked_operand(
     argument: &'static str,
     slice: Slice<'_>,
@@ -179,7 +184,7 @@ pub(super) fn checked_operand(
     if slice.len() < len {
         return Err(Error::TooShort { argument, len: slice.len(), needed: len });
     }
-    // Scratch is measured in bytes, and no kernel counts those.
+    // Scratch is exempt: its length is in bytes, and no kernel indexes it as a whole.
     if len > Planner::MAX_LEN && argument != "scratch" {
         return Err(Error::TooLong { argument, len, max: Planner::MAX_LEN });
     }

@@ -1,49 +1,50 @@
-//! Collects dispatches and the memory that they need, without touching the device.
+//! `Planner`: collects an operation's dispatches and the memory that they need, without touching the device.
+//!
+//! This file holds the planner's state and the methods that jobs call. The other files of this folder add methods
+//! for the other steps of planning, which `mod.rs` lists.
 
 use std::borrow::Cow;
 use std::cell::Cell;
 
 use upsweep_slicing::Arena;
 
-use super::operands::Operand;
-use super::range::{Memory, Range};
 use crate::Error;
 use crate::context::Context;
-use crate::profile::{Profile, within_limit};
+use crate::error::within_limit;
+use crate::operand::Buffer;
+use crate::profile::Profile;
+use crate::range::{Memory, Range};
 use crate::shader::{Arguments, Variant};
 
-/// One kernel over some workgroups, which may take several dispatches.
+/// One of the caller's slices, after it has been checked.
+pub(super) struct Operand {
+    /// The name of the argument, for errors.
+    pub(super) name: &'static str,
+    pub(super) buffer: Buffer,
+    /// The offset in the buffer, in bytes.
+    pub(super) offset: u64,
+    /// The bytes that the operation uses, rounded up to whole words.
+    pub(super) size: u64,
+    pub(super) written: bool,
+    /// Whether this is a count, a total or the like, which may lie closer to other operands than bindings can. The
+    /// planner moves such an operand to a private buffer if it has to.
+    pub(super) small: bool,
+}
+
+/// One kernel over some workgroups. A step becomes several dispatches if it has more workgroups than the device
+/// allows in one, and none if it has no workgroups.
 pub(super) struct Step {
     pub(super) variant: Variant,
     pub(super) workgroups: u32,
+    /// For an indirect dispatch, the three words that replace `workgroups`.
     pub(super) indirect: Option<Range>,
     pub(super) arguments: Arguments,
 }
 
-/// A checked [`Count`](crate::Count), as `core/count.wgsl` takes it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Counted {
-    /// Where it is, if it is on the GPU.
-    pub word: Range,
-    /// The count itself, or the most that it can be.
-    pub limit: u32,
-}
-
-impl Counted {
-    /// A count known when planning.
-    pub fn fixed(limit: u32) -> Self {
-        Self { word: Range::NONE, limit }
-    }
-
-    /// Whether the count is on the GPU.
-    pub fn is_on_gpu(&self) -> bool {
-        self.word != Range::NONE
-    }
-}
-
-/// An operation on checked ranges. One lies under each builder, and may [run](Planner::run) others.
+/// A reusable piece of a plan, which works on checked ranges. Each builder hands its work to a job, and a job may
+/// [run](Planner::run) the jobs of other primitives, which is how one primitive is built from others.
 pub trait Job {
-    /// Adds its dispatches.
+    /// Adds the job's scratch and dispatches to `planner`.
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error>;
 }
 
@@ -51,30 +52,35 @@ pub trait Job {
 /// layout also answers [`scratch_size`](Self::scratch_size).
 pub struct Planner<'a> {
     pub(super) context: &'a Context,
+    /// The name of the plan in profilers and debuggers.
     pub(super) label: Cow<'static, str>,
-    /// The longest slice that a count applies to.
+    /// The length of the longest slice that a count applies to. A warm-up tries sizes up to this one.
     pub(super) capacity: u64,
-    /// The operand that the first count applies to.
+    /// The name of the operand that the first count applies to.
     pub(super) counted: Option<&'static str>,
     pub(super) operands: Vec<Operand>,
+    /// The size in bytes of each scratch allocation. An allocation that is reused has the largest size asked of it.
     pub(super) scratch_sizes: Vec<u64>,
-    /// The indices of the scratch ranges that are in use, the latest last.
+    /// The indices of the scratch allocations that the running jobs hold, as a stack.
     live_scratch: Vec<usize>,
-    /// The caller's, if any.
+    /// The caller's scratch, or [`Range::NONE`] if the plan allocates its own.
     pub(super) shared_scratch: Range,
-    /// What the plan's own buffers hold before the first run.
+    /// What each private buffer holds before the first run.
     pub(super) private_words: Vec<Vec<u32>>,
     pub(super) steps: Vec<Step>,
+    /// Variants that are compiled with the plan although it does not run them.
     pub(super) prepared: Vec<Variant>,
-    /// Whether it was a kernel that made [`finish`](Self::finish) fail.
+    /// Whether [`finish`](Self::finish) failed because a kernel did not build, so that the portable path is worth
+    /// trying.
     pub(super) has_unbuilt_kernel: Cell<bool>,
 }
 
 impl<'a> Planner<'a> {
-    /// The longest operand, which leaves kernels room to round a `u32` index up to a whole tile.
+    /// The most elements that an operand may have. The margin below 2^32 lets kernels round a `u32` index up to a
+    /// whole tile without overflow.
     pub const MAX_LEN: u64 = (1 << 32) - (1 << 20);
 
-    /// An empty plan. `label` names it in debuggers.
+    /// Starts an empty plan. `label` names it in profilers and debuggers.
     pub fn new(context: &'a Context, label: &'static str) -> Self {
         Self {
             context,
@@ -92,13 +98,13 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// With the caller's label, if there is one.
+    /// Replaces the label by the caller's, if there is one.
     #[must_use]
     pub fn labelled(self, label: Option<&str>) -> Self {
         Self { label: label.map_or(self.label, |label| label.to_owned().into()), ..self }
     }
 
-    /// What shapes this plan's kernels.
+    /// The profile of the device that the plan is for.
     pub fn profile(&self) -> &'a Profile {
         &self.context.profile
     }
@@ -107,7 +113,8 @@ impl<'a> Planner<'a> {
         Range { memory, offset, size, alignment: self.profile().alignment() }
     }
 
-    /// Adds `job`. Later ones may reuse the scratch that it asks for.
+    /// Adds the dispatches of `job`. The scratch that it asks for is released afterwards, so later jobs may reuse
+    /// it.
     pub fn run(&mut self, job: impl Job) -> Result<(), Error> {
         let outer = self.live_scratch.len();
         job.lay_out(self)?;
@@ -115,9 +122,11 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// Temporary words, which hold garbage until this job writes them, and last as long as it does.
+    /// Allocates `words` words of temporary memory. They hold garbage until the current job writes them, and belong
+    /// to that job until it ends.
     pub fn scratch(&mut self, words: u64) -> Range {
         let (size, sizes) = (4 * words, &mut self.scratch_sizes);
+        // Reuse the released allocation that is closest in size, growing it if necessary, or else add one.
         let free = (0..sizes.len()).filter(|index| !self.live_scratch.contains(index));
         let index = free.min_by_key(|&index| sizes[index].abs_diff(size)).unwrap_or(sizes.len());
         sizes.resize(sizes.len().max(index + 1), 0);
@@ -126,12 +135,13 @@ impl<'a> Planner<'a> {
         self.range(Memory::Scratch(index), 0, size)
     }
 
-    /// A small buffer of the plan's own: zero before the first run, and kept between runs.
+    /// Allocates a small buffer of the plan's own. It is zero before the first run, and keeps its contents between
+    /// runs.
     pub fn private(&mut self, words: u64) -> Range {
         self.table(vec![0; words as usize])
     }
 
-    /// The same, but it starts as `words`.
+    /// Like [`private`](Self::private), but the buffer starts out holding `words`.
     pub fn table(&mut self, words: Vec<u32>) -> Range {
         let range =
             self.range(Memory::Private(self.private_words.len()), 0, 4 * words.len() as u64);
@@ -139,12 +149,13 @@ impl<'a> Planner<'a> {
         range
     }
 
-    /// Whether `range` fits one binding.
+    /// Whether `range` fits into one storage binding.
     pub fn fits(&self, range: Range) -> bool {
         self.check_fits(range).is_ok()
     }
 
-    /// Refuses a range that does not fit one binding. Every dispatch checks its bindings this way.
+    /// Fails if `range` does not fit into one storage binding. [`dispatch`](Self::dispatch) checks all its ranges
+    /// this way.
     pub fn check_fits(&self, range: Range) -> Result<(), Error> {
         let needed = 4 * u64::from(range.at()) + range.size;
         within_limit(
@@ -159,14 +170,16 @@ impl<'a> Planner<'a> {
         )
     }
 
-    /// The operand to blame when the plan's own memory passes a limit, since that memory grows with the
-    /// operands. Among equally large ones it is the one that the count applies to, or else the first.
+    /// Returns the operand to name in the error when the plan's own memory exceeds a limit. That memory grows with
+    /// the operands, so this is the largest one. Among equally large ones it is the one that the count applies to,
+    /// or else the first.
     pub(super) fn largest_operand(&self) -> &'static str {
         let arrays = self.operands.iter().rev().filter(|it| it.name != "scratch");
         let largest = arrays.max_by_key(|it| (it.size, Some(it.name) == self.counted));
         largest.map_or("input", |it| it.name)
     }
 
+    /// Returns the name by which errors refer to `range`.
     pub(super) fn name_of(&self, range: Range) -> &'static str {
         match range.memory {
             Memory::Operand(index) => self.operands[index].name,
@@ -174,8 +187,9 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Cuts `len` elements into runs of whole tiles, each of which fits a binding with `margin`
-    /// more bytes. Each run is its first element and its length.
+    /// Cuts an array that may be too large for one binding into windows, and returns the first element and the
+    /// length of each. The array has `len` elements of `element_size` bytes. Every window starts at a multiple of
+    /// `tile` elements, and fits into a binding with `margin` bytes to spare.
     pub fn windows(
         &self,
         len: u64,
@@ -184,18 +198,20 @@ impl<'a> Planner<'a> {
         margin: u64,
     ) -> Result<Vec<(u64, u64)>, Error> {
         let profile = self.profile();
-        let job = upsweep_slicing::Job::new(len, tile, u32::MAX);
-        let job = job.binding(
+        let input = upsweep_slicing::Job::new(len, tile, u32::MAX).binding(
             element_size,
             profile.max_binding().saturating_sub(margin),
             profile.alignment(),
         );
-        Ok(job.slice()?.slices.iter().map(|slice| (slice.first, slice.len)).collect())
+        Ok(input.slice()?.slices.iter().map(|slice| (slice.first, slice.len)).collect())
     }
 
-    /// Runs `variant` on `workgroups` workgroups, in as many dispatches as the device's limit asks
-    /// for: a workgroup's index is `ups_params.first_workgroup + workgroup_id.x`. Ranges that the entry
-    /// point does not use are not bound.
+    /// Adds a step that runs `variant` on `workgroups` workgroups. `arguments` holds the variant's parameter
+    /// structs, in the order in which the variant declared them. Ranges that the entry point does not use are not
+    /// bound.
+    ///
+    /// The step becomes several dispatches if the device's limit requires it. So a kernel must compute its
+    /// workgroup's index as `ups_params.first_workgroup + workgroup_id.x`.
     pub fn dispatch(
         &mut self,
         variant: Variant,
@@ -205,14 +221,15 @@ impl<'a> Planner<'a> {
         let mut arguments = arguments.into();
         debug_assert_eq!(variant.fields, arguments.fields);
         arguments.ranges().try_for_each(|range| self.check_fits(range))?;
+        // Pad the uniform struct to a multiple of 16 bytes.
         arguments.words.resize(arguments.words.len().next_multiple_of(4), 0);
         let variant = variant.in_dialect_of(self.profile());
         self.steps.push(Step { variant, workgroups, indirect: None, arguments });
         Ok(())
     }
 
-    /// Like [`dispatch`](Self::dispatch), on the `grid` that an earlier step writes to three
-    /// [`private`](Self::private) words.
+    /// Like [`dispatch`](Self::dispatch), but the GPU decides the number of workgroups. `grid` is three
+    /// [`private`](Self::private) words, to which an earlier step writes the counts in x, y and z.
     pub fn dispatch_indirect(
         &mut self,
         variant: Variant,
@@ -224,18 +241,20 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// Those of its steps, and those that it prepares.
+    /// Lists the variants of the plan's steps, followed by those that it [prepares](Self::prepare).
     pub fn variants(&self) -> impl Iterator<Item = &Variant> {
         self.steps.iter().map(|step| &step.variant).chain(&self.prepared)
     }
 
-    /// Compiles `variants` along with the plan, so that a later plan of another shape need not.
+    /// Compiles `variants` along with the plan without running them, so that a later plan of another shape does not
+    /// have to wait for the compiler.
     pub fn prepare(&mut self, variants: Vec<Variant>) {
         let profile = self.profile();
         self.prepared.extend(variants.into_iter().map(|variant| variant.in_dialect_of(profile)));
     }
 
-    /// Bytes of shared scratch that the plan needs, wherever in its buffer that scratch starts.
+    /// Returns the bytes of scratch that a caller must give the plan. The size includes room for alignment, so that
+    /// the scratch may start anywhere in its buffer.
     pub fn scratch_size(&self) -> Result<u64, Error> {
         let alignment = self.profile().alignment();
         let mut arena = Arena::new(alignment);

@@ -1,27 +1,41 @@
-//! Finds and compiles the kernels of every size and shape, by laying the operation out at many of them.
+//! Compiles kernels ahead of time: a builder's `warm_up`, and the pipeline cache that keeps them between runs of a
+//! program.
+//!
+//! Which kernels a plan needs depends on its size and shape, in ways that only the primitive knows. Laying a plan
+//! out is cheap, so a warm-up finds the kernels by search:
+//!
+//! 1. It lays the operation out at every power of two up to the length of the caller's slices. With an axis, it
+//!    does so for each combination of a line length and a number of lines.
+//! 2. Wherever two neighbouring sizes need different kernels, it bisects between them.
+//! 3. It compiles all the kernels that it has met, in parallel.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Axis, Planner};
+use super::fill;
+use super::lines::Axis;
+use super::planner::Planner;
 use crate::operand::CountSource;
-use crate::shader::{Cached, lock};
+use crate::shader::Cached;
+use crate::threads::lock;
 use crate::{Context, Count, Error, Slice};
 
-/// An axis is the last, has few columns, or has many.
+/// The values of `inner` to try for an axis. They stand for rows, for a few columns and for many columns.
 const INNER_SIZES: [u64; 3] = [1, 2, 64];
 
-/// A size and a shape to lay out in place of the caller's.
+/// A size and a shape that a warm-up lays out in place of the caller's.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub struct Trial {
+pub struct WarmUpCase {
+    /// The number of elements.
     len: u64,
+    /// The shape, if the caller's builder has an axis.
     pub axis: Option<Axis>,
 }
 
-impl Trial {
-    /// A count that makes this size, and is on the GPU if the caller's is.
+impl WarmUpCase {
+    /// Returns a count that limits the input to this size. The count is on the GPU if the caller's is, because that
+    /// may change the kernels.
     pub fn count(self, callers: Option<Count<'_>>) -> Count<'_> {
         match callers {
             Some(Count(CountSource::Gpu(word, _))) => Count(CountSource::Gpu(word, self.len)),
@@ -30,19 +44,21 @@ impl Trial {
     }
 }
 
-type LayOut<'a> = &'a dyn Fn(&Context, Option<Trial>) -> Result<Planner<'_>, Error>;
+/// Lays the operation out for a case, or at the caller's own size and shape if there is none.
+type LayOut<'a> = &'a dyn Fn(&Context, Option<WarmUpCase>) -> Result<Planner<'_>, Error>;
 
-/// Some kernels, by their addresses.
+/// A set of kernels, each identified by its address in the cache.
 type Kernels = BTreeSet<usize>;
 
-/// Without a trial, `lay_out` takes the caller's own size and `axis`.
+/// Compiles every kernel that `lay_out` needs at any size and shape within the caller's slices. `axis` is the
+/// caller's own. If a tuned kernel does not build, the portable path is warmed up instead, as plans will take that.
 pub fn warm_up(
     context: &Context,
     scratch: Option<Slice<'_>>,
     axis: Option<Axis>,
     lay_out: LayOut<'_>,
 ) -> Result<(), Error> {
-    let built = match of_every_layout(context, scratch, axis, lay_out) {
+    let built = match kernels_of_every_layout(context, scratch, axis, lay_out) {
         Ok(kernels) => match &context.warm_ups {
             Some(listed) => {
                 lock(listed).extend(kernels.iter().map(|it| it.pipeline.variant.clone()));
@@ -50,7 +66,7 @@ pub fn warm_up(
             }
             None => context.cache().compile_all(&kernels, context.profile.is_web()),
         },
-        Err(unread @ Error::Shader { .. }) => Err(unread),
+        Err(shader_error @ Error::Shader { .. }) => Err(shader_error),
         Err(wrong_argument) => return Err(wrong_argument),
     };
     match built {
@@ -61,16 +77,17 @@ pub fn warm_up(
     }
 }
 
-fn of_every_layout(
+/// Searches the sizes and shapes, and returns every kernel that one of them needs. None is compiled here.
+fn kernels_of_every_layout(
     context: &Context,
     scratch: Option<Slice<'_>>,
     axis: Option<Axis>,
     lay_out: LayOut<'_>,
 ) -> Result<Vec<Cached>, Error> {
-    let (found, unread) = (RefCell::new(BTreeMap::new()), OnceCell::new());
-    // Down to its bindings, since those decide which form of a variant it takes.
-    let note = |mut planner: Planner<'_>| -> Result<Kernels, Error> {
-        planner.settle(scratch)?;
+    let (found, shader_error) = (RefCell::new(BTreeMap::new()), OnceCell::new());
+    // Each layout is taken as far as its blueprint, because its bindings decide whether a variant is widened.
+    let collect = |mut planner: Planner<'_>| -> Result<Kernels, Error> {
+        planner.end_layout(scratch)?;
         let keep = |kernel: Cached| {
             let address = Arc::as_ptr(&kernel).addr();
             found.borrow_mut().insert(address, kernel);
@@ -80,17 +97,19 @@ fn of_every_layout(
     };
     let own = lay_out(context, None)?;
     let capacity = own.capacity.min(Planner::MAX_LEN);
-    note(own)?;
-    // A shape that the other slices or options do not allow is one that no plan will have.
-    let attempt = |len, axis| match lay_out(context, Some(Trial { len, axis })).and_then(note) {
-        Ok(kernels) => kernels,
-        Err(error) => {
-            if matches!(error, Error::Shader { .. }) {
-                unread.get_or_init(|| error);
+    collect(own)?;
+    // A shape that the other slices or options do not allow is one that no plan will have, so its error is ignored.
+    // Only an error in a shader counts.
+    let attempt =
+        |len, axis| match lay_out(context, Some(WarmUpCase { len, axis })).and_then(collect) {
+            Ok(kernels) => kernels,
+            Err(error) => {
+                if matches!(error, Error::Shader { .. }) {
+                    shader_error.get_or_init(|| error);
+                }
+                Kernels::new()
             }
-            Kernels::new()
-        }
-    };
+        };
     let inner_sizes = match axis {
         None => &[],
         Some(Axis::Rows(_)) => &INNER_SIZES[..1],
@@ -98,21 +117,21 @@ fn of_every_layout(
     };
     if axis.is_none() {
         attempt(0, None);
-        sweep(capacity, &|len| attempt(len, None));
+        kernels_up_to(capacity, &|len| attempt(len, None));
     }
     for &inner in inner_sizes {
-        sweep(capacity / inner, &|length| {
+        kernels_up_to(capacity / inner, &|length| {
             let of_outer =
-                |outer| attempt(outer * length * inner, Some(Axis::Trial([outer, length, inner])));
-            sweep(capacity / inner / length, &of_outer)
+                |outer| attempt(outer * length * inner, Some(Axis::WarmUp([outer, length, inner])));
+            kernels_up_to(capacity / inner / length, &of_outer)
         });
     }
-    unread.into_inner().map_or(Ok(found.into_inner().into_values().collect()), Err)
+    shader_error.into_inner().map_or(Ok(found.into_inner().into_values().collect()), Err)
 }
 
-/// The kernels of every size from 1 to `most`. They change only at thresholds, so it tries the powers of two, and
-/// looks between two sizes only if their kernels differ.
-fn sweep(most: u64, kernels_at: &dyn Fn(u64) -> Kernels) -> Kernels {
+/// Returns the kernels of every size from 1 to `most`. Kernels change only at thresholds, so this tries the powers
+/// of two, and bisects between two sizes only if their kernels differ.
+fn kernels_up_to(most: u64, kernels_at: &dyn Fn(u64) -> Kernels) -> Kernels {
     if most == 0 {
         return Kernels::new();
     }
@@ -128,4 +147,15 @@ fn sweep(most: u64, kernels_at: &dyn Fn(u64) -> Kernels) -> Kernels {
         }
     }
     sizes.into_iter().flat_map(|it| it.1).collect()
+}
+
+impl Context {
+    /// Compiles every later kernel of this device through `cache`, whichever context asks for the kernel. Saving
+    /// and loading the cache's data is up to you.
+    ///
+    /// # Errors
+    /// Fails with [`Error::Device`] if the cache is invalid or belongs to another device.
+    pub fn use_pipeline_cache(&self, cache: &wgpu::PipelineCache) -> Result<(), Error> {
+        self.cache().use_pipeline_cache(cache, fill::variant(), self.profile.is_web())
+    }
 }

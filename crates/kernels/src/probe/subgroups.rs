@@ -1,53 +1,63 @@
-//! Finds out whether a device's subgroups do what it says they do.
+//! Checks the results of the subgroup probe: whether a device's subgroups have the size that it reports, are full,
+//! and get ballots and shuffles right.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::hardware::Lanes;
 
+/// The threads in the probe's workgroup.
 pub(super) const THREADS: u32 = 256;
-/// The bytes that the kernel writes.
-pub(super) const SIZE: usize = THREADS as usize * size_of::<Sighting>();
+/// The number of bytes that the kernel writes.
+pub(super) const SIZE: usize = THREADS as usize * size_of::<Observation>();
 
-/// What one thread saw: `UpsSighting` in `probe_subgroups.wgsl`.
+/// What one thread saw. The layout matches the struct that the probe's shader writes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Sighting {
+struct Observation {
+    /// The index of the thread's subgroup in the workgroup.
     subgroup: u32,
+    /// The index of the thread in its subgroup.
     lane: u32,
+    /// The number of active lanes that the thread counted in its subgroup.
     lanes: u32,
+    /// The pseudo-random bit that the thread put into the ballot.
     vote: u32,
+    /// The ballot that the thread got back.
     ballot: [u32; 4],
+    /// The `local_invocation_index` that a shuffle fetched from the previous lane.
     earlier: u32,
+    /// The `local_invocation_index` that a shuffle fetched from lane `lanes - 1 - lane`.
     mirrored: u32,
     padding: [u32; 2],
 }
 
-/// What the bytes that the kernel wrote show to be wrong, if anything, with subgroups that should have
-/// one of the `expected` sizes.
+/// Checks the bytes that the kernel wrote, and returns what is wrong with them, if anything. The subgroups must
+/// have one of the `expected` sizes.
 pub(super) fn fault(results: &[u8], expected: Lanes) -> Option<String> {
-    let sightings = results.chunks(size_of::<Sighting>()).map(bytemuck::pod_read_unaligned);
-    judge(&sightings.collect::<Vec<_>>(), expected).err()
+    let observations = results.chunks(size_of::<Observation>()).map(bytemuck::pod_read_unaligned);
+    check(&observations.collect::<Vec<_>>(), expected).err()
 }
 
-/// `sightings` are in the order of `local_invocation_index`.
-fn judge(sightings: &[Sighting], expected: Lanes) -> Result<(), String> {
-    let lanes = sightings[0].lanes;
-    if sightings.iter().any(|seen| seen.lanes != lanes) {
+/// Checks the `observations` of all threads, which are in the order of `local_invocation_index`.
+fn check(observations: &[Observation], expected: Lanes) -> Result<(), String> {
+    let lanes = observations[0].lanes;
+    if observations.iter().any(|seen| seen.lanes != lanes) {
         return Err("they are not all full".into());
     }
     if !lanes.is_power_of_two() || !expected.contains(&lanes) {
         return Err(format!("they run {lanes} lanes, not {expected:?}"));
     }
-    let mut seated: Vec<(u32, &Sighting)> = (0..).zip(sightings).collect();
-    seated.sort_by_key(|(_, seen)| (seen.subgroup, seen.lane));
-    let seats = seated.iter().map(|(_, seen)| (seen.subgroup, seen.lane));
-    if !seats.eq((0..THREADS).map(|thread| (thread / lanes, thread % lanes))) {
-        return Err("their threads are not numbered one by one".into());
+    // Pair each observation with its `local_invocation_index`, and order the pairs by subgroup and lane.
+    let mut by_position: Vec<(u32, &Observation)> = (0..).zip(observations).collect();
+    by_position.sort_by_key(|(_, seen)| (seen.subgroup, seen.lane));
+    let positions = by_position.iter().map(|(_, seen)| (seen.subgroup, seen.lane));
+    if !positions.eq((0..THREADS).map(|thread| (thread / lanes, thread % lanes))) {
+        return Err("their threads are not numbered consecutively".into());
     }
-    for subgroup in seated.chunks(lanes as usize) {
+    for subgroup in by_position.chunks(lanes as usize) {
         for (lane, (_, seen)) in subgroup.iter().enumerate() {
-            let heard = (0..subgroup.len()).map(|bit| seen.ballot[bit / 32] >> (bit % 32) & 1);
-            if !heard.eq(subgroup.iter().map(|(_, voter)| voter.vote)) {
+            let bits = (0..subgroup.len()).map(|bit| seen.ballot[bit / 32] >> (bit % 32) & 1);
+            if !bits.eq(subgroup.iter().map(|(_, voter)| voter.vote)) {
                 return Err("a ballot is wrong".into());
             }
             let has_earlier = lane == 0 || seen.earlier == subgroup[lane - 1].0;
@@ -63,9 +73,9 @@ fn judge(sightings: &[Sighting], expected: Lanes) -> Result<(), String> {
 mod tests {
     use super::*;
 
-    /// What subgroups of 64 lanes report when the odd lanes vote, after `spoil`.
-    fn verdict(spoil: fn(&mut Sighting)) -> Result<(), String> {
-        let sighting = |thread: u32| Sighting {
+    /// Checks what correct subgroups of 64 lanes report when the odd lanes vote, after `corrupt` has altered it.
+    fn check_with(corrupt: fn(&mut Observation)) -> Result<(), String> {
+        let observation = |thread: u32| Observation {
             subgroup: thread / 64,
             lane: thread % 64,
             lanes: 64,
@@ -75,20 +85,21 @@ mod tests {
             mirrored: thread ^ 63,
             padding: [0; 2],
         };
-        let mut sightings: Vec<_> = (0..THREADS).map(sighting).collect();
-        sightings.iter_mut().for_each(spoil);
-        judge(&sightings, 32..=64)
+        let mut observations: Vec<_> = (0..THREADS).map(observation).collect();
+        observations.iter_mut().for_each(corrupt);
+        check(&observations, 32..=64)
     }
 
     #[test]
     fn the_bits_of_absent_lanes_may_be_set() {
-        assert_eq!(verdict(|_| {}), Ok(()));
-        assert_eq!(verdict(|seen| seen.ballot[2] = !0), Ok(()));
+        assert_eq!(check_with(|_| {}), Ok(()));
+        assert_eq!(check_with(|seen| seen.ballot[2] = !0), Ok(()));
     }
 
     #[test]
     fn each_misbehaviour_is_named() {
-        let named = |spoil, words| assert!(verdict(spoil).unwrap_err().contains(words), "{words}");
+        let named =
+            |corrupt, words| assert!(check_with(corrupt).unwrap_err().contains(words), "{words}");
         named(|seen| seen.lanes = 16, "run 16 lanes");
         named(|seen| seen.lanes -= u32::from(seen.subgroup == 3), "full");
         named(|seen| seen.subgroup *= 2, "numbered");

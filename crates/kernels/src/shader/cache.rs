@@ -1,39 +1,44 @@
-//! Compiles each variant once per device.
+//! The cache that compiles each variant once per device.
+//!
+//! A primitive can be made from a plain `&wgpu::Device`, so caches are found through a global registry of devices.
+//! A kernel is filled in two phases: `kernel` validates it and finds its bindings, and `compile_all` builds its
+//! pipeline.
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use super::pipeline::Compiler;
+use super::pipeline::{Cached, Compiler};
+use super::reflect::Kernel;
 use super::slots::Slots;
-use super::threads::side_by_side;
-use super::{Cached, Kernel, Variant};
+use super::variant::Variant;
 use crate::Error;
-use crate::faults::{checked, raise};
-use crate::plan::{PLACEHOLDER_SIZE, fill_variant};
-use crate::probe::Failures;
+use crate::buffers::PLACEHOLDER_SIZE;
+use crate::device_errors::{checked, raise};
+use crate::hardware::Failures;
+use crate::threads::{in_parallel, lock};
 
+/// A device's kernels, and the other state that all its contexts share.
 pub(crate) struct Cache {
     pub(crate) device: wgpu::Device,
-    /// The verdict of the probes, once they have run.
+    /// The probes that the device has failed, once they have run.
     pub(crate) failures: OnceLock<Failures>,
-    /// For tests: text that is replaced in every shader, to stand for a compiler's fault.
+    /// For tests: a text and its replacement in every shader, which imitate a faulty compiler.
     pub(crate) miscompilation: OnceLock<[&'static str; 2]>,
+    /// The kernels, by their variants.
     pub(crate) slots: Mutex<Slots>,
-    /// How often someone has had to wait for the compiler.
+    /// For tests: how often planning has had to wait for the compiler.
     pub(crate) waits: AtomicUsize,
+    /// The caller's pipeline cache, if there is one.
     pipeline_cache: Mutex<Option<wgpu::PipelineCache>>,
-    /// One for writable bindings and one for read-only ones.
+    /// The placeholder buffers for writable bindings and for read-only ones. They are separate because a dispatch
+    /// may not bind one buffer both ways.
     placeholders: [OnceLock<wgpu::Buffer>; 2],
 }
 
-/// A panic cannot leave these maps and lists half-changed.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Cache {
-    /// The cache of `device`. The registry holds it weakly, so that it keeps no device alive.
+    /// Returns the cache of `device`, and creates it if there is none. The registry holds caches weakly, so that it
+    /// keeps no device alive.
     pub(crate) fn of(device: &wgpu::Device) -> Arc<Self> {
         type Registry = Mutex<Vec<Weak<Cache>>>;
         let find_or_add = |registry: &Registry| {
@@ -68,7 +73,7 @@ impl Cache {
         }
     }
 
-    /// Memory for a binding that a dispatch declares but does not touch.
+    /// Returns the buffer for bindings that a dispatch declares but does not touch. It is created on first use.
     pub(crate) fn placeholder(&self, read_only: bool) -> Result<&wgpu::Buffer, Error> {
         let slot = &self.placeholders[usize::from(read_only)];
         if let Some(buffer) = slot.get() {
@@ -84,48 +89,54 @@ impl Cache {
         Ok(slot.get_or_init(|| buffer))
     }
 
-    /// Reads the new ones among `variants` side by side. A failure is left for [`kernel`](Self::kernel) to meet.
+    /// Validates in parallel those of `variants` that are not cached yet. A failure is cached too, and
+    /// [`kernel`](Self::kernel) returns it later.
     pub(crate) fn read_all<'a>(&self, variants: impl Iterator<Item = &'a Variant>) {
         let slots = lock(&self.slots);
         let new: HashSet<_> = variants.filter(|variant| !slots.has(variant)).collect();
         drop(slots);
-        side_by_side(&Vec::from_iter(new), |variant| drop(self.kernel(variant)));
+        in_parallel(&Vec::from_iter(new), |variant| drop(self.kernel(variant)));
     }
 
-    /// It may not be compiled yet.
+    /// Returns the kernel of `variant`, which is validated and knows its bindings, but may not be compiled yet.
     pub(crate) fn kernel(&self, variant: &Variant) -> Result<Cached, Error> {
         let slot = lock(&self.slots).of(variant);
         slot.get_or_init(|| Kernel::read(variant.detached()).map(Arc::new)).clone()
     }
 
-    /// Compiles the new ones among `kernels` side by side.
+    /// Compiles in parallel those of `kernels` that are not compiled yet. Fails if the device refuses any of them,
+    /// or has refused it before.
     pub(crate) fn compile_all(&self, kernels: &[Cached], web: bool) -> Result<(), Error> {
         let mut seen = HashSet::new();
         let new = kernels.iter().filter(|it| it.built().is_none() && seen.insert(Arc::as_ptr(it)));
         let (new, stored) = (new.collect::<Vec<_>>(), lock(&self.pipeline_cache).clone());
         self.waits.fetch_add(usize::from(!new.is_empty()), Ordering::Relaxed);
         let compiler = self.compiler(web, stored.as_ref());
-        side_by_side(&new, |it| it.compile(compiler)).into_iter().collect()
+        in_parallel(&new, |it| it.compile(compiler)).into_iter().collect()
     }
 
     fn compiler<'a>(&'a self, web: bool, cache: Option<&'a wgpu::PipelineCache>) -> Compiler<'a> {
         Compiler { device: &self.device, web, cache, miscompilation: self.miscompilation.get() }
     }
 
-    /// Tries `cache` on one kernel first, since a kernel that fails is not compiled again.
+    /// Compiles later kernels through `cache`, after trying it on a throwaway build of `test_kernel`. A refused
+    /// kernel is never compiled again, so an invalid cache must not get near the kernels that are kept.
     pub(crate) fn use_pipeline_cache(
         &self,
         cache: &wgpu::PipelineCache,
+        test_kernel: Variant,
         web: bool,
     ) -> Result<(), Error> {
-        Kernel::read(fill_variant())?.compile(self.compiler(web, Some(cache)))?;
+        Kernel::read(test_kernel)?.compile(self.compiler(web, Some(cache)))?;
         *lock(&self.pipeline_cache) = Some(cache.clone());
         Ok(())
     }
 }
 
-/// wgpu 30 compares native devices by an id that repeats in every instance. There, two equal
-/// devices are the same one only if an error raised on one lands in a scope of the other.
+/// Whether two handles refer to the same device.
+///
+/// wgpu 30 compares native devices by an id that repeats in every `Instance`. So there, two equal handles are the
+/// same device only if an error that is raised on one lands in an error scope of the other.
 fn is_same_device(known: &wgpu::Device, device: &wgpu::Device) -> bool {
     let shares_errors = || {
         let raised = || {

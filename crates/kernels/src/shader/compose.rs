@@ -1,33 +1,50 @@
-//! Joins a variant's pieces into one source.
+//! Joins a variant's pieces into one WGSL source, in this order:
+//!
+//! 1. the caller's code, with the text and the templates that serve it;
+//! 2. the variant's constants;
+//! 3. the struct `UpsParams` and its binding;
+//! 4. the entry file with all that it imports.
+//!
+//! A few declarations in the imported files are then rewritten for the variant: see `Edits`.
 
 use super::import::Composer;
-use super::source::PRELUDE;
-use super::{Composed, Reader, Variant, params, tokens};
+use super::params;
+use super::variant::Variant;
 use crate::Error;
+use crate::wgsl::{Composed, PRELUDE, Reader, tokens};
 
 impl Variant {
-    /// What goes before an entry point's `UpsBuiltins`. naga translates subgroup built-ins to HLSL
-    /// only if one of them is an argument of its own.
+    /// Returns the argument to insert before an entry point's `UpsBuiltins`, if it needs one. naga translates
+    /// subgroup built-ins to HLSL only if one of them is a direct argument, and not a member of a struct.
     pub fn extra_argument(&self) -> &'static str {
         if self.has_subgroups { "@builtin(subgroup_size) ups_unused: u32, " } else { "" }
     }
 
-    /// The whole shader.
+    /// Returns the whole shader as the device gets it, with its marked loops unrolled. `web` says that it is for a
+    /// browser.
     pub fn compose(&self, web: bool) -> Result<Composed, Error> {
         self.compose_by(Reader::NAGA, web)
     }
 
-    /// The same, where `reader` works out the bounds of the loops.
+    /// Like [`compose`](Self::compose), but `reader` evaluates the constants that bound the unrolled loops.
     pub fn compose_by(&self, reader: Reader, web: bool) -> Result<Composed, Error> {
         self.composer()?.finish(reader, web)
     }
 
-    /// The same with its loops rolled, which naga reads quickly. The caller's text comes first.
+    /// Returns the whole shader with its loops still rolled, which is much quicker to parse. The caller's code
+    /// comes first in it.
     pub fn draft(&self) -> Result<Composed, Error> {
         Ok(self.composer()?.draft())
     }
 
-    pub(super) fn composer(&self) -> Result<Composer, Error> {
+    /// Lists the paths of the shader's files, and of the alternatives that its `#if`s have consulted. The list is
+    /// empty if the shader cannot be composed.
+    pub fn paths(&self) -> Vec<&'static str> {
+        self.composer().map(|composer| composer.imported).unwrap_or_default()
+    }
+
+    /// Gathers and rewrites the shader's lines. Fails if the variant sets an `override` that no file declares.
+    fn composer(&self) -> Result<Composer, Error> {
         let choices = self.choices.iter().copied().chain(self.dialect.choices()).collect();
         let (has_subgroups, is_rolled) = (self.has_subgroups, self.is_rolled());
         let mut composer = Composer { choices, has_subgroups, is_rolled, ..Default::default() };
@@ -63,7 +80,7 @@ impl Variant {
 /// read-only bindings that it declares writable.
 struct Edits<'a> {
     variant: &'a Variant,
-    /// The `override`s whose declarations have not come yet.
+    /// The variant's `override`s whose declarations have not been met yet.
     unset: Vec<(&'static str, u32)>,
     /// Whether the lines so far have ended inside the entry point's signature.
     is_in_entry: bool,
@@ -81,15 +98,18 @@ impl Edits<'_> {
         }
         let (starts, words): (Vec<_>, Vec<_>) = tokens(line).into_iter().unzip();
         let insert = |at: usize, text: &str| [&line[..at], text, &line[at..]].concat();
+        // `override NAME: TYPE` gets the variant's value.
         if let ["override", name, ":", ty, ..] = words[..] {
             let (_, value) = unset.remove(unset.iter().position(|(set, _)| *set == name)?);
             return Some(format!("override {name}: {ty} = {ty}({value}u);"));
         }
+        // The entry point's signature may get an argument before its `UpsBuiltins`.
         if *is_in_entry || words.windows(2).any(|it| it == ["fn", variant.entry]) {
             *is_in_entry = !words.contains(&"{");
             let builtins = words.windows(3).position(|it| it[1..] == [":", "UpsBuiltins"])?;
             return Some(insert(starts[builtins], variant.extra_argument()));
         }
+        // `var<storage, read> NAME` becomes `read_write` if the variant widens that binding.
         let access = words.windows(3).position(|it| it[..2] == ["read", ">"])?;
         let is_widened = variant.widened.iter().any(|name| name == words[access + 2]);
         is_widened.then(|| insert(starts[access] + "read".len(), "_write"))

@@ -1,13 +1,15 @@
-//! Parses the lines of a shader file that start with `#`. `docs/architecture.md` says what each one means.
+//! Parses the directives, which are the lines of a shader file that start with `#`. `import.rs` carries them out,
+//! and `docs/architecture.md` describes them for those who write shaders.
 
 /// One directive. Spaces and a trailing comment do not matter to it.
 #[derive(Debug, PartialEq)]
 pub(super) enum Directive<'a> {
-    /// `#import PATH`, or `#import PATH as PREFIX: NAME = VALUE, …` for a copy of a template.
+    /// `#import PATH` adds a file once. `#import PATH as PREFIX: NAME = VALUE, …` adds a copy of a template.
     Import { path: &'a str, prefix: Option<&'a str>, values: Vec<(&'a str, &'a str)> },
-    /// `#needs NAME, …`
+    /// `#needs NAME, …` lists names that Rust or an importer must declare. A name that starts with `$` is a
+    /// parameter, and makes the file a template.
     Needs(Vec<&'a str>),
-    /// `#choice NAME: VALUE, …`, which only the build script reads.
+    /// `#choice NAME: VALUE, …` declares alternatives for `#if` to test. Only the build script reads its contents.
     Choice,
     /// `#if CONDITION`
     If(Vec<Comparison<'a>>),
@@ -48,6 +50,7 @@ impl<'a> Directive<'a> {
         }
     }
 
+    /// Parses what follows `#import`.
     fn import(text: &'a str) -> Option<Self> {
         let (head, values) = text.split_once(':').unwrap_or((text, ""));
         let (path, prefix) = match head.split_whitespace().collect::<Vec<_>>()[..] {
@@ -60,6 +63,7 @@ impl<'a> Directive<'a> {
     }
 }
 
+/// Parses what follows `#if` or `#elif`.
 fn condition(text: &str) -> Option<Vec<Comparison<'_>>> {
     let comparison = |text| {
         let equal = halves(text, "==");
@@ -69,6 +73,7 @@ fn condition(text: &str) -> Option<Vec<Comparison<'_>>> {
     text.split("||").map(comparison).collect()
 }
 
+/// Splits `text` at the first `separator`, and trims both sides.
 fn halves<'a>(text: &'a str, separator: &str) -> Option<(&'a str, &'a str)> {
     text.split_once(separator).map(|(left, right)| (left.trim(), right.trim()))
 }

@@ -1,42 +1,53 @@
-//! Follows the directives of the WGSL files, which `docs/architecture.md` describes.
+//! Carries out the directives of the shader files, and so gathers the lines of a shader.
+//!
+//! The composer reads a file from top to bottom. It keeps the lines of the `#if` branches that the variant's
+//! choices select, and replaces each `#import` by the lines of that file. A plain file is added only once. A
+//! *template* is a file with parameters, which it lists in `#needs` with a `$`. It is copied for each import, and
+//! in each copy:
+//!
+//! - a parameter `$name` becomes the value that the importer gave it;
+//! - any other `$name` becomes `PREFIX_name`, so that the copies do not clash.
 
 use upsweep_shaders::{Choice, File};
 
-use super::Reader;
 use super::directive::{Comparison, Directive, code_of};
-use super::source::{Composed, Line, PRELUDE, lines_of};
 use super::unroll::unroll;
 use crate::Error;
+use crate::wgsl::{Composed, Line, PRELUDE, Reader, lines_of};
 
-/// Lane variables live in private memory, which hides from WGSL's analysis that the branches on
-/// them are the same across a subgroup.
+/// The directives that a browser needs before a shader with subgroups. The diagnostic is off because the lane
+/// variables live in private memory, which hides from WGSL's uniformity analysis that the branches on them are the
+/// same across a subgroup.
 const WEB_SUBGROUPS: &str =
     "enable subgroups;\nrequires subgroup_id;\ndiagnostic(off, subgroup_uniformity);";
 
-/// A shader file that compares by path, which is cheaper than by text.
+/// A shader file that is compared by its path, which is cheaper than comparing its text.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Listed(pub(super) File);
+pub(super) struct FileByPath(pub(super) File);
 
-impl PartialEq for Listed {
+impl PartialEq for FileByPath {
     fn eq(&self, other: &Self) -> bool {
         self.0.path == other.0.path
     }
 }
 
-impl Eq for Listed {}
+impl Eq for FileByPath {}
 
-/// What stands for each of a template's needs, by their names without the `$`.
-pub(super) type Given = Vec<(String, String)>;
+/// The values of a template's parameters, as pairs of a name without its `$` and the text that replaces it.
+pub(super) type TemplateArguments = Vec<(String, String)>;
 
 /// Gathers the lines of a shader.
 #[derive(Default)]
 pub(super) struct Composer {
+    /// The alternatives that Rust has chosen.
     pub(super) choices: Vec<Choice>,
+    /// The shader so far.
     pub(super) lines: Vec<Line<'static>>,
-    /// The paths of the files that the shader has, and of the alternatives that its `#if`s have found.
+    /// The paths of the files that have been added, and of the chosen alternatives that an `#if` has consulted.
     pub(super) imported: Vec<&'static str>,
+    /// Whether the shader calls the device's subgroup functions.
     pub(super) has_subgroups: bool,
-    /// Whether marked loops are left as they are.
+    /// Whether the loops that are marked `// unroll` are left as they are.
     pub(super) is_rolled: bool,
 }
 
@@ -58,24 +69,24 @@ impl Composer {
         self.lines.extend(lines_of(file, text).map(owned));
     }
 
-    /// Adds `file` and what it imports, unless the shader has it.
+    /// Adds `file` and what it imports, unless the shader already has it.
     pub(super) fn import(&mut self, file: File) -> Result<(), Error> {
         if self.imported.contains(&file.path) {
             return Ok(());
         }
-        self.instantiate(file, "", Given::new())
+        self.instantiate(file, "", TemplateArguments::new())
     }
 
-    /// Adds a copy of the template `file`, in which `$name` is what is `given` for it, or else
-    /// `prefix_name`.
+    /// Adds a copy of `file`, and carries out its directives. Each `$name` that the file `#needs` becomes its value
+    /// in `given`, and any other becomes `PREFIX_name`.
     pub(super) fn instantiate(
         &mut self,
         file: File,
         prefix: &str,
-        given: Given,
+        given: TemplateArguments,
     ) -> Result<(), Error> {
         self.imported.push(file.path);
-        let (mut needs, mut branches) = (Given::new(), Vec::new());
+        let (mut needs, mut branches) = (TemplateArguments::new(), Vec::new());
         let mut lines = lines_of(file.path, file.source);
         while let Some(mut line) = lines.next() {
             let is_active = branches.last().is_none_or(|&branch| branch == Branch::Taken);
@@ -86,6 +97,7 @@ impl Composer {
                 self.lines.extend(is_active.then_some(line));
                 continue;
             }
+            // A directive that ends in a comma continues on the next line.
             let mut code = code_of(&line.text).to_owned();
             while code.ends_with(',')
                 && let Some(next) = lines.next()
@@ -118,7 +130,8 @@ impl Composer {
                 Directive::Import { path, prefix: None, .. } if is_active => {
                     self.import(self.find(file, &line, path)?)?;
                 }
-                // A template is also given all that its importer was.
+                // A template inherits all the arguments of its importer. Its own come later, and so take
+                // precedence.
                 Directive::Import { path, prefix: Some(inner), values } if is_active => {
                     let expand = |text| substitute(text, prefix, &needs);
                     let values = values.iter().map(|&(name, value)| (name.into(), expand(value)));
@@ -162,11 +175,13 @@ impl Composer {
         file.ok_or_else(|| line.error(format!("no file is chosen for `{path}`")))
     }
 
+    /// Joins the lines as they are, with their loops rolled.
     pub(super) fn draft(&self) -> Composed {
         Composed::of(self.lines.iter().map(|line| Line { text: (*line.text).into(), ..*line }))
     }
 
-    /// Unrolls the marked loops, whose bounds `reader` works out, and adds a browser's directives.
+    /// Joins the lines into the final shader. This unrolls the marked loops, whose bounds `reader` evaluates, and
+    /// adds the directives that a browser needs if `web` is set.
     pub(super) fn finish(self, reader: Reader, web: bool) -> Result<Composed, Error> {
         let directives = if web && self.has_subgroups { WEB_SUBGROUPS } else { "" };
         let lines = match self.is_rolled {
@@ -177,7 +192,8 @@ impl Composer {
     }
 }
 
-fn substitute(text: &str, prefix: &str, needs: &Given) -> String {
+/// Replaces each `$name` in `text` by its value in `needs`, or by `PREFIX_name` if it has none.
+fn substitute(text: &str, prefix: &str, needs: &TemplateArguments) -> String {
     let mut parts = text.split('$');
     let mut result = parts.next().unwrap_or_default().to_owned();
     for part in parts {

@@ -1,36 +1,52 @@
-//! Parameter structs, from which their WGSL twin and a dispatch's bindings follow.
+//! Parameter structs: the one definition of what Rust tells a kernel.
+//!
+//! A struct that is declared with `params!` yields three things, which therefore cannot disagree: the members of
+//! the WGSL struct `UpsParams`, the words of the uniform buffer, and the dispatch's storage bindings. For example:
+//!
+//! ```text
+//! params! {                        struct UpsParams {
+//!     struct CopyParams {              first_workgroup: u32,   // always there
+//!         words: u32,                  words: u32,
+//!         source: Range,               source_at: u32,         // and `ups_source` is bound to the range
+//!     }                            }
+//! }
+//! ```
+//!
+//! A variant may have several such structs, whose fields are joined in order.
 
-use crate::plan::{Counted, Range};
+use crate::range::{Counted, Range};
 
-/// Fields of `ups_params`. Declare some with [`params!`](crate::params).
+/// A struct whose fields are members of the kernel's `ups_params`. Declare one with [`params!`](crate::params).
 pub trait Params {
-    /// In order.
+    /// The fields, in order.
     const FIELDS: &'static [Field];
 
-    /// Appends their values.
+    /// Appends the values of the fields to `arguments`.
     fn write(&self, arguments: &mut Arguments);
 }
 
 /// A field's name and type.
 pub type Field = (&'static str, FieldType);
 
-/// What a field called `name` is in WGSL.
+/// What a field called `NAME` becomes in WGSL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FieldType {
-    /// `name`: a `u32`, a `vec2u`, a `vec3u`, or an array of `vec4u`.
+    /// The member `NAME`, of this many words: a `u32`, a `vec2u`, a `vec3u`, or an array of `vec4u`.
     Words(usize),
-    /// The binding `ups_name`, and `name_at`: the range's first word in that, or `UPS_NONE`.
+    /// The storage binding `ups_NAME`, and the member `NAME_at`. The member is the index of the range's first word
+    /// in the binding, or `UPS_NONE` for [`Range::NONE`].
     Range,
-    /// What `core/count.wgsl` reads.
+    /// The members `count_at` and `count_limit` and the binding `ups_count_word`, whatever the field is called. The
+    /// shaders' `ups_count()` reads them.
     Count,
 }
 
-/// The types that a field can have.
+/// A type that a field of a parameter struct can have.
 pub trait Param {
-    /// Its twin.
+    /// What a field of this type becomes in WGSL.
     const TYPE: FieldType;
 
-    /// Appends the value of the field `name`.
+    /// Appends the value of the field called `name` to `arguments`.
     fn write(&self, name: &'static str, arguments: &mut Arguments);
 }
 
@@ -46,6 +62,7 @@ impl<const N: usize> Param for [u32; N] {
     const TYPE: FieldType = FieldType::Words(N);
 
     fn write(&self, _: &'static str, Arguments { words, .. }: &mut Arguments) {
+        // WGSL aligns a `vec2u` to two words, and anything longer to four.
         words.resize(words.len().next_multiple_of(N.next_power_of_two().min(4)), 0);
         words.extend(self);
     }
@@ -69,12 +86,15 @@ impl Param for Counted {
     }
 }
 
-/// All that one dispatch is told: the values of its variant's parameter structs, in their order.
+/// All that one step tells its kernel: the values of the variant's parameter structs, in their order.
 #[derive(Clone, Debug)]
 pub struct Arguments {
+    /// The fields of each struct, which must match those of the variant.
     pub(crate) fields: Vec<&'static [Field]>,
-    /// The first is `first_workgroup`, which the planner fills for each slice of a dispatch.
+    /// The contents of the uniform buffer. The first word is `first_workgroup`, which the planner fills in for each
+    /// dispatch of the step.
     pub(crate) words: Vec<u32>,
+    /// The fields that are ranges, by their names.
     pub(crate) bindings: Vec<(&'static str, Range)>,
 }
 
@@ -87,7 +107,7 @@ impl Default for Arguments {
 }
 
 impl Arguments {
-    /// With the next struct.
+    /// Appends the next parameter struct.
     #[must_use]
     pub fn with<P: Params>(mut self, params: &P) -> Self {
         self.fields.push(P::FIELDS);
@@ -95,7 +115,7 @@ impl Arguments {
         self
     }
 
-    /// The ranges among them.
+    /// Lists the ranges that the arguments bind.
     pub fn ranges(&self) -> impl Iterator<Item = Range> {
         self.bindings.iter().map(|&(_, range)| range)
     }
@@ -107,7 +127,8 @@ impl<P: Params> From<&P> for Arguments {
     }
 }
 
-/// The WGSL that declares `ups_params`, if there are any.
+/// Returns the WGSL that declares `UpsParams` and `ups_params` for these `structs`, or nothing if they have no
+/// fields.
 pub(super) fn declaration(structs: &[&[Field]]) -> String {
     let members = structs.iter().copied().flatten().map(|&(name, ty)| match ty {
         FieldType::Words(1) => format!("{name}: u32,\n"),
@@ -125,7 +146,8 @@ pub(super) fn declaration(structs: &[&[Field]]) -> String {
     }
 }
 
-/// Declares a parameter struct, whose fields are [`Param`](crate::internal::Param)s.
+/// Declares a parameter struct. Each field's type must be a [`Param`](crate::internal::Param): a `u32`, an array of
+/// them, a `Range` or a `Counted`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! params {

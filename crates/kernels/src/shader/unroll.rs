@@ -1,28 +1,30 @@
-//! Unrolls marked loops, because drivers keep a per-thread array in registers only when every
-//! index is a constant, and do not unroll the loops that wgpu has added its checks to.
+//! Unrolls the loops that are marked `// unroll`.
 //!
-//! It is also needed for a right result: NVIDIA's Vulkan driver 580 loses components where a `vec3` is
-//! stored as three words at a variable index of a per-thread `array<array<u32, 3>, N>`.
+//! Drivers keep a per-thread array in registers only when every index is a constant, and they do not unroll the
+//! loops that wgpu has added its checks to. Unrolling is also needed for a correct result: NVIDIA's Vulkan driver
+//! 580 loses components where a `vec3` is stored as three words at a variable index of a per-thread
+//! `array<array<u32, 3>, N>`.
 //!
 //! A marked loop is valid WGSL as it stands:
 //!
 //! ```wgsl
 //! for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-//!     keys[i] = load(i);
+//!     items[i] = load(i);
 //! }
 //! ```
 //!
-//! The loop counts up from `0u` to a literal or a named constant. Its header is one line, its closing brace ends
-//! a later line, and its body has no `break` or `continue` of its own.
+//! Each iteration becomes a block `{ let i = 0u; … }`. The loop must count up from `0u` to a literal or a named
+//! constant. Its header must be one line, its closing brace must end a later line, and its body must have no
+//! `break` or `continue` of its own.
 
 use std::collections::HashMap;
 
 use super::directive::code_of;
-use super::source::Line;
-use super::tokens;
 use crate::Error;
+use crate::wgsl::{Line, tokens};
 
-/// Replaces each marked loop of the library's by copies of its body.
+/// Replaces each marked loop in Upsweep's own files by copies of its body. `constants` holds the values of the
+/// names that may bound a loop.
 pub(super) fn unroll<'a>(
     mut lines: &[Line<'a>],
     constants: &HashMap<String, u32>,
@@ -37,6 +39,7 @@ pub(super) fn unroll<'a>(
         }
         let malformed = || line.error("this loop cannot be unrolled");
         let (indent, counter, count) = parse_header(&line.text, constants).ok_or_else(malformed)?;
+        // The body includes the loop's closing brace, which closes the block of each copy.
         let (body, after) = rest.split_at(closing_line(rest).ok_or_else(malformed)? + 1);
         let body = unroll(body, constants)?;
         for index in 0..count {
@@ -77,8 +80,8 @@ fn closing_line(lines: &[Line<'_>]) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::source::lines_of;
     use super::*;
+    use crate::wgsl::lines_of;
 
     fn unrolled(file: &'static str, source: &str) -> Result<(String, Vec<u32>), String> {
         let lines: Vec<_> = lines_of(file, source).collect();

@@ -1,4 +1,16 @@
-//! The recipe for one pipeline.
+//! `Variant`: the recipe for one kernel.
+//!
+//! A job starts from `Variant::new` with an entry file, and adds what that file and its imports leave open:
+//!
+//! | In the shader | On the variant |
+//! |---|---|
+//! | `#choice`, or `#import FOLDER/*` | `choose` |
+//! | `#needs UPS_NAME` | `constant` |
+//! | `override UPS_NAME` | `specialize` |
+//! | `ups_params.NAME`, and the bindings | `params` |
+//!
+//! `shape`, `arithmetic`, `subgroups` and `bounded_wait` each set several of these for one of the shared shader
+//! layers.
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -6,34 +18,46 @@ use std::sync::Arc;
 use upsweep_shaders::core::arithmetic;
 use upsweep_shaders::{Choice, File, device, workgroup};
 
-use super::import::Listed;
-use super::{Field, Params, UserCode};
+use super::import::FileByPath;
+use super::params::{Field, Params};
+use super::user::UserCode;
 use crate::dialect::Dialect;
 use crate::format::Format;
 use crate::hardware::Vendor;
 use crate::profile::{Path, Profile, StandIn};
 use crate::tuning::CommonTuning;
 
-/// Everything that goes into one pipeline, and so the key of the pipeline cache.
+/// Everything that goes into one pipeline. Equal variants give the same pipeline, so this is the key of the cache.
 #[derive(Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Variant {
-    pub(super) file: Listed,
+    /// The file that holds the entry point.
+    pub(super) file: FileByPath,
+    /// The name of the entry point.
     pub(super) entry: &'static str,
+    /// The fields of each parameter struct.
     pub(crate) fields: Vec<&'static [Field]>,
+    /// The chosen alternative of each choice.
     pub(super) choices: Vec<Choice>,
+    /// The `u32` constants that are declared before the files.
     pub(super) constants: Vec<(&'static str, u32)>,
+    /// The values of `override`s that the files declare.
     pub(super) overrides: Vec<(&'static str, u32)>,
+    /// The caller's WGSL, if any.
     pub(super) user_code: Vec<Arc<UserCode>>,
-    /// Read-only bindings declared writable, because their buffer is also written.
+    /// The read-only bindings that are declared writable, because the dispatch also writes to their buffer.
     pub(super) widened: Vec<String>,
+    /// Whether the shader calls the device's subgroup functions, and not emulated ones or none.
     pub(super) has_subgroups: bool,
     pub(super) dialect: Dialect,
+    /// Whether the kernel has asked to go without wgpu's runtime checks.
     unchecked: bool,
+    /// Whether the device's compiler could not cope with the kernel's loops unrolled.
     must_stay_rolled: bool,
 }
 
-/// Of the numbers alone, since hashing every name would be a third of a replan's time.
+/// Hashes little more than the entry point and the numbers. Hashing every name would take a third of the time of
+/// planning with cached kernels.
 impl Hash for Variant {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let paths = self.choices.iter().map(|it| it.path.len() as u32);
@@ -44,7 +68,8 @@ impl Hash for Variant {
 }
 
 impl Variant {
-    /// The kernel that starts at `entry` in `file`. Its collectives are the portable ones.
+    /// Starts a variant of the entry point `entry` in `file`. Its workgroup collectives are the portable ones until
+    /// [`subgroups`](Self::subgroups) is called.
     pub fn new(file: File, entry: &'static str) -> Self {
         let portable = [
             workgroup::seat::PORTABLE.into(),
@@ -53,7 +78,7 @@ impl Variant {
             workgroup::ties::EXACT.into(),
         ];
         Self {
-            file: Listed(file),
+            file: FileByPath(file),
             entry,
             fields: Vec::new(),
             choices: portable.into(),
@@ -68,18 +93,20 @@ impl Variant {
         }
     }
 
-    /// Gives it the broadcast and the vote of the device's dialect. The planner does this for every dispatch.
+    /// Chooses the forms of the broadcast and the vote that the device's compiler gets right. The planner does this
+    /// for every step.
     pub fn in_dialect_of(self, profile: &Profile) -> Self {
         Self { dialect: profile.dialect, ..self }
     }
 
-    /// Adds the fields of `P` to `ups_params`.
+    /// Adds the fields of `P` to `ups_params`. A dispatch must give its structs in the order of these calls.
     pub fn params<P: Params>(mut self) -> Self {
         self.fields.push(P::FIELDS);
         self
     }
 
-    /// Picks one alternative of a `#choice`, or the file that `#import FOLDER/*` takes from its folder.
+    /// Picks one alternative of a `#choice`, or the file that `#import FOLDER/*` takes from its folder. This
+    /// replaces any earlier pick for the same choice.
     pub fn choose(mut self, choice: impl Into<Choice>) -> Self {
         let choice = choice.into();
         self.choices.retain(|other| other.group() != choice.group());
@@ -87,19 +114,20 @@ impl Variant {
         self
     }
 
-    /// Gives a `u32` constant that a file `#needs`. Unlike an `override`, it can size a per-thread array and
-    /// bound an unrolled loop.
+    /// Declares a `u32` constant that a file `#needs`. Unlike an `override`, a constant can size a per-thread array
+    /// and bound an unrolled loop.
     pub fn constant(mut self, name: &'static str, value: u32) -> Self {
         self.constants.push((name, value));
         self
     }
 
-    /// Gives `UPS_THREADS` and `UPS_ITEMS`.
+    /// Declares the constants `UPS_THREADS` and `UPS_ITEMS`, which give the shape of a tile.
     pub fn shape(self, shape: crate::tuning::Shape) -> Self {
         self.constant("UPS_THREADS", shape.threads).constant("UPS_ITEMS", shape.items)
     }
 
-    /// Gives `core/arithmetic` its file and its constants.
+    /// Chooses the integer or the float arithmetic for numbers of `format`, and declares the constants that it
+    /// needs.
     pub fn arithmetic(self, format: Format) -> Self {
         let variant = self.constant("UPS_BITS", format.bits);
         match format.is_float() {
@@ -110,24 +138,25 @@ impl Variant {
         }
     }
 
-    /// Sets an `override` that one of the files declares, with its type.
+    /// Sets the value of an `override`. One of the files must declare it with an explicit type.
     pub fn specialize(mut self, name: &'static str, value: impl Into<u32>) -> Self {
         self.overrides.push((name, value.into()));
         self
     }
 
-    /// Puts a caller's WGSL in front of the library's.
+    /// Puts a caller's WGSL in front of Upsweep's files.
     pub fn user_code(mut self, code: Arc<UserCode>) -> Self {
         self.user_code.push(code);
         self
     }
 
-    /// On the tuned path, has the collectives use subgroups.
+    /// Makes the workgroup collectives use subgroups if `profile` takes the tuned path, and otherwise does nothing.
     pub fn subgroups(self, profile: &Profile) -> Self {
         if profile.path == Path::Portable {
             return self;
         }
-        // Eight ballots are too dear for four keys, and such subgroups' counters crowd the memory.
+        // Ranking by ballots takes one ballot for each of a digit's eight bits, which is too expensive for only
+        // four lanes. Such small subgroups are also so many that their counters would crowd workgroup memory.
         let has_ballots = profile.min_lanes >= 8;
         let variant = self
             .choose(workgroup::seat::SUBGROUP)
@@ -144,7 +173,8 @@ impl Variant {
             .constant("UPS_STAND_IN_IS_BROKEN", is_broken.into())
     }
 
-    /// Gives `device/late.wgsl` what it needs.
+    /// Configures how a workgroup waits for another's result: how often it polls before it takes the fallback and,
+    /// in tests, which tiles are made to appear late.
     pub fn bounded_wait(self, profile: &Profile) -> Self {
         let variant = self.constant("UPS_POLLS", profile.tuning::<CommonTuning>().polls);
         match profile.stall_every {
@@ -155,66 +185,69 @@ impl Variant {
         }
     }
 
-    /// Turns off wgpu's bounds, loop and division checks. Only for a kernel where that is measured
-    /// to pay, and that keeps the rules in `pipeline.rs`. Ignored with a caller's WGSL, and on Metal,
-    /// where no test has yet shown that the compiler keeps the indices in the ranges that the source does.
+    /// Turns off wgpu's bounds, loop and division checks. Use this only for a kernel where it is measured to pay.
+    ///
+    /// The kernel must keep the three rules of the SAFETY comment in `pipeline.rs`. State at each call why it does:
+    /// why every loop is bounded, every divisor non-zero and every index in range, whatever the operands hold.
+    ///
+    /// The checks stay on if the variant has a caller's WGSL. They also stay on for Metal, where no test has yet
+    /// shown that the compiler keeps the indices in the ranges that the source does.
     pub fn unchecked(self, profile: &Profile) -> Self {
         let is_metal = profile.backend == wgpu::Backend::Metal;
         Self { unchecked: !is_metal && !profile.tuning::<CommonTuning>().shader_checks, ..self }
     }
 
-    /// Says that it may branch for each item. SwiftShader's compiler takes twice the time and memory for
-    /// every branch in the body of a loop, so there the items' loops stay rolled.
+    /// Declares that the kernel may branch for each item. On SwiftShader its marked loops then stay rolled, because
+    /// that compiler takes twice the time and memory for every further branch in the body of a loop.
     pub fn branching(self, profile: &Profile) -> Self {
         Self { must_stay_rolled: profile.vendor == Some(Vendor::SwiftShader), ..self }
     }
 
-    /// The variant for a dispatch that writes these read-only bindings, or others in their buffers.
+    /// Declares these read-only `bindings` writable. A dispatch needs that if it writes to their buffers, whether
+    /// through these bindings or through others.
     pub fn widen(mut self, bindings: Vec<String>) -> Self {
         self.widened.extend(bindings);
         self
     }
 
-    /// With a copy of the caller's WGSL, so that it does not keep theirs alive.
+    /// Returns an equal variant with its own copy of the caller's WGSL. The cache stores such copies, so that it
+    /// can tell when the caller has dropped the original.
     pub(super) fn detached(&self) -> Self {
         let user_code = self.user_code.iter().map(|code| Arc::new(UserCode::clone(code))).collect();
         Self { user_code, ..self.clone() }
     }
 
-    /// The entry point.
+    /// The name of the entry point.
     pub fn entry(&self) -> &'static str {
         self.entry
     }
 
-    /// The paths of all its files.
-    pub fn paths(&self) -> Vec<&'static str> {
-        self.composer().map(|composer| composer.imported).unwrap_or_default()
-    }
-
-    /// The value that it gives a constant or an `override`.
+    /// Returns the value that the variant gives the constant or the `override` called `name`.
     pub fn value(&self, name: &str) -> Option<u32> {
         self.constants.iter().chain(&self.overrides).find(|it| it.0 == name).map(|it| it.1)
     }
 
-    /// Whether it goes without wgpu's checks.
+    /// Whether the kernel is compiled without wgpu's runtime checks.
     pub fn is_unchecked(&self) -> bool {
         self.unchecked && !self.has_user_code()
     }
 
-    /// Whether it holds a caller's WGSL.
+    /// Whether the variant contains a caller's WGSL.
     pub fn has_user_code(&self) -> bool {
         !self.user_code.is_empty()
     }
 
-    /// Whether its marked loops are left as they are. Unrolled, the stand-in's hundreds of barriers
-    /// would take a software driver minutes to compile. But a caller's type may be a vec3, which
-    /// NVIDIA's driver gets wrong in a rolled loop.
+    /// Whether the loops that are marked `// unroll` are left as they are.
+    ///
+    /// Besides the case of [`branching`](Self::branching), they stay rolled with emulated subgroups, whose hundreds
+    /// of barriers would take a software driver minutes to compile if unrolled. The exception is a kernel with a
+    /// caller's WGSL, whose type may be a `vec3`, which NVIDIA's driver gets wrong in a rolled loop.
     pub(super) fn is_rolled(&self) -> bool {
         let has_stand_in = self.choices.contains(&workgroup::lanes::STAND_IN.into());
         self.must_stay_rolled || (has_stand_in && self.user_code.is_empty())
     }
 
-    /// A line that tells this variant from the others.
+    /// Describes the variant in one line, by its entry point, choices and values.
     pub fn describe(&self) -> String {
         let files = [self.file.0.path].into_iter().chain(self.choices.iter().map(|it| it.path));
         let files = files.map(str::to_owned);
@@ -224,9 +257,14 @@ impl Variant {
         format!("{} [{}]", self.entry, words.collect::<Vec<_>>().join(" "))
     }
 
-    /// What validation must have seen with its entry point: each of its choices, `with_pairs` beside each
-    /// other one, each of its switches on or off as here, and its loops if they are rolled. What only
-    /// tests swap in does not count.
+    /// Lists what shader validation must have seen together with this entry point, for the variant to count as
+    /// covered:
+    ///
+    /// - each of its choices and, if `with_pairs` is set, each pair of them;
+    /// - each of its `override`s, as either zero ("off") or not ("on");
+    /// - rolled loops, if it has them.
+    ///
+    /// The choices that only tests change (emulated subgroups and forced stalls) are left out.
     pub(crate) fn kinds(&self, with_pairs: bool) -> Vec<VariantKind> {
         let counts = |choice: &&Choice| !["lanes", "stall"].contains(&choice.name());
         let mut paths: Vec<_> = self.choices.iter().filter(counts).map(|it| it.path).collect();
@@ -243,7 +281,8 @@ impl Variant {
     }
 }
 
-/// An entry point with one file or two, or with a switch and its state.
+/// One item of [`Variant::kinds`]: an entry point with one choice and an empty string, with two choices, or with an
+/// `override` and its state.
 pub(crate) type VariantKind = (&'static str, &'static str, &'static str);
 
 #[cfg(test)]

@@ -1,19 +1,22 @@
-//! Takes a caller's WGSL type to words and back, since the kernels move and shuffle only words.
+//! Generates WGSL that converts a caller's type to words and back. The kernels load, store and shuffle only `u32`
+//! words, which is how one kernel serves any type.
 
 use naga::{Handle, Module, Type, TypeInner};
 
-/// Where the scalars of a type lie.
+/// The layout of a WGSL type: which scalar lies in which of its words.
 #[derive(Debug, Default)]
 pub struct Packing {
-    /// The type in WGSL, without a space.
+    /// The type as it is written in WGSL, without any space.
     pub name: String,
-    /// Its size.
+    /// The size of the type in words, including padding.
     pub words: u32,
+    /// For each scalar: the expression that names it, such as `value.position[1]`, its type, and the index of its
+    /// word.
     scalars: Vec<(String, &'static str, u32)>,
 }
 
 impl Packing {
-    /// That of `ty`, or why it has none.
+    /// Works out the layout of `ty`. Fails if the type holds anything but `u32`, `i32` and `f32`.
     pub fn of(module: &Module, ty: Handle<Type>) -> Result<Self, &'static str> {
         let mut scalars = Vec::new();
         let name = flatten(module, ty, "value".into(), 0, &mut scalars);
@@ -21,24 +24,26 @@ impl Packing {
         Ok(Self { name, words: module.types[ty].inner.size(module.to_ctx()) / 4, scalars })
     }
 
-    /// The same with padding at its end.
+    /// Adds padding at the end, up to a size of `words` words.
     pub(super) fn padded_to(self, words: u32) -> Self {
         Self { words, ..self }
     }
 
-    /// One that moves nothing, for a type that naga has yet to see.
+    /// Makes a packing that converts nothing, to stand in for the type `name` until the shader that declares it has
+    /// been parsed.
     pub fn placeholder(name: String) -> Self {
         Self { name, words: 1, ..Self::default() }
     }
 
-    /// The type of the scalar in each word, or nothing for padding.
+    /// Returns the type of the scalar in each word, or an empty string for a word of padding.
     pub fn scalar_types(&self) -> Vec<&'static str> {
         let mut types = vec![""; self.words as usize];
         self.scalars.iter().for_each(|&(_, scalar, word)| types[word as usize] = scalar);
         types
     }
 
-    /// Declares `fn SIGNATURE`, which reads a value. `call`, a word's number and `)` give that word.
+    /// Returns the WGSL of `fn SIGNATURE`, which assembles a value word by word. `call` is the start of the call
+    /// that reads a word, such as `read(index, `. The word's number and the closing bracket are appended to it.
     pub(super) fn reader(&self, signature: &str, call: &str) -> String {
         let read =
             |(path, scalar, word): &_| format!("{path} = bitcast<{scalar}>({call}{word}u)); ");
@@ -46,7 +51,8 @@ impl Packing {
         format!("fn {signature} -> {name} {{ var value: {name}; {body}return value; }}\n")
     }
 
-    /// Declares `PREFIX_pack` and `PREFIX_unpack`, to and from the type `words`.
+    /// Returns the WGSL of `PREFIX_pack` and `PREFIX_unpack`, which convert a value to and from the array type
+    /// called `words`.
     pub fn functions(&self, prefix: &str, words: &str) -> String {
         let (name, mut pack, mut unpack) = (&self.name, String::new(), String::new());
         for (path, scalar, word) in &self.scalars {
@@ -60,7 +66,8 @@ fn {prefix}_unpack(words: {words}) -> {name} {{ var value: {name}; {unpack}retur
     }
 }
 
-/// Lists the expression, type and word of each scalar in a value, and returns the value's type.
+/// Appends to `scalars` each scalar of a value of type `ty`, which the expression `path` names and which starts at
+/// `word`. Returns the type as it is written in WGSL, or `None` if it cannot be packed.
 fn flatten(
     module: &Module,
     ty: Handle<Type>,
@@ -103,7 +110,7 @@ fn flatten(
         }
         _ => return None,
     };
-    // naga writes invalid SPIR-V where an array type meets an alias of it.
+    // Prefer the type's own name or alias. naga writes invalid SPIR-V where an array type meets an alias of it.
     module.types[ty].name.clone().or(written)
 }
 

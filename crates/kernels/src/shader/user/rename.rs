@@ -1,6 +1,8 @@
-//! Gives the module-scope names of a caller's WGSL a prefix, so that two snippets can share a shader.
+//! Gives the module-scope names in a caller's WGSL a prefix, so that two independent snippets can share a shader.
 
-/// Where each name is declared at module scope, among `tokens`.
+use crate::wgsl::tokens;
+
+/// Returns the name token of each function, struct, constant and alias that `tokens` declare at module scope.
 pub(super) fn declared_names<'a>(tokens: &[(usize, &'a str)]) -> Vec<(usize, &'a str)> {
     let mut depth = 0;
     let declarations = tokens.windows(2).filter(|pair| {
@@ -10,8 +12,11 @@ pub(super) fn declared_names<'a>(tokens: &[(usize, &'a str)]) -> Vec<(usize, &'a
     declarations.map(|pair| pair[1]).collect()
 }
 
-/// `source` with `prefix` before each name that it declares at module scope and that `is_chosen`. It is
-/// valid WGSL, and keeps its lines. A local that shadows such a name is renamed along with it.
+/// Puts `prefix` before every mention of each module-scope name for which `is_chosen` holds. `source` must be valid
+/// WGSL, and keeps its line numbers.
+///
+/// Struct members, swizzles and attributes keep their names. A local variable that shadows a renamed name is
+/// renamed along with it, which does not change the meaning.
 pub(super) fn with_prefix(source: &str, prefix: &str, is_chosen: fn(&str) -> bool) -> String {
     let tokens = tokens(source);
     let text = |index: usize| tokens.get(index).map_or("", |token| token.1);
@@ -34,35 +39,9 @@ pub(super) fn with_prefix(source: &str, prefix: &str, is_chosen: fn(&str) -> boo
     renamed + &source[done..]
 }
 
-/// Each word or other character outside the comments, and where it starts. A comment that never ends is `/*`.
-pub fn tokens(source: &str) -> Vec<(usize, &str)> {
-    const LINE_BREAKS: [char; 7] = ['\n', '\x0b', '\x0c', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
-    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}');
-    let ends_word = |c: char| is_blank(c) || (c.is_ascii_punctuation() && c != '_');
-    let (mut tokens, mut at, mut open_comments) = (Vec::new(), 0, Vec::new());
-    while let Some(first) = source[at..].chars().next() {
-        let rest = &source[at..];
-        at += if rest.starts_with("/*") {
-            open_comments.push((at, "/*"));
-            2
-        } else if rest.starts_with("*/") && open_comments.pop().is_some() {
-            2
-        } else if !open_comments.is_empty() || is_blank(first) {
-            first.len_utf8()
-        } else if rest.starts_with("//") {
-            rest.find(LINE_BREAKS).unwrap_or(rest.len())
-        } else {
-            let len = rest.find(ends_word).unwrap_or(rest.len()).max(1);
-            tokens.push((at, &rest[..len]));
-            len
-        };
-    }
-    tokens.extend(open_comments.first());
-    tokens
-}
-
 #[test]
 fn members_swizzles_attributes_and_comments_keep_their_names() {
+    // `@@` marks where the prefix must appear.
     let source = "const @@x = 1; // fn y {\nstruct @@size { @size(8) x: f32, size: array<f32, @@x> }
         /* struct /* y */ { */ fn @@é(@@x: @@size, y: vec2f) -> f32 { const z = 1.0; return @@x. x * y.x * z; }
         const_assert @@x == 1; alias @@Y=@@size;";

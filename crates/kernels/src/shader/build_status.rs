@@ -1,30 +1,31 @@
-//! Whether a device has taken a kernel. A native driver answers at once, and a browser some time later.
+//! Tracks whether a device has accepted a kernel. A native driver answers at once, and a browser some time later.
 
 use std::future::poll_fn;
 use std::sync::Mutex;
 use std::task::{Poll, Waker};
 
-use super::lock;
 use crate::Error;
+use crate::threads::lock;
 
-/// The answer about one kernel, which is a yes unless a refusal is noted or still to come.
+/// The device's answer about one kernel. The kernel counts as accepted until a refusal is known.
 #[derive(Default)]
-pub(crate) struct Verdict(Mutex<State>);
+pub(crate) struct BuildStatus(Mutex<State>);
 
 #[derive(Default)]
 struct State {
+    /// The device's error, if it has refused the kernel.
     refusal: Option<Error>,
-    /// The tasks that wait for the browser, while it has yet to answer.
+    /// The tasks to wake when the browser answers. This is `Some` exactly while an answer is outstanding.
     waiting: Option<Vec<Waker>>,
 }
 
-impl Verdict {
-    /// The refusal, if one is known by now.
+impl BuildStatus {
+    /// Fails if the device has refused the kernel by now. This does not wait for an outstanding answer.
     pub(crate) fn so_far(&self) -> Result<(), Error> {
         lock(&self.0).refusal.clone().map_or(Ok(()), Err)
     }
 
-    /// The refusal, if any, once the browser has answered.
+    /// Waits for an outstanding answer, and fails if the device has refused the kernel.
     pub(crate) async fn wait(&self) -> Result<(), Error> {
         let answer = poll_fn(|task| match &mut lock(&self.0).waiting {
             Some(waiting) => {
@@ -37,19 +38,20 @@ impl Verdict {
         self.so_far()
     }
 
-    pub(super) fn note(&self, answer: Result<(), Error>) {
+    /// Records the device's `answer`, and wakes the tasks that wait for it.
+    pub(super) fn set(&self, answer: Result<(), Error>) {
         let before =
             std::mem::replace(&mut *lock(&self.0), State { refusal: answer.err(), waiting: None });
         before.waiting.into_iter().flatten().for_each(Waker::wake);
     }
 
-    /// Notes the `answer` when the browser gives it.
+    /// Marks the answer as outstanding, and records it when the browser gives it.
     #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-    pub(super) fn expect(
+    pub(super) fn set_when_answered(
         self: std::sync::Arc<Self>,
         answer: impl Future<Output = Result<(), Error>> + 'static,
     ) {
         lock(&self.0).waiting = Some(Vec::new());
-        js_sys::futures::spawn_local(async move { self.note(answer.await) });
+        js_sys::futures::spawn_local(async move { self.set(answer.await) });
     }
 }

@@ -1,28 +1,34 @@
-//! Turns wgpu's out-of-band errors into values.
+//! Turns wgpu's errors into `Result`s.
+//!
+//! wgpu does not return errors from its calls. It reports them to the innermost error scope of the device, or else
+//! to a handler that panics by default. So every call that may fail is made inside the scopes of this module.
 
 use std::pin::pin;
 use std::task::{self, Poll, Waker};
 
 use crate::Error;
+use crate::error::refused;
 
-/// An error scope for each kind of error.
+/// An open error scope for each of wgpu's three kinds of error.
 pub(crate) struct Scopes([wgpu::ErrorScopeGuard; 3]);
 
 impl Scopes {
+    /// Opens the scopes.
     pub(crate) fn push(device: &wgpu::Device) -> Self {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let mut scopes =
             [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
-        // wgpu wants them popped in reverse, also when a panic drops them.
+        // wgpu wants scopes popped in reverse order. Storing them reversed also ensures that when a panic drops
+        // them.
         scopes.reverse();
         Self(scopes)
     }
 
-    /// The future gives the first error that wgpu reported within them.
+    /// Closes the scopes at once. The future gives the error that wgpu reported inside them, if there was one.
     pub(crate) fn pop(self) -> impl Future<Output = Result<(), Error>> + use<> {
         let [memory, internal, invalid] = self.0.map(wgpu::ErrorScopeGuard::pop);
         async move {
-            // A failed allocation makes every later use of the buffer invalid, so it is the cause.
+            // A failed allocation makes every later use of its buffer invalid, so report it ahead of those errors.
             if memory.await.is_some() {
                 return Err(Error::OutOfMemory);
             }
@@ -35,8 +41,10 @@ impl Scopes {
     }
 }
 
-/// Runs `work` and returns wgpu's error, if any. Browsers report errors only later, so there they
-/// are left to the caller's own error scopes and handler.
+/// Runs `work`, and returns the error that wgpu reported meanwhile, or else the result of `work`.
+///
+/// Native wgpu reports errors at once, so this does not wait. A browser reports them only later, so there they are
+/// left to the application's own error scopes and handler.
 pub(crate) fn checked<T>(
     device: &wgpu::Device,
     work: impl FnOnce() -> Result<T, Error>,
@@ -45,14 +53,15 @@ pub(crate) fn checked<T>(
         return work();
     }
     let scopes = Scopes::push(device);
-    let (result, verdict) = (work(), scopes.pop());
-    match pin!(verdict).poll(&mut task::Context::from_waker(Waker::noop())) {
+    let (result, reported) = (work(), scopes.pop());
+    match pin!(reported).poll(&mut task::Context::from_waker(Waker::noop())) {
         Poll::Ready(Err(error)) => Err(error),
         _ => result,
     }
 }
 
-/// Raises a validation error that carries `message`, for the device's scopes and handler. It spoils no encoder.
+/// Raises a validation error that carries `message`, for the device's error scopes and handler to receive. It does
+/// so by creating an invalid buffer with `message` as its label, which leaves every encoder valid.
 pub(crate) fn raise(device: &wgpu::Device, message: &str) {
     let (label, usage) = (Some(message), wgpu::BufferUsages::empty());
     drop(device.create_buffer(&wgpu::BufferDescriptor {
@@ -63,19 +72,17 @@ pub(crate) fn raise(device: &wgpu::Device, message: &str) {
     }));
 }
 
-pub(crate) fn refused(reason: impl ToString) -> Error {
-    Error::Device { reason: reason.to_string().trim().to_owned() }
-}
-
-/// Another device's queue would report to that device's handler, which panics by default.
+/// Fails if `queue` belongs to another device. Using such a queue would report an error to that other device,
+/// outside the scopes of this one, and the default handler would panic.
 pub(crate) fn check_queue(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<(), Error> {
     if is_queue_of(device, queue) {
         return Ok(());
     }
-    let reason = "it is another device's: give the one that came with this device".into();
+    let reason = "it belongs to another device: give the queue that came with this one".into();
     Err(Error::InvalidArgument { argument: "queue", reason })
 }
 
+/// Asks wgpu-core whether the queue is the device's. A backend without wgpu-core is trusted.
 #[cfg(all(not(feature = "wgpu-30"), not(target_family = "wasm")))]
 fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
     use wgpu::wgc::resource::ParentDevice;
@@ -83,6 +90,7 @@ fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
     both.is_none_or(|(device, queue)| queue.same_device(&device).is_ok())
 }
 
+/// Compares the queue with that of the browser's device. Any other backend is trusted.
 #[cfg(all(not(feature = "wgpu-30"), target_family = "wasm"))]
 fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
     #[cfg(target_os = "unknown")]
@@ -93,7 +101,7 @@ fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
     true
 }
 
-/// wgpu 30 tells only by refusing to write to one of the device's buffers.
+/// wgpu 30 cannot be asked whose a queue is, so this tries to write to a new buffer of the device through it.
 #[cfg(feature = "wgpu-30")]
 fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
     let usage = wgpu::BufferUsages::COPY_DST;
@@ -106,8 +114,8 @@ fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
     let write = || {
         wgpu::BufferSize::new(4).and_then(|size| queue.write_buffer_with(&own, 0, size)).is_some()
     };
-    // A lost device refuses too, and says so later.
-    let is_lost = || crate::plan::filled_buffer(device, "upsweep", usage, &[0; 4]).is_err();
+    // A lost device refuses the write too. Accept its queue, so that a later call reports the loss.
+    let is_lost = || crate::buffers::filled_buffer(device, "upsweep", usage, &[0; 4]).is_err();
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(write))
         .is_ok_and(|has_written| has_written || is_lost())
 }

@@ -1,28 +1,31 @@
-//! Checks a caller's WGSL function of an element, and writes the glue that the kernels call it through.
+//! Checks a caller's WGSL function of one element, such as a map or a predicate, and generates the glue through
+//! which kernels call it.
 
 use std::sync::Arc;
 
 use naga::valid::Capabilities;
 use naga::{Handle, Module, Scalar, Span, Type, TypeInner};
 
-use super::operator::{
-    Fault, check_declarations, check_size, refuse_extensions, with_final_returns,
+use super::checks::{
+    Refusal, check_declarations, check_size, refuse_extensions, with_final_returns,
 };
+use super::code::UserCode;
+use super::packing::Packing;
 use super::rename::with_prefix;
-use super::source::{PRELUDE, lines_of};
-use super::{Composed, Packing, Reader, Survey, UserCode};
 use crate::Error;
 use crate::format::{Format, Kind};
+use crate::wgsl::{Composed, PRELUDE, Reader, Survey, lines_of};
 
-/// The most bytes in a block of parameters.
+/// The most bytes that the function's `parameters` argument may have.
 const MAX_PARAMETERS: u32 = 256;
 
-/// What a function must take or return.
+/// The type that a caller's function is required to take or to return.
 #[derive(Clone, Copy, Debug)]
 pub enum Wanted<'a> {
     /// A `bool`.
-    Verdict,
-    /// A number. One of 16 bits is an `f32` there, and one of 64 is two `u32`.
+    Bool,
+    /// A number of this format. In WGSL a narrow number is widened to `u32`, `i32` or `f32`, and a 64-bit number is
+    /// two `u32`.
     Number(Format),
     /// Any type of this many words.
     Words(u32),
@@ -30,25 +33,29 @@ pub enum Wanted<'a> {
     Scalars(&'a [&'static str]),
 }
 
-/// A caller's `fn NAME(element, index, parameters)`, of which the last arguments may be left out.
+/// A caller's `fn NAME(element, index, parameters)` that has been checked. The function may leave out its last
+/// argument, or its last two.
 #[derive(Clone, Debug)]
 pub struct UserFunction {
-    /// With `ups_user_NAME(index, number)`, which reads through `ups_input_word(index, word)` and
-    /// `ups_parameter_word(word)`, and returns a `bool` or an `UpsValue`.
+    /// The function, and the glue `ups_user_NAME(index, number)` that kernels call. The glue loads the element at
+    /// `index`, passes `number` as the function's `index`, and returns a `bool` or an `UpsValue`. It reads through
+    /// `ups_input_word(index, word)` and `ups_parameter_word(word)`, which the kernel must declare.
     pub code: Arc<UserCode>,
-    /// Whether any of its functions handles a float.
+    /// Whether any of the caller's functions handles a float.
     pub has_floats: bool,
-    /// The size of its parameters, or zero.
+    /// The size of the `parameters` argument in words, or zero if the function has none.
     pub parameter_words: u32,
 }
 
 impl UserFunction {
-    /// What the caller's own names get, so that they cannot meet those of an operator.
+    /// The prefix that the caller's own names get, so that they cannot clash with those of an operator in the same
+    /// shader.
     pub const PREFIX: &str = "ups_own_";
-    /// In the longest element.
+    /// The most words that the function's element or result may have.
     pub const MAX_WORDS: u32 = 256;
 
-    /// Checks `source` alone. Errors give `name` as their file.
+    /// Checks that `source` declares a function called `name` that takes the `element` and returns the `result`.
+    /// Errors give `name` as their file.
     pub fn new(
         reader: Reader,
         name: &'static str,
@@ -57,8 +64,8 @@ impl UserFunction {
         result: Wanted<'_>,
     ) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        // First as it is written, so that errors have the caller's names.
-        let written = Composed::of_text(name, if source.is_empty() { "\n" } else { source });
+        // Check the source as it is written first, so that errors show the caller's names without the prefix.
+        let written = Composed::of_text(name, source);
         refuse_extensions(&written)?;
         let Survey { module, has_floats, .. } = (reader.survey)(&written, Capabilities::default())?;
         check_declarations(&module)
@@ -67,7 +74,8 @@ impl UserFunction {
 
         let source =
             with_prefix(&with_final_returns(written.source, &module), Self::PREFIX, |_| true);
-        // After a declaration, as in the shader, where a directive is out of place.
+        // Parse the renamed source after a declaration, as it will stand in the shader. A WGSL directive such as
+        // `diagnostic` is out of place there, and so is refused here.
         let renamed = lines_of(PRELUDE, "const_assert true;").chain(lines_of(name, &source));
         let renamed = Composed::of(renamed);
         let (glue, parameter_words) =
@@ -80,15 +88,16 @@ impl UserFunction {
     }
 }
 
-/// The glue, and the words of the parameters.
+/// Checks the signature of the function called `name` after its `prefix`. Returns the WGSL of its glue, and the size of its parameters
+/// in words.
 fn glue(
     module: &Module,
     name: &str,
     prefix: &str,
     element: Wanted<'_>,
     result: Wanted<'_>,
-) -> Result<(String, u32), Fault> {
-    let returned = if matches!(result, Wanted::Verdict) { "bool" } else { "R" };
+) -> Result<(String, u32), Refusal> {
+    let returned = if matches!(result, Wanted::Bool) { "bool" } else { "R" };
     let wanted = format!(
         "define `fn {name}(x: T, index: u32, parameters: P) -> {returned}`, or leave out the last one or two"
     );
@@ -122,10 +131,10 @@ fn glue(
     let call = format!("{called}({})", arguments[..types.len()].join(", "));
     let header = format!("fn ups_user_{name}(index: u32, number: u32)");
     glue += &match result {
-        Wanted::Verdict if is(returned.ty, Scalar::BOOL) => {
+        Wanted::Bool if is(returned.ty, Scalar::BOOL) => {
             format!("{header} -> bool {{ return {call}; }}")
         }
-        Wanted::Verdict => return Err(fault(wanted)),
+        Wanted::Bool => return Err(fault(wanted)),
         _ => {
             let value = packing(module, returned.ty, result, "its result").map_err(fault)?;
             let functions = value.functions("ups_mapped", "UpsValue");
@@ -135,14 +144,15 @@ fn glue(
     Ok((glue, parameter_words))
 }
 
-/// That of `ty`, if it is what is `wanted` of the function's `part`.
+/// Returns the packing of `ty`, or a message if it is not the `wanted` type. `part` says in the message which part
+/// of the function's signature is meant.
 fn packing(
     module: &Module,
     ty: Handle<Type>,
     wanted: Wanted<'_>,
     part: &str,
 ) -> Result<Packing, String> {
-    // Before it is taken apart, which is slow for a huge array.
+    // Check the size before the type is taken apart, which is slow for a huge array.
     if module.types[ty].inner.size(module.to_ctx()) > 4 * UserFunction::MAX_WORDS {
         return Err(format!("{part} has more than {} bytes", 4 * UserFunction::MAX_WORDS));
     }
@@ -165,7 +175,7 @@ fn packing(
             check_size(module, ty, 4 * words as usize).map_err(|it| format!("{part}: {it}"))?;
             return Ok(packing);
         }
-        Wanted::Verdict => &[],
+        Wanted::Bool => &[],
     };
     let spelled: Vec<_> =
         scalars.iter().map(|&it| if it.is_empty() { "padding" } else { it }).collect();
