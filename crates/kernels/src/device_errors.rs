@@ -18,8 +18,7 @@ impl Scopes {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let mut scopes =
             [Validation, Internal, OutOfMemory].map(|kind| device.push_error_scope(kind));
-        // wgpu wants scopes popped in reverse order. Storing them reversed also ensures that when a panic drops
-        // them.
+        // wgpu wants scopes popped in reverse order. Stored reversed, they keep that order when a panic drops them.
         scopes.reverse();
         Self(scopes)
     }
