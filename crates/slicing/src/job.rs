@@ -76,7 +76,7 @@ impl Job {
     }
 
     /// Also limits each slice so that its binding has at most `max_size` bytes. The limit holds wherever the input
-    /// starts in its buffer, because it leaves room for what [`window`](crate::window) adds to align the binding.
+    /// starts in its buffer, because it leaves room for what [`window`](crate::window()) adds to align the binding.
     pub fn binding(self, element_size: u64, max_size: u64, offset_alignment: u32) -> Self {
         let binding = Binding { element_size, max_size, alignment: offset_alignment };
         Self { binding: Some(binding), ..self }

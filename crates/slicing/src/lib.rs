@@ -4,7 +4,7 @@
 //! start. These functions fit an input of any size and position into those limits:
 //!
 //! - [`Job::slice`] cuts an input into *slices*, each of which is one dispatch.
-//! - [`window`] finds the aligned binding that covers a byte range.
+//! - [`window()`] finds the aligned binding that covers a byte range.
 //! - [`Arena`] places several byte ranges in one buffer, each at an aligned offset.
 //! - [`workgroups`] counts the workgroups for an input, and [`fold`] arranges them as a 2-D grid.
 //!
