@@ -1,8 +1,17 @@
-// Finds each probe's place among sorted keys.
+// Lower and upper bounds: finds the place of each probe among sorted keys, with one thread for each probe.
 //
-// A plain binary search fetches another memory sector in nearly every step. So where there are many
-// probes, they first descend a tree. Level n of it has the comparand of the last key in each whole run of
-// UPS_BRANCHES^n keys, so that each step down reads UPS_BRANCHES neighbours.
+// A plain binary search fetches a new memory sector in nearly every step. So where there are many probes, the plan
+// first builds a static search tree, in which the UPS_BRANCHES children of a node lie side by side:
+//
+// 1. `ups_build_search_tree` writes the tree. Level n has a node for each complete run of UPS_BRANCHES^n keys, and
+//    the node holds the last key of that run. Level 0 is the keys themselves, and is not copied.
+// 2. `ups_find_bounds` descends from the top level. In each level it loads UPS_BRANCHES neighbouring nodes and
+//    counts those that precede the probe.
+// 3. `ups_find_bounds` ends with a binary search of the few keys that are left. Without a tree, `levels` is 0 and
+//    that search covers all the keys.
+//
+// Keys are compared by their *comparands*, which are unsigned integers that order as the keys do, and the tree
+// holds those. UPS_BRANCH_BITS is log2 of the tree's fan-out. The kernels take the parameters of `SearchParams`.
 
 #needs UPS_THREADS, UPS_BRANCH_BITS
 #import core/comparand
@@ -12,17 +21,21 @@
 #import search/counts
 
 const UPS_BRANCHES = 1u << UPS_BRANCH_BITS;
+// The number of 16-byte loads that fetch the children of one node.
 const UPS_BRANCH_LOADS = UPS_BRANCHES * UPS_WORDS / 4u;
 
-// Whether a probe goes after the keys that equal it.
+// Whether to find upper bounds, which place a probe after the keys that equal it.
 override UPS_FINDS_UPPER: bool = false;
 
 @group(0) @binding(2) var<storage, read> ups_keys: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_probes: array<u32>;
+// The result: for each probe, the number of keys that precede it.
 @group(0) @binding(4) var<storage, read_write> ups_places: array<u32>;
+// The tree has two bindings for the same memory. The search reads it in vectors, and the build writes it in words.
 @group(0) @binding(5) var<storage, read> ups_tree: array<vec4u>;
 @group(0) @binding(6) var<storage, read_write> ups_new_tree: array<u32>;
 
+// Whether a key with this comparand lies before the probe's place.
 fn ups_precedes(comparand: vec2u, probe: vec2u) -> bool {
     return select(ups_less64(comparand, probe), !ups_less64(probe, comparand), UPS_FINDS_UPPER);
 }
@@ -35,7 +48,8 @@ fn ups_key_precedes(index: u32, probe: vec2u) -> bool {
     return ups_precedes(ups_key_comparand(index), probe);
 }
 
-// How many of the first UPS_BRANCHES nodes precede the probe. Scattered loads cost the same at any width.
+// Counts how many of the first UPS_BRANCHES nodes of the span precede the probe. It loads whole vectors, because a
+// scattered load costs the same at any width. Each level is padded so that the loads stay inside it.
 fn ups_preceding_nodes(nodes: UpsSpan, probe: vec2u) -> u32 {
     var loaded: array<vec4u, UPS_BRANCH_LOADS>;
     for (var i = 0u; i < UPS_BRANCH_LOADS; i++) { // unroll
@@ -50,13 +64,16 @@ fn ups_preceding_nodes(nodes: UpsSpan, probe: vec2u) -> u32 {
     return preceding;
 }
 
+// Returns the index in the tree of a level's first node.
 fn ups_first_node(level: u32) -> u32 {
     return ups_params.first_nodes[level / 4u][level % 4u];
 }
 
-// A thread for each node of level 1, which may stand in higher levels too.
+// Step 1, with a thread for each node of level 1. A key that also ends a run of a higher level is written there
+// too.
 @compute @workgroup_size(UPS_THREADS)
-fn ups_plant_tree(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn ups_build_search_tree(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    // The number of this level's runs up to and including the thread's own.
     var runs = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread + 1u;
     if runs > ups_second_count() / UPS_BRANCHES {
         return;
@@ -73,6 +90,7 @@ fn ups_plant_tree(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
     }
 }
 
+// Steps 2 and 3, with a thread for each probe.
 @compute @workgroup_size(UPS_THREADS)
 fn ups_find_bounds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let index = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
@@ -81,12 +99,13 @@ fn ups_find_bounds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     }
     let probe = ups_comparand(ups_sought_read(ups_params.probes_at, index));
     let keys = ups_second_count();
-    // The nodes of a level that are known to precede the probe, and in the end the keys.
+    // How many nodes of the current level are known to precede the probe. After the loop it counts keys.
     var passed = 0u;
     for (var level = ups_params.levels; level > 0u; level--) {
         let nodes = UpsSpan(ups_first_node(level) + passed, (keys >> (level * UPS_BRANCH_BITS)) - passed);
         passed = (passed + ups_preceding_nodes(nodes, probe)) * UPS_BRANCHES;
     }
+    // The tree has shown that the last key of this run does not precede the probe, or else the run is incomplete.
     let end = select(min(passed + UPS_BRANCHES - 1u, keys), keys, ups_params.levels == 0u);
     ups_places[ups_params.places_at + index] = ups_among_keys_search(passed, end, probe);
 }

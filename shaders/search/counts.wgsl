@@ -1,7 +1,10 @@
-// The live lengths of two arrays: `count`, and a second one that is given in the same way.
+// The live length of a second array, for the two kernels here that read two arrays. `ups_count()` gives the length
+// of a search's probes or a merge's `a`, and `ups_second_count()` gives that of the sorted keys or of `b`. It takes
+// the parameters of `Counts`.
 
 #import core/count
 
+// Holds the second count, if the caller gave it on the GPU.
 @group(0) @binding(9) var<storage, read> ups_second_word: array<u32>;
 
 fn ups_second_count() -> u32 {

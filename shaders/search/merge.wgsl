@@ -1,6 +1,16 @@
-// Merges two sorted arrays by merge paths. One kernel finds how much of each array precedes every tile of
-// the output. The other stages a tile's keys, first those of `a` and then those of `b`; there each thread
-// finds the same for its own items, and merges them one by one.
+// A stable merge of two sorted arrays, `a` and `b`, by Merge Path. The output is cut into tiles. A *split* says how
+// many of the first n outputs come from `a`, and so how many from `b`; a search along that diagonal finds it.
+//
+// 1. `ups_split_merge` finds the split at every tile boundary, with one thread for each.
+// 2. `ups_merge_tiles` runs a workgroup for each tile. It stages the tile's keys in workgroup memory: first those
+//    of `a`, and then those of `b`. An index into that stage is called a *slot*.
+// 3. Each thread finds its own split within the stage, and merges its UPS_ITEMS outputs serially.
+// 4. The merged keys pass through the stage again, so that the stores to the output are coalesced.
+// 5. If there are values, the slots that the keys came from pass through the stage too, and say which values to
+//    copy.
+//
+// Keys are compared by their *comparands*, which are unsigned integers that order as the keys do. The kernels take
+// the parameters of `MergeParams`.
 
 #import core/comparand
 #import core/read as ups_first: words = ups_a
@@ -10,10 +20,12 @@
 #import workgroup/tile
 #import workgroup/broadcast/* as ups_tile_splits: WORDS = 4u
 
-// A few standard deviations of a split among 2^26 random keys.
-const UPS_NEAR = 16383u;
+// How far to each side of its guess the search for a split looks first. It is a few standard deviations of a split
+// among 2^26 random keys. Any value gives the right result.
+const UPS_GUESS_MARGIN = 16383u;
 
-override UPS_MOVED_WORDS: u32 = 0u;
+// The words in one value, or 0 for a merge of keys alone.
+override UPS_MERGED_VALUE_WORDS: u32 = 0u;
 
 @group(0) @binding(2) var<storage, read> ups_a: array<u32>;
 @group(0) @binding(3) var<storage, read> ups_b: array<u32>;
@@ -21,38 +33,46 @@ override UPS_MOVED_WORDS: u32 = 0u;
 @group(0) @binding(5) var<storage, read> ups_a_values: array<u32>;
 @group(0) @binding(6) var<storage, read> ups_b_values: array<u32>;
 @group(0) @binding(7) var<storage, read_write> ups_output_values: array<u32>;
-// For each tile, and for the end, the keys of `a` and of `b` that precede it.
+// For each tile, and for the end of the output, how many keys of `a` and of `b` precede it. Step 1 writes this
+// memory as `ups_new_splits`, and step 2 reads it as `ups_splits`.
 @group(0) @binding(8) var<storage, read> ups_splits: array<vec2u>;
 @group(0) @binding(10) var<storage, read_write> ups_new_splits: array<vec2u>;
 
-// A thread at the end of a tile reads on past it, and ignores what it finds.
-var<workgroup> ups_lined_up: array<u32, UPS_TILE * UPS_WORDS + UPS_ITEMS + 1u>;
+// The stage: the low words of the tile's keys, and then any high words. It has some words to spare, because a
+// thread at the end of a tile reads on past it and ignores what it finds.
+var<workgroup> ups_merge_stage: array<u32, UPS_TILE * UPS_WORDS + UPS_ITEMS + 1u>;
 
-// The stage holds comparands, which do not give back a -0 or a NaN in numeric order. This word says whether
-// the tile has such a key, and its keys must be read again.
+// The stage holds comparands, and in numeric order a comparand does not give back the bits of a -0 or a NaN. This
+// word is set if the tile has such a key, and the tile's keys are then read from the inputs again.
 var<workgroup> ups_has_lost_bits: atomic<u32>;
 
-// Compares two comparands. Ties go to `a`.
+// Compares the comparands of a key of `a` and a key of `b`. Ties go to `a`, which makes the merge stable.
 fn ups_a_goes_first(a: vec2u, b: vec2u) -> bool {
     return !ups_less64(b, a);
 }
 
-// Whether this key of `a` is among the first `outputs`.
+// Whether the key of `a` at `index` is among the first `outputs` keys of the merge. It is if it goes before the key
+// of `b` that would otherwise have to be among them.
 fn ups_is_taken(index: u32, outputs: u32) -> bool {
     let a = ups_first_read(ups_params.a_at, index);
     let b = ups_second_read(ups_params.b_at, outputs - index - 1u);
     return ups_a_goes_first(ups_comparand(a), ups_comparand(b));
 }
 
-// What is left of the least and the most keys of `a` that may be taken. A step waits for memory, so it
-// asks about three at once.
-fn ups_narrow_split(open: vec2u, probes: vec3u, outputs: u32) -> vec2u {
-    let is_taken = vec3(ups_is_taken(probes.x, outputs), ups_is_taken(probes.y, outputs), ups_is_taken(probes.z, outputs));
-    let lows = select(vec3(open.x), probes + 1u, is_taken);
-    let highs = select(probes, vec3(open.y), is_taken);
+// One step of the search for a split. `range` holds the least and the most keys of `a` that may be taken, and the
+// result is the narrower range. A step's time is the wait for memory, so it tests three indices at once.
+fn ups_narrow_split(range: vec2u, probes: vec3u, outputs: u32) -> vec2u {
+    let is_taken = vec3(
+        ups_is_taken(probes.x, outputs),
+        ups_is_taken(probes.y, outputs),
+        ups_is_taken(probes.z, outputs),
+    );
+    let lows = select(vec3(range.x), probes + 1u, is_taken);
+    let highs = select(probes, vec3(range.y), is_taken);
     return vec2(max(max(lows.x, lows.y), lows.z), min(min(highs.x, highs.y), highs.z));
 }
 
+// Step 1, with a thread for each tile and one more for the end of the output.
 @compute @workgroup_size(UPS_THREADS)
 fn ups_split_merge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let tile = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
@@ -61,41 +81,43 @@ fn ups_split_merge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     }
     let lengths = vec2(ups_count(), ups_second_count());
     let outputs = min(tile * UPS_TILE, lengths.x + lengths.y);
-    var open = vec2(outputs - min(outputs, lengths.y), min(outputs, lengths.x));
-    // Arrays that are alike split near their proportion.
+    var range = vec2(outputs - min(outputs, lengths.y), min(outputs, lengths.x));
+    // Arrays with like distributions split in proportion to their lengths, so the first step looks around there.
+    // Each later step cuts the range into quarters.
     let guess = u32(f32(outputs) * (f32(lengths.x) / f32(max(lengths.x + lengths.y, 1u))));
-    var probes = vec3(guess - min(guess, UPS_NEAR), guess, guess + UPS_NEAR);
-    while open.x < open.y {
-        open = ups_narrow_split(open, clamp(probes, vec3(open.x), vec3(open.y - 1u)), outputs);
-        probes = open.x + vec3(1u, 2u, 3u) * ((open.y - open.x + 1u) / 4u);
+    var probes = vec3(guess - min(guess, UPS_GUESS_MARGIN), guess, guess + UPS_GUESS_MARGIN);
+    while range.x < range.y {
+        range = ups_narrow_split(range, clamp(probes, vec3(range.x), vec3(range.y - 1u)), outputs);
+        probes = range.x + vec3(1u, 2u, 3u) * ((range.y - range.x + 1u) / 4u);
     }
-    let of_a = open.x;
+    let of_a = range.x;
     ups_new_splits[tile] = vec2(of_a, outputs - of_a);
 }
 
-fn ups_line_up(slot: u32, key: vec2u) {
+fn ups_stage_merge_key(slot: u32, key: vec2u) {
     for (var word = 0u; word < UPS_WORDS; word++) { // unroll
-        ups_lined_up[word * UPS_TILE + slot] = key[word];
+        ups_merge_stage[word * UPS_TILE + slot] = key[word];
     }
 }
 
 fn ups_key_in_slot(slot: u32) -> vec2u {
-    return vec2(ups_lined_up[slot], ups_lined_up[(UPS_WORDS - 1u) * UPS_TILE + slot]) & UPS_MASK;
+    return vec2(ups_merge_stage[slot], ups_merge_stage[(UPS_WORDS - 1u) * UPS_TILE + slot]) & UPS_MASK;
 }
 
-// The same in the stage. `end` is the slot that follows the outputs if they all come from `b`.
+// The test of `ups_is_taken` for the staged keys. `end` is the slot that would follow the outputs in question if
+// they all came from `b`.
 fn ups_staged_is_taken(slot: u32, end: u32) -> bool {
     return ups_a_goes_first(ups_key_in_slot(slot), ups_key_in_slot(end - slot - 1u));
 }
 
-// A tile's keys of `a` and of `b`, and their places in the output.
+// The parts of `a` and of `b` that one tile merges, and the tile's part of the output.
 struct UpsSources {
     a: UpsSpan,
     b: UpsSpan,
     output: UpsSpan,
 }
 
-// They are uniform. It holds barriers.
+// Reads a tile's two splits, and returns its spans as uniform values. It holds barriers.
 fn ups_sources_of(tile: u32) -> UpsSources {
     if ups_is_leader {
         if UPS_IS_NUMERIC {
@@ -109,14 +131,14 @@ fn ups_sources_of(tile: u32) -> UpsSources {
     let words = ups_tile_splits_get();
     let splits = vec4(words[0], words[1], words[2], words[3]);
     let output = UpsSpan(splits.x + splits.y, splits.z + splits.w - splits.x - splits.y);
-    // Keys out of order can give splits that go back.
+    // Unsorted inputs can give splits that go backwards. The clamp keeps both spans inside their arrays even then.
     let of_a = min(splits.z - min(splits.x, splits.z), output.len);
     return UpsSources(UpsSpan(splits.x, of_a), UpsSpan(splits.y, output.len - of_a), output);
 }
 
-// It ends with a barrier.
-fn ups_line_up_keys(sources: UpsSources) {
-    // Apart, since a load waits for an earlier one into the same register.
+// Step 2: stages the comparands of the tile's keys. It ends with a barrier.
+fn ups_stage_merge_inputs(sources: UpsSources) {
+    // The two inputs load into separate arrays, because a load waits for an earlier load into the same register.
     var of_a: array<vec2u, UPS_ITEMS>;
     var of_b: array<vec2u, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -130,10 +152,11 @@ fn ups_line_up_keys(sources: UpsSources) {
     }
     var loses_bits = false;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        // At most one of the two was loaded, and the other is zero.
         let key = of_a[i] | of_b[i];
         let comparand = ups_comparand(key);
         loses_bits |= all(key == UPS_SIGN) | all(comparand == ups_nan_comparand());
-        ups_line_up(ups_striped(i), comparand);
+        ups_stage_merge_key(ups_striped(i), comparand);
     }
     if UPS_IS_NUMERIC && loses_bits {
         atomicStore(&ups_has_lost_bits, 1u);
@@ -141,7 +164,7 @@ fn ups_line_up_keys(sources: UpsSources) {
     workgroupBarrier();
 }
 
-// Reads again the key that was lined up in this slot.
+// Reads from the inputs the key that was staged in this slot.
 fn ups_source_key(sources: UpsSources, slot: u32) -> vec2u {
     var key: vec2u;
     if slot < sources.a.len {
@@ -152,11 +175,13 @@ fn ups_source_key(sources: UpsSources, slot: u32) -> vec2u {
     return key;
 }
 
-// Leaves the tile's keys in order in the stage, and returns the slots that this thread's items came from.
+// Step 3: merges this thread's items, and leaves the tile's keys in the stage in order, as keys and no longer as
+// comparands. Returns the slots that the thread's items came from. It ends with a barrier.
 fn ups_merge_staged(sources: UpsSources) -> array<u32, UPS_ITEMS> {
     let of_a = sources.a.len;
     let len = sources.output.len;
     let outputs = min(ups_thread * UPS_ITEMS, len);
+    // The slots of this thread's next key of `a` and of `b`.
     var in_a = ups_staged_path_search(outputs - min(outputs, len - of_a), min(outputs, of_a), of_a + outputs);
     var in_b = of_a + outputs - in_a;
     var a = ups_key_in_slot(in_a);
@@ -180,14 +205,16 @@ fn ups_merge_staged(sources: UpsSources) -> array<u32, UPS_ITEMS> {
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_line_up(ups_thread * UPS_ITEMS + i, keys[i]);
+        ups_stage_merge_key(ups_thread * UPS_ITEMS + i, keys[i]);
     }
     workgroupBarrier();
     return slots;
 }
 
+// The stores of one thread. A store is one key, or a word with two 16-bit keys.
 const UPS_OWN_STORES = (UPS_ITEMS + UPS_PER_WORD - 1u) / UPS_PER_WORD;
 
+// Step 4: copies the merged keys from the stage to the output.
 fn ups_write_merged(span: UpsSpan) {
     for (var i = 0u; i < UPS_OWN_STORES; i++) { // unroll
         let slot = ups_striped(i) * UPS_PER_WORD;
@@ -196,6 +223,7 @@ fn ups_write_merged(span: UpsSpan) {
             var words = ups_key_in_slot(slot);
             if UPS_PER_WORD == 2u {
                 var other_half = ups_key_in_slot(slot + 1u).x << 16u;
+                // After an odd number of 16-bit keys, the other half of the last word belongs to the caller.
                 if slot + 1u == span.len {
                     other_half = ups_output[at] & 0xffff0000u;
                 }
@@ -208,16 +236,17 @@ fn ups_write_merged(span: UpsSpan) {
     }
 }
 
+// Step 5: copies the values. Neighbouring threads take neighbouring words of the output, however wide a value is.
 fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>) {
     let span = sources.output;
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_lined_up[ups_thread * UPS_ITEMS + i] = slots[i];
+        ups_merge_stage[ups_thread * UPS_ITEMS + i] = slots[i];
     }
     workgroupBarrier();
-    let width = max(UPS_MOVED_WORDS, 1u);
+    let width = max(UPS_MERGED_VALUE_WORDS, 1u);
     for (var at = ups_thread; at < span.len * width; at += UPS_THREADS) {
-        let slot = min(ups_lined_up[at / width], span.len - 1u);
+        let slot = min(ups_merge_stage[at / width], span.len - 1u);
         var word: u32;
         if slot < sources.a.len {
             word = ups_a_values[ups_params.a_values_at + (sources.a.first + slot) * width + at % width];
@@ -228,6 +257,7 @@ fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>) {
     }
 }
 
+// Steps 2 to 5, with a workgroup for each tile.
 @compute @workgroup_size(UPS_THREADS)
 fn ups_merge_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
@@ -235,10 +265,10 @@ fn ups_merge_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if sources.output.len == 0u {
         return;
     }
-    ups_line_up_keys(sources);
+    ups_stage_merge_inputs(sources);
     let slots = ups_merge_staged(sources);
     ups_write_merged(sources.output);
-    if UPS_MOVED_WORDS > 0u {
+    if UPS_MERGED_VALUE_WORDS > 0u {
         ups_merge_values(sources, slots);
     }
 }

@@ -1,46 +1,61 @@
-// What a pick chooses among in a line, and what it keeps. The candidates are all the line's keys, or those
-// of the groups that a pick in the next level has listed. Either way they come in the order of the line.
+// The input and the output that all of top-k's pick kernels share: which keys of a line are candidates, which rank
+// is wanted, and where the picks go. `level.wgsl` has the overview.
+//
+// The candidates are either all the keys of the line, or the keys of the groups that a pick in the next level has
+// listed. Groups are listed in the order of the line, so in both cases the candidates come in that order too. This
+// is what lets ties go to the earlier index.
+//
+// It takes the parameters of `Picks` and `PickParams`.
 
 #import top_k/level
 
+// Whether the candidates are the keys of the groups in `ups_groups`, instead of the whole line.
 override UPS_HAS_LISTED_GROUPS: bool = false;
-// Whether this is a search by rank, which gives a key and not a position.
+// Whether this is a search by rank, which gives one key for each line instead of positions.
 override UPS_FINDS_KEY: bool = false;
-// Whether that search is in numeric order, where the ordinal of a zero or a NaN does not tell its bits.
+// Whether this is a search by rank among floats in numeric order. There the ordinal of a zero or a NaN does not
+// tell the key's bits, so the kernel has to find the key itself.
 override UPS_RECOVERS_BITS: bool = false;
 
+// For each line, the numbers of its `listed_groups` groups, in ascending order.
 @group(0) @binding(3) var<storage, read> ups_groups: array<u32>;
-// For each line, `picks` positions and their ordinals. The ordinals are written only if a sort follows.
+// For each line, the positions of its `picks` picks.
 @group(0) @binding(4) var<storage, read_write> ups_picked: array<u32>;
+// The ordinals of those picks. They are written only if a sort follows.
 @group(0) @binding(5) var<storage, read_write> ups_ordinals: array<u32>;
-// A search by rank writes each line's key instead.
+// The result of a search by rank: one key for each line, in whole words.
 @group(0) @binding(9) var<storage, read_write> ups_found_keys: array<u32>;
 
+// Returns the number of the line's candidates. With listed groups it counts whole groups, so the last few
+// candidates may lie past the live keys, and are then read as padding.
 fn ups_live_candidates(line: UpsLevelLine) -> u32 {
-    let listed = min(ups_params.listed, ups_groups_of(line.live, ups_params.group_bits));
+    let listed = min(ups_params.listed_groups, ups_groups_of(line.live, ups_params.group_bits));
     return select(line.live, listed << ups_params.group_bits, UPS_HAS_LISTED_GROUPS);
 }
 
+// Returns the position in the line of the candidate with this number.
 fn ups_position_in_line(line: UpsLevelLine, candidate: u32) -> u32 {
     if !UPS_HAS_LISTED_GROUPS {
         return candidate;
     }
-    let group = ups_groups[line.number * ups_params.listed + (candidate >> ups_params.group_bits)];
+    let group = ups_groups[line.number * ups_params.listed_groups + (candidate >> ups_params.group_bits)];
     return (group << ups_params.group_bits) | (candidate & ups_low_bits(ups_params.group_bits));
 }
 
-// `floor(fraction * last)`, with the product first rounded to an f64 as NumPy's is. The fraction has 96 bits.
+// Returns `floor(fraction * last)`, where the product is first rounded to an f64, as NumPy's is. The fraction is a
+// fixed-point number with 96 bits, so the whole part of the product ends up in `high.y`.
 fn ups_quantile_rank(last: u32) -> u32 {
     let low = ups_mul_words(ups_params.fraction.x, last);
     let middle = ups_add64(ups_mul_words(ups_params.fraction.y, last), vec2(low.y, 0u));
     let high = ups_add64(ups_mul_words(ups_params.fraction.z, last), vec2(middle.y, 0u));
-    // Rounding reaches the next whole number from half a unit in the last place below it.
+    // Rounding to an f64 reaches the next whole number if the product is within half a unit in the last place of
+    // it. That is the case when adding the half unit to the fractional part carries.
     let half_unit = ups_shl64(vec2(1u, 0u), 42u - countLeadingZeros(high.y));
     let rest = vec2(middle.x, high.x);
     return high.y + u32(ups_less64(ups_add64(rest, half_unit), rest));
 }
 
-// The rank of the last key to pick, in a line that is not empty.
+// Returns the rank, from 0, of the last key to pick. The line must not be empty.
 fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
     var rank = ups_params.rank;
     if UPS_FINDS_KEY && any(ups_params.fraction != vec3u()) {
@@ -49,14 +64,16 @@ fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
     return min(rank, line.live - 1u);
 }
 
-fn ups_keep_key(line: UpsLevelLine, key: vec2u) {
+// Stores the result of a search by rank.
+fn ups_store_found_key(line: UpsLevelLine, key: vec2u) {
     for (var word = 0u; word < UPS_WORDS; word++) { // unroll
         ups_found_keys[line.number * UPS_WORDS + word] = key[word];
     }
 }
 
-// It does not return early, which FXC takes for divergence at the next barrier.
-fn ups_keep_pick(line: UpsLevelLine, slot: u32, position: u32, ordinal: vec2u) {
+// Stores a pick in one of the line's slots, and ignores a slot that is out of range. It avoids an early return,
+// which FXC would take for divergence at the next barrier.
+fn ups_store_pick(line: UpsLevelLine, slot: u32, position: u32, ordinal: vec2u) {
     let pick = line.number * ups_params.picks + slot;
     if slot < ups_params.picks && ups_params.picked_at != UPS_NONE {
         ups_picked[pick] = position;

@@ -1,39 +1,28 @@
-//! Which bin a value falls in.
+//! [`Bins`], the caller's description of the bins, and its translation to the kernel's table of edges.
 
 use std::ops::Range;
 
-use upsweep_kernels::internal::{self, Format, Kind, Planner};
-use upsweep_kernels::{Error, Slice, params};
+use upsweep_kernels::internal::{Format, Kind, Planner};
+use upsweep_kernels::{Error, Slice};
 
-use crate::kernel::Binning;
+use crate::kernel::{BinParams, Binning};
 
-/// The bins of a histogram. Each holds the values from its edge up to, but without, the next edge. Values
-/// outside them all, and NaN, are left out, and -0 counts as +0.
+/// The bins of a histogram. A bin holds the values from its own edge up to, but not including, the next edge. NaN
+/// and values outside all the bins are left out, and -0 counts as +0.
 ///
-/// Integers are compared with the edges exactly. For floats an edge is first rounded to the nearest `f32`.
+/// Integers are compared with the edges exactly. For floats, each edge is first rounded to the nearest `f32`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Bins<'a> {
-    /// This many, whose edges are 0, 1, 2 and so on: an integer is its own bin.
+    /// The given number of bins, with the edges 0, 1, 2 and so on. An integer is then the number of its own bin.
     ByValue(u32),
-    /// This many of one width, which together cover the range.
+    /// The given number of bins of equal width, which together cover the range.
     Even(u32, Range<f64>),
-    /// Those between these edges, which do not decrease and may be infinite.
+    /// The bins between the given edges, which must not decrease and may be infinite.
     Edges(&'a [f64]),
-    /// The same with edges that are read on each run: `u32` for unsigned values, `i32` for signed ones and
-    /// `f32` for floats. If they decrease or hold NaN, the counts are unspecified.
+    /// The bins between edges that are read from a buffer on every run. The edges are `u32` for unsigned values,
+    /// `i32` for signed values and `f32` for floats. If they decrease or hold a NaN, the counts are unspecified.
     GpuEdges(Slice<'a>),
-}
-
-params! {
-    /// See `bin/edges.wgsl`.
-    pub(crate) struct BinParams {
-        bins: u32,
-        edges: internal::Range,
-        edge_count: u32,
-        /// An `f32`.
-        bins_per_unit: u32,
-    }
 }
 
 fn invalid<T>(reason: String) -> Result<T, Error> {
@@ -41,30 +30,33 @@ fn invalid<T>(reason: String) -> Result<T, Error> {
 }
 
 impl Bins<'_> {
-    /// How many there are, if they make sense.
+    /// Checks the bins, and returns how many there are.
     pub(crate) fn number(&self) -> Result<u64, Error> {
         let number = match *self {
             Self::Even(_, ref range)
                 if range.is_empty() || !(range.end - range.start).is_finite() =>
             {
                 return invalid(format!(
-                    "{range:?} has no finite width: put a lower number before a higher one"
+                    "{range:?} is empty or has no finite width: give a finite range that starts below its end"
                 ));
             }
             Self::Edges(edges) if !edges.is_sorted() => {
-                return invalid("their edges decrease, or one is NaN: sort them".into());
+                return invalid(
+                    "the edges decrease, or one is NaN: give numbers in ascending order".into(),
+                );
             }
             Self::ByValue(number) | Self::Even(number, _) => number.into(),
             Self::Edges(edges) => edges.len().saturating_sub(1) as u64,
             Self::GpuEdges(edges) => edges.len().saturating_sub(1),
         };
         if number == 0 {
-            return invalid("there are none: give at least one, which takes two edges".into());
+            return invalid("there are no bins: give at least one, which takes two edges".into());
         }
         Ok(number)
     }
 
-    /// For `bins`, their number, and values of `format`.
+    /// Returns how the kernel finds the bin of a value of `format`, and the parameters for that. `bins` is the
+    /// result of [`number`](Self::number). Edges from the host become a table in the plan.
     pub(crate) fn lay_out(
         &self,
         planner: &mut Planner<'_>,
@@ -92,6 +84,7 @@ impl Bins<'_> {
             }
         };
         params.edge_count = table.len() as u32;
+        // The kernel's guess reads two edges. The table is shorter if the edges lie above every integer.
         if table.len() < 2 {
             binning = Binning::Edges;
         }
@@ -100,22 +93,26 @@ impl Bins<'_> {
     }
 }
 
+/// Returns edge number `edge` of `bins` even bins over `range`.
 fn even_edge(range: &Range<f64>, edge: u32, bins: u32, format: Format) -> f64 {
     let is_whole = |end: f64| end == (end as i64) as f64;
     if edge == bins {
         range.end
     } else if !format.is_float() && is_whole(range.start) && is_whole(range.end) {
-        // An `f64` cannot tell every such edge from the integer below it.
+        // Round the edge up in exact arithmetic, since an `f64` cannot tell every such edge from the integer just
+        // below it.
         let (low, high) = (range.start as i128, range.end as i128);
         (low + ((high - low) as u128 * u128::from(edge)).div_ceil(bins.into()) as i128) as f64
     } else {
         let (width, edge, bins) = (range.end - range.start, f64::from(edge), f64::from(bins));
+        // Multiplying first is more accurate, unless the product overflows.
         let exact = width * edge / bins;
         range.start + if exact.is_finite() { exact } else { width / bins * edge }
     }
 }
 
-/// The edges as whole words of the values' kind, without those that no integer reaches.
+/// Converts the edges to the `f32`, `i32` or `u32` words that the kernel compares values with. An integer reaches
+/// an edge exactly if it reaches the edge rounded up. The table ends before the first edge that no integer reaches.
 fn table(format: Format, edges: impl Iterator<Item = f64>) -> Vec<u32> {
     let word = |edge: f64| match format.kind {
         Kind::Float => Some((edge as f32).to_bits()),

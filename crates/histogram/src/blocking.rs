@@ -1,11 +1,12 @@
-//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
+//! Blocking forms of the functions in [`host`](crate::host), for callers without an executor. They do not exist on
+//! the web.
 //!
 //! ```
-//! use upsweep_histogram::{Bins, blocking};
+//! use upsweep_histogram::{Bins, Error, blocking};
 //!
 //! let ages = [3u8, 17, 18, 40, 70];
 //! assert_eq!(blocking::histogram(&ages, Bins::Edges(&[0.0, 18.0, 65.0, f64::INFINITY]))?, [2, 2, 1]);
-//! # Ok::<(), upsweep_histogram::Error>(())
+//! # Ok::<(), Error>(())
 //! ```
 
 use upsweep_kernels::blocking;

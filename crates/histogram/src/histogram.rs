@@ -1,4 +1,4 @@
-//! The entry point, and the builder of histograms.
+//! [`Binner`] and its builder [`Histogram`], which checks the operands and runs a `HistogramJob`.
 
 use std::marker::PhantomData;
 
@@ -8,7 +8,7 @@ use upsweep_kernels::{Context, Error, Slice, plan_methods};
 use crate::job::HistogramJob;
 use crate::{Bins, Value, Weight};
 
-/// Counts values of type `T`. The crate's front page has an example.
+/// Makes histograms of values of type `T`. The [crate's front page](crate) has an example.
 #[derive(Clone, Debug)]
 pub struct Binner<T> {
     context: Context,
@@ -16,17 +16,17 @@ pub struct Binner<T> {
 }
 
 impl<T: Value> Binner<T> {
-    /// A binner on a `&wgpu::Device` or a [`Context`].
+    /// Makes a binner for a `&wgpu::Device`, a [`&Gpu`](crate::Gpu) or a [`Context`].
     ///
     /// # Errors
-    /// [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// Fails with [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         let context = context.into();
         profile_of(&context).check()?;
         Ok(Self { context, value: PhantomData })
     }
 
-    /// Writes to `counts`, as a `u32` for each bin, how many elements of `input` fall in it.
+    /// Counts the elements of `input` that fall in each bin, and writes a `u32` for each bin to `counts`.
     #[doc(alias = "bincount")]
     pub fn histogram<'a>(
         &'a self,
@@ -49,12 +49,13 @@ impl<T: Value> Binner<T> {
     }
 }
 
-/// A histogram being described; see [`Binner`].
+/// The builder of a histogram, from [`Binner::histogram`].
 ///
-/// The result is the same on every run and device, with float weights too, and equal values take no longer
-/// than others. The counts have the shape `[rows, channels, bins]`, and all are written, whatever the count.
-/// Only float weights need scratch: 12 bytes a count. A plan with edges from the host, or with even bins,
-/// keeps 4 bytes a bin. Each array must fit one binding.
+/// The counts have the shape `[rows, channels, bins]`. The result is the same on every run and device, even with
+/// float weights, and equal values take no longer than varied ones.
+///
+/// Only float weights need scratch: 12 bytes for each element of `counts`. A plan with even bins, or with edges
+/// from the host, also keeps a table of 4 bytes for each bin. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Histogram<'a> {
@@ -71,39 +72,49 @@ pub struct Histogram<'a> {
 }
 
 impl<'a> Histogram<'a> {
-    /// Gives each run of `length` elements a histogram of its own. The input is a whole number of such rows.
+    /// Gives each run of `length` elements a histogram of its own. The input must be a whole number of such rows.
     pub fn rows(self, length: impl TryInto<u64>) -> Self {
         Self { rows: Some(Axis::Rows(self::length(length))), ..self }
     }
 
-    /// Takes the elements as this many interleaved channels, and gives each a histogram of its own. A row is
-    /// a whole number of pixels. Each number of channels compiles a kernel.
+    /// Takes the elements as pixels with this many interleaved channels, and gives each channel a histogram of its
+    /// own. A row must be a whole number of pixels. Each number of channels compiles its own kernel.
     pub fn channels(self, channels: impl TryInto<u64>) -> Self {
         Self { channels: length(channels), ..self }
     }
 
-    /// Adds each element's weight instead of 1, so the counts are of type `W`. Integers wrap.
+    /// Adds each element's weight to its bin instead of 1, so the counts are of type `W`. Integer sums wrap.
     ///
-    /// Floats take two passes. They are added exactly and rounded once, except that each first loses what is
-    /// below `row length / 2^61` times the largest weight in its bin.
+    /// Float weights take two passes over the input. They are added in fixed point and rounded once at the end. The
+    /// fixed point drops only the part of a weight that is below `row length / 2^61` times the largest weight in
+    /// its bin.
     ///
     /// ```
-    /// use upsweep_histogram::{Bins, blocking};
+    /// use upsweep_histogram::{Binner, Bins, Error, Gpu};
     ///
-    /// let sums = blocking::weighted_histogram(&[1u8, 0, 1], Bins::ByValue(2), &[0.5f32, 2.0, 0.25])?;
-    /// assert_eq!(sums, [2.0, 0.75]);
-    /// # Ok::<(), upsweep_histogram::Error>(())
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (values, weights) = (gpu.upload(&[1u32, 0, 1])?, gpu.upload(&[0.5f32, 2.0, 0.25])?);
+    /// let sums = gpu.zeros::<f32>(2)?;
+    /// let binner = Binner::<u32>::new(&gpu)?;
+    /// let histogram = binner.histogram(values.slice(), Bins::ByValue(2), sums.slice());
+    /// gpu.run(&histogram.weights::<f32>(weights.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&sums)?, [2.0, 0.75]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn weights<W: Weight>(self, weights: Slice<'a>) -> Self {
         Self { weights: Some((weights, Format::of::<W>())), ..self }
     }
 
-    /// Adds to what the counts hold, instead of starting from zero.
+    /// Adds to the numbers that `counts` already holds, instead of starting from zero.
     pub fn accumulate(self) -> Self {
         Self { accumulates: true, ..self }
     }
 
-    plan_methods!('a, context, rows);
+    plan_methods! {
+        /// The count is in elements, not in rows or pixels. Every bin of every row is written whatever the count: a
+        /// row that lies wholly past it gets zeros or, with [`accumulate`](Self::accumulate), keeps what it holds.
+        'a, context, rows
+    }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep histogram");
@@ -112,8 +123,9 @@ impl<'a> Histogram<'a> {
         let input = planner.input("input", self.input, format.bytes(), count.limit.into())?;
         let [rows, row_length, _] = self.rows.map_or(Ok([1, len, 1]), |rows| rows.shape(len))?;
         if channels == 0 || !row_length.is_multiple_of(channels) {
-            let reason =
-                format!("a row has {row_length} elements: use a divisor of that, not {channels}");
+            let reason = format!(
+                "a row has {row_length} elements: use a number of channels that divides it, not {channels}"
+            );
             return Err(Error::InvalidArgument { argument: "channels", reason });
         }
         let bins = self.bins.number()?;
@@ -123,6 +135,7 @@ impl<'a> Histogram<'a> {
             4,
             rows.saturating_mul(channels).saturating_mul(bins),
         )?;
+        // Check this before building a table of edges, which could be huge. It also makes `bins` fit a `u32`.
         planner.check_fits(counts)?;
         let weights = match self.weights {
             Some((weights, _)) => planner.input("weights", weights, 4, count.limit.into())?,

@@ -1,8 +1,9 @@
 //! Histograms of host slices, on a device that Upsweep opens on first use.
 //!
-//! Each call uploads, runs and reads back. Its errors are [`Error::NoDevice`], [`Error::Limit`],
-//! [`Error::OutOfMemory`], [`Error::Device`] or a wrong argument; that device has none of your buffers, so
-//! [`Bins::GpuEdges`] is one. On native targets the futures wait for the GPU while they are polled.
+//! Each call uploads its input, runs, and reads the result back. Besides a wrong argument, it can fail with
+//! [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`] or [`Error::Device`]. None of your buffers is on
+//! that device, so [`Bins::GpuEdges`] is refused. On native targets the futures wait for the GPU while they are
+//! polled.
 
 use bytemuck::cast_slice;
 use upsweep_kernels::internal::{HostJob, shared_gpu};
@@ -10,18 +11,20 @@ use upsweep_kernels::{Error, Slice};
 
 use crate::{Binner, Bins, Value, Weight};
 
-/// How many of `data` fall in each bin.
+/// Returns how many elements of `data` fall in each bin.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `bins` is invalid or is [`Bins::GpuEdges`]. The [module's documentation](self) lists the errors of the
+/// device.
 pub async fn histogram<T: Value>(data: &[T], bins: Bins<'_>) -> Result<Vec<u32>, Error> {
     run(data, bins, None).await
 }
 
-/// The sum of their weights in each bin.
+/// Returns, for each bin, the sum of the `weights` of the elements of `data` that fall in it.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `bins` is invalid or is [`Bins::GpuEdges`], or if there are fewer weights than elements. The [module's
+/// documentation](self) lists the errors of the device.
 pub async fn weighted_histogram<T: Value, W: Weight>(
     data: &[T],
     bins: Bins<'_>,
@@ -36,7 +39,7 @@ async fn run<T: Value, W: Weight>(
     weights: Option<&[W]>,
 ) -> Result<Vec<W>, Error> {
     if matches!(bins, Bins::GpuEdges(_)) {
-        let reason = "they lie on another device: use `Bins::Edges`".into();
+        let reason = "the edges are in a buffer on another device: use `Bins::Edges`".into();
         return Err(Error::InvalidArgument { argument: "bins", reason });
     }
     let (number, (context, queue)) = (bins.number()?, shared_gpu().await?);

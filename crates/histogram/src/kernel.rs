@@ -1,91 +1,132 @@
-//! Describes the histogram's kernels, for planning and for validation alike.
+//! The parameters and the variants of the histogram's kernels. Both the plans and the list for validation build
+//! their variants here. `shaders/histogram/count.wgsl` explains the algorithm.
 
-use upsweep_kernels::internal::shaders::histogram::{self as wgsl, amount, bin, cells};
+use upsweep_kernels::internal::shaders::histogram::{
+    self as wgsl, histogram_amount, histogram_bin, histogram_cells,
+};
 use upsweep_kernels::internal::{Counted, Format, Profile, Range, Shape, Variant, covering};
 use upsweep_kernels::{F16, params};
 
-use crate::bins::BinParams;
 use crate::tuning::HistogramTuning;
 
+/// The threads in a workgroup that caches its cells, or that rounds sums.
 pub(crate) const THREADS: u32 = 256;
 
 params! {
+    /// The parameters with which `count.wgsl` finds a value's bin.
+    pub(crate) struct BinParams {
+        /// The number of bins in one histogram.
+        bins: u32,
+        /// The table of edges. Integers that are binned by value have none.
+        edges: Range,
+        /// The length of the table, which omits the edges that no value can reach.
+        edge_count: u32,
+        /// The inverse of the width of an even bin, as the bits of an `f32`.
+        bins_per_unit: u32,
+    }
+}
+
+params! {
+    /// The other parameters of `count.wgsl`.
     pub(crate) struct CountParams {
         count: Counted,
         input: Range,
         row_length: u32,
-        /// The workgroups among which the input is divided.
-        sharers: u32,
-        /// See `cells/window.wgsl`. The copies are a power of two.
-        window: u32,
+        /// The number of workgroups among which the input is divided.
+        workgroups: u32,
+        /// The number of privatized cells that a workgroup holds.
+        local_cells: u32,
+        /// The copies that a workgroup holds of each privatized cell, which is a power of two.
         copies: u32,
+        /// The totals that this pass adds to.
         counts: Range,
-        /// See `amount/fixed.wgsl`.
         weights: Range,
+        /// For float weights, the largest magnitude in each cell; see `weights.wgsl`.
         peaks: Range,
+        /// For float weights, how many bits of a fixed-point sum lie below the last bit of the cell's peak.
         spare_bits: u32,
     }
 }
 
 params! {
+    /// The parameters of `round_sums.wgsl`. The fields that `CountParams` also has mean the same here, except that
+    /// `counts` is always the caller's.
     pub(crate) struct RoundParams {
+        /// The number of cells in the result.
         cells: u32,
+        /// The 64-bit fixed-point sum of each cell.
         sums: Range,
         peaks: Range,
         spare_bits: u32,
         counts: Range,
+        /// Never bound. The imported `weights.wgsl` names it in a function that this kernel does not call.
         weights: Range,
+        /// Always 0. The float arithmetic uses it to keep a compiler from reassociating.
         zero: u32,
     }
 }
 
-/// See `bin/`.
+/// How the kernel finds a value's bin.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Binning {
+    /// An integer is its own bin.
     ByValue,
+    /// Arithmetic guesses the bin, and the table of edges confirms it.
     Even,
+    /// A binary search of the table of edges finds the bin.
     Edges,
 }
 
-/// See `amount/`.
+/// What an element adds to its cell; see `weights.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Amount {
+    /// The number 1, for a histogram without weights.
     One,
+    /// An integer weight.
     Integer,
+    /// A float weight's magnitude, of which the cell keeps the largest. This is the first pass over float weights.
     Peak,
-    Fixed,
+    /// A float weight as a 64-bit integer, scaled by the cell's peak. This is the second pass.
+    FixedPoint,
 }
 
 impl Amount {
+    /// Returns the number of words in a cell.
     pub(crate) fn words(self) -> u32 {
-        if self == Self::Fixed { 2 } else { 1 }
+        if self == Self::FixedPoint { 2 } else { 1 }
     }
 }
 
-/// The choices of `count.wgsl`.
+/// The options from which a variant of `count.wgsl` is built.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernel {
     pub(crate) format: Format,
     pub(crate) binning: Binning,
     pub(crate) amount: Amount,
     pub(crate) channels: u32,
+    /// Whether the live input can span more than one row.
     pub(crate) has_rows: bool,
-    pub(crate) has_window: bool,
+    /// Whether a workgroup holds every cell of its rows in workgroup memory, instead of caching a few.
+    pub(crate) is_privatized: bool,
+    /// Whether a thread first adds up those of its elements that share a cell with its first one.
     pub(crate) joins_equal: bool,
 }
 
 impl Kernel {
+    /// Returns the number of values that are packed in a word.
     pub(crate) fn per_word(self) -> u32 {
         32 / self.format.bits
     }
 
-    /// Where an element takes more than a few instructions, a thread has as many elements as it else has words.
+    /// Returns the kernel's tile, whose items are words. The tuned number of items suits the lightest kernel, which
+    /// spends only a few instructions on an element. The others get that many elements instead of that many words,
+    /// so that packed values do not multiply the length of the unrolled code.
     pub(crate) fn tile(self, profile: &Profile) -> Shape {
         let Shape { threads, items } = profile.tuning::<HistogramTuning>().bin_tile;
         let is_light =
-            self.binning == Binning::ByValue && self.amount == Amount::One && self.has_window;
+            self.binning == Binning::ByValue && self.amount == Amount::One && self.is_privatized;
         Shape {
-            threads: if self.has_window { threads } else { THREADS },
+            threads: if self.is_privatized { threads } else { THREADS },
             items: if is_light { items } else { items.div_ceil(self.per_word()) },
         }
     }
@@ -96,56 +137,69 @@ impl Kernel {
             .params::<BinParams>()
             .params::<CountParams>()
             .shape(self.tile(profile))
+            // The kernel is safe without runtime checks, whatever the operands hold. It uses no subgroups. Every
+            // loop is bounded by the clamped count, by a parameter or by a constant. The divisors are `row_length`,
+            // `workgroups` and the number of channels, which the plan makes non-zero. Loads of values and weights
+            // are clamped to the count. A guessed bin is clamped to the table of edges, and the search stays inside
+            // the table even if the edges are out of order. An element is added only if its index is below the
+            // count and its bin below `bins`, which keeps its cell among the workgroup's own and inside the totals.
             .unchecked(profile)
             .constant("UPS_BITS", format.bits)
             .constant("UPS_IS_SIGNED", format.has_sign().into())
             .constant("UPS_HALF_FRACTION", if format.bits == 16 { format.fraction } else { 0 })
-            .constant("UPS_KEPT_WORDS", profile.tuning::<HistogramTuning>().bin_words)
+            .constant("UPS_LOCAL_CELL_WORDS", profile.tuning::<HistogramTuning>().bin_words)
             .specialize("UPS_CHANNELS", self.channels)
             .specialize("UPS_HAS_ROWS", self.has_rows)
             .specialize("UPS_JOINS_EQUAL", self.joins_equal)
-            .choose(if self.has_window { cells::WINDOW } else { cells::CACHE })
+            .choose(if self.is_privatized {
+                histogram_cells::PRIVATIZED
+            } else {
+                histogram_cells::CACHED
+            })
             .choose(match self.amount {
-                Amount::One => amount::ONE,
-                Amount::Integer => amount::INTEGER,
-                Amount::Peak => amount::PEAK,
-                Amount::Fixed => amount::FIXED,
+                Amount::One => histogram_amount::ONE,
+                Amount::Integer => histogram_amount::INTEGER,
+                Amount::Peak => histogram_amount::PEAK,
+                Amount::FixedPoint => histogram_amount::FIXED_POINT,
             });
         match binning {
-            Binning::ByValue => variant.choose(bin::VALUE),
+            Binning::ByValue => variant.choose(histogram_bin::BY_VALUE),
             Binning::Even | Binning::Edges => variant
-                .choose(bin::EDGES)
+                .choose(histogram_bin::BY_EDGES)
                 .specialize("UPS_BINS_FLOATS", format.is_float())
                 .specialize("UPS_HAS_EVEN_EDGES", binning == Binning::Even),
         }
     }
 }
 
-pub(crate) fn round() -> Variant {
-    let variant = Variant::new(wgsl::ROUND, "ups_round_sums").params::<RoundParams>();
+/// Returns the kernel that rounds the fixed-point sums of float weights.
+pub(crate) fn round_sums() -> Variant {
+    let variant = Variant::new(wgsl::ROUND_SUMS, "ups_round_sums").params::<RoundParams>();
     let Format { bits, fraction, .. } = Format::of::<f32>();
     variant
+        .choose(histogram_amount::FIXED_POINT)
         .constant("UPS_THREADS", THREADS)
         .constant("UPS_BITS", bits)
         .constant("UPS_FRACTION", fraction)
 }
 
-/// The variants that validation sees: every pair of files, with the types and switches in turns.
+/// Returns the variants that shader validation compiles. Between them they have every pair of choices, each size of
+/// value, and each switch on and off.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     let values = [
         (Format::of::<u8>(), Binning::ByValue),
         (Format::of::<F16>(), Binning::Even),
         (Format::of::<i32>(), Binning::Edges),
     ];
-    let mut all = vec![round()];
-    for amount in [Amount::One, Amount::Integer, Amount::Peak, Amount::Fixed] {
-        for (has_window, (format, binning)) in
+    let mut all = vec![round_sums()];
+    for amount in [Amount::One, Amount::Integer, Amount::Peak, Amount::FixedPoint] {
+        for (is_privatized, (format, binning)) in
             [true, false].into_iter().flat_map(|it| values.map(|value| (it, value)))
         {
             let (channels, has_rows, joins_equal) =
-                if has_window { (1, false, false) } else { (3, true, true) };
+                if is_privatized { (1, false, false) } else { (3, true, true) };
             let kernel =
-                Kernel { format, binning, amount, channels, has_rows, has_window, joins_equal };
+                Kernel { format, binning, amount, channels, has_rows, is_privatized, joins_equal };
             all.push(kernel.variant(profile));
         }
     }

@@ -1,28 +1,30 @@
 //! Histograms for wgpu.
 //!
-//! A [`Binner`] plans them for buffers on your device. [`host`], and `blocking` on native targets, count
-//! a host slice in one line.
+//! A [`Binner`] plans histograms of buffers on your device. The functions in [`host`], and in `blocking` on native
+//! targets, count a host slice in one line.
 //!
 //! ```
-//! use upsweep_histogram::{Binner, Bins, Slice};
-//! # let gpu = upsweep_testkit::tuned();
-//! # let (device, queue) = (&gpu.device, &gpu.queue);
-//! # let (pixels, counts) = (gpu.buffer(&[7u8, 0, 0, 255, 7, 9, 0, 255]), gpu.buffer(&[1u32; 1024]));
-//! # let mut encoder = device.create_command_encoder(&Default::default());
+//! use upsweep_histogram::{Binner, Bins, Error, Gpu};
+//!
+//! let gpu = Gpu::open_blocking()?;
+//! let pixels = gpu.upload(&[7u8, 0, 0, 255, 7, 9, 0, 255])?;
 //!
 //! // 256 bins for each of red, green, blue and alpha.
-//! let binner = Binner::<u8>::new(device)?;
-//! let plan = binner
-//!     .histogram(Slice::new(&pixels, 8), Bins::ByValue(256), Slice::new(&counts, 1024))
-//!     .channels(4)
-//!     .plan()?;
-//! plan.record(&mut encoder);
-//! # queue.submit([encoder.finish()]);
-//! # let counts = gpu.read::<u32>(&counts);
-//! # assert_eq!([7, 8, 256 + 9, 1023].map(|at| counts[at]), [2, 0, 1, 2]);
-//! # Ok::<(), upsweep_histogram::Error>(())
+//! let counts = gpu.zeros::<u32>(4 * 256)?;
+//! let binner = Binner::<u8>::new(&gpu)?;
+//! let plan = binner.histogram(pixels.slice(), Bins::ByValue(256), counts.slice()).channels(4).plan()?;
+//! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
+//!
+//! let counts = gpu.read_blocking(&counts)?;
+//! assert_eq!(counts[7..9], [2, 0]); // Both pixels have a red of 7.
+//! assert_eq!(counts[256 + 9], 1); // One has a green of 9.
+//! assert_eq!(counts[3 * 256 + 255], 2); // Both are opaque.
+//! # Ok::<(), Error>(())
 //! ```
 
+// The modules, from the API down to the kernels: the builder in `histogram` checks the operands, `bins` makes the
+// table of edges, and `job` dispatches the variants in `kernel`. `shaders/histogram/count.wgsl` explains the
+// algorithm.
 mod bins;
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;

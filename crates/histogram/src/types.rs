@@ -1,10 +1,10 @@
-//! The types of values and of weights.
+//! The traits that say which types a histogram takes as values and as weights.
 
 use bytemuck::Pod;
 use upsweep_kernels::{Bf16, F16};
 
-/// The types that can be counted: integers of 8, 16 and 32 bits, `f32`, [`F16`] and [`Bf16`]. The narrow
-/// ones are packed without padding.
+/// The types that can be counted: integers of 8, 16 and 32 bits, `f32`, [`F16`] and [`Bf16`]. Types narrower than
+/// 32 bits are packed in a buffer without padding.
 pub trait Value: Pod + sealed::Sealed {}
 
 /// The types of weights, and so of their sums: `u32`, `i32` and `f32`.

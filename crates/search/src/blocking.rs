@@ -1,9 +1,12 @@
-//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
+//! Blocking forms of the functions in [`host`](crate::host), for callers without an executor. They do not exist on
+//! the web.
 //!
 //! ```
-//! let (keys, ids) = upsweep_search::blocking::merge_pairs((&[1, 5], &[10, 11]), (&[1], &[20]))?;
+//! use upsweep_search::{Error, blocking};
+//!
+//! let (keys, ids) = blocking::merge_pairs((&[1, 5], &[10, 11]), (&[1], &[20]))?;
 //! assert_eq!((keys, ids), (vec![1, 1, 5], vec![10, 20, 11]));
-//! # Ok::<(), upsweep_search::Error>(())
+//! # Ok::<(), Error>(())
 //! ```
 
 use bytemuck::Pod;

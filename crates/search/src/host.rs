@@ -1,10 +1,10 @@
-//! Searches and merges of ascending host slices, on a device that Upsweep opens on first use.
+//! Searches and merges of host slices in ascending order, on a device that Upsweep opens on first use.
 //!
-//! Each call uploads, runs and reads back. Its errors are [`Error::NoDevice`], [`Error::Limit`],
-//! [`Error::OutOfMemory`], [`Error::Device`], and [`Error::TooShort`] for fewer values than keys. On native
-//! targets the futures wait for the GPU while they are polled.
+//! Floats compare as numbers, as they do in a sort: -0 equals +0, and every NaN is the highest key.
 //!
-//! Floats compare as numbers, as a sort leaves them: -0 equals +0, and every NaN is the highest key.
+//! Each call uploads its input, runs, and reads the result back. It can fail with [`Error::NoDevice`],
+//! [`Error::Limit`], [`Error::OutOfMemory`] or [`Error::Device`]. On native targets the futures wait for the GPU
+//! while they are polled.
 
 use bytemuck::{Pod, cast_slice};
 use upsweep_kernels::internal::{HostJob, shared_gpu};
@@ -12,18 +12,18 @@ use upsweep_kernels::{Error, Slice};
 
 use crate::{Key, Merger, Searcher};
 
-/// For each probe, how many of the `keys` are less.
+/// Returns, for each probe, how many of the sorted `keys` are less than it.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails only with the errors of the device, which the [module's documentation](self) lists.
 pub async fn lower_bounds<K: Key>(keys: &[K], probes: &[K]) -> Result<Vec<u32>, Error> {
     bounds(keys, probes, false).await
 }
 
-/// For each probe, how many of the `keys` are less or equal.
+/// Returns, for each probe, how many of the sorted `keys` are less than or equal to it.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails only with the errors of the device, which the [module's documentation](self) lists.
 pub async fn upper_bounds<K: Key>(keys: &[K], probes: &[K]) -> Result<Vec<u32>, Error> {
     bounds(keys, probes, true).await
 }
@@ -42,10 +42,10 @@ async fn bounds<K: Key>(keys: &[K], probes: &[K], is_upper: bool) -> Result<Vec<
     Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
 }
 
-/// The keys of `a` and `b` in order.
+/// Merges the sorted keys of `a` and `b` into one sorted vector.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails only with the errors of the device, which the [module's documentation](self) lists.
 pub async fn merge<K: Key>(a: &[K], b: &[K]) -> Result<Vec<K>, Error> {
     let (context, queue) = shared_gpu().await?;
     let prepare = |job: &mut HostJob<'_>| {
@@ -56,10 +56,11 @@ pub async fn merge<K: Key>(a: &[K], b: &[K]) -> Result<Vec<K>, Error> {
     Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
 }
 
-/// The same for keys and their values. Of equal keys, those of `a` come first.
+/// Merges two sorted arrays, each given as its keys and their values. Among equal keys, those of `a` come first.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if an array has fewer values than keys, or if [`Merger`] does not support the size of `V`. The [module's
+/// documentation](self) lists the errors of the device.
 pub async fn merge_pairs<K: Key, V: Pod>(
     a: (&[K], &[V]),
     b: (&[K], &[V]),

@@ -1,24 +1,21 @@
 //! Binary search and stable merge for wgpu.
 //!
-//! A [`Searcher`] finds the bounds of many probes in sorted keys, and a [`Merger`] joins two sorted
-//! arrays of keys or pairs. [`host`], and `blocking` on native targets, do so to host slices in one line.
+//! A [`Searcher`] finds the lower or upper bounds of many probes in sorted keys, and a [`Merger`] merges two sorted
+//! arrays of keys or of pairs. The functions in [`host`], and in `blocking` on native targets, do the same to host
+//! slices in one line.
 //!
 //! ```
-//! use upsweep_search::{Searcher, Slice};
-//! # let gpu = upsweep_testkit::tuned();
-//! # let (device, queue) = (&gpu.device, &gpu.queue);
-//! # let (times, events) = (gpu.buffer(&[0.0f32, 1.0, 2.0]), gpu.buffer(&[1.0f32, 7.0]));
-//! # let places = gpu.buffer(&[0u32; 2]);
-//! # let mut encoder = device.create_command_encoder(&Default::default());
+//! use upsweep_search::{Error, Gpu, Searcher};
 //!
-//! let searcher = Searcher::<f32>::new(device)?;
-//! let plan = searcher
-//!     .lower_bounds(Slice::new(&times, 3), Slice::new(&events, 2), Slice::new(&places, 2))
-//!     .plan()?;
-//! plan.record(&mut encoder);
-//! # queue.submit([encoder.finish()]);
-//! # assert_eq!(gpu.read::<u32>(&places), [1, 3]);
-//! # Ok::<(), upsweep_search::Error>(())
+//! let gpu = Gpu::open_blocking()?;
+//! let (times, events) = (gpu.upload(&[0.0f32, 1.0, 2.0])?, gpu.upload(&[1.0f32, 7.0])?);
+//! let places = gpu.zeros::<u32>(2)?;
+//!
+//! let searcher = Searcher::<f32>::new(&gpu)?;
+//! let plan = searcher.lower_bounds(times.slice(), events.slice(), places.slice()).plan()?;
+//! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
+//! assert_eq!(gpu.read_blocking(&places)?, [1, 3]);
+//! # Ok::<(), Error>(())
 //! ```
 
 #[cfg(not(target_family = "wasm"))]
@@ -46,12 +43,18 @@ pub mod internal {
     pub use crate::tuning::SearchTuning;
 }
 
-/// The variants that validation sees. The switches take turns with the sizes of key.
+/// Returns the variants that shader validation compiles. Between them they have each size of key, and each switch
+/// on and off.
 #[doc(hidden)]
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     let orders = [Order::of::<F16>(), Order::of::<u32>(), Order::of::<f64>().total_order()];
-    let of_order = |(order, turn): (&Order, u32)| {
-        [search::kernels(order, turn == 0, profile), merge::kernels(order, turn, profile)].concat()
+    // The order that has no values to merge also stands for the search for upper bounds.
+    let of_order = |(order, value_words): (&Order, u32)| {
+        [
+            search::kernels(order, value_words == 0, profile),
+            merge::kernels(order, value_words, profile),
+        ]
+        .concat()
     };
     orders.iter().zip([3, 0, 1]).flat_map(of_order).collect()
 }

@@ -1,4 +1,5 @@
-//! Stable merges.
+//! Stable merges: [`Merger`], its builder [`Merge`], and the job that dispatches the two kernels.
+//! `shaders/search/merge.wgsl` explains the algorithm.
 
 use std::marker::PhantomData;
 
@@ -15,41 +16,46 @@ use upsweep_radix_sort::internal::Order;
 use crate::counts::Counts;
 use crate::tuning::SearchTuning;
 
-/// A thread moves a value word by word, and lavapipe bounds the turns of its loops.
+/// The most words in a value. A thread copies values word by word, and lavapipe silently leaves all loops once a
+/// thread has run 65,535 iterations.
 const MAX_VALUE_WORDS: u32 = 1024;
 
-/// Merges sorted keys of type `K`, with values of type `V`: any `Pod` whose size is a multiple of 4 bytes,
-/// up to 4,096.
+/// Merges sorted keys of type `K`, optionally with values of type `V`. `V` may be any `Pod` whose size is a
+/// multiple of 4 bytes, up to 4,096.
 #[derive(Clone, Debug)]
 pub struct Merger<K, V = u32> {
     context: Context,
+    /// The size of `V` in words.
     value_words: u32,
     types: PhantomData<fn(K, V)>,
 }
 
-/// As [`Merger::new`], with `values` in place of `V`.
+/// Makes a merger as [`Merger::new`] does, but for a type of value that is known only at run time, as in
+/// JavaScript.
 pub fn merger<K, V>(context: Context, values: ElementType) -> Result<Merger<K, V>, Error> {
     let value_words = values.words("V")?;
     profile_of(&context).check()?;
     if value_words > MAX_VALUE_WORDS {
-        let reason =
-            format!("it has over {} bytes: merge indices, and gather", 4 * MAX_VALUE_WORDS);
+        let reason = format!(
+            "a value has more than {} bytes: merge indices instead, and gather the values by them",
+            4 * MAX_VALUE_WORDS
+        );
         return Err(Error::InvalidArgument { argument: "V", reason });
     }
     Ok(Merger { context, value_words, types: PhantomData })
 }
 
 impl<K: Key, V: Pod> Merger<K, V> {
-    /// A merger on a `&wgpu::Device` or a [`Context`].
+    /// Makes a merger for a `&wgpu::Device`, a [`&Gpu`](crate::Gpu) or a [`Context`].
     ///
     /// # Errors
-    /// [`Error::InvalidArgument`] if `V` has another size, or [`Error::Limit`] if the device is below
-    /// wgpu's default compute limits.
+    /// Fails with [`Error::InvalidArgument`] if the size of `V` is not a multiple of 4 bytes up to 4,096, and with
+    /// [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         merger(context.into(), ElementType::of::<V>())
     }
 
-    /// Writes the keys of `a` and `b` to `output` in order. Of equal keys, those of `a` come first. Every key
+    /// Merges the sorted keys of `a` and `b` into `output`. Among equal keys, those of `a` come first. Every key
     /// keeps its own bits.
     pub fn keys<'a>(&'a self, a: Slice<'a>, b: Slice<'a>, output: Slice<'a>) -> Merge<'a> {
         Merge {
@@ -62,19 +68,24 @@ impl<K: Key, V: Pod> Merger<K, V> {
         }
     }
 
-    /// The same, where each argument is keys and their values.
+    /// Merges two sorted arrays of keys with their values. Each argument is a pair of keys and values. Among equal
+    /// keys, those of `a` come first.
     ///
     /// ```
-    /// # use upsweep_search::{Merger, Slice};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let (a, a_ids) = (gpu.buffer(&[1, 5]), gpu.buffer(&[10u32, 11]));
-    /// let (b, b_ids) = (gpu.buffer(&[1, 2]), gpu.buffer(&[20u32, 21]));
-    /// let (keys, ids) = (gpu.buffer(&[0; 4]), gpu.buffer(&[0u32; 4]));
-    /// let pair = |keys, values, len: u32| (Slice::new(keys, len), Slice::new(values, len));
-    /// let merger = Merger::<i32>::new(&gpu.device)?;
-    /// gpu.run(&merger.pairs(pair(&a, &a_ids, 2), pair(&b, &b_ids, 2), pair(&keys, &ids, 4)).plan()?);
-    /// assert_eq!(gpu.read::<u32>(&ids), [10, 20, 21, 11]);
-    /// # Ok::<(), upsweep_search::Error>(())
+    /// use upsweep_search::{Error, Gpu, Merger};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (a, a_ids) = (gpu.upload(&[1i32, 5])?, gpu.upload(&[10u32, 11])?);
+    /// let (b, b_ids) = (gpu.upload(&[1i32, 2])?, gpu.upload(&[20u32, 21])?);
+    /// let (keys, ids) = (gpu.zeros::<i32>(4)?, gpu.zeros::<u32>(4)?);
+    ///
+    /// let merger = Merger::<i32, u32>::new(&gpu)?;
+    /// let merge =
+    ///     merger.pairs((a.slice(), a_ids.slice()), (b.slice(), b_ids.slice()), (keys.slice(), ids.slice()));
+    /// gpu.run(&merge.plan()?);
+    /// assert_eq!(gpu.read_blocking(&keys)?, [1, 1, 2, 5]);
+    /// assert_eq!(gpu.read_blocking(&ids)?, [10, 20, 21, 11]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn pairs<'a>(
         &'a self,
@@ -87,24 +98,27 @@ impl<K: Key, V: Pod> Merger<K, V> {
     }
 }
 
-/// A merge being described; see [`Merger`].
+/// The builder of a merge, from [`Merger::keys`] or [`Merger::pairs`].
 ///
-/// Both inputs are as a sort with the same options leaves them. If they are not, the output's elements are
-/// unspecified. [`count`](Self::count) counts those of `a`. Scratch is under 1% of the output. Each array
-/// must fit one binding.
+/// Both inputs must be in the order in which a sort with the same options leaves them. If they are not, the
+/// elements of the output are unspecified.
+///
+/// Scratch is under 1% of the output. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Merge<'a> {
     context: &'a Context,
     order: Order,
+    /// The keys of `a`, of `b` and of the output.
     keys: [Slice<'a>; 3],
+    /// The values of `a`, of `b` and of the output, and the words in one value.
     values: Option<([Slice<'a>; 3], u32)>,
     b_count: Option<Count<'a>>,
     common: Common<'a>,
 }
 
 impl<'a> Merge<'a> {
-    /// For keys that have the highest first.
+    /// Takes both inputs as sorted with the highest key first, and writes the output in that order too.
     pub fn descending(self) -> Self {
         Self { order: self.order.descending(), ..self }
     }
@@ -121,12 +135,17 @@ impl<'a> Merge<'a> {
         Self { order: self.order.total_order(), ..self }
     }
 
-    /// Takes only the first `count` elements of `b`.
+    /// Takes only the first `count` elements of `b`. The count is a number or a `u32` on the GPU, and is clamped to
+    /// the length of `b`.
     pub fn b_count(self, count: impl Into<Count<'a>>) -> Self {
         Self { b_count: Some(count.into()), ..self }
     }
 
-    plan_methods!('a, context);
+    plan_methods! {
+        /// The input here is `a`, and [`b_count`](Self::b_count) limits `b`. The merge writes as many elements as
+        /// the two counts add up to, and leaves the rest of the output as it is.
+        'a, context
+    }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep merge");
@@ -153,6 +172,7 @@ impl<'a> Merge<'a> {
 }
 
 params! {
+    /// The parameters of `merge.wgsl`.
     struct MergeParams {
         a: Range,
         b: Range,
@@ -160,27 +180,38 @@ params! {
         a_values: Range,
         b_values: Range,
         output_values: Range,
-        /// They are read by the first name, and written by the second.
+        /// The splits at the tiles' boundaries, as the merge reads them.
         splits: Range,
+        /// The memory of `splits` again, as the kernel that finds them writes it.
         new_splits: Range,
+        /// The number of tiles in the output, if both counts are at their limits.
         tiles: u32,
     }
 }
 
+/// Returns the tile for this size of key. A thread's items are consecutive in workgroup memory, so an odd number of
+/// them spreads the threads over the memory banks.
 fn tile(order: &Order, profile: &Profile) -> Shape {
     let tile = profile.tuning::<SearchTuning>().merge;
     Shape { items: (tile.items / order.format.words()) | 1, ..tile }
 }
 
-/// The one that finds the splits, and the one that merges.
+/// Returns the kernel that finds the splits, and the kernel that merges the tiles.
 pub(crate) fn kernels(order: &Order, value_words: u32, profile: &Profile) -> [Variant; 2] {
     let [split, merge] = ["ups_split_merge", "ups_merge_tiles"].map(|entry| {
         let variant = order.variant(wgsl::MERGE, entry).shape(tile(order, profile));
+        // Both kernels are safe without runtime checks, even for unsorted keys. They use no subgroups, and every
+        // integer divisor is a non-zero constant. The search for a split clamps its probes to a range that is valid
+        // for both arrays and that shrinks in every step, and all other loops are bounded by the tile. The merge
+        // clamps each tile's spans, so that splits that go backwards still stay inside the arrays. The stage has
+        // spare words for the reads past a tile's end, and a slot is clamped to the tile before it selects a key or
+        // a value.
         variant.params::<Counts>().params::<MergeParams>().unchecked(profile)
     });
-    [split, merge.specialize("UPS_MOVED_WORDS", value_words)]
+    [split, merge.specialize("UPS_MERGED_VALUE_WORDS", value_words)]
 }
 
+/// A merge with its operands checked.
 struct MergeJob<'a> {
     order: &'a Order,
     value_words: u32,

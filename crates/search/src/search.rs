@@ -1,4 +1,5 @@
-//! Lower and upper bounds.
+//! Lower and upper bounds: [`Searcher`], its builder [`Search`], and the job that decides whether to build a search
+//! tree first. `shaders/search/bounds.wgsl` explains the algorithm.
 
 use std::marker::PhantomData;
 
@@ -15,12 +16,12 @@ use crate::counts::Counts;
 use crate::tuning::SearchTuning;
 
 const THREADS: u32 = 256;
-/// Planting a tree reads all the keys, which fewer probes do not repay.
+/// Building a tree reads across all the keys, which pays only if there is a probe for every so many keys.
 const MOST_KEYS_PER_PROBE: u32 = 32;
-/// With this many probes, the dispatch that builds a tree hardly counts.
+/// With this many probes, the extra dispatch that builds a tree hardly adds to the time.
 const MANY_PROBES: u32 = 1 << 20;
 
-/// Finds the places of probes among sorted keys of type `K`.
+/// Finds where each of many values, the *probes*, belongs among sorted keys of type `K`.
 #[derive(Clone, Debug)]
 pub struct Searcher<K> {
     context: Context,
@@ -28,18 +29,18 @@ pub struct Searcher<K> {
 }
 
 impl<K: Key> Searcher<K> {
-    /// A searcher on a `&wgpu::Device` or a [`Context`].
+    /// Makes a searcher for a `&wgpu::Device`, a [`&Gpu`](crate::Gpu) or a [`Context`].
     ///
     /// # Errors
-    /// [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// Fails with [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         let context = context.into();
         profile_of(&context).check()?;
         Ok(Self { context, key: PhantomData })
     }
 
-    /// Writes to `places`, as a `u32` for each probe, how many of the `keys` order before it. The crate's
-    /// front page has an example.
+    /// Writes to `places` a `u32` for each probe: the number of `keys` that order before the probe. The [crate's
+    /// front page](crate) has an example.
     #[doc(alias = "searchsorted")]
     pub fn lower_bounds<'a>(
         &'a self,
@@ -59,11 +60,17 @@ impl<K: Key> Searcher<K> {
         }
     }
 
-    /// The same, but the keys that equal a probe count too.
+    /// Writes to `places` a `u32` for each probe: the number of `keys` that order before the probe or equal it.
     ///
     /// ```
-    /// assert_eq!(upsweep_search::blocking::upper_bounds(&[10, 20, 20, 30], &[20, 5])?, [3, 0]);
-    /// # Ok::<(), upsweep_search::Error>(())
+    /// use upsweep_search::{Error, Gpu, Searcher};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (keys, probes) = (gpu.upload(&[10u32, 20, 20, 30])?, gpu.upload(&[20u32, 5])?);
+    /// let places = gpu.zeros::<u32>(2)?;
+    /// gpu.run(&Searcher::<u32>::new(&gpu)?.upper_bounds(keys.slice(), probes.slice(), places.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&places)?, [3, 0]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn upper_bounds<'a>(
         &'a self,
@@ -75,11 +82,13 @@ impl<K: Key> Searcher<K> {
     }
 }
 
-/// A search being described; see [`Searcher`].
+/// The builder of a search, from [`Searcher::lower_bounds`] or [`Searcher::upper_bounds`].
 ///
-/// The keys are as a sort with the same options leaves them. If they are not, each place is some number
-/// up to their count. The probes come in any order, and [`count`](Self::count) counts them. Scratch is at
-/// most a third of the keys, taken as whole words. Each array must fit one binding.
+/// The keys must be in the order in which a sort with the same options leaves them. If they are not, each place is
+/// some number from 0 to the count of keys. The probes may come in any order.
+///
+/// Scratch is at most a third of the size of the keys, where a 16-bit key counts as 4 bytes. Each array must fit
+/// one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Search<'a> {
@@ -94,7 +103,7 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// For keys that have the highest first.
+    /// Takes the keys as sorted with the highest first.
     pub fn descending(self) -> Self {
         Self { order: self.order.descending(), ..self }
     }
@@ -111,12 +120,17 @@ impl<'a> Search<'a> {
         Self { order: self.order.total_order(), ..self }
     }
 
-    /// Searches only the first `count` keys.
+    /// Searches only the first `count` keys. The count is a number or a `u32` on the GPU, and is clamped to the
+    /// length of `keys`.
     pub fn key_count(self, count: impl Into<Count<'a>>) -> Self {
         Self { key_count: Some(count.into()), ..self }
     }
 
-    plan_methods!('a, context);
+    plan_methods! {
+        /// The input here is the probes, and [`key_count`](Self::key_count) limits the keys. The places of the
+        /// probes past the count are left as they are.
+        'a, context
+    }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep search");
@@ -136,29 +150,34 @@ impl<'a> Search<'a> {
 }
 
 params! {
+    /// The parameters of `bounds.wgsl`.
     struct SearchParams {
         keys: Range,
         probes: Range,
         places: Range,
-        /// It is read by the first name, and written by the second.
+        /// The search tree, as the search reads it.
         tree: Range,
+        /// The memory of `tree` again, as the kernel that builds it writes it.
         new_tree: Range,
+        /// The tree's levels above the keys, or 0 if there is no tree.
         levels: u32,
+        /// The index in the tree of each level's first node. Level 0 is the keys, so its entry is unused.
         first_nodes: [u32; 16],
     }
 }
 
-/// The one that plants the tree, and the one that searches.
+/// Returns the kernel that builds the tree, and the kernel that searches.
 pub(crate) fn kernels(order: &Order, finds_upper: bool, profile: &Profile) -> [Variant; 2] {
-    let [plant, find] = ["ups_plant_tree", "ups_find_bounds"].map(|entry| {
+    let [build, find] = ["ups_build_search_tree", "ups_find_bounds"].map(|entry| {
         let variant =
             order.variant(wgsl::BOUNDS, entry).params::<Counts>().params::<SearchParams>();
         let fan_bits = profile.tuning::<SearchTuning>().search_fan_bits;
         variant.constant("UPS_THREADS", THREADS).constant("UPS_BRANCH_BITS", fan_bits)
     });
-    [plant, find.specialize("UPS_FINDS_UPPER", finds_upper)]
+    [build, find.specialize("UPS_FINDS_UPPER", finds_upper)]
 }
 
+/// A search with its operands checked.
 struct SearchJob<'a> {
     order: &'a Order,
     finds_upper: bool,
@@ -171,26 +190,32 @@ impl Job for SearchJob<'_> {
         let Self { order, finds_upper, counts, ranges: mut params } = self;
         let SearchTuning { search_fan_bits, search_tree_from, .. } = planner.profile().tuning();
         let (probes, keys) = (counts.count.limit, counts.second_limit);
-        let [plant, find] = kernels(order, finds_upper, planner.profile());
-        // Fewer keys may have enough probes for a tree.
-        planner.prepare(vec![plant.clone()]);
+        let [build, find] = kernels(order, finds_upper, planner.profile());
+        // A warm-up must compile the tree's kernel even if this size does not use it, because a plan with fewer
+        // keys may have enough probes for a tree.
+        planner.prepare(vec![build.clone()]);
         let arguments =
             |params| Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
-        // A tree holds comparands, so it also spares each step the work of comparing 64-bit floats as numbers.
-        let is_costly = order.is_numeric() && order.format.bits == 64 && probes >= MANY_PROBES;
-        let tree_from = if is_costly { 1 << search_fan_bits } else { search_tree_from.max(1) };
+        // Comparing 64-bit floats as numbers takes many instructions. A tree holds keys that are already converted
+        // to plain integers, so with many probes it pays even for a few keys.
+        let has_costly_keys =
+            order.is_numeric() && order.format.bits == 64 && probes >= MANY_PROBES;
+        let tree_from =
+            if has_costly_keys { 1 << search_fan_bits } else { search_tree_from.max(1) };
         if keys >= tree_from && probes >= keys / MOST_KEYS_PER_PROBE {
             params.levels = keys.ilog2() / search_fan_bits;
             let mut nodes = 0;
             for level in 1..=params.levels {
                 params.first_nodes[level as usize] = nodes;
+                // The search loads all the children of a node at once, so each level is padded to allow that even
+                // just past its last node.
                 nodes += ((keys >> (level * search_fan_bits)) + 1)
                     .next_multiple_of(1 << search_fan_bits);
             }
             params.tree = planner.scratch(u64::from(nodes) * u64::from(order.format.words()));
             params.new_tree = params.tree;
-            let planters = workgroups((keys >> search_fan_bits).into(), THREADS)?;
-            planner.dispatch(plant, planters, arguments(params))?;
+            let build_workgroups = workgroups((keys >> search_fan_bits).into(), THREADS)?;
+            planner.dispatch(build, build_workgroups, arguments(params))?;
         }
         planner.dispatch(find, workgroups(probes.into(), THREADS)?, arguments(params))
     }

@@ -1,25 +1,28 @@
-//! The shapes of searches and merges for each class of device.
+//! The tuning of searches and merges for each class of device.
 
 use upsweep_kernels::internal::{Class, Shape, shape};
 
 upsweep_kernels::tuning! {
-    /// The same for every size of key, except that a tile of wide keys has half the items.
+    /// The tuning of the search tree and of the merge's tile.
     pub struct SearchTuning from table {
         /// A node of the search tree has 2 to this power of children.
         search_fan_bits: u32 in 2..=5,
-        /// The fewest keys that get a tree, if there are enough probes.
+        /// The fewest keys that get a search tree, provided that there are enough probes.
         search_tree_from: u32,
-        /// The tile of a merge. An odd number of items spreads the threads over the memory banks.
-        /// Without wgpu's checks it takes 5% less.
+        /// The tile of a merge. 64-bit keys get half the items, and the number of items is always made odd. The
+        /// merge goes without wgpu's runtime checks, which saves 5% of its time on an H100.
         merge: Shape,
     }
 }
 
 fn table(class: Class) -> SearchTuning {
+    // Fewer items keep FXC's compile time short, and fit Intel's registers. The larger tile was the fastest of
+    // those measured on an H100.
     let items = if matches!(class, Class::PortableSmall | Class::Intel) { 7 } else { 11 };
     SearchTuning {
-        search_fan_bits: 2, // 2^24: 1,188; 3: 1,504
+        // Four children of one word are a single 16-byte load. On an H100, eight take a quarter longer.
+        search_fan_bits: 2,
         search_tree_from: 1 << 16,
-        merge: shape(256, items), // 2^25: 140; 256x13: 148; 512x7: 146
+        merge: shape(256, items),
     }
 }

@@ -1,14 +1,15 @@
-//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
+//! Blocking forms of the functions in [`host`](crate::host), for callers without an executor. They do not exist on
+//! the web.
 //!
 //! ```
-//! use upsweep_top_k::{Sampling, blocking};
+//! use upsweep_top_k::{Error, Sampling, blocking};
 //!
 //! let scores = [3f32, 8.0, 1.0, 4.0, 2.0, 6.0];
 //! assert_eq!(blocking::median(&scores, 3)?, [3.0, 4.0]);
 //! assert_eq!(blocking::kth_largest(&scores, 2, scores.len())?, [6.0]);
 //! let greedy = Sampling { temperature: 0.0, ..Default::default() };
 //! assert_eq!(blocking::sample(&scores, &[greedy; 2], &[0; 2], 3)?, [1, 2]);
-//! # Ok::<(), upsweep_top_k::Error>(())
+//! # Ok::<(), Error>(())
 //! ```
 
 use upsweep_kernels::blocking;

@@ -1,10 +1,11 @@
-//! The operations on host slices, on a device that Upsweep opens on first use.
+//! Top-k, quantiles and sampling of host slices, on a device that Upsweep opens on first use.
 //!
-//! Each works on the rows of `row_length` elements; for the whole slice, give its length. Each call uploads,
-//! runs and reads back. Its errors are [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`],
-//! [`Error::Device`] or a wrong argument. On native targets the futures wait for the GPU while they are polled.
-//!
+//! Each function works on rows of `row_length` elements. To take the whole slice as one row, give its length.
 //! Floats compare as numbers: -0 equals +0, and every NaN is the largest key.
+//!
+//! Each call uploads its input, runs, and reads the result back. Besides a wrong argument, it can fail with
+//! [`Error::NoDevice`], [`Error::Limit`], [`Error::OutOfMemory`] or [`Error::Device`]. On native targets the
+//! futures wait for the GPU while they are polled.
 
 use bytemuck::cast_slice;
 use upsweep_kernels::internal::{Axis, HostJob, shared_gpu};
@@ -14,10 +15,12 @@ use upsweep_radix_sort::internal::Order;
 use crate::ranks::Wanted;
 use crate::{Key, Logit, Ranks, Sampler, Sampling, Selection};
 
-/// The `k` largest keys of each row, and their indices in it; see [`TopK::largest`](crate::TopK::largest).
+/// Returns the `k` largest keys of each row, the largest first, and their indices in the row; see
+/// [`TopK::largest`](crate::TopK::largest).
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `k` is more than `row_length`, or if `row_length` does not divide the length of `data`. The [module's
+/// documentation](self) lists the errors of the device.
 pub async fn largest<K: Key>(
     data: &[K],
     k: usize,
@@ -26,10 +29,11 @@ pub async fn largest<K: Key>(
     select(data, Order::of::<K>().descending(), k, row_length).await
 }
 
-/// The same for the smallest.
+/// Returns the `k` smallest keys of each row, the smallest first, and their indices in the row.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `k` is more than `row_length`, or if `row_length` does not divide the length of `data`. The [module's
+/// documentation](self) lists the errors of the device.
 pub async fn smallest<K: Key>(
     data: &[K],
     k: usize,
@@ -38,10 +42,11 @@ pub async fn smallest<K: Key>(
     select(data, Order::of::<K>(), k, row_length).await
 }
 
-/// The `k`-th smallest key of each row, where the smallest has a `k` of 1.
+/// Returns the `k`-th smallest key of each row. A `k` of 1 gives the smallest.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `k` is 0 or more than `row_length`, or if `row_length` does not divide the length of `data`. The
+/// [module's documentation](self) lists the errors of the device.
 pub async fn kth_smallest<K: Key>(
     data: &[K],
     k: usize,
@@ -50,26 +55,29 @@ pub async fn kth_smallest<K: Key>(
     rank(data, Order::of::<K>(), Wanted::Kth(k as u64), row_length).await
 }
 
-/// The same for the `k`-th largest.
+/// Returns the `k`-th largest key of each row. A `k` of 1 gives the largest.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `k` is 0 or more than `row_length`, or if `row_length` does not divide the length of `data`. The
+/// [module's documentation](self) lists the errors of the device.
 pub async fn kth_largest<K: Key>(data: &[K], k: usize, row_length: usize) -> Result<Vec<K>, Error> {
     rank(data, Order::of::<K>().descending(), Wanted::Kth(k as u64), row_length).await
 }
 
-/// The median of each row; see [`TopK::median`](crate::TopK::median).
+/// Returns the median of each row; see [`TopK::median`](crate::TopK::median).
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `row_length` does not divide the length of `data`. The [module's documentation](self) lists the errors
+/// of the device.
 pub async fn median<K: Key>(data: &[K], row_length: usize) -> Result<Vec<K>, Error> {
     quantiles(data, &[0.5], row_length).await
 }
 
-/// The quantiles of each row; see [`TopK::quantiles`](crate::TopK::quantiles).
+/// Returns, row after row, a quantile for each of the `fractions`; see [`TopK::quantiles`](crate::TopK::quantiles).
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if a fraction is not between 0 and 1, if there are more than 1,024, or if `row_length` does not divide the
+/// length of `data`. The [module's documentation](self) lists the errors of the device.
 pub async fn quantiles<K: Key>(
     data: &[K],
     fractions: &[f64],
@@ -78,10 +86,12 @@ pub async fn quantiles<K: Key>(
     rank(data, Order::of::<K>(), Wanted::Quantiles(fractions), row_length).await
 }
 
-/// A token for each row, which has an element of `settings` and one of `randoms`; see [`Sampler::sample`].
+/// Draws a token from each row of `logits`; see [`Sampler::sample`]. Each row takes one element of `settings` and
+/// one of `randoms`.
 ///
 /// # Errors
-/// See the [module](self).
+/// Fails if `row_length` is over 2^20 or does not divide the length of `logits`, or if there are fewer `settings`
+/// or `randoms` than rows. The [module's documentation](self) lists the errors of the device.
 pub async fn sample<T: Logit>(
     logits: &[T],
     settings: &[Sampling],
@@ -92,20 +102,22 @@ pub async fn sample<T: Logit>(
     let prepare = |job: &mut HostJob<'_>| {
         let tokens = job.output::<u32>("tokens", rows)?;
         let input = job.upload("logits", cast_slice(logits))?;
-        let (how, by) = (
+        let (settings_buffer, randoms_buffer) = (
             job.upload("settings", cast_slice(settings))?,
             job.upload("randoms", cast_slice(randoms))?,
         );
-        let (how, by) = (Slice::new(&how, settings.len()), Slice::new(&by, randoms.len()));
+        let settings = Slice::new(&settings_buffer, settings.len());
+        let randoms = Slice::new(&randoms_buffer, randoms.len());
         let sampler = Sampler::<T>::new(&context)?;
         sampler
-            .sample(Slice::new(&input, logits.len()), how, by, Slice::new(&tokens, rows))
+            .sample(Slice::new(&input, logits.len()), settings, randoms, Slice::new(&tokens, rows))
             .rows(row_length)
             .plan()
     };
     Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
 }
 
+/// Returns the number of rows in `data`, or an error if it is not a whole number.
 fn rows<K>(data: &[K], row_length: usize) -> Result<u64, Error> {
     Ok(Axis::Rows(row_length as u64).shape(data.len() as u64)?[0])
 }

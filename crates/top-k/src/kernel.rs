@@ -1,45 +1,52 @@
-//! Describes the kernels of top-k, for planning and for validation alike.
+//! The parameters and the variants of top-k's kernels. Both the plans and the list for validation build their
+//! variants here. `shaders/top_k/level.wgsl` has an overview of the kernels.
 
 use upsweep_kernels::internal::shaders::{File, top_k as wgsl};
-use upsweep_kernels::internal::{
-    Counted, Format, Lines, Profile, Range, Shape, Variant, covering, shape,
-};
-use upsweep_kernels::{F16, params};
+use upsweep_kernels::internal::{Counted, Lines, Profile, Range, Shape, Variant, shape};
+use upsweep_kernels::params;
 use upsweep_radix_sort::internal::Order;
 
-use crate::sampler;
 use crate::tuning::TopKTuning;
 
-/// The bits of a digit. Three of them cover a word.
+/// The width of a digit of the radix select. Three digits cover a 32-bit key.
 pub(crate) const SELECT_BITS: u32 = 11;
-/// A thread reads the words of a memory sector.
-pub(crate) const LEADERS: Shape = shape(256, 8);
-pub(crate) const WRITERS: u32 = 256;
+/// The tile of `group_maxima.wgsl`. Eight words are one 32-byte memory sector. The smallest group is also one
+/// thread's items.
+pub(crate) const GROUP_MAXIMA_TILE: Shape = shape(256, 8);
+/// The threads in a workgroup of `write_results.wgsl`.
+pub(crate) const WRITE_THREADS: u32 = 256;
 
 params! {
-    pub(crate) struct Level {
+    /// The parameters of `level.wgsl`.
+    pub(crate) struct LevelParams {
+        /// The count of the input, whichever level this is.
         count: Counted,
         keys: Range,
-        /// One of its keys stands for 2 to this power of the input's.
+        /// Each key of this level stands for 2 to this power of the input's keys. The input itself has 0.
         level_bits: u32,
     }
 }
 
 params! {
-    pub(crate) struct Leaders {
+    /// The parameters of `group_maxima.wgsl`.
+    pub(crate) struct GroupMaximaParams {
+        /// A group has 2 to this power of keys.
         group_bits: u32,
+        /// The keys of the next level.
         target: Range,
     }
 }
 
 params! {
-    /// See `candidates.wgsl`.
+    /// The scratch in which a pick leaves its results; see `candidates.wgsl`.
     pub(crate) struct Picks {
+        /// The number of picks in each line.
         picks: u32,
-        /// Their positions.
+        /// The position of each pick in its line.
         picked: Range,
+        /// The ordinal of each pick, if a sort follows.
         ordinals: Range,
-        /// The result of a search by rank, which writes neither of the others.
+        /// The result of a search by rank, which writes neither positions nor ordinals.
         found_keys: Range,
     }
 }
@@ -52,21 +59,30 @@ impl Picks {
 }
 
 params! {
+    /// The parameters of the pick kernels. The fields from `chunk_length` on are for `chunked_lines.wgsl` alone.
     pub(crate) struct PickParams {
-        /// The most in a line.
+        /// The most candidates that a line can have.
         candidates: u32,
+        /// The list of groups whose keys are the candidates, if there is one.
         groups: Range,
-        listed: u32,
+        /// The length of that list for each line, or 0 if every key is a candidate.
+        listed_groups: u32,
+        /// A listed group has 2 to this power of keys.
         group_bits: u32,
-        /// The rank wanted, unless there is a fraction of the line, which has 96 bits.
+        /// The rank, from 0, of the last key to pick. It is ignored if `fraction` is not zero.
         rank: u32,
+        /// A quantile's fraction in fixed point, with 96 bits and the low word first.
         fraction: [u32; 3],
+        /// 1 for a quantile, which in numeric order gives the first NaN of a line that has any.
         is_quantile: u32,
+        /// 1 if `short_lines.wgsl` must store its picks in the order of the line, as the other kernels always do.
         keeps_line_order: u32,
-        /// See `long.wgsl`. `above` names the digit.
-        chunk: u32,
+        /// The candidates in a chunk, which are a whole number of tiles.
+        chunk_length: u32,
+        /// The chunks in a line.
         chunks: u32,
-        above: u32,
+        /// The bit just above the digit that this dispatch works on, or 0 once all digits are known.
+        digit_end: u32,
         line_sums: Range,
         line_cuts: Range,
         chunk_counts: Range,
@@ -74,113 +90,120 @@ params! {
 }
 
 params! {
-    /// See `write.wgsl`.
+    /// The caller's outputs, as `write_results.wgsl` takes them.
     pub(crate) struct Outputs {
+        /// The output keys.
         target: Range,
         indices: Range,
+        /// The words in an index: 1 for `u32`, 2 for `i64`, and 0 if there are no indices.
         index_words: u32,
+        /// The results that each line of the outputs has room for.
         slots: u32,
+        /// The slot of a line's first pick. Each of several quantiles has a slot of its own.
         first_slot: u32,
+        /// The distance in elements between a line's slots, which is the `inner` of the caller's shape.
         slot_stride: u32,
-        /// A line without a key of this rank has no results.
+        /// A line gets no results unless it has a live key of this rank.
         needed_rank: u32,
     }
 }
 
-fn scaled(tile: Shape, order: &Order) -> Shape {
+/// Halves the items of a tile for 64-bit keys, so that the tile takes as many registers as for 32-bit keys.
+fn for_key_width(tile: Shape, order: &Order) -> Shape {
     Shape { items: tile.items.div_ceil(order.format.words()), ..tile }
 }
 
+/// Returns the tile of `short_lines.wgsl`.
 pub(crate) fn short_tile(order: &Order, profile: &Profile) -> Shape {
-    scaled(profile.tuning::<TopKTuning>().pick_short, order)
+    for_key_width(profile.tuning::<TopKTuning>().pick_short, order)
 }
 
+/// Returns the tile of the radix select, for lines with this many candidates.
 pub(crate) fn long_tile(order: &Order, candidates: u32, profile: &Profile) -> Shape {
     let TopKTuning { pick, pick_wide, pick_wide_from, .. } = profile.tuning();
-    scaled(if candidates >= pick_wide_from { pick_wide } else { pick }, order)
+    for_key_width(if candidates >= pick_wide_from { pick_wide } else { pick }, order)
 }
 
-/// What all the kernels of a level have in common.
+/// The options from which the variants for one level are built.
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel<'a> {
     pub(crate) order: &'a Order,
+    /// Whether a line's keys are strided, because the tensor's `inner` is more than 1.
     pub(crate) has_inner: bool,
-    /// For those that pick.
+    /// Whether a pick's candidates are the keys of listed groups, instead of all the keys.
     pub(crate) has_listed_groups: bool,
-    /// Whether the pick is a search by rank, which gives a key and not a position.
+    /// Whether a pick is a search by rank, which gives a key instead of positions.
     pub(crate) finds_key: bool,
 }
 
 impl Kernel<'_> {
+    /// Starts the variant of a kernel that imports `level.wgsl`.
     fn on_level(self, file: File, entry: &'static str) -> Variant {
-        let variant = self.order.variant(file, entry).params::<Lines>().params::<Level>();
+        let variant = self.order.variant(file, entry).params::<Lines>().params::<LevelParams>();
         variant.specialize("UPS_HAS_INNER", self.has_inner)
     }
 
-    pub(crate) fn leaders(self, profile: &Profile) -> Variant {
-        let variant = self.on_level(wgsl::LEADERS, "ups_find_leaders").params::<Leaders>();
-        variant.shape(LEADERS).unchecked(profile).choose(self.order.format.owned_target())
+    /// Returns the kernel that writes the next level.
+    pub(crate) fn group_maxima(self, profile: &Profile) -> Variant {
+        let variant = self
+            .on_level(wgsl::GROUP_MAXIMA, "ups_find_group_maxima")
+            .params::<GroupMaximaParams>();
+        // The kernel is safe without runtime checks, whatever the operands hold. Its loops are bounded by the size
+        // of a group. It divides only by `inner` and by the number of groups in a line, and `Lines` has no side of
+        // zero. No index depends on a key: a thread loads and stores only for a live group, and clamps its
+        // positions to the line's live keys.
+        variant.shape(GROUP_MAXIMA_TILE).unchecked(profile).choose(self.order.format.owned_target())
     }
 
+    /// Returns the kernel that copies the picks to the caller's outputs. It keeps wgpu's runtime checks, since it
+    /// uses the picked positions as indices without comparing them.
     pub(crate) fn write(self) -> Variant {
-        let variant =
-            self.on_level(wgsl::WRITE, "ups_write_picks").params::<Picks>().params::<Outputs>();
-        variant.constant("UPS_THREADS", WRITERS).choose(self.order.format.owned_target())
+        let variant = self
+            .on_level(wgsl::WRITE_RESULTS, "ups_write_results")
+            .params::<Picks>()
+            .params::<Outputs>();
+        variant.constant("UPS_THREADS", WRITE_THREADS).choose(self.order.format.owned_target())
     }
 
-    fn variant(self, file: File, entry: &'static str, tile: Shape, profile: &Profile) -> Variant {
+    /// Starts the variant of any of the pick kernels.
+    fn pick(self, file: File, entry: &'static str, tile: Shape, profile: &Profile) -> Variant {
         let variant = self.on_level(file, entry).params::<Picks>().params::<PickParams>();
         variant
             .shape(tile)
             .subgroups(profile)
+            // The pick kernels are safe without runtime checks, whatever the operands and the scratch hold and the
+            // subgroups answer. Every loop is bounded by a constant, or by `candidates`, `chunks` or `picks`. The
+            // divisors are `inner`, `candidates`, `chunks` and `chunk_length`, which the plan makes non-zero. A
+            // position, which may come from the list of groups, is compared with the line's live length before its
+            // key is read. A slot, which may come from a scan, is compared with `picks`. A digit is compared with
+            // the size of the histogram, and a chunk that a scan has found is clamped to the line's last.
             .unchecked(profile)
             .specialize("UPS_HAS_LISTED_GROUPS", self.has_listed_groups)
             .specialize("UPS_FINDS_KEY", self.finds_key)
             .specialize("UPS_RECOVERS_BITS", self.finds_key && self.order.is_numeric())
     }
 
+    /// Returns the kernel of `short_lines.wgsl`.
     pub(crate) fn short(self, profile: &Profile) -> Variant {
-        self.variant(
-            wgsl::SHORT,
+        self.pick(
+            wgsl::SHORT_LINES,
             "ups_pick_in_short_lines",
             short_tile(self.order, profile),
             profile,
         )
     }
 
-    /// The kernels of `long.wgsl`, in their order there.
+    /// Returns the kernel of `long_lines.wgsl`, and then the three of `chunked_lines.wgsl` in the order in which
+    /// they run.
     pub(crate) fn long(self, tile: Shape, profile: &Profile) -> [Variant; 4] {
-        let entries =
-            ["ups_pick_in_line", "ups_weigh_chunk", "ups_narrow_line", "ups_collect_chunk"];
-        entries.map(|entry| {
-            self.variant(wgsl::LONG, entry, tile, profile).constant("UPS_SELECT_BITS", SELECT_BITS)
+        let entries = [
+            (wgsl::LONG_LINES, "ups_pick_in_line"),
+            (wgsl::CHUNKED_LINES, "ups_count_chunk_digits"),
+            (wgsl::CHUNKED_LINES, "ups_narrow_line_cut"),
+            (wgsl::CHUNKED_LINES, "ups_collect_chunk"),
+        ];
+        entries.map(|(file, entry)| {
+            self.pick(file, entry, tile, profile).constant("UPS_SELECT_BITS", SELECT_BITS)
         })
     }
-}
-
-/// The variants that validation sees. The switches and the tiles take turns with the sizes of key.
-pub fn variants(profile: &Profile) -> Vec<Variant> {
-    let kinds = [
-        (Order::of::<F16>(), true, true),
-        (Order::of::<u32>(), false, false),
-        (Order::of::<f32>(), false, true),
-        (Order::of::<f64>().total_order(), true, false),
-    ];
-    let mut all = Vec::new();
-    for &(ref order, has_listed_groups, finds_key) in &kinds {
-        let has_inner = order.format.bits == 16;
-        let kernel = Kernel { order, has_inner, has_listed_groups, finds_key };
-        all.extend([kernel.leaders(profile), kernel.write(), kernel.short(profile)]);
-        all.extend(
-            kernel.long(
-                long_tile(order, if has_listed_groups { 0 } else { 1 << 20 }, profile),
-                profile,
-            ),
-        );
-    }
-    all.extend(
-        [Format::of::<F16>(), Format::of::<f32>()].map(|format| sampler::kernel(format, profile)),
-    );
-    let sorts = upsweep_radix_sort::variants(profile);
-    covering(all, &["UPS_BITS"], true).into_iter().chain(sorts).collect()
 }

@@ -5,42 +5,41 @@
 //! | keep the largest or smallest k, with their indices | [`TopK::largest`], [`TopK::smallest`] |
 //! | find the k-th value, the median or quantiles | [`TopK::kth_smallest`], [`TopK::median`], [`TopK::quantiles`] |
 //! | draw a token from each row of logits | [`Sampler`] |
-//! | do any of that to a host slice in one line | [`host`], or `blocking` on native targets |
+//! | do any of these to a host slice in one line | [`host`], or `blocking` on native targets |
 //!
 //! ```
-//! use upsweep_top_k::{Slice, TopK};
-//! # let gpu = upsweep_testkit::tuned();
-//! # let (device, queue) = (&gpu.device, &gpu.queue);
-//! # let scores = gpu.buffer(&[1f32, 7.0, 3.0, 9.0, 0.0, 9.0]);
-//! # let (values, indices) = (gpu.buffer(&[0f32; 4]), gpu.buffer(&[0u32; 4]));
-//! # let mut encoder = device.create_command_encoder(&Default::default());
+//! use upsweep_top_k::{Error, Gpu, TopK};
+//!
+//! let gpu = Gpu::open_blocking()?;
+//! let scores = gpu.upload(&[1f32, 7.0, 3.0, 9.0, 0.0, 9.0])?;
+//! let (values, indices) = (gpu.zeros::<f32>(4)?, gpu.zeros::<u32>(4)?);
 //!
 //! // The best two of each row of [[1, 7, 3], [9, 0, 9]].
-//! let top_k = TopK::<f32>::new(device)?;
-//! let plan = top_k
-//!     .largest(Slice::new(&scores, 6), 2, Slice::new(&values, 4), Slice::new(&indices, 4))
-//!     .rows(3)
-//!     .plan()?;
-//! plan.record(&mut encoder);
-//! # queue.submit([encoder.finish()]);
-//! # assert_eq!(gpu.read::<u32>(&indices), [1, 2, 0, 2]);
-//! # Ok::<(), upsweep_top_k::Error>(())
+//! let top_k = TopK::<f32>::new(&gpu)?;
+//! let plan = top_k.largest(scores.slice(), 2, values.slice(), indices.slice()).rows(3).plan()?;
+//! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
+//! assert_eq!(gpu.read_blocking(&values)?, [7.0, 3.0, 9.0, 9.0]);
+//! assert_eq!(gpu.read_blocking(&indices)?, [1, 2, 0, 2]);
+//! # Ok::<(), Error>(())
 //! ```
 
+// The modules, from the API down to the kernels: `top_k` starts the builders in `selection` and `ranks`, which run
+// `job`. That filters each `level` and then runs a `pick`, with the variants in `kernel`. `sampler` stands apart.
+// `shaders/top_k/level.wgsl` explains the algorithm.
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 pub mod host;
 mod job;
 mod kernel;
+mod level;
 mod pick;
 mod ranks;
 mod sampler;
 mod selection;
 mod top_k;
 mod tuning;
+mod variants;
 
-#[doc(hidden)]
-pub use kernel::variants;
 pub use ranks::Ranks;
 pub use sampler::{Logit, NO_TOKEN, Sample, Sampler, Sampling};
 pub use selection::Selection;
@@ -50,6 +49,8 @@ pub use upsweep_kernels::{
     wgpu,
 };
 pub use upsweep_radix_sort::Key;
+#[doc(hidden)]
+pub use variants::variants;
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.
 #[doc(hidden)]

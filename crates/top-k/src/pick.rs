@@ -1,30 +1,40 @@
-//! The choice among each line's candidates, and its kernels by their number.
+//! The *pick*: the step of top-k that finds the wanted keys among each line's candidates. This module chooses its
+//! kernels by the number of candidates in a line:
+//!
+//! | Candidates | Shader in `shaders/top_k` |
+//! |---|---|
+//! | fit one tile | `short_lines.wgsl` ranks them all |
+//! | suit one workgroup | `long_lines.wgsl` runs a radix select |
+//! | more | `chunked_lines.wgsl` runs the same select over chunks, in several dispatches |
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Job, Planner, Range, Variant};
 use upsweep_radix_sort::internal::{Route, Segments, SortJob};
 
-use crate::job::Keys;
 use crate::kernel::{self, Kernel, PickParams, Picks, SELECT_BITS};
+use crate::level::LevelKeys;
 use crate::tuning::TopKTuning;
 
-/// The most candidates for one workgroup, since lavapipe bounds the turns of a thread's loops.
+/// The most candidates for one workgroup. lavapipe silently leaves all loops once a thread has run 65,535
+/// iterations.
 const LONGEST_CHUNK: u32 = 1 << 20;
 
 /// What to pick in each line.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Goal {
-    /// The positions of the first so many keys in order.
+    /// The positions of the first k keys, in the order of the keys.
     Sorted(u32),
-    /// The same as they come in the line.
+    /// The positions of the first k keys, in the order of the line.
     InLineOrder(u32),
-    /// The key of this rank, from 0.
+    /// The key of this rank, counted from 0.
     Rank(u32),
+    /// The key at this fraction of the line's live keys.
     Quantile(f64),
 }
 
 impl Goal {
+    /// Returns the number of results for each line.
     pub(crate) fn picks(self) -> u32 {
         match self {
             Self::Sorted(k) | Self::InLineOrder(k) => k,
@@ -32,7 +42,8 @@ impl Goal {
         }
     }
 
-    /// How many of the first keys in order it depends on, if that is known.
+    /// Returns the k for which the result depends only on a line's first k keys in order. A quantile has none,
+    /// since its rank depends on a count that may be on the GPU.
     pub(crate) fn depth(self) -> Option<u32> {
         match self {
             Self::Sorted(k) | Self::InLineOrder(k) => Some(k),
@@ -41,12 +52,13 @@ impl Goal {
         }
     }
 
-    /// See `ups_wanted_rank`.
+    /// Returns the parameters `rank` and `fraction`, from which `ups_wanted_rank` computes a line's rank.
     fn rank_and_fraction(self) -> (u32, [u32; 3]) {
         match self {
+            // The fixed-point fraction cannot hold 1. The kernel clamps this rank to the line's last.
             Self::Quantile(1.0) => (u32::MAX, [0; 3]),
             Self::Quantile(fraction) => {
-                // The bits that this drops belong to fractions too small to pass the first key.
+                // Bits are dropped only from a fraction so small that it gives rank 0 in any line.
                 let fixed = (fraction * 2f64.powi(96)) as u128;
                 (0, [0, 32, 64].map(|shift| (fixed >> shift) as u32))
             }
@@ -55,17 +67,19 @@ impl Goal {
     }
 }
 
+/// The job that picks among the candidates of each line of one level.
 #[derive(Clone, Copy)]
 pub(crate) struct Pick<'a> {
-    keys: Keys<'a>,
+    keys: LevelKeys<'a>,
+    /// Whether the picks must end up in the order of their keys.
     is_sorted: bool,
     picks: Picks,
     params: PickParams,
 }
 
 impl<'a> Pick<'a> {
-    /// Among all the keys.
-    pub(crate) fn new(keys: Keys<'a>, goal: Goal, picks: Picks) -> Self {
+    /// Makes a pick whose candidates are all the keys of each line.
+    pub(crate) fn new(keys: LevelKeys<'a>, goal: Goal, picks: Picks) -> Self {
         let ((rank, fraction), candidates) = (goal.rank_and_fraction(), keys.length());
         let keeps_line_order = matches!(goal, Goal::InLineOrder(_)).into();
         let is_quantile = matches!(goal, Goal::Quantile(_)).into();
@@ -80,22 +94,22 @@ impl<'a> Pick<'a> {
         Self { keys, is_sorted: matches!(goal, Goal::Sorted(2..)), picks, params }
     }
 
-    /// Only among the keys of these groups.
+    /// Restricts the candidates to the groups that a pick in the next level has listed.
     pub(crate) fn among(
         self,
-        Picks { picked: groups, picks: listed, .. }: Picks,
+        Picks { picked: groups, picks: listed_groups, .. }: Picks,
         group_bits: u32,
     ) -> Self {
-        let candidates = listed << group_bits;
+        let candidates = listed_groups << group_bits;
         Self {
-            params: PickParams { groups, listed, group_bits, candidates, ..self.params },
+            params: PickParams { groups, listed_groups, group_bits, candidates, ..self.params },
             ..self
         }
     }
 
     fn kernel(self) -> Kernel<'a> {
         let finds_key = self.picks.finds_key();
-        Kernel { has_listed_groups: self.params.listed > 0, finds_key, ..self.keys.kernel() }
+        Kernel { has_listed_groups: self.params.listed_groups > 0, finds_key, ..self.keys.kernel() }
     }
 
     fn dispatch(
@@ -111,6 +125,7 @@ impl<'a> Pick<'a> {
         )
     }
 
+    /// Returns this pick with no output bound, for the dispatches that only count.
     fn without_picks(self) -> Self {
         Self { picks: Picks::default(), ..self }
     }
@@ -131,6 +146,8 @@ impl Job for Pick<'_> {
         if !self.is_sorted {
             return planner.run(RadixSelect(self));
         }
+        // A radix select leaves the picks in the order of the line. So it also writes their ordinals (the unsigned
+        // integers that order as the keys do), and a stable sort by those puts the positions in order.
         let (positions, k) = (self.picks.picked, self.picks.picks);
         let ordinals = planner.scratch(u64::from(lines * k) * u64::from(order.format.words()));
         self.picks.ordinals = ordinals;
@@ -142,7 +159,7 @@ impl Job for Pick<'_> {
     }
 }
 
-/// See `long.wgsl`.
+/// A pick by radix select, with one workgroup for each line or one for each chunk of a line.
 struct RadixSelect<'a>(Pick<'a>);
 
 impl Job for RadixSelect<'_> {
@@ -151,33 +168,36 @@ impl Job for RadixSelect<'_> {
         let TopKTuning { pick_alone_up_to, pick_workgroups, .. } = profile.tuning();
         let (lines, candidates) = (pick.keys.lines.number(), pick.params.candidates);
         let tile = kernel::long_tile(pick.keys.order, candidates, profile);
-        let [whole, weigh, narrow, collect] = pick.kernel().long(tile, profile);
+        let [whole_line, count_digits, narrow, collect] = pick.kernel().long(tile, profile);
+        // Cut the lines into enough chunks to fill the device, but not into tiny ones.
         let share = candidates.div_ceil((pick_workgroups / lines).max(1));
-        let chunk =
+        let chunk_length =
             share.max(pick_alone_up_to / 2).min(LONGEST_CHUNK).next_multiple_of(tile.tile());
-        // Chunks take 8 KiB of sums for each line.
-        let factor = if pick.keys.is_short_of_scratch(pick.picks) { 2 } else { 1 };
+        // Chunks need an 8 KiB histogram in scratch for each line, so a plan that must save scratch takes them only
+        // for longer lines.
+        let factor = if pick.keys.must_save_scratch(pick.picks) { 2 } else { 1 };
         let alone_up_to = pick_alone_up_to.saturating_mul(factor);
-        if candidates <= chunk.max(alone_up_to) {
-            return pick.dispatch(planner, whole, lines);
+        if candidates <= chunk_length.max(alone_up_to) {
+            return pick.dispatch(planner, whole_line, lines);
         }
 
-        let chunks = workgroups(candidates.into(), chunk)?;
+        let chunks = workgroups(candidates.into(), chunk_length)?;
         let line_sums = planner.scratch(u64::from(lines) << SELECT_BITS);
         let line_cuts = planner.scratch(4 * u64::from(lines));
         let chunk_counts = planner.scratch(2 * u64::from(lines * chunks));
         pick.params =
-            PickParams { chunk, chunks, line_sums, line_cuts, chunk_counts, ..pick.params };
+            PickParams { chunk_length, chunks, line_sums, line_cuts, chunk_counts, ..pick.params };
         planner.fill(line_sums, [0; 2])?;
         let has_positions = pick.picks.picked != Range::NONE;
-        for above in (1..=pick.keys.order.format.bits).rev().step_by(SELECT_BITS as usize) {
-            pick.params.above = above;
+        for digit_end in (1..=pick.keys.order.format.bits).rev().step_by(SELECT_BITS as usize) {
+            pick.params.digit_end = digit_end;
             let pick = if has_positions { pick.without_picks() } else { pick };
-            pick.dispatch(planner, weigh.clone(), lines * chunks)?;
+            pick.dispatch(planner, count_digits.clone(), lines * chunks)?;
             pick.dispatch(planner, narrow.clone(), lines)?;
         }
         if has_positions {
-            pick.params.above = 0;
+            // All digits are known. The first dispatch counts each chunk's picks, and the second stores them.
+            pick.params.digit_end = 0;
             pick.without_picks().dispatch(planner, collect.clone(), lines * chunks)?;
             pick.dispatch(planner, collect, lines * chunks)?;
         }

@@ -1,27 +1,34 @@
-//! The builder of k-th values, medians and quantiles.
+//! [`Ranks`], the builder of k-th values, medians and quantiles. The code calls all of these a *search by rank*. It
+//! checks the operands and runs one `TopKJob` for each wanted rank.
 
 use upsweep_kernels::internal::{Axis, Common, Planner};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
-use crate::job::{Keys, TopKJob};
+use crate::job::TopKJob;
 use crate::kernel::Outputs;
+use crate::level::LevelKeys;
 use crate::pick::Goal;
 
+/// Every fraction adds its own dispatches to the plan, so their number is limited.
 const MAX_FRACTIONS: usize = 1024;
 
+/// The ranks that the caller asked for, not yet checked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Wanted<'a> {
+    /// The k-th key, counted from 1.
     Kth(u64),
+    /// A quantile for each fraction.
     Quantiles(&'a [f64]),
 }
 
-/// A search for keys by their rank being described; see [`TopK`](crate::TopK).
+/// The builder of a k-th value, a median or quantiles, from the methods of [`TopK`](crate::TopK).
 ///
-/// A result has the bits of the key that a stable sort would put at its rank, so it is the same on every run
-/// and device. With a count, a quantile is that of a line's live keys. A line that has none, or fewer than
-/// `k`, leaves its results as they are. Scratch is at most a quarter of the input, or 8 bytes a line, and
-/// up to 2 KiB more for alignment. Each array must fit one binding.
+/// A result has the bits of the key that a stable sort would put at its rank, so it is the same on every run and
+/// device.
+///
+/// Scratch is at most a quarter of the input or 8 bytes for each line, whichever is more, plus up to 2 KiB for
+/// alignment. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ranks<'a> {
@@ -60,19 +67,29 @@ impl<'a> Ranks<'a> {
 
     axis_methods! {
         axis,
-        /// Takes each run of `length` elements as a line. The input is a whole number of such rows.
+        /// Takes each run of `length` elements as a line. The input must be a whole number of such rows.
         rows,
         /// Takes the input as a row-major `[outer, length, inner]` tensor, whose lines run along its middle
-        /// axis. The output has the results of a line along that axis too.
+        /// axis. A line's results run along the middle axis of the output too.
         axis
     }
 
-    plan_methods!('a, context, axis);
+    plan_methods! {
+        /// The count cuts the flat input, so it may shorten a line or leave it empty. A median or a quantile is
+        /// then taken over the line's live keys. The results of a line that has no live keys, or fewer than `k`,
+        /// are left as they are.
+        'a, context, axis
+    }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep ranks");
-        let ([outer, length, inner], keys) =
-            Keys::checked(&mut planner, &self.order, self.input, self.axis, self.common.count)?;
+        let ([outer, length, inner], keys) = LevelKeys::checked(
+            &mut planner,
+            &self.order,
+            self.input,
+            self.axis,
+            self.common.count,
+        )?;
         let goals = self.wanted.goals(length)?;
         let results = outer.saturating_mul(goals.len() as u64).saturating_mul(inner);
         let target = planner.output("values", self.values, self.order.format.bytes(), results)?;
@@ -88,6 +105,7 @@ impl<'a> Ranks<'a> {
                 needed_rank,
                 ..Default::default()
             };
+            // A fixed count may have left every line too short for this rank.
             if needed_rank < keys.lines.line_length {
                 planner.run(TopKJob { keys, goal, outputs })?;
             }
@@ -97,16 +115,17 @@ impl<'a> Ranks<'a> {
 }
 
 impl Wanted<'_> {
-    /// In lines of `length`.
+    /// Checks the ranks against lines of `length` keys, and returns a goal for each of a line's results.
     pub(crate) fn goals(self, length: u64) -> Result<Vec<Goal>, Error> {
         let invalid = |argument, reason| Err(Error::InvalidArgument { argument, reason });
         match self {
             Self::Kth(k) if (1..=length).contains(&k) => {
                 Ok(vec![Goal::Rank((k - 1).min(u32::MAX.into()) as u32)])
             }
-            Self::Kth(_) => {
-                invalid("k", format!("a line has {length} elements: keep it from 1 to that"))
-            }
+            Self::Kth(_) => invalid(
+                "k",
+                format!("a line has {length} elements: choose a rank from 1 to {length}"),
+            ),
             Self::Quantiles(fractions) if fractions.len() > MAX_FRACTIONS => {
                 let (len, max) = (fractions.len() as u64, MAX_FRACTIONS as u64);
                 Err(Error::TooLong { argument: "fractions", len, max })
@@ -115,9 +134,10 @@ impl Wanted<'_> {
                 .iter()
                 .find(|it| !(0.0..=1.0).contains(*it))
             {
-                Some(fraction) => {
-                    invalid("fractions", format!("one is {fraction}: keep each from 0 to 1"))
-                }
+                Some(fraction) => invalid(
+                    "fractions",
+                    format!("one of them is {fraction}: keep each between 0 and 1"),
+                ),
                 None => Ok(fractions.iter().map(|&fraction| Goal::Quantile(fraction)).collect()),
             },
         }

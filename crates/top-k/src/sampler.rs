@@ -1,4 +1,5 @@
-//! Draws tokens from logits.
+//! Token sampling: [`Sampler`], its builder [`Sample`], and the variant of its one kernel.
+//! `shaders/top_k/sample.wgsl` explains the algorithm.
 
 use std::marker::PhantomData;
 
@@ -14,10 +15,11 @@ use upsweep_radix_sort::internal::Order;
 use crate::kernel::SELECT_BITS;
 use crate::tuning::TopKTuning;
 
-/// What a row gives if it has no logit that can be drawn.
+/// The token of a row that has no logit that can be drawn.
 pub const NO_TOKEN: u32 = u32::MAX;
 
-/// The index of a token has two digits.
+/// The most logits in a row. The kernel finds a token's index as two digits, and its digits are one bit narrower
+/// than `SELECT_BITS` on the portable path.
 const LONGEST_ROW: u64 = 1 << (2 * (SELECT_BITS - 1));
 
 /// The types of logits: `f32`, [`F16`] and [`Bf16`].
@@ -27,19 +29,22 @@ impl Logit for f32 {}
 impl Logit for F16 {}
 impl Logit for Bf16 {}
 
-/// How to draw from one row. The filters apply in the order of the fields, each to what the one before has
-/// left, and the likeliest token passes them all. Of tokens with equal logits the earlier counts as likelier.
-/// The default draws from the plain softmax.
+/// The settings for drawing from one row. The default draws from the plain softmax.
+///
+/// The filters apply in the order of the fields, each to the tokens that the one before has kept. The likeliest
+/// token passes them all. Among tokens with equal logits, the earlier counts as likelier.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Sampling {
-    /// The logits are divided by it. With 0, a negative number or NaN, the likeliest token is drawn.
+    /// The number that the logits are divided by. With 0, a negative number or NaN, the likeliest token is drawn.
     pub temperature: f32,
-    /// Keeps this many of the likeliest tokens. 0 keeps all.
+    /// Keeps this many of the likeliest tokens. A value of 0 keeps all.
     pub top_k: u32,
-    /// Keeps the fewest likeliest tokens whose probabilities add up to this. 1, more or NaN keeps all.
+    /// Keeps the fewest likeliest tokens whose probabilities add up to at least this. A value of 1 or more, or NaN,
+    /// keeps all.
     pub top_p: f32,
-    /// Keeps the tokens that are at least this many times as likely as the likeliest. 0, less or NaN keeps all.
+    /// Keeps the tokens whose probability is at least this fraction of the likeliest token's. A value of 0 or less,
+    /// or NaN, keeps all.
     pub min_p: f32,
 }
 
@@ -52,17 +57,18 @@ impl Default for Sampling {
 /// Draws tokens from logits of type `T`.
 ///
 /// ```
-/// use upsweep_top_k::{Sampler, Sampling, Slice};
-/// # let gpu = upsweep_testkit::tuned();
+/// use upsweep_top_k::{Error, Gpu, Sampler, Sampling};
 ///
-/// let logits = gpu.buffer(&[0.0f32, 2.0, f32::NEG_INFINITY, 1.9]);
-/// let settings = gpu.buffer(&[Sampling { top_p: 0.9, ..Default::default() }]);
-/// let (randoms, tokens) = (gpu.buffer(&[u32::MAX]), gpu.buffer(&[0u32]));
-/// let [s, r, t] = [&settings, &randoms, &tokens].map(|buffer| Slice::new(buffer, 1));
-/// let plan = Sampler::<f32>::new(&gpu.device)?.sample(Slice::new(&logits, 4), s, r, t).plan()?;
-/// gpu.run(&plan);
-/// assert_eq!(gpu.read::<u32>(&tokens), [3]);
-/// # Ok::<(), upsweep_top_k::Error>(())
+/// let gpu = Gpu::open_blocking()?;
+/// let logits = gpu.upload(&[0.0f32, 2.0, f32::NEG_INFINITY, 1.9])?;
+/// let settings = gpu.upload(&[Sampling { top_p: 0.9, ..Default::default() }])?;
+/// // The highest random number draws the least likely of the tokens that are kept.
+/// let (randoms, tokens) = (gpu.upload(&[u32::MAX])?, gpu.zeros::<u32>(1)?);
+///
+/// let sampler = Sampler::<f32>::new(&gpu)?;
+/// gpu.run(&sampler.sample(logits.slice(), settings.slice(), randoms.slice(), tokens.slice()).plan()?);
+/// assert_eq!(gpu.read_blocking(&tokens)?, [3]);
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Sampler<T> {
@@ -71,18 +77,19 @@ pub struct Sampler<T> {
 }
 
 impl<T: Logit> Sampler<T> {
-    /// A sampler on a `&wgpu::Device` or a [`Context`].
+    /// Makes a sampler for a `&wgpu::Device`, a [`&Gpu`](crate::Gpu) or a [`Context`].
     ///
     /// # Errors
-    /// [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// Fails with [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         let context = context.into();
         profile_of(&context).check()?;
         Ok(Self { context, logit: PhantomData })
     }
 
-    /// Writes to `tokens` a `u32` index within each row of `logits`. Each row has a [`Sampling`] in `settings`
-    /// and a uniformly random `u32` in `randoms`. Both are read on each run, so one plan serves every token.
+    /// Draws a token from each row of `logits`, and writes its `u32` index within the row to `tokens`. Each row
+    /// takes a [`Sampling`] from `settings` and a uniformly random `u32` from `randoms`. Both are read on every
+    /// run, so one plan serves every step of a generation.
     #[doc(alias = "multinomial")]
     pub fn sample<'a>(
         &'a self,
@@ -105,22 +112,21 @@ impl<T: Logit> Sampler<T> {
     }
 }
 
-/// A draw being described; see [`Sampler`].
+/// The builder of a draw of tokens, from [`Sampler::sample`].
 ///
-/// With the kept tokens in a line, the likeliest first and each as long as its probability, the token is the
-/// one at `random / 2^32` of the way. So it is the same on every run on one device. Between devices the
-/// probabilities differ by the rounding of `exp2`.
+/// Imagine the kept tokens laid end to end, the likeliest first, each as long as its probability. The drawn token
+/// is the one that lies `random / 2^32` of the way along. So a draw is the same on every run on one device. Between
+/// devices, the probabilities differ by the rounding of `exp2`.
 ///
-/// Tokens that miss `top_p` or `min_p` only by the rounding of `f32` count as meeting it, so a `top_p` of 0.6
-/// keeps one of the probabilities `[0.1, 0.6, 0.3]`. That margin is about 4e-6 of the boundary, and for
-/// `top_p` up to 2^-32 more for each logit of the row.
+/// A token that misses `top_p` or `min_p` only by the rounding of `f32` counts as meeting it. So a `top_p` of 0.6
+/// keeps just one of the probabilities `[0.1, 0.6, 0.3]`. The margin is about 4e-6 of the boundary, and for `top_p`
+/// up to 2^-32 more for each logit of the row.
 ///
-/// A logit of -inf or NaN is never drawn, nor is one that is under 2^-32 times as likely as the likeliest.
-/// Logits of +inf share all the probability. A row with nothing to draw gives [`NO_TOKEN`], and so does one
-/// that lies past the [`count`](Self::count), which counts logits.
+/// A logit of -inf or NaN is never drawn, and neither is a token that is under 2^-32 times as likely as the
+/// likeliest. Logits of +inf share all the probability between them. A row with nothing to draw gives [`NO_TOKEN`].
 ///
-/// A row has at most 2^20 logits and takes one workgroup, so a batch takes little longer than one row. It
-/// needs no scratch. Each array must fit one binding.
+/// A row may have at most 2^20 logits. Each row takes one workgroup, so a batch takes little longer than a single
+/// row. Sampling needs no scratch. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sample<'a> {
@@ -135,12 +141,16 @@ pub struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    /// Draws from each run of `length` logits. Without it they are all one row.
+    /// Draws a token from each run of `length` logits. Without this option, all the logits are one row.
     pub fn rows(self, length: impl TryInto<u64>) -> Self {
         Self { rows: Some(self::length(length)), ..self }
     }
 
-    plan_methods!('a, context);
+    plan_methods! {
+        /// The count is in logits, not in rows. A row that it cuts short draws among its live logits. Every row
+        /// gets a token whatever the count: a row that lies wholly past it gets [`NO_TOKEN`].
+        'a, context
+    }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, len) = (Planner::new(context, "upsweep sample"), self.logits.len());
@@ -150,7 +160,7 @@ impl<'a> Sample<'a> {
             self.rows.map_or(Ok([1, len, 1]), |it| Axis::Rows(it).shape(len))?;
         if row_length > LONGEST_ROW {
             let reason = format!(
-                "a row has {row_length} logits: keep it to {LONGEST_ROW}, or take a top-k first"
+                "a row has {row_length} logits: use at most {LONGEST_ROW}, or take a top-k first"
             );
             return Err(Error::InvalidArgument { argument: "rows", reason });
         }
@@ -175,6 +185,7 @@ impl<'a> Sample<'a> {
 }
 
 params! {
+    /// The parameters of `sample.wgsl`, which describes the bindings.
     struct SampleParams {
         count: Counted,
         logits: Range,
@@ -185,19 +196,27 @@ params! {
     }
 }
 
-/// The kernel ties the zeros by itself, and puts every NaN last and not first.
+/// Returns the order of the kernel's ordinals. It is the total order, because the numeric order would put the NaNs
+/// first. The kernel itself ties the zeros, and moves every NaN to the end.
 fn likeliest_first(format: Format) -> Order {
     Order::of_format(format).descending().total_order()
 }
 
+/// Returns the variant of `sample.wgsl` for logits of this format.
 pub(crate) fn kernel(format: Format, profile: &Profile) -> Variant {
-    // The sums of masses take two words each.
+    // A sum of masses takes two words, so a histogram of full digits would fill all the portable path's 16 KiB of
+    // workgroup memory. There the digits are one bit narrower.
     let has_room = profile.path == upsweep_kernels::Path::Tuned;
     likeliest_first(format)
         .variant(wgsl::SAMPLE, "ups_draw_token")
         .params::<SampleParams>()
         .shape(profile.tuning::<TopKTuning>().pick_wide)
         .subgroups(profile)
+        // The kernel is safe without runtime checks, whatever the operands hold and the subgroups answer. Every
+        // loop is bounded by the row's length or by a constant. The one integer divisor that comes from data, a
+        // token's mass, is raised to at least 1. Loads are clamped to spans that lie inside the row and the count,
+        // a digit is compared with the size of the histogram before it is used, and `LONGEST_ROW` keeps both digits
+        // of an index within that size. The drawn token is only stored, and never used as an index.
         .unchecked(profile)
         .constant("UPS_LOGIT_FRACTION", format.fraction)
         .constant("UPS_SELECT_BITS", if has_room { SELECT_BITS } else { SELECT_BITS - 1 })

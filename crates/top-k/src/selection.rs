@@ -1,19 +1,22 @@
-//! The builder of a top-k.
+//! [`Selection`], the builder of a top-k. It checks the operands and runs one `TopKJob`.
 
 use upsweep_kernels::internal::{Axis, Common, Planner};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
-use crate::job::{Keys, TopKJob};
+use crate::job::TopKJob;
 use crate::kernel::Outputs;
+use crate::level::LevelKeys;
 use crate::pick::Goal;
 
-/// A top-k being described; see [`TopK`](crate::TopK).
+/// The builder of a top-k, from [`TopK::largest`](crate::TopK::largest) or
+/// [`TopK::smallest`](crate::TopK::smallest).
 ///
-/// The result is the same on every run and device, and the time hardly depends on the keys. A line that
-/// the count leaves with fewer than `k` keys gets only that many results. While `k` is under a hundredth of
-/// a line, scratch is at most a quarter of the input; else it is up to about 20 bytes a result, or 28 for
-/// 64-bit keys, and a fifth of the input. Each array must fit one binding.
+/// The result is the same on every run and device, and the time hardly depends on the keys.
+///
+/// While `k` is under a hundredth of a line, scratch is at most a quarter of the input. For a larger `k` it is up
+/// to a fifth of the input, plus about 20 bytes for each result, or 28 with 64-bit keys. Each array must fit one
+/// binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Selection<'a> {
@@ -23,6 +26,7 @@ pub struct Selection<'a> {
     input: Slice<'a>,
     values: Slice<'a>,
     indices: Slice<'a>,
+    /// The words in an index: 1 for `u32` and 2 for `i64`.
     index_words: u32,
     is_sorted: bool,
     axis: Option<Axis>,
@@ -50,7 +54,7 @@ impl<'a> Selection<'a> {
         }
     }
 
-    /// Leaves the results in the order of their indices, which saves their sort.
+    /// Leaves each line's results in the order of their indices, which saves sorting them.
     pub fn unsorted(self) -> Self {
         Self { is_sorted: false, ..self }
     }
@@ -74,22 +78,31 @@ impl<'a> Selection<'a> {
 
     axis_methods! {
         axis,
-        /// Takes each run of `length` elements as a line. The input is a whole number of such rows.
+        /// Takes each run of `length` elements as a line. The input must be a whole number of such rows.
         rows,
         /// Takes the input as a row-major `[outer, length, inner]` tensor, whose lines run along its middle
         /// axis. The outputs are `[outer, k, inner]`.
         axis
     }
 
-    plan_methods!('a, context, axis);
+    plan_methods! {
+        /// The count cuts the flat input, so it may shorten a line or leave it empty. A line with fewer than `k`
+        /// live keys gets only that many results, and the rest of its values and indices are left as they are.
+        'a, context, axis
+    }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep top-k");
-        let ([outer, length, inner], keys) =
-            Keys::checked(&mut planner, &self.order, self.input, self.axis, self.common.count)?;
+        let ([outer, length, inner], keys) = LevelKeys::checked(
+            &mut planner,
+            &self.order,
+            self.input,
+            self.axis,
+            self.common.count,
+        )?;
         let (k, index_words) = (self.k, self.index_words);
         if k > length {
-            let reason = format!("a line has {length} elements: keep it from 0 to that");
+            let reason = format!("a line has {length} elements: pick from 0 to {length} of them");
             return Err(Error::InvalidArgument { argument: "k", reason });
         }
         let results = outer.saturating_mul(k).saturating_mul(inner);
@@ -107,6 +120,7 @@ impl<'a> Selection<'a> {
             ..Default::default()
         };
         if let Some(keys) = keys.filter(|_| k > 0) {
+            // A fixed count may have shortened every line to fewer than `k` keys.
             let k = keys.lines.line_length.min(k as u32);
             let goal = if self.is_sorted { Goal::Sorted(k) } else { Goal::InLineOrder(k) };
             planner.run(TopKJob { keys, goal, outputs })?;

@@ -1,4 +1,4 @@
-//! The entry point.
+//! [`TopK`], which starts the builders of top-k and of searches by rank.
 
 use std::marker::PhantomData;
 
@@ -12,8 +12,8 @@ use crate::{Ranks, Selection};
 
 /// Finds keys of type `K` by their rank, without sorting them all.
 ///
-/// Each operation works on *lines*: the whole input, its rows, or its runs along an axis. The outputs have
-/// the input's shape, with their own length in place of the lines'.
+/// Each operation works on *lines*. A line is the whole input, one of its rows, or one of its runs along an axis.
+/// An output has the shape of the input, except that each line is as long as its number of results.
 ///
 /// Floats compare as numbers unless `total_order` is asked for: -0 equals +0, and every NaN is the largest key.
 #[derive(Clone, Debug)]
@@ -23,19 +23,19 @@ pub struct TopK<K> {
 }
 
 impl<K: Key> TopK<K> {
-    /// One on a `&wgpu::Device` or a [`Context`].
+    /// Makes a `TopK` for a `&wgpu::Device`, a [`&Gpu`](crate::Gpu) or a [`Context`].
     ///
     /// # Errors
-    /// [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// Fails with [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         let context = context.into();
         profile_of(&context).check()?;
         Ok(Self { context, key: PhantomData })
     }
 
-    /// Writes each line's `k` largest keys to `values`, the largest first, and their `u32` indices within the
-    /// line to `indices`. Ties go to the earlier index. `k` is at most the length of a line. The crate's front
-    /// page has an example.
+    /// Writes each line's `k` largest keys to `values`, the largest first, and their `u32` indices within the line
+    /// to `indices`. Ties go to the earlier index. `k` may be at most the length of a line. The [crate's front
+    /// page](crate) has an example.
     #[doc(alias = "topk")]
     pub fn largest<'a>(
         &'a self,
@@ -52,12 +52,19 @@ impl<K: Key> TopK<K> {
         )
     }
 
-    /// The same for the smallest keys, the smallest first.
+    /// Writes each line's `k` smallest keys to `values`, the smallest first, and their `u32` indices within the
+    /// line to `indices`. Ties go to the earlier index. `k` may be at most the length of a line.
     ///
     /// ```
-    /// let (values, indices) = upsweep_top_k::blocking::smallest(&[5, -1, 3, -1], 3, 4)?;
-    /// assert_eq!((values, indices), (vec![-1, -1, 3], vec![1, 3, 2]));
-    /// # Ok::<(), upsweep_top_k::Error>(())
+    /// use upsweep_top_k::{Error, Gpu, TopK};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let keys = gpu.upload(&[5i32, -1, 3, -1])?;
+    /// let (values, indices) = (gpu.zeros::<i32>(3)?, gpu.zeros::<u32>(3)?);
+    /// gpu.run(&TopK::<i32>::new(&gpu)?.smallest(keys.slice(), 3, values.slice(), indices.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&values)?, [-1, -1, 3]);
+    /// assert_eq!(gpu.read_blocking(&indices)?, [1, 3, 2]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn smallest<'a>(
         &'a self,
@@ -69,11 +76,16 @@ impl<K: Key> TopK<K> {
         Selection::new(&self.context, Order::of::<K>(), length(k), [input, values, indices])
     }
 
-    /// Writes each line's `k`-th smallest key to `values`. The smallest has a `k` of 1.
+    /// Writes each line's `k`-th smallest key to `values`. A `k` of 1 gives the smallest.
     ///
     /// ```
-    /// assert_eq!(upsweep_top_k::blocking::kth_smallest(&[5, 1, 3, 9, 7, 8], 2, 3)?, [3, 8]);
-    /// # Ok::<(), upsweep_top_k::Error>(())
+    /// use upsweep_top_k::{Error, Gpu, TopK};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (keys, values) = (gpu.upload(&[5u32, 1, 3, 9, 7, 8])?, gpu.zeros::<u32>(2)?);
+    /// gpu.run(&TopK::<u32>::new(&gpu)?.kth_smallest(keys.slice(), 2, values.slice()).rows(3).plan()?);
+    /// assert_eq!(gpu.read_blocking(&values)?, [3, 8]);
+    /// # Ok::<(), Error>(())
     /// ```
     #[doc(alias = "kthvalue")]
     pub fn kth_smallest<'a>(
@@ -85,7 +97,7 @@ impl<K: Key> TopK<K> {
         Ranks::new(&self.context, Order::of::<K>(), Wanted::Kth(length(k)), input, values)
     }
 
-    /// The same for the `k`-th largest.
+    /// Writes each line's `k`-th largest key to `values`. A `k` of 1 gives the largest.
     pub fn kth_largest<'a>(
         &'a self,
         input: Slice<'a>,
@@ -101,30 +113,40 @@ impl<K: Key> TopK<K> {
         )
     }
 
-    /// Writes each line's median to `values`: of an even number of keys, the lower middle one. The median
-    /// of a line with a NaN is NaN.
+    /// Writes each line's median to `values`. Of an even number of keys, the median is the lower of the middle two.
+    /// The median of a line with a NaN is NaN.
     ///
     /// ```
-    /// # use upsweep_top_k::{Slice, TopK};
-    /// # let gpu = upsweep_testkit::tuned();
-    /// let (times, median) = (gpu.buffer(&[9f32, 2.0, 4.0, 1.0]), gpu.buffer(&[0f32]));
-    /// gpu.run(&TopK::<f32>::new(&gpu.device)?.median(Slice::new(&times, 4), Slice::new(&median, 1)).plan()?);
-    /// assert_eq!(gpu.read::<f32>(&median), [2.0]);
-    /// # Ok::<(), upsweep_top_k::Error>(())
+    /// use upsweep_top_k::{Error, Gpu, TopK};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (times, median) = (gpu.upload(&[9f32, 2.0, 4.0, 1.0])?, gpu.zeros::<f32>(1)?);
+    /// gpu.run(&TopK::<f32>::new(&gpu)?.median(times.slice(), median.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&median)?, [2.0]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn median<'a>(&'a self, input: Slice<'a>, values: Slice<'a>) -> Ranks<'a> {
         self.quantiles(input, &[0.5], values)
     }
 
-    /// Writes a key of each line for each of the `fractions`, which run from 0 to 1. Of `n` keys in order, that
-    /// is the one at `floor(fraction * (n - 1))`, as by NumPy's method `lower`. The product is rounded to an
-    /// `f64` as it is there, so 0.29 of 101 keys is the one at 28. Every quantile of a line with a NaN is NaN.
-    /// Each fraction takes as long as a median, so for more than a few a sort is faster, and there are at most 1,024.
+    /// Writes to `values` each line's quantile for each of the `fractions`, which lie between 0 and 1.
+    ///
+    /// Among `n` keys in ascending order, the quantile is the key at `floor(fraction * (n - 1))`, as with NumPy's
+    /// method `lower`. The product is rounded to an `f64` as it is there, so 0.29 of 101 keys is the key at 28.
+    /// Every quantile of a line with a NaN is NaN.
+    ///
+    /// There may be at most 1,024 fractions. Each takes as long as a median, so for more than a few a sort is
+    /// faster.
     ///
     /// ```
-    /// let keys: Vec<u32> = (0..=100).rev().collect();
-    /// assert_eq!(upsweep_top_k::blocking::quantiles(&keys, &[0.0, 0.99, 1.0], 101)?, [0, 99, 100]);
-    /// # Ok::<(), upsweep_top_k::Error>(())
+    /// use upsweep_top_k::{Error, Gpu, TopK};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let keys = gpu.upload(&Vec::from_iter((0..=100u32).rev()))?;
+    /// let values = gpu.zeros::<u32>(3)?;
+    /// gpu.run(&TopK::<u32>::new(&gpu)?.quantiles(keys.slice(), &[0.0, 0.99, 1.0], values.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&values)?, [0, 99, 100]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn quantiles<'a>(
         &'a self,

@@ -1,26 +1,30 @@
-//! The tiles and the routes of top-k for each class of device.
+//! Top-k's tiles and thresholds for each class of device.
 
 use upsweep_kernels::internal::{Class, Shape, shape};
 
 upsweep_kernels::tuning! {
-    /// A tile of wide keys has half the items.
-    /// Without wgpu's checks, top-k takes 5 to 17% less and sampling 7%.
+    /// The tuning of top-k and of sampling. The tiles are for keys of up to 32 bits, and 64-bit keys get half the
+    /// items. The kernels go without wgpu's runtime checks, which saves 5 to 17% of their time on an H100.
     pub struct TopKTuning from table {
-        /// The tile in which short lines are ranked.
+        /// The tile in which short lines are ranked. A line with more candidates than this takes a radix select.
         pick_short: Shape,
-        /// That of a radix select, with 256 threads or more, and 1, 2, 4 or 8 items.
+        /// The tile of a radix select. It needs at least 256 threads, which scan the histogram, and 1, 2, 4 or 8
+        /// items, so that a thread's items lie in one group.
         pick: Shape,
-        /// The same for long lines, and for sampling.
+        /// The tile of a radix select over long lines, and of sampling. It has the same limits as `pick`.
         pick_wide: Shape,
-        /// The fewest candidates that take `pick_wide`.
+        /// The fewest candidates in a line for which the select takes `pick_wide` instead of `pick`.
         pick_wide_from: u32,
-        /// The most candidates that one workgroup takes, unless there are lines enough to fill the device.
+        /// A line with up to this many candidates takes one workgroup, since chunks cost several more dispatches. A
+        /// longer line is cut into chunks, unless there are enough lines to fill the device.
         pick_alone_up_to: u32 in 1..,
-        /// How many workgroups fill the device.
+        /// The number of workgroups that fills the device.
         pick_workgroups: u32 in 1..,
-        /// Shorter lines take another level too, if they have more keys than this together.
+        /// Short lines get another level of group maxima only if they have more than this many keys between them.
+        /// With fewer, the level's dispatches cost more than they save.
         level_above: u32,
-        /// A longer line takes another level, whose groups give no more candidates than this if they can.
+        /// A line longer than this gets another level even if it is the only line. The groups are also kept small
+        /// enough, where possible, to leave no more candidates than this.
         group_candidates: u32,
     }
 }
@@ -31,6 +35,7 @@ const PORTABLE: TopKTuning = TopKTuning {
     pick_wide: shape(256, 8),
     pick_wide_from: u32::MAX,
     pick_alone_up_to: 1 << 14,
+    // Six workgroups for each of an H100's 132 multiprocessors.
     pick_workgroups: 792,
     level_above: 1 << 18,
     group_candidates: 1 << 12,
@@ -38,17 +43,20 @@ const PORTABLE: TopKTuning = TopKTuning {
 
 fn table(class: Class) -> TopKTuning {
     match class {
+        // Fewer items keep FXC's compile time short, and fit Intel's registers.
         Class::PortableSmall | Class::Intel => {
             TopKTuning { pick: shape(256, 4), pick_wide: shape(256, 2), ..PORTABLE }
         }
+        // The tiles and the thresholds for levels were the fastest overall of those measured on an H100. A
+        // workgroup of 1,024 threads gets through a longer line by itself, and two of them fill a multiprocessor.
         Class::Nvidia | Class::Nvidia32KiB => TopKTuning {
-            pick_short: shape(1024, 2), // 50 of 64 rows: 51; 512x2: 57. 8 of rows of 256: 164; 512x2: 156
-            pick_wide: shape(1024, 8),  // 1,024 of 2^24: 138; 1024x4: 145; 512x8: 160
+            pick_short: shape(1024, 2),
+            pick_wide: shape(1024, 8),
             pick_wide_from: 1 << 12,
             pick_alone_up_to: 1 << 15,
             pick_workgroups: 264,
-            level_above: 1 << 19,      // 50 of 64 rows: 58; 1 << 14: 68
-            group_candidates: 1 << 13, // 1,024 of 2^24: 138; 1 << 14: 144
+            level_above: 1 << 19,
+            group_candidates: 1 << 13,
             ..PORTABLE
         },
         _ => PORTABLE,

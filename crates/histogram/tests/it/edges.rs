@@ -1,4 +1,4 @@
-//! Values on and beside the edges.
+//! Tests that values on and just beside the edges fall in the right bins.
 
 use upsweep_histogram::{Bf16, Binner, Bins, F16, Value, blocking};
 use upsweep_testkit::{Number, Rng, both_paths, numbers, portable};
@@ -53,7 +53,7 @@ fn floats_meet_the_nearest_f32() {
 
 #[test]
 fn an_edge_just_past_an_integer_leaves_it_below() {
-    // The second edge is 4,290,772,992 and 1 / (2^22 + 1).
+    // The second edge is 4,290,772,992 + 1 / (2^22 + 1), which an `f64` would round down to the integer.
     let bins = (1 << 22) + 1;
     let counts = blocking::histogram(
         &[4_290_772_992u32],

@@ -1,4 +1,4 @@
-//! Histograms against a plain loop, on both paths.
+//! Tests histograms against a plain loop on the CPU, on both paths.
 
 mod edges;
 mod reference;

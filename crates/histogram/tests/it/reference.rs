@@ -1,4 +1,4 @@
-//! A histogram described as data, and its answer from the CPU.
+//! A test case that describes a histogram as data, runs it on the GPU, and computes the expected counts on the CPU.
 
 use upsweep_histogram::{Binner, Bins, Count, Histogram, Value, Weight};
 use upsweep_testkit::{Gpu, Maybe, Number, assert_same, run_on_garbage};
@@ -6,16 +6,17 @@ use upsweep_testkit::{Gpu, Maybe, Number, assert_same, run_on_garbage};
 pub(crate) struct Case<'a, T> {
     pub(crate) input: &'a [T],
     pub(crate) bins: Bins<'a>,
-    /// What `bins` stands for.
+    /// The edges that `bins` stands for.
     pub(crate) edges: Vec<f64>,
     pub(crate) rows: usize,
     pub(crate) channels: usize,
+    /// The number of elements within the count.
     pub(crate) live: usize,
     pub(crate) count_on_gpu: bool,
     pub(crate) accumulates: bool,
 }
 
-/// What the counts hold before a run.
+/// The number that every element of `counts` holds before a run.
 const BEFORE: f64 = 3.0;
 
 impl<'a, T: Value + Number> Case<'a, T> {

@@ -1,4 +1,4 @@
-//! Numbers of bins, rows and channels.
+//! Tests different numbers of bins, rows and channels, and the errors for wrong arguments.
 
 use upsweep_histogram::internal::HistogramTuning;
 use upsweep_histogram::{Binner, Bins, Error, Slice, Value, blocking};
@@ -6,7 +6,8 @@ use upsweep_testkit::{Number, Rng, around, both_paths, portable};
 
 use crate::reference::Case;
 
-/// From a little below zero to a little past the bins, and half of them the same.
+/// Returns values from a little below zero to a little past the last bin. About half of them are one value, so that
+/// threads contend for its bin.
 pub(crate) fn values<T: Number>(rng: &mut Rng, len: usize, bins: u32) -> Vec<T> {
     let mut any =
         || if rng.bool() { rng.i64(-2..i64::from(bins) + 2) } else { i64::from(bins / 3) };
@@ -28,7 +29,7 @@ fn from_one_bin_to_millions() {
 
 fn check_lines<T: Value + Number>(path: usize, channels: usize) {
     let (gpu, rng) = (both_paths()[path], &mut Rng::with_seed(2));
-    // So that a workgroup's share is several tiles.
+    // With so few workgroups, each one takes several tiles.
     let gpu = &gpu.with_tuning(|tuning: &mut HistogramTuning| tuning.bin_workgroups = 3);
     for (rows, pixels, bins) in
         [(1, 40_001, 100), (3, 15_001, 100), (90, 777, 50), (5000, 3, 7), (4, 9001, 5000)]
@@ -57,12 +58,12 @@ fn wrong_arguments_are_named() {
     let binner = Binner::<u8>::new(&gpu.context).unwrap();
     let with = |bins| binner.histogram(input.slice(), bins, counts.slice());
     let refused = [
-        (with(Bins::ByValue(0)), "`bins`: there are none"),
-        (with(Bins::Edges(&[1.0])), "`bins`: there are none"),
-        (with(Bins::GpuEdges(Slice::new(input.slice().buffer(), 0))), "`bins`: there are none"),
-        (with(Bins::Edges(&[1.0, 0.0])), "`bins`: their edges decrease"),
-        (with(Bins::Edges(&[0.0, f64::NAN])), "`bins`: their edges decrease"),
-        (with(Bins::Even(2, 1.0..1.0)), "`bins`: 1.0..1.0 has no finite width"),
+        (with(Bins::ByValue(0)), "`bins`: there are no bins"),
+        (with(Bins::Edges(&[1.0])), "`bins`: there are no bins"),
+        (with(Bins::GpuEdges(Slice::new(input.slice().buffer(), 0))), "`bins`: there are no bins"),
+        (with(Bins::Edges(&[1.0, 0.0])), "`bins`: the edges decrease"),
+        (with(Bins::Edges(&[0.0, f64::NAN])), "`bins`: the edges decrease"),
+        (with(Bins::Even(2, 1.0..1.0)), "`bins`: 1.0..1.0 is empty or has no finite width"),
         (with(Bins::Even(2, 0.0..f64::INFINITY)), "has no finite width"),
         (with(Bins::Even(u32::MAX, 0.0..1.0)), "`counts` has a length of 8"),
         (with(Bins::ByValue(2)).rows(5), "`rows`: the input has 12 elements"),

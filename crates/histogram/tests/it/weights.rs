@@ -1,4 +1,4 @@
-//! Sums of weights.
+//! Tests histograms with integer and float weights.
 
 use upsweep_histogram::{Bins, blocking};
 use upsweep_testkit::{Rng, assert_same, bits_of, both_paths};
@@ -20,7 +20,7 @@ fn integers_wrap() {
     }
 }
 
-/// Each bin has weights of a size of its own, from subnormal to huge, whose sum an `f64` holds exactly.
+/// Each bin's weights have a magnitude of their own, from subnormal to huge, and an `f64` holds their sum exactly.
 #[test]
 fn floats_are_rounded_once_whatever_the_other_bins_hold() {
     let rng = &mut Rng::with_seed(2);

@@ -1,3 +1,5 @@
+//! Tests lower and upper bounds, with and without a search tree.
+
 use upsweep_search::internal::SearchTuning;
 use upsweep_search::{Bf16, Count, Error, F16, Key, Search, Searcher, blocking};
 use upsweep_testkit::{
@@ -7,6 +9,7 @@ use upsweep_testkit::{
 
 use crate::{any_count, sorted};
 
+/// Returns the device with a tuning that builds a search tree even for a few keys.
 fn with_trees(gpu: &Gpu) -> Gpu {
     gpu.with_tuning(|tuning: &mut SearchTuning| tuning.search_tree_from = 0)
 }

@@ -1,3 +1,5 @@
+//! Tests merges of keys and of pairs against a stable sort.
+
 use upsweep_search::{Bf16, Count, Error, F16, Key, Merge, Merger, blocking};
 use upsweep_testkit::{
     Gpu, Maybe, Number, Ordered, Rng, assert_same, bits_of, both_paths, numbers, portable,
@@ -14,7 +16,7 @@ fn check<K: Key + Number>(
     has_values: bool,
 ) {
     let (order, len) = (Ordered { descending: rng.bool(), numeric }, lengths[0] + lengths[1]);
-    // Dealt from one array, so that the two share keys.
+    // Both inputs are dealt from one array, so that they have keys in common.
     let (mut keys, cut) = (sorted::<K>(rng, len, order), lengths[0]);
     if rng.u8(..4) > 0 {
         rng.shuffle(&mut keys);
@@ -24,14 +26,15 @@ fn check<K: Key + Number>(
     let values: Vec<[u32; 3]> = (0..len as u32).map(|index| [index, !index, 5]).collect();
     let live = lengths.map(|len| any_count(rng, len));
     let (mut expected, mut expected_values) = (numbers::<K>(rng, len, len), vec![[9; 3]; len]);
-    let on_gpu = [&keys[..cut], &keys[cut..], &expected].map(|it| gpu.guarded(it));
-    let moved = [&values[..cut], &values[cut..], &expected_values].map(|it| gpu.guarded(it));
+    let keys_on_gpu = [&keys[..cut], &keys[cut..], &expected].map(|it| gpu.guarded(it));
+    let values_on_gpu =
+        [&values[..cut], &values[cut..], &expected_values].map(|it| gpu.guarded(it));
     let counts = live.map(|live| gpu.guarded(&[live as u32]));
     let [a_count, b_count] =
         [0, 1].map(|at| if rng.bool() { counts[at].count() } else { Count::fixed(live[at]) });
 
     let merger = Merger::<K, [u32; 3]>::new(&gpu.context).unwrap();
-    let [a, b, output] = [0, 1, 2].map(|at| (on_gpu[at].slice(), moved[at].slice()));
+    let [a, b, output] = [0, 1, 2].map(|at| (keys_on_gpu[at].slice(), values_on_gpu[at].slice()));
     let merge =
         if has_values { merger.pairs(a, b, output) } else { merger.keys(a.0, b.0, output.0) };
     let merge = merge.when(order.descending, Merge::descending).when(!numeric, Merge::total_order);
@@ -43,8 +46,8 @@ fn check<K: Key + Number>(
         expected_values[place] = if has_values { values[origin] } else { [9; 3] };
     }
     let what = format!("{gpu}, {live:?} of {lengths:?}, {order:?}");
-    assert_same(&bits_of(&on_gpu[2].read()), &bits_of(&expected), &what);
-    assert_same(&moved[2].read(), &expected_values, &what);
+    assert_same(&bits_of(&keys_on_gpu[2].read()), &bits_of(&expected), &what);
+    assert_same(&values_on_gpu[2].read(), &expected_values, &what);
 }
 
 fn check_type<K: Key + Number>(path: usize, numeric: bool, has_values: bool) {

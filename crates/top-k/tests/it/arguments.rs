@@ -1,4 +1,4 @@
-//! Refusals, and the size of scratch.
+//! Tests the errors for wrong arguments, and the documented bounds on scratch.
 
 use upsweep_testkit::{Gpu, both_paths, portable};
 use upsweep_top_k::{F16, Key, Sampler, Sampling, Slice, TopK, blocking};
@@ -20,9 +20,12 @@ fn wrong_arguments_are_named() {
         ),
         (top_k.smallest(input, 2, values, indices).rows(5).plan(), "`rows`: the input has 12"),
         (top_k.median(input, values).axis(2, 2, 2).plan(), "`axis`: the input has 12"),
-        (top_k.kth_largest(input, 0, values).plan(), "`k`: a line has 12 elements: keep it from 1"),
-        (top_k.quantiles(input, &[1.5], values).plan(), "`fractions`: one is 1.5"),
-        (top_k.quantiles(input, &[f64::NAN], values).plan(), "`fractions`: one is NaN"),
+        (
+            top_k.kth_largest(input, 0, values).plan(),
+            "`k`: a line has 12 elements: choose a rank from 1",
+        ),
+        (top_k.quantiles(input, &[1.5], values).plan(), "`fractions`: one of them is 1.5"),
+        (top_k.quantiles(input, &[f64::NAN], values).plan(), "`fractions`: one of them is NaN"),
         (top_k.quantiles(input, &[0.5; 1025], values).plan(), "`fractions` has a length of 1025"),
         (
             sampler.sample(input, input, indices, values).rows(2).plan(),
@@ -59,7 +62,7 @@ fn check_scratch<K: Key>(gpu: &Gpu) {
                 buffers.each_ref().map(|buffer| Slice::new(buffer, rows * length));
             let scratch =
                 top_k.largest(input, k, values, indices).rows(length).scratch_size().unwrap();
-            // Each of a few ranges is aligned.
+            // The margin allows for aligning each of a few ranges of scratch.
             let most = (rows * length * size_of::<K>() / 4) as u64 + 1536;
             assert!(scratch <= most, "{gpu}: {k} of {rows} x {length} take {scratch}, not {most}");
         }
@@ -77,7 +80,7 @@ fn scratch_is_a_quarter_of_the_input_while_k_is_under_a_hundredth() {
 
 fn check_scratch_of_ranks<K: Key>(gpu: &Gpu) {
     let top_k = TopK::<K>::new(&gpu.context).unwrap();
-    // Routes change just past powers of two.
+    // The plan changes its kernels just past powers of two.
     let lengths = (0..23).flat_map(|power| [1 << power, (1 << power) + 1, 3 << power >> 1]);
     for length in lengths {
         for rows in [1, 130, 390, (1 << 23) / length].map(|it: usize| it.min((1 << 23) / length)) {

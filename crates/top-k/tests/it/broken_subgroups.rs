@@ -1,4 +1,4 @@
-//! Subgroups that misbehave spoil the result, but nothing outside it.
+//! Tests that subgroups that misbehave may spoil the result, but never cause a write outside the operands.
 
 use upsweep_testkit::{random_words, run_on_garbage, tuned};
 use upsweep_top_k::internal::TopKTuning;
@@ -8,7 +8,7 @@ use upsweep_top_k::{Sampler, Sampling, TopK};
 fn nothing_is_written_outside_the_operands() {
     let words = random_words(1, 30_001);
     let [gpu, _] = tuned().with_broken_subgroups();
-    // In chunks, and with few threads, which every test driver has.
+    // This tuning cuts the line into chunks, and uses workgroups small enough for every test driver.
     let gpu = gpu.with_tuning(|tuning: &mut TopKTuning| {
         (tuning.pick_wide, tuning.pick_short.threads, tuning.pick_alone_up_to) =
             (tuning.pick, 256, 3000);

@@ -1,4 +1,4 @@
-//! Every operation against a stable sort on the CPU, on both paths.
+//! Tests every operation against a stable sort on the CPU, on both paths.
 
 mod arguments;
 mod broken_subgroups;

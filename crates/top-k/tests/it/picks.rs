@@ -1,4 +1,4 @@
-//! Top-k, k-th values and quantiles, by every route.
+//! Tests top-k, k-th values and quantiles, with shapes that reach every pick kernel, with and without levels.
 
 use upsweep_testkit::{
     Gpu, Maybe, Number, Ordered, Rng, assert_same, bits_of, both_paths, live_lines, numbers,
@@ -7,13 +7,14 @@ use upsweep_testkit::{
 use upsweep_top_k::internal::TopKTuning;
 use upsweep_top_k::{Bf16, Count, F16, Key, Ranks, Selection, TopK, blocking};
 
-/// The same kernels, with levels and chunks from short lines on.
-fn eager(gpu: &Gpu) -> Gpu {
+/// Returns the device with a tuning that uses levels and chunks even for short lines, so small inputs reach them.
+fn with_low_thresholds(gpu: &Gpu) -> Gpu {
     gpu.with_tuning(|tuning: &mut TopKTuning| {
         (tuning.level_above, tuning.pick_alone_up_to, tuning.pick_wide_from) = (0, 3000, u32::MAX);
     })
 }
 
+/// An input of `[outer, length, inner]` keys, of which the first `live` are within the count.
 struct Case<'a, K> {
     gpu: &'a Gpu,
     keys: Vec<K>,
@@ -39,7 +40,8 @@ impl<'a, K: Key + Number> Case<'a, K> {
         }
     }
 
-    /// An output with `slots` in each line, in which those that `pick` gives are written.
+    /// Returns the expected output, with `slots` elements in each line. `pick` gets the indices of a line's live
+    /// keys in sorted order, and returns the line's results. The other slots stay `blank`.
     fn expected<T: Copy>(
         &self,
         blank: T,
@@ -60,7 +62,7 @@ impl<'a, K: Key + Number> Case<'a, K> {
         output
     }
 
-    fn what(&self, wanted: impl std::fmt::Debug) -> String {
+    fn description(&self, wanted: impl std::fmt::Debug) -> String {
         let Self { gpu, shape, order, live, count_on_gpu, .. } = self;
         format!(
             "{gpu}, {wanted:?} of {} {shape:?}, {live} live ({count_on_gpu}), {order:?}",
@@ -97,13 +99,13 @@ impl<'a, K: Key + Number> Case<'a, K> {
         assert_same(
             &indices.read(),
             &Vec::from_iter(picked.iter().flat_map(index)),
-            self.what((k, is_sorted)),
+            self.description((k, is_sorted)),
         );
         let keys: Vec<K> = picked.iter().map(|at| at.map_or(blank, |at| self.keys[at])).collect();
-        assert_same(&bits_of(&values.read()), &bits_of(&keys), self.what((k, is_sorted)));
+        assert_same(&bits_of(&values.read()), &bits_of(&keys), self.description((k, is_sorted)));
     }
 
-    /// The `k`-th value or, without `k`, quantiles in hundredths.
+    /// Checks the `k`-th value or, without `k`, the quantiles at `percents`.
     fn check_ranks(&self, k: Option<usize>, percents: &[usize]) {
         let (Self { gpu, order, .. }, [outer, length, inner]) = (self, self.shape);
         let (blank, slots) = (K::from_f64(77.0), k.map_or(percents.len(), |_| 1));
@@ -135,11 +137,12 @@ impl<'a, K: Key + Number> Case<'a, K> {
             }
             ranks.into_iter().filter_map(|rank| Some(self.keys[*sorted.get(rank)?])).collect()
         });
-        assert_same(&bits_of(&values.read()), &bits_of(&expected), self.what((k, percents)));
+        assert_same(&bits_of(&values.read()), &bits_of(&expected), self.description((k, percents)));
     }
 }
 
-/// Shapes and their `k`: in a tile, in one workgroup, in chunks, and with one level or several.
+/// Shapes, each with its `k`. They cover lines that fit a tile, lines for one workgroup, lines in chunks, and one
+/// level or several.
 const SHAPES: [([usize; 3], usize); 14] = [
     ([1, 1, 1], 1),
     ([700, 3, 1], 2),
@@ -173,33 +176,34 @@ fn check_type<K: Key + Number>(gpu: &Gpu, numeric: bool, rounds: u64) {
 
 #[test]
 fn integers_of_one_word() {
-    check_type::<u32>(&eager(both_paths()[0]), false, 4);
-    check_type::<i32>(&eager(both_paths()[0]), true, 2);
+    check_type::<u32>(&with_low_thresholds(both_paths()[0]), false, 4);
+    check_type::<i32>(&with_low_thresholds(both_paths()[0]), true, 2);
 }
 
 #[test]
 fn floats_of_one_word() {
-    check_type::<f32>(&eager(both_paths()[1]), true, 3);
+    check_type::<f32>(&with_low_thresholds(both_paths()[1]), true, 3);
     check_type::<f32>(both_paths()[1], true, 2);
-    check_type::<f32>(&eager(both_paths()[0]), false, 1);
+    check_type::<f32>(&with_low_thresholds(both_paths()[0]), false, 1);
 }
 
 #[test]
 fn packed_keys() {
-    check_type::<u16>(&eager(both_paths()[0]), false, 2);
+    check_type::<u16>(&with_low_thresholds(both_paths()[0]), false, 2);
     check_type::<i16>(both_paths()[0], false, 1);
-    check_type::<F16>(&eager(both_paths()[1]), true, 2);
-    check_type::<Bf16>(&eager(both_paths()[1]), true, 1);
+    check_type::<F16>(&with_low_thresholds(both_paths()[1]), true, 2);
+    check_type::<Bf16>(&with_low_thresholds(both_paths()[1]), true, 1);
 }
 
 #[test]
 fn keys_of_two_words() {
-    check_type::<u64>(&eager(both_paths()[1]), false, 1);
-    check_type::<i64>(&eager(both_paths()[1]), false, 2);
-    check_type::<f64>(&eager(both_paths()[0]), false, 2);
+    check_type::<u64>(&with_low_thresholds(both_paths()[1]), false, 1);
+    check_type::<i64>(&with_low_thresholds(both_paths()[1]), false, 2);
+    check_type::<f64>(&with_low_thresholds(both_paths()[0]), false, 2);
 }
 
-/// The best keys lie together, or one in each group, or after many that tie with the last pick.
+/// The filter must be right whether the best keys lie together, lie one in each group, or come after many keys that
+/// tie with the last pick.
 #[test]
 fn keys_that_are_laid_out_against_the_groups() {
     let layouts: [fn(u32) -> u32; 4] =
@@ -242,9 +246,9 @@ fn check_ties<K: Key + Number>(gpu: &Gpu) {
 
 #[test]
 fn ranks_among_zeros_and_nans_keep_their_own_bits() {
-    check_ties::<f32>(&eager(both_paths()[1]));
-    check_ties::<F16>(&eager(both_paths()[0]));
-    check_ties::<f64>(&eager(both_paths()[0]));
+    check_ties::<f32>(&with_low_thresholds(both_paths()[1]));
+    check_ties::<F16>(&with_low_thresholds(both_paths()[0]));
+    check_ties::<f64>(&with_low_thresholds(both_paths()[0]));
 }
 
 #[test]

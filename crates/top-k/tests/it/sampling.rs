@@ -1,4 +1,4 @@
-//! Draws against the exact distribution.
+//! Tests the sampler's draws against the exact distribution, computed in `f64` on the CPU.
 
 use upsweep_testkit::{Gpu, Number, Ordered, Rng, both_paths, portable, run_on_garbage};
 use upsweep_top_k::{Bf16, F16, Logit, NO_TOKEN, Sampler, Sampling};
@@ -14,28 +14,29 @@ const SETTINGS: [Sampling; 7] = [
     Sampling { temperature: 0.9, top_k: 30, top_p: 0.97, min_p: 0.11 },
 ];
 
-/// The tokens that are kept, the likeliest first, with their probabilities.
-fn exact<T: Number>(logits: &[T], how: Sampling) -> Vec<(usize, f64)> {
+/// Returns the tokens that the filters keep, the likeliest first, with their probabilities.
+fn exact<T: Number>(logits: &[T], sampling: Sampling) -> Vec<(usize, f64)> {
     let drawable = Vec::from_iter(
         (0..logits.len()).filter(|&token| logits[token].to_f64() > f64::NEG_INFINITY),
     );
     let order = Ordered { descending: true, numeric: true }.argsort(logits, &drawable);
     let ratio = |token: usize| {
-        ((logits[token].to_f64() - logits[order[0]].to_f64()) / f64::from(how.temperature)).exp()
+        ((logits[token].to_f64() - logits[order[0]].to_f64()) / f64::from(sampling.temperature))
+            .exp()
     };
-    let most = if how.top_k == 0 { usize::MAX } else { how.top_k as usize };
+    let most = if sampling.top_k == 0 { usize::MAX } else { sampling.top_k as usize };
     let mut kept: Vec<_> = order.iter().take(most).map(|&token| (token, ratio(token))).collect();
     let total = |kept: &[(usize, f64)]| kept.iter().map(|it| it.1).sum::<f64>();
-    let (nucleus, mut before) = (f64::from(how.top_p) * total(&kept), 0.0);
+    let (nucleus, mut before) = (f64::from(sampling.top_p) * total(&kept), 0.0);
     kept.retain(|&(_, ratio)| {
         before += ratio;
-        before - ratio < nucleus && ratio >= how.min_p.into()
+        before - ratio < nucleus && ratio >= sampling.min_p.into()
     });
     let total = total(&kept);
     kept.into_iter().map(|(token, ratio)| (token, ratio / total)).collect()
 }
 
-/// A token for each of `draws`, all from the same logits.
+/// Draws a token from the same logits for each pair of settings and random number in `draws`.
 fn draw<T: Logit>(gpu: &Gpu, logits: &[T], draws: &[(Sampling, u32)]) -> Vec<u32> {
     let (settings, randoms): (Vec<_>, Vec<_>) = draws.iter().copied().unzip();
     let (rows, settings, randoms) =
@@ -52,7 +53,7 @@ fn draw<T: Logit>(gpu: &Gpu, logits: &[T], draws: &[(Sampling, u32)]) -> Vec<u32
     tokens.read()
 }
 
-/// With ties, and with some masked or NaN.
+/// Returns random logits, among which some tie, some are masked with -inf and some are NaN.
 fn logits<T: Number>(rng: &mut Rng, len: usize) -> Vec<T> {
     let mut any = || match rng.u8(..12) {
         0 => f64::NEG_INFINITY,
@@ -69,19 +70,19 @@ fn check_quantiles<T: Logit + Number>(gpu: &Gpu) {
         let logits = logits::<T>(rng, len);
         let draws: Vec<_> = SETTINGS
             .iter()
-            .flat_map(|&how| [0, !0, rng.u32(..), rng.u32(..)].map(|it| (how, it)))
+            .flat_map(|&sampling| [0, !0, rng.u32(..), rng.u32(..)].map(|it| (sampling, it)))
             .collect();
-        for (token, (how, random)) in draw(gpu, &logits, &draws).into_iter().zip(draws) {
-            let (kept, wanted) = (exact(&logits, how), f64::from(random) / 2f64.powi(32));
+        for (token, (sampling, random)) in draw(gpu, &logits, &draws).into_iter().zip(draws) {
+            let (kept, wanted) = (exact(&logits, sampling), f64::from(random) / 2f64.powi(32));
             let rank = kept
                 .iter()
                 .position(|it| it.0 == token as usize)
-                .unwrap_or_else(|| panic!("{gpu}, {how:?}: {token} of {len} is not kept"));
+                .unwrap_or_else(|| panic!("{gpu}, {sampling:?}: {token} of {len} is not kept"));
             let before: f64 = kept[..rank].iter().map(|it| it.1).sum();
             let own = before - 2e-6..before + kept[rank].1 + 2e-6;
             assert!(
                 own.contains(&wanted),
-                "{gpu}, {how:?}: {token} of {len} has {own:?}, not {wanted}"
+                "{gpu}, {sampling:?}: {token} of {len} has {own:?}, not {wanted}"
             );
         }
     }
@@ -99,9 +100,10 @@ fn frequencies_pass_a_chi_squared_test() {
     const DRAWS: usize = 1500;
     let rng = &mut Rng::with_seed(2);
     let logits = logits::<f32>(rng, 40);
-    for (gpu, how) in both_paths().into_iter().zip([SETTINGS[5], SETTINGS[6]]) {
-        let tokens = draw(gpu, &logits, &Vec::from_iter((0..DRAWS).map(|_| (how, rng.u32(..)))));
-        let kept = exact(&logits, how);
+    for (gpu, sampling) in both_paths().into_iter().zip([SETTINGS[5], SETTINGS[6]]) {
+        let tokens =
+            draw(gpu, &logits, &Vec::from_iter((0..DRAWS).map(|_| (sampling, rng.u32(..)))));
+        let kept = exact(&logits, sampling);
         let times = |token: usize| tokens.iter().filter(|&&it| it as usize == token).count();
         assert_eq!(kept.iter().map(|it| times(it.0)).sum::<usize>(), DRAWS);
         let deviation = |&(token, p): &(usize, f64)| {
@@ -134,7 +136,7 @@ fn extreme_settings_and_logits_give_their_stated_tokens() {
         Sampling { top_k: u32::MAX, top_p: nan, min_p: nan, ..PLAIN },
         Sampling { top_k: 4, top_p: 2.0, min_p: -1.0, ..PLAIN },
     ];
-    let draws = Vec::from_iter(only_best.chain(all).map(|how| (how, !0)));
+    let draws = Vec::from_iter(only_best.chain(all).map(|sampling| (sampling, !0)));
     let quarters = [0, 1 << 30, 2 << 30, !0].map(|random| (PLAIN, random));
     for gpu in both_paths() {
         assert_eq!(
@@ -146,23 +148,23 @@ fn extreme_settings_and_logits_give_their_stated_tokens() {
         assert_eq!(draw(gpu, &[-max, max, -max], &quarters), [1; 4]);
         assert_eq!(draw(gpu, &[0.0, -0.0, 0.0, -0.0], &quarters), [0, 1, 2, 3]);
         let halves = [Sampling { top_p: 0.5, ..PLAIN }, Sampling { top_k: 2, ..PLAIN }];
-        assert_eq!(draw(gpu, &[3.0f32; 4], &halves.map(|how| (how, !0))), [1, 1]);
+        assert_eq!(draw(gpu, &[3.0f32; 4], &halves.map(|sampling| (sampling, !0))), [1, 1]);
     }
 }
 
 #[test]
 fn the_longest_row_takes_every_filter() {
-    let how = Sampling { top_k: (1 << 20) - 2, top_p: 0.5, min_p: 0.1, ..PLAIN };
-    assert_eq!(draw(portable(), &vec![1f32; 1 << 20], &[(how, !0)]), [(1 << 19) - 2]);
+    let sampling = Sampling { top_k: (1 << 20) - 2, top_p: 0.5, min_p: 0.1, ..PLAIN };
+    assert_eq!(draw(portable(), &vec![1f32; 1 << 20], &[(sampling, !0)]), [(1 << 19) - 2]);
 }
 
 fn logs(probabilities: &[f32]) -> Vec<f32> {
     probabilities.iter().map(|it| it.ln()).collect()
 }
 
-/// The highest random number draws the least likely token that is kept.
+/// Returns, for each of the settings, the least likely token that is kept. The highest random number draws it.
 fn last_kept(gpu: &Gpu, logits: &[f32], settings: impl IntoIterator<Item = Sampling>) -> Vec<u32> {
-    draw(gpu, logits, &Vec::from_iter(settings.into_iter().map(|how| (how, !0))))
+    draw(gpu, logits, &Vec::from_iter(settings.into_iter().map(|sampling| (sampling, !0))))
 }
 
 #[test]
@@ -179,7 +181,7 @@ fn top_p_stops_at_the_token_that_reaches_it() {
     }
 }
 
-/// Probabilities in thousandths, the likeliest first, make every boundary a decimal that no float holds.
+/// The probabilities are whole thousandths, so that the boundaries are decimals that a float cannot hold exactly.
 #[test]
 fn every_boundary_of_top_p_and_min_p_keeps_its_own_token_and_no_more() {
     let rng = &mut Rng::with_seed(3);

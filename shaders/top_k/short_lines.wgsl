@@ -1,4 +1,10 @@
-// Picks in lines whose candidates fit a tile, several lines to a workgroup, by ranking all the candidates.
+// Top-k's pick for lines whose candidates fit one tile. A workgroup takes as many whole lines as its tile holds.
+// `level.wgsl` has the overview.
+//
+// 1. Each thread loads consecutive candidates. Every line takes `candidates` places, padded if it has fewer.
+// 2. A stable segmented merge sort, with a segment for each line, gives every candidate its rank in its line.
+// 3. A thread stores those of its candidates whose ranks are wanted. The slot is the rank, so the picks need no
+//    further sort; or, with `keeps_line_order`, it is the number of picks earlier in the line.
 
 #import top_k/candidates
 #import workgroup/sums as ups_picks: WORDS = 1u, THREADS = UPS_THREADS
@@ -7,6 +13,7 @@
 #import workgroup/sort as ups_ranking: Key = UpsOrdinalWords, WORDS = UPS_WORDS, ITEMS = UPS_ITEMS,
     SKIPS_PADDING = false, is_less = ups_words_precede, put = ups_ranked_put, get = ups_ranked_get
 
+// An ordinal as the sort takes it, with only as many words as the key has.
 alias UpsOrdinalWords = array<u32, UPS_WORDS>;
 
 fn ups_ordinal_in_words(words: UpsOrdinalWords) -> vec2u {
@@ -23,17 +30,22 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
     let width = ups_params.candidates;
     let first_line = (ups_params.first_workgroup + group.x) * (UPS_TILE / width);
     let own_lines = min(UPS_TILE / width, ups_params.outer * ups_inner() - first_line);
+    // Step 1: load the candidates.
     var lines: array<UpsLevelLine, UPS_ITEMS>;
     var positions: array<u32, UPS_ITEMS>;
     var elements: array<ups_ranking_Element, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let place = ups_thread * UPS_ITEMS + i;
         let is_owned = place / width < own_lines;
-        // Padding is a segment by itself.
+        // The places after the workgroup's last line are padding, and each is a segment of one element.
         let candidate = select(0u, place % width, is_owned);
         lines[i] = ups_level_line(first_line + min(place / width, own_lines - 1u));
         lines[i].live *= u32(is_owned);
-        positions[i] = select(UPS_NONE, ups_position_in_line(lines[i], candidate), candidate < ups_live_candidates(lines[i]));
+        positions[i] = select(
+            UPS_NONE,
+            ups_position_in_line(lines[i], candidate),
+            candidate < ups_live_candidates(lines[i]),
+        );
         let ordinal = ups_ordinal_in_line(lines[i], positions[i], ups_key_or_padding(lines[i], positions[i]));
         for (var word = 0u; word < UPS_WORDS; word++) { // unroll
             elements[i].key[word] = ordinal[word];
@@ -41,10 +53,12 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         elements[i].segment = UpsSpan(place - candidate, select(1u, width, is_owned));
         elements[i].position = candidate;
     }
-    // An element's position is then its rank.
+
+    // Step 2: rank them. Afterwards an element's `position` is its rank, and `slots` its place in the sorted tile.
     let slots = ups_ranking_slots(&elements, width);
 
-    // A quantile of a line with NaNs is the first of them, so the stage notes which ranks are NaN.
+    // A quantile of a line with NaNs is the line's first NaN. To find that, the threads reuse the sort's workgroup
+    // memory to mark which places of the sorted tile hold a NaN.
     let nan_wins = UPS_RECOVERS_BITS && ups_params.is_quantile != 0u;
     if nan_wins {
         workgroupBarrier();
@@ -54,7 +68,8 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         workgroupBarrier();
     }
 
-    // Every line counts as many here, even if it has fewer that are live.
+    // Step 3: store the picks. For slots in line order, first count the picks that earlier threads hold. Padding
+    // has ranks too, so every earlier line adds exactly `picks` to this count, even if it has fewer live keys.
     var picked_before = 0u;
     if ups_params.keeps_line_order != 0u {
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -65,17 +80,19 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let rank = elements[i].position;
         let last = ups_wanted_rank(lines[i]);
+        // A single pick is the key of the wanted rank. Several picks are all the ranks up to that one.
         let first = select(0u, last, ups_params.picks == 1u);
         var is_picked = lines[i].live > 0u && rank >= first && rank <= last;
+        // NaNs sort last, so the line has one if its last live rank is a NaN. The pick is then the first of them.
         if nan_wins && lines[i].live > 0u && ups_ranked_get(elements[i].segment.first + lines[i].live - 1u) != 0u {
             is_picked = ups_ranked_get(slots[i]) != 0u && (rank == 0u || ups_ranked_get(slots[i] - 1u) == 0u);
         }
         if UPS_FINDS_KEY && is_picked {
-            ups_keep_key(lines[i], ups_key_or_padding(lines[i], positions[i]));
+            ups_store_found_key(lines[i], ups_key_or_padding(lines[i], positions[i]));
         } else if is_picked {
             let in_line_order = picked_before - (lines[i].number - first_line) * ups_params.picks;
             let slot = select(rank - first, in_line_order, ups_params.keeps_line_order != 0u);
-            ups_keep_pick(lines[i], slot, positions[i], ups_ordinal_in_words(elements[i].key));
+            ups_store_pick(lines[i], slot, positions[i], ups_ordinal_in_words(elements[i].key));
         }
         picked_before += u32(rank < ups_params.picks);
     }
