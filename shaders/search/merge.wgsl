@@ -117,7 +117,7 @@ struct UpsSources {
     output: UpsSpan,
 }
 
-// Reads a tile's two splits, and returns its spans as uniform values. It holds barriers.
+// Reads a tile's two splits, and returns its spans as uniform values. It contains barriers.
 fn ups_sources_of(tile: u32) -> UpsSources {
     if ups_is_leader {
         if UPS_IS_NUMERIC {

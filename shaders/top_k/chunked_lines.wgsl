@@ -21,7 +21,7 @@
 @group(0) @binding(8) var<storage, read_write> ups_chunk_counts: array<vec2u>;
 
 // Sets `ups_own_line` to the chunk's line, and returns the chunk's live candidates as a uniform value. Chunks are
-// numbered across all lines. It holds barriers.
+// numbered across all lines. It contains barriers.
 fn ups_begin_chunk(chunk: u32) -> UpsSpan {
     let candidates = ups_begin_line(chunk / ups_params.chunks);
     return ups_part(candidates, chunk % ups_params.chunks * ups_params.chunk_length, ups_params.chunk_length);
@@ -94,7 +94,7 @@ fn ups_chunk_summary(chunk_in_line: u32) -> vec2u {
 }
 
 // Stores the key that ties with the cut, or with `nan_wins` the line's first NaN. A scan of the summaries finds the
-// chunk that holds the key, and only that chunk is read again. It holds barriers.
+// chunk that holds the key, and only that chunk is read again. It contains barriers.
 fn ups_store_tied_key_of_chunks(line: u32, cut: UpsCut, nan_wins: bool) {
     let ties = select(cut.rest.x, 0u, nan_wins);
     var passed = 0u;

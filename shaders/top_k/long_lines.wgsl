@@ -48,7 +48,7 @@ fn ups_candidate_weight(ordinal: vec2u) -> u32 {
     return 1u;
 }
 
-// Sets `ups_own_line`, and returns the line's live candidates as a uniform value. It holds barriers.
+// Sets `ups_own_line`, and returns the line's live candidates as a uniform value. It contains barriers.
 fn ups_begin_line(number: u32) -> UpsSpan {
     ups_own_line = ups_level_line(number);
     if ups_is_leader {
@@ -85,7 +85,7 @@ fn ups_scan_words(word: u32) -> vec2u {
 
 // Stores, in the order of the line, the candidates below `cut` and the first `wanted_ties` that equal it. `earlier`
 // counts the line's candidates before this span, as (below the cut, tied with the cut), and the result is the same
-// counts at the end of the span. `candidates` must be uniform. It holds barriers.
+// counts at the end of the span. `candidates` must be uniform. It contains barriers.
 fn ups_collect(candidates: UpsSpan, cut: vec2u, wanted_ties: u32, earlier: vec2u) -> vec2u {
     var passed = earlier;
     for (var done = 0u; done < candidates.len; done += UPS_TILE) {
@@ -182,7 +182,7 @@ fn ups_nan_wins(flags: u32) -> bool {
 
 // Combines every thread's `own` flags, and returns those that keep the cut's `ordinal` from giving the result: a -0
 // if the cut is zero, and a NaN if the cut is NaN or a quantile is wanted. It takes a vote, so the compiler sees
-// the result as uniform, although it cannot see that of the cut. It holds barriers.
+// the result as uniform, although it cannot see that of the cut. It contains barriers.
 fn ups_flags_that_matter(own: u32, ordinal: vec2u) -> u32 {
     let of_zero = select(0u, UPS_SAW_NEGATIVE_ZERO, all(ordinal == ups_zero_comparand()));
     let of_nan = select(0u, UPS_SAW_NAN, all(ordinal == ups_nan_comparand()) | (ups_params.is_quantile != 0u));
@@ -193,7 +193,7 @@ fn ups_flags_that_matter(own: u32, ordinal: vec2u) -> u32 {
 }
 
 // Finds the candidate that has this ordinal after `ties` others that have it, and stores its key as the result.
-// `candidates` must be uniform. It holds barriers.
+// `candidates` must be uniform. It contains barriers.
 fn ups_store_tied_key(candidates: UpsSpan, ordinal: vec2u, ties: u32) {
     var passed = 0u;
     for (var done = 0u; done < candidates.len; done += UPS_TILE) {

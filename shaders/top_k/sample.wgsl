@@ -125,7 +125,7 @@ fn ups_probability(bits: u32, neutral: f32) -> u32 {
 }
 
 // Step 1: reads the row's settings and finds its likeliest token. It also clears the select's histogram. The result
-// is uniform. It holds barriers.
+// is uniform. It contains barriers.
 fn ups_begin_draw(row: u32) -> UpsDraw {
     ups_row_start = row * ups_params.row_length;
     let tokens = ups_part(UpsSpan(0u, ups_count()), ups_row_start, ups_params.row_length).len;
@@ -162,7 +162,7 @@ fn ups_begin_draw(row: u32) -> UpsDraw {
 }
 
 // Step 3: returns the mass that top-k keeps, given its cut, and the mass that min-p keeps. It borrows the first two
-// bins of the select's histogram to add them up, and leaves the histogram clear. It holds barriers.
+// bins of the select's histogram to add them up, and leaves the histogram clear. It contains barriers.
 fn ups_kept_masses(tokens: UpsSpan, top_k: UpsCut) -> array<vec2u, 2> {
     // The boundary of min-p is lowered by a relative margin too, since a large logarithm has a large rounding
     // error.
