@@ -1,11 +1,17 @@
-// Adds the updates of a mean to exact sums, one for each cell of the target's window. They are integers, so
-// the order does not matter.
+// The first half of a mean of integers or f16: adds each update to its cell's exact sum (see exact_sum.wgsl). The
+// sums are in scratch, and mean.wgsl divides them afterwards.
 //
-// Each thread nominates the cell of its first update for a slot in workgroup memory. A hot cell is nearly sure
-// to get one, so its updates are summed there and touch memory once. All others go straight to their sums.
+// A hot cell, one that very many updates go to, is summed in workgroup memory first. Unlike combine.wgsl, this
+// kernel does that without compare-exchange, so it runs on every device:
+//
+// 1. Each thread loads UPS_ITEMS updates of one column (see tile.wgsl).
+// 2. Each thread nominates the cell of its first update, by storing it in that cell's slot of a hash table. One
+//    store per slot survives. A hot cell has many nominations, so it is nearly sure to win its slot.
+// 3. Updates whose cell owns a slot are added there. All others are added directly to the sums in global memory.
+// 4. The workgroup adds each slot's sum to its cell's sum in global memory.
 
 #needs UPS_ITEMS, UPS_SUM_WORDS
-#import scatter_nd/term/*
+#import scatter_nd/exact_sum
 #import scatter_nd/tile
 #import scatter_nd/atomic_sums as ups_cell_sums: atomics = ups_target
 #import scatter_nd/atomic_sums as ups_hot_sums: atomics = ups_hot_words
@@ -13,13 +19,15 @@
 const UPS_HOT_SLOT_BITS = 9u;
 const UPS_HOT_SLOTS = 1u << UPS_HOT_SLOT_BITS;
 
+// The exact sums, UPS_SUM_WORDS words for each cell of the data's window.
 @group(0) @binding(5) var<storage, read_write> ups_target: array<atomic<u32>>;
 
+// The hash table: the cell that owns each slot, or UPS_NONE, and the exact sum of each slot.
 var<workgroup> ups_hot_cells: array<atomic<u32>, UPS_HOT_SLOTS>;
 var<workgroup> ups_hot_words: array<atomic<u32>, UPS_HOT_SLOTS * UPS_SUM_WORDS>;
 
-// Neighbouring cells get neighbouring slots, so that the flush stays coalesced. Each workgroup scrambles the
-// others differently, so that two hot cells do not compete for a slot in all of them.
+// Hashes a cell to its slot. Neighbouring cells get neighbouring slots, so that the flush is coalesced. The hash
+// depends on the workgroup, so that two hot cells do not collide in every workgroup.
 fn ups_slot_of(cell: u32, group: u32) -> u32 {
     let scramble = (cell >> UPS_HOT_SLOT_BITS) * (2u * group + 1u) * 0x9e3779b1u;
     return (cell + (scramble >> (32u - UPS_HOT_SLOT_BITS))) % UPS_HOT_SLOTS;

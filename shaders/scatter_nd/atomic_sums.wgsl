@@ -1,10 +1,14 @@
-// Exact sums in the array of atomics `$atomics`. Each word takes an atomic addition, and the thread whose
-// addition wraps carries into the next word. So the words are right once all threads have finished.
+// Lets many threads add to the multi-word sums of exact_sum.wgsl at once. This is a template, because
+// add_exactly.wgsl keeps sums both in workgroup memory and in a storage buffer. `$atomics` is the array of atomic
+// words that holds them.
+//
+// Each word of a sum gets an atomic addition of its own, and the thread whose addition wraps around carries 1 into
+// the next word. A sum is therefore right only once all threads have finished.
 
 #needs $atomics, UPS_SUM_WORDS, UPS_SUM_FLAGS
 #import core/u64
 
-// `at` is the sum's first word.
+// Adds `amount` to the sum whose first word is `at`.
 fn $add(at: u32, amount: vec3u) {
     let carry = u32(atomicAdd(&$atomics[at], amount.x) > ~amount.x);
     var upper = ups_add64(vec2(amount.y, amount.z & ~UPS_SUM_FLAGS), vec2(carry, 0u));
@@ -19,6 +23,7 @@ fn $add(at: u32, amount: vec3u) {
     }
 }
 
+// Returns the sum whose first word is `at`.
 fn $get(at: u32) -> vec3u {
     var sum: vec3u;
     for (var word = 0u; word < UPS_SUM_WORDS; word++) { // unroll

@@ -1,9 +1,12 @@
-// Sets the rows that the tuples pick to the reduction's identity. Many threads may do so to one cell.
+// Sets every row that a tuple picks to the reduction's identity. A scatter with `from_identity` runs this kernel
+// first, which leaves the original values out of the result. The threads are laid out as tile.wgsl describes.
 
 #import core/target/atomic
-#import scatter_nd/reduce/*
+#import scatter_nd/reduce
 #import scatter_nd/tile
 
+// Duplicate tuples make several threads reset one cell at once, and packed elements share a word with their
+// neighbours. Clearing and then setting bits is right in both cases, because neither step depends on the old value.
 fn ups_reset_cell(cell: u32) {
     let at = ups_params.target_at + ups_word_of(cell);
     if UPS_PER_WORD > 1u {

@@ -1,19 +1,36 @@
-// Turns index tuples into row numbers, for scatters and gathers alike. A tuple to skip gets
-// `row_count`, which sorts after every row.
+// The first kernel of every scatter and gather. It turns index tuples into row numbers, so that the later kernels
+// need to know nothing about shapes or index types.
+//
+// The data is seen as a matrix: a tuple of `depth` indices picks a row by the first `depth` axes, and the remaining
+// axes are that row's columns. Each thread takes UPS_ITEMS tuples, and for each of them it
+//
+// 1. starts from the number of the tuple's batch, which is 0 unless a gather has batch axes;
+// 2. checks each index against its axis, and appends it to the row number in row-major order;
+// 3. writes the row to `ups_rows`. A tuple that must be skipped gets `row_count`, which sorts after every real row;
+// 4. counts the tuples that had an index out of range, for the caller's status.
+//
+// A dispatch handles one chunk of the tuples. The parameters are `ResolveParams` and `ElementParams` in
+// crates/scatter-nd/src/kernels.rs. Read tile.wgsl next.
 
 #needs UPS_THREADS, UPS_ITEMS
 #import core/count
-#import scatter_nd/picks/*
 
+// Whether a tuple picks a row (ScatterND, GatherND), or a single index picks an element (ScatterElements,
+// GatherElements).
+#choice scatter_picks: rows, elements
+
+// The chunk's index tuples, and the row that each of them picks.
 @group(0) @binding(2) var<storage, read> ups_indices: array<u32>;
 @group(0) @binding(3) var<storage, read_write> ups_rows: array<u32>;
+// Two words: the number of bad tuples, and the number of the first one.
 @group(0) @binding(4) var<storage, read_write> ups_status: array<atomic<u32>>;
-// The chunk's share of a count that lives on the GPU.
+// If the count is on the GPU, this word receives how many of the chunk's tuples are live, for the later kernels.
 @group(0) @binding(5) var<storage, read_write> ups_live: array<u32>;
 
 var<workgroup> ups_bad_count: atomic<u32>;
 var<workgroup> ups_first_bad: atomic<u32>;
 
+// Loads one index of a tuple and extends it to 64 bits, low word first.
 fn ups_load_index(tuple: u32, axis: u32) -> vec2u {
     let at = ups_params.indices_at + (tuple * ups_params.depth + axis) * ups_params.index_words;
     let low = ups_indices[at];
@@ -21,7 +38,8 @@ fn ups_load_index(tuple: u32, axis: u32) -> vec2u {
     return vec2u(low, select(0u - (low >> 31u) * ups_params.index_signed, last, ups_params.index_words == 2u));
 }
 
-// The nearest position on the axis, and 1 if the index is out of range.
+// Locates a 64-bit index on an axis of `bound` elements, where a negative index counts from the end. Returns the
+// position in x, clamped to the axis, and in y 1 if the index was out of range or else 0.
 fn ups_position_on_axis(index: vec2u, bound: u32) -> vec2u {
     if index.y >> 31u == 0u {
         return select(vec2u(bound - 1u, 1u), vec2u(index.x, 0u), index.y == 0u && index.x < bound);
@@ -30,7 +48,35 @@ fn ups_position_on_axis(index: vec2u, bound: u32) -> vec2u {
     return select(vec2u(0u, 1u), vec2u(index.x + bound, 0u), fits);
 }
 
-// One pair of atomics a workgroup, however many of its tuples are bad.
+#if scatter_picks == rows
+
+// A tuple's position among the indexed axes is already its row.
+fn ups_picked_row(position: u32, tuple: u32) -> u32 {
+    return position;
+}
+
+#else
+
+// In ScatterElements and GatherElements every element of the data is a row of its own. The index gives the
+// element's `position` along one axis. Its other coordinates are those of the index within the tensor of indices,
+// which this function recovers from the index's number, `tuple`.
+//
+// `sizes` and `strides` list the axes from the last to the first. The indexed axis has a stride of zero there.
+fn ups_picked_row(position: u32, tuple: u32) -> u32 {
+    var element = position * ups_params.axis_stride;
+    var rest = tuple;
+    for (var axis = 0u; axis < ups_params.axes; axis++) {
+        let size = ups_params.sizes[axis / 4u][axis % 4u];
+        element += rest % size * ups_params.strides[axis / 4u][axis % 4u];
+        rest /= size;
+    }
+    return element;
+}
+
+#endif
+
+// Adds every thread's bad tuples to the status. They are combined in workgroup memory first, so that a workgroup
+// needs only two global atomics however many of its tuples are bad.
 fn ups_report_bad(thread: u32, bad_count: u32, first_bad: u32) {
     if thread == 0u {
         atomicStore(&ups_bad_count, 0u);
@@ -58,6 +104,7 @@ fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
 
     var rows: array<u32, UPS_ITEMS>;
     var bad: array<u32, UPS_ITEMS>;
+    // If all the tuples are in one batch, the division can be skipped.
     if ups_params.tuples_per_batch != ups_params.count_limit {
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
             rows[i] = (ups_params.first_tuple + first + i * UPS_THREADS) / ups_params.tuples_per_batch;
@@ -77,8 +124,10 @@ fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let tuple = first + i * UPS_THREADS;
         if tuple < live {
-            // An empty axis has no position to clamp to; then `row_count` is zero.
+            // An empty axis has no position to clamp to. In that case `row_count` is zero, and the `min` skips the
+            // tuple.
             let row = min(ups_picked_row(rows[i], ups_params.first_tuple + tuple), ups_params.row_count);
+            // `bad` and `clamps` are 0 or 1, so a tuple is skipped if it is bad and is not to be clamped.
             ups_rows[tuple] = select(row, ups_params.row_count, bad[i] > ups_params.clamps);
             bad_count += bad[i];
             first_bad = min(first_bad, select(UPS_NONE, ups_params.first_tuple + tuple, bad[i] != 0u));

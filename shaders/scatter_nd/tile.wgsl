@@ -1,27 +1,48 @@
-// What the kernels that move slices share. Their work is a matrix with a line for each position in
-// a chunk of tuples, and a column for each element of a slice. A workgroup takes a tile of it:
+// Addressing for the kernels that move elements, which run after resolve.wgsl has turned the tuples into rows.
+// `Method` in crates/scatter-nd/src/method.rs chooses among them:
 //
-//             <- strip -> <- strip ->       UPS_COLUMNS times
-//   position  | t0 t1 t2 | t0 t1 t2 |
-//           | | t3 t4 t5 | t3 t4 t5 |       UPS_THREADS / strip lines a step
-//           v | t0 t1 t2 | t0 t1 t2 |
+//   direct.wgsl                  gathers, and scatters that take each update straight to memory
+//   combine.wgsl                 scatters that first combine duplicates in workgroup memory
+//   walk.wgsl, long_walk.wgsl    scatters whose tuples have been sorted by row
+//   add_exactly.wgsl             the sums of a mean of integers or f16
+//   reset.wgsl                   sets the picked rows to the reduction's identity
 //
-// The source and the target are windows of their tensors, since a tensor may outgrow a binding. An
-// element is moved by the dispatch whose windows hold both of its ends.
+// These kernels share a few words:
+//
+//   row        the part of the data that one tuple picks: `width` elements
+//   slice      the `width` elements of the updates, or of a gather's output, that belong to one tuple
+//   position   an index into `ups_rows`, which is also the tuple's number in the chunk unless the rows are sorted
+//   cell       an element of the target, counted from the start of the target's window
+//
+// The work is a matrix with a line for each position and a column for each element of a slice. A workgroup takes
+// one tile of that matrix. Its threads t0, t1, ... lie across a strip of columns, so that neighbouring threads
+// touch neighbouring elements. With six threads and a strip of three:
+//
+//               <- strip -> <- strip ->       a tile is UPS_COLUMNS strips wide
+//   position  | t0 t1 t2  | t0 t1 t2  |  \    one step covers UPS_THREADS / strip lines
+//           | | t3 t4 t5  | t3 t4 t5  |  /
+//           v | t0 t1 t2  | t0 t1 t2  |       a tile is `steps` steps high
+//
+// A tensor may be larger than a binding, so the source and the target are each bound as a window. Rust makes a
+// dispatch for every pair of windows, and an element is moved by the dispatch whose windows hold both its source
+// and its target. The parameters are `TileParams` in crates/scatter-nd/src/kernels.rs.
 
 #needs UPS_THREADS, UPS_COLUMNS
 #import core/count
 #import core/read as ups_slices: words = ups_source
 
-// Every update is 1, which counts the tuples of each row.
+// Makes every update 1 instead of reading it. A sum then counts the tuples of each row, as a mean needs.
 override UPS_COUNTS: bool = false;
 
-// The row at each position and, once the rows are sorted, the tuple that it came from.
+// The row at each position, or `row_count` for a tuple that is skipped.
 @group(0) @binding(2) var<storage, read> ups_rows: array<u32>;
+// If the rows have been sorted, the tuple that each position came from.
 @group(0) @binding(3) var<storage, read> ups_order: array<u32>;
+// A window of the updates in a scatter, or of the data in a gather.
 @group(0) @binding(4) var<storage, read> ups_source: array<u32>;
 
-// A thread's first element, the positions between its steps, and where its positions end.
+// A thread's share of the matrix: one column, at every `step`-th position from `position` on. `end` is the number
+// of live positions in the chunk, or 0 for a thread that has no work.
 struct UpsPlace {
     position: u32,
     column: u32,
@@ -29,38 +50,42 @@ struct UpsPlace {
     end: u32,
 }
 
+// Returns the share of `thread` in the tile of workgroup `group`.
 fn ups_place(group: u32, thread: u32) -> UpsPlace {
     let tile = ups_params.first_workgroup + group;
     let step = UPS_THREADS / ups_params.strip;
     let line = thread / ups_params.strip;
     let down = tile / ups_params.tiles_across;
     let across = tile - down * ups_params.tiles_across;
+    // This is the tile's first column plus `thread % strip`, written without a second division.
     let column = (across * UPS_COLUMNS - line) * ups_params.strip + thread;
     let end = select(0u, ups_count(), line < step && column < ups_params.width);
     return UpsPlace(ups_params.first_position + down * step * ups_params.steps + line, column, step, end);
 }
 
-// The index of an element in the tensor that the tuples point into.
+// Returns the index of an element of the data, or UPS_NONE if `row` is the mark of a skipped tuple.
 fn ups_in_data(row: u32, column: u32) -> u32 {
     return select(UPS_NONE, row * ups_params.width + column, row < ups_params.row_count);
 }
 
-// The index of an element in the tensor that has a slice for each tuple.
+// Returns the index of an element of the updates, or of a gather's output. `tuple` counts from the chunk's start.
 fn ups_in_slices(tuple: u32, column: u32) -> u32 {
     return (ups_params.first_tuple + tuple) * ups_params.width + column;
 }
 
+// Whether an element of the source tensor lies in the window that this dispatch binds.
 fn ups_is_in_source(element: u32) -> bool {
     return element - ups_params.source_first < ups_params.source_len;
 }
 
-// The element's index in the target's window, or UPS_NONE.
+// Returns the cell of an element of the target tensor, or UPS_NONE if the element lies outside the window.
 fn ups_cell_of(element: u32) -> u32 {
     let cell = element - ups_params.target_first;
     return select(UPS_NONE, cell, cell < ups_params.target_len);
 }
 
-// Outside the window it gives some other element, which spares the callers a branch.
+// Loads an element of the source tensor. For one outside the window it loads the window's first element instead, so
+// that callers can load without a branch and discard the value later.
 fn ups_load_source(element: u32) -> vec2u {
     let index = select(0u, element - ups_params.source_first, ups_is_in_source(element));
     return ups_slices_read(ups_params.source_at, index);

@@ -1,5 +1,10 @@
-// Applies updates one after another. The thread at the head of a run owns its cells, and walks it as
-// far as the first cut.
+// Applies each sorted run of updates, one after another, as far as the run's first cut. runs.wgsl explains runs and
+// cuts, and tile.wgsl how threads are laid out. A thread has one position and UPS_COLUMNS columns.
+//
+// 1. The thread returns unless its position is the head of a run or, with UPS_FOLDS, a cut.
+// 2. It starts from the values in its cells or, at a cut, from the identity.
+// 3. It walks along the run up to the next cut, loading UPS_BATCH updates at a time and reducing them in order.
+// 4. It stores the results in its cells or, if it started at a cut, in `ups_folded`.
 
 #needs UPS_BATCH
 #import scatter_nd/runs
@@ -24,7 +29,8 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     var has_cell = false;
     for (var c = 0u; c < UPS_COLUMNS; c++) { // unroll
         let column = place.column + c * ups_params.strip;
-        // Only a chunk of one tuple has several source windows, so the head speaks for the run.
+        // The source is split into several windows only when the chunk is a single tuple. So if the head's element
+        // is in the window, so are those of the whole run.
         let is_live = column < ups_params.width && ups_is_in_source(ups_in_slices(head, column));
         cells[c] = select(UPS_NONE, ups_cell_of(ups_in_data(row, column)), is_live);
         values[c] = select(ups_load_cell(select(cells[c], 0u, is_cut | (cells[c] == UPS_NONE))), UPS_IDENTITY, is_cut);
@@ -33,11 +39,11 @@ fn ups_walk(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
 
     let next_block = (place.position / UPS_BLOCK + 1u) * UPS_BLOCK;
     let is_cut_there = ups_has_row(next_block + UPS_OVERHANG, row, place.end);
-    // A run without a cell takes no steps. With a `return` instead, wide rows take 5% longer on an H100.
+    // A thread without a cell takes no steps. An early `return` instead makes wide rows 5% slower on an H100.
     let end = select(0u, min(next_block + select(UPS_OVERHANG, 0u, is_cut_there), place.end), has_cell);
     var first = place.position;
     while first < end {
-        // A batch's loads are all under way before its first update is applied.
+        // All the loads of a batch are issued before its first update is applied, which hides their latency.
         let stop = min(first + UPS_BATCH, end);
         var in_run: array<bool, UPS_BATCH>;
         var updates: array<array<vec2u, UPS_COLUMNS>, UPS_BATCH>;

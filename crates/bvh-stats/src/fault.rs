@@ -1,4 +1,4 @@
-//! What can be wrong with a tree.
+//! The kinds of fault that a tree can have.
 
 use std::fmt;
 
@@ -8,54 +8,59 @@ use std::fmt;
 pub struct Fault {
     /// What is wrong.
     pub kind: FaultKind,
-    /// How many slots show it; for [`FaultKind::ChildlessNode`], how many nodes. For
-    /// [`FaultKind::ReachedTwice`], a leaf's first and last block or entry count separately.
+    /// How many slots show the fault. [`FaultKind::ChildlessNode`] counts nodes instead, and missing or repeated
+    /// primitives count once each. For [`FaultKind::ReachedTwice`], a leaf's first and last block or entry count
+    /// separately.
     pub count: u64,
-    /// The lowest offset of an offender, in bytes from the start of the tree.
+    /// The lowest offset of an offending block, in bytes from the start of the tree. Each [`FaultKind`] says which
+    /// block that is.
     pub first_offset: u64,
-    /// For primitives that are missing or repeated, the lowest of them. The offset is then 0.
+    /// The lowest primitive that is missing or repeated, for those two kinds. `first_offset` is then 0.
     pub first_primitive: Option<u32>,
 }
 
-/// A way for a tree to be unsound. Each says which block is the offender.
+/// A way in which a tree can be unsound. Each variant says which block is the offender that [`Fault::first_offset`]
+/// reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum FaultKind {
-    /// No root was given and the tree starts with no known header. The offset is 0.
+    /// No root was given, and the tree does not start with a known header. The offset is 0.
     UnknownHeader,
-    /// This node has a child outside the buffer. For a root outside it, the offset is 0.
+    /// A node has a child outside the buffer, and is the offender. If the root itself is outside, the offset is 0.
     ChildOutsideBuffer,
-    /// This node has a child of an unknown type.
+    /// A node has a child of an unknown type, and is the offender.
     UnknownType,
-    /// This inner node has no children, and is not the root of an empty scene.
+    /// An inner node has no children, and is not the root of an empty scene. That node is the offender.
     ChildlessNode,
-    /// This block is part of a cycle, or more than one slot leads to it: as an inner node, or as the
-    /// start or the end of a leaf. Leaf lists that overlap share their end. Procedural leaves may
-    /// share a block, but not an entry.
+    /// A block is part of a cycle, or more than one slot leads to it, as an inner node or as the start or end of a
+    /// leaf. That block is the offender. Leaf lists that overlap show this fault at their shared end. Procedural
+    /// leaves may share a block, but not an entry.
     ReachedTwice,
-    /// This leaf's list meets the end of the buffer, or an entry that cannot exist, before its last
-    /// item.
+    /// A leaf's list reaches the end of the buffer, or an entry that cannot exist, before its last item. The
+    /// offender is the leaf's first block.
     EndlessLeaf,
-    /// This node, or the header at offset 0, stores a box with an infinite or NaN coordinate.
+    /// A box has an infinite or NaN coordinate. The offender is the node that stores it, or the header at offset 0.
     NonFiniteBox,
-    /// This node stores a box whose lower corner lies above its upper one.
+    /// A box's lower corner lies above its upper one. The offender is the node that stores it.
     InvertedBox,
-    /// This leaf is not inside its parent's box: a quad's vertices, or a binary leaf's box.
+    /// A quad's vertices, or a binary leaf's box, are not inside the parent's box. The leaf is the offender.
     LeafOutsideParent,
-    /// This inner node of a binary tree is not inside its parent's box.
+    /// An inner node of a binary tree is not inside its parent's box, and is the offender.
     NodeOutsideParent,
-    /// This node has children below the [depth limit](crate::Format::depth_limit).
+    /// A node has children below the [depth limit](crate::Format::depth_limit), and is the offender.
     TooDeep,
-    /// No leaf that the walk reaches names these [primitives](crate::Format::primitives).
+    /// One of the [primitives](crate::Format::primitives) is not referenced by any leaf that the walk reaches.
+    /// [`Fault::first_primitive`] gives the lowest.
     MissingPrimitive,
-    /// These primitives are named more than once.
+    /// A primitive is referenced more than once. [`Fault::first_primitive`] gives the lowest.
     RepeatedPrimitive,
-    /// This leaf, or this block of a list, names a primitive past their number.
+    /// A leaf references a primitive past the number of [primitives](crate::Format::primitives). The offender is
+    /// the leaf, or the block of its list that holds the reference.
     PrimitiveOutOfRange,
 }
 
 impl FaultKind {
-    /// In the order of the report, each with its name in WGSL.
+    /// Every kind, in the order of the report's arrays, with the name of the WGSL constant that holds its index.
     pub(crate) const ALL: [(Self, &str); 14] = [
         (Self::UnknownHeader, "UPS_FAULT_UNKNOWN_HEADER"),
         (Self::ChildOutsideBuffer, "UPS_FAULT_CHILD_OUTSIDE_BUFFER"),

@@ -1,4 +1,4 @@
-//! The inspector and its one operation.
+//! [`Inspector`], the entry point for trees on the GPU, and [`Inspection`], the builder of its one operation.
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{Common, HostJob, Planner, profile_of};
@@ -6,49 +6,43 @@ use upsweep_kernels::internal::{Common, HostJob, Planner, profile_of};
 use crate::kernels::Walk;
 use crate::{Context, Error, Format, Report, Slice, wgpu};
 
-/// Plans walks of trees on one device.
+/// Plans inspections of trees on one device.
 #[derive(Clone, Debug)]
 pub struct Inspector {
     context: Context,
 }
 
 impl Inspector {
-    /// An inspector for a `&wgpu::Device` or a [`Context`]. Kernels compile when a plan first needs
-    /// them.
+    /// Makes an inspector for a `&wgpu::Device`, a [`Context`] or a [`&Gpu`](crate::Gpu). Kernels are compiled when
+    /// a plan first needs them.
     ///
     /// # Errors
-    /// [`Error::Limit`] for a device below wgpu's default limits.
+    /// Fails with [`Error::Limit`] if the device's limits are below wgpu's defaults.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         let context = context.into();
         profile_of(&context).check()?;
         Ok(Self { context })
     }
 
-    /// Walks `tree`, whose length is in [blocks](Format::block_size), and writes [`Report::SIZE`]
-    /// bytes to `report`, whose length is in bytes. Read those back for [`Report::from_bytes`].
+    /// Starts an inspection that walks `tree` and writes [`Report::SIZE`] bytes to `report`. Read those bytes back
+    /// and decode them with [`Report::from_bytes`]. The length of `tree` is in [blocks](Format::block_size), and
+    /// that of `report` in bytes.
     ///
-    /// Every run on one device writes the same bytes. Without [`Format::primitives`], scratch is under a
-    /// sixth of the tree, plus padding. The tree must fit one storage binding; [`Inspection::plan`] reports that and any
-    /// other wrong argument. A [`count`](Inspection::count) says how many blocks a builder filled.
+    /// Every run on one device writes the same bytes. Without [`Format::primitives`], the scratch is less than a
+    /// sixth of the tree's size, plus padding. The tree must fit one storage binding. [`Inspection::plan`] fails if
+    /// it does not, or if any other argument is wrong.
     ///
     /// ```
-    /// use upsweep_bvh_stats::{BinaryNode, Format, Inspector, Report, Slice};
-    /// # let gpu = upsweep_testkit::portable();
-    /// # let (device, queue) = (&gpu.device, &gpu.queue);
-    /// # let nodes = gpu.buffer(&[BinaryNode { upper: [1.0; 3], count: 4, ..Default::default() }]);
-    /// # let (node_count, report) = (1, gpu.buffer(&[0u8; Report::SIZE as usize]));
-    /// # let read_back = |buffer| gpu.read::<u8>(buffer);
+    /// use upsweep_bvh_stats::{BinaryNode, Error, Format, Gpu, Inspector, Report};
     ///
-    /// let tree = Slice::new(&nodes, node_count);
-    /// let plan = Inspector::new(device)?
-    ///     .inspect(Format::binary(), tree, Slice::new(&report, Report::SIZE))
-    ///     .plan()?;
-    /// let mut encoder = device.create_command_encoder(&Default::default());
-    /// plan.record(&mut encoder);
-    /// queue.submit([encoder.finish()]);
+    /// let gpu = Gpu::open_blocking()?;
+    /// let tree = gpu.upload(&[BinaryNode { lower: [0.0; 3], upper: [1.0; 3], first: 0, count: 4 }])?;
+    /// let bytes = gpu.zeros::<u8>(Report::SIZE as usize)?;
     ///
-    /// assert_eq!(Report::from_bytes(&read_back(&report))?.leaf_items, 4);
-    /// # Ok::<(), upsweep_bvh_stats::Error>(())
+    /// gpu.run(&Inspector::new(&gpu)?.inspect(Format::binary(), tree.slice(), bytes.slice()).plan()?);
+    /// let report = Report::from_bytes(&gpu.read_blocking(&bytes)?)?;
+    /// assert_eq!(report.leaf_items, 4);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn inspect<'a>(
         &'a self,
@@ -59,23 +53,24 @@ impl Inspector {
         Inspection { context: &self.context, format, tree, report, common: Common::default() }
     }
 
-    /// Uploads `tree`, walks it and reads the report back. Bytes after the last whole block are
-    /// not part of the tree.
+    /// Uploads `tree`, walks it and reads the report back. Bytes after the last whole block are not part of the
+    /// tree.
     ///
     /// # Errors
-    /// Those of [`Inspection::plan`], and [`Error::Device`] if the device is lost. A faulty tree is
-    /// no error: see [`Report::faults`].
+    /// Fails if `format` is invalid, if the tree is too large for the device, or with [`Error::Device`] if the
+    /// device is lost. A faulty tree is not an error: see [`Report::faults`].
     pub async fn inspect_slice<T: Pod>(
         &self,
         queue: &wgpu::Queue,
         format: Format,
         tree: &[T],
     ) -> Result<Report, Error> {
-        let prepare = |job: &mut HostJob<'_>| {
+        let prepare = |call: &mut HostJob<'_>| {
+            // The layout is checked first, because the next line would divide by a node size of zero.
             format.nodes.checked()?;
             let blocks = size_of_val(tree) as u64 / format.block_size();
-            let tree = job.upload("tree", bytemuck::cast_slice(tree))?;
-            let report = job.output::<u8>("report", Report::SIZE)?;
+            let tree = call.upload("tree", bytemuck::cast_slice(tree))?;
+            let report = call.output::<u8>("report", Report::SIZE)?;
             self.inspect(format, Slice::new(&tree, blocks), Slice::new(&report, Report::SIZE))
                 .plan()
         };
@@ -83,7 +78,7 @@ impl Inspector {
     }
 }
 
-/// The options of [`Inspector::inspect`].
+/// An inspection that has not been planned yet. [`Inspector::inspect`] makes one.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "an inspection does nothing until it is planned and recorded"]
 pub struct Inspection<'a> {
@@ -95,7 +90,12 @@ pub struct Inspection<'a> {
 }
 
 impl<'a> Inspection<'a> {
-    upsweep_kernels::plan_methods!('a, context);
+    upsweep_kernels::plan_methods!(
+        /// An inspection counts the tree's [blocks](Format::block_size), such as those that a builder has filled.
+        /// The tree ends at the count, so a child past it is a fault. The whole report is always written.
+        'a,
+        context
+    );
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, nodes) =

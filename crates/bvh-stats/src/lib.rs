@@ -1,8 +1,9 @@
-//! How good a bounding volume hierarchy is, and whether it is sound, without reading it back.
+//! Measures the quality of a bounding volume hierarchy and checks it for faults, without reading it back from the
+//! GPU.
 //!
-//! An [`Inspector`] walks a tree of some [`Format`] level by level on the whole GPU, and writes a
-//! [`Report`] of a few kilobytes. Any bytes at all give a report, in time proportional to their
-//! number.
+//! An [`Inspector`] walks a tree of a given [`Format`] level by level, and writes a [`Report`] of a few kilobytes.
+//! The report has node counts, depths, the cost by the surface area heuristic (SAH), and any [faults](FaultKind).
+//! The walk is safe on damaged trees: any bytes at all give a report, in time proportional to their number.
 //!
 //! ```
 //! use upsweep_bvh_stats::{BinaryNode, Format, blocking};
@@ -17,6 +18,9 @@
 //! assert_eq!((report.leaves, report.leaf_items, report.sah_total()), (2, 4, 1.5));
 //! # Ok::<(), upsweep_bvh_stats::Error>(())
 //! ```
+
+// `inspector` checks the arguments, and `kernels` lists the dispatches. The shaders fill in a `raw::RawReport`,
+// which `report` decodes. The shaders are in shaders/bvh_stats: start at walk.wgsl.
 
 mod area;
 mod fault;
@@ -38,24 +42,26 @@ pub use upsweep_kernels::{
     Array, Context, Count, Error, Gpu, Path, Plan, Requirements, Slice, requirements, wgpu,
 };
 
-/// For trees in host memory, on a device that Upsweep opens on first use.
+/// Inspects trees in host memory, on a device that Upsweep opens on first use and then keeps.
 pub mod host {
     use bytemuck::Pod;
     use upsweep_kernels::internal::shared_gpu;
 
     use crate::{Error, Format, Inspector, Report};
 
-    /// Reports on `tree`, as [`Inspector::inspect_slice`] does.
+    /// Uploads `tree`, walks it and returns the report. To use a device of your own, call
+    /// [`Inspector::inspect_slice`].
     ///
     /// # Errors
-    /// Those of [`Inspector::inspect_slice`], and [`Error::NoDevice`].
+    /// Fails if there is no GPU, if `format` is invalid, if the tree is too large for the device, or if the device
+    /// is lost. A faulty tree is not an error: see [`Report::faults`].
     pub async fn inspect<T: Pod>(format: Format, tree: &[T]) -> Result<Report, Error> {
         let (context, queue) = shared_gpu().await?;
         Inspector::new(context)?.inspect_slice(&queue, format, tree).await
     }
 }
 
-/// The blocking twin of [`host`].
+/// Inspects trees in host memory and blocks until the report is ready, for callers without an executor.
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking {
     use bytemuck::Pod;
@@ -63,10 +69,11 @@ pub mod blocking {
 
     use crate::{Error, Format, Report, host};
 
-    /// Waits for [`host::inspect`].
+    /// Calls [`host::inspect`] and waits for the report.
     ///
     /// # Errors
-    /// Those of [`host::inspect`].
+    /// Fails if there is no GPU, if `format` is invalid, if the tree is too large for the device, or if the device
+    /// is lost. A faulty tree is not an error: see [`Report::faults`].
     pub fn inspect<T: Pod>(format: Format, tree: &[T]) -> Result<Report, Error> {
         block_on(host::inspect(format, tree))
     }

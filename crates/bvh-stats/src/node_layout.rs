@@ -1,9 +1,9 @@
-//! Where the parts of a binary tree's node lie.
+//! [`NodeLayout`], which says where a binary tree's node keeps its box, its children and its primitives.
 
 use crate::Error;
 
-/// How the nodes of a binary tree lie, for [`Format::binary_as`](crate::Format::binary_as). Each node holds
-/// its own box. Sizes and offsets are in bytes, and are multiples of 4.
+/// The memory layout of a binary tree's nodes, for [`Format::binary_as`](crate::Format::binary_as). Each node must
+/// hold its own box. Sizes and offsets are in bytes, and must be multiples of 4.
 ///
 /// ```
 /// use upsweep_bvh_stats::{Format, Leaves, NodeLayout, blocking};
@@ -19,41 +19,60 @@ use crate::Error;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NodeLayout {
-    /// Of a node, from 28 to 256. Each size compiles kernels of its own.
+    /// The size of a node, from 28 to 256 bytes. Each size needs kernels of its own to be compiled.
     pub size: u32,
-    /// Where the three `f32` of its lower corner start.
+    /// The offset of the box's lower corner, which is three `f32`.
     pub lower: u32,
-    /// Where those of its upper corner start.
+    /// The offset of the box's upper corner, which is three `f32`.
     pub upper: u32,
-    /// Where an inner node has the `u32` index of its first child.
+    /// The offset of the `u32` index of an inner node's first child.
     pub left: u32,
-    /// Where it has that of its second, unless that directly follows the first.
+    /// The offset of the `u32` index of the second child, or `None` if that child is always the node after the
+    /// first.
     pub right: Option<u32>,
-    /// What tells a leaf.
+    /// How to recognise a leaf, and where it keeps its primitives.
     pub leaves: Leaves,
 }
 
-/// Which nodes are leaves, and which primitives they hold. Each field but `marker` is the offset of a `u32`.
+/// How to tell a leaf from an inner node, and which primitives a leaf holds. Each offset is that of a `u32` within
+/// the node, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant names its fields")]
 pub enum Leaves {
-    /// Those whose `count` is not 0. They hold that many primitives from `first` on.
-    Counted { first: u32, count: u32 },
-    /// Those that have `marker` `at` that place, such as all ones for a child. They hold one `primitive`.
-    Marked { at: u32, marker: u32, primitive: u32 },
-    /// The last `n` of `2n - 1` nodes. They hold one `primitive` or, without that, the one of their own number.
-    Last { primitive: Option<u32> },
+    /// A node is a leaf if its count of primitives is not 0. It holds that many consecutive primitives.
+    Counted {
+        /// The offset of the index of a leaf's first primitive.
+        first: u32,
+        /// The offset of a leaf's number of primitives, which is 0 in an inner node.
+        count: u32,
+    },
+    /// A node is a leaf if one of its words holds a marker, such as `u32::MAX` in place of a child. It holds one
+    /// primitive.
+    Marked {
+        /// The offset of the word that is compared with `marker`.
+        at: u32,
+        /// The value that the word has in a leaf.
+        marker: u32,
+        /// The offset of the index of a leaf's primitive.
+        primitive: u32,
+    },
+    /// The leaves are the last `n` of the `2n - 1` nodes. Each holds one primitive.
+    Last {
+        /// The offset of the index of a leaf's primitive. With `None`, leaf number `i` holds primitive `i`.
+        primitive: Option<u32>,
+    },
 }
 
 upsweep_kernels::params! {
-    /// The same in words, as `format/binary.wgsl` takes it.
+    /// A checked [`NodeLayout`] for `format/binary.wgsl`. Offsets are in words, and `u32::MAX` stands for `None`.
     pub(crate) struct NodeParams {
         lower_word: u32,
         upper_word: u32,
         left_word: u32,
         right_word: u32,
+        /// The variant of [`Leaves`]: 0 for `Counted`, 1 for `Marked` and 2 for `Last`.
         leaf_rule: u32,
+        /// The word that holds the count or the marker.
         leaf_word: u32,
         leaf_marker: u32,
         primitive_word: u32,
@@ -61,8 +80,8 @@ upsweep_kernels::params! {
 }
 
 impl NodeLayout {
-    /// That of tinybvh's `BVH::BVHNode`. Its leaves name places in `primIdx`, so the number of
-    /// [`primitives`](crate::Format::primitives) is that of the used places.
+    /// The layout of tinybvh's `BVH::BVHNode`. Its leaves reference entries of the array `primIdx`, so pass the
+    /// number of used entries to [`Format::primitives`](crate::Format::primitives).
     pub const TINYBVH: Self = Self {
         size: 32,
         lower: 0,
@@ -72,7 +91,7 @@ impl NodeLayout {
         leaves: Leaves::Counted { first: 12, count: 28 },
     };
 
-    /// That of [`BinaryNode`](crate::BinaryNode).
+    /// The layout of [`BinaryNode`](crate::BinaryNode).
     pub(crate) const PLAIN: Self = Self {
         upper: 12,
         left: 24,
@@ -80,6 +99,7 @@ impl NodeLayout {
         ..Self::TINYBVH
     };
 
+    /// Checks that every field is aligned and lies inside the node, and converts the layout for the kernels.
     pub(crate) fn checked(&self) -> Result<NodeParams, Error> {
         let size = self.size;
         let invalid = |reason| Error::InvalidArgument { argument: "layout", reason };

@@ -1,24 +1,26 @@
-//! The report as the kernels write it. They get its layout from [`constants`].
+//! The report as the kernels write it. [`RawReport`] is the only definition of its layout: [`constants`] passes the
+//! offsets to WGSL, and `report.rs` decodes the result.
 
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::format::Layout;
+use crate::format::TreeKind;
 use crate::{FaultKind, Format};
 
-/// The lowest digit of a sum of areas has the weight 2^-BIAS, which is below the last bit of a
-/// product of two subnormals.
+/// The lowest digit of a sum of areas has the weight 2^-AREA_BIAS, which is below the last bit of a product of two
+/// subnormals.
 const AREA_BIAS: u32 = 336;
-/// Enough for the largest `f32` box times a `u32` weight.
+/// The digits in a sum of areas, enough for the area of the largest `f32` box times a `u32` weight.
 const AREA_DIGITS: usize = 40;
+/// Each digit of a sum has 2^DIGIT_BITS times the weight of the one before.
 const DIGIT_BITS: i32 = 16;
 const FAULT_KINDS: usize = FaultKind::ALL.len();
 
-/// Digits in all sums together.
+/// The number of digits in all the sums together.
 pub(crate) const DIGITS: u32 = (size_of::<Sums>() / size_of::<u64>()) as u32;
 
-/// A sum as `tally.wgsl` keeps it.
+/// A sum of `N` digits, lowest first, that have not been carried into each other. See `tally.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Sum<const N: usize>([u64; N]);
@@ -36,6 +38,7 @@ impl Sum<AREA_DIGITS> {
     }
 }
 
+/// Everything that the kernels add up.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Sums {
@@ -45,12 +48,13 @@ pub(crate) struct Sums {
     pub(crate) leaf_blocks: Sum<2>,
     pub(crate) used_words: Sum<2>,
     pub(crate) faults: [Sum<2>; FAULT_KINDS],
-    /// Without the root's.
+    /// The areas of the inner nodes, except the root.
     pub(crate) node_area: Sum<AREA_DIGITS>,
     pub(crate) leaf_area: Sum<AREA_DIGITS>,
     pub(crate) weighted_area: Sum<AREA_DIGITS>,
 }
 
+/// The number of nodes on one level of the tree.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Level {
@@ -58,31 +62,36 @@ pub(crate) struct Level {
     pub(crate) leaves: u32,
 }
 
+/// The bytes of a report on the GPU.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct RawReport {
     pub(crate) sums: Sums,
+    /// The [`signature`] of the tree's kind.
     pub(crate) signature: u32,
     pub(crate) blocks: u32,
     pub(crate) block_size: u32,
     pub(crate) spatial_splits: u32,
+    /// 1 if a header led to the root. `scene_box` is then the header's box.
     pub(crate) has_header: u32,
     pub(crate) scene_box: [[f32; 3]; 2],
-    /// A QBVH6 node, or a binary node's corners.
+    /// A copy of a QBVH6 root, or of the two corners of a binary root.
     pub(crate) root: [u8; 64],
-    /// Each kind's lowest block or primitive, inverted; and a word that pads the report.
+    /// The lowest offending block or primitive of each kind of fault, with its bits inverted. The extra word pads
+    /// the report to a multiple of 8 bytes.
     pub(crate) offenders: [u32; FAULT_KINDS + 1],
-    /// By depth, with an empty level above the root and another below the limit.
+    /// The levels by depth, where the root is at depth 1. Level 0 and the level below the limit are always empty.
     pub(crate) levels: [Level; Format::MAX_DEPTH_LIMIT as usize + 2],
 }
 
-/// Tells a report from other bytes, and one layout's from another's.
-pub(crate) fn signature(layout: Layout) -> u32 {
-    u32::from_le_bytes(*b"BVH0") + (layout.width() << 24)
+/// Returns the word that distinguishes a report from other bytes, and also says which kind of tree it is about.
+pub(crate) fn signature(tree_kind: TreeKind) -> u32 {
+    u32::from_le_bytes(*b"BVH0") + (tree_kind.width() << 24)
 }
 
-/// What WGSL needs to know to write a report on a tree of `layout`.
-pub(crate) fn constants(layout: Layout) -> impl Iterator<Item = (&'static str, u32)> {
+/// Returns the WGSL constants that describe the report: the word offset of each field, the first digit of each sum,
+/// and the index of each kind of fault.
+pub(crate) fn constants(tree_kind: TreeKind) -> impl Iterator<Item = (&'static str, u32)> {
     let words = [
         ("UPS_REPORT_WORDS", size_of::<RawReport>()),
         ("UPS_REPORT_DIGITS", offset_of!(RawReport, sums)),
@@ -108,7 +117,7 @@ pub(crate) fn constants(layout: Layout) -> impl Iterator<Item = (&'static str, u
         ("UPS_SUM_WEIGHTED_AREA", offset_of!(Sums, weighted_area)),
     ];
     let in_units_of = |unit: usize| move |(name, bytes): (_, usize)| (name, (bytes / unit) as u32);
-    [("UPS_SIGNATURE", signature(layout)), ("UPS_DIGITS", DIGITS), ("UPS_AREA_BIAS", AREA_BIAS)]
+    [("UPS_SIGNATURE", signature(tree_kind)), ("UPS_DIGITS", DIGITS), ("UPS_AREA_BIAS", AREA_BIAS)]
         .into_iter()
         .chain(words.map(in_units_of(4)))
         .chain(digits.map(in_units_of(8)))

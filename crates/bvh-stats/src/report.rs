@@ -1,42 +1,44 @@
-//! The figures and faults of a tree.
+//! [`Report`], the figures and faults of a tree, and how it is decoded from the bytes that the kernels write.
 
-use crate::format::Layout;
+use crate::format::TreeKind;
 use crate::raw::{RawReport, signature};
 use crate::{Error, Fault, FaultKind, area};
 
-/// The figures and faults of a tree. Counts are exact and SAH figures are within a relative 1e-5;
-/// on one device, every run gives the same bits, also for a faulty tree.
+/// The figures and faults of a tree. Counts are exact, and the figures of the surface area heuristic (SAH) are
+/// within a relative 1e-5. On one device every run gives the same bits, even for a faulty tree.
 ///
-/// A box with sides x, y, z has the area `x * (y + z) + y * z`. A ratio whose divisor is zero is
-/// given as 0. In a faulty tree, the figures cover what could be read, a bad box has no area, and a
-/// leaf or an area counts once for each slot that leads to it.
+/// A box with sides x, y, z has the area `x * (y + z) + y * z`. A ratio whose divisor is zero is given as 0. For a
+/// faulty tree, the figures cover what could be read: an invalid box has no area, and a leaf or an area counts once
+/// for each slot that leads to it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
-    /// Inner nodes, with the root.
+    /// The number of inner nodes, including the root.
     pub inner_nodes: u64,
-    /// Their slots that are not empty.
+    /// The number of child slots in the inner nodes that are not empty.
     pub valid_children: u64,
-    /// Slots whose child is not an inner node.
+    /// The number of leaves, that is, of slots whose child is not an inner node.
     pub leaves: u64,
-    /// The leaves' quads, procedural entries and instances, or a binary tree's primitives.
+    /// The number of quads, procedural entries and instances in the leaves or, for a binary tree, of primitives.
     pub leaf_items: u64,
-    /// Triangles in all quads.
+    /// The number of triangles in all the quads.
     pub triangles: u64,
-    /// Levels on the longest path. The root is level 1, and a leaf is a level.
+    /// The number of levels on the longest path. The root is level 1, and a leaf counts as a level.
     pub max_depth: u32,
-    /// The leaves at each depth from 0, where there are none, to `max_depth`.
+    /// The number of leaves at each depth, from 0 to `max_depth`. There are none at depth 0.
     pub leaves_by_depth: Vec<u64>,
-    /// Leaves that are not inside their parent's box, counted with spatial splits too.
+    /// The number of leaves that are not inside their parent's box. They are counted even if [spatial
+    /// splits](crate::Format::spatial_splits) make them no fault.
     pub leaves_outside_parent: u64,
-    /// The areas of the inner nodes, over `root_area`.
+    /// The sum of the inner nodes' areas, divided by `root_area`.
     pub sah_nodes: f64,
-    /// The areas of the leaves, over `root_area`.
+    /// The sum of the leaves' areas, divided by `root_area`.
     pub sah_leaves: f64,
-    /// As `sah_leaves`, with each area times the leaf's triangles or, without any, its items.
+    /// The sum of the leaves' weighted areas, divided by `root_area`. A leaf's weight is its number of triangles
+    /// or, if it has none, of items.
     pub sah_leaves_weighted: f64,
-    /// The area of a binary root's box. For QBVH6, that of the union of the root's slot boxes,
-    /// grown on every side by 2^-23 times its largest absolute coordinate.
+    /// The area of the root's box. For QBVH6 that box is the union of the root's slot boxes, grown on every side by
+    /// 2^-23 times its largest absolute coordinate.
     pub root_area: f64,
     /// The area of the scene box, if a header leads to the root.
     pub header_area: Option<f64>,
@@ -45,11 +47,11 @@ pub struct Report {
     /// The share of `leaf_bytes` that is not a one-triangle quad's spare vertex or an unused
     /// procedural entry.
     pub leaf_utilisation: f64,
-    /// Bytes in inner nodes.
+    /// The number of bytes in inner nodes.
     pub node_bytes: u64,
-    /// Bytes in leaves.
+    /// The number of bytes in leaves.
     pub leaf_bytes: u64,
-    /// Bytes in the blocks that were given, with the header.
+    /// The number of bytes in all the blocks that were given, including the header.
     pub buffer_bytes: u64,
     /// One entry for each kind of fault that occurs.
     pub faults: Vec<Fault>,
@@ -60,14 +62,15 @@ fn ratio(part: f64, whole: f64) -> f64 {
 }
 
 impl Report {
-    /// Bytes in a report on the GPU, a multiple of 8.
+    /// The size of a report on the GPU in bytes, which is a multiple of 8.
     pub const SIZE: u64 = size_of::<RawReport>() as u64;
 
-    /// Decodes the [`SIZE`](Self::SIZE) bytes that an [`Inspection`](crate::Inspection) wrote at the
-    /// start of `bytes`.
+    /// Decodes the [`SIZE`](Self::SIZE) bytes that an [`Inspection`](crate::Inspection) wrote at the start of
+    /// `bytes`.
     ///
     /// # Errors
-    /// [`Error::TooShort`], or [`Error::InvalidArgument`] if no inspection wrote these bytes.
+    /// Fails with [`Error::TooShort`] if there are too few bytes, and with [`Error::InvalidArgument`] if no
+    /// inspection wrote them.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let (argument, len) = ("bytes", bytes.len() as u64);
         let bytes = bytes.get(..size_of::<RawReport>());
@@ -76,23 +79,27 @@ impl Report {
             len,
             needed: Self::SIZE,
         })?);
-        let layout = Layout::ALL.into_iter().find(|&layout| signature(layout) == raw.signature);
-        layout.map(|layout| Self::decode(&raw, layout)).ok_or_else(|| Error::InvalidArgument {
-            argument,
-            reason: "they hold no report: read them back after the plan has run".into(),
+        let tree_kind =
+            TreeKind::ALL.into_iter().find(|&tree_kind| signature(tree_kind) == raw.signature);
+        tree_kind.map(|tree_kind| Self::decode(&raw, tree_kind)).ok_or_else(|| {
+            Error::InvalidArgument {
+                argument,
+                reason: "they hold no report: read them back after the plan has run".into(),
+            }
         })
     }
 
-    fn decode(raw: &RawReport, layout: Layout) -> Self {
+    fn decode(raw: &RawReport, tree_kind: TreeKind) -> Self {
         let (sums, block_size) = (&raw.sums, u64::from(raw.block_size));
         let deepest = raw.levels.iter().rposition(|level| level.inner_nodes | level.leaves != 0);
         let levels = &raw.levels[..=deepest.unwrap_or(0)];
         let leaves_by_depth: Vec<u64> = levels.iter().map(|level| level.leaves.into()).collect();
         let inner_nodes: u64 = levels.iter().map(|level| u64::from(level.inner_nodes)).sum();
-        let slots = inner_nodes * u64::from(layout.width());
+        let slots = inner_nodes * u64::from(tree_kind.width());
         let leaf_bytes = sums.leaf_blocks.count().saturating_mul(block_size);
 
-        let root_area = area::root_area(layout, &raw.root);
+        let root_area = area::root_area(tree_kind, &raw.root);
+        // The kernels leave the root's area out. Level 1 has one inner node if the root is one, and otherwise none.
         let node_area = sums.node_area.area() + root_area * f64::from(raw.levels[1].inner_nodes);
 
         let mut faults = decode_faults(raw, block_size);
@@ -129,22 +136,23 @@ impl Report {
         self.faults.is_empty()
     }
 
-    /// `sah_nodes + sah_leaves`.
+    /// Returns the total SAH cost, `sah_nodes + sah_leaves`.
     pub fn sah_total(&self) -> f64 {
         self.sah_nodes + self.sah_leaves
     }
 
-    /// The share of the buffer that is inner nodes.
+    /// Returns the share of `buffer_bytes` that inner nodes take up.
     pub fn node_share(&self) -> f64 {
         ratio(self.node_bytes as f64, self.buffer_bytes as f64)
     }
 
-    /// The share of the buffer that is leaves.
+    /// Returns the share of `buffer_bytes` that leaves take up.
     pub fn leaf_share(&self) -> f64 {
         ratio(self.leaf_bytes as f64, self.buffer_bytes as f64)
     }
 }
 
+/// Returns an entry for each kind of fault that occurred.
 fn decode_faults(raw: &RawReport, block_size: u64) -> Vec<Fault> {
     let kinds = FaultKind::ALL.into_iter().zip(raw.sums.faults).zip(raw.offenders);
     let faults = kinds.map(|(((kind, _), sum), offender)| {

@@ -1,13 +1,16 @@
-//! The functions of [`host`], for callers without an executor.
+//! Scatters and gathers of host slices that block until they are done. They wrap the `async` functions of [`host`],
+//! for callers without an executor.
 
 use upsweep_kernels::internal::block_on;
 
 use crate::{Element, Error, GatherOptions, IndexType, ScatterOptions, host};
 
-/// Waits for [`host::scatter`]. The crate's front page has an example.
+/// Scatters `updates` into the host slice `data`, and waits for the result. Each tensor is a pair of its elements
+/// and its shape. The [crate's front page](crate) has an example.
 ///
 /// # Errors
-/// As there.
+/// Fails if there is no GPU, if the shapes break [ONNX's rules](crate#onnxs-rules-and-their-errors) or do not match
+/// the slices' lengths, or if an index is out of range. [`host::scatter`] has the details.
 pub fn scatter<T: Element, I: IndexType>(
     data: (&mut [T], &[usize]),
     indices: (&[I], &[usize]),
@@ -17,7 +20,8 @@ pub fn scatter<T: Element, I: IndexType>(
     block_on(host::scatter(data, indices, updates, options))
 }
 
-/// Waits for [`host::gather`].
+/// Gathers from the host slice `data`, waits, and returns the output's elements and its shape. Each tensor is a
+/// pair of its elements and its shape.
 ///
 /// ```
 /// use upsweep_scatter_nd::{GatherOptions, blocking};
@@ -29,7 +33,8 @@ pub fn scatter<T: Element, I: IndexType>(
 /// ```
 ///
 /// # Errors
-/// As there.
+/// Fails if there is no GPU, if the shapes break [ONNX's rules](crate#onnxs-rules-and-their-errors) or do not match
+/// the slices' lengths, or if an index is out of range. [`host::gather`] has the details.
 pub fn gather<T: Element, I: IndexType>(
     data: (&[T], &[usize]),
     indices: (&[I], &[usize]),

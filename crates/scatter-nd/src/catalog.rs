@@ -1,16 +1,17 @@
-//! Lists of kernels: those of one operation at any shape, and all of them.
+//! Lists of kernel variants: those that a plan compiles ahead of need, and all those that validation compiles.
 
 use upsweep_kernels::internal::{Profile, Variant, fill_variant};
 
 use crate::element::{FORMATS, Format};
 use crate::method::Method;
 use crate::options::Mode;
-use crate::pass::{Load, WIDE};
+use crate::pass::{WIDE, Workload};
 use crate::{Reduction, kernels};
 
-/// The kernels among which the shapes choose. A plan compiles them all, so that a new shape
-/// compiles nothing.
+/// Returns every kernel that `method` may use on elements of `format`, whatever the shapes are. A plan compiles all
+/// of them, so that a later plan with another shape has nothing to compile.
 pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -> Vec<Variant> {
+    // A plain copy moves whole words if the rows allow it, and otherwise single elements. See `Matrix::as_bits`.
     let formats = match format.bits {
         _ if !method.only_copies() => vec![format],
         32 | 64 => vec![Format::WORD],
@@ -19,7 +20,7 @@ pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -
     let mut variants = Vec::new();
     for format in formats {
         let passes = [1, WIDE].into_iter().flat_map(|width| {
-            method.passes(profile, Load { format, width, tuples: 0, is_binned: false })
+            method.passes(profile, Workload { format, width, tuples: 0, is_binned: false })
         });
         variants.extend(passes.map(|pass| pass.variant));
         if method.can_bin(format) {
@@ -29,7 +30,7 @@ pub(crate) fn for_any_shape(profile: &Profile, format: Format, method: Method) -
     variants
 }
 
-/// Every kernel that a plan may use on `profile`.
+/// Returns every kernel that a plan may use on `profile`.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     use Reduction::{Add, Max, Mean, Min, Mul, None};
     let mut all = vec![kernels::copy_tail(), kernels::resolve(false), kernels::resolve(true)];
@@ -45,7 +46,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         all.push(kernels::mean(format));
     }
     for (reduction, index) in [Add, Mul, Min, Max].into_iter().zip(0..) {
-        // The integers' sizes take turns.
+        // To keep the list short, each reduction's reset is listed with a different size of integer.
         for format in [Format::unsigned(8 << index), Format::of::<f32>()] {
             all.extend(for_any_shape(profile, format, Method::Reset(reduction)));
         }

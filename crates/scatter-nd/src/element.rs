@@ -1,4 +1,4 @@
-//! The types of elements and of indices.
+//! The element types and the index types that a tensor can have.
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 use upsweep_kernels::F16;
@@ -24,6 +24,7 @@ macro_rules! elements {
             impl sealed::Sealed for $ty {}
         )*
 
+        /// The formats of all the element types.
         pub(crate) const FORMATS: &[Format] = &[$(Format::of::<$ty>()),*];
     };
 }

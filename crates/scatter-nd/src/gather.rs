@@ -1,4 +1,5 @@
-//! The builder of a gather.
+//! [`Gather`], the builder of GatherND and GatherElements. A gather has two kernels: `resolve.wgsl` turns the
+//! tuples into rows, and `direct.wgsl` copies those rows.
 
 use upsweep_kernels::internal::{Common, Planner};
 
@@ -9,11 +10,13 @@ use crate::shapes::Shapes;
 use crate::tensor::Untyped;
 use crate::{Context, Error, GatherOptions, Slice};
 
-/// A gather to be planned. By default it has no batch axes, and a bad tuple gives a row of zeros.
-/// It copies bits, so the result is the same on every run.
+/// A gather that has not been planned yet. [`Scatterer::gather`](crate::Scatterer::gather) makes one.
 ///
-/// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple. Besides the usual errors,
-/// [`plan`](Self::plan) refuses shapes that break ONNX's rules.
+/// By default it has no batch axes, and a bad tuple gives a row of zeros. A gather only copies bits, so its result
+/// is the same on every run. It needs 4 bytes of scratch for each tuple.
+///
+/// Besides the errors that every operation has, [`plan`](Self::plan) fails if the shapes break [ONNX's
+/// rules](crate#onnxs-rules-and-their-errors).
 #[derive(Clone, Debug)]
 #[must_use = "a gather does nothing until it is planned and recorded"]
 pub struct Gather<'a> {
@@ -36,19 +39,21 @@ impl<'a> Gather<'a> {
         Self { context, data, indexing, output, batch_dims: 0, common: Common::default() }
     }
 
+    /// Applies the options of a call on host slices.
     pub(crate) fn options(mut self, options: GatherOptions) -> Self {
         (self.indexing.clamps, self.indexing.axis) = (options.clamps, options.axis);
         self.batch_dims(options.batch_dims)
     }
 
-    /// The data and the indices share their first `batch_dims` axes, and a tuple indexes the axes
-    /// after those within its own batch.
+    /// Treats the first `batch_dims` axes of the data and of the indices, which must agree, as batch axes. A tuple
+    /// then indexes the axes that follow them, within its own batch.
     pub fn batch_dims(self, batch_dims: usize) -> Self {
         Self { batch_dims, ..self }
     }
 
-    /// Makes it ONNX's GatherElements, the reverse of [`Scatter::elements`](crate::Scatter::elements).
-    /// The output has the shape of the indices.
+    /// Switches to ONNX's GatherElements along `axis`, the reverse of
+    /// [`Scatter::elements`](crate::Scatter::elements). Each index picks one element, so the output has the shape
+    /// of the indices.
     ///
     /// ```
     /// use upsweep_scatter_nd::{GatherOptions, blocking};
@@ -64,19 +69,26 @@ impl<'a> Gather<'a> {
         self
     }
 
-    /// As [`Scatter::clamp`](crate::Scatter::clamp).
+    /// Moves an index that is out of range to the nearer end of its axis, instead of writing a row of zeros. The
+    /// [`status`](Self::status) still counts its tuple as bad.
     pub fn clamp(mut self) -> Self {
         self.indexing.clamps = true;
         self
     }
 
-    /// As [`Scatter::status`](crate::Scatter::status).
+    /// Writes a [`Status`](crate::Status), which counts the bad tuples, to `status` on every run. The slice holds
+    /// two `u32` words.
     pub fn status(mut self, status: Slice<'a>) -> Self {
         self.indexing.status = Some(status);
         self
     }
 
-    upsweep_kernels::plan_methods!('a, context);
+    upsweep_kernels::plan_methods!(
+        /// A gather counts index tuples, in row-major order. Tuples past the count are not checked, and their part
+        /// of the output is not written. The [`status`](Self::status) is written whatever the count.
+        'a,
+        context
+    );
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let Indexing { indices, axis, .. } = &self.indexing;

@@ -1,4 +1,5 @@
-//! Scatters and gathers of host slices, on a device that Upsweep opens and keeps.
+//! Scatters and gathers of host slices, on a device that Upsweep opens on first use and then keeps. Each call
+//! uploads its tensors, runs one plan and reads the result back.
 //!
 //! A tensor here is a pair of its elements and its shape.
 
@@ -10,10 +11,10 @@ use crate::{
     wgpu,
 };
 
-/// [`Scatterer::scatter_slice`] without a device of one's own.
+/// Scatters `updates` into the host slice `data`. To use a device of your own, call [`Scatterer::scatter_slice`].
 ///
 /// # Errors
-/// As there, and [`Error::NoDevice`].
+/// Fails with [`Error::NoDevice`] if there is no GPU, and otherwise whenever [`Scatterer::scatter_slice`] does.
 pub async fn scatter<T: Element, I: IndexType>(
     data: (&mut [T], &[usize]),
     indices: (&[I], &[usize]),
@@ -24,10 +25,11 @@ pub async fn scatter<T: Element, I: IndexType>(
     Scatterer::new(&context)?.scatter_slice(&queue, data, indices, updates, options).await
 }
 
-/// [`Scatterer::gather_slice`] without a device of one's own.
+/// Gathers from the host slice `data`, and returns the output's elements and its shape. To use a device of your
+/// own, call [`Scatterer::gather_slice`].
 ///
 /// # Errors
-/// As there, and [`Error::NoDevice`].
+/// Fails with [`Error::NoDevice`] if there is no GPU, and otherwise whenever [`Scatterer::gather_slice`] does.
 pub async fn gather<T: Element, I: IndexType>(
     data: (&[T], &[usize]),
     indices: (&[I], &[usize]),
@@ -38,11 +40,12 @@ pub async fn gather<T: Element, I: IndexType>(
 }
 
 impl<T: Element> Scatterer<T> {
-    /// Scatters into a host slice. Each tensor is its elements and its shape.
+    /// Scatters `updates` into the host slice `data`. Each tensor is a pair of its elements and its shape.
     ///
     /// # Errors
-    /// Those of [`Scatter::plan`](crate::Scatter::plan); a slice's length is not the product of its
-    /// shape; or [`Error::IndexOutOfRange`] for the first bad tuple. `data` is then unchanged.
+    /// Fails if a slice's length is not the product of its shape, if [`Scatter::plan`](crate::Scatter::plan)
+    /// refuses the shapes or the options, or if the device fails. Unless the options clamp it, an index out of
+    /// range gives [`Error::IndexOutOfRange`] for the first bad tuple. After any error, `data` is unchanged.
     pub async fn scatter_slice<I: IndexType>(
         &self,
         queue: &wgpu::Queue,
@@ -53,12 +56,12 @@ impl<T: Element> Scatterer<T> {
     ) -> Result<(), Error> {
         let options = options.into();
         let shapes = Shapes::of_scatter(data.1, indices.1, updates.1, options.axis)?;
-        let prepare = |job: &mut HostJob<'_>| {
-            let on_gpu = Uploaded::new(job, "data", (data.0, data.1))?;
-            job.read_back(&on_gpu.buffer, size_of_val(data.0));
-            let status = job.output::<Status>("status", 1)?;
-            let indices = Uploaded::new(job, "indices", indices)?;
-            let updates = Uploaded::new(job, "updates", updates)?;
+        let prepare = |call: &mut HostJob<'_>| {
+            let on_gpu = Uploaded::new(call, "data", (data.0, data.1))?;
+            call.read_back(&on_gpu.buffer, size_of_val(data.0));
+            let status = call.output::<Status>("status", 1)?;
+            let indices = Uploaded::new(call, "indices", indices)?;
+            let updates = Uploaded::new(call, "updates", updates)?;
             let scatter = self.scatter(on_gpu.tensor(), indices.tensor::<I>(), updates.tensor());
             scatter.options(options).status(Slice::new(&status, 2)).plan()
         };
@@ -69,11 +72,13 @@ impl<T: Element> Scatterer<T> {
         Ok(())
     }
 
-    /// Gathers from a host slice, and returns the output's elements and its shape.
+    /// Gathers from the host slice `data`, and returns the output's elements and its shape. Each tensor is a pair
+    /// of its elements and its shape.
     ///
     /// # Errors
-    /// Those of [`Gather::plan`](crate::Gather::plan); a slice's length is not the product of its
-    /// shape; or [`Error::IndexOutOfRange`] for the first bad tuple.
+    /// Fails if a slice's length is not the product of its shape, if [`Gather::plan`](crate::Gather::plan) refuses
+    /// the shapes or the options, or if the device fails. Unless the options clamp it, an index out of range gives
+    /// [`Error::IndexOutOfRange`] for the first bad tuple.
     pub async fn gather_slice<I: IndexType>(
         &self,
         queue: &wgpu::Queue,
@@ -83,11 +88,11 @@ impl<T: Element> Scatterer<T> {
     ) -> Result<(Vec<T>, Vec<usize>), Error> {
         let shapes = Shapes::new(data.1, indices.1, options.batch_dims, options.axis)?;
         let len = element_count("output", &shapes.slices)?;
-        let prepare = |job: &mut HostJob<'_>| {
-            let output = job.output::<T>("output", len.into())?;
-            let status = job.output::<Status>("status", 1)?;
-            let data = Uploaded::new(job, "data", data)?;
-            let indices = Uploaded::new(job, "indices", indices)?;
+        let prepare = |call: &mut HostJob<'_>| {
+            let output = call.output::<T>("output", len.into())?;
+            let status = call.output::<Status>("status", 1)?;
+            let data = Uploaded::new(call, "data", data)?;
+            let indices = Uploaded::new(call, "indices", indices)?;
             let gather =
                 self.gather(data.tensor(), indices.tensor::<I>(), Slice::new(&output, len));
             gather.options(options).status(Slice::new(&status, 2)).plan()
@@ -98,6 +103,7 @@ impl<T: Element> Scatterer<T> {
     }
 }
 
+/// A host tensor that has been copied to a buffer.
 struct Uploaded<'a> {
     buffer: wgpu::Buffer,
     len: usize,
@@ -106,7 +112,7 @@ struct Uploaded<'a> {
 
 impl<'a> Uploaded<'a> {
     fn new<T: Element>(
-        job: &HostJob<'_>,
+        call: &HostJob<'_>,
         argument: &'static str,
         (elements, shape): (&[T], &'a [usize]),
     ) -> Result<Self, Error> {
@@ -115,7 +121,7 @@ impl<'a> Uploaded<'a> {
             let reason = format!("it has {len} elements, but its shape {shape:?} has {needed}");
             return Err(Error::InvalidArgument { argument, reason });
         }
-        Ok(Self { buffer: job.upload(argument, bytemuck::cast_slice(elements))?, len, shape })
+        Ok(Self { buffer: call.upload(argument, bytemuck::cast_slice(elements))?, len, shape })
     }
 
     fn tensor<T: Element>(&self) -> Tensor<'_, T> {
@@ -123,6 +129,7 @@ impl<'a> Uploaded<'a> {
     }
 }
 
+/// Converts bytes that were read back into elements. The conversion is checked, because not every byte is a `bool`.
 fn elements<T: Element>(bytes: &[u8]) -> Result<Vec<T>, Error> {
     let elements =
         bytes.chunks_exact(size_of::<T>()).map(bytemuck::checked::try_pod_read_unaligned);
@@ -130,7 +137,8 @@ fn elements<T: Element>(bytes: &[u8]) -> Result<Vec<T>, Error> {
     elements.collect::<Result<_, _>>().map_err(invalid)
 }
 
-/// Names the bad index in the first bad tuple, if there is one.
+/// Turns a status that reports bad tuples into an error. The GPU only says which tuple was the first, so this
+/// function looks in that tuple for the index that is out of range.
 fn check_status<I: IndexType>(
     status: &[u8],
     indices: &[I],
@@ -145,7 +153,7 @@ fn check_status<I: IndexType>(
     let values = indices.iter().skip(tuple * shapes.bounds.len()).map(|&index| index.into());
     for ((value, &bound), axis) in values.zip(&shapes.bounds).zip(shapes.first_axis..) {
         let is_in_range = (-i64::from(bound)..i64::from(bound)).contains(&value);
-        // An empty axis has no end to clamp to.
+        // Clamping cannot mend an index into an empty axis.
         if !is_in_range && (!clamps || bound == 0) {
             return Err(Error::IndexOutOfRange { tuple, axis, value, bound: bound as usize });
         }

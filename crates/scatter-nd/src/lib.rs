@@ -13,9 +13,39 @@
 //!
 //! For tensors that live on the GPU, start at [`Scatterer`].
 //!
-//! The last axis of `indices` holds *tuples*. A tuple of depth `k` picks a *row* of `data` by its
-//! first `k` axes, and the remaining axes are that row's elements. Negative indices count from the
-//! end. A tuple with an index outside `-size..size` is *bad*.
+//! # Tuples, rows and cells
+//!
+//! The last axis of `indices` holds *tuples*. A tuple of `k` indices picks a *row* of `data` by its first `k` axes,
+//! and the remaining axes hold that row's elements, its *cells*. A negative index counts from the end of its axis.
+//! A tuple with an index outside `-size..size` is *bad*.
+//!
+//! # ONNX's rules and their errors
+//!
+//! Shapes are checked when an operation is planned. In the table, `k` is the last dimension of `indices`, `b` is a
+//! gather's [`batch_dims`](Gather::batch_dims) or else 0, and "elements" means ScatterElements and GatherElements.
+//!
+//! | Rule | Error if it is broken |
+//! |---|---|
+//! | `data` has at least one axis, and so does `indices` when it holds tuples. | [`Error::RankZero`] |
+//! | `k` is at most the rank of `data` minus `b`. Upsweep also limits it to 16. | [`Error::IndexDepth`] |
+//! | `updates` has the shape `indices.shape[:-1] + data.shape[k:]`. | [`Error::ShapeMismatch`] |
+//! | `data` and `indices` have more than `b` axes, and agree in the first `b`. | [`Error::InvalidArgument`] |
+//! | Elements: `axis` is in `-rank..rank`, and `b` is 0. | [`Error::InvalidArgument`] |
+//! | Elements: `indices` has the rank of `data`, and exceeds it only along `axis`. | [`Error::ShapeMismatch`] |
+//! | Elements: `updates` has the shape of `indices`. | [`Error::ShapeMismatch`] |
+//! | Elements: at most 16 axes of `indices` are longer than 1 (Upsweep's limit). | [`Error::ShapeMismatch`] |
+//! | Every index is in `-size..size`. | [`Error::IndexOutOfRange`] |
+//!
+//! Only the calls on host slices can return the last of these. A [`Plan`] cannot see its indices until it runs, so
+//! it skips or [clamps](Scatter::clamp) bad tuples and counts them in a [`Status`].
+
+// How a call becomes dispatches:
+//
+// 1. `scatterer` makes a builder, `scatter` or `gather`, whose `lay_out` checks the `shapes`.
+// 2. `method` chooses the algorithm and its kernels, with the help of `pass` and `walk`.
+// 3. `layout` splits the tensors so that they fit bindings, and lists the dispatches.
+//
+// `kernels` declares the shaders' parameters. The shaders are in shaders/scatter_nd: start at resolve.wgsl.
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;

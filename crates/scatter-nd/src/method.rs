@@ -1,62 +1,70 @@
-//! The ways to move slices between the two tensors, and the kernel for each.
+//! Chooses the algorithm of a scatter or a gather, its [`Method`], and the kernels that carry it out.
+//!
+//! A scatter's method is chosen in three steps:
+//!
+//! 1. [`Method::of_scatter`] takes the cheapest method that gives the required result.
+//! 2. [`Method::on_device`] replaces one that the device cannot run.
+//! 3. [`Method::for_shapes`] replaces one that is slow for these shapes.
 
-use upsweep_kernels::internal::shaders::File;
 use upsweep_kernels::internal::shaders::core::target;
-use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, apply};
+use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, scatter_apply};
+use upsweep_kernels::internal::shaders::{Choice, File};
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
 use crate::kernels::{THREADS, exact_sum_words, with_exact_sums};
 use crate::options::Mode;
-use crate::pass::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
+use crate::pass::{Pass, Tile, WIDE, Workload, reduction_choice, tiled, without_needless_sign};
 use crate::shapes::Shapes;
 use crate::tuning::ScatterTuning;
 use crate::{Reduction, walk, wgpu};
 
-/// Tiles grow only once there are this many.
+/// The tiles of `combine.wgsl` get longer only when there is enough work for this many workgroups.
 const FEWEST_WORKGROUPS: u32 = 64;
 
+/// A way to move slices between the data and the updates or the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
+    /// Copies the row that each tuple picks to the output.
     Gather,
-    /// Adds 1 to its row's word for each tuple.
+    /// Counts the tuples of each row, for a mean.
     Count,
-    /// Adds the updates of a mean to exact sums that lie apart from the data, in any order.
+    /// Adds the updates of a mean to exact sums in scratch, in any order.
     AddExactly,
-    /// Sets the picked rows to the identity.
+    /// Sets the picked rows to the reduction's identity.
     Reset(Reduction),
-    /// Applies updates in any order, by atomics.
+    /// Applies the updates in any order, with atomics.
     Atomic(Reduction),
-    /// Stores the last slice of each sorted run.
+    /// Sorts the tuples by row, and stores only the last slice of each row.
     LastWins,
-    /// Applies the slices of each sorted run one after another.
+    /// Sorts the tuples by row, and applies each row's slices one after another. See `runs.wgsl`.
     Walk(Reduction),
-    /// A walk in which the order is free, so that the pieces of a long run are folded side by side.
+    /// A `Walk` that may regroup the updates, and so reduces the pieces of a long run in parallel.
     FoldedWalk(Reduction),
 }
 
 impl Method {
-    /// For a mean, the method of its sum.
+    /// Returns the method for a scatter of `format` with these options. For a mean, it is the method of the sum.
     pub(crate) fn of_scatter(format: Format, reduction: Reduction, mode: Mode) -> Self {
         use Reduction::{Add, Mul};
         if reduction == Reduction::Mean && exact_sum_words(format).is_some() {
             return Self::AddExactly;
         }
-        let reduction = elementary(format, reduction);
-        // No atomic spans two words, so a 64-bit cell needs a single owner.
+        let reduction = kernel_reduction(format, reduction);
+        // No atomic spans two words, so a 64-bit cell must be updated by a single thread, which takes a sort.
         let needs_owner = format.bits == 64;
-        let rounds = format.kind == Kind::Float;
+        let is_float = format.kind == Kind::Float;
         match reduction {
             Reduction::None if mode != Mode::Unordered || needs_owner => Self::LastWins,
-            Add | Mul if rounds && mode == Mode::Ordered => Self::Walk(reduction),
-            Add | Mul if rounds && mode == Mode::Repeatable => Self::FoldedWalk(reduction),
+            Add | Mul if is_float && mode == Mode::Ordered => Self::Walk(reduction),
+            Add | Mul if is_float && mode == Mode::Repeatable => Self::FoldedWalk(reduction),
             _ if needs_owner => Self::FoldedWalk(reduction),
             _ => Self::Atomic(reduction),
         }
     }
 
-    /// A device that cannot build compare-exchange sorts the tuples, so that each cell has a single owner.
-    /// Only whole words can still be stored as they come.
+    /// Adapts the method to a device that cannot compile compare-exchange. Such a device sorts the tuples, so that
+    /// a single thread updates each cell. Only plain stores of whole words can still go unsorted.
     pub(crate) fn on_device(self, profile: &Profile, format: Format) -> Self {
         match self {
             _ if profile.has_compare_exchange => self,
@@ -67,7 +75,8 @@ impl Method {
         }
     }
 
-    /// Without float atomics, sorting many wide rows costs less than a compare-exchange for each cell.
+    /// Switches a large `f32` sum of wide rows to sorting if the device has no float atomics, because the sort
+    /// costs less than a compare-exchange for every element.
     pub(crate) fn for_shapes(self, profile: &Profile, format: Format, shapes: &Shapes) -> Self {
         let sorts = cfg!(feature = "ordered")
             && (self, format) == (Self::Atomic(Reduction::Add), Format::of::<f32>())
@@ -77,6 +86,7 @@ impl Method {
         if sorts { Self::FoldedWalk(Reduction::Add) } else { self }
     }
 
+    /// Whether the method only copies bits, so that the element type does not matter.
     pub(crate) fn only_copies(self) -> bool {
         matches!(self, Self::Gather | Self::LastWins | Self::Atomic(Reduction::None))
     }
@@ -85,25 +95,31 @@ impl Method {
         matches!(self, Self::LastWins | Self::Walk(_) | Self::FoldedWalk(_))
     }
 
+    /// Whether the method needs scratch for the folded pieces of long runs.
     pub(crate) fn folds(self) -> bool {
         matches!(self, Self::FoldedWalk(_))
     }
 
+    /// Whether `bin.wgsl` may run first. Binning changes the order of the updates, and moves only whole words.
     pub(crate) fn can_bin(self, format: Format) -> bool {
         matches!(self, Self::Atomic(_)) && format.bits == 32
     }
 
-    pub(crate) fn passes(self, profile: &Profile, load: Load) -> Vec<Pass> {
-        let Load { format, tuples, .. } = load;
+    /// Returns the kernels that move `workload` by this method, in the order in which they run.
+    pub(crate) fn passes(self, profile: &Profile, workload: Workload) -> Vec<Pass> {
+        let Workload { format, tuples, .. } = workload;
         let pass = |kernel| Pass::new(kernel, tuples);
         let with =
             |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
-        let store = || spread(format, apply::STORE, format.owned_target());
+        let store = || direct(format, scatter_apply::STORE, format.owned_target());
         match self {
             Self::Gather => vec![with("UPS_GATHERS", store())],
             Self::LastWins => vec![with("UPS_LAST_WINS", store())],
             Self::Count => {
-                vec![with("UPS_COUNTS", atomic(profile, Reduction::Add, Load { width: 1, ..load }))]
+                vec![with(
+                    "UPS_COUNTS",
+                    atomic(profile, Reduction::Add, Workload { width: 1, ..workload }),
+                )]
             }
             Self::AddExactly => {
                 let tile = Tile { max_strip: WIDE, columns: 1, steps: 8 };
@@ -117,17 +133,18 @@ impl Method {
                 let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
                 let format = without_needless_sign(format, reduction);
                 let variant = tiled(wgsl::RESET, "ups_reset", format, tile);
-                vec![pass((variant.choose(reduction_file(reduction)), tile))]
+                vec![pass((variant.choose(reduction_choice(reduction)), tile))]
             }
-            Self::Atomic(reduction) => vec![pass(atomic(profile, reduction, load))],
-            Self::Walk(reduction) => walk::passes(reduction, load, false),
-            Self::FoldedWalk(reduction) => walk::passes(reduction, load, true),
+            Self::Atomic(reduction) => vec![pass(atomic(profile, reduction, workload))],
+            Self::Walk(reduction) => walk::passes(reduction, workload, false),
+            Self::FoldedWalk(reduction) => walk::passes(reduction, workload, true),
         }
     }
 }
 
-/// What the kernels do for `reduction`.
-pub(crate) fn elementary(format: Format, reduction: Reduction) -> Reduction {
+/// Returns the reduction that the kernels perform for `reduction`. *Or* and *and* of `bool` are the maximum and the
+/// minimum of bytes, and a mean starts as a sum.
+pub(crate) fn kernel_reduction(format: Format, reduction: Reduction) -> Reduction {
     match (format.kind, reduction) {
         (Kind::Bool, Reduction::Add) => Reduction::Max,
         (Kind::Bool, Reduction::Mul) => Reduction::Min,
@@ -140,42 +157,47 @@ fn has_float_atomics(profile: &Profile) -> bool {
     profile.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC)
 }
 
-fn atomic(profile: &Profile, reduction: Reduction, load: Load) -> (Variant, Tile) {
-    let format = without_needless_sign(load.format, reduction);
+/// Returns the kernel and the tile of [`Method::Atomic`]. Wide rows go straight to memory if the device has a
+/// native operation for the reduction. Everything else first combines duplicates in `combine.wgsl`.
+fn atomic(profile: &Profile, reduction: Reduction, workload: Workload) -> (Variant, Tile) {
+    let format = without_needless_sign(workload.format, reduction);
     let adds_words = format == Format::WORD && reduction == Reduction::Add;
     let native = match reduction {
         _ if format.bits != 32 => None,
-        Reduction::None => Some(apply::STORE),
-        _ if adds_words => Some(apply::INTEGER_ADD),
-        Reduction::Add if has_float_atomics(profile) => Some(apply::FLOAT_ADD),
+        Reduction::None => Some(scatter_apply::STORE),
+        _ if adds_words => Some(scatter_apply::INTEGER_ADD),
+        Reduction::Add if has_float_atomics(profile) => Some(scatter_apply::FLOAT_ADD),
         _ => None,
     };
-    // The kernel that combines updates claims its slots by compare-exchange.
-    if let Some(apply) = native.filter(|_| load.width >= WIDE || !profile.has_compare_exchange) {
-        return spread(format, apply, target::ATOMIC);
+    // `combine.wgsl` claims its slots by compare-exchange, so a device without that takes `direct.wgsl` too.
+    if let Some(apply) = native.filter(|_| workload.width >= WIDE || !profile.has_compare_exchange)
+    {
+        return direct(format, apply, target::ATOMIC);
     }
     let tuning: ScatterTuning = profile.tuning();
-    let most_steps = match (load.is_binned, native) {
+    let most_steps = match (workload.is_binned, native) {
         (true, _) if reduction == Reduction::None => tuning.binned_store_steps,
         (true, _) => tuning.binned_steps,
         (false, Some(_)) => tuning.atomic_steps,
         (false, None) => tuning.exchange_steps,
     };
-    let steps = (load.tuples * load.width).div_ceil(THREADS * FEWEST_WORKGROUPS);
-    // A narrow tile has many tuples, and so many of the duplicates.
+    let steps = (workload.tuples * workload.width).div_ceil(THREADS * FEWEST_WORKGROUPS);
+    // A narrow tile holds more tuples than a wide one, and so more of the duplicates that it can combine.
     let tile = Tile { max_strip: WIDE, columns: 1, steps: steps.max(4).min(most_steps) };
     let variant = tiled(wgsl::COMBINE, "ups_combine_updates", format, tile)
-        .choose(native.unwrap_or(apply::EXCHANGE))
+        .choose(native.unwrap_or(scatter_apply::COMPARE_EXCHANGE))
         .choose(target::ATOMIC)
-        .choose(reduction_file(reduction))
-        // A miss costs far more where it then contends by compare-exchange.
+        .choose(reduction_choice(reduction))
+        // An update that finds no slot is far more expensive if it must then contend by compare-exchange.
         .constant("UPS_PROBES", if native.is_some() { 1 } else { 4 })
         .specialize("UPS_ADDS_WORDS", adds_words);
     (variant, tile)
 }
 
-fn spread(format: Format, apply: File, target: File) -> (Variant, Tile) {
+/// Returns the kernel and the tile of `direct.wgsl`. `target` is the file of `core/target` that binds the target.
+fn direct(format: Format, apply: Choice, target: File) -> (Variant, Tile) {
     let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
-    let variant = tiled(wgsl::SPREAD, "ups_spread", format, tile).choose(apply).choose(target);
+    let variant =
+        tiled(wgsl::DIRECT, "ups_move_directly", format, tile).choose(apply).choose(target);
     (variant.constant("UPS_ITEMS", tile.steps), tile)
 }

@@ -1,43 +1,48 @@
-//! What an operation does, apart from where its operands lie.
+//! Reductions, and the options of the calls on host slices. The builders have a method for each of these options.
 
-/// How an update meets the value in its cell.
+/// How a scatter combines an update with the value in its cell.
 ///
-/// Integers wrap. Floats round to nearest even and keep their subnormals. For `bool`, `Add` and
-/// `Max` are *or*, and `Mul` and `Min` are *and*.
+/// Integers wrap. Floats round to nearest even and keep their subnormals. For `bool`, `Add` and `Max` are *or*, and
+/// `Mul` and `Min` are *and*.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reduction {
-    /// The update replaces the value. Among duplicate tuples, each element takes the value of any
-    /// one of them; in the ordered and repeatable modes the last tuple wins as a whole.
+    /// The update replaces the value. If several tuples pick one row, each cell takes its value from any one of
+    /// them. In the ordered and repeatable modes, the last tuple gives the whole row.
     #[default]
     None,
-    /// The sum.
+    /// The sum of the value and the updates.
     #[doc(alias = "Sum")]
     Add,
-    /// The product.
+    /// The product of the value and the updates.
     #[doc(alias = "Product")]
     Mul,
-    /// The least. A NaN on either side gives NaN, and -0 is less than +0.
+    /// The minimum of the value and the updates. Any NaN makes the result NaN, and -0 is less than +0.
     Min,
-    /// The greatest, with NaN and zeros as for `Min`.
+    /// The maximum of the value and the updates. Any NaN makes the result NaN, and +0 is greater than -0.
     Max,
-    /// The sum over the number of its terms, the original value being one of them unless the scatter is
-    /// [`from_identity`](crate::Scatter::from_identity). Integers and [`F16`](crate::F16) are summed exactly, in
-    /// every mode, so only the mean is rounded: down for integers, and to nearest for `F16`. For `f32` and
-    /// `f64` the sum is that of `Add`. Not for `bool`.
+    /// The mean of the value and the updates, or of the updates alone with
+    /// [`from_identity`](crate::Scatter::from_identity).
+    ///
+    /// Integers and [`F16`](crate::F16) are summed exactly in every mode, so only the mean is rounded: down for
+    /// integers, and to nearest for `F16`. `f32` and `f64` are summed as by `Add`, and then divided. `bool` has no
+    /// mean.
     Mean,
 }
 
-/// How much of the serial order a scatter keeps. Each keeps the promises of those before it.
+/// How closely a scatter follows a serial loop over the tuples. Each mode keeps the promises of those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Mode {
+    /// Updates are applied in any order and grouping.
     #[default]
     Unordered,
+    /// The result has the same bits on every run.
     Repeatable,
+    /// The result has the bits of the serial loop.
     Ordered,
 }
 
-/// The options of a scatter of host slices. A [`Reduction`] converts into them.
+/// The options of a scatter of host slices. A bare [`Reduction`] can be passed in their place.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct ScatterOptions {
@@ -49,34 +54,36 @@ pub struct ScatterOptions {
 }
 
 impl ScatterOptions {
-    /// The unordered mode, in which a bad index is an error.
+    /// Returns the options of an unordered scatter with `reduction`, in which an index out of range is an error.
     pub fn new(reduction: Reduction) -> Self {
         Self { reduction, ..Self::default() }
     }
 
-    /// As [`Scatter::ordered`](crate::Scatter::ordered).
+    /// Gives the result of applying the updates one after another. See
+    /// [`Scatter::ordered`](crate::Scatter::ordered).
     #[cfg(feature = "ordered")]
     pub fn ordered(self) -> Self {
         Self { mode: Mode::Ordered, ..self }
     }
 
-    /// As [`Scatter::repeatable`](crate::Scatter::repeatable).
+    /// Gives the same bits on every run. See [`Scatter::repeatable`](crate::Scatter::repeatable).
     #[cfg(feature = "ordered")]
     pub fn repeatable(self) -> Self {
         Self { mode: self.mode.max(Mode::Repeatable), ..self }
     }
 
-    /// As [`Scatter::elements`](crate::Scatter::elements).
+    /// Switches to ScatterElements along `axis`. See [`Scatter::elements`](crate::Scatter::elements).
     pub fn elements(self, axis: isize) -> Self {
         Self { axis: Some(axis), ..self }
     }
 
-    /// As [`Scatter::from_identity`](crate::Scatter::from_identity).
+    /// Leaves the original value out of every cell that gets an update. See
+    /// [`Scatter::from_identity`](crate::Scatter::from_identity).
     pub fn from_identity(self) -> Self {
         Self { resets: true, ..self }
     }
 
-    /// As [`Scatter::clamp`](crate::Scatter::clamp): a bad index is no error.
+    /// Moves an index that is out of range to the nearer end of its axis, instead of failing.
     pub fn clamp(self) -> Self {
         Self { clamps: true, ..self }
     }
@@ -98,22 +105,22 @@ pub struct GatherOptions {
 }
 
 impl GatherOptions {
-    /// No batch axes, and a bad index is an error.
+    /// Returns the options of a gather without batch axes, in which an index out of range is an error.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// As [`Gather::batch_dims`](crate::Gather::batch_dims).
+    /// Treats the first `batch_dims` axes as batch axes. See [`Gather::batch_dims`](crate::Gather::batch_dims).
     pub fn batch_dims(self, batch_dims: usize) -> Self {
         Self { batch_dims, ..self }
     }
 
-    /// As [`Gather::elements`](crate::Gather::elements).
+    /// Switches to GatherElements along `axis`. See [`Gather::elements`](crate::Gather::elements).
     pub fn elements(self, axis: isize) -> Self {
         Self { axis: Some(axis), ..self }
     }
 
-    /// As [`Gather::clamp`](crate::Gather::clamp): a bad index is no error.
+    /// Moves an index that is out of range to the nearer end of its axis, instead of failing.
     pub fn clamp(self) -> Self {
         Self { clamps: true, ..self }
     }

@@ -1,33 +1,38 @@
-//! What the kernels of `tile.wgsl` have in common.
+//! Describes a pass, which is one run of a kernel that imports `tile.wgsl`. `method.rs` and `walk.rs` make passes,
+//! and `layout/matrix.rs` turns them into dispatches.
 
 use upsweep_kernels::internal::Variant;
-use upsweep_kernels::internal::shaders::File;
-use upsweep_kernels::internal::shaders::scatter_nd::reduce;
+use upsweep_kernels::internal::shaders::scatter_nd::scatter_reduce;
+use upsweep_kernels::internal::shaders::{Choice, File};
 
 use crate::Reduction;
 use crate::element::{Format, Kind};
 use crate::kernels::{TileParams, typed};
 
-/// From this width on, a subgroup's updates go to different cells and fill whole cache lines.
+/// Rows of at least this many elements are wide: a subgroup's updates then go to different cells, and fill whole
+/// cache lines.
 pub(crate) const WIDE: u32 = 32;
 
-/// The slices that a method has to move.
+/// The sizes of one chunk, from which a method chooses its kernels and tiles.
 #[derive(Clone, Copy)]
-pub(crate) struct Load {
+pub(crate) struct Workload {
     pub(crate) format: Format,
+    /// The number of elements in a row.
     pub(crate) width: u32,
     pub(crate) tuples: u32,
+    /// Whether `bin.wgsl` has reordered the tuples.
     pub(crate) is_binned: bool,
 }
 
-/// A kernel of `tile.wgsl` over some positions.
+/// One kernel, run over `positions` positions from `first_position` on.
 #[derive(Clone)]
 pub(crate) struct Pass {
     pub(crate) variant: Variant,
     pub(crate) tile: Tile,
     pub(crate) first_position: u32,
     pub(crate) positions: u32,
-    /// For the long walk, whose positions are blocks. A workgroup takes `tile.steps` of them.
+    /// The length of a span, if this is the long walk. `positions` then counts blocks, and a workgroup looks at
+    /// `tile.steps` of them.
     pub(crate) span: Option<u32>,
 }
 
@@ -37,14 +42,19 @@ impl Pass {
     }
 }
 
+/// The shape of a workgroup's share of the work. `tile.wgsl` has a picture.
 #[derive(Clone, Copy)]
 pub(crate) struct Tile {
+    /// The most columns that neighbouring threads lie across.
     pub(crate) max_strip: u32,
+    /// The number of strips in a tile, and so the number of columns that one thread takes.
     pub(crate) columns: u32,
+    /// The number of positions that one thread takes.
     pub(crate) steps: u32,
 }
 
-/// Lets types that differ only in their sign share a kernel.
+/// Returns the unsigned format of the same size if the sign makes no difference to `reduction`, so that signed and
+/// unsigned integers share a kernel.
 pub(crate) fn without_needless_sign(format: Format, reduction: Reduction) -> Format {
     match (format.kind, reduction) {
         (Kind::Float, _) | (Kind::Signed, Reduction::Min | Reduction::Max) => format,
@@ -52,16 +62,18 @@ pub(crate) fn without_needless_sign(format: Format, reduction: Reduction) -> For
     }
 }
 
-pub(crate) fn reduction_file(reduction: Reduction) -> File {
+/// Returns the alternative of `reduce.wgsl` for `reduction`.
+pub(crate) fn reduction_choice(reduction: Reduction) -> Choice {
     match reduction {
-        Reduction::None => reduce::NONE,
-        Reduction::Add | Reduction::Mean => reduce::ADD,
-        Reduction::Mul => reduce::MUL,
-        Reduction::Min => reduce::MIN,
-        Reduction::Max => reduce::MAX,
+        Reduction::None => scatter_reduce::NONE,
+        Reduction::Add | Reduction::Mean => scatter_reduce::ADD,
+        Reduction::Mul => scatter_reduce::MUL,
+        Reduction::Min => scatter_reduce::MIN,
+        Reduction::Max => scatter_reduce::MAX,
     }
 }
 
+/// Starts the variant of a kernel that imports `tile.wgsl`.
 pub(crate) fn tiled(file: File, entry: &'static str, format: Format, tile: Tile) -> Variant {
     typed(file, entry, format).params::<TileParams>().constant("UPS_COLUMNS", tile.columns)
 }

@@ -1,30 +1,45 @@
-//! The builder of a scatter.
+//! [`Scatter`], the builder of ScatterND and ScatterElements. Its `lay_out` is the outline of the whole operation:
+//!
+//! 1. Check the shapes and the operands.
+//! 2. Copy the data to the output, unless the scatter is in place.
+//! 3. With `from_identity`, reset the rows that will get an update.
+//! 4. Apply the updates by the chosen [`Method`], and divide if the reduction is a mean.
 
 use upsweep_kernels::internal::{Common, Planner};
 
 use crate::catalog;
 use crate::element::Kind;
 use crate::layout::{Indexing, Matrix, Mean, Moves, Tuples, copy_elements};
-use crate::method::{Method, elementary};
+use crate::method::{Method, kernel_reduction};
 use crate::options::Mode;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
 use crate::{Context, Error, Reduction, ScatterOptions, Slice};
 
-/// A scatter to be planned. By default it is in place, unordered, with [`Reduction::None`], and
-/// skips bad tuples.
+/// A scatter that has not been planned yet. [`Scatterer::scatter`](crate::Scatterer::scatter) makes one. By default
+/// it is in place and unordered, uses [`Reduction::None`], and skips bad tuples.
 ///
-/// Results are the same on every run, with two exceptions that [`repeatable`](Self::repeatable)
-/// and [`ordered`](Self::ordered) remove: which duplicate wins under `None`, and the grouping of float
-/// sums and products, and of means of `f32` and `f64`. Updates
-/// are combined before they meet the data, which changes rounding and can overflow where they are huge.
+/// # Order
 ///
-/// [`count`](Self::count) counts tuples. Scratch is 4 bytes a tuple: about 17 where the tuples are
-/// sorted, and up to 24 for narrow rows in 64 MiB of data or more. A mean adds 4 bytes for each row
-/// of the data, and unless it is of `f32` or `f64`, 8 or 12 bytes for each element, up to one binding.
-/// Besides the usual errors, [`plan`](Self::plan) refuses shapes that break ONNX's
-/// rules, a mean of `bool`, and without the cargo feature `ordered` any scatter of 64-bit elements
-/// but a mean of integers.
+/// An unordered scatter gives the same result on every run, with two exceptions that
+/// [`repeatable`](Self::repeatable) and [`ordered`](Self::ordered) remove:
+///
+/// - Under `None`, any of the duplicate tuples may win.
+/// - Float sums and products, and means of `f32` and `f64`, are grouped in any way. Updates may be combined with
+///   each other before they meet the data. That changes the rounding, and huge updates can overflow together.
+///
+/// # Scratch
+///
+/// A scatter needs 4 bytes for each tuple. It needs about 17 if the tuples are sorted, and up to 24 for narrow rows
+/// in 64 MiB of data or more. A mean adds 4 bytes for each row of the data. Unless it is of `f32` or `f64`, it also
+/// adds 8 or 12 bytes for each element, up to the size of one binding.
+///
+/// # Errors
+///
+/// Besides the errors that every operation has, [`plan`](Self::plan) fails if the shapes break [ONNX's
+/// rules](crate#onnxs-rules-and-their-errors), and for a mean of `bool`. Without the cargo feature `ordered` it
+/// also fails if the tuples would have to be sorted, as they are for any scatter of 64-bit elements except a mean
+/// of integers.
 #[derive(Clone, Debug)]
 #[must_use = "a scatter does nothing until it is planned and recorded"]
 pub struct Scatter<'a> {
@@ -34,6 +49,7 @@ pub struct Scatter<'a> {
     indexing: Indexing<'a>,
     reduction: Reduction,
     mode: Mode,
+    /// Whether `from_identity` was called.
     resets: bool,
     output: Option<Slice<'a>>,
     common: Common<'a>,
@@ -59,20 +75,23 @@ impl<'a> Scatter<'a> {
         }
     }
 
+    /// Applies the options of a call on host slices.
     pub(crate) fn options(mut self, options: ScatterOptions) -> Self {
         (self.indexing.clamps, self.indexing.axis) = (options.clamps, options.axis);
         Self { reduction: options.reduction, mode: options.mode, resets: options.resets, ..self }
     }
 
-    /// How an update meets the value in its cell.
+    /// Sets how an update is combined with the value in its cell.
     pub fn reduction(self, reduction: Reduction) -> Self {
         Self { reduction, ..self }
     }
 
-    /// Makes it ONNX's ScatterElements. The indices and the updates have one shape, with as many axes as
-    /// the data. Each update goes to its own place, except on `axis`, where its index gives the place; so
-    /// on the other axes they are no larger than the data. A negative `axis` counts from the last.
-    /// Counts and reports take each index as a tuple.
+    /// Switches to ONNX's ScatterElements along `axis`. A negative `axis` counts from the last.
+    ///
+    /// The indices and the updates have the same shape, with as many axes as the data. Each update goes to the
+    /// element with its own coordinates, except that its index replaces the coordinate on `axis`. On the other axes
+    /// the indices must therefore be no larger than the data. [`count`](Self::count) and [`status`](Self::status)
+    /// treat each index as a tuple.
     ///
     /// ```
     /// use upsweep_scatter_nd::{Reduction, ScatterOptions, blocking};
@@ -106,17 +125,19 @@ impl<'a> Scatter<'a> {
         Self { resets: true, ..self }
     }
 
-    /// Gives the result of applying the updates one after another, bit for bit but for the payload
-    /// of a NaN, on every run and on both paths. Where the order can matter, this sorts the tuples by row.
+    /// Gives the result of applying the updates one after another, on every run and on both paths. The result is
+    /// the same bit for bit, except for the payload of a NaN. If the order can affect the result, the scatter sorts
+    /// the tuples by row.
     #[cfg(feature = "ordered")]
     pub fn ordered(self) -> Self {
         Self { mode: Mode::Ordered, ..self }
     }
 
-    /// Gives the same bits on every run and on both paths, like [`ordered`](Self::ordered), but
-    /// groups the float sum or product of a row with many tuples by a fixed tree. So its time hardly
-    /// depends on how many share a row. The grouping depends on all the indices. With `ordered` it
-    /// has no effect.
+    /// Gives the same bits on every run and on both paths, though not always those of a serial loop.
+    ///
+    /// Unlike [`ordered`](Self::ordered), this mode groups the float sum or product of a row with many tuples in a
+    /// fixed tree, so its time hardly depends on how many tuples share a row. The grouping depends on all the
+    /// indices, not only on those of that row. If `ordered` is set too, it takes precedence.
     ///
     /// ```
     /// use upsweep_scatter_nd::{Reduction, ScatterOptions, blocking};
@@ -135,25 +156,32 @@ impl<'a> Scatter<'a> {
         Self { mode: self.mode.max(Mode::Repeatable), ..self }
     }
 
-    /// Moves an index that is out of range to the nearer end of its axis, rather than skipping its
-    /// tuple. The status still counts it.
+    /// Moves an index that is out of range to the nearer end of its axis, instead of skipping its tuple. The
+    /// [`status`](Self::status) still counts the tuple as bad.
     pub fn clamp(mut self) -> Self {
         self.indexing.clamps = true;
         self
     }
 
-    /// Leaves the data as it is, and writes the whole result here.
+    /// Leaves the data as it is, and writes the whole resulting tensor to `output`.
     pub fn output(self, output: Slice<'a>) -> Self {
         Self { output: Some(output), ..self }
     }
 
-    /// Writes a [`Status`](crate::Status) on every run. The slice has a length of 2, in `u32` words.
+    /// Writes a [`Status`](crate::Status), which counts the bad tuples, to `status` on every run. The slice holds
+    /// two `u32` words.
     pub fn status(mut self, status: Slice<'a>) -> Self {
         self.indexing.status = Some(status);
         self
     }
 
-    upsweep_kernels::plan_methods!('a, context);
+    upsweep_kernels::plan_methods!(
+        /// A scatter counts index tuples, in row-major order. Tuples past the count are neither checked nor applied.
+        /// Whatever the count, the [`status`](Self::status) is written, and an [`output`](Self::output) receives
+        /// all of the data.
+        'a,
+        context
+    );
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (data, updates, format) = (&self.data, &self.updates, self.data.format);
@@ -183,10 +211,11 @@ impl<'a> Scatter<'a> {
         let mut matrix = Matrix::new(format, shapes.width, output, updates);
         let method = Method::of_scatter(format, self.reduction, self.mode)
             .on_device(planner.profile(), format);
-        // An exact sum lies apart from the data, and starts from nothing anyway.
+        // `None` overwrites the original value anyway, and an exact sum starts from zero in scratch.
         if self.resets && self.reduction != Reduction::None && method != Method::AddExactly {
-            // The greatest `bool` is 1, which is the identity of a product of bytes.
-            let reduction = match elementary(format, self.reduction) {
+            // The identity of a minimum of bytes is 255, which is no `bool`. That of a product is 1, which is
+            // `true`.
+            let reduction = match kernel_reduction(format, self.reduction) {
                 Reduction::Min if format.kind == Kind::Bool => Reduction::Mul,
                 other => other,
             };

@@ -1,4 +1,4 @@
-//! The way in for tensors on the GPU.
+//! [`Scatterer`], the entry point for tensors that live on the GPU.
 
 use std::marker::PhantomData;
 
@@ -6,29 +6,26 @@ use upsweep_kernels::internal::profile_of;
 
 use crate::{Context, Element, Error, Gather, IndexType, Scatter, Slice, Tensor};
 
-/// Scatters into and gathers from tensors of `T`.
+/// Plans scatters into, and gathers from, tensors of `T` on one device.
 ///
 /// ```
-/// # use upsweep_scatter_nd::*;
-/// # let gpu = upsweep_testkit::portable();
-/// # let (device, queue) = (&gpu.device, &gpu.queue);
-/// # let data = gpu.buffer(&[1f32, 2., 3., 4., 5., 6.]);
-/// # let (indices, updates) = (gpu.buffer(&[2i64, -1]), gpu.buffer(&[10f32, 20., 30., 40.]));
-/// # let mut encoder = device.create_command_encoder(&Default::default());
-/// // data = [[1, 2], [3, 4], [5, 6]], indices = [[2], [-1]], updates = [[10, 20], [30, 40]]
-/// let scatterer = Scatterer::<f32>::new(device)?;
-/// let plan = scatterer
+/// use upsweep_scatter_nd::{Error, Gpu, Reduction, Scatterer, Tensor};
+///
+/// let gpu = Gpu::open_blocking()?;
+/// let data = gpu.upload(&[1f32, 2., 3., 4., 5., 6.])?; // [[1, 2], [3, 4], [5, 6]]
+/// let indices = gpu.upload(&[2i64, -1])?; // [[2], [-1]], which both pick the last row
+/// let updates = gpu.upload(&[10f32, 20., 30., 40.])?; // [[10, 20], [30, 40]]
+///
+/// let plan = Scatterer::<f32>::new(&gpu)?
 ///     .scatter(
-///         Tensor::new(Slice::new(&data, 6), &[3, 2]),
-///         Tensor::<i64>::new(Slice::new(&indices, 2), &[2, 1]),
-///         Tensor::new(Slice::new(&updates, 4), &[2, 2]),
+///         Tensor::new(data.slice(), &[3, 2]),
+///         Tensor::<i64>::new(indices.slice(), &[2, 1]),
+///         Tensor::new(updates.slice(), &[2, 2]),
 ///     )
 ///     .reduction(Reduction::Add)
 ///     .plan()?;
-/// plan.record(&mut encoder);
-/// # queue.submit([encoder.finish()]);
-/// # let result: Vec<f32> = gpu.read(&data);
-/// assert_eq!(result, [1., 2., 3., 4., 45., 66.]);
+/// gpu.run(&plan);
+/// assert_eq!(gpu.read_blocking(&data)?, [1., 2., 3., 4., 45., 66.]);
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -38,11 +35,11 @@ pub struct Scatterer<T> {
 }
 
 impl<T: Element> Scatterer<T> {
-    /// A scatterer for a `&wgpu::Device` or a `&Context`. Kernels compile when a plan first needs
-    /// them.
+    /// Makes a scatterer for a `&wgpu::Device`, a [`&Context`](Context) or a [`&Gpu`](crate::Gpu). Kernels are
+    /// compiled when a plan first needs them.
     ///
     /// # Errors
-    /// The device's limits are below the defaults.
+    /// Fails if the device's limits are below wgpu's defaults.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         let context = context.into();
         profile_of(&context).check()?;
@@ -64,21 +61,23 @@ impl<T: Element> Scatterer<T> {
 
     /// GatherND: copies the row of `data` that each tuple picks to `output`.
     ///
-    /// `output` gets the shape `indices.shape[:-1] + data.shape[batch_dims + k:]`.
+    /// `output` gets the shape `indices.shape[:-1] + data.shape[batch_dims + k:]`, where `k` is the last dimension
+    /// of `indices`.
     ///
     /// ```
-    /// # use upsweep_scatter_nd::*;
-    /// # let gpu = upsweep_testkit::portable();
-    /// # let scatterer = Scatterer::<u32>::new(&gpu.device)?;
-    /// # let (data, indices) = (gpu.buffer(&[1u32, 2, 3, 4]), gpu.buffer(&[1i32, 0]));
-    /// # let output = gpu.buffer(&[0u32; 2]);
-    /// // data = [[1, 2], [3, 4]], indices = [[1], [0]]
-    /// let data = Tensor::new(Slice::new(&data, 4), &[2, 2]);
-    /// let indices = Tensor::<i32>::new(Slice::new(&indices, 2), &[2, 1]);
-    /// let plan = scatterer.gather(data, indices, Slice::new(&output, 2)).batch_dims(1).plan()?;
-    /// # gpu.run(&plan);
-    /// # let result: Vec<u32> = gpu.read(&output);
-    /// assert_eq!(result, [2, 3]);
+    /// use upsweep_scatter_nd::{Error, Gpu, Scatterer, Tensor};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let data = gpu.upload(&[1u32, 2, 3, 4])?; // [[1, 2], [3, 4]]
+    /// let indices = gpu.upload(&[1i32, 0])?; // [[1], [0]], one tuple for each batch
+    /// let output = gpu.zeros::<u32>(2)?;
+    ///
+    /// let plan = Scatterer::<u32>::new(&gpu)?
+    ///     .gather(Tensor::new(data.slice(), &[2, 2]), Tensor::<i32>::new(indices.slice(), &[2, 1]), output.slice())
+    ///     .batch_dims(1)
+    ///     .plan()?;
+    /// gpu.run(&plan);
+    /// assert_eq!(gpu.read_blocking(&output)?, [2, 3]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn gather<'a, I: IndexType>(

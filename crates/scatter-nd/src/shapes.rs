@@ -1,29 +1,32 @@
-//! ONNX's rules for shapes.
+//! Checks shapes against ONNX's rules, and reduces them to the few numbers that the kernels need. The crate's front
+//! page lists the rules with their errors.
 
 use upsweep_kernels::internal::Planner;
 
 use crate::Error;
 use crate::kernels::{ElementParams, MAX_DEPTH};
 
-/// Checked shapes. The data is a matrix of `rows` by `width`, and each tuple picks a row.
+/// The checked shapes of one operation. The data is seen as a matrix of `rows` by `width` elements, in which each
+/// of `tuples` tuples picks a row.
 #[derive(Clone, Debug)]
 pub(crate) struct Shapes {
     pub(crate) rows: u32,
     pub(crate) width: u32,
     pub(crate) tuples: u32,
+    /// The tuples in each batch of a gather. Without batch axes, all the tuples are one batch.
     pub(crate) tuples_per_batch: u32,
     /// The sizes of the axes that a tuple indexes.
     pub(crate) bounds: Vec<u32>,
     /// The shape of a scatter's updates, or of a gather's output.
     pub(crate) slices: Vec<usize>,
-    /// The first axis that a tuple indexes.
+    /// The axis of the data that a tuple's first index addresses.
     pub(crate) first_axis: usize,
-    /// If each index is a tuple of its own, and picks one element.
+    /// Set for ScatterElements and GatherElements, where each index is a tuple and each element a row.
     pub(crate) elements: Option<ElementParams>,
 }
 
 impl Shapes {
-    /// With an `axis`, the indices pick elements along it.
+    /// Checks the shapes of the data and the indices. An `axis` selects ScatterElements or GatherElements.
     pub(crate) fn new(
         data: &[usize],
         indices: &[usize],
@@ -41,6 +44,7 @@ impl Shapes {
         }
     }
 
+    /// Applies the rules of ScatterND and GatherND.
     fn of_tuples(data: &[usize], indices: &[usize], batch_dims: usize) -> Result<Self, Error> {
         let (&depth, tuple_axes) =
             indices.split_last().ok_or(Error::RankZero { argument: "indices" })?;
@@ -71,6 +75,7 @@ impl Shapes {
         })
     }
 
+    /// Applies the rules of ScatterElements and GatherElements.
     fn of_elements(data: &[usize], indices: &[usize], axis: isize) -> Result<Self, Error> {
         let rank = data.len();
         let Some(axis) =
@@ -100,7 +105,7 @@ impl Shapes {
                 elements.strides[listed] = if at == axis { 0 } else { stride };
                 elements.axes += 1;
             }
-            // It wraps only in data that has no elements.
+            // The product can overflow only if another axis is empty, and then no stride is ever used.
             stride = stride.wrapping_mul(data[at] as u32);
         }
         Ok(Self {
@@ -115,6 +120,7 @@ impl Shapes {
         })
     }
 
+    /// Checks the shapes of a scatter, which has no batch axes and whose updates must fit its indices.
     pub(crate) fn of_scatter(
         data: &[usize],
         indices: &[usize],
@@ -125,7 +131,7 @@ impl Shapes {
         if updates != shapes.slices {
             let (slices, depth) = (&shapes.slices, shapes.bounds.len());
             let rule = match axis {
-                Some(_) => "be that of the indices".into(),
+                Some(_) => "be the same as the shape of `indices`".into(),
                 None => format!("be indices.shape[:-1] + data.shape[{depth}:] = {slices:?}"),
             };
             return Err(mismatch("updates", updates, data, indices, rule));
@@ -146,6 +152,7 @@ impl Shapes {
     }
 }
 
+/// Returns the error for an `argument` whose `shape` breaks a rule. `rule` completes the words "it must".
 fn mismatch(
     argument: &'static str,
     shape: &[usize],
@@ -157,7 +164,7 @@ fn mismatch(
     Error::ShapeMismatch { argument, shape, data, indices, rule }
 }
 
-/// The product of `shape`, if the kernels can count that far.
+/// Returns the product of `shape`, or an error if that is more than the kernels can count.
 pub(crate) fn element_count(argument: &'static str, shape: &[usize]) -> Result<u32, Error> {
     let len = shape.iter().fold(1u64, |len, &size| len.saturating_mul(size as u64));
     if len > Planner::MAX_LEN {

@@ -1,32 +1,41 @@
-//! The scatter's tiles, which are the same for every class of device.
+//! The scatter's tunable numbers. Every class of device has the same values.
 
 use upsweep_kernels::internal::Class;
 
 upsweep_kernels::tuning! {
-    /// The most updates that a thread takes in each kind of scatter, and when to bin them.
+    /// The length of the tiles of `combine.wgsl`, and the sizes from which a scatter bins or sorts its tuples. A
+    /// `steps` field is the most updates that one thread takes.
     pub struct ScatterTuning from table {
-        /// Where the device has an atomic for the reduction.
+        /// The steps when the device has a native atomic for the reduction.
         atomic_steps: u32 in 1..=1024,
-        /// By compare-exchange. The longer the tiles, the fewer workgroups contend for a hot cell.
+        /// The steps when the reduction needs compare-exchange.
         exchange_steps: u32 in 1..=1024,
-        /// Of binned stores. Short tiles keep the workgroups that run at once within a few bins.
+        /// The steps of a binned scatter with the reduction `None`.
         binned_store_steps: u32 in 1..=1024,
-        /// Of binned reductions.
+        /// The steps of a binned scatter with any other reduction.
         binned_steps: u32 in 1..=1024,
-        /// The fewest bytes of data worth binning the updates for. Less stays in the cache anyway.
+        /// The size of the data, in bytes, from which the updates of narrow rows may be binned.
         bins_from: u64,
-        /// The fewest elements in wide rows that are sorted to be added, for want of float atomics.
+        /// The number of update elements from which an `f32` sum of wide rows is sorted, if the device has no float
+        /// atomics.
         sorts_from: u64,
     }
 }
 
 fn table(_: Class) -> ScatterTuning {
     ScatterTuning {
-        atomic_steps: 16,      // `add` on `hot`: 32
-        exchange_steps: 64,    // `add` on `hot`, on an H200: 93; 32: 178; 16: 451
-        binned_store_steps: 2, // `none` on `points`: 885; 4: 963
-        binned_steps: 8,       // `add` on `points`: 744; 4: 831
+        // Contention on a native atomic is cheap, so the tiles need not be as long as for compare-exchange.
+        atomic_steps: 16,
+        // Longer tiles mean fewer workgroups that contend for a hot cell. Half this length nearly doubles the time
+        // of the benchmark's `hot` case on an H200.
+        exchange_steps: 64,
+        // Short tiles keep the workgroups that run at the same time within a few bins, and so within the cache.
+        // Both lengths are about 10% faster than 4 on the benchmark's `points` case.
+        binned_store_steps: 2,
+        binned_steps: 8,
+        // Smaller data mostly stays in the cache without binning.
         bins_from: 64 << 20,
+        // A smaller scatter does not repay the sort's extra dispatches.
         sorts_from: 1 << 22,
     }
 }

@@ -1,35 +1,39 @@
-//! The kernels that apply sorted runs; see `runs.wgsl`.
+//! Chooses the passes that apply sorted runs of updates: `walk.wgsl` for the start of every run, and then
+//! `long_walk.wgsl` for the rest of the long ones. `runs.wgsl` explains runs and cuts.
 
-use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, shortcut};
+use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, scatter_fast_sum};
 
 use crate::Reduction;
 use crate::element::Format;
 use crate::kernels::THREADS;
-use crate::pass::{Load, Pass, Tile, WIDE, reduction_file, tiled, without_needless_sign};
+use crate::pass::{Pass, Tile, WIDE, Workload, reduction_choice, tiled, without_needless_sign};
 
-/// The positions between two cuts of a long run.
+/// The number of positions between two cuts of a long run.
 pub(crate) const BLOCK: u32 = 512;
-/// Loop rounds in a span of the long walk. Two spans stay below the 65,535 that lavapipe allows.
+/// The loop iterations that a thread of the long walk may make in one span. The first dispatch covers up to two
+/// spans, which must stay below the 65,535 iterations after which lavapipe 22.3 leaves all loops.
 const ROUNDS: u32 = 30_000;
-/// `UPS_MAX_STRIP`.
+/// The most columns that a workgroup of the long walk takes. It must equal `UPS_MAX_STRIP` in `long_walk.wgsl`.
 const LONG_STRIP: u32 = 16;
-/// Most blocks have no long run, so a workgroup looks at up to this many,
-const MAX_STINTS: u32 = 8;
-/// as long as that leaves enough workgroups to fill a device.
+/// The most blocks that a workgroup of the long walk looks at. Most blocks have no long run, so a workgroup for
+/// each would be wasted.
+const MAX_BLOCKS_PER_WORKGROUP: u32 = 8;
+/// Workgroups take several blocks only as far as that leaves this many, which is enough to fill a large GPU.
 const ENOUGH_WORKGROUPS: u32 = 1024;
 
-pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass> {
-    let (format, Load { width, tuples, .. }) =
-        (without_needless_sign(load.format, reduction), load);
+/// Returns the passes of a walk over `workload`. With `folds`, the updates of a long run may be regrouped.
+pub(crate) fn passes(reduction: Reduction, workload: Workload, folds: bool) -> Vec<Pass> {
+    let (format, Workload { width, tuples, .. }) =
+        (without_needless_sign(workload.format, reduction), workload);
     let is_f32_sum = (format, reduction) == (Format::of::<f32>(), Reduction::Add);
     let variant = |file, entry, tile| {
         tiled(file, entry, format, tile)
             .choose(format.owned_target())
-            .choose(reduction_file(reduction))
+            .choose(reduction_choice(reduction))
             .constant("UPS_BLOCK", BLOCK)
             .specialize("UPS_FOLDS", folds)
     };
-    // Each column of each update in a batch is a copy of the arithmetic, so only f32 sums get 8.
+    // Unrolling copies the arithmetic for each column of each update in a batch. Only an f32 sum gets 8 copies.
     let (columns, batch) = match is_f32_sum {
         true if width >= WIDE => (4, 2),
         true => (1, 8),
@@ -42,7 +46,7 @@ pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass>
     let (tile, items) =
         (Tile { max_strip: LONG_STRIP, columns: 1, steps: 1 }, 256 / format.bits.max(32));
     let long = variant(wgsl::LONG_WALK, "ups_long_walk", tile)
-        .choose(if is_f32_sum { shortcut::F32_SUM } else { shortcut::NONE })
+        .choose(if is_f32_sum { scatter_fast_sum::HARDWARE_F32 } else { scatter_fast_sum::NONE })
         .constant("UPS_ITEMS", items);
     let span = span(THREADS / width.clamp(1, LONG_STRIP) / 4 * 4 * items, folds);
     let long = |first_position, blocks, steps| Pass {
@@ -51,13 +55,17 @@ pub(crate) fn passes(reduction: Reduction, load: Load, folds: bool) -> Vec<Pass>
         ..Pass::new((long.clone(), Tile { steps, ..tile }), blocks)
     };
     let blocks = if tuples > BLOCK { tuples.div_ceil(BLOCK) } else { 0 };
-    let stints = (blocks * width.div_ceil(LONG_STRIP) / ENOUGH_WORKGROUPS).clamp(1, MAX_STINTS);
+    let blocks_per_workgroup = (blocks * width.div_ceil(LONG_STRIP) / ENOUGH_WORKGROUPS)
+        .clamp(1, MAX_BLOCKS_PER_WORKGROUP);
+    // The first dispatch of the long walk always covers the first two spans, and each later span gets one more.
     let late_spans = (2 * span..tuples).step_by(span as usize).map(|at| long(at, 1, 1));
-    [short, long(0, blocks, stints)].into_iter().chain(late_spans).collect()
+    [short, long(0, blocks, blocks_per_workgroup)].into_iter().chain(late_spans).collect()
 }
 
-/// The positions in a span, for batches of so many steps. A batch costs every thread a few rounds, and
-/// one thread in 16 a round for every 4 steps.
+/// Returns the number of positions in a span, for batches of `batch` steps.
+///
+/// A batch costs every thread about 6 loop iterations. Applying it costs an iteration for every 4 steps, but falls
+/// to each thread only once in 16 batches. With `folds`, a step is a whole block.
 fn span(batch: u32, folds: bool) -> u32 {
     let steps = ROUNDS / (6 + batch / 64) * batch;
     if folds { steps.min(1 << 20) * BLOCK } else { steps / BLOCK * BLOCK }

@@ -1,4 +1,5 @@
-//! One job for each primitive, and its answer from the CPU.
+//! The checks. Each runs one primitive on fixed inputs, and compares the result with a few lines of CPU code. To
+//! check a new primitive, write such a function and list it in [`all`].
 
 use std::fmt::Debug;
 
@@ -16,17 +17,17 @@ use upsweep_top_k::TopK;
 
 use crate::{Context, Failure, wgpu};
 
-/// Many tiles of every kernel, and a partial one.
+/// The length of the inputs. It gives every kernel many full tiles and a partial one.
 const LEN: usize = 200_003;
 
-/// Each check's name and outcome.
+/// Runs the checks one after another, and returns each one's name and result.
 pub(crate) async fn all(
     context: &Context,
     queue: &wgpu::Queue,
 ) -> Vec<(&'static str, Result<(), Failure>)> {
     vec![
         ("scan", scan(context, queue).await),
-        ("select and reduce by key", runs(context, queue).await),
+        ("select and reduce by key", select_and_reduce_by_key(context, queue).await),
         ("sort", sort(context, queue).await),
         ("sort by sampled buckets", sampled_sorts(context, queue).await),
         ("top-k", top_k(context, queue).await),
@@ -37,7 +38,7 @@ pub(crate) async fn all(
     ]
 }
 
-/// Out of place, because that is the scan whose workgroups wait for each other.
+/// Checks a scan that is not in place, because only that kind uses look-back between workgroups.
 async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let input = words();
     let scanner = Scanner::<u32>::new(context, Op::Sum)?;
@@ -53,19 +54,19 @@ async fn scan(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     compare("sum", &sums, expected)
 }
 
-/// These two have tiles of their own.
-async fn runs(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+/// Checks select and reduce by key, which run the scan's kernel with other tile sizes.
+async fn select_and_reduce_by_key(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let keys: Vec<u32> = words().iter().map(|word| u32::from(word % 9 == 0)).collect();
     let (scanner, compactor) =
         (Scanner::<u32>::new(context, Op::Sum)?, Compactor::<u32>::new(context)?);
-    let indices = output_of(context, queue, &keys, |job, keys, output| {
-        let count = job.zeros("count", 4)?;
+    let indices = output_of(context, queue, &keys, |call, keys, output| {
+        let count = call.zeros("count", 4)?;
         compactor.indices(keys, output, Slice::new(&count, 1)).plan()
     })
     .await?;
     compare("index", &indices, (0..LEN as u32).filter(|&at| keys[at as usize] != 0))?;
-    let sums = output_of(context, queue, &keys, |job, input, output| {
-        let (unique, count) = (job.upload("unique", cast_slice(&keys))?, job.zeros("count", 4)?);
+    let sums = output_of(context, queue, &keys, |call, input, output| {
+        let (unique, count) = (call.upload("unique", cast_slice(&keys))?, call.zeros("count", 4)?);
         let (unique, count) = (Slice::new(&unique, LEN), Slice::new(&count, 1));
         scanner.reduce(input, output).by_key::<u32>(input, unique, count).plan()
     })
@@ -73,33 +74,35 @@ async fn runs(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     compare("sum", &sums, keys.chunk_by(u32::eq).map(|run| run.iter().sum()))
 }
 
-/// Runs what `plan` makes of `input` and an output that starts as a copy of it, and returns that output.
+/// Uploads `input`, runs the plan that `plan` makes, and returns the output. `plan` receives the input and an
+/// output that starts as a copy of it.
 async fn output_of(
     context: &Context,
     queue: &wgpu::Queue,
     input: &[u32],
     plan: impl Fn(&mut HostJob<'_>, Slice<'_>, Slice<'_>) -> Result<Plan, Error>,
 ) -> Result<Vec<u32>, Error> {
-    let read = HostJob::run(context, queue, |job| {
+    let read = HostJob::run(context, queue, |call| {
         let bytes = cast_slice(input);
-        let (input, output) = (job.upload("input", bytes)?, job.round_trip("output", bytes)?);
-        plan(job, Slice::new(&input, LEN), Slice::new(&output, LEN))
+        let (input, output) = (call.upload("input", bytes)?, call.round_trip("output", bytes)?);
+        plan(call, Slice::new(&input, LEN), Slice::new(&output, LEN))
     });
     Ok(read.await?.vector(0))
 }
 
+/// Checks a stable sort of pairs, on the routes that the device takes at this length.
 async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let sorter = Sorter::<u32, u32>::new(context)?;
-    // Every byte varies, and keys repeat, so that the order of equal ones shows. The first keys take
-    // a pass for every digit. The others have an even top digit, and so take buckets.
+    // Both masks let every byte vary and make keys repeat, which tests stability. The first keys take a radix pass
+    // for every digit. The second have a uniformly distributed top digit, so they can take a bucket route.
     for mask in [0x830f_f0c3, 0xff01_80c3] {
         sort_pairs(&sorter, queue, words().iter().map(|word| word & mask).collect()).await?;
     }
     Ok(())
 }
 
-/// Forces the routes that this device takes for millions of keys. One key in sixteen lies in a single
-/// bucket, which outgrows a workgroup's tile.
+/// Forces the routes that this device would take for millions of keys. One key in sixteen falls into a single
+/// bucket, which makes that bucket larger than a workgroup's tile.
 async fn sampled_sorts(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let lumped = |&word: &u32| if word % 16 == 0 { 0x5555_0000 | word >> 20 } else { word };
     let keys: Vec<u32> = words().iter().map(lumped).collect();
@@ -117,6 +120,7 @@ async fn sampled_sorts(context: &Context, queue: &wgpu::Queue) -> Result<(), Fai
     Ok(())
 }
 
+/// Sorts `keys` with their indices as values, and compares the pairs with a stable sort on the CPU.
 async fn sort_pairs(
     sorter: &Sorter<u32, u32>,
     queue: &wgpu::Queue,
@@ -129,13 +133,13 @@ async fn sort_pairs(
     compare("pair", &keys.into_iter().zip(values).collect::<Vec<_>>(), expected)
 }
 
-/// Keys repeat, so that the order of ties shows.
+/// Checks top-k on keys that repeat, which tests how ties are ordered.
 async fn top_k(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     const K: usize = 100;
     let (keys, top_k) =
         (Vec::from_iter(words().iter().map(|word| word & 0xff00_0107)), TopK::<u32>::new(context)?);
-    let indices = output_of(context, queue, &keys, |job, keys, output| {
-        let values = job.zeros("values", 4 * K as u64)?;
+    let indices = output_of(context, queue, &keys, |call, keys, output| {
+        let values = call.zeros("values", 4 * K as u64)?;
         top_k.smallest(keys, K, Slice::new(&values, K), output).plan()
     })
     .await?;
@@ -165,7 +169,7 @@ async fn search(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
         searcher.lower_bounds(keys, keys, places).plan()
     })
     .await?;
-    // No two keys are equal.
+    // No two keys are equal, so each key's lower bound is its own index.
     compare("place", &places, 0..)?;
     let merged = output_of(context, queue, &keys, |_, keys, output| {
         merger.keys(keys, keys, output).count(half).b_count(half).plan()
@@ -174,7 +178,7 @@ async fn search(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     compare("key", &merged, keys[..half as usize].iter().flat_map(|&key| [key; 2]))
 }
 
-/// Small whole numbers, whose float sums are exact in any order.
+/// Checks a float sum. The updates are small whole numbers, whose sums are exact in any order.
 async fn scatter(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     const CELLS: usize = 5000;
     let indices: Vec<i32> = words().iter().map(|&word| (word as usize % CELLS) as i32).collect();
@@ -189,7 +193,7 @@ async fn scatter(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> 
     compare("cell", &data, expected)
 }
 
-/// A full binary tree of unit cubes, in heap order.
+/// Checks the figures of a full binary tree of unit cubes, stored in heap order.
 async fn bvh_stats(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     const LEAVES: u32 = 4096;
     const INNER: u32 = LEAVES - 1;
@@ -208,7 +212,7 @@ async fn bvh_stats(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure
     compare("figure", &actual, figures.map(|(name, _, expected)| (name, expected.into())))
 }
 
-/// Marsaglia's xorshift.
+/// Returns [`LEN`] distinct pseudo-random words, from Marsaglia's xorshift generator.
 fn words() -> Vec<u32> {
     let next = |&state: &u32| {
         let state = state ^ (state << 13);
@@ -218,15 +222,23 @@ fn words() -> Vec<u32> {
     std::iter::successors(Some(0x9e37_79b9), next).take(LEN).collect()
 }
 
+/// Fails at the first element of `actual` that differs from `expected`, as far as both go. `what` names an element
+/// in the message.
 fn compare<T: PartialEq + Debug>(
     what: &str,
     actual: &[T],
     expected: impl IntoIterator<Item = T>,
 ) -> Result<(), Failure> {
     let mut pairs = actual.iter().zip(expected).enumerate();
-    pairs.find(|(_, (actual, expected))| *actual != expected).map_or(Ok(()), |(at, (is, not))| {
-        Err(Failure::WrongResult(format!("{what} {at} of {} is {is:?}, not {not:?}", actual.len())))
-    })
+    pairs.find(|(_, (actual, expected))| *actual != expected).map_or(
+        Ok(()),
+        |(at, (got, wanted))| {
+            Err(Failure::WrongResult(format!(
+                "{what} {at} of {} is {got:?}, not {wanted:?}",
+                actual.len()
+            )))
+        },
+    )
 }
 
 #[test]

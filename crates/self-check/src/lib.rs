@@ -1,19 +1,20 @@
-//! Runs each of Upsweep's primitives on your device, compares with the CPU, and returns a
-//! [`Report`] to paste into a bug ticket.
+//! Runs each of Upsweep's primitives on your device, compares the results with the CPU's, and returns a [`Report`]
+//! to paste into a bug ticket.
 //!
 //! ```
-//! use upsweep_self_check::{Context, blocking};
-//! # let gpu = upsweep_testkit::tuned();
-//! # let (device, queue) = (&gpu.device, &gpu.queue);
+//! use upsweep_self_check::{Error, Gpu, blocking};
 //!
-//! let mut context = pollster::block_on(Context::probed(device, queue));
-//! let report = blocking::run(&context, queue);
+//! let mut gpu = Gpu::open_blocking()?;
+//! let mut report = blocking::run(&gpu, gpu.queue());
 //! if !report.passed() {
+//!     // This driver gets the tuned path wrong, so try the portable one.
 //!     eprintln!("{report}");
-//!     context = Context::portable(device);
+//!     gpu = gpu.portable();
+//!     report = blocking::run(&gpu, gpu.queue());
 //! }
-//! // Make scanners and sorters from `context`.
-//! # assert!(report.passed());
+//! assert!(report.passed());
+//! // Make scanners and sorters from `gpu`.
+//! # Ok::<(), Error>(())
 //! ```
 
 mod checks;
@@ -22,14 +23,14 @@ mod report;
 pub use report::{Check, Failure, Report};
 pub use upsweep_kernels::{Array, Context, Error, Gpu, Path, Requirements, requirements, wgpu};
 
-/// Checks the path that `context`, or a `&wgpu::Device`, takes. Pass [`Context::portable`] to check
-/// the portable one.
+/// Runs every check on the path that `context` takes, which may also be a `&wgpu::Device` or a [`&Gpu`](Gpu). Pass
+/// [`Context::portable`] to check the portable path.
 ///
-/// The inputs are the same on every run and take a few megabytes. Most of the time goes into
-/// compiling kernels. An error or a wrong result is a failed [`Check`] in the report. On native
-/// targets the future waits for the GPU while it is polled.
+/// The inputs are the same on every run, and take a few megabytes. Most of the time goes into compiling kernels. An
+/// error or a wrong result becomes a failed [`Check`] in the report. On native targets, polling the future blocks
+/// until the GPU has finished.
 pub async fn run(context: impl Into<Context>, queue: &wgpu::Queue) -> Report {
-    // A kernel that does not build belongs in the report.
+    // A tuned kernel that does not compile must show in the report, so the usual fallback is turned off.
     let context = &upsweep_kernels::internal::strict(&context.into());
     let results = checks::all(context, queue).await;
     let device = context.device();
@@ -42,12 +43,12 @@ pub async fn run(context: impl Into<Context>, queue: &wgpu::Queue) -> Report {
     }
 }
 
-/// The blocking twin of [`run`].
+/// The self-check for callers without an executor.
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking {
     use crate::{Context, Report, wgpu};
 
-    /// Waits for [`run`](crate::run).
+    /// Calls [`run`](crate::run) and waits for the report.
     pub fn run(context: impl Into<Context>, queue: &wgpu::Queue) -> Report {
         upsweep_kernels::internal::block_on(crate::run(context, queue))
     }

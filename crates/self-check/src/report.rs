@@ -1,10 +1,10 @@
-//! What a self-check found.
+//! [`Report`], the results of a self-check, and its text for a bug ticket.
 
 use std::fmt;
 
 use crate::{Error, Path, wgpu};
 
-/// A device, and how each primitive did on it. `Display` gives the text for a bug ticket.
+/// A description of a device, and the result of each check on it. `Display` gives the text for a bug ticket.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[must_use]
@@ -17,17 +17,17 @@ pub struct Report {
     pub limits: wgpu::Limits,
     /// The path that was checked.
     pub path: Path,
-    /// One for each primitive.
+    /// The result of each check. Every primitive has at least one.
     pub checks: Vec<Check>,
 }
 
-/// How one primitive did.
+/// The result of checking one primitive.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Check {
-    /// The primitive.
+    /// The name of what was checked, such as `"scan"`.
     pub name: &'static str,
-    /// Whether it agreed with the CPU.
+    /// `Ok` if the GPU's result agreed with the CPU's.
     pub result: Result<(), Failure>,
 }
 
@@ -35,10 +35,10 @@ pub struct Check {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
-    /// The primitive did not run.
+    /// The primitive returned an error instead of a result.
     #[error(transparent)]
     Error(#[from] Error),
-    /// It ran and gave a wrong result. The text names the first difference.
+    /// The primitive gave a wrong result. The text describes the first difference.
     #[error("wrong result: {0}")]
     WrongResult(String),
 }
@@ -53,9 +53,9 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { adapter, features, limits, path, checks } = self;
-        let verdict = if self.passed() { "passed" } else { "FAILED" };
-        writeln!(out, "Upsweep {} self-check: {verdict}", env!("CARGO_PKG_VERSION"))?;
-        // Browsers keep the names to themselves.
+        let outcome = if self.passed() { "passed" } else { "FAILED" };
+        writeln!(out, "Upsweep {} self-check: {outcome}", env!("CARGO_PKG_VERSION"))?;
+        // Browsers may hide the names of the adapter and the driver.
         let known = |text: String| if text.trim().is_empty() { "unknown".into() } else { text };
         let (name, ids) = (known(adapter.name.clone()), (adapter.vendor, adapter.device));
         writeln!(out, "adapter: {name} ({:?}, {:04x}:{:04x})", adapter.device_type, ids.0, ids.1)?;

@@ -1,16 +1,30 @@
-// The format of Intel's 6-wide quantised trees: headers, inner nodes and slot boxes.
+// The format of Intel's 6-wide quantised trees, with the five functions that walk.wgsl asks for. This file reads
+// the header and the inner nodes, and qbvh6_lists.wgsl reads the leaves. An inner node is one block of 64 bytes:
+//
+//   bytes 0-11     the origin of the node's grid, as three f32
+//   bytes 12-15    the signed distance to the first child, in blocks
+//   byte 16        the type of all the children, or UPS_TYPE_MIXED if each slot gives its own
+//   bytes 18-20    a signed exponent for each axis: a step of the grid is 2^(exponent - 8)
+//   bytes 22-27    for each slot, bits 0-1: the blocks from its child to the next slot's
+//                                 bits 2-5: the child's type in a mixed node, or else its first procedural entry
+//   bytes 28-63    the slots' boxes in steps of the grid: six lower x, six upper x, and then the same for y and z
+//
+// A slot is empty if its lower x is greater than its upper x.
 
 #needs UPS_WIDTH
-#import bvh_stats/child
-#import bvh_stats/fixed
+#import core/u64
+#import bvh_stats/tree
 #import bvh_stats/qbvh6_lists
-#import bvh_stats/qbvh6_names
+#import bvh_stats/qbvh6_primitives
 
+// The types of children. As the type of a single child, UPS_TYPE_MIXED means an inner node. Type 3 is a list of
+// procedural entries, and all other types are faults.
 const UPS_TYPE_MIXED = 0u;
 const UPS_TYPE_INSTANCE = 1u;
 const UPS_TYPE_QUAD = 4u;
 
-// A plane lies at origin + step * 2^scale, where the step is `lower` or `upper`.
+// The box of one slot. Its planes lie at `origin + lower * 2^scale` and `origin + upper * 2^scale`. The origin is
+// given as the ordered integers of real.wgsl.
 struct UpsSlotBox {
     origin: vec3i,
     scale: vec3i,
@@ -53,7 +67,8 @@ fn ups_is_empty_scene(root: u32) -> bool {
     return ups_type(root) == UPS_TYPE_MIXED;
 }
 
-// A negative distance that leads out of the buffer wraps to a block past its end.
+// Returns the first block of the child in `slot`. A negative distance that leads to before the start of the buffer
+// wraps around to a block past its end, so the caller needs only one range check.
 fn ups_child_block(node: u32, slot: u32) -> u32 {
     var block = node + ups_word(node, 3u);
     for (var before = 0u; before < 5u; before++) { // unroll
@@ -62,13 +77,43 @@ fn ups_child_block(node: u32, slot: u32) -> u32 {
     return block;
 }
 
-// Whether a vertex lies outside the box grown by 2^-23 times its largest absolute coordinate.
-fn ups_pokes_out(list: UpsStretch, box: UpsSlotBox) -> bool {
+// Converts `x` to signed 64-bit fixed point, low word first, in units of 2^(top - 60). A value that is too small
+// for that unit keeps its sign, and a magnitude of 2^(top + 1) or more stays at least that large.
+fn ups_fixed(x: UpsReal, top: i32) -> vec2u {
+    let significand = ups_significand(x);
+    let shift = min(x.exponent - top, 2) + 36;
+    // These branches are written out because the whole walk takes 2% longer with ups_shl64, on an H100.
+    var magnitude: vec2u;
+    if shift >= 32 {
+        magnitude = vec2u(0u, significand << u32(shift - 32));
+    } else if shift > 0 {
+        magnitude = vec2u(significand << u32(shift), significand >> u32(32 - shift));
+    } else {
+        magnitude = vec2u(max(significand >> u32(min(-shift, 31)), min(significand, 1u)), 0u);
+    }
+    return select(magnitude, ups_sub64(vec2u(), magnitude), x.fraction < 0.0);
+}
+
+fn ups_fixed_less(a: vec2u, b: vec2u) -> bool {
+    return ups_less64(a ^ vec2u(0u, 1u << 31u), b ^ vec2u(0u, 1u << 31u));
+}
+
+fn ups_fixed_max(a: vec2u, b: vec2u) -> vec2u {
+    return select(a, b, ups_fixed_less(a, b));
+}
+
+// Whether a vertex of the list lies outside the box, once the box has been grown on every side by a margin of 2^-23
+// times its largest absolute coordinate. The test is made in fixed point, because rounding a plane to f32 could
+// move it by as much as that margin.
+fn ups_has_vertex_outside(list: UpsListSummary, box: UpsSlotBox) -> bool {
+    // `top` is the largest exponent among the box's numbers, and sets the unit of the fixed point.
     var top = UPS_REAL_ZERO.exponent;
     for (var axis = 0u; axis < 3u; axis++) { // unroll
         let extent = ups_real(f32(box.upper[axis]), box.scale[axis]);
         top = max(top, max(ups_real_of(box.origin[axis]).exponent, extent.exponent));
     }
+    // `largest` becomes the box's largest absolute coordinate, and `overhang` the furthest that a vertex lies
+    // outside.
     var largest = vec2u();
     var overhang = vec2u();
     for (var axis = 0u; axis < 3u; axis++) { // unroll
@@ -120,32 +165,33 @@ fn ups_child(node: u32, slot: u32) -> UpsChild {
     if child_type == UPS_TYPE_INSTANCE {
         child.last_block += 1u;
         child.contents = UpsContents(1u, 0u, 2u, 2u * UPS_BLOCK_WORDS);
-        ups_name_instance(child.block);
+        ups_reference_instance(child.block);
         return child;
     }
 
     let of_quads = child_type == UPS_TYPE_QUAD;
     let start = select(slot_field, 0u, is_mixed || of_quads);
     let list = ups_read_list(child.block, start, of_quads, blocks);
-    if list.state != UPS_ENDS {
+    if list.state != UPS_LIST_ENDS {
         ups_fault(UPS_FAULT_ENDLESS_LEAF, child.block);
         return UpsChild();
     }
     child.contents = list.contents;
     child.weight = select(list.contents.items, list.contents.triangles, of_quads);
-    // A list that starts within a block does not count that block.
+    // `contents.blocks` leaves out the first block of a list that starts in the middle of it.
     child.last_block += list.contents.blocks - u32(start == 0u);
-    ups_name_list(of_quads, vec2u(child.block, start), vec2u(child.last_block, list.last_entry));
+    ups_reference_list(of_quads, vec2u(child.block, start), vec2u(child.last_block, list.last_entry));
     if !of_quads {
         child.mark = UPS_MARK_ENTRIES + start;
         child.last_mark = UPS_MARK_ENTRIES + list.last_entry;
-    } else if has_box && ups_pokes_out(list, box) {
+    } else if has_box && ups_has_vertex_outside(list, box) {
         ups_fault(UPS_FAULT_LEAF_OUTSIDE_PARENT, child.block);
     }
     return child;
 }
 
-// The root's block and the scene box's first word as a header gives them, or UPS_NONE.
+// Reads the Level Zero or GRL header at the start of the tree. Returns the root's block in x and the first word of
+// the scene box in y, or UPS_NONE in both if the header is unknown.
 fn ups_read_header() -> vec2u {
     let blocks = ups_count();
     if blocks >= 2u {
@@ -169,13 +215,13 @@ fn ups_root() -> UpsChild {
         ups_fault(select(UPS_FAULT_CHILD_OUTSIDE_BUFFER, UPS_FAULT_UNKNOWN_HEADER, root == UPS_NONE), 0u);
         return UpsChild();
     }
-    ups_note_words(UPS_REPORT_ROOT, root, 0u, UPS_BLOCK_WORDS);
+    ups_copy_to_report(UPS_REPORT_ROOT, root, 0u, UPS_BLOCK_WORDS);
     if root == header.x {
-        ups_note(UPS_REPORT_HAS_HEADER, 1u);
-        ups_note_words(UPS_REPORT_SCENE_BOX, 0u, header.y, 6u);
+        ups_write_report(UPS_REPORT_HAS_HEADER, 1u);
+        ups_copy_to_report(UPS_REPORT_SCENE_BOX, 0u, header.y, 6u);
         let lower = ups_ordered(ups_point(0u, header.y));
         let upper = ups_ordered(ups_point(0u, header.y + 3u));
-        // An empty scene's box runs from infinity to minus infinity.
+        // The box of an empty scene runs from infinity to minus infinity, which is no fault.
         if !(ups_is_finite(lower) && ups_is_finite(upper)) && !ups_is_childless(root) {
             ups_fault(UPS_FAULT_NON_FINITE_BOX, 0u);
         }

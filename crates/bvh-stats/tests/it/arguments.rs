@@ -1,4 +1,4 @@
-//! Wrong arguments.
+//! Wrong arguments give errors that name them.
 
 use upsweep_bvh_stats::{Error, Format, Inspector, Report, Slice, wgpu};
 use upsweep_testkit::portable;

@@ -1,4 +1,4 @@
-//! Plain binary trees.
+//! Trees of `BinaryNode`s, both written out here and built by the obvhs crate.
 
 use upsweep_bvh_reference::obvhs::bvh2::Bvh2ValidationResult;
 use upsweep_bvh_reference::obvhs::bvh2::builder::build_bvh2_from_tris;
@@ -10,7 +10,7 @@ use upsweep_testkit::{portable, tuned};
 
 use crate::support::*;
 
-/// A tree over a terrain, and what obvhs itself finds in it.
+/// Builds a tree over a terrain with obvhs. Returns its nodes, and the counts from obvhs's own validation.
 pub(crate) fn built_by_obvhs(
     resolution: usize,
     seed: u32,
@@ -27,7 +27,7 @@ pub(crate) fn built_by_obvhs(
     (nodes.collect(), bvh.validate(&triangles, false, false))
 }
 
-/// The report on a binary tree, which must agree with the CPU's.
+/// Returns the GPU's report on a binary tree, after asserting that it agrees with the CPU walk.
 #[track_caller]
 pub(crate) fn checked_binary(nodes: &[BinaryNode]) -> Report {
     let report = inspect(portable(), Format::binary(), nodes);

@@ -10,7 +10,8 @@ use upsweep_testkit::{proptest_config, random_words};
 use crate::binary::{built_by_obvhs, checked_binary};
 use crate::support::*;
 
-/// A word, and how to change it: the bits to keep, and those to flip then.
+/// Draws changes to a tree. Each has the index of a word, a mask of the bits to keep, and the bits to flip
+/// afterwards.
 fn damage() -> impl Strategy<Value = Vec<(Index, (u32, u32))>> {
     let floats = [0.0, -0.0, 1e-42, f32::MAX, f32::INFINITY, f32::NAN].map(f32::to_bits);
     let change = prop_oneof![
@@ -49,6 +50,8 @@ proptest! {
     #[test]
     fn random_blocks_that_point_at_one_another(seed: u64, blocks in 3..100usize) {
         let mut words = random_words(seed, 16 * blocks);
+        // Purely random blocks would all point outside the buffer. Give them short distances and mostly valid
+        // types.
         for block in words.chunks_mut(16) {
             let last = block[3] & 1 << 22;
             let mixed = block[4] & 0x300 != 0;

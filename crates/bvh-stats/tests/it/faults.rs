@@ -7,16 +7,19 @@ use upsweep_testkit::tuned;
 
 use crate::support::*;
 
+/// The byte offsets of the root's two children in [`two_by_two`].
 const LEFT: usize = ROOT + 64;
 const RIGHT: usize = ROOT + 128;
-/// The first of the left node's two quads, which the right node's two follow.
+/// The byte offset of the four quads: two of the left node, and then two of the right.
 const QUADS: usize = ROOT + 192;
 
+/// Returns a sound tree whose root has two inner nodes, each with two leaves of one quad.
 fn two_by_two() -> Vec<u8> {
     let half = node([Tree::quads(vec![quad(true)]), Tree::quads(vec![quad(false)])]);
     encode(&node([half.clone(), half]), Header::LevelZero)
 }
 
+// Each line is a test that writes a value at a byte offset, and expects one fault: its kind, count and offset.
 macro_rules! edits {
     ($($name:ident: $at:expr, $value:expr => $fault:expr;)*) => {$(
         #[test]
@@ -57,7 +60,7 @@ fn a_cycle_through_a_negative_distance() {
 
 #[test]
 fn a_procedural_list_that_runs_into_the_next() {
-    // The second list ends in the first block, in the next one, and beyond a summary.
+    // The second list ends in the first block, in the next block, or beyond a block that has a summary.
     for length in [3, 15, 1000] {
         let lists = [2, length].map(|entries| Tree::Procedural(UNIT, entries));
         let mut bytes = encode(&node(lists), Header::LevelZero);
@@ -92,7 +95,7 @@ fn an_inner_node_that_also_starts_a_quad_list() {
 fn an_inner_node_that_also_holds_procedural_entries() {
     let lists = [1, 1].map(|entries| Tree::Procedural(UNIT, entries));
     let mut bytes = encode(&node(lists), Header::LevelZero);
-    // The entries' flags become the root's origin, and the distance 0.
+    // Copy the entries' flags into the root's origin, and set the distance to its first child to 0.
     bytes.copy_within(ROOT + 64 + 8..ROOT + 64 + 16, ROOT + 8);
     assert_eq!(faults(&checked(&bytes)), [(ReachedTwice, 1, ROOT)]);
 }

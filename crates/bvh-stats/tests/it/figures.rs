@@ -1,4 +1,4 @@
-//! Sound QBVH6 trees.
+//! The figures of sound QBVH6 trees.
 
 use upsweep_bvh_reference::{Bounds, Header, Leaves, Quad, Tree, encode};
 use upsweep_bvh_stats::{Format, Inspector, Report, Slice, blocking};
@@ -68,7 +68,7 @@ fn random_trees_agree_with_the_cpu_on_both_paths() {
 
 #[test]
 fn a_level_may_have_more_slots_than_its_dispatch_has_threads() {
-    // Deep levels get few workgroups.
+    // Deep levels get few workgroups, so this puts a large tree below a chain of 20 nodes.
     let bush = Tree::random(1, UNIT, 40_000, Leaves::Quads);
     let report = checked(&encode(&(0..20).fold(bush, |tree, _| node([tree])), Header::Grl));
     assert_eq!((report.leaves, faults(&report)), (40_000, vec![]));
@@ -90,7 +90,7 @@ fn areas_may_leave_the_range_of_f32() {
 }
 
 #[test]
-fn specks_in_a_vast_scene_keep_their_relative_accuracy() {
+fn tiny_boxes_in_a_huge_scene_keep_their_relative_accuracy() {
     let speck = |at: f64| {
         let leaf = Tree::Instance(Bounds { lower: [at; 3], upper: [at + 1.0 / 65536.0; 3] });
         node([leaf])
@@ -103,7 +103,7 @@ fn specks_in_a_vast_scene_keep_their_relative_accuracy() {
 
 #[test]
 fn containment_is_exact_to_the_last_bit() {
-    // The upper plane, 1 + 3 * 2^-24, is no f32. With its margin it is just over 1 + 5 * 2^-24.
+    // The upper plane, 1 + 3 * 2^-24, is not an f32. With its margin it lies just above 1 + 5 * 2^-24.
     let ulp = f64::from(f32::EPSILON);
     let bounds = Bounds { lower: [1.0; 3], upper: [1.0 + 1.5 * ulp; 3] };
     for (ulps, outside) in [(-1.5, 1), (-1.0, 0), (0.0, 0), (2.0, 0), (3.0, 1)] {

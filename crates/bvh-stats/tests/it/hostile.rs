@@ -1,4 +1,5 @@
-//! Lists so long, and so shared, that reading each one through would never finish.
+//! Leaf lists that are so long, and shared by so many slots, that reading each one item by item would take far too
+//! long. These tests cover the summaries of `qbvh6_lists.wgsl`.
 
 use upsweep_bvh_reference::{Header, Leaves, Tree, encode};
 use upsweep_bvh_stats::{FaultKind, Format};
@@ -8,7 +9,7 @@ use crate::support::*;
 
 #[test]
 fn lists_of_any_length_are_counted_in_full() {
-    // The lists start at block 4, so the lengths put their ends around each tier of summaries.
+    // The lists start at block 4, so these lengths make them end on either side of each tier's summaries.
     for blocks in [27, 28, 29, 60, 1019, 1020, 1021, 70_000] {
         let mut quads = vec![quad(true); blocks];
         quads[blocks * 2 / 3].vertices[1][0] = 2.0;

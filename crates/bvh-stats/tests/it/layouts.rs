@@ -1,4 +1,4 @@
-//! Binary trees whose nodes lie in other ways.
+//! Binary trees with a `NodeLayout` of their own.
 
 use upsweep_bvh_stats::{
     BinaryNode, Error, FaultKind, Format, Leaves, NodeLayout, Report, blocking,
@@ -9,7 +9,8 @@ use crate::support::{faults, inspect};
 
 const LEAVES: u32 = 700;
 
-/// A heap of `2n - 1` nodes over a row of unit boxes, so that its leaves are the last `n`.
+/// Returns a tree of `2n - 1` nodes in heap order over a row of `n` boxes, so that the leaves are the last `n`
+/// nodes.
 fn plain() -> Vec<BinaryNode> {
     let mut nodes = vec![BinaryNode::default(); 2 * LEAVES as usize - 1];
     for index in (0..2 * LEAVES - 1).rev() {
@@ -33,7 +34,8 @@ fn plain() -> Vec<BinaryNode> {
     nodes
 }
 
-/// With garbage wherever `layout` puts nothing, and the children swapped if it has both.
+/// Returns the [`plain`] tree in `layout`. Unused words hold garbage, and if the layout stores both children's
+/// indices they are swapped.
 fn laid_out(layout: NodeLayout) -> Vec<u32> {
     let lay = |node: &BinaryNode| {
         let mut words = vec![0xa5a5_a5a5; layout.size as usize / 4];

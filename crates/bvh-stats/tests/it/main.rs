@@ -1,4 +1,4 @@
-//! The walk on the GPU against a CPU walk and against figures worked out by hand.
+//! Tests of the GPU walk, against the CPU walk in `upsweep-bvh-reference` and against figures worked out by hand.
 
 mod arguments;
 mod binary;

@@ -9,14 +9,14 @@ use upsweep_testkit::{Rng, portable, tuned};
 
 use crate::support::{UNIT, inspect, node, quad};
 
-/// Each fault's kind, count, and first primitive or else offset.
+/// Returns each fault's kind, its count, and its first primitive or else its first offset.
 fn faults(report: &Report) -> Vec<(FaultKind, u64, u64)> {
     let first =
         |it: &upsweep_bvh_stats::Fault| it.first_primitive.map_or(it.first_offset, Into::into);
     report.faults.iter().map(|it| (it.kind, it.count, first(it))).collect()
 }
 
-/// A heap whose leaves have these firsts and counts.
+/// Returns a tree in heap order, whose leaves have the given `first` and `count`.
 fn heap(leaves: &[(u32, u32)]) -> Vec<BinaryNode> {
     let inner = (0..leaves.len() as u32 - 1).map(|index| (2 * index + 1, 0));
     let node = |(first, count)| BinaryNode { upper: [1.0; 3], first, count, ..Default::default() };
@@ -39,12 +39,12 @@ fn random_ranges_are_counted_as_on_the_cpu() {
         let tally = |kind, offenders: Vec<u64>| {
             offenders.first().map(|&first| (kind, offenders.len() as u64, first))
         };
-        let those =
+        let primitives_where =
             |is: fn(u32) -> bool| (0..).zip(&times).filter(|it| is(*it.1)).map(|it| it.0).collect();
         let outside = (leaves - 1..).zip(&ranges).filter(|(_, it)| it.0 + it.1 > primitives);
         let expected = [
-            tally(MissingPrimitive, those(|times| times == 0)),
-            tally(RepeatedPrimitive, those(|times| times > 1)),
+            tally(MissingPrimitive, primitives_where(|times| times == 0)),
+            tally(RepeatedPrimitive, primitives_where(|times| times > 1)),
             tally(PrimitiveOutOfRange, outside.map(|it| 32 * it.0).collect()),
         ];
         let report = inspect(gpu, Format::binary().primitives(primitives), &heap(&ranges));
@@ -75,7 +75,7 @@ fn a_tree_whose_leaves_all_name_one_triangle_or_are_cut_off_is_not_sound() {
     );
 }
 
-/// A root whose one child is `leaf`, which starts at block 1.
+/// Returns the blocks of a root whose only child is `leaf`. The leaf starts at block 1.
 fn blocks_of(leaf: Tree) -> Vec<[u32; 16]> {
     bytemuck::pod_collect_to_vec(&encode(&node([leaf]), Header::None))
 }
@@ -93,7 +93,7 @@ fn quads_name_one_triangle_or_two() {
     }
     assert_eq!(qbvh6(&blocks, 199), []);
     assert_eq!(qbvh6(&blocks, 197), [(PrimitiveOutOfRange, 2, 64 * 98)]);
-    // A second slot that leads to the same list.
+    // Add a second slot that leads to the same list.
     let root: &mut [u8] = bytemuck::cast_slice_mut(&mut blocks[0]);
     root[22] &= !3;
     (0..6).for_each(|plane| root[29 + 6 * plane] = root[28 + 6 * plane]);

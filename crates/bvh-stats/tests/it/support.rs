@@ -1,4 +1,4 @@
-//! Running a walk, and editing a tree's bytes.
+//! Helpers that build small trees, edit their bytes, and inspect them.
 
 use bytemuck::Pod;
 use upsweep_bvh_reference::{Bounds, Header, Leaves, Quad, Tree, encode, walk_qbvh6};
@@ -9,7 +9,7 @@ use upsweep_testkit::{Gpu, run_on_garbage, tuned};
 pub(crate) const ROOT: usize = 128;
 pub(crate) const UNIT: Bounds = Bounds { lower: [0.0; 3], upper: [1.0; 3] };
 
-/// Walks a guarded tree, with garbage in the scratch and in the report.
+/// Inspects a tree that lies between guard bytes. The scratch and the report start as garbage.
 pub(crate) fn inspect<T: Pod>(gpu: &Gpu, format: Format, tree: &[T]) -> Report {
     let blocks = size_of_val(tree) as u64 / format.block_size();
     let (tree, report) = (gpu.guarded(tree), gpu.garbage(Report::SIZE));
@@ -20,7 +20,7 @@ pub(crate) fn inspect<T: Pod>(gpu: &Gpu, format: Format, tree: &[T]) -> Report {
     Report::from_bytes(&report.read()).unwrap()
 }
 
-/// The report on a QBVH6 tree, which must agree with the CPU's.
+/// Returns the GPU's report on a QBVH6 tree, after asserting that it agrees with the CPU walk.
 #[track_caller]
 pub(crate) fn checked_on(gpu: &Gpu, bytes: &[u8]) -> Report {
     let report = inspect(gpu, Format::qbvh6(), bytes);
@@ -34,7 +34,7 @@ pub(crate) fn checked(bytes: &[u8]) -> Report {
     checked_on(tuned(), bytes)
 }
 
-/// Each fault's kind, count and first offset.
+/// Returns each fault's kind, count and first offset.
 pub(crate) fn faults(report: &Report) -> Vec<(FaultKind, u64, usize)> {
     report.faults.iter().map(|it| (it.kind, it.count, it.first_offset as usize)).collect()
 }
@@ -53,6 +53,7 @@ pub(crate) fn quad(is_pair: bool) -> Quad {
     Quad { vertices: [[0.0; 3], [1.0, 0.0, 0.0], [1.0; 3], [1.0; 3]], is_pair }
 }
 
+/// Returns a copy of `bytes` with `value` written at byte `at`.
 pub(crate) fn edited(bytes: &[u8], at: usize, value: impl Pod) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     bytes[at..][..size_of_val(&value)].copy_from_slice(bytemuck::bytes_of(&value));

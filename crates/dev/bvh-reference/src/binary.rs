@@ -1,4 +1,4 @@
-//! Reads plain binary trees.
+//! Reads trees of `BinaryNode`s for the CPU walk.
 
 use upsweep_bvh_stats::{BinaryNode, FaultKind};
 
@@ -7,11 +7,12 @@ use crate::{Bounds, Figures};
 
 const SIZE: usize = size_of::<BinaryNode>();
 
-/// The figures of the tree whose root is `nodes[0]`.
+/// Returns the figures of the tree whose root is `nodes[0]`.
 pub fn walk_binary(nodes: &[BinaryNode], depth_limit: u32) -> Figures {
     let mut walk = Walk::new(size_of_val(nodes), SIZE);
     let Some(first) = nodes.first() else { return walk.figures };
     let root = read(0, first, first, &mut walk.figures);
+    // The root of an empty scene may hold any box.
     if nodes.may_be_empty_scene(0) && (first.first, first.count) == (0, 0) {
         walk.figures.faults.clear();
     }
@@ -19,6 +20,7 @@ pub fn walk_binary(nodes: &[BinaryNode], depth_limit: u32) -> Figures {
     walk.run(&nodes, root, depth_limit as usize)
 }
 
+/// Reads the node at byte `offset`, and records any fault of its box. The root is passed as its own parent.
 fn read(offset: usize, node: &BinaryNode, parent: &BinaryNode, figures: &mut Figures) -> Child {
     let [own, outer] = [node, parent].map(|it| Bounds::new(it.lower, it.upper));
     let is_inside =

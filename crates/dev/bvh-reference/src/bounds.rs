@@ -1,10 +1,10 @@
-//! Boxes in `f64`.
+//! Axis-aligned boxes in `f64`, with the definitions of area and margin that the report uses.
 
 use std::array::from_fn;
 
 use upsweep_bvh_stats::FaultKind;
 
-/// A box.
+/// An axis-aligned box, given by its lower and upper corners.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub struct Bounds {
@@ -15,7 +15,7 @@ pub struct Bounds {
 impl Bounds {
     pub(crate) const EMPTY: Self = Self { lower: [f64::INFINITY; 3], upper: [-f64::INFINITY; 3] };
 
-    /// The box between two corners.
+    /// Returns the box between two corners.
     pub fn new(lower: [f32; 3], upper: [f32; 3]) -> Self {
         Self { lower: lower.map(f64::from), upper: upper.map(f64::from) }
     }
@@ -31,6 +31,7 @@ impl Bounds {
         from_fn(|axis| self.upper[axis] - self.lower[axis])
     }
 
+    /// Returns what is wrong with the box, if anything.
     pub(crate) fn fault(&self) -> Option<FaultKind> {
         if !self.sides().iter().all(|side| side.is_finite()) {
             return Some(FaultKind::NonFiniteBox);
@@ -47,6 +48,7 @@ impl Bounds {
         coordinates.fold(0.0, |largest: f64, it| largest.max(it.abs())) / f64::from(1 << 23)
     }
 
+    /// Returns the box with each face moved outward by 2^-23 times its largest absolute coordinate.
     pub(crate) fn grown(&self) -> Self {
         let margin = self.margin();
         Self { lower: self.lower.map(|it| it - margin), upper: self.upper.map(|it| it + margin) }
@@ -57,6 +59,7 @@ impl Bounds {
     }
 }
 
+/// Returns half the surface area of a box with the given sides.
 pub(crate) fn area([x, y, z]: [f64; 3]) -> f64 {
     x * (y + z) + y * z
 }

@@ -1,4 +1,5 @@
-//! Writes QBVH6 bytes.
+//! Encodes a [`Tree`] as QBVH6 bytes. `format/qbvh6.wgsl` and `qbvh6_lists.wgsl` in `shaders/bvh_stats` describe
+//! the blocks.
 
 use bytemuck::{Pod, bytes_of};
 
@@ -6,19 +7,19 @@ use crate::{Bounds, Quad, Tree};
 
 const ENTRIES_IN_BLOCK: usize = 13;
 
-/// What comes before the root.
+/// The header that comes before the root.
 #[derive(Clone, Copy, Debug)]
 pub enum Header {
-    /// Level Zero's, of 128 bytes.
+    /// A Level Zero header, of 128 bytes.
     LevelZero,
-    /// GRL's, of 192 bytes.
+    /// A GRL header, of 192 bytes.
     Grl,
-    /// Nothing.
+    /// No header: the root is the first block.
     None,
 }
 
-/// The bytes of a tree whose root is an inner node. Each node's children follow one another, depth
-/// first.
+/// Returns the bytes of a tree whose root is an inner node. The children of a node lie next to each other, and the
+/// nodes are written depth first.
 pub fn encode(root: &Tree, header: Header) -> Vec<u8> {
     let (size, first_word, scene_box_at) = match header {
         Header::LevelZero => (128, 1u64, 8),
@@ -48,7 +49,7 @@ fn type_of(tree: &Tree) -> u8 {
     }
 }
 
-/// Fills the block at `at` if `tree` is an inner node, and appends all that is below it.
+/// If `tree` is an inner node, fills in its block at byte `at` and appends everything below it.
 fn write_node(bytes: &mut Vec<u8>, at: usize, tree: &Tree) {
     let Tree::Inner(bounds, slots) = tree else { return };
     let mut types = slots.iter().flatten().map(type_of);
@@ -83,7 +84,7 @@ fn write_node(bytes: &mut Vec<u8>, at: usize, tree: &Tree) {
     }
 }
 
-/// A node with its grid and its slot boxes, rounded outward.
+/// Returns a node's block with its grid and its slot boxes filled in. The boxes are rounded outward.
 fn quantise(bounds: &Bounds, slots: &[Option<Tree>]) -> [u8; 64] {
     let mut node = [0; 64];
     for axis in 0..3 {
@@ -116,7 +117,8 @@ fn append_quads(bytes: &mut Vec<u8>, quads: &[Quad]) {
     }
 }
 
-/// Adds a list from entry `start` of the last block, or in a new one, and gives the next free entry.
+/// Appends a list of `count` procedural entries. It continues the last block at entry `start`, or opens a new block
+/// if `start` is 0. Returns the next free entry.
 fn append_entries(bytes: &mut Vec<u8>, start: usize, count: usize) -> usize {
     for index in 0..count {
         let entry = (start + index) % ENTRIES_IN_BLOCK;

@@ -1,10 +1,10 @@
-//! What the CPU walk finds, and how it is compared with a report.
+//! The result of the CPU walk, and its comparison with the GPU's report.
 
 use std::collections::BTreeMap;
 
 use upsweep_bvh_stats::{FaultKind, Report};
 
-/// The counterpart of a [`Report`], with areas not yet divided by the root's.
+/// The CPU's counterpart of a [`Report`]. Its areas have not been divided by the root's.
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
 pub struct Figures {
@@ -20,7 +20,7 @@ pub struct Figures {
     pub header_area: Option<f64>,
     pub leaf_bytes: u64,
     pub leaf_bytes_used: u64,
-    /// The count and the lowest offset of each kind.
+    /// The count and the lowest byte offset of each kind of fault.
     pub faults: BTreeMap<FaultKind, (u64, u64)>,
 }
 
@@ -31,7 +31,8 @@ impl Figures {
         *first = (*first).min(offset as u64);
     }
 
-    /// A line for each figure on which `report`, made without spatial splits, disagrees.
+    /// Returns a line of text for each figure on which `report` disagrees. The report must have been made without
+    /// spatial splits.
     pub fn differences(&self, report: &Report) -> Vec<String> {
         let mut lines = Vec::new();
         macro_rules! exact {

@@ -1,6 +1,7 @@
 //! A QBVH6 encoder and a CPU walk, for the tests and the benchmark of `upsweep-bvh-stats`.
 //!
-//! The walk computes in `f64` and shares no code with the library.
+//! A test describes a [`Tree`] and [`encode`]s it. [`walk_qbvh6`] or [`walk_binary`] then gives the [`Figures`]
+//! that the GPU's report must match. The CPU walk computes in `f64`, and shares no logic with the library.
 
 mod binary;
 mod bounds;

@@ -1,4 +1,5 @@
-//! Reads QBVH6 trees.
+//! Reads QBVH6 trees for the CPU walk. `format/qbvh6.wgsl` and `qbvh6_lists.wgsl` in `shaders/bvh_stats` describe
+//! the blocks.
 
 use std::array::from_fn;
 
@@ -11,7 +12,8 @@ use crate::{Bounds, Figures};
 
 struct Qbvh6<'a>(&'a [u8]);
 
-/// The figures of the tree in `bytes`. Without a `root` offset, the header gives it.
+/// Returns the figures of the tree in `bytes`. `root` is the root's byte offset, or `None` to take it from the
+/// header.
 pub fn walk_qbvh6(bytes: &[u8], root: Option<usize>, depth_limit: u32) -> Figures {
     let tree = Qbvh6(&bytes[..bytes.len() / 64 * 64]);
     let mut walk = Walk::new(bytes.len(), 64);
@@ -50,7 +52,7 @@ impl Qbvh6<'_> {
         &self.0[at..][..64]
     }
 
-    /// The offsets of the root and of the scene box.
+    /// Returns the byte offsets of the root and of the scene box, if the tree starts with a known header.
     fn header(&self) -> Option<(usize, usize)> {
         if self.0.len() >= 128 && self.read::<u32>(0) == 1 {
             return Some((128, 8));
@@ -59,7 +61,8 @@ impl Qbvh6<'_> {
         (root >= 192 && root.is_multiple_of(64)).then_some((root as usize, 128))
     }
 
-    /// The box and its area, whose sides stay exact however far the origin is.
+    /// Returns a slot's box and its area. The area is computed before the origin is added, so that it stays exact
+    /// however far away the origin is.
     fn slot_box(&self, node: usize, slot: usize) -> Result<(Bounds, f64), FaultKind> {
         let (block, origin) = (self.block(node), self.read::<[f32; 3]>(node));
         let steps = |at: usize| {
@@ -80,7 +83,8 @@ impl Qbvh6<'_> {
         ))
     }
 
-    /// The list at `first`, and whether it stays inside `bounds`.
+    /// Reads the list of quads at byte `first`, and says whether it stays inside `bounds`. Returns `None` if the
+    /// list has no end.
     fn quads(&self, first: usize, bounds: Option<Bounds>) -> Option<(Leaf, bool)> {
         let (mut leaf, mut is_inside) = (Leaf::default(), true);
         for at in (first..self.0.len()).step_by(64) {
@@ -99,7 +103,8 @@ impl Qbvh6<'_> {
         None
     }
 
-    /// The list from `entry` of the block `at`, and its first and last entries.
+    /// Reads the procedural list that starts at `entry` of the block at byte `at`, and gives its first and last
+    /// entries. Returns `None` if the list has no end.
     fn entries(&self, mut at: usize, mut entry: u32) -> Option<(Leaf, [Place; 2])> {
         let first = Place { offset: at, entry: Some(entry) };
         let mut leaf = Leaf::default();

@@ -1,4 +1,4 @@
-//! Trees before they are encoded.
+//! [`Tree`], a QBVH6 tree as a Rust value, and a generator of random ones.
 
 use std::array::from_fn;
 
@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::Bounds;
 
-/// One or two triangles.
+/// One triangle or, if `is_pair`, two that share an edge.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
 pub struct Quad {
@@ -14,42 +14,43 @@ pub struct Quad {
     pub is_pair: bool,
 }
 
-/// A node or leaf, and the box that its parent stores for it.
+/// An inner node or a leaf, together with the box that its parent stores for it.
 #[derive(Clone, Debug)]
 pub enum Tree {
-    /// Up to six slots, which may be empty. Only the last child may be longer than three blocks.
+    /// An inner node with up to six slots, which may be empty. Only the last child may be longer than three blocks,
+    /// because a slot has two bits for the distance to the next.
     Inner(Bounds, Vec<Option<Tree>>),
     /// A list of quads.
     Quads(Bounds, Vec<Quad>),
-    /// A list of so many procedural entries.
+    /// A list of the given number of procedural entries.
     Procedural(Bounds, usize),
     /// An instance.
     Instance(Bounds),
 }
 
-/// The leaves of a random tree.
+/// The kinds of leaf that a random tree has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leaves {
-    /// Quads only, with two in one leaf of twenty, as Intel's builder makes them.
+    /// Only quads. One leaf in twenty has two of them, as in the trees of Intel's builder.
     Quads,
-    /// Every kind, with empty slots between them.
+    /// Leaves of every kind, with some empty slots between them.
     Mixed,
 }
 
 impl Tree {
-    /// An inner node that just encloses its children.
+    /// Makes an inner node whose box just encloses its children.
     pub fn inner(slots: Vec<Option<Self>>) -> Self {
         let bounds = slots.iter().flatten().map(Self::bounds).fold(Bounds::EMPTY, Bounds::union);
         Self::Inner(bounds, slots)
     }
 
-    /// A leaf that just encloses its quads.
+    /// Makes a leaf whose box just encloses its quads.
     pub fn quads(quads: Vec<Quad>) -> Self {
         let points = quads.iter().flat_map(|quad| quad.vertices).map(|it| Bounds::new(it, it));
         Self::Quads(points.fold(Bounds::EMPTY, Bounds::union), quads)
     }
 
-    /// A sound tree of exactly `count` leaves, made by splitting `space` at random.
+    /// Makes a sound tree of exactly `count` leaves, by splitting `space` at random.
     pub fn random(seed: u64, space: Bounds, count: usize, leaves: Leaves) -> Self {
         random_node(&mut Rng::with_seed(seed), space, count, leaves)
     }

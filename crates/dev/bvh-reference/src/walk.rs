@@ -1,9 +1,11 @@
-//! The breadth-first walk, apart from any format.
+//! The CPU's breadth-first walk, which reads any format through the trait [`Nodes`]. It is the counterpart of
+//! `shaders/bvh_stats/walk.wgsl`.
 
 use upsweep_bvh_stats::FaultKind;
 
 use crate::Figures;
 
+/// What a leaf holds, and how much memory it takes.
 #[derive(Default)]
 pub(crate) struct Leaf {
     pub(crate) items: u64,
@@ -12,7 +14,7 @@ pub(crate) struct Leaf {
     pub(crate) bytes_used: u64,
 }
 
-/// A block, by its offset, or one entry of a block that leaves share.
+/// Something that a slot can claim: the block at a byte offset, or one procedural entry of that block.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Place {
     pub(crate) offset: usize,
@@ -25,7 +27,7 @@ impl Place {
     }
 }
 
-/// What has been reached in a block.
+/// How a block has been reached so far. `entries` has a bit for each procedural entry.
 #[derive(Clone, Copy, Default)]
 struct Seen {
     node: bool,
@@ -33,18 +35,22 @@ struct Seen {
     entries: u16,
 }
 
+/// The child in a slot.
 pub(crate) struct Child {
-    /// Where it starts and where it ends.
+    /// The places at which the child starts and ends.
     pub(crate) ends: [Place; 2],
     pub(crate) area: f64,
+    /// The child's contents, or `None` if it is an inner node.
     pub(crate) leaf: Option<Leaf>,
 }
 
-/// A format's nodes, named by their byte offsets.
+/// The nodes of a tree in some format. A node is identified by its byte offset.
 pub(crate) trait Nodes {
+    /// Returns the slots of `node` that are not empty.
     fn slots(&self, node: usize) -> impl Iterator<Item = usize>;
+    /// Whether `root`, if it has no children, is a valid empty tree.
     fn may_be_empty_scene(&self, root: usize) -> bool;
-    /// `None` after a fault that leaves nothing to read.
+    /// Reads the child in a slot, and records its faults. Returns `None` if a fault leaves nothing to read.
     fn child(&self, node: usize, slot: usize, figures: &mut Figures) -> Option<Child>;
 }
 
@@ -84,7 +90,7 @@ impl Walk {
         self.figures
     }
 
-    /// Whether no inner node was reached at `place` before.
+    /// Claims `place`, and records a fault if it was taken. Returns whether no inner node was reached there before.
     fn claim(&mut self, place: Place, is_node: bool) -> bool {
         let seen = &mut self.seen[place.offset / self.block_size];
         let before = *seen;
@@ -103,6 +109,7 @@ impl Walk {
         !before.node
     }
 
+    /// Claims a child and adds it to the figures. A new inner node is queued for the next level.
     fn reach(&mut self, child: Child, depth: usize) {
         let [first, last] = child.ends;
         let is_new = self.claim(first, child.leaf.is_none());

@@ -1,27 +1,28 @@
-//! Reorders a chunk by the region of the data that its updates go to; see `bin.wgsl`.
+//! Partitions a chunk's updates by the region of the data that they go to, so that they share cache lines.
+//! `bin.wgsl` explains how.
 
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Counted, Job, Planner, Profile};
 
-use super::chunk::Chunk;
-use super::matrix::{Matrix, Move};
+use super::matrix::{Chunk, Matrix, Move};
 use crate::Error;
 use crate::kernels::{self, BINNING, BINS, BinParams};
 use crate::tuning::ScatterTuning;
 
-/// Wider slices fill a good part of a cache line by themselves.
+/// The widest rows that are binned, in words. A wider row uses a good part of a cache line by itself.
 const MAX_WIDTH: u32 = 4;
-/// Fewer updates than one for so many rows have no trips to memory to share.
+/// With more rows than this for each tuple, the updates are too sparse to share cache lines even when binned.
 const MAX_ROWS_PER_TUPLE: u32 = 32;
 
-pub(super) fn may_pay(profile: &Profile, Move { matrix, chunk, method }: Move) -> bool {
+/// Whether the sizes suggest that binning will speed up a move. The GPU makes the final decision from the indices.
+pub(super) fn is_worth_binning(profile: &Profile, Move { matrix, chunk, method }: Move) -> bool {
     method.can_bin(matrix.format)
         && matrix.width <= MAX_WIDTH
         && matrix.data.size() >= profile.tuning::<ScatterTuning>().bins_from
         && chunk.count.limit >= chunk.row_count / MAX_ROWS_PER_TUPLE
 }
 
-/// A move through bins if the rows turn out to be strewn, and as it is otherwise.
+/// A [`Move`] that goes through bins if its rows turn out to be spread out, and directly otherwise.
 pub(super) struct Binned(pub(super) Move);
 
 impl Job for Binned {
@@ -46,6 +47,7 @@ impl Job for Binned {
             planner.dispatch(variant, workgroups(tuples, BINNING.tile())?, &params)?;
         }
 
+        // Both moves are recorded. The GPU gives all the tuples to one of them, and a count of zero to the other.
         let [direct, count] =
             [0, 4].map(|at| Counted { word: params.next_counts.part(at, 4), limit });
         planner.run(Move { matrix, chunk: Chunk { count: direct, ..chunk }, method })?;

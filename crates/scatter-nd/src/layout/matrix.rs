@@ -1,35 +1,39 @@
-//! The two tensors as matrices, and the dispatches that move slices between them.
+//! Views the data and the slices as matrices of one width, and lists the dispatches that move one chunk of slices
+//! between them. `tile.wgsl` is the shaders' side of this module.
 
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Job, Planner, Range};
+use upsweep_kernels::internal::{Counted, Job, Planner, Range};
 
-use super::chunk::Chunk;
 use crate::Error;
 use crate::element::Format;
 use crate::kernels::{THREADS, TileParams};
 use crate::method::Method;
-use crate::pass::{Load, Tile};
+use crate::pass::{Tile, Workload};
 use crate::shapes::{Shapes, element_count};
 use crate::walk::BLOCK;
 
-/// Windows start at multiples of this many elements, and so at whole words.
-pub(super) const GRAIN: u32 = 4;
-/// Bytes that a chunk leaves free, so that its slices fit one window when widened to whole grains.
-pub(super) const MARGIN: u64 = 2 * GRAIN as u64 * 8;
+/// Windows start at multiples of this many elements, so that even a window of bytes starts at a whole word.
+pub(super) const WINDOW_ALIGNMENT: u32 = 4;
+/// The bytes of a binding that a chunk leaves unused. They let its slices still fit one window after both ends have
+/// been rounded to [`WINDOW_ALIGNMENT`] elements of up to 8 bytes.
+pub(super) const MARGIN: u64 = 2 * WINDOW_ALIGNMENT as u64 * 8;
 
-/// The data, with a row for each value of a tuple, and the updates or the gathered output, with a
-/// row for each tuple.
+/// The two tensors between which an operation moves elements.
 #[derive(Clone, Copy)]
 pub(crate) struct Matrix {
     pub(crate) format: Format,
+    /// The number of elements in a row of either tensor.
     pub(crate) width: u32,
+    /// The tensor that the tuples point into.
     pub(crate) data: Range,
+    /// A scatter's updates or a gather's output, which have a row for each tuple.
     pub(crate) slices: Range,
-    /// For [`Method::AddExactly`], the elements that take updates, with the range of their sums.
+    /// For [`Method::AddExactly`], the window of the data whose updates are added. Its `range` is not the data's,
+    /// but that of the window's exact sums.
     pub(super) sums: Option<Window>,
 }
 
-/// Elements of a tensor that fit a binding.
+/// The part of a tensor that one binding covers: `len` elements from `first` on, which lie in `range`.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
     pub(super) first: u32,
@@ -42,7 +46,8 @@ impl Matrix {
         Self { format, width, data, slices, sums: None }
     }
 
-    /// For moves without arithmetic: whole words where the rows allow it, and no type.
+    /// Returns the same tensors without their element type, for a method that only copies. They become words if
+    /// each row is a whole number of words, and otherwise unsigned integers, so that many types share a kernel.
     pub(crate) fn as_bits(&self, shapes: &Shapes) -> Result<Self, Error> {
         if !self.slice_bytes().is_multiple_of(4) {
             return Ok(Self { format: Format::unsigned(self.format.bits), ..*self });
@@ -55,6 +60,7 @@ impl Matrix {
                 ..*self
             });
         }
+        // A 64-bit element becomes two words, and the kernels must be able to count those too.
         let width = element_count("data", &words)?;
         element_count("data", &[shapes.rows as usize, width as usize])?;
         element_count("indices", &[shapes.tuples as usize, width as usize])?;
@@ -65,13 +71,14 @@ impl Matrix {
         u64::from(self.width) * self.format.bytes()
     }
 
+    /// Returns the window of `len` elements of `tensor`, from element `first` on.
     pub(super) fn window(&self, tensor: Range, first: u64, len: u64) -> Window {
         let bytes = self.format.bytes();
         let range = tensor.part(first * bytes, (len * bytes).next_multiple_of(4));
         Window { first: first as u32, len: len as u32, range }
     }
 
-    /// At least one window, which together cover `count` rows from `first_row` on.
+    /// Splits `count` rows of `tensor`, from `first_row` on, into windows. There is always at least one.
     fn windows(
         &self,
         planner: &Planner<'_>,
@@ -80,17 +87,35 @@ impl Matrix {
         count: u32,
     ) -> Result<Vec<Window>, Error> {
         let [start, end] = [first_row, first_row + count].map(|row| u64::from(row * self.width));
-        let start = start - start % u64::from(GRAIN);
+        let start = start - start % u64::from(WINDOW_ALIGNMENT);
         let whole = self.window(tensor, start, end - start);
         if planner.fits(whole.range) {
             return Ok(vec![whole]);
         }
-        let parts = planner.windows(end - start, GRAIN, self.format.bytes(), 0)?;
+        let parts = planner.windows(end - start, WINDOW_ALIGNMENT, self.format.bytes(), 0)?;
         Ok(parts.iter().map(|&(first, len)| self.window(tensor, start + first, len)).collect())
     }
 }
 
-/// Moves the slices of one chunk.
+/// Consecutive tuples whose indices and slices each fit a binding, with the rows that they resolve to.
+#[derive(Clone, Copy)]
+pub(super) struct Chunk {
+    /// The number of the chunk's first tuple.
+    pub(super) first: u32,
+    /// The number of live tuples in the chunk.
+    pub(super) count: Counted,
+    /// The number of rows in the data, which is also the row that marks a skipped tuple.
+    pub(super) row_count: u32,
+    /// The row at each position.
+    pub(super) rows: Range,
+    /// If `rows` has been sorted, the tuple that each position came from.
+    pub(super) order: Range,
+    /// Whether the rows and the slices have been partitioned into bins.
+    pub(super) is_binned: bool,
+}
+
+/// The job that moves the slices of one chunk. It runs the method's passes for every pair of a window of the data
+/// and a window of the slices.
 #[derive(Clone, Copy)]
 pub(super) struct Move {
     pub(super) matrix: Matrix,
@@ -105,8 +130,8 @@ impl Job for Move {
         if width == 0 {
             return Ok(());
         }
-        let load = Load { format, width, tuples, is_binned: chunk.is_binned };
-        let passes = method.passes(planner.profile(), load);
+        let workload = Workload { format, width, tuples, is_binned: chunk.is_binned };
+        let passes = method.passes(planner.profile(), workload);
         let folded_words = 2 * u64::from(tuples / BLOCK) * u64::from(width);
         let folded = if method.folds() { planner.scratch(folded_words) } else { Range::NONE };
         let slices = matrix.windows(planner, matrix.slices, chunk.first, tuples)?;
@@ -140,6 +165,7 @@ impl Job for Move {
                     order: chunk.order,
                     folded,
                 };
+                // A workgroup takes this many positions or, in the long walk, this many blocks.
                 let each = if pass.span.is_some() { pass.tile.steps } else { grid.positions };
                 let groups = workgroups(pass.positions.into(), each)? * grid.tiles_across;
                 planner.dispatch(pass.variant.clone(), groups, &params)?;
@@ -149,15 +175,18 @@ impl Job for Move {
     }
 }
 
-/// How tiles cover slices of some width; see `tile.wgsl`.
+/// How tiles cover rows of a given width. `tile.wgsl` has a picture.
 struct Grid {
+    /// The number of columns that neighbouring threads lie across.
     strip: u32,
+    /// The number of tiles that cover the width.
     tiles_across: u32,
-    /// In one tile.
+    /// The number of positions in one tile.
     positions: u32,
 }
 
 impl Grid {
+    /// Uses as few tiles across as `tile` allows, and divides the width evenly among them so that few threads idle.
     fn new(tile: Tile, width: u32) -> Self {
         let tiles_across = width.div_ceil(tile.max_strip * tile.columns);
         let strip = width.div_ceil(tiles_across).div_ceil(tile.columns);

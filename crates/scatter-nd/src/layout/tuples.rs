@@ -1,11 +1,11 @@
-//! From index tuples to chunks of rows.
+//! Checks the operands that concern the indices, splits the tuples into chunks, and runs the steps that the parent
+//! module lists for each chunk.
 
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Arguments, Counted, Job, Planner, Range};
 
 use super::bins::{self, Binned};
-use super::chunk::Chunk;
-use super::matrix::{MARGIN, Matrix, Move};
+use super::matrix::{Chunk, MARGIN, Matrix, Move};
 use crate::element::{Format, Kind};
 use crate::kernels::{self, MAX_DEPTH, RESOLVE, ResolveParams};
 use crate::method::Method;
@@ -13,16 +13,16 @@ use crate::shapes::Shapes;
 use crate::tensor::Untyped;
 use crate::{Count, Error, Slice, Status};
 
-/// Bytes in a fixed chunk, which fits a binding on default limits.
+/// The bytes in a chunk whose size must not depend on the device. It fits a binding on default limits.
 const FIXED_CHUNK: u64 = (128 << 20) - 1024;
 
-/// The caller's indices, and the options that concern them.
+/// The caller's indices and the options about them, which scatters and gathers have in common.
 #[derive(Clone, Debug)]
 pub(crate) struct Indexing<'a> {
     pub(crate) indices: Untyped<'a>,
     pub(crate) status: Option<Slice<'a>>,
     pub(crate) clamps: bool,
-    /// That along which they pick elements, unless they are tuples.
+    /// The indexed axis of ScatterElements or GatherElements, or `None` if the indices are tuples.
     pub(crate) axis: Option<isize>,
 }
 
@@ -32,15 +32,17 @@ impl<'a> Indexing<'a> {
     }
 }
 
-/// Checked indices.
+/// The indices, the count and the status, after the planner has checked them.
 pub(crate) struct Tuples<'a> {
     pub(super) shapes: &'a Shapes,
+    /// The type of an index.
     format: Format,
     indices: Range,
     count: Counted,
     status: Range,
     clamps: bool,
-    /// Whether to cut the same chunks on every device, because they shape a sum.
+    /// Whether every device must split the tuples into the same chunks. The repeatable mode needs that, because the
+    /// chunks affect how a float sum is grouped.
     pub(crate) has_fixed_chunks: bool,
 }
 
@@ -64,7 +66,8 @@ impl<'a> Tuples<'a> {
         self.shapes.bounds.len() as u64 * self.format.bytes()
     }
 
-    /// A slice that fits no binding makes a chunk by itself.
+    /// Returns the first tuple and the length of each chunk. A slice that is too large for a binding gets a chunk
+    /// to itself, and [`Move`] splits it into windows.
     fn chunks(&self, planner: &Planner<'_>, slice_bytes: u64) -> Result<Vec<(u64, u64)>, Error> {
         let widest = slice_bytes.min(planner.profile().max_binding() / 2);
         let (size, tuples) = (widest.max(self.tuple_bytes()).max(4), self.count.limit.into());
@@ -76,6 +79,7 @@ impl<'a> Tuples<'a> {
         Ok((0..tuples).step_by(len as usize).map(|at| (at, len.min(tuples - at))).collect())
     }
 
+    /// Lists the dispatch that fills `chunk.rows` and adds the chunk's bad tuples to the status.
     fn resolve(&self, planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
         let (shapes, tuples) = (self.shapes, chunk.count.limit);
         let [offset, size] = [chunk.first, tuples].map(|n| u64::from(n) * self.tuple_bytes());
@@ -104,14 +108,16 @@ impl<'a> Tuples<'a> {
     }
 }
 
-/// Writes the status, and moves the slices of every live tuple in each of the ways in turn.
+/// The job that resolves the tuples, writes the status, and moves the slices of every live tuple. Each chunk is
+/// resolved once, and then moved with each of the given matrices and methods in turn.
 pub(crate) struct Moves<'a>(pub(crate) &'a Tuples<'a>, pub(crate) &'a [(Matrix, Method)]);
 
 impl Job for Moves<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self(tuples, moves) = self;
         planner.fill(tuples.status, bytemuck::cast(Status::CLEAN))?;
-        // Such tuples take no memory, so there may be billions.
+        // Empty tuples with empty slices have no effect. They take no memory either, so there may be billions of
+        // them.
         if tuples.tuple_bytes() == 0 && tuples.shapes.width == 0 {
             return Ok(());
         }
@@ -138,7 +144,9 @@ impl Job for Moves<'_> {
                     sort(planner, &chunk)?;
                 }
                 match (Move { matrix, chunk, method }) {
-                    job if bins::may_pay(planner.profile(), job) => planner.run(Binned(job))?,
+                    job if bins::is_worth_binning(planner.profile(), job) => {
+                        planner.run(Binned(job))?
+                    }
                     job => planner.run(job)?,
                 }
             }
@@ -147,10 +155,11 @@ impl Job for Moves<'_> {
     }
 }
 
+/// Sorts the chunk's rows stably in place, and writes the tuple that each came from to `chunk.order`.
 #[cfg(feature = "ordered")]
 fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
     use upsweep_radix_sort::internal::{Order, Route, SortJob};
-    // Skipped tuples have the row `row_count`.
+    // Only the bits that a row can have are sorted. The largest value is `row_count`, for a skipped tuple.
     let order = Order::of::<u32>().bits(0..chunk.row_count.max(1).ilog2() + 1);
     let keys = SortJob::new(order, chunk.count, Route { source: chunk.rows, target: chunk.rows });
     let indices = Route { source: Range::NONE, target: chunk.order };

@@ -1,4 +1,4 @@
-//! Skipping, clamping and the status.
+//! Indices that are out of range: skipping them, clamping them, and counting them in the status.
 
 use upsweep_scatter_nd::{Reduction, Status};
 use upsweep_testkit::both_paths;

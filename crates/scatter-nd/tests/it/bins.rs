@@ -1,4 +1,4 @@
-//! Data large enough that narrow updates are first sorted into bins.
+//! Scatters of narrow rows into data that is large enough for `bin.wgsl` to run.
 
 use upsweep_scatter_nd::Reduction;
 use upsweep_testkit::{portable, tuned};
@@ -6,7 +6,7 @@ use upsweep_testkit::{portable, tuned};
 use crate::harness::{Case, whole};
 
 #[test]
-fn strewn_rows_with_bad_tuples_and_a_count() {
+fn random_rows_with_bad_tuples_and_a_count() {
     let mut case = Case::of_values(&[(1 << 23) + 3, 2], 1, 300_001, whole).by(Reduction::Add);
     case.indices.iter_mut().step_by(97).for_each(|index| *index = 1 << 30);
     case.indices.iter_mut().step_by(13).for_each(|index| *index = -1);
@@ -15,7 +15,7 @@ fn strewn_rows_with_bad_tuples_and_a_count() {
 }
 
 #[test]
-fn rows_that_are_strewn_and_rows_that_are_not() {
+fn rows_that_are_spread_out_and_rows_that_lie_close_together() {
     let mut case = Case::of_values(&[1 << 22, 4], 1, 1 << 17, |rng| rng.u32(..)).distinct();
     case.check_on(portable());
     case.indices.sort_unstable();

@@ -1,4 +1,4 @@
-//! ScatterElements and GatherElements, and scatters that start from the identity.
+//! ScatterElements and GatherElements, and scatters with `from_identity`.
 
 use upsweep_scatter_nd::{
     Error, F16, GatherOptions, Reduction, ScatterOptions, Scatterer, Status, Tensor, blocking,
@@ -8,7 +8,8 @@ use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, portable, run_on_garbag
 use crate::harness::{Case, REDUCTIONS, bits};
 use crate::reference::{self, Number};
 
-/// The element of the data that each index picks, if it is in range.
+/// Returns the element of the data that each index picks, or `None` if it is out of range. `data` is the data's
+/// shape, and `shape` that of the indices.
 fn picked(data: &[usize], shape: &[usize], axis: usize, indices: &[i64]) -> Vec<Option<usize>> {
     let pick = |(at, &index): (usize, &i64)| {
         let bound = data[axis] as i64;
@@ -22,6 +23,7 @@ fn picked(data: &[usize], shape: &[usize], axis: usize, indices: &[i64]) -> Vec<
     indices.iter().enumerate().map(pick).collect()
 }
 
+/// Scatters along `axis` and then gathers with the same indices, some of which are out of range or past the count.
 fn check<T: Number>(
     gpu: &Gpu,
     data_shape: &[usize],

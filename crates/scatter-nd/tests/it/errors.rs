@@ -1,4 +1,4 @@
-//! Wrong arguments.
+//! Wrong shapes and operands give the right errors from `plan`.
 
 use upsweep_scatter_nd::{Error, Reduction, Scatterer, Slice, Tensor, wgpu};
 use upsweep_testkit::portable;

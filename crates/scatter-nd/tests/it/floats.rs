@@ -1,4 +1,4 @@
-//! Rounding, subnormals, zeros, infinities and NaN, against the CPU's floats.
+//! Rounding, subnormals, signed zeros, infinities and NaN, compared with the CPU's arithmetic.
 
 use upsweep_scatter_nd::{F16, Reduction};
 use upsweep_testkit::{Rng, both_paths, portable};

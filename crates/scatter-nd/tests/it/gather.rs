@@ -1,4 +1,4 @@
-//! GatherND.
+//! GatherND, compared with a serial loop.
 
 use proptest::prelude::*;
 use upsweep_scatter_nd::{F16, Scatterer, Status, Tensor};
@@ -7,7 +7,7 @@ use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, proptest_config, run_on
 use crate::harness::{bits, random_tuples};
 use crate::reference::{self, Number};
 
-/// Gathers with a bad tuple among the others, and with the last tuple past a count on the GPU.
+/// Checks a gather with and without clamping. One of its tuples is bad, and the last lies past a count on the GPU.
 pub(crate) fn check_gather<T: Number>(
     gpu: &Gpu,
     shape: &[usize],

@@ -1,4 +1,5 @@
-//! Runs a scatter between guard bytes and on garbage scratch, and compares it with the reference.
+//! [`Case`], which describes one scatter, runs it and compares it with the CPU reference. The operands lie between
+//! guard bytes, and the scratch starts as garbage.
 
 use upsweep_scatter_nd::{Count, IndexType, Reduction, Scatter, Scatterer, Status, Tensor};
 use upsweep_testkit::{Gpu, Guarded, Maybe, Rng, assert_same, both_paths, run_on_garbage};
@@ -10,16 +11,18 @@ pub(crate) const REDUCTIONS: [Reduction; 6] = {
     [None, Add, Mul, Min, Max, Mean]
 };
 
+/// Returns the values as integers, so that they can be compared exactly.
 pub(crate) fn bits<T: Number>(values: &[T]) -> Vec<u64> {
     values.iter().map(|value| value.bits()).collect()
 }
 
-/// Valid tuples for axes of these sizes, about half of whose indices are negative.
+/// Returns valid tuples for axes of the sizes `bounds`. About half of the indices are negative.
 pub(crate) fn random_tuples(rng: &mut Rng, tuples: usize, bounds: &[usize]) -> Vec<i64> {
     let bounds = bounds.iter().cycle().take(tuples * bounds.len());
     bounds.map(|&bound| rng.i64(-(bound as i64)..bound as i64)).collect()
 }
 
+/// The inputs and the options of one scatter. `shape` is the data's, and `depth` is the length of a tuple.
 #[derive(Clone)]
 pub(crate) struct Case<T, I = i64> {
     pub(crate) shape: Vec<usize>,
@@ -38,6 +41,7 @@ pub(crate) struct Options {
     pub(crate) repeatable: bool,
     pub(crate) clamps: bool,
     pub(crate) from_identity: bool,
+    /// Whether the scatter has a separate output.
     pub(crate) copies: bool,
     pub(crate) count: Option<u32>,
     pub(crate) count_on_gpu: bool,
@@ -48,6 +52,7 @@ impl<T: Number> Case<T> {
         Self::of_values(shape, depth, tuples, T::any)
     }
 
+    /// Makes a case with random tuples, whose data and updates are drawn from `value`.
     pub(crate) fn of_values(
         shape: &[usize],
         depth: usize,
@@ -72,7 +77,7 @@ impl<T: Number> Case<T> {
         Self { shape, depth: 1, tuples, data, indices, updates, options: Options::default() }
     }
 
-    /// Sends the tuples to different rows of the first axis, whose size is no multiple of 7919.
+    /// Sends every tuple to a different row. The size of the first axis must not be a multiple of the prime 7919.
     pub(crate) fn distinct(mut self) -> Self {
         assert!(self.depth == 1 && self.tuples <= self.shape[0]);
         self.indices = (0..self.tuples).map(|i| (i * 7919 % self.shape[0]) as i64).collect();
@@ -104,6 +109,7 @@ impl<T: Number, I: IndexType> Case<T, I> {
         self.with(|options| options.repeatable = true)
     }
 
+    /// Runs the scatter on `gpu`, and returns the resulting tensor and the status.
     #[track_caller]
     pub(crate) fn run(&self, gpu: &Gpu) -> (Vec<T>, Status) {
         let (data, updates) = (gpu.guarded(&self.data), gpu.guarded(&self.updates));
@@ -138,6 +144,7 @@ impl<T: Number, I: IndexType> Case<T, I> {
         (output.unwrap_or(data).read(), bytemuck::cast_slice(&status.read())[0])
     }
 
+    /// Returns the result and the status of the CPU reference.
     pub(crate) fn expected(&self) -> (Vec<T>, Status) {
         let indices: Vec<i64> = self.indices.iter().map(|&index| index.into()).collect();
         let tuples = self.tuples.min(self.options.count.unwrap_or(u32::MAX) as usize);
@@ -167,18 +174,19 @@ impl<T: Number, I: IndexType> Case<T, I> {
         assert_eq!(status, expected_status, "{what}");
     }
 
+    /// Checks the scatter on both paths.
     #[track_caller]
     pub(crate) fn check(&self) {
         both_paths().iter().for_each(|gpu| self.check_on(gpu));
     }
 }
 
-/// Small whole numbers, whose sums are exact in any order.
+/// Draws a small whole number. Sums of such floats are exact in any order.
 pub(crate) fn whole(rng: &mut Rng) -> f32 {
     rng.i8(-8..=8).into()
 }
 
-/// Finite floats of many sizes, whose sums depend on the order.
+/// Draws a finite float from a wide range of magnitudes. Sums of such floats depend on their order.
 pub(crate) fn rough(rng: &mut Rng) -> f32 {
     (rng.f32() - 0.5) * 2f32.powi(rng.i32(-12..12))
 }

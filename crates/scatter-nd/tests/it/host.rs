@@ -1,4 +1,4 @@
-//! The host-slice calls.
+//! The calls on host slices.
 
 use upsweep_scatter_nd::{Error, GatherOptions, Reduction, ScatterOptions, Scatterer, blocking};
 use upsweep_testkit::portable;

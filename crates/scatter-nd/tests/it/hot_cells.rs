@@ -1,4 +1,4 @@
-//! Many updates of few cells.
+//! Scatters in which very many updates contend for a few cells.
 
 use upsweep_scatter_nd::Reduction;
 use upsweep_scatter_nd::internal::ScatterTuning;

@@ -1,4 +1,4 @@
-//! Devices whose limits cut the work into many dispatches.
+//! Devices with such low limits that the work must be split into many dispatches, chunks and windows.
 
 use upsweep_scatter_nd::Reduction;
 use upsweep_testkit::{Gpu, both_paths, portable};

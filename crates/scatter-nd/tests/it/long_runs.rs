@@ -1,4 +1,5 @@
-//! Sorted runs that pass a cut, a batch or a span.
+//! Sorted runs that are long enough to cross a cut, a batch or a span. `runs.wgsl` and `long_walk.wgsl` explain
+//! those.
 
 use proptest::prelude::*;
 use upsweep_scatter_nd::{F16, Reduction};
@@ -7,7 +8,7 @@ use upsweep_testkit::{Rng, assert_same, both_paths, portable, proptest_config, t
 use crate::harness::{Case, bits, rough, whole};
 use crate::reference::Number;
 
-/// A row for each of `runs`, with that many tuples, all shuffled.
+/// Makes a sum in which row `i` gets `runs[i]` tuples, in shuffled order.
 fn runs<T: Number>(runs: &[usize], width: usize, value: impl FnMut(&mut Rng) -> T) -> Case<T> {
     let mut case = Case::of_values(&[runs.len(), width], 1, runs.iter().sum(), value);
     case.indices = runs.iter().zip(0..).flat_map(|(&len, row)| vec![row; len]).collect();
@@ -15,7 +16,7 @@ fn runs<T: Number>(runs: &[usize], width: usize, value: impl FnMut(&mut Rng) -> 
     case.by(Reduction::Add)
 }
 
-/// They end and start on either side of a block's end and of its overhang, and fill batches exactly.
+/// Lengths of runs that start and end on either side of a block's end and of its overhang, or fill batches exactly.
 const AWKWARD: &[usize] = &[512, 511, 1, 640, 384, 641, 383, 1, 1023, 1024, 2560, 3000];
 
 proptest! {
@@ -69,7 +70,7 @@ fn a_workgroup_takes_several_long_runs() {
     runs(&lengths, 1, whole).repeatable().check_on(portable());
 }
 
-/// Doubles in strips of 9 have the shortest spans that an input of this size can reach: 411,648.
+/// Rows of nine `f64` have the shortest spans that an input of this size can reach, 411,648 positions.
 #[test]
 fn runs_start_and_end_in_any_span() {
     for lengths in [[410_000, 413_400, 7], [3, 411_700, 900_000]] {
@@ -107,7 +108,7 @@ fn repeatable_sums_have_the_same_bits_everywhere_and_stay_near_the_exact_ones() 
     case.by(Reduction::None).check();
 }
 
-/// On a device with larger bindings they would be one chunk.
+/// The updates take two chunks on default limits, and would fit one on a device with larger bindings.
 #[test]
 fn a_repeatable_sum_does_not_depend_on_the_size_of_a_binding() {
     let case = runs(&[33_000], 1024, rough).repeatable();

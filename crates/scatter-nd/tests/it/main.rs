@@ -1,4 +1,5 @@
-//! ScatterND and GatherND against serial loops on the CPU.
+//! Tests of scatters and gathers. `harness` runs a case on the GPU, and `reference` gives the expected result from
+//! a serial loop on the CPU.
 
 mod bad_indices;
 mod bins;

@@ -1,4 +1,4 @@
-//! Means whose sums would overflow or stall in the element's own type.
+//! Means whose sums would overflow, or stop growing, in the element's own type.
 
 use half::f16;
 use upsweep_scatter_nd::{F16, Reduction};
@@ -11,7 +11,7 @@ fn half(value: f32) -> F16 {
     F16(f16::from_f32(value).to_bits())
 }
 
-/// The mean of equal terms is that term, in every mode, and with the original value or without.
+/// Checks that the mean of equal terms is that term, in every mode, both with and without the original value.
 fn check_equal_terms<T: Number>(value: T, terms: usize) {
     let plain = Case::points(&[value], &vec![0; terms], &vec![value; terms]).by(Reduction::Mean);
     for gpu in both_paths() {
@@ -43,7 +43,7 @@ fn a_mean_of_integers_does_not_wrap() {
     check!(u8, i8, u16, i16, u32, i32, u64, i64);
 }
 
-/// The sum of 2^23 halves passes 64 bits, which takes the carry into its third word.
+/// The exact sum of 2^23 `F16` values exceeds 64 bits, so this tests the carry into its third word.
 #[test]
 fn a_mean_of_millions_of_halves_is_exact() {
     let terms = (1 << 23) + 9000;

@@ -1,4 +1,4 @@
-//! Plans that share a buffer with their status, and their kernels with other shapes.
+//! Reuse: one plan that runs repeatedly on operands in a single buffer, and one set of kernels for every shape.
 
 use upsweep_kernels::internal::compiler_waits;
 use upsweep_scatter_nd::{Count, Reduction, Scatterer, Slice, Tensor};

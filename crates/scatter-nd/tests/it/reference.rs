@@ -1,4 +1,4 @@
-//! ONNX's serial loops, on the CPU's own arithmetic.
+//! The expected results: ONNX's serial loops, in the CPU's own arithmetic.
 
 use std::fmt::Debug;
 
@@ -6,12 +6,13 @@ use half::f16;
 use upsweep_scatter_nd::{Element, F16, Reduction, Status};
 use upsweep_testkit::Rng;
 
+/// An element type with its reference arithmetic.
 pub(crate) trait Number: Element + Debug {
     fn reduce(self, update: Self, reduction: Reduction) -> Self;
     fn mean(terms: &[Self]) -> Self;
-    /// Any value, with the awkward ones common.
+    /// Draws a random value. Edge cases are common.
     fn any(rng: &mut Rng) -> Self;
-    /// The same for every NaN.
+    /// Returns an integer that identifies the value. Every NaN gives the same one.
     fn bits(self) -> u64;
 }
 
@@ -68,7 +69,8 @@ impl Number for bool {
     }
 }
 
-/// Floats with exponents at the ends, near 1 and anywhere, and with fractions that make ties.
+/// Draws the bits of a float. Exponents near both ends of the range and near that of 1 are common, and so are
+/// fractions that lead to ties in rounding.
 fn any_float_bits(rng: &mut Rng, bits: u32, fraction_bits: u32) -> u64 {
     let top = (1 << (bits - 1 - fraction_bits)) - 1;
     let field = match rng.u8(..10) {
@@ -90,7 +92,7 @@ fn any_float_bits(rng: &mut Rng, bits: u32, fraction_bits: u32) -> u64 {
 macro_rules! floats {
     ($($ty:ty, $fraction_bits:expr, $widen:expr, $narrow:expr, $mean:expr;)*) => {$(
         impl Number for $ty {
-            // An f64 has over twice the digits of the narrower types, so rounding twice is exact.
+            // An f64 has more than twice the digits of the narrower types, so rounding twice equals rounding once.
             fn reduce(self, update: Self, reduction: Reduction) -> Self {
                 let (a, b): (f64, f64) = ($widen(self), $widen(update));
                 $narrow(match reduction {
@@ -129,7 +131,8 @@ fn serial_sum<T: Number>(terms: &[T]) -> T {
     terms[1..].iter().fold(terms[0], |sum, &term| sum.reduce(term, Reduction::Add))
 }
 
-/// An `f64` sums thousands of any `F16` exactly. `half` may round an `f64` twice, so this looks at the neighbours.
+/// Returns the correctly rounded mean. An `f64` holds the sum of thousands of `F16` values exactly. The `half`
+/// crate may round twice when it narrows an `f64`, so this function picks the best among the neighbouring values.
 fn exact_mean(terms: &[F16]) -> F16 {
     let value = |bits: u16| f16::from_bits(bits).to_f64();
     let mean = terms.iter().fold(-0.0, |sum, term| sum + value(term.0)) / terms.len() as f64;
@@ -142,7 +145,7 @@ fn exact_mean(terms: &[F16]) -> F16 {
     F16(size | u16::from(mean.is_sign_negative()) << 15)
 }
 
-/// The row that each tuple picks, if any, and the status.
+/// Returns the row that each tuple picks, or `None` if it is skipped, and the status.
 pub(crate) fn rows(
     indices: &[i64],
     tuples: usize,
@@ -167,6 +170,7 @@ pub(crate) fn rows(
     (rows.collect(), status)
 }
 
+/// Returns `data` after each tuple's updates have been applied to its row, in order.
 pub(crate) fn scatter<T: Number>(
     data: &[T],
     rows: &[Option<usize>],

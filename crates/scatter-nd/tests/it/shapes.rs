@@ -1,4 +1,4 @@
-//! Ranks, depths and sizes.
+//! Scatters of many ranks, tuple lengths and sizes, especially sizes near the edge of a tile.
 
 use proptest::prelude::*;
 use upsweep_scatter_nd::Reduction;
@@ -68,13 +68,13 @@ proptest! {
         shape in proptest::collection::vec(1..4usize, 1..=8),
         depth in 0..=8usize,
         tuples in 0..50usize,
-        strays in proptest::collection::vec((0..100usize, -5..5i64), 0..4),
+        overrides in proptest::collection::vec((0..100usize, -5..5i64), 0..4),
         options in options(),
         path in 0..2usize,
     ) {
         let mut case = Case::<f32>::random(&shape, depth % (shape.len() + 1), tuples);
-        for (at, stray) in strays {
-            case.indices.get_mut(at).into_iter().for_each(|index| *index = stray);
+        for (at, value) in overrides {
+            case.indices.get_mut(at).into_iter().for_each(|index| *index = value);
         }
         case.options = options;
         case.check_on(both_paths()[path]);

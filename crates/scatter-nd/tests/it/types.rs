@@ -7,8 +7,9 @@ use upsweep_testkit::{Gpu, both_paths, portable, tuned};
 use crate::harness::{Case, REDUCTIONS};
 use crate::reference::Number;
 
-/// Odd sizes put a row's ends, and the tensor's, in the middle of a word. Both paths share these
-/// kernels, so the types take turns.
+/// Checks one element type. `rounds` says that its sums and products depend on their order. The odd widths put the
+/// ends of rows and of the tensor in the middle of a word. Both paths use the same kernels for most types, so those
+/// are each checked on only one.
 fn check_type<T: Number>(gpu: &Gpu, reductions: &[Reduction], rounds: bool) {
     for &reduction in reductions {
         for width in [1, 3, 4, 37] {

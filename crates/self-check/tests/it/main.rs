@@ -1,4 +1,4 @@
-//! The self-check as a user calls it.
+//! Tests of the self-check through its public API.
 
 use upsweep_self_check::{Context, Error, Failure, Path, blocking};
 use upsweep_testkit::{Gpu, tuned};

@@ -1,4 +1,4 @@
-//! Copies.
+//! Copies the data to the output of a scatter that is not in place.
 
 use upsweep_kernels::internal::{Planner, Range};
 
@@ -6,7 +6,7 @@ use crate::Error;
 use crate::element::Format;
 use crate::kernels::{self, CopyTailParams};
 
-/// Copies exactly `len` elements: the rest of the last word is not the tensor's.
+/// Copies exactly `len` elements. If they end in the middle of a word, the rest of that word keeps its value.
 pub(crate) fn copy_elements(
     planner: &mut Planner<'_>,
     source: Range,
@@ -14,6 +14,7 @@ pub(crate) fn copy_elements(
     format: Format,
     len: u64,
 ) -> Result<(), Error> {
+    // The tail's kernel is compiled even if this length does not need it, so that no other length has to wait.
     if format.bits < 32 {
         planner.prepare(vec![kernels::copy_tail()]);
     }
