@@ -4,7 +4,7 @@
 // A thread takes UPS_ITEMS positions of one column (see tile.wgsl):
 //
 // 1. It loads all its values and works out their cells. Issuing every load before the first store hides latency.
-// 2. It applies each value to its cell, in the way that apply.wgsl has been chosen to.
+// 2. It applies each value to its cell, with the store or the atomic that Rust has chosen in apply.wgsl.
 
 #needs UPS_ITEMS
 #import scatter_nd/tile

@@ -30,8 +30,8 @@ fn table(_: Class) -> ScatterTuning {
         // of the benchmark's `hot` case on an H200.
         exchange_steps: 64,
         // Short tiles keep the workgroups that run at the same time within a few bins, and so within the cache.
-        // Both lengths are about 10% faster than 4 on the benchmark's `points` case.
         binned_store_steps: 2,
+        // Unlike a store, a binned sum is about 10% faster with 8 steps than with 4 on the benchmark's `points` case.
         binned_steps: 8,
         // Smaller data mostly stays in the cache without binning.
         bins_from: 64 << 20,

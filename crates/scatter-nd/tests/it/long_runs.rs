@@ -23,7 +23,11 @@ proptest! {
     #![proptest_config(proptest_config!(16))]
 
     #[test]
-    fn any_runs_count_and_width(lengths in prop::collection::vec(prop_oneof![0..40usize, 380..660usize, 0..2500usize], 1..8), width in 1..40usize, count in 0..9000u32) {
+    fn any_runs_count_and_width(
+        lengths in prop::collection::vec(prop_oneof![0..40usize, 380..660usize, 0..2500usize], 1..8),
+        width in 1..40usize,
+        count in 0..9000u32,
+    ) {
         let counted = |case: Case<f32>| case.with(|it| (it.count, it.count_on_gpu) = (Some(count), true));
         counted(runs(&lengths, width, rough)).ordered().check();
         counted(runs(&lengths, width, whole)).repeatable().check();

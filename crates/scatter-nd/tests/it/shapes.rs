@@ -56,7 +56,7 @@ prop_compose! {
         [clamps, copies, count_on_gpu] in any::<[bool; 3]>(),
         count in proptest::option::of(0..60u32),
     ) -> Options {
-        Options { reduction, ordered: true, repeatable: false, clamps, copies, count, count_on_gpu, from_identity: false }
+        Options { reduction, ordered: true, clamps, copies, count, count_on_gpu, ..Options::default() }
     }
 }
 
