@@ -1,6 +1,9 @@
-// The functions of `Collectives::histogram`.
+// The WGSL of `Collectives::histogram` in the crate upsweep-workgroup, whose documentation describes the public
+// functions. They add barriers and range checks to workgroup/histogram.wgsl.
 
-#needs $BINS, $ITEMS, $clear, $add, $count
+#needs $BINS                 // The number of bins.
+#needs $ITEMS                // The number of values in each thread.
+#needs $clear, $add, $count  // The public names of the functions.
 #import workgroup/histogram as $bins
 
 fn $clear() {

@@ -1,4 +1,8 @@
-// Fills a run of words with a repeating pair.
+// Fills a range of words with a repeating pair of words, which covers elements of up to 64 bits. Each thread writes one
+// word.
+//
+// Parameters: `words` is the length, `target_at` is the first word, `pair` is the pattern, and `first_workgroup` is the
+// number of the dispatch's first workgroup, which is not 0 if a long fill is cut into several dispatches.
 
 #needs UPS_THREADS
 

@@ -1,12 +1,13 @@
-// Shares words as the kernels share their tickets: the leader draws one and broadcasts it, and then all
-// threads vote. Each thread writes down a digest of what it saw, for the host to judge.
+// A probe that tests whether workgroup/broadcast.wgsl and workgroup/vote.wgsl work on this device. It uses them as the
+// real kernels do: in each round, the leader draws a ticket and broadcasts it, and then all threads vote. Each thread
+// writes a hash of the values that it saw, and the host compares that with the expected hash.
 
-#needs UPS_ROUNDS
+#needs UPS_ROUNDS  // The number of rounds.
 #import workgroup/thread
-#import workgroup/broadcast/* as ups_drawn: WORDS = 1u
-#import workgroup/vote/* as ups_highest: word = ups_highest
+#import workgroup/broadcast as ups_drawn: WORDS = 1u
+#import workgroup/vote as ups_highest: word = ups_highest
 
-// The counter of tickets, and then a word for each thread.
+// Word 0 is the ticket counter, which counts down from all ones. Each thread's hash follows.
 @group(0) @binding(2) var<storage, read_write> ups_results: array<atomic<u32>>;
 
 var<workgroup> ups_highest: atomic<u32>;

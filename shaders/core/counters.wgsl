@@ -1,20 +1,25 @@
-// Counters of `$WORDS` words each, low word first, in the array of atomics `$atomics`. They add up the
-// amounts that they are given or, if `$KEEPS_MOST`, keep the largest.
+// Atomic counters of 32 or 64 bits, which hold either a sum or a maximum. An amount is a `vec2u`, low word first, and
+// `at` is always the index of a counter's first word.
 
-#needs $atomics, $WORDS, $KEEPS_MOST
+#needs $atomics     // The name of an array of `atomic<u32>`, in storage or in workgroup memory.
+#needs $WORDS       // The number of words in a counter: 1 or 2.
+#needs $KEEPS_MOST  // A `bool`: whether a counter keeps the largest amount instead of the sum. It then has 32 bits.
 #import core/u64
 
+// Combines two amounts as a counter would, without touching one.
 fn $join(a: vec2u, b: vec2u) -> vec2u {
     return select(ups_add64(a, b), max(a, b), $KEEPS_MOST) & vec2(~0u, ~0u * ($WORDS - 1u));
 }
 
-// `at` is the counter's first word.
+// Adds `amount` to a counter, or raises the counter to it. A 64-bit sum takes two atomics, so it is right only once all
+// additions have finished.
 fn $add(at: u32, amount: vec2u) {
     if $KEEPS_MOST {
         atomicMax(&$atomics[at], amount.x);
     } else if $WORDS == 1u {
         atomicAdd(&$atomics[at], amount.x);
     } else {
+        // The old low word tells whether this addition carries into the high word.
         let high = ups_add64(vec2(atomicAdd(&$atomics[at], amount.x), 0u), amount).y;
         if high != 0u {
             atomicAdd(&$atomics[at + 1u], high);

@@ -1,12 +1,17 @@
-// Hands the amounts of a thread's entries that count to `$deposit(bin, amount)`. If `$JOINS`, all that
-// share the first one's bin go together, so that equal values do not queue for one atomic.
+// Adds a thread's entries to the bins of a histogram. When many entries fall in one bin, their atomics queue up behind
+// each other. So a thread can first add up all its entries that share the first entry's bin, and deposit them together.
 
-#needs $ITEMS, $JOINS, $join, $deposit
+#needs $ITEMS    // The number of entries in each thread.
+#needs $JOINS    // A `bool`: whether to add up equal bins first.
+#needs $join     // fn(a: vec2u, b: vec2u) -> vec2u: combines two amounts.
+#needs $deposit  // fn(bin: u32, amount: vec2u): adds an amount to a bin, usually by an atomic.
 #import core/words
 
 struct $Entry {
+    // False for an entry to skip, such as padding.
     counts: bool,
     bin: u32,
+    // A number of up to 64 bits, low word first.
     amount: vec2u,
 }
 

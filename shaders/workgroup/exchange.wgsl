@@ -1,16 +1,25 @@
-// Rearranges a tile through workgroup memory: put it in one arrangement and get it in the other. A
-// thread may put what it got last without a further barrier, since it then writes only what it read.
+// Converts a tile between the striped and the blocked arrangement through workgroup memory, like CUB's BlockExchange.
+// Global memory is best accessed striped, while a scan wants its items blocked (see workgroup/thread.wgsl).
+//
+//   striped to blocked:  `$put_striped` for each item, then `$get_blocked`
+//   blocked to striped:  `$put_blocked`, then `$get_striped` for each item
+//
+// The barrier between the two halves is part of the blocked function. Before the puts, the caller needs another barrier
+// if other threads may still be reading. But after a get in one arrangement, a put in the same arrangement needs none,
+// because each thread then overwrites only what it has read itself.
 
-#needs $Item, $ITEMS
+#needs $Item   // The type of an item.
+#needs $ITEMS  // The number of items in each thread.
 #import workgroup/thread
 
 var<workgroup> $tile: array<$Item, UPS_THREADS * $ITEMS>;
 
+// Writes this thread's i-th item of a striped tile.
 fn $put_striped(i: u32, item: $Item) {
     $tile[ups_striped(i)] = item;
 }
 
-// It starts with a barrier.
+// Waits at a barrier for all threads' puts, and reads this thread's items of the blocked tile.
 fn $get_blocked(items: ptr<function, array<$Item, $ITEMS>>) {
     workgroupBarrier();
     for (var i = 0u; i < $ITEMS; i++) { // unroll
@@ -18,7 +27,7 @@ fn $get_blocked(items: ptr<function, array<$Item, $ITEMS>>) {
     }
 }
 
-// It ends with a barrier.
+// Writes this thread's items of a blocked tile, and waits at a barrier for the other threads to do so.
 fn $put_blocked(items: ptr<function, array<$Item, $ITEMS>>) {
     for (var i = 0u; i < $ITEMS; i++) { // unroll
         $tile[ups_thread * $ITEMS + i] = (*items)[i];
@@ -26,6 +35,7 @@ fn $put_blocked(items: ptr<function, array<$Item, $ITEMS>>) {
     workgroupBarrier();
 }
 
+// Reads this thread's i-th item of the striped tile.
 fn $get_striped(i: u32) -> $Item {
     return $tile[ups_striped(i)];
 }

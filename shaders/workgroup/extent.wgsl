@@ -1,7 +1,10 @@
-// The lowest and the highest of a tile's keys, which are arrays of `$WORDS` words, low word first.
-// The caller puts a barrier between clearing and finding.
+// Finds the lowest and the highest key of a tile, in any arrangement, with atomics in workgroup memory.
+// All threads call `$clear`, pass a barrier, and call `$find`.
 
-#needs $Key, $WORDS, $ITEMS, $is_less
+#needs $Key      // The type of a key: an unsigned number as an array of words, low word first.
+#needs $WORDS    // The number of words in a key.
+#needs $ITEMS    // The number of keys in each thread.
+#needs $is_less  // fn(a: Key, b: Key) -> bool: whether a is the lower number.
 #import workgroup/thread
 
 struct $Extent {
@@ -19,7 +22,7 @@ fn $clear() {
     }
 }
 
-// Holds a barrier for each word.
+// Returns the extent of the whole tile to every thread. It contains one barrier for each word of a key.
 fn $find(keys: array<$Key, $ITEMS>) -> $Extent {
     var own = $Extent(keys[0], keys[0]);
     for (var i = 0u; i < $ITEMS; i++) { // unroll
@@ -30,17 +33,18 @@ fn $find(keys: array<$Key, $ITEMS>) -> $Extent {
             own.high = keys[i];
         }
     }
-    // From the high word down, among the threads that are still level with the best.
+    // Atomics are one word wide, so the extremes are found a word at a time, from the high word down. A thread stays in
+    // the running for the minimum (x) or the maximum (y) while its own matches the words found so far.
     var extent: $Extent;
-    var is_level = vec2(true);
+    var is_candidate = vec2(true);
     for (var turn = 0u; turn < $WORDS; turn++) { // unroll
         let word = $WORDS - 1u - turn;
-        atomicMin(&$lows[word], select(~0u, own.low[word], is_level.x));
-        atomicMax(&$highs[word], select(0u, own.high[word], is_level.y));
+        atomicMin(&$lows[word], select(~0u, own.low[word], is_candidate.x));
+        atomicMax(&$highs[word], select(0u, own.high[word], is_candidate.y));
         workgroupBarrier();
         extent.low[word] = atomicLoad(&$lows[word]);
         extent.high[word] = atomicLoad(&$highs[word]);
-        is_level &= vec2(own.low[word] == extent.low[word], own.high[word] == extent.high[word]);
+        is_candidate &= vec2(own.low[word] == extent.low[word], own.high[word] == extent.high[word]);
     }
     return extent;
 }

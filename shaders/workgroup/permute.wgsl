@@ -1,8 +1,13 @@
-// Sends each of a tile's words to a slot, through a stage's `$put` and `$get`. The thread's i-th word
-// is then the one in slot `$place(i)`. It starts with a barrier, and holds another.
+// Permutes a tile of words through workgroup memory, like the scatters of CUB's BlockExchange. Every thread writes its
+// words to their slots, and after a barrier reads back those at its own positions. A wider item takes one call a word.
 
-#needs $ITEMS, $place, $put, $get
+#needs $ITEMS  // The number of words in each thread.
+#needs $place  // fn(i: u32) -> u32: the slot from which this thread takes its i-th word afterwards.
+#needs $put    // fn(slot: u32, word: u32): writes workgroup memory, as in workgroup/stage_plain.wgsl.
+#needs $get    // fn(slot: u32) -> u32: reads it.
 
+// Sends `words[i]` to `slots[i]`, and replaces it with the word that arrives at `$place(i)`. All threads call this
+// together. It starts with a barrier, so calls may follow each other directly.
 fn $permute(words: ptr<function, array<u32, $ITEMS>>, slots: array<u32, $ITEMS>) {
     workgroupBarrier();
     for (var i = 0u; i < $ITEMS; i++) { // unroll

@@ -1,6 +1,7 @@
-// The stage of a kernel that also counts in it.
+// A *stage*: an array in workgroup memory through which threads pass words to each other. This one is made of atomics,
+// for a kernel that also keeps counters in the same memory. Other kernels should use workgroup/stage_plain.wgsl.
 
-#needs $WORDS
+#needs $WORDS  // The length of the array.
 
 var<workgroup> $words: array<atomic<u32>, $WORDS>;
 

@@ -1,7 +1,9 @@
-// Words of workgroup memory. On DX12 every access to an atomic is a read-modify-write, so a kernel
-// that only moves words takes this stage.
+// A *stage*: an array in workgroup memory through which threads pass words to each other. The collectives that move
+// data take its `$put` and `$get` as arguments, so that several of them can share the memory.
+//
+// Prefer this file to workgroup/stage_atomic.wgsl, because on DX12 every access to an atomic is a read-modify-write.
 
-#needs $WORDS
+#needs $WORDS  // The length of the array.
 
 var<workgroup> $words: array<u32, $WORDS>;
 

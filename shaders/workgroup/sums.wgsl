@@ -1,7 +1,10 @@
-// `$WORDS` sums at once over the first `$THREADS` threads. It keeps thread_scan's rules.
+// Exclusive prefix sums of `u32`s across threads: workgroup/thread_scan.wgsl with addition as its operator.
+//
+// All threads call these functions together. They contain barriers, and the caller must put another between two calls.
 
-#needs $WORDS, $THREADS
-#import workgroup/thread_scan/* as $threads: Item = array<u32,$WORDS>, identity = $zeros, combine = $add
+#needs $WORDS    // How many independent sums are made at once.
+#needs $THREADS  // How many threads, from thread 0, take part: a multiple of 16 and of any subgroup size in use.
+#import workgroup/thread_scan as $threads: Item = array<u32,$WORDS>, identity = $zeros, combine = $add
 
 fn $zeros() -> array<u32, $WORDS> {
     var zeros: array<u32, $WORDS>;
@@ -16,12 +19,15 @@ fn $add(a: array<u32, $WORDS>, b: array<u32, $WORDS>) -> array<u32, $WORDS> {
     return sums;
 }
 
+// Returns, for each word, the sum of `own` over the earlier threads.
 fn $before(own: array<u32, $WORDS>) -> array<u32, $WORDS> {
     return $threads_scan(own).before;
 }
 
-// Of one word. Not by `array(word)`: naga's HLSL would define that twice beside an alias's constructor.
+// Returns the sum of a single `word` over the earlier threads.
 fn $word_before(word: u32) -> u32 {
+    // This avoids `array(word)`, because naga's HLSL would define that constructor twice if an alias of the type has
+    // one too.
     var own: array<u32, $WORDS>;
     own[0] = word;
     return $before(own)[0];

@@ -1,92 +1,97 @@
-//! Checks the builder's arguments, and keeps its requests.
+//! Validates the arguments of the builder's methods, and records the collectives that they ask for.
+//!
+//! Those methods return the builder and not a `Result`, so the first wrong argument is stored, and
+//! `Collectives::shader` reports it.
 
 use std::ops::RangeInclusive;
 
-use upsweep_kernels::internal::shaders::File;
+use upsweep_kernels::Error;
 
-use crate::request::{Request, invalid};
+use crate::request::Request;
 use crate::{Collectives, Operator};
 
 impl Collectives {
-    pub(crate) fn combining(
+    /// Adds a reduction or a scan, whose type and functions come from `operator`.
+    pub(crate) fn add_with_operator(
         self,
         request: Request,
-        Operator { ty, identity, combine }: Operator,
+        operator: Operator,
         items: u32,
     ) -> Self {
-        let glue = vec![
+        let Operator { ty, identity, combine } = operator;
+        let wrappers = vec![
             ("identity() -> T", format!("return {identity}")),
             ("combine(a: T, b: T) -> T", format!("return {combine}")),
         ];
-        self.add(Request { types: vec![ty], glue, ..request }, items)
+        self.add(Request { types: vec![ty], wrappers, ..request }, items)
     }
 
-    pub(crate) fn sorting(self, request: Request, items: u32) -> Self {
+    /// Adds a sort, and tells its template how keys of the request's first type are ordered.
+    pub(crate) fn add_sort(self, request: Request, items: u32) -> Self {
         let key = request.types[0].clone();
         let sign = u32::from(key != "u32") << 31;
         let (is_float, is_numeric) = (key == "f32", key == "f32" && !self.has_total_order);
-        let given = vec![
+        let arguments = vec![
             ("SIGN", format!("{sign}u")),
             ("FLOAT", is_float.to_string()),
             ("NUMERIC", is_numeric.to_string()),
         ];
-        let reason = || format!("it is `{key}`: sort by `u32`, `i32` or `f32`");
-        self.unless(["u32", "i32", "f32"].contains(&&*key), "key", reason)
-            .add(Request { given, ..request }, items)
+        let reason = || format!("`{key}` is not a key type: sort by `u32`, `i32` or `f32`");
+        self.require(["u32", "i32", "f32"].contains(&&*key), "key", reason)
+            .add(Request { arguments, ..request }, items)
     }
 
+    /// Adds any collective, with `items` in each thread, and validates the arguments that all collectives have.
     pub(crate) fn add(mut self, mut request: Request, items: u32) -> Self {
         let prefix = request.prefix.clone();
-        let is_name = prefix.starts_with(|c: char| c.is_ascii_alphabetic())
+        let is_identifier = prefix.starts_with(|c: char| c.is_ascii_alphabetic())
             && prefix.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         let is_free = !format!("{prefix}_").to_lowercase().starts_with("ups_")
             && self.requests.iter().all(|other| other.prefix != prefix);
-        // A type goes into the templates, so it may hold nothing that they would take for their own.
+        // A type is pasted into the templates, so it must not contain a `$`, a comment or a line break.
         request.types.iter_mut().for_each(|ty| ty.retain(|c| !c.is_whitespace()));
-        let is_odd = |c: char| !c.is_alphanumeric() && !"_<>,".contains(c);
-        let odd = request.types.iter().find(|ty| ty.is_empty() || ty.contains(is_odd)).cloned();
-        request.given.push(("ITEMS", format!("{items}u")));
+        let is_foreign = |c: char| !c.is_alphanumeric() && !"_<>,".contains(c);
+        let bad_type =
+            request.types.iter().find(|ty| ty.is_empty() || ty.contains(is_foreign)).cloned();
+        request.arguments.push(("ITEMS", format!("{items}u")));
         self.requests.push(request);
-        self.unless(is_name, "prefix", || {
-            format!("it is {prefix:?}: use a letter, and then letters, digits and `_`")
+        self.require(is_identifier, "prefix", || {
+            format!("{prefix:?} is not a name: use a letter, and then letters, digits and `_`")
         })
-        .unless(is_free, "prefix", || format!("`{prefix}` is taken: choose another"))
-        .unless(odd.is_none(), "ty", || {
-            format!("it is {:?}: name a type, or an alias of it", odd.unwrap_or_default())
+        .require(is_free, "prefix", || {
+            format!("`{prefix}` is taken by Upsweep or by another collective: choose another")
         })
-        .within("items", items, 1..=64)
+        .require(bad_type.is_none(), "ty", || {
+            let ty = bad_type.unwrap_or_default();
+            format!("{ty:?} is not a type's name: give a WGSL type, or an alias of one")
+        })
+        .require_in("items", items, 1..=64)
     }
 
-    pub(crate) fn within(
+    /// Records an error about `argument` if its `value` lies outside `range`.
+    pub(crate) fn require_in(
         self,
         argument: &'static str,
         value: u32,
         range: RangeInclusive<u32>,
     ) -> Self {
-        self.unless(range.contains(&value), argument, || {
-            format!("it is {value}: keep it in {range:?}")
+        self.require(range.contains(&value), argument, || {
+            format!("{value} is out of range: keep it in {range:?}")
         })
     }
 
-    pub(crate) fn unless(
+    /// Records an error about `argument` if `condition` is false, unless there is an earlier error.
+    pub(crate) fn require(
         self,
-        is_right: bool,
+        condition: bool,
         argument: &'static str,
         reason: impl FnOnce() -> String,
     ) -> Self {
-        Self {
-            fault: self.fault.or_else(|| (!is_right).then(|| invalid(argument, reason()))),
-            ..self
-        }
+        let error = || (!condition).then(|| invalid(argument, reason()));
+        Self { first_error: self.first_error.or_else(error), ..self }
     }
 }
 
-pub(crate) fn request(
-    template: File,
-    prefix: &str,
-    functions: &'static [&'static str],
-    types: &[&str],
-) -> Request {
-    let (prefix, types) = (prefix.into(), types.iter().map(|&ty| ty.into()).collect());
-    Request { template, prefix, functions, types, given: Vec::new(), glue: Vec::new() }
+pub(crate) fn invalid(argument: &'static str, reason: String) -> Error {
+    Error::InvalidArgument { argument, reason }
 }

@@ -1,4 +1,4 @@
-//! The shaders that validation sees.
+//! Sample kernels that use every collective, so that `cargo xtask validate-shaders` compiles the templates.
 
 use upsweep_kernels::internal::{Profile, Variant};
 
@@ -27,9 +27,9 @@ fn counts(@builtin(workgroup_id) group: vec3u, builtins: UpsBuiltins) {
     words[ups_thread] = bins_count(ups_thread) + u32(far_total(array(points[ups_thread].at)).x);
 }";
 
-/// Every collective, in two kernels of one shader.
+/// Returns the two entry points of one shader, which between them call every collective.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
-    let collectives = Collectives::of(profile, 128)
+    let collectives = Collectives::for_profile(profile, 128)
         .load("input", "Point", 2, "points[index]")
         .store("output", "Point", 2, "sorted[index] = value")
         .sort("keys", "i32", 2)
@@ -38,5 +38,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         .scan("sums", Operator::sum("u32"), 2)
         .rank("digits", 5, 2)
         .histogram("bins", 100, 2);
-    ["sorts", "counts"].map(|entry| collectives.variant(KERNEL, entry).expect("it compiles")).into()
+    ["sorts", "counts"]
+        .map(|entry| collectives.variant(KERNEL, entry).expect("the sample kernel compiles"))
+        .into()
 }

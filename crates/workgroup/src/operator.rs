@@ -1,6 +1,7 @@
-//! What a reduction or a scan combines with.
+//! The operator of a reduction or a scan.
 
-/// An associative operator, which need not commute.
+/// The operator of a [reduction](crate::Collectives::reduce) or a [scan](crate::Collectives::scan), written in WGSL.
+/// It must be associative, but need not be commutative.
 #[derive(Clone, Debug)]
 pub struct Operator {
     pub(crate) ty: String,
@@ -9,19 +10,23 @@ pub struct Operator {
 }
 
 impl Operator {
-    /// One on the type `ty`, from two WGSL expressions that may call the kernel's own functions.
-    /// `combine` is of `a` and `b`, where `a` is the earlier.
+    /// Makes an operator on the WGSL type `ty` from two expressions, which may call your kernel's functions.
+    ///
+    /// `identity` is the value that leaves any other unchanged. `combine` computes the result from two values called
+    /// `a` and `b`, of which `a` comes earlier in the tile.
     ///
     /// ```
-    /// # use upsweep_workgroup::Operator;
+    /// use upsweep_workgroup::Operator;
+    ///
     /// let highest = Operator::new("u32", "0u", "max(a, b)");
+    /// // The kernel declares `Box`, `empty_box` and `join`.
     /// let bounds = Operator::new("Box", "empty_box()", "join(a, b)");
     /// ```
     pub fn new(ty: &str, identity: &str, combine: &str) -> Self {
         Self { ty: ty.into(), identity: identity.into(), combine: combine.into() }
     }
 
-    /// `+` on a scalar, a vector or a matrix.
+    /// Makes the operator `+` on the WGSL type `ty`, which is a scalar, a vector or a matrix.
     pub fn sum(ty: &str) -> Self {
         Self::new(ty, &format!("{ty}()"), "a + b")
     }

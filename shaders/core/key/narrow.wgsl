@@ -1,56 +1,64 @@
-// The order of keys that are an array of one word. XORed into a key, `$order.flip_high` makes it order
-// as an unsigned number, of which `$order.bits` from `$order.low_bit` up count.
-// Floats order as their `total_cmp` or, if `$NUMERIC`, as numbers: the zeros tie, and so do all NaNs,
-// above infinity.
+// The order of 32-bit keys, for the sorts. wide.wgsl has the same functions for 64-bit keys, so that a kernel can handle
+// either by importing `core/key/*`.
+//
+// A key passes through these forms:
+//
+//   canonical   still a key, but the same one for all keys that tie: +0 for -0, and one NaN for every NaN
+//   ordered     an unsigned number that orders as the canonical key does, in the direction of the sort: its ordinal
+//   sortable    only the bits of that number that the sort looks at, shifted down to bit 0
 
-#needs $Key, $FLOAT, $NUMERIC, $order
-#import core/float_flip
+#needs $Key      // The type of a key: `array<u32, 1>` or an alias of it.
+#needs $FLOAT    // A `bool`: whether the keys are floats.
+#needs $NUMERIC  // A `bool`: whether they are floats in numeric order. See core/float_order.wgsl.
+#needs $order    // The name of a struct variable. Its `flip_high` is XORed into a key, to flip the sign of a signed
+                 // type and then every bit for a descending sort. The sort looks at `bits` bits from `low_bit` up.
+#import core/float_order
 #import core/words
 
 fn $is_nan(key: $Key) -> bool {
     return (key[0] << 1u) > 0xff000000u;
 }
 
-// Whether the key is a NaN or -0, and so may tie with a key that has other bits.
+// Whether the key is a NaN or -0 in numeric order, and so may tie with a key that has other bits.
 fn $may_tie(key: $Key) -> bool {
     return $NUMERIC & ($is_nan(key) | (key[0] == 0x80000000u));
 }
 
-// One key for all that tie with this one.
+// Returns the one key that represents all the keys that tie with `key`.
 fn $canonical(key: $Key) -> $Key {
     let unsigned_zero = select(key[0], 0u, $NUMERIC & (key[0] == 0x80000000u));
     return $Key(select(unsigned_zero, 0x7fffffffu, $NUMERIC & $is_nan(key)));
 }
 
-// A canonical key as an unsigned number, from bit `shift` up.
+// Returns the ordered form of a canonical key, shifted right by `shift`.
 fn $ordered(key: $Key, shift: u32) -> $Key {
     return $Key(((key[0] ^ (ups_float_flip(key[0], $FLOAT) >> 1u)) >> shift) ^ ($order.flip_high >> shift));
 }
 
-// The bits that count of a canonical key's unsigned number.
+// Returns the sortable form of a canonical key.
 fn $counted_bits(key: $Key) -> $Key {
     return $Key($ordered(key, $order.low_bit)[0] & ups_low_bits($order.bits));
 }
 
-// What any key is compared by.
+// Returns the sortable form of any key.
 fn $sortable(key: $Key) -> $Key {
     return $counted_bits($canonical(key));
 }
 
-// Undoes `$ordered(key, 0u)`.
+// Returns the canonical key that has this ordered form. This undoes `$ordered(key, 0u)`.
 fn $restored(ordered: $Key) -> $Key {
     let flipped = ordered[0] ^ $order.flip_high;
     return $Key(flipped ^ (ups_float_flip(flipped, $FLOAT) >> 1u));
 }
 
-// The canonical key that orders after all others.
+// Returns a canonical key that no key orders after, for use as padding. In descending numeric order that is -inf.
 fn $last() -> $Key {
     let is_descending = ($order.flip_high & 1u) != 0u;
     return $Key(select($restored($Key(~0u))[0], 0xff800000u, $NUMERIC & is_descending));
 }
 
-// A canonical key whose ordered form has ones in the eight bits from `shift` up. The last key has them in every
-// byte, except in descending numeric order, where it is -infinity.
+// Returns a canonical key whose ordered form has ones in the eight bits from `shift` up, as padding for a radix pass.
+// `$last` has ones in every byte, except in descending numeric order.
 fn $with_highest_byte(shift: u32) -> $Key {
     if $NUMERIC {
         return $restored($Key(0x80000000u | (0xffu << shift)));
@@ -58,12 +66,12 @@ fn $with_highest_byte(shift: u32) -> $Key {
     return $last();
 }
 
-// Of two sortable keys.
+// Compares two sortable keys.
 fn $is_less(a: $Key, b: $Key) -> bool {
     return a[0] < b[0];
 }
 
-// Arithmetic on sortable keys, which wraps.
+// Subtracts sortable keys. Like the other arithmetic on them, this wraps.
 fn $minus(a: $Key, b: $Key) -> $Key {
     return $Key(a[0] - b[0]);
 }
@@ -72,7 +80,7 @@ fn $times(key: $Key, factor: u32) -> $Key {
     return $Key(key[0] * factor);
 }
 
-// By less than the key's width.
+// Shifts a sortable key left. `by` must be less than the key's width.
 fn $shifted_up(key: $Key, by: u32) -> $Key {
     return $Key(key[0] << by);
 }

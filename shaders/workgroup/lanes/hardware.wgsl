@@ -1,4 +1,6 @@
-// All that the kernels ask of subgroups. The whole workgroup makes each call together.
+// The subgroup operations that the kernels use. No other file calls WGSL's subgroup functions, so that the tests can
+// replace this one with stand_in.wgsl, which emulates any subgroup size. The emulation uses barriers, so the whole
+// workgroup must make each of these calls together.
 
 struct UpsBuiltins {
     @builtin(local_invocation_index) invocation: u32,
@@ -6,25 +8,27 @@ struct UpsBuiltins {
     @builtin(subgroup_invocation_id) lane: u32,
 }
 
-// This thread's subgroup and lane.
-fn ups_take_seat(builtins: UpsBuiltins) -> vec2u {
+// Returns this thread's subgroup in x, and its lane within that subgroup in y.
+fn ups_subgroup_and_lane(builtins: UpsBuiltins) -> vec2u {
     return vec2(builtins.subgroup, builtins.lane);
 }
 
+// Returns the number of lanes that really run, which may differ from the size that the driver reports.
 fn ups_count_lanes() -> u32 {
     return subgroupAdd(1u);
 }
 
-// The bits past the last lane may be anything.
+// Returns a bit for each lane, which is that lane's `is_set`. The bits past the last lane may hold anything.
 fn ups_ballot(is_set: bool) -> vec4u {
     return subgroupBallot(is_set);
 }
 
-fn ups_word_of_lane(word: u32, lane: u32) -> u32 {
+// Returns the `word` of `lane`.
+fn ups_subgroup_shuffle(word: u32, lane: u32) -> u32 {
     return subgroupShuffle(word, lane);
 }
 
-// The first `distance` lanes get anything.
-fn ups_word_of_earlier_lane(word: u32, distance: u32) -> u32 {
+// Returns the `word` of the lane `distance` before this one. The first `distance` lanes may get anything.
+fn ups_subgroup_shuffle_up(word: u32, distance: u32) -> u32 {
     return subgroupShuffleUp(word, distance);
 }

@@ -1,4 +1,4 @@
-//! Every collective against a plain CPU reference, on both paths.
+//! Tests every collective against a plain CPU reference on both paths, and tests the errors.
 
 mod errors;
 mod results;

@@ -1,13 +1,16 @@
-//! Each kernel takes several tiles in a loop, so that a call also follows another of its kind.
+//! Tests the results of the collectives. Each kernel handles several tiles in a loop, which also tests that a
+//! collective can be called again without a barrier in between.
 
 use upsweep_kernels::internal::{Class, StandIn};
 use upsweep_testkit::{Gpu, Maybe, Ordered, assert_same, portable, prefixes, random_words, tuned};
 use upsweep_workgroup::{Collectives, Operator};
 
 const TILES: usize = 3;
-const DIRT: u32 = 0xdead_beef;
+/// The word that fills the output beforehand, to show which words a kernel has written.
+const UNWRITTEN: u32 = 0xdead_beef;
 
-/// Devices, threads and items: on each path, too few threads for subgroups, and subgroups of 64.
+/// Returns combinations of a device, a number of threads and a number of items. They cover both paths, a workgroup
+/// that is too small for subgroups, and emulated subgroups of 64 lanes.
 fn shapes() -> [(Gpu, usize, usize); 5] {
     let wide = tuned().with_class(Class::Amd, Some(StandIn { lanes: 64, is_broken: false }));
     let [portable, tuned] = [portable(), tuned()].map(Gpu::clone);
@@ -20,7 +23,11 @@ fn shapes() -> [(Gpu, usize, usize); 5] {
     ]
 }
 
-/// Runs the second of `wgsl` on each tile of `input`, and returns `output`, which has room for two.
+/// Runs one workgroup, and returns the buffer `output`, which is twice as long as [`TILES`] tiles.
+///
+/// `wgsl` holds the kernel's declarations, and the body of its loop over the tiles. In the body, `first` is the
+/// tile's first index and `len` is how much of the input is left. The load `words` and the store `results` are added
+/// to `collectives`.
 fn run(
     gpu: &Gpu,
     collectives: Collectives,
@@ -48,19 +55,20 @@ fn run(
         "results",
         "u32",
         items as u32,
-        "output[index] = value // A comment is no harm.",
+        "output[index] = value // A trailing comment must do no harm.",
     );
-    let (input, output) = (gpu.buffer(input), gpu.buffer(&vec![DIRT; 2 * TILES * threads * items]));
+    let (input, output) =
+        (gpu.buffer(input), gpu.buffer(&vec![UNWRITTEN; 2 * TILES * threads * items]));
     let kernel =
         gpu.kernel(&collectives.shader(&kernel).unwrap(), "main", &[(0, &input), (1, &output)]);
     gpu.submit(|encoder| kernel.record_in(&mut encoder.begin_compute_pass(&Default::default()), 1));
     gpu.read(&output)
 }
 
-/// `expected` is the start of the output, and the rest is untouched.
+/// Asserts that `output` starts with `expected`, and that the rest of it is unwritten.
 #[track_caller]
 fn check(output: &[u32], mut expected: Vec<u32>, what: impl std::fmt::Display) {
-    expected.resize(output.len(), DIRT);
+    expected.resize(output.len(), UNWRITTEN);
     assert_same(output, &expected, what);
 }
 
@@ -80,7 +88,7 @@ fn a_blocked_load_and_a_striped_store_transpose_and_stop_at_the_end() {
             ["", body],
             &input,
         );
-        let mut expected = vec![DIRT; output.len()];
+        let mut expected = vec![UNWRITTEN; output.len()];
         for (first, thread, i) in
             (0..TILES * tile).map(|n| (n / tile * tile, n % tile / items, n % items))
         {
@@ -97,7 +105,8 @@ fn a_blocked_load_and_a_striped_store_transpose_and_stop_at_the_end() {
 }
 
 #[test]
-fn scans_and_reductions_keep_the_order_of_a_callers_type_and_carry_on() {
+fn scans_and_reductions_keep_the_order_of_operands_and_carry_between_tiles() {
+    // The operator composes affine maps, which is associative but not commutative.
     let declarations = "struct Map { scale: u32, shift: array<i32, 1> }
         fn then(f: Map, g: Map) -> Map { return Map(f.scale * g.scale, array(f.shift[0] * i32(g.scale) + g.shift[0])); }
         fn map(word: u32) -> Map { return Map(word | 1, array(i32(word >> 3))); }
@@ -215,11 +224,12 @@ fn sorts_are_stable_in_both_directions_and_leave_the_rest_of_a_tile() {
             .when(has_total_order, Collectives::total_order)
             .sort("plain", key, items as u32)
             .sort_pairs("tagged", key, "vec3u", items as u32);
+        // `live` is 0 in the first tile, 13 in the second, and more than the whole of the third.
         let body = "let keys = keys_blocked(first, len, 0);
             let live = select(len, first / TILE * 13, first < 2 * TILE) + first / TILE / 2;
             bits_blocked(first, len, plain_ascending(keys, live));
             origins_blocked(3 * TILE + first, len, tagged_descending(keys, tags_blocked(first, len, vec3u()), live).values);";
-        // Keys repeat, and as floats they have both zeros, infinities and NaNs.
+        // The keys have many duplicates. Read as floats, they include both zeros, infinities and NaNs.
         let input: Vec<_> = random_words(4, TILES * tile)
             .iter()
             .map(|word| (word & 0x8040_0001) | ((word & 4) / 4 * 0x7f80_0000))
