@@ -1,5 +1,6 @@
 // A probe that tests whether compare-exchange works on this device. Safari 27.0 is reported not to compile any kernel
-// that uses it. Every thread changes one counter in a buffer and one in workgroup memory, and the host checks the totals.
+// that uses it. Every thread changes one counter in a buffer and one in workgroup memory, and the host checks the
+// totals.
 
 #needs UPS_THREADS
 

@@ -2,7 +2,7 @@
 // that the kernels use, and the host checks that the records fit full subgroups of one size.
 
 #needs UPS_THREADS
-#needs UPS_SEED  // Varies the votes. It also makes the source differ, which keeps a driver from reusing a cached kernel.
+#needs UPS_SEED  // Varies the votes, and so the source, which keeps a driver from reusing a cached kernel.
 #import workgroup/lanes/*
 
 // What one thread saw. The host reads it with a struct of the same layout.

@@ -3,9 +3,9 @@
 // many instructions. Only kernels that merely compare keys can use them: a sort by a range of `bits` exposes the bits
 // of the ordinal to the caller.
 //
-// A float's comparand is its magnitude, negated if the float is negative, plus the magnitude of infinity. So -inf becomes
-// 0, and both zeros become the same number. A negative NaN wraps around and joins the positive NaNs above +inf, where
-// a single `min` makes them all equal. For a descending order, all bits are then inverted.
+// A float's comparand is its magnitude, negated if the float is negative, plus the magnitude of infinity. So -inf
+// becomes 0, and both zeros become the same number. A negative NaN wraps around and joins the positive NaNs above +inf,
+// where a single `min` makes them all equal. For a descending order, all bits are then inverted.
 
 #import core/ordinal
 

@@ -1,4 +1,5 @@
-// The *count*: how many of the input's elements are live. A caller gives it either as a number or as a `u32` on the GPU.
+// The *count*: how many of the input's elements are live. A caller gives it either as a number or as a `u32` on the
+// GPU.
 //
 // Parameters:
 // - `count_at`: the index of the count in `ups_count_word`, or UPS_NONE if the count is a number.

@@ -1,5 +1,5 @@
-// How floats are ordered. Kernels compare floats by their bits, because shader compilers may assume that there is no NaN
-// and may flush subnormals. There are two orders:
+// How floats are ordered. Kernels compare floats by their bits, because shader compilers may assume that there is no
+// NaN and may flush subnormals. There are two orders:
 //
 // - The *total order* is that of Rust's `total_cmp`: -NaN < -inf < ... < -0 < +0 < ... < +inf < +NaN.
 // - In *numeric order*, -0 ties with +0, and all NaNs tie with each other and are greater than +inf.

@@ -1,8 +1,8 @@
 // Addresses the *lines* of a tensor, the runs of elements along the axis that an operation works on.
 //
-// The tensor is viewed as row-major with the shape `[outer, line_length, inner]`, where the axis is the middle one. So a
-// line's elements lie `inner` apart, and the lines are numbered like the entries of an `[outer, inner]` matrix. Rows are
-// the case in which `inner` is 1.
+// The tensor is viewed as row-major with the shape `[outer, line_length, inner]`, where the axis is the middle one. So
+// a line's elements lie `inner` apart, and the lines are numbered like the entries of an `[outer, inner]` matrix. Rows
+// are the case in which `inner` is 1.
 //
 // Parameters, from `Lines` in Rust: `line_length` and `inner`.
 

@@ -1,5 +1,6 @@
-// Several interleaved exclusive scans over one item from each thread: thread t follows thread t - stride. If the threads
-// hold a row-major matrix with `stride` columns, this scans each column. It is a Kogge-Stone scan in workgroup memory.
+// Several interleaved exclusive scans over one item from each thread: thread t follows thread t - stride. If the
+// threads hold a row-major matrix with `stride` columns, this scans each column. It is a Kogge-Stone scan in workgroup
+// memory.
 
 #needs $Item      // The type of an item.
 #needs $identity  // fn() -> Item: the identity of the operator.

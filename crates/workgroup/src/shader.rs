@@ -76,7 +76,7 @@ impl Collectives {
         }
     }
 
-    /// Refuses a kernel that would compile but give wrong results, or that would fail only when its pipeline is created.
+    /// Refuses a kernel that would compile but give wrong results, or would fail only when its pipeline is created.
     pub(crate) fn validate(&self, variant: &Variant) -> Result<(), Error> {
         let draft = variant.draft()?;
         let Survey { module, uses, .. } =

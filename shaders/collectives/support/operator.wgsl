@@ -1,4 +1,5 @@
-// Wraps a user's operator so that it works on packed items, which are arrays of words. The reduce and the scan use this.
+// Wraps a user's operator so that it works on packed items, which are arrays of words. The reduce and the scan use
+// this.
 
 #needs $item_WORDS  // The number of words that the user's type packs into.
 #needs $pack        // fn(item) -> array of words.

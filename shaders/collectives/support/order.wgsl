@@ -1,5 +1,5 @@
-// Finds where the keys of a blocked tile belong, for the sorts, with the merge sort of workgroup/sort.wgsl. The file also
-// declares `$stage_permute`, which moves words to their slots through the same workgroup memory.
+// Finds where the keys of a blocked tile belong, for the sorts, with the merge sort of workgroup/sort.wgsl. The file
+// also declares `$stage_permute`, which moves words to their slots through the same workgroup memory.
 //
 // The importer must also give `FLOAT` and `NUMERIC`, for core/key/narrow.wgsl.
 

@@ -1,5 +1,5 @@
-// The order of 32-bit keys, for the sorts. wide.wgsl has the same functions for 64-bit keys, so that a kernel can handle
-// either by importing `core/key/*`.
+// The order of 32-bit keys, for the sorts. wide.wgsl has the same functions for 64-bit keys, so that a kernel can
+// handle either by importing `core/key/*`.
 //
 // A key passes through these forms:
 //

@@ -1,5 +1,5 @@
-// The order of 64-bit keys, low word first, for the sorts. narrow.wgsl has the same functions for 32-bit keys, so that a
-// kernel can handle either by importing `core/key/*`.
+// The order of 64-bit keys, low word first, for the sorts. narrow.wgsl has the same functions for 32-bit keys, so that
+// a kernel can handle either by importing `core/key/*`.
 //
 // A key passes through these forms:
 //

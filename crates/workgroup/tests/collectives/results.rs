@@ -228,7 +228,8 @@ fn sorts_are_stable_in_both_directions_and_leave_the_rest_of_a_tile() {
         let body = "let keys = keys_blocked(first, len, 0);
             let live = select(len, first / TILE * 13, first < 2 * TILE) + first / TILE / 2;
             bits_blocked(first, len, plain_ascending(keys, live));
-            origins_blocked(3 * TILE + first, len, tagged_descending(keys, tags_blocked(first, len, vec3u()), live).values);";
+            let pairs = tagged_descending(keys, tags_blocked(first, len, vec3u()), live);
+            origins_blocked(3 * TILE + first, len, pairs.values);";
         // The keys have many duplicates. Read as floats, they include both zeros, infinities and NaNs.
         let input: Vec<_> = random_words(4, TILES * tile)
             .iter()
