@@ -20,7 +20,7 @@ struct $Scanned {
 var<private> $is_inclusive: bool;
 
 fn $result(
-    exclusive: array<u32, $item_WORDS>, item: array<u32, $item_WORDS>, inclusive: array<u32, $item_WORDS>,
+    exclusive: array<u32, $item_WORDS>, item: array<u32, $item_WORDS>, inclusive: array<u32, $item_WORDS>
 ) -> array<u32, $item_WORDS> {
     if $is_inclusive {
         return inclusive;

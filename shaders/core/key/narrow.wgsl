@@ -76,6 +76,7 @@ fn $minus(a: $Key, b: $Key) -> $Key {
     return $Key(a[0] - b[0]);
 }
 
+// Multiplies a sortable key by a word.
 fn $times(key: $Key, factor: u32) -> $Key {
     return $Key(key[0] * factor);
 }

@@ -92,6 +92,7 @@ fn $minus(a: $Key, b: $Key) -> $Key {
     return $Key(difference.x, difference.y);
 }
 
+// Multiplies a sortable key by a word.
 fn $times(key: $Key, factor: u32) -> $Key {
     let product = ups_mul64(vec2(key[0], key[1]), vec2(factor, 0u));
     return $Key(product.x, product.y);
