@@ -1,5 +1,6 @@
-// `node embed.js WASM MODULE` writes a module that holds the WebAssembly, deflated. A file of its own would
-// need a setting in bundlers and a permission in Deno.
+// `node embed.js WASM MODULE` writes a JavaScript module that holds the WebAssembly, gzipped and in base64. The
+// package ships that module because a separate `.wasm` file would need a setting in bundlers and a permission in
+// Deno.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";

@@ -1,10 +1,14 @@
+// Turns a blueprint into a `Plan`: creates its buffers, compiles its pipelines and makes its bind groups. All the
+// work is done up front, so that `record` only has to loop over a list of dispatches.
+
 import { Buffers, type Results } from "./buffers.js";
 import { refusal } from "./errors.js";
 import { pipelineOf, type Pipeline } from "./pipelines.js";
 import type { Plan } from "./plan.js";
 import type { Blueprint, Launch } from "./planner.js";
-import { scoped } from "./scoped.js";
+import { withErrorScopes } from "./error-scopes.js";
 
+/** A blueprint's `Launch`, with WebGPU objects in place of its descriptions. */
 interface Dispatch {
   pipeline: GPUComputePipeline;
   bindGroup: GPUBindGroup;
@@ -15,9 +19,10 @@ interface Dispatch {
 export class BoundPlan implements Plan {
   readonly #buffers: Buffers;
   readonly #pass: { label: string };
+  /** The dispatches in order, or `undefined` once the plan is destroyed. */
   #dispatches: Dispatch[] | undefined;
 
-  /** Follows `blueprint`. If that fails, nothing stays allocated. */
+  /** Builds the plan that `blueprint` describes. If that fails, nothing stays allocated. */
   static async of(device: GPUDevice, blueprint: Blueprint): Promise<BoundPlan> {
     const { label, launches } = blueprint;
     const buffers = new Buffers(device, blueprint);
@@ -25,8 +30,9 @@ export class BoundPlan implements Plan {
       const compiled = Promise.all(launches.map(({ kernel }) => pipelineOf(device, kernel)));
       const [pipelines] = await Promise.all([compiled, buffers.allocate()]);
       const bindAll = (): Dispatch[] => launches.map((launch, index) => bind(device, launch, pipelines[index]!, buffers));
-      const dispatches = await scoped(device, bindAll).catch(async (fault: unknown) => {
-        await buffers.refuseForeign();
+      const dispatches = await withErrorScopes(device, bindAll).catch(async (fault: unknown) => {
+        // If one operand is the cause, an error that names it is more useful than WebGPU's.
+        await buffers.refuseUnbindableOperand();
         throw fault;
       });
       return new BoundPlan(label, buffers, dispatches);
@@ -52,7 +58,7 @@ export class BoundPlan implements Plan {
       return;
     }
     if (typeof target?.beginComputePass !== "function") {
-      throw refusal("target", "cannot dispatch: make it a GPUCommandEncoder or a GPUComputePassEncoder");
+      throw refusal("target", "cannot record dispatches: make it a GPUCommandEncoder or a GPUComputePassEncoder");
     }
     const pass = target.beginComputePass(this.#pass);
     dispatchAll(pass, dispatches);
@@ -64,7 +70,7 @@ export class BoundPlan implements Plan {
     this.#buffers.destroy();
   }
 
-  /** Runs it, fills the typed arrays that it writes unless `check` throws, and destroys it. */
+  /** Runs the plan, fills the typed arrays that it writes unless `check` throws, and destroys the plan. */
   runOnce(check: (results: Results) => void = () => {}): Promise<void> {
     return this.#buffers.roundTrip((encoder) => this.record(encoder), check).finally(() => this.destroy());
   }

@@ -1,17 +1,19 @@
-// The buffers of a blueprint.
+// Creates the buffers that a blueprint asks for, uploads typed arrays into them, and reads results back.
 
 import { bytesOf } from "./arrays.js";
 import { refusal } from "./errors.js";
 import { COMPUTE_STAGE, COPY_DST, COPY_SRC, MAP_READ, READ_MODE, STORAGE } from "./flags.js";
-import type { Blueprint, Given, Own } from "./planner.js";
-import { scoped } from "./scoped.js";
+import type { Blueprint, CallerBuffer, OwnBuffer } from "./planner.js";
+import { withErrorScopes } from "./error-scopes.js";
 
-/** The bytes that a run has left for each typed array that it writes. */
+/** The bytes that were read back for each typed array that the operation writes. */
 export type Results = Map<ArrayBufferView, ArrayBuffer>;
 
+/** The buffers of one plan. */
 export class Buffers {
-  /** Those of the blueprint, in its order. */
+  /** A `GPUBuffer` for each entry of `Blueprint.buffers`, in the same order. */
   readonly #all: GPUBuffer[] = [];
+  /** The buffers that were created here, and so have to be destroyed here. */
   readonly #own: GPUBuffer[] = [];
   readonly #device: GPUDevice;
   readonly #blueprint: Blueprint;
@@ -21,15 +23,19 @@ export class Buffers {
     this.#blueprint = blueprint;
   }
 
+  /** The `GPUBuffer` for the entry `index` of `Blueprint.buffers`. */
   at(index: number): GPUBuffer {
     return this.#all[index]!;
   }
 
-  /** Makes the plan's own, and one for each typed array. The arrays are read before it returns. */
+  /**
+   * Creates the plan's own buffers, and a buffer for each typed array. The arrays are copied before the first
+   * `await`, so the caller may change them as soon as its call returns.
+   */
   async allocate(): Promise<void> {
     const allocations = this.#blueprint.buffers.map(async (need, index) => {
-      const fill = (argument: string, own: Own): Promise<GPUBuffer> =>
-        scoped(this.#device, () => (this.#all[index] = this.#create(own)), argument);
+      const fill = (argument: string, own: OwnBuffer): Promise<GPUBuffer> =>
+        withErrorScopes(this.#device, () => (this.#all[index] = this.#create(own)), argument);
       if (!("memory" in need)) return fill("scratch", need);
       if (!ArrayBuffer.isView(need.memory)) return (this.#all[index] = need.memory);
       const size = 4 * Math.ceil(need.memory.byteLength / 4);
@@ -38,7 +44,7 @@ export class Buffers {
     await Promise.all(allocations);
   }
 
-  #create({ size, usage, contents }: Own): GPUBuffer {
+  #create({ size, usage, contents }: OwnBuffer): GPUBuffer {
     const { label } = this.#blueprint;
     const buffer = this.#device.createBuffer({ label, size, usage, mappedAtCreation: contents !== undefined });
     this.#own.push(buffer);
@@ -49,33 +55,40 @@ export class Buffers {
     return buffer;
   }
 
-  #given(): (Given & { buffer: GPUBuffer })[] {
+  /** The caller's operands, each with the `GPUBuffer` that holds it. */
+  #operands(): (CallerBuffer & { buffer: GPUBuffer })[] {
     return this.#blueprint.buffers.flatMap((need, index) => ("memory" in need ? { ...need, buffer: this.at(index) } : []));
   }
 
-  /** Rejects with the name of an operand that the device does not bind, if there is one. */
-  async refuseForeign(): Promise<void> {
+  /**
+   * Rejects with the name of an operand whose buffer is invalid or belongs to another device, if there is one. WebGPU
+   * offers no way to ask, so this tries to bind each operand alone.
+   */
+  async refuseUnbindableOperand(): Promise<void> {
     const device = this.#device;
-    const trials = this.#given().map(({ argument, buffer }) => {
+    const trials = this.#operands().map(({ argument, buffer }) => {
       const bind = (): GPUBindGroup => {
         const entry = { binding: 0, visibility: COMPUTE_STAGE, buffer: { type: "storage" } } as const;
         const layout = device.createBindGroupLayout({ entries: [entry] });
         return device.createBindGroup({ layout, entries: [{ binding: 0, resource: { buffer, size: 4 } }] });
       };
-      return scoped(device, bind).catch((cause: unknown) => {
-        throw refusal(argument, "has an invalid buffer, or another device's: create it on this device", cause);
+      return withErrorScopes(device, bind).catch((cause: unknown) => {
+        throw refusal(argument, "has a buffer that is invalid or another device's: create it on this device", cause);
       });
     });
     await Promise.all(trials);
   }
 
-  /** Submits what `record` records, and then fills the typed arrays that it writes, unless `check` throws. */
+  /**
+   * Submits the commands that `record` records, and reads the results back. Unless `check` throws on them, it then
+   * copies them into the typed arrays that the operation writes.
+   */
   async roundTrip(record: (encoder: GPUCommandEncoder) => void, check: (results: Results) => void): Promise<void> {
     const device = this.#device;
     const submit = (): { array: ArrayBufferView; staging: GPUBuffer }[] => {
       const encoder = device.createCommandEncoder();
       record(encoder);
-      const reads = this.#given().flatMap(({ memory, isWritten, buffer }) => {
+      const reads = this.#operands().flatMap(({ memory, isWritten, buffer }) => {
         if (!isWritten || !ArrayBuffer.isView(memory)) return [];
         const staging = this.#create({ size: buffer.size, usage: MAP_READ | COPY_DST, contents: undefined });
         encoder.copyBufferToBuffer(buffer, 0, staging, 0, buffer.size);
@@ -84,14 +97,14 @@ export class Buffers {
       device.queue.submit([encoder.finish()]);
       return reads;
     };
-    const reads = await scoped(device, submit);
-    await scoped(device, () => Promise.all(reads.map(({ staging }) => staging.mapAsync(READ_MODE))));
+    const reads = await withErrorScopes(device, submit);
+    await withErrorScopes(device, () => Promise.all(reads.map(({ staging }) => staging.mapAsync(READ_MODE))));
     const results: Results = new Map(reads.map(({ array, staging }) => [array, staging.getMappedRange()]));
     check(results);
     for (const [array, bytes] of results) bytesOf(array).set(new Uint8Array(bytes, 0, array.byteLength));
   }
 
-  /** Frees those that it made. */
+  /** Destroys the buffers that were created here. The caller's own buffers are left alone. */
   destroy(): void {
     for (const buffer of this.#own.splice(0)) buffer.destroy();
   }

@@ -1,3 +1,3 @@
-/** The planner's WebAssembly, gzipped and in base64. `embed.js` writes the module. */
+/** The planner's WebAssembly, gzipped and in base64. `js/embed.js` generates this module when the package is built. */
 declare const embedded: string;
 export default embedded;

@@ -1,7 +1,9 @@
-/** Why a call failed. Its message names the argument and the remedy. */
+// The package's error class, and the helpers that build its messages.
+
+/** The error with which every call of this package fails. Its message says what is wrong and how to mend it. */
 export class UpsweepError extends Error {
   override readonly name = "UpsweepError";
-  /** The option or the argument at fault, if there is one. */
+  /** The name of the option or argument that is at fault, if a single one is. */
   readonly argument: string | undefined;
 
   constructor(message: string, details: { argument?: string | undefined; cause?: unknown } = {}) {
@@ -10,13 +12,16 @@ export class UpsweepError extends Error {
   }
 }
 
-/** An error about `argument`. `complaint` follows its name, and ends in the remedy. */
+/**
+ * Builds the error for a wrong `argument`. The message is the argument's name followed by `complaint`, which should
+ * end with the remedy, as in "is 3: make it even".
+ */
 export function refusal(argument: string, complaint: string, cause?: unknown): UpsweepError {
   return new UpsweepError(`\`${argument}\` ${complaint}`, cause === undefined ? { argument } : { argument, cause });
 }
 
-/** A caller's value as a message shows it. */
-export function shown(value: unknown): string {
+/** Describes a caller's value for an error message, in words that can follow "is". */
+export function describe(value: unknown): string {
   if (value === undefined) return "missing";
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "function") return value.name ? `the function ${value.name}` : "a function";
@@ -24,16 +29,18 @@ export function shown(value: unknown): string {
   return String(value);
 }
 
-/** Whatever the planner or WebGPU threw or reported, as an `UpsweepError`. */
+/** Converts anything that the planner or WebGPU threw or reported into an `UpsweepError`. */
 export function upsweepError(fault: unknown): UpsweepError {
   if (fault instanceof UpsweepError) return fault;
+  // The planner throws `{ argument, refusal }`, where `refusal` is the whole message. WebGPU's errors have a
+  // `message`.
   const { argument, refusal: text, message } = Object(fault) as Record<string, string | undefined>;
   if (text !== undefined) return new UpsweepError(text, { argument });
   return new UpsweepError(`the device refused the work: ${message}`, { cause: fault });
 }
 
-/** The result of a call into the planner. */
-export function checked<T>(call: () => T): T {
+/** Makes a call into the WebAssembly planner, and rethrows any failure as an `UpsweepError`. */
+export function callPlanner<T>(call: () => T): T {
   try {
     return call();
   } catch (fault) {

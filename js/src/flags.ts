@@ -1,4 +1,4 @@
-// WebGPU's flags, which Node has no globals for.
+// The values of `GPUBufferUsage`, `GPUMapMode` and `GPUShaderStage` that this package uses. Node lacks those globals.
 
 export const MAP_READ = 0x1;
 export const COPY_SRC = 0x4;

@@ -1,9 +1,12 @@
-// Reads the floats of a typed array on the CPU.
+// Reads the floats in a typed array on the CPU, including 16-bit floats that are stored in a `Uint16Array`.
 
 import { bytesOf, maybeClassOf } from "./arrays.js";
 import type { NumberArray } from "./operands.js";
 
-/** The numbers in `array` if it holds floats, which a `Uint16Array` does under the `type` "f16" or "bf16". */
+/**
+ * The values in `array` if it holds floats, and otherwise `undefined`. A `Uint16Array` holds floats if `type` is
+ * "f16" or "bf16".
+ */
 export function floatsOf(array: NumberArray, type: unknown): ArrayLike<number> | undefined {
   const name = maybeClassOf(array);
   if (name?.startsWith("Float")) return array as Float32Array;
@@ -19,11 +22,11 @@ function decodeF16(bits: number): number {
   return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
 }
 
-/** Clears the sign of every NaN in `array`, so that the total order puts them all last. */
+/** Clears the sign bit of every NaN in `array`, so that the total order puts them all last. */
 export function clearSignsOfNaNs(array: NumberArray, type: unknown): void {
   const [floats, bytes] = [floatsOf(array, type) ?? [], bytesOf(array)];
   for (let index = 0; index < floats.length; index++) {
-    // JavaScript does not say which bits it stores for a NaN, so this clears the bit itself.
+    // JavaScript does not specify which bits an assigned NaN gets, so clear the sign bit in the element's last byte.
     if (Number.isNaN(floats[index])) bytes[(index + 1) * array.BYTES_PER_ELEMENT - 1]! &= 0x7f;
   }
 }

@@ -1,6 +1,7 @@
-// The options of the calls that TypeScript reads before the planner does.
+// Validates the options of the typed-array helpers and of `Upsweep.create`. The planner validates all other options,
+// but TypeScript reads these, and merges them with its own, before the planner sees them.
 
-import { refusal, shown } from "./errors.js";
+import { refusal, describe } from "./errors.js";
 import type { Operations } from "./operations.js";
 
 const ORDER = ["type", "numeric", "totalOrder"] as const;
@@ -16,29 +17,31 @@ const NAMES = {
   histogram: ["type", "range"],
 } as const;
 
-type Helped = keyof typeof NAMES;
+type HelperName = keyof typeof NAMES;
 
 /** The options of the typed-array helper for the operation `Name`. */
-export type HelperOptions<Name extends Helped> = Partial<
+export type HelperOptions<Name extends HelperName> = Partial<
   Pick<Operations[Name], ((typeof NAMES)[Name][number] | "label") & keyof Operations[Name]>
 >;
 
-/** A checked copy of the `options` that a caller gave to the helper for `operation`. */
-export function helperOptions<Name extends Helped>(operation: Name, options?: HelperOptions<Name>): HelperOptions<Name> {
+/** Validates and copies the `options` that a caller gave to the helper for `operation`. */
+export function helperOptions<Name extends HelperName>(operation: Name, options?: HelperOptions<Name>): HelperOptions<Name> {
   return optionsAmong([...NAMES[operation], "label"], options);
 }
 
 /**
- * A copy of `options`, which must be an object with no other properties than `names`. Spreading it unchecked
- * would ignore a comparator or a reducer, and give the result of another question.
+ * Copies `options`, and throws unless it is a plain object whose properties are all among `names`.
+ *
+ * Spreading it unchecked would silently ignore a function, so `sortArray(keys, (a, b) => b - a)` would sort in
+ * ascending order.
  */
 export function optionsAmong<T extends object>(names: readonly string[], options: T | undefined): Partial<T> {
   if (options === undefined || options === null) return {};
   const choices = names.join(", ");
   if (Object.prototype.toString.call(options) !== "[object Object]") {
-    throw refusal("options", `is ${shown(options)}: make it an object with any of ${choices}`);
+    throw refusal("options", `is ${describe(options)}: make it an object with any of ${choices}`);
   }
   const [unknown] = Object.entries(options).find(([name, value]) => value !== undefined && !names.includes(name)) ?? [];
-  if (unknown !== undefined) throw refusal(unknown, `is no option here: choose among ${choices}`);
+  if (unknown !== undefined) throw refusal(unknown, `is not an option here: choose among ${choices}`);
   return Object.fromEntries(names.map((name) => [name, Reflect.get(options, name)])) as Partial<T>;
 }

@@ -1,6 +1,9 @@
-// `histogramArray`, which bins as NumPy does. The operation's own bins are all open at the top.
+// Implements `histogramArray`, which bins as NumPy does, on top of the `histogram` operation.
+//
+// The two differ in two ways, which this file makes up for on the CPU. NumPy's last bin includes its upper edge,
+// whereas none of the operation's bins do. And NumPy finds the range of the values if the caller gives none.
 
-import { classOf, room } from "./arrays.js";
+import { classOf, safeLength } from "./arrays.js";
 import type { Engine } from "./engine.js";
 import { floatsOf } from "./floats.js";
 import type { HelperOptions } from "./helper-options.js";
@@ -18,7 +21,7 @@ export async function histogramArray(
   classOf("input", input);
   const floats = floatsOf(input, options.type);
   const { top, ...binning } = typeof bins === "number" ? evenBins(bins, options.range, floats) : listedBins(bins, floats);
-  const counts = new Uint32Array(room(typeof bins === "number" ? bins : bins?.length - 1, 2 ** 30));
+  const counts = new Uint32Array(safeLength(typeof bins === "number" ? bins : bins?.length - 1, 2 ** 30));
   // The last bin also holds the values on its upper edge, which the operation leaves out.
   const onTop = top === undefined ? 0 : occurrences(floats ?? (input as Int32Array), top);
   await engine.run("histogram", { ...options, ...binning, input, counts });
@@ -26,13 +29,15 @@ export async function histogramArray(
   return counts;
 }
 
-/** The options that give the operation its bins, and the upper edge of the last. Wrong ones pass to the planner. */
+/** The options that define the operation's bins. Invalid values are passed on unchanged, for the planner to report. */
 interface Binning {
   bins: Bins;
   range?: Range;
+  /** The upper edge of the last bin, if values that equal it have to be added to that bin. */
   top?: number | undefined;
 }
 
+/** The binning for a number of bins of equal width. `floats` is the input, if that holds floats. */
 function evenBins(bins: number, given: Range | undefined, floats: ArrayLike<number> | undefined): Binning {
   const wanted = given === undefined ? floats && extentOf(floats) : given;
   // Without a range each integer is its own bin, as in NumPy's `bincount`.
@@ -42,13 +47,15 @@ function evenBins(bins: number, given: Range | undefined, floats: ArrayLike<numb
   return { bins, range, top: floats && typeof range?.[1] === "number" ? Math.fround(range[1]) : range?.[1] };
 }
 
+/** The binning for a list of edges. `floats` is the input, if that holds floats. */
 function listedBins(edges: ArrayLike<number>, floats: ArrayLike<number> | undefined): Binning {
   if (!Array.isArray(edges) && !ArrayBuffer.isView(edges)) return { bins: edges };
-  // NumPy compares floats with listed edges exactly, which for an `f32` is the same as rounding the edges up.
+  // NumPy compares values with listed edges in double precision. Rounding each edge up to an `f32` gives the GPU's
+  // `f32` comparisons the same outcomes.
   return { bins: floats ? Array.from(edges, ceilToF32) : edges, top: edges[edges.length - 1] };
 }
 
-/** The lowest and the highest finite value, or NumPy's range for no values. */
+/** The lowest and the highest finite value, or NumPy's default of `[0, 1]` if there is none. */
 function extentOf(values: ArrayLike<number>): Range {
   let [low, high] = [Infinity, -Infinity];
   for (let index = 0; index < values.length; index++) {
@@ -60,15 +67,20 @@ function extentOf(values: ArrayLike<number>): Range {
   return low <= high ? [low, high] : [0, 1];
 }
 
-/** NumPy's range for one value, but wider where an `f32` could not tell its ends from that value. */
+/**
+ * The range to use when both ends would be `value`. NumPy adds 0.5 on each side. The margin here is wider where 0.5
+ * would be lost in rounding to `f32`.
+ */
 function around(value: number): Range {
   const margin = Math.max(0.5, Math.abs(value) * 2 ** -22);
   return [value - margin, value + margin];
 }
 
+/** The smallest `f32` that is not below `edge`. */
 function ceilToF32(edge: number): number {
   if (typeof edge !== "number") return edge;
   const nearest = Float32Array.of(edge);
+  // Stepping a float's bits by one gives its neighbour.
   if (nearest[0]! < edge) new Int32Array(nearest.buffer)[0]! += edge > 0 ? 1 : -1;
   return nearest[0]!;
 }

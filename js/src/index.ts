@@ -1,3 +1,6 @@
+// The package's public exports. To follow a call, read `upsweep.ts` (the methods), then `engine.ts`, which asks the
+// WebAssembly planner for a blueprint, and then `bound-plan.ts`, which turns the blueprint into WebGPU objects.
+
 export { UpsweepError } from "./errors.js";
 export type * from "./operands.js";
 export type * from "./operations.js";

@@ -1,35 +1,46 @@
-// How callers name their data.
+// The types by which callers name their data: element types, slices of buffers, and counts.
 
-/** The types with built-in operators. None needs a feature of the device. The 16-bit ones lie two to a word. */
+/**
+ * The number types that have built-in operators. None of them needs an optional feature of the device. The 16-bit
+ * types are packed two to a 32-bit word.
+ */
 export type NumberType = "u32" | "i32" | "f32" | "u64" | "i64" | "f64" | "f16" | "bf16";
 
-/** The types that can be sorted. Floats order as numbers, unless `totalOrder` is set. */
+/** The types that can be sort keys. Floats are ordered as numbers, unless `totalOrder` is set. */
 export type SortKeyType = NumberType | "u16" | "i16";
 
-/** A number, or any other element by its size, which is a multiple of 4. */
+/** The type of an element: a number type, or `{ bytes }` for any other element, whose size is a multiple of 4. */
 export type ElementType = NumberType | { bytes: number };
 
-/** Part of a buffer with `STORAGE` usage. */
+/** A part of a buffer. Without `length` or `size`, the part runs to the end of the buffer. */
 export interface Part<Memory = GPUBuffer> {
+  /** A `GPUBuffer` with `STORAGE` usage, or in `run` also a typed array. */
   buffer: Memory;
-  /** In bytes: any multiple of 4. */
+  /** Where the part starts, in bytes. It may be any multiple of 4, and the default is 0. */
   offset?: number;
-  /** In elements. Without it or `size`, the part runs to the end of the buffer. */
+  /** The length of the part, in elements. */
   length?: number;
-  /** In bytes, in place of `length`. */
+  /** The size of the part in bytes, as an alternative to `length`. */
   size?: number;
 }
 
-/** A run of elements: a whole buffer, or a part of one. */
+/** An array of elements for an operation to read or write: a whole buffer, or a part of one. */
 export type Slice<Memory = GPUBuffer> = Memory | Part<Memory>;
 
-/** A dense row-major tensor. */
+/** A dense row-major tensor in a buffer. */
 export interface Tensor<Memory = GPUBuffer> extends Part<Memory> {
+  /** The length of each axis, the outermost first. */
   shape: readonly number[];
 }
 
-/** A number, or a `u32` that is read on each run. It is clamped to the slice, and zero is valid. */
+/**
+ * How many elements of a slice are in use. It is a number, or the place of a `u32` in a buffer, which the GPU reads
+ * on each run. A count is clamped to the length of the slice, and zero is valid.
+ */
 export type Count<Memory = GPUBuffer> = number | Memory | { buffer: Memory; offset?: number };
 
-/** A typed array of numbers, whose class gives their type. A `Uint16Array` can stand for `"f16"` or `"bf16"`, by the option `type`. */
+/**
+ * A typed array of numbers, whose class gives the type of its elements. A `Uint16Array` can also hold `"f16"` or
+ * `"bf16"`, if the option `type` says so.
+ */
 export type NumberArray = ArrayBufferView & { readonly length: number; readonly BYTES_PER_ELEMENT: number };

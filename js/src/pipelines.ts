@@ -1,9 +1,12 @@
+// Compiles the planner's kernels into compute pipelines, and caches them.
+
 import { upsweepError } from "./errors.js";
 import { COMPUTE_STAGE } from "./flags.js";
 import type { Kernel } from "./planner.js";
-import { scoped } from "./scoped.js";
+import { withErrorScopes } from "./error-scopes.js";
 import type { Source } from "./upsweep_planner.js";
 
+/** A compiled kernel, with the layout of its only bind group. */
 export interface Pipeline {
   pipeline: GPUComputePipeline;
   layout: GPUBindGroupLayout;
@@ -11,18 +14,26 @@ export interface Pipeline {
 
 const compiled = new WeakMap<Kernel, Promise<Pipeline>>();
 
-/** Compiles each kernel once. A kernel belongs to one planner, and so to one device. */
+/**
+ * The pipeline of `kernel`, which is compiled on first use. The device need not be part of the cache's key, because a
+ * `Kernel` object belongs to one planner, and so to one device.
+ */
 export function pipelineOf(device: GPUDevice, kernel: Kernel): Promise<Pipeline> {
   const pipeline = compiled.get(kernel) ?? compile(device, kernel);
   compiled.set(kernel, pipeline);
   return pipeline;
 }
 
-/** Uses up `source`. The planner reads only declarations, so it is here that wrong WGSL is found. */
+/**
+ * Creates the shader module of `source`, and frees `source`.
+ *
+ * The planner parses only declarations, so a mistake in the body of a caller's WGSL function is first found here.
+ * `source.refusal` maps the compiler's line number back to the caller's own text.
+ */
 export async function moduleOf(device: GPUDevice, source: Source, label: string): Promise<GPUShaderModule> {
   let module: GPUShaderModule | undefined;
   try {
-    return await scoped(device, () => (module = device.createShaderModule({ label, code: source.code })));
+    return await withErrorScopes(device, () => (module = device.createShaderModule({ label, code: source.code })));
   } catch (fault) {
     const error = (await module?.getCompilationInfo())?.messages.find(({ type }) => type === "error");
     throw upsweepError(error ? source.refusal(error.lineNum, error.message) : fault);
@@ -34,7 +45,7 @@ export async function moduleOf(device: GPUDevice, source: Source, label: string)
 async function compile(device: GPUDevice, { entryPoint, source, bindings }: Kernel): Promise<Pipeline> {
   const label = entryPoint;
   const module = await moduleOf(device, source, label);
-  return scoped(device, async () => {
+  return withErrorScopes(device, async () => {
     const entries = bindings.map(({ binding, type }) => ({ binding, visibility: COMPUTE_STAGE, buffer: { type } }));
     const layout = device.createBindGroupLayout({ label, entries });
     const pipeline = await device.createComputePipelineAsync({

@@ -1,5 +1,6 @@
 import { refusal } from "./errors.js";
 
+/** The limits that `requirements` sets to the best values that the adapter offers. */
 const RAISED = [
   "maxBufferSize",
   "maxStorageBufferBindingSize",
@@ -10,15 +11,15 @@ const RAISED = [
 ] as const;
 
 /**
- * What to give `adapter.requestDevice` for the tuned path and the largest inputs, as far as `adapter` has
- * them. None of it is needed for a correct result.
+ * Returns the features and limits to pass to `adapter.requestDevice` for the faster, tuned path and for the largest
+ * inputs. It asks only for what `adapter` offers. A device without them still gives correct results.
  */
 export function requirements(adapter: GPUAdapter): {
   requiredFeatures: GPUFeatureName[];
   requiredLimits: Record<string, number>;
 } {
   if (typeof adapter?.requestDevice !== "function") {
-    throw refusal("adapter", "is no GPUAdapter: `requestAdapter` gives null where there is no usable GPU");
+    throw refusal("adapter", "is not a GPUAdapter: `requestAdapter` gives null where there is no usable GPU");
   }
   return {
     requiredFeatures: adapter.features.has("subgroups") ? ["subgroups"] : [],

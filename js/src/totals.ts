@@ -1,6 +1,9 @@
-// `scanArray` and `reduceArray`. Integers wrap on the GPU but not in JavaScript, so their results are exact or refused.
+// Implements `scanArray` and `reduceArray`.
+//
+// Integer arithmetic wraps on the GPU but not in JavaScript. So that these helpers never differ silently from a plain
+// loop, a sum of integers is computed exactly, and a scan or a product that has wrapped is rejected.
 
-import { bytesOf, classOf, like, type Elements } from "./arrays.js";
+import { bytesOf, classOf, newArrayLike, type Elements } from "./arrays.js";
 import type { Engine } from "./engine.js";
 import { refusal } from "./errors.js";
 import type { HelperOptions } from "./helper-options.js";
@@ -8,15 +11,17 @@ import type { HelperOptions } from "./helper-options.js";
 type ScanOptions = HelperOptions<"scan">;
 type ReduceOptions = HelperOptions<"reduce">;
 
-/** The bytes that one histogram takes. Its input must fit one binding, and every device binds this many. */
+/**
+ * The most bytes that `exactSum` gives one histogram, whose input must fit one binding. Every device binds this many.
+ */
 const PART_SIZE = 2 ** 27;
 
 export async function scanArray<A extends Elements>(engine: Engine, input: A, options: ScanOptions): Promise<A> {
-  const prefixes = like("input", input);
+  const prefixes = newArrayLike("input", input);
   const scanned = engine.run("scan", { ...options, input: prefixes });
   if (!canWrap(input, options)) return scanned.then(() => prefixes);
   // The caller may change `input` while the GPU works.
-  const original = like("input", input);
+  const original = newArrayLike("input", input);
   const [, start] = await Promise.all([scanned, startOf(engine, input, options)]);
   refuseWrapped(original, prefixes, start, options);
   return prefixes;
@@ -25,38 +30,47 @@ export async function scanArray<A extends Elements>(engine: Engine, input: A, op
 export async function reduceArray(engine: Engine, input: Elements, options: ReduceOptions): Promise<number | bigint> {
   if (!canWrap(input, options)) return wrappingTotal(engine, input, options);
   if (options.operator !== "product") return exactSum(engine, input, options);
-  // A factor of zero makes the product right, however often it has wrapped before.
+  // With a factor of zero the product is right, however often it has wrapped on the way.
   if (input.length === 0 || (input as Int32Array).some((factor) => !factor)) return wrappingTotal(engine, input, options);
+  // Only the partial products show whether it has wrapped, and the scan checks those.
   const products = await scanArray(engine, input, { ...options, inclusive: true });
   return products[products.length - 1]!;
 }
 
-/** Whether these are sums or products of integers that the GPU takes. A caller's WGSL means what it says. */
+/**
+ * Whether the call is a built-in sum or product of 32-bit or 64-bit integers. An operator in WGSL is left to wrap, as
+ * WGSL defines, and the planner refuses narrower integers.
+ */
 function canWrap(input: Elements, { operator = "sum" }: ReduceOptions): boolean {
   const isInteger = !classOf("input", input).startsWith("Float") && input.BYTES_PER_ELEMENT >= 4;
   return isInteger && (operator === "sum" || operator === "product");
 }
 
+/** The result of the `reduce` operation as it is, in the GPU's arithmetic. */
 async function wrappingTotal(engine: Engine, input: Elements, options: object): Promise<number | bigint> {
-  const total = like("input", input, 1);
+  const total = newArrayLike("input", input, 1);
   await engine.run("reduce", { ...options, input, total });
   return total[0]!;
 }
 
-/** The value that each line starts from. It is the total of no elements, so only the planner reads `initial`. */
+/**
+ * The value that each line starts from. `initial` can take several forms, so rather than parse it a second time, this
+ * reduces an empty array with it.
+ */
 async function startOf(engine: Engine, input: Elements, { operator, initial }: ReduceOptions): Promise<number | bigint> {
-  if (initial !== undefined) return wrappingTotal(engine, like("input", input, 0), { operator, initial });
+  if (initial !== undefined) return wrappingTotal(engine, newArrayLike("input", input, 0), { operator, initial });
   const identity = operator === "product" ? 1 : 0;
   return input.BYTES_PER_ELEMENT === 8 ? BigInt(identity) : identity;
 }
 
+/** The sum of integers without wrapping: a `bigint` for 64-bit elements, and otherwise the nearest number. */
 async function exactSum(engine: Engine, input: Elements, options: ReduceOptions): Promise<number | bigint> {
   const bytes = bytesOf(input);
   const [width, isSigned] = [input.BYTES_PER_ELEMENT, !classOf("input", input).includes("Uint")];
   // Even an empty input makes one part, so that a lost device is noticed.
   const parts = Array.from({ length: Math.ceil(bytes.length / PART_SIZE) || 1 }, (_, index) => {
     const part = bytes.subarray(index * PART_SIZE, (index + 1) * PART_SIZE);
-    return longAddition(engine, part, width, isSigned, options.label);
+    return sumByHistogram(engine, part, width, isSigned, options.label);
   });
   const [start, ...sums] = await Promise.all([startOf(engine, input, options), ...parts]);
   const sum = sums.reduce((a, b) => a + b, BigInt(start));
@@ -64,10 +78,12 @@ async function exactSum(engine: Engine, input: Elements, options: ReduceOptions)
 }
 
 /**
- * Adds integers of `width` bytes a column of digits at a time, where a digit is a byte. The GPU counts how often
- * each digit occurs in each column, which cannot overflow and needs no wider copy of the input.
+ * Sums integers of `width` bytes exactly, like long addition in base 256.
+ *
+ * A histogram with one channel for each byte position counts how often each byte value occurs in that position. Those
+ * counts cannot overflow, and need no wider copy of the input. The CPU then adds them up, each times its place value.
  */
-async function longAddition(engine: Engine, input: Uint8Array, width: number, isSigned: boolean, label?: string): Promise<bigint> {
+async function sumByHistogram(engine: Engine, input: Uint8Array, width: number, isSigned: boolean, label?: string): Promise<bigint> {
   const counts = new Uint32Array(256 * width);
   await engine.run("histogram", { input, bins: 256, channels: width, counts, label });
   return counts.reduce((sum, count, bin) => {
@@ -77,7 +93,7 @@ async function longAddition(engine: Engine, input: Uint8Array, width: number, is
   }, 0n);
 }
 
-/** Refuses `prefixes` unless each follows from the one before it in JavaScript's arithmetic. */
+/** Throws if a scan has wrapped: each of `prefixes` must follow from the one before it in JavaScript's arithmetic. */
 function refuseWrapped(input: Elements, prefixes: Elements, start: number | bigint, options: ScanOptions): void {
   const { operator = "sum", inclusive, reverse, rows, axis } = options;
   const [, length, inner] = axis ?? [1, rows ?? input.length, 1];
@@ -91,7 +107,7 @@ function refuseWrapped(input: Elements, prefixes: Elements, start: number | bigi
     const exact = operator === "sum" ? before + element : before * element;
     if (exact === prefixes[index]) continue;
     const wider = input.BYTES_PER_ELEMENT === 4 ? "a BigInt64Array or a Float64Array" : "a Float64Array";
-    const complaint = `reaches a ${operator} of ${exact} at index ${index}, which no ${classOf("input", input)} holds`;
+    const complaint = `reaches a ${operator} of ${exact} at index ${index}, which overflows the ${classOf("input", input)}`;
     throw refusal("input", `${complaint}: make it ${wider}`);
   }
 }

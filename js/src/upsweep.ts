@@ -1,8 +1,10 @@
-import { classOf, like, maybeClassOf, room, type Elements } from "./arrays.js";
+// The public class `Upsweep`. Each operation's method only passes its name and its options to the `Engine`.
+
+import { classOf, newArrayLike, maybeClassOf, safeLength, type Elements } from "./arrays.js";
 import type { BvhReport } from "./bvh-report.js";
 import type { ShaderOptions } from "./collectives.js";
 import { Engine } from "./engine.js";
-import { checked, refusal, shown } from "./errors.js";
+import { callPlanner, refusal, describe } from "./errors.js";
 import { clearSignsOfNaNs } from "./floats.js";
 import { helperOptions, optionsAmong, type HelperOptions } from "./helper-options.js";
 import { histogramArray } from "./histogram.js";
@@ -13,17 +15,23 @@ import { reduceArray, scanArray } from "./totals.js";
 import { bvhReport, bvhReportSize, workgroupIndexWgsl } from "./upsweep_planner.js";
 
 /**
- * Upsweep on one device.
+ * GPU primitives on one `GPUDevice`. Get an instance from {@link Upsweep.create}.
  *
- * Each operation checks its options, compiles on first use, and resolves to a {@link Plan}. It rejects with an
- * `UpsweepError`, and leaves no error on the device. Once the device is lost, every call rejects and says so.
+ * Each operation validates its options, compiles its kernels on first use, and resolves to a {@link Plan} that you
+ * record into your own encoder. To work on typed arrays instead of buffers, use {@link Upsweep.run} or a helper such
+ * as {@link Upsweep.sortArray}.
+ *
+ * A call that fails rejects with an `UpsweepError`, and raises no error on the device. Once the device is lost, every
+ * call rejects and says so.
  */
 export class Upsweep {
   readonly #engine: Engine;
 
   /**
-   * Probes the device, and takes the tuned path if its subgroups behave, unless it is to be `portable`. It
-   * rejects a device that would give wrong results on either path.
+   * Creates an instance for `device`, after running a few small test kernels on it.
+   *
+   * The instance takes the faster, tuned path if the device has subgroups that pass the test, unless `portable` is
+   * set. Rejects if the device would give wrong results on either path.
    */
   static async create(device: GPUDevice, options?: { portable?: boolean }): Promise<Upsweep> {
     const { portable } = optionsAmong(["portable"], options);
@@ -34,213 +42,259 @@ export class Upsweep {
     this.#engine = engine;
   }
 
-  /** Both give the same results, float rounding apart. See `requirements` for the tuned one. */
+  /**
+   * Which family of kernels this instance uses. The portable path runs on any device. The tuned path is faster, and
+   * needs a device that was requested with `requirements`. Both give the same results, apart from float rounding.
+   */
   get path(): "portable" | "tuned" {
     return this.#engine.planner.isTuned ? "tuned" : "portable";
   }
 
   /**
-   * Destroys every plan that it made, and forgets its kernels. Calls that are still in flight reject. The device
-   * and the operands stay as they are.
+   * Destroys every plan that this instance made, and releases its compiled kernels. Calls that are still in flight
+   * reject. Your device and your buffers are left alone.
    */
   destroy(): void {
     this.#engine.destroy();
   }
 
-  /** The bytes of `scratch` that an operation needs. It neither compiles nor allocates. */
+  /** The number of bytes of `scratch` that `operation` needs with these options. Nothing is compiled or allocated. */
   scratchSize<Name extends keyof Operations>(operation: Name, options: Operations[Name]): number {
     return this.#engine.scratchSize(operation, options);
   }
 
-  /** A stable sort of keys, and of any values with them. It works in place unless it has outputs. */
+  /** Plans a stable sort of keys, and of any values with them. It sorts in place, unless outputs are given. */
   sort(options: Operations["sort"]): Promise<Plan> {
     return this.#engine.plan("sort", options);
   }
 
-  /** The indices that put the keys in order. The keys stay as they are, unless they are its `output`. */
+  /** Plans an argsort, which writes the indices that put the keys in order. Equal keys keep their input order. */
   argsort(options: Operations["argsort"]): Promise<Plan> {
     return this.#engine.plan("argsort", options);
   }
 
-  /** A stable sort of records that start with their key. */
+  /** Plans a stable sort of records, each of which is a key followed by a value. */
   sortRecords(options: Operations["sortRecords"]): Promise<Plan> {
     return this.#engine.plan("sortRecords", options);
   }
 
-  /** Sets `output[i]` to `values[indices[i]]`. */
+  /** Plans a gather, which sets `output[i]` to `values[indices[i]]`. */
   gather(options: Operations["gather"]): Promise<Plan> {
     return this.#engine.plan("gather", options);
   }
 
-  /** Where the run of each key starts and ends among sorted keys. */
+  /** Plans a table that gives, for each key from 0 on, where its run starts and ends in an array of sorted keys. */
   keyRanges(options: Operations["keyRanges"]): Promise<Plan> {
     return this.#engine.plan("keyRanges", options);
   }
 
-  /** A prefix scan: exclusive sums in place, unless the options say otherwise. */
+  /** Plans a prefix scan. By default it computes exclusive sums in place. */
   scan(options: Operations["scan"]): Promise<Plan> {
     return this.#engine.plan("scan", options);
   }
 
-  /** Combines the input, or each of its rows, columns, segments or runs of keys. */
+  /**
+   * Plans a reduction, by default a sum, of the input or of each of its rows, columns, segments or runs of equal
+   * keys.
+   */
   reduce(options: Operations["reduce"]): Promise<Plan> {
     return this.#engine.plan("reduce", options);
   }
 
-  /** The `u32` index of the lowest element within each line. A NaN beats every number. */
+  /**
+   * Plans a search for the index of the lowest element, in the whole input or within each row, column, segment or run
+   * of equal keys. As in NumPy, a NaN wins over every number.
+   */
   argmin(options: Operations["argmin"]): Promise<Plan> {
     return this.#engine.plan("argmin", options);
   }
 
-  /** The same for the highest. */
+  /**
+   * Plans a search for the index of the highest element, in the whole input or within each row, column, segment or
+   * run of equal keys. As in NumPy, a NaN wins over every number.
+   */
   argmax(options: Operations["argmax"]): Promise<Plan> {
     return this.#engine.plan("argmax", options);
   }
 
-  /** The lowest and then the highest of each component, which for points is their bounding box. */
+  /**
+   * Plans a search for the minimum and the maximum. It writes the minimum of each component, and then the maximum of
+   * each, which for points is their bounding box.
+   */
   minMax(options: Operations["minMax"]): Promise<Plan> {
     return this.#engine.plan("minMax", options);
   }
 
-  /** Keeps the values that have a flag or meet a predicate, in their order. */
+  /** Plans a stream compaction, which keeps the values whose flag is set or that meet a predicate, in their order. */
   select(options: Operations["select"]): Promise<Plan> {
     return this.#engine.plan("select", options);
   }
 
-  /** Writes those values and then the others. */
+  /**
+   * Plans a stable partition. It writes the values whose flag is set or that meet a predicate, and then all the
+   * others. `output` must be as long as `values`.
+   */
   partition(options: Operations["partition"]): Promise<Plan> {
     return this.#engine.plan("partition", options);
   }
 
-  /** Lists their `u32` indices. */
+  /** Plans a list of the `u32` indices of the flags that are set, or of the values that meet a predicate. */
   selectIndices(options: Operations["selectIndices"]): Promise<Plan> {
     return this.#engine.plan("selectIndices", options);
   }
 
-  /** Keeps one of each run of equal values. */
+  /** Plans a compaction that keeps one value, the last, from each run of equal neighbours. */
   unique(options: Operations["unique"]): Promise<Plan> {
     return this.#engine.plan("unique", options);
   }
 
-  /** The same, with the length of each run. */
+  /** Plans a run-length encoding, which writes the value and the length of each run of equal neighbours. */
   runLengths(options: Operations["runLengths"]): Promise<Plan> {
     return this.#engine.plan("runLengths", options);
   }
 
-  /** Gives each value the `u32` number of its run, from 0. */
+  /** Plans a numbering of the runs of equal neighbours: each value gets the `u32` number of its run, from 0. */
   runNumbers(options: Operations["runNumbers"]): Promise<Plan> {
     return this.#engine.plan("runNumbers", options);
   }
 
-  /** Writes each index of `counts` to `owners` as often as its count says. All are `u32`. */
+  /**
+   * Plans an expansion, which writes each index `i` to `owners`, `counts[i]` times. For example, the counts `[2, 0,
+   * 1]` give the owners `[0, 0, 2]`.
+   */
   expand(options: Operations["expand"]): Promise<Plan> {
     return this.#engine.plan("expand", options);
   }
 
-  /** Turns a count into the arguments of `dispatchWorkgroupsIndirect`, as a 2-D grid if need be. */
+  /**
+   * Plans a kernel that turns a count into arguments for `dispatchWorkgroupsIndirect`. If the workgroups do not fit
+   * one dimension, it writes a 2-D grid, which `workgroupIndexWgsl` turns back into one index.
+   */
   dispatchArguments(options: Operations["dispatchArguments"]): Promise<Plan> {
     return this.#engine.plan("dispatchArguments", options);
   }
 
-  /** The `k` largest keys of each line, the largest first. */
+  /**
+   * Plans a search for the `k` largest keys and their indices, the largest first, in the input or in each row or
+   * column.
+   */
   topK(options: Operations["topK"]): Promise<Plan> {
     return this.#engine.plan("topK", options);
   }
 
-  /** The `k`-th smallest key of each line. */
+  /** Plans a search for the `k`-th smallest key, in the input or in each row or column. */
   kthSmallest(options: Operations["kthSmallest"]): Promise<Plan> {
     return this.#engine.plan("kthSmallest", options);
   }
 
-  /** The `k`-th largest. */
+  /** Plans a search for the `k`-th largest key, in the input or in each row or column. */
   kthLargest(options: Operations["kthLargest"]): Promise<Plan> {
     return this.#engine.plan("kthLargest", options);
   }
 
-  /** The median of each line: of an even number of keys, the lower middle one. That of a line with a NaN is NaN. */
+  /**
+   * Plans a search for the median, in the input or in each row or column. For an even number of keys, it is the lower
+   * of the two middle ones. If there is a NaN among the keys, the median is NaN, unless `totalOrder` is set.
+   */
   median(options: Operations["median"]): Promise<Plan> {
     return this.#engine.plan("median", options);
   }
 
-  /** The keys at `floor(fraction * (n - 1))` in each line's order. Those of a line with a NaN are NaN. */
+  /**
+   * Plans a search for quantiles, in the input or in each row or column. Among `n` sorted keys, a quantile is the one
+   * at `floor(fraction * (n - 1))`. If there is a NaN among the keys, every quantile is NaN, unless `totalOrder` is
+   * set.
+   */
   quantiles(options: Operations["quantiles"]): Promise<Plan> {
     return this.#engine.plan("quantiles", options);
   }
 
-  /** Draws a token from each row of logits. The settings and the random numbers are read on each run. */
+  /**
+   * Plans a draw of one token from each row of logits, with temperature, top-k, top-p and min-p. The settings and the
+   * random numbers are read on each run, so one plan serves every token.
+   */
   sample(options: Operations["sample"]): Promise<Plan> {
     return this.#engine.plan("sample", options);
   }
 
-  /** Counts the values in each bin. Values outside them all, and NaN, are left out. */
+  /** Plans a histogram. NaN, and values that fall outside every bin, are not counted. */
   histogram(options: Operations["histogram"]): Promise<Plan> {
     return this.#engine.plan("histogram", options);
   }
 
-  /** For each probe, how many of the sorted keys order before it. */
+  /** Plans a binary search like C++'s `lower_bound`: for each probe, the number of sorted keys that come before it. */
   lowerBounds(options: Operations["lowerBounds"]): Promise<Plan> {
     return this.#engine.plan("lowerBounds", options);
   }
 
-  /** The same, but the keys that equal it count too. */
+  /**
+   * Plans a binary search like C++'s `upper_bound`: for each probe, the number of sorted keys that come before it or
+   * equal it.
+   */
   upperBounds(options: Operations["upperBounds"]): Promise<Plan> {
     return this.#engine.plan("upperBounds", options);
   }
 
-  /** A stable merge of two sorted arrays. Of equal keys, those of `a` come first. */
+  /** Plans a stable merge of two sorted arrays. Among equal keys, the keys of `a` come first. */
   merge(options: Operations["merge"]): Promise<Plan> {
     return this.#engine.plan("merge", options);
   }
 
-  /** ONNX's ScatterND or ScatterElements. It works in place unless it has an output. */
+  /** Plans ONNX's ScatterND or, with `elements`, ScatterElements. It works in place, unless an `output` is given. */
   scatterNd(options: Operations["scatterNd"]): Promise<Plan> {
     return this.#engine.plan("scatterNd", options);
   }
 
-  /** ONNX's GatherND or GatherElements. */
+  /** Plans ONNX's GatherND or, with `elements`, GatherElements. */
   gatherNd(options: Operations["gatherNd"]): Promise<Plan> {
     return this.#engine.plan("gatherNd", options);
   }
 
-  /** Walks a BVH, and writes a report of its quality and faults. */
+  /** Plans a walk of a bounding volume hierarchy, which writes a report of its quality and its faults. */
   inspectBvh(options: Operations["inspectBvh"]): Promise<Plan> {
     return this.#engine.plan("inspectBvh", options);
   }
 
-  /** The bytes that `inspectBvh` writes. */
+  /** The size in bytes of the report that `inspectBvh` writes. */
   get bvhReportSize(): number {
     return bvhReportSize();
   }
 
-  /** Decodes those bytes. */
+  /** Decodes the report that `inspectBvh` wrote, once you have read its bytes back. */
   bvhReport(bytes: ArrayBufferView): BvhReport {
-    return checked(() => bvhReport(bytes));
+    return callPlanner(() => bvhReport(bytes));
   }
 
-  /** WGSL that defines `upsweep_workgroup_index(workgroup_id, num_workgroups)`, for the grid of `dispatchArguments`. */
+  /**
+   * WGSL to include in a kernel that you launch with `dispatchArguments`. It defines
+   * `upsweep_workgroup_index(workgroup_id, num_workgroups)`, which gives the workgroup's index in the 2-D grid.
+   */
   get workgroupIndexWgsl(): string {
     return workgroupIndexWgsl();
   }
 
-  /** The WGSL of a kernel together with the workgroup collectives that it calls, for `createShaderModule`. */
+  /** Joins your kernel with the workgroup collectives that it calls, and resolves to WGSL for `createShaderModule`. */
   shader(options: ShaderOptions): Promise<string> {
     return this.#engine.shader(options);
   }
 
   /**
-   * Runs any operation once, with typed arrays in place of buffers. It copies them up at once, and when all
-   * has succeeded it fills those that the operation writes.
+   * Runs any operation once, with typed arrays in place of some or all of the buffers. The arrays are copied to the
+   * GPU at once. The ones that the operation writes are filled only when everything has succeeded.
    *
-   * A type that the options leave out is that of the array's class, and an array of the wrong class is refused.
-   * So is an index of `scatterNd` or `gatherNd` that is out of range, unless `clamp` or `status` is given.
+   * If the options leave out a type, the class of the array gives it. Rejects if an array has the wrong class. Also
+   * rejects if an index of `scatterNd` or `gatherNd` is out of range, unless `clamp` or `status` is given.
    */
   run<Name extends keyof Operations>(operation: Name, options: RunOptions<Name>): Promise<void> {
     return this.#engine.run(operation, options);
   }
 
-  /** A sorted copy. Unless the options name another order, floats lie as `toSorted()` leaves them. */
+  /**
+   * Resolves to a sorted copy of `keys`. Unless the options name another order, floats are ordered as by
+   * `toSorted()`.
+   */
   async sortArray<A extends NumberArray>(keys: A, options?: HelperOptions<"sort">): Promise<A> {
-    const [sorted, chosen] = [like("keys", keys), helperOptions("sort", options)];
+    const [sorted, chosen] = [newArrayLike("keys", keys), helperOptions("sort", options)];
     if (chosen.numeric === undefined && !chosen.totalOrder && chosen.bits === undefined) {
       // `toSorted()` puts -0 before +0, as the total order does, but every NaN last whatever its sign.
       clearSignsOfNaNs(sorted, chosen.type);
@@ -250,7 +304,7 @@ export class Upsweep {
     return sorted;
   }
 
-  /** The indices that put `keys` in order. */
+  /** Resolves to the indices that put `keys` in order. Equal keys keep their input order. */
   async argsortArray(keys: NumberArray, options?: HelperOptions<"argsort">): Promise<Uint32Array> {
     classOf("keys", keys);
     const indices = new Uint32Array(keys.length);
@@ -259,16 +313,16 @@ export class Upsweep {
   }
 
   /**
-   * The prefixes of `input`: exclusive sums, unless the options say otherwise. It rejects if a sum or a product
-   * of integers does not fit their class.
+   * Resolves to a prefix scan of `input`, by default its exclusive sums. Rejects if a sum or a product of integers
+   * overflows the array's class.
    */
   async scanArray<A extends NumberArray>(input: A, options?: HelperOptions<"scan">): Promise<A> {
     return scanArray(this.#engine, input as A & Elements, helperOptions("scan", options));
   }
 
   /**
-   * All of `input` combined: its sum, unless the options say otherwise. A sum of integers does not wrap, and a
-   * product of integers that does not fit their class is rejected.
+   * Resolves to all the elements of `input` combined, by default their sum. A sum of integers does not wrap. Rejects
+   * if a product of integers overflows the array's class.
    */
   async reduceArray<A extends NumberArray & ArrayLike<number | bigint>>(
     input: A,
@@ -277,35 +331,41 @@ export class Upsweep {
     return reduceArray(this.#engine, input, helperOptions("reduce", options));
   }
 
-  /** The `values` for which a WGSL `fn predicate` holds, or whose flag is not zero. */
+  /**
+   * Resolves to the selected `values`, in their order. `by` is either WGSL that defines `fn predicate(x: T) -> bool`,
+   * or an array with a flag for each value, which selects the value unless it is zero.
+   */
   async selectArray<A extends NumberArray & { slice(start: number, end: number): A }>(
     values: A,
     by: string | Uint32Array | Uint8Array,
   ): Promise<A> {
-    const [output, kept] = [like("values", values, values?.length), new Uint32Array(1)];
+    const [output, kept] = [newArrayLike("values", values, values?.length), new Uint32Array(1)];
     if (typeof by !== "string" && !maybeClassOf(by)) {
-      throw refusal("by", `is ${shown(by)}: make it WGSL that defines \`fn predicate\`, or a typed array of flags`);
+      throw refusal("by", `is ${describe(by)}: make it WGSL that defines \`fn predicate\`, or a typed array of flags`);
     }
     const criterion = typeof by === "string" ? { predicate: by } : { flags: by };
     await this.#engine.run("select", { ...criterion, values, output, kept });
     return output.slice(0, kept[0]!);
   }
 
-  /** The `k` largest of `input`, the largest first, and their indices. */
+  /** Resolves to the `k` largest elements of `input`, the largest first, and their indices. */
   async topKArray<A extends NumberArray>(
     input: A,
     k: number,
     options?: HelperOptions<"topK">,
   ): Promise<{ values: A; indices: Uint32Array }> {
-    const length = room(k, input?.length);
-    const results = { values: like("input", input, length), indices: new Uint32Array(length) };
+    const length = safeLength(k, input?.length);
+    const results = { values: newArrayLike("input", input, length), indices: new Uint32Array(length) };
     await this.#engine.run("topK", { ...helperOptions("topK", options), input, k, ...results });
     return results;
   }
 
   /**
-   * The counts of `input` in a number of bins, or between edges. As in NumPy, the last bin also holds its upper
-   * edge. Without a `range`, bins of floats cover the finite values, and each integer is its own bin.
+   * Resolves to a histogram of `input`. `bins` is the number of bins, or a list of their edges. As in NumPy, the last
+   * bin also includes its upper edge.
+   *
+   * Without a `range`, a number of bins covers floats from the lowest finite value to the highest, whereas the
+   * integer `i` falls in bin `i`.
    */
   async histogramArray(
     input: NumberArray,

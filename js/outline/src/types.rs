@@ -137,7 +137,7 @@ impl<'a> Types<'a> {
         Some(self.unnamed(inner, size, alignment))
     }
 
-    /// That of a struct or an alias.
+    /// Returns the type, with its layout, that a `struct` or an `alias` declares.
     pub(crate) fn declaration(&mut self, declaration: &'a Declaration<'a>) -> Result<Laid, Fault> {
         let Declaration { name, keyword, rest, tokens, .. } = *declaration;
         if let Some(&known) = self.known.get(name) {

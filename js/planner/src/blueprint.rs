@@ -1,4 +1,4 @@
-//! Writes a blueprint as `js/src/planner.ts` declares it.
+//! Converts a blueprint into the JavaScript objects that `js/src/planner.ts` declares. Keep the two files in step.
 
 use js_sys::Uint32Array;
 use upsweep_kernels::internal::{
@@ -7,20 +7,20 @@ use upsweep_kernels::internal::{
 use upsweep_kernels::wgpu::BufferUsages;
 use wasm_bindgen::JsValue;
 
-use crate::options::{array, object};
+use crate::values::{array, number, object};
 
 /// `GPUBufferUsage.STORAGE`.
 pub(crate) const STORAGE: u32 = 0x80;
 
-/// A caller's buffer or typed array, and the first argument that names it.
-pub(crate) struct Given {
+/// A caller's `GPUBuffer` or typed array, with the first option that names it, for error messages.
+pub(crate) struct CallerBuffer {
     pub(crate) argument: &'static str,
     pub(crate) memory: JsValue,
 }
 
-/// The ids of its operands' buffers are indices of `given`.
-pub(crate) fn to_js(blueprint: &Blueprint<JsValue>, given: &[Given]) -> JsValue {
-    // Each buffer is listed once, where it is first bound.
+/// Converts `blueprint`. The id of each of its described buffers is an index into `given`.
+pub(crate) fn to_js(blueprint: &Blueprint<JsValue>, given: &[CallerBuffer]) -> JsValue {
+    // A dispatch refers to a buffer by its index in `bound`, which lists each buffer once, in order of first use.
     let mut bound = Vec::new();
     let mut index_of = |id: BufferId| -> JsValue {
         let known = bound.iter().position(|&it| it == id);
@@ -31,6 +31,7 @@ pub(crate) fn to_js(blueprint: &Blueprint<JsValue>, given: &[Given]) -> JsValue 
     let buffers = bound.into_iter().map(|id| match id {
         BufferId::Operand(index) => operand(blueprint, index, given),
         BufferId::Own(index) => own(&blueprint.own[index]),
+        // The placeholder, which fills bindings that a kernel declares but has no operand for.
         _ => own(&OwnBuffer { size: PLACEHOLDER_SIZE, usage: BufferUsages::STORAGE, words: None }),
     });
     object([
@@ -40,6 +41,7 @@ pub(crate) fn to_js(blueprint: &Blueprint<JsValue>, given: &[Given]) -> JsValue 
     ])
 }
 
+/// Converts one dispatch. `index_of` gives a buffer's index in the blueprint's list of buffers.
 fn launch(launch: &Launch<JsValue>, index_of: &mut impl FnMut(BufferId) -> JsValue) -> JsValue {
     let entries = array(launch.entries.iter().map(|&Entry { binding, buffer, offset, size }| {
         object([
@@ -60,12 +62,13 @@ fn launch(launch: &Launch<JsValue>, index_of: &mut impl FnMut(BufferId) -> JsVal
     ])
 }
 
-fn operand(blueprint: &Blueprint<JsValue>, index: usize, given: &[Given]) -> JsValue {
+/// Converts the entry for a caller's buffer. It counts as written if any of the operands that lie in it is.
+fn operand(blueprint: &Blueprint<JsValue>, index: usize, given: &[CallerBuffer]) -> JsValue {
     let (buffer, _) = &blueprint.operands[index];
-    let Buffer::Described(described) = buffer else { unreachable!("no buffer is wgpu's") };
+    let Buffer::Described(described) = buffer else { unreachable!("all buffers here are described") };
     let is_written =
         blueprint.operands.iter().any(|(other, is_written)| other == buffer && *is_written);
-    let Given { argument, memory } = &given[described.id];
+    let CallerBuffer { argument, memory } = &given[described.id];
     object([
         ("argument", (*argument).into()),
         ("memory", memory.clone()),
@@ -73,6 +76,7 @@ fn operand(blueprint: &Blueprint<JsValue>, index: usize, given: &[Given]) -> JsV
     ])
 }
 
+/// Converts the entry for a buffer that the plan creates, with its usage as `GPUBufferUsage` flags.
 fn own(buffer: &OwnBuffer) -> JsValue {
     let usages = [
         (BufferUsages::UNIFORM, 0x40),
@@ -85,9 +89,4 @@ fn own(buffer: &OwnBuffer) -> JsValue {
         ("usage", usage.into()),
         ("contents", buffer.words.as_deref().map(Uint32Array::from).into()),
     ])
-}
-
-/// Not the `BigInt` that a `u64` becomes by itself.
-pub(crate) fn number(value: u64) -> JsValue {
-    (value as f64).into()
 }

@@ -1,23 +1,21 @@
-//! A BVH's report, as `js/src/bvh-report.ts` declares it.
+//! Decodes a BVH's report into the object that `js/src/bvh-report.ts` declares. Keep the two files in step.
 
 use upsweep_bvh_stats::{Fault, Report};
 use wasm_bindgen::prelude::*;
 
-use crate::blueprint::number;
-use crate::options::{array, object, shown};
 use crate::refusal::{Refusal, Result};
-use crate::types::bytes_of_view;
+use crate::values::{array, bytes_of_view, describe, number, object};
 
-/// The bytes in a report on the GPU.
+/// Returns the size in bytes of a report on the GPU.
 #[wasm_bindgen(js_name = bvhReportSize)]
 pub fn report_size() -> u32 {
     Report::SIZE as u32
 }
 
-/// The report in a typed array.
+/// Decodes the report in the typed array `bytes`.
 #[wasm_bindgen(js_name = bvhReport)]
 pub fn report(bytes: &JsValue) -> Result<JsValue> {
-    let refusal = || Refusal::of("bytes", &format!("is {}: make it a typed array", shown(bytes)));
+    let refusal = || Refusal::of("bytes", &format!("is {}: make it a typed array", describe(bytes)));
     let report = Report::from_bytes(&bytes_of_view(bytes).ok_or_else(refusal)?)?;
     let fault = |fault: &Fault| {
         object([

@@ -1,4 +1,4 @@
-//! The classes of typed arrays, and the numbers that each one holds.
+//! The classes of typed arrays, such as `Float32Array`, and the type of number that each holds.
 
 use std::fmt;
 
@@ -20,6 +20,7 @@ const fn class(name: &'static str, type_name: &'static str, format: Format) -> C
     Class { name, type_name, format }
 }
 
+/// The classes that messages may suggest, the commonest first.
 const CLASSES: [Class; 11] = [
     class("Uint32Array", "u32", Format::of::<u32>()),
     class("Int32Array", "i32", Format::of::<i32>()),
@@ -35,8 +36,8 @@ const CLASSES: [Class; 11] = [
 ];
 
 impl Class {
-    /// The class of a typed array, by its built-in tag, which a subclass or another realm does not change.
-    /// A `GPUBuffer` and a `DataView` have none, because they hold bytes of no particular type.
+    /// Returns the class of a typed array. It goes by the built-in tag, which is also right for a subclass and for an
+    /// array from another realm. A `GPUBuffer` and a `DataView` have no class, because their bytes have no type.
     pub(crate) fn of(memory: &JsValue) -> Option<Self> {
         if !ArrayBuffer::is_view(memory) {
             return None;
@@ -47,18 +48,19 @@ impl Class {
         }
     }
 
-    /// The classes that meet a condition, the commonest first.
+    /// Returns the classes that meet `condition`, the commonest first.
     pub(crate) fn all(condition: impl Fn(Self) -> bool) -> Vec<Self> {
         CLASSES.into_iter().filter(|&class| condition(class)).collect()
     }
 
-    /// Whether its elements are numbers of `format`. JavaScript has no array of booleans or of `bf16`, and
-    /// not always one of `f16`, so unsigned integers of the same width hold the bits of those.
+    /// Whether an array of this class can hold numbers of `format`. JavaScript has no array of booleans or of `bf16`,
+    /// and not always one of `f16`, so an unsigned array of the same width may hold their bits.
     pub(crate) fn holds(self, format: Format) -> bool {
         let lacks_class = format.kind == Kind::Bool || (format.is_float() && format.bits == 16);
         self.format == format || (lacks_class && self.format == Format::unsigned(format.bits))
     }
 
+    /// Whether this class holds integers, signed or unsigned, of `bits` bits.
     pub(crate) fn is_integer(self, bits: u32) -> bool {
         self.format.bits == bits && !self.format.is_float()
     }

@@ -1,4 +1,5 @@
-//! A kernel's workgroup collectives.
+//! Reads the options of `Upsweep.shader` into the builder of `upsweep-workgroup`. `js/src/collectives.ts` declares
+//! them.
 
 use upsweep_kernels::Context;
 use upsweep_workgroup::{Collectives, Operator};
@@ -10,6 +11,7 @@ use crate::refusal::Result;
 
 const KINDS: [&str; 7] = ["load", "store", "reduce", "scan", "rank", "sort", "histogram"];
 
+/// Composes the caller's kernel with the collectives that `options` lists.
 pub(crate) fn shader(context: &Context, options: &Options) -> Result<Source> {
     let mut collectives = Collectives::new(context, options.get("threads")?);
     if options.maybe("totalOrder")?.unwrap_or(false) {
@@ -18,13 +20,14 @@ pub(crate) fn shader(context: &Context, options: &Options) -> Result<Source> {
     for wanted in options.get::<Vec<JsValue>>("collectives")? {
         let wanted = Options::new("collectives", wanted)?;
         collectives = add(collectives, &wanted)?;
-        wanted.refuse_the_rest()?;
+        wanted.refuse_unknown()?;
     }
     let kernel: String = options.get("kernel")?;
-    options.refuse_the_rest()?;
+    options.refuse_unknown()?;
     Ok(Source(collectives.internal_composed(&kernel)?))
 }
 
+/// Adds to `all` the collective that the object `wanted` describes.
 fn add(all: Collectives, wanted: &Options) -> Result<Collectives> {
     let kind = KINDS[wanted.position("kind", &KINDS)?];
     let text = |name| wanted.get::<String>(name);

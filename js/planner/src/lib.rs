@@ -1,5 +1,16 @@
-//! What the npm package asks of Rust. It reads an operation's options, hands them to the builder of the
-//! published crate, and returns the blueprint that `js/src` follows on the caller's device.
+//! The WebAssembly half of the npm package. It validates an operation's options and works out its dispatches, but
+//! never touches the device: `js/src` does that.
+//!
+//! A call goes through these steps:
+//!
+//! 1. [`Planner::blueprint`] wraps the JavaScript object of options in a `Request`.
+//! 2. The operation's function in `operations` reads the options, and passes them to the same builder that a Rust
+//!    program would use. Its slices name *described* buffers, which have a size but no wgpu object.
+//! 3. `Request::finish` lays the builder out, and `kernels` composes the WGSL of each dispatch.
+//! 4. `blueprint` converts the result to JavaScript objects: a list of buffers and a list of dispatches.
+//!
+//! The other modules serve step 2. `values`, `refusal` and `options` read JavaScript values and report errors.
+//! `class`, `element`, `types` and `structs` decide which typed arrays suit an operand.
 
 mod blueprint;
 pub mod bvh_report;
@@ -13,6 +24,7 @@ mod refusal;
 mod request;
 mod structs;
 mod types;
+mod values;
 
 use upsweep_kernels::internal::{DescribedDevice, Probe, profile_of};
 use upsweep_kernels::{Context, Path, wgpu};
@@ -24,20 +36,23 @@ use crate::options::Options;
 use crate::refusal::Result;
 use crate::request::{Goal, Request};
 
-/// Plans for one device.
+/// Lays out operations for one device.
 #[wasm_bindgen]
 pub struct Planner {
+    /// The device's features and limits, and the probes that it has failed.
     device: DescribedDevice,
+    /// The context for the best path that the device can take.
     context: Context,
     kernels: Kernels,
 }
 
 #[wasm_bindgen]
 impl Planner {
-    /// For a device with this `adapterInfo` and these `limits`.
+    /// Creates a planner for a device with this `adapterInfo` and these `limits`.
     #[wasm_bindgen(constructor)]
     pub fn new(info: JsValue, limits: JsValue, has_subgroups: bool) -> Result<Self> {
         let (info, limits) = (Options::new("device", info)?, Options::new("device", limits)?);
+        // A browser that does not report its subgroup sizes may have any that WebGPU allows.
         let lanes = [("subgroupMinSize", 4), ("subgroupMaxSize", 128)];
         let [least, most] = lanes.map(|(name, any)| info.maybe(name).ok().flatten().unwrap_or(any));
         let device = DescribedDevice {
@@ -73,17 +88,18 @@ impl Planner {
         Ok(Self { device, context, kernels: Kernels::default() })
     }
 
-    /// Whether it plans for the tuned path.
+    /// Whether operations are laid out for the tuned path.
     #[wasm_bindgen(getter, js_name = isTuned)]
     pub fn is_tuned(&self) -> bool {
         self.context.path() == Path::Tuned
     }
 
-    /// The blueprints of the probes, whose one operand is a typed array.
+    /// Returns a blueprint for each probe: a small kernel that tests a feature which some drivers get wrong. A
+    /// probe's only operand is a typed array for its results.
     pub fn probes(&self) -> Result<Vec<JsValue>> {
         let blueprint = |probe: &Probe| {
             let results = js_sys::Uint8Array::from(&probe.blank_results()[..]);
-            let options = options::object([("results", results.into())]);
+            let options = values::object([("results", results.into())]);
             let request = self.request(options, Goal::Plan, true)?;
             let results = request.slice("results", &Element::bytes(1))?;
             request.finish(probe.lay_out(&self.context, &self.device.lanes, results))
@@ -91,13 +107,14 @@ impl Planner {
         Probe::all(profile_of(&self.context)).iter().map(blueprint).collect()
     }
 
-    /// What the array of the `nth` probe shows to be wrong after its run, if anything.
+    /// Checks the `results` of the `nth` probe after it has run, and returns what is wrong with them, if anything.
     #[wasm_bindgen(js_name = probeFault)]
     pub fn probe_fault(&self, nth: usize, results: &[u8]) -> Option<String> {
         self.probe(nth).fault(&self.context, &self.device.lanes, results)
     }
 
-    /// Plans from now on without what the `nth` probe has tried, and returns the warning that says so.
+    /// Stops using the feature that the `nth` probe tests, and returns a warning that says so. Fails if no path can
+    /// do without the feature.
     #[wasm_bindgen(js_name = failProbe)]
     pub fn fail_probe(&mut self, nth: usize, reason: &str) -> Result<String> {
         let probe = self.probe(nth);
@@ -107,7 +124,10 @@ impl Planner {
         Ok(probe.warning(reason))
     }
 
-    /// The blueprint of `operation`. As a fallback, it is for the portable path.
+    /// Returns the blueprint of the operation with the name `operation`.
+    ///
+    /// `takes_arrays` allows typed arrays in place of buffers, as `run` does. `is_fallback` asks for the portable
+    /// path, after a tuned kernel has failed to compile.
     pub fn blueprint(
         &self,
         operation: JsValue,
@@ -119,13 +139,13 @@ impl Planner {
         operations::named(&operation)?(&self.request(options, goal, takes_arrays)?)
     }
 
-    /// The bytes of scratch that it needs.
+    /// Returns the number of bytes of scratch that `operation` needs with these `options`.
     #[wasm_bindgen(js_name = scratchSize)]
     pub fn scratch_size(&self, operation: JsValue, options: JsValue) -> Result<JsValue> {
         operations::named(&operation)?(&self.request(options, Goal::ScratchSize, false)?)
     }
 
-    /// The WGSL of a kernel with its collectives.
+    /// Composes a caller's kernel with the workgroup collectives that it asks for.
     pub fn shader(&self, options: JsValue) -> Result<Source> {
         collectives::shader(&self.context, &Options::new("options", options)?)
     }
@@ -151,7 +171,7 @@ impl Planner {
     }
 }
 
-/// The WGSL that unfolds the grid of `dispatchArguments`.
+/// Returns the WGSL function that turns a position in the 2-D grid of `dispatchArguments` into one workgroup index.
 #[wasm_bindgen(js_name = workgroupIndexWgsl)]
 pub fn workgroup_index_wgsl() -> String {
     upsweep_scan::Dispatcher::WGSL.into()

@@ -1,51 +1,23 @@
-//! Reads and writes JavaScript's objects.
+//! Reads a JavaScript object of options into Rust values, with an error that names any option that is wrong or
+//! unknown.
 
 use std::cell::RefCell;
 
-use js_sys::{Array, ArrayBuffer, Object, Reflect};
+use js_sys::{Array, Object};
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::refusal::{Refusal, Result};
+use crate::values::{describe, is_list, property, whole};
 
-/// An object with these properties.
-pub(crate) fn object<const N: usize>(properties: [(&str, JsValue); N]) -> JsValue {
-    let object = Object::new();
-    for (name, value) in properties {
-        let _ = Reflect::set(&object, &name.into(), &value);
-    }
-    object.into()
-}
-
-pub(crate) fn array(elements: impl IntoIterator<Item = JsValue>) -> JsValue {
-    Array::from_iter(elements).into()
-}
-
-/// It is `undefined` for anything but an object.
-pub(crate) fn property(object: &JsValue, name: &str) -> JsValue {
-    Reflect::get(object, &name.into()).unwrap_or_default()
-}
-
-/// A value as a message shows it.
-pub(crate) fn shown(value: &JsValue) -> String {
-    match value.as_string() {
-        Some(text) if text.len() < 20 => format!("\"{text}\""),
-        _ if value.is_undefined() => "missing".into(),
-        _ if value.is_null() => "null".into(),
-        _ if value.as_f64().is_some() => value.unchecked_ref::<Object>().to_string().into(),
-        _ => {
-            let class = property(&property(value, "constructor"), "name").as_string();
-            format!("of the type {}", class.or(value.js_typeof().as_string()).unwrap_or_default())
-        }
-    }
-}
-
-/// What an option may be.
+/// A Rust type that an option's value can be read as.
 pub(crate) trait FromJs: Sized {
-    /// For messages: what to make it.
+    /// Describes the valid values, in words that can follow "make it" in an error message.
     fn wanted() -> String;
+    /// Reads `value`, if it is valid.
     fn from_js(value: &JsValue) -> Option<Self>;
 }
 
+/// Implements [`FromJs`] for each `type: description, function;`.
 macro_rules! from_js {
     ($($ty:ty: $wanted:literal, $read:expr;)*) => {$(
         impl FromJs for $ty {
@@ -71,18 +43,9 @@ from_js! {
     JsValue: "an object", |value: &JsValue| Some(value.clone());
 }
 
-pub(crate) fn whole<T: TryFrom<i64>>(value: &JsValue) -> Option<T> {
-    let number = value.as_f64().filter(|&it| it == (it as i64) as f64)?;
-    (number as i64).try_into().ok()
-}
-
-pub(crate) fn is_list(value: &JsValue) -> bool {
-    Array::is_array(value) || ArrayBuffer::is_view(value)
-}
-
 impl<T: FromJs> FromJs for Vec<T> {
     fn wanted() -> String {
-        format!("an array in which each is {}", T::wanted())
+        format!("an array in which each element is {}", T::wanted())
     }
 
     fn from_js(value: &JsValue) -> Option<Self> {
@@ -92,7 +55,7 @@ impl<T: FromJs> FromJs for Vec<T> {
 
 impl<T: FromJs, const N: usize> FromJs for [T; N] {
     fn wanted() -> String {
-        format!("an array of {N} in which each is {}", T::wanted())
+        format!("an array of {N} elements, each of which is {}", T::wanted())
     }
 
     fn from_js(value: &JsValue) -> Option<Self> {
@@ -100,27 +63,31 @@ impl<T: FromJs, const N: usize> FromJs for [T; N] {
     }
 }
 
-/// An object of options, which remembers the ones that it was asked for.
+/// An object of options. It remembers which names it has been asked for, so that no operation needs a list of its
+/// options: whatever nobody has asked for by the end is [unknown](Self::refuse_unknown).
 pub(crate) struct Options {
     object: JsValue,
-    /// That of the option whose value it is, unless it is the whole argument.
+    /// For a nested object, such as `{ buffer, offset }`, the name of the option that holds it. Errors name that
+    /// option.
     parent: Option<&'static str>,
+    /// The names that have been asked for, whether or not the object has them.
     asked: RefCell<Vec<&'static str>>,
 }
 
 impl Options {
+    /// Wraps `object`, which is the value of the option `argument`, or the whole object if `argument` is "options".
     pub(crate) fn new(argument: &'static str, object: JsValue) -> Result<Self> {
         if !object.is_object() {
             return Err(Refusal::of(
                 argument,
-                &format!("is {}: make it an object", shown(&object)),
+                &format!("is {}: make it an object", describe(&object)),
             ));
         }
         let parent = (argument != "options").then_some(argument);
         Ok(Self { object, parent, asked: RefCell::default() })
     }
 
-    /// The option's value, whatever it is.
+    /// Returns the option's raw value, and marks the option as one that the operation takes.
     pub(crate) fn value(&self, name: &'static str) -> JsValue {
         let mut asked = self.asked.borrow_mut();
         if !asked.contains(&name) {
@@ -129,20 +96,22 @@ impl Options {
         self.peek(name)
     }
 
-    /// The option's value, without making it one of the options that the operation takes.
+    /// Returns the option's raw value, without marking the option as one that the operation takes.
     pub(crate) fn peek(&self, name: &str) -> JsValue {
         property(&self.object, name)
     }
 
+    /// Whether the option is given. A value of `undefined` counts as not given.
     pub(crate) fn has(&self, name: &'static str) -> bool {
         !self.value(name).is_undefined()
     }
 
-    /// About the present value of an option.
+    /// Builds the error for a wrong value of the option `name`. The message shows the value, and then `remedy`.
     pub(crate) fn refusal(&self, name: &'static str, remedy: &str) -> Refusal {
-        self.complaint(name, &format!("is {}: {remedy}", shown(&self.value(name))))
+        self.complaint(name, &format!("is {}: {remedy}", describe(&self.value(name))))
     }
 
+    /// Builds an error about the option `name`, under the name of the parent option if this object is nested.
     fn complaint(&self, name: &str, complaint: &str) -> Refusal {
         match self.parent {
             Some(parent) => Refusal::of(parent, &format!("has a `{name}` that {complaint}")),
@@ -150,21 +119,24 @@ impl Options {
         }
     }
 
+    /// Reads a required option.
     pub(crate) fn get<T: FromJs>(&self, name: &'static str) -> Result<T> {
         let value = Some(self.value(name)).filter(|it| !it.is_undefined());
         let value = value.and_then(|it| T::from_js(&it));
         value.ok_or_else(|| self.refusal(name, &format!("make it {}", T::wanted())))
     }
 
+    /// Reads an option that may be left out.
     pub(crate) fn maybe<T: FromJs>(&self, name: &'static str) -> Result<Option<T>> {
         self.has(name).then(|| self.get(name)).transpose()
     }
 
+    /// Reads a boolean option whose default is false.
     pub(crate) fn flag(&self, name: &'static str) -> Result<bool> {
         Ok(self.maybe(name)?.unwrap_or(false))
     }
 
-    /// The index of the option's value among `words`.
+    /// Reads an option that must be one of `words`, and returns its index among them.
     pub(crate) fn position(&self, name: &'static str, words: &[&str]) -> Result<usize> {
         let value = self.value(name).as_string();
         let found = words.iter().position(|&word| Some(word) == value.as_deref());
@@ -173,7 +145,7 @@ impl Options {
         })
     }
 
-    /// What `choices` has for the option's value.
+    /// Reads an option that must be one of the words in `choices`, and returns the value that is paired with it.
     pub(crate) fn choice<T: Copy, const N: usize>(
         &self,
         name: &'static str,
@@ -182,7 +154,7 @@ impl Options {
         Ok(choices[self.position(name, &choices.map(|it| it.0))?].1)
     }
 
-    /// Refuses two of `names` together.
+    /// Fails if two of the options `names` are both given. A value of `false` counts as not given.
     pub(crate) fn at_most_one(&self, names: &[&'static str]) -> Result<()> {
         let is_given = |name: &&&'static str| self.has(name) && self.value(name) != JsValue::FALSE;
         match names.iter().filter(is_given).collect::<Vec<_>>()[..] {
@@ -194,8 +166,9 @@ impl Options {
         }
     }
 
-    /// Refuses what nobody has asked for, since a misspelt option would else be a wrong result.
-    pub(crate) fn refuse_the_rest(&self) -> Result<()> {
+    /// Fails if the object has an option that nobody has asked for. Call it after reading every option. Without this
+    /// check, a misspelt option would silently give a wrong result.
+    pub(crate) fn refuse_unknown(&self) -> Result<()> {
         let asked = self.asked.borrow();
         let names = Object::keys(self.object.unchecked_ref::<Object>());
         let is_unknown = |name: &String| {
@@ -203,7 +176,7 @@ impl Options {
         };
         names.iter().filter_map(|it| it.as_string()).find(is_unknown).map_or(Ok(()), |name| {
             Err(self
-                .complaint(&name, &format!("is no option here: choose among {}", asked.join(", "))))
+                .complaint(&name, &format!("is not an option here: choose among {}", asked.join(", "))))
         })
     }
 }

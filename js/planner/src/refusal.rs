@@ -1,17 +1,19 @@
-//! Errors, in the names that JavaScript knows.
+//! The planner's errors. Errors of the Rust crates are reworded here, so that they use the names of JavaScript's
+//! options.
 
 use upsweep_kernels::Error;
 use wasm_bindgen::JsValue;
 
-use crate::options::object;
+use crate::values::object;
 
 pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 
-/// What becomes an `UpsweepError`.
+/// An error for JavaScript: an object `{ argument, refusal }`, where `refusal` is the whole message.
+/// `js/src/errors.ts` turns it into an `UpsweepError`.
 #[derive(Debug)]
 pub struct Refusal(JsValue);
 
-/// The names in Rust's messages that are not an option's name in snake case.
+/// The names in Rust's messages whose JavaScript name is not simply the same in camel case.
 const RENAMED: [(&str, &str); 7] = [
     ("T", "type"),
     ("ty", "type"),
@@ -23,7 +25,8 @@ const RENAMED: [(&str, &str); 7] = [
 ];
 
 impl Refusal {
-    /// `complaint` follows the argument's name, and ends in the remedy.
+    /// Builds the error for a wrong `argument`. The message is the argument's name followed by `complaint`, which
+    /// should end with the remedy.
     pub(crate) fn of(argument: &str, complaint: &str) -> Self {
         Self::new(Some(argument), &format!("`{argument}` {complaint}"))
     }
@@ -36,7 +39,7 @@ impl Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let message = error.to_string();
-        // Its message quotes the caller's WGSL, which stays as it is.
+        // A shader error quotes the caller's WGSL, whose names must not be translated.
         if let Error::Shader { file, .. } = error {
             let is_callers = ["operator", "map", "predicate", "kernel"].contains(&file);
             return Self::new(
@@ -44,6 +47,8 @@ impl From<Error> for Refusal {
                 &message.replace(" in Rust:", " in its option:"),
             );
         }
+        // Translate each name in backticks, which is every second part. The first such name is the argument at fault.
+        // Errors about some arguments go on to quote the caller's WGSL, so there only the first name is translated.
         let mut parts: Vec<String> = message.split('`').map(Into::into).collect();
         let quotes_caller =
             matches!(error, Error::InvalidArgument { argument: "kernel" | "prefix" | "ty", .. });
@@ -54,6 +59,7 @@ impl From<Error> for Refusal {
     }
 }
 
+/// Returns JavaScript's name for the Rust argument `name`.
 fn in_javascript(name: &str) -> String {
     if let Some((_, renamed)) = RENAMED.iter().find(|it| it.0 == name) {
         return (*renamed).into();

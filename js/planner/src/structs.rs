@@ -1,4 +1,8 @@
-//! Operands whose elements are structs of 32-bit fields: a function's `parameters`, and a sampler's `settings`.
+//! Reads operands whose elements are structs of 32-bit fields: the `parameters` of a map or a predicate, and the
+//! sampler's `settings`.
+//!
+//! A struct may mix floats and integers, which no class of typed arrays does. So besides checking the class, this
+//! module looks for fields that were evidently written with the wrong type.
 
 use upsweep_kernels::Slice;
 use upsweep_kernels::internal::{Composed, Format, Packing};
@@ -7,17 +11,18 @@ use upsweep_outline::READER;
 use crate::element::Element;
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
-use crate::types::bytes_of_view;
+use crate::values::bytes_of_view;
 
-/// The WGSL type of each word of a struct, where "" is padding.
+/// The WGSL type of each 32-bit word of a struct. An empty string stands for padding.
 pub(crate) type Fields<'a> = &'a [&'static str];
 
-/// The largest whole number that is taken for one written in the wrong type. It covers every top-k, and
-/// leaves few of the bit patterns that a program could have meant.
+/// The largest whole number that counts as evidence of a field written with the wrong type. It covers every top-k
+/// that the sampler takes, and yet rules out few of the bit patterns that a program could have meant.
 const LARGEST_MISTYPED: f32 = (1 << 20) as f32;
 
 impl Request<'_> {
-    /// The operand `parameters`, for the WGSL function that the option `function` defines.
+    /// Reads the operand `parameters`, for the WGSL function that the option `function` ("map" or "predicate")
+    /// defines.
     pub(crate) fn parameters(&self, function: &'static str) -> Result<Option<Slice<'static>>> {
         match self.peek(function).as_string().and_then(|wgsl| third_argument(function, &wgsl)) {
             Some(fields) if self.has("parameters") => {
@@ -30,12 +35,13 @@ impl Request<'_> {
                 }
                 Ok(Some(slice))
             }
-            // The builder refuses parameters that are missing, or that nothing takes.
+            // Leave it to the builder to refuse parameters that are missing, or that no function takes.
             _ => self.maybe_slice("parameters", &Element::bytes(4)),
         }
     }
 
-    /// An operand of structs with these `fields`, of which the operation reads no more than `most`.
+    /// Reads an operand of structs with these `fields`. The operation reads at most the first `most` structs, so only
+    /// those are checked for mistyped fields.
     pub(crate) fn structs(
         &self,
         name: &'static str,
@@ -48,7 +54,7 @@ impl Request<'_> {
             "u8" => true,
             "f32" => has_floats,
             "u32" | "i32" => has_integers,
-            // WGSL spells a 64-bit integer as two words.
+            // WGSL has no 64-bit integers, so a program passes one as two words.
             "u64" | "i64" => !has_floats && fields.len().is_multiple_of(2),
             _ => false,
         });
@@ -60,8 +66,11 @@ impl Request<'_> {
         Ok(slice)
     }
 
-    /// No one class holds both floats and integers, so a right program writes the other fields through a
-    /// second view of the array's buffer. This refuses a field that was plainly written without one.
+    /// Fails if a field was evidently written with the wrong type, such as the float 40.0 where a `u32` belongs.
+    ///
+    /// No class holds both floats and integers, so a correct program writes the other kind through a second view of
+    /// the array's buffer. A field is refused if it is of the other kind, and yet reads as a small whole number in
+    /// the array's own class. The check covers `words` words from the byte `offset` on.
     fn refuse_mistyped(
         &self,
         name: &'static str,
@@ -94,7 +103,8 @@ impl Request<'_> {
     }
 }
 
-/// The fields of the third argument of `function`. The builder has already refused WGSL that is wrong.
+/// Returns the fields of the third argument of `function`, if it has one. The builder has already refused invalid
+/// WGSL.
 fn third_argument(function: &'static str, wgsl: &str) -> Option<Vec<&'static str>> {
     let source = Composed::of_text(function, wgsl.trim_start_matches('\u{feff}'));
     let module = (READER.parse)(&source).ok()?;

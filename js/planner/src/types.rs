@@ -1,20 +1,26 @@
-//! The types of elements, by their names.
+//! Resolves the type of an operation's elements, from an option such as `type: "f32"` or from the class of a typed
+//! array.
 
 use half::{bf16, f16};
-use js_sys::{ArrayBuffer, Uint8Array};
+use js_sys::ArrayBuffer;
 use upsweep_kernels::internal::{ElementType, Format, Kind};
 use wasm_bindgen::JsValue;
 
 use crate::class::{Class, one_of};
 use crate::element::Element;
-use crate::options::{Options, property, whole};
+use crate::options::Options;
+use crate::values::{bytes_of_view, whole};
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
 
-/// Calls a generic function with the type that an option names, or else that the typed arrays among some
-/// operands have. `keys`, `numbers` and `words` stand for their lists of types.
+/// Turns a type that is known only at run time into a Rust type, so that generic builders can be called.
+///
+/// `for_type!(request, "type" of ["a", "b"] in [u32, f32], |T| body)` evaluates `body` with `T` as the type that the
+/// option `type` names, or without that option the type of the first typed array among the operands `a` and `b`. In
+/// place of the list, `keys` allows every sort key, `numbers` the types with built-in operators, and `words` the
+/// types of 32 or 64 bits.
 macro_rules! for_type {
-    // A function for each type takes less code than one in which ten builders meet.
+    // Each type gets a closure of its own, which makes less WebAssembly than one function with ten builders inlined.
     ($request:expr, $name:tt of $operands:tt in keys, |$alias:ident| $body:expr) => {{
         let run: &dyn Fn() -> Result<JsValue> =
             for_type!($request, $name of $operands in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16], |$alias| &|| $body);
@@ -43,11 +49,11 @@ macro_rules! for_type {
 }
 pub(crate) use for_type;
 
-/// The names of the operands that have one type.
+/// The names of operands that all have the same type.
 type Operands<'a> = &'a [&'static str];
 
 impl Request<'_> {
-    /// The index among `types` of the one that `option` names. Without that option, it is the type of the
+    /// Returns the index in `types` of the type that `option` names. Without that option, the type comes from the
     /// first typed array among `operands`.
     pub(crate) fn type_among(
         &self,
@@ -60,11 +66,12 @@ impl Request<'_> {
         };
         types.iter().position(|&ty| ty == class.type_name).ok_or_else(|| {
             let wanted = one_of(&Class::all(|class| types.contains(&class.type_name)));
-            Refusal::of(operand, &format!("is {class}, which is not taken here: make it {wanted}"))
+            Refusal::of(operand, &format!("is {class}, which this operation does not take: make it {wanted}"))
         })
     }
 
-    /// The operand whose class stands in for `option`, if the caller has left that out.
+    /// If the caller has left `option` out, returns the first typed array among `operands`, whose class then gives
+    /// the type.
     fn implied(
         &self,
         option: &'static str,
@@ -76,12 +83,12 @@ impl Request<'_> {
         operands.iter().find_map(|&operand| Some((operand, self.class(operand)?)))
     }
 
-    /// The `type` of `operands`, which must have built-in operators.
+    /// Resolves the option `type` of `operands` to a number type that has built-in operators.
     pub(crate) fn number(&self, operands: Operands<'_>) -> Result<Format> {
         Ok(for_type!(self, "type" of operands in numbers, |T| Format::of::<T>()))
     }
 
-    /// The type of `operands` that `option` names: a number, or `{ bytes }`.
+    /// Resolves the type of `operands`, which `option` names, to a number type or to `{ bytes }`.
     pub(crate) fn element_type(
         &self,
         option: &'static str,
@@ -91,7 +98,7 @@ impl Request<'_> {
         if value.is_object() {
             let options = Options::new(option, value)?;
             let ty = ElementType::of_size(options.get("bytes")?);
-            options.refuse_the_rest()?;
+            options.refuse_unknown()?;
             return Ok(ty.words(option).map(|_| ty)?);
         }
         let number =
@@ -99,12 +106,12 @@ impl Request<'_> {
         if self.implied(option, operands).is_some() {
             return number();
         }
-        let remedy = "make it a number's type, such as \"u32\", or { bytes }";
+        let remedy = "make it a number type, such as \"u32\", or { bytes }";
         number().map_err(|_: Refusal| self.refusal(option, remedy))
     }
 
-    /// Like [`element_type`](Self::element_type), for a type of whole words. Where neither the option nor a
-    /// typed array gives one, it is `u32`.
+    /// Resolves a type like [`element_type`](Self::element_type), but it must consist of whole 32-bit words, and it
+    /// defaults to `u32` if neither the option nor a typed array gives one.
     pub(crate) fn type_in_words(
         &self,
         option: &'static str,
@@ -120,7 +127,8 @@ impl Request<'_> {
         Ok(ty.words(option).map(|_| ty)?)
     }
 
-    /// The bytes of `initial`: a number of the type `ty`, or a typed array that holds one element.
+    /// Reads the option `initial` as the bytes of one element of `ty`. It is a number, or a typed array of one
+    /// element.
     pub(crate) fn initial(&self, ty: ElementType) -> Result<Option<Vec<u8>>> {
         let value = self.value("initial");
         if value.is_undefined() {
@@ -144,17 +152,10 @@ impl Request<'_> {
     }
 }
 
-pub(crate) fn bytes_of_view(view: &JsValue) -> Option<Vec<u8>> {
-    let (offset, len) =
-        (whole(&property(view, "byteOffset"))?, whole(&property(view, "byteLength"))?);
-    Some(
-        Uint8Array::new_with_byte_offset_and_length(&property(view, "buffer"), offset, len)
-            .to_vec(),
-    )
-}
-
+/// Encodes a number or a `BigInt` in `format`. Floats are rounded, but an integer must fit exactly.
 fn bytes_of_number(value: &JsValue, format: Format) -> Option<Vec<u8>> {
     let bits = match (format.kind, format.bits, format.fraction) {
+        // `f16` has 10 bits of fraction, which tells it from `bf16`.
         (Kind::Float, 16, 10) => f16::from_f64(value.as_f64()?).to_bits().into(),
         (Kind::Float, 16, _) => bf16::from_f64(value.as_f64()?).to_bits().into(),
         (Kind::Float, 32, _) => (value.as_f64()? as f32).to_bits().into(),

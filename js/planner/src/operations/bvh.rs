@@ -1,4 +1,4 @@
-//! `upsweep-bvh-stats`.
+//! Reads the options of `inspectBvh` into the builder of `upsweep-bvh-stats`.
 
 use upsweep_bvh_stats::{Format, Inspector, Leaves, NodeLayout};
 use wasm_bindgen::JsValue;
@@ -29,6 +29,7 @@ pub(super) fn inspect(request: &Request<'_>) -> Result<JsValue> {
     finish!(request, inspector.inspect(format, tree, request.slice("report", &Element::bytes(1))?))
 }
 
+/// Reads the option `layout`, which `NodeLayout` in `js/src/operations.ts` declares.
 fn layout(given: &Options) -> Result<NodeLayout> {
     let offset = |name| given.get::<u32>(name);
     let leaves = match given.position("leaves", &["counted", "marked", "last"])? {
@@ -43,5 +44,5 @@ fn layout(given: &Options) -> Result<NodeLayout> {
     let (size, left, right) = (offset("size")?, offset("left")?, given.maybe("right")?);
     let layout =
         NodeLayout { size, lower: offset("lower")?, upper: offset("upper")?, left, right, leaves };
-    given.refuse_the_rest().map(|()| layout)
+    given.refuse_unknown().map(|()| layout)
 }

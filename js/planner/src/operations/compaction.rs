@@ -1,4 +1,4 @@
-//! The operations of `upsweep-scan` that make or take a count.
+//! Reads the options of the compactions, of `expand` and of `dispatchArguments` into the builders of `upsweep-scan`.
 
 use upsweep_kernels::Slice;
 use upsweep_kernels::internal::ElementType;
@@ -10,7 +10,7 @@ use crate::element::Element;
 use crate::refusal::Result;
 use crate::request::Request;
 
-/// What most compactions take.
+/// The operands that most compactions share, with a compactor for the values' type.
 struct Operands {
     ty: ElementType,
     compactor: Compactor,
@@ -19,10 +19,10 @@ struct Operands {
     kept: Slice<'static>,
 }
 
-/// The output holds `u32` if it is `of_numbers`, and else values.
-fn operands(request: &Request<'_>, of_numbers: bool) -> Result<Operands> {
+/// Reads the shared operands. If `writes_words`, the output holds `u32` indices or run numbers instead of values.
+fn operands(request: &Request<'_>, writes_words: bool) -> Result<Operands> {
     let ty = request
-        .element_type("type", if of_numbers { &["values"] } else { &["values", "output"] })?;
+        .element_type("type", if writes_words { &["values"] } else { &["values", "output"] })?;
     // A predicate reads the values as numbers, whereas the other compactions only move or compare them.
     let is_read = request.peek("predicate").is_string();
     let element = if is_read { Element::computed("type", ty) } else { Element::moved("type", ty) };
@@ -30,7 +30,7 @@ fn operands(request: &Request<'_>, of_numbers: bool) -> Result<Operands> {
         ty,
         compactor: untyped::compactor(request.context.clone(), ty)?,
         values: request.slice("values", &element)?,
-        output: if of_numbers {
+        output: if writes_words {
             request.words("output")?
         } else {
             request.slice("output", &element)?
@@ -39,12 +39,13 @@ fn operands(request: &Request<'_>, of_numbers: bool) -> Result<Operands> {
     })
 }
 
-/// Whether each flag is a byte, as `byteFlags` or else the class of `flags` says.
+/// Whether each flag is a byte. The option `byteFlags` decides, or without it the class of `flags`.
 fn has_byte_flags(request: &Request<'_>) -> Result<bool> {
     let has_byte_class = request.class("flags").is_some_and(|class| class.is_integer(8));
     Ok(request.maybe("byteFlags")?.unwrap_or(has_byte_class && !request.flag("bitFlags")?))
 }
 
+/// Reads the operand `flags`, whose elements are bits, bytes or words.
 fn flags(request: &Request<'_>) -> Result<Slice<'static>> {
     let element = if request.flag("bitFlags")? {
         Element::fixed(1, |class| !class.format.is_float())
@@ -56,11 +57,13 @@ fn flags(request: &Request<'_>) -> Result<Slice<'static>> {
     request.slice("flags", &element)
 }
 
+/// Reads the WGSL of the option `predicate`, which excludes `flags`.
 fn predicate(request: &Request<'_>) -> Result<Option<String>> {
     request.at_most_one(&["predicate", "flags"])?;
     request.maybe("predicate")
 }
 
+/// Lays out `select`, or `partition` if `keeps_rest`.
 pub(super) fn select(request: &Request<'_>, keeps_rest: bool) -> Result<JsValue> {
     let Operands { ty, compactor, values, output, kept } = operands(request, false)?;
     let filter =
@@ -75,6 +78,7 @@ pub(super) fn select(request: &Request<'_>, keeps_rest: bool) -> Result<JsValue>
     finish(request, compaction)
 }
 
+/// Lays out `selectIndices`, which needs values only if it has a predicate.
 pub(super) fn indices(request: &Request<'_>) -> Result<JsValue> {
     if let Some(wgsl) = predicate(request)? {
         let Operands { ty, values, output, kept, .. } = operands(request, true)?;
@@ -100,6 +104,7 @@ pub(super) fn run_numbers(request: &Request<'_>) -> Result<JsValue> {
     finish(request, compactor.run_numbers(values, output, kept))
 }
 
+/// Passes on the options that all compactions share, and answers the request.
 fn finish(request: &Request<'_>, compaction: Compaction<'_>) -> Result<JsValue> {
     request.at_most_one(&["bitFlags", "byteFlags"])?;
     let compaction = with!(

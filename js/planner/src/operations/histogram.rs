@@ -1,4 +1,4 @@
-//! `upsweep-histogram`.
+//! Reads the options of `histogram` into the builder of `upsweep-histogram`.
 
 use upsweep_histogram::{Binner, Bins, Histogram};
 use upsweep_kernels::Slice;
@@ -6,7 +6,7 @@ use upsweep_kernels::internal::Format;
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
-use crate::options::is_list;
+use crate::values::is_list;
 use crate::refusal::Result;
 use crate::request::Request;
 use crate::types::for_type;
@@ -24,7 +24,7 @@ pub(super) fn histogram(request: &Request<'_>) -> Result<JsValue> {
     })
 }
 
-/// The bins for values of `format`. Edges that are given as a list are kept in `edges`.
+/// Reads `bins` and `range`, for values of `format`. A list of edges is stored in `edges`, which the result borrows.
 fn bins<'a>(request: &Request<'_>, format: Format, edges: &'a mut Vec<f64>) -> Result<Bins<'a>> {
     Ok(match request.value("bins") {
         given if is_list(&given) => {
@@ -43,7 +43,7 @@ fn bins<'a>(request: &Request<'_>, format: Format, edges: &'a mut Vec<f64>) -> R
     })
 }
 
-/// The output, which holds sums of weights if there are any.
+/// Reads the output `counts`. It holds `u32`, or sums of the type `weightType` if there are weights.
 fn counts(request: &Request<'_>) -> Result<Slice<'static>> {
     if !request.has("weights") {
         return request.words("counts");
@@ -53,6 +53,7 @@ fn counts(request: &Request<'_>) -> Result<Slice<'static>> {
     request.slice("counts", &Element::number("weightType", format))
 }
 
+/// Passes on the options that do not depend on the input's type, and answers the request.
 fn finish(request: &Request<'_>, mut histogram: Histogram<'_>) -> Result<JsValue> {
     if request.has("weights") {
         histogram = for_type!(request, "weightType" of WEIGHTED in [u32, i32, f32], |W| {

@@ -1,6 +1,14 @@
-//! Each operation's options, handed to its builder. An option has the name that the builder's errors use.
+//! The table of operations, and the macros that their modules share.
+//!
+//! Each operation is a function that reads its options from the request, passes them to a builder of the Rust crates,
+//! and ends with `finish!`. Give an option the name of the builder's argument, in camel case, so that the builder's
+//! errors name the right option. To add one, also declare it in `js/src/operations.ts`.
 
-/// Gives a builder each option that is there: `flag method`, or `method(value)` of an `Option`.
+/// Calls a builder's methods for the options that are present. `with!(builder, …)` takes any number of these clauses:
+///
+/// - `method if condition` calls `method()` if the condition holds.
+/// - `method = option` calls `method(value)` if the `Option` has a value.
+/// - `method(a, b) for pattern in option` calls `method(a, b)` with what the pattern binds in that value.
 macro_rules! with {
     ($builder:expr $(,)?) => { $builder };
     ($builder:expr, $method:ident if $flag:expr $(, $($rest:tt)*)?) => {{
@@ -16,7 +24,7 @@ macro_rules! with {
     };
 }
 
-/// Gives a builder `rows` and `axis`.
+/// Passes the options `rows` and `axis` to a builder.
 macro_rules! with_lines {
     ($request:expr, $builder:expr) => {{
         $request.at_most_one(&["rows", "axis"])?;
@@ -28,7 +36,7 @@ macro_rules! with_lines {
     }};
 }
 
-/// Gives a builder the order of floats, if the caller names one. `numeric: false` names the total order too.
+/// Passes the order of floats to a builder, if the caller names one. `numeric: false` also means the total order.
 macro_rules! with_order {
     ($request:expr, $builder:expr) => {{
         $request.at_most_one(&["numeric", "totalOrder"])?;
@@ -41,7 +49,7 @@ macro_rules! with_order {
     }};
 }
 
-/// Gives it the three ways to mark segments.
+/// Passes the options that define segments to a builder: `segments`, `ranges`, or `starts` with `ends`.
 macro_rules! with_segments {
     ($request:expr, $builder:expr) => {{
         $request.at_most_one(&["segments", "ranges", "starts"])?;
@@ -56,7 +64,7 @@ macro_rules! with_segments {
     }};
 }
 
-/// Gives it `count`, and answers the request with its layout.
+/// Passes the option `count` to a builder, and answers the request with the builder's layout.
 macro_rules! finish {
     ($request:expr, $builder:expr) => {
         $request.finish(with!($builder, count = $request.count("count")?).internal_planner())
@@ -74,13 +82,14 @@ mod top_k;
 
 use wasm_bindgen::JsValue;
 
-use crate::options::{Options, object};
+use crate::options::Options;
+use crate::values::object;
 use crate::refusal::Result;
 use crate::request::Request;
 
 type Operation = fn(&Request<'_>) -> Result<JsValue>;
 
-/// The one that `Operations` in `js/src/operations.ts` calls `name`.
+/// Looks up an operation by its `name`, which is a key of `Operations` in `js/src/operations.ts`.
 pub(crate) fn named(name: &JsValue) -> Result<Operation> {
     let operations: [(&str, Operation); 31] = [
         ("sort", sort::keys_or_pairs),
@@ -115,5 +124,6 @@ pub(crate) fn named(name: &JsValue) -> Result<Operation> {
         ("gatherNd", scatter::gather),
         ("inspectBvh", bvh::inspect),
     ];
+    // Reading the name as an option gives an unknown one the usual error, which lists all the choices.
     Options::new("options", object([("operation", name.clone())]))?.choice("operation", operations)
 }

@@ -1,4 +1,4 @@
-//! The scans, reductions and extremes of `upsweep-scan`.
+//! Reads the options of `scan`, `reduce`, `argmin`, `argmax` and `minMax` into the builders of `upsweep-scan`.
 
 use upsweep_kernels::{Error, Slice};
 use upsweep_scan::internal::{self as untyped, Value};
@@ -9,7 +9,8 @@ use crate::element::Element;
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
 
-/// Gives a reduction's builder the options that make its lines.
+/// Passes to a reduction's builder the options that cut its input into lines: rows, an axis, segments or runs of
+/// keys.
 macro_rules! with_groups {
     ($request:expr, $builder:expr) => {{
         let ty = $request.type_in_words("keyType", &["keys", "unique"])?;
@@ -26,23 +27,25 @@ macro_rules! with_groups {
     }};
 }
 
-/// A scanner, with its input and the element that it writes.
-struct Typed {
+/// What a scan and a reduction share: a scanner for the operator and any map, and the operands that depend on its
+/// types.
+struct Combining {
     scanner: Scanner<Value>,
     input: Slice<'static>,
+    /// The elements of the outputs.
     result: Element,
     initial: Option<Value>,
 }
 
-fn typed(request: &Request<'_>) -> Result<Typed> {
+fn combining(request: &Request<'_>) -> Result<Combining> {
     let map = request.maybe::<String>("map")?;
-    // A map's input may be of another type than the results, so those then have the first word.
+    // With a map, the input may have another type than the results, so the outputs' classes take priority for `type`.
     let operands =
         if map.is_some() { ["output", "total", "input"] } else { ["input", "output", "total"] };
     let (context, ty) = (request.context.clone(), request.element_type("type", &operands)?);
     let ops = [("sum", Op::Sum), ("product", Op::Product), ("min", Op::Min), ("max", Op::Max)];
     let mut scanner = match request.maybe::<String>("operator")? {
-        // No function is declared without a bracket.
+        // WGSL that declares a function has a parenthesis, and the name of a built-in operator has none.
         Some(wgsl) if wgsl.contains('(') => untyped::with_operator(context, ty, &wgsl)?,
         Some(_) => {
             untyped::scanner(context, request.choice("operator", ops)?, request.number(&operands)?)?
@@ -59,16 +62,17 @@ fn typed(request: &Request<'_>) -> Result<Typed> {
         scanner = untyped::map(&scanner, input_type, &wgsl)?;
     }
     let input = request.slice("input", &read)?;
+    // `Value` is as large as the largest element, and a smaller element fills its first bytes.
     let initial = request.initial(ty)?.map(|bytes| {
         let mut value = Value::default();
         bytemuck::bytes_of_mut(&mut value)[..bytes.len()].copy_from_slice(&bytes);
         value
     });
-    Ok(Typed { scanner, input, result: Element::computed("type", ty), initial })
+    Ok(Combining { scanner, input, result: Element::computed("type", ty), initial })
 }
 
 pub(super) fn scan(request: &Request<'_>) -> Result<JsValue> {
-    let Typed { scanner, input, result, initial } = typed(request)?;
+    let Combining { scanner, input, result, initial } = combining(request)?;
     let key = request.type_in_words("keyType", &["keys"])?;
     if !request.has("output") {
         // The results replace the input, so its class must suit them too.
@@ -89,7 +93,7 @@ pub(super) fn scan(request: &Request<'_>) -> Result<JsValue> {
 }
 
 pub(super) fn reduce(request: &Request<'_>) -> Result<JsValue> {
-    let Typed { scanner, input, result, initial } = typed(request)?;
+    let Combining { scanner, input, result, initial } = combining(request)?;
     let reduce = with!(
         scanner.reduce(input, request.slice("total", &result)?),
         initial = initial,
@@ -98,6 +102,7 @@ pub(super) fn reduce(request: &Request<'_>) -> Result<JsValue> {
     finish!(request, with_groups!(request, reduce))
 }
 
+/// Lays out `argmax` if `is_highest`, and otherwise `argmin`.
 pub(super) fn arg_extreme(request: &Request<'_>, is_highest: bool) -> Result<JsValue> {
     let format = request.number(&["input"])?;
     let extremes = untyped::extremes(request.context.clone(), format, 1)?;
@@ -112,6 +117,7 @@ pub(super) fn min_max(request: &Request<'_>) -> Result<JsValue> {
     let (format, components) =
         (request.number(&["input", "output"])?, request.maybe("components")?.unwrap_or(1));
     let extremes = untyped::extremes(request.context.clone(), format, components);
+    // In Rust the number of components is part of the type, so the error has to be renamed for JavaScript's option.
     let extremes = extremes.map_err(|error| match error {
         Error::InvalidArgument { reason, .. } => {
             Error::InvalidArgument { argument: "components", reason }.into()
@@ -128,6 +134,7 @@ pub(super) fn min_max(request: &Request<'_>) -> Result<JsValue> {
     )
 }
 
+/// Passes on the options that `argmin`, `argmax` and `minMax` share, and answers the request.
 fn finish(request: &Request<'_>, search: Extremum<'_>) -> Result<JsValue> {
     finish!(request, with_groups!(request, search))
 }

@@ -1,4 +1,4 @@
-//! `upsweep-scatter-nd`.
+//! Reads the options of `scatterNd` and `gatherNd` into the builders of `upsweep-scatter-nd`.
 
 use upsweep_kernels::internal::{ElementType, Format};
 use upsweep_scatter_nd::internal::tensor;
@@ -25,7 +25,8 @@ struct Cells {
     element: Element,
 }
 
-/// The elements of the data. Only a scatter that `is_reducing` computes with them.
+/// Resolves the type of the data's elements. Only a scatter that `is_reducing` computes with them. The other
+/// operations just move them, and so accept any class of the same width.
 fn data_cells(request: &Request<'_>, is_reducing: bool) -> Result<Cells> {
     let format = for_type!(request, "type" of ["data", "updates", "output"] in [bool, u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64], |T| Format::of::<T>());
     let ty = ElementType { size: format.bytes() as usize, format: Some(format) };
@@ -34,12 +35,15 @@ fn data_cells(request: &Request<'_>, is_reducing: bool) -> Result<Cells> {
     Ok(Cells { format, element })
 }
 
+/// Reads the tensor `indices`, whose type is `indexType`.
 fn indices(request: &Request<'_>) -> Result<Tensor<'static, u32>> {
     let format =
         for_type!(request, "indexType" of ["indices"] in [u32, i32, i64], |I| Format::of::<I>());
     operand(request, "indices", &Cells { format, element: Element::number("indexType", format) })
 }
 
+/// Reads the tensor `name`. The `u32` in the result is only a stand-in: the tensor carries its real format as a
+/// value.
 fn operand(
     request: &Request<'_>,
     name: &'static str,
@@ -49,7 +53,7 @@ fn operand(
     Ok(tensor(slice, shape, cells.format))
 }
 
-/// Gives a builder the options that a scatter and a gather share.
+/// Passes to a builder the options that a scatter and a gather share.
 macro_rules! with_indexing {
     ($request:expr, $builder:expr) => {
         with!(

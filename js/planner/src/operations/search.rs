@@ -1,4 +1,4 @@
-//! `upsweep-search`.
+//! Reads the options of `lowerBounds`, `upperBounds` and `merge` into the builders of `upsweep-search`.
 
 use upsweep_kernels::internal::Format;
 use upsweep_search::internal::merger;
@@ -10,6 +10,7 @@ use crate::refusal::Result;
 use crate::request::Request;
 use crate::types::for_type;
 
+/// Lays out `upperBounds` if `is_upper`, and otherwise `lowerBounds`.
 pub(super) fn bounds(request: &Request<'_>, is_upper: bool) -> Result<JsValue> {
     let finish = |search: Search<'_>| {
         let search = with!(

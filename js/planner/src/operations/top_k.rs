@@ -1,4 +1,4 @@
-//! `upsweep-top-k`.
+//! Reads the options of `topK`, of the searches by rank and of `sample` into the builders of `upsweep-top-k`.
 
 use upsweep_kernels::internal::Format;
 use upsweep_top_k::{Ranks, Sampler, Sampling, Selection, TopK};
@@ -28,6 +28,7 @@ pub(super) fn top_k(request: &Request<'_>) -> Result<JsValue> {
     })
 }
 
+/// The operation that [`ranks`] lays out.
 #[derive(Clone, Copy)]
 pub(super) enum Wanted {
     KthSmallest,
@@ -36,6 +37,7 @@ pub(super) enum Wanted {
     Quantiles,
 }
 
+/// Lays out one of the operations that find keys by their rank, and write no indices.
 pub(super) fn ranks(request: &Request<'_>, wanted: Wanted) -> Result<JsValue> {
     let (k, fractions): (u64, Vec<f64>) = match wanted {
         Wanted::KthSmallest | Wanted::KthLargest => (request.get("k")?, Vec::new()),
@@ -56,7 +58,7 @@ pub(super) fn ranks(request: &Request<'_>, wanted: Wanted) -> Result<JsValue> {
     })
 }
 
-/// The fields of a `Sampling`: the temperature, top-k, top-p and min-p.
+/// The WGSL types of the fields of a `Sampling`: the temperature, top-k, top-p and min-p.
 const SETTINGS: [&str; size_of::<Sampling>() / 4] = ["f32", "u32", "f32", "f32"];
 
 pub(super) fn sample(request: &Request<'_>) -> Result<JsValue> {

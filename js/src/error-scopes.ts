@@ -1,10 +1,13 @@
 import { refusal, upsweepError } from "./errors.js";
 
 /**
- * The result of `work`, unless the device objects. The error scopes open and close in one turn of the event
- * loop, so they neither catch the caller's errors nor leak ours. `argument` is what it allocates memory for.
+ * Runs `work`, and resolves to its result. Rejects with an `UpsweepError` if `work` throws or causes a WebGPU error.
+ * An allocation that fails is blamed on `argument`.
+ *
+ * The error scopes are pushed and popped synchronously, in one turn of the event loop. So they never catch the
+ * application's errors, and the application's scopes never catch ours.
  */
-export async function scoped<T>(device: GPUDevice, work: () => T, argument = "scratch"): Promise<T> {
+export async function withErrorScopes<T>(device: GPUDevice, work: () => T, argument = "scratch"): Promise<T> {
   device.pushErrorScope("validation");
   device.pushErrorScope("internal");
   device.pushErrorScope("out-of-memory");
@@ -13,13 +16,13 @@ export async function scoped<T>(device: GPUDevice, work: () => T, argument = "sc
   const scopes = [device.popErrorScope(), device.popErrorScope(), device.popErrorScope()];
   const [memory, ...others] = await Promise.all(scopes.map((scope) => scope.catch((fault: unknown) => fault)));
   const fault = await thrown;
-  // A failed allocation makes every later use of the buffer invalid, so it is the cause. A buffer that is
-  // mapped at creation fails with a `RangeError`.
+  // Report a failed allocation first: it makes every later use of the buffer invalid, so it is the cause of any other
+  // error. For a buffer that is mapped at creation, the failure is a thrown `RangeError`.
   if (memory || fault instanceof RangeError) {
     const remedy = "destroy buffers and plans, share scratch between plans, or shorten the input";
     throw refusal(argument, `does not fit the device's memory: ${remedy}`, memory ?? fault);
   }
-  const objection = fault ?? others.find(Boolean);
-  if (objection) throw upsweepError(objection);
+  const firstError = fault ?? others.find(Boolean);
+  if (firstError) throw upsweepError(firstError);
   return outcome;
 }
