@@ -1,4 +1,8 @@
-// Each library on a device of its own, as it opens one. A case gives `record(encoder)` and `outputs()`.
+// The libraries that `main.js` compares. Each runs on a device of its own, opened as that library would open it.
+//
+// A contender has a `device`, `begin()` to get an encoder, `submit(encoder)`, and a function for each case that it
+// supports. That function uploads the inputs, and returns `record(encoder)` and `outputs()`, which lists the buffers
+// to check.
 
 import { GPUCommandGraph, GPUScan, GPUSort } from "@luma.gl/gpgpu/gpu-core";
 import { webgpuAdapter } from "@luma.gl/webgpu";
@@ -6,8 +10,8 @@ import * as pc from "playcanvas";
 import { requirements, Upsweep } from "upsweep";
 import { upload } from "./data.js";
 
-/** For a library that records into the caller's encoder. */
-const plainly = (device) => ({
+/** The `device`, `begin` and `submit` of a library that records into an ordinary WebGPU encoder. */
+const withPlainEncoder = (device) => ({
   device,
   begin: () => device.createCommandEncoder(),
   submit: (encoder) => device.queue.submit([encoder.finish()]),
@@ -16,7 +20,10 @@ const plainly = (device) => ({
 async function upsweep(portable) {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
   const wanted = portable ? { requiredFeatures: [] } : requirements(adapter);
-  const device = await adapter.requestDevice({ ...wanted, requiredFeatures: [...wanted.requiredFeatures, "timestamp-query"] });
+  const device = await adapter.requestDevice({
+    ...wanted,
+    requiredFeatures: [...wanted.requiredFeatures, "timestamp-query"],
+  });
   const gpu = await Upsweep.create(device);
   const prepare = async (operation, inputs, outputs) => {
     const [words] = Object.values(inputs);
@@ -26,7 +33,7 @@ async function upsweep(portable) {
     return { record: (encoder) => plan.record(encoder), outputs: () => outputs.map((name) => buffers[name]) };
   };
   return {
-    ...plainly(device),
+    ...withPlainEncoder(device),
     scan_u32: ({ keys }) => prepare("scan", { input: keys }, ["output"]),
     sort_pairs_u32: ({ keys, values }) => prepare("sort", { keys, values }, ["output", "outputValues"]),
     argsort_u32: ({ keys }) => prepare("argsort", { keys }, ["indices"]),
@@ -35,7 +42,13 @@ async function upsweep(portable) {
 
 async function playcanvas(kind) {
   const context = { configure() {}, unconfigure() {} };
-  const canvas = { id: "", width: 1, height: 1, getContext: () => context, getBoundingClientRect: () => ({ width: 1, height: 1 }) };
+  const canvas = {
+    id: "",
+    width: 1,
+    height: 1,
+    getContext: () => context,
+    getBoundingClientRect: () => ({ width: 1, height: 1 }),
+  };
   const graphics = new pc.WebgpuGraphicsDevice(canvas);
   await graphics.initWebGpu();
   const storage = (words) => {
@@ -44,9 +57,13 @@ async function playcanvas(kind) {
     return buffer;
   };
   const prepare = (keyWords, valueWords) => {
-    const [sorter, keys, values] = [new pc.ComputeRadixSort(graphics, { kind }), storage(keyWords), valueWords && storage(valueWords)];
+    const [sorter, keys, values] = [
+      new pc.ComputeRadixSort(graphics, { kind }),
+      storage(keyWords),
+      valueWords && storage(valueWords),
+    ];
     return {
-      // Without values it makes up the indices, and may skip the last write of the keys.
+      // Without values, PlayCanvas generates the indices itself, and may skip writing the keys in its last pass.
       record: () => sorter.sort(keys, keyWords.length, 32, values, !values),
       outputs: () => [...(values ? [sorter.sortedKeys] : []), sorter.sortedIndices].map((it) => it.impl.buffer),
     };
@@ -61,14 +78,21 @@ async function playcanvas(kind) {
 }
 
 async function luma() {
-  const graphics = await webgpuAdapter.create({ featureLevel: "max", powerPreference: "high-performance", debug: false });
+  const graphics = await webgpuAdapter.create({
+    featureLevel: "max",
+    powerPreference: "high-performance",
+    debug: false,
+  });
   const device = graphics.handle;
   let commands;
   const prepare = (Operation, inputs, outputs) => {
     const [graph, handles, [words]] = [new GPUCommandGraph(graphics), {}, Object.values(inputs)];
     const views = [...Object.entries(inputs), ...outputs.map((name) => [name, words])].map(([id, contents]) => {
       const { size: byteLength, usage } = (handles[id] = upload(device, contents));
-      const buffer = graph.importBuffer({ id, byteLength, usage }, graphics.createBuffer({ handle: handles[id], byteLength, usage }));
+      const buffer = graph.importBuffer(
+        { id, byteLength, usage },
+        graphics.createBuffer({ handle: handles[id], byteLength, usage }),
+      );
       return [id, graph.createDataView(buffer, { format: "uint32", length: words.length })];
     });
     new Operation(Object.fromEntries(views)).addToGraph(graph);

@@ -1,9 +1,10 @@
-// `node main.js [LOG2_N…]` prints a table of the package beside its peers, with every result checked.
+// `node main.js [LOG2_N…]` times the package beside other JavaScript libraries, checks every result, and prints a
+// Markdown table. Run it with `cargo xtask npm --bench`, which also copies `js/page/data.js` here.
 
 import { create, globals } from "webgpu";
 import { compare, download, exclusiveSums, indicesOf, orderOf, randomWords } from "./data.js";
 
-// Only the rounding of timestamps is off. The checks that a browser puts in shaders stay on.
+// Turn off only the rounding of timestamps. The bounds checks that a browser adds to shaders stay on.
 const gpu = create(["disable-dawn-features=timestamp_quantization"]);
 Object.assign(globalThis, globals);
 Object.defineProperty(globalThis, "navigator", { value: { gpu, userAgent: "" } });
@@ -12,14 +13,18 @@ const { CONTENDERS } = await import("./contenders.js");
 const [RUNS, ROUNDS, WARM_UP_MILLISECONDS] = [10, 21, 2000];
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** Returns the function that runs a batch, and gives the microseconds of a run on the GPU and of recording it. */
+/**
+ * Returns a function that runs a batch of `RUNS`, and resolves to the microseconds per run on the GPU and for
+ * recording. With `isDirtied`, it first clears the outputs, so that a stale result cannot pass the check.
+ */
 function timer({ device, begin, submit }, { record, outputs }) {
   const querySet = device.createQuerySet({ type: "timestamp", count: 2 });
   const stamps = device.createBuffer({ size: 16, usage: GPUBufferUsage.QUERY_RESOLVE | GPUBufferUsage.COPY_SRC });
   return async (isDirtied) => {
     const encoder = begin();
     if (isDirtied) for (const output of outputs()) encoder.clearBuffer(output);
-    const stamp = (index) => encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex: index } }).end();
+    const stamp = (index) =>
+      encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex: index } }).end();
     stamp(0);
     const started = performance.now();
     for (let run = 0; run < RUNS; run++) record(encoder);
@@ -32,18 +37,20 @@ function timer({ device, begin, submit }, { record, outputs }) {
   };
 }
 
-/** The libraries take turns, after a warm-up, since a GPU's clock follows its load. */
+/** Times all entrants. A GPU's clock speed follows its load, so they take turns, after a warm-up. */
 async function measure(entrants) {
   const round = async (isDirtied) => {
     for (const { batch, times } of entrants) times.push(await batch(isDirtied));
   };
   await round(false);
-  for (const end = performance.now() + WARM_UP_MILLISECONDS; performance.now() < end; ) await round(true);
+  for (const end = performance.now() + WARM_UP_MILLISECONDS; performance.now() < end;) await round(true);
   for (let done = 0; done < ROUNDS; done++) await round(true);
 }
 
+/** Checks an entrant's outputs, and returns its median times as cells of the table. */
 async function figures({ device, outputs, times }, expected) {
-  for (const [index, output] of outputs().entries()) compare(await download(device, output, expected[index].length), expected[index]);
+  for (const [index, output] of outputs().entries())
+    compare(await download(device, output, expected[index].length), expected[index]);
   return [0, 1].map((column) => median(times.slice(-ROUNDS).map((it) => it[column])).toFixed(1)).join(" | ");
 }
 
@@ -64,7 +71,13 @@ for (const log2 of process.argv.length > 2 ? process.argv.slice(2) : [20, 24]) {
     const entrants = [];
     for (const [library, contender] of contenders.filter(([, it]) => name in it)) {
       const prepared = await contender[name]({ keys, values });
-      entrants.push({ library, device: contender.device, outputs: prepared.outputs, batch: timer(contender, prepared), times: [] });
+      entrants.push({
+        library,
+        device: contender.device,
+        outputs: prepared.outputs,
+        batch: timer(contender, prepared),
+        times: [],
+      });
     }
     await measure(entrants);
     for (const entrant of entrants) {

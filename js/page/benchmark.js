@@ -1,27 +1,38 @@
-// Times an operation by the clock, since browsers coarsen or withhold GPU timestamps.
+// The page's benchmark. It times operations by the wall clock, because browsers round or withhold GPU timestamps.
 
 import { compare, download, exclusiveSums, indicesOf, orderOf, randomWords, upload } from "./data.js";
 
-// A batch this long hides the clock's grain and the wait for the queue.
+// A batch is made this long, to drown out the clock's resolution and the latency of the queue.
 const BATCH_MILLISECONDS = 200;
 const MAX_BATCH = 4096;
 
-/** Each leaves its inputs as they are, so every run does the same work. */
+/**
+ * The cases to time. `arrays(words)` returns a case's inputs and its expected outputs. No case works in place, so
+ * every run does the same work.
+ */
 export const CASES = {
   scan_u32: { label: "scan", operation: "scan", arrays: (input) => [{ input }, { output: exclusiveSums(input) }] },
   sort_keys_u32: { label: "sort keys", operation: "sort", arrays: (keys) => [{ keys }, { output: keys.toSorted() }] },
   sort_pairs_u32: {
     label: "sort pairs",
     operation: "sort",
-    arrays: (keys) => [{ keys, values: indicesOf(keys) }, { output: keys.toSorted(), outputValues: orderOf(keys) }],
+    arrays: (keys) => [
+      { keys, values: indicesOf(keys) },
+      { output: keys.toSorted(), outputValues: orderOf(keys) },
+    ],
   },
 };
 
-/** The microseconds of one run. The outputs are dirtied before each batch, and checked after the last. */
+/**
+ * Resolves to the microseconds that one run of the case `name` takes on `length` elements. The outputs are filled
+ * with garbage before each batch, and checked after the last.
+ */
 export async function measure(device, gpu, name, length) {
   const [inputs, expected] = CASES[name].arrays(randomWords(length));
   const garbage = new Uint32Array(length).fill(0xa5a5a5a5);
-  const buffers = Object.fromEntries(Object.entries({ ...inputs, ...expected }).map(([key, words]) => [key, upload(device, words)]));
+  const buffers = Object.fromEntries(
+    Object.entries({ ...inputs, ...expected }).map(([key, words]) => [key, upload(device, words)]),
+  );
   const plan = await gpu[CASES[name].operation]({ type: "u32", ...buffers });
   const batch = async (runs) => {
     for (const output in expected) device.queue.writeBuffer(buffers[output], 0, garbage);
@@ -34,7 +45,7 @@ export async function measure(device, gpu, name, length) {
     await device.queue.onSubmittedWorkDone();
     return performance.now() - started;
   };
-  // A driver may finish compiling in the first run.
+  // Discard the first run, in which a driver may still be compiling.
   await batch(1);
   let [runs, milliseconds] = [1, await batch(1)];
   while (milliseconds < BATCH_MILLISECONDS && runs < MAX_BATCH) milliseconds = await batch((runs *= 2));

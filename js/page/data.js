@@ -1,6 +1,6 @@
-// Inputs, and plain references for the results.
+// Test inputs, CPU references for the results, and uploads and downloads. The page and `js/bench` share them.
 
-/** The same on every run. */
+/** Pseudo-random words from a xorshift generator, which are the same on every run. */
 export function randomWords(length) {
   let state = 1;
   return new Uint32Array(length).map(() => {
@@ -18,7 +18,10 @@ export function exclusiveSums(words) {
   return sums;
 }
 
-/** The indices of a stable sort, by way of a sort of each key with its index below it. */
+/**
+ * The permutation of a stable sort. It sorts 64-bit numbers with a key in the high half and its index in the low
+ * half, which is much faster than sorting with a comparator.
+ */
 export function orderOf(keys) {
   const halves = new Uint32Array(2 * keys.length).map((_, at) => (at % 2 ? keys[at >> 1] : at >> 1));
   new BigUint64Array(halves.buffer).sort();
@@ -26,7 +29,8 @@ export function orderOf(keys) {
 }
 
 export function compare(actual, expected) {
-  if (actual.length !== expected.length) throw new Error(`wrong result: ${actual.length} elements, not ${expected.length}`);
+  if (actual.length !== expected.length)
+    throw new Error(`wrong result: ${actual.length} elements, not ${expected.length}`);
   const at = actual.findIndex((value, index) => value !== expected[index]);
   if (at >= 0) throw new Error(`wrong result: element ${at} is ${actual[at]}, not ${expected[at]}`);
 }
@@ -39,7 +43,7 @@ export function upload(device, words) {
   return buffer;
 }
 
-/** The first `length` words of `buffer`. */
+/** Reads back the first `length` words of `buffer`. */
 export async function download(device, buffer, length) {
   const staging = device.createBuffer({ size: 4 * length, usage: MAP_READ | COPY_DST });
   const encoder = device.createCommandEncoder();

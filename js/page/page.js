@@ -1,4 +1,4 @@
-// Starts the picture, and runs the checks and the benchmark when asked.
+// The demo page's main script. It starts the animated picture, and runs the checks and the benchmark on request.
 
 import { requirements, Upsweep } from "upsweep";
 import { CASES, measure } from "./benchmark.js";
@@ -6,8 +6,8 @@ import { CHECKS } from "./checks.js";
 import { createPicture } from "./picture.js";
 import { plot } from "./plot.js";
 
-const SMALLEST = 12;
-// After a run this slow, the next length could trip the system's GPU watchdog.
+const SMALLEST_LOG2_N = 12;
+// The benchmark stops after a run this slow, because the next length could trip the system's GPU watchdog.
 const SLOWEST_MICROSECONDS = 200_000;
 
 const element = (id) => document.getElementById(id);
@@ -26,9 +26,12 @@ async function check(gpu) {
   let hasPassed = true;
   for (const [name, test] of Object.entries(CHECKS)) {
     setStatus("running", `Checking ${name}…`);
-    const verdict = await test(gpu).then(() => "ok", (error) => error.message);
-    report(`${name}: ${verdict}`);
-    hasPassed &&= verdict === "ok";
+    const result = await test(gpu).then(
+      () => "ok",
+      (error) => error.message,
+    );
+    report(`${name}: ${result}`);
+    hasPassed &&= result === "ok";
   }
   if (!hasPassed) throw new Error("A check failed. Please file the report as a bug.");
 }
@@ -39,7 +42,7 @@ async function benchmark(device, gpu, largest) {
   for (const [name, { label }] of Object.entries(CASES)) {
     const points = [];
     series.push({ label, points });
-    for (let log2_n = SMALLEST; log2_n <= largest; log2_n += 2) {
+    for (let log2_n = SMALLEST_LOG2_N; log2_n <= largest; log2_n += 2) {
       setStatus("running", `Timing ${label} on 2^${log2_n} elements…`);
       const us = Number((await measure(device, gpu, name, 2 ** log2_n)).toPrecision(3));
       points.push({ log2_n, us });
@@ -57,7 +60,9 @@ async function run(adapter, device) {
   element("speed").hidden = true;
   const gpu = await Upsweep.create(device, { portable: element("portable").checked });
   try {
-    report(`GPU: ${adapter.info.vendor} ${adapter.info.architecture}\nbrowser: ${navigator.userAgent}\npath: ${gpu.path}`);
+    report(
+      `GPU: ${adapter.info.vendor} ${adapter.info.architecture}\nbrowser: ${navigator.userAgent}\npath: ${gpu.path}`,
+    );
     await check(gpu);
     await benchmark(device, gpu, Number(element("largest").value));
     setStatus("done", `Done. Every result on the ${gpu.path} path agrees with the CPU.`);
@@ -71,15 +76,16 @@ async function animate(device) {
   const times = [];
   for (;;) {
     const now = await new Promise(requestAnimationFrame);
-    // It would slow the benchmark.
+    // Pause the animation during the benchmark, which it would slow down.
     if (element("status").dataset.state === "running") continue;
     const [count, isSorted] = [2 ** element("points").value, element("sorted").checked];
     const { time, isSortAlone } = await drawFrame({ count, isSorted, angle: now / 4000 });
-    // Browsers round each time, but not their mean.
+    // Show the mean of the last 30 frames, because browsers round each single time.
     if (times.push(time) > 30) times.shift();
     const milliseconds = times.reduce((sum, it) => sum + it) / times.length;
     const what = isSortAlone ? "sorted in" : "sorted and drawn in";
-    element("time").value = `${count.toLocaleString("en")} points ${isSorted ? `${what} ${milliseconds.toFixed(2)} ms` : "unsorted"}`;
+    element("time").value =
+      `${count.toLocaleString("en")} points ${isSorted ? `${what} ${milliseconds.toFixed(2)} ms` : "unsorted"}`;
   }
 }
 
@@ -89,7 +95,7 @@ async function start() {
     const cause = isSecureContext ? "This browser offers no WebGPU" : "WebGPU needs HTTPS or localhost";
     throw new Error(`${cause}, so there is nothing to run on.`);
   }
-  // A software driver would take seconds a frame.
+  // With more points, a software driver would take seconds for each frame.
   if (adapter.info.isFallbackAdapter) element("points").value = "12";
   const wanted = requirements(adapter);
   if (adapter.features.has("timestamp-query")) wanted.requiredFeatures.push("timestamp-query");

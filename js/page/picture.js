@@ -1,4 +1,8 @@
-// A knot of translucent points, sorted by depth in every frame.
+// The page's animation: a knot of translucent points. Each frame has three passes:
+//
+// 1. A compute pass writes each point's depth.
+// 2. Upsweep's argsort orders the points from far to near.
+// 3. A render pass draws them in that order, with the argsort's indices as its instance buffer.
 
 const CAPACITY = 2 ** 20;
 
@@ -16,19 +20,20 @@ fn random(index: u32, salt: u32) -> f32 {
   return f32(bits >> 8) / 0x1000000;
 }
 
-// In the eye's space, on a tube around a trefoil.
+// The position of a point in view space. The points lie on a tube around a trefoil knot.
 fn point(index: u32) -> vec3f {
   let along = TURN * random(index, 0);
   let knot = vec3(sin(along) + 2 * sin(2 * along), cos(along) - 2 * cos(2 * along), -sin(3 * along));
   let height = 2 * random(index, 1) - 1;
   let around = TURN * random(index, 2);
   let p = knot + 0.5 * vec3(sqrt(1 - height * height) * vec2(cos(around), sin(around)), height);
-  return vec3(p.x * cos(view.angle) + p.z * sin(view.angle), p.y + 0.4, p.z * cos(view.angle) - p.x * sin(view.angle) + 11);
+  let turned = vec3(p.x * cos(view.angle) + p.z * sin(view.angle), p.y, p.z * cos(view.angle) - p.x * sin(view.angle));
+  return turned + vec3(0, 0.4, 11);
 }
 
 @compute @workgroup_size(256)
 fn measure(@builtin(global_invocation_id) id: vec3u) {
-  // Equal depths keep their order, which shows the points unsorted.
+  // To show the points unsorted, give them all the same depth: the sort is stable, so it keeps their order.
   depths[id.x] = select(0, point(id.x).z, view.is_sorted != 0);
 }
 
@@ -48,30 +53,47 @@ fn disc(corner: Corner) -> @location(0) vec4f {
   return vec4(corner.colour, 1) * 0.7 * saturate(1 - dot(corner.offset, corner.offset));
 }`;
 
-/** Returns the function that draws a frame, and resolves to the time that it took in milliseconds. */
+/**
+ * Returns a function that draws one frame. That function resolves to `{ time, isSortAlone }`: the milliseconds of the
+ * sort alone, or on a device without timestamps of the whole frame.
+ */
 export async function createPicture(device, gpu, canvas) {
   const { STORAGE, UNIFORM, VERTEX, INDIRECT, COPY_DST } = GPUBufferUsage;
   const buffer = (size, usage) => device.createBuffer({ size, usage });
   const [depths, order] = [buffer(4 * CAPACITY, STORAGE), buffer(4 * CAPACITY, STORAGE | VERTEX)];
   const [view, drawArgs] = [buffer(16, UNIFORM | COPY_DST), buffer(16, STORAGE | INDIRECT | COPY_DST)];
 
-  // One plan serves every number of points, since it reads the draw's instance count.
+  // One plan serves any number of points, because it reads its count from the draw's instance count on the GPU.
   const sort = await gpu.argsort({
-    type: "f32", keys: depths, indices: order, descending: true,
+    type: "f32",
+    keys: depths,
+    indices: order,
+    descending: true,
     count: { buffer: drawArgs, offset: 4 },
   });
 
   const [context, format] = [canvas.getContext("webgpu"), navigator.gpu.getPreferredCanvasFormat()];
   context.configure({ device, format });
-  const [module, over] = [device.createShaderModule({ code: WGSL }), { operation: "add", srcFactor: "one", dstFactor: "one-minus-src-alpha" }];
+  const [module, over] = [
+    device.createShaderModule({ code: WGSL }),
+    { operation: "add", srcFactor: "one", dstFactor: "one-minus-src-alpha" },
+  ];
   const measure = await device.createComputePipelineAsync({ layout: "auto", compute: { module } });
   const draw = await device.createRenderPipelineAsync({
     layout: "auto",
-    vertex: { module, buffers: [{ arrayStride: 4, stepMode: "instance", attributes: [{ shaderLocation: 0, offset: 0, format: "uint32" }] }] },
+    vertex: {
+      module,
+      buffers: [
+        { arrayStride: 4, stepMode: "instance", attributes: [{ shaderLocation: 0, offset: 0, format: "uint32" }] },
+      ],
+    },
     fragment: { module, targets: [{ format, blend: { color: over, alpha: over } }] },
     primitive: { topology: "triangle-strip" },
   });
-  const [measureGroup, drawGroup] = [[measure, view, depths], [draw, view]].map(([pipeline, ...bound]) => {
+  const [measureGroup, drawGroup] = [
+    [measure, view, depths],
+    [draw, view],
+  ].map(([pipeline, ...bound]) => {
     const entries = bound.map((it, binding) => ({ binding, resource: { buffer: it } }));
     return device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
   });
@@ -93,7 +115,12 @@ export async function createPicture(device, gpu, canvas) {
     sort.record(sorting);
     sorting.end();
 
-    const target = { view: context.getCurrentTexture().createView(), clearValue: [0.04, 0.05, 0.08, 1], loadOp: "clear", storeOp: "store" };
+    const target = {
+      view: context.getCurrentTexture().createView(),
+      clearValue: [0.04, 0.05, 0.08, 1],
+      loadOp: "clear",
+      storeOp: "store",
+    };
     const drawing = encoder.beginRenderPass({ colorAttachments: [target] });
     drawing.setPipeline(draw);
     drawing.setBindGroup(0, drawGroup);
@@ -104,7 +131,10 @@ export async function createPicture(device, gpu, canvas) {
   };
 }
 
-/** Times one pass by the GPU's own clock or, on a device without one, the whole submit. */
+/**
+ * Times one compute pass with GPU timestamps or, on a device without them, the whole submit by the wall clock. Begin
+ * the pass with the descriptor `pass`, and finish the encoder with `submit`.
+ */
 function createStopwatch(device) {
   if (!device.features.has("timestamp-query")) {
     const submit = async (encoder) => {
@@ -117,7 +147,9 @@ function createStopwatch(device) {
   }
   const { QUERY_RESOLVE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
   const querySet = device.createQuerySet({ type: "timestamp", count: 2 });
-  const [resolved, staging] = [QUERY_RESOLVE | COPY_SRC, MAP_READ | COPY_DST].map((usage) => device.createBuffer({ size: 16, usage }));
+  const [resolved, staging] = [QUERY_RESOLVE | COPY_SRC, MAP_READ | COPY_DST].map((usage) =>
+    device.createBuffer({ size: 16, usage }),
+  );
   const submit = async (encoder) => {
     encoder.resolveQuerySet(querySet, 0, 2, resolved, 0);
     encoder.copyBufferToBuffer(resolved, 0, staging, 0, 16);

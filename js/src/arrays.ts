@@ -7,7 +7,8 @@ import type { NumberArray } from "./operands.js";
 export type Elements = NumberArray & ArrayLike<number | bigint>;
 
 /** A view of the bytes that `view` covers, without a copy. */
-export const bytesOf = (view: ArrayBufferView): Uint8Array => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+export const bytesOf = (view: ArrayBufferView): Uint8Array =>
+  new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
 /**
  * The name of a typed array's built-in class, or `undefined` for any other value. Unlike `constructor.name` and

@@ -29,7 +29,8 @@ export class BoundPlan implements Plan {
     try {
       const compiled = Promise.all(launches.map(({ kernel }) => pipelineOf(device, kernel)));
       const [pipelines] = await Promise.all([compiled, buffers.allocate()]);
-      const bindAll = (): Dispatch[] => launches.map((launch, index) => bind(device, launch, pipelines[index]!, buffers));
+      const bindAll = (): Dispatch[] =>
+        launches.map((launch, index) => bind(device, launch, pipelines[index]!, buffers));
       const dispatches = await withErrorScopes(device, bindAll).catch(async (fault: unknown) => {
         // If one operand is the cause, an error that names it is more useful than WebGPU's.
         await buffers.refuseUnbindableOperand();

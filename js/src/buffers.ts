@@ -57,7 +57,9 @@ export class Buffers {
 
   /** The caller's operands, each with the `GPUBuffer` that holds it. */
   #operands(): (CallerBuffer & { buffer: GPUBuffer })[] {
-    return this.#blueprint.buffers.flatMap((need, index) => ("memory" in need ? { ...need, buffer: this.at(index) } : []));
+    return this.#blueprint.buffers.flatMap((need, index) =>
+      "memory" in need ? { ...need, buffer: this.at(index) } : [],
+    );
   }
 
   /**

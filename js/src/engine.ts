@@ -35,7 +35,10 @@ export class Engine {
     });
     await confirmNotLost(device);
     const hasSubgroups = !isPortable && device.features.has("subgroups");
-    const engine = new Engine(device, callPlanner(() => new Planner(device.adapterInfo ?? {}, device.limits, hasSubgroups)));
+    const engine = new Engine(
+      device,
+      callPlanner(() => new Planner(device.adapterInfo ?? {}, device.limits, hasSubgroups)),
+    );
     await engine.#call(() => engine.#probe());
     return engine;
   }
@@ -103,7 +106,9 @@ export class Engine {
     // Copy the options, because the caller may change the object before a fallback reads it again.
     options = { ...options };
     return BoundPlan.of(this.#device, blueprint).catch(async (fault: unknown) => {
-      const kernels = await Promise.allSettled(blueprint.launches.map(({ kernel }) => pipelineOf(this.#device, kernel)));
+      const kernels = await Promise.allSettled(
+        blueprint.launches.map(({ kernel }) => pipelineOf(this.#device, kernel)),
+      );
       await confirmNotLost(this.#device);
       if (!this.planner.isTuned || kernels.every(({ status }) => status === "fulfilled")) throw fault;
       const portable = await BoundPlan.of(this.#device, layOut(true));

@@ -12,7 +12,10 @@ export async function withErrorScopes<T>(device: GPUDevice, work: () => T, argum
   device.pushErrorScope("internal");
   device.pushErrorScope("out-of-memory");
   const outcome = new Promise<T>((resolve) => resolve(work()));
-  const thrown = outcome.then(() => null, (fault: unknown) => fault);
+  const thrown = outcome.then(
+    () => null,
+    (fault: unknown) => fault,
+  );
   const scopes = [device.popErrorScope(), device.popErrorScope(), device.popErrorScope()];
   const [memory, ...others] = await Promise.all(scopes.map((scope) => scope.catch((fault: unknown) => fault)));
   const fault = await thrown;

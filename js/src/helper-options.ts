@@ -25,7 +25,10 @@ export type HelperOptions<Name extends HelperName> = Partial<
 >;
 
 /** Validates and copies the `options` that a caller gave to the helper for `operation`. */
-export function helperOptions<Name extends HelperName>(operation: Name, options?: HelperOptions<Name>): HelperOptions<Name> {
+export function helperOptions<Name extends HelperName>(
+  operation: Name,
+  options?: HelperOptions<Name>,
+): HelperOptions<Name> {
   return optionsAmong([...NAMES[operation], "label"], options);
 }
 

@@ -20,7 +20,8 @@ export async function histogramArray(
 ): Promise<Uint32Array> {
   classOf("input", input);
   const floats = floatsOf(input, options.type);
-  const { top, ...binning } = typeof bins === "number" ? evenBins(bins, options.range, floats) : listedBins(bins, floats);
+  const { top, ...binning } =
+    typeof bins === "number" ? evenBins(bins, options.range, floats) : listedBins(bins, floats);
   const counts = new Uint32Array(safeLength(typeof bins === "number" ? bins : bins?.length - 1, 2 ** 30));
   // The last bin also holds the values on its upper edge, which the operation leaves out.
   const onTop = top === undefined ? 0 : occurrences(floats ?? (input as Int32Array), top);

@@ -12,7 +12,9 @@ export function refuseIfLost(device: GPUDevice): void {
   const cause = losses.get(device);
   if (!cause) return;
   const reason = cause.message || cause.reason;
-  throw new UpsweepError(`the device is lost (${reason}): request a new device, and create an Upsweep on it`, { cause });
+  throw new UpsweepError(`the device is lost (${reason}): request a new device, and create an Upsweep on it`, {
+    cause,
+  });
 }
 
 /**

@@ -31,7 +31,8 @@ export async function reduceArray(engine: Engine, input: Elements, options: Redu
   if (!canWrap(input, options)) return wrappingTotal(engine, input, options);
   if (options.operator !== "product") return exactSum(engine, input, options);
   // With a factor of zero the product is right, however often it has wrapped on the way.
-  if (input.length === 0 || (input as Int32Array).some((factor) => !factor)) return wrappingTotal(engine, input, options);
+  if (input.length === 0 || (input as Int32Array).some((factor) => !factor))
+    return wrappingTotal(engine, input, options);
   // Only the partial products show whether it has wrapped, and the scan checks those.
   const products = await scanArray(engine, input, { ...options, inclusive: true });
   return products[products.length - 1]!;
@@ -57,7 +58,11 @@ async function wrappingTotal(engine: Engine, input: Elements, options: object): 
  * The value that each line starts from. `initial` can take several forms, so rather than parse it a second time, this
  * reduces an empty array with it.
  */
-async function startOf(engine: Engine, input: Elements, { operator, initial }: ReduceOptions): Promise<number | bigint> {
+async function startOf(
+  engine: Engine,
+  input: Elements,
+  { operator, initial }: ReduceOptions,
+): Promise<number | bigint> {
   if (initial !== undefined) return wrappingTotal(engine, newArrayLike("input", input, 0), { operator, initial });
   const identity = operator === "product" ? 1 : 0;
   return input.BYTES_PER_ELEMENT === 8 ? BigInt(identity) : identity;
@@ -83,7 +88,13 @@ async function exactSum(engine: Engine, input: Elements, options: ReduceOptions)
  * A histogram with one channel for each byte position counts how often each byte value occurs in that position. Those
  * counts cannot overflow, and need no wider copy of the input. The CPU then adds them up, each times its place value.
  */
-async function sumByHistogram(engine: Engine, input: Uint8Array, width: number, isSigned: boolean, label?: string): Promise<bigint> {
+async function sumByHistogram(
+  engine: Engine,
+  input: Uint8Array,
+  width: number,
+  isSigned: boolean,
+  label?: string,
+): Promise<bigint> {
   const counts = new Uint32Array(256 * width);
   await engine.run("histogram", { input, bins: 256, channels: width, counts, label });
   return counts.reduce((sum, count, bin) => {
@@ -107,7 +118,8 @@ function refuseWrapped(input: Elements, prefixes: Elements, start: number | bigi
     const exact = operator === "sum" ? before + element : before * element;
     if (exact === prefixes[index]) continue;
     const wider = input.BYTES_PER_ELEMENT === 4 ? "a BigInt64Array or a Float64Array" : "a Float64Array";
-    const complaint = `reaches a ${operator} of ${exact} at index ${index}, which overflows the ${classOf("input", input)}`;
+    const className = classOf("input", input);
+    const complaint = `reaches a ${operator} of ${exact} at index ${index}, which overflows the ${className}`;
     throw refusal("input", `${complaint}: make it ${wider}`);
   }
 }

@@ -1,62 +1,107 @@
-// Runs a conformance case through the package. `crates/dev/cases` describes each kind.
+// Runs one conformance case through the npm package. The structs in `crates/dev/cases` document each kind's fields.
 
 import { arrayOf, classOf, valueOf } from "./elements.js";
 import { blank, expect, expectSame } from "./kit.js";
 
 const u32 = (values) => values && Uint32Array.from(values);
+/** An output of `length` words that holds garbage. */
 const words = (length) => blank(Uint32Array, length);
 const blankOf = (type, length) => blank(classOf(type), length);
 const pick = (array, indices) => array.constructor.from(indices, (index) => array[index]);
-const over = (start, rest) => rest.map((value, index) => (index < start.length ? start[index] : value));
+/** A copy of `rest` whose first elements are replaced by `start`. */
+const overlay = (start, rest) => rest.map((value, index) => (index < start.length ? start[index] : value));
 const product = (sides) => sides.reduce((a, b) => a * b, 1);
-/** The count both ways. */
-const counts = (count) => (count == null ? [undefined] : [count, u32([count])]);
+/** The forms of a case's count to run with: as a number and on the GPU, or else no count. */
+const countForms = (count) => (count == null ? [undefined] : [count, u32([count])]);
 
-/** A check for `Kit.check`, to which every NaN is the same. */
+/**
+ * A check for `Kit.check` that compares a result with `values`. All NaNs are equal, and `isNear` may allow rounding.
+ */
 function equals(type, values, isNear = () => false) {
   const decoded = (array) => Array.from(array, (element) => valueOf(type, element));
   const expected = decoded(Array.isArray(values) ? arrayOf(type, values) : values);
   return (actual) => expectSame("the result", decoded(actual), expected, (a, b) => Object.is(a, b) || isNear(a, b));
 }
 
+/** The function that runs each kind of case, by the case's `op`. */
 const KINDS = {
   async sort(kit, { key: type, keys: bits, order, count, descending, numeric, row_len, offsets, ...rest }) {
     const keys = arrayOf(type.replace(/^\D+/, "u"), bits);
     const tags = u32(bits.map((_, index) => ~index));
-    const moved = (array) => over(pick(array, order), array);
-    for (const live of counts(count)) {
-      const options = { type, keys, count: live, descending, numeric: Boolean(numeric), bits: rest.bits, rows: row_len, segments: u32(offsets) };
+    const moved = (array) => overlay(pick(array, order), array);
+    for (const live of countForms(count)) {
+      const options = {
+        type,
+        keys,
+        count: live,
+        descending,
+        numeric: Boolean(numeric),
+        bits: rest.bits,
+        rows: row_len,
+        segments: u32(offsets),
+      };
       await kit.check("sort", { ...options, values: tags }, { keys: moved(keys), values: moved(tags) });
-      await kit.check("argsort", { ...options, indices: tags }, { indices: over(order, tags) });
+      await kit.check("argsort", { ...options, indices: tags }, { indices: overlay(order, tags) });
     }
   },
 
   async scan(kit, { dtype: type, operator, inclusive, reverse, count, heads, shape, ...values }) {
     const initial = values.initial == null ? undefined : valueOf(type, arrayOf(type, [values.initial])[0]);
     const [input, hasTotal] = [arrayOf(type, values.input), values.total != null];
-    for (const live of counts(count)) {
+    for (const live of countForms(count)) {
       const total = hasTotal ? blankOf(type, 1) : undefined;
-      const options = { type, operator, input, inclusive, reverse, initial, total, count: live, heads: u32(heads), axis: shape };
-      const expected = { input: equals(type, values.expected), ...(hasTotal && { total: equals(type, [values.total]) }) };
+      const options = {
+        type,
+        operator,
+        input,
+        inclusive,
+        reverse,
+        initial,
+        total,
+        count: live,
+        heads: u32(heads),
+        axis: shape,
+      };
+      const expected = {
+        input: equals(type, values.expected),
+        ...(hasTotal && { total: equals(type, [values.total]) }),
+      };
       await kit.check("scan", options, expected);
     }
   },
 
   async scatter_nd(kit, { dtype: type, reduction, expected, error, ...it }) {
     const tensor = (name, of) => ({ buffer: arrayOf(of, it[name]), shape: it[`${name}_shape`] });
-    const operands = { data: tensor("data", type), indices: tensor("indices", "i64"), updates: tensor("updates", type) };
+    const operands = {
+      data: tensor("data", type),
+      indices: tensor("indices", "i64"),
+      updates: tensor("updates", type),
+    };
     const options = { type, indexType: "i64", reduction, ordered: true, status: words(2), ...operands };
     if (!error) return kit.check("scatterNd", options, { data: equals(type, expected), status: u32([0, -1]) });
     if (error === "index_out_of_range") {
-      return kit.check("scatterNd", options, { data: () => {}, status: ([bad]) => expect(bad > 0 && bad <= it.indices.length, "no tuple is bad") });
+      return kit.check("scatterNd", options, {
+        data: () => {},
+        status: ([bad]) => expect(bad > 0 && bad <= it.indices.length, "no tuple is bad"),
+      });
     }
     const refusal = await kit.check("scatterNd", options, {}).catch((fault) => fault);
-    const pattern = { shape_mismatch: /it must/, index_depth_exceeds_rank: /cannot index/, rank_zero: /at least one axis/ }[error];
+    const pattern = {
+      shape_mismatch: /it must/,
+      index_depth_exceeds_rank: /cannot index/,
+      rank_zero: /at least one axis/,
+    }[error];
     expect(refusal?.name === "UpsweepError" && pattern.test(refusal.message), `${refusal}, instead of ${error}`);
   },
 
   reduce_segments(kit, { dtype: type, operator, input, offsets, expected }) {
-    const options = { type, operator, input: arrayOf(type, input), segments: u32(offsets), total: blankOf(type, expected.length) };
+    const options = {
+      type,
+      operator,
+      input: arrayOf(type, input),
+      segments: u32(offsets),
+      total: blankOf(type, expected.length),
+    };
     return kit.check("reduce", options, { total: equals(type, expected) });
   },
 
@@ -75,7 +120,14 @@ const KINDS = {
       ["select", { predicate }, indices],
       ["partition", { flags: { buffer: mask, length: input.length }, bitFlags: true }, [...indices, ...rest]],
     ]) {
-      const options = { type, values, ...criterion, output: blankOf(type, order.length), indices: words(order.length), kept: words(1) };
+      const options = {
+        type,
+        values,
+        ...criterion,
+        output: blankOf(type, order.length),
+        indices: words(order.length),
+        kept: words(1),
+      };
       await kit.check(operation, options, { output: pick(values, order), indices: order, kept: [indices.length] });
     }
   },
@@ -86,10 +138,20 @@ const KINDS = {
   },
 
   histogram: (kit, { dtype: type, input, bins, range, expected }) =>
-    kit.check("histogram", { type, input: arrayOf(type, input), bins, range, counts: words(expected.length) }, { counts: expected }),
+    kit.check(
+      "histogram",
+      { type, input: arrayOf(type, input), bins, range, counts: words(expected.length) },
+      { counts: expected },
+    ),
 
   async search(kit, { dtype: type, sorted, probes, lower, upper }) {
-    const options = { type, numeric: true, keys: arrayOf(type, sorted), probes: arrayOf(type, probes), places: words(probes.length) };
+    const options = {
+      type,
+      numeric: true,
+      keys: arrayOf(type, sorted),
+      probes: arrayOf(type, probes),
+      places: words(probes.length),
+    };
     await kit.check("lowerBounds", options, { places: lower });
     await kit.check("upperBounds", options, { places: upper });
   },
@@ -106,22 +168,39 @@ const KINDS = {
     const axis = [product(shape.slice(0, at)), shape[at], product(shape.slice(at + 1))];
     const [data, indices, updates] = inputs.map((it) => ({ buffer: arrayOf(it.dtype, it.data), shape: it.shape }));
     const [first, second] = outputs.map((it) => blankOf(it.dtype, it.data.length));
-    // Of both zeros either is the extreme, and ONNX's own sums are rounded in another order.
+    // Between -0 and +0, either may be the extreme. ONNX's own tests round their sums in another order.
     const tolerance = name?.startsWith("test_") ? 1e-5 : 0;
-    const isNear = (a, b) => (/Min|Max/.test(node) ? a === b : tolerance > 0 && typeof a === "number" && Math.abs(a - b) <= tolerance * Math.abs(b));
-    const [result, other] = outputs.map((it) => equals(it.dtype, it.data, /Reduce|CumSum/.test(node) ? isNear : undefined));
-    const [lines, elements] = [{ type, input: data.buffer, axis }, { type, indexType: "i64", data, indices, elements: at, output: first }];
+    const isNear = (a, b) =>
+      /Min|Max/.test(node)
+        ? a === b
+        : tolerance > 0 && typeof a === "number" && Math.abs(a - b) <= tolerance * Math.abs(b);
+    const [result, other] = outputs.map((it) =>
+      equals(it.dtype, it.data, /Reduce|CumSum/.test(node) ? isNear : undefined),
+    );
+    const [lines, elements] = [
+      { type, input: data.buffer, axis },
+      { type, indexType: "i64", data, indices, elements: at, output: first },
+    ];
     const operator = { ReduceSum: "sum", ReduceProd: "product", ReduceMin: "min", ReduceMax: "max" }[node];
     if (operator) return kit.check("reduce", { ...lines, operator, total: first }, { total: result });
     if (node === "TopK") {
-      const options = { ...lines, k: attributes.k, smallest: attributes.largest === 0, numeric: true, i64Indices: true };
+      const options = {
+        ...lines,
+        k: attributes.k,
+        smallest: attributes.largest === 0,
+        numeric: true,
+        i64Indices: true,
+      };
       return kit.check("topK", { ...options, values: first, indices: second }, { values: result, indices: other });
     }
     const arg = { ...lines, output: first, i64Indices: true, last: Boolean(attributes.select_last_index) };
     const [operation, options] = {
       ArgMin: ["argmin", arg],
       ArgMax: ["argmax", arg],
-      CumSum: ["scan", { ...lines, output: first, inclusive: !attributes.exclusive, reverse: Boolean(attributes.reverse) }],
+      CumSum: [
+        "scan",
+        { ...lines, output: first, inclusive: !attributes.exclusive, reverse: Boolean(attributes.reverse) },
+      ],
       GatherElements: ["gatherNd", elements],
       ScatterElements: ["scatterNd", { ...elements, updates, reduction: attributes.reduction, ordered: true }],
     }[node];

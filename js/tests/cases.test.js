@@ -1,4 +1,5 @@
-// Every file in `cases`, which `cargo xtask npm --test` fills, on the paths in the variable PATHS.
+// Runs every case file in the folder `cases`, which `cargo xtask npm --test` fills, on the paths that the environment
+// variable PATHS lists.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";

@@ -1,21 +1,27 @@
-// What a plan promises, and what a wrong call gets.
+// The promises that every plan keeps: clear errors for wrong calls, cheap recording, clean destruction, and fallbacks
+// on devices that misbehave.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { requirements, Upsweep } from "upsweep";
-import { disguised, kitOf, refused } from "./node.js";
+import { withMethods, kitOf, refused } from "./node.js";
 
 const words = (...values) => Uint32Array.from(values);
 
-test("a wrong argument is named with its remedy, and the caller's encoder lives on", async () => {
+test("a wrong argument is named with its remedy, and the caller's encoder stays valid", async () => {
   const kit = await kitOf("portable");
   const { gpu, device } = kit;
-  const [input, short, uniform] = [kit.buffer(words(1, 2, 3, 4)), kit.buffer(words(0)), device.createBuffer({ size: 16, usage: 0x40 })];
+  const [input, short, uniform] = [
+    kit.buffer(words(1, 2, 3, 4)),
+    kit.buffer(words(0)),
+    device.createBuffer({ size: 16, usage: 0x40 }),
+  ];
   const foreign = (await kitOf("tuned")).buffer(words(1, 2, 3, 4));
   const [encoder, plan] = [device.createCommandEncoder(), await gpu.scan({ type: "u32", input })];
   const scan = (options) => gpu.scan({ type: "u32", input, ...options });
   const sort = (options) => gpu.sort({ type: "u32", keys: input, ...options });
-  const operator = (body) => `fn identity() -> u32 { return 0; }\nfn combine(a: u32, b: u32) -> u32 {\n return ${body}; }`;
+  const operator = (body) =>
+    `fn identity() -> u32 { return 0; }\nfn combine(a: u32, b: u32) -> u32 {\n return ${body}; }`;
   device.pushErrorScope("validation");
   for (const [call, argument, pattern] of [
     [() => gpu.scan(), "options", /is missing: make it an object/],
@@ -33,8 +39,8 @@ test("a wrong argument is named with its remedy, and the caller's encoder lives 
     [() => scan({ input: { buffer: input, offset: 20 } }), "input", /ends at byte 20/],
     [() => scan({ input: { buffer: input, length: -1 } }), "input", /`length` that is -1/],
     [() => scan({ input: { buffer: input, length: 2 ** 53 } }), "input", /shorten it|split it/],
-    [() => scan({ input: { buffer: input, len: 2 } }), "input", /`len` that is no option/],
-    [() => scan({ inclusve: true }), "inclusve", /no option here: choose among .*inclusive/],
+    [() => scan({ input: { buffer: input, len: 2 } }), "input", /`len` that is not an option/],
+    [() => scan({ inclusve: true }), "inclusve", /not an option here: choose among .*inclusive/],
     [() => scan({ inclusive: "yes" }), "inclusive", /true or false/],
     [() => scan({ count: 1.5 }), "count", /whole number/],
     [() => scan({ count: NaN }), "count", /is NaN/],
@@ -47,23 +53,44 @@ test("a wrong argument is named with its remedy, and the caller's encoder lives 
     [() => scan({ operator: operator("a & b | a") }), "operator", /^operator:3: /],
     [() => scan({ operator: operator("ups_params.limit") }), "operator", /^operator:3: .*`ups_params`/],
     [() => scan({ operator: operator(Array(30_000).fill("a").join("+")) }), "operator", /^operator:3: /],
-    [() => scan({ map: "fn half(x: u32) -> u32 { return x; }\nfn map(x: u32) -> u32 { return half(); }" }), "map", /^map:2: .*'half'/],
-    [() => gpu.shader({ threads: 64, collectives: [], kernel: "@compute @workgroup_size(64) fn main() { _ = ups_thread; }" }), "kernel", /ups_enter/],
+    [
+      () => scan({ map: "fn half(x: u32) -> u32 { return x; }\nfn map(x: u32) -> u32 { return half(); }" }),
+      "map",
+      /^map:2: .*'half'/,
+    ],
+    [
+      () =>
+        gpu.shader({
+          threads: 64,
+          collectives: [],
+          kernel: "@compute @workgroup_size(64) fn main() { _ = ups_thread; }",
+        }),
+      "kernel",
+      /ups_enter/,
+    ],
     [() => sort({ values: kit.buffer(words(1, 2, 3, 4)), outputValues: short }), "outputValues", /at least 4/],
     [() => sort({ values: input }), "values", /`keys` overlap/],
     [() => sort({ starts: short }), "ends", /is missing/],
     [() => sort({ bits: [0, 33] }), "bits", /0\.\.32/],
     [() => gpu.minMax({ type: "f32", components: 17, input, output: short }), "components", /1 to 16/],
-    [() => gpu.gatherNd({ type: "u32", indexType: "u32", data: input, indices: short, output: short }), "data", /`shape` that is missing/],
-    [() => gpu.sortArray([3, 1, 2]), "keys", /no typed array/],
+    [
+      () => gpu.gatherNd({ type: "u32", indexType: "u32", data: input, indices: short, output: short }),
+      "data",
+      /`shape` that is missing/,
+    ],
+    [() => gpu.sortArray([3, 1, 2]), "keys", /make it a typed array/],
     [() => gpu.topKArray(words(1), 2 ** 40), "k", /from 0 to that/],
     [() => gpu.histogramArray(words(1), -1), "bins", /is -1/],
     [() => gpu.run("shuffle", {}), "operation", /one of "sort"/],
-    [() => gpu.shader({ threads: 64, collectives: [], kernel: "\nfn my_name() { no_such(); }" }), "kernel", /^kernel:2: .*no_such/],
+    [
+      () => gpu.shader({ threads: 64, collectives: [], kernel: "\nfn my_name() { no_such(); }" }),
+      "kernel",
+      /^kernel:2: .*no_such/,
+    ],
     [async () => gpu.bvhReport(words(1)), "bytes", /at least/],
     [async () => plan.record(device), "target", /GPUCommandEncoder/],
-    [async () => requirements(null), "adapter", /no GPUAdapter/],
-    [() => Upsweep.create(kit.adapter), "device", /no GPUDevice/],
+    [async () => requirements(null), "adapter", /not a GPUAdapter/],
+    [() => Upsweep.create(kit.adapter), "device", /not a GPUDevice/],
   ]) {
     await refused(call(), argument, pattern);
   }
@@ -73,7 +100,7 @@ test("a wrong argument is named with its remedy, and the caller's encoder lives 
   assert.deepEqual(await kit.read(input), words(0, 1, 3, 6));
 });
 
-test("the caller's own errors are not taken for ours", async () => {
+test("the caller's own errors are not mistaken for the package's", async () => {
   const kit = await kitOf("portable");
   kit.device.pushErrorScope("validation");
   const planned = kit.gpu.scan({ type: "u32", input: kit.buffer(words(1)) });
@@ -91,16 +118,20 @@ test("a failed allocation is an error that frees what was allocated and keeps th
     live.add(buffer);
     return Object.defineProperty(buffer, "destroy", { value: () => live.delete(buffer) });
   };
-  const [gpu, input] = [await Upsweep.create(disguised(device, { createBuffer })), new Uint32Array(1000).fill(1)];
-  await refused(gpu.run("scan", { type: "u32", input, total: words(0) }), "input", /does not fit the device's memory: destroy/);
+  const [gpu, input] = [await Upsweep.create(withMethods(device, { createBuffer })), new Uint32Array(1000).fill(1)];
+  await refused(
+    gpu.run("scan", { type: "u32", input, total: words(0) }),
+    "input",
+    /does not fit the device's memory: destroy/,
+  );
   assert.deepEqual([live.size, input.every((it) => it === 1)], [0, true]);
 });
 
-test("memory that the device reports as missing is an error too", async () => {
+test("an out-of-memory error from the device is reported too", async () => {
   const kit = await kitOf("portable");
   const filters = [];
   let isFull = false;
-  const device = disguised(kit.device, {
+  const device = withMethods(kit.device, {
     pushErrorScope: (filter) => filters.push(filter),
     popErrorScope: async () => (filters.pop() === "out-of-memory" && isFull ? { message: "no room" } : null),
   });
@@ -113,11 +144,10 @@ test("memory that the device reports as missing is an error too", async () => {
 test("plans share an encoder and a pass, and record again without the planner", async () => {
   const kit = await kitOf("portable");
   const created = [];
-  const watched = ["createBuffer", "createBindGroup", "createComputePipeline", "createComputePipelineAsync"].map((name) => [
-    name,
-    (descriptor) => created.push(name) && kit.device[name](descriptor),
-  ]);
-  const gpu = await Upsweep.create(disguised(kit.device, Object.fromEntries(watched)));
+  const watched = ["createBuffer", "createBindGroup", "createComputePipeline", "createComputePipelineAsync"].map(
+    (name) => [name, (descriptor) => created.push(name) && kit.device[name](descriptor)],
+  );
+  const gpu = await Upsweep.create(withMethods(kit.device, Object.fromEntries(watched)));
   const [a, b] = [kit.buffer(words(1, 1, 1, 1)), kit.buffer(words(2, 2))];
   const first = await gpu.scan({ type: "u32", input: a, inclusive: true });
   assert.ok(created.splice(0).includes("createComputePipelineAsync"));
@@ -133,7 +163,7 @@ test("plans share an encoder and a pass, and record again without the planner", 
   assert.deepEqual([...(await kit.read(a)), ...(await kit.read(b))], [1, 3, 6, 10, 2, 4]);
 });
 
-test("what is destroyed says so, and leaves the operands and the encoder alone", async () => {
+test("a destroyed Upsweep or plan says so, and leaves the operands and the encoder alone", async () => {
   const kit = await kitOf("portable");
   const [gpu, input] = [await Upsweep.create(kit.device), kit.buffer(words(1, 2))];
   const [plan, encoder] = [await gpu.scan({ type: "u32", input }), kit.device.createCommandEncoder()];
@@ -148,15 +178,30 @@ test("what is destroyed says so, and leaves the operands and the encoder alone",
 });
 
 for (const [what, spoil, path, warning] of [
-  ["subgroups that do not compile", (code) => code.replace("enable subgroups", "enable no_such"), "portable", /failed its probe/],
-  ["subgroups that misbehave", (code) => code.replaceAll("subgroupBallot(", "~subgroupBallot("), "portable", /ballot is wrong/],
-  ["tuned kernels that do not compile", (code, label) => (label === "ups_probe_subgroups" ? code : code.replace("enable subgroups", "?")), "tuned", /did not build/],
+  [
+    "subgroups that do not compile",
+    (code) => code.replace("enable subgroups", "enable no_such"),
+    "portable",
+    /failed its probe/,
+  ],
+  [
+    "subgroups that misbehave",
+    (code) => code.replaceAll("subgroupBallot(", "~subgroupBallot("),
+    "portable",
+    /ballot is wrong/,
+  ],
+  [
+    "tuned kernels that do not compile",
+    (code, label) => (label === "ups_probe_subgroups" ? code : code.replace("enable subgroups", "?")),
+    "tuned",
+    /did not build/,
+  ],
 ]) {
-  test(`${what} give way to the portable path`, async (context) => {
+  test(`${what} cause a fallback to the portable path`, async (context) => {
     const { device } = await kitOf("tuned");
     const warn = context.mock.method(console, "warn", () => {});
     const createShaderModule = ({ code, label }) => device.createShaderModule({ code: spoil(code, label) });
-    const gpu = await Upsweep.create(disguised(device, { createShaderModule }));
+    const gpu = await Upsweep.create(withMethods(device, { createShaderModule }));
     assert.equal(gpu.path, path);
     assert.deepEqual(await gpu.scanArray(words(3, 1, 2)), words(0, 3, 4));
     assert.equal(warn.mock.callCount(), 1);
@@ -164,10 +209,10 @@ for (const [what, spoil, path, warning] of [
   });
 }
 
-/** `device`, with a compiler that takes the text `right` for `wrong`. */
+/** Wraps `device`, so that the text `right` is replaced by `wrong` in every shader before it is compiled. */
 function miscompiling(device, right, wrong) {
   const createShaderModule = ({ code }) => device.createShaderModule({ code: code.replaceAll(right, wrong) });
-  return disguised(device, { createShaderModule });
+  return withMethods(device, { createShaderModule });
 }
 
 for (const path of ["portable", "tuned"]) {
@@ -192,7 +237,11 @@ for (const path of ["portable", "tuned"]) {
 }
 
 test("a device whose broadcasts go wrong is refused", async () => {
-  const device = miscompiling((await kitOf("portable")).device, "ups_drawn_get()[0]", "(ups_drawn_get()[0] + ups_thread)");
+  const device = miscompiling(
+    (await kitOf("portable")).device,
+    "ups_drawn_get()[0]",
+    "(ups_drawn_get()[0] + ups_thread)",
+  );
   await refused(Upsweep.create(device), undefined, /miscompiles a broadcast/);
 });
 

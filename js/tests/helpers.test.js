@@ -1,4 +1,4 @@
-// The typed-array helpers give what plain JavaScript or NumPy gives, or else reject.
+// The typed-array helpers must give what plain JavaScript or NumPy gives, or else reject.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -9,7 +9,7 @@ import { kitOf, refused } from "./node.js";
 
 const { gpu, device } = await kitOf("tuned");
 
-/** Each helper's arguments before its options. */
+/** The arguments that each helper takes between its array and its options. */
 const HELPERS = {
   sortArray: [],
   argsortArray: [],
@@ -24,9 +24,13 @@ test("the table has every helper that takes options", () => {
   assert.deepEqual(new Set([...Object.keys(HELPERS), "selectArray"]), new Set(all));
 });
 
-test("whatever is no object of options is refused as the caller wrote it", async () => {
+test("options that are not an object are refused, and the message shows them", async () => {
   const array = Float32Array.of(3, 1, 2);
-  const calls = Object.entries(HELPERS).map(([name, rest]) => (options) => gpu[name](array, ...rest, options));
+  const calls = Object.entries(HELPERS).map(
+    ([name, rest]) =>
+      (options) =>
+        gpu[name](array, ...rest, options),
+  );
   for (const [wrong, shown] of [
     [[(x, y) => y - x][0], "a function"],
     [Math.max, "the function max"],
@@ -40,9 +44,10 @@ test("whatever is no object of options is refused as the caller wrote it", async
     for (const call of [...calls, (options) => Upsweep.create(device, options)]) {
       await refused(call(wrong), "options", RegExp(`^\`options\` is ${shown}: make it an object`));
     }
-    if (wrong !== array && wrong !== "max") await refused(gpu.selectArray(array, wrong), "by", RegExp(`^\`by\` is ${shown}: make it WGSL`));
+    if (wrong !== array && wrong !== "max")
+      await refused(gpu.selectArray(array, wrong), "by", RegExp(`^\`by\` is ${shown}: make it WGSL`));
   }
-  for (const call of calls) await refused(call({ output: array }), "output", /no option here/);
+  for (const call of calls) await refused(call({ output: array }), "output", /not an option here/);
   await refused(gpu.run("scatterNd", Math.max), "options", /make it an object/);
   await refused(gpu.reduceArray(array, { operator: Math.max }), "operator", /Function/);
   await refused(gpu.topKArray(array, Math.max), "k", /Function/);
@@ -53,14 +58,22 @@ test("whatever is no object of options is refused as the caller wrote it", async
 test("a helper refuses a class that it would misread", async () => {
   for (const name of ["sortArray", "argsortArray", "scanArray", "topKArray", "histogramArray"]) {
     const argument = name.includes("sort") ? "keys" : "input";
-    await refused(gpu[name](Float32Array.of(1, -2), ...HELPERS[name], { type: "u32" }), argument, /is a Float32Array, but `type` is "u32"/);
-    await refused(gpu[name](new DataView(new ArrayBuffer(8)), ...HELPERS[name]), argument, /DataView, and no typed array/);
+    await refused(
+      gpu[name](Float32Array.of(1, -2), ...HELPERS[name], { type: "u32" }),
+      argument,
+      /is a Float32Array, but `type` is "u32"/,
+    );
+    await refused(
+      gpu[name](new DataView(new ArrayBuffer(8)), ...HELPERS[name]),
+      argument,
+      /DataView: make it a typed array/,
+    );
   }
   await refused(gpu.reduceArray(Uint16Array.of(1, 2)), "input", /is a Uint16Array/);
   await refused(gpu.selectArray(Uint32Array.of(1, 2), Uint16Array.of(1, 0, 0, 0)), "flags", /is a Uint16Array/);
 });
 
-/** Floats with both zeros, both infinities and NaNs of both signs, in an order that no sort leaves alone. */
+/** Random floats among which are both zeros, both infinities, and NaNs of both signs. */
 function awkwardFloats(Class, length) {
   const pool = [1, NaN, 0, -0, Infinity, -2.5, -Infinity];
   const floats = Class.from(randomWords(length), (word) => pool[word % pool.length]);
@@ -74,21 +87,34 @@ function awkwardFloats(Class, length) {
 test("`sortArray` gives what `toSorted` gives", async () => {
   const zero = Number("0");
   assert.deepEqual([...(await gpu.sortArray(Float32Array.of(1, zero / zero)))], [1, NaN]);
-  for (const floats of [awkwardFloats(Float32Array, 60), awkwardFloats(Float32Array, 20_010), awkwardFloats(Float64Array, 60)]) {
+  for (const floats of [
+    awkwardFloats(Float32Array, 60),
+    awkwardFloats(Float32Array, 20_010),
+    awkwardFloats(Float64Array, 60),
+  ]) {
     const bytes = new Uint8Array(floats.buffer).slice();
     assert.deepEqual([...(await gpu.sortArray(floats))], Array.from(floats.toSorted()));
-    assert.deepEqual([...(await gpu.sortArray(floats, { descending: true }))], Array.from(floats.toSorted().toReversed()));
+    assert.deepEqual(
+      [...(await gpu.sortArray(floats, { descending: true }))],
+      Array.from(floats.toSorted().toReversed()),
+    );
     assert.deepEqual(new Uint8Array(floats.buffer), bytes);
   }
   const floats = awkwardFloats(Float32Array, 60);
-  assert.deepEqual([...(await gpu.sortArray(floats, { rows: 30 }))], [...floats.slice(0, 30).sort(), ...floats.slice(30).sort()]);
+  assert.deepEqual(
+    [...(await gpu.sortArray(floats, { rows: 30 }))],
+    [...floats.slice(0, 30).sort(), ...floats.slice(30).sort()],
+  );
   for (const type of ["f16", "bf16"]) {
     const halves = arrayOf(type, [...floats]).map((bits, index) => (bits === 0x7fff && index % 2 ? 0xffff : bits));
-    assert.deepEqual(Array.from(await gpu.sortArray(halves, { type }), (bits) => valueOf(type, bits)), Array.from(floats.toSorted()));
+    assert.deepEqual(
+      Array.from(await gpu.sortArray(halves, { type }), (bits) => valueOf(type, bits)),
+      Array.from(floats.toSorted()),
+    );
   }
 });
 
-/** Each class of integers that the GPU adds, with its lowest and its highest. */
+/** Each class of integers that the GPU can add, with its lowest and its highest value. */
 const INTEGERS = [
   [Uint32Array, 0n, 2n ** 32n - 1n],
   [Int32Array, -(2n ** 31n), 2n ** 31n - 1n],
@@ -97,7 +123,7 @@ const INTEGERS = [
 ];
 const COMBINE = { sum: (a, b) => a + b, product: (a, b) => a * b };
 
-/** The prefixes of `values` in `BigInt`s, which do not wrap. */
+/** A reference scan of `values` in `BigInt`s, which do not wrap. */
 function exactScan(values, { operator, initial, inclusive, reverse, rows, axis }) {
   const [outer, length, inner] = axis ?? [values.length / (rows ?? values.length), rows ?? values.length, 1];
   const prefixes = [];
@@ -116,7 +142,15 @@ function exactScan(values, { operator, initial, inclusive, reverse, rows, axis }
 for (const [Class, low, high] of INTEGERS) {
   const element = Class.BYTES_PER_ELEMENT === 8 ? BigInt : Number;
   const fits = (value) => low <= value && value <= high;
-  const inputs = [[high, 1n, 1n, 1n], [1n, 1n, 2n, high], [high, 0n, high, 0n], [high, high, 0n, 2n], [low, low, high, 3n], [low, 1n, 0n, 0n], [2n, 3n, 4n, 5n]];
+  const inputs = [
+    [high, 1n, 1n, 1n],
+    [1n, 1n, 2n, high],
+    [high, 0n, high, 0n],
+    [high, high, 0n, 2n],
+    [low, low, high, 3n],
+    [low, 1n, 0n, 0n],
+    [2n, 3n, 4n, 5n],
+  ];
 
   test(`\`reduceArray\` of a ${Class.name} does not wrap`, async () => {
     const many = [...new Class(randomWords(40_006).buffer)].map(BigInt);
@@ -128,19 +162,21 @@ for (const [Class, low, high] of INTEGERS) {
         if (values === many) continue;
         const product = values.reduce(COMBINE.product, BigInt(start ?? 1));
         if (fits(product)) assert.equal(await total("product"), element(product));
-        else await refused(total("product"), "input", RegExp(`reaches a product of .* no ${Class.name} holds`));
+        else await refused(total("product"), "input", RegExp(`reaches a product of .* overflows the ${Class.name}`));
       }
     }
   });
 
-  test(`\`scanArray\` of a ${Class.name} is refused just if a result would wrap`, async () => {
+  test(`\`scanArray\` of a ${Class.name} is refused exactly when a result would wrap`, async () => {
     const variants = [{}, { reverse: true }, { rows: 2 }, { axis: [1, 2, 2] }, { initial: element(2) }];
     for (const operator of ["sum", "product"]) {
-      for (const options of variants.flatMap((it) => [false, true].map((inclusive) => ({ ...it, operator, inclusive })))) {
+      for (const options of variants.flatMap((it) =>
+        [false, true].map((inclusive) => ({ ...it, operator, inclusive })),
+      )) {
         for (const values of inputs) {
           const [scanned, expected] = [gpu.scanArray(Class.from(values, element), options), exactScan(values, options)];
           if (expected.every(fits)) assert.deepEqual(await scanned, Class.from(expected, element));
-          else await refused(scanned, "input", RegExp(`reaches a ${operator} of .* no ${Class.name} holds`));
+          else await refused(scanned, "input", RegExp(`reaches a ${operator} of .* overflows the ${Class.name}`));
         }
       }
     }

@@ -1,22 +1,24 @@
-// What the tests share, in every runtime.
+// The test helpers that work in every runtime: Node, Deno and browsers.
 
 import { requirements, Upsweep } from "upsweep";
 
+/** The byte that fills outputs, scratch and guards before a run. */
 const GARBAGE = 0xa5;
-// A multiple of 4 that no device binds at.
+// The guard bytes on each side of an operand, and so its offset: a multiple of 4 that is no device's binding
+// alignment.
 const GUARD = 12;
 const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
 
 export const bytesOf = (view) => new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 
-/** An output that holds garbage. */
+/** An array for an output, filled with garbage. */
 export function blank(Class, length) {
   const array = new Class(length);
   bytesOf(array).fill(GARBAGE);
   return array;
 }
 
-/** The same numbers on every run. */
+/** Pseudo-random words, which are the same on every run. */
 export function randomWords(length, seed = 1) {
   return Uint32Array.from({ length }, (_, index) => {
     const mixed = Math.imul((index + 1) ^ (seed << 24), 0x9e3779b1);
@@ -34,9 +36,9 @@ export function expectSame(name, actual, expected, same = Object.is) {
   expect(at < 0, `${name}[${at}] is ${actual[at]}, not ${expected[at]}`);
 }
 
-/** A device on one path, on which any error that reaches the caller's handler is a failure. */
+/** A device with an `Upsweep` on one path, as `kit.gpu`. Any uncaptured error on the device fails the next `read`. */
 export class Kit {
-  /** Without `requirements` a device takes the portable path. `entry` is `navigator.gpu`. */
+  /** Opens a device for `path`. `entry` is `navigator.gpu`, or its equivalent in Node. */
   static async open(entry, path) {
     const adapter = await entry.requestAdapter();
     expect(adapter, "there is no adapter");
@@ -50,7 +52,11 @@ export class Kit {
 
   buffer(contents, usage = 0) {
     const size = 4 * Math.ceil(contents.byteLength / 4);
-    const buffer = this.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST | usage, mappedAtCreation: true });
+    const buffer = this.device.createBuffer({
+      size,
+      usage: STORAGE | COPY_SRC | COPY_DST | usage,
+      mappedAtCreation: true,
+    });
     new Uint8Array(buffer.getMappedRange()).set(bytesOf(contents));
     buffer.unmap();
     return buffer;
@@ -73,8 +79,11 @@ export class Kit {
   }
 
   /**
-   * Runs `operation` on garbage scratch, with each typed array of `options` between guards in a buffer. Then
-   * each must equal the array of its name in `expected`, or pass the function there, or else be as it was.
+   * Plans and runs `operation`, and checks every operand afterwards.
+   *
+   * Each typed array in `options` is uploaded between guard bytes, and the scratch holds garbage. After the run, an
+   * operand must equal the array of the same name in `expected`, or pass the function there. An operand that
+   * `expected` does not list must be unchanged, and so must all guards.
    */
   async check(operation, options, expected) {
     const operands = [];
@@ -97,11 +106,17 @@ export class Kit {
     operands.forEach(({ name, array }, index) => {
       const [bytes, end] = [results[index], GUARD + array.byteLength];
       const guards = [...bytes.subarray(0, GUARD), ...bytes.subarray(end)];
-      expect(guards.every((byte) => byte === GARBAGE), `a guard of ${name} is written`);
+      expect(
+        guards.every((byte) => byte === GARBAGE),
+        `a guard of ${name} was overwritten`,
+      );
       const actual = new array.constructor(bytes.buffer.slice(GUARD, end));
       if (typeof expected[name] === "function") expected[name](actual);
       else expectSame(name, actual, expected[name] ?? array);
     });
-    expect(Object.keys(expected).every((name) => operands.some((it) => it.name === name)), "a result is no operand");
+    expect(
+      Object.keys(expected).every((name) => operands.some((it) => it.name === name)),
+      "`expected` has a name that is not an operand",
+    );
   }
 }

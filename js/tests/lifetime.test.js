@@ -1,14 +1,15 @@
-// What becomes of every kind of call when the Upsweep is destroyed, or the device lost, at any moment.
+// Destroys the Upsweep, or loses the device, at every point at which a call waits. The call must reject with an error
+// that says what happened, and leak nothing.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Upsweep, UpsweepError } from "upsweep";
 import { Kit } from "./kit.js";
-import { disguised, entry, kitOf, operationNames, refused } from "./node.js";
+import { withMethods, entry, kitOf, operationNames, refused } from "./node.js";
 
 const words = (...values) => Uint32Array.from(values);
 
-/** Each asynchronous method, with one operation standing for all that make a plan. */
+/** A call of each asynchronous method. `scan` stands for all the operations that make a plan. */
 const CALLS = {
   scan: (gpu, kit) => gpu.scan({ type: "u32", input: kit.buffer(words(1, 2)) }),
   run: (gpu, kit) => gpu.run("scan", { type: "u32", input: kit.buffer(words(1, 2)) }),
@@ -23,12 +24,13 @@ const CALLS = {
 };
 
 /**
- * `device`, on which `interrupt` runs soon after `state.moment` more error scopes close. Every step of a call
- * closes some, so counting them visits each point at which the call waits.
+ * Wraps `device` as `state.device`, on which `interrupt` runs just after `state.moment` more error scopes have been
+ * popped. Every step of a call pops some, so raising `moment` visits each point at which the call waits. `state.live`
+ * holds the buffers that have not been destroyed.
  */
 function interruptedAt(device, interrupt) {
   const state = { moment: Infinity, hasHappened: false, live: new Set() };
-  state.device = disguised(device, {
+  state.device = withMethods(device, {
     popErrorScope() {
       if (state.moment-- === 0) {
         state.hasHappened = true;
@@ -46,13 +48,23 @@ function interruptedAt(device, interrupt) {
   return state;
 }
 
-/** The scopes that one step closes together. */
+/** The number of error scopes that one step of a call pops together. */
 const SCOPES = 3;
 
 test("the table has every asynchronous method", async () => {
   const operations = await operationNames((await kitOf("portable")).gpu);
-  const synchronous = ["constructor", "path", "destroy", "scratchSize", "bvhReportSize", "bvhReport", "workgroupIndexWgsl"];
-  const others = Object.getOwnPropertyNames(Upsweep.prototype).filter((name) => !operations.has(name) && !synchronous.includes(name));
+  const synchronous = [
+    "constructor",
+    "path",
+    "destroy",
+    "scratchSize",
+    "bvhReportSize",
+    "bvhReport",
+    "workgroupIndexWgsl",
+  ];
+  const others = Object.getOwnPropertyNames(Upsweep.prototype).filter(
+    (name) => !operations.has(name) && !synchronous.includes(name),
+  );
   assert.deepEqual(new Set(Object.keys(CALLS)), new Set(["scan", ...others]));
 });
 
@@ -63,10 +75,14 @@ for (const [name, call] of Object.entries(CALLS)) {
       const state = interruptedAt(kit.device, () => gpu.destroy());
       const gpu = await Upsweep.create(state.device);
       state.moment = moment;
-      const error = await call(gpu, kit).then(() => undefined, (it) => it);
+      const error = await call(gpu, kit).then(
+        () => undefined,
+        (it) => it,
+      );
       if (!state.hasHappened) return assert.ok(moment > 0 && !error, error?.stack);
       assert.ok(error instanceof UpsweepError && /is destroyed/.test(error.message), `at ${moment}: ${error}`);
-      // A helper may have started two runs, and rejects with the first. A read also reports uncaptured errors.
+      // A helper may have started two runs, and rejects as soon as the first does, so wait for the other to free its
+      // buffers. `read` also reports uncaptured errors.
       const deadline = Date.now() + 60_000;
       do await kit.read(kit.buffer(words(0)));
       while (state.live.size > 0 && Date.now() < deadline);
@@ -80,7 +96,10 @@ for (const [name, call] of Object.entries(CALLS)) {
       const state = interruptedAt(kit.device, () => kit.device.destroy());
       const gpu = await Upsweep.create(state.device);
       state.moment = moment;
-      const error = await call(gpu, kit).then(() => undefined, (it) => it);
+      const error = await call(gpu, kit).then(
+        () => undefined,
+        (it) => it,
+      );
       kit.device.destroy();
       if (!state.hasHappened) return assert.ok(moment > 0 && !error, error?.stack);
       assert.ok(error instanceof UpsweepError && /device is lost/.test(error.message), `at ${moment}: ${error}`);
@@ -98,7 +117,7 @@ for (const path of ["portable", "tuned"]) {
       ...Object.values(CALLS).map((call) => call(kit.gpu, { buffer: () => input })),
       ...Array.from(operations, (name) => kit.gpu[name]({})),
       Upsweep.create(kit.device),
-      Upsweep.create(disguised(kit.device, {}), { portable: true }),
+      Upsweep.create(withMethods(kit.device, {}), { portable: true }),
     ];
     await Promise.all(calls.map((call) => refused(call, undefined, /the device is lost/)));
     assert.throws(() => kit.gpu.scratchSize("scan", { type: "u32", input }), { message: /the device is lost/ });
@@ -110,8 +129,14 @@ test("`create` says so when the device is lost during its probe", async (context
   const warn = context.mock.method(console, "warn", () => {});
   for (let moment = 0; ; moment += SCOPES) {
     const { device } = await Kit.open(entry, "tuned");
-    const state = Object.assign(interruptedAt(device, () => device.destroy()), { moment });
-    const error = await Upsweep.create(state.device).then(() => undefined, (it) => it);
+    const state = Object.assign(
+      interruptedAt(device, () => device.destroy()),
+      { moment },
+    );
+    const error = await Upsweep.create(state.device).then(
+      () => undefined,
+      (it) => it,
+    );
     device.destroy();
     if (!state.hasHappened) break;
     assert.match(String(error), /the device is lost/, `at ${moment}`);

@@ -1,15 +1,18 @@
+// Runs the smoke tests in Node, and tries each helper and collective once.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { kitOf, operationNames } from "./node.js";
-import { asTests, REST, SHORT, shortTour } from "./tour.js";
+import { asTests, OTHERS, QUICK, quickSmokeTests } from "./smoke.js";
 
-for (const [name, run] of shortTour) test(`portable: ${name}`, async () => run(await kitOf("portable")));
-for (const [name, run] of [...shortTour, ...asTests(REST)]) test(`tuned: ${name}`, async () => run(await kitOf("tuned")));
+for (const [name, run] of quickSmokeTests) test(`portable: ${name}`, async () => run(await kitOf("portable")));
+for (const [name, run] of [...quickSmokeTests, ...asTests(OTHERS)])
+  test(`tuned: ${name}`, async () => run(await kitOf("tuned")));
 
-test("the tour has every operation that the planner has", async () => {
+test("the smoke tests cover every operation that the planner has", async () => {
   const { gpu } = await kitOf("tuned");
-  const toured = new Set(Object.values({ ...SHORT, ...REST }).map((entry) => entry(gpu)[0]));
-  assert.deepEqual(toured, await operationNames(gpu));
+  const covered = new Set(Object.values({ ...QUICK, ...OTHERS }).map((entry) => entry(gpu)[0]));
+  assert.deepEqual(covered, await operationNames(gpu));
 });
 
 test("the helpers take and give typed arrays", async () => {
@@ -24,9 +27,15 @@ test("the helpers take and give typed arrays", async () => {
   assert.equal(await gpu.reduceArray(words, { operator: "max" }), 3);
   assert.equal(await gpu.reduceArray(new Uint32Array(), { initial: Uint32Array.of(4) }), 4);
   assert.equal(await gpu.reduceArray(BigInt64Array.of(2n ** 62n), { initial: -(2n ** 60n) }), 3n * 2n ** 60n);
-  assert.deepEqual(await gpu.selectArray(words, "fn predicate(x: u32) -> bool { return x > 1; }"), Uint32Array.of(3, 2));
+  assert.deepEqual(
+    await gpu.selectArray(words, "fn predicate(x: u32) -> bool { return x > 1; }"),
+    Uint32Array.of(3, 2),
+  );
   assert.deepEqual(await gpu.selectArray(words, Uint8Array.of(0, 1, 1)), Uint32Array.of(1, 2));
-  assert.deepEqual(await gpu.topKArray(words, 2, { smallest: true }), { values: Uint32Array.of(1, 2), indices: Uint32Array.of(1, 2) });
+  assert.deepEqual(await gpu.topKArray(words, 2, { smallest: true }), {
+    values: Uint32Array.of(1, 2),
+    indices: Uint32Array.of(1, 2),
+  });
   assert.deepEqual(await gpu.histogramArray(Buffer.from([1, 1, 2, 9]), 3), Uint32Array.of(0, 2, 1));
   assert.deepEqual(await gpu.histogramArray(words, Float64Array.of(0, 2.5, 9)), Uint32Array.of(2, 1));
   assert.deepEqual(words, Uint32Array.of(3, 1, 2));
@@ -57,5 +66,8 @@ test("the other collectives compile, and so does the workgroup index", async () 
       seen_add(pairs_ascending(parity_ranks(array(upsweep_workgroup_index(id, grid))), array(vec2f()), 9).keys);
     }`;
   const module = device.createShaderModule({ code: await gpu.shader({ threads: 64, collectives, kernel }) });
-  assert.deepEqual((await module.getCompilationInfo()).messages.filter(({ type }) => type === "error"), []);
+  assert.deepEqual(
+    (await module.getCompilationInfo()).messages.filter(({ type }) => type === "error"),
+    [],
+  );
 });

@@ -1,4 +1,4 @@
-// Every operation that orders floats does so as numbers, unless it is asked for the total order.
+// Every operation that orders floats must order them as numbers, unless it is asked for the total order.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -12,19 +12,52 @@ const words = (length) => new Uint32Array(length);
 const mixed = () => floats(ONE, ZERO, NEGATIVE_ZERO, NEGATIVE_NAN);
 const zeros = () => floats(ZERO, NEGATIVE_ZERO, ONE);
 
-/** Each is the operation, its options, the operand to look at, and that one's words in either order. */
+/**
+ * Each entry is an operation, its options, the output to check, and that output's words in the numeric and the total
+ * order.
+ */
 const ORDERED = [
-  ["sort", () => ({ keys: mixed() }), "keys", [ZERO, NEGATIVE_ZERO, ONE, NEGATIVE_NAN], [NEGATIVE_NAN, NEGATIVE_ZERO, ZERO, ONE]],
+  [
+    "sort",
+    () => ({ keys: mixed() }),
+    "keys",
+    [ZERO, NEGATIVE_ZERO, ONE, NEGATIVE_NAN],
+    [NEGATIVE_NAN, NEGATIVE_ZERO, ZERO, ONE],
+  ],
   ["argsort", () => ({ keys: mixed(), indices: words(4) }), "indices", [1, 2, 0, 3], [3, 2, 1, 0]],
-  ["sortRecords", () => ({ records: floats(NEGATIVE_NAN, 5, ONE, 6) }), "records", [ONE, 6, NEGATIVE_NAN, 5], [NEGATIVE_NAN, 5, ONE, 6]],
+  [
+    "sortRecords",
+    () => ({ records: floats(NEGATIVE_NAN, 5, ONE, 6) }),
+    "records",
+    [ONE, 6, NEGATIVE_NAN, 5],
+    [NEGATIVE_NAN, 5, ONE, 6],
+  ],
   ["topK", () => ({ input: mixed(), k: 1, values: floats(0), indices: words(1) }), "indices", [3], [0]],
   ["kthSmallest", () => ({ input: mixed(), k: 1, values: floats(ONE) }), "values", [ZERO], [NEGATIVE_NAN]],
   ["kthLargest", () => ({ input: mixed(), k: 1, values: floats(0) }), "values", [NEGATIVE_NAN], [ONE]],
   ["median", () => ({ input: mixed(), values: floats(0) }), "values", [NEGATIVE_NAN], [NEGATIVE_ZERO]],
   ["quantiles", () => ({ input: zeros(), fractions: [0], values: floats(ONE) }), "values", [ZERO], [NEGATIVE_ZERO]],
-  ["lowerBounds", () => ({ keys: floats(ZERO, ONE), probes: floats(NEGATIVE_NAN), places: words(1) }), "places", [2], [0]],
-  ["upperBounds", () => ({ keys: floats(ZERO, ONE), probes: floats(NEGATIVE_ZERO), places: words(1) }), "places", [1], [0]],
-  ["merge", () => ({ a: floats(ZERO), b: floats(NEGATIVE_ZERO), output: floats(1, 1) }), "output", [ZERO, NEGATIVE_ZERO], [NEGATIVE_ZERO, ZERO]],
+  [
+    "lowerBounds",
+    () => ({ keys: floats(ZERO, ONE), probes: floats(NEGATIVE_NAN), places: words(1) }),
+    "places",
+    [2],
+    [0],
+  ],
+  [
+    "upperBounds",
+    () => ({ keys: floats(ZERO, ONE), probes: floats(NEGATIVE_ZERO), places: words(1) }),
+    "places",
+    [1],
+    [0],
+  ],
+  [
+    "merge",
+    () => ({ a: floats(ZERO), b: floats(NEGATIVE_ZERO), output: floats(1, 1) }),
+    "output",
+    [ZERO, NEGATIVE_ZERO],
+    [NEGATIVE_ZERO, ZERO],
+  ],
 ];
 
 for (const [operation, make, name, numeric, total] of ORDERED) {

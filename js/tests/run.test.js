@@ -1,4 +1,4 @@
-// A function's parameters of every size, and indices that are out of range.
+// Tests `run` with parameters of every size for a map or a predicate, and with indices that are out of range.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -7,7 +7,7 @@ import { kitOf, refused } from "./node.js";
 const kit = await kitOf("portable");
 const { gpu } = kit;
 
-/** Each type of parameters: its floats, and an expression of the last of them. */
+/** Each entry is a WGSL type of parameters, the number of floats in it, and an expression for the last of them. */
 const PARAMETERS = [
   ["f32", 1, "p"],
   ["vec2f", 2, "p.y"],
@@ -25,7 +25,11 @@ for (const [type, length, last] of PARAMETERS) {
     const map = `fn map(x: f32, index: u32, p: ${type}) -> f32 { return x * ${last}; }`;
     const floats = Float32Array.from({ length }, (_, index) => (index === length - 1 ? 2 : 99));
     const inside = kit.buffer(Float32Array.of(99, ...floats));
-    const forms = [floats, kit.buffer(floats), ...[{}, { length: 1 }, { size: 4 * length }].map((it) => ({ buffer: inside, offset: 4, ...it }))];
+    const forms = [
+      floats,
+      kit.buffer(floats),
+      ...[{}, { length: 1 }, { size: 4 * length }].map((it) => ({ buffer: inside, offset: 4, ...it })),
+    ];
     for (const parameters of forms) {
       const [output, kept, total] = [new Float32Array(2), new Uint32Array(1), new Float32Array(1)];
       await gpu.run("select", { values: input, predicate, parameters, output, kept });
@@ -35,13 +39,18 @@ for (const [type, length, last] of PARAMETERS) {
     const output = new Float32Array(3);
     await gpu.run("scan", { input, map, parameters: floats, output });
     assert.deepEqual([...output], [0, 2, 12]);
-    await refused(gpu.run("scan", { input, map, parameters: floats.subarray(1), output }), "parameters", RegExp(`give it ${4 * length} bytes`));
+    await refused(
+      gpu.run("scan", { input, map, parameters: floats.subarray(1), output }),
+      "parameters",
+      RegExp(`give it ${4 * length} bytes`),
+    );
   });
 }
 
 test("parameters of the wrong class are refused", async () => {
   const sum = async (type, body, parameters) => {
-    const map = `struct Mixed { scale: f32, times: u32 }\nfn map(x: f32, index: u32, p: ${type}) -> f32 { return ${body}; }`;
+    const map = `struct Mixed { scale: f32, times: u32 }
+      fn map(x: f32, index: u32, p: ${type}) -> f32 { return ${body}; }`;
     const total = new Float32Array(1);
     await gpu.run("reduce", { input: Float32Array.of(1, 2), map, parameters, total });
     return total[0];
@@ -55,10 +64,18 @@ test("parameters of the wrong class are refused", async () => {
   assert.equal(await sum("Mixed", body, mixed), 6);
 });
 
-for (const [Indices, bad] of [[Uint32Array, 7], [Int32Array, -4], [BigInt64Array, 2n ** 32n]]) {
+for (const [Indices, bad] of [
+  [Uint32Array, 7],
+  [Int32Array, -4],
+  [BigInt64Array, 2n ** 32n],
+]) {
   for (const elements of [undefined, 0]) {
-    test(`the index ${bad} is refused${elements === 0 ? " along an axis" : ""}, unless the caller has said what to do`, async () => {
-      const indices = { buffer: Indices.of(Indices === BigInt64Array ? 1n : 1, bad), shape: elements === 0 ? [2] : [2, 1] };
+    const where = elements === 0 ? " along an axis" : "";
+    test(`the index ${bad} is refused${where}, unless the caller has said what to do`, async () => {
+      const indices = {
+        buffer: Indices.of(Indices === BigInt64Array ? 1n : 1, bad),
+        shape: elements === 0 ? [2] : [2, 1],
+      };
       const call = (operation, options) => {
         const [data, output] = [Float32Array.of(1, 2, 3), Float32Array.of(77, 77)];
         const rest = operation === "gatherNd" ? { output } : { updates: { buffer: Float32Array.of(8, 9), shape: [2] } };
@@ -71,11 +88,15 @@ for (const [Indices, bad] of [[Uint32Array, 7], [Int32Array, -4], [BigInt64Array
       ]) {
         for (const options of [{}, { clamp: false }]) {
           const { done, result } = call(operation, options);
-          await refused(done, "indices", /out of range, 1 in all and first tuple 1: .*`clamp`.*`status`/);
+          await refused(done, "indices", /out of range in 1 of its tuples, first in tuple 1: .*`clamp`.*`status`/);
           assert.deepEqual([...result], untouched);
         }
         const status = new Uint32Array(2);
-        for (const [options, expected] of [[{ status }, skipped], [{ clamp: true }, clamped], [{ count: 0 }, untouched]]) {
+        for (const [options, expected] of [
+          [{ status }, skipped],
+          [{ clamp: true }, clamped],
+          [{ count: 0 }, untouched],
+        ]) {
           const { done, result } = call(operation, options);
           await done;
           assert.deepEqual([...result], expected);

@@ -1,4 +1,5 @@
-// As much of a browser as three.js needs in Node, and a check of the manual's frame.
+// Lets the manual's three.js example run in Node, by faking the parts of a browser that it needs, and checks its
+// frames.
 
 import assert from "node:assert/strict";
 import { globals } from "webgpu";
@@ -10,7 +11,7 @@ Object.defineProperty(globalThis, "navigator", { value: { gpu: entry, userAgent:
 const SIDE = 64;
 let device, screen;
 
-/** Its screen is a plain texture. */
+/** A fake canvas, which renders into a plain texture. */
 export const canvas = {
   width: SIDE,
   height: SIDE,
@@ -33,7 +34,10 @@ async function middlePixel() {
   return new Uint8Array(buffer.getMappedRange().slice(0));
 }
 
-/** The sprites are the bluer the higher their z, and the nearest must be drawn last from either side. */
+/**
+ * Draws a frame from the front and one from the back, and checks that the sprites are sorted from far to near in
+ * both. A sprite with a higher z is bluer, so the middle pixel must also be bluer from the front.
+ */
 export async function checkFrames({ renderer, camera, frame, positions, order }) {
   const blues = [];
   for (const side of [1, -1]) {

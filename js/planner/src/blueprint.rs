@@ -65,7 +65,9 @@ fn launch(launch: &Launch<JsValue>, index_of: &mut impl FnMut(BufferId) -> JsVal
 /// Converts the entry for a caller's buffer. It counts as written if any of the operands that lie in it is.
 fn operand(blueprint: &Blueprint<JsValue>, index: usize, given: &[CallerBuffer]) -> JsValue {
     let (buffer, _) = &blueprint.operands[index];
-    let Buffer::Described(described) = buffer else { unreachable!("all buffers here are described") };
+    let Buffer::Described(described) = buffer else {
+        unreachable!("all buffers here are described")
+    };
     let is_written =
         blueprint.operands.iter().any(|(other, is_written)| other == buffer && *is_written);
     let CallerBuffer { argument, memory } = &given[described.id];

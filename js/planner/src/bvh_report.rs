@@ -15,7 +15,8 @@ pub fn report_size() -> u32 {
 /// Decodes the report in the typed array `bytes`.
 #[wasm_bindgen(js_name = bvhReport)]
 pub fn report(bytes: &JsValue) -> Result<JsValue> {
-    let refusal = || Refusal::of("bytes", &format!("is {}: make it a typed array", describe(bytes)));
+    let refusal =
+        || Refusal::of("bytes", &format!("is {}: make it a typed array", describe(bytes)));
     let report = Report::from_bytes(&bytes_of_view(bytes).ok_or_else(refusal)?)?;
     let fault = |fault: &Fault| {
         object([

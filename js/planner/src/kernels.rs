@@ -11,8 +11,8 @@ use upsweep_kernels::internal::{Binding, Composed, Kernel, UserFunction, Variant
 use upsweep_outline::READER;
 use wasm_bindgen::prelude::*;
 
-use crate::values::{array, object};
 use crate::refusal::Refusal;
+use crate::values::{array, object};
 
 /// The most kernels with a caller's WGSL in them that the cache keeps. Past that it drops the oldest, because hot
 /// reloading would otherwise pile them up without end.

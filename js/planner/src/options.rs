@@ -175,8 +175,10 @@ impl Options {
             !asked.contains(&name.as_str()) && !property(&self.object, name).is_undefined()
         };
         names.iter().filter_map(|it| it.as_string()).find(is_unknown).map_or(Ok(()), |name| {
-            Err(self
-                .complaint(&name, &format!("is not an option here: choose among {}", asked.join(", "))))
+            Err(self.complaint(
+                &name,
+                &format!("is not an option here: choose among {}", asked.join(", ")),
+            ))
         })
     }
 }

@@ -14,8 +14,8 @@ use crate::class::{Class, one_of};
 use crate::element::Element;
 use crate::kernels::Kernels;
 use crate::options::Options;
-use crate::values::{describe, is_gpu_buffer, number, object, property, whole};
 use crate::refusal::{Refusal, Result};
+use crate::values::{describe, is_gpu_buffer, number, object, property, whole};
 
 /// What the caller wants back.
 #[derive(Clone, Copy, PartialEq)]
@@ -176,9 +176,7 @@ impl<'a> Request<'a> {
         let is_memory =
             |it: &JsValue| is_gpu_buffer(it) || (self.takes_arrays && ArrayBuffer::is_view(it));
         match value {
-            _ if is_memory(&value) => {
-                Options::new(name, object([("buffer", value)]))
-            }
+            _ if is_memory(&value) => Options::new(name, object([("buffer", value)])),
             _ if is_memory(&property(&value, "buffer")) => Options::new(name, value),
             _ if self.takes_arrays => Err(self.refusal(name, "make it a typed array")),
             _ => Err(self.refusal(

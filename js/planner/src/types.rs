@@ -9,9 +9,9 @@ use wasm_bindgen::JsValue;
 use crate::class::{Class, one_of};
 use crate::element::Element;
 use crate::options::Options;
-use crate::values::{bytes_of_view, whole};
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
+use crate::values::{bytes_of_view, whole};
 
 /// Turns a type that is known only at run time into a Rust type, so that generic builders can be called.
 ///
@@ -22,8 +22,11 @@ use crate::request::Request;
 macro_rules! for_type {
     // Each type gets a closure of its own, which makes less WebAssembly than one function with ten builders inlined.
     ($request:expr, $name:tt of $operands:tt in keys, |$alias:ident| $body:expr) => {{
-        let run: &dyn Fn() -> Result<JsValue> =
-            for_type!($request, $name of $operands in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16], |$alias| &|| $body);
+        let run: &dyn Fn() -> Result<JsValue> = for_type!(
+            $request,
+            $name of $operands in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16],
+            |$alias| &|| $body
+        );
         run()
     }};
     ($request:expr, $name:tt of $operands:tt in numbers, $($call:tt)*) => {
@@ -66,7 +69,10 @@ impl Request<'_> {
         };
         types.iter().position(|&ty| ty == class.type_name).ok_or_else(|| {
             let wanted = one_of(&Class::all(|class| types.contains(&class.type_name)));
-            Refusal::of(operand, &format!("is {class}, which this operation does not take: make it {wanted}"))
+            Refusal::of(
+                operand,
+                &format!("is {class}, which this operation does not take: make it {wanted}"),
+            )
         })
     }
 

@@ -1,4 +1,4 @@
-//! Elements as the files spell them.
+//! Parses elements from the JSON of a case file, and formats them for comparisons and messages.
 
 use anyhow::{Context, Result};
 use bytemuck::{CheckedBitPattern, NoUninit};
@@ -6,29 +6,35 @@ use half::{bf16, f16};
 use serde_json::Value;
 use upsweep_scan::{Bf16, F16};
 
-pub(crate) trait Spelled: NoUninit + CheckedBitPattern {
+/// A type of element that a case file can hold.
+pub(crate) trait CaseElement: NoUninit + CheckedBitPattern {
     /// The gap between 1 and the next float, or zero for an exact type.
     const EPSILON: f64 = 0.0;
 
+    /// Parses an element. A float may also be a string, such as "nan" or "-inf", for which JSON has no number.
     fn parse(value: &Value) -> Option<Self>;
 
-    /// Two elements are spelled alike if they have the same bits or are both NaN.
-    fn spell(self) -> String;
+    /// Formats the element. Two elements give the same text exactly if they have the same bits or are both NaN, so
+    /// results are compared by this text.
+    fn to_text(self) -> String;
 
+    /// The element's value if it is a float, for comparisons that allow rounding.
     fn as_float(self) -> Option<f64> {
         None
     }
 }
 
-pub(crate) fn parse<T: Spelled>(field: &str, value: &Value) -> Result<T> {
+/// Parses one element of the JSON field called `field`.
+pub(crate) fn parse<T: CaseElement>(field: &str, value: &Value) -> Result<T> {
     T::parse(value).with_context(|| format!("`{field}` has {value}, which its type cannot hold"))
 }
 
-pub(crate) fn parse_all<T: Spelled>(field: &str, values: &[Value]) -> Result<Vec<T>> {
+/// Parses all elements of the JSON field called `field`.
+pub(crate) fn parse_all<T: CaseElement>(field: &str, values: &[Value]) -> Result<Vec<T>> {
     values.iter().map(|value| parse(field, value)).collect()
 }
 
-/// A generic function, for the scan's type of number that `dtype` names.
+/// Instantiates a generic method for the type that `$dtype` names, among the number types that a scan takes.
 macro_rules! for_number {
     ($dtype:expr, Self::$function:ident) => {
         match $dtype.as_str() {
@@ -46,7 +52,7 @@ macro_rules! for_number {
 }
 pub(crate) use for_number;
 
-/// The same for the types of a scatter.
+/// Instantiates a generic method for the type that `$dtype` names, among the element types that a scatter takes.
 macro_rules! for_element {
     ($dtype:expr, Self::$function:ident) => {
         match $dtype.as_str() {
@@ -70,12 +76,12 @@ pub(crate) use for_element;
 
 macro_rules! integers {
     ($($ty:ty),*) => {$(
-        impl Spelled for $ty {
+        impl CaseElement for $ty {
             fn parse(value: &Value) -> Option<Self> {
                 value.as_number()?.as_i128()?.try_into().ok()
             }
 
-            fn spell(self) -> String {
+            fn to_text(self) -> String {
                 self.to_string()
             }
         }
@@ -83,26 +89,26 @@ macro_rules! integers {
 }
 integers!(u8, i8, u16, i16, u32, i32, u64, i64);
 
-impl Spelled for bool {
+impl CaseElement for bool {
     fn parse(value: &Value) -> Option<Self> {
         value.as_bool().or_else(|| u8::parse(value).filter(|&bit| bit < 2).map(|bit| bit == 1))
     }
 
-    fn spell(self) -> String {
+    fn to_text(self) -> String {
         self.to_string()
     }
 }
 
 macro_rules! floats {
     ($($ty:ty: $epsilon:expr, $narrow:expr, $widen:expr;)*) => {$(
-        impl Spelled for $ty {
+        impl CaseElement for $ty {
             const EPSILON: f64 = $epsilon;
 
             fn parse(value: &Value) -> Option<Self> {
                 value.as_f64().or_else(|| value.as_str()?.parse().ok()).map($narrow)
             }
 
-            fn spell(self) -> String {
+            fn to_text(self) -> String {
                 format!("{:?}", $widen(self))
             }
 

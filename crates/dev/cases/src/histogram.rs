@@ -1,4 +1,4 @@
-//! Cases of `histogram`.
+//! Runs the cases whose `op` is `histogram`.
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
@@ -6,16 +6,18 @@ use serde_json::Value;
 use upsweep_histogram::{Bf16, Binner, Bins, F16};
 use upsweep_testkit::{Gpu, run_on_garbage};
 
-use crate::element::{Spelled, parse_all};
+use crate::element::{CaseElement, parse_all};
 use crate::operand::Operand;
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
     dtype: String,
     input: Vec<Value>,
+    /// The number of bins.
     bins: u32,
-    /// `[low, high)` of even bins. Without it a value is its bin.
+    /// The interval `[low, high)` that the bins divide evenly. Without it, the integer `i` falls in bin `i`.
     range: Option<[f64; 2]>,
+    /// The count of each bin.
     expected: Vec<u32>,
 }
 
@@ -36,7 +38,7 @@ impl Case {
         run(self, gpu)
     }
 
-    fn run_as<T: Spelled + upsweep_histogram::Value>(&self, gpu: &Gpu) -> Result<()> {
+    fn run_as<T: CaseElement + upsweep_histogram::Value>(&self, gpu: &Gpu) -> Result<()> {
         let input = Operand::<T>::new(gpu, "input", &parse_all("input", &self.input)?);
         let (counts, _) = Operand::<u32>::blank(gpu, "counts", self.expected.len());
         let bins = self

@@ -1,7 +1,8 @@
 //! Runs conformance cases through the public API, with guard words around every operand.
 //!
-//! A file has one JSON object a line, whose `op` names a variant of `Case` in snake case. That
-//! variant's type lists the other fields.
+//! A conformance case is an operation's inputs with its expected results. A file has one case on each line, as a JSON
+//! object. The field `op` names a variant of `Case` in snake case, and the struct in that variant documents the other
+//! fields. The project's own files are in `data/`. `js/tests/cases.js` runs the same files through the npm package.
 
 mod element;
 mod histogram;
@@ -40,7 +41,7 @@ enum Case {
     Merge(search::Merge),
 }
 
-/// Runs cases and keeps their score.
+/// Runs cases on each path, writes a line to its report for each failure, and counts the results.
 pub struct Runner<W> {
     gpus: Vec<Gpu>,
     report: W,
@@ -48,10 +49,10 @@ pub struct Runner<W> {
     failed: usize,
 }
 
-/// The text of a file, without a byte order mark.
+/// Decodes the bytes of a case file, drops any byte order mark, and normalises the line endings.
 ///
 /// # Errors
-/// It is not UTF-8, or has no cases.
+/// Fails if the file is not UTF-8, or has no cases.
 pub fn decode(bytes: Vec<u8>) -> Result<String> {
     if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
         bail!("it is UTF-16: save it as UTF-8");
@@ -63,10 +64,11 @@ pub fn decode(bytes: Vec<u8>) -> Result<String> {
 }
 
 impl<W: Write> Runner<W> {
-    /// Opens a device with default limits, and one on the tuned path if the adapter has that.
+    /// Opens a device with default limits for the portable path, and another for the tuned path if the adapter can
+    /// take it.
     ///
     /// # Errors
-    /// There is no adapter, or `report` cannot be written.
+    /// Fails if there is no adapter, or if `report` cannot be written.
     pub fn new(mut report: W) -> Result<Self> {
         let best = pollster::block_on(Gpu::request(Path::Tuned, |_| {}))?.with(tested);
         let (name, mut gpus) =
@@ -78,10 +80,11 @@ impl<W: Write> Runner<W> {
         Ok(Self { gpus, report, passed: 0, failed: 0 })
     }
 
-    /// Runs every line of `text`, and reports each failure. A malformed line is a failure.
+    /// Runs every line of `text`, and reports each failure under the name `file`. A malformed line counts as a
+    /// failure.
     ///
     /// # Errors
-    /// The report cannot be written.
+    /// Fails only if the report cannot be written.
     pub fn run(&mut self, file: &str, text: &str) -> Result<()> {
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             match self.run_line(line) {
@@ -114,7 +117,7 @@ impl<W: Write> Runner<W> {
             };
             result.with_context(|| format!("{name}: {gpu}"))
         };
-        // Side by side, as most of the time goes to compiling.
+        // Run the paths in parallel, because most of the time goes to compiling kernels.
         std::thread::scope(|scope| {
             let paths: Vec<_> = self.gpus.iter().map(|gpu| scope.spawn(|| run(gpu))).collect();
             paths
@@ -123,11 +126,11 @@ impl<W: Write> Runner<W> {
         })
     }
 
-    /// Reports the score, and returns whether every case passed. No case needs anything that a
-    /// device may lack, so none is ever skipped.
+    /// Reports the totals, and returns whether every case passed. No case needs a feature that a device may lack, so
+    /// none is ever skipped.
     ///
     /// # Errors
-    /// The report cannot be written.
+    /// Fails if the report cannot be written.
     pub fn finish(mut self) -> Result<bool> {
         writeln!(self.report, "{} passed, {} failed, 0 skipped", self.passed, self.failed)?;
         Ok(self.failed == 0)

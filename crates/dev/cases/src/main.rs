@@ -26,7 +26,7 @@ fn main() -> ExitCode {
 }
 
 fn run(options: Options) -> Result<bool> {
-    // A mistyped name is reported before any case has run.
+    // Read all the files first, so that a mistyped name is reported before any case has run.
     let files = options.files.into_iter().map(|path| {
         let name = path.display().to_string();
         let text = std::fs::read(&path).map_err(Into::into).and_then(upsweep_cases::decode);

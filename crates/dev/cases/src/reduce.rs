@@ -1,4 +1,4 @@
-//! Cases of `reduce_segments`, `reduce_by_key` and `expand`.
+//! Runs the cases whose `op` is `reduce_segments`, `reduce_by_key` or `expand`.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use upsweep_scan::{Expander, Number, Scanner};
 use upsweep_testkit::{Gpu, run_on_garbage};
 
-use crate::element::{Spelled, for_number, parse_all};
+use crate::element::{CaseElement, for_number, parse_all};
 use crate::operand::Operand;
 use crate::scan::operator;
 
@@ -15,11 +15,13 @@ pub(crate) struct Case {
     dtype: String,
     operator: String,
     input: Vec<Value>,
-    /// For each segment or run.
+    /// The total of each segment, or of each run of equal keys.
     expected: Vec<Value>,
-    /// Either these, or the keys and that of each run.
+    /// For `reduce_segments`: the offsets that bound the segments.
     offsets: Option<Vec<u32>>,
+    /// For `reduce_by_key`: the key of each element.
     keys: Option<Vec<u32>>,
+    /// For `reduce_by_key`: the expected key of each run.
     unique: Option<Vec<u32>>,
 }
 
@@ -28,7 +30,7 @@ impl Case {
         for_number!(&self.dtype, Self::run_as)(self, gpu)
     }
 
-    fn run_as<T: Spelled + Number>(&self, gpu: &Gpu) -> Result<()> {
+    fn run_as<T: CaseElement + Number>(&self, gpu: &Gpu) -> Result<()> {
         let input = Operand::<T>::new(gpu, "input", &parse_all("input", &self.input)?);
         let (totals, _) = Operand::<T>::blank(gpu, "total", self.expected.len());
         let scanner = Scanner::<T>::new(&gpu.context, operator(&self.operator)?)?;
@@ -41,7 +43,7 @@ impl Case {
                 .keys
                 .as_ref()
                 .zip(self.unique.as_ref())
-                .context("it needs `offsets`, or `keys` and `unique`")?;
+                .context("the case needs `offsets`, or `keys` and `unique`")?;
             let keys = Operand::new(gpu, "keys", keys);
             let (unique, _) = Operand::blank(gpu, "unique", expected.len());
             let (runs, _) = Operand::blank(gpu, "runs", 1);
@@ -53,10 +55,13 @@ impl Case {
     }
 }
 
+/// A case of `expand`.
 #[derive(Deserialize)]
 pub(crate) struct Expansion {
     counts: Vec<u32>,
+    /// For each expected output, the index in `counts` that it belongs to.
     owner: Vec<u32>,
+    /// For each expected output, its position among the outputs of its owner.
     rank: Vec<u32>,
 }
 

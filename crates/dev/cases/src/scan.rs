@@ -1,4 +1,4 @@
-//! Cases of `scan`. Each runs in place and out of place.
+//! Runs the cases whose `op` is `scan`. Each runs both in place and with a separate output.
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use upsweep_scan::{Count, Number, Op, Scan, Scanner};
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
-use crate::element::{Spelled, for_number, parse, parse_all};
+use crate::element::{CaseElement, for_number, parse, parse_all};
 use crate::operand::{Operand, with_each_count};
 
 #[derive(Deserialize)]
@@ -23,7 +23,7 @@ pub(crate) struct Case {
     initial: Option<Value>,
     #[serde(default)]
     reverse: bool,
-    /// 1 starts a segment.
+    /// A flag for each element, which is 1 where a segment starts.
     heads: Option<Vec<u32>>,
     /// `[outer, length, inner]`, to scan along the middle axis.
     shape: Option<[u32; 3]>,
@@ -38,7 +38,7 @@ impl Case {
         })
     }
 
-    fn run_as<T: Spelled + Number>(
+    fn run_as<T: CaseElement + Number>(
         &self,
         gpu: &Gpu,
         count: Option<Count<'_>>,
@@ -78,6 +78,7 @@ impl Case {
     }
 }
 
+/// Parses the field `operator`.
 pub(crate) fn operator(name: &str) -> Result<Op> {
     Ok(match name {
         "sum" => Op::Sum,

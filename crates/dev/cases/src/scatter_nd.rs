@@ -1,5 +1,7 @@
-//! Cases of `scatter_nd`. Each runs in the ordered mode and, unless its tags say that the order
-//! matters, in the unordered one: in place, into a copy, and with `i32` indices where they fit.
+//! Runs the cases whose `op` is `scatter_nd`.
+//!
+//! Each case runs in the ordered mode, and also in the unordered mode unless its tags say that the order matters. In
+//! each mode it runs in place, into a copy, and with `i32` indices if they fit.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
@@ -9,7 +11,7 @@ use upsweep_scatter_nd::{
 };
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
-use crate::element::{Spelled, for_element, parse_all};
+use crate::element::{CaseElement, for_element, parse_all};
 use crate::operand::Operand;
 
 #[derive(Deserialize)]
@@ -22,12 +24,16 @@ pub(crate) struct Case {
     indices_shape: Vec<usize>,
     updates: Vec<Value>,
     updates_shape: Vec<usize>,
+    /// The data after the scatter. A case has either this or `error`.
     expected: Option<Vec<Value>>,
     error: Option<Refusal>,
+    /// `dup_none` and `order_dependent` mean that the result depends on the order of the updates. `float_dup` means
+    /// that only its rounding does.
     #[serde(default)]
     tags: Vec<String>,
 }
 
+/// The kind of error that a case expects.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "snake_case")]
 enum Refusal {
@@ -48,6 +54,7 @@ struct Run<'a, T> {
     updates: Vec<T>,
 }
 
+/// Parses the field `reduction`.
 pub(crate) fn reduction(name: &str) -> Result<Reduction> {
     Ok(match name {
         "none" => Reduction::None,
@@ -74,7 +81,7 @@ impl Case {
         self.tags.iter().any(|it| it == tag)
     }
 
-    fn run_as<T: Spelled + upsweep_scatter_nd::Element>(
+    fn run_as<T: CaseElement + upsweep_scatter_nd::Element>(
         &self,
         gpu: &Gpu,
         ordered: bool,
@@ -102,9 +109,10 @@ impl Case {
     }
 }
 
-impl<T: Spelled + upsweep_scatter_nd::Element> Run<'_, T> {
-    /// Returns the operands that hold the result and the status.
-    fn on_gpu<I: IndexType + Spelled>(
+impl<T: CaseElement + upsweep_scatter_nd::Element> Run<'_, T> {
+    /// Plans and runs the scatter, checks that its inputs are unchanged, and returns the operands that hold the
+    /// result and the status.
+    fn on_gpu<I: IndexType + CaseElement>(
         &self,
         tuples: &[I],
         in_place: bool,
@@ -135,7 +143,7 @@ impl<T: Spelled + upsweep_scatter_nd::Element> Run<'_, T> {
         Ok((output, status))
     }
 
-    fn expect_values<I: IndexType + Spelled>(
+    fn expect_values<I: IndexType + CaseElement>(
         &self,
         tuples: &[I],
         in_place: bool,
@@ -150,7 +158,7 @@ impl<T: Spelled + upsweep_scatter_nd::Element> Run<'_, T> {
         })
     }
 
-    /// How far another order of the same operations can move element `at` from `expected`.
+    /// The most by which element `at` can differ from `expected` if its updates are applied in another order.
     fn rounding_bound(&self, at: usize, expected: f64) -> f64 {
         let Case { data_shape, indices, indices_shape, .. } = self.case;
         let (bounds, slice) = data_shape.split_at(indices_shape[indices_shape.len() - 1]);
@@ -174,8 +182,9 @@ impl<T: Spelled + upsweep_scatter_nd::Element> Run<'_, T> {
         if scale.is_finite() { (sizes.len() - 1) as f64 * T::EPSILON * scale } else { 0.0 }
     }
 
-    /// The host-slice call must refuse and keep the data. A plan must refuse too, or else report
-    /// the same tuple in its status and write nothing out of bounds.
+    /// Checks a case that expects an error. `scatter_slice` must fail and leave the data unchanged. A plan must fail
+    /// with the same error, except for an index out of range, which only the GPU sees: then the plan must report the
+    /// same tuple in its status, and write nothing out of bounds.
     fn expect_refusal(&self, refusal: Refusal) -> Result<()> {
         let (case, mut data) = (self.case, self.data.clone());
         let result = pollster::block_on(self.scatterer.scatter_slice(

@@ -1,4 +1,4 @@
-//! Cases of `search` and `merge`, in numeric order.
+//! Runs the cases whose `op` is `search` or `merge`. Floats are in numeric order.
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use upsweep_search::{Key, Merger, Searcher};
 use upsweep_testkit::{Gpu, run_on_garbage};
 
-use crate::element::{Spelled, for_number, parse_all};
+use crate::element::{CaseElement, for_number, parse_all};
 use crate::operand::Operand;
 
 #[derive(Deserialize)]
@@ -14,7 +14,9 @@ pub(crate) struct Search {
     dtype: String,
     sorted: Vec<Value>,
     probes: Vec<Value>,
+    /// The expected lower bound of each probe.
     lower: Vec<u32>,
+    /// The expected upper bound of each probe.
     upper: Vec<u32>,
 }
 
@@ -23,7 +25,7 @@ impl Search {
         for_number!(&self.dtype, Self::run_as)(self, gpu)
     }
 
-    fn run_as<K: Spelled + Key>(&self, gpu: &Gpu) -> Result<()> {
+    fn run_as<K: CaseElement + Key>(&self, gpu: &Gpu) -> Result<()> {
         let keys = Operand::<K>::new(gpu, "sorted", &parse_all("sorted", &self.sorted)?);
         let probes = Operand::<K>::new(gpu, "probes", &parse_all("probes", &self.probes)?);
         let [lower, upper] =
@@ -40,7 +42,7 @@ pub(crate) struct Merge {
     dtype: String,
     a: Vec<Value>,
     b: Vec<Value>,
-    /// Indices into `a` followed by `b`.
+    /// The expected result, as indices into the concatenation of `a` and `b`.
     order: Vec<u32>,
 }
 
@@ -49,7 +51,7 @@ impl Merge {
         for_number!(&self.dtype, Self::run_as)(self, gpu)
     }
 
-    fn run_as<K: Spelled + Key>(&self, gpu: &Gpu) -> Result<()> {
+    fn run_as<K: CaseElement + Key>(&self, gpu: &Gpu) -> Result<()> {
         let all: Vec<K> = [parse_all("a", &self.a)?, parse_all("b", &self.b)?].concat();
         let merged: Option<Vec<K>> =
             self.order.iter().map(|&index| all.get(index as usize).copied()).collect();

@@ -1,4 +1,4 @@
-//! Cases of `select`. Each runs by its predicate, by a bitmask and as a partition.
+//! Runs the cases whose `op` is `select`. Each runs three ways: by its predicate, by a bitmask, and as a partition.
 
 use anyhow::{Context, Result, bail, ensure};
 use bytemuck::Pod;
@@ -7,16 +7,16 @@ use serde_json::Value;
 use upsweep_scan::{Compactor, Slice};
 use upsweep_testkit::{Gpu, run_on_garbage};
 
-use crate::element::{Spelled, parse_all};
+use crate::element::{CaseElement, parse_all};
 use crate::operand::Operand;
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
     dtype: String,
     input: Vec<Value>,
-    /// A WGSL expression in `x`.
+    /// A WGSL expression of the element `x`, which is true for the elements to keep.
     predicate: String,
-    /// Those that it keeps.
+    /// The indices of the elements that the predicate should keep.
     indices: Vec<u32>,
 }
 
@@ -30,7 +30,7 @@ impl Case {
         }
     }
 
-    fn run_as<T: Spelled + Pod>(&self, gpu: &Gpu) -> Result<()> {
+    fn run_as<T: CaseElement + Pod>(&self, gpu: &Gpu) -> Result<()> {
         let elements: Vec<T> = parse_all("input", &self.input)?;
         let len = elements.len();
         let mut words = vec![0u32; len.div_ceil(32)];

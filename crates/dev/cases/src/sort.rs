@@ -1,29 +1,32 @@
-//! Cases of `sort`. Each runs as keys, as pairs and as an argsort.
+//! Runs the cases whose `op` is `sort`. Each runs three ways: on keys alone, on pairs, and as an argsort.
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use upsweep_radix_sort::{Bf16, Count, F16, Key, Slice, Sorter};
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
-use crate::element::Spelled;
+use crate::element::CaseElement;
 use crate::operand::{Operand, with_each_count};
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
+    /// The type of the keys, such as `f32`.
     key: String,
-    /// Bit patterns.
+    /// The keys, as bit patterns.
     keys: Vec<u64>,
-    /// The permutation of the first `count` keys.
+    /// The expected permutation of the first `count` keys: `order[i]` is the index of the key that belongs at `i`.
     order: Vec<u32>,
     count: Option<u64>,
     #[serde(default)]
     descending: bool,
-    /// `[low, high)` of the key after its order-preserving transform.
+    /// Sorts only by the bits `[low, high)` of each key's ordinal, the unsigned integer that orders as the key does.
     bits: Option<[u32; 2]>,
-    /// Sorts each row alone; `order` still counts from the start of the whole array.
+    /// Sorts each row of this length independently. `order` still counts from the start of the whole array.
     row_len: Option<u32>,
-    /// The same for segments.
+    /// Sorts each segment between these offsets independently. `order` still counts from the start of the whole
+    /// array.
     offsets: Option<Vec<u32>>,
+    /// Orders floats as numbers. Without it, a case takes the total order, unlike a `Sort`.
     #[serde(default)]
     numeric: bool,
 }
@@ -61,8 +64,9 @@ impl Case {
         })
     }
 
-    /// `Bits` is the unsigned integer of the key's size, so that even NaNs must keep their bits.
-    fn run_as<K: Key, Bits: Spelled + TryFrom<u64>>(
+    /// Runs the case in one form. The keys are uploaded and compared as `Bits`, the unsigned integer of their size,
+    /// so that even NaNs must keep their bits.
+    fn run_as<K: Key, Bits: CaseElement + TryFrom<u64>>(
         &self,
         gpu: &Gpu,
         count: Option<Count<'_>>,
@@ -71,7 +75,8 @@ impl Case {
         let unsorted = self.keys.iter().map(|&bits| Bits::try_from(bits).ok());
         let unsorted: Vec<_> =
             unsorted.collect::<Option<_>>().context("a key has too many bits")?;
-        // Values that differ from the indices show that they were moved, and not made up.
+        // The values differ from the indices, so that a sort cannot pass by writing indices in place of moving
+        // values.
         let tags: Vec<u32> = (0..unsorted.len() as u32).map(|index| !index).collect();
         let keys = Operand::new(gpu, "keys", &unsorted);
         let values = Operand::new(gpu, "values", &tags);

@@ -1,6 +1,9 @@
-//! All of Upsweep as an application uses it: with this crate's own dependency on wgpu 31, or on wgpu 30
-//! with that feature. Nothing here blocks. So the same [`tour`] runs in a browser, on each driver and
-//! with each wgpu.
+//! Uses all of Upsweep as an application does: through this crate's own dependency on wgpu 31, or on wgpu 30 with the
+//! feature `wgpu-30`.
+//!
+//! The library holds the [`smoke`] tests, and [`Placed`], which puts a registry case's operands on a device. Nothing
+//! in it blocks, so the same tests run in a browser, on each native driver and with each version of wgpu. The tests
+//! in `tests/` are native only.
 
 #[cfg(feature = "wgpu-30")]
 pub extern crate wgpu30 as wgpu;
@@ -8,7 +11,7 @@ pub extern crate wgpu30 as wgpu;
 pub extern crate wgpu31 as wgpu;
 
 mod placed;
-pub mod tour;
+pub mod smoke;
 mod whole;
 
 pub use placed::{Placed, Placement};

@@ -1,4 +1,4 @@
-//! What concerns every primitive.
+//! The smoke tests that are small programs of their own, rather than cases of the registry.
 
 use anyhow::{Result, ensure};
 use upsweep_radix_sort::Sorter;
@@ -6,7 +6,8 @@ use upsweep_scan::{Compactor, Count, Error, Op, Scanner, Slice};
 use upsweep_testkit::{Gpu, prefixes, random_words};
 use upsweep_workgroup::{Collectives, Operator};
 
-/// A count, keys, their sums and a total in one buffer. Browsers alone refuse bindings that overlap.
+/// Sorts and scans with the count, the keys, their sums and the total all in one buffer. This has to run in browsers,
+/// because only they refuse bindings that overlap.
 pub(crate) async fn operands_in_one_buffer(gpu: &Gpu) -> Result<()> {
     let (live, keys_at, sums_at) = (900, 1, 1024);
     let mut words = random_words(1, 2048);
@@ -27,11 +28,11 @@ pub(crate) async fn operands_in_one_buffer(gpu: &Gpu) -> Result<()> {
     let sums = prefixes(&words[keys_at..][..live], 0, u32::wrapping_add);
     words[sums_at..][..live].copy_from_slice(&sums[..live]);
     words[sums_at + 1000] = sums[live];
-    ensure!(gpu.download::<u32>(&arena, arena.size()).await? == words, "a wrong buffer");
+    ensure!(gpu.download::<u32>(&arena, arena.size()).await? == words, "the buffer is wrong");
     Ok(())
 }
 
-/// A kernel of the application's own, which ranks, sorts and scans.
+/// Runs an application's own kernel, which calls the sort, scan and rank collectives.
 pub(crate) async fn collectives(gpu: &Gpu) -> Result<()> {
     let kernel = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
         @compute @workgroup_size(128)
@@ -54,7 +55,7 @@ pub(crate) async fn collectives(gpu: &Gpu) -> Result<()> {
     Ok(())
 }
 
-/// Kernels that branch for each element, which SwiftShader never finishes compiling if they are unrolled.
+/// Runs kernels that branch on each element. SwiftShader never finishes compiling them if their loops are unrolled.
 pub(crate) async fn branches(gpu: &Gpu) -> Result<()> {
     let predicate = "fn predicate(x: u32) -> bool {
         return x % 7 != 1 && x % 11 != 2 && x % 13 != 3 && x % 17 != 4;
@@ -85,19 +86,23 @@ pub(crate) async fn branches(gpu: &Gpu) -> Result<()> {
     ];
     for (output, (name, mut expected)) in outputs.iter().zip(expected) {
         expected.resize(words.len(), u32::MAX);
-        ensure!(gpu.download::<u32>(output, output.size()).await? == expected, "a wrong {name}");
+        ensure!(
+            gpu.download::<u32>(output, output.size()).await? == expected,
+            "the {name} is wrong"
+        );
     }
     Ok(())
 }
 
-/// The users' self-check, which also walks a BVH.
+/// Runs the self-check that users can call, which also covers the BVH walk.
 pub(crate) async fn self_check(gpu: &Gpu) -> Result<()> {
     let report = upsweep_self_check::run(&gpu.context, &gpu.queue).await;
     ensure!(report.passed(), "{report}");
     Ok(())
 }
 
-/// An error, where a browser might leave a future pending for ever.
+/// Checks that a call on a lost device returns an error. In a browser, it could instead leave a future pending for
+/// ever.
 pub(crate) async fn lost_device(gpu: &Gpu) -> Result<()> {
     let gpu = Gpu::request(gpu.context.path(), |_| {}).await?;
     let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum)?;

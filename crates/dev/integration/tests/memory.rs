@@ -1,4 +1,4 @@
-//! Tests of the whole process's memory. They have a binary of their own, and run one at a time.
+//! Tests that measure or limit the whole process's memory. So they have a binary of their own, and run one at a time.
 
 #[path = "integration/calls.rs"]
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
@@ -15,15 +15,17 @@ use upsweep_testkit::Gpu;
 
 #[global_allocator]
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
+/// Each test holds this lock, so that no other test allocates meanwhile.
 static ALONE: Mutex<()> = Mutex::new(());
 
-/// Every resource of wgpu's has a part on the heap, so a leak on the GPU shows there too.
+/// Every wgpu resource also has a part on the heap, so a leak of GPU resources shows as heap growth.
 #[test]
 fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result<()> {
     let _alone = ALONE.lock();
     let gpu = Gpu::open(Path::Tuned, |_| {});
     let buffer = gpu.buffer(&vec![0u32; 30_000]);
-    // The warm-up spans the same lengths, so that it compiles every kernel.
+    // Plans and records `count` times, and returns the heap's size. Every call spans the same range of lengths, so
+    // the first, short call compiles all the kernels.
     let rounds = |count: usize| {
         for round in 0..count {
             let data = Slice::new(&buffer, 20_000 + round * 10_000 / count);
@@ -33,8 +35,8 @@ fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result
             };
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             plan.record(&mut encoder);
-            // wgpu frees its staging memory only after a submit. With more rounds between two, a hash
-            // table of the live allocations grows large enough for a late doubling to pass for a leak.
+            // wgpu frees its staging memory only after a submit. With more rounds between submits, its hash table of
+            // live allocations grows so large that one late doubling looks like a leak.
             if round % 10 == 9 {
                 gpu.queue.submit([encoder.finish()]);
                 gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
@@ -47,8 +49,8 @@ fn ten_thousand_rounds_of_plan_and_record_do_not_grow_memory() -> anyhow::Result
     Ok(())
 }
 
-/// Leaves the process too little address space for the driver to hold the data. Not every driver
-/// reports that: lavapipe 26 hands out an invalid mapping instead.
+/// Limits the process's address space, so that the driver cannot allocate a buffer for the data. Not every driver
+/// reports that as an error: lavapipe 26 hands out an invalid mapping instead.
 #[test]
 #[ignore = "`cargo xtask test --matrix` runs it, on SwiftShader"]
 #[cfg(target_os = "linux")]
@@ -64,7 +66,7 @@ fn a_failed_allocation_is_an_error() -> anyhow::Result<()> {
         let size: u64 = size.unwrap_or_default().trim().parse()?;
         let (soft, hard) = Resource::AS.get()?;
         Resource::AS.set((size << 10) + (60 << 20), hard)?;
-        let error = calls::refusal(&gpu, call, &mut data);
+        let error = calls::expect_error(&gpu, call, &mut data);
         Resource::AS.set(soft, hard)?;
         assert_eq!(error, upsweep_scan::Error::OutOfMemory, "{}", call.0);
     }

@@ -1,13 +1,16 @@
-// The npm package in a browser, loaded as it is, and the page that uses it.
+// Tests the npm package in a browser, without a bundler, and the demo page in `js/page` that uses it.
 
 import { expect, expectSame, Kit } from "./js/kit.js";
-import { shortTour } from "./js/tour.js";
+import { quickSmokeTests } from "./js/smoke.js";
 
-/** Its tests as `[name, body]`, where `best` is the best path that the browser has. */
+/** Returns the package's tests as `[name, body]` pairs. `best` is the best path that the browser offers. */
 export function packageTests(best) {
   let kit;
-  const tour = shortTour.map(([name, run]) => [name, async () => run(await (kit ??= Kit.open(navigator.gpu, best)))]);
-  return [...tour, ["worker", sortInWorker], ["page", () => visitPage(best)]];
+  const smokeTests = quickSmokeTests.map(([name, run]) => [
+    name,
+    async () => run(await (kit ??= Kit.open(navigator.gpu, best))),
+  ]);
+  return [...smokeTests, ["worker", sortInWorker], ["page", () => visitPage(best)]];
 }
 
 async function sortInWorker() {
@@ -18,7 +21,10 @@ async function sortInWorker() {
   expectSame("the array", data, [1, 2, 3]);
 }
 
-/** Uses the page as a visitor would. */
+/**
+ * Loads the demo page in a frame, and uses it as a visitor would: moves the slider, and runs the checks and the
+ * benchmark.
+ */
 async function visitPage(best) {
   const frame = document.body.appendChild(document.createElement("iframe"));
   await new Promise((loaded) => Object.assign(frame, { onload: loaded, src: "/", width: 800, height: 900 }));
@@ -39,7 +45,10 @@ async function visitPage(best) {
 
   const report = element("report").textContent;
   expect(report.includes("scatter: ok") && report.includes(`path: ${best}`), report);
-  const figures = report.split("\n").filter((line) => line.startsWith("{")).map((line) => JSON.parse(line));
+  const figures = report
+    .split("\n")
+    .filter((line) => line.startsWith("{"))
+    .map((line) => JSON.parse(line));
   expect(new Set(figures.map((it) => it.case)).size === 3 && figures.every((it) => it.us > 0), report);
   const dots = [...element("plot").querySelectorAll("circle")].filter((dot) => dot.cy.baseVal.value > 0);
   expect(dots.length === figures.length, `${dots.length} dots for ${figures.length} figures`);

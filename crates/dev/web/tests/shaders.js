@@ -1,6 +1,9 @@
 // Compiles every shader variant with the browser's own compiler.
 
-/** Throws an error that names the `.wgsl` file and line of each fault. */
+/**
+ * Compiles the shaders that `cargo xtask test-web` exported. Throws an error with the `.wgsl` file and line of each
+ * failure.
+ */
 export async function compileEveryShader() {
   const adapter = await navigator.gpu.requestAdapter();
   const requiredFeatures = adapter.features.has("subgroups") ? ["subgroups"] : [];

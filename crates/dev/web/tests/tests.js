@@ -1,11 +1,12 @@
-// Runs the browser tests and posts their results to `cargo xtask test-web`.
+// The test page's main script. It runs the browser tests, and posts their results to `cargo xtask test-web`.
 
 import { compileEveryShader } from "./shaders.js";
-import { refuseConstants, withoutSubgroupId, withRefusals, withVendor } from "./disguises.js";
-import init, { Device, testHostFunctions, testRefusedKernels, tour } from "./upsweep_web.js";
+import { refuseConstants, withoutSubgroupId, withRefusals, withVendor } from "./browser-quirks.js";
+import init, { Device, smokeTestNames, testHostFunctions, testRefusedKernels } from "./upsweep_web.js";
 
 const post = (path, body) => fetch(path, { method: "POST", body });
-// `best` is the best path that this browser and this build should offer. `npm` says whether the package is there.
+// `cargo xtask test-web` passes its settings in the URL. `best` is the best path that this browser and this build
+// should offer, `npm` says whether the npm package is served, and `filter` and `quick` select tests.
 const { best, filter, npm, quick } = Object.fromEntries(new URLSearchParams(location.search));
 const isChosen = (name) => quick !== "true" || /^(tiles|once_sort_by_|whole_(?!self_check))/.test(name);
 const counts = { passed: 0, failed: 0 };
@@ -26,8 +27,8 @@ function expect(condition, message) {
   if (!condition) throw new Error(message);
 }
 
-/** One property of a new device on the best path. */
-async function ask(property) {
+/** Opens a new device on the best path, and returns one of its properties. */
+async function newDeviceProperty(property) {
   const device = await Device.open(false);
   const answer = device[property];
   device.close();
@@ -37,20 +38,20 @@ async function ask(property) {
 refuseConstants();
 await init();
 await test("every_shader", compileEveryShader);
-expect((await ask("path")) === best, `the best path should be the ${best} one`);
+expect((await newDeviceProperty("path")) === best, `the best path should be the ${best} one`);
 for (const path of new Set([quick === "true" ? best : "portable", best])) {
   const device = await Device.open(path === "portable");
   expect(device.path === path, `this browser does not offer the ${path} path`);
-  for (const name of tour().filter(isChosen)) await test(`${path}::${name}`, () => device.test(name));
+  for (const name of smokeTestNames().filter(isChosen)) await test(`${path}::${name}`, () => device.test(name));
   device.close();
 }
 if (best === "tuned") {
   await test("subgroups_need_their_id", async () => {
-    const path = await withoutSubgroupId(() => ask("path"));
+    const path = await withoutSubgroupId(() => newDeviceProperty("path"));
     expect(path === "portable", `the path is ${path}`);
   });
   await test("the_vendor_is_read", async () => {
-    const vendor = await withVendor("amd", () => ask("vendor"));
+    const vendor = await withVendor("amd", () => newDeviceProperty("vendor"));
     expect(vendor === "Some(Amd)", `the vendor is ${vendor}`);
   });
   const isTuned = ({ code, label }) => code.includes("enable subgroups") && !label.startsWith("ups_probe");
@@ -64,12 +65,11 @@ await test("without_compare_exchange", () =>
       for (const name of ["tiles_scatter_to_few", "tiles_histogram_65536"]) await device.test(name);
       device.close();
     },
-  ),
-);
+  ));
 await test("host_functions", testHostFunctions);
 if (npm === "true") {
   const { packageTests } = await import("./package.js");
   for (const [name, body] of packageTests(best)) await test(`npm::${name}`, body);
 }
-const verdict = counts.failed === 0 && counts.passed > 0 ? "/passed" : "/failed";
-await post(verdict, `${counts.passed} passed, ${counts.failed} failed`);
+const resultPath = counts.failed === 0 && counts.passed > 0 ? "/passed" : "/failed";
+await post(resultPath, `${counts.passed} passed, ${counts.failed} failed`);

@@ -1,3 +1,5 @@
+// A worker that sorts an array with the npm package, and posts the result or the error to `package.js`.
+
 import { Upsweep } from "./upsweep/index.js";
 
 async function sort() {

@@ -6,10 +6,10 @@ use upsweep_kernels::internal::Format;
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
-use crate::values::is_list;
 use crate::refusal::Result;
 use crate::request::Request;
 use crate::types::for_type;
+use crate::values::is_list;
 
 /// The operands whose type is `weightType`.
 const WEIGHTED: [&str; 2] = ["weights", "counts"];

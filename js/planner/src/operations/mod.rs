@@ -83,9 +83,9 @@ mod top_k;
 use wasm_bindgen::JsValue;
 
 use crate::options::Options;
-use crate::values::object;
 use crate::refusal::Result;
 use crate::request::Request;
+use crate::values::object;
 
 type Operation = fn(&Request<'_>) -> Result<JsValue>;
 

@@ -28,7 +28,11 @@ struct Cells {
 /// Resolves the type of the data's elements. Only a scatter that `is_reducing` computes with them. The other
 /// operations just move them, and so accept any class of the same width.
 fn data_cells(request: &Request<'_>, is_reducing: bool) -> Result<Cells> {
-    let format = for_type!(request, "type" of ["data", "updates", "output"] in [bool, u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64], |T| Format::of::<T>());
+    let format = for_type!(
+        request,
+        "type" of ["data", "updates", "output"] in [bool, u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64],
+        |T| Format::of::<T>()
+    );
     let ty = ElementType { size: format.bytes() as usize, format: Some(format) };
     let element =
         if is_reducing { Element::computed("type", ty) } else { Element::moved("type", ty) };

@@ -24,7 +24,11 @@ pub(super) fn bounds(request: &Request<'_>, is_upper: bool) -> Result<JsValue> {
     for_type!(request, "type" of ["keys", "probes"] in keys, |K| {
         let searcher = Searcher::<K>::new(&request.context)?;
         let [keys, probes] = request.slices(["keys", "probes"], &Element::key("type", Format::of::<K>()))?;
-        finish(if is_upper { searcher.upper_bounds(keys, probes, places) } else { searcher.lower_bounds(keys, probes, places) })
+        finish(if is_upper {
+            searcher.upper_bounds(keys, probes, places)
+        } else {
+            searcher.lower_bounds(keys, probes, places)
+        })
     })
 }
 

@@ -24,7 +24,11 @@ pub(super) fn top_k(request: &Request<'_>) -> Result<JsValue> {
     for_type!(request, "type" of ["input", "values"] in keys, |K| {
         let top_k = TopK::<K>::new(&request.context)?;
         let [input, values] = request.slices(["input", "values"], &Element::key("type", Format::of::<K>()))?;
-        finish(if is_smallest { top_k.smallest(input, k, values, indices) } else { top_k.largest(input, k, values, indices) })
+        finish(if is_smallest {
+            top_k.smallest(input, k, values, indices)
+        } else {
+            top_k.largest(input, k, values, indices)
+        })
     })
 }
 

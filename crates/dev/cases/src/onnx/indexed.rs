@@ -1,4 +1,4 @@
-//! The nodes that take or give indices: `TopK`, `ScatterElements` and `GatherElements`.
+//! Runs the ONNX nodes that take or give indices: `TopK`, `ScatterElements` and `GatherElements`.
 
 use anyhow::{Context, Result, bail};
 use upsweep_scatter_nd::{Element, Scatterer, Tensor};
@@ -6,17 +6,17 @@ use upsweep_testkit::{Gpu, run_on_garbage};
 use upsweep_top_k::{Key, TopK};
 
 use super::Case;
-use crate::element::{Spelled, parse_all};
+use crate::element::{CaseElement, parse_all};
 use crate::operand::Operand;
 use crate::scatter_nd::reduction;
 
 impl Case {
-    pub(super) fn top_k<K: Spelled + Key>(&self, gpu: &Gpu) -> Result<()> {
+    pub(super) fn top_k<K: CaseElement + Key>(&self, gpu: &Gpu) -> Result<()> {
         let ([input], [values, indices]) = (&self.inputs[..], &self.outputs[..]) else {
-            bail!("it needs an input and two outputs");
+            bail!("the case needs an input and two outputs");
         };
         let ([outer, length, inner], k) =
-            (self.axes(input)?, self.attributes.k.context("it needs `k`")?);
+            (self.axes(input)?, self.attributes.k.context("the case needs `k`")?);
         let keys = input.operand::<K>(gpu, "input")?;
         let (picked, _) = Operand::<K>::blank(gpu, "values", values.data.len());
         let (places, _) = Operand::<i64>::blank(gpu, "indices", indices.data.len());
@@ -28,9 +28,9 @@ impl Case {
         picked.expect(&parse_all("outputs", &values.data)?)
     }
 
-    pub(super) fn elements<T: Spelled + Element>(&self, gpu: &Gpu) -> Result<()> {
+    pub(super) fn elements<T: CaseElement + Element>(&self, gpu: &Gpu) -> Result<()> {
         let ([data, indices, rest @ ..], [output]) = (&self.inputs[..], &self.outputs[..]) else {
-            bail!("it needs data, indices and an output");
+            bail!("the case needs data, indices and an output");
         };
         let (elements, picks) =
             (data.operand::<T>(gpu, "data")?, indices.operand::<i64>(gpu, "indices")?);

@@ -1,4 +1,5 @@
-//! Cases of `onnx`: a node that works along one axis of a tensor. Those here reduce or scan it.
+//! Runs the cases whose `op` is `onnx`: an ONNX node that works along one axis of a tensor. This file has the
+//! reductions, `ArgMin`, `ArgMax` and `CumSum`, and `indexed` has the others.
 
 mod indexed;
 
@@ -8,23 +9,26 @@ use serde_json::Value;
 use upsweep_scan::{Extremes, Extremum, Number, Op, Scan, Scanner};
 use upsweep_testkit::{Gpu, Maybe, run_on_garbage};
 
-use crate::element::{Spelled, for_element, for_number, parse_all};
+use crate::element::{CaseElement, for_element, for_number, parse_all};
 use crate::operand::Operand;
 
-/// How far, relative to its size, a float sum or product of ONNX's own tests may be off.
+/// The relative error that a float sum or product may have in ONNX's own tests, whose names start with `test_`. Their
+/// expected values were rounded in another order. All other cases must match exactly.
 const TOLERANCE: f64 = 1e-5;
 
 #[derive(Deserialize)]
 pub(crate) struct Case {
     #[serde(default)]
     name: String,
+    /// The name of the ONNX operator, such as `ReduceSum`.
     node: String,
     attributes: Attributes,
     inputs: Vec<Tensor>,
-    /// Only their data counts.
+    /// The expected outputs. Only their `data` is compared.
     outputs: Vec<Tensor>,
 }
 
+/// The node's attributes, with ONNX's names and meanings.
 #[derive(Deserialize)]
 struct Attributes {
     axis: usize,
@@ -47,7 +51,7 @@ struct Tensor {
 }
 
 impl Tensor {
-    fn operand<T: Spelled>(&self, gpu: &Gpu, name: &'static str) -> Result<Operand<T>> {
+    fn operand<T: CaseElement>(&self, gpu: &Gpu, name: &'static str) -> Result<Operand<T>> {
         Ok(Operand::new(gpu, name, &parse_all("inputs", &self.data)?))
     }
 }
@@ -58,7 +62,7 @@ impl Case {
             .inputs
             .first()
             .zip(self.outputs.first())
-            .context("it needs an input and an output")?;
+            .context("the case needs an input and an output")?;
         match self.node.as_str() {
             "TopK" => for_number!(&input.dtype, Self::top_k)(self, gpu),
             "ScatterElements" | "GatherElements" => {
@@ -68,7 +72,7 @@ impl Case {
         }
     }
 
-    /// `input` as `[outer, length, inner]`.
+    /// The shape of `input` as `[outer, length, inner]`, where `length` is the node's axis.
     fn axes(&self, input: &Tensor) -> Result<[usize; 3]> {
         let (axis, shape) = (self.attributes.axis, &input.shape);
         ensure!(axis < shape.len(), "`axis` is {axis}, but the shape is {shape:?}");
@@ -77,7 +81,7 @@ impl Case {
         Ok([size(&shape[..axis]), shape[axis], size(&shape[axis + 1..])])
     }
 
-    fn run_as<T: Spelled + Number>(
+    fn run_as<T: CaseElement + Number>(
         &self,
         gpu: &Gpu,
         input: &Tensor,
@@ -124,7 +128,7 @@ impl Case {
         results.expect_or(&expected, |at, actual| {
             actual.as_float().zip(expected[at].as_float()).is_some_and(
                 |(actual, expected)| match op {
-                    // Of both zeros, either is the minimum.
+                    // Between -0 and +0, either may be the minimum or the maximum.
                     Op::Min | Op::Max => actual == expected,
                     _ => {
                         self.name.starts_with("test_")

@@ -1,4 +1,4 @@
-//! The runner passes right cases, and names what is wrong with the others.
+//! Tests the runner itself: it must pass correct cases, and say what is wrong with the others.
 
 use upsweep_cases::{Runner, decode};
 
@@ -7,7 +7,8 @@ const SORT: &str =
 const SCAN: &str = r#"{"op":"scan","name":"p","dtype":"u32","operator":"sum","input":[1,2,3],"expected":[0,1,3],"total":6}"#;
 const SCATTER: &str = r#"{"op":"scatter_nd","name":"n","dtype":"f32","reduction":"none","data_shape":[2],"data":["nan",1],"indices_shape":[1],"indices":[-1],"updates_shape":[],"updates":[-0.0],"expected":["nan",-0.0]}"#;
 
-/// The report's lines after the adapter's, and the verdict.
+/// Runs the cases in `text`. Returns the report without its first line, which names the adapter, and whether all
+/// passed.
 fn run(text: &str) -> (Vec<String>, bool) {
     let mut report = Vec::new();
     let mut runner = Runner::new(&mut report).unwrap();

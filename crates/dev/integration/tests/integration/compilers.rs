@@ -1,4 +1,4 @@
-//! The faults of other platforms' shader compilers, staged on this one.
+//! Simulates the bugs of other platforms' shader compilers on this one, and checks the workarounds.
 
 use anyhow::Result;
 use pollster::block_on;
@@ -8,11 +8,11 @@ use upsweep_radix_sort::Sorter;
 use upsweep_scan::{Context, Error, Op, Scanner, Slice};
 use upsweep_testkit::{Gpu, both_paths, tuned};
 
-use crate::tour;
+use crate::run_smoke_tests;
 
 const COMPARE_EXCHANGE: &str = "atomicCompareExchangeWeak";
 
-/// A probed device whose compiler takes the text `right` for `wrong`.
+/// Opens and probes a device on which the text `right` is replaced by `wrong` in every shader before it is compiled.
 fn probed_with_fault(right: &'static str, wrong: &'static str) -> Result<Gpu> {
     let Gpu { device, queue, context: unprobed } = crate::unprobed::open()?;
     miscompile(&unprobed, right, wrong);
@@ -24,13 +24,13 @@ fn probed_with_fault(right: &'static str, wrong: &'static str) -> Result<Gpu> {
 fn scatters_and_histograms_work_where_compare_exchange_does_not_build() -> Result<()> {
     let gpu = probed_with_fault(COMPARE_EXCHANGE, "refused")?;
     assert!(!gpu.profile().has_compare_exchange);
-    tour(&gpu, &["tiles_scatter", "tiles_histogram", "once_scatter", "once_histogram"])
+    run_smoke_tests(&gpu, &["tiles_scatter", "tiles_histogram", "once_scatter", "once_histogram"])
 }
 
 #[test]
 fn no_kernel_but_the_probe_has_compare_exchange_on_such_a_device() -> Result<()> {
     let profile = Profile::all().into_iter().find(|it| !it.has_compare_exchange);
-    for variant in upsweep_registry::variants(&profile.expect("one is listed")) {
+    for variant in upsweep_registry::variants(&profile.expect("a profile lacks compare-exchange")) {
         let has_it = variant.draft()?.source.contains(COMPARE_EXCHANGE);
         let is_probe = variant.entry() == "ups_probe_compare_exchange";
         assert_eq!(has_it, is_probe, "{}", variant.describe());
@@ -55,8 +55,8 @@ fn a_device_whose_broadcasts_go_wrong_is_refused() -> Result<()> {
 }
 
 #[test]
-fn the_forms_for_metal_give_the_same_results() -> Result<()> {
-    tour(&tuned().with_backend(wgpu::Backend::Metal), &["tiles"])
+fn the_shader_variants_for_metal_give_the_same_results() -> Result<()> {
+    run_smoke_tests(&tuned().with_backend(wgpu::Backend::Metal), &["tiles"])
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A primitive made of others.
+//! Builds a new primitive out of other crates' jobs, as a contributor would, to test that jobs compose.
 
 use upsweep_kernels::internal::{Counted, Job, Listing, Planner, Range, plan};
 use upsweep_kernels::{Context, Error};
@@ -9,7 +9,7 @@ use upsweep_testkit::{assert_same, both_paths, portable, prefixes, random_words}
 
 const LEN: u32 = 40_000;
 
-/// Where each key's run would lie, by way of a sorted copy that no one else sees.
+/// A job that finds where each key's run would lie if the keys were sorted. It sorts a copy of them in scratch.
 struct Table {
     keys: Range,
     ranges: Range,
@@ -52,6 +52,7 @@ fn jobs_run_others_and_those_that_do_not_live_at_once_share_scratch() -> Result<
             })?;
             Ok::<_, Error>(planner)
         };
+        // Scratch that is sized for one table must do for three, because they run one after another.
         let scratch = gpu.garbage(lay_out(&gpu.context, 1)?.scratch_size()?);
         gpu.run(&lay_out(&gpu.context, 3)?.finish(Some(scratch.slice()))?);
         assert_same(

@@ -1,4 +1,5 @@
-//! The contracts of `docs/architecture.md`, on every operation of the registry.
+//! Checks the contracts in `docs/architecture.md` on every tested case of the registry. A new operation gets these
+//! tests just by having a case.
 
 use std::collections::HashSet;
 
@@ -15,7 +16,7 @@ fn on_every_case(check: impl Fn(&Case) -> Result<()>) -> Result<()> {
     cases.try_for_each(|case| check(&case).context(case.name.clone()))
 }
 
-/// A job with all its elements live, and room for it, for a count and for its scratch.
+/// Builds the case with all its elements live, and allocates its operands and two extra ones: a count and scratch.
 fn place<'a>(gpu: &'a Gpu, case: &Case, placement: Placement) -> Result<(Job, Placed<'a>)> {
     let job = (case.job)(Size::dirty(case.test_len, case.test_len));
     let bare = Placed::new(gpu, &job, &[4], Placement::Bare);
@@ -25,16 +26,17 @@ fn place<'a>(gpu: &'a Gpu, case: &Case, placement: Placement) -> Result<(Job, Pl
     Ok((job, placed))
 }
 
-/// Takes the last two operands for the count and the scratch that [`place`] made room for.
-fn counted(mut setup: Setup<'_>) -> Setup<'_> {
+/// Uses the two extra operands that [`place`] allocated as the setup's count and scratch.
+fn with_count_and_scratch(mut setup: Setup<'_>) -> Setup<'_> {
     let [count, scratch] = [2, 1].map(|from_end| setup.words[setup.words.len() - from_end]);
     setup.scratch = Some(Slice::at(scratch.buffer(), scratch.offset(), 4 * scratch.len()));
     Setup { count: Some(count.into()), ..setup }
 }
 
-/// One plan, recorded on garbage, and then again as its count changes, on dirty outputs and garbage scratch.
+/// Checks that one plan follows its count on the GPU. The plan first runs on garbage, and then with several counts,
+/// each time on dirty outputs and garbage scratch.
 fn follows_its_count(gpu: &Gpu, case: &Case, (whole, placed): &(Job, Placed<'_>)) -> Result<()> {
-    let plan = (whole.plan)(&counted(placed.setup()))?.plan;
+    let plan = (whole.plan)(&with_count_and_scratch(placed.setup()))?.plan;
     let (len, count_at) = (case.test_len, whole.operands.len());
     placed.scramble(0);
     gpu.run(&plan);
@@ -43,6 +45,7 @@ fn follows_its_count(gpu: &Gpu, case: &Case, (whole, placed): &(Job, Placed<'_>)
         let job = (case.job)(size);
         placed.scramble(live as u64);
         placed.reset(&job, size.blank);
+        // A count past the end must be clamped to the whole length.
         placed.write(count_at, &[if live == len { u32::MAX } else { job.count(size) }]);
         gpu.run(&plan);
         block_on(placed.check(&job)).with_context(|| format!("with {live} live"))?;
@@ -50,7 +53,8 @@ fn follows_its_count(gpu: &Gpu, case: &Case, (whole, placed): &(Job, Placed<'_>)
     Ok(())
 }
 
-/// In one pass: a plan with neither a count nor `scratch`, and plans with fixed counts that share that.
+/// Checks that plans can share a compute pass: one plan with neither a count nor `scratch`, and several with fixed
+/// counts that all use `scratch`.
 fn shares_a_pass(gpu: &Gpu, case: &Case, scratch: Option<Slice<'_>>) -> Result<()> {
     let len = case.test_len;
     let sizes = [len, len - 1, len / 2, 0].map(|live| Size::dirty(len, live));
@@ -70,7 +74,7 @@ fn counts_guards_and_garbage(gpu: &Gpu) -> Result<()> {
     on_every_case(|case| {
         let guarded = place(gpu, case, Placement::Guarded)?;
         follows_its_count(gpu, case, &guarded)?;
-        shares_a_pass(gpu, case, counted(guarded.1.setup()).scratch)
+        shares_a_pass(gpu, case, with_count_and_scratch(guarded.1.setup()).scratch)
     })
 }
 
@@ -84,19 +88,23 @@ fn counts_guards_and_garbage_on_the_tuned_path() -> Result<()> {
     counts_guards_and_garbage(tuned())
 }
 
-/// These are kernels of their own, so they take the tiles that compile fastest. Nothing else may
-/// compile on their device meanwhile.
+/// Operands that share a buffer need kernel variants of their own, so this test uses the class with the small tiles
+/// that compile fastest. It opens its own device, because it counts that device's compilations.
 #[test]
 fn everything_can_lie_in_one_buffer_and_is_compiled_once_side_by_side() -> Result<()> {
     let gpu = &portable().with_limits(|_| {}).with_class(Class::PortableSmall, None);
     on_every_case(|case| {
         let arena @ (job, placed) = &place(gpu, case, Placement::Arena)?;
         let before = compiler_waits(&gpu.context);
-        drop((job.plan)(&counted(placed.setup()))?);
+        drop((job.plan)(&with_count_and_scratch(placed.setup()))?);
         let after = compiler_waits(&gpu.context);
-        ensure!(after > 0 && after <= before + 1, "it compiled in {} rounds", after - before);
+        ensure!(
+            after > 0 && after <= before + 1,
+            "the plan compiled its kernels in {} batches",
+            after - before
+        );
         follows_its_count(gpu, case, arena)?;
-        ensure!(compiler_waits(&gpu.context) == after, "it compiled again");
+        ensure!(compiler_waits(&gpu.context) == after, "planning again compiled a kernel");
         Ok(())
     })
 }
@@ -107,10 +115,11 @@ fn every_wrong_operand_is_an_error_that_names_it() -> Result<()> {
     on_every_case(|case| {
         let (job, placed) = place(gpu, case, Placement::Guarded)?;
         let (right, mut names) = (placed.slices(), HashSet::new());
+        // Plans with one operand replaced by `slice`, and returns the error.
         let with = |index: usize, slice: Slice<'_>| {
             let mut setup = placed.setup();
             setup.words[index] = slice;
-            (job.plan)(&counted(setup)).err()
+            (job.plan)(&with_count_and_scratch(setup)).err()
         };
         for (index, slice) in right.iter().enumerate().filter(|it| !it.1.is_empty()) {
             let (buffer, len) = (slice.buffer(), slice.len());
@@ -135,6 +144,7 @@ fn every_wrong_operand_is_an_error_that_names_it() -> Result<()> {
                 error => bail!("operand {index}, destroyed: {error:?}"),
             }
         }
+        // The count may lie inside an input, but not inside an operand that is written.
         let (count_at, scratch) = (job.operands.len(), right[job.operands.len() + 1]);
         for (operand, slice) in job.operands.iter().zip(&right) {
             match with(count_at, Slice::at(slice.buffer(), slice.offset(), 1)) {

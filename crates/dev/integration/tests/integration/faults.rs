@@ -1,4 +1,5 @@
-//! Faults come back as errors, with the caller's data unchanged.
+//! A lost device, a destroyed buffer or an exceeded limit must come back as an error, with the caller's data
+//! unchanged.
 
 use upsweep_bvh_stats::{Format, Inspector, Report};
 use upsweep_integration::wgpu;
@@ -7,7 +8,7 @@ use upsweep_scan::{Error, Op, Path, Scanner, Slice};
 use upsweep_scatter_nd::{Scatterer, Tensor};
 use upsweep_testkit::Gpu;
 
-use crate::calls::{CALLS, countdown, refusal};
+use crate::calls::{CALLS, countdown, expect_error};
 
 #[test]
 fn a_device_lost_after_its_kernels_were_compiled() {
@@ -17,7 +18,7 @@ fn a_device_lost_after_its_kernels_were_compiled() {
     }
     gpu.device.destroy();
     for call in CALLS {
-        let error = refusal(&gpu, call, &mut countdown(64));
+        let error = expect_error(&gpu, call, &mut countdown(64));
         assert!(matches!(error, Error::Device { .. }), "{}: {error:?}", call.0);
     }
 }
@@ -29,7 +30,7 @@ fn a_length_past_a_limit_names_the_limit_and_leaves_the_device_usable() {
         descriptor.required_limits.max_storage_buffer_binding_size = 1 << 20;
     });
     for call in CALLS {
-        let error = refusal(&gpu, call, &mut countdown((1 << 18) + 8));
+        let error = expect_error(&gpu, call, &mut countdown((1 << 18) + 8));
         assert!(matches!(error, Error::Limit { limit: "max_buffer_size", .. }), "{error:?}");
     }
     let mut data = countdown(3);

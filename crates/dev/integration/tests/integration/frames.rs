@@ -1,4 +1,5 @@
-//! What a frame needs around its plans: labels, sizes ahead of buffers, a pipeline cache and reading back.
+//! The features that an application uses around its plans: labels, scratch sizes before any buffer exists, a pipeline
+//! cache, and reading results back.
 
 use anyhow::Result;
 use upsweep_integration::wgpu;
@@ -80,9 +81,9 @@ fn a_pipeline_cache_of_the_device_is_used_and_anothers_is_refused() -> Result<()
                 required_features,
                 ..Default::default()
             }))?;
-        // Other backends have no caches, and make an invalid one.
+        // Only Vulkan has pipeline caches. Other backends return an invalid one, whose error this scope swallows.
         let _ignored = device.push_error_scope(wgpu::ErrorFilter::Validation);
-        // SAFETY: it is given no data.
+        // SAFETY: the call is unsafe only because it trusts `data`, which is `None`.
         let cache = unsafe {
             device.create_pipeline_cache(&wgpu::PipelineCacheDescriptor {
                 label: None,

@@ -1,11 +1,11 @@
-//! Several instances of wgpu in one process.
+//! Several wgpu instances in one process must not share Upsweep's cache of kernels.
 
 use upsweep_scan::{Context, Path};
 use upsweep_testkit::Gpu;
 
 use crate::calls::{CALLS, countdown};
 
-/// In wgpu 30 these devices compare equal, yet neither can use the other's kernels.
+/// In wgpu 30, the devices of two instances can compare equal, although neither can use the other's pipelines.
 #[test]
 fn devices_of_two_instances_keep_their_own_kernels() {
     let gpus = [(); 2].map(|()| Gpu::open(Path::Portable, |_| {}));

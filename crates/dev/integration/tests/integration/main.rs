@@ -1,4 +1,5 @@
-//! Tests across the primitives. `cargo xtask test --quick` picks this target by its name.
+//! The tests that span several primitives. `cargo xtask test` selects this target, and many of its tests, by name, so
+//! search `xtask` before renaming a module.
 
 mod calls;
 mod compilers;
@@ -18,21 +19,22 @@ mod warm_up;
 mod wide;
 
 use anyhow::{Context, Result};
-use upsweep_integration::tour;
+use upsweep_integration::smoke;
 use upsweep_testkit::Gpu;
 
-/// Runs the tour's tests whose names start with one of `starts`.
-fn tour(gpu: &Gpu, starts: &[&str]) -> Result<()> {
+/// Runs the smoke tests whose names start with one of `starts`.
+fn run_smoke_tests(gpu: &Gpu, starts: &[&str]) -> Result<()> {
     for start in starts {
-        let names: Vec<_> = tour::names().into_iter().filter(|it| it.starts_with(start)).collect();
+        let names: Vec<_> = smoke::names().into_iter().filter(|it| it.starts_with(start)).collect();
         assert!(!names.is_empty(), "no test starts with `{start}`");
         for name in names {
-            pollster::block_on(tour::run(gpu, &name)).context(name)?;
+            pollster::block_on(smoke::run(gpu, &name)).context(name)?;
         }
     }
     Ok(())
 }
 
+/// Declares a test for each path and each kind of smoke test, such as `tuned::tiles` and `portable::once`.
 macro_rules! paths {
     ($($path:ident)*) => {$(
         mod $path {
@@ -42,7 +44,7 @@ macro_rules! paths {
     ($path:ident: $($start:ident)*) => {$(
         #[test]
         fn $start() -> anyhow::Result<()> {
-            crate::tour(upsweep_testkit::$path(), &[stringify!($start)])
+            crate::run_smoke_tests(upsweep_testkit::$path(), &[stringify!($start)])
         }
     )*};
 }

@@ -1,4 +1,4 @@
-//! A caller's WGSL that is unusual, huge or short-lived.
+//! Operators, maps and predicates whose WGSL is unusual, huge or short-lived.
 
 use anyhow::Result;
 use upsweep_kernels::internal::compiled;
@@ -6,12 +6,14 @@ use upsweep_scan::{Compactor, Error, Op, Path, Scanner, Slice};
 use upsweep_testkit::{Gpu, portable};
 use upsweep_workgroup::Collectives;
 
-fn on_words(declarations: &str, body: &str) -> String {
+/// The WGSL of an operator on `u32`. `declarations` are on line 1, and `body`, the body of `combine`, is on line 3.
+fn u32_operator(declarations: &str, body: &str) -> String {
     format!(
         "{declarations}\nfn identity() -> u32 {{ return 0; }}\nfn combine(a: u32, b: u32) -> u32 {{ {body} }}"
     )
 }
 
+/// Returns the inclusive scan of `values`.
 fn scanned<T: bytemuck::Pod>(scanner: &Scanner<T>, values: &[T]) -> Result<Vec<T>> {
     let (gpu, buffer) = (portable(), portable().buffer(values));
     gpu.run(&scanner.inclusive(Slice::new(&buffer, values.len())).plan()?);
@@ -32,7 +34,10 @@ fn an_array_of_an_alias_is_a_type_like_any_other() -> Result<()> {
 fn a_plain_constant_may_have_any_name() -> Result<()> {
     let (context, wgsl) = (
         &portable().context,
-        on_words("const max = 4; const ups_params = 1;", "return a + b + max - 4 * ups_params;"),
+        u32_operator(
+            "const max = 4; const ups_params = 1;",
+            "return a + b + max - 4 * ups_params;",
+        ),
     );
     assert_eq!(scanned(&Scanner::<u32>::with_operator(context, &wgsl)?, &[1, 2, 3])?, [1, 3, 6]);
     let in_kernel = Collectives::new(context, 64).shader("\nconst max = 4;");
@@ -82,7 +87,7 @@ fn what_cannot_work_is_refused_at_once_with_its_line() -> Result<()> {
         ),
         (&chain, "return a;".into(), 1, "4096 declarations"),
     ] {
-        let wgsl = on_words(declarations, &body);
+        let wgsl = u32_operator(declarations, &body);
         let errors = [
             Scanner::<u32>::with_operator(context, &wgsl).unwrap_err(),
             Scanner::<u32>::new(context, Op::Sum)?.map::<u32>(&wgsl).unwrap_err(),
@@ -102,7 +107,7 @@ fn what_cannot_work_is_refused_at_once_with_its_line() -> Result<()> {
 
 #[test]
 fn an_operator_at_the_limit_works_on_a_threads_stack() -> Result<()> {
-    let wgsl = on_words("", &format!("return a + b{};", " + 0".repeat(254)));
+    let wgsl = u32_operator("", &format!("return a + b{};", " + 0".repeat(254)));
     assert_eq!(
         scanned(&Scanner::<u32>::with_operator(&portable().context, &wgsl)?, &[1, 2, 3])?,
         [1, 3, 6]
@@ -117,7 +122,7 @@ fn the_kernels_of_dropped_operators_go_and_those_of_live_ones_stay() -> Result<(
     let scanner = |number: u32| {
         Scanner::<u32>::with_operator(
             &gpu.context,
-            &on_words(&format!("// {number}"), "return a + b;"),
+            &u32_operator(&format!("// {number}"), "return a + b;"),
         )
     };
     let plan = |scanner: &Scanner<u32>| {
@@ -128,6 +133,7 @@ fn the_kernels_of_dropped_operators_go_and_those_of_live_ones_stay() -> Result<(
     let counts: Vec<_> = (2..30)
         .map(|it| Ok(plan(&scanner(it)?).map(|_| compiled(&gpu.context).len())?))
         .collect::<Result<_>>()?;
+    // The cache keeps the kernels of a few dropped operators, and then stops growing.
     assert!(counts[0] < counts[10] && counts[20] == counts[27], "{counts:?}");
     for scanner in [kept, scanner(29)?] {
         let reduce = scanner.reduce(Slice::new(&input, 2), Slice::new(&total, 1));

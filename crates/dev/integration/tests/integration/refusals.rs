@@ -1,4 +1,5 @@
-//! Errors that every primitive gives alike: options that exclude each other, and memory past a limit.
+//! Errors that every primitive must report in the same way: options that exclude each other, and internal memory that
+//! exceeds a limit.
 
 use std::fmt::Debug;
 
@@ -13,7 +14,8 @@ fn array(len: usize) -> Slice<'static> {
     Slice::placeholder(len)
 }
 
-/// Gives `$builder` every ordered pair of the options. Only a repeated one may pass.
+/// Applies every ordered pair of the options to `$builder`. The same option twice must be accepted, and two different
+/// ones must give an error that names both.
 macro_rules! check_pairs {
     ($builder:expr, $ty:ty, $($option:ident $(::<$key:ty>)? ($($argument:expr),*)),+) => {{
         let options: &[(&str, &dyn Fn($ty) -> $ty)] =
@@ -85,6 +87,7 @@ fn two_options_that_exclude_each_other_are_both_named() {
     check_pairs!(top_k.median(any(), any()), Ranks<'_>, rows(3), axis(2, 3, 2));
 }
 
+/// Asserts that `result` is an error that says that `operand` exceeds the limit called `passed`.
 #[track_caller]
 fn assert_blames<T: Debug>(result: Result<T, Error>, operand: &str, passed: &str) {
     let error = result.unwrap_err();
@@ -92,7 +95,7 @@ fn assert_blames<T: Debug>(result: Result<T, Error>, operand: &str, passed: &str
     assert!(is_named, "{error}");
 }
 
-/// Every operand here fits the default limits, and only the plan's own memory does not.
+/// Every operand here fits the default limits. Only the memory that the plan needs for itself does not.
 #[test]
 fn own_memory_past_a_limit_is_blamed_on_the_operand_that_needs_it() {
     const BINDING: &str = "max_storage_buffer_binding_size";
@@ -102,7 +105,7 @@ fn own_memory_past_a_limit_is_blamed_on_the_operand_that_needs_it() {
     let top_k = TopK::<F16>::new(context).unwrap();
     assert_blames(top_k.median(keys, medians).rows(1).scratch_size(), "input", BINDING);
 
-    // A mean counts the tuples of each row in a word.
+    // A mean needs a word for each row of the data, in which it counts that row's updates.
     let rows = (1 << 26) + 4;
     let mean = Scatterer::<u8>::new(context).unwrap();
     let mean = mean.scatter(

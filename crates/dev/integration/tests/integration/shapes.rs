@@ -1,4 +1,4 @@
-//! Shapes and placements at the edge of what plans.
+//! Extreme shapes and placements of operands, at the edge of what can be planned.
 
 use anyhow::Result;
 use upsweep_histogram::{Binner, Bins};

@@ -1,4 +1,5 @@
-//! The classes of device that no software driver is, at their own subgroup sizes.
+//! Tests the kernels that are tuned for real GPUs, at those GPUs' subgroup sizes. No software driver has such
+//! subgroups, so a `StandIn` emulates them.
 
 use anyhow::Result;
 use pollster::block_on;
@@ -6,13 +7,15 @@ use upsweep_kernels::internal::{Class, Probe, StandIn};
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_testkit::{portable, tuned};
 
-use crate::tour;
+use crate::run_smoke_tests;
 
+/// Runs scans, sorts and a compaction with the tuning of `class`, on emulated subgroups of `lanes` threads.
 fn scan_and_sort(class: Class, lanes: u32) -> Result<()> {
     let gpu = tuned().with_class(class, Some(StandIn { lanes, is_broken: false }));
     let most = gpu.profile().limits.max_compute_invocations_per_workgroup;
     let gpu = &gpu.with_tuning(|it: &mut SortTuning| {
-        // A software driver takes seconds to compile each item's eight ballots.
+        // Use smaller tiles, because a software driver takes seconds to compile the eight ballots that rank each
+        // item.
         it.sort.items = it.sort.items.min(4);
         it.sort.threads = it.sort.threads.min(most);
         (it.top_digit_sort, it.numeric_pairs) = (it.sort, it.sort);
@@ -21,7 +24,7 @@ fn scan_and_sort(class: Class, lanes: u32) -> Result<()> {
         }
     });
     assert_eq!(block_on(Probe::Subgroups.run(&gpu.context, &gpu.queue, &(lanes..=lanes)))?, None);
-    tour(gpu, &["stalls", "once_scan_segmented", "once_select"])
+    run_smoke_tests(gpu, &["stalls", "once_scan_segmented", "once_select"])
 }
 
 macro_rules! tests {
@@ -43,9 +46,10 @@ tests! {
 
 #[test]
 fn the_small_portable_shapes() -> Result<()> {
-    tour(&portable().with_class(Class::PortableSmall, None), &["stalls"])
+    run_smoke_tests(&portable().with_class(Class::PortableSmall, None), &["stalls"])
 }
 
+/// The probe must catch subgroup operations that return noise, and a device that reports the wrong subgroup size.
 #[test]
 fn the_probe_sees_through_noise_and_a_false_size() -> Result<()> {
     for (is_broken, reported) in [(true, 64..=64), (false, 32..=32)] {

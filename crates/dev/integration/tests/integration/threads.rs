@@ -1,4 +1,4 @@
-//! Many threads on one device.
+//! Many CPU threads that use one device at the same time.
 
 use std::sync::Barrier;
 use std::thread;
@@ -11,6 +11,7 @@ use upsweep_testkit::{Gpu, prefixes, random_words};
 const THREADS: usize = 8;
 const ROUNDS: usize = 10;
 
+/// Starts `THREADS` threads together. Each calls `work` `ROUNDS` times, and every call gets a different number.
 fn at_once(work: impl Fn(usize) + Sync) {
     let start = Barrier::new(THREADS);
     thread::scope(|scope| {
@@ -24,19 +25,19 @@ fn at_once(work: impl Fn(usize) + Sync) {
     });
 }
 
-/// The device is new, so the threads also race to compile.
+/// The device is new, so the threads also race to compile the kernels.
 #[test]
 fn threads_share_a_scanner_and_a_sorter() -> Result<(), Error> {
     let gpu = Gpu::open(Path::Tuned, |_| {});
     let scanner = Scanner::<u32>::new(&gpu.device, Op::Sum)?;
     let sorter = Sorter::<u32>::new(&gpu.device)?;
-    at_once(|job| {
-        let mut data = random_words(1, 9000 + job);
+    at_once(|call| {
+        let mut data = random_words(1, 9000 + call);
         let mut expected = data.clone();
         expected.sort();
         block_on(sorter.sort_slice(&gpu.queue, &mut data)).unwrap();
         block_on(scanner.inclusive_slice(&gpu.queue, &mut data)).unwrap();
-        assert!(data == prefixes(&expected, 0, u32::wrapping_add)[1..], "job {job}");
+        assert!(data == prefixes(&expected, 0, u32::wrapping_add)[1..], "call {call}");
     });
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! A tuned kernel that the device refuses.
+//! When a tuned kernel does not compile, the plan must fall back to the portable path.
 
 use std::sync::Mutex;
 
@@ -10,6 +10,7 @@ use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Compactor, Context, Error, Path, Slice};
 use upsweep_testkit::{Gpu, random_words};
 
+/// A logger that keeps every message.
 struct Warnings(Mutex<Vec<String>>);
 
 impl log::Log for Warnings {
@@ -24,8 +25,8 @@ impl log::Log for Warnings {
     fn flush(&self) {}
 }
 
-/// A device whose tuned scan and sort ask for more threads than it has.
-fn overreaching() -> Gpu {
+/// Opens a device on which the tuned scan and sort cannot compile, because they ask for more threads than it allows.
+fn with_oversized_workgroups() -> Gpu {
     let shape = shape(2048, 3);
     Gpu::open(Path::Tuned, |_| {})
         .with(|tested| Context::new(tested.device()))
@@ -42,21 +43,21 @@ fn the_plan_takes_the_portable_path_and_says_so() -> Result<()> {
     log::set_logger(&WARNINGS).expect("the only logger");
     log::set_max_level(log::LevelFilter::Warn);
 
-    let gpu = overreaching();
-    crate::tour(&gpu, &["tiles_scan"])?;
-    crate::tour(&gpu, &["tiles_sort"])?;
+    let gpu = with_oversized_workgroups();
+    crate::run_smoke_tests(&gpu, &["tiles_scan"])?;
+    crate::run_smoke_tests(&gpu, &["tiles_sort"])?;
     let warnings = WARNINGS.0.lock().unwrap().clone();
     for operation in ["scan", "sort"] {
         let words = format!("{operation} takes the portable path");
         assert!(warnings.iter().any(|it| it.contains(&words)), "{warnings:?}");
     }
-    assert!(crate::tour(&gpu.with(strict), &["tiles_sort"]).is_err());
+    assert!(crate::run_smoke_tests(&gpu.with(strict), &["tiles_sort"]).is_err());
     Ok(())
 }
 
 #[test]
 fn scratch_of_the_size_asked_for_is_still_enough() -> Result<()> {
-    let gpu = overreaching();
+    let gpu = with_oversized_workgroups();
     let mut expected = random_words(1, 100_000);
     let keys = gpu.buffer(&expected);
     expected.sort();
@@ -76,8 +77,9 @@ fn scratch_of_the_size_asked_for_is_still_enough() -> Result<()> {
 
 #[test]
 fn a_warm_up_takes_the_portable_path_if_naga_refuses_a_kernel() -> Result<()> {
-    // The items of a compaction's tile must divide its threads.
-    let gpu = overreaching().with_tuning(|it: &mut ScanTuning| it.flag_tile = shape(100, 8));
+    // This shape does not compile, because a compaction's items per thread must divide its number of threads.
+    let gpu =
+        with_oversized_workgroups().with_tuning(|it: &mut ScanTuning| it.flag_tile = shape(100, 8));
     let warm_up = |context: &Context| {
         let [flags, indices, kept] = [100, 100, 1].map(Slice::placeholder);
         Compactor::<u32>::new(context)?.indices(flags, indices, kept).warm_up()

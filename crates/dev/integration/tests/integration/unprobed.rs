@@ -1,5 +1,5 @@
-//! A context that has no queue to probe with. `--matrix` also runs these on a driver that reports
-//! one subgroup size and runs another.
+//! Contexts that were created without a queue, and so could not probe their device. `cargo xtask test --matrix` also
+//! runs these tests on a driver that reports one subgroup size and uses another.
 
 use anyhow::Result;
 use pollster::block_on;
@@ -8,7 +8,7 @@ use upsweep_kernels::internal::{Vendor, strict, trusting_subgroups};
 use upsweep_scan::{Context, Op, Path, Scanner, Slice, requirements};
 use upsweep_testkit::{Gpu, random_words};
 
-/// A device with the kernels that the probe would judge.
+/// Opens a device that takes the tuned path without a probe, whether or not its subgroups behave.
 pub(crate) fn open() -> Result<Gpu> {
     let adapter = block_on(Gpu::adapter())?;
     let wanted = requirements(&adapter);
@@ -33,10 +33,10 @@ fn only_nvidia_takes_the_tuned_path() -> Result<()> {
 #[test]
 fn the_tuned_kernels_do_not_take_the_size_on_trust() -> Result<()> {
     let gpu = open()?;
-    crate::tour(&gpu, &["tiles_scan"])?;
-    crate::tour(&gpu, &["tiles_sort"])?;
-    crate::tour(&gpu, &["once_scan_segmented"])?;
-    crate::tour(&gpu, &["once_select"])
+    crate::run_smoke_tests(&gpu, &["tiles_scan"])?;
+    crate::run_smoke_tests(&gpu, &["tiles_sort"])?;
+    crate::run_smoke_tests(&gpu, &["once_scan_segmented"])?;
+    crate::run_smoke_tests(&gpu, &["once_select"])
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! After a warm-up, no size or shape compiles.
+//! After `warm_up` at some capacity, planning at any smaller size or shape must compile nothing.
 
 use anyhow::Result;
 use upsweep_histogram::{Binner, Bins};
@@ -14,14 +14,18 @@ use upsweep_top_k::TopK;
 
 const CAPACITY: u64 = 1 << 24;
 
-/// From 1 to `most`, and as often small as large.
+/// A random size from 1 to `most`, in which every order of magnitude is about equally likely.
 fn size(rng: &mut Rng, most: u64) -> u64 {
     let halvings = rng.u32(..=most.ilog2());
     rng.u64(1..=most >> halvings)
 }
 
-/// `$builder` at the capacity must find the kernels that it takes at random shapes, on their own scratch
-/// and on a caller's, which they both read and write. None is compiled, since there are hundreds.
+/// Checks that a warm-up of `$builder` at the full capacity lists every kernel that it needs at random smaller
+/// shapes.
+///
+/// `$builder` may use the shape `[$outer, $length, $inner]`, and `$array()` for a slice of that size. The check runs
+/// with the plan's own scratch and with a caller's, which can need other variants. It only compares lists, since
+/// there are too many kernels to compile.
 macro_rules! covers {
     ($listed:expr, |$outer:ident, $length:ident, $inner:ident, $array:ident| $builder:expr) => {
         for scratch in [None, Some(Slice::placeholder(1u64 << 33))] {
@@ -60,7 +64,7 @@ fn covers_every_operation(context: &Context) -> Result<()> {
     let (sorter, halves) = (Sorter::<f32>::new(context)?, Sorter::<F16>::new(context)?);
     covers!(listed, |o, l, i, array| sorter.argsort(array(), array()).count(live));
     covers!(listed, |o, l, i, array| sorter.keys(array()));
-    // Only integers have the route of `count_and_choose.wgsl`.
+    // Integer keys have a sort route that floats lack, with kernels of its own.
     let integers = Sorter::<u32>::new(context)?;
     covers!(listed, |o, l, i, array| integers.keys(array()));
     covers!(listed, |o, l, i, array| sorter.pairs(array(), array()).rows(l * i));
@@ -104,7 +108,7 @@ fn covers_every_operation(context: &Context) -> Result<()> {
             .reduction(Reduction::Add)
             .ordered()
     });
-    // Without float atomics, many wide rows are sorted.
+    // Without float atomics, a sum of many wide rows sorts its tuples, which takes other kernels.
     covers!(listed, |o, l, i, _array| {
         let (tuples, width) = (o * l / 32 + 1, 16 * i.min(2));
         scatterer
@@ -126,7 +130,7 @@ fn a_warm_up_finds_the_kernels_of_every_size_and_shape() -> Result<()> {
 }
 
 #[test]
-fn after_one_on_another_thread_planning_compiles_nothing() -> Result<()> {
+fn after_a_warm_up_on_another_thread_planning_compiles_nothing() -> Result<()> {
     let (gpu, capacity) = (pollster::block_on(Gpu::request(Path::Tuned, |_| {}))?, 60_000);
     let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum)?;
     let (other, scratch) = (scanner.clone(), gpu.blank(1 << 16, Gpu::USAGE));

@@ -1,4 +1,6 @@
-//! Elements as large as they may be. The matrix runs these on the lavapipe that leaves long loops.
+//! Elements of the largest size that is allowed. `cargo xtask test --matrix` also runs these tests on a version of
+//! lavapipe that cuts long loops short, where a kernel that loops too long over an element's words gives wrong
+//! results.
 
 use anyhow::Result;
 use upsweep_radix_sort::Sorter;
@@ -9,7 +11,7 @@ const WORDS: usize = 4096;
 type Widest = [u32; WORDS];
 type TooWide = [Widest; 2];
 
-/// They differ only in their last word.
+/// The words of some `Widest` elements, which are all alike except for their last words, `lasts`.
 fn elements(lasts: impl IntoIterator<Item = u32>) -> Vec<u32> {
     lasts.into_iter().flat_map(|last| (0..WORDS as u32 - 1).chain([last])).collect()
 }
@@ -69,7 +71,12 @@ fn wider_ones_are_refused_by_the_limit_but_can_be_gathered() -> Result<()> {
         (sorter.records(a).scratch_size(), "records"),
         (scanner.inclusive(a).by_key::<TooWide>(b).scratch_size(), "keys"),
     ] {
-        let is_named = |error| matches!(error, Error::InvalidArgument { argument, reason } if argument == name && reason.contains("16384"));
+        let is_named = |error| match error {
+            Error::InvalidArgument { argument, reason } => {
+                argument == name && reason.contains("16384")
+            }
+            _ => false,
+        };
         assert!(size.is_err_and(is_named), "{name}");
     }
     assert_eq!(sorter.gather(a, b, c).scratch_size(), Ok(0));

@@ -1,8 +1,14 @@
-//! A test of each family of kernels against the CPU, short enough to repeat everywhere. The
-//! primitives' own tests go deeper on one driver.
+//! The smoke tests: each family of kernels against the CPU, short enough to repeat on every driver and in every
+//! browser. The primitives' own tests go deeper, on one driver.
 //!
-//! Tests named `tiles_` cover the work that spans subgroups and workgroups, those named `stalls_`
-//! force its fallback, and those named `once_` are the registry's other cases.
+//! Most are cases of the registry, chosen by their [`Depth`]. A test's prefix says how it runs:
+//!
+//! - `once_`: one run.
+//! - `tiles_`: several runs, for kernels whose subgroups or workgroups communicate and so could race.
+//! - `stalls_`: several runs in which some tiles are made late, which forces the look-back's fallback.
+//! - `whole_`: a small program from the module `whole`, instead of a registry case.
+//!
+//! `cargo xtask` and the browser's test page select tests by these prefixes.
 
 use anyhow::{Result, bail, ensure};
 use upsweep_registry::{Case, Depth, Setup, Size};
@@ -10,10 +16,10 @@ use upsweep_testkit::Gpu;
 
 use crate::{Placed, Placement, whole};
 
-/// A race needs several runs to show.
+/// How often a `tiles_` or a `stalls_` test runs its plan, since a race may need several runs to show.
 const RUNS: usize = 5;
 
-/// The names of the tests.
+/// Returns the names of all smoke tests.
 pub fn names() -> Vec<String> {
     let of_case = |case: Case| {
         let prefixes: &[_] = match case.depth {
@@ -29,7 +35,7 @@ pub fn names() -> Vec<String> {
     upsweep_registry::cases().flat_map(of_case).chain(whole).collect()
 }
 
-/// Runs the test called `name`.
+/// Runs the smoke test called `name`.
 pub async fn run(gpu: &Gpu, name: &str) -> Result<()> {
     match name.split_once('_').unwrap_or_default() {
         ("once", case) => repeat(gpu, case, 1).await,
@@ -49,8 +55,11 @@ pub async fn run(gpu: &Gpu, name: &str) -> Result<()> {
     }
 }
 
-/// With its count on the GPU, between guard words, and on dirty outputs each time. Between the runs it runs
-/// on garbage, since a race could otherwise read a stale word that happens to be right.
+/// Plans the registry's case `name` with its count on the GPU and guard words around its operands. Then runs it
+/// `runs` times, on dirty outputs, and checks each result.
+///
+/// Between those runs the plan also runs on garbage. Otherwise a race could read a stale word from the previous run,
+/// which would happen to be right.
 async fn repeat(gpu: &Gpu, name: &str, runs: usize) -> Result<()> {
     let case = upsweep_registry::case(name)?;
     let size = Size::dirty(case.test_len, case.test_len - 77);

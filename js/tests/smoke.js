@@ -1,16 +1,20 @@
-// Every operation against a plain reference. An entry is `[operation, options, expected]`, as `Kit.check` takes them.
+// The package's smoke tests: every operation, checked against a plain reference on the CPU.
+//
+// Each entry returns `[operation, options, expected]`, the arguments of `Kit.check`. A new operation needs an entry
+// here, or `operations.test.js` fails.
 
 import { blank, expect, expectSame, randomWords } from "./kit.js";
 
-// Several tiles, and a partial one.
+// The length of the longer inputs: several whole tiles, and a partial one.
 const N = 20_011;
 const u32 = (...values) => Uint32Array.from(values.flat());
+/** An output of `length` words that holds garbage. */
 const words = (length) => blank(Uint32Array, length);
 const indicesOf = (array) => Array.from(array, (_, index) => index);
 const orderOf = (keys, sign = 1) => indicesOf(keys).sort((a, b) => sign * (keys[a] - keys[b]));
 const pick = (array, indices) => array.constructor.from(indices, (index) => array[index]);
-/** `start`, and then what `rest` has there. */
-const over = (start, rest) => rest.map((value, index) => (index < start.length ? start[index] : value));
+/** A copy of `rest` whose first elements are replaced by `start`. */
+const overlay = (start, rest) => rest.map((value, index) => (index < start.length ? start[index] : value));
 
 const keys = randomWords(N);
 const digits = keys.map((key) => key % 7);
@@ -29,12 +33,12 @@ function prefixes(array, start, combine) {
   return array.map((value) => (running = combine(running, value)));
 }
 
-/** A few that take the package through its paces, for the browsers and Deno. */
-export const SHORT = {
+/** The few entries that also run in browsers and in Deno. */
+export const QUICK = {
   argsort_by_a_gpu_count() {
     const [live, indices] = [N - 77, words(N)];
     const options = { type: "f32", keys: depths, indices, descending: true, count: u32(live) };
-    return ["argsort", options, { indices: over(orderOf(depths.subarray(0, live), -1), indices) }];
+    return ["argsort", options, { indices: overlay(orderOf(depths.subarray(0, live), -1), indices) }];
   },
   scan_with_a_total() {
     const sums = prefixes(keys, 5, (a, b) => (a + b) >>> 0);
@@ -45,7 +49,7 @@ export const SHORT = {
     const predicate = "fn predicate(x: f32, index: u32, limit: f32) -> bool { return x < limit; }";
     const [near, output] = [depths.filter((depth) => depth < 9), blank(Float32Array, N)];
     const options = { type: "f32", values: depths, predicate, parameters: Float32Array.of(9), output, kept: words(1) };
-    return ["select", options, { output: over(near, output), kept: u32(near.length) }];
+    return ["select", options, { output: overlay(near, output), kept: u32(near.length) }];
   },
   weighted_histogram() {
     const counts = new Uint32Array(3);
@@ -55,7 +59,8 @@ export const SHORT = {
   },
 };
 
-export const REST = {
+/** The entries that run only in Node, on the tuned path. */
+export const OTHERS = {
   sort_pairs_apart() {
     const options = { type: "u32", keys: digits, values: keys, output: words(N), outputValues: words(N) };
     return ["sort", options, { output: sortedDigits, outputValues: pick(keys, orderOf(digits)) }];
@@ -152,9 +157,21 @@ export const REST = {
     const options = { type: "f32", input: depths, k: 20, values: blank(Float32Array, 20), indices: words(20) };
     return ["topK", options, { values: pick(depths, best), indices: u32(best) }];
   },
-  kth_smallest: () => ["kthSmallest", { type: "u32", input: u32(5, 1, 3, 9), k: 2, values: words(1) }, { values: u32(3) }],
-  kth_largest: () => ["kthLargest", { type: "u32", input: u32(5, 1, 3, 9), k: 2, values: words(1) }, { values: u32(5) }],
-  median: () => ["median", { type: "u32", input: u32(5, 1, 3, 9, 7, 8), rows: 3, values: words(2) }, { values: u32(3, 8) }],
+  kth_smallest: () => [
+    "kthSmallest",
+    { type: "u32", input: u32(5, 1, 3, 9), k: 2, values: words(1) },
+    { values: u32(3) },
+  ],
+  kth_largest: () => [
+    "kthLargest",
+    { type: "u32", input: u32(5, 1, 3, 9), k: 2, values: words(1) },
+    { values: u32(5) },
+  ],
+  median: () => [
+    "median",
+    { type: "u32", input: u32(5, 1, 3, 9, 7, 8), rows: 3, values: words(2) },
+    { values: u32(3, 8) },
+  ],
   quantiles: () => [
     "quantiles",
     { type: "u32", input: u32(5, 1, 3, 9, 7), fractions: [0, 0.8], values: words(2) },
@@ -168,7 +185,14 @@ export const REST = {
   },
   histogram_by_edges: () => [
     "histogram",
-    { type: "u8", input: Uint8Array.of(1, 9, 4, 2, 5, 3), bins: [0, 4, 9], channels: 2, counts: u32(1, 1, 1, 1), accumulate: true },
+    {
+      type: "u8",
+      input: Uint8Array.of(1, 9, 4, 2, 5, 3),
+      bins: [0, 4, 9],
+      channels: 2,
+      counts: u32(1, 1, 1, 1),
+      accumulate: true,
+    },
     { counts: u32(2, 3, 3, 1) },
   ],
   lower_bounds: () => [
@@ -184,12 +208,17 @@ export const REST = {
   merge: () => [
     "merge",
     { type: "u32", a: u32(5, 1), b: u32(4, 2, 0), bCount: u32(2), descending: true, output: words(5) },
-    { output: over([5, 4, 2, 1], words(5)) },
+    { output: overlay([5, 4, 2, 1], words(5)) },
   ],
   mean_from_identity: () => [
     "scatterNd",
     {
-      type: "f32", indexType: "i32", reduction: "mean", fromIdentity: true, repeatable: true, status: words(2),
+      type: "f32",
+      indexType: "i32",
+      reduction: "mean",
+      fromIdentity: true,
+      repeatable: true,
+      status: words(2),
       data: { buffer: Float32Array.of(99, 99), shape: [2] },
       indices: { buffer: Int32Array.of(0, 5, -2), shape: [3, 1] },
       updates: { buffer: Float32Array.of(1, 8, 2), shape: [3] },
@@ -199,7 +228,11 @@ export const REST = {
   gather_in_batches: () => [
     "gatherNd",
     {
-      type: "u32", indexType: "u32", batchDims: 1, clamp: true, output: words(2),
+      type: "u32",
+      indexType: "u32",
+      batchDims: 1,
+      clamp: true,
+      output: words(2),
       data: { buffer: u32(1, 2, 3, 4), shape: [2, 2] },
       indices: { buffer: u32(7, 0), shape: [2, 1] },
     },
@@ -211,7 +244,16 @@ export const REST = {
     const report = (bytes) => {
       const { leaves, leafItems, leavesByDepth, rootArea, faults } = gpu.bvhReport(bytes);
       expectSame("the figures", [leaves, leafItems, rootArea, ...leavesByDepth], [2, 4, 5, 0, 0, 2]);
-      expectSame("the faults", faults.flatMap(Object.values), ["leaf outside its parent's box", 1, 64, undefined, "missing primitive", 2, 0, 4]);
+      expectSame("the faults", faults.flatMap(Object.values), [
+        "leaf outside its parent's box",
+        1,
+        64,
+        undefined,
+        "missing primitive",
+        2,
+        0,
+        4,
+      ]);
     };
     const layout = { size: 32, lower: 0, upper: 12, left: 24, leaves: "counted", first: 24, count: 28 };
     const format = { format: "binary", layout, primitives: 6, depthLimit: 4, label: "a tree" };
@@ -245,7 +287,10 @@ async function callsCollectives(kit) {
       }`,
   });
   const { device } = kit;
-  const pipeline = await device.createComputePipelineAsync({ layout: "auto", compute: { module: device.createShaderModule({ code }) } });
+  const pipeline = await device.createComputePipelineAsync({
+    layout: "auto",
+    compute: { module: device.createShaderModule({ code }) },
+  });
   const [input, layout] = [digits.slice(0, 128), pipeline.getBindGroupLayout(0)];
   const buffer = kit.buffer(input);
   kit.submit((encoder) => {
@@ -255,7 +300,11 @@ async function callsCollectives(kit) {
     pass.dispatchWorkgroups(1);
     pass.end();
   });
-  expectSame("the sums", await kit.read(buffer), prefixes(input, 6, (a, b) => a + b));
+  expectSame(
+    "the sums",
+    await kit.read(buffer),
+    prefixes(input, 6, (a, b) => a + b),
+  );
 }
 
 async function namesAWrongArgument({ gpu, device }) {
@@ -264,11 +313,16 @@ async function namesAWrongArgument({ gpu, device }) {
   expect(error.name === "UpsweepError" && error.argument === "input", `it gave ${error}`);
 }
 
-/** Each entry as a function of a kit. */
+/** Turns entries into tests: `[name, body]` pairs, whose body takes a `Kit`. */
 export const asTests = (entries) =>
   Object.entries(entries).map(([name, entry]) => [name, (kit) => kit.check(...entry(kit.gpu))]);
 
-export const shortTour = [
-  ...asTests(SHORT),
-  ...Object.entries({ sorts_an_array: sortsAnArray, collectives: callsCollectives, wrong_argument: namesAWrongArgument }),
+/** The tests that run in every runtime. */
+export const quickSmokeTests = [
+  ...asTests(QUICK),
+  ...Object.entries({
+    sorts_an_array: sortsAnArray,
+    collectives: callsCollectives,
+    wrong_argument: namesAWrongArgument,
+  }),
 ];

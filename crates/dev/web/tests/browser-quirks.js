@@ -1,6 +1,9 @@
-// Makes this browser behave as others do.
+// Patches WebGPU's prototypes, so that this browser shows the quirks and the failures of others.
 
-/** Safari refuses a constant for an `override` that the entry point does not use. This refuses all. */
+/**
+ * Fails the test run if any pipeline is given constants. Upsweep must pass none, because Safari refuses a constant
+ * for an `override` that the entry point does not use.
+ */
 export function refuseConstants() {
   const create = GPUDevice.prototype.createComputePipeline;
   GPUDevice.prototype.createComputePipeline = function (descriptor) {
@@ -10,6 +13,7 @@ export function refuseConstants() {
   };
 }
 
+/** Runs `body` while the getter `name` of `prototype` returns `value`. */
 async function withGetter(prototype, name, value, body) {
   const original = Object.getOwnPropertyDescriptor(prototype, name);
   Object.defineProperty(prototype, name, { ...original, get: () => value });
@@ -20,13 +24,13 @@ async function withGetter(prototype, name, value, body) {
   }
 }
 
-/** Runs `body` as on Chrome 134 to 143. */
+/** Runs `body` as on Chrome 134 to 143, which has subgroups but not the WGSL language feature `subgroup_id`. */
 export const withoutSubgroupId = (body) => withGetter(GPU.prototype, "wgslLanguageFeatures", new Set(), body);
 
-/** Runs `body` with another name for the GPU's maker. */
+/** Runs `body` while the adapter reports `name` as its vendor. */
 export const withVendor = (name, body) => withGetter(GPUAdapterInfo.prototype, "vendor", name, body);
 
-/** Runs `body` in a browser that refuses each shader whose descriptor `isRefused`. */
+/** Runs `body` while every shader module whose descriptor meets `isRefused` fails to compile. */
 export async function withRefusals(isRefused, body) {
   const create = GPUDevice.prototype.createShaderModule;
   GPUDevice.prototype.createShaderModule = function (descriptor) {
