@@ -1,6 +1,6 @@
 // Small functions on typed arrays, for the helpers such as `sortArray` that take and return them.
 
-import { refusal, describe } from "./errors.js";
+import { describe, refusal } from "./errors.js";
 import type { NumberArray } from "./operands.js";
 
 /** A typed array whose elements can be read by index. */

@@ -1,7 +1,7 @@
 // Validates the options of the typed-array helpers and of `Upsweep.create`. The planner validates all other options,
 // but TypeScript reads these, and merges them with its own, before the planner sees them.
 
-import { refusal, describe } from "./errors.js";
+import { describe, refusal } from "./errors.js";
 import type { Operations } from "./operations.js";
 
 const ORDER = ["type", "numeric", "totalOrder"] as const;

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { requirements, Upsweep } from "upsweep";
-import { withMethods, kitOf, refused } from "./node.js";
+import { kitOf, refused, withMethods } from "./node.js";
 
 const words = (...values) => Uint32Array.from(values);
 

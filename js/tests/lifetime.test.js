@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Upsweep, UpsweepError } from "upsweep";
 import { Kit } from "./kit.js";
-import { withMethods, entry, kitOf, operationNames, refused } from "./node.js";
+import { entry, kitOf, operationNames, refused, withMethods } from "./node.js";
 
 const words = (...values) => Uint32Array.from(values);
 

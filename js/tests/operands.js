@@ -4,9 +4,11 @@
 // An entry is `[operation, options, operands]`. An operand has its initial `values`, the values `expected` after the
 // call, and a `kind`: the option that names its type, or else "index" or "flag".
 
+/** Returns a constructor of inputs of this `kind`. An input is expected to stay unchanged, unless it says otherwise. */
 const operand =
   (kind) =>
   (values, expected = values) => ({ kind, values, expected });
+/** Returns a constructor of outputs of this `kind`, which hold 77 before the call. */
 const result = (kind) => (expected) => ({ kind, values: expected.map(() => 77), expected });
 const [key, value, runKey, weight, tuple, index, flag] = [
   "type",
