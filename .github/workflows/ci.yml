@@ -19,32 +19,28 @@ env:
 
 jobs:
   linux:
-    name: Linux, ${{ matrix.steps }}
+    name: Linux
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
-    strategy:
-      fail-fast: false
-      matrix:
-        steps:
-          - lint public-api shaders
-          - tests cases
-          - drivers wgpu-30
-          - hlsl dx12
-          - webkit
-          - npm
-          - web firefox web-wgpu-30
-          - packages
+    # The first run also builds WebKit's WGSL compiler, and starts with an empty shader cache.
+    timeout-minutes: 120
+    env:
+      # Lets the commands install system packages, such as Wine, with sudo and without asking.
+      UPSWEEP_INSTALL_PACKAGES: "1"
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal -c clippy,rustfmt -t wasm32-unknown-unknown,x86_64-pc-windows-msvc
       - name: Install the oldest supported Rust
-        if: matrix.steps == 'packages'
         run: rustup toolchain install "$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)" --profile minimal
       - uses: Swatinem/rust-cache@v2
+      - name: Keep the fetched tools and the compiled shaders between runs
+        uses: actions/cache@v4
         with:
-          key: ${{ matrix.steps }}
-      - run: .ci/run ${{ matrix.steps }}
+          path: ~/.cache/upsweep
+          key: upsweep-${{ github.sha }}
+          restore-keys: upsweep-
+      - run: .ci/run --all
 
+  # GitHub has never run these jobs, so expect to mend them on their first run.
   other-backends:
     name: ${{ matrix.name }}
     runs-on: ${{ matrix.os }}
@@ -66,7 +62,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
-      # They come with the Windows SDK.
+      # Both compilers come with the Windows SDK.
       - name: Put FXC and DXC on the PATH
         if: matrix.backend == 'dx12'
         shell: pwsh
@@ -77,6 +73,6 @@ jobs:
         if: matrix.compiler == 'fxc'
       - run: cargo xtask test --dx12
         if: matrix.backend == 'dx12'
-      # With FXC a device has no subgroups, and so no tuned path for the other tests.
+      # The whole test suite needs the tuned path, which a device lacks with FXC because it has no subgroups.
       - run: cargo xtask test
         if: matrix.compiler != 'fxc'

@@ -1,5 +1,8 @@
-// Preloaded, this answers in place of libdrm and the kernel's i915 driver, just enough for Mesa's ANV
-// to open the GPU whose PCI id is in UPSWEEP_INTEL_GPU and compile for it. Nothing can run.
+// Pretends that the machine has an Intel GPU, for `cargo xtask shader-stats`.
+//
+// This library is loaded with LD_PRELOAD, and answers in place of libdrm and the kernel's i915 driver. It answers
+// just enough for ANV, Mesa's Vulkan driver for Intel, to open the GPU whose PCI id is in the variable
+// UPSWEEP_INTEL_GPU and to compile for it. No kernel can run.
 
 #define _GNU_SOURCE
 #include <errno.h>
@@ -13,14 +16,16 @@
 #include <unistd.h>
 #include <xf86drm.h>
 
-// One slice, as in the integrated GPUs. The compiler's choices do not depend on the count of units.
+// The pretended GPU has one slice, as the integrated GPUs do. The compiler's choices do not depend on the number of
+// execution units.
 enum { SUBSLICES = 6, UNITS_PER_SUBSLICE = 16, UNIT_MASK_BYTES = UNITS_PER_SUBSLICE / 8 };
 
 static int pci_id(void) {
     return strtol(getenv("UPSWEEP_INTEL_GPU"), NULL, 16);
 }
 
-// Its render node is a sparse file, in which each buffer object can be mapped at a place of its own.
+// Describes the pretended GPU. Its render node is a sparse file in memory, in which each buffer object can be mapped
+// at an offset of its own.
 static drmDevicePtr device(void) {
     static char path[32], *nodes[DRM_NODE_MAX];
     static drmPciBusInfo bus;
@@ -66,11 +71,12 @@ static int parameter(int which) {
     case I915_PARAM_CS_TIMESTAMP_FREQUENCY: return 12000000;
     case I915_PARAM_MMAP_GTT_VERSION: return 4;
     case I915_PARAM_PERF_REVISION: return 0;
-    default: return 1; // The rest ask whether the kernel has some feature.
+    default: return 1; // The other parameters ask whether the kernel has some feature.
     }
 }
 
-// A query comes twice: first for its length, then with zeroed room of that length.
+// Answers one of i915's queries. The driver sends each query twice: first to learn the length of the answer, and then
+// with zeroed memory of that length.
 static void answer(struct drm_i915_query_item *query) {
     int has_room = query->length > 0;
     struct drm_i915_query_topology_info *topology = (void *)query->data_ptr;

@@ -1,4 +1,5 @@
-// The source of random bytes that Rust's standard library imports, and Wine 8 lacks.
+// A stand-in for Windows' bcryptprimitives.dll, for `cargo xtask test --dx12`. Rust's standard library imports its
+// random bytes from that library, and Wine 8 lacks it.
 
 #include <windows.h>
 

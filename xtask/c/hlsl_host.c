@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <windows.h>
 
-// MinGW has no dxcapi.h. These are the starts of its interfaces, as far as they are used here.
-// An IDxcBlob starts as an ID3DBlob does.
+// MinGW has no dxcapi.h, so DXC's interfaces are declared here, each only as far as the last method that is called.
+// An IDxcBlob starts with the same methods as an ID3DBlob, so that type stands in for it.
 typedef struct {
     const void *bytes;
     SIZE_T size;
@@ -84,6 +84,6 @@ int main(int count, char **arguments) {
     if (FAILED(status) && errors != NULL) {
         fprintf(stderr, "%.*s", (int)ID3D10Blob_GetBufferSize(errors), (char *)ID3D10Blob_GetBufferPointer(errors));
     }
-    // Not 1, which is Wine's own for a program that it could not start.
+    // A compile error exits with 3, because Wine exits with 1 when it cannot start a program.
     return FAILED(status) ? 3 : 0;
 }

@@ -1,5 +1,6 @@
-// pipeline_statistics ENTRY FILE: compiles a kernel's SPIR-V on the first Vulkan device as wgpu does,
-// and prints what the driver says of the result, as NAME=VALUE lines. wgpu has no call for that.
+// pipeline_statistics ENTRY FILE: compiles a kernel's SPIR-V on the first Vulkan device as wgpu does, and prints the
+// driver's statistics, such as registers and spills, as NAME=VALUE lines. `cargo xtask shader-stats` needs this
+// program because wgpu has no call for those statistics.
 
 #include <stdio.h>
 #include <stdlib.h>

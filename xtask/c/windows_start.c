@@ -1,5 +1,6 @@
-// What Rust's standard library for MSVC expects of Microsoft's static start-up library, which only
-// Visual Studio has. Rust reads its arguments from Windows, so `main` needs none.
+// The start-up code of a Windows program that is linked on Linux, for `cargo xtask test --dx12`. Rust's standard
+// library for MSVC expects these symbols from Microsoft's static start-up library, which only Visual Studio has. Rust
+// asks Windows for the command line itself, so `main` is given no arguments.
 
 #include <windows.h>
 
@@ -9,11 +10,12 @@ void mainCRTStartup(void) {
     ExitProcess(main(0, NULL));
 }
 
-// GCC has `main` called through this, and MSVC marks the use of floats with that.
+// GCC's code calls `__main` before `main`, and code for MSVC refers to `_fltused` if it uses floats.
 void __main(void) {}
 int _fltused;
 
-// The linker sorts sections by what follows the `$`, so each pair brackets everyone's entries.
+// These symbols mark the two ends of thread-local storage and of its list of callbacks. The linker sorts sections by
+// the text after the `$`, so each pair encloses the entries of all other object files.
 __attribute__((section(".tls"))) char _tls_start;
 __attribute__((section(".tls$ZZZ"))) char _tls_end;
 __attribute__((section(".CRT$XLA"))) PIMAGE_TLS_CALLBACK before_callbacks;
@@ -27,8 +29,8 @@ const IMAGE_TLS_DIRECTORY _tls_used = {
     .AddressOfCallBacks = (ULONG_PTR)(&before_callbacks + 1),
 };
 
-// A panic names the virtual table of C++'s `type_info`, and never calls through it.
+// The code of a panic refers to the virtual table of C++'s `type_info`, but never calls through it.
 const void *type_info_table __asm__("\"??_7type_info@@6B@\"") = NULL;
 
-// The stack probe, which libgcc has under another name.
+// Code for MSVC calls the stack probe `__chkstk`, which libgcc has under another name.
 __asm__(".text\n.globl __chkstk\n__chkstk: jmp ___chkstk_ms");

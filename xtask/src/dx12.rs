@@ -1,4 +1,7 @@
-//! `cargo xtask test --dx12`: the tour and the demo through wgpu's DX12 backend.
+//! `cargo xtask test --dx12`, which runs the smoke tests and the demo through wgpu's DX12 backend.
+//!
+//! On Windows they run natively. On Linux they are cross-compiled for Windows and run under Wine, which translates
+//! Direct3D 12 to Vulkan for lavapipe.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -21,7 +24,7 @@ const XVFB: SystemPackages = SystemPackages {
     pacman: "xorg-server-xvfb",
 };
 
-/// The same for both builds, so that they share one of wgpu.
+/// The packages that both builds select, so that they get the same features and share one build of wgpu.
 const PACKAGES: &str = "-p upsweep-integration -p upsweep-examples";
 
 pub(crate) fn run(filters: &[String]) -> Result<()> {
@@ -31,16 +34,22 @@ pub(crate) fn run(filters: &[String]) -> Result<()> {
         executables(&mut build, tests)
     };
     let suite = Suite(build("test --no-run --test integration", true)?);
-    // With the tests' features.
-    let demo = build("build --bin demo --test integration", false)?.pop().context("no `demo`")?;
-    // A debug instance would have the shaders compiled without optimization.
+    // Selecting the test as well gives the demo the same features as the tests.
+    let demo = build("build --bin demo --test integration", false)?
+        .pop()
+        .context("cargo built no program `demo`")?;
+    // With wgpu's debug flag on, the shaders would be compiled without optimization.
     let dx12 = vec![("WGPU_BACKEND", "dx12".into()), ("WGPU_DEBUG", "0".into())];
     if cfg!(windows) {
         return test(&demo, &suite, filters, &dx12);
     }
-    [&demo].into_iter().chain(&suite.0).try_for_each(|program| windows::equip(program))?;
-    let vulkan = adapter::recent_lavapipe()
-        .context("on Debian 12's own lavapipe, Wine's Direct3D 12 binds no buffer")?;
+    [&demo]
+        .into_iter()
+        .chain(&suite.0)
+        .try_for_each(|program| windows::copy_libraries_beside(program))?;
+    let vulkan = adapter::recent_lavapipe().context(
+        "Wine's Direct3D 12 needs conda-forge's lavapipe: on Debian 12's it binds no buffer",
+    )?;
     let (_display, name) = Display::start()?;
     let settings = vec![
         ("DISPLAY", name.into()),
@@ -52,24 +61,29 @@ pub(crate) fn run(filters: &[String]) -> Result<()> {
     test(&demo, &suite, filters, &wine.environment)
 }
 
+/// Runs the demo and then the tests of `suite`, both in `environment`.
 fn test(demo: &Path, suite: &Suite, filters: &[String], environment: &Environment) -> Result<()> {
     let mut demo = crate::process::command(demo);
     let printed = demo.arg("--out").arg(target().join("dx12")).envs(environment.clone()).read()?;
     print!("{printed}");
-    ensure!(printed.contains("dx12") && printed.contains("the CPU agrees"), "no demo on DX12");
+    ensure!(
+        printed.contains("dx12") && printed.contains("the CPU agrees"),
+        "the demo did not pass on DX12"
+    );
     let filters = match filters {
-        // With FXC a device has no subgroups.
+        // With FXC a device has no subgroups, so only the portable path can be tested.
         [] if !printed.contains("path tuned") => &["portable::".to_owned()],
         _ => filters,
     };
     suite.run("DX12", filters, environment).map(drop)
 }
 
-/// An X server without a screen, through which Wine finds its adapters. Dropping it ends it.
+/// An X server without a screen, which Wine needs in order to find its adapters. The server is stopped when this
+/// value is dropped.
 struct Display(Child);
 
 impl Display {
-    /// Also returns the value for `DISPLAY`.
+    /// Starts the server, and returns it with the value for the variable `DISPLAY`.
     fn start() -> Result<(Self, String)> {
         XVFB.provide("Xvfb")?;
         let mut server = Command::new("Xvfb");
@@ -82,7 +96,7 @@ impl Display {
 
 impl Drop for Display {
     fn drop(&mut self) {
-        // Killed outright, it would leave its socket behind.
+        // `kill` asks the server to stop. `Child::kill` would end it at once, and leave its socket behind.
         let _ = Command::new("kill").arg(self.0.id().to_string()).status();
         let _ = self.0.wait();
     }

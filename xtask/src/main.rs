@@ -1,4 +1,8 @@
-//! Upsweep's commands. Most are a file in `commands`; `tools` finds or fetches what they need.
+//! Upsweep's commands, which are run as `cargo xtask COMMAND`.
+//!
+//! This file parses the command line. Most commands are a file in `commands`, and `tools` finds or fetches the
+//! programs and drivers that they need. The other modules hold what several commands share. `docs/testing.md` says
+//! what each check covers.
 
 mod cargo;
 mod commands;
@@ -27,11 +31,11 @@ enum Command {
     Demo(Forwarded),
     /// Run one of the programs in crates/dev/examples; without a name, list them
     Example(Forwarded),
-    /// Time the primitives beside their peers
+    /// Time the primitives, and compare them with CUB, PyTorch and other wgpu crates
     Bench(Forwarded),
     /// Run files of conformance cases through the public API, on both paths
     Cases(Forwarded),
-    /// Report the quality and the faults of a tree in a file
+    /// Report the quality and the faults of a bounding volume hierarchy in a file
     BvhStats(Forwarded),
     Test(test::Args),
     TestWeb(test_web::Args),
@@ -48,6 +52,7 @@ enum Command {
     Ci(ci::Args),
 }
 
+/// Runs the command that `arguments` name. The `ci` command calls this again for each of its steps.
 fn run(arguments: impl Iterator<Item = OsString>) -> anyhow::Result<()> {
     let start = |name, args: Forwarded| tools::adapter::run(Program::new(name), &args.arguments);
     match Command::parse_from(["xtask".into()].into_iter().chain(arguments)) {

@@ -13,7 +13,8 @@ use crate::tools::npm::npm;
 use crate::wasm;
 use crate::workspace::{VERSION, files_in};
 
-/// One of the tools that `js/package.json` lists, to be run in that folder.
+/// Returns a command that runs one of the tools in `js/package.json`, in the folder `js`. The tools are installed
+/// first if they are missing or older than their lock file.
 pub(crate) fn tool(name_and_arguments: &str) -> Result<Command> {
     let folder = root().join("js");
     let modified = |file| fs::metadata(folder.join(file)).and_then(|it| it.modified()).ok();
@@ -23,20 +24,25 @@ pub(crate) fn tool(name_and_arguments: &str) -> Result<Command> {
     npm(&folder, &format!("exec --no -- {name_and_arguments}"))
 }
 
-/// The package, built.
+/// The built npm package, both as a folder and as a tarball.
 pub(crate) struct Package {
     pub(crate) folder: PathBuf,
     pub(crate) tarball: PathBuf,
 }
 
 impl Package {
-    /// Builds it under `target/npm`. The compiler checks the TypeScript's types on the way.
+    /// Builds the package under `target/npm`:
+    ///
+    /// 1. Compiles `js/planner` to WebAssembly, and generates its JavaScript glue and types.
+    /// 2. Compiles the TypeScript in `js/src`, which also checks its types.
+    /// 3. Embeds the WebAssembly in a JavaScript module.
+    /// 4. Adds the manifest, the README and the licences, and packs the folder.
     pub(crate) fn build() -> Result<Self> {
         let (sources, output) = (root().join("js"), target().join("npm"));
         let (glue, folder) = (output.join("glue"), output.join("package"));
         let _ = fs::remove_dir_all(&output);
         let mut build = wasm::cargo("build --package upsweep-planner --profile npm")?;
-        build.env("CARGO_ENCODED_RUSTFLAGS", without_paths()?).run()?;
+        build.env("CARGO_ENCODED_RUSTFLAGS", path_hiding_flags()?).run()?;
         wasm::bindgen("npm/upsweep_planner.wasm", &glue)?.arg("--for-npm").run()?;
         fs::copy(glue.join("upsweep_planner.d.ts"), sources.join("src/upsweep_planner.d.ts"))?;
         tool("tsc --outDir")?.arg(&folder).run()?;
@@ -55,7 +61,8 @@ impl Package {
         Ok(Self { folder, tarball: output.join(tarball.trim()) })
     }
 
-    /// A copy of the project in `js/NAME`, outside the checkout, with its dependencies and the tarball.
+    /// Copies the project in `js/NAME` to a temporary folder, and installs its dependencies and this package's
+    /// tarball there.
     pub(crate) fn install_in_copy_of(&self, name: &str) -> Result<TempDir> {
         let copy = tempfile::tempdir()?;
         copy_files(files_in(&root().join("js").join(name))?, copy.path())?;
@@ -65,8 +72,8 @@ impl Package {
     }
 }
 
-/// The flags that keep this machine's paths out of the messages of panics.
-fn without_paths() -> Result<String> {
+/// Returns the rustc flags that keep this machine's paths out of the panic messages in the WebAssembly.
+fn path_hiding_flags() -> Result<String> {
     let home = env::var_os("CARGO_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cargo")));
@@ -76,7 +83,7 @@ fn without_paths() -> Result<String> {
     Ok(Vec::from_iter(registries.into_iter().flatten().flatten().map(flag)).join("\x1f"))
 }
 
-/// Makes `folder` if need be.
+/// Copies `files` into `folder`, which is created if it does not exist.
 pub(crate) fn copy_files(files: impl IntoIterator<Item = PathBuf>, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     for file in files {

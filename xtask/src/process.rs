@@ -12,9 +12,9 @@ pub(crate) type Environment = Vec<(&'static str, OsString)>;
 
 /// Ways to run a command that turn its failure into an error.
 pub(crate) trait Run {
-    /// Runs it on this terminal.
+    /// Runs the command with its output going to this terminal.
     fn run(&mut self) -> Result<()>;
-    /// Runs it and returns its standard output.
+    /// Runs the command and returns its standard output.
     fn read(&mut self) -> Result<String>;
 }
 
@@ -33,7 +33,7 @@ impl Run for Command {
     }
 }
 
-/// The command that starts `program`, through Wine if it is a Windows program and this is not Windows.
+/// Returns the command that starts `program`. A Windows program is started through Wine on other systems.
 pub(crate) fn command(program: &Path) -> Command {
     if cfg!(windows) || program.extension().is_none_or(|extension| extension != "exe") {
         return Command::new(program);
@@ -53,8 +53,9 @@ pub(crate) fn is_installed(program: &str) -> bool {
     which::which(program).is_ok()
 }
 
-/// Does `work` on three of `items` at a time, and returns the results in any order. A software driver
-/// compiles on one thread for each device, so the tests of a single process leave cores idle.
+/// Calls `work` on each of `items`, three at a time, and returns the results in any order. This speeds up tests
+/// because a software driver compiles on only one thread for each device, so that a single test binary leaves cores
+/// idle.
 pub(crate) fn side_by_side<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let take = || items.get(next.fetch_add(1, Ordering::Relaxed));

@@ -1,4 +1,5 @@
-//! Builds the web page, and serves it to this machine alone.
+//! Assembles the static files of a web page in a folder, and serves them on the loopback address only. Both `cargo
+//! xtask web` and `cargo xtask test-web` use it.
 
 use std::fs;
 use std::net::Ipv4Addr;
@@ -17,29 +18,29 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    /// An empty one under `target`.
+    /// Starts an empty site in `target/NAME`, and deletes any earlier one there.
     pub(crate) fn new(name: &str) -> Self {
         let folder = target().join(name);
         let _ = fs::remove_dir_all(&folder);
         Self { folder }
     }
 
-    /// Adds the files of a folder of the checkout, under `prefix`.
+    /// Copies the files of the checkout's folder `source` into the site's subfolder `prefix`.
     pub(crate) fn add(&self, source: &str, prefix: &str) -> Result<()> {
         copy_files(files_in(&root().join(source))?, &self.folder.join(prefix))
     }
 
-    /// Adds the page, and the npm package that it imports.
+    /// Adds the demonstration page, and builds and adds the npm package that the page imports.
     pub(crate) fn add_page(&self) -> Result<()> {
         copy_files(files_in(&Package::build()?.folder)?, &self.folder.join("upsweep"))?;
         self.add("js/page", "")
     }
 
-    /// Answers with one of the folder's files.
+    /// Answers `request` with one of the site's files, or with status 404.
     pub(crate) fn respond(&self, request: Request) {
         let path = request.url().split('?').next().unwrap_or_default();
         let name = if path == "/" { "index.html" } else { path.trim_start_matches('/') };
-        // Each part is looked up among a folder's entries, so that no address leads out of the site.
+        // Each part of the path is looked up among a folder's real entries, so that `..` cannot lead out of the site.
         let file = name.split('/').try_fold(self.folder.clone(), |folder, part| {
             Some(fs::read_dir(folder).ok()?.flatten().find(|it| it.file_name() == part)?.path())
         });
@@ -47,12 +48,12 @@ impl Site {
             Some(body) => Response::from_data(body).with_header(content_type(name)),
             None => Response::from_data("not found").with_status_code(404),
         };
-        // The visitor may have left.
+        // An error here only means that the browser has closed the connection.
         let _ = request.respond(response);
     }
 }
 
-/// A server on the loopback address, and its URL. Port 0 is any free one.
+/// Starts a server on the loopback address, and returns it with its URL. Port 0 takes any free port.
 pub(crate) fn listen(port: u16) -> Result<(Server, String)> {
     let server = Server::http((Ipv4Addr::LOCALHOST, port));
     let server = server.map_err(|error| anyhow!("cannot listen on port {port}: {error}"))?;

@@ -1,4 +1,5 @@
-//! Test binaries, built once to be run on several drivers.
+//! Builds test binaries once, and runs them directly. Unlike `cargo test`, this can run several binaries at the same
+//! time, and can repeat them on several drivers.
 
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -8,16 +9,17 @@ use anyhow::{Result, ensure};
 use crate::cargo::{cargo, executables};
 use crate::process::{Environment, command, side_by_side};
 
-/// The workspace's test binaries.
+/// The paths of some of the workspace's test binaries.
 pub(crate) struct Suite(pub(crate) Vec<PathBuf>);
 
 impl Suite {
-    /// Builds those that the cargo options `selection` choose.
+    /// Builds the test binaries that the cargo options in `selection` choose.
     pub(crate) fn build(selection: &str) -> Result<Self> {
         executables(&mut cargo(&format!("test --no-run {selection}")), true).map(Self)
     }
 
-    /// Runs the tests that `filters` choose, each of which must choose one, and returns what they printed.
+    /// Runs the tests that match `filters`, and returns what they printed. Fails if a filter matches no test, so that
+    /// renaming a test cannot silently drop it from CI.
     pub(crate) fn run(
         &self,
         title: &str,
@@ -33,7 +35,8 @@ impl Suite {
         Ok(printed)
     }
 
-    /// The same, though the filters may choose none. Each binary's output is shown when it ends.
+    /// Runs the tests that match `filters`, even if there are none, and returns what they printed. Each binary's
+    /// output is shown under `title` when that binary ends.
     pub(crate) fn run_any(
         &self,
         title: &str,

@@ -1,4 +1,4 @@
-//! Builds for the browser's target.
+//! Builds crates as WebAssembly for the browser.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::cargo::{Program, target};
 use crate::tools::rust::{Toolchain, WASM};
 
-/// `cargo ARGUMENTS` for that target.
+/// Returns the command `cargo ARGUMENTS` for the target `wasm32-unknown-unknown`.
 pub(crate) fn cargo(arguments: &str) -> Result<Command> {
     let mut command =
         Toolchain::for_target(WASM)?.cargo(&format!("{arguments} --target {WASM}"))?;
@@ -16,7 +16,8 @@ pub(crate) fn cargo(arguments: &str) -> Result<Command> {
     Ok(command)
 }
 
-/// Writes the glue of `module`, which is `PROFILE/NAME.wasm`, to `folder`.
+/// Returns the command that writes the JavaScript glue of `module` to `folder`. `module` has the form
+/// `PROFILE/NAME.wasm`.
 pub(crate) fn bindgen(module: &str, folder: &Path) -> Result<Command> {
     let mut bindgen =
         Command::new(Program { features: "xtask/bindgen", ..Program::new("bindgen") }.build()?);
@@ -24,6 +25,7 @@ pub(crate) fn bindgen(module: &str, folder: &Path) -> Result<Command> {
     Ok(bindgen)
 }
 
+/// Returns the output folder. It is separate from the usual one because another version of Rust may build in it.
 fn target_folder() -> PathBuf {
     target().join("other-toolchain")
 }

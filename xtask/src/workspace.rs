@@ -1,9 +1,9 @@
-//! What the workspace holds.
+//! Facts about the workspace: its version, its published crates and its files of conformance cases.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use crate::cargo::{cargo, root};
@@ -11,10 +11,10 @@ use crate::process::Run;
 
 /// The version of every crate.
 pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// The oldest Rust that builds them.
+/// The oldest version of Rust that builds the crates.
 pub(crate) const RUST_VERSION: &str = env!("CARGO_PKG_RUST_VERSION");
 
-/// The names of the crates that are published.
+/// Returns the names of the crates that are published.
 pub(crate) fn published() -> Result<Vec<String>> {
     let metadata: Value =
         serde_json::from_str(&cargo("metadata --no-deps --format-version 1").read()?)?;
@@ -23,19 +23,21 @@ pub(crate) fn published() -> Result<Vec<String>> {
     Ok(packages.filter_map(|package| package["name"].as_str().map(str::to_owned)).collect())
 }
 
-/// The project's own conformance cases, and those with others' values, which are kept beside the checkout if
-/// at all.
+/// Returns the files of conformance cases: the project's own, and then those in the variable `UPSWEEP_CASES`, which
+/// is a list of paths in the same form as `PATH`.
 pub(crate) fn case_files() -> Result<Vec<PathBuf>> {
     let mut files = files_in(&root().join("crates/dev/cases/data"))?;
     files.retain(|file| file.extension().is_some_and(|it| it == "jsonl"));
     files.sort();
-    let published = ["scatter-nd-published", "new/onnx-published"]
-        .map(|it| root().join(format!("../shared/cases/{it}.jsonl")));
-    files.extend(published.into_iter().filter(|file| file.exists()));
+    let further = env::var_os("UPSWEEP_CASES").unwrap_or_default();
+    for file in env::split_paths(&further).filter(|file| !file.as_os_str().is_empty()) {
+        ensure!(file.is_file(), "UPSWEEP_CASES names `{}`, which is not a file", file.display());
+        files.push(file);
+    }
     Ok(files)
 }
 
-/// Those directly in `folder`.
+/// Returns the files that are directly in `folder`.
 pub(crate) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let paths = fs::read_dir(folder)?.map(|entry| entry.map(|it| it.path()));
     Ok(paths.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|path| path.is_file()).collect())

@@ -1,5 +1,5 @@
-//! `bindgen WASM FOLDER [--for-npm]` writes a module's JavaScript glue. Unlike an installed
-//! `wasm-bindgen`, it cannot differ from the version in `Cargo.lock`.
+//! `bindgen WASM FOLDER [--for-npm]` writes the JavaScript glue of a WebAssembly module. It replaces an installed
+//! `wasm-bindgen`, whose version would have to match the one in `Cargo.lock` exactly.
 
 use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
@@ -7,7 +7,8 @@ use wasm_bindgen_cli_support::Bindgen;
 fn main() -> Result<()> {
     let mut arguments = std::env::args_os().skip(1);
     let (wasm, folder) = arguments.next().zip(arguments.next()).context("bindgen WASM FOLDER")?;
-    // The package hands over the module's bytes itself, and a bundler would look for the file.
+    // The npm package passes the module's bytes to the glue itself. If the glue still named a default path, a bundler
+    // would look for that file.
     let is_for_npm = arguments.next().is_some();
     Bindgen::new()
         .input_path(wasm)

@@ -1,4 +1,4 @@
-//! `cargo xtask bench`.
+//! `cargo xtask bench`, which builds the benchmark in `crates/dev/bench` in release mode and runs it.
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs;
@@ -22,7 +22,8 @@ pub(crate) fn run(args: Forwarded) -> Result<()> {
     adapter::run(bench, &arguments)
 }
 
-/// They bring two more versions of wgpu, so they are built only for a run that uses them.
+/// Returns whether a run with `arguments` times lampshade or wgpu_sort. Those two crates bring two more versions of
+/// wgpu, so they are built only for a run that uses them.
 fn needs_wgpu_peers(arguments: &str) -> bool {
     let has = |word| arguments.split([' ', '=', ',']).any(|argument| argument == word);
     let runs_everyone =
@@ -30,7 +31,8 @@ fn needs_wgpu_peers(arguments: &str) -> bool {
     runs_everyone || has("lampshade") || has("wgpu_sort")
 }
 
-/// Puts their program where the benchmark looks for it: beside itself.
+/// Builds the program that runs lampshade and wgpu_sort, and copies it beside `bench`, where the benchmark looks for
+/// it.
 fn build_wgpu_peers(bench: &Path) -> Result<()> {
     let folder = target().join("wgpu-peers");
     cargo("build --release --manifest-path crates/dev/bench/wgpu-peers/Cargo.toml --target-dir")

@@ -1,4 +1,9 @@
-//! `cargo xtask check-packages`.
+//! `cargo xtask check-packages`, which tries the crates as a user gets them.
+//!
+//! 1. It packages every published crate, and separately commits the working tree to a temporary git repository.
+//! 2. For each of those two sources it writes a crate outside the checkout, whose `main.rs` is the README's first
+//!    program, and runs that crate on the oldest supported Rust.
+//! 3. It checks that the scan crate depends on no other primitive.
 
 use std::fs;
 use std::path::Path;
@@ -22,7 +27,10 @@ pub(crate) fn run(_: Args) -> Result<()> {
     let packages = workspace::published()?;
     let environment = adapter::ensure(Program::new("adapter"))?;
     let toolchain = Toolchain::oldest()?.unwrap_or_else(|| {
-        eprintln!("Rust {RUST_VERSION} is not tried: `rustup toolchain install {RUST_VERSION}`");
+        eprintln!(
+            "Rust {RUST_VERSION} is not installed, so this uses your own Rust. \
+             To test the oldest one, run `rustup toolchain install {RUST_VERSION}`."
+        );
         Toolchain::Current
     });
     let outside = tempfile::tempdir()?;
@@ -40,9 +48,9 @@ pub(crate) fn run(_: Args) -> Result<()> {
     scan_stands_alone()
 }
 
-/// Unpacks the packages in `outside`, and returns the manifest's lines that depend on them.
+/// Packages the crates, unpacks them in `outside`, and returns the lines of a `Cargo.toml` that depend on them.
 fn from_packages(packages: &[String], outside: &Path) -> Result<String> {
-    // The user's crate builds every package, which is all that cargo's own verification does.
+    // Cargo's own verification only builds each package, which the user's crate does anyway.
     let chosen = packages.iter().flat_map(|name| ["--package", name]);
     cargo("package --no-verify --allow-dirty").args(chosen).run()?;
     let (mut dependencies, mut patches) = (String::new(), String::new());
@@ -62,7 +70,8 @@ fn from_packages(packages: &[String], outside: &Path) -> Result<String> {
     Ok(format!("{dependencies}\n[patch.crates-io]\n{patches}"))
 }
 
-/// Commits the working tree to a repository in `outside`, and returns the lines that depend on it.
+/// Commits the working tree to a new repository in `outside`, and returns the lines of a `Cargo.toml` that depend on
+/// the crates in it.
 fn from_git(packages: &[String], outside: &Path) -> Result<String> {
     let repository = outside.join("upsweep.git");
     Command::new("git").args(["init", "--quiet", "--bare"]).arg(&repository).run()?;
@@ -76,12 +85,13 @@ fn from_git(packages: &[String], outside: &Path) -> Result<String> {
     Ok(packages.iter().map(|name| format!("{name} = {{ git = {url:?} }}\n")).collect())
 }
 
+/// Writes a crate in `folder` that has the README's first program and the given lines of `dependencies`.
 fn write_user_crate(folder: &Path, dependencies: &str) -> Result<()> {
     let readme = fs::read_to_string(root().join("README.md")).context("README.md")?;
     let program = first_rust_block(&readme).context("README.md has no Rust block")?;
     fs::create_dir_all(folder.join("src"))?;
     fs::write(folder.join("src/main.rs"), program)?;
-    // The tested versions of the other crates, so that a new release cannot fail this check.
+    // The lock file pins the third-party crates, so that a new release of one of them cannot fail this check.
     fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
     let manifest = format!(
         "[package]\nname = \"user\"\nedition = \"2024\"\n\n[workspace]\n\n\
@@ -96,12 +106,13 @@ fn first_rust_block(markdown: &str) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
+/// Checks that a user who depends on the scan alone builds no other primitive.
 fn scan_stands_alone() -> Result<()> {
     let tree = cargo("tree --package upsweep-scan --edges no-dev --prefix none").read()?;
     let names = tree.lines().filter_map(|line| line.split(' ').next()?.strip_prefix("upsweep-"));
     for name in names {
         let is_base = ["scan", "kernels", "shaders", "slicing"].contains(&name);
-        ensure!(is_base, "depending on upsweep-scan builds upsweep-{name}");
+        ensure!(is_base, "upsweep-scan must not depend on upsweep-{name}");
     }
     Ok(())
 }

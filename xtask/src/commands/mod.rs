@@ -1,4 +1,5 @@
-//! One file for each command that does more than start a program.
+//! The commands, one in each file. A command that only starts a program of the workspace has no file, and is a line
+//! in `main.rs`.
 
 pub(crate) mod bench;
 pub(crate) mod check_packages;

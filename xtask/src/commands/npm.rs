@@ -1,5 +1,6 @@
-//! `cargo xtask npm`.
+//! `cargo xtask npm`, which builds the npm package, and can then test it or time it as an installed dependency.
 
+use std::fs;
 use std::process::Command;
 
 use anyhow::Result;
@@ -33,20 +34,28 @@ pub(crate) fn run(args: Args) -> Result<()> {
     args.bench.map_or(Ok(()), |sizes| bench(&package, &sizes))
 }
 
+/// Runs the tests in `js/tests` with Node, in a copy of that folder in which the package is installed.
 fn test(package: &Package, is_quick: bool) -> Result<()> {
     let user = package.install_in_copy_of("tests")?;
     copy_files([root().join("docs/javascript.md")], user.path())?;
-    copy_files(case_files()?, &user.path().join("cases"))?;
+    let cases = user.path().join("cases");
+    fs::create_dir_all(&cases)?;
+    for (index, file) in case_files()?.iter().enumerate() {
+        // The number keeps a file from `UPSWEEP_CASES` from replacing another of the same name.
+        let name = format!("{index}-{}", file.file_name().unwrap_or_default().display());
+        fs::copy(file, cases.join(name))?;
+    }
     let tests =
         files_in(user.path())?.into_iter().filter(|it| it.to_string_lossy().ends_with(".test.js"));
     let mut node = Command::new("node");
-    // Dawn keeps a process alive.
+    // Node must be forced to exit, because Dawn, its WebGPU implementation, keeps the process alive.
     node.args(["--test", "--test-force-exit", "--test-concurrency=2", "--test-reporter=spec"])
         .args(tests);
     node.env("PATHS", if is_quick { "tuned" } else { "portable,tuned" });
     node.current_dir(&user).envs(driver()?).run()
 }
 
+/// Runs the benchmark in `js/bench` with Node. Each of `sizes` is a base-2 logarithm.
 fn bench(package: &Package, sizes: &[u8]) -> Result<()> {
     let user = package.install_in_copy_of("bench")?;
     copy_files([root().join("js/page/data.js")], user.path())?;
@@ -55,7 +64,7 @@ fn bench(package: &Package, sizes: &[u8]) -> Result<()> {
     node.current_dir(&user).envs(driver()?).run()
 }
 
-/// The machine's GPU, or else the most recent lavapipe to be had, since Dawn refuses Debian 12's.
+/// Selects the machine's GPU, or else the most recent lavapipe available, because Dawn refuses Debian 12's.
 fn driver() -> Result<Environment> {
     let probe = Probe::build(Program::new("adapter"))?;
     match probe.adapter(&Vec::new()) {

@@ -1,4 +1,6 @@
-//! `cargo xtask public-api`.
+//! `cargo xtask public-api`, which catches accidental changes to the public API. It has rustdoc describe each
+//! published crate as JSON, lists the public items in that, and compares the list with the crate's file in
+//! `docs/api`.
 
 use std::ffi::OsString;
 use std::process::Command;
@@ -18,11 +20,11 @@ pub(crate) struct Args {
     update: bool,
 }
 
-/// Set when cargo runs xtask in place of rustdoc.
+/// The variable that is set when cargo runs xtask in place of rustdoc. `main` then calls [`run_rustdoc`].
 pub(crate) const AS_RUSTDOC: &str = "UPSWEEP_XTASK_AS_RUSTDOC";
 
-/// Runs rustdoc with JSON output, which a stable toolchain gives only under `RUSTC_BOOTSTRAP`.
-/// Setting that for all of cargo would rebuild every dependency.
+/// Runs rustdoc with `RUSTC_BOOTSTRAP` set, without which a stable toolchain refuses to write JSON. xtask wraps
+/// rustdoc to do this, because setting the variable for all of cargo would rebuild every dependency.
 pub(crate) fn run_rustdoc(arguments: impl Iterator<Item = OsString>) -> Result<()> {
     Command::new("rustdoc").env("RUSTC_BOOTSTRAP", "1").args(arguments).run()
 }
@@ -51,13 +53,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     ensure!(
         changed == 0,
-        "the public API differs from its snapshot in {changed} lines. A `-` line breaks users; \
-         if the change is meant, run `cargo xtask public-api --update`"
+        "the public API differs from its snapshot in {changed} lines. A removed (`-`) line breaks \
+         users' programs. If you mean the change, run `cargo xtask public-api --update`"
     );
-    println!("The snapshot in docs/api is the public API.");
+    println!("The public API matches its snapshot in docs/api.");
     Ok(())
 }
 
+/// Returns the lines that only `old` has, marked `-`, and then the lines that only `new` has, marked `+`.
 fn differences<'a>(old: &'a str, new: &'a str) -> Vec<(char, &'a str)> {
     let mut added: Vec<_> = new.lines().collect();
     let mut removed = Vec::new();
@@ -71,6 +74,6 @@ fn differences<'a>(old: &'a str, new: &'a str) -> Vec<(char, &'a str)> {
 }
 
 #[test]
-fn a_lost_repeat_is_a_difference_and_line_ends_are_not() {
+fn a_removed_duplicate_is_a_difference_and_line_endings_are_not() {
     assert_eq!(differences("a\r\nb\r\nb\r\n", "a\nb\nc\n"), [('-', "b"), ('+', "c")]);
 }

@@ -1,4 +1,8 @@
-//! `cargo xtask shader-stats`.
+//! `cargo xtask shader-stats`, which compiles kernels for AMD and Intel GPUs that the machine does not have.
+//!
+//! Mesa's AMD driver can be told which GPU to compile for. Its Intel driver cannot, so `xtask/c/absent_intel_gpu.c`
+//! pretends to be one. `validate-shaders` writes each kernel's SPIR-V, and `xtask/c/pipeline_statistics.c` compiles
+//! it and prints the driver's statistics.
 
 use std::path::Path;
 use std::process::Command;
@@ -14,7 +18,7 @@ use crate::tools::{self, compile_c};
 /// Print registers and spills from AMD's and Intel's compilers in Mesa; needs Debian, and no GPU
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Instead of the main kernels, all whose entry point, files or constants contain this
+    /// Show every variant whose entry point, files or constants contain this, instead of the main kernels
     filter: Option<String>,
 }
 
@@ -25,19 +29,18 @@ const MESA: SystemPackages = SystemPackages {
     pacman: "",
 };
 
-/// Debian 12's own Mesa is too old to compile for an absent Intel GPU.
+/// The suite that Mesa comes from on Debian 12, whose own Mesa is too old to compile for an absent Intel GPU.
 const BACKPORTS: &str = "bookworm-backports";
 
+/// The AMD GPUs to compile for, each with Mesa's name for its family.
 const AMD: [(&str, &str); 2] = [("AMD Polaris", "polaris10"), ("AMD RDNA 2", "navi21")];
+/// The Intel GPUs to compile for, each with its PCI id.
 const INTEL: [(&str, &str); 2] = [("Intel Gen9", "3e92"), ("Intel Xe", "9a49")];
 
 pub(crate) fn run(args: Args) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "this needs Mesa's drivers for Linux");
-    let mesa = tools::folder("mesa");
-    if !mesa.exists() {
-        let release = std::fs::read_to_string("/etc/os-release")?;
-        MESA.unpack_into(&mesa, release.contains("=bookworm").then_some(BACKPORTS))?;
-    }
+    let release = std::fs::read_to_string("/etc/os-release")?;
+    let mesa = MESA.unpack("mesa", release.contains("=bookworm").then_some(BACKPORTS))?;
     let libraries = debian_libraries(&mesa);
     let compiler = || {
         let mut compiler = Command::new("cc");
@@ -45,7 +48,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         compiler.arg("-I").arg(mesa.join("usr/include/libdrm"));
         compiler
     };
-    let (program, absent_gpu) = (mesa.join("pipeline_statistics"), mesa.join("absent_gpu.so"));
+    let built = tools::generated("shader-stats")?;
+    let (program, absent_gpu) = (built.join("pipeline_statistics"), built.join("absent_gpu.so"));
     compile_c(compiler(), "pipeline_statistics.c", &program, "-lvulkan")?;
     compile_c(compiler(), "absent_intel_gpu.c", &absent_gpu, "-shared -fPIC")?;
 

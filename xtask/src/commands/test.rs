@@ -1,4 +1,5 @@
-//! `cargo xtask test`.
+//! `cargo xtask test`, which runs the workspace's tests and doctests on the machine's GPU or on lavapipe. Its options
+//! run them on the driver matrix of `drivers.rs`, with wgpu 30, or through DX12 instead.
 
 use anyhow::{Result, ensure};
 
@@ -21,10 +22,10 @@ pub(crate) struct Args {
     /// Build with the feature `wgpu-30`
     #[arg(long = "wgpu-30", group = "variation")]
     wgpu_30: bool,
-    /// Run the tour and the demo through DX12: natively on Windows, and under Wine on Linux
+    /// Run the smoke tests and the demo through DX12: natively on Windows, and under Wine on Linux
     #[arg(long, conflicts_with = "variation")]
     dx12: bool,
-    /// With --matrix or --wgpu-30: run only the tests that take every primitive through its paces
+    /// With --matrix or --wgpu-30: run only a short selection of the integration tests
     #[arg(long, requires = "variation")]
     quick: bool,
 }
@@ -39,7 +40,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let environment = adapter::ensure(Program::new("adapter"))?;
     if args.wgpu_30 {
         let suite = Suite::build(match args.quick {
-            // As an application on wgpu 30 builds it: with no wgpu 31 at all.
+            // This builds the crates as an application on wgpu 30 does, with no wgpu 31 at all.
             true => "-p upsweep-integration --test integration --no-default-features -F wgpu-30",
             // The examples draw with wgpu 31, the benchmark reads meshes through them, and the
             // shader checks and the npm package use naga 31.
@@ -70,6 +71,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     tests.and(examples)
 }
 
+/// Runs the tests on every driver of the matrix, and reports all the drivers that failed at the end.
 fn matrix(args: &Args) -> Result<()> {
     let probe = Probe::build(Program::new("adapter"))?;
     let suite = Suite::build(if args.quick {
@@ -88,7 +90,7 @@ fn matrix(args: &Args) -> Result<()> {
             .err()
             .map(|error| format!("{}: {error:#}", driver.name))
     };
-    // The whole suite fills the cores by itself.
+    // The whole suite keeps every core busy by itself, so only quick runs try several drivers at once.
     let failed = if args.quick {
         side_by_side(&drivers, failure)
     } else {

@@ -1,4 +1,9 @@
-//! `cargo xtask test-web`.
+//! `cargo xtask test-web`, which runs the tests in a headless browser.
+//!
+//! 1. It builds a site from the test page and the WebAssembly of `crates/dev/web`, the npm package, and the WGSL of
+//!    every variant.
+//! 2. It serves the site on the loopback address, and opens the test page in the browser.
+//! 3. It prints what the page reports, until the page says that the tests have passed or failed.
 
 use std::path::Path;
 use std::process::Command;
@@ -18,7 +23,7 @@ use crate::wasm;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Run only the tests whose names contain this
-    #[arg(value_parser = word)]
+    #[arg(value_parser = test_name)]
     filter: Option<String>,
     /// Use Firefox instead of Chromium
     #[arg(long)]
@@ -26,13 +31,14 @@ pub(crate) struct Args {
     /// Build with the feature `wgpu-30`
     #[arg(long = "wgpu-30")]
     wgpu_30: bool,
-    /// Of the crates' tour, run only the tests of tiles, of sampled sorts and of whole programs, on the best path
+    /// Of the smoke tests, run only those of tiles, of sampled sorts and of whole programs, and only on the best path
+    /// that the browser has
     #[arg(long)]
     quick: bool,
 }
 
-/// A test that reports nothing for this long hangs.
-const SILENCE: Duration = Duration::from_secs(600);
+/// A test page that reports nothing for this long is taken to hang.
+const SILENCE_LIMIT: Duration = Duration::from_secs(600);
 
 pub(crate) fn run(args: Args) -> Result<()> {
     if args.firefox { firefox::program() } else { chromium::program() }?;
@@ -54,15 +60,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if args.firefox || args.wgpu_30 {
         return Ok(());
     }
-    // The browser's code is left out on other targets, so `lint` does not see it.
+    // Code that is compiled only for the browser is linted here, because `cargo xtask lint` does not see it.
     let mut clippy = wasm::cargo("clippy --package upsweep-web --package upsweep-kernels")?;
     clippy.args(["--no-deps", "--", "-Dwarnings"]).run()
 }
 
-/// The test page posts each line of its output to `/log`, and its verdict to `/passed` or `/failed`.
+/// Serves `site` to a browser until its tests end. The test page posts each line of its output to `/log`, and its
+/// final result to `/passed` or `/failed`.
 fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
     let (server, address) = listen(0)?;
-    // Firefox has no subgroups, and wgpu 30 does not pass them on.
+    // The tuned path needs subgroups. Firefox has none, and wgpu 30 does not expose the browser's.
     let best = if args.firefox || args.wgpu_30 { "portable" } else { "tuned" };
     let filter = args.filter.as_deref().unwrap_or_default();
     let page = format!(
@@ -70,7 +77,7 @@ fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
         !args.wgpu_30, args.quick
     );
     let mut browser = if args.firefox {
-        // Unlike Chromium, it brings no software driver of its own.
+        // Unlike Chromium, Firefox brings no software driver of its own.
         let driver = adapter::ensure(Program::new("adapter"))?;
         let command = |profile: &Path| {
             let mut firefox = firefox::command(profile)?;
@@ -81,12 +88,12 @@ fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
     } else {
         Browser::open(chromium::command, &page)?
     };
-    let mut heard = Instant::now();
+    let mut last_request = Instant::now();
     loop {
         ensure!(!browser.has_ended()?, "the browser ended early:\n{}", browser.log());
-        ensure!(heard.elapsed() < SILENCE, "the tests hang:\n{}", browser.log());
+        ensure!(last_request.elapsed() < SILENCE_LIMIT, "the tests hang:\n{}", browser.log());
         let Some(mut request) = server.recv_timeout(Duration::from_secs(1))? else { continue };
-        heard = Instant::now();
+        last_request = Instant::now();
         let url = request.url().to_owned();
         if !["/log", "/passed", "/failed"].contains(&url.as_str()) {
             site.respond(request);
@@ -101,7 +108,8 @@ fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
     }
 }
 
-fn word(text: &str) -> Result<String, &'static str> {
+/// Accepts a filter only if it can be part of a test's name, which also makes it safe to put in a URL.
+fn test_name(text: &str) -> Result<String, &'static str> {
     let is_word = text.chars().all(|it| it.is_ascii_alphanumeric() || "_:".contains(it));
-    is_word.then(|| text.to_owned()).ok_or("names have only letters, digits, `_` and `:`")
+    is_word.then(|| text.to_owned()).ok_or("a test's name has only letters, digits, `_` and `:`")
 }

@@ -1,18 +1,19 @@
-//! `cargo xtask validate-shaders`.
+//! `cargo xtask validate-shaders` and `cargo xtask show-kernel`. The program in `crates/dev/shader-check` does the
+//! work of both. This file only fetches the compilers that it is asked to use, and passes their paths to it.
 
 use std::process::Command;
 
 use anyhow::Result;
 
-use crate::cargo::{Forwarded, Program, target};
+use crate::cargo::{Forwarded, Program};
 use crate::process::Run;
 use crate::tools::wine::{self, Wine};
-use crate::tools::{compile_c, webkit};
+use crate::tools::{cache, webkit};
 
 pub(crate) fn run(args: Forwarded) -> Result<()> {
     let arguments = args.arguments;
     let mut check = Command::new(Program::new("validate-shaders").build()?);
-    check.arg("--hlsl-cache").arg(target().join("hlsl-cache")).args(&arguments);
+    check.arg("--hlsl-cache").arg(cache::folder().join("hlsl-passes")).args(&arguments);
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
     if has("--webkit") {
         check.arg("--wgslc").arg(webkit::compiler()?);
@@ -22,11 +23,10 @@ pub(crate) fn run(args: Forwarded) -> Result<()> {
     }
     let wine = Wine::start(Vec::new())?;
     let host = wine::shader_compilers()?.join("hlsl_host.exe");
-    compile_c(wine::mingw("gcc")?, "hlsl_host.c", &host, "")?;
     check.arg("--hlsl-host").arg(host).envs(wine.environment.clone()).run()
 }
 
-/// `cargo xtask show-kernel`, which the same program answers because it knows every variant.
+/// Runs `cargo xtask show-kernel`. The validator's program does this too, because it already knows every variant.
 pub(crate) fn show_kernel(args: Forwarded) -> Result<()> {
     let program = Program::new("validate-shaders").build()?;
     Command::new(program).arg("show-kernel").args(args.arguments).run()

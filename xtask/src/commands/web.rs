@@ -1,4 +1,4 @@
-//! `cargo xtask web`.
+//! `cargo xtask web`, which builds the demonstration page in `js/page` and serves it to this machine.
 
 use anyhow::{Context, Result};
 
@@ -17,7 +17,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let server = (!args.build_only).then(|| listen(args.port)).transpose();
-    let server = server.context("choose another --port")?;
+    let server = server.context("the server did not start; try another --port")?;
     let site = Site::new("web");
     site.add_page()?;
     println!("The page is in {}", site.folder.display());

@@ -1,15 +1,21 @@
-//! Makes sure of a GPU adapter, with Mesa's software driver lavapipe as the last resort.
+//! Finds a GPU adapter for a program to run on. On a Linux machine without one, it fetches lavapipe, which is Mesa's
+//! software Vulkan driver.
+//!
+//! A driver is selected by environment variables, so the functions here return an [`Environment`] for the caller to
+//! give to its program. Two versions of lavapipe are in use. conda-forge's is recent, compiles faster and is
+//! preferred. The system's needs no conda, and on Debian 12 it is old enough to have faults of its own, which the
+//! driver matrix tests.
 
 use std::env;
 use std::ffi::OsString;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure as check};
 use serde_json::json;
 
-use super::packages::{SystemPackages, conda_into, debian_libraries, has_conda};
+use super::cache;
+use super::packages::{SystemPackages, conda_environment, debian_libraries, has_conda};
 use crate::cargo::Program;
 use crate::process::{Environment, Run};
 
@@ -22,40 +28,43 @@ const LAVAPIPE: SystemPackages = SystemPackages {
 
 const FROM_CONDA: &[&str] = &["mesa-lavapipe", "libvulkan-loader"];
 
-/// The program that prints the adapter that wgpu picks.
+/// The variable that holds the options of lavapipe's compiler.
+const COMPILER_OPTIONS: &str = "GALLIVM_PERF";
+/// The variable that holds the width of lavapipe's vectors in bits. A subgroup has one lane for each 32 bits.
+const VECTOR_WIDTH: &str = "LP_NATIVE_VECTOR_WIDTH";
+
+/// The test kit's program `adapter`, which prints the adapter that wgpu picks.
 pub(crate) struct Probe(PathBuf);
 
 impl Probe {
-    /// Builds it as `like` is built, so that wgpu is not built again.
+    /// Builds the probe with the profile and the features of `like`, so that the two share one build of wgpu.
     pub(crate) fn build(like: Program<'_>) -> Result<Self> {
         Program { name: "adapter", ..like }.build().map(Self)
     }
 
-    /// A line about the adapter in `environment`, if there is one.
+    /// Returns a description of the adapter that a program finds in `environment`, or `None` if it finds none.
     pub(crate) fn adapter(&self, environment: &Environment) -> Option<String> {
         let output = Command::new(&self.0).envs(environment.clone()).output().ok()?;
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 }
 
-/// The environment in which `program` finds an adapter.
+/// Returns an environment in which `program` finds an adapter: the machine's own, or else lavapipe.
 pub(crate) fn ensure(program: Program<'_>) -> Result<Environment> {
     let probe = Probe::build(program)?;
-    if probe.adapter(&Vec::new()).is_some() {
-        return Ok(Vec::new());
-    }
-    eprintln!("No GPU adapter was found, so this runs on lavapipe, a software driver.");
-    quickest_lavapipe(&probe)
+    let environment = match probe.adapter(&Vec::new()) {
+        Some(adapter) if adapter.contains("llvmpipe") => lavapipe_settings(),
+        Some(_) => Vec::new(),
+        None => {
+            eprintln!("No GPU adapter was found, so this runs on lavapipe, a software driver.");
+            quickest_lavapipe(&probe)?
+        }
+    };
+    // A release build is the benchmark, which should time optimized code.
+    Ok(if program.release { optimized(environment) } else { environment })
 }
 
-/// conda-forge's where that can be had, since it compiles in 60% of the time that Debian 12's takes.
-pub(crate) fn quickest_lavapipe(probe: &Probe) -> Result<Environment> {
-    let recent = (cfg!(target_os = "linux") && has_conda()).then(recent_lavapipe);
-    let recent = recent.and_then(Result::ok).filter(|it| probe.adapter(it).is_some());
-    recent.map_or_else(|| lavapipe(probe), Ok)
-}
-
-/// Builds `program`, makes sure of an adapter, and runs it in the user's folder.
+/// Builds `program`, finds an adapter for it, and runs it in the user's current folder.
 pub(crate) fn run(program: Program<'_>, arguments: &[OsString]) -> Result<()> {
     let mut command = Command::new(program.build()?);
     if !arguments.iter().any(|argument| argument == "--help" || argument == "-h") {
@@ -64,68 +73,100 @@ pub(crate) fn run(program: Program<'_>, arguments: &[OsString]) -> Result<()> {
     command.args(arguments).run()
 }
 
-/// The environment that selects the system's version of lavapipe, which is fetched if need be.
+/// Selects conda-forge's lavapipe if that can be fetched, and otherwise the system's. conda-forge's compiles a kernel
+/// in about 60% of the time that Debian 12's takes.
+pub(crate) fn quickest_lavapipe(probe: &Probe) -> Result<Environment> {
+    let recent = (cfg!(target_os = "linux") && has_conda()).then(recent_lavapipe);
+    let recent = recent.and_then(Result::ok).filter(|it| probe.adapter(it).is_some());
+    recent.map_or_else(|| lavapipe(probe), Ok)
+}
+
+/// Selects the distribution's version of lavapipe. If it is not installed, its Debian packages are unpacked into the
+/// cache, and if that fails too, it is installed as a system package.
 pub(crate) fn lavapipe(probe: &Probe) -> Result<Environment> {
     check!(cfg!(target_os = "linux"), "lavapipe is fetched only on Linux: install a GPU driver");
-    let unpacked = super::folder("lavapipe");
-    let find = || {
-        let system = [debian_libraries(Path::new("/")), "/usr/lib64".into(), "/usr/lib".into()];
-        let mut folders = system
-            .map(|folder| (folder, false))
-            .into_iter()
-            .chain([(debian_libraries(&unpacked), true)]);
-        folders.find_map(|(folder, is_fetched)| {
-            let mut environment = select_driver(&folder.join("libvulkan_lvp.so")).ok()?;
-            environment.extend(is_fetched.then(|| with_libraries(&folder)));
-            probe.adapter(&environment).map(|_| environment)
-        })
+    let if_it_loads = |environment: Environment| probe.adapter(&environment).map(|_| environment);
+    let installed = || {
+        let folders = [debian_libraries(Path::new("/")), "/usr/lib64".into(), "/usr/lib".into()];
+        folders.iter().find_map(|folder| if_it_loads(select_lavapipe(folder).ok()?))
     };
-    if let Some(environment) = find() {
+    if let Some(environment) = installed() {
         return Ok(environment);
     }
-    eprintln!("Fetching lavapipe into {}.", super::folder("").display());
-    let fetched = LAVAPIPE.unpack_into(&unpacked, None);
-    match fetched.and_then(|()| find().context("the fetched driver does not load")) {
-        Ok(environment) => return Ok(environment),
-        Err(error) => eprintln!("It could not be unpacked there: {error:#}."),
-    }
-    LAVAPIPE.install()?;
-    find().context("lavapipe is installed, but wgpu finds no adapter")
+    let unpacked = LAVAPIPE.unpack("lavapipe", None).and_then(|folder| {
+        let environment = select_fetched_lavapipe(&debian_libraries(&folder))?;
+        if_it_loads(environment).with_context(|| format!("{} does not load", folder.display()))
+    });
+    unpacked.or_else(|error| {
+        eprintln!("lavapipe cannot be used without installing it: {error:#}.");
+        LAVAPIPE.install()?;
+        installed().context("lavapipe is installed, but wgpu finds no adapter")
+    })
 }
 
-/// The environment that selects conda-forge's lavapipe, which is newer than Debian's.
+/// Selects conda-forge's lavapipe, which is newer than Debian's, and fetches it if the cache lacks it.
 pub(crate) fn recent_lavapipe() -> Result<Environment> {
-    let folder = super::folder("lavapipe-recent");
-    conda_into(&folder, FROM_CONDA)?;
-    let libraries = folder.join("lib");
-    let mut environment = select_driver(&libraries.join("libvulkan_lvp.so"))?;
-    environment.push(with_libraries(&libraries));
-    Ok(environment)
+    select_fetched_lavapipe(&conda_environment("lavapipe-recent", FROM_CONDA)?.join("lib"))
 }
 
-/// The environment in which the Vulkan driver `library` is the only one.
+/// Selects a lavapipe whose dependencies lie beside it in `libraries`, where the system would not look for them.
+fn select_fetched_lavapipe(libraries: &Path) -> Result<Environment> {
+    Ok([select_lavapipe(libraries)?, vec![with_libraries(libraries)]].concat())
+}
+
+fn select_lavapipe(libraries: &Path) -> Result<Environment> {
+    Ok([select_driver(&libraries.join("libvulkan_lvp.so"))?, lavapipe_settings()].concat())
+}
+
+/// Returns the variables that make lavapipe compile quickly, except those that the user has set.
+///
+/// The tests run many kernels on small inputs, so most of their time goes to compiling. LLVM's optimizer is therefore
+/// turned off, and compiled kernels are kept in the cache. Mesa's cache key includes the compiler's options, so
+/// optimized and unoptimized runs can share a folder.
+fn lavapipe_settings() -> Environment {
+    let width = env::var(VECTOR_WIDTH).unwrap_or("native".into());
+    let mut settings = vec![(COMPILER_OPTIONS, "nopt".into()), shader_cache(&width)];
+    settings.retain(|(name, _)| env::var_os(name).is_none());
+    settings
+}
+
+/// Returns `environment` with lavapipe's optimizer left on, unless the user has turned it off.
+pub(crate) fn optimized(mut environment: Environment) -> Environment {
+    environment.retain(|(name, _)| *name != COMPILER_OPTIONS);
+    environment
+}
+
+/// Returns the variables that make lavapipe report subgroups of `lanes` lanes.
+pub(crate) fn with_lanes(lanes: u32) -> Environment {
+    let width = (32 * lanes).to_string();
+    vec![shader_cache(&width), (VECTOR_WIDTH, width.into())]
+}
+
+/// Names the folder for the kernels that lavapipe compiles for vectors of `width` bits. Each width needs its own,
+/// because Mesa's cache key leaves the width out, and the cache would hand out code for another one.
+fn shader_cache(width: &str) -> (&'static str, OsString) {
+    ("MESA_SHADER_CACHE_DIR", cache::folder().join(format!("mesa-shaders-{width}")).into())
+}
+
+/// Returns the environment in which the Vulkan driver `library` is the only one.
 pub(crate) fn select_driver(library: &Path) -> Result<Environment> {
     check!(library.exists(), "there is no {}", library.display());
-    // A package's own manifest names the place where it would have been installed. Ours is written
-    // once for each library, as another step may be reading it.
-    let name = BuildHasherDefault::<DefaultHasher>::default().hash_one(library);
-    let manifest = super::folder("drivers").join(format!("{name:016x}.json"));
-    if !manifest.exists() {
-        let driver = json!({ "library_path": library, "api_version": "1.3.0" });
-        std::fs::create_dir_all(super::folder("drivers"))?;
-        std::fs::write(
-            &manifest,
-            json!({ "file_format_version": "1.0.0", "ICD": driver }).to_string(),
-        )?;
-    }
+    // Vulkan's loader finds a driver through a manifest. The manifest in an unpacked package names the place where
+    // the driver would have been installed, so this writes one that names the place where it really is.
+    let name = cache::fingerprint(&library.to_string_lossy());
+    let manifest = super::generated("drivers")?.join(name + ".json");
+    let driver = json!({ "library_path": library, "api_version": "1.3.0" });
+    let contents = json!({ "file_format_version": "1.0.0", "ICD": driver });
+    super::write_atomically(&manifest, &contents.to_string())?;
     Ok(vec![
         ("VK_DRIVER_FILES", manifest.clone().into()),
+        // Older loaders know only this name.
         ("VK_ICD_FILENAMES", manifest.into()),
         ("WGPU_BACKEND", "vulkan".into()),
     ])
 }
 
-/// Puts `folder` first among the places of shared libraries.
+/// Returns the variable that puts `folder` first in the search path for shared libraries.
 pub(crate) fn with_libraries(folder: &Path) -> (&'static str, OsString) {
     let mut path = folder.as_os_str().to_owned();
     if let Some(rest) = env::var_os("LD_LIBRARY_PATH").filter(|rest| !rest.is_empty()) {

@@ -1,4 +1,5 @@
-//! A headless browser for the length of a test run.
+//! Keeps a headless browser running for the length of a test run. `chromium.rs` and `firefox.rs` give the command
+//! lines.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -7,14 +8,15 @@ use std::process::{Child, Command, Stdio};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-/// A browser with a profile of its own. Dropping it ends it.
+/// A running browser with a temporary profile. The browser is stopped when this value is dropped.
 pub(crate) struct Browser {
     process: Child,
     profile: TempDir,
 }
 
 impl Browser {
-    /// Starts the command that `command` makes for an empty profile folder, on `address`.
+    /// Opens `address` in a new browser. `command` is given an empty profile folder, and returns the command that
+    /// starts the browser with it.
     pub(crate) fn open(
         command: impl FnOnce(&Path) -> Result<Command>,
         address: &str,
@@ -26,12 +28,12 @@ impl Browser {
         Ok(Self { process: command.spawn().context("cannot start the browser")?, profile })
     }
 
-    /// Whether it has ended by itself.
+    /// Returns whether the browser has exited by itself.
     pub(crate) fn has_ended(&mut self) -> Result<bool> {
         Ok(self.process.try_wait()?.is_some())
     }
 
-    /// What it has printed.
+    /// Returns what the browser has printed so far.
     pub(crate) fn log(&self) -> String {
         fs::read_to_string(self.profile.path().join("log")).unwrap_or_default()
     }

@@ -1,4 +1,5 @@
-//! Headless Chromium, which also brings the software driver SwiftShader.
+//! Finds and starts headless Chromium. Chromium also ships the software Vulkan driver SwiftShader, which the driver
+//! matrix borrows.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -25,7 +26,8 @@ const FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-/// Headless on Linux, WebGPU runs on SwiftShader, and a canvas loses the device unless all else does too.
+/// Further flags for Linux. There, headless WebGPU runs on SwiftShader, and drawing to a canvas loses the device
+/// unless the rest of the browser runs on SwiftShader too.
 const LINUX_FLAGS: &[&str] = &[
     "--enable-features=Vulkan",
     "--use-vulkan=swiftshader",
@@ -33,7 +35,8 @@ const LINUX_FLAGS: &[&str] = &[
     "--use-webgpu-adapter=swiftshader",
 ];
 
-/// The program that `CHROMIUM` names, or the one on the `PATH`, which is installed if need be.
+/// Returns the program that the variable `CHROMIUM` names, or else the one on the `PATH`. If there is neither,
+/// Chromium is installed.
 pub(crate) fn program() -> Result<PathBuf> {
     let names = ["google-chrome", "chromium", "chromium-browser"];
     let on_path = || names.iter().find_map(|name| which::which(name).ok());
@@ -44,7 +47,7 @@ pub(crate) fn program() -> Result<PathBuf> {
     on_path().context("Chromium is installed, but not on the PATH")
 }
 
-/// SwiftShader's library.
+/// Returns the path of SwiftShader's library.
 pub(crate) fn swiftshader() -> Result<PathBuf> {
     let beside = fs::canonicalize(program()?)?.with_file_name("");
     let folders =
@@ -53,7 +56,7 @@ pub(crate) fn swiftshader() -> Result<PathBuf> {
     libraries.find(|library| library.exists()).context("this Chromium has no libvk_swiftshader.so")
 }
 
-/// Chromium with WebGPU turned on, and with its files in `profile`.
+/// Returns the command that starts Chromium with WebGPU turned on, and with its files in `profile`.
 pub(crate) fn command(profile: &Path) -> Result<Command> {
     let mut command = Command::new(program()?);
     command.args(FLAGS).arg(format!("--user-data-dir={}", profile.display()));

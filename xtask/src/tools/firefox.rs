@@ -1,4 +1,4 @@
-//! Headless Firefox.
+//! Finds and starts headless Firefox.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,7 +14,7 @@ const FIREFOX: SystemPackages =
 const PREFERENCES: &[(&str, &str)] = &[
     ("dom.webgpu.enabled", "true"),
     ("gfx.webgpu.ignore-blocklist", "true"),
-    // No name is looked up, and nothing is fetched in the background.
+    // The remaining preferences keep Firefox off the network, and turn off its first-run pages.
     ("network.dns.disabled", "true"),
     ("network.proxy.type", "0"),
     ("network.captive-portal-service.enabled", "false"),
@@ -25,12 +25,13 @@ const PREFERENCES: &[(&str, &str)] = &[
     ("browser.shell.checkDefaultBrowser", "false"),
 ];
 
-/// The program that `FIREFOX` names, or the one on the `PATH`, which is installed if need be.
+/// Returns the program that the variable `FIREFOX` names, or else the one on the `PATH`. If there is neither, Firefox
+/// is installed.
 pub(crate) fn program() -> Result<PathBuf> {
     env::var_os("FIREFOX").map_or_else(|| FIREFOX.provide("firefox"), |program| Ok(program.into()))
 }
 
-/// Firefox with WebGPU turned on in `profile`.
+/// Turns WebGPU on in `profile`, and returns the command that starts Firefox with that profile.
 pub(crate) fn command(profile: &Path) -> Result<Command> {
     let lines = PREFERENCES.iter().map(|(name, value)| format!("user_pref({name:?}, {value});\n"));
     fs::write(profile.join("user.js"), lines.collect::<String>())?;

@@ -1,21 +1,20 @@
-//! Gets programs and libraries from the system's package manager or from conda-forge.
+//! Gets programs and libraries in one of three ways: by installing system packages, by unpacking Debian's packages
+//! into the cache without root, or by making an environment of conda-forge's packages in the cache.
 
 use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::cache;
 use crate::process::{Run, is_installed};
 
-/// Held while something is fetched, since steps of CI run side by side.
-static FETCHING: Mutex<()> = Mutex::new(());
-
-/// What one thing is called in each family of distributions.
+/// The packages that provide one tool, as each package manager names them. Names are separated by spaces.
 pub(crate) struct SystemPackages {
+    /// The tool's name in messages.
     pub(crate) what: &'static str,
     pub(crate) apt: &'static str,
     pub(crate) dnf: &'static str,
@@ -23,7 +22,7 @@ pub(crate) struct SystemPackages {
 }
 
 impl SystemPackages {
-    /// The path of their `program`, for which they are installed if need be.
+    /// Returns the path of `program`, and first installs these packages if it is not on the `PATH`.
     pub(crate) fn provide(&self, program: &str) -> Result<PathBuf> {
         if !is_installed(program) {
             self.install()?;
@@ -31,9 +30,8 @@ impl SystemPackages {
         which::which(program).with_context(|| format!("{} has no `{program}`", self.what))
     }
 
-    /// Installs them as root or after asking. Otherwise the error gives the command.
+    /// Installs the packages if the user is root or agrees to it. Otherwise the error gives the command to run.
     pub(crate) fn install(&self) -> Result<()> {
-        let _alone = FETCHING.lock();
         let steps = if is_installed("apt-get") {
             let install = format!("apt-get install -y -qq --no-install-recommends {}", self.apt);
             vec!["apt-get update -qq".to_owned(), install]
@@ -52,20 +50,29 @@ impl SystemPackages {
             "{} is missing. Install it with:\n    {line}",
             self.what
         );
+        // A package manager fails if another is running, and steps of CI run at the same time.
+        let _lock = cache::lock("system-packages")?;
         eprintln!("Installing {} as a system package.", self.what);
         let done = Command::new("sh").args(["-c", &line]).run();
         done.with_context(|| format!("cannot install {} with:\n    {line}\n", self.what))
     }
 
-    /// Unpacks Debian's packages, and what the system lacks of their dependencies, into `folder`.
-    /// It needs no root and changes nothing outside. `suite` is one to prefer to the system's own.
-    pub(crate) fn unpack_into(&self, folder: &Path, suite: Option<&str>) -> Result<()> {
+    /// Unpacks Debian's packages into the cache as the tool `name`, with the dependencies that the system lacks, and
+    /// returns their folder. This needs no root, and changes nothing outside the cache. `suite` names a suite to
+    /// prefer to the system's own, such as the backports.
+    pub(crate) fn unpack(&self, name: &str, suite: Option<&str>) -> Result<PathBuf> {
         ensure!(is_installed("apt-get"), "there is no apt-get");
-        let state = folder.with_extension("apt");
-        let _ = fs::remove_dir_all(&state);
+        // The packages work only on the release that they were built for, and the cache may outlive that.
+        let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
+        let recipe = format!("{} {suite:?} {release}", self.apt);
+        cache::fetch(name, &recipe, |folder| self.unpack_into(folder, suite))
+    }
+
+    fn unpack_into(&self, folder: &Path, suite: Option<&str>) -> Result<()> {
+        let state = folder.join("apt");
         let mut sources = None;
         if let Some(suite) = suite {
-            // From the mirror that has the system's own release.
+            // The suite comes from the same mirror as the system's own release.
             let release = format!(" {}", suite.split('-').next().unwrap_or(suite));
             let known = apt_repositories()?;
             let mirror = known.iter().find_map(|line| line.strip_suffix(&release));
@@ -77,28 +84,24 @@ impl SystemPackages {
         let download = ["install", "--download-only", "--reinstall", "--no-install-recommends"];
         let suite = suite.map(|suite| format!("--target-release={suite}"));
         apt()?.args(download).args(suite).args(self.apt.split(' ')).run()?;
-        let unpacked = state.join("root");
         for archive in fs::read_dir(state.join("archives"))? {
             let archive = archive?.path();
             if archive.extension().is_some_and(|extension| extension == "deb") {
-                Command::new("dpkg-deb").arg("-x").args([&archive, &unpacked]).run()?;
+                Command::new("dpkg-deb").arg("-x").arg(archive).arg(folder).run()?;
             }
         }
-        // Renamed last, so that an interrupted download is never taken for a whole one.
-        let _ = fs::remove_dir_all(folder);
-        fs::rename(unpacked, folder)?;
         Ok(fs::remove_dir_all(state)?)
     }
 }
 
-/// The repositories that the system's apt takes packages from, each as `URI RELEASE`.
+/// Returns the repositories that the system's apt takes packages from, each as `URI RELEASE`.
 fn apt_repositories() -> Result<BTreeSet<String>> {
     let query = ["indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"];
     Ok(Command::new("apt-get").args(query).read()?.lines().map(str::to_owned).collect())
 }
 
-/// An `apt-get` that keeps its lists and downloads in `state`, and so needs no root. It reads `sources`
-/// in place of the system's `sources.list`.
+/// Returns an `apt-get` command that keeps its lists and downloads in `state`, and so needs no root. If `sources` is
+/// given, it replaces the system's `sources.list`.
 fn private_apt(state: &Path, sources: Option<&str>) -> Result<Command> {
     for part in ["lists/partial", "archives/partial"] {
         fs::create_dir_all(state.join(part))?;
@@ -118,7 +121,7 @@ fn private_apt(state: &Path, sources: Option<&str>) -> Result<Command> {
 /// Downloads the files of the distribution's source `package` into `folder`.
 pub(crate) fn download_source(package: &str, folder: &Path) -> Result<()> {
     let mut own = apt_repositories()?;
-    // Other publishers' repositories may have no sources.
+    // Only the distribution's own repositories are asked, because third-party ones may have no source packages.
     own.retain(|it| it.contains("/debian") || it.contains("/ubuntu"));
     let sources = Vec::from_iter(own.iter().map(|it| format!("deb-src {it} main\n"))).concat();
     let apt = || -> Result<Command> {
@@ -130,7 +133,7 @@ pub(crate) fn download_source(package: &str, folder: &Path) -> Result<()> {
     apt()?.args(["source", "--download-only", package]).run()
 }
 
-/// Where the libraries of unpacked Debian packages are.
+/// Returns the folder of shared libraries in a Debian file tree whose root is `folder`.
 pub(crate) fn debian_libraries(folder: &Path) -> PathBuf {
     folder.join(format!("usr/lib/{}-linux-gnu", env::consts::ARCH))
 }
@@ -139,24 +142,21 @@ fn conda() -> Option<&'static str> {
     ["micromamba", "mamba", "conda"].into_iter().find(|program| is_installed(program))
 }
 
-/// Whether [`conda_into`] can work here.
+/// Whether [`conda_environment`] can work here.
 pub(crate) fn has_conda() -> bool {
     cfg!(unix) && conda().is_some()
 }
 
-/// Makes `folder` an environment of conda-forge's `packages`, unless it is one already.
-pub(crate) fn conda_into(folder: &Path, packages: &[&str]) -> Result<()> {
-    let _alone = FETCHING.lock();
-    let (receipt, wanted) = (folder.join("fetched.txt"), packages.join(" "));
-    if fs::read_to_string(&receipt).is_ok_and(|fetched| fetched == wanted) {
-        return Ok(());
-    }
-    let mut create = Command::new(conda().context("there is no micromamba, mamba or conda")?);
-    eprintln!("Fetching {wanted} from conda-forge into {}.", folder.display());
-    let _ = fs::remove_dir_all(folder);
-    create.args(["create", "-y", "-q", "--override-channels", "-c", "conda-forge", "-p"]);
-    create.arg(folder).args(packages).run()?;
-    Ok(fs::write(receipt, wanted)?)
+/// Returns the folder of a conda environment with conda-forge's `packages`, and fetches it into the cache as the tool
+/// `name` if it is not there yet.
+pub(crate) fn conda_environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    cache::fetch(name, &packages.join(" "), |folder| {
+        let mut create = Command::new(conda().context("there is no micromamba, mamba or conda")?);
+        // All environments share conda's own folder of downloads.
+        let _lock = cache::lock("conda")?;
+        create.args(["create", "-y", "-q", "--override-channels", "-c", "conda-forge", "-p"]);
+        create.arg(folder).args(packages).run()
+    })
 }
 
 /// Whether the user is root.
@@ -164,7 +164,11 @@ pub(crate) fn is_root() -> bool {
     cfg!(unix) && Command::new("id").arg("-u").read().is_ok_and(|id| id.trim() == "0")
 }
 
+/// Asks the user `question`. Without a terminal the answer is no, unless `UPSWEEP_INSTALL_PACKAGES` is 1.
 fn agrees(question: &str) -> Result<bool> {
+    if env::var_os("UPSWEEP_INSTALL_PACKAGES").is_some_and(|it| it == "1") {
+        return Ok(true);
+    }
     if !io::stdin().is_terminal() {
         return Ok(false);
     }

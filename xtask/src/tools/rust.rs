@@ -1,4 +1,5 @@
-//! A Rust toolchain that builds for the browser or for Windows, and the oldest one that Upsweep supports.
+//! Finds or fetches a Rust toolchain other than the current one: the oldest that Upsweep supports, or one that can
+//! build for the browser or for Windows.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -6,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::packages::{conda_into, has_conda};
+use super::packages::{conda_environment, has_conda};
 use crate::cargo::{cargo, root};
 use crate::process::{Run, is_installed};
 use crate::workspace::RUST_VERSION;
@@ -14,21 +15,21 @@ use crate::workspace::RUST_VERSION;
 /// The browser's target.
 pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 
-/// The target for Wine. conda-forge has no other for Windows.
+/// The target for programs that run under Wine. It is the MSVC target, because conda-forge has no other for Windows.
 pub(crate) const WINDOWS: &str = "x86_64-pc-windows-msvc";
 
 /// Where a `cargo` comes from.
 pub(crate) enum Toolchain {
-    /// The one that runs xtask.
+    /// The toolchain that runs xtask.
     Current,
-    /// The oldest supported Rust, as rustup has it.
+    /// The oldest supported Rust, installed by rustup.
     OldestOfRustup,
-    /// The oldest supported Rust, in this folder.
+    /// The oldest supported Rust, fetched from conda-forge into this folder.
     OldestFetched(PathBuf),
 }
 
 impl Toolchain {
-    /// The oldest supported Rust, if it is installed or can be fetched into `target`.
+    /// Returns the oldest supported Rust, if rustup has it or conda can fetch it.
     pub(crate) fn oldest() -> Result<Option<Self>> {
         let listed = || Command::new("rustup").args(["toolchain", "list"]).read();
         let name = format!("{RUST_VERSION}-");
@@ -38,7 +39,7 @@ impl Toolchain {
         has_conda().then(Self::fetch_oldest).transpose()
     }
 
-    /// One that has `target`, which is [`WASM`] or [`WINDOWS`].
+    /// Returns a toolchain that can build for `target`, which is [`WASM`] or [`WINDOWS`].
     pub(crate) fn for_target(target: &str) -> Result<Self> {
         let libraries = ["--print", "target-libdir", "--target", target];
         if Path::new(Command::new("rustc").args(libraries).read()?.trim()).exists() {
@@ -54,14 +55,12 @@ impl Toolchain {
     }
 
     fn fetch_oldest() -> Result<Self> {
-        let folder = super::folder(&format!("rust-{RUST_VERSION}"));
         let packages = ["rust".into(), format!("rust-std-{WASM}"), format!("rust-std-{WINDOWS}")];
         let packages = packages.map(|name| format!("{name}={RUST_VERSION}"));
-        conda_into(&folder, &packages.each_ref().map(String::as_str))?;
-        Ok(Self::OldestFetched(folder))
+        conda_environment("rust", &packages.each_ref().map(String::as_str)).map(Self::OldestFetched)
     }
 
-    /// Like [`cargo`], with this toolchain.
+    /// Returns the command `cargo ARGUMENTS` of this toolchain, to be run in the root of the checkout.
     pub(crate) fn cargo(&self, arguments: &str) -> Result<Command> {
         let mut command = match self {
             Self::Current => return Ok(cargo(arguments)),

@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 
+use super::cache;
 use super::packages::{SystemPackages, download_source};
 use crate::process::{Run, is_installed};
 use crate::workspace::files_in;
@@ -18,7 +19,8 @@ const BUILD_TOOLS: SystemPackages = SystemPackages {
     pacman: "ruby cmake ninja icu clang xz",
 };
 
-/// JSCOnly is the port with the fewest dependencies. The compiler's own speed hardly matters.
+/// WebKit's build options. JSCOnly is the port with the fewest dependencies. Optimization is low, because the time of
+/// the build matters more than the speed of the compiler.
 const CMAKE_OPTIONS: &[&str] = &[
     "-GNinja",
     "-DPORT=JSCOnly",
@@ -32,13 +34,14 @@ const CMAKE_OPTIONS: &[&str] = &[
     "-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG -w",
 ];
 
-/// The path of the compiler: the variable `WGSLC`, or else one that is built on first use. The build takes
-/// minutes, so it is kept in the user's cache, where every checkout finds it.
+/// Returns the path of the compiler: the variable `WGSLC`, or else a copy in the cache. The copy is built on first
+/// use, which takes several minutes.
 pub(crate) fn compiler() -> Result<PathBuf> {
     if let Some(given) = env::var_os("WGSLC") {
         return Ok(given.into());
     }
-    let compiler = super::user_cache()?.join("wgslc");
+    let compiler = cache::folder().join("wgslc");
+    let _lock = cache::lock("wgslc")?;
     if !compiler.exists() {
         eprintln!("Building WebKit's WGSL compiler as {}, once.", compiler.display());
         build(&compiler).context("cannot build WebKit's WGSL compiler; `WGSLC` may name one")?;
@@ -49,12 +52,15 @@ pub(crate) fn compiler() -> Result<PathBuf> {
 fn build(compiler: &Path) -> Result<()> {
     ensure!(is_installed("apt-get"), "its source comes from Debian or Ubuntu, and there is no apt");
     BUILD_TOOLS.install()?;
-    let scratch = tempfile::tempdir_in(super::user_cache()?)?;
-    let [source, built] = ["source", "build"].map(|name| scratch.path().join(name));
+    // The folder has a fixed name, so that this build removes what an interrupted one has left.
+    let scratch = cache::folder().join("wgslc-build");
+    let _ = fs::remove_dir_all(&scratch);
+    fs::create_dir(&scratch)?;
+    let [source, built] = ["source", "build"].map(|name| scratch.join(name));
 
-    download_source("webkit2gtk", scratch.path())?;
+    download_source("webkit2gtk", &scratch)?;
     let is_upstream = |file: &PathBuf| file.to_string_lossy().ends_with(".orig.tar.xz");
-    let archive = files_in(scratch.path())?.into_iter().find(is_upstream);
+    let archive = files_in(&scratch)?.into_iter().find(is_upstream);
     let archive = archive.context("the source package has no upstream archive")?;
     eprintln!("Its source is {}.", archive.file_name().unwrap_or_default().to_string_lossy());
     fs::create_dir(&source)?;
@@ -68,12 +74,13 @@ fn build(compiler: &Path) -> Result<()> {
     let mut configure = Command::new("cmake");
     configure.arg("-S").arg(&source).arg("-B").arg(&built).args(CMAKE_OPTIONS).read()?;
     Command::new("ninja").args(["--quiet", "-C"]).arg(&built).arg("wgslc").run()?;
-    // The rename comes last, so that an interrupted build is never taken for a whole one.
-    Ok(fs::rename(built.join("bin/wgslc"), compiler)?)
+    // The compiler is moved into place only when it is finished, so that an interrupted build is started again.
+    fs::rename(built.join("bin/wgslc"), compiler)?;
+    Ok(fs::remove_dir_all(scratch)?)
 }
 
-/// Cuts WebKit's build down to the compiler and its base library. It also lifts the compiler's fixed limit of
-/// 16 KiB of workgroup memory, since the check with naga holds each kernel to its own device's limit.
+/// Cuts WebKit's build down to the compiler and its base library. This also raises the compiler's fixed limit of 16
+/// KiB of workgroup memory, because the check with naga already compares each kernel with its own device's limit.
 fn keep_only_the_compiler(source: &Path) -> Result<()> {
     fs::write(source.join("CMakeLists.txt"), "add_subdirectory(WTF)\nadd_subdirectory(WebGPU)\n")?;
     for (file, old, new) in [

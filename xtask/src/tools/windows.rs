@@ -1,5 +1,5 @@
-//! Builds for Windows on Linux, without Visual Studio: MinGW's import libraries stand in for those
-//! of the Windows SDK.
+//! Cross-compiles for Windows on Linux, without Visual Studio. MinGW's import libraries stand in for those of the
+//! Windows SDK, and `xtask/c/windows_start.c` stands in for Microsoft's start-up code.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use super::wine::{self, mingw};
 use crate::cargo::target;
 use crate::process::Run;
 
-/// What Rust's standard library links, and MinGW's name for each.
+/// The libraries that Rust's standard library links, each with MinGW's name for it.
 const LIBRARIES: &[(&str, &str)] = &[
     ("advapi32", "advapi32"),
     ("bcrypt", "bcrypt"),
@@ -26,8 +26,8 @@ const LIBRARIES: &[(&str, &str)] = &[
     ("gcc", "gcc"),
 ];
 
-/// What MinGW's import libraries leave out: a panic's needs, and the mathematics that it has its own
-/// versions of.
+/// The functions that MinGW's import libraries leave out, by the DLL that has them. They are the ones that a panic
+/// needs, and the mathematical ones of which MinGW has its own versions.
 const IMPORTS: &[(&str, &str)] = &[
     ("vcruntime140", "__CxxFrameHandler3 _CxxThrowException"),
     (
@@ -37,10 +37,9 @@ const IMPORTS: &[(&str, &str)] = &[
     ),
 ];
 
-/// `cargo ARGUMENTS` for Windows.
+/// Prepares the libraries that the linker needs, and returns the command `cargo ARGUMENTS` for the Windows target.
 pub(crate) fn cargo(arguments: &str) -> Result<Command> {
-    let folder = super::folder("windows-libraries");
-    fs::create_dir_all(&folder)?;
+    let folder = super::generated("windows-libraries")?;
     for (name, in_mingw) in LIBRARIES {
         let path = mingw("gcc")?.arg(format!("-print-file-name=lib{in_mingw}.a")).read()?;
         fs::copy(path.trim(), folder.join(format!("{name}.lib")))?;
@@ -64,8 +63,8 @@ pub(crate) fn cargo(arguments: &str) -> Result<Command> {
     Ok(cargo)
 }
 
-/// Puts FXC, and what else Wine lacks, where `program` finds it.
-pub(crate) fn equip(program: &Path) -> Result<()> {
+/// Puts the DLLs that Wine lacks beside `program`, where it finds them: Microsoft's FXC and `bcryptprimitives.dll`.
+pub(crate) fn copy_libraries_beside(program: &Path) -> Result<()> {
     let beside = |name: &str| -> PathBuf { program.with_file_name(name) };
     let fxc = "d3dcompiler_47.dll";
     fs::copy(wine::shader_compilers()?.join(fxc), beside(fxc))?;
