@@ -15,6 +15,9 @@ use crate::{drivers, dx12};
 pub(crate) struct Args {
     /// Run only the tests whose names contain one of these
     filters: Vec<String>,
+    /// Run only the tests of this crate, such as `upsweep-scan`
+    #[arg(short, long, value_name = "CRATE", conflicts_with_all = ["variation", "dx12"])]
+    package: Option<String>,
     /// Run on lavapipe with 4, 8 and 16 lanes, with a false size and with 8 threads, on
     /// SwiftShader, and under the Vulkan validation layer
     #[arg(long, group = "variation")]
@@ -62,6 +65,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let is_plain_quick = args.quick && args.filters.is_empty();
         let filters = if is_plain_quick { quick.map(Into::into).into() } else { args.filters };
         return suite.run("wgpu 30", &filters, &environment).map(drop);
+    }
+    if let Some(package) = &args.package {
+        let mut tests = cargo("test --no-fail-fast --package");
+        return tests.arg(package).arg("--").args(args.filters).envs(environment).run();
     }
     let tests = Suite::build("--workspace")?.run_any("tests", &args.filters, &environment);
     let examples = cargo("test --workspace --doc --no-fail-fast --")

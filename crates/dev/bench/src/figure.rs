@@ -1,4 +1,5 @@
-//! A measured figure, and the JSON lines that hold them.
+//! A [`Figure`] is one measured time. `--json` saves figures as JSON lines and later runs read them, so the names of
+//! the fields and of the implementations must not change.
 
 use std::path::Path;
 use std::{fmt, fs};
@@ -7,13 +8,14 @@ use anyhow::{Context as _, Result};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+/// The code that a figure was measured on. The order is that of the tables' columns, and the peers come last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
 pub(crate) enum Implementation {
     Upsweep,
     UpsweepPortable,
-    /// Reading the input back and doing the work on one core.
+    /// Reading the input back and doing the work on one CPU core
     Cpu,
     Copy,
     Cub,
@@ -23,9 +25,10 @@ pub(crate) enum Implementation {
 }
 
 impl Implementation {
+    /// Upsweep on the device's best path, and on the portable path.
     pub(crate) const OURS: [Self; 2] = [Self::Upsweep, Self::UpsweepPortable];
 
-    /// Whether it runs in a process of its own.
+    /// Returns whether this is a peer: another library, which runs in a process of its own.
     pub(crate) fn is_peer(self) -> bool {
         self > Self::Copy
     }
@@ -37,20 +40,24 @@ impl fmt::Display for Implementation {
     }
 }
 
+/// The time of one implementation on one case at one size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Figure {
     pub(crate) case: String,
+    /// The base-2 logarithm of the number of elements.
     pub(crate) log2_n: u32,
     #[serde(rename = "impl")]
     pub(crate) implementation: Implementation,
+    /// The median time in microseconds.
     pub(crate) us: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) scratch_bytes: Option<u64>,
-    /// The `--tuning` that it was measured under.
+    /// The `--tuning` under which the figure was measured, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tuning: Option<String>,
 }
 
+/// Reads the figures that `--json` saved in `path`.
 pub(crate) fn load(path: &Path) -> Result<Vec<Figure>> {
     let name = path.display();
     let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
@@ -63,7 +70,7 @@ pub(crate) fn load(path: &Path) -> Result<Vec<Figure>> {
         .collect()
 }
 
-/// The latest figure measured under the built-in tuning.
+/// Returns the latest matching figure that was measured with the built-in tuning.
 pub(crate) fn find<'a>(
     figures: &'a [Figure],
     case: &str,

@@ -1,4 +1,5 @@
-//! Keeps what a run has found so far, and shows its progress.
+//! Collects a run's figures and failures, and shows its progress. Each figure is saved as soon as it is measured, and
+//! a failure does not stop the run, so that one bad case does not waste a long run.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -18,7 +19,7 @@ pub(crate) struct Journal {
     json: Option<File>,
 }
 
-/// Who is measured on what.
+/// What identifies a figure: the case, the size, the implementation and the tuning.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
     pub(crate) case: &'a str,
@@ -38,7 +39,8 @@ impl Journal {
         Ok(Self { figures: Vec::new(), progress, failures: Vec::new(), json })
     }
 
-    /// Notes the microseconds and scratch bytes that `measure` gives, or why it failed.
+    /// Calls `measure`, which gives microseconds and bytes of scratch, and records either the figure or the failure.
+    /// Returns the microseconds if it succeeded.
     pub(crate) fn measure(
         &mut self,
         Entry { case, log2_n, implementation, tuning }: Entry<'_>,
@@ -68,8 +70,8 @@ impl Journal {
         self.figures.push(figure);
     }
 
-    /// Runs `work`. Its error, or its panic, which is how wgpu reports one, fails the run only at
-    /// the end.
+    /// Runs `work`, and returns its value if it succeeds. An error is recorded under the label `what`, and fails the
+    /// run only at the end. So is a panic, which is how wgpu reports its errors.
     pub(crate) fn attempt<T>(&mut self, what: &str, work: impl FnOnce() -> Result<T>) -> Option<T> {
         let result = catch_unwind(AssertUnwindSafe(work));
         let result = result.unwrap_or_else(|_| Err(anyhow!("panicked, as shown above")));
@@ -81,11 +83,13 @@ impl Journal {
         self.failures.push(failure);
     }
 
+    /// Prints `note` without disturbing the progress bar.
     pub(crate) fn say(&self, note: impl Display) {
         self.progress.suspend(|| eprintln!("{note}"));
     }
 
-    pub(crate) fn verdict(self) -> Result<()> {
+    /// Ends the run. Fails if anything in it failed, or if it measured nothing.
+    pub(crate) fn finish(self) -> Result<()> {
         let failures = &self.failures;
         ensure!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
         ensure!(!self.figures.is_empty(), "these options leave nothing to measure");

@@ -1,4 +1,12 @@
-//! Upsweep's benchmark. `docs/benchmarks.md` describes the method.
+//! Upsweep's benchmark, which `cargo xtask bench` runs. `docs/benchmarks.md` describes the options and the method.
+//!
+//! 1. `options` selects cases from the registry, and their sizes.
+//! 2. `run` goes through them. `measure` times Upsweep on the device in `gpu`, and `peers` times the other libraries,
+//!    each in a process of its own. Every timed result is checked against the case's right answer.
+//! 3. `journal` collects each time as a `figure`, and saves it as a line of JSON.
+//! 4. `report` turns the figures into tables and a plot.
+//!
+//! With `--tune`, the module `tune` takes the place of steps 2 and 4, and searches for the best tile shapes.
 
 mod figure;
 mod gpu;
@@ -32,7 +40,7 @@ fn main() -> Result<()> {
     if let Some(path) = &options.mesh {
         cases.push(upsweep_registry::mesh_case(&upsweep_examples::obj::read_vertices(path)?));
     }
-    // The host's cases let the card go idle, so they go last.
+    // The cases that time the host let the GPU go idle and lower its clocks, so they run last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);
     if options.list {
         list(&cases);
@@ -55,7 +63,7 @@ fn main() -> Result<()> {
         run::run(&options, &gpu, &cases, &mut journal)?;
         report(&options, baseline, &journal.figures)?;
     }
-    journal.verdict()
+    journal.finish()
 }
 
 fn list(cases: &[Case]) {
@@ -65,6 +73,8 @@ fn list(cases: &[Case]) {
     }
 }
 
+/// Prints the tables, and writes the plot if it is asked for. `baseline` fills in the implementations that this run
+/// left out, for the cases and sizes that it did measure.
 fn report(options: &Options, mut baseline: Vec<Figure>, figures: &[Figure]) -> Result<()> {
     let is_rerun =
         |old: &Figure| figures.iter().any(|new| (&new.case, new.log2_n) == (&old.case, old.log2_n));
@@ -78,12 +88,13 @@ fn report(options: &Options, mut baseline: Vec<Figure>, figures: &[Figure]) -> R
     Ok(())
 }
 
+/// Times one cold start and prints the microseconds. This runs in the child process that `cold_start` starts.
 fn first_run(options: &Options, gpu: &Card, case: &Case) -> Result<()> {
     let mut context = gpu.context(options.implementations[0]);
     if let Some(spec) = options.tunings.first() {
         context = spec.apply(&context);
     }
-    let job = (case.job)(Size::whole(options.sizes[0]));
-    println!("{}", Bench::new(gpu, &job)?.first_run(&context)?);
+    let workload = (case.workload)(Size::whole(options.sizes[0]));
+    println!("{}", Bench::new(gpu, &workload)?.first_run(&context)?);
     Ok(())
 }

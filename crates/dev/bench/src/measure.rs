@@ -1,32 +1,33 @@
-//! Turns runs into one checked figure.
+//! Times Upsweep, the copy kernel or the CPU on one workload. Each method takes the median of several runs, and
+//! checks the result before it returns a time.
 
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context as _, Result, ensure};
 use upsweep_kernels::{Context, Error, Plan, Slice, wgpu};
-use upsweep_registry::{Case, Clock, Job, Planned, Setup, checker};
+use upsweep_registry::{Case, Clock, Planned, Setup, Workload, checker};
 
 use crate::figure::Implementation;
 use crate::gpu::{Card, CopyKernel, Heater, Loaded};
 
-/// Microseconds that a figure's runs should add up to.
-const BUDGET: f64 = 10_000.0;
+/// The microseconds that the runs of one figure should add up to.
+const BUDGET_US: f64 = 10_000.0;
 const FEWEST_RUNS: u32 = 5;
 const MOST_RUNS: u32 = 31;
-/// Plans to an encoder, so that the encoder's own cost hardly counts.
+/// How often a plan is recorded in one encoder when the host is timed, so that the encoder's own cost hardly counts.
 const PLANS_PER_ENCODER: u32 = 16;
 
-/// The median, after two runs that warm the caches and show how many runs there is time for.
-/// `time` gives the microseconds of as many runs as it is asked for.
+/// Returns the median time of an odd number of runs. `time` must do as many runs as it is asked for, and return the
+/// microseconds of each. Two extra runs come first, to warm the caches and to show how many runs fit the budget.
 pub(crate) fn median(mut time: impl FnMut(u32) -> Result<Vec<f64>>) -> Result<f64> {
     let estimate = time(2)?.into_iter().fold(f64::INFINITY, f64::min);
-    let runs = ((BUDGET / estimate) as u32).clamp(FEWEST_RUNS, MOST_RUNS) | 1;
+    let runs = ((BUDGET_US / estimate) as u32).clamp(FEWEST_RUNS, MOST_RUNS) | 1;
     let mut times = time(runs)?;
     ensure!(times.len() == runs as usize, "{runs} runs gave {} times", times.len());
     times.sort_by(f64::total_cmp);
     let median = times[times.len() / 2];
-    ensure!(median > 0.0, "the clock stood still");
+    ensure!(median > 0.0, "the timer measured no time at all");
     Ok(median)
 }
 
@@ -34,16 +35,16 @@ fn elapsed_us(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e6
 }
 
-/// A job that is on the device.
+/// A workload whose operands are on the device, ready to be timed.
 pub(crate) struct Bench<'a> {
     gpu: &'a Card,
-    job: &'a Job,
+    workload: &'a Workload,
     loaded: Loaded<'a>,
 }
 
 impl<'a> Bench<'a> {
-    pub(crate) fn new(gpu: &'a Card, job: &'a Job) -> Result<Self> {
-        Ok(Self { gpu, job, loaded: Loaded::new(&gpu.rig, job)? })
+    pub(crate) fn new(gpu: &'a Card, workload: &'a Workload) -> Result<Self> {
+        Ok(Self { gpu, workload, loaded: Loaded::new(&gpu.rig, workload)? })
     }
 
     pub(crate) fn plan(&self, context: &Context) -> Result<Planned, Error> {
@@ -52,10 +53,10 @@ impl<'a> Bench<'a> {
 
     fn plan_with(&self, context: &Context, scratch: Option<Slice<'_>>) -> Result<Planned, Error> {
         let words = self.loaded.buffers.iter().map(|it| Slice::new(it, it.size() / 4)).collect();
-        (self.job.plan)(&Setup { context, words, count: None, scratch })
+        (self.workload.plan)(&Setup { context, words, count: None, scratch })
     }
 
-    /// The GPU's time for `plan`.
+    /// Returns the GPU's time for `plan`, in microseconds like every time here.
     pub(crate) fn on_gpu(&self, heater: &Heater, plan: &Plan) -> Result<f64> {
         let restore = |encoder: &mut wgpu::CommandEncoder| self.loaded.restore(encoder);
         let us = self.time(heater, restore, |encoder| plan.record(encoder))?;
@@ -63,12 +64,12 @@ impl<'a> Bench<'a> {
         Ok(us)
     }
 
-    /// The GPU's time to copy each operand that holds input.
+    /// Returns the GPU's time to copy every operand that holds input.
     pub(crate) fn copy(&self, heater: &Heater) -> Result<f64> {
         let rig = &self.gpu.rig;
         rig.run(rig.encode(|encoder| self.loaded.restore(encoder)))?;
         let mut copies = Vec::new();
-        for (operand, source) in self.job.operands.iter().zip(&self.loaded.buffers) {
+        for (operand, source) in self.workload.operands.iter().zip(&self.loaded.buffers) {
             if let Some(bytes) = operand.initial_bytes() {
                 let copy = rig.buffer(operand.size());
                 copies.push((CopyKernel::new(&rig.device, source, &copy)?, copy, bytes));
@@ -88,9 +89,9 @@ impl<'a> Bench<'a> {
         Ok(us)
     }
 
-    /// The host's time to read the first operand back and do the job on one core.
+    /// Returns the host's time to read the first operand back and do the work on one core.
     pub(crate) fn on_cpu(&self, heater: &Heater) -> Result<f64> {
-        let work = self.job.on_cpu.as_ref().context("the case has no CPU version")?;
+        let work = self.workload.on_cpu.as_ref().context("the case has no CPU version")?;
         let (input, mut bytes) = (&self.loaded.buffers[0], Vec::new());
         let mut run = |_| {
             let (_alone, start) = (heater.pause(), Instant::now());
@@ -118,7 +119,7 @@ impl<'a> Bench<'a> {
         median(|runs| self.gpu.rig.time(runs, &restore, work, || heater.pause()))
     }
 
-    /// The host's time to record `plan`, with or without finishing the encoder.
+    /// Returns the host's time to record `plan`. With `Clock::Encode` that includes finishing the encoder.
     pub(crate) fn record(&self, plan: &Plan, clock: Clock) -> Result<f64> {
         let run = |_| {
             let mut encoder = self.gpu.rig.device.create_command_encoder(&Default::default());
@@ -135,7 +136,7 @@ impl<'a> Bench<'a> {
         Ok(us)
     }
 
-    /// The host's time to plan again, with `scratch_bytes` of shared scratch.
+    /// Returns the host's time to plan again, with `scratch_bytes` of shared scratch.
     pub(crate) fn replan(&self, context: &Context, scratch_bytes: u64) -> Result<f64> {
         let buffer = self.gpu.rig.buffer(scratch_bytes.next_multiple_of(4));
         let plan = || self.plan_with(context, Some(Slice::new(&buffer, buffer.size())));
@@ -150,7 +151,7 @@ impl<'a> Bench<'a> {
         Ok(us)
     }
 
-    /// The time to plan and run the job in a process that has compiled nothing yet.
+    /// Returns the time to plan the workload and run it once. The process must not have compiled its kernels yet.
     pub(crate) fn first_run(&self, context: &Context) -> Result<f64> {
         let start = Instant::now();
         self.run_once(&self.plan(context)?.plan)?;
@@ -167,7 +168,7 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// [`Bench::first_run`] in a new process, with the shader caches of NVIDIA and Mesa off.
+/// Runs [`Bench::first_run`] in a new process, with NVIDIA's and Mesa's shader caches off, and returns its time.
 pub(crate) fn cold_start(
     case: &Case,
     log2_n: u32,

@@ -1,4 +1,4 @@
-//! The command line.
+//! The benchmark's command line, and the selection of cases by it.
 
 use std::path::PathBuf;
 
@@ -17,7 +17,7 @@ pub(crate) struct Options {
     /// Run only these cases; `*` matches anything
     #[arg(long = "case", value_name = "NAME,..", value_delimiter = ',')]
     pub(crate) cases: Vec<String>,
-    /// Run at these powers of two instead of each case's own sizes
+    /// Run on 2^LOG2 elements instead of each case's own sizes
     #[arg(long = "size", value_name = "LOG2,..", value_delimiter = ',')]
     #[arg(value_parser = value_parser!(u32).range(2..=30))]
     pub(crate) sizes: Vec<u32>,
@@ -30,40 +30,40 @@ pub(crate) struct Options {
     /// Also sort the Morton codes of this mesh's vertices
     #[arg(long, value_name = "FILE.obj")]
     pub(crate) mesh: Option<PathBuf>,
-    /// Write a line for each figure as it is measured
+    /// Save each figure in FILE as a line of JSON, as soon as it is measured
     #[arg(long, value_name = "FILE")]
     pub(crate) json: Option<PathBuf>,
-    /// Plot throughput against size
+    /// Plot throughput against size in FILE
     #[arg(long, value_name = "FILE")]
     pub(crate) svg: Option<PathBuf>,
     /// Measure nothing: report the figures that `--json` saved
     #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "tune", "tunings"])]
     pub(crate) from: Option<PathBuf>,
-    /// Take the figures that this run lacks from a saved one
+    /// Take the figures that this run lacks, such as the peers', from a run that `--json` saved
     #[arg(long, value_name = "FILE")]
     pub(crate) baseline: Option<PathBuf>,
-    /// Also run Upsweep with these changes, such as `scan=256x33,polls=64`; repeatable
+    /// Also run Upsweep with these changes to its tuning, such as `scan=256x33,polls=64`; may be repeated
     #[arg(long = "tuning", value_name = "SPEC")]
     pub(crate) tunings: Vec<TuningSpec>,
-    /// Sweep the tile shapes and print the best as the primitives' tunings
+    /// Try many tile shapes, and print the tunings with the fastest ones
     #[arg(long, conflicts_with_all = ["svg", "baseline", "tunings"])]
     pub(crate) tune: bool,
     /// List the cases with their sizes and peers
     #[arg(long)]
     pub(crate) list: bool,
-    /// The child process of a cold start.
+    /// Time one cold start. The benchmark passes this to a child process of its own.
     #[arg(long, hide = true, requires_all = ["cases", "sizes", "implementations"])]
     pub(crate) first_run: bool,
 }
 
 impl Options {
-    /// The cases that `--case` selects.
+    /// Returns those of `cases` that `--case` selects. Fails if one of its patterns matches nothing.
     pub(crate) fn select(&self, mut cases: Vec<Case>) -> Result<Vec<Case>> {
         let selects = |pattern: &String, case: &Case| {
             *pattern == case.name || !case.on_request && WildMatch::new(pattern).matches(&case.name)
         };
-        let is_idle = |pattern: &&String| !cases.iter().any(|case| selects(pattern, case));
-        if let Some(pattern) = self.cases.iter().find(is_idle) {
+        let matches_nothing = |pattern: &&String| !cases.iter().any(|case| selects(pattern, case));
+        if let Some(pattern) = self.cases.iter().find(matches_nothing) {
             bail!("no case matches `{pattern}`: `--list` shows them");
         }
         cases.retain(|case| match &self.cases[..] {
@@ -73,6 +73,7 @@ impl Options {
         Ok(cases)
     }
 
+    /// Returns whether `--impl` allows `implementation`.
     pub(crate) fn wants(&self, implementation: Implementation) -> bool {
         self.implementations.is_empty() || self.implementations.contains(&implementation)
     }

@@ -1,4 +1,4 @@
-//! Goes through the cases, and measures every implementation on each one's data.
+//! The benchmark's main loop. For each case and size it makes the data once, and measures every implementation on it.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use rayon::prelude::*;
 use upsweep_kernels::Context;
-use upsweep_registry::{Case, Clock, Job, Planned, Size};
+use upsweep_registry::{Case, Clock, Planned, Size, Workload};
 
 use crate::figure::Implementation;
 use crate::gpu::{Card, Heater};
@@ -15,12 +15,14 @@ use crate::measure::{Bench, cold_start};
 use crate::options::Options;
 use crate::peers::Peers;
 
-/// Past this size only Upsweep and the copy kernel run, unless `--size` asks for it or it is a case's only one.
+/// The base-2 logarithm of the largest size at which the peers run, unless `--size` asks for a larger one or a case
+/// has no other.
 const PEERS_UP_TO: u32 = 26;
-/// A software adapter would take hours over the usual sizes.
+/// The base-2 logarithm of the largest default size on a software adapter, which would take hours over the usual
+/// sizes.
 pub(crate) const SOFTWARE_UP_TO: u32 = 14;
 
-/// A case at one size, and who is to run it.
+/// A case at one size, and the implementations to time on it.
 struct Task<'a> {
     case: &'a Case,
     log2_n: u32,
@@ -33,8 +35,8 @@ impl Task<'_> {
     }
 }
 
-/// Upsweep on one path with one tuning.
-struct Variant<'a> {
+/// One way of running Upsweep: a path, and perhaps a `--tuning`.
+struct Configuration<'a> {
     implementation: Implementation,
     tuning: Option<&'a str>,
     context: Context,
@@ -47,18 +49,20 @@ pub(crate) fn run(
     journal: &mut Journal,
 ) -> Result<()> {
     let tasks = tasks(options, gpu, cases, journal);
-    let variants = variants(options, gpu)?;
+    let configurations = configurations(options, gpu)?;
     let rivals = tasks.iter().flat_map(|task| &task.implementations).copied();
     let rivals: Vec<_> = rivals.filter(|rival| !Implementation::OURS.contains(rival)).collect();
-    journal.progress.set_length((tasks.len() * variants.len() + rivals.len()) as u64);
+    journal.progress.set_length((tasks.len() * configurations.len() + rivals.len()) as u64);
     let peers = rivals.into_iter().filter(|rival| rival.is_peer()).collect();
     let peers = Peers::start(peers, gpu, !options.implementations.is_empty())?;
-    let mut runner = Runner { gpu, heater: gpu.heater(), variants, peers, journal };
+    let mut runner = Runner { gpu, heater: gpu.heater(), configurations, peers, journal };
 
-    // A peer that is still compiling or loading catches up afterwards.
+    // The run does not wait for a peer that is still starting. The tasks that it misses are repeated for it at the
+    // end.
     let mut late = Vec::new();
     for mut task in tasks {
-        let is_late = |implementation: &mut Implementation| runner.peers.is_late(*implementation);
+        let is_late =
+            |implementation: &mut Implementation| runner.peers.is_starting(*implementation);
         let implementations: Vec<_> = task.implementations.extract_if(.., is_late).collect();
         runner.run(&task);
         late.push(Task { implementations, ..task });
@@ -68,6 +72,7 @@ pub(crate) fn run(
     Ok(())
 }
 
+/// Lists the tasks that `options` ask for, and reports the sizes that this device has to skip.
 fn tasks<'a>(options: &Options, gpu: &Card, cases: &'a [Case], journal: &Journal) -> Vec<Task<'a>> {
     let sizes_given = !options.sizes.is_empty();
     let largest = if gpu.is_software() && !sizes_given { SOFTWARE_UP_TO } else { u32::MAX };
@@ -78,7 +83,7 @@ fn tasks<'a>(options: &Options, gpu: &Card, cases: &'a [Case], journal: &Journal
     for case in cases {
         let sizes = if sizes_given { &options.sizes } else { &case.sizes };
         for log2_n in sizes.iter().map(|&size| size.min(largest)).collect::<BTreeSet<_>>() {
-            if let Some(reason) = case.obstacle(log2_n, gpu.max_operand()) {
+            if let Some(reason) = case.skip_reason(log2_n, gpu.max_operand()) {
                 journal.say(format_args!("Skipped {} 2^{log2_n}: {reason}.", case.name));
                 continue;
             }
@@ -102,23 +107,28 @@ fn tasks<'a>(options: &Options, gpu: &Card, cases: &'a [Case], journal: &Journal
     tasks
 }
 
-fn variants<'a>(options: &'a Options, gpu: &Card) -> Result<Vec<Variant<'a>>> {
-    let mut variants = Vec::new();
+/// Lists the configurations of Upsweep to time: each wanted path with its built-in tuning, and with each `--tuning`.
+fn configurations<'a>(options: &'a Options, gpu: &Card) -> Result<Vec<Configuration<'a>>> {
+    let mut configurations = Vec::new();
     for implementation in Implementation::OURS.into_iter().filter(|&ours| options.wants(ours)) {
         let context = gpu.context(implementation);
-        variants.push(Variant { implementation, tuning: None, context: context.clone() });
+        configurations.push(Configuration {
+            implementation,
+            tuning: None,
+            context: context.clone(),
+        });
         for spec in &options.tunings {
             let context = spec.apply(&context);
-            variants.push(Variant { implementation, tuning: Some(&spec.0), context });
+            configurations.push(Configuration { implementation, tuning: Some(&spec.0), context });
         }
     }
-    Ok(variants)
+    Ok(configurations)
 }
 
 struct Runner<'a> {
     gpu: &'a Card,
     heater: Heater,
-    variants: Vec<Variant<'a>>,
+    configurations: Vec<Configuration<'a>>,
     peers: Peers,
     journal: &'a mut Journal,
 }
@@ -135,22 +145,28 @@ impl Runner<'_> {
         }
         let label = format!("{} 2^{}", task.case.name, task.log2_n);
         self.journal.progress.set_message(label.clone());
-        let job = (task.case.job)(Size::whole(task.log2_n));
+        let workload = (task.case.workload)(Size::whole(task.log2_n));
         if !local.is_empty()
-            && let Some(bench) = self.journal.attempt(&label, || Bench::new(self.gpu, &job))
+            && let Some(bench) = self.journal.attempt(&label, || Bench::new(self.gpu, &workload))
         {
             self.run_local(task, &bench);
         }
-        if !peers.is_empty() && self.journal.attempt(&label, || self.peers.offer(&job)).is_some() {
-            peers.into_iter().for_each(|peer| self.run_peer(task, &job, peer));
+        if !peers.is_empty()
+            && self.journal.attempt(&label, || self.peers.write_inputs(&workload)).is_some()
+        {
+            peers.into_iter().for_each(|peer| self.run_peer(task, &workload, peer));
         }
     }
 
+    /// Times the implementations that run in this process: Upsweep, the copy kernel and the CPU.
     fn run_local(&mut self, task: &Task<'_>, bench: &Bench<'_>) {
-        let Self { heater, variants, journal, .. } = self;
-        // Compiles on every core. An error comes again below.
-        variants.par_iter().for_each(|variant| drop(bench.plan(&variant.context)));
-        for &Variant { implementation, tuning, ref context } in &*variants {
+        let Self { heater, configurations, journal, .. } = self;
+        // Planning all the configurations first compiles their kernels on every core. Any error is reported below,
+        // when they are planned again.
+        configurations
+            .par_iter()
+            .for_each(|configuration| drop(bench.plan(&configuration.context)));
+        for &Configuration { implementation, tuning, ref context } in &*configurations {
             journal.measure(Entry { tuning, ..task.entry(implementation) }, || {
                 let Planned { plan, scratch_bytes } = bench.plan(context)?;
                 let clock = task.case.clock;
@@ -172,8 +188,8 @@ impl Runner<'_> {
         }
     }
 
-    fn run_peer(&mut self, task: &Task<'_>, job: &Job, peer: Implementation) {
-        let measure = || Ok((self.peers.measure(peer, job, &self.heater)?, None));
+    fn run_peer(&mut self, task: &Task<'_>, workload: &Workload, peer: Implementation) {
+        let measure = || Ok((self.peers.measure(peer, workload, &self.heater)?, None));
         self.journal.measure(task.entry(peer), measure);
     }
 }

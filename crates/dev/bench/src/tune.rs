@@ -1,4 +1,8 @@
-//! Sweeps the tile shapes, one field of the tuning at a time.
+//! `--tune`, which searches for the fastest tile shapes on this device.
+//!
+//! It takes one field of the tunings at a time. It times every shape that fits the device on one case, keeps the
+//! fastest, and goes on to the next field with that. At the end it prints the tunings for a person to copy into the
+//! source.
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -14,7 +18,8 @@ use crate::options::Options;
 use crate::run::SOFTWARE_UP_TO;
 use crate::tuning_spec::TuningSpec;
 
-/// A field of the tuning, the figure that decides it, and the shapes to try.
+/// The search for one field of a tuning: the case and size to time, and the shapes to try, which are all the pairs of
+/// `threads` and `items`.
 struct Sweep {
     field: &'static str,
     case: &'static str,
@@ -103,7 +108,8 @@ const SWEEPS: &[Sweep] = &[
     },
 ];
 
-/// A shape must be this much faster to replace the present one, so that noise changes nothing.
+/// A shape replaces the present one only if its time is below this fraction of the present time, so that noise
+/// changes nothing.
 const MARGIN: f64 = 0.98;
 
 pub(crate) fn tune(
@@ -121,12 +127,13 @@ pub(crate) fn tune(
         let software = gpu.is_software().then_some(SOFTWARE_UP_TO);
         let largest = options.sizes.iter().copied().max().or(software).unwrap_or(u32::MAX);
         let mut sizes = (2..=sweep.log2_n.min(largest)).rev();
-        if let Some(size) = sizes.find(|&size| case.obstacle(size, gpu.max_operand()).is_none()) {
+        if let Some(size) = sizes.find(|&size| case.skip_reason(size, gpu.max_operand()).is_none())
+        {
             notes.extend(tuner.sweep(sweep, case, size, journal)?);
         }
     }
     journal.progress.finish_and_clear();
-    print_row(gpu, &tuner.context(tuner.best.as_ref()), &notes);
+    print_tunings(gpu, &tuner.context(tuner.best.as_ref()), &notes);
     Ok(())
 }
 
@@ -134,7 +141,7 @@ struct Tuner<'a> {
     gpu: &'a Card,
     heater: Heater,
     implementation: Implementation,
-    /// The winners so far.
+    /// The changes that have won so far.
     best: Option<TuningSpec>,
 }
 
@@ -143,7 +150,8 @@ impl Tuner<'_> {
         spec.into_iter().fold(self.gpu.context(self.implementation), |it, spec| spec.apply(&it))
     }
 
-    /// Keeps the best shape of one field, and returns a line that gives its figure.
+    /// Times the shapes of one field and keeps the best. Returns a line with the times before and after, or `None` if
+    /// the present shape could not be timed.
     fn sweep(
         &mut self,
         sweep: &Sweep,
@@ -152,8 +160,8 @@ impl Tuner<'_> {
         journal: &mut Journal,
     ) -> Result<Option<String>> {
         let &Sweep { field, threads, items, .. } = sweep;
-        let job = (case.job)(Size::whole(log2_n));
-        let bench = Bench::new(self.gpu, &job)?;
+        let workload = (case.workload)(Size::whole(log2_n));
+        let bench = Bench::new(self.gpu, &workload)?;
         let mut candidates = Vec::new();
         for (threads, items) in threads.iter().flat_map(|t| items.iter().map(move |i| (t, i))) {
             candidates
@@ -184,7 +192,7 @@ impl Tuner<'_> {
     }
 }
 
-fn print_row(gpu: &Card, best: &Context, notes: &[String]) {
+fn print_tunings(gpu: &Card, best: &Context, notes: &[String]) {
     let profile = profile_of(best);
     println!(
         "For each primitive's tuning.rs:\n\n// {}, of the class {:?}",

@@ -5,20 +5,21 @@ use std::str::FromStr;
 use upsweep_kernels::Context;
 use upsweep_registry::{Knobs, knobs};
 
+/// A list of `FIELD=VALUE` settings, separated by commas.
 #[derive(Clone, Debug)]
 pub(crate) struct TuningSpec(pub(crate) String);
 
 impl TuningSpec {
-    /// The `earlier` changes, if any, and then `setting`.
+    /// Returns the `earlier` changes, if any, followed by `setting`.
     pub(crate) fn after(earlier: Option<&Self>, setting: String) -> Self {
         Self(earlier.map_or(String::new(), |it| format!("{},", it.0)) + &setting)
     }
 
-    /// `context` with these changes.
+    /// Returns a copy of `context` with these changes to its tunings.
     pub(crate) fn apply(&self, context: &Context) -> Context {
         let settings = self.0.split(',').filter_map(|setting| parse(setting).ok());
         settings.fold(context.clone(), |context, (knobs, field, value)| {
-            (knobs.turn)(&context, field, value)
+            (knobs.set)(&context, field, value)
         })
     }
 }
@@ -34,6 +35,7 @@ impl FromStr for TuningSpec {
     }
 }
 
+/// Checks one `FIELD=VALUE` setting, and returns the tuning that has the field, the field and the value.
 fn parse(setting: &str) -> Result<(&'static Knobs, &str, &str), String> {
     let (field, value) = setting.split_once('=').ok_or("write FIELD=VALUE")?;
     let all = || knobs().map(|knobs| knobs.fields.join(", ")).collect::<Vec<_>>().join(", ");

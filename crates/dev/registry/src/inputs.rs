@@ -1,13 +1,15 @@
-//! Seeded inputs, made on every core.
+//! Random inputs that several primitives' cases share. Each word is a function of its index, so a run is repeatable,
+//! and the benchmark's large inputs can be made on every core.
 
 use rayon::prelude::*;
 
-/// `n` words, each made from its index.
+/// Returns `n` words, each of which `word` makes from its index.
 pub(crate) fn words(n: usize, word: impl Fn(usize) -> u32 + Sync + Send) -> Vec<u32> {
     (0..n).into_par_iter().map(word).collect()
 }
 
-/// Word `index` of a random stream: SplitMix64, which needs no state and so runs on every core.
+/// Returns word `index` of the random stream number `stream`. The generator is SplitMix64, which can jump to any
+/// index.
 pub(crate) fn random(stream: u64, index: usize) -> u32 {
     let mut bits = ((stream << 40) + index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -19,18 +21,21 @@ pub(crate) fn random_words(n: usize) -> Vec<u32> {
     words(n, |index| random(0, index))
 }
 
-/// A whole `f32` from -3 to 3. Random walks of such steps stay far below 2^24, so they are exact.
+/// Returns the bits of an `f32` that is a whole number from -3 to 3. Sums of such numbers stay far below 2^24, so
+/// they are exact in any order.
 pub(crate) fn small_float(random: u32) -> u32 {
     ((random % 7) as f32 - 3.0).to_bits()
 }
 
+/// Adds two `f32` that are given as their bits.
 pub(crate) fn add_floats(a: u32, b: u32) -> u32 {
     (f32::from_bits(a) + f32::from_bits(b)).to_bits()
 }
 
-/// A segment's length, from a random word.
+/// A function that turns a random word into the length of a segment.
 type Length = fn(u32) -> u32;
 
+/// The distributions of segment lengths that the benchmark times, each with the end of its case's name.
 pub(crate) const SEGMENT_LENGTHS: [(&str, Length); 4] = [
     ("mean_4", |random| random % 9),
     ("mean_30", |random| random % 61),
@@ -38,6 +43,7 @@ pub(crate) const SEGMENT_LENGTHS: [(&str, Length); 4] = [
     ("power_law", |random| u32::MAX / random.max(1)),
 ];
 
+/// Cuts `len` elements into segments whose lengths `length` chooses, and returns their offsets from 0 to `len`.
 pub(crate) fn random_offsets(len: u32, length: Length) -> Vec<u32> {
     let (mut offsets, mut end) = (vec![0], 0);
     while end < len {
@@ -47,13 +53,13 @@ pub(crate) fn random_offsets(len: u32, length: Length) -> Vec<u32> {
     offsets
 }
 
-/// Keys that rise once in 30 elements on average.
+/// Returns `n` sorted keys, in runs of equal keys whose mean length is 30.
 pub(crate) fn runs_of_30(n: usize) -> Vec<u32> {
     let rises = words(n, |index| random(1, index).is_multiple_of(30).into());
     upsweep_testkit::prefixes(&rises, 0, u32::wrapping_add).split_off(1)
 }
 
-/// The bits of a normally distributed `f32`, by Box and Muller.
+/// Returns the bits of a normally distributed `f32`, made by the Box-Muller transform.
 pub(crate) fn normal(index: usize) -> u32 {
     let [radius, turn] =
         [0, 1].map(|stream| (f64::from(random(stream, index)) + 0.5) / 2f64.powi(32));

@@ -1,68 +1,75 @@
-//! An array that an operation takes, and its right contents afterwards.
+//! An [`Operand`] is an array that an operation takes, together with the contents that it must have afterwards.
 
 use anyhow::{Result, bail};
 use rayon::prelude::*;
 
-pub(crate) type Inspection = dyn Fn(&[u8]) -> Result<()> + Sync;
+/// A function that fails if the bytes of an operand are wrong.
+pub(crate) type Check = dyn Fn(&[u8]) -> Result<()> + Sync;
 
 /// An array of words, before and after the operation. Floats are held as their bits, and cases
 /// choose them so that every order of summation gives the same result.
-#[allow(missing_docs)]
 pub enum Operand {
+    /// An input, which the operation must leave unchanged.
     Input(Vec<u32>),
-    /// Starts blank.
+    /// An output, which starts blank and must end up with these words.
     Output(Vec<u32>),
+    /// An operand that the operation both reads and writes.
     InPlace {
+        /// The words before the run.
         before: Vec<u32>,
+        /// The right words after the run.
         after: Vec<u32>,
     },
-    /// A small output that starts blank and whose right bytes are not known beforehand.
-    Judged {
+    /// A small output that starts blank, and has more than one right answer, so that a function checks it.
+    Checked {
+        /// The size in bytes.
         size: u64,
-        judge: Box<Inspection>,
+        /// Checks all of the output's bytes.
+        check: Box<Check>,
     },
 }
 
 impl Operand {
-    /// In bytes.
+    /// Returns the operand's size in bytes.
     pub fn size(&self) -> u64 {
         match self {
             Self::Input(words) | Self::Output(words) | Self::InPlace { after: words, .. } => {
                 4 * words.len() as u64
             }
-            Self::Judged { size, .. } => *size,
+            Self::Checked { size, .. } => *size,
         }
     }
 
-    /// Whether the operation writes it.
+    /// Returns whether the operation writes the operand.
     pub fn is_written(&self) -> bool {
         !matches!(self, Self::Input(_))
     }
 
-    /// What it starts as, unless it starts blank.
+    /// Returns the bytes to upload before a run, or `None` if the operand starts blank.
     pub fn initial_bytes(&self) -> Option<&[u8]> {
         match self {
             Self::Input(before) | Self::InPlace { before, .. } => {
                 Some(bytemuck::cast_slice(before))
             }
-            Self::Output(_) | Self::Judged { .. } => None,
+            Self::Output(_) | Self::Checked { .. } => None,
         }
     }
 
-    /// Whether `bytes` are right for the `index`-th operand after a run.
-    pub fn judge(&self, index: usize, bytes: &[u8]) -> Result<()> {
+    /// Fails unless `bytes` are the operand's right contents after a run. `index` is its number, for the message.
+    pub fn check(&self, index: usize, bytes: &[u8]) -> Result<()> {
         match self {
             Self::Input(after) | Self::Output(after) | Self::InPlace { after, .. } => {
                 checker(index, bytemuck::cast_slice(after))(bytes)
             }
-            Self::Judged { judge, .. } => judge(bytes),
+            Self::Checked { check, .. } => check(bytes),
         }
     }
 
-    /// Where the result is known, a function to be given it piece by piece.
+    /// Returns a function that checks the operand one piece at a time, so that a large one need not be read back
+    /// whole. Returns `None` for an input, and for an output whose exact words are not known.
     pub fn checker(&self, index: usize) -> Option<impl FnMut(&[u8]) -> Result<()>> {
         match self {
-            Self::Input(_) | Self::Judged { .. } => None,
+            Self::Input(_) | Self::Checked { .. } => None,
             Self::Output(after) | Self::InPlace { after, .. } => {
                 Some(checker(index, bytemuck::cast_slice(after)))
             }
@@ -70,7 +77,8 @@ impl Operand {
     }
 }
 
-/// Compares successive pieces of operand `index` with `expected`.
+/// Returns a function that compares successive pieces of operand number `index` with `expected`, and names the first
+/// wrong word.
 pub fn checker(index: usize, expected: &[u8]) -> impl FnMut(&[u8]) -> Result<()> {
     const BLOCK: usize = 1 << 18;
     let mut done = 0;

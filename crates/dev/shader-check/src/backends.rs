@@ -1,4 +1,5 @@
-//! Takes a shader through naga as wgpu does on Vulkan, Metal and DX12.
+//! The default check. It takes a shader through naga's validator and backends, as wgpu does on Vulkan, Metal and
+//! DX12, and applies the project's own rules in `traps.rs` and `sharing.rs` on the way.
 
 use naga::back::msl;
 use naga::valid::ModuleInfo;
@@ -11,8 +12,8 @@ use crate::hlsl::Compiler;
 use crate::lower::{Fault, Lowered, fault, with_lowered};
 use crate::{hlsl, sharing, spirv, traps};
 
-/// Validates `shader`, holds it against its profile's features and limits, and writes it as MSL
-/// if it is for Metal, and otherwise as SPIR-V and HLSL.
+/// Validates `shader`, and checks it against its profile's features and limits. It is then written as MSL if its
+/// profile is Metal's, and otherwise as SPIR-V and HLSL.
 pub(crate) fn check(shader: &Shader) -> Result<(), Error> {
     let bindings = shader.variant.bindings()?;
     let storage = bindings.iter().filter(|it| it.ty != wgpu::BufferBindingType::Uniform).count();
@@ -28,7 +29,8 @@ pub(crate) fn check(shader: &Shader) -> Result<(), Error> {
     })
 }
 
-/// `module` has only one entry point left.
+/// Checks the workgroup memory, threads and storage bindings of `module` against `limits`. The module must have
+/// exactly one entry point.
 fn check_limits(
     module: &Module,
     info: &ModuleInfo,
@@ -44,7 +46,9 @@ fn check_limits(
         ("storage bindings", storage_bindings, limits.max_storage_buffers_per_shader_stage),
     ];
     match needs.into_iter().find(|(_, needed, limit)| needed > limit) {
-        Some((what, needed, limit)) => Err((None, format!("{needed} {what}, past {limit}"))),
+        Some((what, needed, limit)) => {
+            Err((None, format!("{needed} {what}, but the limit is {limit}")))
+        }
         None => Ok(()),
     }
 }
@@ -55,12 +59,13 @@ fn write_for_metal(lowered: &Lowered) -> Result<(), Fault> {
     written.map(drop).map_err(|error| fault("MSL", &error))
 }
 
+/// Writes the shader as SPIR-V and as HLSL, to see that both backends accept it.
 fn write(lowered: &Lowered, compiler: Compiler) -> Result<(), Fault> {
     let words = spirv::write(lowered)?;
     if spirv::has_validator() {
         spirv::validate(&words).map_err(|error| fault("spirv-val", &error))?;
     }
-    // No DX12 device offers float atomics, so none gets such a variant.
+    // No DX12 device has float atomics, so a variant that uses them need not become HLSL.
     if !lowered.module.types.iter().any(|(_, ty)| ty.inner == TypeInner::Atomic(Scalar::F32)) {
         hlsl::write(lowered, compiler)?;
     }
@@ -85,24 +90,29 @@ fn ups_main() { ups_tile[ups_step()] = 1u; }";
         file
     }
 
-    fn judge(variant: Variant) -> Result<(), String> {
+    fn check_portable(variant: Variant) -> Result<(), String> {
         check(&Shader { profile: Profile::all().remove(0), variant }).map_err(|it| it.to_string())
     }
 
-    fn verdict(step: &'static str, threads: u32, words: u32) -> Result<(), String> {
+    /// Checks a kernel of `threads` threads and `words` words of workgroup memory, which calls the function
+    /// `ups_step` in the WGSL `step`.
+    fn check_step(step: &'static str, threads: u32, words: u32) -> Result<(), String> {
         let variant =
             Variant::new(file("main.wgsl", SOURCE), "ups_main").choose(file("step/a.wgsl", step));
-        judge(variant.constant("UPS_THREADS", threads).specialize("UPS_WORDS", words))
+        check_portable(variant.constant("UPS_THREADS", threads).specialize("UPS_WORDS", words))
     }
 
     #[test]
     fn a_portable_shader_keeps_the_default_limits() {
         let step = "fn ups_step() -> u32 { return 1u; }";
-        assert_eq!(verdict(step, 256, 4096), Ok(()));
-        assert_eq!(verdict(step, 257, 4096).unwrap_err(), "main.wgsl:5: 257 threads, past 256");
+        assert_eq!(check_step(step, 256, 4096), Ok(()));
         assert_eq!(
-            verdict(step, 256, 4097).unwrap_err(),
-            "main.wgsl:5: 16400 bytes of workgroup memory, past 16384"
+            check_step(step, 257, 4096).unwrap_err(),
+            "main.wgsl:5: 257 threads, but the limit is 256"
+        );
+        assert_eq!(
+            check_step(step, 256, 4097).unwrap_err(),
+            "main.wgsl:5: 16400 bytes of workgroup memory, but the limit is 16384"
         );
     }
 
@@ -112,13 +122,13 @@ fn ups_main() { ups_tile[ups_step()] = 1u; }";
         let binds_vec3 = "\n@group(0) @binding(1) var<storage> ups_three: vec3u;
             fn ups_step() -> u32 { return ups_three.x; }";
         for (step, platform) in [(ends_in_switch, "FXC"), (binds_vec3, "Metal")] {
-            let error = verdict(step, 64, 1).unwrap_err();
+            let error = check_step(step, 64, 1).unwrap_err();
             assert!(error.starts_with("step/a.wgsl:2: ") && error.contains(platform), "{error}");
         }
         let source =
             "@compute @workgroup_size(1) fn ups_main(@builtin(num_workgroups) grid: vec3u) {}";
         assert!(
-            judge(Variant::new(file("main.wgsl", source), "ups_main"))
+            check_portable(Variant::new(file("main.wgsl", source), "ups_main"))
                 .unwrap_err()
                 .contains("DX12")
         );
@@ -127,31 +137,31 @@ fn ups_main() { ups_tile[ups_step()] = 1u; }";
     #[test]
     fn only_the_shared_files_may_hand_a_word_to_the_workgroup() {
         for (declaration, body, words) in [
-            ("u32", "return workgroupUniformLoad(&ups_word);", "no one form"),
-            ("atomic<u32>", "return workgroupUniformLoad(&ups_word);", "no one form"),
+            ("u32", "return workgroupUniformLoad(&ups_word);", "no single form"),
+            ("atomic<u32>", "return workgroupUniformLoad(&ups_word);", "no single form"),
             ("u32", "ups_word = 1u; workgroupBarrier(); return ups_word;", "Metal"),
             ("array<vec2u, 2>", "workgroupBarrier(); return ups_word[1].x;", "Metal"),
         ] {
             let step = format!(
                 "var<workgroup> ups_word: {declaration};\nfn ups_step() -> u32 {{ {body} }}"
             );
-            let error = verdict(step.leak(), 64, 1).unwrap_err();
+            let error = check_step(step.leak(), 64, 1).unwrap_err();
             assert!(error.starts_with("step/a.wgsl:2: ") && error.contains(words), "{error}");
         }
     }
 
     #[test]
     fn plain_storage_may_not_be_shared_across_a_barrier() {
-        let verdict = |element: &str, load: &str, store: &str, body: &str| {
+        let check_step = |element: &str, load: &str, store: &str, body: &str| {
             let step = format!(
                 "@group(0) @binding(1) var<storage, read_write> ups_data: array<{element}>;
                 fn ups_load() -> u32 {{ return {load}; }}
                 fn ups_store() {{ {store}; }}
                 fn ups_step() -> u32 {{ {body} return 0u; }}"
             );
-            verdict(step.leak(), 64, 1)
+            check_step(step.leak(), 64, 1)
         };
-        let plain = |body| verdict("u32", "ups_data[0]", "ups_data[1] = 1u", body);
+        let plain = |body| check_step("u32", "ups_data[0]", "ups_data[1] = 1u", body);
         for body in [
             "ups_store(); storageBarrier(); ups_load();",
             "for (var i = 0u; i < 3u; i++) { ups_load(); storageBarrier(); ups_store(); }",
@@ -159,7 +169,7 @@ fn ups_main() { ups_tile[ups_step()] = 1u; }";
             let error = plain(body).unwrap_err();
             assert!(error.starts_with("step/a.wgsl:2: ") && error.contains("AMD"), "{error}");
             let (load, store) = ("atomicLoad(&ups_data[0])", "atomicStore(&ups_data[1], 1u)");
-            assert_eq!(verdict("atomic<u32>", load, store, body), Ok(()));
+            assert_eq!(check_step("atomic<u32>", load, store, body), Ok(()));
         }
         assert_eq!(plain("ups_load(); storageBarrier(); ups_store();"), Ok(()));
     }
@@ -167,7 +177,7 @@ fn ups_main() { ups_tile[ups_step()] = 1u; }";
     #[test]
     fn a_portable_shader_has_no_subgroups() {
         let error =
-            verdict("fn ups_step() -> u32 {\nreturn subgroupAdd(1u);\n}", 64, 1).unwrap_err();
+            check_step("fn ups_step() -> u32 {\nreturn subgroupAdd(1u);\n}", 64, 1).unwrap_err();
         assert!(error.starts_with("step/a.wgsl:2: ") && error.contains("SUBGROUP"), "{error}");
     }
 }

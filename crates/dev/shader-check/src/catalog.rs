@@ -1,4 +1,5 @@
-//! Every shader that a plan can ask for.
+//! Lists the shaders that each platform can get. A list is the registry's variants for each of the platform's device
+//! profiles, without duplicates.
 
 use std::collections::HashSet;
 
@@ -6,38 +7,40 @@ use upsweep_kernels::internal::shaders::workgroup::lanes;
 use upsweep_kernels::internal::{Profile, Variant, Vendor};
 use upsweep_kernels::{Path, wgpu};
 
-/// A variant, and a device that takes it.
+/// A variant, with the profile of a device that uses it.
 #[derive(Clone)]
 pub(crate) struct Shader {
     pub(crate) profile: Profile,
     pub(crate) variant: Variant,
 }
 
-/// The shaders of every class of device on Vulkan, and of those that a Mac can have on Metal.
+/// Returns the shaders of every class of device on Vulkan, and of the classes that a Mac can have on Metal.
 pub(crate) fn native() -> Vec<Shader> {
     let on_macs = Profile::all_on(wgpu::Backend::Metal).into_iter();
     of(Profile::all().into_iter().chain(on_macs.filter(|it| it.vendor != Some(Vendor::Nvidia))))
 }
 
-/// The shaders of one path on Vulkan, for a device that has nothing swapped in by the tests.
+/// Returns the shaders of one path on Vulkan, without those that only tests use: forced stalls and emulated
+/// subgroups.
 pub(crate) fn of_path(path: Path) -> Vec<Shader> {
     let is_plain = |it: &Profile| it.stall_every.is_none() && it.stand_in.is_none();
     of(Profile::all().into_iter().filter(|it| it.path == path && is_plain(it)))
 }
 
-/// The browsers' shaders that use no subgroups, since Safari 26 has none.
+/// Returns the browsers' shaders that use no subgroups, because Safari 26 has none.
 pub(crate) fn safari() -> Vec<Shader> {
     let mut shaders = web();
     shaders.retain(|it| !it.variant.paths().contains(&lanes::HARDWARE.path));
     shaders
 }
 
-/// The shaders of every class of device in Chromium and Safari.
+/// Returns the shaders of every class of device in the browsers.
 pub(crate) fn web() -> Vec<Shader> {
     of(Profile::all_on(wgpu::Backend::BrowserWebGpu))
 }
 
-/// Those that DX12 gets, which has 32 KiB of workgroup memory and no GPU of Apple's.
+/// Returns the shaders that DX12 can get. It allows at most 32 KiB of workgroup memory, and never runs on an Apple
+/// GPU.
 pub(crate) fn dx12() -> Vec<Shader> {
     of(Profile::all_on(wgpu::Backend::Dx12).into_iter().filter(|profile| {
         profile.limits.max_compute_workgroup_storage_size <= 32 << 10
@@ -45,9 +48,10 @@ pub(crate) fn dx12() -> Vec<Shader> {
     }))
 }
 
+/// Returns the shaders of `profiles`, with each variant once.
 pub(crate) fn of(profiles: impl IntoIterator<Item = Profile>) -> Vec<Shader> {
     let mut profiles: Vec<_> = profiles.into_iter().collect();
-    // A variant that two profiles share is checked once, against the poorer one.
+    // A variant that two profiles share is checked only once, against the profile with the lower limits.
     profiles.sort_by_key(|profile| {
         (profile.limits.max_compute_workgroup_storage_size, profile.features.iter().count())
     });
@@ -62,18 +66,21 @@ pub(crate) fn of(profiles: impl IntoIterator<Item = Profile>) -> Vec<Shader> {
 }
 
 impl Shader {
-    /// The shader of a dispatch whose operands all share one buffer. WGSL takes no load from a
-    /// writable binding for uniform, so this is the harder one to pass.
+    /// Returns this shader with its read-only bindings declared writable, as the planner makes it when a dispatch's
+    /// operands share one buffer. This form is harder to pass, because WGSL's uniformity analysis treats every load
+    /// from a writable binding as non-uniform.
     pub(crate) fn widened(&self) -> Result<Self, upsweep_kernels::Error> {
         let read_only = self.variant.bindings()?.into_iter().filter(|it| it.is_read_only());
-        // These two of the sort's have buffers to themselves, and kernels count on their words being uniform.
+        // The sort gives these bindings private buffers, so they are never made writable, and its kernels rely on
+        // their words being uniform.
         let is_private = |name: &String| ["ups_choice", "ups_class_table"].contains(&name.as_str());
         let shared = read_only.map(|it| it.name).filter(|name| !is_private(name));
         let variant = self.variant.clone().widen(shared.collect());
         Ok(Self { profile: self.profile.clone(), variant })
     }
 
-    /// Whether it is a tile kernel of a whole `u32` sum, or of a whole sort of 32-bit keys or pairs.
+    /// Returns whether the shader is one of the main kernels, on which `shader-stats` and the compile times report.
+    /// Those are the tile kernels of an unsegmented `u32` sum, and of an unsegmented sort of 32-bit keys or pairs.
     pub(crate) fn is_main(&self) -> bool {
         let is = |name, wanted| self.variant.value(name) == Some(wanted);
         let has = |path| self.variant.describe().contains(path);
@@ -85,7 +92,8 @@ impl Shader {
         self.profile.stall_every.is_none() && (sums && !has("columns") || sorts && is_whole)
     }
 
-    /// Its class, entry point and shape, and what a sort moves.
+    /// Returns a short label for a table: the class, the entry point, the tile shape, and whether a sort moves keys
+    /// or pairs.
     pub(crate) fn summary(&self) -> String {
         let value = |name| self.variant.value(name).unwrap_or(1);
         let moves = match self.variant.value("UPS_PAYLOAD_WORDS") {
@@ -97,8 +105,18 @@ impl Shader {
         format!("{:?}: `{}` {threads}x{items}{moves}", self.profile.class, self.variant.entry())
     }
 
-    /// The second line of a fault's message.
+    /// Returns the line that follows an error message, to say which variant and class it is about.
     pub(crate) fn describe(&self) -> String {
         format!("in {} for the class {:?}", self.variant.describe(), self.profile.class)
+    }
+}
+
+/// [`Shader::is_main`] goes by the names of choices and constants, so it must follow when they are renamed.
+#[test]
+fn the_main_kernels_include_a_scan_and_a_sort() {
+    let shaders = of_path(Path::Portable).into_iter().filter(Shader::is_main);
+    let main: Vec<_> = shaders.map(|it| it.variant.describe()).collect();
+    for folder in ["[scan/", "[radix_sort/"] {
+        assert!(main.iter().any(|it| it.contains(folder)), "none is from `{folder}`: {main:#?}");
     }
 }

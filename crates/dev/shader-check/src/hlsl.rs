@@ -18,11 +18,13 @@ pub(crate) enum Compiler {
 }
 
 impl Compiler {
-    /// The oldest that can get `shader`: FXC has no subgroups.
+    /// Returns the oldest compiler that may be given `shader`. FXC has no subgroups, so it gets only the portable
+    /// path.
     pub(crate) fn of(shader: &Shader) -> Self {
         if shader.profile.path == upsweep_kernels::Path::Portable { Self::Fxc } else { Self::Dxc }
     }
 
+    /// Returns the shader model to compile for, as the compiler's option spells it.
     pub(crate) fn target(self) -> &'static str {
         match self {
             Self::Fxc => "cs_5_1",
@@ -31,7 +33,8 @@ impl Compiler {
     }
 }
 
-/// The source, whose first line is `//ENTRY_POINT`.
+/// Returns the shader as HLSL for `compiler`. The first line is `//ENTRY_POINT`, because naga may rename the entry
+/// point.
 pub(crate) fn write(lowered: &Lowered, compiler: Compiler) -> Result<String, Fault> {
     // Registers are numbered from zero within each kind: uniform, read-only and writable.
     let mut taken = [0; 3];
@@ -65,7 +68,7 @@ pub(crate) fn write(lowered: &Lowered, compiler: Compiler) -> Result<String, Fau
     Ok(format!("//{entry}\n{source}"))
 }
 
-/// Writes a file for each of `shaders`, which describes it in its second line.
+/// Writes each of `shaders` to a file in `folder`. A file's second line describes its variant.
 pub(crate) fn export(shaders: &[Shader], folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     for (index, shader) in shaders.iter().enumerate() {

@@ -1,4 +1,5 @@
-//! Takes a shader through naga's front end, as wgpu does before any backend.
+//! Takes a shader through naga's front end, as wgpu does before any backend: it parses the WGSL, validates it, and
+//! keeps one entry point with its overrides applied. Errors are traced back to the file and line in `shaders/`.
 
 use std::error::Error as StdError;
 
@@ -10,7 +11,8 @@ use upsweep_kernels::{Error, wgpu};
 
 use crate::catalog::Shader;
 
-/// Where and why a shader is refused. Without a place, the entry point is blamed.
+/// The place in the composed source at which a shader is refused, and the reason. A fault without a place is reported
+/// at the entry point.
 pub(crate) type Fault = (Option<Span>, String);
 
 /// A valid shader with one entry point, and with its overrides applied.
@@ -21,7 +23,8 @@ pub(crate) struct Lowered {
     pub(crate) is_checked: bool,
 }
 
-/// Hands the lowered `shader` to `work`, and traces a fault of either to its file and line.
+/// Lowers `shader` and calls `work` on the result. A fault in either step becomes an error that names its file and
+/// line.
 pub(crate) fn with_lowered<T>(
     shader: &Shader,
     work: impl FnOnce(&Lowered) -> Result<T, Fault>,
@@ -34,6 +37,7 @@ pub(crate) fn with_lowered<T>(
     })
 }
 
+/// Returns the line of the composed source that declares the entry point.
 fn entry_line(shader: &Shader, composed: &Composed) -> Option<u32> {
     let declaration = format!("fn {}(", shader.variant.entry());
     (1..).zip(composed.source.lines()).find(|(_, line)| line.contains(&declaration)).map(|it| it.0)
@@ -52,6 +56,7 @@ fn lower(shader: &Shader, composed: &Composed) -> Result<Lowered, Fault> {
     Ok(Lowered { module: module.into_owned(), info: info.into_owned(), is_checked })
 }
 
+/// Returns what naga may accept on a device with the features of `profile`.
 fn capabilities(profile: &Profile) -> Capabilities {
     let optional = [
         (wgpu::Features::SUBGROUP, Capabilities::SUBGROUP),
@@ -61,7 +66,8 @@ fn capabilities(profile: &Profile) -> Capabilities {
     given.fold(Capabilities::default(), |all, (_, capability)| all | capability)
 }
 
-pub(crate) fn fault(stage: &str, error: &dyn StdError) -> Fault {
+/// Makes a fault without a place, whose message names the `step` that failed, `error`, and each of its causes.
+pub(crate) fn fault(step: &str, error: &dyn StdError) -> Fault {
     let causes = std::iter::successors(Some(error), |&cause| cause.source());
-    (None, causes.fold(stage.to_owned(), |message, cause| format!("{message}: {cause}")))
+    (None, causes.fold(step.to_owned(), |message, cause| format!("{message}: {cause}")))
 }

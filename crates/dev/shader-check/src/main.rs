@@ -1,16 +1,27 @@
-//! `cargo xtask validate-shaders`, and the shaders' side of `cargo xtask shader-stats`.
+//! The program behind `cargo xtask validate-shaders`, `show-kernel` and `shader-stats`. It needs no GPU.
+//!
+//! `catalog` lists the variants that each platform can get, and the options choose what is done with them:
+//!
+//! | Option | Modules | What they do |
+//! |---|---|---|
+//! | none | `lower`, `backends`, `traps`, `sharing` | Validate with naga, and refuse what is known to go wrong |
+//! | none, `--export` | `tint` | Compile with Chromium's compiler, or export for the browser tests |
+//! | `--webkit` | `webkit` | Compile with Safari's compiler |
+//! | `--windows`, `--hlsl` | `hlsl`, `windows` | Write HLSL, and compile it with FXC and DXC |
+//! | `show-kernel` | `show` | Print one composed kernel |
+//! | `shader-stats` | `spirv`, `statistics` | Ask Mesa's compilers for registers and spills |
 
 mod backends;
-mod browser;
 mod catalog;
 mod hlsl;
 mod lower;
+mod runner;
 mod sharing;
 mod show;
 mod spirv;
 mod statistics;
+mod tint;
 mod traps;
-mod verdicts;
 mod webkit;
 mod windows;
 
@@ -19,8 +30,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use catalog::Shader;
 use clap::Parser;
+use runner::check_all;
 use upsweep_kernels::internal::Vendor;
-use verdicts::check_all;
 use windows::Compilers;
 
 /// Check every shader variant with naga, and with spirv-val and Tint where installed. Needs no GPU
@@ -31,7 +42,7 @@ struct Args {
     command: Option<Command>,
     /// Check only the variants whose entry point, files or constants contain this
     filter: Option<String>,
-    /// Leave out Tint
+    /// Do not run Tint, even if it is installed
     #[arg(long)]
     no_tint: bool,
     /// Check nothing, but write the browsers' variants to FILE as JSON
@@ -41,7 +52,8 @@ struct Args {
     /// NAME.cs_6_0.hlsl for the tuned one
     #[arg(long, value_name = "DIR", group = "instead")]
     hlsl: Option<PathBuf>,
-    /// Check nothing, but write the WGSL of every variant to FILE as JSON, with its loops rolled
+    /// Check nothing, but write every variant to FILE as a JSON list of [description, WGSL] pairs, with the loops not
+    /// unrolled
     #[arg(long, value_name = "FILE", group = "instead")]
     wgsl: Option<PathBuf>,
     /// Compile DX12's variants with Microsoft's FXC and DXC instead, under Wine on Linux
@@ -50,7 +62,7 @@ struct Args {
     /// Compile the browsers' variants with the WGSL compiler of Safari instead, which is built on first use
     #[arg(long, group = "instead")]
     webkit: bool,
-    /// With --windows: give FXC only enough variants to see every entry point with each of its files
+    /// With --windows: give FXC only enough variants to see each entry point with all of its WGSL
     #[arg(long, requires = "windows")]
     quick: bool,
     #[command(flatten)]
@@ -63,7 +75,7 @@ enum Command {
     ShowKernel(show::Args),
 }
 
-// What xtask has fetched or built.
+// The paths of the tools that xtask has fetched or built. xtask passes these options, and users do not.
 #[derive(clap::Args)]
 struct Tools {
     #[arg(long, hide = true)]
@@ -95,7 +107,7 @@ fn main() -> Result<()> {
         Ok(shaders)
     };
     if let Some(file) = export {
-        return browser::export(&chosen(catalog::web())?, &file);
+        return tint::export(&chosen(catalog::web())?, &file);
     }
     if let Some(file) = wgsl {
         let shaders = chosen([catalog::native(), catalog::web()].concat())?;
@@ -120,35 +132,40 @@ fn main() -> Result<()> {
         let shaders = chosen(catalog::safari())?;
         check_all("WebKit", &shaders, both_forms(|shader| webkit::check(&wgslc, shader)))
     } else {
-        // Some files are for no browser.
+        // A filter may match only variants that no browser gets, so Tint's list is allowed to be empty.
         check_with_naga(&chosen(catalog::native())?)
             + check_with_tint(!no_tint, || matching(catalog::web()))
     };
     std::process::exit((faults > 0).into())
 }
 
+/// Checks `shaders` with naga, and returns the number that failed.
 fn check_with_naga(shaders: &[Shader]) -> usize {
     let faults = check_all("naga", shaders, both_forms(|shader| Ok(backends::check(shader)?)));
     if !spirv::has_validator() {
-        println!("spirv-val: not run; `cargo xtask test --matrix` runs the validation layer's");
+        println!(
+            "spirv-val: not run; `cargo xtask test --matrix` runs the one inside Vulkan's validation layer"
+        );
     }
     faults
 }
 
+/// Checks `shaders` with Tint if it is wanted and installed, and returns the number that failed.
 fn check_with_tint(is_wanted: bool, shaders: impl FnOnce() -> Vec<Shader>) -> usize {
-    if is_wanted && browser::has_tint() {
-        return check_all("Tint", &shaders(), both_forms(browser::check));
+    if is_wanted && tint::is_installed() {
+        return check_all("Tint", &shaders(), both_forms(tint::check));
     }
     println!("Tint: not run; `cargo xtask test-web` runs the one inside Chromium");
     0
 }
 
-/// Checks a shader as declared and widened.
+/// Returns a check that applies `check` twice: to a shader as it is declared, and with its read-only bindings made
+/// writable.
 fn both_forms(
     check: impl Fn(&Shader) -> Result<()> + Sync,
 ) -> impl Fn(&Shader) -> Result<()> + Sync {
     move |shader| {
         check(shader)?;
-        check(&shader.widened()?).context("all writable")
+        check(&shader.widened()?).context("with every binding writable")
     }
 }

@@ -1,4 +1,5 @@
-//! Refuses the ways of sharing words between threads that go wrong on Apple's and AMD's GPUs.
+//! Refuses three ways of sharing a word between threads that are valid WGSL, but go wrong on Apple's or AMD's GPUs.
+//! No software driver shows these faults, so they are found by reading the code.
 
 use std::collections::HashSet;
 
@@ -11,16 +12,17 @@ use upsweep_kernels::internal::{Variant, tokens};
 
 use crate::lower::Fault;
 
-/// The folders that hold the forms of the step that are safe for each compiler.
+/// The only places that may call `workgroupUniformLoad`. They choose a form that the device's compiler gets right.
 const SAFE_FORMS: [&str; 2] = ["workgroup/broadcast/", "workgroup/vote/"];
 const REMEDY: &str = "import `workgroup/broadcast/*` or `workgroup/vote/*`";
 
-/// Refuses a `workgroupUniformLoad` outside those folders: Safari takes none of an atomic, and Metal may
-/// miscompile one of a plain variable.
+/// Refuses a `workgroupUniformLoad` outside [`SAFE_FORMS`]. Safari does not accept that call on an atomic, and Metal
+/// may miscompile it on a plain variable.
 pub(crate) fn check_uniform_loads(variant: &Variant) -> Result<(), Error> {
     let draft = variant.draft()?;
     let calls = tokens(&draft.source).into_iter().filter(|it| it.1 == "workgroupUniformLoad");
-    let message = format!("no one form of `workgroupUniformLoad` is safe everywhere: {REMEDY}");
+    let message =
+        format!("no single form of `workgroupUniformLoad` works with every compiler: {REMEDY}");
     let mut errors =
         calls.map(|(at, _)| draft.error_in(Span::new(at as u32, at as u32 + 1), &message));
     let is_safe = |error: &Error| matches!(error, Error::Shader { file, .. } if SAFE_FORMS.iter().any(|it| file.starts_with(it)));
@@ -38,8 +40,8 @@ pub(crate) fn check_accesses(module: &Module) -> Result<(), Fault> {
     Walk { module, stored: HashSet::new(), published: HashSet::new() }.block(entry, &entry.body)
 }
 
-/// What may have happened on some way to a statement. Branches are taken one after the other, which can
-/// only add to that.
+/// A walk through a kernel's statements, which remembers what may have happened on any path to the current one. It
+/// visits the branches of an `if` one after the other. That can report too much, but never too little.
 struct Walk<'a> {
     module: &'a Module,
     /// The buffers that have had a plain store.
@@ -88,7 +90,7 @@ impl Walk<'_> {
             Statement::Switch { cases, .. } => {
                 cases.iter().try_for_each(|case| self.block(function, &case.body))?;
             }
-            // One turn may publish what the next loads, so it goes round until nothing is new.
+            // One iteration may publish what the next one loads, so the body is walked until nothing new is found.
             Statement::Loop { body, continuing, .. } => loop {
                 let before = (self.stored.len(), self.published.len());
                 self.block(function, body)?;
@@ -106,6 +108,7 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// Records one load or store through `pointer`, and fails if it breaks a rule.
     fn access(
         &mut self,
         function: &Function,

@@ -10,13 +10,13 @@ use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
 use crate::lower::{Fault, Lowered, fault};
 
-/// What wgpu gives a Vulkan driver that checks the bounds of buffers by itself.
+/// Returns the SPIR-V that wgpu gives to a Vulkan driver that checks the bounds of buffers by itself.
 pub(crate) fn write(lowered: &Lowered) -> Result<Vec<u32>, Fault> {
     use BoundsCheckPolicy::{Restrict, Unchecked};
     let index = if lowered.is_checked { Restrict } else { Unchecked };
     let options = spv::Options {
         lang_version: (1, 3),
-        // Keeps names, for the validator's messages.
+        // The debug flag keeps names, which makes the validator's messages readable.
         flags: spv::WriterFlags::DEBUG,
         bounds_check_policies: BoundsCheckPolicies { index, ..Default::default() },
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
@@ -37,7 +37,8 @@ pub(crate) fn has_validator() -> bool {
 
 /// Runs `spirv-val` on a module.
 pub(crate) fn validate(words: &[u32]) -> io::Result<()> {
-    // Vulkan's own rules refuse the layout decorations that naga puts on workgroup arrays.
+    // The target is plain SPIR-V, because Vulkan's rules refuse the layout decorations that naga puts on workgroup
+    // arrays.
     let mut validator = Command::new("spirv-val");
     validator.args(["--target-env", "spv1.6", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
     let mut validator = validator.spawn()?;

@@ -1,4 +1,5 @@
-//! Asks a vendor's own compiler how many registers each kernel takes.
+//! Prints the tables of `cargo xtask shader-stats`: the registers, spills and instructions of each kernel, as Mesa's
+//! compiler for one GPU reports them.
 
 use std::fs;
 use std::path::Path;
@@ -11,7 +12,7 @@ use crate::catalog::{self, Shader};
 use crate::lower::with_lowered;
 use crate::spirv;
 
-/// Mesa's names for the figures worth a column. Each driver has some of them.
+/// Mesa's names for the statistics that get a column. Each driver reports only some of them.
 const COLUMNS: &[&str] = &[
     "Lanes",
     "VGPRs",
@@ -24,7 +25,7 @@ const COLUMNS: &[&str] = &[
     "Instruction Count",
 ];
 
-/// The shaders that a GPU of `vendor` gets, on either path.
+/// Returns the shaders that a GPU of `vendor` gets, on both paths.
 pub(crate) fn shaders_of(vendor: Vendor) -> Vec<Shader> {
     let first_on = |path| {
         let profiles = Profile::all().into_iter().filter(|profile| profile.path == path);
@@ -38,7 +39,8 @@ pub(crate) fn shaders_of(vendor: Vendor) -> Vec<Shader> {
     )
 }
 
-/// Prints a table. `program` takes an entry point and a file of SPIR-V, and prints `NAME=VALUE` lines.
+/// Prints a Markdown table with a row for each of `shaders`. `program` takes an entry point and a file of SPIR-V, and
+/// prints `NAME=VALUE` lines.
 pub(crate) fn print(program: &Path, shaders: &[Shader]) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     for (index, shader) in shaders.iter().enumerate() {
@@ -47,8 +49,8 @@ pub(crate) fn print(program: &Path, shaders: &[Shader]) -> Result<()> {
         let mut command = Command::new(program);
         let output = command.arg(shader.variant.entry()).arg(file.path()).output();
         let output = output.with_context(|| format!("cannot start {program:?}"))?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(output.status.success(), "{complaint}\n  {}", shader.describe());
+        let errors = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{errors}\n  {}", shader.describe());
         let printed = String::from_utf8_lossy(&output.stdout);
         let figures = printed.lines().filter_map(|line| line.split_once('='));
         let (names, values): (Vec<_>, Vec<_>) =

@@ -1,4 +1,4 @@
-//! Hands shaders to the WGSL compiler of Safari, which refuses some that naga and Tint take.
+//! Gives shaders to `wgslc`, the WGSL compiler of Safari, which refuses some WGSL that naga and Tint accept.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,5 @@
-//! Compiles HLSL with Microsoft's FXC and DXC, which refuse some that naga writes.
+//! Compiles HLSL with Microsoft's FXC and DXC, which refuse some of what naga writes. They are slow, so a source that
+//! has compiled once is recorded by its hash, and is not compiled again.
 
 use std::collections::HashSet;
 use std::fs;
@@ -13,19 +14,21 @@ use anyhow::{Context, Result, ensure};
 use crate::catalog::Shader;
 use crate::hlsl::{self, Compiler};
 use crate::lower::with_lowered;
-use crate::verdicts::check_all;
+use crate::runner::check_all;
 
 /// The compilers, and a record of the sources that they have passed.
 pub(crate) struct Compilers {
-    /// The program that loads them under Wine. Without one, they are programs on the `PATH`.
+    /// The program that loads the compilers under Wine. Without it, `fxc` and `dxc` are taken from the `PATH`.
     pub(crate) host: Option<PathBuf>,
-    /// Has a file for each source that passed, with the seconds that it took.
+    /// A folder with a file for each source that has compiled, which holds the seconds that it took.
     pub(crate) cache: PathBuf,
 }
 
 impl Compilers {
-    /// Gives DXC every shader and, unless `is_quick`, FXC the portable ones. Both get a sample of theirs
-    /// with every binding writable, which is the harder form to pass. Returns the number of failures.
+    /// Compiles `shaders`, and returns the number of failures.
+    ///
+    /// DXC gets every shader, and FXC gets the portable ones. Each compiler also gets a [`sample`] of its shaders
+    /// with every binding writable, which is the harder form to pass. With `is_quick`, FXC gets only that sample.
     pub(crate) fn check(&self, shaders: &[Shader], is_quick: bool) -> Result<usize> {
         fs::create_dir_all(&self.cache)?;
         let portable = shaders.iter().filter(|shader| Compiler::of(shader) == Compiler::Fxc);
@@ -34,7 +37,7 @@ impl Compilers {
         for (compiler, shaders) in [(Compiler::Dxc, shaders), (Compiler::Fxc, &portable)] {
             let is_sample_enough = is_quick && compiler == Compiler::Fxc;
             let mut chosen = if is_sample_enough { Vec::new() } else { shaders.to_vec() };
-            for shader in sample(shaders) {
+            for shader in sample(shaders)? {
                 chosen.push(shader.widened()?);
             }
             failed += self.check_with(compiler, &chosen);
@@ -42,6 +45,7 @@ impl Compilers {
         Ok(failed)
     }
 
+    /// Compiles `shaders` with one compiler, prints the slowest, and returns the number of failures.
     fn check_with(&self, compiler: Compiler, shaders: &[Shader]) -> usize {
         let times = Mutex::new(Vec::new());
         let failed = check_all(&format!("{compiler:?}").to_uppercase(), shaders, |shader| {
@@ -52,7 +56,7 @@ impl Compilers {
         let mut times = times.into_inner().expect("no panic under the lock");
         times.sort_by(|a, b| b.0.total_cmp(&a.0));
         let main = times.iter().find(|(_, shader)| shader.is_main());
-        for (what, slowest) in [("of all", times.first()), ("main kernel", main)] {
+        for (what, slowest) in [("kernel of all", times.first()), ("main kernel", main)] {
             if let Some((seconds, shader)) = slowest {
                 println!("  slowest {what}: {seconds:.1} s, {}", shader.summary());
             }
@@ -60,6 +64,7 @@ impl Compilers {
         failed
     }
 
+    /// Compiles `shader` unless the same source has compiled before, and returns the seconds that compiling took.
     fn compile(&self, compiler: Compiler, shader: &Shader) -> Result<f32> {
         let source = with_lowered(shader, |lowered| hlsl::write(lowered, compiler))?;
         let mut hasher = DefaultHasher::new();
@@ -86,7 +91,7 @@ impl Compilers {
 
 const SOURCE: &str = "shader.hlsl";
 
-/// With the flags of wgpu's release builds.
+/// Returns the command that compiles [`SOURCE`] with the flags that wgpu uses in release builds.
 fn command(host: Option<&Path>, compiler: Compiler, entry: &str) -> Command {
     let (program, flags) = match (host, compiler) {
         (Some(host), _) => {
@@ -103,13 +108,19 @@ fn command(host: Option<&Path>, compiler: Compiler, entry: &str) -> Command {
     command
 }
 
-/// Enough of `shaders` that each entry point is there with each of its files. FXC skips what an entry
-/// point does not reach.
-fn sample(shaders: &[Shader]) -> Vec<Shader> {
-    let mut seen = HashSet::new();
-    let mut has_news = |shader: &&Shader| {
-        let (entry, paths) = (shader.variant.entry(), shader.variant.paths());
-        paths.into_iter().filter(|&path| seen.insert((entry, path))).count() > 0
-    };
-    shaders.iter().filter(&mut has_news).cloned().collect()
+/// Returns enough of `shaders` that each entry point appears with every line of WGSL that it is ever composed with.
+/// So the sample has every imported file and every branch of an `#if`. It is taken for each entry point separately,
+/// because FXC skips the code that an entry point does not reach.
+fn sample(shaders: &[Shader]) -> Result<Vec<Shader>> {
+    let (mut seen, mut sample) = (HashSet::new(), Vec::new());
+    for shader in shaders {
+        let (seen_before, draft) = (seen.len(), shader.variant.draft()?);
+        // The other lines are generated, or are a user's code.
+        let lines = draft.origins().iter().filter(|(file, _)| file.ends_with(".wgsl"));
+        seen.extend(lines.map(|&line| (shader.variant.entry(), line)));
+        if seen.len() > seen_before {
+            sample.push(shader.clone());
+        }
+    }
+    Ok(sample)
 }

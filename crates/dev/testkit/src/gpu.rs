@@ -1,4 +1,5 @@
-//! A device, and the way to and from its buffers. Nothing here blocks, so it runs in a browser too.
+//! The tests' [`Gpu`]: a device, helpers for its buffers, and ways to make it plan as other hardware would. Nothing
+//! in this file blocks, so it also runs in a browser.
 
 use std::fmt;
 
@@ -8,33 +9,38 @@ use upsweep_kernels::internal::{self, Class, Profile, Stalls, StandIn, Tuning};
 use upsweep_kernels::wgpu::util::DeviceExt;
 use upsweep_kernels::{Context, Path, Plan, requirements, wgpu};
 
-/// A device, its queue and a context on it.
+/// A device, its queue and a context on it. This is the tests' own type, and is separate from the public
+/// `upsweep_kernels::Gpu`. Its `with_*` methods reach the library's test hooks.
 #[derive(Clone)]
-#[allow(missing_docs)]
 pub struct Gpu {
+    /// The device.
     pub device: wgpu::Device,
+    /// The device's queue.
     pub queue: wgpu::Queue,
+    /// The context to give to a primitive.
     pub context: Context,
 }
 
 impl Gpu {
-    /// For storage, copies and indirect arguments.
+    /// The usage of the tests' buffers: storage, copies in both directions, and indirect arguments.
     pub const USAGE: wgpu::BufferUsages = wgpu::BufferUsages::STORAGE
         .union(wgpu::BufferUsages::COPY_SRC)
         .union(wgpu::BufferUsages::COPY_DST)
         .union(wgpu::BufferUsages::INDIRECT);
 
-    /// The fastest adapter, in an instance of its own.
+    /// Creates a new wgpu instance, and returns its fastest adapter.
     pub async fn adapter() -> Result<wgpu::Adapter> {
         let instance = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
         let adapter = wgpu::Instance::new(instance).request_adapter(&options).await;
-        adapter.context("there is no GPU adapter; `cargo xtask` fetches a software one")
+        adapter.context(
+            "there is no GPU adapter; run this through `cargo xtask`, which fetches a software one",
+        )
     }
 
-    /// A device of such an adapter. It has default limits or, for `Path::Tuned`, the best that there are;
-    /// `adjust` may then change its descriptor.
+    /// Opens a device on the fastest adapter. For `Path::Portable` it has the default limits, and for `Path::Tuned`
+    /// the features and limits that `requirements` asks for. `adjust` may then change its descriptor.
     pub async fn request(
         path: Path,
         adjust: impl FnOnce(&mut wgpu::DeviceDescriptor<'_>),
@@ -48,7 +54,7 @@ impl Gpu {
         }
         adjust(&mut descriptor);
         let (device, queue) = adapter.request_device(&descriptor).await?;
-        // The probe's own results do not fit the tiny bindings of some tests.
+        // Some tests allow only tiny bindings, in which the subgroup probe's results would not fit.
         let context = match device.limits().max_storage_buffer_binding_size {
             ..0x4000 => internal::trusting_subgroups(&device),
             _ => Context::probed(&device, &queue).await,
@@ -56,46 +62,49 @@ impl Gpu {
         Ok(Self { device, queue, context })
     }
 
-    /// The same device with another context.
+    /// Returns this device with the context that `change` makes from the present one.
     pub fn with(&self, change: impl FnOnce(&Context) -> Context) -> Self {
         Self { context: change(&self.context), ..self.clone() }
     }
 
-    /// The same device with other tile shapes.
+    /// Returns this device with a context in which `adjust` has changed the tuning `T`, such as its tile shapes.
     pub fn with_tuning<T: Tuning>(&self, adjust: impl FnOnce(&mut T)) -> Self {
         self.with(|context| internal::with_tuning(context, adjust))
     }
 
-    /// The same device with the kernels of `class`, and perhaps subgroups in software.
+    /// Returns this device with a context that plans the kernels of `class`. With a `stand_in`, subgroups are
+    /// emulated in workgroup memory, so that any subgroup size can be tested on any driver.
     pub fn with_class(&self, class: Class, stand_in: Option<StandIn>) -> Self {
         self.with(|context| internal::with_class(context, class, stand_in))
     }
 
-    /// The same device with every `every`-th tile late, and a buffer that counts the fallbacks.
+    /// Returns this device with a context in which one tile in `every` looks late, which forces the look-back to take
+    /// its fallback. Also returns a buffer whose first word counts the fallbacks.
     pub fn with_stalls(&self, every: u32) -> (Self, wgpu::Buffer) {
         let counter = self.buffer(&[0u32]);
         let stalls = Stalls { every, counter: counter.clone() };
         (self.with(|context| internal::with_stalls(context, stalls)), counter)
     }
 
-    /// The same device with subgroups that answer with noise, as a class with one size and ranks by
-    /// atomics, and as one with several sizes and ranks by ballots.
+    /// Returns this device twice, with emulated subgroups whose every call returns noise. The first plans for a class
+    /// that has one subgroup size and ranks keys with atomics. The second plans for a class that has several sizes
+    /// and ranks keys with ballots.
     pub fn with_broken_subgroups(&self) -> [Self; 2] {
         [(Class::Nvidia32KiB, 32), (Class::Intel, 8)]
             .map(|(class, lanes)| self.with_class(class, Some(StandIn { lanes, is_broken: true })))
     }
 
-    /// The same device, planning as it would on `backend`.
+    /// Returns this device with a context that plans as it would on `backend`.
     pub fn with_backend(&self, backend: wgpu::Backend) -> Self {
         self.with(|context| internal::with_backend(context, backend))
     }
 
-    /// What shapes the kernels here.
+    /// Returns the context's profile, which decides the kernels and tile shapes that a plan takes.
     pub fn profile(&self) -> &Profile {
         internal::profile_of(&self.context)
     }
 
-    /// A buffer that holds `data`.
+    /// Creates a buffer that holds `data`.
     pub fn buffer<T: Pod>(&self, data: &[T]) -> wgpu::Buffer {
         let (contents, usage) = (bytemuck::cast_slice(data), Self::USAGE);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
@@ -105,7 +114,7 @@ impl Gpu {
         })
     }
 
-    /// A buffer of `size` zero bytes.
+    /// Creates a buffer of `size` zero bytes.
     pub fn blank(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
@@ -115,7 +124,7 @@ impl Gpu {
         })
     }
 
-    /// Submits what `record` records.
+    /// Gives `record` a new command encoder, and submits it.
     pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
@@ -135,14 +144,14 @@ impl Gpu {
         });
     }
 
-    /// The first `size` bytes of `buffer`, once all submitted work is done.
+    /// Returns the first `size` bytes of `buffer` as elements, once all submitted work is done.
     pub async fn download<T: Pod>(&self, buffer: &wgpu::Buffer, size: u64) -> Result<Vec<T>> {
         if size == 0 {
             return Ok(Vec::new());
         }
         let staging = self.blank(size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
         self.submit(|encoder| encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size));
-        // Another thread's poll may be the one that runs the callback.
+        // Tests share devices, so another thread's poll may be the one that runs the callback.
         let (sender, receiver) = futures_channel::oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
         #[cfg(not(target_family = "wasm"))]

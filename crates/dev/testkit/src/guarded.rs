@@ -1,4 +1,5 @@
-//! Operands between guard words.
+//! Operands that are surrounded by guard bytes. Reading one back checks the guards, so every test that uses them also
+//! checks that no kernel writes outside its operands.
 
 use std::marker::PhantomData;
 
@@ -7,9 +8,12 @@ use upsweep_kernels::{Count, Slice, wgpu};
 
 use crate::{Gpu, random_words};
 
+/// The value of every guard byte.
 const GUARD: u8 = 0xa5;
-/// An odd number of words past an aligned offset, so that no kernel can lean on alignment.
+/// The number of guard bytes before an operand. It is an odd number of words past a multiple of 256, so a kernel that
+/// relies on aligned operands fails.
 const FRONT: usize = 256 + 12;
+/// The number of guard bytes after an operand.
 const BACK: usize = 256;
 
 /// An operand in a buffer of its own, at an unaligned offset, with guard bytes on both sides.
@@ -21,7 +25,7 @@ pub struct Guarded<T> {
 }
 
 impl Gpu {
-    /// A guarded copy of `data`.
+    /// Uploads `data` between guard bytes.
     pub fn guarded<T: NoUninit>(&self, data: &[T]) -> Guarded<T> {
         let mut bytes = vec![GUARD; (FRONT + size_of_val(data) + BACK).next_multiple_of(4)];
         bytes[FRONT..][..size_of_val(data)].copy_from_slice(bytemuck::cast_slice(data));
@@ -33,7 +37,7 @@ impl Gpu {
         }
     }
 
-    /// `size` guarded bytes of garbage, for shared scratch.
+    /// Uploads at least `size` random bytes between guard bytes, to serve as a plan's scratch.
     pub fn garbage(&self, size: u64) -> Guarded<u8> {
         let words = random_words(size, size.div_ceil(4) as usize);
         self.guarded(bytemuck::cast_slice(&words))
@@ -41,17 +45,18 @@ impl Gpu {
 }
 
 impl<T: NoUninit + CheckedBitPattern> Guarded<T> {
-    /// The operand.
+    /// Returns the operand as a slice.
     pub fn slice(&self) -> Slice<'_> {
         self.slice_of(self.len)
     }
 
-    /// The operand as `len` elements of another type.
+    /// Returns a slice that starts at the operand and has `len` elements, for a primitive that reads it as another
+    /// type.
     pub fn slice_of(&self, len: usize) -> Slice<'_> {
         Slice::at(&self.buffer, FRONT as u64, len)
     }
 
-    /// The operand's first word as a count.
+    /// Returns the operand's first word as a count on the GPU.
     pub fn count(&self) -> Count<'_> {
         Count::gpu(&self.buffer, FRONT as u64)
     }
@@ -61,7 +66,7 @@ impl<T: NoUninit + CheckedBitPattern> Guarded<T> {
         self.gpu.queue.write_buffer(&self.buffer, FRONT as u64, bytemuck::cast_slice(data));
     }
 
-    /// The operand's contents, or `None` if a guard byte has changed or an element is not of its type.
+    /// Reads the operand back. Returns `None` if a guard byte has changed, or if an element is not a valid `T`.
     pub fn try_read(&self) -> Option<Vec<T>> {
         let bytes: Vec<u8> = self.gpu.read(&self.buffer);
         let (front, rest) = bytes.split_at(FRONT);
@@ -71,15 +76,15 @@ impl<T: NoUninit + CheckedBitPattern> Guarded<T> {
         front.iter().chain(back).all(|&byte| byte == GUARD).then(|| elements.collect())?
     }
 
-    /// The operand's contents. Panics if a guard byte has changed.
+    /// Reads the operand back. Panics if a guard byte has changed, or if an element is not a valid `T`.
     #[track_caller]
     pub fn read(&self) -> Vec<T> {
-        self.try_read().expect("a write outside the operand")
+        self.try_read().expect("a kernel wrote outside the operand, or wrote an invalid element")
     }
 }
 
-/// Plans any primitive's builder on guarded garbage scratch, and runs it. It gives the plan's error, and
-/// panics at a write outside the scratch.
+/// Plans any primitive's builder with scratch that holds random bytes, and runs the plan. Evaluates to an `Err` if
+/// planning fails, and panics if the plan writes outside its scratch.
 #[macro_export]
 macro_rules! run_on_garbage {
     ($gpu:expr, $builder:expr) => {{

@@ -1,11 +1,12 @@
-//! Kernels of a caller's own.
+//! Runs a test's own WGSL, as an application runs its kernels beside Upsweep's plans.
 
 use upsweep_kernels::wgpu;
 
 use crate::Gpu;
 
 impl Gpu {
-    /// Compiles `entry` of `wgsl`, and gives each binding of group 0 that it uses a whole buffer.
+    /// Compiles the entry point `entry` of `wgsl`. `buffers` gives a whole buffer for each binding of group 0 that
+    /// the entry point uses.
     pub fn kernel(&self, wgsl: &str, entry: &str, buffers: &[(u32, &wgpu::Buffer)]) -> Kernel {
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(entry),
@@ -27,7 +28,7 @@ impl Gpu {
         self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
     }
 
-    /// Gives each binding a whole buffer.
+    /// Creates a bind group that gives each numbered binding a whole buffer.
     pub fn bind_group(
         &self,
         layout: &wgpu::BindGroupLayout,
@@ -52,7 +53,7 @@ impl Kernel {
     /// The workgroup size that [`record_in`](Self::record_in) assumes.
     pub const THREADS: usize = 256;
 
-    /// Sets the pipeline and the bind group, for a dispatch of the caller's.
+    /// Sets the pipeline and the bind group, so that the caller can make its own dispatch.
     pub fn bind(&self, pass: &mut wgpu::ComputePass<'_>) {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bind_group, &[]);

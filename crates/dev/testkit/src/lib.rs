@@ -1,6 +1,10 @@
-//! Devices, guarded buffers, seeded inputs and the CPU's scan. Its users choose the version of wgpu.
+//! What the tests, the examples and the benchmark share: devices ([`Gpu`]), operands between guard bytes, seeded
+//! inputs, and CPU references for scans and for the order of keys.
 //!
-//! Without an adapter a test's device panics: a GPU test never skips.
+//! A typical test loops over `both_paths()`, uploads its operands with `Gpu::guarded`, runs a builder with
+//! `run_on_garbage!`, and compares the result with a CPU reference by [`assert_same`]. Opening a device panics if
+//! there is no adapter, so a GPU test is never silently skipped. The crate that uses this one chooses the version of
+//! wgpu.
 
 #[cfg(not(target_family = "wasm"))]
 mod blocking;
@@ -18,7 +22,8 @@ pub use number::{Number, Ordered, bits_of, live_lines, numbers};
 #[cfg(not(target_family = "wasm"))]
 pub use {blocking::*, guarded::Guarded};
 
-/// The reference for every scan: `first`, and then that combined with ever more of `input`.
+/// Scans `input` on the CPU. The result starts with `first` and has one element more than `input`. So without its
+/// last element it is the exclusive scan, and without its first it is the inclusive scan.
 pub fn prefixes<'a, T: Copy + 'a>(
     input: impl IntoIterator<Item = &'a T>,
     first: T,
@@ -32,18 +37,18 @@ pub fn prefixes<'a, T: Copy + 'a>(
     [first].into_iter().chain(through).collect()
 }
 
-/// `len` seeded random words.
+/// Returns `len` random words, which are the same for the same `seed`.
 pub fn random_words(seed: u64, len: usize) -> Vec<u32> {
     let mut rng = Rng::with_seed(seed);
     (0..len).map(|_| rng.u32(..)).collect()
 }
 
-/// The lengths one below, at and one above each of `edges`, after 0, 1 and 2.
+/// Returns lengths worth testing: 0, 1 and 2, and then one below, at and one above each of `edges`.
 pub fn around(edges: &[usize]) -> Vec<usize> {
     [1].iter().chain(edges).flat_map(|&edge| [edge - 1, edge, edge + 1]).collect()
 }
 
-/// A seeded proptest run of `cases` cases.
+/// Makes a proptest configuration that runs `cases` cases from a fixed seed, so that every run tests the same ones.
 #[macro_export]
 macro_rules! proptest_config {
     ($cases:expr) => {
@@ -57,7 +62,8 @@ macro_rules! proptest_config {
     };
 }
 
-/// Like `assert_eq!` on slices, but prints only the first difference.
+/// Asserts that two slices are equal. Unlike `assert_eq!`, it prints only the first difference, after the label
+/// `what`.
 #[track_caller]
 pub fn assert_same<T: PartialEq + std::fmt::Debug>(
     actual: &[T],
@@ -75,9 +81,9 @@ pub fn assert_same<T: PartialEq + std::fmt::Debug>(
     }
 }
 
-/// Lets a builder take an option only if the case has it.
-#[allow(missing_docs)]
+/// Sets a builder's options conditionally, without breaking a chain of calls.
 pub trait Maybe: Sized {
+    /// Calls `set` with the value in `option`, if there is one.
     fn maybe<T>(self, option: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
         match option {
             Some(value) => set(self, value),
@@ -85,6 +91,7 @@ pub trait Maybe: Sized {
         }
     }
 
+    /// Calls `set` if `condition` is true.
     fn when(self, condition: bool, set: impl FnOnce(Self) -> Self) -> Self {
         if condition { set(self) } else { self }
     }

@@ -1,4 +1,4 @@
-//! The CPU's view of every type of key.
+//! CPU references that work for every type of key: comparing, sorting, and making inputs with awkward values.
 
 use std::cmp::Ordering;
 use std::fmt::Debug;
@@ -11,13 +11,13 @@ use crate::Rng;
 
 /// An integer or a float.
 pub trait Number: Pod + Debug {
-    /// By `cmp` or `total_cmp`.
+    /// Compares integers by `cmp`, and floats by `total_cmp`.
     fn total_order(self, other: Self) -> Ordering;
-    /// The nearest `f64`.
+    /// Converts the number to the nearest `f64`.
     fn to_f64(self) -> f64;
-    /// The nearest of this type.
+    /// Converts `value` to this type, as `as` does.
     fn from_f64(value: f64) -> Self;
-    /// Whether it is a float.
+    /// Whether the type is a float.
     const IS_FLOAT: bool;
 }
 
@@ -64,16 +64,18 @@ macro_rules! halves {
 }
 halves!(F16: f16, Bf16: bf16);
 
-/// An order of keys.
+/// The order in which a primitive is asked to put its keys.
 #[derive(Clone, Copy, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Ordered {
+    /// Whether the largest key comes first.
     pub descending: bool,
+    /// Whether floats compare as numbers, so that the two zeros are equal and every NaN is the largest. Otherwise
+    /// they take IEEE 754's total order.
     pub numeric: bool,
 }
 
 impl Ordered {
-    /// Whether `a` comes before `b`.
+    /// Compares `a` with `b` in this order.
     pub fn compare<K: Number>(self, a: K, b: K) -> Ordering {
         let (x, y) = (a.to_f64(), b.to_f64());
         let ascending = match self.numeric && K::IS_FLOAT {
@@ -83,7 +85,7 @@ impl Ordered {
         if self.descending { ascending.reverse() } else { ascending }
     }
 
-    /// `indices`, in the stable order of their `keys`.
+    /// Returns `indices`, stably sorted by the `keys` that they point to.
     pub fn argsort<K: Number>(self, keys: &[K], indices: &[usize]) -> Vec<usize> {
         let mut sorted = indices.to_vec();
         sorted.sort_by(|&a, &b| self.compare(keys[a], keys[b]));
@@ -91,7 +93,8 @@ impl Ordered {
     }
 }
 
-/// `len` numbers out of `distinct` random bit patterns, among which zeros, infinities and NaNs are common.
+/// Returns `len` numbers drawn from a pool of `distinct` random bit patterns. Zeros, infinities and NaNs are much
+/// more common in the pool than chance would make them.
 pub fn numbers<K: Number>(rng: &mut Rng, len: usize, distinct: usize) -> Vec<K> {
     let awkward =
         [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, -f64::NAN].map(K::from_f64);
@@ -104,14 +107,15 @@ pub fn numbers<K: Number>(rng: &mut Rng, len: usize, distinct: usize) -> Vec<K> 
     (0..len).map(|_| pool[rng.usize(..pool.len())]).collect()
 }
 
-/// For comparing floats.
+/// Returns the bits of each key, so that a test can compare floats exactly, NaNs and signed zeros included.
 pub fn bits_of<K: Pod>(keys: &[K]) -> Vec<u64> {
     let bits =
         |key| bytemuck::bytes_of(key).iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte));
     keys.iter().map(bits).collect()
 }
 
-/// The indices below `count` in each line of an `[outer, length, inner]` tensor.
+/// Returns the flat indices of each line along the middle axis of an `[outer, length, inner]` tensor, leaving out
+/// those at or past `count`.
 pub fn live_lines([outer, length, inner]: [usize; 3], count: usize) -> Vec<Vec<usize>> {
     let line = |line: usize| {
         let indices =

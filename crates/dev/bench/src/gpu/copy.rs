@@ -1,4 +1,5 @@
-//! The copy kernel: the limit for anything that reads and writes each element.
+//! A kernel that only copies a buffer. Its time is the lower bound for any operation that reads and writes each
+//! element once.
 
 use anyhow::Result;
 use upsweep_kernels::internal::slicing::{self, Grid};

@@ -1,4 +1,5 @@
-// The fastest way found to read and write every element once: a vector a thread.
+// Copies a buffer, with one 16-byte vector for each thread. This is the fastest way that we have found to read and
+// write every element once, so the benchmark takes it as the limit of the memory's speed.
 
 override THREADS: u32;
 

@@ -1,7 +1,8 @@
-//! Keeps the card busy between figures.
+//! Keeps the GPU's clocks up between measurements.
 //!
-//! An idle card lowers its clocks, and needs a while under load to raise them again. So a thread
-//! copies memory whenever nothing is being timed, and that while is paid only after a real pause.
+//! An idle GPU lowers its clocks, and needs some time under load to raise them again. So a thread copies memory in
+//! short bursts whenever nothing is being timed. The benchmark then has to wait for the clocks only at the start, and
+//! after it has let the GPU rest.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,11 +14,13 @@ use anyhow::Result;
 use super::copy::CopyKernel;
 use super::rig::Rig;
 
+/// The time under load after which the clocks are taken to be up.
 const WARM_UP: Duration = Duration::from_millis(600);
-/// Short, because uploads and read-backs queue behind a burst.
+/// The length of one burst of copies. It is short because uploads and read-backs have to wait behind a burst.
 const BURST: Duration = Duration::from_millis(1);
 const COPIED_BYTES: u64 = 64 << 20;
 
+/// The thread that keeps the GPU busy. The thread ends when this value is dropped.
 pub(crate) struct Heater {
     shared: Arc<Shared>,
     thread: Option<JoinHandle<Result<()>>>,
@@ -25,20 +28,22 @@ pub(crate) struct Heater {
 
 #[derive(Default)]
 struct Shared {
-    /// When the card will be warm; `None` once it has gone idle. Locked during a burst.
+    /// The time at which the clocks will be up, or `None` while the GPU is idle. The thread holds this lock during a
+    /// burst.
     warm_at: Mutex<Option<Instant>>,
-    /// Mutexes are not fair, so the thread stands back while this is set.
+    /// Set while the benchmark waits for the lock. The thread then starts no burst, because a mutex is not fair and
+    /// the thread could otherwise take it again and again.
     wanted: AtomicBool,
     stopped: AtomicBool,
 }
 
-/// While this lives, the heater submits nothing.
+/// A guard that stops the heater from submitting work until it is dropped.
 pub(crate) struct Pause<'a> {
     warm_at: MutexGuard<'a, Option<Instant>>,
 }
 
 impl Heater {
-    /// On a software adapter there are no clocks to hold, and this heater does nothing.
+    /// Starts the thread. A software adapter has no clocks to keep up, so there the heater does nothing.
     pub(super) fn start(rig: Arc<Rig>, is_software: bool) -> Self {
         let shared = Arc::new(Shared::default());
         let state = shared.clone();
@@ -46,7 +51,7 @@ impl Heater {
         Self { shared, thread }
     }
 
-    /// Waits until the card is warm, and leaves it to the caller's own GPU work.
+    /// Waits until the clocks are up, and then pauses the heater so that the caller has the GPU to itself.
     pub(crate) fn pause(&self) -> Pause<'_> {
         loop {
             let pause = self.shared.pause();
@@ -59,7 +64,7 @@ impl Heater {
         }
     }
 
-    /// Lets the card go idle while the host is timed.
+    /// Pauses the heater while the host is timed. The GPU goes idle, so the next `pause` waits for a new warm-up.
     pub(crate) fn rest(&self) -> Pause<'_> {
         let mut pause = self.shared.pause();
         *pause.warm_at = None;
@@ -71,7 +76,7 @@ impl Drop for Heater {
     fn drop(&mut self) {
         self.shared.stopped.store(true, Ordering::Relaxed);
         if let Some(Ok(Err(error))) = self.thread.take().map(JoinHandle::join) {
-            eprintln!("The card was not kept warm to the end: {error:#}");
+            eprintln!("The thread that keeps the GPU's clocks up failed: {error:#}");
         }
     }
 }
@@ -105,7 +110,8 @@ impl Shared {
             let start = Instant::now();
             warm_at.get_or_insert(start + WARM_UP);
             rig.run(commands)?;
-            // The count never falls: a burst also looks long when it queues behind other work.
+            // The number of copies grows until a burst is long enough. It never shrinks, because a burst also looks
+            // long when it has waited behind other work.
             copies += u32::from(start.elapsed() < BURST);
         }
         Ok(())

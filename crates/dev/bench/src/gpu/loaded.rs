@@ -1,31 +1,32 @@
-//! A job's operands on the device.
+//! Uploads a workload's operands, restores them before each run, and checks them afterwards.
 
 use anyhow::Result;
 use upsweep_kernels::wgpu;
-use upsweep_registry::{Job, Operand};
+use upsweep_registry::{Operand, Workload};
 
 use super::Rig;
 
+/// A workload's operands on the device.
 pub(crate) struct Loaded<'a> {
     rig: &'a Rig,
     operands: &'a [Operand],
-    /// What the operation works on, in the order of the operands.
+    /// The buffers that the operation works on, in the order of the operands.
     pub(crate) buffers: Vec<wgpu::Buffer>,
-    /// The first contents of the operands that change in place.
+    /// For each operand that changes in place, a copy of its initial contents.
     originals: Vec<Option<wgpu::Buffer>>,
 }
 
 impl<'a> Loaded<'a> {
-    pub(crate) fn new(rig: &'a Rig, job: &'a Job) -> Result<Self> {
+    pub(crate) fn new(rig: &'a Rig, workload: &'a Workload) -> Result<Self> {
         let (mut buffers, mut originals) = (Vec::new(), Vec::new());
-        for operand in &job.operands {
+        for operand in &workload.operands {
             let mut original =
                 operand.initial_bytes().map(|bytes| rig.upload(bytes)).transpose()?;
             let read_only = original.take_if(|_| !operand.is_written());
             buffers.push(read_only.unwrap_or_else(|| rig.buffer(operand.size())));
             originals.push(original);
         }
-        Ok(Self { rig, operands: &job.operands, buffers, originals })
+        Ok(Self { rig, operands: &workload.operands, buffers, originals })
     }
 
     /// Resets all that the operation writes, so that no run can pass on an earlier run's result.
@@ -46,8 +47,8 @@ impl<'a> Loaded<'a> {
         for (index, (operand, buffer)) in self.operands.iter().zip(&self.buffers).enumerate() {
             if let Some(checker) = operand.checker(index) {
                 self.rig.read(buffer, operand.size(), checker)?;
-            } else if let Operand::Judged { size, judge } = operand {
-                self.rig.read(buffer, *size, judge)?;
+            } else if let Operand::Checked { size, check } = operand {
+                self.rig.read(buffer, *size, check)?;
             }
         }
         Ok(())

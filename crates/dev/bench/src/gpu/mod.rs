@@ -1,4 +1,4 @@
-//! The device under test.
+//! The device that is being measured, and the means to run timed work on it.
 
 mod copy;
 mod heater;
@@ -19,9 +19,12 @@ pub(crate) use rig::Rig;
 
 use crate::figure::Implementation;
 
+/// The GPU that the benchmark runs on.
 pub(crate) struct Card {
     pub(crate) rig: Arc<Rig>,
     pub(crate) info: wgpu::AdapterInfo,
+    /// The context of the device's best path. A tuned kernel that does not build is an error in it, so that the
+    /// portable path is never timed by mistake.
     best: Context,
 }
 
@@ -35,7 +38,7 @@ impl Card {
         Ok(Self { best: strict(&context), rig: Arc::new(Rig::new(device, queue)), info })
     }
 
-    /// The context of `upsweep` or of `upsweep_portable`.
+    /// Returns the portable path's context for `UpsweepPortable`, and otherwise the best path's.
     pub(crate) fn context(&self, implementation: Implementation) -> Context {
         match implementation {
             Implementation::UpsweepPortable => Context::portable(&self.rig.device),
@@ -51,7 +54,7 @@ impl Card {
         self.info.device_type == wgpu::DeviceType::Cpu
     }
 
-    /// Bytes in the largest operand.
+    /// Returns the bytes in the largest operand that the device can bind.
     pub(crate) fn max_operand(&self) -> u64 {
         let limits = self.rig.device.limits();
         limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
@@ -63,6 +66,7 @@ impl Card {
     }
 }
 
+// `rig.rs` takes these two functions from its parent module, because they differ between versions of wgpu.
 fn wait(device: &wgpu::Device) -> Result<()> {
     device.poll(wgpu::PollType::wait_indefinitely())?;
     Ok(())

@@ -1,7 +1,7 @@
-//! Uploads, read-backs and timed runs.
+//! Uploads buffers, reads them back, and times GPU work with timestamp queries.
 //!
-//! The wgpu peers compile this file against their own versions of wgpu, so that one method times
-//! everyone. What differs between versions comes from the parent module.
+//! The crate `wgpu-peers` compiles this same file against its own versions of wgpu, so that every wgpu library is
+//! timed by one method. Whatever differs between those versions comes from the parent module.
 
 use std::sync::mpsc;
 
@@ -9,9 +9,10 @@ use anyhow::Result;
 
 use super::{view, wait, wgpu};
 
-/// Transfers go in pieces, because a large staging buffer costs more to allocate than to fill.
+/// The most bytes in one transfer. A larger staging buffer would take longer to allocate than to fill.
 const PIECE: u64 = 32 << 20;
 
+/// A device and its queue, with a staging buffer for read-backs.
 pub(crate) struct Rig {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
@@ -34,7 +35,7 @@ impl Rig {
         Self { device, queue, staging }
     }
 
-    /// A storage buffer of zeros.
+    /// Creates a storage buffer of `size` zero bytes.
     pub(crate) fn buffer(&self, size: u64) -> wgpu::Buffer {
         create(&self.device, size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
     }
@@ -57,12 +58,13 @@ impl Rig {
         encoder.finish()
     }
 
+    /// Submits `commands`, and waits until the GPU has finished them.
     pub(crate) fn run(&self, commands: wgpu::CommandBuffer) -> Result<()> {
         self.queue.submit([commands]);
         wait(&self.device)
     }
 
-    /// Hands the first `size` bytes of `buffer` to `visit`, piece by piece.
+    /// Reads the first `size` bytes of `buffer`, and calls `visit` on each piece in order.
     pub(crate) fn read(
         &self,
         buffer: &wgpu::Buffer,
@@ -86,14 +88,16 @@ impl Rig {
         Ok(())
     }
 
-    /// Microseconds of each of `runs` runs of `work`, each after an untimed `restore`. All runs go
-    /// in one submit, which is made while the value of `alone` lives.
+    /// Runs `work` `runs` times, each time after an untimed `restore`, and returns the microseconds of each run.
+    ///
+    /// All the runs go in one submission. `exclusively` is called just before that, and the guard that it returns is
+    /// held until the GPU is done.
     pub(crate) fn time<T>(
         &self,
         runs: u32,
         restore: impl Fn(&mut wgpu::CommandEncoder),
         mut work: impl FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
-        alone: impl FnOnce() -> T,
+        exclusively: impl FnOnce() -> T,
     ) -> Result<Vec<f64>> {
         let count = 2 * runs;
         let ty = wgpu::QueryType::Timestamp;
@@ -119,7 +123,7 @@ impl Rig {
         let resolved = create(&self.device, 8 * u64::from(count), usage);
         encoder.resolve_query_set(&stamps, 0..count, &resolved, 0);
         let commands = encoder.finish();
-        let guard = alone();
+        let guard = exclusively();
         self.run(commands)?;
         drop(guard);
 

@@ -23,7 +23,7 @@
 
 using u32 = uint32_t;
 using u64 = uint64_t;
-// A CUB call: without scratch it only says how much it needs.
+// A call into CUB. As usual there, a call with null scratch only reports how much scratch it needs.
 using Call = std::function<cudaError_t(void* scratch, size_t& scratch_size)>;
 
 constexpr size_t PIECE = 8 << 20;
@@ -41,15 +41,15 @@ void check(cudaError_t status) {
 struct Operand {
   char mode;
   size_t size;
-  void* before;  // As it was read; never written.
-  void* after;   // What the operation writes.
+  void* before;  // The contents as they were read. Nothing writes here.
+  void* after;   // The buffer that the operation writes.
 };
 
-struct Job {
+struct Workload {
   std::vector<Operand> operands;
   std::vector<void*> allocations;
   Call call;
-  // Puts the outputs in Upsweep's order, outside the time.
+  // Puts the outputs in the order that Upsweep gives them. This step is not timed.
   std::function<void()> arrange;
   void* scratch = nullptr;
   size_t scratch_size = 0;
@@ -95,15 +95,15 @@ void heads_to_keys(u32* heads, int n) {
   check(cudaMemcpy(heads, keys.data(), n * sizeof(u32), cudaMemcpyDefault));
 }
 
-int* row_offsets(Job& job, int rows, int width) {
+int* row_offsets(Workload& workload, int rows, int width) {
   std::vector<int> offsets(rows + 1);
   for (int row = 0; row <= rows; row++) offsets[row] = row * width;
-  void* copy = job.allocate(offsets.size() * sizeof(int));
+  void* copy = workload.allocate(offsets.size() * sizeof(int));
   check(cudaMemcpy(copy, offsets.data(), offsets.size() * sizeof(int), cudaMemcpyDefault));
   return static_cast<int*>(copy);
 }
 
-// CUB has its tunings for this very type.
+// CUB applies its tunings for sums only to this exact operator type.
 using Plus = cuda::std::plus<>;
 
 struct Below {
@@ -117,7 +117,7 @@ u32 first_word(const u32* words) {
   return word;
 }
 
-// CUB's partition leaves the rest backwards.
+// CUB's partition writes the rejected elements in reverse order, and Upsweep's keeps their order.
 void reverse_rest(u32* output, const u32* kept, int n) {
   std::vector<u32> words(n);
   check(cudaMemcpy(words.data(), output, n * sizeof(u32), cudaMemcpyDefault));
@@ -126,90 +126,91 @@ void reverse_rest(u32* output, const u32* kept, int n) {
 }
 
 #define CALL(function, ...) \
-  [=, &job](void* scratch, size_t& size) { return cub::function(scratch, size, __VA_ARGS__); }
+  [=, &workload](void* scratch, size_t& size) { return cub::function(scratch, size, __VA_ARGS__); }
 
-Call choose(Job& job, const std::string& operation, int width) {
-  int n = job.operands[0].size / sizeof(u32);
+// Returns the CUB call for `operation`. The operands are in the order that the registry's case gives them.
+Call choose(Workload& workload, const std::string& operation, int width) {
+  int n = workload.operands[0].size / sizeof(u32);
   if (operation == "scan") {
-    u32* output = job.out(job.operands.size() - 1);
-    u32* input = job.operands[0].mode == 'm' ? output : job.in(0);
+    u32* output = workload.out(workload.operands.size() - 1);
+    u32* input = workload.operands[0].mode == 'm' ? output : workload.in(0);
     return CALL(DeviceScan::ExclusiveSum, input, output, n);
   }
-  if (operation == "scan_f32") return CALL(DeviceScan::ExclusiveSum, job.in<float>(0), job.out<float>(1), n);
+  if (operation == "scan_f32") return CALL(DeviceScan::ExclusiveSum, workload.in<float>(0), workload.out<float>(1), n);
   if (operation == "scan_segments") {
-    heads_to_keys(job.in(1), n);
-    return CALL(DeviceScan::ExclusiveSumByKey, job.in(1), job.in(0), job.out(2), n);
+    heads_to_keys(workload.in(1), n);
+    return CALL(DeviceScan::ExclusiveSumByKey, workload.in(1), workload.in(0), workload.out(2), n);
   }
-  if (operation == "reduce") return CALL(DeviceReduce::Sum, job.in(0), job.out(1), n);
-  if (operation == "select") return CALL(DeviceSelect::Flagged, job.in(0), job.in(1), job.out(2), job.out(3), n);
-  if (operation == "scan_by_key") return CALL(DeviceScan::ExclusiveSumByKey, job.in(1), job.in(0), job.out(2), n);
+  if (operation == "reduce") return CALL(DeviceReduce::Sum, workload.in(0), workload.out(1), n);
+  if (operation == "select") return CALL(DeviceSelect::Flagged, workload.in(0), workload.in(1), workload.out(2), workload.out(3), n);
+  if (operation == "scan_by_key") return CALL(DeviceScan::ExclusiveSumByKey, workload.in(1), workload.in(0), workload.out(2), n);
   if (operation == "reduce_segments") {
-    int segments = job.operands[2].size / sizeof(u32);
-    return CALL(DeviceSegmentedReduce::Sum, job.in(0), job.out(2), segments, job.in<int>(1), job.in<int>(1) + 1);
+    int segments = workload.operands[2].size / sizeof(u32);
+    return CALL(DeviceSegmentedReduce::Sum, workload.in(0), workload.out(2), segments, workload.in<int>(1), workload.in<int>(1) + 1);
   }
   if (operation == "reduce_by_key") {
-    return CALL(DeviceReduce::ReduceByKey, job.in(1), job.out(3), job.in(0), job.out(2), job.out(4), Plus{}, n);
+    return CALL(DeviceReduce::ReduceByKey, workload.in(1), workload.out(3), workload.in(0), workload.out(2), workload.out(4), Plus{}, n);
   }
   if (operation == "count_below") {
-    Below below{first_word(job.in(2))};
-    return CALL(DeviceReduce::TransformReduce, job.in(0), job.out(1), n, Plus{}, below, u32{0});
+    Below below{first_word(workload.in(2))};
+    return CALL(DeviceReduce::TransformReduce, workload.in(0), workload.out(1), n, Plus{}, below, u32{0});
   }
-  if (operation == "unique") return CALL(DeviceSelect::Unique, job.in(0), job.out(1), job.out(2), n);
+  if (operation == "unique") return CALL(DeviceSelect::Unique, workload.in(0), workload.out(1), workload.out(2), n);
   if (operation == "select_if" || operation == "partition") {
-    Below below{first_word(job.in(3))};
-    if (operation == "select_if") return CALL(DeviceSelect::If, job.in(0), job.out(1), job.out(2), n, below);
-    job.arrange = [=, &job] { reverse_rest(job.out(1), job.out(2), n); };
-    return CALL(DevicePartition::If, job.in(0), job.out(1), job.out(2), n, below);
+    Below below{first_word(workload.in(3))};
+    if (operation == "select_if") return CALL(DeviceSelect::If, workload.in(0), workload.out(1), workload.out(2), n, below);
+    workload.arrange = [=, &workload] { reverse_rest(workload.out(1), workload.out(2), n); };
+    return CALL(DevicePartition::If, workload.in(0), workload.out(1), workload.out(2), n, below);
   }
-  if (operation == "sort_keys") return CALL(DeviceRadixSort::SortKeys, job.in(0), job.out(0), n);
-  if (operation == "sort_keys_u64") return CALL(DeviceRadixSort::SortKeys, job.in<u64>(0), job.out<u64>(0), n / 2);
+  if (operation == "sort_keys") return CALL(DeviceRadixSort::SortKeys, workload.in(0), workload.out(0), n);
+  if (operation == "sort_keys_u64") return CALL(DeviceRadixSort::SortKeys, workload.in<u64>(0), workload.out<u64>(0), n / 2);
   if (operation == "sort_pairs" || operation == "sort_pairs_bits16") {
     int bits = operation == "sort_pairs" ? 32 : 16;
-    return CALL(DeviceRadixSort::SortPairs, job.in(0), job.out(0), job.in(1), job.out(1), n, 0, bits);
+    return CALL(DeviceRadixSort::SortPairs, workload.in(0), workload.out(0), workload.in(1), workload.out(1), n, 0, bits);
   }
   if (operation == "argsort") {
-    // CUB sorts pairs: it is given the indices ready made, and room for the keys.
-    int* indices = row_offsets(job, n, 1);
-    u32* sorted = static_cast<u32*>(job.allocate(n * sizeof(u32)));
-    return CALL(DeviceRadixSort::SortPairs, job.in(0), sorted, indices, job.out<int>(1), n);
+    // CUB has no argsort, so it sorts pairs. It is given the indices ready made, and a buffer for the sorted keys.
+    int* indices = row_offsets(workload, n, 1);
+    u32* sorted = static_cast<u32*>(workload.allocate(n * sizeof(u32)));
+    return CALL(DeviceRadixSort::SortPairs, workload.in(0), sorted, indices, workload.out<int>(1), n);
   }
   if (operation == "sort_rows") {
-    int* offsets = row_offsets(job, n / width, width);
-    return CALL(DeviceSegmentedSort::SortKeys, job.in(0), job.out(0), n, n / width, offsets, offsets + 1);
+    int* offsets = row_offsets(workload, n / width, width);
+    return CALL(DeviceSegmentedSort::SortKeys, workload.in(0), workload.out(0), n, n / width, offsets, offsets + 1);
   }
   if (operation == "sort_segments") {
-    int segments = job.operands[1].size / sizeof(u32) - 1;
-    int* offsets = job.in<int>(1);
-    return CALL(DeviceSegmentedSort::StableSortKeys, job.in(0), job.out(0), n, segments, offsets, offsets + 1);
+    int segments = workload.operands[1].size / sizeof(u32) - 1;
+    int* offsets = workload.in<int>(1);
+    return CALL(DeviceSegmentedSort::StableSortKeys, workload.in(0), workload.out(0), n, segments, offsets, offsets + 1);
   }
   if (operation.rfind("histogram", 0) == 0) {
-    int bins = job.operands[1].size / sizeof(u32);
-    if (operation == "histogram_u8") return CALL(DeviceHistogram::HistogramEven, job.in<uint8_t>(0), job.out(1), bins + 1, 0, bins, 4 * n);
-    if (operation == "histogram_f32") return CALL(DeviceHistogram::HistogramEven, job.in<float>(0), job.out(1), bins + 1, 0.f, 1.f, n);
-    return CALL(DeviceHistogram::HistogramEven, job.in<int>(0), job.out(1), bins + 1, 0, bins, n);
+    int bins = workload.operands[1].size / sizeof(u32);
+    if (operation == "histogram_u8") return CALL(DeviceHistogram::HistogramEven, workload.in<uint8_t>(0), workload.out(1), bins + 1, 0, bins, 4 * n);
+    if (operation == "histogram_f32") return CALL(DeviceHistogram::HistogramEven, workload.in<float>(0), workload.out(1), bins + 1, 0.f, 1.f, n);
+    return CALL(DeviceHistogram::HistogramEven, workload.in<int>(0), workload.out(1), bins + 1, 0, bins, n);
   }
   if (operation == "merge") {
-    int second = job.operands[1].size / sizeof(u32);
-    return CALL(DeviceMerge::MergeKeys, job.in(0), n, job.in(1), second, job.out(2));
+    int second = workload.operands[1].size / sizeof(u32);
+    return CALL(DeviceMerge::MergeKeys, workload.in(0), n, workload.in(1), second, workload.out(2));
   }
   fail("CUB has no " + operation);
 }
 
-void load(Job& job, std::istream& request) {
+void load(Workload& workload, std::istream& request) {
   std::string operation;
   int width;
   request >> operation >> width;
   for (Operand operand{}; request >> operand.mode >> operand.size; operand = {}) {
-    if (operand.mode != 'i') operand.after = job.allocate(operand.size);
+    if (operand.mode != 'i') operand.after = workload.allocate(operand.size);
     if (operand.mode != 'o') {
-      operand.before = job.allocate(operand.size);
-      read_operand(operand, "in" + std::to_string(job.operands.size()));
+      operand.before = workload.allocate(operand.size);
+      read_operand(operand, "in" + std::to_string(workload.operands.size()));
     }
-    job.operands.push_back(operand);
+    workload.operands.push_back(operand);
   }
-  job.call = choose(job, operation, width);
-  check(job.call(nullptr, job.scratch_size));
-  job.scratch = job.allocate(job.scratch_size);
+  workload.call = choose(workload, operation, width);
+  check(workload.call(nullptr, workload.scratch_size));
+  workload.scratch = workload.allocate(workload.scratch_size);
 }
 
 // Holds the GPU back while the host queues the runs, so that no run waits for its own launches.
@@ -217,17 +218,17 @@ __global__ void delay(long long cycles) {
   for (long long start = clock64(); clock64() - start < cycles;) {}
 }
 
-void time_runs(Job& job, int runs) {
+void time_runs(Workload& workload, int runs) {
   std::vector<cudaEvent_t> events(2 * runs);
   for (cudaEvent_t& event : events) check(cudaEventCreate(&event));
   delay<<<1, 1>>>(runs * DELAY_CYCLES_PER_RUN);
   for (int run = 0; run < runs; run++) {
-    for (const Operand& operand : job.operands) {
+    for (const Operand& operand : workload.operands) {
       if (operand.mode == 'o') check(cudaMemsetAsync(operand.after, 0, operand.size));
       if (operand.mode == 'm') check(cudaMemcpyAsync(operand.after, operand.before, operand.size, cudaMemcpyDefault));
     }
     check(cudaEventRecord(events[2 * run]));
-    check(job.call(job.scratch, job.scratch_size));
+    check(workload.call(workload.scratch, workload.scratch_size));
     check(cudaEventRecord(events[2 * run + 1]));
   }
   check(cudaDeviceSynchronize());
@@ -239,13 +240,13 @@ void time_runs(Job& job, int runs) {
   for (cudaEvent_t event : events) check(cudaEventDestroy(event));
 }
 
-void save(Job& job) {
-  if (job.arrange) job.arrange();
-  for (size_t index = 0; index < job.operands.size(); index++) {
-    if (job.operands[index].after) write_operand(job.operands[index], "out" + std::to_string(index));
+void save(Workload& workload) {
+  if (workload.arrange) workload.arrange();
+  for (size_t index = 0; index < workload.operands.size(); index++) {
+    if (workload.operands[index].after) write_operand(workload.operands[index], "out" + std::to_string(index));
   }
-  for (void* allocation : job.allocations) check(cudaFree(allocation));
-  job = {};
+  for (void* allocation : workload.allocations) check(cudaFree(allocation));
+  workload = {};
 }
 
 int main() {
@@ -253,16 +254,16 @@ int main() {
   check(cudaGetDeviceProperties(&device, 0));
   staging();
   std::cout << "CUB " << CUB_MAJOR_VERSION << '.' << CUB_MINOR_VERSION << " on " << device.name << std::endl;
-  Job job;
+  Workload workload;
   for (std::string line; std::getline(std::cin, line); std::cout << std::endl) {
     std::istringstream request(line);
     std::string verb;
     request >> verb;
     if (int runs; verb == "time" && request >> runs) {
-      time_runs(job, runs);
+      time_runs(workload, runs);
       continue;
     }
-    verb == "load" ? load(job, request) : save(job);
+    verb == "load" ? load(workload, request) : save(workload);
     std::cout << "ok";
   }
 }

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use super::process::Process;
 use crate::figure::Implementation;
 
+/// The result of starting a peer. A peer that is not installed is absent, which is not an error.
 pub(super) enum Launch {
     Running { process: Process, version: String },
     Absent { reason: String },
@@ -55,12 +56,14 @@ pub(super) fn launch(peer: Implementation, folder: &Path, is_nvidia: bool) -> Re
     }
 }
 
+/// Returns the first of `programs` that can be run.
 fn installed(programs: &[&'static str]) -> Option<&'static str> {
     programs.iter().copied().find(|program| {
         Command::new(program).arg("--version").output().is_ok_and(|output| output.status.success())
     })
 }
 
+/// Compiles `cub.cu` in `folder`, unless that has been done, and returns the program's path.
 fn build_cub(nvcc: &str, folder: &Path) -> Result<PathBuf> {
     let program = folder.join(format!("cub{}", env::consts::EXE_SUFFIX));
     if !program.exists() {

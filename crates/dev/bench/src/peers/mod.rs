@@ -1,7 +1,8 @@
-//! The peers, each in a process of its own.
+//! Times the peers, which are the other libraries that Upsweep is compared with. Each runs in a process of its own.
 //!
-//! A peer only runs and times: its data, the number of runs and the check are the benchmark's, the
-//! same as for Upsweep. It greets with its version, or `absent: REASON`, then answers each line:
+//! A peer only runs an operation and times it. The benchmark supplies the data, chooses the number of runs and checks
+//! the result, just as it does for Upsweep. A peer first prints its version, or `absent: REASON`. It then answers
+//! each line on its standard input with one line:
 //!
 //! | Request | What the peer does | Reply |
 //! |---|---|---|
@@ -9,8 +10,9 @@
 //! | `time RUNS` | runs that often, restoring what it writes before each run | the microseconds |
 //! | `save` | writes each written operand K to the file `outK`, and frees them all | `ok` |
 //!
-//! An operand is `i` (input), `o` (output, zeros at first) or `m` (modified in place), then its
-//! bytes. A file may be longer than its operand: overwriting one is much faster than making one.
+//! An `OPERAND` is a letter and then a size in bytes. The letter is `i` for an input, `o` for an output that starts
+//! as zeros, or `m` for an operand that is modified in place. A file may be longer than its operand, because
+//! overwriting a file is much faster than making a new one.
 
 mod launch;
 mod process;
@@ -22,7 +24,7 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Context as _, Result, anyhow};
 use tempfile::TempDir;
-use upsweep_registry::{Job, Operand};
+use upsweep_registry::{Operand, Workload};
 
 use crate::figure::Implementation;
 use crate::gpu::{Card, Heater};
@@ -31,20 +33,22 @@ use crate::measure::median;
 use launch::{Launch, launch};
 use process::Process;
 
+/// NVIDIA's PCI vendor id. CUB and PyTorch run only on that vendor's GPUs.
 const NVIDIA: u32 = 0x10de;
 const PIECE: u64 = 4 << 20;
 
+/// The peers' processes, and the folder through which they exchange operands with the benchmark.
 pub(crate) struct Peers {
     starting: BTreeMap<Implementation, JoinHandle<Result<Launch>>>,
     running: BTreeMap<Implementation, Process>,
     folder: TempDir,
     is_nvidia: bool,
-    /// Whether the user named them, so that an absent one is a failure.
+    /// Whether the user named the peers with `--impl`, which makes an absent one a failure.
     required: bool,
 }
 
 impl Peers {
-    /// Starts them in the background.
+    /// Starts `peers` in the background, because compiling CUB and importing PyTorch are slow.
     pub(crate) fn start(
         peers: BTreeSet<Implementation>,
         gpu: &Card,
@@ -63,11 +67,12 @@ impl Peers {
         self.starting.insert(peer, thread::spawn(move || launch(peer, &folder, is_nvidia)));
     }
 
-    pub(crate) fn is_late(&self, peer: Implementation) -> bool {
+    pub(crate) fn is_starting(&self, peer: Implementation) -> bool {
         self.starting.get(&peer).is_some_and(|thread| !thread.is_finished())
     }
 
-    /// Waits for `peer` to start, and says once how that went.
+    /// Waits for `peer` to start, and returns whether it is running. The first call also reports its version, or why
+    /// it is absent.
     pub(crate) fn is_present(&mut self, peer: Implementation, journal: &mut Journal) -> bool {
         if let Some(thread) = self.starting.remove(&peer) {
             journal.progress.set_message(format!("waiting for {peer}"));
@@ -89,9 +94,9 @@ impl Peers {
         self.running.contains_key(&peer)
     }
 
-    /// Leaves the input of `job` where the peers read it.
-    pub(crate) fn offer(&self, job: &Job) -> Result<()> {
-        for (index, operand) in job.operands.iter().enumerate() {
+    /// Writes the inputs of `workload` to the files that the peers read.
+    pub(crate) fn write_inputs(&self, workload: &Workload) -> Result<()> {
+        for (index, operand) in workload.operands.iter().enumerate() {
             if let Some(bytes) = operand.initial_bytes() {
                 let path = self.folder.path().join(format!("in{index}"));
                 let file = OpenOptions::new().create(true).write(true).truncate(false).open(&path);
@@ -102,28 +107,30 @@ impl Peers {
         Ok(())
     }
 
-    /// The checked time of a present peer on the job last offered.
+    /// Times a running `peer` on `workload`, checks its result, and returns the microseconds. Call `write_inputs`
+    /// first.
     pub(crate) fn measure(
         &mut self,
         peer: Implementation,
-        job: &Job,
+        workload: &Workload,
         heater: &Heater,
     ) -> Result<f64> {
         let mut process = self.running.remove(&peer).context("it is not running")?;
-        // After an error its state is unknown, so the next job gets a new process.
-        let us = time(&mut process, job, heater).inspect_err(|_| self.launch(peer))?;
+        // After an error the peer's state is unknown, so the next workload gets a new process.
+        let us = time(&mut process, workload, heater).inspect_err(|_| self.launch(peer))?;
         self.running.insert(peer, process);
-        self.check(job)?;
+        self.check(workload)?;
         Ok(us)
     }
 
-    fn check(&self, job: &Job) -> Result<()> {
-        for (index, operand) in job.operands.iter().enumerate().filter(|it| it.1.is_written()) {
+    fn check(&self, workload: &Workload) -> Result<()> {
+        for (index, operand) in workload.operands.iter().enumerate().filter(|it| it.1.is_written())
+        {
             let mut file = File::open(self.folder.path().join(format!("out{index}")))?;
             let Some(mut check) = operand.checker(index) else {
                 let mut bytes = vec![0; operand.size() as usize];
                 file.read_exact(&mut bytes)?;
-                operand.judge(index, &bytes)?;
+                operand.check(index, &bytes)?;
                 continue;
             };
             let mut buffer = vec![0; PIECE as usize];
@@ -137,21 +144,22 @@ impl Peers {
     }
 }
 
-fn time(process: &mut Process, job: &Job, heater: &Heater) -> Result<f64> {
+fn time(process: &mut Process, workload: &Workload, heater: &Heater) -> Result<f64> {
     let describe = |operand: &Operand| match operand {
         Operand::Input(_) => format!(" i{}", operand.size()),
-        Operand::Output(_) | Operand::Judged { .. } => format!(" o{}", operand.size()),
+        Operand::Output(_) | Operand::Checked { .. } => format!(" o{}", operand.size()),
         Operand::InPlace { .. } => format!(" m{}", operand.size()),
     };
-    let operands: String = job.operands.iter().map(describe).collect();
-    process.order(&format!("load {} {}{operands}", job.operation, job.width))?;
-    // Whatever the peer compiles or allocates on first use happens while the card is kept warm.
+    let operands: String = workload.operands.iter().map(describe).collect();
+    process.expect_ok(&format!("load {} {}{operands}", workload.operation, workload.width))?;
+    // This first run is not counted, because the peer may compile or allocate in it. The heater keeps running
+    // meanwhile.
     process.ask("time 1")?;
     let us = median(|runs| {
         let _alone = heater.pause();
         let reply = process.ask(&format!("time {runs}"))?;
         Ok(reply.split_whitespace().map(str::parse).collect::<Result<_, _>>()?)
     })?;
-    process.order("save")?;
+    process.expect_ok("save")?;
     Ok(us)
 }

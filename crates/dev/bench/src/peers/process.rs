@@ -10,9 +10,11 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-/// Some peers wait on other workgroups without a bound, and hang on some devices.
-const PATIENCE: Duration = Duration::from_secs(90);
+/// How long to wait for a reply. Some peers' kernels wait for other workgroups without a bound, and hang on some
+/// devices.
+const TIMEOUT: Duration = Duration::from_secs(90);
 
+/// A peer's process, which is killed when this value is dropped.
 pub(super) struct Process {
     child: Child,
     requests: ChildStdin,
@@ -34,23 +36,26 @@ impl Process {
         Ok(Self { child, requests, replies, log: log.to_owned() })
     }
 
+    /// Waits for the peer's next line.
     pub(super) fn reply(&self) -> Result<String> {
-        match self.replies.recv_timeout(PATIENCE) {
+        match self.replies.recv_timeout(TIMEOUT) {
             Ok(line) => Ok(line),
-            Err(RecvTimeoutError::Timeout) => bail!("no answer in {PATIENCE:?}"),
+            Err(RecvTimeoutError::Timeout) => bail!("no answer in {TIMEOUT:?}"),
             Err(RecvTimeoutError::Disconnected) => {
                 bail!("it stopped: {}", fs::read_to_string(&self.log).unwrap_or_default().trim())
             }
         }
     }
 
+    /// Sends `request`, and returns the reply.
     pub(super) fn ask(&mut self, request: &str) -> Result<String> {
-        // If it has stopped, `reply` says why.
+        // A failed write means that the peer has stopped, and `reply` then says why.
         _ = self.requests.write_all(format!("{request}\n").as_bytes());
         self.reply()
     }
 
-    pub(super) fn order(&mut self, request: &str) -> Result<()> {
+    /// Sends `request`, and fails unless the reply is `ok`.
+    pub(super) fn expect_ok(&mut self, request: &str) -> Result<()> {
         let reply = self.ask(request)?;
         ensure!(reply == "ok", "it answered `{reply}` to `{request}`");
         Ok(())

@@ -23,14 +23,16 @@ def read(index: int, size: int, dtype: torch.dtype) -> torch.Tensor:
 
 
 @dataclass
-class Job:
+class Workload:
+    """A loaded operation. Only `run` is timed, and `restore` precedes each run."""
+
     run: Callable[[], torch.Tensor]
-    # The written operands by their index, from what `run` returned.
+    # Turns the result of `run` into the written operands, by their index.
     outputs: Callable[[torch.Tensor], dict[int, torch.Tensor]]
     restore: Callable[[], object] = lambda: None
 
 
-def scatter(operation: str, width: int, sizes: list[int]) -> Job:
+def scatter(operation: str, width: int, sizes: list[int]) -> Workload:
     shape = (-1,) if width == 1 else (-1, width)
     data = torch.zeros(sizes[0] // 4, device="cuda").view(shape)
     indices = read(1, sizes[1], torch.int64)
@@ -41,17 +43,17 @@ def scatter(operation: str, width: int, sizes: list[int]) -> Job:
             return data.index_put_((indices,), updates)
         return data.index_add_(0, indices, updates)
 
-    return Job(run, lambda result: {0: result}, data.zero_)
+    return Workload(run, lambda result: {0: result}, data.zero_)
 
 
-def reduce(operation: str, width: int, sizes: list[int]) -> Job:
+def reduce(operation: str, width: int, sizes: list[int]) -> Workload:
     matrix = read(0, sizes[0], torch.float32).view(-1, width)
     function = matrix.argmax if operation.startswith("argmax") else matrix.sum
     axis = 1 if operation.endswith("rows") else 0
-    return Job(lambda: function(axis), lambda result: {1: result})
+    return Workload(lambda: function(axis), lambda result: {1: result})
 
 
-def expand(_operation: str, _width: int, sizes: list[int]) -> Job:
+def expand(_operation: str, _width: int, sizes: list[int]) -> Workload:
     """Only the owners are timed: PyTorch has no call that gives the ranks too."""
     counts = read(0, sizes[0], torch.int32)
     total = sizes[1] // 4
@@ -60,10 +62,10 @@ def expand(_operation: str, _width: int, sizes: list[int]) -> Job:
         ranks = torch.arange(total, device="cuda") - (counts.cumsum(0) - counts)[owners]
         return {1: owners.int(), 2: ranks.int(), 3: counts.sum().int()}
 
-    return Job(lambda: torch.repeat_interleave(counts, output_size=total), outputs)
+    return Workload(lambda: torch.repeat_interleave(counts, output_size=total), outputs)
 
 
-def top_k(_operation: str, width: int, sizes: list[int]) -> Job:
+def top_k(_operation: str, width: int, sizes: list[int]) -> Workload:
     matrix = read(0, sizes[0], torch.float32).view(-1, width)
     k = sizes[1] // 4 // len(matrix)
 
@@ -72,14 +74,14 @@ def top_k(_operation: str, width: int, sizes: list[int]) -> Job:
         stable = matrix.argsort(dim=1, descending=True, stable=True)[:, :k]
         return {1: matrix.gather(1, indices), 2: stable.int().contiguous()}
 
-    return Job(lambda: matrix.topk(k).indices, outputs)
+    return Workload(lambda: matrix.topk(k).indices, outputs)
 
 
-def median(_operation: str, _width: int, sizes: list[int]) -> Job:
-    return Job(read(0, sizes[0], torch.float32).median, lambda result: {1: result})
+def median(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    return Workload(read(0, sizes[0], torch.float32).median, lambda result: {1: result})
 
 
-def sample(_operation: str, width: int, sizes: list[int]) -> Job:
+def sample(_operation: str, width: int, sizes: list[int]) -> Workload:
     """Only the sort, the softmax and the running sum are timed, not the draw from them."""
     logits = read(0, sizes[0], torch.float32).view(-1, width)
     top_p = read(1, sizes[1], torch.float32).view(-1, 4)[:, 2:3].contiguous()
@@ -91,25 +93,25 @@ def sample(_operation: str, width: int, sizes: list[int]) -> Job:
         order = logits.argsort(dim=1, descending=True, stable=True)
         return {3: order.gather(1, ranks).int()}
 
-    return Job(
+    return Workload(
         lambda: logits.sort(descending=True).values.softmax(1).cumsum(1), outputs
     )
 
 
-def search(_operation: str, _width: int, sizes: list[int]) -> Job:
+def search(_operation: str, _width: int, sizes: list[int]) -> Workload:
     keys, probes = (read(index, sizes[index], torch.int32) for index in range(2))
-    return Job(
+    return Workload(
         lambda: torch.searchsorted(keys, probes, out_int32=True),
         lambda result: {2: result},
     )
 
 
-def argsort(_operation: str, _width: int, sizes: list[int]) -> Job:
+def argsort(_operation: str, _width: int, sizes: list[int]) -> Workload:
     keys = read(0, sizes[0], torch.float16)
-    return Job(lambda: keys.argsort(stable=True), lambda result: {1: result.int()})
+    return Workload(lambda: keys.argsort(stable=True), lambda result: {1: result.int()})
 
 
-def elements(operation: str, width: int, sizes: list[int]) -> Job:
+def elements(operation: str, width: int, sizes: list[int]) -> Workload:
     indices = read(1, sizes[1], torch.int64).view(-1, width)
     source = read(2, sizes[2], torch.float32).view(-1, width)
     target = torch.zeros_like(source)
@@ -119,10 +121,10 @@ def elements(operation: str, width: int, sizes: list[int]) -> Job:
             return target.scatter_add_(1, indices, source)
         return torch.gather(source, 1, indices, out=target)
 
-    return Job(run, lambda result: {0: result}, target.zero_)
+    return Workload(run, lambda result: {0: result}, target.zero_)
 
 
-def load(operation: str, width: str, *operands: str) -> Job:
+def load(operation: str, width: str, *operands: str) -> Workload:
     torch.use_deterministic_algorithms(operation.endswith("_ordered"))
     kinds = {
         "scatter": scatter,
@@ -140,17 +142,17 @@ def load(operation: str, width: str, *operands: str) -> Job:
     return kinds[operation.split("_")[0]](operation, int(width), sizes)
 
 
-def time(job: Job, runs: int) -> tuple[list[float], torch.Tensor]:
-    """The microseconds of each run, and the last one's result."""
+def time(workload: Workload, runs: int) -> tuple[list[float], torch.Tensor]:
+    """Returns the microseconds of each run, and the result of the last run."""
     events = [
         [torch.cuda.Event(enable_timing=True) for _ in range(2)] for _ in range(runs)
     ]
     # Holds the GPU back while the runs are queued, so that none waits for Python.
     torch.cuda._sleep(runs * DELAY_CYCLES_PER_RUN)
     for start, end in events:
-        job.restore()
+        workload.restore()
         start.record()
-        result = job.run()
+        result = workload.run()
         end.record()
     torch.cuda.synchronize()
     return [1000 * start.elapsed_time(end) for start, end in events], result
@@ -176,14 +178,14 @@ def main() -> None:
         verb, *arguments = line.split()
         reply = "ok"
         if verb == "load":
-            job = load(*arguments)
+            workload = load(*arguments)
         elif verb == "time":
-            times, result = time(job, int(arguments[0]))
+            times, result = time(workload, int(arguments[0]))
             reply = " ".join(map(str, times))
         else:
-            for index, output in job.outputs(result).items():
+            for index, output in workload.outputs(result).items():
                 save(index, output)
-            del job, result, output
+            del workload, result, output
             torch.cuda.empty_cache()
         print(reply, flush=True)
 

@@ -1,4 +1,4 @@
-//! Tables and a plot, made from figures alone so that a saved run gives the same ones.
+//! Makes the tables and the plot. They depend on the figures alone, so a saved run gives the same ones again.
 
 mod plot;
 mod table;
@@ -11,7 +11,7 @@ use table::{rounded, table};
 
 use crate::figure::{Figure, Implementation, find};
 
-/// Each table's title, and how the names of its cases start. The last takes the rest.
+/// The title of each table, and the prefixes of the names of its cases. The last table takes all the other cases.
 const FAMILIES: &[(&str, &[&str])] = &[
     ("Scan", &["scan"]),
     ("Reduce", &["reduce", "argmax", "min_max"]),
@@ -25,6 +25,7 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("Others", &[""]),
 ];
 
+/// Returns all the tables as Markdown: the times of each family of cases, and then the targets.
 pub(crate) fn markdown(figures: &[Figure]) -> String {
     let mut rest: Vec<&Figure> = figures.iter().collect();
     let mut text = String::new();
@@ -36,7 +37,8 @@ pub(crate) fn markdown(figures: &[Figure]) -> String {
     text + &targets::markdown(figures)
 }
 
-/// A row for each case, size and tuning, and a column for each implementation.
+/// Returns the table of one `family`, with a row for each case, size and tuning, and a column for each
+/// implementation.
 fn times(title: &str, family: &[&Figure], figures: &[Figure]) -> String {
     let columns: BTreeSet<_> = family.iter().map(|figure| figure.implementation).collect();
     let has_scratch = family.iter().any(|figure| figure.scratch_bytes.is_some());

@@ -1,4 +1,4 @@
-//! Throughput against size, as an SVG.
+//! Plots throughput against size as an SVG, with a panel for each of the main cases.
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
@@ -7,6 +7,7 @@ use plotters::prelude::*;
 
 use crate::figure::{Figure, Implementation, find};
 
+/// The case and the title of each panel.
 const PANELS: [(&str, &str); 3] = [
     ("scan_u32", "Exclusive scan, u32"),
     ("sort_keys_u32", "Sort, u32 keys"),
@@ -15,10 +16,11 @@ const PANELS: [(&str, &str); 3] = [
 const PANEL_SIZE: (u32, u32) = (380, 360);
 const FONT: &str = "sans-serif";
 
-/// An implementation's billions of elements a second, by the size's power of two.
+/// One implementation's curve. Each point is the base-2 logarithm of a size, and billions of elements a second.
 type Line = (Implementation, Vec<(i32, f64)>);
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+/// Returns an implementation's label and line style. The colours are Okabe and Ito's, which colour-blind readers can
+/// tell apart.
 fn style(implementation: Implementation) -> (&'static str, ShapeStyle) {
     let (label, colour, width) = match implementation {
         Implementation::Upsweep => ("Upsweep", RGBColor(0, 114, 178), 3),

@@ -1,10 +1,12 @@
-//! Markdown tables.
+//! Formats Markdown tables.
 
+/// Formats microseconds, with one decimal below 100 and none from there on.
 pub(super) fn rounded(us: f64) -> String {
     format!("{us:.*}", usize::from(us < 100.0))
 }
 
-/// Padded, so that it reads as well in a terminal. Without rows it is nothing.
+/// Returns a table under the heading `title`, or an empty string if there are no rows. The cells are padded, so that
+/// the table is also readable in a terminal.
 pub(super) fn table(title: &str, header: Vec<String>, mut rows: Vec<Vec<String>>) -> String {
     if rows.is_empty() {
         return String::new();

@@ -1,4 +1,6 @@
-//! The speeds that Upsweep holds itself to, as ratios within one run.
+//! The table of speed targets. A target limits the ratio of Upsweep's time to another time from the same run, such as
+//! CUB's, so that it hardly depends on the machine. A missed target is marked in the table, but does not fail the
+//! run.
 
 use wildmatch::WildMatch;
 
@@ -7,29 +9,38 @@ use crate::figure::Implementation::{self, *};
 use crate::figure::{Figure, find};
 use Against::*;
 
+/// The time that a target divides Upsweep's time by.
 #[derive(Clone, Copy)]
 enum Against {
     /// Another implementation, on the same case and size.
     Rival(Implementation),
     /// Another implementation on another case, at the same size.
     RivalOn(Implementation, &'static str),
-    /// The same implementation on another case, at a size this many powers of two smaller.
+    /// Upsweep on another case, at a size that is this many powers of two smaller.
     Case(&'static str, u32),
-    /// The time per element of the same case at this size.
+    /// Upsweep on the same case at this smaller size, scaled up to the same number of elements.
     PerElementAt(u32),
+    /// A fixed number of microseconds.
     Micros(f64),
 }
 
-/// The cases (`*` matches anything), their sizes, what they are compared with, the most that the
-/// ratio may be, and the ratio aimed at beyond that.
+/// One target. Its fields are:
+///
+/// 1. the names of its cases, in which `*` matches anything;
+/// 2. the sizes, as base-2 logarithms;
+/// 3. the time to compare with;
+/// 4. the highest ratio that meets the target, which is infinite if there is only an aim;
+/// 5. the aim, a lower ratio that is hoped for but not required.
 type Target = (&'static str, &'static [u32], Against, f64, Option<f64>);
 
 const RANDOM_PAIRS: Against = Case("sort_pairs_u32", 0);
 const ORDERED_POINTS: Against = Case("scatter_add_ordered_points", 0);
-/// Of these sizes only the worst is shown.
+/// The whole range of sizes. The table shows only the size with the worst ratio.
 const ALL: &[u32] = &[10, 12, 14, 16, 18, 20, 22, 24, 26];
+/// The sizes of the scatters' cases, each of which has one of them.
 const TUPLES: &[u32] = &[16, 18, 20, 24];
 
+/// The targets of the tuned path.
 const TUNED: &[Target] = &[
     ("scan_u32", &[26], Rival(Cub), 1.0, None),
     ("scan_u32", &[24], Rival(Copy), 1.35, Some(1.15)),
@@ -117,6 +128,7 @@ const TUNED: &[Target] = &[
     ("host_cold_start_sort", &[20], Micros(6e5), 1.0, Some(0.5)),
 ];
 
+/// The targets of the portable path.
 const PORTABLE: &[Target] = &[
     ("scan_u32", &[24], Rival(Lampshade), 0.5, None),
     ("scan_u32", &[24], Rival(Copy), f64::INFINITY, Some(1.4)),
@@ -127,7 +139,8 @@ const PORTABLE: &[Target] = &[
 ];
 
 impl Against {
-    /// Its name, and the microseconds that `figure` is divided by.
+    /// Returns the label and the microseconds of the time that `figure` is divided by, or `None` if the run did not
+    /// measure it.
     fn resolve(self, figure: &Figure, figures: &[Figure]) -> Option<(String, f64)> {
         let &Figure { ref case, log2_n, implementation, .. } = figure;
         Some(match self {
@@ -165,6 +178,7 @@ pub(super) fn markdown(figures: &[Figure]) -> String {
     table("Targets", header.map(str::to_owned).to_vec(), rows)
 }
 
+/// Returns the table's rows for one target on one case.
 fn compare(
     figures: &[Figure],
     case: &str,

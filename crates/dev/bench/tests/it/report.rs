@@ -1,4 +1,4 @@
-//! Reports on saved figures, which are made up here.
+//! Tests of the tables and the plot, on made-up figures.
 
 use std::fs;
 
@@ -6,7 +6,7 @@ use tempfile::{TempDir, tempdir};
 
 use crate::bench;
 
-/// With a byte-order mark and CRLF, as an editor on Windows leaves it.
+/// A saved run with a byte-order mark and CRLF line endings, as an editor on Windows would leave it.
 const SAVED: &str = "\u{feff}\
     {\"case\":\"scan_u32\",\"log2_n\":24,\"impl\":\"upsweep\",\"us\":110}\r\n\
     {\"case\":\"scan_u32\",\"log2_n\":24,\"impl\":\"copy\",\"us\":100}\r\n\

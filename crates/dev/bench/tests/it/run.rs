@@ -1,4 +1,4 @@
-//! Measuring.
+//! Tests of real runs, at tiny sizes.
 
 use std::fs;
 use std::path::Path;
@@ -8,7 +8,7 @@ use tempfile::tempdir;
 
 use crate::bench;
 
-/// The case, size and implementation of each line of `run.jsonl`.
+/// Returns the case, size and implementation of each line of `run.jsonl` in `folder`.
 fn measured(folder: &Path) -> Vec<String> {
     let describe = |line| {
         let figure: Value = serde_json::from_str(line).unwrap();

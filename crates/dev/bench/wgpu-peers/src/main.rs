@@ -1,5 +1,5 @@
-//! Times lampshade or wgpu_sort, as the one argument says. The benchmark's `peers/mod.rs` describes
-//! the requests.
+//! The benchmark's peer for the other wgpu libraries. It times lampshade or wgpu_sort, whichever its one argument
+//! names. The benchmark's `peers/mod.rs` describes the requests that it answers.
 
 mod on_wgpu19;
 mod on_wgpu30;
@@ -9,10 +9,11 @@ use std::io::{self, Read};
 
 use anyhow::{Context as _, Result, bail};
 
-/// A loaded job.
-trait Job {
-    /// The microseconds of each run.
+/// An operation whose operands have been uploaded.
+trait Workload {
+    /// Runs the operation `runs` times, and returns the microseconds of each run.
     fn time(&mut self, runs: u32) -> Result<Vec<f64>>;
+    /// Writes each written operand to its file.
     fn save(&self) -> Result<()>;
 }
 
@@ -58,23 +59,24 @@ fn main() -> Result<()> {
     }
 }
 
-fn serve<J: Job>(load: impl Fn(&str, Vec<Operand>) -> Result<J>) -> Result<()> {
-    let mut job = None;
+/// Answers the benchmark's requests until its standard input ends.
+fn serve<J: Workload>(load: impl Fn(&str, Vec<Operand>) -> Result<J>) -> Result<()> {
+    let mut workload = None;
     for line in io::stdin().lines() {
         let line = line?;
         let mut reply = "ok".to_owned();
-        match (&line.split(' ').collect::<Vec<_>>()[..], &mut job) {
+        match (&line.split(' ').collect::<Vec<_>>()[..], &mut workload) {
             (["load", operation, _width, operands @ ..], _) => {
                 let operands = operands.iter().enumerate().map(Operand::parse);
-                job = Some(load(operation, operands.collect::<Result<_>>()?)?);
+                workload = Some(load(operation, operands.collect::<Result<_>>()?)?);
             }
-            (["time", runs], Some(job)) => {
-                let times = job.time(runs.parse()?)?;
+            (["time", runs], Some(workload)) => {
+                let times = workload.time(runs.parse()?)?;
                 reply = times.iter().map(f64::to_string).collect::<Vec<_>>().join(" ");
             }
             (["save"], Some(loaded)) => {
                 loaded.save()?;
-                job = None;
+                workload = None;
             }
             _ => bail!("unexpected request `{line}`"),
         }

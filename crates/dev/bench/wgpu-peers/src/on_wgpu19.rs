@@ -1,4 +1,4 @@
-//! wgpu_sort. It always sorts pairs, so it takes as long for keys alone.
+//! Runs wgpu_sort, which needs wgpu 0.19. That library always sorts pairs, so keys alone take it just as long.
 
 #[path = "../../src/gpu/rig.rs"]
 #[allow(clippy::duplicate_mod, reason = "it is compiled once for each version of wgpu")]
@@ -11,7 +11,7 @@ use anyhow::{Context as _, Result};
 use wgpu_sort::{GPUSorter, SortBuffers};
 use wgpu19 as wgpu;
 
-use crate::{Job, Operand, on_wgpu30};
+use crate::{Operand, Workload, on_wgpu30};
 use rig::Rig;
 
 pub(crate) struct WgpuSort {
@@ -22,7 +22,7 @@ pub(crate) struct WgpuSort {
 
 pub(crate) struct Loaded<'a> {
     peer: &'a WgpuSort,
-    /// The keys, then the values if there are any.
+    /// The unsorted keys, and then the values if there are any.
     originals: Vec<(Operand, wgpu::Buffer)>,
     buffers: SortBuffers,
 }
@@ -63,7 +63,7 @@ impl Loaded<'_> {
     }
 }
 
-impl Job for Loaded<'_> {
+impl Workload for Loaded<'_> {
     fn time(&mut self, runs: u32) -> Result<Vec<f64>> {
         let WgpuSort { rig, sorter, .. } = self.peer;
         let restore = |encoder: &mut wgpu::CommandEncoder| {

@@ -1,4 +1,4 @@
-//! lampshade, on the device and with the kernels that it picks for the adapter.
+//! Runs lampshade, which needs wgpu 30, on the device and with the kernels that it picks for the adapter.
 
 #[path = "../../src/gpu/rig.rs"]
 mod rig;
@@ -9,7 +9,7 @@ use ::wgpu;
 use anyhow::{Context as _, Result, bail};
 use lampshade::{Compactor, KeyValueSoaSorter, Reducer, Scanner, Sorter, U32Reduction};
 
-use crate::{Job, Operand};
+use crate::{Operand, Workload};
 use rig::Rig;
 
 type Work = Box<dyn FnMut(&mut wgpu::CommandEncoder) -> Result<(), lampshade::Error>>;
@@ -66,7 +66,7 @@ impl Lampshade {
                     compactor.record_compact(encoder, values, flags, output, kept, n)
                 })
             }
-            // It sorts keys only out of place.
+            // lampshade cannot sort keys in place, so it sorts from the original into the operand's buffer.
             ("sort_keys", [_]) => {
                 let input = written[0].2.take().context("no keys")?;
                 let mut sorter = Sorter::from_context(context);
@@ -85,7 +85,7 @@ impl Lampshade {
     }
 }
 
-impl Job for Loaded<'_> {
+impl Workload for Loaded<'_> {
     fn time(&mut self, runs: u32) -> Result<Vec<f64>> {
         let restore = |encoder: &mut wgpu::CommandEncoder| {
             for (_, buffer, original) in &self.written {
@@ -106,7 +106,7 @@ impl Job for Loaded<'_> {
     }
 }
 
-/// The adapter's least subgroup size, which wgpu 0.19 cannot ask for.
+/// Returns the adapter's smallest subgroup size. wgpu_sort needs it, and wgpu 0.19 cannot report it.
 pub(crate) fn subgroup_size() -> Result<u32> {
     Ok(pollster::block_on(lampshade::Context::init())?.adapter_info.subgroup_min_size)
 }

@@ -1,13 +1,14 @@
-//! Histograms of uniform values.
+//! The cases of the histogram. Their values are either uniformly random or all equal, which is the worst case for
+//! atomics.
 
 use rayon::prelude::*;
 use upsweep_histogram::internal::HistogramTuning;
 use upsweep_histogram::{Binner, Bins};
 
-use crate::Depth::{Tiles, Tour};
+use crate::Depth::{Smoke, Tiles};
 use crate::Operand::{Input, Output};
 use crate::inputs::{random, random_words, small_float, words};
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive = Primitive {
@@ -30,14 +31,14 @@ fn cases() -> Vec<Case> {
         Case::new("histogram_equal_65536", equal(1 << 16)).timed(&[26], &[]),
         Case {
             largest_operand: Box::new(|n| n),
-            ..Case::new("histogram_u8", bytes).timed(&[28], &["cub"]).tested(Tour).at(100_004)
+            ..Case::new("histogram_u8", bytes).timed(&[28], &["cub"]).tested(Smoke).at(100_004)
         },
         Case::new("histogram_f32", |size| even(size, false)).timed(&[26], &["cub"]),
-        Case::new("histogram_weighted", |size| even(size, true)).timed(&[26], &[]).tested(Tour),
+        Case::new("histogram_weighted", |size| even(size, true)).timed(&[26], &[]).tested(Smoke),
     ]
 }
 
-/// The sum of `weight` over the first `live` indices, by their `bin`.
+/// Computes a histogram on the CPU: each of the first `live` indices adds its `weight` to its `bin`.
 fn sums(
     live: usize,
     bins: u32,
@@ -55,26 +56,28 @@ fn sums(
     words(bins as usize, |bin| pieces.iter().map(|sums| sums[bin]).sum::<i32>() as u32)
 }
 
-fn by_value(size: Size, bins: u32, values: Vec<u32>) -> Job {
+/// Counts `values`, each of which is the number of its bin.
+fn by_value(size: Size, bins: u32, values: Vec<u32>) -> Workload {
     let counts = sums(size.live, bins, |index| values[index] as usize, |_| 1);
-    Job::new("histogram", vec![Input(values), Output(counts)], move |on| {
+    Workload::new("histogram", vec![Input(values), Output(counts)], move |on| {
         let binner = Binner::<u32>::new(on.context)?;
         planned!(on, binner.histogram(on.words[0], Bins::ByValue(bins), on.words[1]))
     })
 }
 
-fn bytes(size: Size) -> Job {
+/// Counts random bytes, of which four share a word.
+fn bytes(size: Size) -> Workload {
     let packed = random_words(size.len / 4);
     let values: &[u8] = bytemuck::cast_slice(&packed);
     let counts = sums(size.live, 256, |index| values[index].into(), |_| 1);
-    Job::new("histogram_u8", vec![Input(packed), Output(counts)], |on| {
+    Workload::new("histogram_u8", vec![Input(packed), Output(counts)], |on| {
         let binner = Binner::<u8>::new(on.context)?;
         planned!(on, binner.histogram(on.packed(0, 4), Bins::ByValue(256), on.words[1]))
     })
 }
 
-/// 256 bins of floats from 0 to 1.
-fn even(size: Size, has_weights: bool) -> Job {
+/// Counts floats from 0 to 1 in 256 bins of equal width, or sums their weights there.
+fn even(size: Size, has_weights: bool) -> Workload {
     let values = words(size.len, |index| ((random(0, index) >> 8) as f32 / 16_777_216.0).to_bits());
     let weight = |index| small_float(random(1, index));
     let whole = |index| if has_weights { f32::from_bits(weight(index)) as i32 } else { 1 };
@@ -85,7 +88,7 @@ fn even(size: Size, has_weights: bool) -> Job {
         weights = Some(Input(words(size.len, weight)));
     }
     let operands = [Input(values), Output(counts)].into_iter().chain(weights).collect();
-    Job::new("histogram_f32", operands, move |on| {
+    Workload::new("histogram_f32", operands, move |on| {
         let binner = Binner::<f32>::new(on.context)?;
         let histogram = binner.histogram(on.words[0], Bins::Even(256, 0.0..1.0), on.words[1]);
         planned!(on, if has_weights { histogram.weights::<f32>(on.words[2]) } else { histogram })

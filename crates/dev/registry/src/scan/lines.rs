@@ -1,19 +1,20 @@
-//! Reductions of lines, and scans by offsets and by key.
+//! The cases that reduce rows, columns, segments and runs of equal keys, and those that scan segments given by
+//! offsets or by keys.
 
 use rayon::prelude::*;
 use upsweep_scan::{Extremes, F16, Op, Scanner};
 
 use super::exclusive;
 use crate::Case;
-use crate::Depth::{Contracts, Stalls, Tour};
+use crate::Depth::{Contracts, Smoke, Stalls};
 use crate::Operand::{Input, Output};
 use crate::inputs::{
     SEGMENT_LENGTHS, add_floats, random, random_offsets, random_words, runs_of_30, small_float,
     words,
 };
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 
-/// `[outer, length, inner]` for a number of elements.
+/// A function that gives a tensor's `[outer, length, inner]` for a number of elements.
 type Shape = fn(usize) -> [usize; 3];
 
 pub(super) fn cases() -> Vec<Case> {
@@ -24,25 +25,25 @@ pub(super) fn cases() -> Vec<Case> {
         ("columns", 4, |len| [1, len / 4, 4]),
     ];
     let mut cases = Vec::new();
-    for (name, job) in [("reduce", sums as fn(_, _) -> _), ("argmax", argmax)] {
+    for (name, workload) in [("reduce", sums as fn(_, _) -> _), ("argmax", argmax)] {
         cases.extend(shapes.map(|(lines, width, shape)| {
-            let case = Case::new(format!("{name}_{lines}_{width}"), move |size| Job {
+            let case = Case::new(format!("{name}_{lines}_{width}"), move |size| Workload {
                 width,
-                ..job(size, shape(size.len))
+                ..workload(size, shape(size.len))
             });
             Case { shortest: width, ..case.timed(&[22, 26], &["torch"]) }
         }));
     }
     cases.extend(SEGMENT_LENGTHS.map(|(name, length)| {
-        let job = move |size: Size| by_offsets(size, random_offsets(size.len as u32, length));
-        Case::new(format!("reduce_segments_{name}"), job).timed(&[24, 28], &["cub"])
+        let workload = move |size: Size| by_offsets(size, random_offsets(size.len as u32, length));
+        Case::new(format!("reduce_segments_{name}"), workload).timed(&[24, 28], &["cub"])
     }));
     let tested = [
-        Case::new("argmax_of_columns", |size| argmax(size, [2, size.len / 6, 3])).tested(Tour),
-        Case::new("reduce_of_segments", |size| by_offsets(size, mixed_offsets(size))).tested(Tour),
+        Case::new("argmax_of_columns", |size| argmax(size, [2, size.len / 6, 3])).tested(Smoke),
+        Case::new("reduce_of_segments", |size| by_offsets(size, mixed_offsets(size))).tested(Smoke),
         Case::new("scan_by_offsets", scan_by_offsets).timed(&[26], &[]).tested(Contracts),
         Case::new("scan_by_key", scan_by_key).timed(&[26], &["cub"]).tested(Contracts),
-        Case::new("min_max_f16", min_max).timed(&[26], &[]).tested(Tour),
+        Case::new("min_max_f16", min_max).timed(&[26], &[]).tested(Smoke),
         Case::new("reduce_mapped", mapped).timed(&[26], &["cub"]).tested(Contracts),
     ];
     cases.extend(tested.map(|case| case.at(30_000)));
@@ -56,8 +57,9 @@ pub(super) fn cases() -> Vec<Case> {
     cases
 }
 
-/// What `fold` makes of the live elements of each line, each with its row.
-fn along<T: Copy + Send + Sync>(
+/// Folds the `live` elements of each line of a tensor on the CPU. `fold` is given the total so far, an element, and
+/// the element's position in its line.
+fn fold_lines<T: Copy + Send + Sync>(
     live: &[u32],
     [outer, length, inner]: [usize; 3],
     start: T,
@@ -77,25 +79,26 @@ fn along<T: Copy + Send + Sync>(
     totals
 }
 
-fn sums(size: Size, shape @ [outer, length, inner]: [usize; 3]) -> Job {
+fn sums(size: Size, shape @ [outer, length, inner]: [usize; 3]) -> Workload {
     let input = words(size.len, |index| small_float(random(0, index)));
-    let sums = along(&input[..size.live], shape, 0, |sum, element, _| add_floats(sum, element));
+    let sums =
+        fold_lines(&input[..size.live], shape, 0, |sum, element, _| add_floats(sum, element));
     let operation = if inner == 1 { "reduce_rows" } else { "reduce_columns" };
-    Job::new(operation, vec![Input(input), Output(sums)], move |on| {
+    Workload::new(operation, vec![Input(input), Output(sums)], move |on| {
         let scanner = Scanner::<f32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.reduce(on.words[0], on.words[1]).axis(outer, length, inner))
     })
 }
 
-fn argmax(size: Size, shape @ [outer, length, inner]: [usize; 3]) -> Job {
-    // Positive floats order as their bits.
+fn argmax(size: Size, shape @ [outer, length, inner]: [usize; 3]) -> Workload {
+    // Positive floats have the same order as their bits, so the reference can compare words.
     let input = words(size.len, |index| ((random(0, index) >> 8) as f32 + 1.0).to_bits());
-    let best = along(&input[..size.live], shape, (0, -1), |best, element, row| {
+    let best = fold_lines(&input[..size.live], shape, (0, -1), |best, element, row| {
         if element > best.0 { (element, row as i64) } else { best }
     });
     let indices = best.into_iter().flat_map(|(_, row)| [row as u32, (row >> 32) as u32]).collect();
     let operation = if inner == 1 { "argmax_rows" } else { "argmax_columns" };
-    Job::new(operation, vec![Input(input), Output(indices)], move |on| {
+    Workload::new(operation, vec![Input(input), Output(indices)], move |on| {
         let extremes = Extremes::<f32>::new(on.context)?;
         planned!(
             on,
@@ -107,73 +110,79 @@ fn argmax(size: Size, shape @ [outer, length, inner]: [usize; 3]) -> Job {
     })
 }
 
-/// Of rows of 16 `F16`. The size counts words of two.
-fn min_max(size: Size) -> Job {
+/// Finds the minimum and the maximum of each row of 16 `F16`. `size` counts words, each of which holds two elements.
+fn min_max(size: Size) -> Workload {
     const INFINITY: u32 = 0x7c00;
-    // Positive and finite, so they order as their bits.
+    // The mask leaves the halves positive and finite, so that they have the same order as their bits.
     let input = words(size.len, |index| random(0, index) & 0x3fff_3fff);
-    let pairs = along(&input[..size.live], [size.len / 8, 8, 1], None, |seen, word, _| {
+    let pairs = fold_lines(&input[..size.live], [size.len / 8, 8, 1], None, |seen, word, _| {
         let halves = [word & 0xffff, word >> 16];
         let [low, high] = seen.unwrap_or([halves[0]; 2]);
         Some([low.min(halves[0]).min(halves[1]), high.max(halves[0]).max(halves[1])])
     });
     let pairs = pairs.into_iter().map(|it| it.unwrap_or([INFINITY, 0x8000 | INFINITY]));
     let operands = vec![Input(input), Output(pairs.map(|[low, high]| low | high << 16).collect())];
-    let job = Job::new("min_max_f16", operands, |on| {
+    let workload = Workload::new("min_max_f16", operands, |on| {
         let extremes = Extremes::<F16>::new(on.context)?;
         planned!(on, extremes.min_max(on.packed(0, 2), on.words[1]).rows(16))
     });
-    Job { count: Some(2 * size.live as u32), ..job }
+    Workload { count: Some(2 * size.live as u32), ..workload }
 }
 
-/// Counts the elements below a parameter.
-fn mapped(size: Size) -> Job {
+/// Counts the elements below a limit, by summing through a user's map.
+fn mapped(size: Size) -> Workload {
     let (input, limit) = (random_words(size.len), 1 << 31);
     let below = input[..size.live].iter().filter(|&&it| it < limit).count() as u32;
-    Job::new("count_below", vec![Input(input), Output(vec![below]), Input(vec![limit])], |on| {
-        let wgsl = "fn map(x: u32, index: u32, limit: u32) -> u32 { return u32(x < limit); }";
-        let counter = Scanner::<u32>::new(on.context, Op::Sum)?.map::<u32>(wgsl)?;
-        planned!(on, counter.reduce(on.words[0], on.words[1]).parameters(on.words[2]))
-    })
+    Workload::new(
+        "count_below",
+        vec![Input(input), Output(vec![below]), Input(vec![limit])],
+        |on| {
+            let wgsl = "fn map(x: u32, index: u32, limit: u32) -> u32 { return u32(x < limit); }";
+            let counter = Scanner::<u32>::new(on.context, Op::Sum)?.map::<u32>(wgsl)?;
+            planned!(on, counter.reduce(on.words[0], on.words[1]).parameters(on.words[2]))
+        },
+    )
 }
 
 fn sum(elements: &[u32]) -> u32 {
     elements.iter().copied().fold(0, u32::wrapping_add)
 }
 
-/// Empty, short and long ones, with elements in none at both ends.
+/// Returns the offsets of empty, short and long segments. The first three and the last five elements are in no
+/// segment.
 fn mixed_offsets(size: Size) -> Vec<u32> {
     let len = size.len as u32;
     let inner = random_offsets(len / 2, |random| random % 2001).into_iter().map(|it| it + 3);
     [3].into_iter().chain(inner).chain([len - 5]).collect()
 }
 
+/// Returns the live part of the segment from `offsets[0]` to `offsets[1]`.
 fn live_segment(size: Size, offsets: &[u32]) -> std::ops::Range<usize> {
     size.live.min(offsets[0] as usize)..size.live.min(offsets[1] as usize)
 }
 
-fn by_offsets(size: Size, offsets: Vec<u32>) -> Job {
+fn by_offsets(size: Size, offsets: Vec<u32>) -> Workload {
     let input = random_words(size.len);
     let sums = offsets.par_windows(2).map(|it| sum(&input[live_segment(size, it)])).collect();
-    Job::new("reduce_segments", vec![Input(input), Input(offsets), Output(sums)], |on| {
+    Workload::new("reduce_segments", vec![Input(input), Input(offsets), Output(sums)], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.reduce(on.words[0], on.words[2]).segments(on.words[1]))
     })
 }
 
-fn scan_by_offsets(size: Size) -> Job {
+fn scan_by_offsets(size: Size) -> Workload {
     let (input, offsets, mut sums) =
         (random_words(size.len), mixed_offsets(size), vec![size.blank; size.len]);
     for segment in offsets.windows(2).map(|it| live_segment(size, it)) {
         sums[segment.clone()].copy_from_slice(&exclusive(&input[segment], u32::wrapping_add));
     }
-    Job::new("scan_by_offsets", vec![Input(input), Input(offsets), Output(sums)], |on| {
+    Workload::new("scan_by_offsets", vec![Input(input), Input(offsets), Output(sums)], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.exclusive(on.words[0]).segments(on.words[1]).output(on.words[2]))
     })
 }
 
-/// Each live run's key and elements.
+/// Returns the key and the elements of each live run of equal keys.
 fn runs<'a>(
     size: Size,
     keys: &'a [u32],
@@ -184,24 +193,24 @@ fn runs<'a>(
         .scan(input, |rest, run| Some((run[0], rest.split_off(..run.len())?)))
 }
 
-fn scan_by_key(size: Size) -> Job {
+fn scan_by_key(size: Size) -> Workload {
     let (input, keys) = (random_words(size.len), runs_of_30(size.len));
     let sums =
         runs(size, &keys, &input).flat_map(|(_, run)| exclusive(run, u32::wrapping_add)).collect();
-    Job::new("scan_by_key", vec![Input(input), Input(keys), size.output(sums, 1)], |on| {
+    Workload::new("scan_by_key", vec![Input(input), Input(keys), size.output(sums, 1)], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.exclusive(on.words[0]).by_key::<u32>(on.words[1]).output(on.words[2]))
     })
 }
 
-fn by_key(size: Size, keys: Vec<u32>) -> Job {
+fn by_key(size: Size, keys: Vec<u32>) -> Workload {
     let input = random_words(size.len);
     let (unique, sums): (Vec<_>, _) =
         runs(size, &keys, &input).map(|(key, run)| (key, sum(run))).unzip();
     let count = Output(vec![unique.len() as u32]);
     let operands =
         vec![Input(input), Input(keys), size.output(sums, 1), size.output(unique, 1), count];
-    Job::new("reduce_by_key", operands, |on| {
+    Workload::new("reduce_by_key", operands, |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(
             on,

@@ -1,4 +1,5 @@
-//! Scans and reductions.
+//! The cases of the scan crate. The plain scans and reductions are here, those along lines and segments are in
+//! `lines.rs`, and the compactions are in `compaction.rs`.
 
 mod compaction;
 mod lines;
@@ -7,24 +8,25 @@ use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Op, Scanner};
 use upsweep_testkit::prefixes;
 
-use crate::Depth::{Contracts, Stalls, Tour};
+use crate::Depth::{Contracts, Smoke, Stalls};
 use crate::Operand::{InPlace, Input, Output};
 use crate::case::EVERY_SIZE;
 use crate::inputs::{add_floats, random, random_words, small_float, words};
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive =
     Primitive { variants: upsweep_scan::variants, knobs: Some(Knobs::of::<ScanTuning>()), cases };
 
+/// The mean length of a segment in the case `scan_segmented`.
 const MEAN_SEGMENT: u32 = 1024;
 
 fn cases() -> Vec<Case> {
     let mut cases = vec![
         Case::new("scan_u32", scan).timed(EVERY_SIZE, &["copy", "cub", "lampshade"]),
         Case::new("scan_u32_in_place", in_place).timed(&[24, 26], &["copy", "cub"]).tested(Stalls),
-        Case::new("scan_f32", floats).timed(&[24, 26], &["copy", "cub"]).tested(Tour),
-        Case::new("scan_segmented", segments).timed(&[26], &["cub"]).tested(Tour),
+        Case::new("scan_f32", floats).timed(&[24, 26], &["copy", "cub"]).tested(Smoke),
+        Case::new("scan_segmented", segments).timed(&[26], &["cub"]).tested(Smoke),
     ];
     cases.extend([32, 1024, 1 << 22].map(|width| {
         let case = Case::new(format!("scan_axis_{width}"), move |size| axis(size, width, 1));
@@ -35,12 +37,12 @@ fn cases() -> Vec<Case> {
         Case::new("reduce_u32", reduce).timed(&[26], &["cub", "lampshade"]).tested(Contracts),
         Case::new("select_u32", compaction::select)
             .timed(&[26], &["cub", "lampshade"])
-            .tested(Tour),
+            .tested(Smoke),
         Case::new("scan", with_total).tested(Stalls),
-        Case::new("scan_with_an_operator", maps).tested(Tour),
+        Case::new("scan_with_an_operator", maps).tested(Smoke),
         Case::new("scan_of_rows", |size| axis(size, 100, 1)).tested(Contracts).at(30_000),
         Case::new("scan_of_columns", |size| axis(size, 100, 50)).tested(Contracts).at(30_000),
-        Case::new("scan_of_narrow_columns", |size| axis(size, 100, 3)).tested(Tour).at(30_000),
+        Case::new("scan_of_narrow_columns", |size| axis(size, 100, 3)).tested(Smoke).at(30_000),
         Case::new("indices", compaction::indices).tested(Contracts),
         Case::new("run_lengths", compaction::run_lengths).tested(Contracts),
         Case::new("run_numbers", compaction::run_numbers).tested(Contracts),
@@ -50,61 +52,64 @@ fn cases() -> Vec<Case> {
             .tested(Contracts),
         Case::new("partition", |size| compaction::by_predicate(size, true))
             .timed(&[22, 26], &["cub"])
-            .tested(Tour),
-        Case::new("expand", compaction::expand).timed(&[24, 28], &["torch"]).tested(Tour),
+            .tested(Smoke),
+        Case::new("expand", compaction::expand).timed(&[24, 28], &["torch"]).tested(Smoke),
     ]);
     cases.extend(lines::cases());
     cases.extend(Case::on_host("scan", 20, scan));
     cases
 }
 
+/// Computes the exclusive scan of `input` on the CPU.
 fn exclusive(input: &[u32], add: fn(u32, u32) -> u32) -> Vec<u32> {
     let mut sums = prefixes(input, 0, add);
     sums.pop();
     sums
 }
 
-fn scan(size: Size) -> Job {
+fn scan(size: Size) -> Workload {
     let input = random_words(size.len);
     let output = size.output(exclusive(&input[..size.live], u32::wrapping_add), 1);
-    Job::new("scan", vec![Input(input), output], |on| {
+    Workload::new("scan", vec![Input(input), output], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.exclusive(on.words[0]).output(on.words[1]))
     })
 }
 
-fn with_total(size: Size) -> Job {
+fn with_total(size: Size) -> Workload {
     let input = random_words(size.len);
     let mut sums = prefixes(&input[..size.live], 0, u32::wrapping_add);
     let total = Output(sums.split_off(size.live));
-    Job::new("scan_with_total", vec![Input(input), size.output(sums, 1), total], |on| {
+    Workload::new("scan_with_total", vec![Input(input), size.output(sums, 1), total], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.exclusive(on.words[0]).output(on.words[1]).total(on.words[2]))
     })
 }
 
-fn in_place(size: Size) -> Job {
+fn in_place(size: Size) -> Workload {
     let before = random_words(size.len);
     let mut after = exclusive(&before[..size.live], u32::wrapping_add);
     after.extend(&before[size.live..]);
-    Job::new("scan", vec![InPlace { before, after }], |on| {
+    Workload::new("scan", vec![InPlace { before, after }], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.exclusive(on.words[0]))
     })
 }
 
-fn floats(size: Size) -> Job {
+fn floats(size: Size) -> Workload {
     let input = words(size.len, |index| small_float(random(0, index)));
     let output = size.output(exclusive(&input[..size.live], add_floats), 1);
-    Job::new("scan_f32", vec![Input(input), output], |on| {
+    Workload::new("scan_f32", vec![Input(input), output], |on| {
         let scanner = Scanner::<f32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.exclusive(on.words[0]).output(on.words[1]))
     })
 }
 
-/// Composes maps `x * a + b`, which do not commute. FXC refuses this `identity` as it is written, and
-/// naga writes invalid SPIR-V if the library calls the array by any other name.
-fn maps(size: Size) -> Job {
+/// Scans with a user's operator that does not commute: it composes the affine maps `x * a + b`.
+///
+/// The WGSL is awkward on purpose. FXC refuses this `identity` unless the library rewrites it, and naga writes
+/// invalid SPIR-V if the library refers to the array type by any name but its alias.
+fn maps(size: Size) -> Workload {
     let wgsl = "alias Map = array<u32, 2>;
         fn identity() -> Map {
             switch 1u { case 0u: { return Map(); } default: { return Map(1, 0); } }
@@ -114,26 +119,28 @@ fn maps(size: Size) -> Job {
     let maps = prefixes(&input.as_chunks().0[..size.live], [1u32, 0], |f, g| {
         [f[0].wrapping_mul(g[0]), f[1].wrapping_mul(g[0]).wrapping_add(g[1])]
     });
-    Job::new("scan_maps", vec![Input(input), size.output(maps[1..].concat(), 2)], |on| {
+    Workload::new("scan_maps", vec![Input(input), size.output(maps[1..].concat(), 2)], |on| {
         let scanner = Scanner::<[u32; 2]>::with_operator(on.context, wgsl)?;
         planned!(on, scanner.inclusive(on.elements(0, 2)).output(on.elements(1, 2)))
     })
 }
 
-fn segments(size: Size) -> Job {
+/// Scans segments that are marked by head flags.
+fn segments(size: Size) -> Workload {
     let input = random_words(size.len);
     let heads = words(size.len, |index| random(1, index).is_multiple_of(MEAN_SEGMENT).into());
     let mut sums = Vec::new();
     for segment in heads[..size.live].chunk_by(|_, &head| head == 0) {
         sums.extend(exclusive(&input[sums.len()..][..segment.len()], u32::wrapping_add));
     }
-    Job::new("scan_segments", vec![Input(input), Input(heads), size.output(sums, 1)], |on| {
+    Workload::new("scan_segments", vec![Input(input), Input(heads), size.output(sums, 1)], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.exclusive(on.words[0]).heads(on.words[1]).output(on.words[2]))
     })
 }
 
-fn axis(size: Size, length: usize, inner: usize) -> Job {
+/// Scans along the middle axis of a tensor of the shape `[outer, length, inner]`.
+fn axis(size: Size, length: usize, inner: usize) -> Workload {
     let input = random_words(size.len);
     let mut sums = vec![0; size.live];
     for (block, sums) in
@@ -148,17 +155,17 @@ fn axis(size: Size, length: usize, inner: usize) -> Job {
                 .for_each(|(sum, it)| *sum = it);
         }
     }
-    Job::new("scan_rows", vec![Input(input), size.output(sums, 1)], move |on| {
+    Workload::new("scan_rows", vec![Input(input), size.output(sums, 1)], move |on| {
         let (scanner, outer) =
             (Scanner::<u32>::new(on.context, Op::Sum)?, size.len / length / inner);
         planned!(on, scanner.exclusive(on.words[0]).axis(outer, length, inner).output(on.words[1]))
     })
 }
 
-fn reduce(size: Size) -> Job {
+fn reduce(size: Size) -> Workload {
     let input = random_words(size.len);
     let total = input[..size.live].iter().copied().fold(0, u32::wrapping_add);
-    Job::new("reduce", vec![Input(input), Output(vec![total])], |on| {
+    Workload::new("reduce", vec![Input(input), Output(vec![total])], |on| {
         let scanner = Scanner::<u32>::new(on.context, Op::Sum)?;
         planned!(on, scanner.reduce(on.words[0], on.words[1]))
     })

@@ -1,14 +1,15 @@
-//! ScatterND of `f32` in place, with `i64` indices of random rows.
+//! The cases of the scatters and gathers. Most scatter `f32` in place, with `i64` indices of random rows, and their
+//! size is the number of index tuples.
 
 use rayon::prelude::*;
 use upsweep_kernels::internal::without_features;
 use upsweep_scatter_nd::internal::ScatterTuning;
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor, wgpu};
 
-use crate::Depth::{Contracts, Tiles, Tour};
+use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::{Input, Output};
 use crate::inputs::{add_floats, random, random_words, small_float, words};
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive = Primitive {
@@ -17,21 +18,28 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
     cases,
 };
 
+/// The length of a row in the cases of GatherElements and ScatterElements.
 const ELEMENTS_ROW: usize = 1024;
 
+/// The shape of a scatter's data, and how its indices are spread.
 #[derive(Clone, Copy)]
 struct Shape {
+    /// The end of the case's name.
     name: &'static str,
+    /// The base-2 logarithm of the number of tuples that the benchmark takes.
     log2_tuples: u32,
-    /// The rows of the data, given the number of tuples.
+    /// Gives the number of rows in the data for a number of tuples.
     rows: fn(usize) -> usize,
+    /// The number of elements in a row.
     width: usize,
-    /// One tuple in this many goes to the first row, as padding does.
+    /// If set, one tuple in this many goes to the first row, as the indices of padding tokens do.
     padded_every: Option<u32>,
 }
 
+/// Many updates for each of a few cells, so that atomics collide.
 const HOT: Shape =
     Shape { name: "hot", log2_tuples: 20, rows: |_| 1024, width: 1, padded_every: None };
+/// Single elements that are spread over a large array, so that few collide.
 const POINTS: Shape = Shape { name: "points", log2_tuples: 24, rows: |tuples| 4 * tuples, ..HOT };
 const SHAPES: [Shape; 4] = [
     Shape { name: "rows", log2_tuples: 18, rows: |tuples| 4 * tuples, width: 256, ..HOT },
@@ -40,6 +48,7 @@ const SHAPES: [Shape; 4] = [
     Shape { name: "hot_rows", log2_tuples: 16, width: 256, ..HOT },
 ];
 
+/// How a scatter combines the updates that go to one cell.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     None,
@@ -47,7 +56,7 @@ enum Mode {
     Add,
     AddOrdered,
     AddRepeatable,
-    /// As on DX12 and in browsers.
+    /// Adds with compare-and-swap loops, as on DX12 and in browsers, which have no float atomics.
     AddWithoutFloatAtomics,
 }
 
@@ -71,13 +80,13 @@ fn cases() -> Vec<Case> {
     cases.push(case(Mode::AddWithoutFloatAtomics, HOT, "_no_float_atomics"));
     for (name, every) in [("tenth", 10), ("equal", 1)] {
         let shape = Shape { name, padded_every: Some(every), ..POINTS };
-        // PyTorch would take seconds.
-        let alone = |mode| Case { rivals: &[], ..case(mode, shape, "") };
-        cases.extend([Mode::AddOrdered, Mode::AddRepeatable].map(alone));
+        // PyTorch would take seconds on these cases.
+        let without_rivals = |mode| Case { rivals: &[], ..case(mode, shape, "") };
+        cases.extend([Mode::AddOrdered, Mode::AddRepeatable].map(without_rivals));
     }
     let test = |name, mode, rows, width| {
-        let job = move |size| scatter(mode, Shape { rows, width, ..HOT }, size);
-        Case::new(name, job).at(100_003 / width)
+        let workload = move |size| scatter(mode, Shape { rows, width, ..HOT }, size);
+        Case::new(name, workload).at(100_003 / width)
     };
     cases.extend([
         test("scatter_to_few", Mode::Add, |_| 4, 1).tested(Tiles),
@@ -85,9 +94,9 @@ fn cases() -> Vec<Case> {
         test("scatter_to_rows", Mode::Add, |_| 64, 37).tested(Tiles),
         test("scatter_of_any", Mode::None, |_| 512, 3).tested(Contracts),
         Case::new("scatter_with_status", with_status).tested(Contracts).at(9000),
-        test("ordered_scatter", Mode::LastWins, |_| 512, 3).tested(Tour),
-        test("ordered_sum", Mode::AddOrdered, |_| 64, 1).tested(Tour),
-        test("repeatable_sum", Mode::AddRepeatable, |_| 8, 3).tested(Tour),
+        test("ordered_scatter", Mode::LastWins, |_| 512, 3).tested(Smoke),
+        test("ordered_sum", Mode::AddOrdered, |_| 64, 1).tested(Smoke),
+        test("repeatable_sum", Mode::AddRepeatable, |_| 8, 3).tested(Smoke),
         Case {
             shortest: ELEMENTS_ROW,
             ..Case::new("gather_elements", |size| elements(size, false))
@@ -99,20 +108,21 @@ fn cases() -> Vec<Case> {
             shortest: ELEMENTS_ROW,
             ..Case::new("scatter_elements_add", |size| elements(size, true))
                 .timed(&[24], &["torch"])
-                .tested(Tour)
+                .tested(Smoke)
                 .at(20 * ELEMENTS_ROW)
         },
         Case::new("scatter_mean_hot", |size| mean(size, 1024))
             .timed(&[20], &[])
-            .tested(Tour)
+            .tested(Smoke)
             .at(9000),
         Case::new("scatter_mean_points", |size| mean(size, size.len)).timed(&[24], &[]),
-        Case::new("gather_nd", gather).tested(Tour),
+        Case::new("gather_nd", gather).tested(Smoke),
     ]);
     cases.extend(Case::on_host("scatter", 20, |size| scatter(Mode::Add, HOT, size)));
     cases
 }
 
+/// Makes a benchmark case, whose name is made of the mode, the shape and `suffix`.
 fn case(mode: Mode, shape: Shape, suffix: &str) -> Case {
     let name = format!("{}_{}{suffix}", mode.operation(), shape.name);
     let largest_operand = move |tuples: u64| {
@@ -126,18 +136,18 @@ fn case(mode: Mode, shape: Shape, suffix: &str) -> Case {
     }
 }
 
-fn scatter(mode: Mode, Shape { rows, width, padded_every, .. }: Shape, size: Size) -> Job {
+fn scatter(mode: Mode, Shape { rows, width, padded_every, .. }: Shape, size: Size) -> Workload {
     let (tuples, rows) = (size.len, rows(size.len));
     let is_padding = |tuple| padded_every.is_some_and(|it| random(2, tuple).is_multiple_of(it));
     let row_of = |tuple| if is_padding(tuple) { 0 } else { random(1, tuple) as usize % rows };
     let indices = words(2 * tuples, |at| if at % 2 == 0 { row_of(at / 2) as u32 } else { 0 });
-    // Under `none` any duplicate may win, so there an update depends only on where it goes.
+    // Without a reduction any of the updates to a cell may win, so they are all given the same value.
     let updates = words(tuples * width, |at| match mode {
         Mode::None => (random(0, row_of(at / width) * width + at % width) as f32).to_bits(),
         _ => small_float(random(0, at)),
     });
     let mut data = vec![size.blank; rows * width];
-    // The serial loop, with each thread keeping to its own rows.
+    // The reference is ONNX's serial loop. Every thread runs all of it, but writes only its own rows.
     let share = rows.div_ceil(rayon::current_num_threads());
     data.par_chunks_mut(share * width).enumerate().for_each(|(part, cells)| {
         for (index, row) in indices.chunks_exact(2).zip(updates.chunks_exact(width)).take(size.live)
@@ -155,7 +165,7 @@ fn scatter(mode: Mode, Shape { rows, width, padded_every, .. }: Shape, size: Siz
         }
     });
     let operands = vec![Output(data), Input(indices), Input(updates)];
-    let job = Job::new(mode.operation(), operands, move |on| {
+    let workload = Workload::new(mode.operation(), operands, move |on| {
         let scatterer = Scatterer::<f32>::new(match mode {
             Mode::AddWithoutFloatAtomics => {
                 without_features(on.context, wgpu::Features::SHADER_FLOAT32_ATOMIC)
@@ -179,11 +189,11 @@ fn scatter(mode: Mode, Shape { rows, width, padded_every, .. }: Shape, size: Siz
             }
         )
     });
-    Job { width, ..job }
+    Workload { width, ..workload }
 }
 
-/// Into an output. A ninth of the indices are out of range.
-fn with_status(size: Size) -> Job {
+/// Adds into a separate output, and reports the indices that are out of range, which are a ninth of them.
+fn with_status(size: Size) -> Workload {
     const CELLS: usize = 800;
     let (data, updates) = (random_words(CELLS), random_words(size.len));
     let indices = words(size.len, |index| random(1, index) % 900);
@@ -196,7 +206,7 @@ fn with_status(size: Size) -> Job {
     }
     let inputs = [data, indices, updates].map(Input);
     let operands = inputs.into_iter().chain([sums, vec![bad, first_bad]].map(Output)).collect();
-    Job::new("scatter_with_status", operands, move |on| {
+    Workload::new("scatter_with_status", operands, move |on| {
         let scatterer = Scatterer::<u32>::new(on.context)?;
         let scatter = scatterer.scatter(
             Tensor::new(on.words[0], &[CELLS]),
@@ -207,8 +217,8 @@ fn with_status(size: Size) -> Job {
     })
 }
 
-/// The means of random `i32`, whose sums pass 32 bits. A cell without updates stays blank.
-fn mean(size: Size, cells: usize) -> Job {
+/// Takes the means of random `i32`, whose sums do not fit in 32 bits. A cell without updates stays blank.
+fn mean(size: Size, cells: usize) -> Workload {
     let (indices, updates) =
         (words(size.len, |index| random(1, index) % cells as u32), random_words(size.len));
     let mut sums = vec![(0i64, 0i64); cells];
@@ -220,7 +230,7 @@ fn mean(size: Size, cells: usize) -> Job {
         sum.checked_div_euclid(terms).map_or(size.blank, |it| it as u32)
     };
     let operands = vec![Output(sums.iter().map(mean).collect()), Input(indices), Input(updates)];
-    Job::new("scatter_mean", operands, move |on| {
+    Workload::new("scatter_mean", operands, move |on| {
         let scatterer = Scatterer::<i32>::new(on.context)?;
         let scatter = scatterer.scatter(
             Tensor::new(on.words[0], &[cells]),
@@ -231,19 +241,24 @@ fn mean(size: Size, cells: usize) -> Job {
     })
 }
 
-/// By indices that count from the end.
-fn gather(size: Size) -> Job {
+/// Gathers by negative indices, which count from the end.
+fn gather(size: Size) -> Workload {
     let (data, indices) = (random_words(1024), words(size.len, |index| random(1, index) | !1023));
     let picked = indices[..size.live].iter().map(|&index| data[index as usize % 1024]).collect();
-    Job::new("gather_nd", vec![Input(data), Input(indices), size.output(picked, 1)], move |on| {
-        let scatterer = Scatterer::<u32>::new(on.context)?;
-        let indices = Tensor::<i32>::new(on.words[1], &[size.len, 1]);
-        planned!(on, scatterer.gather(Tensor::new(on.words[0], &[1024]), indices, on.words[2]))
-    })
+    Workload::new(
+        "gather_nd",
+        vec![Input(data), Input(indices), size.output(picked, 1)],
+        move |on| {
+            let scatterer = Scatterer::<u32>::new(on.context)?;
+            let indices = Tensor::<i32>::new(on.words[1], &[size.len, 1]);
+            planned!(on, scatterer.gather(Tensor::new(on.words[0], &[1024]), indices, on.words[2]))
+        },
+    )
 }
 
-/// Along the rows of a matrix, with as many indices as elements. The operands are those of a scatter.
-fn elements(size: Size, scatters: bool) -> Job {
+/// Runs ScatterElements if `scatters` is true, and otherwise GatherElements. Both work along the rows of a matrix
+/// with one index for each element, and take their operands in the scatter's order.
+fn elements(size: Size, scatters: bool) -> Workload {
     let column = |at: usize| random(1, at) as usize % ELEMENTS_ROW;
     let picked = |at: usize| at - at % ELEMENTS_ROW + column(at);
     let indices = words(2 * size.len, |at| if at % 2 == 0 { column(at / 2) as u32 } else { 0 });
@@ -256,16 +271,17 @@ fn elements(size: Size, scatters: bool) -> Job {
         }
     }
     let operation = if scatters { "elements_add" } else { "elements_gather" };
-    let job = Job::new(operation, vec![Output(target), Input(indices), Input(source)], move |on| {
-        let (scatterer, shape) =
-            (Scatterer::<f32>::new(on.context)?, [size.len / ELEMENTS_ROW, ELEMENTS_ROW]);
-        let (indices, source) =
-            (Tensor::<i64>::new(on.elements(1, 2), &shape), Tensor::new(on.words[2], &shape));
-        if scatters {
-            let scatter = scatterer.scatter(Tensor::new(on.words[0], &shape), indices, source);
-            return planned!(on, scatter.elements(1).reduction(Reduction::Add));
-        }
-        planned!(on, scatterer.gather(source, indices, on.words[0]).elements(1))
-    });
-    Job { width: ELEMENTS_ROW, ..job }
+    let workload =
+        Workload::new(operation, vec![Output(target), Input(indices), Input(source)], move |on| {
+            let (scatterer, shape) =
+                (Scatterer::<f32>::new(on.context)?, [size.len / ELEMENTS_ROW, ELEMENTS_ROW]);
+            let (indices, source) =
+                (Tensor::<i64>::new(on.elements(1, 2), &shape), Tensor::new(on.words[2], &shape));
+            if scatters {
+                let scatter = scatterer.scatter(Tensor::new(on.words[0], &shape), indices, source);
+                return planned!(on, scatter.elements(1).reduction(Reduction::Add));
+            }
+            planned!(on, scatterer.gather(source, indices, on.words[0]).elements(1))
+        });
+    Workload { width: ELEMENTS_ROW, ..workload }
 }

@@ -1,4 +1,5 @@
-//! Searches and merges of random keys below 2^31, which PyTorch can take as signed, and of normal floats.
+//! The cases of the search and the merge. Their keys are normally distributed floats, or random integers below 2^31,
+//! which PyTorch can read as signed.
 
 use std::cmp::Ordering;
 
@@ -6,10 +7,10 @@ use rayon::prelude::*;
 use upsweep_search::internal::SearchTuning;
 use upsweep_search::{Key, Merger, Searcher};
 
-use crate::Depth::{Contracts, Tiles, Tour};
+use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::Input;
 use crate::inputs::{normal, random, words};
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive = Primitive {
@@ -20,7 +21,7 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
 
 fn cases() -> Vec<Case> {
     vec![
-        Case::new("search", search).timed(&[24], &["torch"]).tested(Tour),
+        Case::new("search", search).timed(&[24], &["torch"]).tested(Smoke),
         Case::new("merge", merge).timed(&[25], &["cub"]).tested(Tiles),
         Case::new("search_f32", search_floats).timed(&[24], &[]),
         Case::new("merge_f32", merge_floats).timed(&[25], &[]).tested(Contracts),
@@ -28,13 +29,15 @@ fn cases() -> Vec<Case> {
     ]
 }
 
+/// Returns `len` keys of the random stream number `stream`, in order.
 fn sorted(stream: u64, len: usize) -> Vec<u32> {
     let mut keys = words(len, |index| random(stream, index) / 2);
     keys.par_sort_unstable();
     keys
 }
 
-/// The bits of `len` normal floats in order, from the `first` of the stream on.
+/// Returns the bits of `len` normally distributed floats in order. They are taken from the random stream at index
+/// `first`.
 fn sorted_floats(first: usize, len: usize) -> Vec<u32> {
     let mut keys = words(len, |index| normal(first + index));
     keys.par_sort_unstable_by(compare_floats);
@@ -47,50 +50,51 @@ fn compare_floats(a: &u32, b: &u32) -> Ordering {
 
 type Compare = fn(&u32, &u32) -> Ordering;
 
-fn search(size: Size) -> Job {
+fn search(size: Size) -> Workload {
     let probes = words(size.len, |index| random(1, index) / 2);
     search_of::<u32>(size, sorted(0, size.len), probes, u32::cmp)
 }
 
-fn search_floats(size: Size) -> Job {
+fn search_floats(size: Size) -> Workload {
     let probes = words(size.len, |index| normal(size.len + index));
     search_of::<f32>(size, sorted_floats(0, size.len), probes, compare_floats)
 }
 
-/// A search with as many probes as keys.
-fn search_of<K: Key>(size: Size, keys: Vec<u32>, probes: Vec<u32>, compare: Compare) -> Job {
+/// Finds the lower bound of each of `probes` among the sorted `keys`.
+fn search_of<K: Key>(size: Size, keys: Vec<u32>, probes: Vec<u32>, compare: Compare) -> Workload {
     let place = |index| keys.partition_point(|key| compare(key, &probes[index]).is_lt()) as u32;
     let places = words(size.live, place);
-    Job::new("search", vec![Input(keys), Input(probes), size.output(places, 1)], |on| {
+    Workload::new("search", vec![Input(keys), Input(probes), size.output(places, 1)], |on| {
         let searcher = Searcher::<K>::new(on.context)?;
         planned!(on, searcher.lower_bounds(on.words[0], on.words[1], on.words[2]))
     })
 }
 
-fn merge(size: Size) -> Job {
+fn merge(size: Size) -> Workload {
     let half = size.len / 2;
     merge_of::<u32>(size, sorted(0, half), sorted(1, size.len - half), u32::cmp)
 }
 
-fn merge_floats(size: Size) -> Job {
+fn merge_floats(size: Size) -> Workload {
     let half = size.len / 2;
     let (a, b) = (sorted_floats(0, half), sorted_floats(half, size.len - half));
     merge_of::<f32>(size, a, b, compare_floats)
 }
 
-/// A merge of two halves. The count is that of the first.
-fn merge_of<K: Key>(size: Size, a: Vec<u32>, b: Vec<u32>, compare: Compare) -> Job {
+/// Merges the sorted keys `a` and `b`. The count applies to `a`.
+fn merge_of<K: Key>(size: Size, a: Vec<u32>, b: Vec<u32>, compare: Compare) -> Workload {
     let mut merged = [&a[..size.live / 2], &b].concat();
     merged.par_sort_by(compare);
-    let job = Job::new("merge", vec![Input(a), Input(b), size.output(merged, 1)], |on| {
+    let workload = Workload::new("merge", vec![Input(a), Input(b), size.output(merged, 1)], |on| {
         let merger = Merger::<K>::new(on.context)?;
         planned!(on, merger.keys(on.words[0], on.words[1], on.words[2]))
     });
-    Job { count: Some(size.live as u32 / 2), ..job }
+    Workload { count: Some(size.live as u32 / 2), ..workload }
 }
 
-/// Of two equal runs of keys, so that every key ties. The count is that of the first.
-fn merge_pairs(size: Size) -> Job {
+/// Merges pairs from two inputs with the same keys, so that every key ties and stability shows. The count applies to
+/// the first input.
+fn merge_pairs(size: Size) -> Workload {
     let half = size.len / 2;
     let (keys, values) = (sorted(0, half), words(size.len, |index| index as u32));
     let mut order = [&values[..size.live / 2], &values[half..]].concat();
@@ -98,10 +102,10 @@ fn merge_pairs(size: Size) -> Job {
     let merged = order.iter().map(|&index| keys[index as usize % half]).collect();
     let inputs = [&keys, &values[..half], &keys, &values[half..]].map(|it| Input(it.to_vec()));
     let operands = inputs.into_iter().chain([merged, order].map(|it| size.output(it, 1))).collect();
-    let job = Job::new("merge_pairs", operands, |on| {
+    let workload = Workload::new("merge_pairs", operands, |on| {
         let [a, b, output] = [0, 2, 4].map(|keys| (on.words[keys], on.words[keys + 1]));
         let merger = Merger::<u32>::new(on.context)?;
         planned!(on, merger.pairs(a, b, output))
     });
-    Job { count: Some(size.live as u32 / 2), ..job }
+    Workload { count: Some(size.live as u32 / 2), ..workload }
 }

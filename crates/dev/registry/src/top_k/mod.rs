@@ -1,4 +1,4 @@
-//! Top-k and medians of `f32`.
+//! The cases of top-k, the median and the sampler, all on `f32`.
 
 mod sampling;
 
@@ -6,25 +6,28 @@ use rayon::prelude::*;
 use upsweep_top_k::TopK;
 use upsweep_top_k::internal::TopKTuning;
 
-use crate::Depth::{Contracts, Tiles, Tour};
+use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::{Input, Output};
 use crate::inputs::{normal, random, words};
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive =
     Primitive { variants: upsweep_top_k::variants, knobs: Some(Knobs::of::<TopKTuning>()), cases };
 
+/// The length of a row of logits, which is about that of a large language model's vocabulary.
 const VOCABULARY: usize = 1 << 17;
+/// The width that makes all the elements one row.
 const WHOLE: usize = usize::MAX;
 
+/// A function that gives the bits of the key at an index.
 type Key = fn(usize) -> u32;
 
 fn cases() -> Vec<Case> {
     let kinds: [(&str, Key); 3] = [
         ("", normal),
         ("_equal", |_| 1f32.to_bits()),
-        // One in a hundred differs, in its last bits.
+        // One key in a hundred differs from the rest, and only in its last bits.
         ("_nearly_equal", |index| {
             1f32.to_bits() + random(0, index).is_multiple_of(100) as u32 * (random(1, index) % 16)
         }),
@@ -52,9 +55,9 @@ fn cases() -> Vec<Case> {
         Case::new("median_rows_8192", |size| median(size, normal, 8192)).timed(&[24], &[]),
         Case::new("median_rows_32", |size| median(size, normal, 32)).timed(&[24], &[]),
         Case::new("top_k", |size| largest(size, normal, 50, WHOLE)).tested(Tiles),
-        Case::new("top_k_of_rows", |size| largest(size, normal, 8, 300)).tested(Tour).at(12_000),
+        Case::new("top_k_of_rows", |size| largest(size, normal, 8, 300)).tested(Smoke).at(12_000),
         Case::new("top_k_of_many", |size| largest(size, normal, 20_000, WHOLE)).tested(Contracts),
-        Case::new("median_of_all", |size| median(size, normal, WHOLE)).tested(Tour),
+        Case::new("median_of_all", |size| median(size, normal, WHOLE)).tested(Smoke),
         Case::new("sample_top_p", |size| sampling::top_p(size, VOCABULARY))
             .timed(&[17, 23], &["torch"]),
         Case::new("sample", |size| sampling::top_p(size, 5001)).tested(Tiles).at(20_004),
@@ -62,7 +65,7 @@ fn cases() -> Vec<Case> {
     cases
 }
 
-/// A row's indices, of which at least the first `k` are in order, the largest key first.
+/// Returns the indices of the `k` largest keys in `row`, the largest first. Of equal keys the earlier comes first.
 fn ranked(row: &[u32], k: usize) -> Vec<u32> {
     let key = |index: u32| f32::from_bits(row[index as usize]);
     let order = |&a: &u32, &b: &u32| key(b).total_cmp(&key(a)).then(a.cmp(&b));
@@ -75,7 +78,7 @@ fn ranked(row: &[u32], k: usize) -> Vec<u32> {
     indices
 }
 
-fn largest(size: Size, key: Key, k: usize, width: usize) -> Job {
+fn largest(size: Size, key: Key, k: usize, width: usize) -> Workload {
     let (keys, width) = (words(size.len, key), width.min(size.len));
     let mut outputs = [0; 2].map(|_| vec![size.blank; size.len / width * k]);
     let picked: Vec<_> = keys[..size.live].par_chunks(width).map(|row| ranked(row, k)).collect();
@@ -85,14 +88,14 @@ fn largest(size: Size, key: Key, k: usize, width: usize) -> Job {
         }
     }
     let [values, indices] = outputs.map(Output);
-    let job = Job::new("top_k", vec![Input(keys), values, indices], move |on| {
+    let workload = Workload::new("top_k", vec![Input(keys), values, indices], move |on| {
         let top_k = TopK::<f32>::new(on.context)?;
         planned!(on, top_k.largest(on.words[0], k, on.words[1], on.words[2]).rows(width))
     });
-    Job { width, ..job }
+    Workload { width, ..workload }
 }
 
-fn median(size: Size, key: Key, width: usize) -> Job {
+fn median(size: Size, key: Key, width: usize) -> Workload {
     let (keys, width) = (words(size.len, key), width.min(size.len));
     let middle = |row: &[u32]| {
         let mut live: Vec<f32> = bytemuck::pod_collect_to_vec(row);
@@ -100,7 +103,7 @@ fn median(size: Size, key: Key, width: usize) -> Job {
     };
     let mut middles: Vec<u32> = keys[..size.live].par_chunks(width).map(middle).collect();
     middles.resize(size.len / width, size.blank);
-    Job::new("median", vec![Input(keys), Output(middles)], move |on| {
+    Workload::new("median", vec![Input(keys), Output(middles)], move |on| {
         let top_k = TopK::<f32>::new(on.context)?;
         planned!(on, top_k.median(on.words[0], on.words[1]).rows(width))
     })

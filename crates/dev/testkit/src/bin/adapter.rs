@@ -1,4 +1,6 @@
-//! Prints the adapter that the tests would run on and its best path, or fails if there is none.
+//! Prints the adapter that the tests would run on, with its subgroup sizes and its best path, or fails if there is no
+//! adapter. `cargo xtask` runs this to learn whether it must fetch a software driver, and to check a driver's
+//! settings.
 
 use upsweep_kernels::{Path, wgpu};
 use upsweep_testkit::Gpu;

@@ -1,4 +1,5 @@
-//! Hands shaders to Tint, the WGSL compiler of Chromium, which refuses some that naga takes.
+//! Gives shaders to Tint, the WGSL compiler of Chromium, which refuses some WGSL that naga accepts. Few machines have
+//! the program `tint`, so the shaders can also be exported for `cargo xtask test-web` to compile inside Chromium.
 
 use std::fs;
 use std::path::Path;
@@ -12,7 +13,7 @@ use upsweep_kernels::Error;
 use crate::catalog::Shader;
 
 /// Whether there is a `tint` on the `PATH`.
-pub(crate) fn has_tint() -> bool {
+pub(crate) fn is_installed() -> bool {
     Command::new("tint").arg("--help").output().is_ok()
 }
 
@@ -35,7 +36,8 @@ pub(crate) fn check(shader: &Shader) -> Result<()> {
     bail!(if diagnostics.is_empty() { format!("Tint: {printed}") } else { diagnostics })
 }
 
-/// Writes `shaders` as JSON, for a browser to compile.
+/// Writes `shaders` to `file` as JSON, for a browser to compile. Each is written as declared and with writable
+/// bindings, together with the file and line that each of its lines came from.
 pub(crate) fn export(shaders: &[Shader], file: &Path) -> Result<()> {
     let mut exported = Vec::new();
     for shader in shaders {

@@ -1,4 +1,4 @@
-//! Runs a check on many shaders at once.
+//! Runs a check on many shaders in parallel, and reports the results.
 
 use std::collections::BTreeMap;
 
@@ -7,16 +7,17 @@ use rayon::prelude::*;
 
 use crate::catalog::Shader;
 
-/// Checks each shader, prints each fault once, and counts them.
+/// Calls `check` on each shader, and returns the number that failed. One mistake usually fails many variants, so each
+/// distinct error is printed once, with one of its variants as an example.
 pub(crate) fn check_all(
     tool: &str,
     shaders: &[Shader],
     check: impl Fn(&Shader) -> Result<()> + Sync,
 ) -> usize {
-    let verdicts: Vec<_> = shaders.par_iter().with_max_len(1).map(&check).collect();
+    let results: Vec<_> = shaders.par_iter().with_max_len(1).map(&check).collect();
     let mut faults = BTreeMap::<String, Vec<String>>::new();
-    for (shader, verdict) in shaders.iter().zip(verdicts) {
-        if let Err(fault) = verdict {
+    for (shader, result) in shaders.iter().zip(results) {
+        if let Err(fault) = result {
             faults.entry(format!("{fault:#}")).or_default().push(shader.describe());
         }
     }
