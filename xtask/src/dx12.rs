@@ -22,7 +22,7 @@ const XVFB: SystemPackages = SystemPackages {
 };
 
 /// The same for both builds, so that they share one of wgpu.
-const PACKAGES: &str = "-p upsweep-integration -p upsweep-examples";
+const PACKAGES: &str = "-p upsweep-integration -p upsweep";
 
 pub(crate) fn run(filters: &[String]) -> Result<()> {
     let build = |arguments: &str, tests| {
@@ -32,7 +32,8 @@ pub(crate) fn run(filters: &[String]) -> Result<()> {
     };
     let suite = Suite(build("test --no-run --test integration", true)?);
     // With the tests' features.
-    let demo = build("build --bin demo --test integration", false)?.pop().context("no `demo`")?;
+    let demo =
+        build("build --example demo --test integration", false)?.pop().context("no `demo`")?;
     // A debug instance would have the shaders compiled without optimization.
     let dx12 = vec![("WGPU_BACKEND", "dx12".into()), ("WGPU_DEBUG", "0".into())];
     if cfg!(windows) {

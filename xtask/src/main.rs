@@ -25,7 +25,7 @@ use commands::*;
 enum Command {
     /// Thin a point cloud on the GPU: sort, scan and scatter in one submit
     Demo(Forwarded),
-    /// Run one of the programs in crates/dev/examples; without a name, list them
+    /// Run one of the programs in crates/upsweep/examples; without a name, list them
     Example(Forwarded),
     /// Time the primitives beside their peers
     Bench(Forwarded),
@@ -51,9 +51,9 @@ enum Command {
 fn run(arguments: impl Iterator<Item = OsString>) -> anyhow::Result<()> {
     let start = |name, args: Forwarded| tools::adapter::run(Program::new(name), &args.arguments);
     match Command::parse_from(["xtask".into()].into_iter().chain(arguments)) {
-        Command::Demo(args) => start("demo", args),
+        Command::Demo(args) => example::start("demo", &args.arguments),
         Command::Cases(args) => start("upsweep-cases", args),
-        Command::BvhStats(args) => start("bvh-stats", args),
+        Command::BvhStats(args) => example::start("bvh-stats", &args.arguments),
         Command::Example(args) => example::run(args),
         Command::Bench(args) => bench::run(args),
         Command::ValidateShaders(args) => validate_shaders::run(args),

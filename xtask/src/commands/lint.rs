@@ -23,7 +23,7 @@ const PYTHON_TOOLS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
 pub(crate) fn run(_: Args) -> Result<()> {
     cargo("fmt --all --check").run()?;
     // Clippy would have to check all of Bevy for it.
-    cargo("fmt --check --manifest-path crates/dev/examples/bevy/Cargo.toml").run()?;
+    cargo("fmt --check --manifest-path crates/upsweep/examples/bevy/Cargo.toml").run()?;
     cargo(&format!("clippy --locked --all-targets {SCOPE} -- -D warnings")).run()?;
     cargo(&format!("doc --no-deps --lib {SCOPE}")).env("RUSTDOCFLAGS", "-D warnings").run()?;
     // The types are checked when the package is built, since some are generated.

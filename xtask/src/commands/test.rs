@@ -41,10 +41,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let suite = Suite::build(match args.quick {
             // As an application on wgpu 30 builds it: with no wgpu 31 at all.
             true => "-p upsweep-integration --test integration --no-default-features -F wgpu-30",
-            // The examples draw with wgpu 31, the benchmark reads meshes through them, and the
+            // The examples draw with wgpu 31, the benchmark is written for it too, and the
             // shader checks and the npm package use naga 31.
             false => {
-                "--workspace --exclude upsweep-examples --exclude upsweep-bench \
+                "--workspace --exclude upsweep --exclude upsweep-bench \
                  --exclude upsweep-shader-check --exclude upsweep-outline --exclude upsweep-planner \
                  -F upsweep-integration/wgpu-30"
             }

@@ -4,6 +4,8 @@ mod figure;
 mod gpu;
 mod journal;
 mod measure;
+#[path = "../../../upsweep/examples/common/obj.rs"]
+mod obj;
 mod options;
 mod peers;
 mod report;
@@ -30,7 +32,7 @@ fn main() -> Result<()> {
         cases.extend(upsweep_registry::splat_cases(path)?);
     }
     if let Some(path) = &options.mesh {
-        cases.push(upsweep_registry::mesh_case(&upsweep_examples::obj::read_vertices(path)?));
+        cases.push(upsweep_registry::mesh_case(&obj::read_vertices(path)?));
     }
     // The host's cases let the card go idle, so they go last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);
