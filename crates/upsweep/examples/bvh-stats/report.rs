@@ -6,7 +6,11 @@ use upsweep::bvh_stats::{FaultKind, Report};
 /// Returns one JSON object with every figure of the report, under the names that `Report` gives them.
 pub(crate) fn json(report: &Report) -> Value {
     let faults = report.faults.iter().map(|fault| {
-        let mut object = json!({"kind": format!("{:?}", fault.kind), "count": fault.count, "first_offset": fault.first_offset});
+        let mut object = json!({
+            "kind": format!("{:?}", fault.kind),
+            "count": fault.count,
+            "first_offset": fault.first_offset,
+        });
         if let Some(primitive) = fault.first_primitive {
             object["first_primitive"] = primitive.into();
         }
