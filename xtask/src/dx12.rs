@@ -25,7 +25,7 @@ const XVFB: SystemPackages = SystemPackages {
 };
 
 /// The packages that both builds select, so that they get the same features and share one build of wgpu.
-const PACKAGES: &str = "-p upsweep-integration -p upsweep-examples";
+const PACKAGES: &str = "-p upsweep-integration -p upsweep";
 
 pub(crate) fn run(filters: &[String]) -> Result<()> {
     let build = |arguments: &str, tests| {
@@ -35,7 +35,7 @@ pub(crate) fn run(filters: &[String]) -> Result<()> {
     };
     let suite = Suite(build("test --no-run --test integration", true)?);
     // Selecting the test as well gives the demo the same features as the tests.
-    let demo = build("build --bin demo --test integration", false)?
+    let demo = build("build --example demo --test integration", false)?
         .pop()
         .context("cargo built no program `demo`")?;
     // With wgpu's debug flag on, the shaders would be compiled without optimization.

@@ -26,7 +26,7 @@ const PYTHON_TOOLS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
 pub(crate) fn run(_: Args) -> Result<()> {
     cargo("fmt --all --check").run()?;
     // The Bevy example is only checked for its formatting, because clippy would have to check all of Bevy.
-    cargo("fmt --check --manifest-path crates/dev/examples/bevy/Cargo.toml").run()?;
+    cargo("fmt --check --manifest-path crates/upsweep/examples/bevy/Cargo.toml").run()?;
     cargo(&format!("clippy --locked --all-targets {SCOPE} -- -D warnings")).run()?;
     cargo(&format!("doc --no-deps --lib {SCOPE}")).env("RUSTDOCFLAGS", "-D warnings").run()?;
     // TypeScript's types are checked when the npm package is built, because that build generates some of them.

@@ -12,6 +12,8 @@ mod figure;
 mod gpu;
 mod journal;
 mod measure;
+#[path = "../../../upsweep/examples/common/obj.rs"]
+mod obj;
 mod options;
 mod peers;
 mod report;
@@ -38,7 +40,7 @@ fn main() -> Result<()> {
         cases.extend(upsweep_registry::splat_cases(path)?);
     }
     if let Some(path) = &options.mesh {
-        cases.push(upsweep_registry::mesh_case(&upsweep_examples::obj::read_vertices(path)?));
+        cases.push(upsweep_registry::mesh_case(&obj::read_vertices(path)?));
     }
     // The cases that time the host let the GPU go idle and lower its clocks, so they run last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);
