@@ -1,10 +1,13 @@
-// Turns offsets into a bit for each element, set where a segment starts.
+// Prepares a scan by offsets. It turns the offsets into a bitmap with one bit for each element, set where a segment
+// starts, so that the scan can run as if the caller had given head flags. It takes two dispatches:
+//
+//   1. With UPS_CLEARS, each thread clears one word of the bitmap.
+//   2. Each thread sets the bit of one segment.
 
 #needs UPS_THREADS
 #import core/bounds
 #import core/count
 
-// The first dispatch clears the bits, with a thread for each word, and the second has one for each segment.
 override UPS_CLEARS: bool;
 
 @group(0) @binding(3) var<storage, read_write> ups_heads: array<atomic<u32>>;
@@ -25,7 +28,7 @@ fn ups_mark_heads(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation
         if span.len > 0u {
             ups_mark_head(span.first);
         }
-        // A reverse scan enters the last segment there.
+        // The end of the last segment is marked too, because a reverse scan must restart there.
         if own == ups_params.segments - 1u {
             ups_mark_head(span.first + span.len);
         }

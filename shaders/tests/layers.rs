@@ -1,22 +1,40 @@
-//! The rules that keep the files apart: see `docs/architecture.md`.
+//! Checks the rules that keep the shader files apart, which `docs/architecture.md` describes: imports point down
+//! the layers, a file can reach every name that it uses, a name has one meaning, and every `#if` names a real choice.
+//! The checks read the text alone, and take every branch of an `#if` as present.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use upsweep_shaders::{ALL, File};
 
+/// The shared layers, from the lowest up. Each may import those before it, and a product may import them all.
 const LAYERS: [&str; 3] = ["core/", "workgroup/", "device/"];
 
+/// The products that are built on the engine in `scan/`, and so may import its files.
+const BUILT_ON_SCAN: [&str; 3] = ["reduce/", "select/", "expand/"];
+
+/// Returns the top folder of `path`, with its slash.
+fn top_folder(path: &str) -> &str {
+    path.split_inclusive('/').next().unwrap()
+}
+
+/// Returns the folder of the engine that the file at `path` is built on, or else its own top folder.
+fn engine_folder(path: &str) -> &str {
+    if BUILT_ON_SCAN.contains(&top_folder(path)) { "scan/" } else { top_folder(path) }
+}
+
+/// Splits the code of `text`, without its comments, into identifiers and numbers.
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let code = text.lines().map(|line| line.split("//").next().unwrap());
     let is_gap = |c: char| !c.is_alphanumeric() && !"_$".contains(c);
     code.flat_map(move |line| line.split(is_gap)).filter(|word| !word.is_empty())
 }
 
+/// Returns what follows `name` in each line of `file` that starts with it.
 fn directives(file: &File, name: &'static str) -> impl Iterator<Item = &'static str> + use<> {
     file.source.lines().filter_map(move |line| Some(line.trim().strip_prefix(name)?.trim()))
 }
 
-/// With every file that may be chosen from a folder.
+/// Returns the files that `file` imports. For `#import FOLDER/*`, that is every file of the folder.
 fn imports(file: &File) -> impl Iterator<Item = &'static File> + use<> {
     directives(file, "#import ").flat_map(|rest| {
         let path = rest.split(' ').next().unwrap();
@@ -25,13 +43,13 @@ fn imports(file: &File) -> impl Iterator<Item = &'static File> + use<> {
     })
 }
 
-/// The folders from which Rust chooses a file.
+/// Returns the folders from which Rust chooses a file.
 fn chosen_folders() -> impl Iterator<Item = &'static str> {
     let imports = ALL.iter().flat_map(|file| directives(file, "#import "));
     imports.filter_map(|rest| Some(rest.split_once("/*")?.0))
 }
 
-/// The names that a file declares, and whether each is a binding.
+/// Returns the module-scope names that `file` declares, and whether each is a binding.
 fn declarations(file: &File) -> impl Iterator<Item = (&'static str, bool)> + use<> {
     let starts = ["fn ", "const ", "override ", "alias ", "struct ", "var<", "@group"];
     let lines = file.source.lines().filter(move |it| starts.iter().any(|s| it.starts_with(s)));
@@ -41,11 +59,13 @@ fn declarations(file: &File) -> impl Iterator<Item = (&'static str, bool)> + use
     })
 }
 
+/// Returns whether `word` has the prefix of the library's module-scope names.
 fn is_ours(word: &str) -> bool {
     word.to_lowercase().starts_with("ups")
 }
 
-/// The names that `file` may use. One that ends in `_` stands for all that start with it.
+/// Returns the names that `file` may use. A name that ends in `_` is the prefix of a template's copy, and stands for
+/// all the names that start with it.
 fn in_reach(file: &File) -> BTreeSet<String> {
     let prefixes = directives(file, "#import ").filter_map(|it| it.split_once(" as "));
     let prefixes = prefixes.map(|(_, rest)| format!("{}_", words(rest).next().unwrap()));
@@ -57,8 +77,8 @@ fn in_reach(file: &File) -> BTreeSet<String> {
 fn imports_point_down_the_layers() {
     for file in ALL {
         let own = LAYERS.iter().position(|layer| file.path.starts_with(layer));
-        let folder = file.path.split_inclusive('/').next().unwrap();
-        let allowed = [&LAYERS[..own.unwrap_or(LAYERS.len())], &[folder]].concat();
+        let folders = [top_folder(file.path), engine_folder(file.path)];
+        let allowed = [&LAYERS[..own.unwrap_or(LAYERS.len())], &folders].concat();
         for import in imports(file) {
             let is_allowed = allowed.iter().any(|folder| import.path.starts_with(folder));
             assert!(is_allowed, "{} imports {}", file.path, import.path);
@@ -81,7 +101,8 @@ fn a_file_imports_or_asks_for_every_name_that_it_uses() {
     assert!(faults.is_empty(), "{faults:?}");
 }
 
-/// Alternatives share their names, as do the answers to a `#needs` and the bindings of two kernels.
+/// A name may be declared in several files only if they are the alternatives of one folder, if it is a binding, or if a
+/// `#needs` asks for it and the files belong to one product, or to one engine and its products.
 #[test]
 fn a_name_has_one_meaning() {
     let mut homes = BTreeMap::<_, BTreeSet<_>>::new();
@@ -95,13 +116,14 @@ fn a_name_has_one_meaning() {
     let asked: Vec<_> =
         ALL.iter().flat_map(|it| directives(it, "#needs ")).flat_map(words).collect();
     homes.retain(|name, homes| {
-        let folders: BTreeSet<_> = homes.iter().map(|home| home.split('/').next()).collect();
+        let folders: BTreeSet<_> =
+            homes.iter().map(|home| engine_folder(home).trim_end_matches('/')).collect();
         folders.len() > 1 || homes.len() > 1 && !asked.contains(name)
     });
     assert!(homes.is_empty(), "{homes:?}");
 }
 
-/// The name of each choice that `file` declares or imports by `/*`, with the choice's alternatives.
+/// Returns the name of each choice that `file` declares or imports by `/*`, with the choice's alternatives.
 fn choices(file: &File) -> Vec<(&'static str, BTreeSet<&'static str>)> {
     let declared = directives(file, "#choice ").map(|rest| {
         let (name, alternatives) = rest.split_once(':').unwrap();
@@ -116,7 +138,8 @@ fn choices(file: &File) -> Vec<(&'static str, BTreeSet<&'static str>)> {
     declared.chain(of_files).collect()
 }
 
-/// `#if` knows a choice by its bare name, and would take a misspelt alternative for one that is not chosen.
+/// `#if` knows a choice by its bare name, so the name must be unique. The composer cannot catch a misspelt alternative,
+/// which looks like one that was not chosen.
 #[test]
 fn a_condition_names_one_choice_and_one_of_its_alternatives() {
     let all: BTreeSet<_> = ALL.iter().flat_map(choices).collect();

@@ -1,8 +1,9 @@
-//! The functions of [`host`](crate::host), for callers without an executor. Not on the web.
+//! Blocking forms of the functions in [`host`](crate::host), for callers without an async executor. They are not
+//! available on the web.
 //!
 //! ```
 //! use upsweep_scan::host::By;
-//! use upsweep_scan::{Op, blocking};
+//! use upsweep_scan::{Error, Op, blocking};
 //!
 //! let mut sizes = [3u32, 1, 4];
 //! assert_eq!(blocking::exclusive_scan(&mut sizes, Op::Sum)?, 8);
@@ -15,7 +16,7 @@
 //! assert_eq!(blocking::argmax(&matrix, By::Rows(3))?, [1, 0]);
 //! let large = "fn predicate(x: f32) -> bool { return x > 4.0; }";
 //! assert_eq!(blocking::select_if(&matrix, large)?, [5.0, 8.0]);
-//! # Ok::<(), upsweep_scan::Error>(())
+//! # Ok::<(), Error>(())
 //! ```
 
 use bytemuck::Pod;

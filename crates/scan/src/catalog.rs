@@ -1,4 +1,8 @@
-//! The variants that validation sees.
+//! Lists the kernel variants that shader validation compiles.
+//!
+//! The engine's choices combine in over a thousand ways, which is too many to compile. So this module builds a job for
+//! every combination that a plan can ask for, and then keeps a small sample that covers them. A test fails if it plans
+//! a kind of variant that the sample lacks, so a new kernel part must be added here.
 
 use upsweep_kernels::F16;
 use upsweep_kernels::internal::{
@@ -6,31 +10,35 @@ use upsweep_kernels::internal::{
     Wanted, covering,
 };
 
-use crate::array::Layout;
-use crate::element::{Boxes, Call, Candidates};
-use crate::items::{Item, Items, MAX_WORDS};
-use crate::keep::{Keep, Keeping, RunEnds};
-use crate::kernel::Entry::{self, *};
-use crate::kernel::{ScanJob, Tile};
-use crate::load::{Blocks, Elements, Flags, Keys, Rows};
-use crate::operator::{Op, Operator};
-use crate::outcome::{KeyedOutcomes, Outcome, Outcomes};
-use crate::stage::Stage;
-use crate::store::Prefixes;
-use crate::{dispatcher, expand, lines, segments};
+use crate::engine::items::{Item, Items, MAX_WORDS};
+use crate::engine::job::{ScanJob, Tile};
+use crate::engine::kernel::Entry::{self, *};
+use crate::engine::layout::Layout;
+use crate::engine::load::{Blocks, Call, Flags, Keys, NoFlags, Role, Rows};
+use crate::engine::operator::{Op, Operator};
+use crate::engine::part::KernelPart;
+use crate::engine::store::Prefixes;
+use crate::reduce::extremes::{Boxes, Candidates};
+use crate::reduce::result::{LineResult, LineResults, RunResults};
+use crate::reduce::{lines, segments};
+use crate::scan::offsets;
+use crate::select::parts::{CompactionStore, RunEnds, Writes};
+use crate::{dispatcher, expand};
 
-/// The widest operator allowed, standing in for callers' own.
+/// A sample of a caller's operator, on the widest value that is allowed.
 const WIDE: &str = "struct Pair { a: mat4x4f, b: array<vec4i, 4> }
 fn identity() -> Pair { return Pair(); }
 fn combine(x: Pair, y: Pair) -> Pair { return Pair(x.a + y.a, y.b); }";
 
-/// A narrow one, with an ending that FXC refuses as it stands, and an array like the kernels' own.
+/// A sample of a caller's operator on one word. It sets two traps for Windows: it ends in a `switch`, which FXC refuses
+/// unless it is rewritten, and it makes a zeroed array of a type that the kernels also use.
 const BRANCHING: &str = "fn identity() -> array<u32, 1> { return array<u32, 1>(); }
 fn combine(a: array<u32, 1>, b: array<u32, 1>) -> array<u32, 1> {
     switch b[0] { case 0u: { return a; } default: { return array(b[0]); } }
 }";
 
-/// A map or a predicate, with such an ending and one of the operators' names.
+/// A sample of a map or a predicate. It also ends in a `switch`, and it reuses the name `Pair` from the sample
+/// operator.
 const FUNCTION: &str = "struct Pair { limit: u32, others: array<i32, 2> }
 fn NAME(x: u32, index: u32, pair: Pair) -> RESULT {
     var result: RESULT;
@@ -41,20 +49,20 @@ const TILES: &[Entry] = &[ReduceTiles, ScanTiles, SinglePass];
 const COLUMNS: &[Entry] = &[ReduceColumns, ScanColumns];
 const NARROW: &[Entry] = &[ReduceNarrowColumns, ScanNarrowColumns];
 
-/// Of all the combinations of stages that a plan can ask for, enough to have each kernel with each of its
-/// files. One class on each path also has each pair of files, since the others differ only in shape.
+/// Returns enough variants to have each kernel with each alternative of each of its choices. One device class on each
+/// path also gets each pair of alternatives. The other classes need not, because they differ from it only in shape.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     let mut list = List { profile, variants: Vec::new() };
-    // The benchmark and the compilers' statistics look at these.
+    // The plain `u32` sum is always listed, because the benchmark and the compilers' statistics look at it.
     let sum = job(Operator::number::<u32>(Op::Sum));
     let store = Prefixes::exclusive(sum.input);
     list.add(&ScanJob { store: Some(&store), ..sum.clone() }, TILES);
-    // Of the scans of `u32`, this takes FXC the longest.
+    // A segmented product is always listed too, because FXC takes longer over it than over any other scan of `u32`.
     let mut product = job(Operator::number::<u32>(Op::Product));
     product.items.kind = Item::Segmented;
-    let (load, store) =
+    let (flags, store) =
         (&Flags { flags: Range::NONE, bits: 32 }, Prefixes { restarts: true, ..store });
-    list.add(&ScanJob { load, store: Some(&store), ..product }, &[SinglePass]);
+    list.add(&ScanJob { flags, store: Some(&store), ..product }, &[SinglePass]);
     let mut main = std::mem::take(&mut list.variants);
 
     let sample = |wgsl, words: usize| {
@@ -77,10 +85,10 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         let plain = ScanJob { input: operator.layout().at(Range::NONE), ..job(operator) };
         let words = plain.items.words();
         let map = function("map", &format!("array<u32, {words}>"), "result", Wanted::Words(words));
-        let element = &Call { function: &map, parameters: Range::NONE };
+        let element = &Call { role: Role::Map, function: &map, parameters: Range::NONE };
         for job in [ScanJob { input: sum.input, element, ..plain.clone() }, plain] {
             list.scans(&job);
-            list.reductions(&job, job.items.operator.layout(), Outcome::Value);
+            list.reductions(&job, job.items.operator.layout(), LineResult::Value);
         }
     }
     list.extremes();
@@ -94,11 +102,12 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         &["UPS_ITEM_WORDS", "UPS_OPERATOR", "UPS_FLAG_BITS"],
         with_pairs,
     ));
-    main.extend([true, false].map(segments::marking_variant));
-    main.extend([dispatcher::variant(), expand::variant(profile)]);
+    main.extend([true, false].map(offsets::variant));
+    main.extend([dispatcher::variant(), expand::job::variant(profile)]);
     main
 }
 
+/// Returns a whole reduction with `operator`, of the longest input.
 fn job(operator: Operator) -> ScanJob<'static> {
     ScanJob::new(
         Counted::fixed(u32::MAX),
@@ -107,29 +116,31 @@ fn job(operator: Operator) -> ScanJob<'static> {
     )
 }
 
-/// Keys that are floats beside some operators, and not beside the others.
+/// Returns keys that are floats for some operators and not for others, so that both kinds are covered.
 fn sample_keys(job: &ScanJob<'_>) -> Keys {
     Keys { keys: Range::NONE, words: 2, are_floats: job.items.operator.is_float_sum() }
 }
 
+/// Fills in [`FUNCTION`] to make a function called `name` that returns the type `result`.
 fn function(name: &'static str, result: &str, other: &str, wanted: Wanted<'_>) -> UserFunction {
     let wgsl = FUNCTION.replace("NAME", name).replace("RESULT", result).replace("OTHER", other);
     UserFunction::new(Reader::NAGA, name, &wgsl, Wanted::Words(1), wanted)
         .expect("the sample compiles")
 }
 
+/// Collects the variants of every combination, before they are sampled.
 struct List<'a> {
     profile: &'a Profile,
     variants: Vec<Variant>,
 }
 
 impl List<'_> {
-    /// Those of `entries` that `job` may take, and those of the job over its partial totals.
+    /// Adds the variants of those `entries` that `job` may run, and the same for the job over its partial totals.
     fn add(&mut self, job: &ScanJob<'_>, entries: &[Entry]) {
         let seeds = Prefixes::exclusive(Layout::words(job.items.words()).at(Range::NONE));
         for job in [job, &job.over_partials(&seeds, 0)] {
             let is_taken = |entry: &&Entry| match entry {
-                // The counter of fallbacks would be a ninth binding beside a function's parameters.
+                // With forced stalls, the counter of fallbacks and a function's parameters would make nine bindings.
                 SinglePass if self.profile.stall_every.is_some() && job.function().is_some() => {
                     false
                 }
@@ -142,25 +153,26 @@ impl List<'_> {
         }
     }
 
-    /// The switches take turns.
+    /// Adds the scans of `job` with each kind of head flag. The switches, such as inclusive and reverse, alternate from
+    /// one to the next, so that each is seen both on and off.
     fn scans(&mut self, job: &ScanJob<'_>) {
-        let flags = |bits| Flags { flags: Range::NONE, bits };
+        let array = |bits| Flags { flags: Range::NONE, bits };
         let keys = sample_keys(job);
-        let loads: [(&dyn Stage, _, _, &[Entry]); 6] = [
-            (&Elements, None, [false, true], &[TILES, COLUMNS, NARROW].concat()),
-            (&flags(32), None, [false; 2], TILES),
-            (&flags(1), Some(Bounds::default()), [false; 2], TILES),
+        let kinds: [(&dyn KernelPart, _, _, &[Entry]); 6] = [
+            (&NoFlags, None, [false, true], &[TILES, COLUMNS, NARROW].concat()),
+            (&array(32), None, [false; 2], TILES),
+            (&array(1), Some(Bounds::default()), [false; 2], TILES),
             (&keys, None, [false; 2], TILES),
             (&Rows::default(), None, [true; 2], TILES),
             (&Blocks::default(), None, [false; 2], NARROW),
         ];
-        for (turn, (load, within, has_rows, entries)) in loads.into_iter().enumerate() {
+        for (turn, (flags, within, has_rows, entries)) in kinds.into_iter().enumerate() {
             for (in_place, has_rows) in [false, true].into_iter().zip(has_rows) {
                 let (restarts, inclusive) = (turn > 0, in_place == (turn % 2 == 0));
                 let output = job.items.operator.layout().at(Range::NONE);
                 let store = Prefixes { output, inclusive, restarts, within };
                 let mut job = ScanJob {
-                    load,
+                    flags,
                     store: Some(&store),
                     in_place,
                     reverse: in_place,
@@ -176,21 +188,22 @@ impl List<'_> {
         }
     }
 
-    fn reductions(&mut self, job: &ScanJob<'_>, results: Layout, outcome: Outcome) {
-        let outcomes = Outcomes { output: results.at(Range::NONE), outcome };
+    /// Adds the reductions of `job` along an axis, by segments and by key.
+    fn reductions(&mut self, job: &ScanJob<'_>, results: Layout, kind: LineResult) {
+        let line_results = LineResults { output: results.at(Range::NONE), kind };
         let partials = ScanJob::new(job.count, Range::NONE, job.items.clone());
-        for store in [outcomes, Outcomes::values(partials.input)] {
+        for store in [line_results, LineResults::values(partials.input)] {
             for job in [job, &partials] {
                 let job = ScanJob { store: Some(&store), ..job.clone() };
                 self.variants.push(lines::variant(&job, self.profile));
             }
         }
-        let job = ScanJob { store: Some(&outcomes), ..job.clone() };
+        let job = ScanJob { store: Some(&line_results), ..job.clone() };
         self.variants.push(segments::variant(&job, self.profile));
 
-        let (load, store) = (&sample_keys(&job), KeyedOutcomes(outcomes, Default::default()));
+        let (flags, store) = (&sample_keys(&job), RunResults(line_results, Default::default()));
         let items = Items { kind: Item::Keyed, ..job.items.clone() };
-        self.add(&ScanJob { load, tile: Tile::Runs, items, store: Some(&store), ..job }, TILES);
+        self.add(&ScanJob { flags, tile: Tile::Runs, items, store: Some(&store), ..job }, TILES);
     }
 
     fn extremes(&mut self) {
@@ -205,7 +218,7 @@ impl List<'_> {
             self.reductions(
                 &candidates,
                 Layout::words(format.words()),
-                Outcome::Index(Default::default()),
+                LineResult::Index(Default::default()),
             );
 
             let input = Layout::numbers(format, components).at(Range::NONE);
@@ -214,29 +227,31 @@ impl List<'_> {
                 element: &Boxes(components),
                 ..job(Operator::boxes(format, components))
             };
-            self.reductions(&boxes, Layout::numbers(format, 2 * components), Outcome::Box);
+            self.reductions(&boxes, Layout::numbers(format, 2 * components), LineResult::Box);
         }
     }
 
     fn compactions(&mut self) {
         let predicate = function("predicate", "bool", "true", Wanted::Verdict);
-        let flags = |bits| Flags { flags: Range::NONE, bits };
-        let call = &Call { function: &predicate, parameters: Range::NONE };
-        let kinds: [(&dyn Stage, _, _); 8] = [
-            (&flags(32), Keep::Kept, 3),
-            (&flags(8), Keep::Kept, 0),
-            (&flags(1), Keep::Sides, 1),
-            (call, Keep::Kept, 1),
-            (call, Keep::Sides, 1),
-            (&RunEnds { of_floats: true }, Keep::Kept, 1),
-            (&RunEnds { of_floats: false }, Keep::Lengths, 2),
-            (&RunEnds { of_floats: false }, Keep::Numbers, 1),
+        let array = |bits| Flags { flags: Range::NONE, bits };
+        let call = &Call { role: Role::Predicate, function: &predicate, parameters: Range::NONE };
+        let kinds: [(&dyn KernelPart, _, _); 8] = [
+            (&array(32), Writes::Kept, 3),
+            (&array(8), Writes::Kept, 0),
+            (&array(1), Writes::Partition, 1),
+            (call, Writes::Kept, 1),
+            (call, Writes::Partition, 1),
+            (&RunEnds { of_floats: true }, Writes::Kept, 1),
+            (&RunEnds { of_floats: false }, Writes::RunLengths, 2),
+            (&RunEnds { of_floats: false }, Writes::RunNumbers, 1),
         ];
-        for (load, keep, words) in kinds {
-            let (input, has_values) =
-                (Layout::words(words.max(1)).at(Range::NONE), words > 0 && keep != Keep::Numbers);
-            let store = Keeping {
-                keep,
+        for (flags, writes, words) in kinds {
+            let (input, has_values) = (
+                Layout::words(words.max(1)).at(Range::NONE),
+                words > 0 && writes != Writes::RunNumbers,
+            );
+            let store = CompactionStore {
+                writes,
                 output: input,
                 has_values,
                 has_indices: words != 1,
@@ -244,18 +259,18 @@ impl List<'_> {
             };
             let job = ScanJob {
                 input,
-                load,
+                flags,
                 tile: Tile::Flags,
                 store: Some(&store),
-                ..job(keep.operator())
+                ..job(writes.operator())
             };
             self.add(&job, TILES);
         }
     }
 
     fn expansion(&mut self) {
-        let job = expand::summing(Counted::default(), Range::NONE);
-        let (sums, firsts) = (Outcomes::values(job.input), Prefixes::exclusive(job.input));
+        let job = expand::job::summing(Counted::default(), Range::NONE);
+        let (sums, firsts) = (LineResults::values(job.input), Prefixes::exclusive(job.input));
         self.variants
             .push(lines::variant(&ScanJob { store: Some(&sums), ..job.clone() }, self.profile));
         self.add(&ScanJob { store: Some(&firsts), in_place: true, is_short: true, ..job }, TILES);

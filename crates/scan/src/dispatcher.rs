@@ -1,6 +1,6 @@
-//! Indirect dispatch arguments from a count.
+//! Turns a count on the GPU into the arguments of an indirect dispatch, with one thread of `dispatcher/arguments.wgsl`.
 
-use upsweep_kernels::internal::shaders::scan;
+use upsweep_kernels::internal::shaders::dispatcher;
 use upsweep_kernels::internal::slicing::{fold, workgroups};
 use upsweep_kernels::internal::{Counted, Planner, Range, Variant, length, profile_of};
 use upsweep_kernels::{Context, Count, Error, Plan, Slice, params, wgpu};
@@ -9,36 +9,42 @@ params! {
     struct ArgumentsParams {
         count: Counted,
         elements_per_workgroup: u32,
+        /// The device's limit on the workgroups in one dimension.
         max_workgroups: u32,
-        /// Whether several rows are all `max_workgroups` long; see `workgroup_index.wgsl`.
+        /// 1 if a grid of several rows must have rows of `max_workgroups`, as DX12 needs; see `workgroup_index.wgsl`.
         fills_rows: u32,
         arguments: Range,
     }
 }
 
 pub(crate) fn variant() -> Variant {
-    Variant::new(scan::ARGUMENTS, "ups_write_arguments").params::<ArgumentsParams>()
+    Variant::new(dispatcher::ARGUMENTS, "ups_write_arguments").params::<ArgumentsParams>()
 }
 
-/// Turns a count into the arguments of `dispatch_workgroups_indirect`, for the caller's own kernel.
+/// Turns a count into the arguments of `dispatch_workgroups_indirect`, for your own kernel.
 ///
 /// An indirect dispatch past the workgroup limit is silently dropped, so the workgroups are folded
 /// into a 2-D grid, and [`Dispatcher::WGSL`] unfolds them. The grid may have a few workgroups to
-/// spare: the kernel compares its element with the count.
+/// spare, so your kernel must compare its element's index with the count.
 ///
 /// DX12 gives an indirect dispatch a `num_workgroups` of zero if the instance lacks
-/// `VALIDATION_INDIRECT_CALL`. So there a folded grid has rows of the full 65,535, with up to a row to
-/// spare, and the index is right all the same unless the device's workgroup limit was lowered.
+/// `VALIDATION_INDIRECT_CALL`. So on DX12 every row of a folded grid has the full 65,535 workgroups, and up to a row
+/// may be spare. The unfolded index is then still right, unless the device's workgroup limit was lowered.
 ///
 /// ```
-/// # use upsweep_scan::{Count, Dispatcher, Slice};
-/// # let gpu = upsweep_testkit::portable();
-/// let (count, arguments) = (gpu.buffer(&[64 * 100_000u32]), gpu.buffer(&[0u32; 3]));
-/// let dispatcher = Dispatcher::new(&gpu.device)?;
-/// gpu.run(&dispatcher.arguments(Count::gpu(&count, 0), 64, Slice::new(&arguments, 3)).plan()?);
-/// let on_dx12 = gpu.device.adapter_info().backend == upsweep_scan::wgpu::Backend::Dx12;
-/// assert_eq!(gpu.read::<u32>(&arguments), [if on_dx12 { 65_535 } else { 50_000 }, 2, 1]);
-/// # Ok::<(), upsweep_scan::Error>(())
+/// use upsweep_scan::{Count, Dispatcher, Error, Gpu};
+///
+/// let gpu = Gpu::open_blocking()?;
+/// let (count, arguments) = (gpu.upload(&[1000u32])?, gpu.zeros::<u32>(3)?);
+/// let dispatcher = Dispatcher::new(&gpu)?;
+/// gpu.run(&dispatcher.arguments(Count::gpu(count.buffer(), 0), 64, arguments.slice()).plan()?);
+/// assert_eq!(gpu.read_blocking(&arguments)?, [16, 1, 1]);
+///
+/// // 100,000 workgroups are too many for one row of the grid.
+/// gpu.run(&dispatcher.arguments(Count::fixed(64 * 100_000), 64, arguments.slice()).plan()?);
+/// let grid = gpu.read_blocking(&arguments)?;
+/// assert!(grid[0] * grid[1] >= 100_000);
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Dispatcher {
@@ -46,14 +52,16 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// Defines `fn upsweep_workgroup_index(id: vec3u, grid: vec3u) -> u32`, which takes the builtins
-    /// `workgroup_id` and `num_workgroups`. Put it in front of the kernel's source.
-    pub const WGSL: &'static str = scan::WORKGROUP_INDEX.source;
+    /// WGSL that defines `fn upsweep_workgroup_index(id: vec3u, grid: vec3u) -> u32`, which takes the builtins
+    /// `workgroup_id` and `num_workgroups` and returns the workgroup's linear index. Put it in front of your kernel's
+    /// source.
+    pub const WGSL: &'static str = dispatcher::WORKGROUP_INDEX.source;
 
-    /// A dispatcher on a `&wgpu::Device` or a [`Context`].
+    /// Makes a dispatcher.
+    /// `context` is a `&Gpu`, a `&wgpu::Device` or a [`Context`].
     ///
     /// # Errors
-    /// [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// Fails with [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         let context = context.into();
         profile_of(&context).check()?;
@@ -78,7 +86,7 @@ impl Dispatcher {
     }
 }
 
-/// Dispatch arguments being described; see [`Dispatcher`]. They need no scratch.
+/// The builder of dispatch arguments, which [`Dispatcher::arguments`] returns. Its plan needs no scratch.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Arguments<'a> {
@@ -91,22 +99,23 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    /// Names its pass, or its group within the caller's, in profilers and debuggers.
+    /// Names the plan's pass, or its debug group within your pass, in profilers and debuggers.
     pub fn label(self, label: &'a str) -> Self {
         Self { label: Some(label), ..self }
     }
 }
 
 impl Arguments<'_> {
-    /// Clamps the count, to the capacity of the caller's arrays for instance.
+    /// Clamps the count to `elements`, such as the capacity of your arrays.
     pub fn limit(self, elements: impl TryInto<u64>) -> Self {
         Self { limit: length(elements).min(Planner::MAX_LEN), ..self }
     }
 
-    /// Checks the arguments, compiles on first use, and binds.
+    /// Checks the arguments, compiles the kernel on first use, and binds the buffers.
     ///
     /// # Errors
-    /// A wrong argument, by name; or [`Error::Limit`] if the largest count does not fit a 2-D grid.
+    /// Fails, naming the argument, if a buffer is unsuitable or `elements_per_workgroup` is zero. Fails with
+    /// [`Error::Limit`] if the largest possible count needs more workgroups than a 2-D grid holds.
     pub fn plan(&self) -> Result<Plan, Error> {
         self.internal_planner()?.finish(None)
     }

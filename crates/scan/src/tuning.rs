@@ -1,54 +1,63 @@
-//! The scan's tiles for each class of device.
+//! The sizes of the kernels' tiles, for each class of device. `engine/shape.rs` adapts them to each job.
 
 use upsweep_kernels::internal::{Class, Shape, shape};
 
 upsweep_kernels::tuning! {
-    /// Kernels scale a shape down for items wider than a word.
+    /// The tile sizes of scans, reductions and compactions. They are for values of one word, and are scaled down for
+    /// wider ones.
     pub struct ScanTuning from table {
-        /// One round of a tile. An odd number of items keeps threads on different memory banks.
+        /// The threads, and the items for each, in one round of a scan's tile. A round must fit workgroup memory, and
+        /// an odd number of items avoids bank conflicts there.
         scan: Shape,
-        /// The rounds in a tile.
+        /// The number of rounds in a scan's tile. More rounds mean fewer tiles to look back over, but more registers.
         scan_rounds: u32 in 1..=32,
-        /// The most rounds with items of several words, which crowd the registers.
+        /// The most rounds for items of several words, which take more registers.
         scan_wide_rounds: u32 in 1..,
-        /// One round for the segments of values of one word.
+        /// One round of a segmented scan of one-word values.
         segmented: Shape,
-        /// The rounds in their tile.
+        /// The number of rounds in the tile of a segmented scan of one-word values.
         segmented_rounds: u32 in 1..=32,
-        /// A compaction's tile. Its items are rounded down to a power of two, from 4 to 32.
+        /// The tile of a compaction. Its items are rounded down to a power of two from 4 to 32, because a thread's
+        /// flags share one word.
         flag_tile: Shape,
-        /// The same for a partition, in which no tile waits for another.
+        /// The tile of a partition, which is rounded like `flag_tile`. A partition takes two passes and has no
+        /// look-back, so a different size suits it.
         partition_tile: Shape,
         /// One round of a reduction by key. Its items are made odd, and at most 31.
         run_tile: Shape,
-        /// The rounds in its tile.
+        /// The number of rounds in the tile of a reduction by key. The tile keeps no elements, so rounds cost no
+        /// registers.
         run_rounds: u32 in 1..=32,
-        /// Below this length there is only one, so that the tiles still fill the GPU.
+        /// The input length from which `run_rounds` applies. A shorter input takes tiles of one round, so that there
+        /// are still enough tiles to fill the GPU.
         run_rounds_from: u32,
-        /// The runs whose reports its tile holds, for each thread.
-        run_reports: u32 in 1..=8,
-        /// The rows that a thread takes in a reduction along an axis.
+        /// The number of runs that a reduction by key can stage in workgroup memory, for each thread. A tile with more
+        /// runs reads its elements twice.
+        staged_runs: u32 in 1..=8,
+        /// The number of rows that a thread combines in a reduction along an axis.
         line_steps: u32 in 8..=256,
-        /// The loads that it has in flight there, and in a reduction by segments.
+        /// The number of loads that a thread has in flight in a reduction along an axis or by segments.
         fold_loads: u32 in 1..=32,
     }
 }
 
 fn table(class: Class) -> ScanTuning {
+    // These fit WebGPU's default limits, and were chosen by timing on an H100. Both larger and smaller values of
+    // `fold_loads` were slower there, and `line_steps` gained nothing above 32.
     let portable = ScanTuning {
-        scan: shape(256, 7), // 2^26: 242
+        scan: shape(256, 7),
         scan_rounds: 3,
         scan_wide_rounds: 3,
         segmented: shape(256, 7),
         segmented_rounds: 3,
-        flag_tile: shape(128, 32), // `select_if`: 219; 256x32: 226; 256x16: 249
-        partition_tile: shape(256, 16), // 308; 128x32: 314; 256x8: 336
-        run_tile: shape(256, 9),   // 297; 6 rounds of 256x11: 308; 3 of those: 332
+        flag_tile: shape(128, 32),
+        partition_tile: shape(256, 16),
+        run_tile: shape(256, 9),
         run_rounds: 7,
         run_rounds_from: 1 << 23,
-        run_reports: 3,
-        line_steps: 32, // `argmax_rows_1024`: 121; 16: 140; 64: 121
-        fold_loads: 8,  // `reduce_segments_mean_4`: 102; 4: 114; 16: 135
+        staged_runs: 3,
+        line_steps: 32,
+        fold_loads: 8,
     };
     let with_scan = |scan, scan_rounds, scan_wide_rounds| ScanTuning {
         scan,
@@ -56,30 +65,34 @@ fn table(class: Class) -> ScanTuning {
         scan_wide_rounds,
         segmented: scan,
         segmented_rounds: scan_wide_rounds,
-        // Unmeasured, and shorter, for fewer registers.
+        // These two are not measured. They have fewer items for each thread, to use fewer registers.
         flag_tile: shape(256, 16),
         run_tile: shape(256, 7),
         ..portable
     };
     match class {
         Class::Portable => portable,
+        // Every tile is shorter, because FXC is slow to compile long kernels and Intel's GPUs have few registers.
         Class::PortableSmall => ScanTuning {
             flag_tile: shape(256, 8),
             partition_tile: shape(256, 8),
             run_tile: shape(256, 3),
             fold_loads: 4,
-            ..with_scan(shape(256, 5), 2, 1) // 2^26: 291
+            ..with_scan(shape(256, 5), 2, 1)
         },
+        // On an H100, fewer threads with more items each were fastest for the plain scan. The segmented scan was
+        // fastest with the portable round, and slower with one round more or fewer.
         Class::Nvidia | Class::Nvidia32KiB => ScanTuning {
-            scan: shape(128, 13), // 2^26: 220; 256x11: 231; 3 rounds: 230
+            scan: shape(128, 13),
             scan_rounds: 4,
             scan_wide_rounds: 2,
-            segmented_rounds: 4, // 2^26: 334; 3 rounds: 381; 5: 345; 2 rounds of 128x13: 351; 3 of 256x9: 395
+            segmented_rounds: 4,
             ..portable
         },
-        // Unmeasured. Smith, Levien and Owens reach the speed of a copy on these with tiles of 256 x 16.
+        // Not measured. Smith, Levien and Owens reach the speed of a copy on these GPUs with tiles of 256 x 16, and
+        // three rounds of 256 x 5 come close to that size.
         Class::Amd | Class::Apple | Class::Intel => with_scan(shape(256, 5), 3, 3),
-        // 2^24 in Chromium with the vendor hidden: 72; 256x7: 84
+        // This beat the portable round in Chromium, when the GPU's vendor was hidden.
         Class::Lanes8 | Class::Lanes4 => with_scan(shape(128, 11), 3, 3),
     }
 }

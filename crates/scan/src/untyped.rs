@@ -1,21 +1,22 @@
-//! The primitives for types that are known only at run time. Their own type parameters say nothing.
+//! Constructors for element types that are known only at run time, as in the npm package. The type parameters of the
+//! primitives that they return are placeholders.
 
 use upsweep_kernels::internal::{ElementType, Format};
 use upsweep_kernels::{Context, Error};
 
-use crate::items::MAX_WORDS;
-use crate::operator::Operator;
+use crate::engine::items::MAX_WORDS;
+use crate::engine::operator::Operator;
 use crate::{Compactor, Extremes, Filter, Op, Scanner};
 
-/// Room for any initial value.
+/// The placeholder type of a scanner, which is large enough to hold any initial value.
 pub type Value = [u32; MAX_WORDS];
 
-/// As [`Scanner::new`], for the format of a [`Number`](crate::Number).
+/// Does what [`Scanner::new`] does, for the format of a [`Number`](crate::Number).
 pub fn scanner(context: Context, op: Op, format: Format) -> Result<Scanner<Value>, Error> {
     Scanner::checked(context, Operator::Number { op, format })
 }
 
-/// As [`Scanner::with_operator`].
+/// Does what [`Scanner::with_operator`] does, for a type that is described at run time.
 pub fn with_operator(
     context: Context,
     ty: ElementType,
@@ -24,7 +25,7 @@ pub fn with_operator(
     Scanner::of_wgsl(context, ty, wgsl)
 }
 
-/// As [`Scanner::map`].
+/// Does what [`Scanner::map`] does, for a type that is described at run time.
 pub fn map(
     scanner: &Scanner<Value>,
     element: ElementType,
@@ -33,17 +34,17 @@ pub fn map(
     scanner.mapping(element, wgsl)
 }
 
-/// As [`Compactor::new`].
+/// Does what [`Compactor::new`] does, for a type that is described at run time.
 pub fn compactor(context: Context, ty: ElementType) -> Result<Compactor, Error> {
     Compactor::of(context, ty)
 }
 
-/// As [`Compactor::with_predicate`].
+/// Does what [`Compactor::with_predicate`] does, for a type that is described at run time.
 pub fn filter(context: Context, ty: ElementType, wgsl: &str) -> Result<Filter<u32>, Error> {
     Filter::of(context, ty, wgsl)
 }
 
-/// As [`Extremes::new`], for the format of a [`Number`](crate::Number).
+/// Does what [`Extremes::new`] does, for the format of a [`Number`](crate::Number).
 pub fn extremes(context: Context, format: Format, components: u64) -> Result<Extremes<u32>, Error> {
     Extremes::of(context, format, components)
 }

@@ -4,13 +4,14 @@ use bytemuck::{Pod, cast_slice};
 use upsweep_kernels::internal::{HostJob, ReadBacks, shared_gpu};
 use upsweep_kernels::{Context, Error, Plan, Slice};
 
-use super::{number, vector};
+use super::decode::{number, vector};
 use crate::{Compactor, Expander};
 
-/// The elements whose flag is set.
+/// Returns the elements whose flag is set.
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if there are fewer flags than elements, if `T` is not a whole number of words, if no device can be opened, or
+/// if the data passes the device's limits or its memory.
 pub async fn select<T: Pod>(data: &[T], flags: &[bool]) -> Result<Vec<T>, Error> {
     let compacted = compact(data, flags, |context, [values, flags, output, kept]| {
         Compactor::<T>::new(context)?.select(values, flags, output, kept).byte_flags().plan()
@@ -18,10 +19,12 @@ pub async fn select<T: Pod>(data: &[T], flags: &[bool]) -> Result<Vec<T>, Error>
     compacted.await.map(kept_part)
 }
 
-/// The elements for which `wgsl` holds; see [`Compactor::with_predicate`]. It has no parameters.
+/// Returns the elements for which the predicate in `wgsl` holds; see [`Compactor::with_predicate`]. The predicate
+/// cannot take parameters.
 ///
 /// # Errors
-/// Those of that, and see the [module](super).
+/// Fails if the predicate does not compile or its types do not match, if no device can be opened, or if the data
+/// passes the device's limits or its memory.
 pub async fn select_if<T: Pod>(data: &[T], wgsl: &str) -> Result<Vec<T>, Error> {
     let compacted = compact(data, &[], |context, [values, _, output, kept]| {
         Compactor::<T>::with_predicate(context, wgsl)?.select(values, output, kept).plan()
@@ -29,10 +32,12 @@ pub async fn select_if<T: Pod>(data: &[T], wgsl: &str) -> Result<Vec<T>, Error> 
     compacted.await.map(kept_part)
 }
 
-/// Moves those elements to the front, keeps the order on both sides, and returns their number.
+/// Moves the elements for which the predicate in `wgsl` holds to the front, and returns their number. Both sides keep
+/// their order.
 ///
 /// # Errors
-/// Those of [`select_if`].
+/// Fails if the predicate does not compile or its types do not match, if no device can be opened, or if the data
+/// passes the device's limits or its memory.
 pub async fn partition<T: Pod>(data: &mut [T], wgsl: &str) -> Result<usize, Error> {
     let compacted = compact(data, &[], |context, [values, _, output, kept]| {
         Compactor::<T>::with_predicate(context, wgsl)?.partition(values, output, kept).plan()
@@ -42,10 +47,11 @@ pub async fn partition<T: Pod>(data: &mut [T], wgsl: &str) -> Result<usize, Erro
     Ok(number(results.get(1)))
 }
 
-/// The last element of each run of equal ones; [`Compactor`] says how types compare.
+/// Returns the last element of each run of equal ones; [`Compactor`] says how types compare.
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if `T` is not a whole number of words, if no device can be opened, or if the data passes the device's limits
+/// or its memory.
 pub async fn unique<T: Pod>(data: &[T]) -> Result<Vec<T>, Error> {
     let compacted = compact(data, &[], |context, [values, _, output, kept]| {
         Compactor::<T>::new(context)?.unique(values, output, kept).plan()
@@ -53,35 +59,37 @@ pub async fn unique<T: Pod>(data: &[T]) -> Result<Vec<T>, Error> {
     compacted.await.map(kept_part)
 }
 
-/// Each output's owner, and its rank; see [`Expander::expand`].
+/// Returns each output's owner, and its rank among that owner's outputs; see [`Expander::expand`].
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if no device can be opened, or if the counts or the outputs pass the device's limits or its memory.
 pub async fn expand(counts: &[u32]) -> Result<(Vec<u32>, Vec<u32>), Error> {
     let (context, queue) = shared_gpu().await?;
-    let room: u64 = counts.iter().map(|&count| u64::from(count)).sum();
+    let capacity: u64 = counts.iter().map(|&count| u64::from(count)).sum();
     let prepare = |job: &mut HostJob<'_>| {
         let (owners, ranks) =
-            (job.output::<u32>("owners", room)?, job.output::<u32>("ranks", room)?);
+            (job.output::<u32>("owners", capacity)?, job.output::<u32>("ranks", capacity)?);
         let (input, total) = (job.upload("counts", cast_slice(counts))?, job.zeros("total", 4)?);
         Expander::new(&context)?
             .expand(
                 Slice::new(&input, counts.len()),
-                Slice::new(&owners, room),
+                Slice::new(&owners, capacity),
                 Slice::new(&total, 1),
             )
-            .ranks(Slice::new(&ranks, room))
+            .ranks(Slice::new(&ranks, capacity))
             .plan()
     };
     let results = HostJob::run(&context, &queue, prepare).await?;
-    Ok((vector(results.get(0), room as usize), vector(results.get(1), room as usize)))
+    Ok((vector(results.get(0), capacity as usize), vector(results.get(1), capacity as usize)))
 }
 
+/// Returns the part of a compaction's output that was written.
 fn kept_part<T: Pod>(results: ReadBacks) -> Vec<T> {
     vector(results.get(0), number(results.get(1)))
 }
 
-/// Runs what `plan` makes of the values, the flags, an output and `kept`, and reads back those two.
+/// Uploads the data and the flags, and runs the compaction that `plan` builds from the values, the flags, an output and
+/// `kept`. Reads back the output and `kept`.
 async fn compact<T: Pod>(
     data: &[T],
     flags: &[bool],

@@ -4,24 +4,24 @@ use bytemuck::{Pod, cast_slice};
 use upsweep_kernels::internal::{Axis, ElementType, HostJob, Marks, shared_gpu};
 use upsweep_kernels::{Context, Error, Plan, Slice};
 
-use super::{number, vector};
-use crate::grouping::Grouping;
-use crate::options::KeySlice;
+use super::decode::{number, vector};
+use crate::engine::load::KeySlice;
+use crate::reduce::grouping::Grouping;
 use crate::{Extremes, Number, Op, Point, Scan, Scanner};
 
-/// How a host slice is cut into lines. Each is the option of [`Reduce`](crate::Reduce) of that name.
+/// How a host slice is cut into lines. Each case matches an option of [`Reduce`](crate::Reduce).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum By<'a> {
-    /// It is one line.
+    /// The whole slice is one line.
     Whole,
-    /// Rows of this length.
+    /// Each row of this length is a line.
     Rows(usize),
-    /// The middle axis of `[outer, length, inner]`.
+    /// The lines run along the middle axis of a row-major `[outer, length, inner]` tensor.
     Axis([usize; 3]),
-    /// The segments between these offsets.
+    /// Each segment between two neighbouring offsets is a line.
     Segments(&'a [u32]),
-    /// Runs of equal keys.
+    /// Each run of equal keys is a line. There is one key for each element.
     Key(&'a [u32]),
 }
 
@@ -34,7 +34,7 @@ impl By<'_> {
         }
     }
 
-    /// The offsets or the keys.
+    /// The offsets or the keys, which must be uploaded. The other cases have none.
     fn marks(&self) -> &[u32] {
         match self {
             Self::Segments(words) | Self::Key(words) => words,
@@ -46,23 +46,26 @@ impl By<'_> {
 /// Replaces each element by the combination of those before it in its line.
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if `by` does not suit the data, if no device can be opened, or if the data passes the device's limits or its
+/// memory.
 pub async fn exclusive_scan_by<T: Number>(data: &mut [T], op: Op, by: By<'_>) -> Result<(), Error> {
     scan_by(data, op, by, false).await
 }
 
-/// Replaces each element by the combination of those up to it in its line.
+/// Replaces each element by the combination of those up to and including it in its line.
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if `by` does not suit the data, if no device can be opened, or if the data passes the device's limits or its
+/// memory.
 pub async fn inclusive_scan_by<T: Number>(data: &mut [T], op: Op, by: By<'_>) -> Result<(), Error> {
     scan_by(data, op, by, true).await
 }
 
-/// Combines the elements of each line. [`unique`](super::unique) gives the keys of runs.
+/// Combines the elements of each line. For [`By::Key`], [`unique`](super::unique) gives the key of each run.
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if `by` does not suit the data, if no device can be opened, or if the data passes the device's limits or its
+/// memory.
 pub async fn reduce_by<T: Number>(data: &[T], op: Op, by: By<'_>) -> Result<Vec<T>, Error> {
     reduce_lines(data, by, |context, input, output, grouping| {
         Scanner::<T>::new(context, op)?.reduce(input, output).grouped(grouping).plan()
@@ -70,10 +73,12 @@ pub async fn reduce_by<T: Number>(data: &[T], op: Op, by: By<'_>) -> Result<Vec<
     .await
 }
 
-/// Combines, in each line, what `wgsl` makes of the elements; see [`Scanner::map`]. It has no parameters.
+/// Maps each element with `wgsl`, and combines the results in each line; see [`Scanner::map`]. The map cannot take
+/// parameters.
 ///
 /// # Errors
-/// Those of that, and see the [module](super).
+/// Fails if the map does not compile or its types do not match, if `by` does not suit the data, if no device can be
+/// opened, or if the data passes the device's limits or its memory.
 pub async fn map_reduce<E: Pod, T: Number>(
     data: &[E],
     wgsl: &str,
@@ -90,10 +95,11 @@ pub async fn map_reduce<E: Pod, T: Number>(
     .await
 }
 
-/// Where each line's lowest element lies in it; see [`Extremes::argmin`].
+/// Returns the index of each line's lowest element within that line; see [`Extremes::argmin`].
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if `by` does not suit the data, if no device can be opened, or if the data passes the device's limits or its
+/// memory.
 pub async fn argmin<T: Number>(data: &[T], by: By<'_>) -> Result<Vec<u32>, Error> {
     reduce_lines(data, by, |context, input, output, grouping| {
         Extremes::<T>::new(context)?.argmin(input, output).grouped(grouping).plan()
@@ -101,10 +107,11 @@ pub async fn argmin<T: Number>(data: &[T], by: By<'_>) -> Result<Vec<u32>, Error
     .await
 }
 
-/// Where each line's highest element lies in it; see [`Extremes::argmax`].
+/// Returns the index of each line's highest element within that line; see [`Extremes::argmax`].
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if `by` does not suit the data, if no device can be opened, or if the data passes the device's limits or its
+/// memory.
 pub async fn argmax<T: Number>(data: &[T], by: By<'_>) -> Result<Vec<u32>, Error> {
     reduce_lines(data, by, |context, input, output, grouping| {
         Extremes::<T>::new(context)?.argmax(input, output).grouped(grouping).plan()
@@ -112,10 +119,11 @@ pub async fn argmax<T: Number>(data: &[T], by: By<'_>) -> Result<Vec<u32>, Error
     .await
 }
 
-/// Each line's minimum and maximum; see [`Extremes::min_max`].
+/// Returns each line's minimum and maximum; see [`Extremes::min_max`].
 ///
 /// # Errors
-/// See the [module](super).
+/// Fails if `by` does not suit the data, if no device can be opened, or if the data passes the device's limits or its
+/// memory.
 pub async fn min_max<T: Point>(data: &[T], by: By<'_>) -> Result<Vec<[T; 2]>, Error> {
     reduce_lines(data, by, |context, input, output, grouping| {
         Extremes::<T>::new(context)?.min_max(input, output).grouped(grouping).plan()
@@ -134,7 +142,7 @@ async fn scan_by<T: Number>(
     let prepare = |job: &mut HostJob<'_>| {
         let input = job.round_trip("data", cast_slice(data))?;
         let marks = job.upload("by", cast_slice(by.marks()))?;
-        let scan = Scan::new(&scanner, Slice::new(&input, data.len()), inclusive);
+        let scan = Scan::<T>::new(&scanner.setup, Slice::new(&input, data.len()), inclusive);
         let marks = Slice::new(&marks, by.marks().len());
         match by {
             By::Rows(length) => scan.rows(length),
@@ -150,7 +158,8 @@ async fn scan_by<T: Number>(
     Ok(())
 }
 
-/// Runs the reduction that `plan` makes of an input, an output and the lines.
+/// Uploads the data, runs the reduction that `plan` builds from an input, an output and a grouping, and returns its
+/// results.
 async fn reduce_lines<E: Pod, R: Pod>(
     data: &[E],
     by: By<'_>,
@@ -158,7 +167,7 @@ async fn reduce_lines<E: Pod, R: Pod>(
 ) -> Result<Vec<R>, Error> {
     let (context, queue) = shared_gpu().await?;
     let axis = by.axis();
-    let room = match (by, axis.map(|axis| axis.shape(data.len() as u64)).transpose()?) {
+    let capacity = match (by, axis.map(|axis| axis.shape(data.len() as u64)).transpose()?) {
         (_, Some([outer, _, inner])) => outer.saturating_mul(inner),
         (By::Segments(offsets), _) => offsets.len().saturating_sub(1) as u64,
         (By::Key(_), _) => data.len() as u64,
@@ -166,10 +175,10 @@ async fn reduce_lines<E: Pod, R: Pod>(
     };
     let is_keyed = matches!(by, By::Key(_));
     let prepare = |job: &mut HostJob<'_>| {
-        let (output, runs) = (job.output::<R>("output", room)?, job.output::<u32>("runs", 1)?);
+        let (output, runs) = (job.output::<R>("output", capacity)?, job.output::<u32>("runs", 1)?);
         let input = job.upload("data", cast_slice(data))?;
         let marks = job.upload("by", cast_slice(by.marks()))?;
-        let unique = job.zeros("unique", if is_keyed { 4 * room } else { 0 })?;
+        let unique = job.zeros("unique", if is_keyed { 4 * capacity } else { 0 })?;
         let marks = Slice::new(&marks, by.marks().len());
         let grouping = Grouping {
             axis,
@@ -178,13 +187,13 @@ async fn reduce_lines<E: Pod, R: Pod>(
             keys: is_keyed.then(|| {
                 (
                     KeySlice::of(marks, ElementType::of::<u32>()),
-                    Slice::new(&unique, room),
+                    Slice::new(&unique, capacity),
                     Slice::new(&runs, 1),
                 )
             }),
         };
-        plan(&context, Slice::new(&input, data.len()), Slice::new(&output, room), grouping)
+        plan(&context, Slice::new(&input, data.len()), Slice::new(&output, capacity), grouping)
     };
     let results = HostJob::run(&context, &queue, prepare).await?;
-    Ok(vector(results.get(0), if is_keyed { number(results.get(1)) } else { room as usize }))
+    Ok(vector(results.get(0), if is_keyed { number(results.get(1)) } else { capacity as usize }))
 }

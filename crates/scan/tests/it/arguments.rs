@@ -1,4 +1,4 @@
-//! Indirect arguments, and a caller's kernel dispatched through them.
+//! Tests the indirect arguments that `Dispatcher` writes, and a caller's kernel that is dispatched through them.
 
 use proptest::prelude::*;
 use upsweep_kernels::internal::slicing::fold;
@@ -9,7 +9,13 @@ proptest! {
     #![proptest_config(proptest_config!(40))]
 
     #[test]
-    fn arguments_match_the_fold_on_the_host(count: u32, shift in 0..32u32, per_workgroup in 1..600u32, limit in 0..4_000_000_000u32, on_dx12: bool) {
+    fn arguments_match_the_fold_on_the_host(
+        count: u32,
+        shift in 0..32u32,
+        per_workgroup in 1..600u32,
+        limit in 0..4_000_000_000u32,
+        on_dx12: bool,
+    ) {
         let gpu = portable().with_backend(if on_dx12 { wgpu::Backend::Dx12 } else { wgpu::Backend::Vulkan });
         let (live, arguments) = (gpu.guarded(&[count >> shift]), gpu.guarded(&[9u32; 3]));
         let dispatcher = Dispatcher::new(&gpu.context).unwrap();
@@ -19,15 +25,21 @@ proptest! {
     }
 }
 
-/// Runs `arguments`, and through them a kernel of `threads` that counts its visits to `len` elements.
-/// It takes `grid` for its `num_workgroups`.
+/// Dispatches a kernel of `threads` threads indirectly over `len` elements, and returns how often it visited each.
+/// `grid` is the WGSL expression that the kernel passes as its `num_workgroups`.
 fn visits(gpu: &Gpu, threads: u32, len: u32, limit: u32, grid: &str) -> Vec<u32> {
-    let kernel = format!("@group(0) @binding(0) var<storage, read_write> visits: array<atomic<u32>>;
+    let kernel = format!(
+        "@group(0) @binding(0) var<storage, read_write> visits: array<atomic<u32>>;
         @compute @workgroup_size({threads})
-        fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread: u32) {{
+        fn main(
+            @builtin(workgroup_id) id: vec3u,
+            @builtin(num_workgroups) grid: vec3u,
+            @builtin(local_invocation_index) thread: u32,
+        ) {{
             let index = {threads}u * upsweep_workgroup_index(id, {grid}) + thread;
             if index < {len}u {{ atomicAdd(&visits[index], 1u); }}
-        }}");
+        }}"
+    );
     let (state, visits) = (gpu.buffer(&[len, 0, 0, 0]), gpu.buffer(&vec![0u32; len as usize]));
     let kernel = gpu.kernel(&[Dispatcher::WGSL, &kernel].concat(), "main", &[(0, &visits)]);
     let dispatcher = Dispatcher::new(&gpu.context).unwrap();

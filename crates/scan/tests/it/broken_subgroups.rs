@@ -1,4 +1,4 @@
-//! Subgroups that misbehave spoil the result, but nothing outside it.
+//! Tests that faulty subgroup operations may spoil a result, but never cause a write outside the operands.
 
 use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_testkit::tuned;

@@ -1,4 +1,4 @@
-//! Select, indices and runs.
+//! Tests `select`, `indices`, `unique`, `run_lengths` and `run_numbers` against the CPU.
 
 use proptest::prelude::*;
 use upsweep_scan::{Compaction, Compactor};
@@ -19,6 +19,7 @@ fn assert_filled<const N: usize>(
     assert_same(&output, &expected, gpu);
 }
 
+/// Checks every compaction on `len` values, with outputs of `room` elements. One flag in 2^`sparsity` is set.
 fn check<const N: usize>(
     gpu: &Gpu,
     seed: u64,
@@ -31,7 +32,7 @@ fn check<const N: usize>(
         .iter()
         .map(|&word| word * u32::from(word.trailing_zeros() >= sparsity))
         .collect();
-    // A value changes at each flag, in one of its words only.
+    // The value changes at each set flag, in just one of its words, so that runs must be compared word by word.
     let values: Vec<[u32; N]> = (flags.iter())
         .scan([0; N], |value, &flag| {
             value[(flag >> 20) as usize % N] ^= flag;
@@ -91,7 +92,13 @@ proptest! {
     #![proptest_config(proptest_config!(24))]
 
     #[test]
-    fn any_count_room_and_density(seed: u64, len in 0..6000usize, count in 0..9000usize, room in 0..3000usize, sparsity in 0..10u32) {
+    fn any_count_room_and_density(
+        seed: u64,
+        len in 0..6000usize,
+        count in 0..9000usize,
+        room in 0..3000usize,
+        sparsity in 0..10u32,
+    ) {
         for gpu in both_paths().map(with_small_tiles) {
             check::<3>(&gpu, seed, len, count, room, sparsity);
         }

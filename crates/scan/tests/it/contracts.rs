@@ -1,4 +1,4 @@
-//! Wrong arguments, and what a context keeps.
+//! Tests the errors for wrong arguments, and which compiled kernels a context keeps.
 
 use upsweep_kernels::internal::{compiled, compiler_waits};
 use upsweep_scan::{Compactor, Context, Count, Error, Op, Path, Scan, Scanner, Slice, blocking};

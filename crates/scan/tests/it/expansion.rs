@@ -1,4 +1,4 @@
-//! From counts to owners and ranks.
+//! Tests expansion, from counts to owners and ranks, against the CPU.
 
 use proptest::prelude::*;
 use upsweep_scan::{Expander, Expansion};
@@ -38,9 +38,18 @@ proptest! {
     #![proptest_config(proptest_config!(48))]
 
     #[test]
-    fn any_counts_and_room(seed: u64, len in 0..6000usize, live in 0..9000usize, room in 0..40_000usize, sparsity in 0..12u32, bits in 0..16u32, options: [bool; 2]) {
+    fn any_counts_and_room(
+        seed: u64,
+        len in 0..6000usize,
+        live in 0..9000usize,
+        room in 0..40_000usize,
+        sparsity in 0..12u32,
+        bits in 0..16u32,
+        options: [bool; 2],
+    ) {
         let mut rng = Rng::with_seed(seed);
-        let counts: Vec<_> = (0..len).map(|_| u32::from(rng.u32(..1 << sparsity) == 0) * rng.u32(..=1 << bits)).collect();
+        let count = |_| u32::from(rng.u32(..1 << sparsity) == 0) * rng.u32(..=1 << bits);
+        let counts: Vec<_> = (0..len).map(count).collect();
         for gpu in both_paths() {
             check(gpu, &counts, live, room, options);
         }

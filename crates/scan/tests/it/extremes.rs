@@ -1,4 +1,4 @@
-//! Argmin, argmax and boxes.
+//! Tests argmin, argmax and bounding boxes against the CPU.
 
 use std::cmp::Ordering;
 use std::fmt::Debug;
@@ -12,7 +12,7 @@ use upsweep_testkit::{Gpu, Maybe, Rng, both_paths, portable, proptest_config, tu
 use crate::lines::{Cut, Lines, any_lines, run_lines};
 use crate::reference::with_small_tiles;
 
-/// With many ties, both zeros, and now and then an infinity or a NaN of either sign.
+/// Returns random floats with many ties, both zeros, and now and then an infinity or a NaN of either sign.
 fn floats(seed: u64, len: usize) -> Vec<f64> {
     let mut rng = Rng::with_seed(seed);
     let (spread, sign) = (1 << rng.u32(..8), |rng: &mut Rng| if rng.bool() { -1.0 } else { 1.0 });
@@ -24,7 +24,7 @@ fn floats(seed: u64, len: usize) -> Vec<f64> {
     (0..len).map(|_| size(&mut rng).copysign(sign(&mut rng))).collect()
 }
 
-/// Each element comes with a key that orders as it does.
+/// Checks an argmin or an argmax. `key` converts an element to a type that the CPU can compare.
 fn check_indices<T: Number, K: PartialOrd>(
     gpu: &Gpu,
     lines: &Lines,
@@ -62,7 +62,8 @@ fn check_indices<T: Number, K: PartialOrd>(
     }
 }
 
-/// `R` spells a `T`, so that all NaN are alike.
+/// Checks `min_max` on points of `N` components. `R` is the host's type for `T`, whose `Debug` form is the same for
+/// every NaN.
 fn check_boxes<T: Number, R: Pod + Debug, const N: usize>(
     gpu: &Gpu,
     lines: &Lines,
@@ -121,7 +122,7 @@ fn every_other_kind_of_number() {
     let (gpu, lines) = (tuned(), Lines { count: 2900, ..Lines::axis([100, 30, 1]) });
     let floats = floats(5, lines.len);
     let mut rng = Rng::with_seed(5);
-    // Each word is often one that a sign or a carry could trip on.
+    // Most words are edge cases for signs and carries.
     let mut word = || [0, 1, 1 << 31, u32::MAX >> 1, u32::MAX, rng.u32(..)][rng.usize(..6)];
     let bits: Vec<u64> =
         (0..lines.len).map(|_| u64::from(word()) << 32 | u64::from(word())).collect();

@@ -1,4 +1,4 @@
-//! The bounded wait, and repeatability with and without it.
+//! Tests the single pass's fallback for late tiles, and that float results are the same with and without it.
 
 use upsweep_scan::{Op, Scanner, wgpu};
 use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, portable, random_words, tuned};
@@ -49,7 +49,7 @@ fn a_hundred_float_scans_give_the_same_bits_also_through_the_fallback() {
 }
 
 #[test]
-fn a_float_scan_in_place_gives_those_bits_too_whichever_tiles_it_defers() {
+fn a_float_scan_in_place_gives_the_same_bits_whichever_tiles_it_defers() {
     for gpu in both_paths() {
         let input = floats(35 * tile(gpu), -0.5);
         let expected = &float_scans(gpu, &input, 1)[0];
@@ -66,9 +66,9 @@ fn a_float_scan_in_place_gives_those_bits_too_whichever_tiles_it_defers() {
     }
 }
 
-/// Fast math could round an owner's total and its stand-in's differently.
+/// Fast math could round a total differently in the workgroup that owns it and in one that recomputes it.
 #[test]
-fn where_math_is_fast_no_tile_stands_in_for_another_with_a_callers_floats() {
+fn with_fast_math_a_callers_float_operator_takes_two_passes() {
     use wgpu::Backend::{BrowserWebGpu, Dx12, Metal, Vulkan};
     let scratch = |backend, ty: &str| {
         let gpu = portable().with_backend(backend);
@@ -102,9 +102,10 @@ fn a_float_sum_of_two_to_the_24_stays_within_its_stated_error() {
     }
 }
 
-/// Run tags repeat after 4,096 runs. Tiles that sat out that long must not be mistaken for fresh.
+/// The tag that marks a node as written in this run repeats after 4,096 runs. The node of a tile that lay past the
+/// count for that long must not be mistaken for a fresh one.
 #[test]
-fn tiles_that_sit_out_a_whole_cycle_of_runs_leave_nothing_behind() {
+fn tiles_unused_for_a_whole_cycle_of_tags_leave_no_stale_totals() {
     let (gpu, fallbacks) = with_small_tiles(tuned()).with_stalls(2);
     let (source, target, count) =
         (gpu.guarded(&[1u32; 500]), gpu.guarded(&[0u32; 500]), gpu.guarded(&[500u32]));

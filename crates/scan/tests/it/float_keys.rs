@@ -1,4 +1,4 @@
-//! Runs of float keys, in which the zeros tie and so do the NaNs.
+//! Tests runs of float keys, in which -0 equals +0 and every NaN equals every other.
 
 use bytemuck::Pod;
 use upsweep_scan::{Compactor, Op, Scanner, blocking};
@@ -8,7 +8,7 @@ use upsweep_testkit::{
 
 use crate::reference::with_small_tiles;
 
-/// Checks every operation on runs against runs of these `lengths`.
+/// Checks that every operation on runs finds runs of these `lengths` in `keys`.
 fn check_runs<K: Pod>(gpu: &Gpu, keys: &[K], lengths: &[u32]) {
     let ends = upsweep_testkit::prefixes(lengths, 0, |a, b| a + b).split_off(1);
     let last_keys = bits_of(&Vec::from_iter(ends.iter().map(|&end| keys[end as usize - 1])));
@@ -63,7 +63,8 @@ fn check_runs<K: Pod>(gpu: &Gpu, keys: &[K], lengths: &[u32]) {
     assert_same(&bits_of(&unique.read()), &last_keys, what("reduce"));
 }
 
-/// Draws keys from the zeros, the NaNs and their nearest neighbours, and cuts them where a sort would.
+/// Draws keys from the zeros, the NaNs and their nearest neighbours, and expects a run to end wherever a sort
+/// would tell two keys apart.
 fn check_awkward_keys<K: Number>(gpu: &Gpu) {
     let rng = &mut Rng::with_seed(1);
     let mut any = |_| {

@@ -1,4 +1,4 @@
-//! The floats of 16 and 64 bits, and the sign of zero.
+//! Tests floats of 16 and 64 bits, and the sign of a sum of zeros.
 
 use std::fmt::Debug;
 
@@ -14,12 +14,12 @@ use upsweep_testkit::{
 use crate::lines::{Cut, Lines, any_lines, run_lines};
 use crate::reference::with_small_tiles;
 
-/// Whole numbers whose sums are exact in `f32`, but soon not in 16 bits.
+/// Returns whole numbers whose sums are exact in `f32`, but soon need rounding in 16 bits.
 fn terms(seed: u64, len: usize) -> Vec<f32> {
     random_words(seed, len).iter().map(|word| (word % 9) as f32 - 2.0).collect()
 }
 
-/// `H` is the host's twin of `T`.
+/// Checks that the GPU widens and rounds `T` as the host does. `H` is the host's type for `T`.
 fn converts_as_the_host_does<T: Number, H: Pod + Debug>(narrow: fn(f32) -> H, widen: fn(H) -> f32) {
     let gpu = tuned();
     let halves: Vec<H> = (0..=u16::MAX).map(cast).collect();
@@ -33,7 +33,7 @@ fn converts_as_the_host_does<T: Number, H: Pod + Debug>(narrow: fn(f32) -> H, wi
         |line| widen(halves[line[0]]),
     );
 
-    // At each of them and each point halfway between two, and a step to either side.
+    // Rounding is tested at each 16-bit value, at each point halfway between two, and one step to either side of those.
     let near = |&half: &H| [0, 0x1000, 0x8000].map(|up| widen(half).to_bits().wrapping_add(up));
     let singles = halves
         .iter()
@@ -71,7 +71,7 @@ fn every_bf16_is_read_exactly_and_results_round_to_even() {
     converts_as_the_host_does::<Bf16, _>(bf16::from_f32, bf16::to_f32);
 }
 
-/// An inclusive sum in place. The last live element may share its word with one that is not.
+/// Checks an inclusive sum in place. The last live element may share its word with one that is not.
 fn check_f16_scan(gpu: &Gpu, [outer, length, inner]: [usize; 3], count: usize) {
     let mut sums = terms(1, outer * length * inner);
     let rounded = |sums: &[f32]| Vec::from_iter(sums.iter().map(|&it| f16::from_f32(it)));
@@ -160,7 +160,7 @@ fn an_f64_scan_keeps_what_an_f32_would_lose() {
 }
 
 #[test]
-fn a_sum_of_negative_zeros_is_one_but_a_sum_of_nothing_is_not() {
+fn a_sum_of_negative_zeros_is_negative_but_an_empty_sum_is_positive() {
     let spelled = |sums: Vec<f32>| format!("{sums:?}");
     for gpu in both_paths().map(with_small_tiles) {
         let scanner = Scanner::<f32>::new(&gpu.context, Op::Sum).unwrap();
@@ -194,7 +194,8 @@ fn a_sum_of_negative_zeros_is_one_but_a_sum_of_nothing_is_not() {
     }
 }
 
-/// Lines of 2 lie within a thread's items, and the longest ones cross tiles or have tiles of their own.
+/// The lengths cover each case: lines of 2 lie within one thread's items, and the longest cross tiles or are row groups
+/// of their own.
 fn check_exclusive_zeros<T: Number + upsweep_testkit::Number>(
     gpu: &Gpu,
     lengths: &[(usize, usize)],

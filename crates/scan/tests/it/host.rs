@@ -1,4 +1,4 @@
-//! The host-slice twins of the operations on lines, of compactions and of expansions.
+//! Tests the functions on host slices: those on lines, the compactions and expansion.
 
 use upsweep_scan::blocking::*;
 use upsweep_scan::host::By;

@@ -1,4 +1,4 @@
-//! Lengths around every tile, level and limit.
+//! Tests scans at lengths on both sides of every boundary: tiles, levels of the tree, and device limits.
 
 use proptest::prelude::*;
 use upsweep_kernels::internal::dispatch_count;
@@ -10,7 +10,7 @@ use crate::reference::{Options, sum, tile, with_small_tiles};
 fn check_lengths(gpu: &Gpu, lengths: &[usize]) {
     let subject = sum(gpu);
     for &len in lengths {
-        // Random words, so that sums pass 2^30 and wrap.
+        // The words are random, so that sums pass 2^30 and wrap.
         let input = random_words(len as u64, len);
         for in_place in [false, true] {
             subject.check(&input, &Options { in_place, ..Default::default() });

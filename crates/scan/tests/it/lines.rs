@@ -1,4 +1,4 @@
-//! Inputs cut into lines in every way, and the comparison of any reduction of them with the CPU's.
+//! Helpers that cut an input into lines in every way, and compare any reduction of those lines with the CPU's.
 
 use std::fmt::Debug;
 
@@ -22,10 +22,10 @@ pub(crate) struct Lines {
     pub(crate) seed: u64,
     pub(crate) cut: Cut,
     pub(crate) len: usize,
-    /// Segments and runs have lengths of up to this many bits.
+    /// The most bits in the length of a segment or a run.
     pub(crate) length_bits: u32,
     pub(crate) count: u32,
-    /// For runs.
+    /// The capacity of the outputs, for a reduction by key.
     pub(crate) room: usize,
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn any_lines() -> impl Strategy<Value = Lines> {
     )
 }
 
-/// What a reduction is planned on.
+/// The operands on which a reduction is planned.
 pub(crate) struct Operands<'a> {
     pub(crate) input: Slice<'a>,
     pub(crate) output: Slice<'a>,
@@ -90,7 +90,7 @@ impl Lines {
         self.seed.is_multiple_of(2)
     }
 
-    /// With empty, tiny and long segments mixed. The first is not always at 0, and the last is past the end.
+    /// Returns offsets of empty, tiny and long segments. The first is not always 0, and the last is past the end.
     pub(crate) fn offsets(&self) -> Vec<u32> {
         let mut rng = Rng::with_seed(self.seed);
         let mut offsets = vec![rng.u32(..3)];
@@ -101,7 +101,7 @@ impl Lines {
         offsets
     }
 
-    /// Some overlap, and some end before they start.
+    /// Returns ranges of which some overlap, and some end before they start.
     fn ranges(&self) -> Vec<[u32; 2]> {
         let mut rng = Rng::with_seed(!self.seed);
         let mut ranges: Vec<_> = self
@@ -113,7 +113,7 @@ impl Lines {
         ranges
     }
 
-    /// They change at each offset, in one of their words.
+    /// Returns keys that change at each offset, in just one of their words.
     pub(crate) fn keys(&self) -> Vec<u64> {
         let (offsets, mut key) = (self.offsets(), 0);
         let next = |index: u32| {
@@ -123,7 +123,7 @@ impl Lines {
         (0..self.len as u32).map(next).collect()
     }
 
-    /// The indices in each line.
+    /// Returns the indices of the elements in each line.
     fn members(&self) -> Vec<Vec<usize>> {
         let live = self.len.min(self.count as usize);
         let span = |[start, end]: [u32; 2]| (start as usize..live.min(end as usize)).collect();

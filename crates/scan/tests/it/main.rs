@@ -1,4 +1,4 @@
-//! Every operation against a plain CPU reference, on both paths.
+//! Tests every operation of the crate against a plain CPU reference, on both paths.
 
 mod arguments;
 mod broken_subgroups;

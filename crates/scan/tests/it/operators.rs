@@ -1,4 +1,4 @@
-//! Every built-in type and operator, and callers' own.
+//! Tests every built-in type and operator, and operators written in WGSL.
 
 use std::fmt::Debug;
 
@@ -45,7 +45,7 @@ integers!(u32, i32, u64, i64);
 
 #[test]
 fn f32() {
-    // Quarters and powers of two, whose sums and products are exact in any order.
+    // The floats are quarters and powers of two, whose sums and products are exact in any order.
     check_number(Op::Sum, 0.0, |a, b| a + b, &inputs(700, |rng| rng.i32(-8..8) as f32 / 4.0));
     check_number(
         Op::Product,
@@ -117,7 +117,7 @@ fn matrix_products_keep_their_order() {
     }
 }
 
-/// Three words to a value, so every other one in an array is misaligned for a vector store.
+/// A value has three words, so every other value in an array is misaligned for a vector store.
 #[test]
 fn a_vec3_keeps_every_component() {
     const WGSL: &str = "fn identity() -> vec3u { return vec3u(); }

@@ -1,4 +1,4 @@
-//! Reductions of lines, and maps on load.
+//! Tests reductions of lines, and maps that are applied on load.
 
 use proptest::prelude::*;
 use upsweep_scan::{Op, Reduce, Scanner};
@@ -27,7 +27,8 @@ fn check_sums(gpu: &Gpu, lines: &Lines, initial: Option<u32>) {
     );
 }
 
-/// Maps `x * scale + shift`, which do not commute. Both snippets declare `Affine` and `twice`.
+/// The values are affine functions `x * scale + shift`, whose composition does not commute. The operator and the map
+/// both declare `Affine` and `twice`, to check that their names do not clash.
 const COMPOSE: &str = "struct Affine { scale: u32, shift: u32 }
     fn twice() {}
     fn identity() -> Affine { return Affine(1u, 0u); }
@@ -130,7 +131,7 @@ fn a_mapped_scan_follows_its_parameters_without_planning_again() {
     let input = random_words(3, 30_000);
     for gpu in both_paths().map(with_small_tiles) {
         let scanner = Scanner::<u32>::new(&gpu.context, Op::Sum).unwrap();
-        // Its floats make this two passes where math is fast.
+        // The map uses floats, so with fast math this scan takes two passes.
         let wgsl =
             "fn map(x: u32, i: u32, limit: f32) -> u32 { return u32(f32(x >> 24u) < limit); }";
         for gpu in [gpu.clone(), gpu.with_backend(upsweep_scan::wgpu::Backend::Metal)] {

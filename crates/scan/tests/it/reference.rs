@@ -1,4 +1,4 @@
-//! A scan described as data, its serial reference, and the comparison with the GPU.
+//! Helpers that describe a scan as data, run it serially on the CPU, and compare that with the GPU.
 
 use std::fmt::Debug;
 
@@ -8,7 +8,7 @@ use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Count, Op, Scan, Scanner};
 use upsweep_testkit::{Gpu, Maybe, assert_same, live_lines, prefixes, run_on_garbage};
 
-/// What an output holds before a run, and still where nothing is written.
+/// The word that fills an output before a run, and that must remain wherever nothing is written.
 pub(crate) const UNTOUCHED: u32 = 0xdead_beef;
 
 #[derive(Clone, Debug, Default)]
@@ -47,14 +47,14 @@ pub(crate) fn tile(gpu: &Gpu) -> usize {
     (tuning.scan.tile() * tuning.scan_rounds) as usize
 }
 
-/// The same device with tiles of a few hundred elements, so that short inputs reach the upper levels.
+/// Returns the device with tiles of a few hundred elements, so that short inputs reach the upper levels.
 pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
     gpu.with_tuning(|tuning: &mut ScanTuning| {
         (tuning.scan.threads, tuning.scan.items, tuning.scan_rounds) = (128, 1, 1);
         (tuning.segmented, tuning.segmented_rounds) = (tuning.scan, 1);
         (tuning.flag_tile, tuning.partition_tile) = (shape(128, 4), shape(128, 4));
         (tuning.run_tile, tuning.run_rounds, tuning.run_rounds_from) = (shape(128, 3), 2, 0);
-        tuning.run_reports = 1;
+        tuning.staged_runs = 1;
     })
 }
 
@@ -93,7 +93,7 @@ impl<T: Pod + Debug> Subject<'_, T> {
         running
     }
 
-    /// Scans between guard words, on garbage scratch, and compares everything.
+    /// Runs the scan between guard words and on garbage scratch, and compares every output with the CPU's.
     #[track_caller]
     pub(crate) fn check(&self, input: &[T], options: &Options<T>) {
         let gpu = self.gpu;

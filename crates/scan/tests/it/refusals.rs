@@ -1,4 +1,4 @@
-//! Wrong maps and predicates, and options that do not go together.
+//! Tests the errors for wrong maps and predicates and for options that do not go together, and the size of scratch.
 
 use upsweep_scan::{Compactor, Error, Expander, Extremes, F16, Op, Scanner, Slice};
 use upsweep_testkit::portable;

@@ -1,4 +1,4 @@
-//! Scans by head flags, by offsets, by key and along an axis.
+//! Tests scans by head flags, by offsets, by key and along an axis.
 
 use proptest::prelude::*;
 use upsweep_scan::Slice;
@@ -27,7 +27,7 @@ fn any_options() -> impl Strategy<Value = Options<u32>> {
     )
 }
 
-/// Half of the offsets leave elements out at the end.
+/// In half of the cases with offsets, the last offset leaves some elements out.
 fn marked(lines: &Lines, by_key: bool, options: Options<u32>) -> Options<u32> {
     let mut offsets = lines.offsets();
     offsets.truncate(offsets.len().div_ceil(1 + lines.seed as usize % 2));
@@ -39,7 +39,8 @@ proptest! {
 
     #[test]
     fn head_flags(seed: u64, len in 0..20_000usize, sparsity in 0..13u32, options in any_options()) {
-        let heads = random_words(!seed, len).iter().map(|&word| if word.trailing_zeros() >= sparsity { word } else { 0 }).collect();
+        let head = |word: u32| if word.trailing_zeros() >= sparsity { word } else { 0 };
+        let heads = random_words(!seed, len).into_iter().map(head).collect();
         let options = Options { heads: Some(heads), ..options };
         for gpu in both_paths().map(with_small_tiles) {
             sum(&gpu).check(&random_words(seed, len), &options);
@@ -47,14 +48,26 @@ proptest! {
     }
 
     #[test]
-    fn offsets_and_keys(seed: u64, len in 0..20_000usize, length_bits in 0..13u32, by_key: bool, options in any_options()) {
+    fn offsets_and_keys(
+        seed: u64,
+        len in 0..20_000usize,
+        length_bits in 0..13u32,
+        by_key: bool,
+        options in any_options(),
+    ) {
         let gpu = with_small_tiles(both_paths()[usize::from(by_key)]);
         let lines = Lines { seed, length_bits, ..Lines::new(Cut::Whole, len) };
         sum(&gpu).check(&random_words(seed, len), &marked(&lines, by_key, options));
     }
 
     #[test]
-    fn axes(seed: u64, outer in 0..6usize, length in 0..1300usize, inner in prop::sample::select(vec![1, 1, 2, 7, 31, 32]), options in any_options()) {
+    fn axes(
+        seed: u64,
+        outer in 0..6usize,
+        length in 0..1300usize,
+        inner in prop::sample::select(vec![1, 1, 2, 7, 31, 32]),
+        options in any_options(),
+    ) {
         let options = Options { axis: Some([outer, length, inner]), ..options };
         for gpu in both_paths().map(with_small_tiles) {
             sum(&gpu).check(&random_words(seed, outer * length * inner), &options);
@@ -81,9 +94,10 @@ fn many_short_rows_and_a_few_long_ones() {
     }
 }
 
-/// Tiles of 128 put the rows' ends within three levels of the tree, and late tiles have others find them.
+/// With tiles of 128 elements, row groups end inside nodes on three levels of the tree. Forced stalls make other
+/// workgroups recompute those nodes.
 #[test]
-fn rows_wait_only_for_their_own_stretch_of_tiles() {
+fn rows_wait_only_for_the_tiles_of_their_own_row_group() {
     let axes =
         [[900, 50, 1], [400, 65, 1], [40, 1023, 1], [40, 1024, 1], [30, 4100, 1], [3, 50_001, 1]];
     for (gpu, reverse) in both_paths().into_iter().flat_map(|gpu| [(gpu, false), (gpu, true)]) {

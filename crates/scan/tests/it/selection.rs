@@ -1,4 +1,4 @@
-//! Selections and partitions by every kind of flag and by a predicate, with their options.
+//! Tests selections and partitions by every kind of flag and by a predicate, with their options.
 
 use proptest::prelude::*;
 use upsweep_scan::{Compaction, Compactor, wgpu};
@@ -8,7 +8,9 @@ use upsweep_testkit::{
 
 use crate::reference::{UNTOUCHED, with_small_tiles};
 
-const PREDICATE: &str = "fn predicate(x: vec2u, index: u32, limit: f32) -> bool { return f32((x.y ^ index) % 256u) < limit; }";
+const PREDICATE: &str = "fn predicate(x: vec2u, index: u32, limit: f32) -> bool {
+    return f32((x.y ^ index) % 256u) < limit;
+}";
 
 #[derive(Clone, Copy, Debug)]
 enum Criterion {
@@ -24,7 +26,7 @@ struct Case {
     len: usize,
     count: usize,
     room: usize,
-    /// Of 256.
+    /// How many elements in 256 are kept, on average.
     share: u16,
     partitions: bool,
     clamped: bool,
@@ -113,7 +115,7 @@ proptest! {
     }
 }
 
-/// There a predicate with floats takes two passes.
+/// With fast math, a predicate that uses floats takes two passes.
 #[test]
 fn where_math_is_fast_the_count_is_clamped_too() {
     let gpu = with_small_tiles(&portable().with_backend(wgpu::Backend::Metal));

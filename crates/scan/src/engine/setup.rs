@@ -1,0 +1,19 @@
+//! What a scanner knows before it is given any operands.
+
+use upsweep_kernels::Context;
+use upsweep_kernels::internal::UserFunction;
+
+use super::layout::Layout;
+use super::operator::Operator;
+
+/// The device, the operator and the optional map of a [`Scanner`](crate::Scanner), without its element type. The
+/// builders of scans and of reductions both borrow it.
+#[derive(Clone, Debug)]
+pub(crate) struct Setup {
+    pub(crate) context: Context,
+    pub(crate) operator: Operator,
+    /// How the input's elements are stored. Without a map, that is how the operator's values are.
+    pub(crate) stored: Layout,
+    /// The caller's function from an element to a value.
+    pub(crate) map: Option<UserFunction>,
+}

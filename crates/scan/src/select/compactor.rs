@@ -1,0 +1,207 @@
+//! [`Compactor`], the entry point of compactions by flags and by runs.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use upsweep_kernels::internal::{ElementType, profile_of};
+use upsweep_kernels::{Context, Error, Slice};
+
+use super::builder::{Compaction, Criterion};
+use super::parts::{RunEnds, Writes};
+
+/// Plans compactions of `T`, which is any `Pod` whose size is a multiple of 4 bytes, up to 16 KiB.
+///
+/// Every compaction keeps the input's order, gives the same result on every run, and writes the number of its
+/// results to `kept`, a `u32` on the GPU. If the output is too short, the first results fill it and the
+/// number tells how far to grow it, unless it is [`clamped`](Compaction::clamped). Each array must fit
+/// one binding.
+///
+/// A *run* is a sequence of equal neighbours. `f32` and `f64` compare as they do in a sort: -0 equals +0, and
+/// every NaN equals every other. All other types compare by their bits, and so do arrays and structs of floats.
+#[derive(Clone, Debug)]
+pub struct Compactor<T = u32> {
+    pub(crate) context: Context,
+    pub(crate) words: u32,
+    run_ends: RunEnds,
+    element: PhantomData<fn(T) -> T>,
+}
+
+impl<T: Pod> Compactor<T> {
+    /// Makes a compactor.
+    /// `context` is a `&Gpu`, a `&wgpu::Device` or a [`Context`].
+    ///
+    /// # Errors
+    /// Fails with [`Error::InvalidArgument`] if `T` is not a whole number of words, and with [`Error::Limit`] if the
+    /// device is below wgpu's default compute limits.
+    pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
+        Self::of(context.into(), ElementType::of::<T>())
+    }
+
+    /// Like [`new`](Self::new), for a type that is described at run time.
+    pub(crate) fn of(context: Context, ty: ElementType) -> Result<Self, Error> {
+        profile_of(&context).check()?;
+        let run_ends = RunEnds { of_floats: ty.is_float() };
+        Ok(Self { context, words: ty.words("T")?, run_ends, element: PhantomData })
+    }
+
+    /// Keeps the values whose `u32` flag is not zero.
+    ///
+    /// ```
+    /// use upsweep_scan::{Compactor, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (values, flags) = (gpu.upload(&[0.5f32, 1.5, 2.5])?, gpu.upload(&[1u32, 0, 7])?);
+    /// let (output, kept) = (gpu.zeros::<f32>(3)?, gpu.zeros::<u32>(1)?);
+    /// let compactor = Compactor::<f32>::new(&gpu)?;
+    /// gpu.run(&compactor.select(values.slice(), flags.slice(), output.slice(), kept.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&output)?, [0.5, 2.5, 0.0]);
+    /// assert_eq!(gpu.read_blocking(&kept)?, [2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn select<'a>(
+        &'a self,
+        values: Slice<'a>,
+        flags: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        self.compaction(Criterion::Flags(flags), Writes::Kept, values, kept).writing(output)
+    }
+
+    /// Writes the values whose `u32` flag is not zero and then the others, and keeps the order on both sides. `kept`
+    /// gets the number of flagged values. `output` must be as long as `values`.
+    ///
+    /// ```
+    /// use upsweep_scan::{Compactor, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (values, flags) = (gpu.upload(&[1u32, 2, 3, 4])?, gpu.upload(&[0u32, 1, 0, 1])?);
+    /// let (output, kept) = (gpu.zeros::<u32>(4)?, gpu.zeros::<u32>(1)?);
+    /// let compactor = Compactor::<u32>::new(&gpu)?;
+    /// gpu.run(&compactor.partition(values.slice(), flags.slice(), output.slice(), kept.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&output)?, [2, 4, 1, 3]);
+    /// assert_eq!(gpu.read_blocking(&kept)?, [2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn partition<'a>(
+        &'a self,
+        values: Slice<'a>,
+        flags: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        self.compaction(Criterion::Flags(flags), Writes::Partition, values, kept).writing(output)
+    }
+
+    /// Lists, as `u32`, the indices of the `u32` flags that are not zero.
+    ///
+    /// ```
+    /// use upsweep_scan::{Compactor, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let flags = gpu.upload(&[0u32, 1, 0, 1])?;
+    /// let (output, kept) = (gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(1)?);
+    /// let compactor = Compactor::<u32>::new(&gpu)?;
+    /// gpu.run(&compactor.indices(flags.slice(), output.slice(), kept.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&output)?, [1, 3]);
+    /// assert_eq!(gpu.read_blocking(&kept)?, [2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn indices<'a>(
+        &'a self,
+        flags: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        Compaction::new(&self.context, Criterion::Flags(flags), Writes::Kept, None, kept)
+            .listing(output)
+    }
+
+    /// Keeps the last value of each run of equal values. Its bits are copied exactly, which matters for the zeros and
+    /// the NaNs.
+    ///
+    /// ```
+    /// use upsweep_scan::{Compactor, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let cells = gpu.upload(&[7u32, 7, 9, 7])?;
+    /// let (output, kept) = (gpu.zeros::<u32>(3)?, gpu.zeros::<u32>(1)?);
+    /// let compactor = Compactor::<u32>::new(&gpu)?;
+    /// gpu.run(&compactor.unique(cells.slice(), output.slice(), kept.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&output)?, [7, 9, 7]);
+    /// assert_eq!(gpu.read_blocking(&kept)?, [3]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn unique<'a>(
+        &'a self,
+        values: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        self.compaction(Criterion::RunEnds(self.run_ends), Writes::Kept, values, kept)
+            .writing(output)
+    }
+
+    /// Run-length encodes `values`: writes the last value and the `u32` length of each run of equal values.
+    ///
+    /// ```
+    /// use upsweep_scan::{Compactor, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let cells = gpu.upload(&[7u32, 7, 7, 9])?;
+    /// let (unique, lengths, runs) = (gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(1)?);
+    /// let compactor = Compactor::<u32>::new(&gpu)?;
+    /// gpu.run(&compactor.run_lengths(cells.slice(), unique.slice(), lengths.slice(), runs.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&unique)?, [7, 9]);
+    /// assert_eq!(gpu.read_blocking(&lengths)?, [3, 1]);
+    /// assert_eq!(gpu.read_blocking(&runs)?, [2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn run_lengths<'a>(
+        &'a self,
+        values: Slice<'a>,
+        output: Slice<'a>,
+        lengths: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        let mut compaction =
+            self.compaction(Criterion::RunEnds(self.run_ends), Writes::RunLengths, values, kept);
+        compaction.lengths = Some(lengths);
+        compaction.writing(output)
+    }
+
+    /// Numbers the runs of equal values from 0, and writes the `u32` number of its run for each value. `kept` gets the
+    /// number of runs. `output` must be as long as `values`.
+    ///
+    /// ```
+    /// use upsweep_scan::{Compactor, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let cells = gpu.upload(&[7u32, 7, 9])?;
+    /// let (numbers, runs) = (gpu.zeros::<u32>(3)?, gpu.zeros::<u32>(1)?);
+    /// let compactor = Compactor::<u32>::new(&gpu)?;
+    /// gpu.run(&compactor.run_numbers(cells.slice(), numbers.slice(), runs.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&numbers)?, [0, 0, 1]);
+    /// assert_eq!(gpu.read_blocking(&runs)?, [2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn run_numbers<'a>(
+        &'a self,
+        values: Slice<'a>,
+        output: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        self.compaction(Criterion::RunEnds(self.run_ends), Writes::RunNumbers, values, kept)
+            .writing(output)
+    }
+
+    fn compaction<'a>(
+        &'a self,
+        criterion: Criterion<'a>,
+        writes: Writes,
+        values: Slice<'a>,
+        kept: Slice<'a>,
+    ) -> Compaction<'a> {
+        Compaction::new(&self.context, criterion, writes, Some((values, self.words)), kept)
+    }
+}

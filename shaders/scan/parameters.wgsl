@@ -1,7 +1,0 @@
-// The block of parameters of a caller's map or predicate.
-
-@group(0) @binding(11) var<storage, read> ups_parameters: array<u32>;
-
-fn ups_parameter_word(word: u32) -> u32 {
-    return ups_parameters[ups_params.parameters_at + word];
-}
