@@ -102,10 +102,12 @@ export interface SortOptions<M = GPUBuffer> extends Sorting<M> {
 export interface ArgsortOptions<M = GPUBuffer> extends Sorting<M> {
   /** The keys to order. They stay unchanged, unless they are also given as `output`. */
   keys: Slice<M>;
-  /** Receives the permutation as `u32`: `indices[i]` is the input index of the key that a sort puts at `i`. */
+  /** Receives the permutation: `indices[i]` is the input index of the key that a sort puts at `i`. */
   indices: Slice<M>;
   /** Counts each index from the start of its row, or along its axis, instead of from the start of `keys`. */
   indicesInLine?: boolean;
+  /** Writes the indices as `i64` instead of `u32`. */
+  i64Indices?: boolean;
 }
 
 /** The options of `Upsweep.sortRecords`. */

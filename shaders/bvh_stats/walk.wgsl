@@ -25,8 +25,8 @@
 
 #needs UPS_THREADS, UPS_WIDTH, UPS_MARKS, UPS_SIGNATURE
 #import bvh_stats/format/*
-#import workgroup/broadcast/* as ups_level_nodes: WORDS = 1u
-#import workgroup/broadcast/* as ups_claimed_start: WORDS = 1u
+#import workgroup/broadcast as ups_level_nodes: WORDS = 1u
+#import workgroup/broadcast as ups_claimed_start: WORDS = 1u
 
 // UPS_MARKS bits for each block, which record how it has been reached. tree.wgsl lists them.
 @group(0) @binding(4) var<storage, read_write> ups_marks: array<atomic<u32>>;

@@ -22,7 +22,7 @@
     identity = ups_identity, combine = ups_combine, result = ups_first_of_owner
 #import core/search as ups_tiles: Probe = u32, is_before = ups_tile_starts_by
 #import core/search as ups_owners: Probe = u32, is_before = ups_owner_starts_by
-#import workgroup/broadcast/* as ups_share: WORDS = 3u
+#import workgroup/broadcast as ups_share: WORDS = 3u
 
 @group(0) @binding(3) var<storage, read_write> ups_owners: array<u32>;
 @group(0) @binding(13) var<storage, read_write> ups_ranks: array<u32>;

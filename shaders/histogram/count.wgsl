@@ -58,7 +58,7 @@ fn ups_value_bin(value: u32) -> u32 {
 
 #else
 
-#import core/float_flip
+#import core/float_order
 #import core/search as ups_among_edges: Probe = i32, is_before = ups_edge_is_reached
 
 // Whether the values and the edges are f32.

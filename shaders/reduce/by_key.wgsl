@@ -14,9 +14,9 @@
 #needs UPS_ROUNDS, UPS_ROUND_ITEMS, UPS_STAGED_RUNS
 #import scan/tile
 #import reduce/result
-#import workgroup/thread_scan/* as ups_threads: Item = UpsItem, WORDS = UPS_ITEM_WORDS, THREADS = UPS_THREADS,
+#import workgroup/thread_scan as ups_threads: Item = UpsItem, WORDS = UPS_ITEM_WORDS, THREADS = UPS_THREADS,
     identity = ups_identity, combine = ups_combine
-#import workgroup/broadcast/* as ups_runs_ended: WORDS = 1u
+#import workgroup/broadcast as ups_runs_ended: WORDS = 1u
 
 #if scan_kernel == single_pass
 #import scan/single_pass

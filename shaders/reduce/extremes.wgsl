@@ -10,7 +10,7 @@
 
 // The number of words in a number: 1 or 2.
 #needs UPS_NUMBER_WORDS
-#import core/float_flip
+#import core/float_order
 #import core/u64
 #import scan/load
 

@@ -66,7 +66,7 @@ fn ups_value_combine(a: UpsValue, b: UpsValue) -> UpsValue {
 
 // Nonzero if the device's shader compiler may use fast math.
 #needs UPS_HAS_FAST_MATH
-#import core/float_flip
+#import core/float_order
 
 const UPS_SIGN_BIT = 0x80000000u;
 const UPS_F32_INFINITY = 0x7f800000u;

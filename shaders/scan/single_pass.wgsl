@@ -20,7 +20,7 @@
 // workgroup runs them, and float results have the same bits on every run.
 
 #import scan/tile
-#import device/duties
+#import device/tile_tree
 
 // ---- Which elements a tile covers ----
 //
@@ -82,8 +82,8 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
     let count = ups_count();
     let tiles = ups_scanned_tiles(count);
     // Step 1. The grid is sized for the capacity, so with a count on the GPU some workgroups get no tile.
-    var agenda = ups_draw_agenda(group.x, tiles);
-    if agenda.tile == UPS_NONE {
+    var progress = ups_tree_claim_tile(group.x, tiles);
+    if progress.tile == UPS_NONE {
         return;
     }
 
@@ -93,21 +93,21 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
     // Each turn computes one total: of a tile, of a higher node, or of everything before this workgroup's tile.
     loop {
         var total = ups_identity();
-        if agenda.job.level == 0u {
+        if progress.node.level == 0u {
             // Step 2, for this workgroup's tile or for a late one.
-            ups_load_tile(&held, ups_scanned_span(agenda.job.index, tiles, count));
+            ups_load_tile(&held, ups_scanned_span(progress.node.index, tiles, count));
             total = ups_scan_tile(&held);
             tile_total = total;
-            agenda.loaded_tile = agenda.job.index;
+            progress.loaded_tile = progress.node.index;
         } else {
             // Step 3 or 4. Each thread waits for at most one node.
-            let part = ups_await_part(agenda, ups_row_group_start(ups_last_tile_of_job(agenda), tiles));
+            let part = ups_tree_await_input(progress, ups_row_group_start(ups_tree_last_tile(progress), tiles));
             let late = ups_agree_on_late();
             if late != 0u {
                 // The fallback: the next turn computes the late node.
-                agenda.job = ups_stand_in(late);
-                if UPS_DEFERS && agenda.job.level == 0u {
-                    ups_defer(agenda.tile);
+                progress.node = ups_tree_fall_back(late);
+                if UPS_DEFERS && progress.node.level == 0u {
+                    ups_defer(progress.tile);
                     return;
                 }
                 continue;
@@ -115,20 +115,20 @@ fn ups_scan_single_pass(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec
             total = ups_total_of_threads(part);
         }
         // The prefix stays in this workgroup. Every other total is a node, and is published.
-        if agenda.job.level == UPS_PREFIX {
+        if progress.node.level == UPS_PREFIX_LEVEL {
             prefix = ups_combine(ups_initial(), total);
         } else {
-            ups_hand_in(agenda, total);
+            ups_tree_publish(progress, total);
         }
-        agenda = ups_next_job(agenda);
-        if ups_is_done(agenda) {
+        progress = ups_tree_advance(progress);
+        if ups_tree_is_done(progress) {
             break;
         }
     }
 
     // Step 5. The last tile also knows the total of the whole input.
-    if agenda.tile == tiles - 1u {
+    if progress.tile == tiles - 1u {
         ups_store_total(ups_combine(prefix, tile_total));
     }
-    ups_store_tile(&held, ups_scanned_span(agenda.tile, tiles, count), prefix);
+    ups_store_tile(&held, ups_scanned_span(progress.tile, tiles, count), prefix);
 }

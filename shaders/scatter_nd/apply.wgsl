@@ -6,7 +6,7 @@
 
 #if scatter_apply == store
 
-#import core/target/*
+#import core/target
 
 // Overwrites the cell, for a gather or for the reduction `none`.
 fn ups_apply(cell: u32, update: u32) {
@@ -15,7 +15,7 @@ fn ups_apply(cell: u32, update: u32) {
 
 #elif scatter_apply == integer_add
 
-#import core/target/atomic
+#import core/target
 
 // Adds a 32-bit integer with the native atomic.
 fn ups_apply(cell: u32, update: u32) {
@@ -64,7 +64,7 @@ fn ups_apply(cell: u32, update: u32) {
 #elif scatter_apply == compare_exchange
 
 #import scatter_nd/reduce
-#import core/target/atomic
+#import core/target
 
 // Applies any reduction with a compare-exchange on the word that holds the element, changing only the element's own
 // bits. The loop never waits for another thread: it repeats when another thread's update got in first, or when the

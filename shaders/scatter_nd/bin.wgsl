@@ -21,7 +21,7 @@
 #import workgroup/histogram as ups_tile_bins: BINS = UPS_BINS
 #import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE
 #import workgroup/permute as ups_stage: ITEMS = UPS_ITEMS, place = ups_striped, put = ups_stage_put, get = ups_stage_get
-#import workgroup/broadcast/* as ups_tile_len: WORDS = 1u
+#import workgroup/broadcast as ups_tile_len: WORDS = 1u
 
 // The counters that all workgroups share. Rust zeroes them before the first kernel.
 struct UpsBins {

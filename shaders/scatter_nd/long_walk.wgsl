@@ -18,8 +18,8 @@
 #import core/element
 #import scatter_nd/runs
 #import workgroup/thread
-#import workgroup/broadcast/* as ups_shared_part: WORDS = 3u
-#import workgroup/vote/* as ups_steps_in_run: word = ups_steps_in_run
+#import workgroup/broadcast as ups_shared_part: WORDS = 3u
+#import workgroup/vote as ups_steps_in_run: word = ups_steps_in_run
 
 // Whether there is a faster way to apply a batch than one ups_reduce after another. Only an f32 sum has one.
 #choice scatter_fast_sum: hardware_f32, none

@@ -5,7 +5,7 @@
 // The parameters are `MeanParams` in crates/scatter-nd/src/kernels.rs.
 
 #needs UPS_THREADS
-#import core/target/*
+#import core/target
 
 // Where the sum of a cell's updates is: in the cell itself (f32 and f64), or in an exact sum (all other types).
 #choice scatter_mean_sum: in_place, exact

@@ -1,7 +1,7 @@
 // Sets every row that a tuple picks to the reduction's identity. A scatter with `from_identity` runs this kernel
 // first, which leaves the original values out of the result. The threads are laid out as tile.wgsl describes.
 
-#import core/target/atomic
+#import core/target
 #import scatter_nd/reduce
 #import scatter_nd/tile
 

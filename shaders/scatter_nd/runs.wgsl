@@ -15,7 +15,7 @@
 #needs UPS_BLOCK
 #import scatter_nd/tile
 #import scatter_nd/reduce
-#import core/target/*
+#import core/target
 
 // A run that ends within this many positions after a multiple of UPS_BLOCK is not cut there. Short runs that happen
 // to straddle one therefore never need the long walk.

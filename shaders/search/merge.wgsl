@@ -18,7 +18,7 @@
 #import core/search as ups_staged_path: Probe = u32, is_before = ups_staged_is_taken
 #import search/counts
 #import workgroup/tile
-#import workgroup/broadcast/* as ups_tile_splits: WORDS = 4u
+#import workgroup/broadcast as ups_tile_splits: WORDS = 4u
 
 // How far to each side of its guess the search for a split looks first. It is a few standard deviations of a split
 // among 2^26 random keys. Any value gives the right result.

@@ -15,7 +15,7 @@
 #import core/words
 #import scan/tile
 #import workgroup/load as ups_in: Item = UpsHeld, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_load_with_flag
-#import workgroup/thread_scan/* as ups_threads: Item = UpsItem, WORDS = UPS_ITEM_WORDS, THREADS = UPS_THREADS,
+#import workgroup/thread_scan as ups_threads: Item = UpsItem, WORDS = UPS_ITEM_WORDS, THREADS = UPS_THREADS,
     identity = ups_identity, combine = ups_combine
 
 #if scan_kernel == single_pass

@@ -10,7 +10,7 @@
 //    stores the chunk's picks.
 
 #import top_k/long_lines
-#import workgroup/broadcast/* as ups_tie_place: WORDS = 2u
+#import workgroup/broadcast as ups_tie_place: WORDS = 2u
 
 // For each line, the histogram of the current digit.
 @group(0) @binding(6) var<storage, read_write> ups_line_sums: array<atomic<u32>>;

@@ -7,7 +7,7 @@
 //
 // It takes the parameters of `GroupMaximaParams`.
 
-#import core/target/*
+#import core/target
 #import top_k/level
 #import workgroup/tile
 #import workgroup/team_reduce as ups_group: Item = vec2u, combine = ups_earlier_ordinal

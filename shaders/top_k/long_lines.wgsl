@@ -11,9 +11,9 @@
 
 #import top_k/candidates
 #import top_k/radix_select
-#import workgroup/broadcast/* as ups_own_candidates: WORDS = 1u
+#import workgroup/broadcast as ups_own_candidates: WORDS = 1u
 #import workgroup/sums as ups_sides: WORDS = 1u, THREADS = UPS_THREADS
-#import workgroup/vote/* as ups_relevant_flags: word = ups_relevant_flags
+#import workgroup/vote as ups_relevant_flags: word = ups_relevant_flags
 
 // The select counts candidates, so its sums fit one word.
 const UPS_SUM_WORDS = 1u;

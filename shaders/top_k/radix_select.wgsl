@@ -23,9 +23,9 @@
 #import core/counters as ups_digit: atomics = ups_digit_sums, WORDS = UPS_SUM_WORDS, KEEPS_MOST = false
 #import core/tally as ups_digit: ITEMS = UPS_ITEMS, JOINS = true, join = ups_digit_join, deposit = ups_add_to_digit
 #import workgroup/tile
-#import workgroup/thread_scan/* as ups_long: Item = UpsLong, WORDS = 2u, identity = ups_zero_long,
+#import workgroup/thread_scan as ups_long: Item = UpsLong, WORDS = 2u, identity = ups_zero_long,
     combine = ups_add_longs, THREADS = UPS_DIGIT_SCAN_THREADS
-#import workgroup/broadcast/* as ups_narrowed_cut: WORDS = 4u
+#import workgroup/broadcast as ups_narrowed_cut: WORDS = 4u
 
 const UPS_DIGIT_VALUES = 1u << UPS_SELECT_BITS;
 

@@ -24,7 +24,7 @@
 #import core/read as ups_row: words = ups_logits
 #import top_k/radix_select
 #import workgroup/load as ups_spread: Item = vec2u, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_token_ordinal
-#import workgroup/broadcast/* as ups_shared_draw: WORDS = 6u
+#import workgroup/broadcast as ups_shared_draw: WORDS = 6u
 
 // A sum of masses needs 64 bits.
 const UPS_SUM_WORDS = 2u;

@@ -8,7 +8,7 @@
 // takes the parameters of `Picks` and `Outputs`. `core/target` declares the binding of the output keys.
 
 #needs UPS_THREADS
-#import core/target/*
+#import core/target
 #import top_k/level
 
 // The positions that a top-k has picked.

@@ -1,7 +1,7 @@
 //! [`Inspector`], the entry point for trees on the GPU, and [`Inspection`], the builder of its one operation.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Common, HostJob, Planner, profile_of};
+use upsweep_kernels::internal::{Common, Planner, RoundTrip, profile_of};
 
 use crate::kernels::Walk;
 use crate::{Context, Error, Format, Report, Slice, wgpu};
@@ -65,7 +65,7 @@ impl Inspector {
         format: Format,
         tree: &[T],
     ) -> Result<Report, Error> {
-        let prepare = |call: &mut HostJob<'_>| {
+        let prepare = |call: &mut RoundTrip<'_>| {
             // The layout is checked first, because the next line would divide by a node size of zero.
             format.nodes.checked()?;
             let blocks = size_of_val(tree) as u64 / format.block_size();
@@ -74,7 +74,7 @@ impl Inspector {
             self.inspect(format, Slice::new(&tree, blocks), Slice::new(&report, Report::SIZE))
                 .plan()
         };
-        Report::from_bytes(HostJob::run(&self.context, queue, prepare).await?.get(0))
+        Report::from_bytes(RoundTrip::run(&self.context, queue, prepare).await?.get(0))
     }
 }
 

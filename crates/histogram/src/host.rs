@@ -6,7 +6,7 @@
 //! polled.
 
 use bytemuck::cast_slice;
-use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::internal::{RoundTrip, shared_gpu};
 use upsweep_kernels::{Error, Slice};
 
 use crate::{Binner, Bins, Value, Weight};
@@ -44,17 +44,17 @@ async fn run<T: Value, W: Weight>(
     }
     let (number, (context, queue)) = (bins.number()?, shared_gpu().await?);
     let binner = Binner::<T>::new(&context)?;
-    let prepare = |job: &mut HostJob<'_>| {
+    let prepare = |trip: &mut RoundTrip<'_>| {
         let (counts, input) =
-            (job.output::<W>("bins", number)?, job.upload("data", cast_slice(data))?);
+            (trip.output::<W>("bins", number)?, trip.upload("data", cast_slice(data))?);
         let histogram = binner.histogram(
             Slice::new(&input, data.len()),
             bins.clone(),
             Slice::new(&counts, number),
         );
         let Some(weights) = weights else { return histogram.plan() };
-        let buffer = job.upload("weights", cast_slice(weights))?;
+        let buffer = trip.upload("weights", cast_slice(weights))?;
         histogram.weights::<W>(Slice::new(&buffer, weights.len())).plan()
     };
-    Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
+    Ok(RoundTrip::run(&context, &queue, prepare).await?.vector(0))
 }

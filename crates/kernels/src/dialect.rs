@@ -35,9 +35,9 @@ impl Dialect {
     /// `workgroupUniformLoad` takes no atomic, so browsers get a vote that first copies its outcome.
     pub(crate) fn choices(self) -> [Choice; 2] {
         match self {
-            Self::Naga => [broadcast::PLAIN.into(), vote::DIRECT.into()],
-            Self::NagaForMetal => [broadcast::ATOMIC.into(), vote::DIRECT.into()],
-            Self::Browser => [broadcast::PLAIN.into(), vote::COPIED.into()],
+            Self::Naga => [broadcast::PLAIN, vote::DIRECT],
+            Self::NagaForMetal => [broadcast::ATOMIC, vote::DIRECT],
+            Self::Browser => [broadcast::PLAIN, vote::COPIED],
         }
     }
 }

@@ -6,7 +6,7 @@
 use std::any::TypeId;
 
 use bytemuck::{Pod, Zeroable};
-use upsweep_shaders::File;
+use upsweep_shaders::Choice;
 use upsweep_shaders::core::target;
 
 use crate::Error;
@@ -120,7 +120,7 @@ impl Format {
 
     /// Chooses how a kernel stores elements of this format, given that no two of its threads write the same
     /// element. Elements narrower than a word still share words with their neighbours, so they need atomic stores.
-    pub fn owned_target(self) -> File {
+    pub fn owned_target(self) -> Choice {
         if self.bits >= 32 { target::PLAIN } else { target::ATOMIC }
     }
 

@@ -22,7 +22,7 @@ use crate::{Array, Context, Error, Plan, requirements};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Gpu {
-    context: Context,
+    pub(crate) context: Context,
     queue: wgpu::Queue,
 }
 

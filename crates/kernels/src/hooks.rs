@@ -12,7 +12,7 @@ use crate::profile::{Profile, StandIn};
 use crate::shader::Variant;
 use crate::threads::lock;
 use crate::tuning::Tuning;
-use crate::{Context, Error, Slice};
+use crate::{Context, Error, Gpu, Slice};
 
 /// Returns a copy of `context` whose profile `change` has altered.
 fn with_profile(context: &Context, change: impl FnOnce(&mut Profile)) -> Context {
@@ -101,6 +101,13 @@ pub fn strict(context: &Context) -> Context {
 /// crate does not list for shader validation.
 pub fn tested(context: &Context) -> Context {
     Context { checks_variant_lists: true, ..strict(context) }
+}
+
+/// Returns the same device with a [`tested`] context.
+pub fn tested_gpu(gpu: &Gpu) -> Gpu {
+    let mut changed = gpu.clone();
+    changed.context = tested(gpu.context());
+    changed
 }
 
 /// Returns a context that uses the tuning and the subgroup sizes of `class`. On the tuned path, `stand_in` emulates

@@ -10,7 +10,7 @@
 //! fewer values than keys. The caller's data is then unchanged.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::internal::{RoundTrip, shared_gpu};
 use upsweep_kernels::{Error, Slice, wgpu};
 
 use crate::{Key, Sorter};
@@ -48,11 +48,11 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// # Errors
     /// Fails as the module [`host`](self#errors) describes.
     pub async fn sort_slice(&self, queue: &wgpu::Queue, keys: &mut [K]) -> Result<(), Error> {
-        let prepare = |job: &mut HostJob<'_>| {
-            let buffer = job.round_trip("keys", cast_slice(keys))?;
+        let prepare = |trip: &mut RoundTrip<'_>| {
+            let buffer = trip.upload_and_read_back("keys", cast_slice(keys))?;
             self.keys(Slice::new(&buffer, keys.len())).plan()
         };
-        let results = HostJob::run(&self.context, queue, prepare).await?;
+        let results = RoundTrip::run(&self.context, queue, prepare).await?;
         cast_slice_mut(keys).copy_from_slice(results.get(0));
         Ok(())
     }
@@ -67,13 +67,13 @@ impl<K: Key, V: Pod> Sorter<K, V> {
         keys: &mut [K],
         values: &mut [V],
     ) -> Result<(), Error> {
-        let prepare = |job: &mut HostJob<'_>| {
-            let key_buffer = job.round_trip("keys", cast_slice(keys))?;
-            let value_buffer = job.round_trip("values", cast_slice(values))?;
+        let prepare = |trip: &mut RoundTrip<'_>| {
+            let key_buffer = trip.upload_and_read_back("keys", cast_slice(keys))?;
+            let value_buffer = trip.upload_and_read_back("values", cast_slice(values))?;
             self.pairs(Slice::new(&key_buffer, keys.len()), Slice::new(&value_buffer, values.len()))
                 .plan()
         };
-        let results = HostJob::run(&self.context, queue, prepare).await?;
+        let results = RoundTrip::run(&self.context, queue, prepare).await?;
         cast_slice_mut(keys).copy_from_slice(results.get(0));
         cast_slice_mut(values).copy_from_slice(results.get(1));
         Ok(())
@@ -84,12 +84,12 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// # Errors
     /// Fails as the module [`host`](self#errors) describes.
     pub async fn argsort_slice(&self, queue: &wgpu::Queue, keys: &[K]) -> Result<Vec<u32>, Error> {
-        let prepare = |job: &mut HostJob<'_>| {
-            let key_buffer = job.upload("keys", cast_slice(keys))?;
-            let index_buffer = job.output::<u32>("indices", keys.len() as u64)?;
+        let prepare = |trip: &mut RoundTrip<'_>| {
+            let key_buffer = trip.upload("keys", cast_slice(keys))?;
+            let index_buffer = trip.output::<u32>("indices", keys.len() as u64)?;
             let keys = Slice::new(&key_buffer, keys.len());
             self.argsort(keys, Slice::new(&index_buffer, keys.len())).output(keys).plan()
         };
-        Ok(HostJob::run(&self.context, queue, prepare).await?.vector(0))
+        Ok(RoundTrip::run(&self.context, queue, prepare).await?.vector(0))
     }
 }

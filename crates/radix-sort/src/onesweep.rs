@@ -121,7 +121,7 @@ impl Kernels<'_> {
     pub(crate) fn with_ranking(self, variant: Variant) -> Variant {
         let (profile, variant) = (self.profile, variant.bounded_wait(self.profile));
         match profile.path == Path::Tuned && profile.tuning::<SortTuning>().orderly_atomics {
-            true => variant.choose(workgroup::groups::BALLOTS).choose(workgroup::ties::CHECKED),
+            true => variant.choose(workgroup::rank_method::CHECKED_ATOMICS),
             false => variant,
         }
     }

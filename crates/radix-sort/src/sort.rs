@@ -1,7 +1,7 @@
 //! The builder of sorts.
 
 use upsweep_kernels::internal::{
-    Axis, Common, Format, Lines, Marks, Planner, Range, check_moved_words,
+    Axis, Common, Format, Lines, Planner, Range, SegmentSlices, check_moved_words,
 };
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods, segment_methods};
 
@@ -51,7 +51,7 @@ pub struct Sort<'a> {
     counts_in_line: bool,
     /// The type of an argsort's indices.
     index: Format,
-    segments: Option<Marks<'a>>,
+    segments: Option<SegmentSlices<'a>>,
     common: Common<'a>,
 }
 

@@ -232,7 +232,7 @@ impl List<'_> {
     }
 
     fn compactions(&mut self) {
-        let predicate = function("predicate", "bool", "true", Wanted::Verdict);
+        let predicate = function("predicate", "bool", "true", Wanted::Bool);
         let array = |bits| Flags { flags: Range::NONE, bits };
         let call = &Call { role: Role::Predicate, function: &predicate, parameters: Range::NONE };
         let kinds: [(&dyn KernelPart, _, _); 8] = [

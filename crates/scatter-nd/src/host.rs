@@ -3,7 +3,7 @@
 //!
 //! A tensor here is a pair of its elements and its shape.
 
-use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::internal::{RoundTrip, shared_gpu};
 
 use crate::shapes::{Shapes, element_count};
 use crate::{
@@ -56,7 +56,7 @@ impl<T: Element> Scatterer<T> {
     ) -> Result<(), Error> {
         let options = options.into();
         let shapes = Shapes::of_scatter(data.1, indices.1, updates.1, options.axis)?;
-        let prepare = |call: &mut HostJob<'_>| {
+        let prepare = |call: &mut RoundTrip<'_>| {
             let on_gpu = Uploaded::new(call, "data", (data.0, data.1))?;
             call.read_back(&on_gpu.buffer, size_of_val(data.0));
             let status = call.output::<Status>("status", 1)?;
@@ -65,7 +65,7 @@ impl<T: Element> Scatterer<T> {
             let scatter = self.scatter(on_gpu.tensor(), indices.tensor::<I>(), updates.tensor());
             scatter.options(options).status(Slice::new(&status, 2)).plan()
         };
-        let read = HostJob::run(&self.context, queue, prepare).await?;
+        let read = RoundTrip::run(&self.context, queue, prepare).await?;
         check_status(read.get(1), indices.0, &shapes, options.clamps)?;
         let result = elements(read.get(0))?;
         data.0.copy_from_slice(&result);
@@ -88,7 +88,7 @@ impl<T: Element> Scatterer<T> {
     ) -> Result<(Vec<T>, Vec<usize>), Error> {
         let shapes = Shapes::new(data.1, indices.1, options.batch_dims, options.axis)?;
         let len = element_count("output", &shapes.slices)?;
-        let prepare = |call: &mut HostJob<'_>| {
+        let prepare = |call: &mut RoundTrip<'_>| {
             let output = call.output::<T>("output", len.into())?;
             let status = call.output::<Status>("status", 1)?;
             let data = Uploaded::new(call, "data", data)?;
@@ -97,7 +97,7 @@ impl<T: Element> Scatterer<T> {
                 self.gather(data.tensor(), indices.tensor::<I>(), Slice::new(&output, len));
             gather.options(options).status(Slice::new(&status, 2)).plan()
         };
-        let read = HostJob::run(&self.context, queue, prepare).await?;
+        let read = RoundTrip::run(&self.context, queue, prepare).await?;
         check_status(read.get(1), indices.0, &shapes, options.clamps)?;
         Ok((elements(read.get(0))?, shapes.slices))
     }
@@ -112,7 +112,7 @@ struct Uploaded<'a> {
 
 impl<'a> Uploaded<'a> {
     fn new<T: Element>(
-        call: &HostJob<'_>,
+        call: &RoundTrip<'_>,
         argument: &'static str,
         (elements, shape): (&[T], &'a [usize]),
     ) -> Result<Self, Error> {

@@ -6,9 +6,9 @@
 //! 2. [`Method::on_device`] replaces one that the device cannot run.
 //! 3. [`Method::for_shapes`] replaces one that is slow for these shapes.
 
+use upsweep_kernels::internal::shaders::Choice;
 use upsweep_kernels::internal::shaders::core::target;
 use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, scatter_apply};
-use upsweep_kernels::internal::shaders::{Choice, File};
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
@@ -132,7 +132,7 @@ impl Method {
             Self::Reset(reduction) => {
                 let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
                 let format = without_needless_sign(format, reduction);
-                let variant = tiled(wgsl::RESET, "ups_reset", format, tile);
+                let variant = tiled(wgsl::RESET, "ups_reset", format, tile).choose(target::ATOMIC);
                 vec![pass((variant.choose(reduction_choice(reduction)), tile))]
             }
             Self::Atomic(reduction) => vec![pass(atomic(profile, reduction, workload))],
@@ -195,7 +195,7 @@ fn atomic(profile: &Profile, reduction: Reduction, workload: Workload) -> (Varia
 }
 
 /// Returns the kernel and the tile of `direct.wgsl`. `target` is the file of `core/target` that binds the target.
-fn direct(format: Format, apply: Choice, target: File) -> (Variant, Tile) {
+fn direct(format: Format, apply: Choice, target: Choice) -> (Variant, Tile) {
     let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
     let variant =
         tiled(wgsl::DIRECT, "ups_move_directly", format, tile).choose(apply).choose(target);

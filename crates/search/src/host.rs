@@ -7,7 +7,7 @@
 //! while they are polled.
 
 use bytemuck::{Pod, cast_slice};
-use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::internal::{RoundTrip, shared_gpu};
 use upsweep_kernels::{Error, Slice};
 
 use crate::{Key, Merger, Searcher};
@@ -31,15 +31,15 @@ pub async fn upper_bounds<K: Key>(keys: &[K], probes: &[K]) -> Result<Vec<u32>, 
 async fn bounds<K: Key>(keys: &[K], probes: &[K], is_upper: bool) -> Result<Vec<u32>, Error> {
     let (context, queue) = shared_gpu().await?;
     let searcher = Searcher::<K>::new(&context)?;
-    let prepare = |job: &mut HostJob<'_>| {
-        let places = job.output::<u32>("places", probes.len() as u64)?;
+    let prepare = |trip: &mut RoundTrip<'_>| {
+        let places = trip.output::<u32>("places", probes.len() as u64)?;
         let [sorted, sought] =
-            [job.upload("keys", cast_slice(keys))?, job.upload("probes", cast_slice(probes))?];
+            [trip.upload("keys", cast_slice(keys))?, trip.upload("probes", cast_slice(probes))?];
         let [sought, places] = [&sought, &places].map(|it| Slice::new(it, probes.len()));
         let start = if is_upper { Searcher::upper_bounds } else { Searcher::lower_bounds };
         start(&searcher, Slice::new(&sorted, keys.len()), sought, places).plan()
     };
-    Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
+    Ok(RoundTrip::run(&context, &queue, prepare).await?.vector(0))
 }
 
 /// Merges the sorted keys of `a` and `b` into one sorted vector.
@@ -48,12 +48,12 @@ async fn bounds<K: Key>(keys: &[K], probes: &[K], is_upper: bool) -> Result<Vec<
 /// Fails only with the errors of the device, which the [module's documentation](self) lists.
 pub async fn merge<K: Key>(a: &[K], b: &[K]) -> Result<Vec<K>, Error> {
     let (context, queue) = shared_gpu().await?;
-    let prepare = |job: &mut HostJob<'_>| {
-        let keys = Arrays::new(job, a, b)?;
+    let prepare = |trip: &mut RoundTrip<'_>| {
+        let keys = Arrays::new(trip, a, b)?;
         let [a, b, output] = keys.slices();
         Merger::<K>::new(&context)?.keys(a, b, output).plan()
     };
-    Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
+    Ok(RoundTrip::run(&context, &queue, prepare).await?.vector(0))
 }
 
 /// Merges two sorted arrays, each given as its keys and their values. Among equal keys, those of `a` come first.
@@ -66,12 +66,12 @@ pub async fn merge_pairs<K: Key, V: Pod>(
     b: (&[K], &[V]),
 ) -> Result<(Vec<K>, Vec<V>), Error> {
     let (context, queue) = shared_gpu().await?;
-    let prepare = |job: &mut HostJob<'_>| {
-        let (keys, values) = (Arrays::new(job, a.0, b.0)?, Arrays::new(job, a.1, b.1)?);
+    let prepare = |trip: &mut RoundTrip<'_>| {
+        let (keys, values) = (Arrays::new(trip, a.0, b.0)?, Arrays::new(trip, a.1, b.1)?);
         let [a, b, output] = [0, 1, 2].map(|at| (keys.slices()[at], values.slices()[at]));
         Merger::<K, V>::new(&context)?.pairs(a, b, output).plan()
     };
-    let results = HostJob::run(&context, &queue, prepare).await?;
+    let results = RoundTrip::run(&context, &queue, prepare).await?;
     let (keys, mut values) = (results.vector(0), results.vector(1));
     values.truncate(keys.len());
     Ok((keys, values))
@@ -81,12 +81,12 @@ pub async fn merge_pairs<K: Key, V: Pod>(
 struct Arrays([(upsweep_kernels::wgpu::Buffer, usize); 3]);
 
 impl Arrays {
-    fn new<T: Pod>(job: &mut HostJob<'_>, a: &[T], b: &[T]) -> Result<Self, Error> {
+    fn new<T: Pod>(trip: &mut RoundTrip<'_>, a: &[T], b: &[T]) -> Result<Self, Error> {
         let len = a.len() + b.len();
         Ok(Self([
-            (job.upload("a", cast_slice(a))?, a.len()),
-            (job.upload("b", cast_slice(b))?, b.len()),
-            (job.output::<T>("output", len as u64)?, len),
+            (trip.upload("a", cast_slice(a))?, a.len()),
+            (trip.upload("b", cast_slice(b))?, b.len()),
+            (trip.output::<T>("output", len as u64)?, len),
         ]))
     }
 

@@ -6,10 +6,10 @@ use std::fmt::Debug;
 use bytemuck::cast_slice;
 use upsweep_bvh_stats::{BinaryNode, Format, Inspector};
 use upsweep_histogram::{Binner, Bins};
-use upsweep_kernels::internal::HostJob;
+use upsweep_kernels::internal::RoundTrip;
 use upsweep_kernels::{Error, Plan, Slice};
-use upsweep_radix_sort::Sorter;
 use upsweep_radix_sort::internal::SampledRoute;
+use upsweep_radix_sort::{Key, Sorter};
 use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_scatter_nd::{Reduction, Scatterer};
 use upsweep_search::{Merger, Searcher};
@@ -80,11 +80,12 @@ async fn output_of(
     context: &Context,
     queue: &wgpu::Queue,
     input: &[u32],
-    plan: impl Fn(&mut HostJob<'_>, Slice<'_>, Slice<'_>) -> Result<Plan, Error>,
+    plan: impl Fn(&mut RoundTrip<'_>, Slice<'_>, Slice<'_>) -> Result<Plan, Error>,
 ) -> Result<Vec<u32>, Error> {
-    let read = HostJob::run(context, queue, |call| {
+    let read = RoundTrip::run(context, queue, |call| {
         let bytes = cast_slice(input);
-        let (input, output) = (call.upload("input", bytes)?, call.round_trip("output", bytes)?);
+        let (input, output) =
+            (call.upload("input", bytes)?, call.upload_and_read_back("output", bytes)?);
         plan(call, Slice::new(&input, LEN), Slice::new(&output, LEN))
     });
     Ok(read.await?.vector(0))
@@ -106,25 +107,33 @@ async fn sort(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
 async fn sampled_sorts(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     let lumped = |&word: &u32| if word % 16 == 0 { 0x5555_0000 | word >> 20 } else { word };
     let keys: Vec<u32> = words().iter().map(lumped).collect();
-    let mut expected = keys.clone();
-    expected.sort_unstable();
-    for route in [SampledRoute::TopBits, SampledRoute::Curve, SampledRoute::LateSample] {
-        if route.is_open(context) {
-            let (sorter, mut sorted) = (Sorter::new(route.forced_in(context))?, keys.clone());
-            sort_pairs(&sorter, queue, keys.clone()).await?;
-            // Keys without values have kernels of their own.
-            sorter.sort_slice(queue, &mut sorted).await?;
-            compare("key", &sorted, expected.iter().copied())?;
-        }
+    if SampledRoute::are_offered(context) {
+        let wide_keys = keys.iter().map(|&key| u64::from(key) << 16).collect();
+        sort_on_route(SampledRoute::TopBits, context, queue, keys).await?;
+        sort_on_route::<u64>(SampledRoute::Cdf, context, queue, wide_keys).await?;
     }
     Ok(())
 }
 
-/// Sorts `keys` with their indices as values, and compares the pairs with a stable sort on the CPU.
-async fn sort_pairs(
-    sorter: &Sorter<u32, u32>,
+/// Sorts `keys` on `route` both with values and without, since those take different kernels.
+async fn sort_on_route<K: Key + Ord + Debug>(
+    route: SampledRoute,
+    context: &Context,
     queue: &wgpu::Queue,
-    mut keys: Vec<u32>,
+    mut keys: Vec<K>,
+) -> Result<(), Failure> {
+    let (sorter, mut expected) = (Sorter::new(route.forced_in(context))?, keys.clone());
+    sort_pairs(&sorter, queue, keys.clone()).await?;
+    sorter.sort_slice(queue, &mut keys).await?;
+    expected.sort_unstable();
+    compare("key", &keys, expected)
+}
+
+/// Sorts `keys` with their indices as values, and compares the pairs with a stable sort on the CPU.
+async fn sort_pairs<K: Key + Ord + Debug>(
+    sorter: &Sorter<K, u32>,
+    queue: &wgpu::Queue,
+    mut keys: Vec<K>,
 ) -> Result<(), Failure> {
     let mut values: Vec<u32> = (0..LEN as u32).collect();
     let mut expected: Vec<_> = keys.iter().copied().zip(0..).collect();

@@ -8,7 +8,7 @@
 //! futures wait for the GPU while they are polled.
 
 use bytemuck::cast_slice;
-use upsweep_kernels::internal::{Axis, HostJob, shared_gpu};
+use upsweep_kernels::internal::{Axis, RoundTrip, shared_gpu};
 use upsweep_kernels::{Error, Slice};
 use upsweep_radix_sort::internal::Order;
 
@@ -99,12 +99,12 @@ pub async fn sample<T: Logit>(
     row_length: usize,
 ) -> Result<Vec<u32>, Error> {
     let (rows, (context, queue)) = (rows(logits, row_length)?, shared_gpu().await?);
-    let prepare = |job: &mut HostJob<'_>| {
-        let tokens = job.output::<u32>("tokens", rows)?;
-        let input = job.upload("logits", cast_slice(logits))?;
+    let prepare = |trip: &mut RoundTrip<'_>| {
+        let tokens = trip.output::<u32>("tokens", rows)?;
+        let input = trip.upload("logits", cast_slice(logits))?;
         let (settings_buffer, randoms_buffer) = (
-            job.upload("settings", cast_slice(settings))?,
-            job.upload("randoms", cast_slice(randoms))?,
+            trip.upload("settings", cast_slice(settings))?,
+            trip.upload("randoms", cast_slice(randoms))?,
         );
         let settings = Slice::new(&settings_buffer, settings.len());
         let randoms = Slice::new(&randoms_buffer, randoms.len());
@@ -114,7 +114,7 @@ pub async fn sample<T: Logit>(
             .rows(row_length)
             .plan()
     };
-    Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
+    Ok(RoundTrip::run(&context, &queue, prepare).await?.vector(0))
 }
 
 /// Returns the number of rows in `data`, or an error if it is not a whole number.
@@ -130,15 +130,15 @@ async fn select<K: Key>(
 ) -> Result<(Vec<K>, Vec<u32>), Error> {
     let (len, (context, queue)) =
         (rows(data, row_length)? * k.min(row_length) as u64, shared_gpu().await?);
-    let prepare = |job: &mut HostJob<'_>| {
+    let prepare = |trip: &mut RoundTrip<'_>| {
         let (values, indices) =
-            (job.output::<K>("values", len)?, job.output::<u32>("indices", len)?);
-        let input = job.upload("data", cast_slice(data))?;
+            (trip.output::<K>("values", len)?, trip.output::<u32>("indices", len)?);
+        let input = trip.upload("data", cast_slice(data))?;
         let slices =
             [Slice::new(&input, data.len()), Slice::new(&values, len), Slice::new(&indices, len)];
         Selection::new(&context, order.clone(), k as u64, slices).rows(row_length).plan()
     };
-    let results = HostJob::run(&context, &queue, prepare).await?;
+    let results = RoundTrip::run(&context, &queue, prepare).await?;
     Ok((results.vector(0), results.vector(1)))
 }
 
@@ -150,11 +150,11 @@ async fn rank<K: Key>(
 ) -> Result<Vec<K>, Error> {
     let len = rows(data, row_length)? * wanted.goals(row_length as u64)?.len() as u64;
     let (context, queue) = shared_gpu().await?;
-    let prepare = |job: &mut HostJob<'_>| {
+    let prepare = |trip: &mut RoundTrip<'_>| {
         let (values, input) =
-            (job.output::<K>("values", len)?, job.upload("data", cast_slice(data))?);
+            (trip.output::<K>("values", len)?, trip.upload("data", cast_slice(data))?);
         let (input, values) = (Slice::new(&input, data.len()), Slice::new(&values, len));
         Ranks::new(&context, order.clone(), wanted, input, values).rows(row_length).plan()
     };
-    Ok(HostJob::run(&context, &queue, prepare).await?.vector(0))
+    Ok(RoundTrip::run(&context, &queue, prepare).await?.vector(0))
 }

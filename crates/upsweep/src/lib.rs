@@ -96,7 +96,7 @@ pub use upsweep_bvh_stats::Inspector;
 #[cfg(feature = "histogram")]
 pub use upsweep_histogram::{Binner, Bins};
 #[cfg(feature = "radix-sort")]
-pub use upsweep_radix_sort::Sorter;
+pub use upsweep_radix_sort::{Gatherer, Sorter};
 #[cfg(feature = "scan")]
 pub use upsweep_scan::{Compactor, Dispatcher, Expander, Extremes, Op, Scanner};
 #[cfg(feature = "scatter-nd")]
@@ -117,3 +117,9 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/guide.md")]
 struct Guide;
+
+/// Compiles the code of the other pages of the manual that have some.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/scatter-nd.md")]
+#[doc = include_str!("../../../docs/bvh-stats.md")]
+struct Pages;

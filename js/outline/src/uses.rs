@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use upsweep_kernels::internal::is_upsweeps;
+use upsweep_kernels::internal::is_reserved_name;
 use upsweep_kernels::internal::naga::valid::GlobalUse;
 
 use crate::declarations::Declaration;
@@ -34,7 +34,7 @@ pub(crate) fn refuse_leaning(tokens: &[Token<'_>]) -> Result<(), Fault> {
         .map(|index| tokens[index].1)
         .collect();
     let mut names = mentions(tokens).map(|index| tokens[index]);
-    let unknown = names.find(|it| is_upsweeps(it.1) && !declared.contains(it.1));
+    let unknown = names.find(|it| is_reserved_name(it.1) && !declared.contains(it.1));
     unknown.map_or(Ok(()), |it| {
         Err((span_of(&[it]), format!("no definition in scope for `{}`", it.1)))
     })

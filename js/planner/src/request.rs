@@ -246,7 +246,8 @@ impl<'a> Request<'a> {
         }
         // The caller sized its scratch for the tuned path. If that is too short for a fallback, the plan allocates
         // its own.
-        planner.settle(scratch.filter(|it| self.goal != Goal::Fallback || it.len() >= needed))?;
+        planner
+            .end_layout(scratch.filter(|it| self.goal != Goal::Fallback || it.len() >= needed))?;
         let blueprint = planner.blueprint(|variant| self.kernels.get(variant))?;
         Ok(to_js(&blueprint, &self.given.borrow()))
     }

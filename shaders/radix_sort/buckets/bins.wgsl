@@ -13,7 +13,7 @@
     put = ups_stage_put, get = ups_stage_get
 #import workgroup/extent as ups_tile_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS, is_less = ups_key_is_less
 #import workgroup/sums as ups_bin_sums: WORDS = 1u, THREADS = UPS_THREADS
-#import workgroup/vote/* as ups_longest_bin: word = ups_longest_bin
+#import workgroup/vote as ups_longest_bin: word = ups_longest_bin
 
 // Each thread clears and scans this many consecutive words of bins.
 const UPS_BIN_WORDS_EACH = ((1u << UPS_BIN_BITS) / 2u + UPS_THREADS - 1u) / UPS_THREADS;

@@ -19,10 +19,10 @@
 #import radix_sort/onesweep/state
 #import workgroup/extent as ups_sample: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_SAMPLE_ITEMS,
     is_less = ups_key_is_less
-#import workgroup/broadcast/* as ups_this_run: WORDS = 2u
-#import workgroup/broadcast/* as ups_test_result: WORDS = 1u
-#import workgroup/vote/* as ups_has_descent: word = ups_has_descent
-#import workgroup/vote/* as ups_is_worth_buckets: word = ups_is_worth_buckets
+#import workgroup/broadcast as ups_this_run: WORDS = 2u
+#import workgroup/broadcast as ups_test_result: WORDS = 1u
+#import workgroup/vote as ups_has_descent: word = ups_has_descent
+#import workgroup/vote as ups_is_worth_buckets: word = ups_is_worth_buckets
 
 const UPS_SAMPLE_LEN = UPS_THREADS * UPS_SAMPLE_ITEMS;
 

@@ -14,8 +14,8 @@
 #import radix_sort/onesweep/state
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_BINS_STAGE_WORDS,UPS_ORDERING_WORDS)
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
-#import workgroup/broadcast/* as ups_shared_group: WORDS = 2u
-#import workgroup/vote/* as ups_has_ties: word = ups_has_ties
+#import workgroup/broadcast as ups_shared_group: WORDS = 2u
+#import workgroup/vote as ups_has_ties: word = ups_has_ties
 
 var<workgroup> ups_has_ties: atomic<u32>;
 

@@ -113,7 +113,7 @@ fn ups_find_batch(batch: u32) -> vec3u {
 }
 
 #if batch_finder == leader
-#import workgroup/broadcast/* as ups_found_batch: WORDS = 3u
+#import workgroup/broadcast as ups_found_batch: WORDS = 3u
 
 fn ups_uniform_batch(batch: u32) -> vec3u {
     if ups_is_leader {

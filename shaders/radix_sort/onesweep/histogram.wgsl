@@ -13,7 +13,7 @@
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_read_key
 #import workgroup/histogram as ups_counters: BINS = UPS_COUNTERS
 #import workgroup/sums as ups_sums: WORDS = 4u, THREADS = UPS_RADIX
-#import workgroup/broadcast/* as ups_shared_segment: WORDS = 4u
+#import workgroup/broadcast as ups_shared_segment: WORDS = 4u
 
 // There is a row of counters for each digit that a key can have.
 #if sort_buckets == sampled
@@ -35,7 +35,7 @@ fn ups_reset_statuses(segment: UpsLongSegment, span: UpsSpan) {
     let first = (segment.first_tile + ups_div_ceil(skipped, UPS_PASS_TILE)) * UPS_RADIX;
     let end = (segment.first_tile + ups_div_ceil(skipped + span.len, UPS_PASS_TILE)) * UPS_RADIX;
     for (var word = first + ups_thread; word < end; word += UPS_THREADS) {
-        atomicStore(&ups_status[word], select(UPS_ODD, 0u, ups_params.has_unordered_pass != 0u));
+        atomicStore(&ups_status[word], select(UPS_STATUS_ODD, 0u, ups_params.has_unordered_pass != 0u));
     }
 }
 

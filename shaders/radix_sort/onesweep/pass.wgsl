@@ -14,12 +14,12 @@
 #import device/look_back
 #import radix_sort/move
 #import radix_sort/onesweep/tile
-#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_group_WORDS)
+#import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_COUNTER_WORDS)
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_ranks_place, read = ups_read_key
 #import workgroup/rank as ups_ranks: BITS = UPS_DIGIT_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
-    ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_mending = ups_note_fallback
+    ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_repair = ups_note_fallback
 // One word for each digit value. During a fallback it counts a late tile's keys, and afterwards it holds the offset.
 #import workgroup/histogram as ups_per_value: BINS = UPS_RADIX
 

@@ -18,7 +18,7 @@
 #needs UPS_DIGIT_BITS, UPS_HEADER_WORDS, UPS_PASS_TILE
 #import core/bounds
 #import radix_sort/arrays
-#import workgroup/broadcast/* as ups_shared_task: WORDS = 12u
+#import workgroup/broadcast as ups_shared_task: WORDS = 12u
 #if sort_buckets == top_digit
 #import radix_sort/buckets/top_digit
 #elif sort_buckets == sampled

@@ -17,7 +17,7 @@
 // One word for each digit value: first its count, then its start in the tile, and then its offset in the output.
 #import workgroup/histogram as ups_per_value: BINS = UPS_RADIX
 #import workgroup/sums as ups_sums: WORDS = 1u, THREADS = UPS_OWNERS
-#import workgroup/broadcast/* as ups_shared_passes: WORDS = 1u
+#import workgroup/broadcast as ups_shared_passes: WORDS = 1u
 
 // This many threads own two digit values each, because a scan over more threads would not fit 16 KiB of workgroup
 // memory. The tile then holds the values in the order of their owners, which serves as well as any other order.
@@ -36,7 +36,7 @@ fn ups_set_owned(words: vec2u) {
 // first pass after all, they need the other parity.
 fn ups_leave_to_stable_pass(tile: u32) {
     if ups_thread < UPS_RADIX {
-        atomicStore(&ups_status[tile * UPS_RADIX + ups_thread], UPS_ODD);
+        atomicStore(&ups_status[tile * UPS_RADIX + ups_thread], UPS_STATUS_ODD);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #import core/count
 #import core/read as ups_cells: words = ups_source
-#import core/target/*
+#import core/target
 #import radix_sort/ordinals/transpose
 
 // Whether to write each element's former index instead of the element, as the result of an argsort.

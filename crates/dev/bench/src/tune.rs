@@ -72,14 +72,14 @@ const SWEEPS: &[Sweep] = &[
         items: &[11, 16, 20, 22, 28],
     },
     Sweep {
-        field: "sampled_pairs",
-        case: "sort_pairs_u32",
+        field: "sampled_keys",
+        case: "sort_keys_u32",
         log2_n: 24,
         threads: &[128, 256, 512],
         items: &[11, 16, 20, 22],
     },
     Sweep {
-        field: "window",
+        field: "group",
         case: "sort_keys_u32",
         log2_n: 24,
         threads: &[256],

@@ -1,7 +1,7 @@
 //! Puts the operands of a registry case in GPU buffers, and compares them with the right answer after a run.
 
 use anyhow::{Context as _, Result, ensure};
-use upsweep_registry::{Job, Operand, Setup};
+use upsweep_registry::{Operand, Setup, Workload};
 use upsweep_scan::Slice;
 use upsweep_testkit::{Gpu, random_words};
 
@@ -34,16 +34,16 @@ pub struct Placed<'a> {
 impl<'a> Placed<'a> {
     /// Allocates buffers full of guard words. `extra` has the sizes in bytes of the operands to add after the case's
     /// own.
-    pub fn new(gpu: &'a Gpu, job: &Job, extra: &[u64], placement: Placement) -> Self {
+    pub fn new(gpu: &'a Gpu, workload: &Workload, extra: &[u64], placement: Placement) -> Self {
         // The numbers of guard words before and after each operand.
         let (front, back) = if placement == Placement::Bare { (0, 0) } else { (64 + 3, 64) };
         let (mut lengths, mut locations) = (Vec::<usize>::new(), Vec::new());
-        let sizes = job.operands.iter().map(Operand::size).chain(extra.iter().copied());
+        let sizes = workload.operands.iter().map(Operand::size).chain(extra.iter().copied());
         for (index, size) in sizes.enumerate() {
             // An arena continues the last buffer, of which this many words are taken. The others start a new one.
             let taken = if placement == Placement::Arena { lengths.pop() } else { None };
             let start = match taken {
-                Some(taken) if index >= job.operands.len() && size == 4 => taken - back,
+                Some(taken) if index >= workload.operands.len() && size == 4 => taken - back,
                 _ => taken.unwrap_or(0).next_multiple_of(64) + front,
             };
             locations.push((lengths.len(), start..start + size.div_ceil(4) as usize));
@@ -86,8 +86,8 @@ impl<'a> Placed<'a> {
     }
 
     /// Writes the case's inputs, and fills its outputs with the word `blank`.
-    pub fn reset(&self, job: &Job, blank: u32) {
-        for (index, operand) in job.operands.iter().enumerate() {
+    pub fn reset(&self, workload: &Workload, blank: u32) {
+        for (index, operand) in workload.operands.iter().enumerate() {
             match operand.initial_bytes() {
                 Some(bytes) => self.write(index, bytemuck::cast_slice(bytes)),
                 None => self.write(index, &vec![blank; self.locations[index].1.len()]),
@@ -96,14 +96,14 @@ impl<'a> Placed<'a> {
     }
 
     /// Reads the buffers back. Fails if any operand is wrong, including an input, or if a guard word has changed.
-    pub async fn check(&self, job: &Job) -> Result<()> {
+    pub async fn check(&self, workload: &Workload) -> Result<()> {
         for (number, buffer) in self.buffers.iter().enumerate() {
             let mut words: Vec<u32> = self.gpu.download(buffer, buffer.size()).await?;
             for (index, (_, range)) in
                 self.locations.iter().enumerate().filter(|(_, it)| it.0 == number)
             {
-                if let Some(operand) = job.operands.get(index) {
-                    let result = operand.judge(index, bytemuck::cast_slice(&words[range.clone()]));
+                if let Some(operand) = workload.operands.get(index) {
+                    let result = operand.check(index, bytemuck::cast_slice(&words[range.clone()]));
                     result.context(self.gpu.to_string())?;
                 }
                 words[range.clone()].fill(GUARD);

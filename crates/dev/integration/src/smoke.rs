@@ -25,7 +25,7 @@ pub fn names() -> Vec<String> {
         let prefixes: &[_] = match case.depth {
             Some(Depth::Stalls) => &["tiles", "stalls"],
             Some(Depth::Tiles) => &["tiles"],
-            Some(Depth::Tour) => &["once"],
+            Some(Depth::Smoke) => &["once"],
             _ => &[],
         };
         prefixes.iter().map(move |prefix| format!("{prefix}_{}", case.name))
@@ -63,19 +63,19 @@ pub async fn run(gpu: &Gpu, name: &str) -> Result<()> {
 async fn repeat(gpu: &Gpu, name: &str, runs: usize) -> Result<()> {
     let case = upsweep_registry::case(name)?;
     let size = Size::dirty(case.test_len, case.test_len - 77);
-    let job = (case.job)(size);
-    let placed = Placed::new(gpu, &job, &[], Placement::Guarded);
-    let count = gpu.buffer(&[job.count(size)]);
+    let workload = (case.workload)(size);
+    let placed = Placed::new(gpu, &workload, &[], Placement::Guarded);
+    let count = gpu.buffer(&[workload.count(size)]);
     let count = Some(upsweep_scan::Count::gpu(&count, 0));
-    let plan = (job.plan)(&Setup { count, ..placed.setup() })?.plan;
+    let plan = (workload.plan)(&Setup { count, ..placed.setup() })?.plan;
     for run in 0..runs {
         if run > 0 {
             placed.scramble(run as u64);
             gpu.run_all(&[&plan]);
         }
-        placed.reset(&job, size.blank);
+        placed.reset(&workload, size.blank);
         gpu.run_all(&[&plan]);
-        placed.check(&job).await?;
+        placed.check(&workload).await?;
     }
     Ok(())
 }

@@ -13,8 +13,8 @@ use upsweep_kernels::internal::{Variant, tokens};
 use crate::lower::Fault;
 
 /// The only places that may call `workgroupUniformLoad`. They choose a form that the device's compiler gets right.
-const SAFE_FORMS: [&str; 2] = ["workgroup/broadcast/", "workgroup/vote/"];
-const REMEDY: &str = "import `workgroup/broadcast/*` or `workgroup/vote/*`";
+const SAFE_FORMS: [&str; 2] = ["workgroup/broadcast.wgsl", "workgroup/vote.wgsl"];
+const REMEDY: &str = "import `workgroup/broadcast` or `workgroup/vote`";
 
 /// Refuses a `workgroupUniformLoad` outside [`SAFE_FORMS`]. Safari does not accept that call on an atomic, and Metal
 /// may miscompile it on a plain variable.

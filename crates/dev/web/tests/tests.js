@@ -8,7 +8,7 @@ const post = (path, body) => fetch(path, { method: "POST", body });
 // `cargo xtask test-web` passes its settings in the URL. `best` is the best path that this browser and this build
 // should offer, `npm` says whether the npm package is served, and `filter` and `quick` select tests.
 const { best, filter, npm, quick } = Object.fromEntries(new URLSearchParams(location.search));
-const isChosen = (name) => quick !== "true" || /^(tiles|once_sort_by_|whole_(?!self_check))/.test(name);
+const isChosen = (name) => quick !== "true" || /^(tiles|once_(arg)?sort_by_|whole_(?!self_check))/.test(name);
 const counts = { passed: 0, failed: 0 };
 
 async function test(name, body) {

@@ -71,12 +71,7 @@ impl Variant {
     /// Starts a variant of the entry point `entry` in `file`. Its workgroup collectives are the portable ones until
     /// [`subgroups`](Self::subgroups) is called.
     pub fn new(file: File, entry: &'static str) -> Self {
-        let portable = [
-            workgroup::seat::PORTABLE.into(),
-            workgroup::thread_scan::PORTABLE.into(),
-            workgroup::groups::MASKS.into(),
-            workgroup::ties::EXACT.into(),
-        ];
+        let portable = [workgroup::subgroups::UNUSED, workgroup::rank_method::MASKS];
         Self {
             file: FileByPath(file),
             entry,
@@ -159,9 +154,12 @@ impl Variant {
         // four lanes. Such small subgroups are also so many that their counters would crowd workgroup memory.
         let has_ballots = profile.min_lanes >= 8;
         let variant = self
-            .choose(workgroup::seat::SUBGROUP)
-            .choose(workgroup::thread_scan::SUBGROUP)
-            .choose(if has_ballots { workgroup::groups::BALLOTS } else { workgroup::groups::MASKS })
+            .choose(workgroup::subgroups::USED)
+            .choose(if has_ballots {
+                workgroup::rank_method::BALLOTS
+            } else {
+                workgroup::rank_method::MASKS
+            })
             .constant("UPS_MIN_LANES", profile.min_lanes)
             .constant("UPS_MAX_LANES", profile.max_lanes);
         let Some(StandIn { lanes, is_broken }) = profile.stand_in else {

@@ -170,14 +170,8 @@ fn clusters_within_clusters_are_split_to_the_last_bit() {
 fn one_plan_takes_one_route_after_another() {
     let (even, lump) = (keys::<u32>(5, 4096, !0), with_a_lump(4096, 0));
     let (sorted, narrow): (Vec<u32>, _) = ((0..4096).collect(), keys(6, 4096, 0xffff));
-    let runs = [
-        (&even, 4096),
-        (&lump, 4096),
-        (&even, 0),
-        (&sorted, 4096),
-        (&narrow, 300),
-        (&even, 4000),
-    ];
+    let runs =
+        [(&even, 4096), (&lump, 4096), (&even, 0), (&sorted, 4096), (&narrow, 300), (&even, 4000)];
     let narrow_runs = runs.map(|(words, live)| (bytemuck::pod_collect_to_vec(words), live));
     // Even keys take the route by top bits with the first shift, and the route by CDF with the second.
     let widen = |(words, live): (&Vec<u32>, u32)| {

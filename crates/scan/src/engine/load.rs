@@ -77,7 +77,9 @@ impl<'a> Call<'a> {
             (_, None) => {
                 return Err(invalid("the function has a third argument: give it a buffer"));
             }
-            (words, Some(slice)) => planner.block("parameters", slice, 4 * u64::from(words))?,
+            (words, Some(slice)) => {
+                planner.small_input("parameters", slice, 4 * u64::from(words))?
+            }
         };
         Ok(function.map(|function| Self { role, function, parameters }))
     }

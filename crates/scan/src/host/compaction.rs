@@ -1,7 +1,7 @@
 //! Compactions and expansions of host slices.
 
 use bytemuck::{Pod, cast_slice};
-use upsweep_kernels::internal::{HostJob, ReadBacks, shared_gpu};
+use upsweep_kernels::internal::{ReadBacks, RoundTrip, shared_gpu};
 use upsweep_kernels::{Context, Error, Plan, Slice};
 
 use super::decode::{number, vector};
@@ -66,10 +66,10 @@ pub async fn unique<T: Pod>(data: &[T]) -> Result<Vec<T>, Error> {
 pub async fn expand(counts: &[u32]) -> Result<(Vec<u32>, Vec<u32>), Error> {
     let (context, queue) = shared_gpu().await?;
     let capacity: u64 = counts.iter().map(|&count| u64::from(count)).sum();
-    let prepare = |job: &mut HostJob<'_>| {
+    let prepare = |trip: &mut RoundTrip<'_>| {
         let (owners, ranks) =
-            (job.output::<u32>("owners", capacity)?, job.output::<u32>("ranks", capacity)?);
-        let (input, total) = (job.upload("counts", cast_slice(counts))?, job.zeros("total", 4)?);
+            (trip.output::<u32>("owners", capacity)?, trip.output::<u32>("ranks", capacity)?);
+        let (input, total) = (trip.upload("counts", cast_slice(counts))?, trip.zeros("total", 4)?);
         Expander::new(&context)?
             .expand(
                 Slice::new(&input, counts.len()),
@@ -79,7 +79,7 @@ pub async fn expand(counts: &[u32]) -> Result<(Vec<u32>, Vec<u32>), Error> {
             .ranks(Slice::new(&ranks, capacity))
             .plan()
     };
-    let results = HostJob::run(&context, &queue, prepare).await?;
+    let results = RoundTrip::run(&context, &queue, prepare).await?;
     Ok((vector(results.get(0), capacity as usize), vector(results.get(1), capacity as usize)))
 }
 
@@ -97,13 +97,13 @@ async fn compact<T: Pod>(
 ) -> Result<ReadBacks, Error> {
     let (context, queue) = shared_gpu().await?;
     let len = data.len();
-    let prepare = |job: &mut HostJob<'_>| {
+    let prepare = |trip: &mut RoundTrip<'_>| {
         let (output, kept) =
-            (job.output::<T>("output", len as u64)?, job.output::<u32>("kept", 1)?);
+            (trip.output::<T>("output", len as u64)?, trip.output::<u32>("kept", 1)?);
         let (values, bytes) =
-            (job.upload("data", cast_slice(data))?, job.upload("flags", cast_slice(flags))?);
+            (trip.upload("data", cast_slice(data))?, trip.upload("flags", cast_slice(flags))?);
         let operands = [(&values, len), (&bytes, flags.len()), (&output, len), (&kept, 1)];
         plan(&context, operands.map(|(buffer, len)| Slice::new(buffer, len)))
     };
-    HostJob::run(&context, &queue, prepare).await
+    RoundTrip::run(&context, &queue, prepare).await
 }

@@ -1,7 +1,7 @@
 //! Scans, reductions and extremes of the lines of a host slice.
 
 use bytemuck::{Pod, cast_slice};
-use upsweep_kernels::internal::{Axis, ElementType, HostJob, Marks, shared_gpu};
+use upsweep_kernels::internal::{Axis, ElementType, RoundTrip, SegmentSlices, shared_gpu};
 use upsweep_kernels::{Context, Error, Plan, Slice};
 
 use super::decode::{number, vector};
@@ -139,9 +139,9 @@ async fn scan_by<T: Number>(
 ) -> Result<(), Error> {
     let (context, queue) = shared_gpu().await?;
     let scanner = Scanner::<T>::new(&context, op)?;
-    let prepare = |job: &mut HostJob<'_>| {
-        let input = job.round_trip("data", cast_slice(data))?;
-        let marks = job.upload("by", cast_slice(by.marks()))?;
+    let prepare = |trip: &mut RoundTrip<'_>| {
+        let input = trip.upload_and_read_back("data", cast_slice(data))?;
+        let marks = trip.upload("by", cast_slice(by.marks()))?;
         let scan = Scan::<T>::new(&scanner.setup, Slice::new(&input, data.len()), inclusive);
         let marks = Slice::new(&marks, by.marks().len());
         match by {
@@ -153,7 +153,7 @@ async fn scan_by<T: Number>(
         }
         .plan()
     };
-    let results = HostJob::run(&context, &queue, prepare).await?;
+    let results = RoundTrip::run(&context, &queue, prepare).await?;
     bytemuck::cast_slice_mut(data).copy_from_slice(results.get(0));
     Ok(())
 }
@@ -174,16 +174,17 @@ async fn reduce_lines<E: Pod, R: Pod>(
         _ => 1,
     };
     let is_keyed = matches!(by, By::Key(_));
-    let prepare = |job: &mut HostJob<'_>| {
-        let (output, runs) = (job.output::<R>("output", capacity)?, job.output::<u32>("runs", 1)?);
-        let input = job.upload("data", cast_slice(data))?;
-        let marks = job.upload("by", cast_slice(by.marks()))?;
-        let unique = job.zeros("unique", if is_keyed { 4 * capacity } else { 0 })?;
+    let prepare = |trip: &mut RoundTrip<'_>| {
+        let (output, runs) =
+            (trip.output::<R>("output", capacity)?, trip.output::<u32>("runs", 1)?);
+        let input = trip.upload("data", cast_slice(data))?;
+        let marks = trip.upload("by", cast_slice(by.marks()))?;
+        let unique = trip.zeros("unique", if is_keyed { 4 * capacity } else { 0 })?;
         let marks = Slice::new(&marks, by.marks().len());
         let grouping = Grouping {
             axis,
             clamped: false,
-            segments: matches!(by, By::Segments(_)).then_some(Marks::Offsets(marks)),
+            segments: matches!(by, By::Segments(_)).then_some(SegmentSlices::Offsets(marks)),
             keys: is_keyed.then(|| {
                 (
                     KeySlice::of(marks, ElementType::of::<u32>()),
@@ -194,6 +195,6 @@ async fn reduce_lines<E: Pod, R: Pod>(
         };
         plan(&context, Slice::new(&input, data.len()), Slice::new(&output, capacity), grouping)
     };
-    let results = HostJob::run(&context, &queue, prepare).await?;
+    let results = RoundTrip::run(&context, &queue, prepare).await?;
     Ok(vector(results.get(0), if is_keyed { number(results.get(1)) } else { capacity as usize }))
 }

@@ -1,7 +1,7 @@
 //! Scans and reductions of a whole host slice.
 
 use bytemuck::{Pod, bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
-use upsweep_kernels::internal::{HostJob, shared_gpu};
+use upsweep_kernels::internal::{RoundTrip, shared_gpu};
 use upsweep_kernels::{Error, Slice, wgpu};
 
 use crate::{Number, Op, Scan, Scanner};
@@ -55,12 +55,12 @@ impl<T: Pod> Scanner<T> {
     /// # Errors
     /// Fails if the data passes the device's limits or its memory, or if the device reports an error.
     pub async fn reduce_slice(&self, queue: &wgpu::Queue, data: &[T]) -> Result<T, Error> {
-        let prepare = |job: &mut HostJob<'_>| {
-            let total = job.round_trip("total", bytes_of(&T::zeroed()))?;
-            let input = job.upload("data", cast_slice(data))?;
+        let prepare = |trip: &mut RoundTrip<'_>| {
+            let total = trip.upload_and_read_back("total", bytes_of(&T::zeroed()))?;
+            let input = trip.upload("data", cast_slice(data))?;
             self.reduce(Slice::new(&input, data.len()), Slice::new(&total, 1)).plan()
         };
-        let results = HostJob::run(&self.setup.context, queue, prepare).await?;
+        let results = RoundTrip::run(&self.setup.context, queue, prepare).await?;
         Ok(pod_read_unaligned(results.get(0)))
     }
 
@@ -70,14 +70,14 @@ impl<T: Pod> Scanner<T> {
         data: &mut [T],
         inclusive: bool,
     ) -> Result<T, Error> {
-        let prepare = |job: &mut HostJob<'_>| {
-            let total = job.round_trip("total", bytes_of(&T::zeroed()))?;
-            let input = job.round_trip("data", cast_slice(data))?;
+        let prepare = |trip: &mut RoundTrip<'_>| {
+            let total = trip.upload_and_read_back("total", bytes_of(&T::zeroed()))?;
+            let input = trip.upload_and_read_back("data", cast_slice(data))?;
             Scan::<T>::new(&self.setup, Slice::new(&input, data.len()), inclusive)
                 .total(Slice::new(&total, 1))
                 .plan()
         };
-        let results = HostJob::run(&self.setup.context, queue, prepare).await?;
+        let results = RoundTrip::run(&self.setup.context, queue, prepare).await?;
         cast_slice_mut(data).copy_from_slice(results.get(1));
         Ok(pod_read_unaligned(results.get(0)))
     }

@@ -1,6 +1,6 @@
 //! The options that cut a reduction's input into lines, and the choice of the job that reduces such lines.
 
-use upsweep_kernels::internal::{Axis, Marks, Planner};
+use upsweep_kernels::internal::{Axis, Planner, SegmentSlices};
 use upsweep_kernels::{Error, Slice};
 
 use super::lines::LinesJob;
@@ -16,7 +16,7 @@ use crate::engine::load::KeySlice;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Grouping<'a> {
     pub(crate) axis: Option<Axis>,
-    pub(crate) segments: Option<Marks<'a>>,
+    pub(crate) segments: Option<SegmentSlices<'a>>,
     /// The arguments of `by_key`: the keys, the output for each run's key, and the output for the number of runs.
     pub(crate) keys: Option<(KeySlice<'a>, Slice<'a>, Slice<'a>)>,
     /// Whether the number of runs is clamped to the outputs' length.

@@ -1,7 +1,7 @@
 //! The builder of scans. It checks the operands, and chooses the job that suits the options.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Axis, Common, ElementType, Marks, Planner};
+use upsweep_kernels::internal::{Axis, Common, ElementType, Planner, SegmentSlices};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods, segment_methods};
 
 use super::columns::ColumnsJob;
@@ -54,7 +54,7 @@ pub struct Scan<'a, T> {
     total: Option<Slice<'a>>,
     initial: Option<T>,
     heads: Option<Slice<'a>>,
-    offsets: Option<Marks<'a>>,
+    offsets: Option<SegmentSlices<'a>>,
     keys: Option<KeySlice<'a>>,
     axis: Option<Axis>,
     parameters: Option<Slice<'a>>,

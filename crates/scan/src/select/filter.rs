@@ -61,7 +61,7 @@ impl<T: Pod> Filter<T> {
             "predicate",
             wgsl,
             element,
-            Wanted::Verdict,
+            Wanted::Bool,
         )?;
         Ok(Self { context, words, predicate, element: PhantomData })
     }

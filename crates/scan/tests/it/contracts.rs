@@ -87,7 +87,7 @@ fn host_slices_of_any_length() {
 
 #[test]
 fn a_plan_keeps_its_kernel_compiled_for_the_next() {
-    let gpu = portable().with_limits(|_| {});
+    let gpu = portable().reopened();
     let (device, data) = (gpu.device.clone(), gpu.buffer(&[1u32; 9]));
     drop(gpu);
     let plan =
@@ -101,7 +101,7 @@ fn a_plan_keeps_its_kernel_compiled_for_the_next() {
 
 #[test]
 fn operands_in_one_buffer_compile_only_the_kernel_that_they_take() {
-    let gpu = portable().with_limits(|_| {});
+    let gpu = portable().reopened();
     let (scanner, data) =
         (Scanner::<u32>::new(&gpu.context, Op::Sum).unwrap(), gpu.buffer(&[1u32; 66]));
     let probes = compiled(&gpu.context).len();

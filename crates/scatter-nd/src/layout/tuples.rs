@@ -158,11 +158,11 @@ impl Job for Moves<'_> {
 /// Sorts the chunk's rows stably in place, and writes the tuple that each came from to `chunk.order`.
 #[cfg(feature = "ordered")]
 fn sort(planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
-    use upsweep_radix_sort::internal::{Order, Route, SortJob};
+    use upsweep_radix_sort::internal::{InOut, Order, SortJob};
     // Only the bits that a row can have are sorted. The largest value is `row_count`, for a skipped tuple.
     let order = Order::of::<u32>().bits(0..chunk.row_count.max(1).ilog2() + 1);
-    let keys = SortJob::new(order, chunk.count, Route { source: chunk.rows, target: chunk.rows });
-    let indices = Route { source: Range::NONE, target: chunk.order };
+    let keys = SortJob::new(order, chunk.count, InOut { source: chunk.rows, target: chunk.rows });
+    let indices = InOut { source: Range::NONE, target: chunk.order };
     planner.run(SortJob { values: indices, value_words: 1, ..keys })
 }
 

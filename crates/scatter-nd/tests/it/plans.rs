@@ -32,7 +32,7 @@ fn every_operand_in_one_buffer_and_a_count_that_changes() {
 
 #[test]
 fn a_new_shape_compiles_nothing() {
-    let gpu = tuned().with_limits(|_| {});
+    let gpu = tuned().reopened();
     let run = |shape: &[usize], depth, tuples| {
         Case::of_values(shape, depth, tuples, whole).by(Reduction::Add).check_on(&gpu);
         Case::<u8>::random(shape, 1, 1).with(|options| options.copies = true).check_on(&gpu);

@@ -36,7 +36,8 @@ pub(crate) fn both_paths() -> [&'static Gpu; 2] {
     [portable(), tuned()]
 }
 
+/// Also makes the device strict, so that a tuned kernel which does not build fails a test instead of falling back.
 fn expect_path(gpu: Gpu, path: Path) -> Gpu {
     assert_eq!(gpu.context().path(), path, "{:?}", gpu.device().adapter_info());
-    gpu
+    upsweep_kernels::internal::tested_gpu(&gpu)
 }

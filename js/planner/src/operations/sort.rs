@@ -11,7 +11,7 @@ use crate::refusal::Result;
 use crate::request::Request;
 use crate::types::for_type;
 
-/// Runs `$body` with the sorter for the `type` of the operands `$keys`, and the format of a key.
+/// Resolves the `type` of the operands `$keys`, and runs `$body` with a sorter for such keys and with their format.
 macro_rules! with_sorter {
     ($request:expr, $keys:tt, $values:expr, |$sorter:ident, $format:ident| $body:expr) => {
         for_type!($request, "type" of $keys in keys, |K| {

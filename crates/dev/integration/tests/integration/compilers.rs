@@ -68,8 +68,8 @@ fn metal_gets_atomic_broadcasts_and_keeps_wgpus_checks() -> Result<()> {
             let variants = variants_of(sort.internal_planner()?, None)?;
             let has = |path| variants.iter().any(|it| it.paths().contains(&path));
             let is_metal = backend == wgpu::Backend::Metal;
-            assert_eq!(has("workgroup/broadcast/atomic.wgsl"), is_metal);
-            assert_eq!(has("workgroup/broadcast/plain.wgsl"), !is_metal);
+            assert_eq!(has("workgroup/broadcast/atomic"), is_metal);
+            assert_eq!(has("workgroup/broadcast/plain"), !is_metal);
             assert_eq!(variants.iter().any(|it| it.is_unchecked()), !is_metal);
         }
     }

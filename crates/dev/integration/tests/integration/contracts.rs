@@ -8,7 +8,7 @@ use pollster::block_on;
 use upsweep_integration::{Placed, Placement, wgpu};
 use upsweep_kernels::internal::{Class, compiler_waits};
 use upsweep_kernels::{Count, Error, Slice};
-use upsweep_registry::{Case, Job, Setup, Size};
+use upsweep_registry::{Case, Setup, Size, Workload};
 use upsweep_testkit::{Gpu, portable, tuned};
 
 fn on_every_case(check: impl Fn(&Case) -> Result<()>) -> Result<()> {
@@ -17,13 +17,13 @@ fn on_every_case(check: impl Fn(&Case) -> Result<()>) -> Result<()> {
 }
 
 /// Builds the case with all its elements live, and allocates its operands and two extra ones: a count and scratch.
-fn place<'a>(gpu: &'a Gpu, case: &Case, placement: Placement) -> Result<(Job, Placed<'a>)> {
-    let job = (case.job)(Size::dirty(case.test_len, case.test_len));
-    let bare = Placed::new(gpu, &job, &[4], Placement::Bare);
+fn place<'a>(gpu: &'a Gpu, case: &Case, placement: Placement) -> Result<(Workload, Placed<'a>)> {
+    let workload = (case.workload)(Size::dirty(case.test_len, case.test_len));
+    let bare = Placed::new(gpu, &workload, &[4], Placement::Bare);
     let count = bare.slices().pop().map(Count::from);
-    let scratch = (job.plan)(&Setup { count, ..bare.setup() })?.scratch_bytes;
-    let placed = Placed::new(gpu, &job, &[4, scratch], placement);
-    Ok((job, placed))
+    let scratch = (workload.plan)(&Setup { count, ..bare.setup() })?.scratch_bytes;
+    let placed = Placed::new(gpu, &workload, &[4, scratch], placement);
+    Ok((workload, placed))
 }
 
 /// Uses the two extra operands that [`place`] allocated as the setup's count and scratch.
@@ -35,20 +35,24 @@ fn with_count_and_scratch(mut setup: Setup<'_>) -> Setup<'_> {
 
 /// Checks that one plan follows its count on the GPU. The plan first runs on garbage, and then with several counts,
 /// each time on dirty outputs and garbage scratch.
-fn follows_its_count(gpu: &Gpu, case: &Case, (whole, placed): &(Job, Placed<'_>)) -> Result<()> {
+fn follows_its_count(
+    gpu: &Gpu,
+    case: &Case,
+    (whole, placed): &(Workload, Placed<'_>),
+) -> Result<()> {
     let plan = (whole.plan)(&with_count_and_scratch(placed.setup()))?.plan;
     let (len, count_at) = (case.test_len, whole.operands.len());
     placed.scramble(0);
     gpu.run(&plan);
     for live in [len, 0, len / 3, 1] {
         let size = Size::dirty(len, live);
-        let job = (case.job)(size);
+        let workload = (case.workload)(size);
         placed.scramble(live as u64);
-        placed.reset(&job, size.blank);
+        placed.reset(&workload, size.blank);
         // A count past the end must be clamped to the whole length.
-        placed.write(count_at, &[if live == len { u32::MAX } else { job.count(size) }]);
+        placed.write(count_at, &[if live == len { u32::MAX } else { workload.count(size) }]);
         gpu.run(&plan);
-        block_on(placed.check(&job)).with_context(|| format!("with {live} live"))?;
+        block_on(placed.check(&workload)).with_context(|| format!("with {live} live"))?;
     }
     Ok(())
 }
@@ -58,16 +62,20 @@ fn follows_its_count(gpu: &Gpu, case: &Case, (whole, placed): &(Job, Placed<'_>)
 fn shares_a_pass(gpu: &Gpu, case: &Case, scratch: Option<Slice<'_>>) -> Result<()> {
     let len = case.test_len;
     let sizes = [len, len - 1, len / 2, 0].map(|live| Size::dirty(len, live));
-    let jobs = sizes.map(&case.job);
-    let placed = jobs.each_ref().map(|job| Placed::new(gpu, job, &[], Placement::Guarded));
+    let workloads = sizes.map(&case.workload);
+    let placed =
+        workloads.each_ref().map(|workload| Placed::new(gpu, workload, &[], Placement::Guarded));
     let mut plans = Vec::new();
-    for ((job, placed), size) in jobs.iter().zip(&placed).zip(sizes) {
-        placed.reset(job, size.blank);
-        let shared = Setup { count: Some(job.count(size).into()), scratch, ..placed.setup() };
-        plans.push((job.plan)(&if size.live == len { placed.setup() } else { shared })?.plan);
+    for ((workload, placed), size) in workloads.iter().zip(&placed).zip(sizes) {
+        placed.reset(workload, size.blank);
+        let shared = Setup { count: Some(workload.count(size).into()), scratch, ..placed.setup() };
+        plans.push((workload.plan)(&if size.live == len { placed.setup() } else { shared })?.plan);
     }
     gpu.run_all(&plans.iter().collect::<Vec<_>>());
-    jobs.iter().zip(&placed).try_for_each(|(job, placed)| block_on(placed.check(job)))
+    workloads
+        .iter()
+        .zip(&placed)
+        .try_for_each(|(workload, placed)| block_on(placed.check(workload)))
 }
 
 fn counts_guards_and_garbage(gpu: &Gpu) -> Result<()> {
@@ -92,11 +100,11 @@ fn counts_guards_and_garbage_on_the_tuned_path() -> Result<()> {
 /// that compile fastest. It opens its own device, because it counts that device's compilations.
 #[test]
 fn everything_can_lie_in_one_buffer_and_is_compiled_once_side_by_side() -> Result<()> {
-    let gpu = &portable().with_limits(|_| {}).with_class(Class::PortableSmall, None);
+    let gpu = &portable().reopened().with_class(Class::PortableSmall, None);
     on_every_case(|case| {
-        let arena @ (job, placed) = &place(gpu, case, Placement::Arena)?;
+        let arena @ (workload, placed) = &place(gpu, case, Placement::Arena)?;
         let before = compiler_waits(&gpu.context);
-        drop((job.plan)(&with_count_and_scratch(placed.setup()))?);
+        drop((workload.plan)(&with_count_and_scratch(placed.setup()))?);
         let after = compiler_waits(&gpu.context);
         ensure!(
             after > 0 && after <= before + 1,
@@ -113,13 +121,13 @@ fn everything_can_lie_in_one_buffer_and_is_compiled_once_side_by_side() -> Resul
 fn every_wrong_operand_is_an_error_that_names_it() -> Result<()> {
     let gpu = portable();
     on_every_case(|case| {
-        let (job, placed) = place(gpu, case, Placement::Guarded)?;
+        let (workload, placed) = place(gpu, case, Placement::Guarded)?;
         let (right, mut names) = (placed.slices(), HashSet::new());
         // Plans with one operand replaced by `slice`, and returns the error.
         let with = |index: usize, slice: Slice<'_>| {
             let mut setup = placed.setup();
             setup.words[index] = slice;
-            (job.plan)(&with_count_and_scratch(setup)).err()
+            (workload.plan)(&with_count_and_scratch(setup)).err()
         };
         for (index, slice) in right.iter().enumerate().filter(|it| !it.1.is_empty()) {
             let (buffer, len) = (slice.buffer(), slice.len());
@@ -145,8 +153,8 @@ fn every_wrong_operand_is_an_error_that_names_it() -> Result<()> {
             }
         }
         // The count may lie inside an input, but not inside an operand that is written.
-        let (count_at, scratch) = (job.operands.len(), right[job.operands.len() + 1]);
-        for (operand, slice) in job.operands.iter().zip(&right) {
+        let (count_at, scratch) = (workload.operands.len(), right[workload.operands.len() + 1]);
+        for (operand, slice) in workload.operands.iter().zip(&right) {
             match with(count_at, Slice::at(slice.buffer(), slice.offset(), 1)) {
                 Some(Error::Overlap { .. }) if operand.is_written() => {}
                 None if !operand.is_written() => {}

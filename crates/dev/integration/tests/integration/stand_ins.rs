@@ -4,7 +4,7 @@
 use anyhow::Result;
 use pollster::block_on;
 use upsweep_kernels::internal::{Class, Probe, StandIn};
-use upsweep_radix_sort::internal::SortTuning;
+use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_testkit::{portable, tuned};
 
 use crate::run_smoke_tests;
@@ -18,11 +18,13 @@ fn scan_and_sort(class: Class, lanes: u32) -> Result<()> {
         // item.
         it.sort.items = it.sort.items.min(4);
         it.sort.threads = it.sort.threads.min(most);
-        (it.top_digit_sort, it.numeric_pairs) = (it.sort, it.sort);
+        it.numeric_pairs = it.sort;
         for shape in [&mut it.sort_wide, &mut it.histogram] {
             shape.threads = shape.threads.min(most);
         }
     });
+    let tile = gpu.profile().tuning::<SortTuning>().sort;
+    let gpu = &gpu.with_tuning(|it: &mut BucketTuning| it.top_digit_sort = tile);
     assert_eq!(block_on(Probe::Subgroups.run(&gpu.context, &gpu.queue, &(lanes..=lanes)))?, None);
     run_smoke_tests(gpu, &["stalls", "once_scan_segmented", "once_select"])
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use upsweep_kernels::internal::{shape, strict};
 use upsweep_radix_sort::Sorter;
-use upsweep_radix_sort::internal::SortTuning;
+use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Compactor, Context, Error, Path, Slice};
 use upsweep_testkit::{Gpu, random_words};
@@ -32,9 +32,9 @@ fn with_oversized_workgroups() -> Gpu {
         .with(|tested| Context::new(tested.device()))
         .with_tuning(|it: &mut ScanTuning| it.scan = shape)
         .with_tuning(|it: &mut SortTuning| {
-            [it.sort, it.sort_wide, it.sort_narrow, it.top_digit_sort, it.numeric_pairs] =
-                [shape; 5]
+            [it.sort, it.sort_wide, it.sort_narrow, it.numeric_pairs] = [shape; 4]
         })
+        .with_tuning(|it: &mut BucketTuning| it.top_digit_sort = shape)
 }
 
 #[test]

@@ -8,8 +8,8 @@ use upsweep_radix_sort::{Key, Sorter};
 
 use crate::Operand::InPlace;
 use crate::inputs::random;
-use crate::job::planned;
-use crate::{Case, Job, Size};
+use crate::workload::planned;
+use crate::{Case, Size, Workload};
 
 pub(super) fn cases() -> Vec<Case> {
     vec![
@@ -41,18 +41,18 @@ fn normal(index: usize) -> f64 {
 
 /// Returns a sort in place of the keys that `key_at` gives, none of which is a NaN or -0.
 fn case<K: Key + PartialOrd + Send>(name: &str, key_at: fn(usize) -> K) -> Case {
-    let job = move |size: Size| {
+    let workload = move |size: Size| {
         let mut keys: Vec<K> = (0..size.len).into_par_iter().map(key_at).collect();
         let before = bytemuck::cast_slice(&keys).to_vec();
         keys[..size.live].par_sort_unstable_by(|a, b| a.partial_cmp(b).expect("no key is a NaN"));
         let after = bytemuck::cast_slice(&keys).to_vec();
-        Job::new("sort_keys", vec![InPlace { before, after }], |on| {
+        Workload::new("sort_keys", vec![InPlace { before, after }], |on| {
             let sorter = Sorter::<K>::new(on.context)?;
             planned!(on, sorter.keys(on.elements(0, size_of::<K>() as u64 / 4)))
         })
     };
     Case {
         largest_operand: Box::new(|len| len * size_of::<K>() as u64),
-        ..Case::new(format!("sort_keys_{name}"), job).timed(&[24], &[])
+        ..Case::new(format!("sort_keys_{name}"), workload).timed(&[24], &[])
     }
 }

@@ -14,11 +14,11 @@ use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_radix_sort::{Count, Sorter};
 use upsweep_testkit::clustered::{DISTRIBUTIONS, ascending};
 
-use crate::Depth::{Contracts, Tour};
+use crate::Depth::{Contracts, Smoke};
 use crate::Operand::{self, InPlace, Input};
 use crate::case::EVERY_SIZE;
 use crate::inputs::{random, random_words, words};
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive = Primitive {
@@ -43,14 +43,14 @@ fn cases() -> Vec<Case> {
     let random_argsort = |size: Size| argsort(size, random_words(size.len));
     let largest = |size: Size| keys(Size { len: size.len - 1, live: size.len - 1, ..size });
     let mut cases = vec![
-        Case::new("sort_keys_u32", keys).timed(EVERY_SIZE, everyone).tested(Tour).at(1001),
+        Case::new("sort_keys_u32", keys).timed(EVERY_SIZE, everyone).tested(Smoke).at(1001),
         Case::new("sort_pairs_u32", random_pairs).timed(EVERY_SIZE, everyone).tested(Contracts),
         Case::new("argsort_u32", random_argsort)
             .timed(&[16, 20, 22, 24], &["cub"])
             .tested(Contracts),
         Case {
             largest_operand: Box::new(|n| 8 * n),
-            ..Case::new("sort_keys_u64", wide_keys).timed(&[24], &["cub"]).tested(Tour).at(25_000)
+            ..Case::new("sort_keys_u64", wide_keys).timed(&[24], &["cub"]).tested(Smoke).at(25_000)
         },
         Case::new("sort_pairs_u32_bits16", low_bits).timed(&[24], &["cub"]),
         Case::new("sort_pairs_u32_counted", counted).timed(&[24], &[]),
@@ -73,7 +73,7 @@ fn cases() -> Vec<Case> {
     cases.extend([
         Case::new("argsort_f16", ordinals::argsort_f16)
             .timed(&[24], &["torch"])
-            .tested(Tour)
+            .tested(Smoke)
             .at(20_002),
         Case {
             shortest: 1024,
@@ -81,7 +81,7 @@ fn cases() -> Vec<Case> {
         },
         Case::new("argsort_to_i64", ordinals::argsort_to_i64).tested(Contracts).at(9000),
         Case::new("sort_of_columns", |size| ordinals::columns(size, 30)).tested(Contracts).at(9000),
-        Case::new("sort_of_rows", |size| rows(size, 300)).tested(Tour).at(12_000),
+        Case::new("sort_of_rows", |size| rows(size, 300)).tested(Smoke).at(12_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),
         Case::new("gather", after::gather).tested(Contracts),
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
@@ -96,8 +96,8 @@ fn cases() -> Vec<Case> {
 }
 
 fn distribution(name: &str, key: impl Fn(usize) -> u32 + Sync + 'static) -> Case {
-    let job = move |size: Size| pairs(size, words(size.len, &key));
-    Case::new(format!("sort_pairs_u32_{name}"), job).timed(&[24], &["cub"])
+    let workload = move |size: Size| pairs(size, words(size.len, &key));
+    Case::new(format!("sort_pairs_u32_{name}"), workload).timed(&[24], &["cub"])
 }
 
 /// Returns an operand of random keys that are sorted in place. `sort` is the reference for their live words.
@@ -108,44 +108,44 @@ fn sorted(size: Size, key_words: usize, sort: impl FnOnce(&mut [u32])) -> Operan
     InPlace { before, after }
 }
 
-fn keys(size: Size) -> Job {
+fn keys(size: Size) -> Workload {
     keys_only(size, random_words(size.len))
 }
 
-fn keys_only(size: Size, before: Vec<u32>) -> Job {
+fn keys_only(size: Size, before: Vec<u32>) -> Workload {
     let mut after = before.clone();
     after[..size.live].par_sort_unstable();
-    Job::new("sort_keys", vec![InPlace { before, after }], |on| {
+    Workload::new("sort_keys", vec![InPlace { before, after }], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.keys(on.words[0]))
     })
 }
 
-fn wide_keys(size: Size) -> Job {
+fn wide_keys(size: Size) -> Workload {
     let sort = |words: &mut [u32]| {
         words.as_chunks_mut().0.par_sort_unstable_by_key(|&[low, high]| (high, low))
     };
-    Job::new("sort_keys_u64", vec![sorted(size, 2, sort)], |on| {
+    Workload::new("sort_keys_u64", vec![sorted(size, 2, sort)], |on| {
         let sorter = Sorter::<u64>::new(on.context)?;
         planned!(on, sorter.keys(on.elements(0, 2)))
     })
 }
 
-fn records(size: Size) -> Job {
+fn records(size: Size) -> Workload {
     let sort = |words: &mut [u32]| words.as_chunks_mut().0.sort_by_key(|&[key, _]| key % 16);
-    Job::new("sort_records", vec![sorted(size, 2, sort)], |on| {
+    Workload::new("sort_records", vec![sorted(size, 2, sort)], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.records(on.elements(0, 2)).bits(0..4))
     })
 }
 
-fn rows(size: Size, width: usize) -> Job {
+fn rows(size: Size, width: usize) -> Workload {
     let sort = |keys: &mut [u32]| keys.par_chunks_mut(width).for_each(<[u32]>::sort_unstable);
-    let job = Job::new("sort_rows", vec![sorted(size, 1, sort)], move |on| {
+    let workload = Workload::new("sort_rows", vec![sorted(size, 1, sort)], move |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.keys(on.words[0]).rows(width))
     });
-    Job { width, ..job }
+    Workload { width, ..workload }
 }
 
 /// Returns the keys and their indices, with the first `live` in the stable order of `rank`.
@@ -164,25 +164,29 @@ fn pair_operands(keys: Vec<u32>, live: usize, mask: u32) -> Vec<Operand> {
     vec![InPlace { before: keys, after: sorted }, indices]
 }
 
-fn pairs(size: Size, keys: Vec<u32>) -> Job {
-    Job::new("sort_pairs", pair_operands(keys, size.live, u32::MAX), |on| {
+fn pairs(size: Size, keys: Vec<u32>) -> Workload {
+    Workload::new("sort_pairs", pair_operands(keys, size.live, u32::MAX), |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.pairs(on.words[0], on.words[1]))
     })
 }
 
-fn low_bits(size: Size) -> Job {
-    Job::new("sort_pairs_bits16", pair_operands(random_words(size.len), size.live, 0xffff), |on| {
-        let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.pairs(on.words[0], on.words[1]).bits(0..16))
-    })
+fn low_bits(size: Size) -> Workload {
+    Workload::new(
+        "sort_pairs_bits16",
+        pair_operands(random_words(size.len), size.live, 0xffff),
+        |on| {
+            let sorter = Sorter::<u32>::new(on.context)?;
+            planned!(on, sorter.pairs(on.words[0], on.words[1]).bits(0..16))
+        },
+    )
 }
 
-fn counted(size: Size) -> Job {
+fn counted(size: Size) -> Workload {
     let live = size.len / CAPACITY_PER_LIVE;
     let mut operands = pair_operands(random_words(size.len), live, u32::MAX);
     operands.push(Input(vec![live as u32]));
-    Job::new("sort_pairs_counted", operands, |on| {
+    Workload::new("sort_pairs_counted", operands, |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.pairs(on.words[0], on.words[1]).count(Count::from(on.words[2])))
     })
@@ -194,9 +198,9 @@ fn with_outputs(size: Size, keys: Vec<u32>, rank: impl Fn(u32) -> u32 + Sync) ->
     vec![Input(keys), sorted, Input(words(size.len, |index| index as u32)), order]
 }
 
-fn argsort(size: Size, keys: Vec<u32>) -> Job {
+fn argsort(size: Size, keys: Vec<u32>) -> Workload {
     let [_, order] = by_rank(&keys[..size.live], size.live, |key| key);
-    Job::new("argsort", vec![Input(keys), size.output(order, 1)], |on| {
+    Workload::new("argsort", vec![Input(keys), size.output(order, 1)], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.argsort(on.words[0], on.words[1]))
     })

@@ -4,9 +4,9 @@
 use upsweep_radix_sort::internal::SampledRoute;
 
 use super::{argsort, distribution, floats, keys_only};
-use crate::Depth::Tour;
+use crate::Depth::Smoke;
 use crate::inputs::{random, words};
-use crate::{Case, Job, Setup, Size};
+use crate::{Case, Setup, Size, Workload};
 
 pub(super) fn cases() -> Vec<Case> {
     // The long bucket outgrows the tile of a bucket group on every device.
@@ -30,14 +30,14 @@ fn with_a_long_bucket(index: usize, rarity: u32) -> u32 {
     if random(1, index).is_multiple_of(rarity) { 0x5555_0000 | (key & 0xffff) } else { key }
 }
 
-fn forced(name: &str, route: SampledRoute, job: impl Fn(Size) -> Job + 'static) -> Case {
+fn forced(name: &str, route: SampledRoute, workload: impl Fn(Size) -> Workload + 'static) -> Case {
     let on_route = move |size| {
-        let job = job(size);
+        let workload = workload(size);
         let plan = Box::new(move |on: &Setup<'_>| {
             let (context, words) = (&route.forced_in(on.context), on.words.clone());
-            (job.plan)(&Setup { context, words, ..*on })
+            (workload.plan)(&Setup { context, words, ..*on })
         });
-        Job { plan, ..job }
+        Workload { plan, ..workload }
     };
-    Case::new(name, on_route).tested(Tour).at(30_000)
+    Case::new(name, on_route).tested(Smoke).at(30_000)
 }

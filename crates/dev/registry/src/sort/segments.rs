@@ -5,18 +5,18 @@ use upsweep_radix_sort::Sorter;
 
 use super::sorted;
 use crate::Case;
-use crate::Depth::{Contracts, Tour};
+use crate::Depth::{Contracts, Smoke};
 use crate::Operand::{self, Input};
 use crate::inputs::{SEGMENT_LENGTHS, random_offsets};
-use crate::job::{Job, Size, planned};
+use crate::workload::{Size, Workload, planned};
 
 pub(super) fn cases() -> Vec<Case> {
     let timed = SEGMENT_LENGTHS.map(|(name, length)| {
-        let job = move |size: Size| by_offsets(size, random_offsets(size.len as u32, length));
-        Case::new(format!("sort_segments_{name}"), job).timed(&[24], &["cub"])
+        let workload = move |size: Size| by_offsets(size, random_offsets(size.len as u32, length));
+        Case::new(format!("sort_segments_{name}"), workload).timed(&[24], &["cub"])
     });
     let tested = [
-        Case::new("sort_of_segments", |size| by_offsets(size, mixed_offsets(size))).tested(Tour),
+        Case::new("sort_of_segments", |size| by_offsets(size, mixed_offsets(size))).tested(Smoke),
         Case::new("sort_of_ranges", by_ranges).tested(Contracts),
         Case::new("sort_of_starts_and_ends", by_starts_and_ends).tested(Contracts),
     ];
@@ -43,28 +43,32 @@ fn keys(size: Size, ranges: impl Iterator<Item = [u32; 2]>) -> Operand {
     })
 }
 
-fn by_offsets(size: Size, offsets: Vec<u32>) -> Job {
+fn by_offsets(size: Size, offsets: Vec<u32>) -> Workload {
     let keys = keys(size, offsets.windows(2).map(|it| [it[0], it[1]]));
-    Job::new("sort_segments", vec![keys, Input(offsets)], |on| {
+    Workload::new("sort_segments", vec![keys, Input(offsets)], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.keys(on.words[0]).segments(on.words[1]))
     })
 }
 
-fn by_ranges(size: Size) -> Job {
+fn by_ranges(size: Size) -> Workload {
     let ranges = mixed_ranges(size);
     let operands = vec![keys(size, ranges.iter().copied()), Input(ranges.concat())];
-    Job::new("sort_ranges", operands, |on| {
+    Workload::new("sort_ranges", operands, |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.keys(on.words[0]).ranges(on.elements(1, 2)))
     })
 }
 
-fn by_starts_and_ends(size: Size) -> Job {
+fn by_starts_and_ends(size: Size) -> Workload {
     let ranges = mixed_ranges(size);
     let [starts, ends] = [0, 1].map(|side| Input(ranges.iter().map(|it| it[side]).collect()));
-    Job::new("sort_starts_and_ends", vec![keys(size, ranges.into_iter()), starts, ends], |on| {
-        let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.keys(on.words[0]).starts_and_ends(on.words[1], on.words[2]))
-    })
+    Workload::new(
+        "sort_starts_and_ends",
+        vec![keys(size, ranges.into_iter()), starts, ends],
+        |on| {
+            let sorter = Sorter::<u32>::new(on.context)?;
+            planned!(on, sorter.keys(on.words[0]).starts_and_ends(on.words[1], on.words[2]))
+        },
+    )
 }
