@@ -75,6 +75,11 @@ export const OTHERS = {
     { type: "u32", keys: u32(5, 1, 2, 8), indices: words(4), rows: 2, indicesInLine: true },
     { indices: u32(1, 0, 0, 1) },
   ],
+  argsort_to_i64: () => [
+    "argsort",
+    { type: "u32", keys: u32(5, 1, 2), indices: new BigInt64Array([7n, 7n, 7n]), i64Indices: true },
+    { indices: new BigInt64Array([1n, 2n, 0n]) },
+  ],
   sort_records: () => [
     "sortRecords",
     { type: "u32", valueType: { bytes: 8 }, records: u32(9, 1, 2, 4, 3, 4) },
