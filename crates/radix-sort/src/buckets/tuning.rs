@@ -68,7 +68,7 @@ const NVIDIA: BucketTuning = BucketTuning {
     top_digit_sort: shape(512, 16),
     // From here on, a value of the top digit outgrows the largest tile of a group.
     sampled_from: 2_300_000,
-    wide_sampled_from: 1 << 22,
+    wide_sampled_from: 2_000_000,
     sampled_keys: shape(256, 22),
     // Together with the sampler, that makes two workgroups for each of the 132 multiprocessors.
     sampled_histogram_workgroups: 263,
