@@ -40,7 +40,7 @@ struct UpsChild {
     // The block in which the child starts, and the mark that claims it.
     block: u32,
     mark: u32,
-    // The same for the child's end. Two lists that overlap always end in the same item, so claiming the ends is
+    // The block and the mark of the child's end. Two lists that overlap always end in the same item, so claiming the ends is
     // enough to detect an overlap.
     last_block: u32,
     last_mark: u32,

@@ -1,11 +1,12 @@
 // What a sort's elements consist of, and how their keys compare. Every kernel of the sort imports this file.
 //
-// A key is one word or two. The import below provides the `ups_key_…` functions, which give it three forms:
+// A key is one word or two. The import below provides the `ups_key_…` functions, which give it four forms:
 //
 //   as stored   The caller's bits. These are what a sort moves.
 //   canonical   The same, except that in numeric order -0 becomes +0 and every NaN becomes one NaN, so that keys
 //               which tie have equal bits.
-//   sortable    The unsigned integer that orders as the key does, cut down to the bits that the caller sorts by.
+//   ordered     The unsigned integer that orders as the canonical key does.
+//   sortable    The ordered form, cut down to the bits that the caller sorts by.
 
 #needs UPS_KEY_WORDS
 #import core/count

@@ -72,7 +72,7 @@ const NVIDIA: SortTuning = SortTuning {
     sort_narrow_up_to: 1 << 19,
     sort_local: shape(1024, 4),
     histogram: shape(512, 16),
-    // That makes three workgroups for each of the 132 multiprocessors.
+    // Each of the 132 multiprocessors gets three workgroups.
     histogram_workgroups: 396,
     orderly_atomics: true,
     unordered_pass_threads: 512,

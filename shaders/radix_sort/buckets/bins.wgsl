@@ -148,6 +148,7 @@ fn ups_split_bins(scaled: ptr<function, array<UpsKey, UPS_ITEMS>>, len: u32) {
     }
     workgroupBarrier();
     // Every key writes its tag to its bin's first slot. Whichever write wins becomes the bin's reference tag.
+    // Its two words may come from different keys. That does no harm: the low word matters only if all high words agree.
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if bounds[i] % 0x10000u > 1u {
             ups_tags_stage(bounds[i] >> 16u, ups_tagged((*scaled)[i], i));

@@ -11,7 +11,7 @@ const UPS_BY_CDF = 2u;
 const UPS_BUCKET_BITS = 16u;
 const UPS_BUCKET_PASSES = 2u;
 
-// Evaluating the CDF makes each pass slower. That pays where it saves six passes of eight, but not two of four.
+// Evaluating the CDF makes each pass slower. That pays only for keys of two words, whose passes move more bytes.
 const UPS_HAS_CDF = UPS_KEY_WORDS == 2u;
 
 struct UpsChoice {

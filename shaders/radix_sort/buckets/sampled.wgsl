@@ -23,7 +23,8 @@ fn ups_sampled_digit(index: u32) -> UpsDigit {
     return UpsDigit(ups_params.low_bit + UPS_DIGIT_BITS * index - missing_bits, UPS_RADIX - 1u);
 }
 
-// Returns a bit for each of the two digits that make the buckets, or zero on the route by digits.
+// Returns a bit for each of the two digits that make the buckets, or zero on the route by digits. Only the hook of
+// the same name in `top_digit.wgsl` needs the arguments.
 fn ups_bucket_digits(flags: u32, varying_digits: u32) -> u32 {
     let lower_digit = select(ups_digits() - UPS_BUCKET_PASSES, ups_first_bucket_row(), ups_is_by_cdf());
     return select(3u << lower_digit, 0u, ups_choice.route == UPS_BY_DIGITS);

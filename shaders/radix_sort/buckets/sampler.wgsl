@@ -1,7 +1,7 @@
 // Chooses a route from a sample of the keys. One workgroup of the histogram's dispatch runs this, while the others
 // count. It takes the first of these answers that applies:
 //
-//   1. by digits, if the keys are few, seem to be in order, or vary in few bits;
+//   1. by digits, if the keys are few, seem to be in order, or differ only in their lowest 24 bits;
 //   2. by top bits, if those pass the uniformity test;
 //   3. by CDF, if the quantiles pass it, under a CDF that is fitted to the sample;
 //   4. by digits.
@@ -10,8 +10,8 @@
 // sample's positions follow from a seed that each plan draws at random, and change in every run, which leaves no way
 // to prepare an input against them.
 //
-// This workgroup counts no digits, so it borrows the histogram's counters and scan. The counters hold first the CDF's
-// intervals, and otherwise the two tables of the uniformity test.
+// This workgroup counts no digits, so it borrows the histogram's counters and scan. The counters hold the two tables
+// of the uniformity test, except between the two tests, when they hold the CDF's intervals.
 
 #needs UPS_SAMPLE_ITEMS, ups_counters_counts, ups_counters_add, ups_counters_count, ups_counters_clear
 #needs ups_sums_word_before
@@ -87,6 +87,7 @@ var<workgroup> ups_collisions: atomic<u32>;
 var<workgroup> ups_close_collisions: atomic<u32>;
 var<workgroup> ups_most_collisions_in_bucket: atomic<u32>;
 
+// An empty word looks like a sample of bucket 0. That adds at most one false collision, which the limits absorb.
 fn ups_count_collision(sample: u32, count: u32) {
     let word = ups_scramble(sample >> (32u - UPS_BUCKET_BITS)) % UPS_TABLE_WORDS;
     let difference = atomicExchange(&ups_counters_counts[word], sample) ^ sample;
@@ -133,8 +134,8 @@ fn ups_passes_uniformity_test(route: u32, samples: array<u32, UPS_SAMPLE_ITEMS>,
 
 // The histogram's scan covers UPS_RADIX threads, and each of those fits this many intervals.
 const UPS_INTERVALS_EACH = UPS_CDF_INTERVALS / UPS_RADIX;
-// An interval has this many depths for each one that `ups_quantile` tells apart.
-const UPS_DEPTHS_PER_STEP = UPS_CDF_STEPS / UPS_CDF_INTERVALS;
+// `ups_quantile` uses 16 bits of a depth below its interval, so it cannot tell this many neighbouring depths apart.
+const UPS_MERGED_DEPTHS = 1u << (32u - UPS_CDF_INTERVAL_BITS - 16u);
 
 // Returns the range from `low` to `high` with a margin for keys that the sample has missed. Its width is a power of
 // two, and two to four times that of the sample.
@@ -199,7 +200,7 @@ fn ups_fit_cdf(keys: array<UpsKey, UPS_SAMPLE_ITEMS>, range: UpsCdfRange) -> arr
         // `ups_quantile` ignores the lowest bits of a depth. Following the piece's slope through those bits keeps
         // keys that differ only there from looking like repeats to the uniformity test.
         let piece = ups_counters_count(ups_interval_of(depths[i]));
-        let ignored = depths[i] % UPS_DEPTHS_PER_STEP * (piece % UPS_CDF_STEPS) / UPS_DEPTHS_PER_STEP;
+        let ignored = depths[i] % UPS_MERGED_DEPTHS * (piece % UPS_CDF_STEPS) / UPS_MERGED_DEPTHS;
         quantiles[i] = ups_quantile(piece, depths[i]) - ignored;
     }
     workgroupBarrier();
@@ -208,7 +209,7 @@ fn ups_fit_cdf(keys: array<UpsKey, UPS_SAMPLE_ITEMS>, range: UpsCdfRange) -> arr
 
 // ---- The choice ----
 
-// Keys that vary in no more bits than this take at most three passes and a copy, which is as fast as buckets.
+// Keys that differ only in this many low bits take at most three passes and a copy, which is as fast as buckets.
 const UPS_BITS_LEFT_TO_DIGITS = 3u * UPS_DIGIT_BITS;
 
 fn ups_route_for_sample(count: u32) -> u32 {

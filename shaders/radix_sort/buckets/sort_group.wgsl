@@ -143,7 +143,7 @@ const UPS_SEEN = UPS_RUN + 2u * UPS_MARGIN;
 const UPS_SEEN_PAIRS = UPS_SEEN / 2u;
 const UPS_ORDERING_WORDS = UPS_TILE + UPS_SEEN;
 
-// It ends with a barrier.
+// Lays the sortable keys out bin by bin, between the margins. It ends with a barrier.
 fn ups_stage_by_bins(keys: array<UpsKey, UPS_ITEMS>) {
     ups_start_bins(false);
     var slots: array<u32, UPS_ITEMS>;

@@ -5,7 +5,7 @@
 //   3. publishes how many keys of each value the tile has;
 //   4. sorts the keys in workgroup memory;
 //   5. looks back over the earlier tiles' counts, to learn where each value's keys go in the output;
-//   6. stores the keys, and then moves the values the same way.
+//   6. stores the keys, and then moves their payload (the caller's values) the same way.
 //
 // The staging memory holds first the counters of the ranking, then the sorted keys, and then each further word of
 // the elements in turn. In steps 3 and 5 a thread handles the digit values that it owns in the ranking.

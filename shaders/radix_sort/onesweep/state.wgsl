@@ -5,12 +5,15 @@
 //   histogram.wgsl   reads the keys once, and finds where each value of each digit starts in the output
 //   pass.wgsl        once for each digit: moves the elements into the stable order of that digit
 //
+// For a whole input of keys without values, the faster `unordered_pass.wgsl` takes the first pass.
+//
 // Every long row or segment is sorted by itself within the same dispatches, and a whole input is a single segment.
 // A plan cannot know which digits vary among the keys, so it always dispatches every pass. Each pass works out from
 // the histogram's flags whether it sorts by a digit, copies, or has nothing to do.
 //
 // The blocks under `#if sort_buckets` are the hooks of the bucket routes, which replace most passes by a sort in
 // workgroup memory. Plain Onesweep is complete without them; `buckets/groups.wgsl` introduces those routes.
+// `shaders/README.md` explains `#import`, `$name` and `ups_params`.
 
 #choice sort_buckets: none, top_digit, sampled
 
@@ -29,7 +32,7 @@
 
 const UPS_RADIX = 1u << UPS_DIGIT_BITS;
 
-// A digit is the bits of `mask`, after the key's unsigned form has been shifted right by `shift`.
+// A digit is the bits of `mask`, after the key's ordered form has been shifted right by `shift`.
 struct UpsDigit {
     shift: u32,
     mask: u32,
@@ -94,7 +97,7 @@ fn ups_digit_values(digit: UpsDigit, keys: array<UpsKey, UPS_ITEMS>) -> array<u3
 
 @group(0) @binding(7) var<storage, read_write> ups_state: array<atomic<u32>>;
 
-// Words of the header. The first eight are the passes' ticket counters.
+// Words of the header. The first eight are the passes' ticket counters, and word 10 belongs to buckets/sampled.wgsl.
 const UPS_ENTRIES_TAKEN = 8u;
 const UPS_TILES_TAKEN = 9u;
 

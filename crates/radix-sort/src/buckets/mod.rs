@@ -27,7 +27,7 @@ const LONG_GROUP_WORKGROUPS: u32 = 128;
 const CUTS_PER_WORKGROUP: u32 = 64;
 /// The CDF has two to this power of intervals.
 const CDF_INTERVAL_BITS: u32 = 9;
-/// The size of `UpsChoice` with keys of two words.
+/// The size of `UpsChoice` with keys of two words: 8 single words, a range of 5, and the CDF's pieces.
 const CHOICE_WORDS: u64 = 13 + (1 << CDF_INTERVAL_BITS);
 
 params! {
