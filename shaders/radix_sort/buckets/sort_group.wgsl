@@ -20,12 +20,12 @@
 var<workgroup> ups_has_ties: atomic<u32>;
 
 // The elements of this workgroup's bucket group.
-var<private> ups_span: UpsSpan;
+var<private> ups_group_span: UpsSpan;
 
 // ---- The tile, as `move.wgsl` needs it described ----
 
 fn ups_source_index(i: u32) -> u32 {
-    return ups_span.first + min(ups_striped(i), ups_span.len - 1u);
+    return ups_group_span.first + min(ups_striped(i), ups_group_span.len - 1u);
 }
 
 fn ups_may_read(i: u32) -> bool {
@@ -37,12 +37,12 @@ fn ups_stored_slot(i: u32) -> u32 {
 }
 
 fn ups_destination(i: u32) -> u32 {
-    return ups_span.first + ups_striped(i);
+    return ups_group_span.first + ups_striped(i);
 }
 
-// This means `ups_striped(i) < ups_span.len`, for which NVIDIA's compiler would hold a register for each item.
+// This means `ups_striped(i) < ups_group_span.len`, for which NVIDIA's compiler would hold a register for each item.
 fn ups_has_destination(i: u32) -> bool {
-    return i32(i * UPS_THREADS) < i32(ups_span.len) - i32(ups_thread);
+    return i32(i * UPS_THREADS) < i32(ups_group_span.len) - i32(ups_thread);
 }
 
 #if order_in_bins == ranks
@@ -161,7 +161,7 @@ fn ups_stage_by_bins(keys: array<UpsKey, UPS_ITEMS>) {
         ups_stage_put(ups_thread, 0u);
     }
     if ups_thread < UPS_RUN + UPS_MARGIN {
-        ups_stage_put(UPS_MARGIN + ups_span.len + ups_thread, ~0u);
+        ups_stage_put(UPS_MARGIN + ups_group_span.len + ups_thread, ~0u);
     }
     workgroupBarrier();
 }
@@ -170,7 +170,7 @@ fn ups_stage_by_bins(keys: array<UpsKey, UPS_ITEMS>) {
 fn ups_swap_neighbours() {
     let first = ups_thread * UPS_RUN;
     var seen: array<u32, UPS_SEEN>;
-    if first < ups_span.len {
+    if first < ups_group_span.len {
         for (var i = 0u; i < UPS_SEEN; i++) { // unroll
             seen[i] = ups_stage_get(first + i);
         }
@@ -185,7 +185,7 @@ fn ups_swap_neighbours() {
         }
     }
     workgroupBarrier();
-    if first < ups_span.len {
+    if first < ups_group_span.len {
         for (var i = 0u; i < UPS_RUN; i++) { // unroll
             ups_stage_put(first + UPS_MARGIN + i, seen[UPS_MARGIN + i]);
         }
@@ -245,7 +245,7 @@ fn ups_sort_group(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     if span.len == 0u {
         return;
     }
-    ups_span = span;
+    ups_group_span = span;
     var keys: array<UpsKey, UPS_ITEMS>;
     ups_keys_load(&keys, span);
     // The zeros share one bucket and so do the NaNs, so at most two groups have ties. Leaving those to the slow kernel

@@ -24,7 +24,7 @@ const UPS_COUNTERS = 4u * UPS_KEY_WORDS * UPS_RADIX;
 #endif
 
 // The workgroup's contribution to the segment's flags.
-var<workgroup> ups_flags: atomic<u32>;
+var<workgroup> ups_found_flags: atomic<u32>;
 // UPS_OUT_OF_ORDER once any thread has found a key below an earlier one, and zero until then.
 var<workgroup> ups_disorder: atomic<u32>;
 
@@ -56,7 +56,7 @@ fn ups_count_digits(keys: array<UpsKey, UPS_ITEMS>, len: u32, first_digit: u32) 
 fn ups_load_canonical(keys: ptr<function, array<UpsKey, UPS_ITEMS>>, span: UpsSpan) {
     ups_keys_load(keys, span);
     if UPS_HAS_NUMERIC_KEYS && ups_may_any_tie(*keys) {
-        atomicOr(&ups_flags, UPS_MAY_HAVE_TIES);
+        atomicOr(&ups_found_flags, UPS_MAY_HAVE_TIES);
         *keys = ups_canonical_keys(*keys);
     }
 }
@@ -110,7 +110,7 @@ fn ups_add_to_starts(word: u32, entry: u32, first_key: UpsKey) {
 #endif
         }
     }
-    atomicOr(&ups_flags, flags);
+    atomicOr(&ups_found_flags, flags);
     workgroupBarrier();
 }
 
@@ -153,7 +153,7 @@ fn ups_count_share(workgroup: u32) {
         ups_shared_segment_put(1u, found.span.first);
         ups_shared_segment_put(2u, found.span.len);
         ups_shared_segment_put(3u, found.first_tile);
-        atomicStore(&ups_flags, 0u);
+        atomicStore(&ups_found_flags, 0u);
         atomicStore(&ups_disorder, 0u);
     }
     let words = ups_shared_segment_get();
@@ -173,12 +173,12 @@ fn ups_count_share(workgroup: u32) {
     for (var word = 0u; word < UPS_KEY_WORDS; word++) { // unroll
         ups_add_to_starts(word, segment.entry, first_key);
     }
-    if (atomicLoad(&ups_flags) & UPS_VARYING_DIGITS) != 0u {
+    if (atomicLoad(&ups_found_flags) & UPS_VARYING_DIGITS) != 0u {
         ups_check_order(span, segment.span, first_key);
     }
     workgroupBarrier();
     if ups_is_leader {
-        let flags = atomicLoad(&ups_flags) | atomicLoad(&ups_disorder);
+        let flags = atomicLoad(&ups_found_flags) | atomicLoad(&ups_disorder);
         atomicOr(&ups_state[ups_entry_at(segment.entry) + UPS_ENTRY_FLAGS], flags);
     }
 }

@@ -27,6 +27,10 @@
 #elif sort_buckets == sampled
 #import radix_sort/buckets/sampled
 #endif
+#if sort_buckets != none
+// Both of those files define these two hooks.
+#needs ups_bucket_digits, ups_find_cuts_in_idle_pass
+#endif
 
 // ---- Digits ----
 

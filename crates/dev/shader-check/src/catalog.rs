@@ -84,7 +84,8 @@ impl Shader {
     pub(crate) fn is_main(&self) -> bool {
         let is = |name, wanted| self.variant.value(name) == Some(wanted);
         let has = |path| self.variant.describe().contains(path);
-        let sums = has("load/elements") && has("store/prefixes") || has("total/any_order");
+        let is_plain_scan = has("scan_flags/none") && has("scan_store/prefixes");
+        let sums = has("scan_element/words") && (is_plain_scan || has("any_order"));
         let sums =
             sums && is("UPS_OPERATOR", 0) && is("UPS_IS_SIGNED", 0) && is("UPS_ITEM_WORDS", 1);
         let sorts = is("UPS_KEY_STRIDE", 1) && self.variant.value("UPS_PAYLOAD_WORDS") <= Some(1);

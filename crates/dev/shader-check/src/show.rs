@@ -73,7 +73,7 @@ fn annotated(shader: &Shader, matches: usize, is_unrolled: bool) -> Result<Strin
     let mut current = "";
     for (line, &(file, number)) in composed.source.lines().zip(composed.origins()) {
         if file != current && !line.trim().is_empty() {
-            writeln!(text, "\n// ---- {file}:{number} ----")?;
+            writeln!(text, "\n// ==== {file}:{number} ====")?;
             current = file;
         }
         writeln!(text, "{line}")?;

@@ -31,7 +31,7 @@ fn show_kernel_prints_valid_wgsl_whose_headings_name_the_right_files() {
         assert_eq!(kernel.contains("subgroup_invocation_id"), options == ["--tuned"]);
 
         let before_entry = kernel.split("fn ups_onesweep(").next().unwrap();
-        let heading = before_entry.rsplit("// ---- ").next().unwrap();
+        let heading = before_entry.rsplit("// ==== ").next().unwrap();
         let file = heading.split(':').next().unwrap();
         assert!(kernel.contains(&format!("//   shaders/{file}\n")), "{file} is not listed");
         let shaders = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shaders");
