@@ -11,8 +11,6 @@
 //
 // Tiles are numbered through the whole dispatch, but a look-back stays within a *chain* of consecutive tiles, such as
 // those of one segment. Counts have 30 bits. A scan, whose items can be anything, uses device/tile_tree.wgsl instead.
-//
-// Parameter: `ups_params.dispatch` numbers the dispatches, so that consecutive ones differ in parity.
 
 #needs UPS_RADIX   // The number of counts in a tile.
 #needs UPS_STRIDE  // How many tiles' statuses a thread loads at once.
@@ -27,9 +25,13 @@ struct UpsWalk {
     sum: u32,
 }
 
+// The kernel sets this before it publishes. It counts the dispatches that have used the statuses of this chain, so that
+// consecutive ones differ in parity.
+var<private> ups_look_back_round: u32;
+
 // The parity bit of the statuses that this dispatch writes.
 fn ups_parity() -> u32 {
-    return ups_params.dispatch % 2u * UPS_STATUS_ODD;
+    return ups_look_back_round % 2u * UPS_STATUS_ODD;
 }
 
 // Publishes count number `which` of `tile`. `flagged_count` includes UPS_STATUS_INCLUSIVE if it is an inclusive prefix.

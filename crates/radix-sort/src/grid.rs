@@ -2,9 +2,17 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::fold;
-use upsweep_kernels::internal::{Arguments, Planner, Range, Variant};
+use upsweep_kernels::internal::{Arguments, Planner, Profile, Range, Variant, Vendor};
 
 use crate::tuning::SortTuning;
+
+/// Returns the most workgroups that a plan should launch without knowing that they have work.
+///
+/// On a GPU an idle workgroup leaves at once. SwiftShader instead runs all of a kernel's straight code with its lanes
+/// masked off, so there an idle workgroup costs as much as a busy one.
+pub(crate) fn most_direct(profile: &Profile) -> u32 {
+    if profile.vendor == Some(Vendor::SwiftShader) { 4 } else { u32::MAX }
+}
 
 /// A grid of at most `most` workgroups. A large one is dispatched indirectly, from arguments that an earlier kernel
 /// writes with `device/grid.wgsl`. A small one is launched whole, because its idle workgroups cost less than wgpu's
@@ -33,7 +41,7 @@ impl Grid {
     /// Whether a grid of up to `most` workgroups is large enough for an indirect dispatch, and can be folded into one.
     pub(crate) fn pays_indirectly(planner: &Planner<'_>, most: u32) -> bool {
         let profile = planner.profile();
-        most >= profile.tuning::<SortTuning>().indirect_from
+        most >= profile.tuning::<SortTuning>().indirect_from.min(most_direct(profile))
             && fold(most, profile.max_workgroups()).is_ok()
     }
 

@@ -10,7 +10,7 @@ use upsweep_kernels::internal::{Arguments, Job, Planner, Profile, Range, Shape, 
 use upsweep_kernels::{Error, Path, params};
 
 use crate::elements::{Elements, InOut, Layout, Sorting};
-use crate::grid::Grid;
+use crate::grid::{self, Grid};
 use crate::tuning::SortTuning;
 
 const DIGIT_BITS: u32 = 8;
@@ -38,6 +38,9 @@ params! {
         has_unordered_pass: u32,
         /// Whether this dispatch only backs that pass up, for keys that include a NaN or -0.
         runs_only_with_ties: u32,
+        /// Whether the plan has a direct pass, which `ups_schedule_of` explains, and whether this dispatch is it.
+        has_direct_pass: u32,
+        is_direct_pass: u32,
     }
 }
 
@@ -101,8 +104,9 @@ impl Kernels<'_> {
             .specialize("UPS_LAYOUT", self.elements.layout as u32)
     }
 
-    pub(crate) fn pass(self) -> Variant {
+    pub(crate) fn pass(self, is_persistent: bool) -> Variant {
         self.with_ranking(self.variant(wgsl::PASS, "ups_onesweep", self.tile))
+            .specialize("UPS_IS_PERSISTENT", is_persistent)
             .constant("UPS_STRIDE", self.profile.tuning::<SortTuning>().look_back_stride)
             .specialize("UPS_LAYOUT", self.elements.layout as u32)
             .specialize("UPS_PAYLOAD_WORDS", self.elements.value_words)
@@ -186,10 +190,10 @@ impl Job for Onesweep {
             Layout::Rows | Layout::Marked => grid,
         };
         histogram_grid.dispatch(planner, passes.kernels.histogram(), passes.input_arguments())?;
-        passes
-            .dispatches()
-            .into_iter()
-            .try_for_each(|(variant, arguments)| grid.dispatch(planner, variant, arguments))
+        for (grid, variant, arguments) in passes.dispatches(Some(0)) {
+            grid.dispatch(planner, variant, arguments)?;
+        }
+        Ok(())
     }
 }
 
@@ -197,6 +201,7 @@ impl Job for Onesweep {
 pub(crate) struct Passes<'a> {
     pub(crate) kernels: Kernels<'a>,
     pub(crate) params: OnesweepParams,
+    grid: Grid,
     sorting: Sorting,
     keys: PingPong,
     values: PingPong,
@@ -218,20 +223,28 @@ impl<'a> Passes<'a> {
         let has_unordered_pass = elements.layout == Layout::Whole
             && elements.is_keys_only
             && (!elements.is_numeric || is_worth_backup);
+        // An idle unordered pass would still load its keys, so plans that have one do without the direct pass.
+        let has_direct_pass = len >= profile.tuning::<SortTuning>().direct_pass_from
+            && onesweep.dispatches() > 1
+            && !(has_unordered_pass || sorting.keys.is_in_place() || sorting.values.is_in_place());
         let params = OnesweepParams {
             state,
             status,
             entries: segments,
             tiles,
             dispatches: onesweep.dispatches(),
-            histogram_workgroups: len.div_ceil(kernels.histogram_shape().tile()).min(most_sharers),
+            histogram_workgroups: len
+                .div_ceil(kernels.histogram_shape().tile())
+                .min(most_sharers)
+                .min(grid::most_direct(profile)),
             has_unordered_pass: has_unordered_pass.into(),
+            has_direct_pass: has_direct_pass.into(),
             ..Default::default()
         };
         sorting.params.grid = grid.words;
         let [keys, values] =
             [sorting.keys, sorting.values].map(|it| PingPong::new(planner, it, params.dispatches));
-        Self { kernels, params, sorting, keys, values }
+        Self { kernels, params, grid, sorting, keys, values }
     }
 
     /// Returns the arguments of a dispatch that comes before the passes, and only reads the caller's keys.
@@ -248,17 +261,43 @@ impl<'a> Passes<'a> {
         Sorting { keys, values, ..self.sorting }.arguments().with(&params)
     }
 
-    /// Returns the kernel and the arguments of every pass, in order.
-    pub(crate) fn dispatches(&self) -> Vec<(Variant, Arguments)> {
+    /// Returns the arguments of the direct pass, which reads the input and writes where pass 1 does.
+    fn direct_pass_arguments(&self) -> Arguments {
+        let [keys, values] =
+            [&self.keys, &self.values].map(|it| InOut { source: it.array.source, ..it.step(1) });
+        let params = OnesweepParams { dispatch: 1, is_direct_pass: 1, ..self.params };
+        Sorting { keys, values, ..self.sorting }.arguments().with(&params)
+    }
+
+    /// Returns the grid, the kernel and the arguments of every pass, in order. With `fewest_persistent`, the stable
+    /// passes may take persistent workgroups, but at least that many.
+    pub(crate) fn dispatches(
+        &self,
+        fewest_persistent: Option<u32>,
+    ) -> Vec<(Grid, Variant, Arguments)> {
+        let tuned = self.kernels.profile.tuning::<SortTuning>().persistent_workgroups;
+        let is_whole = self.sorting.elements.layout == Layout::Whole;
+        let persistent = fewest_persistent
+            .map(|fewest| fewest.max(tuned))
+            .filter(|&workgroups| is_whole && tuned > 0 && workgroups < self.grid.most);
+        let (grid, pass) =
+            (persistent.map_or(self.grid, Grid::direct), self.kernels.pass(persistent.is_some()));
         let mut dispatches = Vec::new();
         for number in 0..self.params.dispatches {
             let is_unordered = number == 0 && self.params.has_unordered_pass != 0;
             if is_unordered {
-                dispatches.push((self.kernels.unordered_pass(), self.arguments(number, false)));
+                dispatches.push((
+                    self.grid,
+                    self.kernels.unordered_pass(),
+                    self.arguments(number, false),
+                ));
+            }
+            if number == 1 && self.params.has_direct_pass != 0 {
+                dispatches.push((grid, pass.clone(), self.direct_pass_arguments()));
             }
             // Only the GPU knows whether floats have ties, so they get both first passes, and one is idle.
             if !is_unordered || self.sorting.elements.is_numeric {
-                dispatches.push((self.kernels.pass(), self.arguments(number, is_unordered)));
+                dispatches.push((grid, pass.clone(), self.arguments(number, is_unordered)));
             }
         }
         dispatches

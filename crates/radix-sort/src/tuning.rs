@@ -36,6 +36,12 @@ upsweep_kernels::tuning! {
         /// The fewest floats in numeric order that take the unordered first pass. They pay for an idle dispatch of
         /// the stable pass behind it, which short inputs do not win back.
         numeric_unordered_from: u32,
+        /// The shortest input whose sort into a separate output has a direct pass. That dispatch is usually idle, but it
+        /// saves a copy of the input if an odd number of digits is the same in all keys.
+        direct_pass_from: u32,
+        /// The workgroups of a pass over a whole input, each of which draws tiles until none is left. There should be
+        /// just enough to fill the device. Zero gives every tile a workgroup of its own, which bounds a thread's work.
+        persistent_workgroups: u32,
         /// The smallest grid that is dispatched indirectly. Below it, idle workgroups cost less than that does.
         indirect_from: u32,
     }
@@ -58,6 +64,8 @@ const PORTABLE: SortTuning = SortTuning {
     look_back_stride: 4,
     unordered_pass_threads: 256,
     numeric_unordered_from: 0,
+    direct_pass_from: 1 << 22,
+    persistent_workgroups: 0,
     indirect_from: 4096,
 };
 
@@ -74,6 +82,7 @@ const NVIDIA: SortTuning = SortTuning {
     histogram: shape(512, 16),
     // Each of the 132 multiprocessors gets three workgroups.
     histogram_workgroups: 396,
+    persistent_workgroups: 264,
     orderly_atomics: true,
     unordered_pass_threads: 512,
     numeric_unordered_from: 1 << 19,

@@ -7,6 +7,7 @@ use crate::buckets::{BucketKernels, BucketTuning, Routes, group_shapes};
 use crate::elements::{Elements, Layout};
 use crate::key::Order;
 use crate::onesweep::{self, Kernels};
+use crate::tuning::SortTuning;
 use crate::{gather, key_ranges, local, ordinals};
 
 /// Returns each kernel with each key width, layout, bucket route and tile. The kinds of key and of value are only
@@ -29,13 +30,15 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             Elements { is_float: true, key_stride: key_words + 2, is_keys_only: false, ..keys };
         let rows = Elements { value_words: 3, layout: Layout::Rows, is_keys_only: false, ..keys };
         for elements in [keys, pairs, rows, Elements { layout: Layout::Marked, ..records }] {
+            let is_persistent =
+                |len| len == 1 << 29 && elements.layout == Layout::Whole && key_words == 1;
             for len in [1, 1 << 11, 1 << 20, 1 << 29] {
                 let shape = local::shape(elements, len, profile);
                 variants.extend(local::sorting_variants(elements, shape, profile));
                 let kernels =
                     Kernels { elements, tile: onesweep::tile(elements, len, profile), profile };
                 variants.extend(kernels.preparations());
-                variants.extend([kernels.histogram(), kernels.pass()]);
+                variants.extend([kernels.histogram(), kernels.pass(is_persistent(len))]);
             }
         }
         let elements = if key_words == 1 { floats } else { keys };
@@ -63,7 +66,7 @@ fn top_digit_variants([records, keys, pairs]: [Elements; 3], profile: &Profile) 
     let kernels = |elements| BucketKernels::new(elements, Routes::TopDigit, 1 << 20, profile);
     let mut variants = vec![
         kernels(pairs).histogram(),
-        kernels(pairs).extend(kernels(pairs).onesweep.pass()),
+        kernels(pairs).extend(kernels(pairs).onesweep.pass(false)),
         kernels(keys).extend(kernels(keys).onesweep.unordered_pass()),
     ];
     let shapes =
@@ -74,6 +77,7 @@ fn top_digit_variants([records, keys, pairs]: [Elements; 3], profile: &Profile) 
 
 fn sampled_variants(keys: Elements, float_pairs: Elements, profile: &Profile) -> Vec<Variant> {
     let is_wide = keys.key_words == 2;
+    let is_persistent = profile.tuning::<SortTuning>().persistent_workgroups > 0;
     let pairs = Elements { is_float: is_wide, is_numeric: is_wide, ..float_pairs };
     let [keys, pairs] =
         [keys, pairs].map(|it| BucketKernels::new(it, Routes::Sampled, 1 << 29, profile));
@@ -81,14 +85,14 @@ fn sampled_variants(keys: Elements, float_pairs: Elements, profile: &Profile) ->
     let mut variants = vec![
         pairs.histogram(),
         keys.extend(keys.onesweep.unordered_pass()),
-        pairs.extend(pairs.onesweep.pass()),
+        pairs.extend(pairs.onesweep.pass(is_persistent)),
         pairs.sort_group(group, true),
         pairs.sort_long_groups(true),
         keys.sort_long_groups(false),
     ];
     variants.extend(match is_wide {
         true => [keys.count_quantiles(), pairs.count_quantiles()],
-        false => [keys.extend(keys.onesweep.pass()), keys.sort_group(group, true)],
+        false => [keys.extend(keys.onesweep.pass(false)), keys.sort_group(group, true)],
     });
     variants
 }

@@ -62,8 +62,8 @@ fn ups_first_digit_to_count() -> u32 {
 // Returns whether the choice alone shows that this pass has nothing to do from element `first` on. The workgroup can
 // then leave without queueing for a ticket.
 fn ups_is_surely_idle(first: u32) -> bool {
-    let is_past_buckets = ups_choice.route != UPS_BY_DIGITS && ups_params.dispatch >= UPS_BUCKET_PASSES;
-    return is_past_buckets || first >= ups_choice.count;
+    let is_only_for_digits = ups_params.dispatch >= UPS_BUCKET_PASSES || ups_params.is_direct_pass != 0u;
+    return (is_only_for_digits && ups_choice.route != UPS_BY_DIGITS) || first >= ups_choice.count;
 }
 
 // ---- Finding the cuts ----

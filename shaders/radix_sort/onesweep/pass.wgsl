@@ -155,35 +155,37 @@ fn ups_store_keys(task: UpsTask) {
     }
 }
 
-@compute @workgroup_size(UPS_THREADS)
-fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
-#if sort_buckets != none
-    ups_find_cuts_in_idle_pass(ups_place_in_grid(group), builtins.invocation);
-#endif
-#if sort_buckets == sampled
-    if ups_is_surely_idle(ups_place_in_grid(group) * UPS_TILE) {
-        return;
+// Returns false for some of the workgroups that have nothing to do, which then need not queue for a ticket.
+fn ups_may_have_work(workgroup: u32) -> bool {
+    if UPS_LAYOUT == UPS_WHOLE && workgroup * UPS_TILE >= ups_live_count() {
+        return false;
     }
-#endif
-    ups_enter(builtins);
+    // The direct pass is idle in most runs.
+    if UPS_LAYOUT == UPS_WHOLE && ups_params.is_direct_pass != 0u {
+        return ups_schedule_of(0u).first_dispatch != 0u;
+    }
+    // A dispatch that only backs up `unordered_pass.wgsl` has no work unless the keys have ties.
+    return !UPS_HAS_NUMERIC_KEYS || ups_params.runs_only_with_ties == 0u || ups_schedule_of(0u).has_ties;
+}
 
-    // 1. Draw a tile.
+// 1. Draws a tile, and gets the workgroup memory ready for it. This function is a barrier.
+fn ups_draw_task(workgroup: u32) -> UpsTask {
     if ups_is_leader {
         var drawn: UpsTask;
-        // A dispatch that only backs up `unordered_pass.wgsl` has no work unless the keys have ties.
-        if !UPS_HAS_NUMERIC_KEYS || ups_params.runs_only_with_ties == 0u || ups_schedule_of(0u).has_ties {
-            drawn = ups_task_of(atomicAdd(&ups_state[ups_params.dispatch], 1u));
+        if ups_may_have_work(workgroup) {
+            let tickets = select(ups_params.dispatch, UPS_DIRECT_PASS_TICKETS, ups_params.is_direct_pass != 0u);
+            drawn = ups_task_of(atomicAdd(&ups_state[tickets], 1u));
         }
         ups_put_task(drawn);
         ups_clear_late();
     }
     ups_ranks_clear();
-    let task = ups_get_task();
-    if task.digit.mask == 0u {
-        ups_copy_task(task);
-        return;
-    }
+    return ups_get_task();
+}
+
+fn ups_sort_tile(task: UpsTask) {
     ups_span = task.span;
+    ups_look_back_round = task.pass_index;
     ups_segment_span = task.segment.span;
 
     // 2. Load and rank.
@@ -221,4 +223,35 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     // 6. Store.
     ups_store_keys(task);
     ups_move_payload(values);
+}
+
+// Whether a workgroup goes on drawing tiles until none is left. The grid then only has to fill the device, which makes
+// an idle pass much cheaper than with a workgroup for each tile. This is only for a whole input, where no tile has work
+// after the first one that has none.
+override UPS_IS_PERSISTENT: bool = false;
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
+#if sort_buckets != none
+    ups_find_cuts_in_idle_pass(ups_place_in_grid(group), builtins.invocation);
+#endif
+#if sort_buckets == sampled
+    if ups_is_surely_idle(ups_place_in_grid(group) * UPS_TILE) {
+        return;
+    }
+#endif
+    ups_enter(builtins);
+
+    loop {
+        let task = ups_draw_task(ups_place_in_grid(group));
+        if task.digit.mask == 0u {
+            ups_copy_task(task);
+        } else {
+            ups_sort_tile(task);
+        }
+        if !UPS_IS_PERSISTENT || task.span.len == 0u {
+            return;
+        }
+        workgroupBarrier();
+    }
 }

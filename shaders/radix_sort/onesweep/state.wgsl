@@ -21,7 +21,7 @@
 #needs UPS_DIGIT_BITS, UPS_HEADER_WORDS, UPS_PASS_TILE
 #import core/bounds
 #import radix_sort/arrays
-#import workgroup/broadcast as ups_shared_task: WORDS = 12u
+#import workgroup/broadcast as ups_shared_task: WORDS = 13u
 #if sort_buckets == top_digit
 #import radix_sort/buckets/top_digit
 #elif sort_buckets == sampled
@@ -104,6 +104,7 @@ fn ups_digit_values(digit: UpsDigit, keys: array<UpsKey, UPS_ITEMS>) -> array<u3
 // Words of the header. The first eight are the passes' ticket counters, and word 10 belongs to buckets/sampled.wgsl.
 const UPS_ENTRIES_TAKEN = 8u;
 const UPS_TILES_TAKEN = 9u;
+const UPS_DIRECT_PASS_TICKETS = 11u;
 
 // Words of an entry's header.
 const UPS_ENTRY_FIRST = 0u;
@@ -196,6 +197,8 @@ struct UpsSchedule {
     digits: u32,
     // The number of passes that move the elements. Those beyond the digits only copy.
     passes: u32,
+    // The number of the dispatch that takes the first of them. It is 1 if that is the direct pass, and otherwise 0.
+    first_dispatch: u32,
     // Whether the passes sort only into buckets, which a later kernel finishes.
     leaves_buckets: bool,
     has_ties: bool,
@@ -209,13 +212,17 @@ fn ups_schedule_of(entry: u32) -> UpsSchedule {
 #if sort_buckets != none
     let bucket_digits = ups_bucket_digits(flags, digits);
     if bucket_digits != 0u {
-        return UpsSchedule(bucket_digits, countOneBits(bucket_digits), true, has_ties);
+        return UpsSchedule(bucket_digits, countOneBits(bucket_digits), 0u, true, has_ties);
     }
 #endif
     // The dispatches ping-pong between two arrays, and the last one writes the caller's output. The elements
-    // therefore end there only if an even number of dispatches is left idle, which may take a copying pass.
+    // therefore end there only if an even number of dispatches is left idle. If the number would be odd, a sort in
+    // place has to end with a pass that only copies. A sort into a separate output may instead have a *direct pass*:
+    // an extra dispatch that reads the input and writes where dispatch 1 would, and so replaces dispatches 0 and 1.
     let passes = max(countOneBits(digits), ups_params.always_moves);
-    return UpsSchedule(digits, passes + (ups_params.dispatches - passes) % 2u, false, has_ties);
+    let is_odd = (ups_params.dispatches - passes) % 2u;
+    let first_dispatch = is_odd & ups_params.has_direct_pass;
+    return UpsSchedule(digits, passes + is_odd - first_dispatch, first_dispatch, false, has_ties);
 }
 
 // What one workgroup of a pass has to do.
@@ -230,6 +237,8 @@ struct UpsTask {
     // The last pass of an argsort need not write the keys, since nobody reads them again.
     stores_keys: u32,
     has_ties: u32,
+    // The number of passes that have moved the segment before this one.
+    pass_index: u32,
 }
 
 // Returns the task for `tile` in the pass with the number `ups_params.dispatch`.
@@ -237,15 +246,18 @@ fn ups_task_of(tile: u32) -> UpsTask {
     var task: UpsTask;
     task.segment = ups_segment_of_tile(tile, ups_live_count());
     let schedule = ups_schedule_of(task.segment.entry);
-    if ups_params.dispatch < schedule.passes {
+    // For dispatch 0 this wraps round if the direct pass comes first.
+    task.pass_index = ups_params.dispatch - schedule.first_dispatch;
+    let is_replaced = ups_params.dispatch == 1u && ups_params.is_direct_pass != schedule.first_dispatch;
+    if task.pass_index < schedule.passes && !is_replaced {
         task.index = tile - task.segment.first_tile;
         task.span = ups_part(task.segment.span, task.index * UPS_PASS_TILE, UPS_PASS_TILE);
-        let has_later_digit = ups_params.dispatch + 1u < countOneBits(schedule.digits);
+        let has_later_digit = task.pass_index + 1u < countOneBits(schedule.digits);
         task.stores_keys = u32(ups_params.writes_keys != 0u || schedule.leaves_buckets || has_later_digit);
         task.has_ties = u32(schedule.has_ties);
         // Each earlier pass has taken the lowest digit that was left.
         var digits_left = schedule.digits;
-        for (var earlier = 0u; earlier < ups_params.dispatch; earlier++) {
+        for (var earlier = 0u; earlier < task.pass_index; earlier++) {
             digits_left &= digits_left - 1u;
         }
         if digits_left != 0u && task.span.len > 0u {
@@ -262,8 +274,9 @@ fn ups_put_task(task: UpsTask) {
         task.segment.entry, task.segment.span.first, task.segment.span.len, task.segment.first_tile,
         task.index, task.span.first, task.span.len,
         task.digit_index, task.digit.shift, task.digit.mask, task.stores_keys, task.has_ties,
+        task.pass_index,
     );
-    for (var word = 0u; word < 12u; word++) { // unroll
+    for (var word = 0u; word < 13u; word++) { // unroll
         ups_shared_task_put(word, words[word]);
     }
 }
@@ -274,6 +287,6 @@ fn ups_get_task() -> UpsTask {
     return UpsTask(
         UpsLongSegment(words[0], UpsSpan(words[1], words[2]), words[3]),
         words[4], UpsSpan(words[5], words[6]),
-        words[7], UpsDigit(words[8], words[9]), words[10], words[11],
+        words[7], UpsDigit(words[8], words[9]), words[10], words[11], words[12],
     );
 }

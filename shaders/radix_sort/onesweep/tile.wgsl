@@ -21,8 +21,9 @@ fn ups_swizzled_striped(i: u32) -> u32 {
     return i * UPS_THREADS + ups_swizzled(ups_thread);
 }
 
-// The number of loads that a thread has in flight during a copy.
-const UPS_COPIED_AT_ONCE = max(12u, UPS_ITEMS);
+// The number of loads that a thread has in flight during a copy. More would add more to the time to compile a pass
+// than they take off the time of a copy.
+const UPS_COPIED_AT_ONCE = max(8u, (UPS_ITEMS + 1u) / 2u);
 
 fn ups_copy_array(of_values: bool, span: UpsSpan) {
     let end = (span.first + span.len) * ups_stride(of_values);

@@ -15,7 +15,7 @@ use upsweep_kernels::internal::{Job, Planner, Profile, Range, Shape, Variant, ra
 use upsweep_kernels::{Error, params};
 
 use crate::elements::{Elements, Layout, Sorting};
-use crate::grid::Grid;
+use crate::grid::{self, Grid};
 use crate::onesweep::{self, Kernels, Onesweep, Passes, RADIX};
 use crate::tuning::SortTuning;
 
@@ -189,6 +189,10 @@ impl BucketSort {
             });
         }
 
+        // This route launches a workgroup for every tile and every value, however few keys are live.
+        if sorting.params.count.is_on_gpu() && grid::most_direct(profile) < RADIX {
+            return None;
+        }
         // A group must hold one value of the top digit among even keys, and should hold one among uneven keys.
         let mean = len / RADIX;
         let (for_even_keys, for_uneven_keys) = (mean * 9 / 8, mean * 5 / 2);
@@ -210,7 +214,7 @@ impl BucketSort {
 
         let sharers = passes.params.histogram_workgroups;
         planner.dispatch(kernels.histogram(), sharers, passes.input_arguments().with(&params))?;
-        for (variant, arguments) in passes.dispatches() {
+        for (grid, variant, arguments) in passes.dispatches(None) {
             grid.dispatch(planner, kernels.extend(variant), arguments.with(&params))?;
         }
         let last = passes.params.dispatches - 1;
@@ -236,6 +240,7 @@ impl BucketSort {
             Passes::new(planner, onesweep, grid, memory, tuning.sampled_histogram_workgroups);
         let kernels = BucketKernels { onesweep: passes.kernels, routes };
         let shares = len.div_ceil(passes.kernels.histogram_shape().tile());
+        let most_direct = grid::most_direct(planner.profile());
         let params = BucketParams {
             group_tile: group.tile(),
             choice: planner.private(CHOICE_WORDS),
@@ -245,8 +250,9 @@ impl BucketSort {
             sample_seed: if tuning.sample_seed == 0 { random_word() } else { tuning.sample_seed },
             forced_route: tuning.forced_route,
             quantile_workgroups: shares
-                .min(planner.profile().tuning::<SortTuning>().histogram_workgroups),
-            long_group_workgroups: groups.min(LONG_GROUP_WORKGROUPS),
+                .min(planner.profile().tuning::<SortTuning>().histogram_workgroups)
+                .min(most_direct),
+            long_group_workgroups: groups.min(LONG_GROUP_WORKGROUPS).min(most_direct),
         };
 
         let input = passes.input_arguments().with(&params);
@@ -255,7 +261,9 @@ impl BucketSort {
         if has_cdf {
             planner.dispatch(kernels.count_quantiles(), params.quantile_workgroups, input)?;
         }
-        for (variant, arguments) in passes.dispatches() {
+        for (grid, variant, arguments) in
+            passes.dispatches(Some(groups.div_ceil(CUTS_PER_WORKGROUP)))
+        {
             grid.dispatch(planner, kernels.extend(variant), arguments.with(&params))?;
         }
 

@@ -66,3 +66,16 @@ proptest! {
         check_both::<f64, 1>(seed, len, mask, &Options { numeric: true, ..options });
     }
 }
+
+/// Every set of varying digits takes its own combination of the direct pass and the others.
+#[test]
+fn any_digits_vary_in_a_sort_into_outputs() {
+    for varying in 0..16u8 {
+        let mask = u32::from_le_bytes([0, 1, 2, 3].map(|digit| (varying >> digit & 1) * 0xff));
+        for (mode, rows) in [(Mode::Pairs, None), (Mode::Argsort, Some(700))] {
+            let (key_output, value_output) = (mode == Mode::Pairs, mode == Mode::Pairs);
+            let options = Options { mode, key_output, value_output, rows, ..Default::default() };
+            check_both::<u32, 1>(varying.into(), 1400, mask.into(), &options);
+        }
+    }
+}

@@ -11,7 +11,7 @@ mod segments;
 use rayon::prelude::*;
 pub use real_keys::{mesh_case, splat_cases};
 use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
-use upsweep_radix_sort::{Count, Sorter};
+use upsweep_radix_sort::{Count, Key, Sorter};
 use upsweep_testkit::clustered::{DISTRIBUTIONS, ascending};
 
 use crate::Depth::{Contracts, Smoke};
@@ -54,6 +54,14 @@ fn cases() -> Vec<Case> {
         },
         Case::new("sort_pairs_u32_bits16", low_bits).timed(&[24], &["cub"]),
         Case::new("sort_pairs_u32_counted", counted).timed(&[24], &[]),
+        Case {
+            shortest: 1024,
+            ..Case::new("argsort_u32_live_1000", few_live_integers).timed(&[24], &[])
+        },
+        Case {
+            shortest: 1024,
+            ..Case::new("argsort_f32_live_1000", few_live_floats).timed(&[20, 24], &[])
+        },
         Case {
             largest_operand: Box::new(|n| 4 * (n - 1)),
             on_request: true,
@@ -203,5 +211,26 @@ fn argsort(size: Size, keys: Vec<u32>) -> Workload {
     Workload::new("argsort", vec![Input(keys), size.output(order, 1)], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.argsort(on.words[0], on.words[1]))
+    })
+}
+
+fn few_live_integers(size: Size) -> Workload {
+    few_live::<u32>(size, random_words(size.len))
+}
+
+/// The keys are positive, so their bits order as they do.
+fn few_live_floats(size: Size) -> Workload {
+    few_live::<f32>(size, words(size.len, |index| (random(0, index) as f32 + 1.0).to_bits()))
+}
+
+/// An argsort with a count on the GPU, of which only 1,000 keys are live.
+fn few_live<K: Key>(size: Size, keys: Vec<u32>) -> Workload {
+    const LIVE: usize = 1000;
+    let [_, mut after] = by_rank(&keys[..LIVE], LIVE, |key| key);
+    after.resize(size.len, u32::MAX);
+    let indices = InPlace { before: vec![u32::MAX; size.len], after };
+    Workload::new("argsort_few_live", vec![Input(keys), indices, Input(vec![LIVE as u32])], |on| {
+        let sorter = Sorter::<K>::new(on.context)?;
+        planned!(on, sorter.argsort(on.words[0], on.words[1]).count(Count::from(on.words[2])))
     })
 }
