@@ -27,7 +27,7 @@ pub(crate) fn run(args: Forwarded) -> Result<()> {
 fn needs_wgpu_peers(arguments: &str) -> bool {
     let has = |word| arguments.split([' ', '=', ',']).any(|argument| argument == word);
     let runs_everyone =
-        !["--impl", "--tune", "--from", "--list", "--help", "-h"].into_iter().any(has);
+        !["--impl", "--tune", "--sweep", "--from", "--list", "--help", "-h"].into_iter().any(has);
     runs_everyone || has("lampshade") || has("wgpu_sort")
 }
 

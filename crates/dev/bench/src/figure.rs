@@ -1,5 +1,5 @@
 //! A [`Figure`] is one measured time. `--json` saves figures as JSON lines and later runs read them, so the names of
-//! the fields and of the implementations must not change.
+//! the fields and of the implementations must not change, and a new field must have a default.
 
 use std::path::Path;
 use std::{fmt, fs};
@@ -32,6 +32,11 @@ impl Implementation {
     pub(crate) fn is_peer(self) -> bool {
         self > Self::Copy
     }
+
+    /// Returns whether the implementation's GPU work goes through wgpu.
+    pub(crate) fn uses_wgpu(self) -> bool {
+        !matches!(self, Self::Cpu | Self::Cub | Self::Torch)
+    }
 }
 
 impl fmt::Display for Implementation {
@@ -39,6 +44,12 @@ impl fmt::Display for Implementation {
         formatter.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
     }
 }
+
+/// The number of the present method of measuring. It rises whenever new figures cannot be compared with old ones.
+///
+/// 1. Times on wgpu include two timestamp passes around the work, and Upsweep always sorts in place.
+/// 2. Times on wgpu do not include those passes, and Upsweep sorts into a second buffer wherever CUB does.
+pub(crate) const METHOD: u32 = 2;
 
 /// The time of one implementation on one case at one size.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +66,30 @@ pub(crate) struct Figure {
     /// The `--tuning` under which the figure was measured, if any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tuning: Option<String>,
+    /// A peer's own description of its version, such as `CUB 3.5 on NVIDIA H100`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) version: Option<String>,
+    /// The [`METHOD`] by which the figure was measured.
+    #[serde(default = "first_method")]
+    pub(crate) method: u32,
+}
+
+fn first_method() -> u32 {
+    1
+}
+
+impl Figure {
+    /// Returns whether the present method would give another time. The methods differ only in GPU times on wgpu.
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.method < METHOD && self.implementation.uses_wgpu() && !self.case.starts_with("host_")
+    }
+}
+
+/// Returns the figures that may be divided by each other, or plotted together. If the `figures` come from several
+/// methods, that leaves out the outdated ones.
+pub(crate) fn comparable(figures: &[Figure]) -> Vec<Figure> {
+    let has_new = figures.iter().any(|figure| figure.method >= METHOD);
+    figures.iter().filter(|figure| !(has_new && figure.is_outdated())).cloned().collect()
 }
 
 /// Reads the figures that `--json` saved in `path`.

@@ -1,6 +1,7 @@
 //! Collects a run's figures and failures, and shows its progress. Each figure is saved as soon as it is measured, and
 //! a failure does not stop the run, so that one bad case does not waste a long run.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::Write;
@@ -10,11 +11,13 @@ use std::path::Path;
 use anyhow::{Context as _, Result, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::figure::{Figure, Implementation};
+use crate::figure::{Figure, Implementation, METHOD};
 
 pub(crate) struct Journal {
     pub(crate) figures: Vec<Figure>,
     pub(crate) progress: ProgressBar,
+    /// The version of each peer that has started, which is saved with its figures.
+    pub(crate) versions: BTreeMap<Implementation, String>,
     failures: Vec<String>,
     json: Option<File>,
 }
@@ -36,7 +39,13 @@ impl Journal {
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {wide_msg}")?;
         let progress = ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear);
         let json = json.map(create).transpose()?;
-        Ok(Self { figures: Vec::new(), progress, failures: Vec::new(), json })
+        Ok(Self {
+            figures: Vec::new(),
+            progress,
+            versions: BTreeMap::new(),
+            failures: Vec::new(),
+            json,
+        })
     }
 
     /// Calls `measure`, which gives microseconds and bytes of scratch, and records either the figure or the failure.
@@ -52,7 +61,17 @@ impl Journal {
         let us = self.attempt(label, measure).map(|(us, scratch_bytes)| {
             let (case, tuning) = (case.to_owned(), tuning.map(str::to_owned));
             let us = (us * 100.0).round() / 100.0;
-            self.keep(Figure { case, log2_n, implementation, us, scratch_bytes, tuning });
+            let (version, method) = (self.versions.get(&implementation).cloned(), METHOD);
+            self.keep(Figure {
+                case,
+                log2_n,
+                implementation,
+                us,
+                scratch_bytes,
+                tuning,
+                version,
+                method,
+            });
             if self.progress.is_hidden() {
                 eprintln!("[{:5.1} s] {label}: {us} µs", self.progress.elapsed().as_secs_f64());
             }

@@ -7,6 +7,7 @@
 //! 4. `report` turns the figures into tables and a plot.
 //!
 //! With `--tune`, the module `tune` takes the place of steps 2 and 4, and searches for the best tile shapes.
+//! With `--sweep`, the module `sweep` looks for slow shapes of input, and has its own list of them instead of the cases.
 
 mod figure;
 mod gpu;
@@ -18,6 +19,7 @@ mod options;
 mod peers;
 mod report;
 mod run;
+mod sweep;
 mod tune;
 mod tuning_spec;
 
@@ -35,6 +37,9 @@ use crate::options::Options;
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if options.sweep {
+        return sweep::sweep(&options);
+    }
     let mut cases: Vec<_> = upsweep_registry::cases().filter(|it| !it.sizes.is_empty()).collect();
     if let Some(path) = &options.splat {
         cases.extend(upsweep_registry::splat_cases(path)?);
@@ -84,7 +89,7 @@ fn report(options: &Options, mut baseline: Vec<Figure>, figures: &[Figure]) -> R
     let figures = [&baseline, figures].concat();
     print!("{}", report::markdown(&figures));
     if let Some(path) = &options.svg {
-        let plot = report::plot(&figures)?;
+        let plot = report::plot(&figure::comparable(&figures))?;
         fs::write(path, plot).with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())

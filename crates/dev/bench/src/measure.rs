@@ -31,6 +31,25 @@ pub(crate) fn median(mut time: impl FnMut(u32) -> Result<Vec<f64>>) -> Result<f6
     Ok(median)
 }
 
+/// Returns the microseconds that two timestamp passes around some work add to its time. The wgpu peers open their own
+/// passes, so they can only be timed in that way, and the benchmark takes this cost off their times.
+///
+/// The cost is the difference between the two ways of timing one tiny copy.
+pub(crate) fn outer_pass_cost(gpu: &Card, heater: &Heater) -> Result<f64> {
+    let rig = &gpu.rig;
+    let (source, copy) = (rig.buffer(4096), rig.buffer(4096));
+    let kernel = CopyKernel::new(&rig.device, &source, &copy)?;
+    let restore = |encoder: &mut wgpu::CommandEncoder| encoder.clear_buffer(&copy, 0, None);
+    let in_a_pass = |encoder: &mut wgpu::CommandEncoder| {
+        kernel.record_in(&mut encoder.begin_compute_pass(&Default::default()));
+        Ok(())
+    };
+    let outer =
+        median(|runs| rig.time_between_passes(runs, restore, in_a_pass, || heater.pause()))?;
+    let own = median(|runs| gpu.time_passes(heater, runs, restore, |pass| kernel.record_in(pass)))?;
+    Ok((outer - own).max(0.0))
+}
+
 fn elapsed_us(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e6
 }
@@ -52,14 +71,16 @@ impl<'a> Bench<'a> {
     }
 
     fn plan_with(&self, context: &Context, scratch: Option<Slice<'_>>) -> Result<Planned, Error> {
-        let words = self.loaded.buffers.iter().map(|it| Slice::new(it, it.size() / 4)).collect();
-        (self.workload.plan)(&Setup { context, words, count: None, scratch })
+        let whole = |buffer| Slice::new(buffer, wgpu::Buffer::size(buffer) / 4);
+        let words = self.loaded.buffers.iter().map(whole).collect();
+        let sources = &self.loaded.sources().map(whole).collect::<Vec<_>>();
+        (self.workload.plan)(&Setup { context, words, sources, count: None, scratch })
     }
 
     /// Returns the GPU's time for `plan`, in microseconds like every time here.
     pub(crate) fn on_gpu(&self, heater: &Heater, plan: &Plan) -> Result<f64> {
         let restore = |encoder: &mut wgpu::CommandEncoder| self.loaded.restore(encoder);
-        let us = self.time(heater, restore, |encoder| plan.record(encoder))?;
+        let us = self.time(heater, restore, |pass| plan.record_in(pass))?;
         self.loaded.check()?;
         Ok(us)
     }
@@ -67,9 +88,8 @@ impl<'a> Bench<'a> {
     /// Returns the GPU's time to copy every operand that holds input.
     pub(crate) fn copy(&self, heater: &Heater) -> Result<f64> {
         let rig = &self.gpu.rig;
-        rig.run(rig.encode(|encoder| self.loaded.restore(encoder)))?;
         let mut copies = Vec::new();
-        for (operand, source) in self.workload.operands.iter().zip(&self.loaded.buffers) {
+        for (operand, source) in self.workload.operands.iter().zip(self.loaded.initial_contents()) {
             if let Some(bytes) = operand.initial_bytes() {
                 let copy = rig.buffer(operand.size());
                 copies.push((CopyKernel::new(&rig.device, source, &copy)?, copy, bytes));
@@ -78,10 +98,7 @@ impl<'a> Bench<'a> {
         let us = self.time(
             heater,
             |encoder| copies.iter().for_each(|(_, copy, _)| encoder.clear_buffer(copy, 0, None)),
-            |encoder| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                copies.iter().for_each(|(kernel, ..)| kernel.record_in(&mut pass));
-            },
+            |pass| copies.iter().for_each(|(kernel, ..)| kernel.record_in(pass)),
         )?;
         for (index, (_, copy, bytes)) in copies.iter().enumerate() {
             rig.read(copy, copy.size(), checker(index, bytes))?;
@@ -110,13 +127,9 @@ impl<'a> Bench<'a> {
         &self,
         heater: &Heater,
         restore: impl Fn(&mut wgpu::CommandEncoder),
-        record: impl Fn(&mut wgpu::CommandEncoder),
+        record: impl Fn(&mut wgpu::ComputePass<'_>),
     ) -> Result<f64> {
-        let work = |encoder: &mut wgpu::CommandEncoder| {
-            record(encoder);
-            Ok(())
-        };
-        median(|runs| self.gpu.rig.time(runs, &restore, work, || heater.pause()))
+        median(|runs| self.gpu.time_passes(heater, runs, &restore, &record))
     }
 
     /// Returns the host's time to record `plan`. With `Clock::Encode` that includes finishing the encoder.

@@ -48,6 +48,10 @@ pub(crate) struct Options {
     /// Try many tile shapes, and print the tunings with the fastest ones
     #[arg(long, conflicts_with_all = ["svg", "baseline", "tunings"])]
     pub(crate) tune: bool,
+    /// Time every operation on many shapes of 2^24 words, and print the slowest; `--case` picks operations, and prints
+    /// all their shapes
+    #[arg(long, conflicts_with_all = ["tune", "from", "svg", "baseline", "splat", "mesh", "list"])]
+    pub(crate) sweep: bool,
     /// List the cases with their sizes and peers
     #[arg(long)]
     pub(crate) list: bool,

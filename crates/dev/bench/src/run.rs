@@ -13,7 +13,7 @@ use crate::gpu::{Card, Heater};
 use crate::journal::{Entry, Journal};
 use crate::measure::{Bench, cold_start};
 use crate::options::Options;
-use crate::peers::Peers;
+use crate::peers::{Answer, Peers};
 
 /// The base-2 logarithm of the largest size at which the peers run, unless `--size` asks for a larger one or a case
 /// has no other.
@@ -189,7 +189,16 @@ impl Runner<'_> {
     }
 
     fn run_peer(&mut self, task: &Task<'_>, workload: &Workload, peer: Implementation) {
-        let measure = || Ok((self.peers.measure(peer, workload, &self.heater)?, None));
-        self.journal.measure(task.entry(peer), measure);
+        let label = format!("{} 2^{} {peer}", task.case.name, task.log2_n);
+        let measure = || self.peers.measure(peer, workload, self.gpu, &self.heater);
+        let answer = self.journal.attempt(&label, measure);
+        if let Some(Answer::Time(us)) = answer {
+            self.journal.measure(task.entry(peer), || Ok((us, None)));
+            return;
+        }
+        if let Some(Answer::Absent(reason)) = answer {
+            self.journal.say(format_args!("Skipped {label}: {reason}."));
+        }
+        self.journal.progress.inc(1);
     }
 }

@@ -63,7 +63,8 @@ impl<'a> Placed<'a> {
 
     /// The setup for planning the case on these operands, with neither a count nor scratch.
     pub fn setup(&self) -> Setup<'_> {
-        Setup { context: &self.gpu.context, words: self.slices(), count: None, scratch: None }
+        let context = &self.gpu.context;
+        Setup { context, words: self.slices(), sources: &[], count: None, scratch: None }
     }
 
     /// Overwrites the start of the operand with the index `operand`.

@@ -10,7 +10,7 @@ pub(crate) fn words(n: usize, word: impl Fn(usize) -> u32 + Sync + Send) -> Vec<
 
 /// Returns word `index` of the random stream number `stream`. The generator is SplitMix64, which can jump to any
 /// index.
-pub(crate) fn random(stream: u64, index: usize) -> u32 {
+pub fn random(stream: u64, index: usize) -> u32 {
     let mut bits = ((stream << 40) + index as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -60,7 +60,7 @@ pub(crate) fn runs_of_30(n: usize) -> Vec<u32> {
 }
 
 /// Returns the bits of a normally distributed `f32`, made by the Box-Muller transform.
-pub(crate) fn normal(index: usize) -> u32 {
+pub fn normal(index: usize) -> u32 {
     let [radius, turn] =
         [0, 1].map(|stream| (f64::from(random(stream, index)) + 0.5) / 2f64.powi(32));
     (((-2.0 * radius.ln()).sqrt() * (std::f64::consts::TAU * turn).cos()) as f32).to_bits()

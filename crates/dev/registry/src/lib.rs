@@ -25,6 +25,7 @@ mod top_k;
 mod workload;
 
 pub use case::{Case, Clock, Depth};
+pub use inputs::{normal, random};
 pub use knobs::Knobs;
 pub use operand::{Operand, checker};
 pub use sort::{mesh_case, splat_cases};

@@ -42,10 +42,14 @@ impl Size {
 pub struct Workload {
     /// The operation's name for the benchmark's peers, such as CUB, which know from it the order of the operands.
     pub operation: &'static str,
-    /// The number of elements in a row, which the peers need if the operation has rows.
+    /// The number of elements in a row, which the peers need if the operation has rows. For an argsort it is the
+    /// number of low bits that the keys are sorted by.
     pub width: usize,
     /// The operands, with their contents before and after the run.
     pub operands: Vec<Operand>,
+    /// Whether the benchmark gives the operation [`Setup::sources`], so that it writes into second buffers as CUB's
+    /// sorts do. The tests run the same operation in place.
+    pub has_second_buffers: bool,
     /// Plans the operation.
     pub plan: Box<PlanFn>,
     /// Does the operation's work on one CPU core, given the first operand's bytes. The benchmark times it as `cpu`.
@@ -60,7 +64,20 @@ impl Workload {
         operands: Vec<Operand>,
         plan: impl Fn(&Setup<'_>) -> Result<Planned, Error> + Sync + 'static,
     ) -> Self {
-        Self { operation, width: 1, operands, plan: Box::new(plan), on_cpu: None, count: None }
+        Self {
+            operation,
+            width: 1,
+            operands,
+            has_second_buffers: false,
+            plan: Box::new(plan),
+            on_cpu: None,
+            count: None,
+        }
+    }
+
+    /// Sets [`Self::has_second_buffers`].
+    pub(crate) fn second_buffers(self, has_second_buffers: bool) -> Self {
+        Self { has_second_buffers, ..self }
     }
 
     /// Returns the count with which the operation gives the expected answer.
@@ -75,6 +92,9 @@ pub struct Setup<'a> {
     pub context: &'a Context,
     /// The uploaded operands in their order, each as a slice of 32-bit words.
     pub words: Vec<Slice<'a>>,
+    /// The initial contents of the [`Operand::InPlace`] operands, as slices of words. Unless this is empty, those
+    /// operands start blank, and the operation must read from here and write into them.
+    pub sources: &'a [Slice<'a>],
     /// The count to give the builder. Without one, the operation takes every element.
     pub count: Option<Count<'a>>,
     /// The scratch to give the builder. Without any, the plan allocates its own.

@@ -15,7 +15,7 @@ use super::copy::CopyKernel;
 use super::rig::Rig;
 
 /// The time under load after which the clocks are taken to be up.
-const WARM_UP: Duration = Duration::from_millis(600);
+const WARM_UP: Duration = Duration::from_millis(1500);
 /// The length of one burst of copies. It is short because uploads and read-backs have to wait behind a burst.
 const BURST: Duration = Duration::from_millis(1);
 const COPIED_BYTES: u64 = 64 << 20;

@@ -10,6 +10,8 @@ use super::Rig;
 pub(crate) struct Loaded<'a> {
     rig: &'a Rig,
     operands: &'a [Operand],
+    /// Whether the operation reads the `originals` and writes the `buffers`, instead of working in place.
+    has_second_buffers: bool,
     /// The buffers that the operation works on, in the order of the operands.
     pub(crate) buffers: Vec<wgpu::Buffer>,
     /// For each operand that changes in place, a copy of its initial contents.
@@ -26,7 +28,21 @@ impl<'a> Loaded<'a> {
             buffers.push(read_only.unwrap_or_else(|| rig.buffer(operand.size())));
             originals.push(original);
         }
-        Ok(Self { rig, operands: &workload.operands, buffers, originals })
+        let Workload { operands, has_second_buffers, .. } = workload;
+        Ok(Self { rig, operands, has_second_buffers: *has_second_buffers, buffers, originals })
+    }
+
+    /// Returns, for each operand, a buffer that keeps its initial contents. An output has none, and gives its own.
+    pub(crate) fn initial_contents(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.originals
+            .iter()
+            .zip(&self.buffers)
+            .map(|(original, buffer)| original.as_ref().unwrap_or(buffer))
+    }
+
+    /// Returns the buffers for `Setup::sources`.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &wgpu::Buffer> {
+        self.originals.iter().flatten().filter(|_| self.has_second_buffers)
     }
 
     /// Resets all that the operation writes, so that no run can pass on an earlier run's result.
@@ -34,7 +50,7 @@ impl<'a> Loaded<'a> {
         for ((operand, buffer), original) in
             self.operands.iter().zip(&self.buffers).zip(&self.originals)
         {
-            match original {
+            match original.as_ref().filter(|_| !self.has_second_buffers) {
                 Some(original) => encoder.copy_buffer_to_buffer(original, 0, buffer, 0, None),
                 None if operand.is_written() => encoder.clear_buffer(buffer, 0, None),
                 None => {}

@@ -50,6 +50,22 @@ impl Card {
         Heater::start(self.rig.clone(), self.is_software())
     }
 
+    /// Times `runs` passes that `record` fills, each by its own timestamps and after an untimed `restore`. Returns the
+    /// microseconds of each.
+    pub(crate) fn time_passes(
+        &self,
+        heater: &Heater,
+        runs: u32,
+        restore: impl Fn(&mut wgpu::CommandEncoder),
+        record: impl Fn(&mut wgpu::ComputePass<'_>),
+    ) -> Result<Vec<f64>> {
+        let work = |encoder: &mut wgpu::CommandEncoder, query_set: &wgpu::QuerySet, first| {
+            record(&mut rig::timed_pass(encoder, query_set, first, Some(first + 1)));
+            Ok(())
+        };
+        self.rig.time(runs, restore, work, || heater.pause())
+    }
+
     pub(crate) fn is_software(&self) -> bool {
         self.info.device_type == wgpu::DeviceType::Cpu
     }

@@ -1,7 +1,7 @@
 //! Uploads buffers, reads them back, and times GPU work with timestamp queries.
 //!
 //! The crate `wgpu-peers` compiles this same file against its own versions of wgpu, so that every wgpu library is
-//! timed by one method. Whatever differs between those versions comes from the parent module.
+//! timed by the same code. Whatever differs between those versions comes from the parent module.
 
 use std::sync::mpsc;
 
@@ -27,6 +27,21 @@ fn create(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> wgpu::
         usage,
         mapped_at_creation: false,
     })
+}
+
+/// Begins a compute pass that writes the time of its start at the index `start`, and that of its end at `end`.
+pub(crate) fn timed_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    query_set: &wgpu::QuerySet,
+    start: u32,
+    end: Option<u32>,
+) -> wgpu::ComputePass<'a> {
+    let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+        query_set,
+        beginning_of_pass_write_index: Some(start),
+        end_of_pass_write_index: end,
+    });
+    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
 }
 
 impl Rig {
@@ -88,7 +103,26 @@ impl Rig {
         Ok(())
     }
 
+    /// Times `work` that opens passes of its own, as [`Self::time`] does. The timestamps are those of two empty passes
+    /// around the work, so the times include the cost of those passes.
+    pub(crate) fn time_between_passes<T>(
+        &self,
+        runs: u32,
+        restore: impl Fn(&mut wgpu::CommandEncoder),
+        mut work: impl FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
+        exclusively: impl FnOnce() -> T,
+    ) -> Result<Vec<f64>> {
+        let stamped = |encoder: &mut wgpu::CommandEncoder, query_set: &wgpu::QuerySet, first| {
+            timed_pass(encoder, query_set, first, None);
+            work(encoder)?;
+            timed_pass(encoder, query_set, first + 1, None);
+            Ok(())
+        };
+        self.time(runs, restore, stamped, exclusively)
+    }
+
     /// Runs `work` `runs` times, each time after an untimed `restore`, and returns the microseconds of each run.
+    /// `work` is given a query set and an index. It must write its start time at that index, and its end at the next.
     ///
     /// All the runs go in one submission. `exclusively` is called just before that, and the guard that it returns is
     /// held until the GPU is done.
@@ -96,28 +130,17 @@ impl Rig {
         &self,
         runs: u32,
         restore: impl Fn(&mut wgpu::CommandEncoder),
-        mut work: impl FnMut(&mut wgpu::CommandEncoder) -> Result<()>,
+        mut work: impl FnMut(&mut wgpu::CommandEncoder, &wgpu::QuerySet, u32) -> Result<()>,
         exclusively: impl FnOnce() -> T,
     ) -> Result<Vec<f64>> {
         let count = 2 * runs;
         let ty = wgpu::QueryType::Timestamp;
         let stamps =
             self.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty, count });
-        let stamp = |encoder: &mut wgpu::CommandEncoder, index| {
-            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-                query_set: &stamps,
-                beginning_of_pass_write_index: Some(index),
-                end_of_pass_write_index: None,
-            });
-            encoder
-                .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         for run in 0..runs {
             restore(&mut encoder);
-            stamp(&mut encoder, 2 * run);
-            work(&mut encoder)?;
-            stamp(&mut encoder, 2 * run + 1);
+            work(&mut encoder, &stamps, 2 * run)?;
         }
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         let resolved = create(&self.device, 8 * u64::from(count), usage);

@@ -1,5 +1,7 @@
-// Times CUB's counterparts of the scans, reductions, compactions, sorts, histograms and merges.
-// `mod.rs` describes the requests.
+// Times CUB's counterparts of Upsweep's operations. `mod.rs` describes the requests.
+//
+// The program builds with CUB 3.0 and later. Top-k, the segmented scan and the search need CUB 3.5, and with an older
+// version the program answers that they are absent.
 
 #include <algorithm>
 #include <cstdint>
@@ -20,6 +22,14 @@
 #include <sstream>
 #include <string>
 #include <vector>
+
+#define HAS_CUB_3_5 (CUB_VERSION >= 300500)
+#if HAS_CUB_3_5
+#include <cub/device/device_find.cuh>
+#include <cub/device/device_segmented_scan.cuh>
+#include <cub/device/device_topk.cuh>
+#include <thrust/iterator/counting_iterator.h>
+#endif
 
 using u32 = uint32_t;
 using u64 = uint64_t;
@@ -57,6 +67,10 @@ struct Workload {
   void* allocate(size_t size) {
     check(cudaMalloc(&allocations.emplace_back(), size));
     return allocations.back();
+  }
+  void release() {
+    for (void* allocation : allocations) check(cudaFree(allocation));
+    *this = {};
   }
   template <class T = u32> T* in(int index) { return static_cast<T*>(operands[index].before); }
   template <class T = u32> T* out(int index) { return static_cast<T*>(operands[index].after); }
@@ -128,7 +142,48 @@ void reverse_rest(u32* output, const u32* kept, int n) {
 #define CALL(function, ...) \
   [=, &workload](void* scratch, size_t& size) { return cub::function(scratch, size, __VA_ARGS__); }
 
-// Returns the CUB call for `operation`. The operands are in the order that the registry's case gives them.
+#if HAS_CUB_3_5
+// CUB's top-k breaks ties in any way. This checks that each index points at its value, and then replaces the indices
+// by those of a stable selection, which Upsweep gives.
+void break_ties_stably(Workload& workload, int n, int k) {
+  std::vector<float> keys(n), values(k);
+  std::vector<u32> indices(k), stable;
+  check(cudaMemcpy(keys.data(), workload.in(0), n * sizeof(float), cudaMemcpyDefault));
+  check(cudaMemcpy(values.data(), workload.out(1), k * sizeof(float), cudaMemcpyDefault));
+  check(cudaMemcpy(indices.data(), workload.out(2), k * sizeof(u32), cudaMemcpyDefault));
+  for (int rank = 0; rank < k; rank++) {
+    if (keys.at(indices[rank]) != values[rank]) fail("an index of the top-k does not point at its value");
+  }
+  for (int index = 0; index < n; index++) {
+    if (keys[index] >= values.back()) stable.push_back(index);
+  }
+  std::stable_sort(stable.begin(), stable.end(), [&](u32 a, u32 b) { return keys[a] > keys[b]; });
+  stable.resize(k);
+  check(cudaMemcpy(workload.out(2), stable.data(), k * sizeof(u32), cudaMemcpyDefault));
+}
+
+// CUB's top-k takes one row and leaves its results in no order, so a sort of those results follows it.
+Call sorted_top_k(Workload& workload, int n) {
+  namespace execution = cuda::execution;
+  int k = workload.operands[1].size / sizeof(float);
+  float* values = static_cast<float*>(workload.allocate(k * sizeof(float)));
+  u32* indices = static_cast<u32*>(workload.allocate(k * sizeof(u32)));
+  auto any_order = execution::require(execution::determinism::not_guaranteed, execution::output_ordering::unsorted);
+  Call select = CALL(DeviceTopK::MaxPairs, workload.in<float>(0), values, thrust::counting_iterator<u32>(0), indices, n, k, any_order);
+  Call sort = CALL(DeviceRadixSort::SortPairsDescending, values, workload.out<float>(1), indices, workload.out(2), k);
+  workload.arrange = [=, &workload] { break_ties_stably(workload, n, k); };
+  return [=](void* scratch, size_t& size) {
+    size_t sort_size = size;
+    check(select(scratch, size));
+    check(sort(scratch, sort_size));
+    size = std::max(size, sort_size);
+    return cudaSuccess;
+  };
+}
+#endif
+
+// Returns the CUB call for `operation`, or an empty one if this version of CUB has none. The operands are in the order
+// that the registry's case gives them.
 Call choose(Workload& workload, const std::string& operation, int width) {
   int n = workload.operands[0].size / sizeof(u32);
   if (operation == "scan") {
@@ -169,10 +224,11 @@ Call choose(Workload& workload, const std::string& operation, int width) {
     return CALL(DeviceRadixSort::SortPairs, workload.in(0), workload.out(0), workload.in(1), workload.out(1), n, 0, bits);
   }
   if (operation == "argsort") {
+    // The width is the number of low bits that the keys are sorted by.
     // CUB has no argsort, so it sorts pairs. It is given the indices ready made, and a buffer for the sorted keys.
     int* indices = row_offsets(workload, n, 1);
     u32* sorted = static_cast<u32*>(workload.allocate(n * sizeof(u32)));
-    return CALL(DeviceRadixSort::SortPairs, workload.in(0), sorted, indices, workload.out<int>(1), n);
+    return CALL(DeviceRadixSort::SortPairs, workload.in(0), sorted, indices, workload.out<int>(1), n, 0, width);
   }
   if (operation == "sort_rows") {
     int* offsets = row_offsets(workload, n / width, width);
@@ -193,10 +249,25 @@ Call choose(Workload& workload, const std::string& operation, int width) {
     int second = workload.operands[1].size / sizeof(u32);
     return CALL(DeviceMerge::MergeKeys, workload.in(0), n, workload.in(1), second, workload.out(2));
   }
-  fail("CUB has no " + operation);
+#if HAS_CUB_3_5
+  if (operation == "top_k" && width == n) return sorted_top_k(workload, n);
+  if (operation == "scan_by_offsets" || operation == "scan_rows") {
+    bool has_rows = operation == "scan_rows";
+    int segments = has_rows ? n / width : workload.operands[1].size / sizeof(u32) - 1;
+    int* offsets = has_rows ? row_offsets(workload, segments, width) : workload.in<int>(1);
+    u32* output = workload.out(workload.operands.size() - 1);
+    return CALL(DeviceSegmentedScan::ExclusiveSegmentedSum, workload.in(0), output, offsets, offsets + 1, segments);
+  }
+  if (operation == "search") {
+    int probes = workload.operands[1].size / sizeof(u32);
+    return CALL(DeviceFind::LowerBound, workload.in(0), n, workload.in(1), probes, workload.out(2), cuda::std::less<>{});
+  }
+#endif
+  return {};
 }
 
-void load(Workload& workload, std::istream& request) {
+// Loads a workload, and returns the reply.
+std::string load(Workload& workload, std::istream& request) {
   std::string operation;
   int width;
   request >> operation >> width;
@@ -206,11 +277,18 @@ void load(Workload& workload, std::istream& request) {
       operand.before = workload.allocate(operand.size);
       read_operand(operand, "in" + std::to_string(workload.operands.size()));
     }
+    // A sort writes into a second buffer, which starts blank like any other output.
+    if (operand.mode == 'm' && operation.rfind("sort", 0) == 0) operand.mode = 'o';
     workload.operands.push_back(operand);
   }
   workload.call = choose(workload, operation, width);
+  if (!workload.call) {
+    workload.release();
+    return "absent: this version has no " + operation + " of this shape";
+  }
   check(workload.call(nullptr, workload.scratch_size));
-  workload.scratch = workload.allocate(workload.scratch_size);
+  workload.scratch = workload.allocate(std::max<size_t>(workload.scratch_size, 1));
+  return "ok";
 }
 
 // Holds the GPU back while the host queues the runs, so that no run waits for its own launches.
@@ -245,8 +323,7 @@ void save(Workload& workload) {
   for (size_t index = 0; index < workload.operands.size(); index++) {
     if (workload.operands[index].after) write_operand(workload.operands[index], "out" + std::to_string(index));
   }
-  for (void* allocation : workload.allocations) check(cudaFree(allocation));
-  workload = {};
+  workload.release();
 }
 
 int main() {
@@ -261,9 +338,11 @@ int main() {
     request >> verb;
     if (int runs; verb == "time" && request >> runs) {
       time_runs(workload, runs);
-      continue;
+    } else if (verb == "load") {
+      std::cout << load(workload, request);
+    } else {
+      save(workload);
+      std::cout << "ok";
     }
-    verb == "load" ? load(workload, request) : save(workload);
-    std::cout << "ok";
   }
 }

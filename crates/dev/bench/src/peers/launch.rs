@@ -25,10 +25,17 @@ pub(super) fn launch(peer: Implementation, folder: &Path, is_nvidia: bool) -> Re
         Implementation::Cub | Implementation::Torch if !is_nvidia => {
             return absent("it would not run on this adapter");
         }
-        Implementation::Cub => match installed(&["nvcc", "/usr/local/cuda/bin/nvcc"]) {
-            Some(nvcc) => Command::new(build_cub(nvcc, folder)?),
-            None => return absent("nvcc is not installed"),
-        },
+        Implementation::Cub => {
+            if let Some(program) = beside_this_program("upsweep-bench-cub")? {
+                Command::new(program)
+            } else if let Some(nvcc) = installed(&["nvcc", "/usr/local/cuda/bin/nvcc"]) {
+                Command::new(build_cub(nvcc, folder)?)
+            } else {
+                return absent(
+                    "nvcc is not installed, and `upsweep-bench-cub` is not beside this program",
+                );
+            }
+        }
         Implementation::Torch => match installed(&["python3", "python"]) {
             Some(python) => {
                 let mut command = Command::new(python);
@@ -38,11 +45,9 @@ pub(super) fn launch(peer: Implementation, folder: &Path, is_nvidia: bool) -> Re
             None => return absent("Python is not installed"),
         },
         _ => {
-            let name = format!("upsweep-bench-peers{}", env::consts::EXE_SUFFIX);
-            let program = env::current_exe()?.with_file_name(name);
-            if !program.exists() {
+            let Some(program) = beside_this_program("upsweep-bench-peers")? else {
                 return absent("`upsweep-bench-peers` is not beside this program");
-            }
+            };
             let mut command = Command::new(program);
             command.arg(peer.to_string());
             command
@@ -56,6 +61,12 @@ pub(super) fn launch(peer: Implementation, folder: &Path, is_nvidia: bool) -> Re
     }
 }
 
+/// Returns the path of the program `name`, if it lies in the benchmark's own folder.
+fn beside_this_program(name: &str) -> Result<Option<PathBuf>> {
+    let program = env::current_exe()?.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX));
+    Ok(program.exists().then_some(program))
+}
+
 /// Returns the first of `programs` that can be run.
 fn installed(programs: &[&'static str]) -> Option<&'static str> {
     programs.iter().copied().find(|program| {
@@ -63,7 +74,8 @@ fn installed(programs: &[&'static str]) -> Option<&'static str> {
     })
 }
 
-/// Compiles `cub.cu` in `folder`, unless that has been done, and returns the program's path.
+/// Compiles `cub.cu` in `folder`, unless that has been done, and returns the program's path. The CUB is the one
+/// that comes with nvcc, unless the environment variable `NVCC_PREPEND_FLAGS` has `-I` and the folder of another.
 fn build_cub(nvcc: &str, folder: &Path) -> Result<PathBuf> {
     let program = folder.join(format!("cub{}", env::consts::EXE_SUFFIX));
     if !program.exists() {

@@ -6,7 +6,7 @@
 //!
 //! | Request | What the peer does | Reply |
 //! |---|---|---|
-//! | `load OPERATION WIDTH OPERAND..` | reads operand K from the file `inK` | `ok` |
+//! | `load OPERATION WIDTH OPERAND..` | reads operand K from the file `inK` | `ok`, or `absent: REASON` |
 //! | `time RUNS` | runs that often, restoring what it writes before each run | the microseconds |
 //! | `save` | writes each written operand K to the file `outK`, and frees them all | `ok` |
 //!
@@ -22,20 +22,28 @@ use std::fs::{File, OpenOptions};
 use std::io::{Read, Write};
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Context as _, Result, anyhow};
+use anyhow::{Context as _, Result, anyhow, ensure};
 use tempfile::TempDir;
 use upsweep_registry::{Operand, Workload};
 
 use crate::figure::Implementation;
 use crate::gpu::{Card, Heater};
 use crate::journal::Journal;
-use crate::measure::median;
+use crate::measure::{median, outer_pass_cost};
 use launch::{Launch, launch};
 use process::Process;
 
 /// NVIDIA's PCI vendor id. CUB and PyTorch run only on that vendor's GPUs.
 const NVIDIA: u32 = 0x10de;
 const PIECE: u64 = 4 << 20;
+
+/// What a peer makes of a workload.
+pub(crate) enum Answer {
+    /// The median time, in microseconds.
+    Time(f64),
+    /// The reason why this version of the peer cannot run the workload.
+    Absent(String),
+}
 
 /// The peers' processes, and the folder through which they exchange operands with the benchmark.
 pub(crate) struct Peers {
@@ -80,6 +88,7 @@ impl Peers {
             match journal.attempt(&peer.to_string(), join) {
                 Some(Launch::Running { process, version }) => {
                     journal.say(format_args!("{peer} is {version}."));
+                    journal.versions.insert(peer, version);
                     self.running.insert(peer, process);
                 }
                 Some(Launch::Absent { reason }) if self.required => {
@@ -107,20 +116,22 @@ impl Peers {
         Ok(())
     }
 
-    /// Times a running `peer` on `workload`, checks its result, and returns the microseconds. Call `write_inputs`
-    /// first.
+    /// Times a running `peer` on `workload`, checks its result, and returns its answer. Call `write_inputs` first.
     pub(crate) fn measure(
         &mut self,
         peer: Implementation,
         workload: &Workload,
+        gpu: &Card,
         heater: &Heater,
-    ) -> Result<f64> {
+    ) -> Result<Answer> {
         let mut process = self.running.remove(&peer).context("it is not running")?;
         // After an error the peer's state is unknown, so the next workload gets a new process.
-        let us = time(&mut process, workload, heater).inspect_err(|_| self.launch(peer))?;
+        let answer = time(&mut process, workload, heater).inspect_err(|_| self.launch(peer))?;
         self.running.insert(peer, process);
+        let Answer::Time(us) = answer else { return Ok(answer) };
         self.check(workload)?;
-        Ok(us)
+        let overhead = if peer.uses_wgpu() { outer_pass_cost(gpu, heater)? } else { 0.0 };
+        Ok(Answer::Time((us - overhead).max(0.0)))
     }
 
     fn check(&self, workload: &Workload) -> Result<()> {
@@ -144,14 +155,19 @@ impl Peers {
     }
 }
 
-fn time(process: &mut Process, workload: &Workload, heater: &Heater) -> Result<f64> {
+fn time(process: &mut Process, workload: &Workload, heater: &Heater) -> Result<Answer> {
     let describe = |operand: &Operand| match operand {
         Operand::Input(_) => format!(" i{}", operand.size()),
         Operand::Output(_) | Operand::Checked { .. } => format!(" o{}", operand.size()),
         Operand::InPlace { .. } => format!(" m{}", operand.size()),
     };
     let operands: String = workload.operands.iter().map(describe).collect();
-    process.expect_ok(&format!("load {} {}{operands}", workload.operation, workload.width))?;
+    let reply =
+        process.ask(&format!("load {} {}{operands}", workload.operation, workload.width))?;
+    if let Some(reason) = reply.strip_prefix("absent: ") {
+        return Ok(Answer::Absent(reason.to_owned()));
+    }
+    ensure!(reply == "ok", "it answered `{reply}` to `load`");
     // This first run is not counted, because the peer may compile or allocate in it. The heater keeps running
     // meanwhile.
     process.ask("time 1")?;
@@ -161,5 +177,5 @@ fn time(process: &mut Process, workload: &Workload, heater: &Heater) -> Result<f
         Ok(reply.split_whitespace().map(str::parse).collect::<Result<_, _>>()?)
     })?;
     process.expect_ok("save")?;
-    Ok(us)
+    Ok(Answer::Time(us))
 }

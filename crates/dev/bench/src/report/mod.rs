@@ -7,9 +7,9 @@ mod targets;
 use std::collections::BTreeSet;
 
 pub(crate) use plot::plot;
-use table::{rounded, table};
+pub(crate) use table::{rounded, table};
 
-use crate::figure::{Figure, Implementation, find};
+use crate::figure::{Figure, Implementation, comparable, find};
 
 /// The title of each table, and the prefixes of the names of its cases. The last table takes all the other cases.
 const FAMILIES: &[(&str, &[&str])] = &[
@@ -25,16 +25,27 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("Others", &[""]),
 ];
 
+/// The note that explains the mark on an outdated figure.
+const OUTDATED: &str = "† marks a figure from an earlier version of the benchmark. It includes two timestamp passes, \
+    which take about 8 µs on an H100, and its sort was in place. No target compares it with a newer figure.\n\n";
+
 /// Returns all the tables as Markdown: the times of each family of cases, and then the targets.
 pub(crate) fn markdown(figures: &[Figure]) -> String {
     let mut rest: Vec<&Figure> = figures.iter().collect();
+    let versions: BTreeSet<_> = figures.iter().filter_map(|it| it.version.as_deref()).collect();
     let mut text = String::new();
+    if !versions.is_empty() {
+        text += &format!("The peers are {}.\n\n", Vec::from_iter(versions).join("; "));
+    }
+    if figures.iter().any(Figure::is_outdated) {
+        text += OUTDATED;
+    }
     for (title, starts) in FAMILIES {
         let belongs = |figure: &mut &Figure| starts.iter().any(|s| figure.case.starts_with(s));
         let family: Vec<_> = rest.extract_if(.., belongs).collect();
         text += &times(title, &family, figures);
     }
-    text + &targets::markdown(figures)
+    text + &targets::markdown(&comparable(figures))
 }
 
 /// Returns the table of one `family`, with a row for each case, size and tuning, and a column for each
@@ -63,7 +74,9 @@ fn times(title: &str, family: &[&Figure], figures: &[Figure]) -> String {
         };
         let label = tuning.as_ref().map_or(format!("`{case}`"), |t| format!("`{case}` {t}"));
         let mut cells = vec![label, format!("2^{log2_n}")];
-        cells.extend(columns.iter().map(|&c| cell(c).map_or(String::new(), |f| rounded(f.us))));
+        let time =
+            |figure: &Figure| rounded(figure.us) + if figure.is_outdated() { "†" } else { "" };
+        cells.extend(columns.iter().map(|&column| cell(column).map_or(String::new(), time)));
         let scratch = columns.iter().find_map(|&column| cell(column)?.scratch_bytes);
         let per_element = |bytes| format!("{:.3}", bytes as f64 / f64::from(log2_n).exp2());
         cells.extend(has_scratch.then(|| scratch.map_or(String::new(), per_element)));

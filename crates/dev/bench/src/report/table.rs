@@ -1,13 +1,13 @@
 //! Formats Markdown tables.
 
 /// Formats microseconds, with one decimal below 100 and none from there on.
-pub(super) fn rounded(us: f64) -> String {
+pub(crate) fn rounded(us: f64) -> String {
     format!("{us:.*}", usize::from(us < 100.0))
 }
 
 /// Returns a table under the heading `title`, or an empty string if there are no rows. The cells are padded, so that
 /// the table is also readable in a terminal.
-pub(super) fn table(title: &str, header: Vec<String>, mut rows: Vec<Vec<String>>) -> String {
+pub(crate) fn table(title: &str, header: Vec<String>, mut rows: Vec<Vec<String>>) -> String {
     if rows.is_empty() {
         return String::new();
     }

@@ -14,6 +14,8 @@ use Against::*;
 enum Against {
     /// Another implementation, on the same case and size.
     Rival(Implementation),
+    /// The faster of CUB and PyTorch, on the same case and size.
+    Cuda,
     /// Another implementation on another case, at the same size.
     RivalOn(Implementation, &'static str),
     /// Upsweep on another case, at a size that is this many powers of two smaller.
@@ -61,16 +63,17 @@ const TUNED: &[Target] = &[
     ("reduce_segments_mean_4", &[24], Rival(Cub), 0.25, Some(0.1)),
     ("reduce_segments_mean_30", &[24], Rival(Cub), 0.25, Some(0.1)),
     ("reduce_segments_power_law", &[24], Rival(Cub), 0.25, Some(0.1)),
-    ("reduce_by_key", &[26], Rival(Cub), 1.25, Some(0.95)),
-    ("unique", &[26], Rival(Cub), 1.25, Some(0.95)),
-    ("select_if", &[26], Rival(Cub), 1.25, Some(0.95)),
-    ("partition", &[26], Rival(Cub), 1.25, Some(0.95)),
+    ("reduce_by_key", &[26], Cuda, 1.15, Some(0.9)),
+    ("unique", &[26], Cuda, 1.15, Some(0.9)),
+    ("select_if", &[26], Cuda, 1.15, Some(0.9)),
+    ("partition", &[26], Cuda, 1.15, Some(0.9)),
     ("expand", &[24], Rival(Torch), 0.4, Some(0.25)),
     ("sort_keys_u32", &[16, 20, 22, 24], Rival(Cub), 0.75, Some(0.55)),
     ("sort_keys_u32", &[26], Rival(Cub), 0.95, Some(0.7)),
     ("sort_pairs_u32", &[20, 24, 26], Rival(Cub), 0.95, Some(0.7)),
     ("argsort_u32", &[16, 20, 22, 24], Rival(Cub), 0.85, Some(0.6)),
     ("argsort_splat", &[20, 22], Rival(Cub), 0.85, Some(0.65)),
+    ("argsort_*_bits*", &[20, 22], Rival(Cub), f64::INFINITY, Some(0.5)),
     ("sort_*_u32", ALL, Rival(Lampshade), 1.0, Some(0.5)),
     ("sort_*_u32", ALL, Rival(WgpuSort), 1.0, Some(0.5)),
     ("sort_*_u32", &[26, 28], PerElementAt(24), 1.1, None),
@@ -83,13 +86,16 @@ const TUNED: &[Target] = &[
     ("sort_pairs_u32_nearly_sorted", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_reversed", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_equal", &[24], RANDOM_PAIRS, 1.2, None),
-    ("sort_pairs_u32_few", &[24], RANDOM_PAIRS, 1.2, None),
-    ("sort_pairs_u32_splat", &[24], RANDOM_PAIRS, 1.2, None),
-    ("sort_pairs_u32_morton", &[24], RANDOM_PAIRS, 1.2, None),
-    ("sort_pairs_u32_cells", &[24], RANDOM_PAIRS, 1.2, None),
     ("sort_pairs_u32_normal", &[24], RANDOM_PAIRS, 1.2, None),
-    ("sort_pairs_u32_zipf", &[24], RANDOM_PAIRS, 1.2, None),
-    ("sort_pairs_u32_outlier", &[24], RANDOM_PAIRS, 1.2, None),
+    ("sort_pairs_u32_cells", &[24], Cuda, 0.95, Some(0.6)),
+    ("sort_pairs_u32_zipf", &[24], Cuda, 0.95, Some(0.6)),
+    ("sort_pairs_u32_splat", &[24], Cuda, 1.1, Some(0.8)),
+    ("sort_pairs_u32_morton", &[24], Cuda, 1.1, Some(0.8)),
+    ("sort_pairs_u32_ids", &[24], Cuda, 1.1, Some(0.8)),
+    ("sort_pairs_u32_outlier", &[24], Cuda, 1.1, Some(0.8)),
+    ("sort_pairs_u32_few", &[24], Cuda, 1.2, Some(0.4)),
+    ("sort_segments_mean_4", &[24], Cuda, 1.3, Some(0.9)),
+    ("sort_segments_mean_30", &[24], Cuda, 1.3, Some(0.9)),
     ("sort_rows_*", &[24], Rival(Cub), 1.5, None),
     ("sort_segments_*", &[24], RivalOn(Cub, "sort_keys_u32"), 1.5, Some(0.6)),
     ("argsort_f16", &[24], Rival(Torch), 0.8, Some(0.55)),
@@ -110,9 +116,12 @@ const TUNED: &[Target] = &[
     ("histogram_4096", &[26], Rival(Cub), 0.2, Some(0.14)),
     ("histogram_65536", &[26], Rival(Cub), 0.5, Some(0.2)),
     ("histogram_u8", &[28], Rival(Cub), 1.1, Some(0.9)),
+    ("histogram_f32", &[26], Cuda, 1.25, Some(0.9)),
     ("histogram_equal", &[26], Case("histogram_256", 0), 1.5, Some(1.0)),
     ("search", &[24], Rival(Torch), 0.6, Some(0.35)),
-    ("merge", &[25], Rival(Cub), 1.25, Some(1.0)),
+    ("merge", &[25], Cuda, 1.15, Some(0.9)),
+    ("gather_elements", &[24], Cuda, 1.25, Some(0.9)),
+    ("scatter_elements_add", &[24], Cuda, 1.25, Some(0.9)),
     ("scatter_add_ordered_tenth", &[24], ORDERED_POINTS, 20.0, Some(8.0)),
     ("scatter_add_repeatable_tenth", &[24], ORDERED_POINTS, 1.5, Some(1.0)),
     ("scatter_add_hot_no_float_atomics", TUPLES, Rival(Torch), 3.0, None),
@@ -125,6 +134,7 @@ const TUNED: &[Target] = &[
     ("bvh_stats", &[20], Rival(Cpu), 0.05, None),
     ("host_record_*", &[20], Micros(30.0), 1.0, Some(0.5)),
     ("host_replan_*", &[20], Micros(200.0), 1.0, Some(0.5)),
+    ("host_cold_start_scan", &[20], Micros(3e5), 1.0, None),
     ("host_cold_start_sort", &[20], Micros(6e5), 1.0, Some(0.5)),
 ];
 
@@ -138,6 +148,33 @@ const PORTABLE: &[Target] = &[
     ("scatter_add_rows", TUPLES, Rival(Torch), 1.0, Some(0.7)),
 ];
 
+/// The highest geometric mean of the ratios to [`Cuda`] that meets the target, and the aim.
+const MEAN_TARGET: (f64, f64) = (0.55, 0.4);
+
+/// The cases of the geometric mean, by size. The list is fixed, so that adding a case to the benchmark cannot move the
+/// mean.
+#[rustfmt::skip]
+const MEAN_CASES: &[(u32, &str)] = &[
+    (23, "top_k_50 top_k_2048 top_k_50_equal top_k_2048_equal top_k_50_nearly_equal top_k_2048_nearly_equal
+        sample_top_p"),
+    (24, "scan_u32 scan_u32_in_place scan_f32 reduce_segments_mean_4 reduce_segments_mean_30
+        reduce_segments_mean_1000 reduce_segments_power_law expand sort_keys_u32 sort_pairs_u32 argsort_u32
+        sort_keys_u64 sort_pairs_u32_bits16 sort_pairs_u32_low16 sort_pairs_u32_sorted sort_pairs_u32_reversed
+        sort_pairs_u32_equal sort_pairs_u32_few sort_pairs_u32_cells sort_pairs_u32_normal sort_pairs_u32_zipf
+        sort_pairs_u32_outlier sort_pairs_u32_sentinel sort_pairs_u32_ids sort_pairs_u32_nearly_sorted
+        sort_rows_32 sort_rows_1024 sort_rows_65536 argsort_f16 sort_segments_mean_4 sort_segments_mean_30
+        sort_segments_mean_1000 sort_segments_power_law sort_pairs_u32_splat sort_pairs_u32_morton top_k_1024
+        top_k_8 median top_k_1024_equal top_k_8_equal median_equal top_k_1024_nearly_equal top_k_8_nearly_equal
+        median_nearly_equal search scatter_none_points scatter_add_points scatter_add_ordered_points
+        gather_elements scatter_elements_add"),
+    (25, "merge"),
+    (26, "scan_u32 scan_u32_in_place scan_f32 scan_segmented scan_by_key reduce_u32 reduce_rows_1024 reduce_rows_4
+        reduce_columns_65536 reduce_columns_4 argmax_rows_1024 argmax_rows_4 argmax_columns_65536 argmax_columns_4
+        reduce_mapped reduce_by_key reduce_by_key_distinct select_u32 unique select_if partition sort_keys_u32
+        sort_pairs_u32 histogram_256 histogram_4096 histogram_65536 histogram_equal histogram_f32"),
+    (28, "histogram_u8"),
+];
+
 impl Against {
     /// Returns the label and the microseconds of the time that `figure` is divided by, or `None` if the run did not
     /// measure it.
@@ -145,6 +182,12 @@ impl Against {
         let &Figure { ref case, log2_n, implementation, .. } = figure;
         Some(match self {
             Rival(rival) => (rival.to_string(), find(figures, case, log2_n, rival)?.us),
+            Cuda => {
+                let peers =
+                    [Cub, Torch].into_iter().filter_map(|peer| find(figures, case, log2_n, peer));
+                let fastest = peers.min_by(|a, b| a.us.total_cmp(&b.us))?;
+                (fastest.implementation.to_string(), fastest.us)
+            }
             RivalOn(rival, other) => {
                 (format!("{rival} on `{other}`"), find(figures, other, log2_n, rival)?.us)
             }
@@ -174,8 +217,46 @@ pub(super) fn markdown(figures: &[Figure]) -> String {
             }
         }
     }
+    rows.extend(geometric_mean(figures));
     let header = ["Case", "Size", "µs", "Against", "µs", "Ratio", "Target", "Aim", "Result"];
     table("Targets", header.map(str::to_owned).to_vec(), rows)
+}
+
+/// Returns the row for the geometric mean of the ratios of [`MEAN_CASES`], if the run has any of them. The mean is
+/// judged only if the run has them all.
+fn geometric_mean(figures: &[Figure]) -> Option<Vec<String>> {
+    let cases = MEAN_CASES
+        .iter()
+        .flat_map(|&(size, names)| names.split_whitespace().map(move |name| (name, size)));
+    let log_ratio = |(case, log2_n)| {
+        let figure = find(figures, case, log2_n, Upsweep)?;
+        Some((figure.us / Cuda.resolve(figure, figures)?.1).ln())
+    };
+    let logs: Vec<f64> = cases.clone().filter_map(log_ratio).collect();
+    let (measured, all) = (logs.len(), cases.count());
+    let mean = (logs.iter().sum::<f64>() / measured as f64).exp();
+    let (most, aim) = MEAN_TARGET;
+    let cells: [&str; 9] = [
+        &format!("Geometric mean of {measured} of {all} cases"),
+        "2^23 and more",
+        "",
+        "the faster of cub and torch",
+        "",
+        &format!("{mean:.2}"),
+        &most.to_string(),
+        &aim.to_string(),
+        if measured == all { verdict(mean, most, Some(aim)) } else { "incomplete" },
+    ];
+    (measured > 0).then(|| cells.map(str::to_owned).to_vec())
+}
+
+fn verdict(ratio: f64, most: f64, aim: Option<f64>) -> &'static str {
+    match aim {
+        _ if ratio > most => "MISSED",
+        Some(aim) if ratio <= aim => "aim met",
+        _ if most.is_infinite() => "aim missed",
+        _ => "met",
+    }
 }
 
 /// Returns the table's rows for one target on one case.
@@ -189,12 +270,6 @@ fn compare(
         let figure = find(figures, case, log2_n, implementation)?;
         let (name, us) = against.resolve(figure, figures)?;
         let ratio = figure.us / us;
-        let result = match aim {
-            _ if ratio > most => "MISSED",
-            Some(aim) if ratio <= aim => "aim met",
-            _ if most.is_infinite() => "aim missed",
-            _ => "met",
-        };
         let cells = vec![
             format!("`{case}`{}", if implementation == Upsweep { "" } else { ", portable" }),
             format!("{}2^{log2_n}", if sizes == ALL { "worst: " } else { "" }),
@@ -204,7 +279,7 @@ fn compare(
             format!("{ratio:.2}"),
             if most.is_finite() { most.to_string() } else { String::new() },
             aim.map_or(String::new(), |aim| aim.to_string()),
-            result.to_owned(),
+            verdict(ratio, most, aim).to_owned(),
         ];
         Some((ratio, cells))
     };

@@ -53,3 +53,25 @@ fn an_unknown_case_is_refused_before_a_saved_run_is_overwritten() {
     assert!(error.contains("no case matches `scan_u33`"), "{error}");
     assert_eq!(fs::read_to_string(saved).unwrap(), "kept");
 }
+
+#[test]
+fn a_sort_into_a_second_buffer_is_checked_beside_a_copy() {
+    let folder = tempdir().unwrap();
+    bench(folder.path(), "--case sort_pairs_u32 --size 8 --impl upsweep,copy --json run.jsonl")
+        .unwrap();
+    assert_eq!(measured(folder.path()), ["sort_pairs_u32 8 upsweep", "sort_pairs_u32 8 copy"]);
+}
+
+#[test]
+fn a_sweep_lists_the_shapes_of_the_named_operation_after_its_ordinary_one() {
+    let folder = tempdir().unwrap();
+    let printed = bench(folder.path(), "--sweep --size 10 --case key_ranges").unwrap();
+    let rows: Vec<_> = printed.lines().filter(|line| line.starts_with("| u32")).collect();
+    assert!(
+        rows[0].contains("(ordinary)") && rows.iter().any(|it| it.contains("1000 live")),
+        "{printed}"
+    );
+    assert_eq!(printed.matches("###").count(), 1, "{printed}");
+    let error = bench(folder.path(), "--sweep --case scan_u32").unwrap_err();
+    assert!(error.contains("no operation matches `scan_u32`: they are scan, reduce"), "{error}");
+}

@@ -75,7 +75,7 @@ impl Workload for Loaded<'_> {
             sorter.sort(encoder, &rig.queue, &self.buffers, None);
             Ok(())
         };
-        rig.time(runs, restore, sort, || ())
+        rig.time_between_passes(runs, restore, sort, || ())
     }
 
     fn save(&self) -> Result<()> {

@@ -95,7 +95,7 @@ impl Workload for Loaded<'_> {
                 }
             }
         };
-        self.rig.time(runs, restore, |encoder| Ok((self.work)(encoder)?), || ())
+        self.rig.time_between_passes(runs, restore, |encoder| Ok((self.work)(encoder)?), || ())
     }
 
     fn save(&self) -> Result<()> {

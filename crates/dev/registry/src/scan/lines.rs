@@ -41,7 +41,7 @@ pub(super) fn cases() -> Vec<Case> {
     let tested = [
         Case::new("argmax_of_columns", |size| argmax(size, [2, size.len / 6, 3])).tested(Smoke),
         Case::new("reduce_of_segments", |size| by_offsets(size, mixed_offsets(size))).tested(Smoke),
-        Case::new("scan_by_offsets", scan_by_offsets).timed(&[26], &[]).tested(Contracts),
+        Case::new("scan_by_offsets", scan_by_offsets).timed(&[26], &["cub"]).tested(Contracts),
         Case::new("scan_by_key", scan_by_key).timed(&[26], &["cub"]).tested(Contracts),
         Case::new("min_max_f16", min_max).timed(&[26], &[]).tested(Smoke),
         Case::new("reduce_mapped", mapped).timed(&[26], &["cub"]).tested(Contracts),

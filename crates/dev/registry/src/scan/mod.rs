@@ -29,8 +29,11 @@ fn cases() -> Vec<Case> {
         Case::new("scan_segmented", segments).timed(&[26], &["cub"]).tested(Smoke),
     ];
     cases.extend([32, 1024, 1 << 22].map(|width| {
-        let case = Case::new(format!("scan_axis_{width}"), move |size| axis(size, width, 1));
-        Case { shortest: width, ..case.timed(&[26], &["copy"]) }
+        let case = Case::new(format!("scan_axis_{width}"), move |size| Workload {
+            width,
+            ..axis(size, width, 1)
+        });
+        Case { shortest: width, ..case.timed(&[26], &["copy", "cub"]) }
     }));
     cases.extend([
         Case::new("scan_columns_2", |size| axis(size, size.len / 2, 2)).timed(&[24], &["copy"]),

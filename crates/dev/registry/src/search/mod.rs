@@ -21,7 +21,7 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
 
 fn cases() -> Vec<Case> {
     vec![
-        Case::new("search", search).timed(&[24], &["torch"]).tested(Smoke),
+        Case::new("search", search).timed(&[24], &["cub", "torch"]).tested(Smoke),
         Case::new("merge", merge).timed(&[25], &["cub"]).tested(Tiles),
         Case::new("search_f32", search_floats).timed(&[24], &[]),
         Case::new("merge_f32", merge_floats).timed(&[25], &[]).tested(Contracts),

@@ -6,6 +6,7 @@ mod floats;
 mod ordinals;
 mod real_keys;
 mod routes;
+mod second_buffers;
 mod segments;
 
 use rayon::prelude::*;
@@ -20,6 +21,7 @@ use crate::case::EVERY_SIZE;
 use crate::inputs::{random, random_words, words};
 use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
+use second_buffers::{sort_keys, sort_pairs};
 
 pub(crate) const PRIMITIVE: Primitive = Primitive {
     variants: upsweep_radix_sort::variants,
@@ -41,10 +43,14 @@ fn cases() -> Vec<Case> {
     let everyone = &["copy", "cub", "lampshade", "wgpu_sort"];
     let random_pairs = |size: Size| pairs(size, random_words(size.len));
     let random_argsort = |size: Size| argsort(size, random_words(size.len));
-    let largest = |size: Size| keys(Size { len: size.len - 1, live: size.len - 1, ..size });
+    let largest = |size: Size| {
+        keys(Size { len: size.len - 1, live: size.len - 1, ..size }).second_buffers(false)
+    };
+    let pairs_in_place = |size: Size| pairs(size, random_words(size.len)).second_buffers(false);
     let mut cases = vec![
         Case::new("sort_keys_u32", keys).timed(EVERY_SIZE, everyone).tested(Smoke).at(1001),
         Case::new("sort_pairs_u32", random_pairs).timed(EVERY_SIZE, everyone).tested(Contracts),
+        Case::new("sort_pairs_u32_in_place", pairs_in_place).timed(&[20, 24], &[]),
         Case::new("argsort_u32", random_argsort)
             .timed(&[16, 20, 22, 24], &["cub"])
             .tested(Contracts),
@@ -65,6 +71,7 @@ fn cases() -> Vec<Case> {
         distribution("equal", |_| random(0, 0)),
         distribution("few", |index| random(1, random(0, index) as usize % 16)),
     ];
+    cases.extend(real_keys::cloud_cases());
     cases.extend(DISTRIBUTIONS.map(|(name, key)| distribution(name, key)));
     cases.extend([32, 1024, 1 << 16].map(|width| {
         let case = Case::new(format!("sort_rows_{width}"), move |size| rows(size, width));
@@ -91,7 +98,7 @@ fn cases() -> Vec<Case> {
             .into_iter()
             .flatten(),
     );
-    cases.extend(Case::on_host("sort", 20, random_pairs));
+    cases.extend(Case::on_host("sort", 20, pairs_in_place));
     cases
 }
 
@@ -117,8 +124,9 @@ fn keys_only(size: Size, before: Vec<u32>) -> Workload {
     after[..size.live].par_sort_unstable();
     Workload::new("sort_keys", vec![InPlace { before, after }], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.keys(on.words[0]))
+        planned!(on, sort_keys(&sorter, on))
     })
+    .second_buffers(true)
 }
 
 fn wide_keys(size: Size) -> Workload {
@@ -127,8 +135,9 @@ fn wide_keys(size: Size) -> Workload {
     };
     Workload::new("sort_keys_u64", vec![sorted(size, 2, sort)], |on| {
         let sorter = Sorter::<u64>::new(on.context)?;
-        planned!(on, sorter.keys(on.elements(0, 2)))
+        planned!(on, sort_keys(&sorter, on))
     })
+    .second_buffers(true)
 }
 
 fn records(size: Size) -> Workload {
@@ -143,8 +152,9 @@ fn rows(size: Size, width: usize) -> Workload {
     let sort = |keys: &mut [u32]| keys.par_chunks_mut(width).for_each(<[u32]>::sort_unstable);
     let workload = Workload::new("sort_rows", vec![sorted(size, 1, sort)], move |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.keys(on.words[0]).rows(width))
-    });
+        planned!(on, sort_keys(&sorter, on).rows(width))
+    })
+    .second_buffers(true);
     Workload { width, ..workload }
 }
 
@@ -167,8 +177,9 @@ fn pair_operands(keys: Vec<u32>, live: usize, mask: u32) -> Vec<Operand> {
 fn pairs(size: Size, keys: Vec<u32>) -> Workload {
     Workload::new("sort_pairs", pair_operands(keys, size.live, u32::MAX), |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.pairs(on.words[0], on.words[1]))
+        planned!(on, sort_pairs(&sorter, on))
     })
+    .second_buffers(true)
 }
 
 fn low_bits(size: Size) -> Workload {
@@ -177,9 +188,10 @@ fn low_bits(size: Size) -> Workload {
         pair_operands(random_words(size.len), size.live, 0xffff),
         |on| {
             let sorter = Sorter::<u32>::new(on.context)?;
-            planned!(on, sorter.pairs(on.words[0], on.words[1]).bits(0..16))
+            planned!(on, sort_pairs(&sorter, on).bits(0..16))
         },
     )
+    .second_buffers(true)
 }
 
 fn counted(size: Size) -> Workload {
@@ -199,9 +211,16 @@ fn with_outputs(size: Size, keys: Vec<u32>, rank: impl Fn(u32) -> u32 + Sync) ->
 }
 
 fn argsort(size: Size, keys: Vec<u32>) -> Workload {
+    argsort_by_bits(size, keys, u32::BITS)
+}
+
+/// Returns an argsort of `keys` that are below 2^`bits`, and tells the sort so.
+fn argsort_by_bits(size: Size, keys: Vec<u32>, bits: u32) -> Workload {
     let [_, order] = by_rank(&keys[..size.live], size.live, |key| key);
-    Workload::new("argsort", vec![Input(keys), size.output(order, 1)], |on| {
+    let workload = Workload::new("argsort", vec![Input(keys), size.output(order, 1)], move |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.argsort(on.words[0], on.words[1]))
-    })
+        let sort = sorter.argsort(on.words[0], on.words[1]);
+        planned!(on, if bits < u32::BITS { sort.bits(0..bits) } else { sort })
+    });
+    Workload { width: bits as usize, ..workload }
 }

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use upsweep_radix_sort::Sorter;
 
-use super::sorted;
+use super::{sort_keys, sorted};
 use crate::Case;
 use crate::Depth::{Contracts, Smoke};
 use crate::Operand::{self, Input};
@@ -47,8 +47,9 @@ fn by_offsets(size: Size, offsets: Vec<u32>) -> Workload {
     let keys = keys(size, offsets.windows(2).map(|it| [it[0], it[1]]));
     Workload::new("sort_segments", vec![keys, Input(offsets)], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
-        planned!(on, sorter.keys(on.words[0]).segments(on.words[1]))
+        planned!(on, sort_keys(&sorter, on).segments(on.words[1]))
     })
+    .second_buffers(true)
 }
 
 fn by_ranges(size: Size) -> Workload {

@@ -43,7 +43,9 @@ fn cases() -> Vec<Case> {
         cases.extend(shapes.map(|(k, width, sizes)| {
             let case =
                 Case::new(format!("top_k_{k}{suffix}"), move |size| largest(size, key, k, width));
-            Case { shortest: k, ..case.timed(sizes, &["torch"]) }
+            // CUB's top-k takes only one row.
+            let rivals: &[_] = if width == WHOLE { &["cub", "torch"] } else { &["torch"] };
+            Case { shortest: k, ..case.timed(sizes, rivals) }
         }));
         cases.push(
             Case::new(format!("median{suffix}"), move |size| median(size, key, WHOLE))
