@@ -39,15 +39,20 @@ pub(crate) fn variant_with_keys(file: File, entry: &'static str, key_words: u32)
         .constant("UPS_KEY_WORDS", key_words)
 }
 
+/// Halves the items of a tuned `shape` for keys of two words, so that a tile keeps its size in bytes.
+pub(crate) fn scaled(shape: Shape, key_words: u32) -> Shape {
+    Shape { items: (shape.items / key_words).max(1), ..shape }
+}
+
 impl Elements {
     /// Whether anything moves with the keys, in an array of its own or in interleaved records.
     pub(crate) fn has_values(self) -> bool {
         self.value_words > 0 || self.key_stride > self.key_words
     }
 
-    /// Halves the items of a tuned `shape` for keys of two words, so that a tile keeps its size in bytes.
+    /// Returns a tuned `shape` as it is [`scaled`] for these keys.
     pub(crate) fn scaled(self, shape: Shape) -> Shape {
-        Shape { items: (shape.items / self.key_words).max(1), ..shape }
+        scaled(shape, self.key_words)
     }
 
     /// Returns a variant that takes [`Sorting::arguments`], for a kernel that never looks at a key.

@@ -6,14 +6,17 @@ use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
-    Common, Counted, ElementType, Job, Planner, Range, Shape, Variant, profile_of,
+    Arguments, Common, Counted, ElementType, Job, Planner, Profile, Range, Variant, profile_of,
 };
 use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
-const SHAPE: Shape = Shape { threads: 256, items: 4 };
+use crate::tuning::SortTuning;
+
+/// The most workgroups for a count on the GPU, which take the tiles in turns. More would only cost a small count time.
+const COUNTED_WORKGROUPS: u32 = 4096;
 
 params! {
-    /// A gather on checked ranges. The struct also serves as its kernel's parameters.
+    /// A gather on checked ranges. The struct also serves as its kernel's first parameters.
     pub struct GatherJob {
         /// The number of live indices.
         count: Counted,
@@ -23,24 +26,39 @@ params! {
         values_len: u32,
         /// The size of one value.
         value_words: u32,
-        /// One `u32` for each element of the output.
+        /// One `u32` for each element of the output, or [`Range::NONE`] to copy the live values as they lie.
         indices: Range,
         /// The picked values.
         output: Range,
+        /// Whether an index past the values leaves its element of the output as it is, instead of giving zeros.
+        skips_missing: u32,
     }
 }
 
-pub(crate) fn variant(value_words: u32) -> Variant {
+params! {
+    struct GridParams {
+        workgroups: u32,
+    }
+}
+
+pub(crate) fn variant(value_words: u32, profile: &Profile) -> Variant {
     Variant::new(radix_sort::GATHER, "ups_gather")
         .params::<GatherJob>()
-        .shape(SHAPE)
+        .params::<GridParams>()
+        .shape(profile.tuning::<SortTuning>().gather)
         .constant("UPS_VALUE_WORDS", value_words)
+        // The loop advances by at least one tile towards the count, and the divisors are constants. A position in the
+        // indices is clamped to the count, an index is clamped to the values, and a store is compared with the count.
+        .unchecked(profile)
 }
 
 impl Job for GatherJob {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let workgroups = workgroups(self.output.size() / 4, SHAPE.tile())?;
-        planner.dispatch(variant(self.value_words), workgroups, &self)
+        let words = u64::from(self.count.limit) * u64::from(self.value_words);
+        let tiles = workgroups(words, planner.profile().tuning::<SortTuning>().gather.tile())?;
+        let workgroups = if self.count.is_on_gpu() { tiles.min(COUNTED_WORKGROUPS) } else { tiles };
+        let arguments = Arguments::from(&self).with(&GridParams { workgroups });
+        planner.dispatch(variant(self.value_words, planner.profile()), workgroups, arguments)
     }
 }
 
@@ -129,7 +147,8 @@ impl<'a> Gather<'a> {
         let indices = planner.input("indices", self.indices, 4, len)?;
         let output = planner.output("output", self.output, size, len)?;
         let (values_len, value_words) = (self.values.len() as u32, self.value_words);
-        planner.run(GatherJob { count, values, values_len, value_words, indices, output })?;
+        let skips_missing = 0;
+planner.run(GatherJob { count, values, values_len, value_words, indices, output, skips_missing })?;
         Ok(planner)
     }
 }

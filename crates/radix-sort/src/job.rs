@@ -2,12 +2,12 @@
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Bounds, Counted, Job, Planner, Range};
+use upsweep_kernels::internal::{Bounds, Counted, Job, Lines, Planner, Profile, Range};
 
 use crate::buckets::BucketSort;
 use crate::elements::{Elements, InOut, Layout, SortParams, Sorting};
 use crate::key::Order;
-use crate::local::{self, ShortRows, ShortSegments};
+use crate::local::{self, ShortLines, ShortSegments};
 use crate::onesweep::{self, Onesweep};
 
 /// The longest input. A tile's status in the look-back has 30 bits for a count.
@@ -20,6 +20,8 @@ pub enum Segments {
     Whole,
     /// The input consists of rows of this length.
     Rows(u32),
+    /// The input consists of lines along an inner axis, for which [`SortJob::takes_columns`] holds.
+    Columns(Lines),
     /// The caller has marked the segments on the GPU.
     Bounded(Bounds),
 }
@@ -49,6 +51,11 @@ impl SortJob {
         let (values, segments) = (InOut::NONE, Segments::Whole);
         Self { order, count, keys, record_words: 0, values, value_words: 0, segments }
     }
+
+    /// Whether a sort in `order` can take these lines along an inner axis as they lie. Only the local sort does that.
+    pub(crate) fn takes_columns(order: &Order, lines: Lines, profile: &Profile) -> bool {
+        local::line_shape(order.format.words(), lines, profile).is_some()
+    }
 }
 
 impl Job for SortJob {
@@ -65,6 +72,7 @@ impl Job for SortJob {
         let (layout, row_length, bounds) = match self.segments {
             Segments::Bounded(bounds) => (Layout::Marked, 0, bounds),
             Segments::Rows(length) if length < len => (Layout::Rows, length, Bounds::default()),
+            Segments::Columns(lines) => (Layout::Rows, lines.line_length, Bounds::default()),
             _ => (Layout::Whole, len, Bounds::default()),
         };
         let key_words = order.format.words();
@@ -87,9 +95,14 @@ impl Job for SortJob {
             ..Default::default()
         };
         let sorting = Sorting { elements, keys, values, key_params, params, bounds };
-        match layout {
-            Layout::Marked => sort_segments(planner, sorting),
-            Layout::Whole | Layout::Rows => sort_rows(planner, sorting),
+        let lines = match self.segments {
+            Segments::Bounded(_) => return sort_segments(planner, sorting),
+            Segments::Columns(lines) => lines,
+            _ => Lines { outer: len.div_ceil(row_length), line_length: row_length, inner: 1 },
+        };
+        match local::line_shape(key_words, lines, planner.profile()) {
+            Some(shape) => planner.run(ShortLines { sorting, lines, shape }),
+            None => sort_long_rows(planner, sorting),
         }
     }
 }
@@ -101,14 +114,10 @@ pub(crate) fn check_length(len: u32) -> Result<(), Error> {
     Ok(())
 }
 
-/// Sorts rows, of which a whole input is the only one. Their length decides which algorithm takes them all.
-fn sort_rows(planner: &mut Planner<'_>, sorting: Sorting) -> Result<(), Error> {
+/// Sorts rows that are too long for one workgroup. A whole input counts as one row.
+fn sort_long_rows(planner: &mut Planner<'_>, sorting: Sorting) -> Result<(), Error> {
     let (len, row_length, profile) =
         (sorting.capacity(), sorting.params.row_length, planner.profile());
-    let shape = local::shape(sorting.elements, row_length, profile);
-    if row_length <= shape.tile() {
-        return planner.run(ShortRows { sorting, shape });
-    }
     if let Some(bucket_sort) = BucketSort::of(sorting, profile) {
         return planner.run(bucket_sort);
     }
@@ -126,7 +135,7 @@ fn sort_segments(planner: &mut Planner<'_>, mut sorting: Sorting) -> Result<(), 
     if sorting.bounds.segments == 0 {
         return Ok(());
     }
-    let short = local::shape(sorting.elements, u32::MAX, planner.profile()).tile();
+    let short = local::segment_shapes(sorting.elements.key_words, planner.profile())[1].tile();
     sorting.params.short_length = short.min(len);
     planner.run(ShortSegments(sorting))?;
     let segments = sorting.bounds.segments.min(len / (short + 1));

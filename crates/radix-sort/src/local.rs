@@ -1,146 +1,194 @@
-//! The local sort, for rows and segments that fit one workgroup. Its kernels are in `shaders/radix_sort/local`.
+//! The local sort, for lines and segments that fit one workgroup. Its kernels are in `shaders/radix_sort/local`, where
+//! `batch.wgsl` introduces the algorithm.
 
-use upsweep_kernels::internal::shaders::radix_sort::local::{
-    self as wgsl, batch_finder, local_batches,
-};
+use upsweep_kernels::internal::shaders::File;
+use upsweep_kernels::internal::shaders::radix_sort::local::{self as wgsl, local_lines};
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{self, Job, Planner, Profile, Range, Shape, Variant};
+use upsweep_kernels::internal::{Job, Lines, Planner, Profile, Range, Shape, Variant};
 use upsweep_kernels::{Error, params};
 
-use crate::elements::{Elements, Layout, Sorting};
+use crate::elements::{Elements, Sorting, scaled};
 use crate::grid::Grid;
 use crate::tuning::SortTuning;
 
-/// The smallest tile, for the shortest rows.
-const NARROW: Shape = internal::shape(256, 4);
-/// The number of size classes, which is enough for the largest possible tile of 1,024 threads with 32 items.
-const CLASSES: u32 = 16;
-/// The segments that one workgroup lists.
-const LISTING: Shape = internal::shape(256, 8);
+/// The items of a thread for the shortest lines, which would leave most of the usual number empty.
+const FEW_ITEMS: u32 = 4;
+/// The words in a memory sector of 32 bytes, and so the number of columns that are worth loading side by side.
+const SECTOR_WORDS: u32 = 8;
+/// The most threads in the team of a tiny segment. A workgroup sorts about this many batches at worst.
+const TINY_TEAM: u32 = 16;
+/// The number of workgroups that fills a large GPU. Segments are spread over this many before a workgroup gets more.
+const ENOUGH_WORKGROUPS: u32 = 1024;
 
 params! {
-    /// The list of short segments, which `class_table.wgsl` describes.
-    struct LocalParams {
-        /// The class table, as the kernels that write it bind it.
-        class_counters: Range,
-        /// The same table, as the sort binds it to read it.
-        class_table: Range,
-        listed: Range,
-        /// The dispatch sorts the size classes from this one up to `end_class`.
-        first_class: u32,
-        end_class: u32,
+    struct LineParams {
+        /// The threads that sort one line.
+        team_threads: u32,
+        /// The lines that one workgroup sorts.
+        batch_lines: u32,
+        /// How many neighbouring columns are loaded together. It divides `batch_lines`.
+        side_by_side: u32,
     }
 }
 
-/// Returns the smallest tile that holds `len` elements, or else the largest tile that there is.
-pub(crate) fn shape(elements: Elements, len: u32, profile: &Profile) -> Shape {
-    let widest = elements.scaled(profile.tuning::<SortTuning>().sort_local);
-    let half = match widest.threads > NARROW.threads {
-        true => Shape { threads: widest.threads / 2, ..widest },
-        false => Shape { items: widest.items / 2, ..widest },
-    };
-    let holds = |it: &Shape| (len..widest.tile()).contains(&it.tile());
-    [elements.scaled(NARROW), half].into_iter().find(holds).unwrap_or(widest)
+params! {
+    struct SegmentParams {
+        /// The list that `segments.wgsl` describes, and the most segments that it holds.
+        listed: Range,
+        list_capacity: u32,
+        /// The longest segment that the first dispatch sorts.
+        tiny_length: u32,
+        /// The segments that one workgroup of the first dispatch looks at.
+        segments_each: u32,
+        /// The workgroups of the second dispatch, or zero in the first.
+        list_workgroups: u32,
+    }
 }
 
-/// Returns the kernel that counts the batches for an indirect dispatch, and the kernel that sorts them.
-pub(crate) fn sorting_variants(
+/// Returns the tiles for lines, the smallest first.
+fn line_shapes(key_words: u32, profile: &Profile) -> Vec<Shape> {
+    let SortTuning { sort_local: largest, local_narrow, .. } = profile.tuning();
+    let narrow = within(local_narrow, largest);
+    let doubled = (0..).map(|times| Shape { threads: narrow.threads << times, ..narrow });
+    let usual = doubled.take_while(|it| it.threads <= largest.threads);
+    let mut shapes: Vec<_> = usual.chain([largest]).map(|it| scaled(it, key_words)).collect();
+    shapes.insert(0, Shape { items: shapes[0].items.min(FEW_ITEMS), ..narrow });
+    shapes
+}
+
+/// Returns the tiles for the caller's tiny segments, and for their other short ones.
+pub(crate) fn segment_shapes(key_words: u32, profile: &Profile) -> [Shape; 2] {
+    let SortTuning { sort_local, tiny_segments, short_segments, .. } = profile.tuning();
+    [tiny_segments, short_segments].map(|it| scaled(within(it, sort_local), key_words))
+}
+
+fn within(shape: Shape, largest: Shape) -> Shape {
+    Shape { threads: shape.threads.min(largest.threads), items: shape.items.min(largest.items) }
+}
+
+/// Returns the tile for `lines`, or nothing if they are too long for the local sort.
+pub(crate) fn line_shape(key_words: u32, lines: Lines, profile: &Profile) -> Option<Shape> {
+    let shapes = line_shapes(key_words, profile);
+    if lines.line_length <= shapes[0].items {
+        return Some(shapes[0]);
+    }
+    let lines_in = |it: &Shape| it.threads / lines.line_length.div_ceil(it.items);
+    let holding = || shapes[1..].iter().copied().filter(|it| lines_in(it) > 0);
+    // A smaller workgroup waits less at its barriers. A larger one is taken if it loads enough columns side by side.
+    let wanted = lines.inner.min(SECTOR_WORDS);
+    let most = holding().map(|it| lines_in(&it).min(wanted).ilog2()).max()?;
+    holding().find(|it| lines_in(it).ilog2() >= most)
+}
+
+fn variant(
     elements: Elements,
+    (file, entry): (File, &'static str),
     shape: Shape,
     profile: &Profile,
+) -> Variant {
+    // The local sort keeps the rules for unchecked kernels without any subgroup operation. A team lies within its
+    // workgroup, the merge path within the team's slots, and a merge of sorted runs only permutes the origins.
+    elements
+        .variant(file, entry, shape, profile)
+        .specialize("UPS_PAYLOAD_WORDS", elements.value_words)
+        .specialize("UPS_MAY_BE_IN_PLACE", true)
+        .specialize("UPS_NEEDS_ORIGINS", !elements.is_keys_only || elements.is_numeric)
+}
+
+/// Returns the kernel that counts the batches of lines for an indirect dispatch, and the kernel that sorts them.
+fn line_variants(
+    elements: Elements,
+    shape: Shape,
+    has_inner: bool,
+    profile: &Profile,
 ) -> [Variant; 2] {
-    ["ups_count_batches", "ups_sort_local"].map(|entry| {
-        let variant = elements
-            .variant(wgsl::SORT, entry, shape, profile)
-            .params::<LocalParams>()
-            .specialize("UPS_PAYLOAD_WORDS", elements.value_words)
-            .specialize("UPS_MAY_BE_IN_PLACE", true);
-        if elements.layout != Layout::Marked {
-            return variant.choose(local_batches::ROWS);
-        }
-        let tile_bytes = 4 * shape.tile() * elements.key_words;
-        let has_room = tile_bytes < profile.limits.max_compute_workgroup_storage_size;
-        variant
-            .choose(local_batches::LISTED)
-            .choose(if has_room { batch_finder::LEADER } else { batch_finder::EACH_THREAD })
-            .constant("UPS_CLASSES", CLASSES)
+    ["ups_count_batches", "ups_sort_lines"].map(|entry| {
+        variant(elements, (wgsl::LINES, entry), shape, profile)
+            .params::<Lines>()
+            .params::<LineParams>()
+            .choose(if has_inner { local_lines::COLUMNS } else { local_lines::ROWS })
+            .specialize("UPS_HAS_INNER", has_inner)
     })
 }
 
-/// Returns the three kernels that list the short segments, in the order in which they run.
-pub(crate) fn listing_variants() -> [Variant; 3] {
-    ["ups_clear_classes", "ups_count_classes", "ups_list_classes"].map(|entry| {
-        Sorting::with_params(Variant::new(wgsl::LIST_SEGMENTS, entry))
-            .params::<LocalParams>()
-            .shape(LISTING)
-            .constant("UPS_CLASSES", CLASSES)
-    })
+fn segment_variant(elements: Elements, shape: Shape, profile: &Profile) -> Variant {
+    variant(elements, (wgsl::SEGMENTS, "ups_sort_segments"), shape, profile)
+        .params::<SegmentParams>()
 }
 
-/// Sorts rows that fit a tile of `shape`.
-pub(crate) struct ShortRows {
+/// Returns every kernel with every tile, for the shader checks. The `kinds` of element take turns.
+pub(crate) fn variants(kinds: [Elements; 4], profile: &Profile) -> Vec<Variant> {
+    let key_words = kinds[0].key_words;
+    let (lines, segments) = (line_shapes(key_words, profile), segment_shapes(key_words, profile));
+    let mut variants = Vec::new();
+    for turn in 0..lines.len().max(kinds.len()) {
+        let (elements, shape) = (kinds[turn % kinds.len()], lines[turn % lines.len()]);
+        variants.extend(line_variants(elements, shape, turn % 2 == 0, profile));
+        variants.push(segment_variant(elements, segments[turn % 2], profile));
+    }
+    variants
+}
+
+/// Sorts lines that fit a tile of `shape`.
+pub(crate) struct ShortLines {
     pub(crate) sorting: Sorting,
+    pub(crate) lines: Lines,
     pub(crate) shape: Shape,
 }
 
-impl Job for ShortRows {
+impl Job for ShortLines {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let Self { sorting, shape } = self;
-        let row_length = sorting.params.row_length;
-        let batches =
-            workgroups(sorting.capacity().into(), shape.tile() / row_length * row_length)?;
-        sort_batches(planner, sorting, LocalParams::default(), shape, batches)
+        let Self { mut sorting, lines, shape } = self;
+        let team_threads = lines.line_length.div_ceil(shape.items);
+        let room = shape.threads / team_threads;
+        let side_by_side = 1 << room.min(lines.inner).min(SECTOR_WORDS).ilog2();
+        let batch_lines = room / side_by_side * side_by_side;
+        let params = LineParams { team_threads, batch_lines, side_by_side };
+
+        let batches = workgroups(lines.number().into(), batch_lines)?;
+        let grid = Grid::new(planner, batches, sorting.params.count.is_on_gpu());
+        sorting.params.grid = grid.words;
+        let arguments = sorting.arguments().with(&lines).with(&params);
+        let [count_batches, sort] =
+            line_variants(sorting.elements, shape, lines.inner > 1, planner.profile());
+        if grid.is_indirect() {
+            planner.dispatch(count_batches, 1, arguments.clone())?;
+        }
+        grid.dispatch(planner, sort, arguments)
     }
 }
 
-/// Sorts those of the caller's segments that have at most `short_length` elements. It lists them by size class, and
-/// then takes one dispatch for each size of tile.
+/// Sorts those of the caller's segments that have at most `short_length` elements.
 pub(crate) struct ShortSegments(pub(crate) Sorting);
 
 impl Job for ShortSegments {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let (Self(sorting), profile) = (self, planner.profile());
-        let segments = sorting.bounds.segments;
-        let listed = planner.scratch(segments.into());
-        let table = planner.private((2 * CLASSES + 1).into());
-        let mut params =
-            LocalParams { class_counters: table, class_table: table, listed, ..Default::default() };
-        let listers = workgroups(segments.into(), LISTING.tile())?;
-        for (variant, workgroups) in listing_variants().into_iter().zip([1, listers, listers]) {
-            planner.dispatch(variant, workgroups, sorting.arguments().with(&params))?;
-        }
+        let (segments, len) = (sorting.bounds.segments, sorting.capacity());
+        let [tiny, short] = segment_shapes(sorting.elements.key_words, profile);
+        let tiny_length = (TINY_TEAM * tiny.items).min(sorting.params.short_length);
+        let list_capacity = segments.min(len / (tiny_length + 1));
+        let listed = planner.scratch(u64::from(list_capacity) + 1);
+        planner.fill(listed.part(0, 4), [0; 2])?;
 
-        let classes = 0..=sorting.params.short_length.next_power_of_two().ilog2();
-        let shapes: Vec<_> =
-            classes.map(|class| shape(sorting.elements, 1 << class, profile)).collect();
-        for alike in shapes.chunk_by(|a, b| a.tile() == b.tile()) {
-            let (shape, classes) = (alike[0], alike.len() as u32);
-            params.first_class = params.end_class;
-            params.end_class += classes;
-            // A segment fills more than half of its slots, and each class may end in a partial batch.
-            let least_in_full_batch = (1u32 << shape.tile().ilog2()).div_ceil(2);
-            let batches = sorting.capacity() / least_in_full_batch + classes;
-            sort_batches(planner, sorting, params, shape, batches.min(segments))?;
-        }
-        Ok(())
-    }
-}
+        let segments_each =
+            (segments / ENOUGH_WORKGROUPS).clamp(tiny.threads / TINY_TEAM, tiny.threads);
+        let params =
+            SegmentParams { listed, list_capacity, tiny_length, segments_each, list_workgroups: 0 };
+        planner.dispatch(
+            segment_variant(sorting.elements, tiny, profile),
+            workgroups(segments.into(), segments_each)?,
+            sorting.arguments().with(&params),
+        )?;
 
-/// Dispatches the sort for at most `most` batches.
-fn sort_batches(
-    planner: &mut Planner<'_>,
-    mut sorting: Sorting,
-    params: LocalParams,
-    shape: Shape,
-    most: u32,
-) -> Result<(), Error> {
-    let may_be_fewer =
-        sorting.params.count.is_on_gpu() || sorting.elements.layout == Layout::Marked;
-    let grid = Grid::new(planner, most, may_be_fewer);
-    sorting.params.grid = grid.words;
-    let [count_batches, sort] = sorting_variants(sorting.elements, shape, planner.profile());
-    if grid.is_indirect() {
-        planner.dispatch(count_batches, 1, sorting.arguments().with(&params))?;
+        // A workgroup's last batch is seldom full, so long inputs give each workgroup several batches.
+        let list_workgroups = (len / short.tile() / 4)
+            .max(ENOUGH_WORKGROUPS / 4)
+            .clamp(list_capacity.div_ceil(short.threads), list_capacity);
+        planner.dispatch(
+            segment_variant(sorting.elements, short, profile),
+            list_workgroups,
+            sorting.arguments().with(&SegmentParams { list_workgroups, ..params }),
+        )
     }
-    grid.dispatch(planner, sort, sorting.arguments().with(&params))
 }

@@ -2,6 +2,8 @@
 //! inner axis. One kernel writes each key's ordinal, which is the unsigned integer that orders as the key does. An
 //! argsort of the ordinals follows, and then each array is moved once. The same move also turns an argsort's positions
 //! into indices within a line, or into 64-bit ones.
+//!
+//! Wide values also wait for an argsort and are then moved once, which is faster than moving them in every pass.
 
 use upsweep_kernels::internal::shaders::radix_sort::ordinals as wgsl;
 use upsweep_kernels::internal::slicing::workgroups;
@@ -10,9 +12,11 @@ use upsweep_kernels::internal::{
 };
 use upsweep_kernels::{Error, params};
 
-use crate::elements::InOut;
+use crate::elements::{InOut, scaled};
+use crate::gather::GatherJob;
 use crate::job::{Segments, SortJob, check_length};
 use crate::key::Order;
+use crate::tuning::SortTuning;
 
 const SHAPE: Shape = shape(256, 4);
 /// The words in a memory sector of 32 bytes.
@@ -48,6 +52,8 @@ params! {
         width: u32,
         /// Whether an argsort's indices count from the start of their line.
         counts_in_line: u32,
+        /// The distance between the positions of a line's neighbouring elements.
+        position_stride: u32,
     }
 }
 
@@ -79,19 +85,29 @@ pub(crate) struct LineSort {
 }
 
 impl Job for LineSort {
-    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+    fn lay_out(mut self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        if self.lines.inner > 1 && SortJob::takes_columns(&self.job.order, self.lines, planner.profile()) {
+            // The sort itself follows the axis, so to every other kernel the tensor is flat.
+            self.job.segments = Segments::Columns(self.lines);
+            self.lines = Lines { outer: self.lines.number(), inner: 1, ..self.lines };
+        }
         let SortJob { ref order, keys, values, value_words, record_words, .. } = self.job;
         let has_gaps = matches!(self.job.segments, Segments::Bounded(_));
         let has_word_indices = self.index.bits == 32;
-        // Widening the indices would overwrite the gaps between segments, which only the ordinals' pass marks.
-        if order.needs_no_ordinals() && self.lines.inner == 1 && (has_word_indices || !has_gaps) {
-            let target = if has_word_indices {
-                values.target
-            } else {
-                planner.scratch(self.positions().into())
-            };
-            planner.run(SortJob { values: InOut { target, ..values }, ..self.job.clone() })?;
-            return self.write_indices(planner, target);
+        let gathers = self.gathers(planner);
+        let takes_keys = order.needs_no_ordinals() && self.lines.inner == 1;
+        if takes_keys && !gathers && has_word_indices {
+            planner.run(self.job.clone())?;
+            return self.write_indices(planner, values.target);
+        }
+        if takes_keys && record_words == 0 {
+            let sorted = planner.scratch(self.positions().into());
+            if has_gaps {
+                planner.fill(sorted, [u32::MAX; 2])?;
+            }
+            let indices = InOut { source: Range::NONE, target: sorted };
+            planner.run(SortJob { values: indices, value_words: 1, ..self.job.clone() })?;
+            return self.move_values(planner, sorted);
         }
         order.params()?;
         check_length(self.lines.elements())?;
@@ -109,15 +125,29 @@ impl Job for LineSort {
         if keys.target != Range::NONE {
             planner.run(Arrange { of: &self, sorted, array: keys, cell, width })?;
         }
-        if is_argsort || value_words == 0 {
-            return self.write_indices(planner, sorted);
-        }
-        let (cell, width) = (Format::WORD, value_words);
-        planner.run(Arrange { of: &self, sorted, array: values, cell, width })
+        self.move_values(planner, sorted)
     }
 }
 
 impl LineSort {
+    /// Whether the values are so wide that they should be gathered after an argsort. An input that one workgroup sorts
+    /// is not worth the further dispatches, or their scratch.
+    fn gathers(&self, planner: &Planner<'_>) -> bool {
+        let SortJob { ref order, count, value_words, record_words, .. } = self.job;
+        let SortTuning { gathers_from, sort_local, .. } = planner.profile().tuning();
+        value_words.max(record_words) >= gathers_from
+            && count.limit > scaled(sort_local, order.format.words()).tile()
+    }
+
+    /// Gives the values the order in `sorted`, or writes an argsort's indices from it.
+    fn move_values(&self, planner: &mut Planner<'_>, sorted: Range) -> Result<(), Error> {
+        let SortJob { values: array, value_words: width, .. } = self.job;
+        match array.source == Range::NONE {
+            true => self.write_indices(planner, sorted),
+            false => planner.run(Arrange { of: self, sorted, array, cell: Format::WORD, width }),
+        }
+    }
+
     /// Returns the most elements that the rows of ordinals can have. Along an inner axis they are whole lines.
     fn positions(&self) -> u32 {
         if self.lines.inner == 1 { self.job.count.limit } else { self.lines.elements() }
@@ -151,7 +181,11 @@ impl LineSort {
             return Ok(());
         }
         let order = if sorted == target { Range::NONE } else { sorted };
-        let arrangement = Arrangement { order, target, width: 1, counts_in_line };
+        let position_stride = match self.job.segments {
+            Segments::Columns(lines) => lines.inner,
+            _ => 1,
+        };
+        let arrangement = Arrangement { order, target, width: 1, counts_in_line, position_stride };
         self.arrange(planner, arranging_variant(self.index, true), Range::NONE, arrangement)
     }
 }
@@ -201,12 +235,20 @@ struct Arrange<'a> {
 impl Job for Arrange<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self { of, sorted, array: InOut { mut source, target }, cell, width } = self;
-        let moved = Arrangement { order: sorted, target, width, counts_in_line: 0 };
+        let count = of.job.count;
+        let move_cells = |planner: &mut Planner<'_>, values, indices, output, is_flat: bool| {
+            if is_flat && cell.bits == 32 {
+                let (values_len, value_words) = (count.limit, width);
+                let skips_missing = 1;
+                return planner.run(GatherJob { count, values, values_len, value_words, indices, output, skips_missing });
+            }
+            let moved = Arrangement { order: indices, target: output, width, counts_in_line: 0, position_stride: 1 };
+            of.arrange(planner, arranging_variant(cell, false), values, moved)
+        };
         if source == target {
             source = planner.scratch(target.size() / 4);
-            let copied = Arrangement { order: Range::NONE, target: source, ..moved };
-            of.arrange(planner, arranging_variant(cell, false), target, copied)?;
+            move_cells(planner, target, Range::NONE, source, true)?;
         }
-        of.arrange(planner, arranging_variant(cell, false), source, moved)
+        move_cells(planner, source, sorted, target, of.lines.inner == 1)
     }
 }

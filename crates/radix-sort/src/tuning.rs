@@ -18,8 +18,18 @@ upsweep_kernels::tuning! {
         sort_narrow: Shape,
         /// The longest input that takes `sort_narrow`.
         sort_narrow_up_to: u32,
-        /// The largest tile of the local sort, with at most 32 items. Anything longer takes Onesweep.
+        /// The largest tile of the local sort, which also bounds the next three. Longer lines take Onesweep.
         sort_local: Shape,
+        /// The usual tile of the local sort, whose threads are doubled for longer lines. An odd number of items is best.
+        local_narrow: Shape,
+        /// The tile for the caller's segments that take only a few threads each.
+        tiny_segments: Shape,
+        /// The tile for the caller's other segments. Longer ones take Onesweep.
+        short_segments: Shape,
+        /// The fewest words in a value for which an argsort and one gather are faster than moving it in the sort.
+        gathers_from: u32 in 2..,
+        /// The tile of a gather, in words of its output.
+        gather: Shape,
         /// The largest tile of the histogram. It needs a thread for each of a digit's 256 values.
         histogram: Shape,
         /// The most workgroups that share the histogram of a whole input. Each ends with an atomic for every digit
@@ -52,6 +62,11 @@ const PORTABLE: SortTuning = SortTuning {
     sort_narrow_up_to: 0,
     // The tile's keys take all of 16 KiB.
     sort_local: shape(256, 16),
+    local_narrow: shape(128, 9),
+    tiny_segments: shape(128, 9),
+    short_segments: shape(256, 13),
+    gathers_from: 3,
+    gather: shape(256, 8),
     histogram: shape(256, 16),
     histogram_workgroups: 768,
     orderly_atomics: false,
@@ -70,7 +85,8 @@ const NVIDIA: SortTuning = SortTuning {
     sort_wide_from: 1 << 23,
     sort_narrow: shape(256, 12),
     sort_narrow_up_to: 1 << 19,
-    sort_local: shape(1024, 4),
+    sort_local: shape(1024, 11),
+    short_segments: shape(512, 9),
     histogram: shape(512, 16),
     // That makes three workgroups for each of the 132 multiprocessors.
     histogram_workgroups: 396,
@@ -93,7 +109,7 @@ fn table(class: Class) -> SortTuning {
         },
         Class::Nvidia => NVIDIA,
         // No tile that fits 32 KiB is faster than the usual one.
-        Class::Nvidia32KiB => SortTuning { sort_wide_from: u32::MAX, ..NVIDIA },
+        Class::Nvidia32KiB => SortTuning { sort_wide_from: u32::MAX, sort_local: shape(512, 16), ..NVIDIA },
         // Nobody has measured the next three classes. Their tiles are those of GPUSorting for RDNA, of forge-sort and
         // of Fuchsia, and their local sorts do not spill registers in `cargo xtask shader-stats`.
         Class::Amd => SortTuning {

@@ -30,14 +30,13 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
         let rows = Elements { value_words: 3, layout: Layout::Rows, is_keys_only: false, ..keys };
         for elements in [keys, pairs, rows, Elements { layout: Layout::Marked, ..records }] {
             for len in [1, 1 << 11, 1 << 20, 1 << 29] {
-                let shape = local::shape(elements, len, profile);
-                variants.extend(local::sorting_variants(elements, shape, profile));
                 let kernels =
                     Kernels { elements, tile: onesweep::tile(elements, len, profile), profile };
                 variants.extend(kernels.preparations());
                 variants.extend([kernels.histogram(), kernels.pass()]);
             }
         }
+        variants.extend(local::variants([keys, pairs, rows, records], profile));
         let elements = if key_words == 1 { floats } else { keys };
         let tile = onesweep::tile(elements, 1 << 20, profile);
         variants.push(Kernels { elements, tile, profile }.unordered_pass());
@@ -47,7 +46,6 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             variants.extend(sampled_variants(keys, pairs, profile));
         }
     }
-    variants.extend(local::listing_variants());
     let orders = [Order::of::<F16>().total_order(), Order::of::<u32>(), Order::of::<f64>()];
     variants.extend(orders.iter().map(ordinals::writing_variant));
     let cells =
@@ -55,7 +53,7 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     variants.extend(
         cells.map(|(cell, writes_indices)| ordinals::arranging_variant(cell, writes_indices)),
     );
-    variants.extend([gather::variant(3), key_ranges::variant(1), key_ranges::variant(2)]);
+    variants.extend([gather::variant(3, profile), key_ranges::variant(1), key_ranges::variant(2)]);
     variants
 }
 

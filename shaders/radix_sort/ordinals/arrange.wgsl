@@ -39,7 +39,8 @@ fn ups_arrange(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
         if former == UPS_NONE || origin >= count {
             continue;
         }
-        var cell = vec2u(select(origin, former % ups_params.line_length, ups_params.counts_in_line != 0u), 0u);
+        let in_line = former / ups_params.position_stride % ups_params.line_length;
+        var cell = vec2u(select(origin, in_line, ups_params.counts_in_line != 0u), 0u);
         if !UPS_WRITES_INDICES {
             cell = ups_cells_read(ups_params.source_at, origin * width + visit % width);
         }

@@ -101,7 +101,7 @@ fn the_highest_key_and_nan_are_ordinary_on_both_sides_of_the_switch() {
     }
 }
 
-/// The merge breaks ties by searching for a key's successor, and adding one to a key carries from word to word.
+/// The local sort pads its tile with the highest key, and compares keys word by word.
 #[test]
 fn short_inputs_of_wide_keys_whose_words_are_full_keep_their_ties() {
     let special = [u64::MAX, u64::MAX - 1, u32::MAX.into(), 1 << 32, (2 << 32) - 1, 0];

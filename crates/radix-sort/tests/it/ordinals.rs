@@ -83,6 +83,9 @@ fn check_type<K: Key + Number>(path: usize) {
         [2, 301, 3],
         [40, 1, 3],
         [1, 17, 130],
+        [2, 64, 9],
+        [1, 128, 2],
+        [1, 129, 2],
     ];
     for _ in 0..4 {
         shapes.into_iter().for_each(|shape| check::<K>(gpu, rng, shape, None));

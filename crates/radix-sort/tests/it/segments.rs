@@ -16,7 +16,7 @@ proptest! {
     #![proptest_config(proptest_config!(32))]
 
     #[test]
-    fn rows(seed: u64, rows in 0..9usize, length in prop_oneof![1..40usize, 120..600usize], mask in any_mask(), options in any_options(32, &[Mode::Pairs, Mode::Argsort])) {
+    fn rows(seed: u64, rows in 0..9usize, length in prop_oneof![1..40usize, 120..600usize], mask in any_mask(), options in any_options(32, &[Mode::Keys, Mode::Pairs, Mode::Argsort])) {
         for gpu in both_paths().map(with_small_tiles) {
             check::<i32, 1>(&gpu, &keys(seed, rows * length, mask), &Options { rows: Some(length), ..options.clone() });
         }
@@ -26,7 +26,7 @@ proptest! {
     fn segments(
         seed: u64, first in 0..99u32, len in 0..4000usize, mask in any_mask(),
         lengths in prop::collection::vec(prop_oneof![0..3u32, 0..70u32, 60..700u32], 0..30),
-        options in any_options(32, &[Mode::Pairs, Mode::Argsort]),
+        options in any_options(32, &[Mode::Keys, Mode::Pairs, Mode::Argsort]),
     ) {
         let options = Options { offsets: Some(offsets(first, &lengths)), ..options };
         for gpu in both_paths().map(with_small_tiles) {
@@ -38,7 +38,7 @@ proptest! {
     fn ranges_with_gaps_in_any_order(
         seed: u64, len in 0..4000usize, mask in any_mask(), ends_apart: bool,
         lengths in prop::collection::vec(prop_oneof![0..3u32, 0..70u32, 60..700u32], 0..40),
-        options in any_options(32, &[Mode::Pairs, Mode::Argsort]),
+        options in any_options(32, &[Mode::Keys, Mode::Pairs, Mode::Argsort]),
     ) {
         let mut rng = Rng::with_seed(seed);
         // A range that ends before it starts leaves a gap.
@@ -54,8 +54,62 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(proptest_config!(24))]
+
+    /// Past one tile these values are gathered after an argsort, which must leave the gaps between segments alone.
+    #[test]
+    fn wide_values(
+        seed: u64, layout in 0..3, rows in 0..9usize, length in prop_oneof![1..40usize, 120..400usize], mask in any_mask(),
+        options in any_options(32, &[Mode::Pairs, Mode::Records]),
+    ) {
+        let options = match layout {
+            0 => options,
+            1 => Options { rows: Some(length), ..options },
+            _ => Options { ranges: Some(vec![[400, 900], [3, 4], [7, 30], [31, 131]]), ..options },
+        };
+        for gpu in both_paths().map(with_small_tiles) {
+            check::<u32, 5>(&gpu, &keys(seed, rows * length, mask), &options);
+        }
+    }
+}
+
 #[test]
-fn many_segments_at_both_ends_of_every_size_class() {
+fn rows_on_both_sides_of_every_tile() {
+    for gpu in both_paths() {
+        let SortTuning { local_narrow: narrow, sort_local, .. } = gpu.profile().tuning();
+        let tiles = (0..4).map(|times| narrow.tile() << times).filter(|&it| it < sort_local.tile());
+        for last in tiles.chain([4, narrow.items, sort_local.tile()]) {
+            for length in [last as usize, last as usize + 1] {
+                let options = Options { rows: Some(length), ..Default::default() };
+                check::<u32, 1>(gpu, &keys(7, length * (3 + 999 / length), 0x30f), &options);
+            }
+        }
+    }
+}
+
+/// A workgroup takes many segments, in several batches, only if there are enough for every workgroup.
+#[test]
+fn many_segments_on_both_sides_of_every_team() {
+    let mut rng = Rng::with_seed(8);
+    for gpu in both_paths() {
+        let SortTuning { tiny_segments, short_segments, .. } = gpu.profile().tuning();
+        let mut lengths: Vec<_> = (0..140_000).map(|_| rng.u32(..64) >> rng.u32(..6)).collect();
+        for last in [16 * tiny_segments.items, short_segments.tile()] {
+            lengths.extend([last, last + 1].repeat(1 + 50_000 / last as usize));
+        }
+        rng.shuffle(&mut lengths[100_000..]);
+        let offsets = offsets(1, &lengths);
+        let input = keys::<u32>(8, offsets[lengths.len()] as usize, 0x8000_030f);
+        for mode in [Mode::Keys, Mode::Pairs] {
+            let options = Options { mode, offsets: Some(offsets.clone()), ..Default::default() };
+            check::<u32, 1>(gpu, &input, &options);
+        }
+    }
+}
+
+#[test]
+fn many_segments_around_every_power_of_two() {
     let mut lengths = vec![];
     for class in 0..=13 {
         for length in [1 << class, (1 << class) + 1] {
@@ -74,7 +128,7 @@ fn many_segments_at_both_ends_of_every_size_class() {
 }
 
 #[test]
-fn segments_that_fill_the_fewest_of_their_slots_all_find_a_workgroup() {
+fn equally_long_segments_with_even_and_odd_items() {
     for gpu in both_paths() {
         let odd_tile =
             with_small_tiles(gpu).with_tuning(|it: &mut SortTuning| it.sort_local.items = 3);

@@ -7,6 +7,7 @@ mod ordinals;
 mod real_keys;
 mod routes;
 mod segments;
+mod shapes;
 
 use rayon::prelude::*;
 pub use real_keys::{mesh_case, splat_cases};
@@ -87,7 +88,7 @@ fn cases() -> Vec<Case> {
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
     ]);
     cases.extend(
-        [floats::cases(), distributions::cases(), routes::cases(), segments::cases()]
+        [floats::cases(), distributions::cases(), routes::cases(), segments::cases(), shapes::cases()]
             .into_iter()
             .flatten(),
     );
