@@ -148,7 +148,15 @@ impl<'a> Gather<'a> {
         let output = planner.output("output", self.output, size, len)?;
         let (values_len, value_words) = (self.values.len() as u32, self.value_words);
         let skips_missing = 0;
-planner.run(GatherJob { count, values, values_len, value_words, indices, output, skips_missing })?;
+        planner.run(GatherJob {
+            count,
+            values,
+            values_len,
+            value_words,
+            indices,
+            output,
+            skips_missing,
+        })?;
         Ok(planner)
     }
 }

@@ -2,13 +2,13 @@
 
 use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Arguments, Common, Counted, Job, Planner, Range, Variant};
+use upsweep_kernels::internal::{Arguments, Common, Counted, Job, Planner, Range, Shape, Variant};
 use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
 use crate::elements::variant_with_keys;
 use crate::key::{KeyParams, Order};
 
-const THREADS: u32 = 256;
+const SHAPE: Shape = Shape { threads: 128, items: 4 };
 
 params! {
     struct TableParams {
@@ -23,7 +23,7 @@ pub(crate) fn variant(key_words: u32) -> Variant {
     variant_with_keys(radix_sort::KEY_RANGES, "ups_key_ranges", key_words)
         .params::<KeyParams>()
         .params::<TableParams>()
-        .constant("UPS_THREADS", THREADS)
+        .shape(SHAPE)
 }
 
 /// Writes the table of key ranges, on checked ranges.
@@ -47,7 +47,7 @@ impl Job for KeyRangesJob {
                 .with(&TableParams { count, ranges, table_len: table_len as u32 });
         planner.dispatch(
             variant(self.order.format.words()),
-            workgroups(table_len + 1, THREADS)?,
+            workgroups(table_len + 1, SHAPE.tile())?,
             arguments,
         )
     }

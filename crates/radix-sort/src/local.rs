@@ -11,7 +11,7 @@ use crate::elements::{Elements, Sorting, scaled};
 use crate::grid::Grid;
 use crate::tuning::SortTuning;
 
-/// The items of a thread for the shortest lines, which would leave most of the usual number empty.
+/// The items of a thread for the shortest lines and segments, which would leave most of the usual number empty.
 const FEW_ITEMS: u32 = 4;
 /// The words in a memory sector of 32 bytes, and so the number of columns that are worth loading side by side.
 const SECTOR_WORDS: u32 = 8;
@@ -165,7 +165,10 @@ impl Job for ShortSegments {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let (Self(sorting), profile) = (self, planner.profile());
         let (segments, len) = (sorting.bounds.segments, sorting.capacity());
-        let [tiny, short] = segment_shapes(sorting.elements.key_words, profile);
+        let [mut tiny, short] = segment_shapes(sorting.elements.key_words, profile);
+        if len / segments < FEW_ITEMS - 1 {
+            tiny.items = tiny.items.min(FEW_ITEMS);
+        }
         let tiny_length = (TINY_TEAM * tiny.items).min(sorting.params.short_length);
         let list_capacity = segments.min(len / (tiny_length + 1));
         let listed = planner.scratch(u64::from(list_capacity) + 1);

@@ -3,6 +3,8 @@
 //! argsort of the ordinals follows, and then each array is moved once. The same move also turns an argsort's positions
 //! into indices within a line, or into 64-bit ones.
 //!
+//! Keys without values skip the argsort: a copy of them is sorted, and put back.
+//!
 //! Wide values also wait for an argsort and are then moved once, which is faster than moving them in every pass.
 
 use upsweep_kernels::internal::shaders::radix_sort::ordinals as wgsl;
@@ -23,7 +25,7 @@ const SHAPE: Shape = shape(256, 4);
 const RUN: u32 = 8;
 
 params! {
-    /// The parameters that both kernels take.
+    /// The parameters that all the kernels take.
     struct Tensor {
         count: Counted,
         /// How many consecutive elements of a line neighbouring threads visit; see `transpose.wgsl`.
@@ -57,9 +59,26 @@ params! {
     }
 }
 
-pub(crate) fn writing_variant(order: &Order) -> Variant {
+params! {
+    struct PutBack {
+        target: Range,
+    }
+}
+
+pub(crate) fn writing_variant(order: &Order, keeps_keys: bool) -> Variant {
     let variant = order.variant(wgsl::WRITE, "ups_write_ordinals").shape(SHAPE);
+    let variant = variant.specialize("UPS_KEEPS_KEYS", keeps_keys);
     variant.params::<Lines>().params::<Tensor>().params::<OrdinalRanges>()
+}
+
+pub(crate) fn putting_back_variant(key_bits: u32) -> Variant {
+    Variant::new(wgsl::PUT_BACK, "ups_put_back")
+        .params::<Lines>()
+        .params::<Tensor>()
+        .params::<PutBack>()
+        .shape(SHAPE)
+        .constant("UPS_BITS", key_bits)
+        .choose(Format::unsigned(key_bits).owned_target())
 }
 
 pub(crate) fn arranging_variant(cell: Format, writes_indices: bool) -> Variant {
@@ -86,7 +105,9 @@ pub(crate) struct LineSort {
 
 impl Job for LineSort {
     fn lay_out(mut self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        if self.lines.inner > 1 && SortJob::takes_columns(&self.job.order, self.lines, planner.profile()) {
+        if self.lines.inner > 1
+            && SortJob::takes_columns(&self.job.order, self.lines, planner.profile())
+        {
             // The sort itself follows the axis, so to every other kernel the tensor is flat.
             self.job.segments = Segments::Columns(self.lines);
             self.lines = Lines { outer: self.lines.number(), inner: 1, ..self.lines };
@@ -111,6 +132,11 @@ impl Job for LineSort {
         }
         order.params()?;
         check_length(self.lines.elements())?;
+        let is_packed = order.format.bits == 16;
+        if value_words + record_words == 0 && !has_gaps && (is_packed || order.needs_no_ordinals())
+        {
+            return self.sort_copy_of_keys(planner);
+        }
         let is_argsort = value_words > 0 && values.source == Range::NONE;
         let sorted = match is_argsort && has_word_indices && self.lines.inner == 1 && !has_gaps {
             true => values.target,
@@ -137,6 +163,45 @@ impl LineSort {
         let SortTuning { gathers_from, sort_local, .. } = planner.profile().tuning();
         value_words.max(record_words) >= gathers_from
             && count.limit > scaled(sort_local, order.format.words()).tile()
+    }
+
+    /// Writes the ordinals or, with `keeps_keys`, the keys as rows in scratch. It returns a sort of those in place.
+    fn write_rows(
+        &self,
+        planner: &mut Planner<'_>,
+        unsorted: Range,
+        keeps_keys: bool,
+    ) -> Result<SortJob, Error> {
+        let SortJob { ref order, mut count, keys, segments, record_words, .. } = self.job;
+        let ordinals =
+            planner.scratch(u64::from(self.positions()) * u64::from(order.format.words()));
+        let mut live = Range::NONE;
+        if self.lines.inner > 1 {
+            live = if count.is_on_gpu() { planner.private(1) } else { Range::NONE };
+            count = Counted { word: live, limit: self.positions() };
+        }
+        let (groups, tensor) = self.visit(keys.source, 1)?;
+        let arguments = Arguments::from(&order.ordinal_params()).with(&self.lines).with(&tensor);
+        let arguments = arguments.with(&OrdinalRanges { ordinals, unsorted, live, record_words });
+        planner.dispatch(writing_variant(order, keeps_keys), groups, arguments)?;
+
+        let order =
+            if keeps_keys && order.format.bits > 16 { order.clone() } else { order.of_ordinals() };
+        Ok(SortJob {
+            segments,
+            ..SortJob::new(order, count, InOut { source: ordinals, target: ordinals })
+        })
+    }
+
+    /// Sorts keys that have no values, and that all lie in a line.
+    fn sort_copy_of_keys(&self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let job = self.write_rows(planner, Range::NONE, true)?;
+        let (groups, tensor) = self.visit(job.keys.target, 1)?;
+        planner.run(job)?;
+        let arguments = Arguments::from(&self.lines)
+            .with(&tensor)
+            .with(&PutBack { target: self.job.keys.target });
+        planner.dispatch(putting_back_variant(self.job.order.format.bits), groups, arguments)
     }
 
     /// Gives the values the order in `sorted`, or writes an argsort's indices from it.
@@ -201,25 +266,13 @@ struct SortOrdinals<'a> {
 impl Job for SortOrdinals<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self { of, sorted, has_gaps } = self;
-        let SortJob { ref order, mut count, keys, segments, record_words, .. } = of.job;
-        let words = order.format.words();
-        let ordinals = planner.scratch(u64::from(of.positions()) * u64::from(words));
-        let mut live = Range::NONE;
-        if of.lines.inner > 1 {
-            live = if count.is_on_gpu() { planner.private(1) } else { Range::NONE };
-            count = Counted { word: live, limit: of.positions() };
-        }
-        let (groups, tensor) = of.visit(keys.source, 1)?;
-        let unsorted = if has_gaps { sorted } else { Range::NONE };
-        let arguments = Arguments::from(&order.ordinal_params()).with(&of.lines).with(&tensor);
-        let arguments = arguments.with(&OrdinalRanges { ordinals, unsorted, live, record_words });
-        planner.dispatch(writing_variant(order), groups, arguments)?;
-
+        let mut job = of.write_rows(planner, if has_gaps { sorted } else { Range::NONE }, false)?;
         // Sorting the ordinals in place saves the argsort a second copy of them. With two digits it needs none anyway.
-        let target = if order.format.bits == 16 { Range::NONE } else { ordinals };
-        let job = SortJob::new(order.of_ordinals(), count, InOut { source: ordinals, target });
+        if of.job.order.format.bits == 16 {
+            job.keys.target = Range::NONE;
+        }
         let values = InOut { source: Range::NONE, target: sorted };
-        planner.run(SortJob { values, value_words: 1, segments, ..job })
+        planner.run(SortJob { values, value_words: 1, ..job })
     }
 }
 
@@ -240,9 +293,23 @@ impl Job for Arrange<'_> {
             if is_flat && cell.bits == 32 {
                 let (values_len, value_words) = (count.limit, width);
                 let skips_missing = 1;
-                return planner.run(GatherJob { count, values, values_len, value_words, indices, output, skips_missing });
+                return planner.run(GatherJob {
+                    count,
+                    values,
+                    values_len,
+                    value_words,
+                    indices,
+                    output,
+                    skips_missing,
+                });
             }
-            let moved = Arrangement { order: indices, target: output, width, counts_in_line: 0, position_stride: 1 };
+            let moved = Arrangement {
+                order: indices,
+                target: output,
+                width,
+                counts_in_line: 0,
+                position_stride: 1,
+            };
             of.arrange(planner, arranging_variant(cell, false), values, moved)
         };
         if source == target {

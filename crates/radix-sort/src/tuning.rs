@@ -109,7 +109,9 @@ fn table(class: Class) -> SortTuning {
         },
         Class::Nvidia => NVIDIA,
         // No tile that fits 32 KiB is faster than the usual one.
-        Class::Nvidia32KiB => SortTuning { sort_wide_from: u32::MAX, sort_local: shape(512, 16), ..NVIDIA },
+        Class::Nvidia32KiB => {
+            SortTuning { sort_wide_from: u32::MAX, sort_local: shape(512, 16), ..NVIDIA }
+        }
         // Nobody has measured the next three classes. Their tiles are those of GPUSorting for RDNA, of forge-sort and
         // of Fuchsia, and their local sorts do not spill registers in `cargo xtask shader-stats`.
         Class::Amd => SortTuning {

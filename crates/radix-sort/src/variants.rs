@@ -47,7 +47,10 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
         }
     }
     let orders = [Order::of::<F16>().total_order(), Order::of::<u32>(), Order::of::<f64>()];
-    variants.extend(orders.iter().map(ordinals::writing_variant));
+    for (order, keeps_keys) in orders.iter().zip([true, false, true]) {
+        variants.push(ordinals::writing_variant(order, keeps_keys));
+        variants.push(ordinals::putting_back_variant(order.format.bits));
+    }
     let cells =
         [(Format::unsigned(16), false), (Format::WORD, false), (Format::unsigned(64), true)];
     variants.extend(

@@ -60,54 +60,79 @@ fn ups_has_team_ended(owner: u32, place: u32) -> bool {
     return ups_memory_get(owner) <= place;
 }
 
+// The part of a batch that one thread works on.
+struct UpsShare {
+    team: UpsTeam,
+    segment: UpsSpan,
+}
+
+// Forms the batch of step 3 that starts at `first_place`. The team of this thread's `own` segment ends at the place
+// `own_end`. The last thread puts the next batch's place in `ups_next_batch`, or UPS_NONE if there is none.
+fn ups_form_batch(own: UpsSpan, own_end: u32, first_place: u32) -> UpsShare {
+    workgroupBarrier();
+    ups_memory_put(ups_thread, own_end);
+    ups_memory_put(UPS_THREADS + ups_thread, own.first);
+    ups_memory_put(2u * UPS_THREADS + ups_thread, own.len);
+    workgroupBarrier();
+    let place = first_place + ups_thread;
+    let owner = ups_owner_search(0u, UPS_THREADS - 1u, place);
+    let end = ups_memory_get(owner);
+    let segment = UpsSpan(ups_memory_get(UPS_THREADS + owner), ups_memory_get(2u * UPS_THREADS + owner));
+    let threads = ups_div_ceil(segment.len, UPS_ITEMS);
+    let fits = end <= first_place + UPS_THREADS;
+    // The last thread sees which team is the first not to fit, and its own segment's team is the last of all.
+    if ups_thread == UPS_THREADS - 1u {
+        let next = select(end - threads, end, fits);
+        ups_next_batch_put(0u, select(next, UPS_NONE, next == own_end));
+    }
+    if fits && place < end {
+        return UpsShare(UpsTeam(end - threads - first_place, threads), segment);
+    }
+    return UpsShare(UpsTeam(ups_thread, 1u), UpsSpan());
+}
+
 @compute @workgroup_size(UPS_THREADS)
 fn ups_sort_segments(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
-    if ups_is_leader {
-        atomicStore(&ups_largest_team, 0u);
-    }
-    workgroupBarrier();
+    let is_first_dispatch = ups_params.list_workgroups == 0u;
     var own: UpsSpan;
-    if ups_params.list_workgroups == 0u {
+    if is_first_dispatch {
         own = ups_tiny_segment(ups_params.first_workgroup + group.x);
     } else {
         own = ups_listed_segment(ups_params.first_workgroup + group.x);
     }
+    // Starting from 1 spares the commonest tiny segments their atomic.
+    if ups_is_leader {
+        atomicStore(&ups_largest_team, u32(is_first_dispatch));
+    }
+    workgroupBarrier();
     let own_threads = ups_div_ceil(own.len, UPS_ITEMS);
-    atomicMax(&ups_largest_team, own_threads);
+    if own_threads > u32(is_first_dispatch) {
+        atomicMax(&ups_largest_team, own_threads);
+    }
     let largest_team = ups_largest_team_outcome();
     if largest_team == 0u {
         return;
     }
 
     // Step 2. A *place* is a position in the line of all the teams' threads.
-    let own_end = ups_teams_word_before(own_threads) + own_threads;
+    var own_end = 0u;
+    if largest_team > 1u {
+        own_end = ups_teams_word_before(own_threads) + own_threads;
+    }
 
     // Step 3. Every batch takes at least one team, so the loop ends.
-    for (var first_place = 0u; first_place != UPS_NONE;) {
-        workgroupBarrier();
-        ups_memory_put(ups_thread, own_end);
-        ups_memory_put(UPS_THREADS + ups_thread, own.first);
-        ups_memory_put(2u * UPS_THREADS + ups_thread, own.len);
-        workgroupBarrier();
-        let place = first_place + ups_thread;
-        let owner = ups_owner_search(0u, UPS_THREADS - 1u, place);
-        let end = ups_memory_get(owner);
-        var segment = UpsSpan(ups_memory_get(UPS_THREADS + owner), ups_memory_get(2u * UPS_THREADS + owner));
-        let threads = ups_div_ceil(segment.len, UPS_ITEMS);
-        let fits = end <= first_place + UPS_THREADS;
-        var team = UpsTeam(end - threads - first_place, threads);
-        if !fits || place >= end {
-            team = UpsTeam(ups_thread, 1u);
-            segment.len = 0u;
+    var next_place = 0u;
+    while next_place != UPS_NONE {
+        // If no segment needs more than one thread, each thread simply sorts its own.
+        var share = UpsShare(UpsTeam(ups_thread, 1u), own);
+        if largest_team > 1u {
+            share = ups_form_batch(own, own_end, next_place);
+            next_place = ups_next_batch_get()[0];
+        } else {
+            next_place = UPS_NONE;
         }
-        // The last thread sees which team is the first not to fit, and its own segment's team is the last of all.
-        if ups_thread == UPS_THREADS - 1u {
-            let next = select(end - threads, end, fits);
-            ups_next_batch_put(0u, select(next, UPS_NONE, next == own_end));
-        }
-        first_place = ups_next_batch_get()[0];
-        ups_find_striped_indices(team, segment);
-        ups_sort_batch(team, largest_team);
+        ups_find_striped_indices(share.team, share.segment);
+        ups_sort_batch(share.team, largest_team);
     }
 }

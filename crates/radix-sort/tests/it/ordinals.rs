@@ -14,6 +14,7 @@ fn check<K: Key + Number>(gpu: &Gpu, rng: &mut Rng, shape: [usize; 3], offsets: 
     let order = Ordered { descending: rng.bool(), numeric: rng.bool() };
     let (is_argsort, is_apart, in_line) = (rng.bool(), rng.bool(), offsets.is_none() && rng.bool());
     let (live, is_on_gpu) = (if rng.bool() { len } else { rng.usize(..=len) }, rng.bool());
+    let has_values = !is_argsort && rng.bool();
     let distinct = [3, 40, len][rng.usize(..3)];
     let (keys, blank) = (numbers::<K>(rng, len, distinct), numbers::<K>(rng, len, len));
     let values: Vec<[u32; 2]> = (0..len).map(|_| [rng.u32(..), rng.u32(..)]).collect();
@@ -29,7 +30,8 @@ fn check<K: Key + Number>(gpu: &Gpu, rng: &mut Rng, shape: [usize; 3], offsets: 
             .argsort(on_gpu.slice(), if is_wide { wide_indices.slice() } else { indices.slice() })
             .when(is_wide, Sort::i64_indices)
             .when(in_line, Sort::indices_in_line),
-        false => sorter.pairs(on_gpu.slice(), moved.slice()),
+        false if has_values => sorter.pairs(on_gpu.slice(), moved.slice()),
+        false => sorter.keys(on_gpu.slice()),
     };
     let sort = match &marks {
         Some(marks) => sort.segments(marks.slice()),
@@ -56,7 +58,8 @@ fn check<K: Key + Number>(gpu: &Gpu, rng: &mut Rng, shape: [usize; 3], offsets: 
                     expected_indices[place] =
                         if in_line { origin / inner % length } else { origin } as i64
                 }
-                false => expected_values[place] = values[origin],
+                false if has_values => expected_values[place] = values[origin],
+                false => {}
             }
         }
     }
@@ -87,7 +90,7 @@ fn check_type<K: Key + Number>(path: usize) {
         [1, 128, 2],
         [1, 129, 2],
     ];
-    for _ in 0..4 {
+    for _ in 0..6 {
         shapes.into_iter().for_each(|shape| check::<K>(gpu, rng, shape, None));
         check::<K>(gpu, rng, [1, 900, 1], Some(&[3, 4, 4, 35, 700, 891]));
     }
@@ -106,6 +109,27 @@ fn whole_words() {
     check_type::<f32>(0);
     check_type::<i32>(0);
     check_type::<f64>(1);
+}
+
+/// The ends of long columns that lie past the count are sorted along as padding, which no live key may order after.
+#[test]
+fn a_count_that_cuts_long_columns_of_floats_alone() {
+    let gpu = with_small_tiles(portable());
+    let (shape, live) = ([1, 200, 3], 301);
+    let keys = numbers::<f32>(&mut Rng::with_seed(1), 600, 40);
+    let sorter = Sorter::<f32>::new(&gpu.context).unwrap();
+    for (descending, numeric) in [(false, false), (false, true), (true, false), (true, true)] {
+        let (on_gpu, count) = (gpu.guarded(&keys), gpu.guarded(&[live as u32]));
+        let sort = sorter.keys(on_gpu.slice()).axis(1, 200, 3).count(count.count());
+        let sort = sort.when(descending, Sort::descending).when(!numeric, Sort::total_order);
+        run_on_garbage!(gpu, sort).unwrap();
+        let mut expected = keys.clone();
+        for line in live_lines(shape, live) {
+            let sorted = Ordered { descending, numeric }.argsort(&keys, &line);
+            line.iter().zip(sorted).for_each(|(&place, origin)| expected[place] = keys[origin]);
+        }
+        assert_same(&bits_of(&on_gpu.read()), &bits_of(&expected), &gpu);
+    }
 }
 
 #[test]

@@ -95,9 +95,15 @@ fn cases() -> Vec<Case> {
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
     ]);
     cases.extend(
-        [floats::cases(), distributions::cases(), routes::cases(), segments::cases(), shapes::cases()]
-            .into_iter()
-            .flatten(),
+        [
+            floats::cases(),
+            distributions::cases(),
+            routes::cases(),
+            segments::cases(),
+            shapes::cases(),
+        ]
+        .into_iter()
+        .flatten(),
     );
     cases.extend(Case::on_host("sort", 20, pairs_in_place));
     cases

@@ -1,5 +1,6 @@
 //! Sorts that go through the keys' ordinals, or that rewrite an argsort's indices.
 
+use rayon::prelude::*;
 use upsweep_radix_sort::{F16, Sorter};
 use upsweep_testkit::{Number, Ordered, live_lines};
 
@@ -21,6 +22,17 @@ pub(super) fn argsort_f16(size: Size) -> Workload {
     })
 }
 
+/// A sort in place of random 16-bit keys.
+pub(super) fn keys_u16(size: Size) -> Workload {
+    let before = random_words(size.len / 2);
+    let mut after = before.clone();
+    bytemuck::cast_slice_mut::<_, u16>(&mut after)[..size.live].par_sort_unstable();
+    Workload::new("sort_keys_u16", vec![InPlace { before, after }], |on| {
+        let sorter = Sorter::<u16>::new(on.context)?;
+        planned!(on, sorter.keys(on.packed(0, 2)))
+    })
+}
+
 /// An argsort of random keys that writes 64-bit indices.
 pub(super) fn argsort_to_i64(size: Size) -> Workload {
     let keys = random_words(size.len);
@@ -36,9 +48,14 @@ pub(super) fn argsort_to_i64(size: Size) -> Workload {
 pub(super) fn columns(size: Size, width: usize) -> Workload {
     let (before, shape) = (words(size.len, normal), [1, size.len / width, width]);
     let mut after = before.clone();
-    for line in live_lines(shape, size.live) {
-        let sorted = Ordered::default().argsort(bytemuck::cast_slice::<_, f32>(&before), &line);
-        line.into_iter().zip(sorted).for_each(|(place, origin)| after[place] = before[origin]);
+    let lines = live_lines(shape, size.live);
+    let sort_line = |line: &Vec<usize>| {
+        let mut keys: Vec<_> = line.iter().map(|&place| f32::from_bits(before[place])).collect();
+        keys.sort_by(|&a, &b| Ordered::default().compare(a, b));
+        keys
+    };
+    for (line, keys) in lines.iter().zip(lines.par_iter().map(sort_line).collect::<Vec<_>>()) {
+        line.iter().zip(keys).for_each(|(&place, key)| after[place] = key.to_bits());
     }
     Workload::new("sort_columns", vec![InPlace { before, after }], move |on| {
         let sorter = Sorter::<f32>::new(on.context)?;

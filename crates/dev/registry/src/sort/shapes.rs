@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use upsweep_radix_sort::Sorter;
 use upsweep_testkit::{Maybe, Ordered};
 
-use super::by_rank;
+use super::{by_rank, ordinals};
 use crate::Case;
 use crate::Depth::Contracts;
 use crate::Operand::{InPlace, Input};
@@ -17,7 +17,6 @@ pub(super) fn cases() -> Vec<Case> {
         ..Case::new(name, workload).timed(&[22], &[])
     };
     let mut cases = vec![
-        wide("sort_values_8_bytes", 2, |size| wide_values::<2>(size, false)),
         wide("sort_values_12_bytes", 3, |size| wide_values::<3>(size, false)),
         wide("sort_values_32_bytes", 8, |size| wide_values::<8>(size, false)),
         wide("sort_values_64_bytes", 16, |size| wide_values::<16>(size, false)),
@@ -27,11 +26,19 @@ pub(super) fn cases() -> Vec<Case> {
         Case::new("sort_of_wide_values", |size| wide_values::<8>(size, false))
             .tested(Contracts)
             .at(15_000),
+        Case::new("sort_keys_u16", ordinals::keys_u16).timed(&[24], &[]),
+        Case {
+            shortest: 1 << 14,
+            ..Case::new("sort_columns_16384", |size| ordinals::columns(size, 1 << 14))
+                .timed(&[24], &[])
+        },
     ];
-    cases.extend([3, 10, 100, 1153, 2049, 4097, 9000, 12000].map(|width| Case {
-        shortest: width,
-        ..Case::new(format!("sort_rows_{width}_f32"), move |size| float_rows(size, width))
-            .timed(&[24], &[])
+    cases.extend([1153, 2049, 4609, 11_265].map(|width| {
+        Case {
+            shortest: width,
+            ..Case::new(format!("sort_rows_{width}_f32"), move |size| float_rows(size, width))
+                .timed(&[24], &[])
+        }
     }));
     cases
 }
