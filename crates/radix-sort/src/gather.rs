@@ -6,12 +6,11 @@ use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::radix_sort;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
-    Arguments, Common, Counted, ElementType, Job, Planner, Profile, Range, Variant, profile_of,
+    Arguments, Common, Counted, ElementType, Job, Planner, Range, Shape, Variant, profile_of,
 };
 use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 
-use crate::tuning::SortTuning;
-
+const SHAPE: Shape = Shape { threads: 256, items: 4 };
 /// The most workgroups for a count on the GPU, which take the tiles in turns. More would only cost a small count time.
 const COUNTED_WORKGROUPS: u32 = 4096;
 
@@ -41,24 +40,21 @@ params! {
     }
 }
 
-pub(crate) fn variant(value_words: u32, profile: &Profile) -> Variant {
+pub(crate) fn variant(value_words: u32) -> Variant {
     Variant::new(radix_sort::GATHER, "ups_gather")
         .params::<GatherJob>()
         .params::<GridParams>()
-        .shape(profile.tuning::<SortTuning>().gather)
+        .shape(SHAPE)
         .constant("UPS_VALUE_WORDS", value_words)
-        // The loop advances by at least one tile towards the count, and the divisors are constants. A position in the
-        // indices is clamped to the count, an index is clamped to the values, and a store is compared with the count.
-        .unchecked(profile)
 }
 
 impl Job for GatherJob {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let words = u64::from(self.count.limit) * u64::from(self.value_words);
-        let tiles = workgroups(words, planner.profile().tuning::<SortTuning>().gather.tile())?;
+        let tiles = workgroups(words, SHAPE.tile())?;
         let workgroups = if self.count.is_on_gpu() { tiles.min(COUNTED_WORKGROUPS) } else { tiles };
         let arguments = Arguments::from(&self).with(&GridParams { workgroups });
-        planner.dispatch(variant(self.value_words, planner.profile()), workgroups, arguments)
+        planner.dispatch(variant(self.value_words), workgroups, arguments)
     }
 }
 

@@ -8,7 +8,12 @@ use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
 use crate::elements::variant_with_keys;
 use crate::key::{KeyParams, Order};
 
-const SHAPE: Shape = Shape { threads: 128, items: 4 };
+/// The fewest entries for which a thread takes several. A shorter table would leave a large GPU too few threads.
+const INTERLEAVES_FROM: u64 = 1 << 21;
+
+fn shape(table_len: u64) -> Shape {
+    Shape { threads: 256, items: if table_len >= INTERLEAVES_FROM { 4 } else { 1 } }
+}
 
 params! {
     struct TableParams {
@@ -19,11 +24,11 @@ params! {
     }
 }
 
-pub(crate) fn variant(key_words: u32) -> Variant {
+pub(crate) fn variant(key_words: u32, table_len: u64) -> Variant {
     variant_with_keys(radix_sort::KEY_RANGES, "ups_key_ranges", key_words)
         .params::<KeyParams>()
         .params::<TableParams>()
-        .shape(SHAPE)
+        .shape(shape(table_len))
 }
 
 /// Writes the table of key ranges, on checked ranges.
@@ -46,8 +51,8 @@ impl Job for KeyRangesJob {
             Arguments::from(&KeyParams { source_keys: self.keys, ..self.order.params()? })
                 .with(&TableParams { count, ranges, table_len: table_len as u32 });
         planner.dispatch(
-            variant(self.order.format.words()),
-            workgroups(table_len + 1, SHAPE.tile())?,
+            variant(self.order.format.words(), table_len),
+            workgroups(table_len + 1, shape(table_len).tile())?,
             arguments,
         )
     }

@@ -45,15 +45,22 @@ params! {
     }
 }
 
-/// Returns the tiles for lines, the smallest first.
-fn line_shapes(key_words: u32, profile: &Profile) -> Vec<Shape> {
-    let SortTuning { sort_local: largest, local_narrow, .. } = profile.tuning();
-    let narrow = within(local_narrow, largest);
-    let doubled = (0..).map(|times| Shape { threads: narrow.threads << times, ..narrow });
-    let usual = doubled.take_while(|it| it.threads <= largest.threads);
-    let mut shapes: Vec<_> = usual.chain([largest]).map(|it| scaled(it, key_words)).collect();
-    shapes.insert(0, Shape { items: shapes[0].items.min(FEW_ITEMS), ..narrow });
-    shapes
+/// Returns `first`, and the tiles that have its threads doubled as often as `largest` allows.
+fn doublings(first: Shape, largest: Shape) -> impl Iterator<Item = Shape> {
+    let first = within(first, largest);
+    let doubled = (0..).map(move |times| Shape { threads: first.threads << times, ..first });
+    doubled.take_while(move |it| it.threads <= largest.threads)
+}
+
+/// Returns the tiles for lines in the order of preference. The quick tiles come first if the input `is_small`.
+fn line_shapes(key_words: u32, is_small: bool, profile: &Profile) -> Vec<Shape> {
+    let SortTuning { sort_local: largest, local_quick, local_narrow, local_medium, .. } =
+        profile.tuning();
+    let mut usual: Vec<_> = doublings(local_narrow, largest).collect();
+    usual.extend([within(local_medium, largest), largest]);
+    usual.sort_by_key(|it| it.tile());
+    let quick = doublings(local_quick, largest).filter(|_| is_small);
+    quick.chain(usual).map(|it| scaled(it, key_words)).collect()
 }
 
 /// Returns the tiles for the caller's tiny segments, and for their other short ones.
@@ -68,12 +75,14 @@ fn within(shape: Shape, largest: Shape) -> Shape {
 
 /// Returns the tile for `lines`, or nothing if they are too long for the local sort.
 pub(crate) fn line_shape(key_words: u32, lines: Lines, profile: &Profile) -> Option<Shape> {
-    let shapes = line_shapes(key_words, profile);
-    if lines.line_length <= shapes[0].items {
-        return Some(shapes[0]);
+    let is_small = lines.elements() <= profile.tuning::<SortTuning>().local_quick_up_to;
+    let shapes = line_shapes(key_words, is_small, profile);
+    if lines.line_length <= FEW_ITEMS && !is_small {
+        let items = lines.line_length.max(2).next_power_of_two().min(shapes[0].items);
+        return Some(Shape { threads: shapes[1].threads, items });
     }
     let lines_in = |it: &Shape| it.threads / lines.line_length.div_ceil(it.items);
-    let holding = || shapes[1..].iter().copied().filter(|it| lines_in(it) > 0);
+    let holding = || shapes.iter().copied().filter(|it| lines_in(it) > 0);
     // A smaller workgroup waits less at its barriers. A larger one is taken if it loads enough columns side by side.
     let wanted = lines.inner.min(SECTOR_WORDS);
     let most = holding().map(|it| lines_in(&it).min(wanted).ilog2()).max()?;
@@ -119,7 +128,8 @@ fn segment_variant(elements: Elements, shape: Shape, profile: &Profile) -> Varia
 /// Returns every kernel with every tile, for the shader checks. The `kinds` of element take turns.
 pub(crate) fn variants(kinds: [Elements; 4], profile: &Profile) -> Vec<Variant> {
     let key_words = kinds[0].key_words;
-    let (lines, segments) = (line_shapes(key_words, profile), segment_shapes(key_words, profile));
+    let (lines, segments) =
+        (line_shapes(key_words, true, profile), segment_shapes(key_words, profile));
     let mut variants = Vec::new();
     for turn in 0..lines.len().max(kinds.len()) {
         let (elements, shape) = (kinds[turn % kinds.len()], lines[turn % lines.len()]);

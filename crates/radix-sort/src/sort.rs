@@ -28,16 +28,19 @@ pub(crate) enum Payload<'a> {
 ///
 /// # Scratch
 ///
-/// An input that fits one workgroup needs no scratch. A longer one needs a copy of its arrays and under 10% more. An
+/// Rows that fit one workgroup need no scratch. A longer input needs a copy of its arrays and under 10% more. An
 /// argsort that leaves its keys as they are needs a second copy of them. Each long row adds about 5 KiB for 32-bit
 /// keys, and 9 KiB for 64-bit keys. Any segment may turn out to be long, so segments add as much, up to about half the
-/// size of the keys, and also 4 bytes each.
+/// size of the keys.
 ///
-/// Three kinds of sort go through an argsort of a copy of the keys: those of 16-bit keys, those by some
-/// [`bits`](Self::bits) of the [`numeric`](Self::numeric) order, and those along an [`axis`](Self::axis) other than the
-/// last. That adds one pass before the sort, and a gather of each array after it. Their scratch is about 16 bytes for
-/// each element, or 24 with 64-bit keys. It is instead 4 bytes for each element and a copy of the largest array that is
-/// sorted in place, if that is more.
+/// Values of 12 bytes and more are gathered after an argsort, unless the whole input fits one workgroup. That takes
+/// 4 bytes for each element, and the larger of the argsort's scratch and a copy of values that are sorted in place.
+///
+/// Four kinds of sort work on a copy of the keys: those of 16-bit keys, those by some [`bits`](Self::bits) of the
+/// [`numeric`](Self::numeric) order, those of records with such wide values, and those along an [`axis`](Self::axis)
+/// other than the last whose lines do not fit one workgroup. That adds one pass before the sort, and one for each array
+/// after it. Their scratch is at most about 16 bytes for each element, or 24 with 64-bit keys. It is instead 4 bytes
+/// for each element and a copy of the largest array that is sorted in place, if that is more.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sort<'a> {

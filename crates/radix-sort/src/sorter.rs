@@ -12,8 +12,8 @@ use crate::{Gather, KeyRanges, Sort};
 
 /// Plans sorts by keys of type `K`, with values of type `V`.
 ///
-/// `V` is any `Pod` type whose size is a multiple of 4 bytes, up to 16 KiB. Values move in every pass of a sort, so for
-/// large ones it is faster to take an [`argsort`](Self::argsort) and then [`gather`](Self::gather) them once.
+/// `V` is any `Pod` type whose size is a multiple of 4 bytes, up to 16 KiB. Values of 12 bytes and more are moved only
+/// once, by a gather after an argsort. They are sorted fastest into [an output](Sort::output_values), which saves a copy.
 #[derive(Clone, Debug)]
 pub struct Sorter<K, V = u32> {
     pub(crate) context: Context,

@@ -18,18 +18,22 @@ upsweep_kernels::tuning! {
         sort_narrow: Shape,
         /// The longest input that takes `sort_narrow`.
         sort_narrow_up_to: u32,
-        /// The largest tile of the local sort, which also bounds the next three. Longer lines take Onesweep.
+        /// The largest tile of the local sort, which also bounds its other tiles. Longer lines take Onesweep.
         sort_local: Shape,
         /// The usual tile of the local sort, whose threads are doubled for longer lines. An odd number of items is best.
         local_narrow: Shape,
+        /// A tile for lines that would leave almost half of the next doubling of `local_narrow` empty.
+        local_medium: Shape,
+        /// The tile in place of `local_narrow` for inputs that leave the device idle, where fewer items end sooner.
+        local_quick: Shape,
+        /// The most elements, in all lines together, that take `local_quick`.
+        local_quick_up_to: u32,
         /// The tile for the caller's segments that take only a few threads each.
         tiny_segments: Shape,
         /// The tile for the caller's other segments. Longer ones take Onesweep.
         short_segments: Shape,
         /// The fewest words in a value for which an argsort and one gather are faster than moving it in the sort.
         gathers_from: u32 in 2..,
-        /// The tile of a gather, in words of its output.
-        gather: Shape,
         /// The largest tile of the histogram. It needs a thread for each of a digit's 256 values.
         histogram: Shape,
         /// The most workgroups that share the histogram of a whole input. Each ends with an atomic for every digit
@@ -63,10 +67,12 @@ const PORTABLE: SortTuning = SortTuning {
     // The tile's keys take all of 16 KiB.
     sort_local: shape(256, 16),
     local_narrow: shape(128, 9),
+    local_medium: shape(256, 13),
+    local_quick: shape(256, 4),
+    local_quick_up_to: 1 << 18,
     tiny_segments: shape(128, 9),
     short_segments: shape(256, 13),
     gathers_from: 3,
-    gather: shape(256, 8),
     histogram: shape(256, 16),
     histogram_workgroups: 768,
     orderly_atomics: false,
@@ -85,7 +91,8 @@ const NVIDIA: SortTuning = SortTuning {
     sort_wide_from: 1 << 23,
     sort_narrow: shape(256, 12),
     sort_narrow_up_to: 1 << 19,
-    sort_local: shape(1024, 11),
+    sort_local: shape(1024, 9),
+    local_medium: shape(512, 11),
     short_segments: shape(512, 9),
     histogram: shape(512, 16),
     // That makes three workgroups for each of the 132 multiprocessors.

@@ -56,7 +56,11 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     variants.extend(
         cells.map(|(cell, writes_indices)| ordinals::arranging_variant(cell, writes_indices)),
     );
-    variants.extend([gather::variant(3, profile), key_ranges::variant(1), key_ranges::variant(2)]);
+    variants.extend([
+        gather::variant(3),
+        key_ranges::variant(1, u64::MAX),
+        key_ranges::variant(2, 1),
+    ]);
     variants
 }
 

@@ -239,12 +239,26 @@ fn ups_move_from_origins() {
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_stage_put(ups_origins[i], ups_own_slot(i));
     }
+    // The first words of the keys and of the values are loaded together, so that their latencies overlap.
+    var key_words: array<u32, UPS_ITEMS>;
+    var value_words: array<u32, UPS_ITEMS>;
+    if ups_params.writes_keys != 0u {
+        key_words = ups_load_words(false, 0u);
+    }
+    if UPS_PAYLOAD_WORDS > 0u {
+        value_words = ups_load_words(true, 0u);
+    }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_slots[i] = ups_stage_get(ups_stored_slot(i));
     }
-    ups_move_words(false, 0u, select(0u, UPS_KEY_STRIDE, ups_params.writes_keys != 0u));
-    ups_move_words(true, 0u, UPS_PAYLOAD_WORDS);
+    if ups_params.writes_keys != 0u {
+        ups_store_words(false, 0u, key_words);
+        if UPS_KEY_WORDS > 1u {
+            ups_move_words(false, 1u, UPS_KEY_WORDS);
+        }
+    }
+    ups_move_payload(value_words);
 }
 
 // Sorts the elements of `ups_indices`. A thread without a segment is a team by itself, and `largest_team` is a uniform

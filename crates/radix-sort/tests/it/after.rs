@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use upsweep_radix_sort::{Gatherer, Sorter};
-use upsweep_testkit::{both_paths, proptest_config, random_words};
+use upsweep_testkit::{assert_same, both_paths, portable, proptest_config, random_words};
 
 use crate::reference::keys;
 
@@ -22,6 +22,36 @@ fn an_index_out_of_range_gathers_zeros() {
             assert_eq!(output.read(), expected);
         }
     }
+}
+
+#[test]
+fn a_table_so_long_that_a_thread_takes_several_entries() {
+    let (gpu, entries) = (portable(), (1 << 21) + 77);
+    let mut cells: Vec<_> =
+        random_words(1, 300).iter().map(|word| word % (entries + 9999)).collect();
+    cells.sort();
+    let below = |key| cells.partition_point(|&cell| cell < key) as u32;
+    let expected: Vec<_> = (0..entries).map(|key| [below(key), below(key + 1)]).collect();
+    let (keys, table) = (gpu.guarded(&cells), gpu.guarded(&vec![[9u32; 2]; entries as usize]));
+    let sorter = Sorter::<u32>::new(&gpu.context).unwrap();
+    gpu.run(&sorter.key_ranges(keys.slice(), table.slice()).plan().unwrap());
+    assert_same(&table.read(), &expected, gpu);
+}
+
+/// With a count on the GPU, each workgroup of a gather this long takes more than one tile.
+#[test]
+fn a_long_gather_with_a_count_on_the_gpu() {
+    let (gpu, len, live) = (portable(), 70_000, 69_001);
+    let values: Vec<[u32; 64]> = bytemuck::pod_collect_to_vec(&random_words(1, 64 * 9));
+    let indices: Vec<_> = random_words(2, len).iter().map(|word| word % 9).collect();
+    let (source, order) = (gpu.guarded(&values), gpu.guarded(&indices));
+    let (output, count) = (gpu.guarded(&vec![[7u32; 64]; len]), gpu.guarded(&[live as u32]));
+    let gatherer = Gatherer::<[u32; 64]>::new(&gpu.context).unwrap();
+    let gather = gatherer.gather(source.slice(), order.slice(), output.slice());
+    gpu.run(&gather.count(count.count()).plan().unwrap());
+    let mut expected: Vec<_> = indices[..live].iter().map(|&it| values[it as usize]).collect();
+    expected.resize(len, [7; 64]);
+    assert_same(&output.read(), &expected, gpu);
 }
 
 proptest! {

@@ -1,6 +1,7 @@
 //! Rows, and segments given by offsets or by ranges.
 
 use proptest::prelude::*;
+use upsweep_kernels::internal::Shape;
 use upsweep_radix_sort::internal::SortTuning;
 use upsweep_radix_sort::{Slice, Sorter};
 use upsweep_testkit::{Gpu, Rng, both_paths, portable, prefixes, proptest_config, run_on_garbage};
@@ -77,12 +78,23 @@ proptest! {
 #[test]
 fn rows_on_both_sides_of_every_tile() {
     for gpu in both_paths() {
-        let SortTuning { local_narrow: narrow, sort_local, .. } = gpu.profile().tuning();
-        let tiles = (0..4).map(|times| narrow.tile() << times).filter(|&it| it < sort_local.tile());
-        for last in tiles.chain([4, narrow.items, sort_local.tile()]) {
+        let SortTuning { local_narrow, local_medium, local_quick, sort_local, .. } =
+            gpu.profile().tuning();
+        let doublings = |first: Shape| (0..4).map(move |times| first.tile() << times);
+        let usual = doublings(local_narrow).chain([
+            2,
+            4,
+            local_narrow.items,
+            local_medium.tile(),
+            sort_local.tile(),
+        ]);
+        let lengths =
+            usual.map(|it| (0, it)).chain(doublings(local_quick).map(|it| (u32::MAX, it)));
+        for (quick_up_to, last) in lengths.filter(|it| it.1 <= sort_local.tile()) {
+            let gpu = gpu.with_tuning(|it: &mut SortTuning| it.local_quick_up_to = quick_up_to);
             for length in [last as usize, last as usize + 1] {
                 let options = Options { rows: Some(length), ..Default::default() };
-                check::<u32, 1>(gpu, &keys(7, length * (3 + 999 / length), 0x30f), &options);
+                check::<u32, 1>(&gpu, &keys(7, length * (3 + 999 / length), 0x30f), &options);
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The steps that follow a sort.
 
+use rayon::prelude::*;
 use upsweep_radix_sort::{Gatherer, Sorter};
 
 use crate::Operand::{Input, Output};
@@ -19,10 +20,18 @@ pub(super) fn gather(size: Size) -> Workload {
 }
 
 pub(super) fn key_ranges(size: Size) -> Workload {
-    let mut keys = words(size.len, |index| random(0, index) % 300 * 2);
-    keys.sort_unstable();
-    let below = |key| keys[..size.live].partition_point(|&other| other < key) as u32;
-    let ranges = (0..500).flat_map(|key| [below(key), below(key + 1)]).collect();
+    table(size, words(size.len, |index| random(0, index) % 300 * 2), 500)
+}
+
+/// A table of key ranges that has as many entries as there are keys.
+pub(super) fn dense_key_ranges(size: Size) -> Workload {
+    table(size, words(size.len, |index| random(0, index) % size.len as u32), size.len)
+}
+
+fn table(size: Size, mut keys: Vec<u32>, entries: usize) -> Workload {
+    keys.par_sort_unstable();
+    let below = |key| keys[..size.live].partition_point(|&other| (other as usize) < key) as u32;
+    let ranges = words(2 * entries, |word| below(word.div_ceil(2)));
     Workload::new("key_ranges", vec![Input(keys), Output(ranges)], |on| {
         let sorter = Sorter::<u32>::new(on.context)?;
         planned!(on, sorter.key_ranges(on.words[0], on.elements(1, 2)))

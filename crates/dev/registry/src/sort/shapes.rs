@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use upsweep_radix_sort::Sorter;
 use upsweep_testkit::{Maybe, Ordered};
 
-use super::{by_rank, ordinals};
+use super::{after, by_rank, ordinals};
 use crate::Case;
 use crate::Depth::Contracts;
 use crate::Operand::{InPlace, Input};
@@ -26,6 +26,10 @@ pub(super) fn cases() -> Vec<Case> {
         Case::new("sort_of_wide_values", |size| wide_values::<8>(size, false))
             .tested(Contracts)
             .at(15_000),
+        Case {
+            largest_operand: Box::new(|n| 8 * n),
+            ..Case::new("key_ranges_dense", after::dense_key_ranges).timed(&[24], &[])
+        },
         Case::new("sort_keys_u16", ordinals::keys_u16).timed(&[24], &[]),
         Case {
             shortest: 1 << 14,
@@ -33,7 +37,7 @@ pub(super) fn cases() -> Vec<Case> {
                 .timed(&[24], &[])
         },
     ];
-    cases.extend([1153, 2049, 4609, 11_265].map(|width| {
+    cases.extend([1153, 2049, 4609, 9217].map(|width| {
         Case {
             shortest: width,
             ..Case::new(format!("sort_rows_{width}_f32"), move |size| float_rows(size, width))
