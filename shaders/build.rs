@@ -69,7 +69,7 @@ fn choice(prefix: &str, words: &[&str]) -> String {
 /// stays, because the composer reads it.
 fn shortened(line: &str) -> String {
     let code = match line.split_once("//") {
-        Some((code, comment)) if comment.trim() != "unroll" => code,
+        Some((code, comment)) if !comment.trim().starts_with("unroll") => code,
         _ => line,
     };
     format!("{}\n", code.trim())

@@ -57,6 +57,9 @@ export function loadPlanner(): Promise<unknown> {
 }
 
 function unpack(): Promise<ArrayBuffer> {
-  const packed = Uint8Array.from(atob(embedded), (character) => character.charCodeAt(0));
+  const text = atob(embedded);
+  // `Uint8Array.from` with a callback takes many times as long as this loop.
+  const packed = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at);
   return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }

@@ -79,7 +79,7 @@ test("a wrong argument is named with its remedy, and the caller's encoder stays 
       /`shape` that is missing/,
     ],
     [() => gpu.sortArray([3, 1, 2]), "keys", /make it a typed array/],
-    [() => gpu.topKArray(words(1), 2 ** 40), "k", /from 0 to that/],
+    [() => gpu.topKArray(words(1), 2 ** 40), "k", /from 0 to 1 of them/],
     [() => gpu.histogramArray(words(1), -1), "bins", /is -1/],
     [() => gpu.run("shuffle", {}), "operation", /one of "sort"/],
     [

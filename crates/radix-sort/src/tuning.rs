@@ -18,8 +18,22 @@ upsweep_kernels::tuning! {
         sort_narrow: Shape,
         /// The longest input that takes `sort_narrow`.
         sort_narrow_up_to: u32,
-        /// The largest tile of the local sort, with at most 32 items. Anything longer takes Onesweep.
+        /// The largest tile of the local sort, which also bounds its other tiles. Longer lines take Onesweep.
         sort_local: Shape,
+        /// The usual tile of the local sort, whose threads are doubled for longer lines. An odd number of items is best.
+        local_narrow: Shape,
+        /// A tile for lines that would leave almost half of the next doubling of `local_narrow` empty.
+        local_medium: Shape,
+        /// The tile in place of `local_narrow` for inputs that leave the device idle, where fewer items end sooner.
+        local_quick: Shape,
+        /// The most elements, in all lines together, that take `local_quick`.
+        local_quick_up_to: u32,
+        /// The tile for the caller's segments that take only a few threads each.
+        tiny_segments: Shape,
+        /// The tile for the caller's other segments. Longer ones take Onesweep.
+        short_segments: Shape,
+        /// The fewest words in a value for which an argsort and one gather are faster than moving it in the sort.
+        gathers_from: u32 in 2..,
         /// The largest tile of the histogram. It needs a thread for each of a digit's 256 values.
         histogram: Shape,
         /// The most workgroups that share the histogram of a whole input. Each ends with an atomic for every digit
@@ -42,6 +56,9 @@ upsweep_kernels::tuning! {
         /// The workgroups of a pass over a whole input, each of which draws tiles until none is left. There should be
         /// just enough to fill the device. Zero gives every tile a workgroup of its own, which bounds a thread's work.
         persistent_workgroups: u32,
+        /// The smallest capacity at which a sort with a count on the GPU also holds the local sort, for runs with few
+        /// live keys. That costs the other runs two dispatches.
+        few_live_from: u32,
         /// The smallest grid that is dispatched indirectly. Below it, idle workgroups cost less than that does.
         indirect_from: u32,
     }
@@ -58,6 +75,13 @@ const PORTABLE: SortTuning = SortTuning {
     sort_narrow_up_to: 0,
     // The tile's keys take all of 16 KiB.
     sort_local: shape(256, 16),
+    local_narrow: shape(128, 9),
+    local_medium: shape(256, 13),
+    local_quick: shape(256, 4),
+    local_quick_up_to: 1 << 18,
+    tiny_segments: shape(128, 9),
+    short_segments: shape(256, 13),
+    gathers_from: 3,
     histogram: shape(256, 16),
     histogram_workgroups: 768,
     orderly_atomics: false,
@@ -66,6 +90,7 @@ const PORTABLE: SortTuning = SortTuning {
     numeric_unordered_from: 0,
     direct_pass_from: 1 << 22,
     persistent_workgroups: 0,
+    few_live_from: 1 << 23,
     indirect_from: 4096,
 };
 
@@ -78,7 +103,9 @@ const NVIDIA: SortTuning = SortTuning {
     sort_wide_from: 1 << 23,
     sort_narrow: shape(256, 12),
     sort_narrow_up_to: 1 << 19,
-    sort_local: shape(1024, 4),
+    sort_local: shape(1024, 9),
+    local_medium: shape(512, 11),
+    short_segments: shape(512, 9),
     histogram: shape(512, 16),
     // Each of the 132 multiprocessors gets three workgroups.
     histogram_workgroups: 396,
@@ -102,7 +129,9 @@ fn table(class: Class) -> SortTuning {
         },
         Class::Nvidia => NVIDIA,
         // No tile that fits 32 KiB is faster than the usual one.
-        Class::Nvidia32KiB => SortTuning { sort_wide_from: u32::MAX, ..NVIDIA },
+        Class::Nvidia32KiB => {
+            SortTuning { sort_wide_from: u32::MAX, sort_local: shape(512, 16), ..NVIDIA }
+        }
         // Nobody has measured the next three classes. Their tiles are those of GPUSorting for RDNA, of forge-sort and
         // of Fuchsia, and their local sorts do not spill registers in `cargo xtask shader-stats`.
         Class::Amd => SortTuning {

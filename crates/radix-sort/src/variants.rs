@@ -8,7 +8,7 @@ use crate::elements::{Elements, Layout};
 use crate::key::Order;
 use crate::onesweep::{self, Kernels};
 use crate::tuning::SortTuning;
-use crate::{gather, key_ranges, local, ordinals};
+use crate::{few_live, gather, key_ranges, local, ordinals};
 
 /// Returns each kernel with each key width, layout, bucket route and tile. The kinds of key and of value are only
 /// `override`s, so they take turns rather than multiply the list.
@@ -30,17 +30,16 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             Elements { is_float: true, key_stride: key_words + 2, is_keys_only: false, ..keys };
         let rows = Elements { value_words: 3, layout: Layout::Rows, is_keys_only: false, ..keys };
         for elements in [keys, pairs, rows, Elements { layout: Layout::Marked, ..records }] {
-            let is_persistent =
-                |len| len == 1 << 29 && elements.layout == Layout::Whole && key_words == 1;
+            let is_persistent = has_persistent_passes(profile) && elements.layout == Layout::Whole;
             for len in [1, 1 << 11, 1 << 20, 1 << 29] {
-                let shape = local::shape(elements, len, profile);
-                variants.extend(local::sorting_variants(elements, shape, profile));
                 let kernels =
                     Kernels { elements, tile: onesweep::tile(elements, len, profile), profile };
                 variants.extend(kernels.preparations());
-                variants.extend([kernels.histogram(), kernels.pass(is_persistent(len))]);
+                variants
+                    .extend([kernels.histogram(), kernels.pass(is_persistent && len == 1 << 29)]);
             }
         }
+        variants.extend(local::variants([keys, pairs, rows, records], profile));
         let elements = if key_words == 1 { floats } else { keys };
         let tile = onesweep::tile(elements, 1 << 20, profile);
         variants.push(Kernels { elements, tile, profile }.unordered_pass());
@@ -50,16 +49,27 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             variants.extend(sampled_variants(keys, pairs, profile));
         }
     }
-    variants.extend(local::listing_variants());
     let orders = [Order::of::<F16>().total_order(), Order::of::<u32>(), Order::of::<f64>()];
-    variants.extend(orders.iter().map(ordinals::writing_variant));
+    for (order, keeps_keys) in orders.iter().zip([true, false, true]) {
+        variants.push(ordinals::writing_variant(order, keeps_keys));
+        variants.push(ordinals::putting_back_variant(order.format.bits));
+    }
     let cells =
         [(Format::unsigned(16), false), (Format::WORD, false), (Format::unsigned(64), true)];
     variants.extend(
         cells.map(|(cell, writes_indices)| ordinals::arranging_variant(cell, writes_indices)),
     );
-    variants.extend([gather::variant(3), key_ranges::variant(1), key_ranges::variant(2)]);
+    variants.extend([
+        few_live::variant(),
+        gather::variant(3),
+        key_ranges::variant(1, u64::MAX),
+        key_ranges::variant(2, 1),
+    ]);
     variants
+}
+
+fn has_persistent_passes(profile: &Profile) -> bool {
+    profile.tuning::<SortTuning>().persistent_workgroups > 0
 }
 
 fn top_digit_variants([records, keys, pairs]: [Elements; 3], profile: &Profile) -> Vec<Variant> {
@@ -77,7 +87,7 @@ fn top_digit_variants([records, keys, pairs]: [Elements; 3], profile: &Profile) 
 
 fn sampled_variants(keys: Elements, float_pairs: Elements, profile: &Profile) -> Vec<Variant> {
     let is_wide = keys.key_words == 2;
-    let is_persistent = profile.tuning::<SortTuning>().persistent_workgroups > 0;
+    let is_persistent = has_persistent_passes(profile);
     let pairs = Elements { is_float: is_wide, is_numeric: is_wide, ..float_pairs };
     let [keys, pairs] =
         [keys, pairs].map(|it| BucketKernels::new(it, Routes::Sampled, 1 << 29, profile));

@@ -67,7 +67,7 @@ fn ups_packed_bin(bin: u32, arrival: u32) -> u32 {
 
 fn ups_slot_in(bin: UpsSpan, tag: UpsKey) -> u32 {
     var slot = bin.first;
-    for (var other = 0u; other < UPS_COMPARED_UNROLLED; other++) { // unroll
+    for (var other = 0u; other < UPS_COMPARED_UNROLLED; other++) { // unroll always
         // Most keys are alone in their bin. They load nothing, because that would only add bank conflicts.
         var seen = tag;
         if bin.len > max(other, 1u) {
@@ -85,18 +85,18 @@ fn ups_slot_in(bin: UpsSpan, tag: UpsKey) -> u32 {
 fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, arrivals: array<u32, UPS_ITEMS>) -> array<u32, UPS_ITEMS> {
     ups_start_bins(true);
     var bins: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll always
         bins[i] = ups_packed_bin(ups_bin_of_key(scaled[i]), arrivals[i]);
     }
     workgroupBarrier();
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll always
         if ups_has_destination(i) {
             ups_tags_stage((bins[i] >> 16u) + bins[i] % UPS_LONG_BIN, ups_tagged(scaled[i], i));
         }
     }
     workgroupBarrier();
     var slots: array<u32, UPS_ITEMS>;
-    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll always
         // Padding stays where it is.
         slots[i] = ups_striped(i);
         if ups_has_destination(i) {

@@ -46,8 +46,8 @@ impl Variant {
     /// Gathers and rewrites the shader's lines. Fails if the variant sets an `override` that no file declares.
     fn composer(&self) -> Result<Composer, Error> {
         let choices = self.choices.iter().copied().chain(self.dialect.choices()).collect();
-        let (has_subgroups, is_rolled) = (self.has_subgroups, self.is_rolled());
-        let mut composer = Composer { choices, has_subgroups, is_rolled, ..Default::default() };
+        let (has_subgroups, unrolling) = (self.has_subgroups, self.unrolling());
+        let mut composer = Composer { choices, has_subgroups, unrolling, ..Default::default() };
         for code in &self.user_code {
             code.texts.iter().for_each(|(file, text)| composer.text(file, text));
             for (file, prefix, given) in &code.instances {

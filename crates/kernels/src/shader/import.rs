@@ -11,7 +11,7 @@
 use upsweep_shaders::{Choice, File};
 
 use super::directive::{Comparison, Directive, code_of};
-use super::unroll::unroll;
+use super::unroll::{Unrolling, unroll};
 use crate::Error;
 use crate::wgsl::{Composed, Line, PRELUDE, Reader, lines_of};
 
@@ -47,8 +47,7 @@ pub(super) struct Composer {
     pub(super) imported: Vec<&'static str>,
     /// Whether the shader calls the device's subgroup functions.
     pub(super) has_subgroups: bool,
-    /// Whether the loops that are marked `// unroll` are left as they are.
-    pub(super) is_rolled: bool,
+    pub(super) unrolling: Unrolling,
 }
 
 /// Where the composer stands in an `#if`.
@@ -184,9 +183,9 @@ impl Composer {
     /// adds the directives that a browser needs if `web` is set.
     pub(super) fn finish(self, reader: Reader, web: bool) -> Result<Composed, Error> {
         let directives = if web && self.has_subgroups { WEB_SUBGROUPS } else { "" };
-        let lines = match self.is_rolled {
-            true => self.lines,
-            false => unroll(&self.lines, &self.draft().constants(reader)?)?,
+        let lines = match self.unrolling {
+            Unrolling::None => self.lines,
+            unrolling => unroll(&self.lines, &self.draft().constants(reader)?, unrolling)?,
         };
         Ok(Composed::of(lines_of(PRELUDE, directives).chain(lines)))
     }

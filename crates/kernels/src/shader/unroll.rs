@@ -23,17 +23,33 @@ use super::directive::code_of;
 use crate::Error;
 use crate::wgsl::{Line, tokens};
 
-/// Replaces each marked loop in Upsweep's own files by copies of its body. `constants` holds the values of the
+/// Which of the marked loops the composer unrolls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Unrolling {
+    #[default]
+    All,
+    /// Only the loops that are marked `// unroll always`. The driver is trusted with the others.
+    Fewest,
+    None,
+}
+
+/// Replaces marked loops in Upsweep's own files by copies of their bodies. `constants` holds the values of the
 /// names that may bound a loop.
 pub(super) fn unroll<'a>(
     mut lines: &[Line<'a>],
     constants: &HashMap<String, u32>,
+    unrolling: Unrolling,
 ) -> Result<Vec<Line<'a>>, Error> {
     let mut unrolled = Vec::new();
     while let [line, rest @ ..] = lines {
         lines = rest;
         let comment = line.text.split_once("//").map(|(_, comment)| comment.trim());
-        if !line.is_library() || comment != Some("unroll") {
+        let is_wanted = match comment {
+            Some("unroll") => unrolling == Unrolling::All,
+            Some("unroll always") => unrolling != Unrolling::None,
+            _ => false,
+        };
+        if !line.is_library() || !is_wanted {
             unrolled.push(line.clone());
             continue;
         }
@@ -41,7 +57,7 @@ pub(super) fn unroll<'a>(
         let (indent, counter, count) = parse_header(&line.text, constants).ok_or_else(malformed)?;
         // The body includes the loop's closing brace, which closes the block of each copy.
         let (body, after) = rest.split_at(closing_line(rest).ok_or_else(malformed)? + 1);
-        let body = unroll(body, constants)?;
+        let body = unroll(body, constants, unrolling)?;
         for index in 0..count {
             unrolled.push(line.with_text(format!("{indent}{{ let {counter} = {index}u;")));
             unrolled.extend(body.iter().cloned());
@@ -85,7 +101,8 @@ mod tests {
 
     fn unrolled(file: &'static str, source: &str) -> Result<(String, Vec<u32>), String> {
         let lines: Vec<_> = lines_of(file, source).collect();
-        let lines = unroll(&lines, &[("N".into(), 2)].into()).map_err(|it| it.to_string())?;
+        let lines = unroll(&lines, &[("N".into(), 2)].into(), Unrolling::All)
+            .map_err(|it| it.to_string())?;
         Ok(lines.iter().map(|line| (line.text.trim(), line.number)).unzip())
     }
 
@@ -96,6 +113,18 @@ mod tests {
         assert_eq!(text, "a{ let i = 0u;{ let j = 0u;b}}{ let i = 1u;{ let j = 0u;b}}c");
         assert_eq!(numbers, [1, 2, 3, 4, 5, 6, 2, 3, 4, 5, 6, 7]);
         assert_eq!(unrolled("operator", source).unwrap().1, [1, 2, 3, 4, 5, 6, 7]);
+    }
+
+    #[test]
+    fn only_the_loops_that_must_be_are_unrolled_if_the_driver_is_trusted() {
+        let source = "for (var i = 0u; i < 2u; i++) { // unroll always\nfor (var j = 0u; j < 3u; j++) { // unroll\n}\n}";
+        let lines: Vec<_> = lines_of("a.wgsl", source).collect();
+        let loops_left = |unrolling| {
+            let lines = unroll(&lines, &HashMap::new(), unrolling).unwrap();
+            ["var i", "var j"].map(|it| lines.iter().filter(|line| line.text.contains(it)).count())
+        };
+        let found = [Unrolling::All, Unrolling::Fewest, Unrolling::None].map(loops_left);
+        assert_eq!(found, [[0, 0], [0, 2], [1, 1]]);
     }
 
     #[test]

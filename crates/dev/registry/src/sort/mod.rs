@@ -8,6 +8,7 @@ mod real_keys;
 mod routes;
 mod second_buffers;
 mod segments;
+mod shapes;
 
 use rayon::prelude::*;
 pub use real_keys::{mesh_case, splat_cases};
@@ -102,9 +103,15 @@ fn cases() -> Vec<Case> {
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
     ]);
     cases.extend(
-        [floats::cases(), distributions::cases(), routes::cases(), segments::cases()]
-            .into_iter()
-            .flatten(),
+        [
+            floats::cases(),
+            distributions::cases(),
+            routes::cases(),
+            segments::cases(),
+            shapes::cases(),
+        ]
+        .into_iter()
+        .flatten(),
     );
     cases.extend(Case::on_host("sort", 20, pairs_in_place));
     cases
