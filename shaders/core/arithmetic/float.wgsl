@@ -60,20 +60,31 @@ fn ups_normalize(number: UpsUnpacked) -> UpsUnpacked {
 
 // Shifts right, and sets the lowest bit if any ones were shifted out. Rounding needs no more than this "sticky" bit.
 fn ups_shr_sticky(value: vec2u, by: u32) -> vec2u {
-    let kept = ups_shr64(value, by);
-    return kept | vec2u(u32(any(ups_shl64(kept, by) != value)), 0u);
+    let near = select(value, vec2u(value.y | min(value.x, 1u), 0u), by >= 32u);
+    let bits = min(by, 63u) % 32u;
+    // The bits that leave each word, at the top of a word. Two shifts are needed, because `bits` may be zero.
+    let spilled = (near << vec2u(1u)) << vec2u(31u - bits);
+    return vec2u((near.x >> bits) | spilled.y | min(spilled.x, 1u), near.y >> bits);
 }
 
-// Returns the non-negative float that is nearest to `exact`, or infinity if it overflows.
+// Returns the non-negative float that is nearest to `number`, or infinity if it overflows. The exponent must be at
+// least 1, and the significand's top bit may be clear only if the exponent is 1, which gives a subnormal.
+fn ups_pack_float(number: UpsUnpacked) -> vec2u {
+    let kept = ups_shr64(number.significand, 63u - UPS_FRACTION);
+    let dropped = ups_shl64(number.significand, UPS_FRACTION + 1u);
+    // A tie rounds up only if the lowest bit that is kept is odd.
+    let rounds_up = (dropped.y | min(dropped.x, 1u) | (kept.x & 1u)) > 0x80000000u;
+    // The significand's leading one adds 1 to the exponent field, and so does a carry out of the rounding.
+    let packed = UPS_UNIT * u32(number.exponent - 1) + ups_add64(kept, vec2u(u32(rounds_up), 0u));
+    return select(packed, UPS_INFINITY, u32(number.exponent) >= UPS_TOP_FIELD);
+}
+
+// Returns the non-negative float that is nearest to `exact`, whose exponent may be anything.
 fn ups_round(exact: UpsUnpacked) -> vec2u {
     let number = ups_normalize(exact);
     let field = max(number.exponent, 1);
-    // Two bits are kept below the result: the rounding bit and the sticky bit.
-    let guarded = ups_shr_sticky(number.significand, 61u - UPS_FRACTION + u32(field - number.exponent));
-    let rounded = ups_shr64(ups_add64(guarded, vec2u(1u + ((guarded.x >> 2u) & 1u), 0u)), 2u);
-    // The significand's leading one adds 1 to the exponent field, and so does a carry out of the rounding.
-    let packed = select(UPS_UNIT * u32(field - 1) + rounded, UPS_INFINITY, u32(field) >= UPS_TOP_FIELD);
-    return select(packed, vec2u(), ups_is_zero(exact.significand));
+    let in_range = UpsUnpacked(ups_shr_sticky(number.significand, u32(field - number.exponent)), field);
+    return select(ups_pack_float(in_range), vec2u(), ups_is_zero(exact.significand));
 }
 
 // Returns the bits of a result from the hardware. They pass through an XOR with a zero that the compiler cannot see,
@@ -84,9 +95,9 @@ fn ups_pin(result: f32) -> vec2u {
 
 fn ups_add(a: vec2u, b: vec2u) -> vec2u {
     let field = max(ups_field(a), ups_field(b));
-    let suits_hardware = (UPS_BITS == 32u) & (field >= UPS_HIDES_SUBNORMALS) & (field < 254u);
+    let suits_hardware = (field >= UPS_HIDES_SUBNORMALS) & (field < 254u);
     // Sums of two zeros also return here. They are too common to send a whole subgroup through the slow code.
-    if suits_hardware | ups_is_zero((a | b) & ~UPS_SIGN) {
+    if UPS_BITS == 32u && (suits_hardware | ups_is_zero((a | b) & ~UPS_SIGN)) {
         return select(a & b, ups_pin(bitcast<f32>(a.x) + bitcast<f32>(b.x)), suits_hardware);
     }
     // Align the smaller operand with the larger, and add or subtract the significands.
@@ -101,9 +112,12 @@ fn ups_add(a: vec2u, b: vec2u) -> vec2u {
         ups_sub64(sum.significand, aligned),
         ups_is_negative(a ^ b),
     );
-    let finite = select(ups_round(sum) | (large & UPS_SIGN), vec2u(), cancels);
-    let special = select(large, UPS_NAN, ups_is_nan(large) || cancels);
-    return select(finite, special, field == UPS_TOP_FIELD);
+    // A sum is never too small for a subnormal to hold, so it is enough to stop normalizing at the lowest exponent.
+    let shift = min(ups_leading_zeros64(sum.significand), u32(sum.exponent - 1));
+    let magnitude = ups_pack_float(UpsUnpacked(ups_shl64(sum.significand, shift), sum.exponent - i32(shift)));
+    let finite = select(magnitude | (large & UPS_SIGN), vec2u(), cancels);
+    let special = select(large, UPS_NAN, ups_is_nan(large) | cancels);
+    return select(finite, special, ups_field(large) == UPS_TOP_FIELD);
 }
 
 fn ups_mul(a: vec2u, b: vec2u) -> vec2u {
