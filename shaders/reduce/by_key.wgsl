@@ -82,7 +82,7 @@ fn ups_scan_own() -> ups_threads_Scanned {
     }
     var item = ups_bare_item(open);
     item[UPS_ENDED] = countOneBits(ups_own_ends);
-    item[UPS_OPEN_FROM] = select(0u, ups_own.first + firstLeadingBit(ups_own_ends) + 1u, ups_own_ends != 0u);
+    item = ups_opened_at(item, select(0u, ups_own.first + firstLeadingBit(ups_own_ends) + 1u, ups_own_ends != 0u));
     workgroupBarrier();
     return ups_threads_scan(item);
 }
@@ -125,7 +125,7 @@ fn ups_store_staged_runs(before: UpsItem, runs: u32) -> UpsItem {
         var start = atomicLoad(&ups_run_lasts[max(slot, 1u) - 1u]) + 1u;
         if slot == 0u {
             total = ups_value_combine(ups_value(before), total);
-            start = before[UPS_OPEN_FROM];
+            start = ups_open_from(before);
         }
         ups_store_line_result(first_run + slot, total, start);
         let last = min(atomicLoad(&ups_run_lasts[slot]), ups_params.count_limit - 1u);
@@ -135,8 +135,7 @@ fn ups_store_staged_runs(before: UpsItem, runs: u32) -> UpsItem {
     }
     var after = ups_identity();
     after[UPS_ENDED] = before[UPS_ENDED] + runs;
-    after[UPS_OPEN_FROM] = atomicLoad(&ups_run_lasts[UPS_STAGED_RUNS - 1u]) + 1u;
-    return after;
+    return ups_opened_at(after, atomicLoad(&ups_run_lasts[UPS_STAGED_RUNS - 1u]) + 1u);
 }
 
 // Returns the number of runs that have ended in `total`, as a uniform value that may guard a barrier. It is a barrier.

@@ -7,6 +7,8 @@
 //   3. The strips' totals are scanned down each column. In the first pass, that gives the chunk's totals.
 //   4. In the second pass, each thread scans its strip, and the workgroup stores the chunk in the order of memory.
 //
+// If a chunk can hold whole matrices, no chunk depends on another, and the first pass is left out.
+//
 // With two columns and strips of two rows, the elements go to these threads:  0 1  0 1  2 3  2 3  4 5 ...
 
 #import core/count

@@ -125,6 +125,8 @@ fn ups_extreme_of(a: UpsValue, b: UpsValue, lower: bool) -> UpsValue {
 #else
 // The same functions for a u64, an i64 or an f64, held as a low and a high word. The core layer emulates them.
 
+// Whether sums and products use the device's own f64, which is an extension of naga's and not standard WGSL.
+#choice wide_arithmetic: emulated, hardware_f64
 #import core/arithmetic/*
 
 fn ups_as_value(number: vec2u) -> UpsValue {
@@ -143,6 +145,24 @@ fn ups_extreme_number(highest: bool) -> UpsValue {
     return ups_as_value(select(UPS_LEAST, UPS_GREATEST, highest));
 }
 
+#if wide_arithmetic == hardware_f64
+fn ups_as_f64(value: UpsValue) -> f64 {
+    return bitcast<f64>(u64(value[0]) | (u64(value[1]) << 32u));
+}
+
+fn ups_f64_as_value(number: f64) -> UpsValue {
+    let bits = bitcast<u64>(number);
+    return UpsValue(u32(bits), u32(bits >> 32u));
+}
+
+fn ups_sum_of(a: UpsValue, b: UpsValue) -> UpsValue {
+    return ups_f64_as_value(ups_as_f64(a) + ups_as_f64(b));
+}
+
+fn ups_product_of(a: UpsValue, b: UpsValue) -> UpsValue {
+    return ups_f64_as_value(ups_as_f64(a) * ups_as_f64(b));
+}
+#else
 fn ups_sum_of(a: UpsValue, b: UpsValue) -> UpsValue {
     return ups_as_value(ups_add(vec2(a[0], a[1]), vec2(b[0], b[1])));
 }
@@ -150,6 +170,7 @@ fn ups_sum_of(a: UpsValue, b: UpsValue) -> UpsValue {
 fn ups_product_of(a: UpsValue, b: UpsValue) -> UpsValue {
     return ups_as_value(ups_mul(vec2(a[0], a[1]), vec2(b[0], b[1])));
 }
+#endif
 
 fn ups_extreme_of(a: UpsValue, b: UpsValue, lower: bool) -> UpsValue {
     return ups_as_value(ups_extreme(vec2(a[0], a[1]), vec2(b[0], b[1]), !lower));
@@ -258,19 +279,32 @@ fn ups_combine(a: UpsItem, b: UpsItem) -> UpsItem {
 
 #elif scan_item == keyed
 // For a reduction by key. An item is the value of the run that is still open after the item's elements, then the
-// number of runs that have ended, and then the index at which the open run starts.
+// number of runs that have ended. For argmin and argmax, the index at which the open run starts follows.
 alias UpsItem = array<u32, UPS_ITEM_WORDS>;
 
 const UPS_ENDED = UPS_VALUE_WORDS;
-const UPS_OPEN_FROM = UPS_VALUE_WORDS + 1u;
 const UPS_TOTAL_FROM = UPS_ENDED;
+const UPS_HAS_OPEN_FROM = UPS_ITEM_WORDS > UPS_ENDED + 1u;
+
+// Returns the index at which the open run starts, or zero if items do not track it.
+fn ups_open_from(item: UpsItem) -> u32 {
+    return select(0u, item[UPS_ITEM_WORDS - 1u], UPS_HAS_OPEN_FROM);
+}
+
+// Returns `item` with an open run that starts at `index`.
+fn ups_opened_at(item: UpsItem, index: u32) -> UpsItem {
+    var opened = item;
+    if UPS_HAS_OPEN_FROM {
+        opened[UPS_ITEM_WORDS - 1u] = index;
+    }
+    return opened;
+}
 
 fn ups_combine(a: UpsItem, b: UpsItem) -> UpsItem {
     let joined = ups_value_combine(ups_value(a), ups_value(b));
     var item = ups_bare_item(ups_select_value(joined, ups_value(b), select(0u, ~0u, b[UPS_ENDED] != 0u)));
     item[UPS_ENDED] = a[UPS_ENDED] + b[UPS_ENDED];
-    item[UPS_OPEN_FROM] = max(a[UPS_OPEN_FROM], b[UPS_OPEN_FROM]);
-    return item;
+    return ups_opened_at(item, max(ups_open_from(a), ups_open_from(b)));
 }
 #endif
 

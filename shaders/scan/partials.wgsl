@@ -24,7 +24,7 @@ fn ups_load_partial(index: u32) -> UpsItem {
     return item;
 }
 
-// An input of one tile or chunk has no partials, and starts from the initial value.
+// An input of one tile, or one whose chunks hold whole lines, has no partials, and starts from the initial value.
 fn ups_seed(index: u32) -> UpsItem {
     if ups_params.partials_at == UPS_NONE {
         return ups_initial();

@@ -1,7 +1,7 @@
 // The two-pass scan ("reduce, then scan"), in which no workgroup waits for another:
 //
 //   1. `ups_reduce_tiles` writes the total of each tile to the array of partials.
-//   2. The partials are scanned in place, as a smaller scan of its own. Each becomes its tile's seed: the
+//   2. The partials are scanned, as a smaller scan of its own. That gives each tile its seed: the
 //      combination of everything before that tile.
 //   3. `ups_scan_tiles` scans each tile, starting from its seed.
 //
@@ -61,9 +61,10 @@ override UPS_IS_BOTH_PASSES: bool;
 fn ups_scan_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let is_first_pass = UPS_IS_BOTH_PASSES && ups_params.is_second == 0u;
-    // The second pass starts with the last tile, because the tiles that were reduced last are still in the cache.
+    // The second pass starts with the last live tile, because the tiles that were reduced last are still in the cache.
     let workgroup = ups_params.first_workgroup + group.x;
-    let tile = select(ups_params.chunks - 1u - workgroup, workgroup, is_first_pass);
+    let live_tiles = min(ups_div_ceil(ups_count() - min(ups_count(), ups_params.first), UPS_TILE), ups_params.chunks);
+    let tile = select(live_tiles - 1u - workgroup, workgroup, is_first_pass | (workgroup >= live_tiles));
     let span = ups_tile_span(tile, ups_count());
     let seed = ups_seed(tile);
     var held: array<UpsHeld, UPS_ITEMS>;

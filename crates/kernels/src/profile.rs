@@ -49,8 +49,10 @@ pub struct Requirements {
 }
 
 /// The optional features that a tuned kernel may use.
-const USEFUL_FEATURES: wgpu::Features =
-    wgpu::Features::SUBGROUP.union(wgpu::Features::SHADER_FLOAT32_ATOMIC);
+const USEFUL_FEATURES: wgpu::Features = wgpu::Features::SUBGROUP
+    .union(wgpu::Features::SHADER_FLOAT32_ATOMIC)
+    .union(wgpu::Features::SHADER_F64)
+    .union(wgpu::Features::SHADER_INT64);
 
 /// Returns the features and limits that enable the tuned path and the largest inputs, as far as `adapter` has them.
 /// None of them is needed for a correct result.

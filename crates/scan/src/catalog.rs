@@ -138,7 +138,8 @@ impl List<'_> {
     /// Adds the variants of those `entries` that `job` may run, and the same for the job over its partial totals.
     fn add(&mut self, job: &ScanJob<'_>, entries: &[Entry]) {
         let seeds = Prefixes::exclusive(Layout::words(job.items.words()).at(Range::NONE));
-        for job in [job, &job.over_partials(&seeds, 0)] {
+        let partials = job.over_partials(&seeds, 0);
+        for job in [job, &partials, &ScanJob { in_place: false, ..partials.clone() }] {
             let is_taken = |entry: &&Entry| match entry {
                 // With forced stalls, the counter of fallbacks and a function's parameters would make nine bindings.
                 SinglePass if self.profile.stall_every.is_some() && job.function().is_some() => {

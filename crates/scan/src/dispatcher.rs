@@ -9,6 +9,8 @@ params! {
     struct ArgumentsParams {
         count: Counted,
         elements_per_workgroup: u32,
+        /// The number of workgroups for a count of zero.
+        fewest_workgroups: u32,
         /// The device's limit on the workgroups in one dimension.
         max_workgroups: u32,
         /// 1 if a grid of several rows must have rows of `max_workgroups`, as DX12 needs; see `workgroup_index.wgsl`.
@@ -19,6 +21,25 @@ params! {
 
 pub(crate) fn variant() -> Variant {
     Variant::new(dispatcher::ARGUMENTS, "ups_write_arguments").params::<ArgumentsParams>()
+}
+
+/// Returns the arguments of an indirect dispatch that covers `count` elements, and has at least one workgroup. The
+/// workgroups for the count's limit must fit one dimension, so the first word is their number.
+pub(crate) fn live_grid(
+    planner: &mut Planner<'_>,
+    count: Counted,
+    elements_per_workgroup: u32,
+) -> Result<Range, Error> {
+    let params = ArgumentsParams {
+        count,
+        elements_per_workgroup,
+        fewest_workgroups: 1,
+        max_workgroups: planner.profile().max_workgroups(),
+        fills_rows: 0,
+        arguments: planner.private(3),
+    };
+    planner.dispatch(variant(), 1, &params)?;
+    Ok(params.arguments)
 }
 
 /// Turns a count into the arguments of `dispatch_workgroups_indirect`, for your own kernel.
@@ -141,6 +162,7 @@ impl Arguments<'_> {
         let params = ArgumentsParams {
             count,
             elements_per_workgroup,
+            fewest_workgroups: 0,
             max_workgroups,
             fills_rows: (planner.profile().backend == wgpu::Backend::Dx12).into(),
             arguments,

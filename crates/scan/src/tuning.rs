@@ -13,6 +13,11 @@ upsweep_kernels::tuning! {
         scan_rounds: u32 in 1..=32,
         /// The most rounds for items of several words, which take more registers.
         scan_wide_rounds: u32 in 1..,
+        /// The length from which a scan of one-word values takes `scan_rounds`. A shorter one takes tiles of one round,
+        /// which fill the GPU sooner and compile in a third of the time.
+        scan_rounds_from: u32,
+        /// The tile of a scan or a reduction of emulated `f64`, whose loops stay rolled. Its items must be odd.
+        rolled_scan: Shape,
         /// One round of a segmented scan of one-word values.
         segmented: Shape,
         /// The number of rounds in the tile of a segmented scan of one-word values.
@@ -34,6 +39,9 @@ upsweep_kernels::tuning! {
         /// The number of runs that a reduction by key can stage in workgroup memory, for each thread. A tile with more
         /// runs reads its elements twice.
         staged_runs: u32 in 1..=8,
+        /// The number of tiles from which a job with a count on the GPU dispatches only its live tiles. That costs a few
+        /// small dispatches, so it pays only where many workgroups may be idle.
+        indirect_from: u32 in 2..,
         /// The number of rows that a thread combines in a reduction along an axis.
         line_steps: u32 in 8..=256,
         /// The number of loads that a thread has in flight in a reduction along an axis or by segments.
@@ -48,6 +56,8 @@ fn table(class: Class) -> ScanTuning {
         scan: shape(256, 7),
         scan_rounds: 3,
         scan_wide_rounds: 3,
+        scan_rounds_from: 0,
+        rolled_scan: shape(128, 13),
         segmented: shape(256, 7),
         segmented_rounds: 3,
         flag_tile: shape(128, 32),
@@ -56,6 +66,7 @@ fn table(class: Class) -> ScanTuning {
         run_rounds: 7,
         run_rounds_from: 1 << 23,
         staged_runs: 3,
+        indirect_from: 1 << 14,
         line_steps: 32,
         fold_loads: 8,
     };
@@ -65,9 +76,11 @@ fn table(class: Class) -> ScanTuning {
         scan_wide_rounds,
         segmented: scan,
         segmented_rounds: scan_wide_rounds,
-        // These two are not measured. They have fewer items for each thread, to use fewer registers.
+        // These three are not measured. The tiles have fewer items for each thread, to use fewer registers, and these
+        // classes include small GPUs, on which idle workgroups take longer.
         flag_tile: shape(256, 16),
         run_tile: shape(256, 7),
+        indirect_from: 1 << 11,
         ..portable
     };
     match class {
@@ -86,6 +99,7 @@ fn table(class: Class) -> ScanTuning {
             scan: shape(128, 13),
             scan_rounds: 4,
             scan_wide_rounds: 2,
+            scan_rounds_from: 3 << 19,
             segmented_rounds: 4,
             ..portable
         },

@@ -61,6 +61,8 @@ fn capabilities(profile: &Profile) -> Capabilities {
     let optional = [
         (wgpu::Features::SUBGROUP, Capabilities::SUBGROUP),
         (wgpu::Features::SHADER_FLOAT32_ATOMIC, Capabilities::SHADER_FLOAT32_ATOMIC),
+        (wgpu::Features::SHADER_F64, Capabilities::FLOAT64),
+        (wgpu::Features::SHADER_INT64, Capabilities::SHADER_INT64),
     ];
     let given = optional.into_iter().filter(|&(feature, _)| profile.features.contains(feature));
     given.fold(Capabilities::default(), |all, (_, capability)| all | capability)

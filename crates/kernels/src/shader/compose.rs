@@ -48,6 +48,10 @@ impl Variant {
         let choices = self.choices.iter().copied().chain(self.dialect.choices()).collect();
         let (has_subgroups, is_rolled) = (self.has_subgroups, self.is_rolled());
         let mut composer = Composer { choices, has_subgroups, is_rolled, ..Default::default() };
+        // naga 31 requires this directive, and naga 30 does not know it.
+        if self.has_f64 && !cfg!(feature = "wgpu-30") {
+            composer.text(PRELUDE, "enable wgpu_f64;");
+        }
         for code in &self.user_code {
             code.texts.iter().for_each(|(file, text)| composer.text(file, text));
             for (file, prefix, given) in &code.instances {

@@ -49,6 +49,8 @@ pub struct Variant {
     pub(super) widened: Vec<String>,
     /// Whether the shader calls the device's subgroup functions, and not emulated ones or none.
     pub(super) has_subgroups: bool,
+    /// Whether the shader uses naga's `f64`.
+    pub(super) has_f64: bool,
     pub(super) dialect: Dialect,
     /// Whether the kernel has asked to go without wgpu's runtime checks.
     unchecked: bool,
@@ -82,6 +84,7 @@ impl Variant {
             user_code: Vec::new(),
             widened: Vec::new(),
             has_subgroups: false,
+            has_f64: false,
             dialect: Dialect::Naga,
             unchecked: false,
             must_stay_rolled: false,
@@ -131,6 +134,11 @@ impl Variant {
                 variant.choose(arithmetic::INTEGER).constant("UPS_SIGNED", format.has_sign().into())
             }
         }
+    }
+
+    /// Lets the shader use naga's `f64`. The device must have the feature `SHADER_F64`.
+    pub fn with_f64(self) -> Self {
+        Self { has_f64: true, ..self }
     }
 
     /// Sets the value of an `override`. One of the files must declare it with an explicit type.
@@ -199,6 +207,12 @@ impl Variant {
     /// that compiler takes twice the time and memory for every further branch in the body of a loop.
     pub fn branching(self, profile: &Profile) -> Self {
         Self { must_stay_rolled: profile.vendor == Some(Vendor::SwiftShader), ..self }
+    }
+
+    /// Leaves the marked loops rolled on every device, for a kernel whose loops hold so much code that unrolling
+    /// them would only slow the compiler down.
+    pub fn rolled(self) -> Self {
+        Self { must_stay_rolled: true, ..self }
     }
 
     /// Declares these read-only `bindings` writable. A dispatch needs that if it writes to their buffers, whether

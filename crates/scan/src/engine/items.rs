@@ -30,7 +30,8 @@ pub(crate) enum Item {
     Plain,
     /// A word that says whether a segment starts among its elements.
     Segmented,
-    /// Two words: the number of runs that have ended, and the index at which the open run starts.
+    /// The number of runs that have ended and, for the operator of argmin and argmax, the index at which the open run
+    /// starts.
     Keyed,
 }
 
@@ -89,7 +90,7 @@ impl Items {
         let extra_words = match self.kind {
             Item::Plain => 0,
             Item::Segmented => 1,
-            Item::Keyed => 2,
+            Item::Keyed => 1 + u32::from(matches!(self.operator, Operator::HighestScore { .. })),
         };
         self.operator.words() + extra_words
     }
@@ -108,7 +109,7 @@ impl Items {
             Item::Keyed => scan_item::KEYED,
         };
         self.operator
-            .describe(variant)
+            .describe(variant, profile)
             .choose(kind)
             .params::<ItemParams>()
             .constant("UPS_VALUE_WORDS", self.operator.words())

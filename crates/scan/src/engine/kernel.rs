@@ -42,7 +42,6 @@ impl ScanJob<'_> {
         let has_floats =
             operator.has_callers_floats() || self.function().is_some_and(|it| it.has_floats);
         let takes_two = (has_floats && profile.has_fast_math())
-            || operator.is_slow()
             || self.is_wide()
             || self.store.is_some_and(KernelPart::needs_total);
         // The look-back needs one thread for each node that a prefix may include.
@@ -122,6 +121,7 @@ impl ScanJob<'_> {
             .shape(self.shape(profile))
             .constant("UPS_ROUND_ITEMS", round.items)
             .constant("UPS_ROUNDS", rounds);
+        let variant = if self.is_rolled(profile) { variant.rolled() } else { variant };
         let variant = match self.tile {
             Tile::Runs => {
                 variant.constant("UPS_STAGED_RUNS", round.threads * self.staged_runs(profile))
@@ -132,8 +132,9 @@ impl ScanJob<'_> {
         // subgroup operations return. A variant with a caller's WGSL keeps the checks anyway.
         //
         // - Loops. Most have constant bounds. A wait for a node polls a fixed number of times, and each fallback
-        //   computes a node of a finite tree. A sparse compaction's loop clears one bit of a word in each turn, and a
-        //   reduction by key clamps its number of runs to the tile's length.
+        //   computes a node of a finite tree. A sparse compaction's loop clears one bit of a word in each turn, the
+        //   copy of wide elements covers one tile's words, and a reduction by key clamps its number of runs to the
+        //   tile's length.
         // - Divisors. Each is a nonzero constant, a lane count that the workgroup layer has clamped, or a parameter
         //   that Rust has made at least 1: `row_group_len`, `index_stride` and `index_period`.
         // - Indices. The count is clamped to a limit that the planner has checked against the bindings, and every

@@ -2,9 +2,9 @@
 //! branch of `scan/operator.wgsl`.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::shaders::scan::scan_operator;
-use upsweep_kernels::internal::{Format, UserOperator, Variant, Wanted};
-use upsweep_kernels::{Bf16, F16};
+use upsweep_kernels::internal::shaders::scan::{scan_operator, wide_arithmetic};
+use upsweep_kernels::internal::{Format, Profile, UserOperator, Variant, Vendor, Wanted};
+use upsweep_kernels::{Bf16, F16, wgpu};
 
 use super::layout::Layout;
 
@@ -31,7 +31,9 @@ pub enum Op {
 /// [`Bf16`]. None of them needs a device feature.
 ///
 /// The 16-bit floats are stored two to a word. They are combined in `f32`, and each result is rounded once.
-/// Sums and products of `f64` are emulated with integers, which takes several times as long.
+/// Sums and products of `f64` use the hardware on NVIDIA's GPUs under Vulkan, if the device has the features that
+/// [`requirements`](upsweep_kernels::requirements) lists. Elsewhere they are emulated with integers, which rounds in
+/// the same way but takes a few times as long.
 pub trait Number: Pod + sealed::Sealed {}
 
 mod sealed {
@@ -124,13 +126,18 @@ impl Operator {
         matches!(self, Self::User(source) if source.has_floats)
     }
 
+    /// Whether the operator is a sum or a product of `f64`.
+    fn rounds_f64(&self) -> bool {
+        matches!(self, Self::Number { op: Op::Sum | Op::Product, format } if *format == Format::of::<f64>())
+    }
+
     /// Whether the operator's code is so long that a kernel should hold few copies of it. Emulated `f64` is.
-    pub(crate) fn is_slow(&self) -> bool {
-        matches!(self, Self::Number { format, .. } if *format == Format::of::<f64>())
+    pub(crate) fn is_slow(&self, profile: &Profile) -> bool {
+        self.rounds_f64() && !has_exact_f64(profile)
     }
 
     /// Adds the operator's choice and constants to `variant`.
-    pub(crate) fn describe(&self, variant: Variant) -> Variant {
+    pub(crate) fn describe(&self, variant: Variant, profile: &Profile) -> Variant {
         let typed = |variant: Variant, format: Format| {
             variant
                 .specialize("UPS_IS_SIGNED", format.has_sign())
@@ -141,7 +148,13 @@ impl Operator {
                 let variant = typed(variant, format).specialize("UPS_OPERATOR", op as u32);
                 match format.words() {
                     1 => variant.choose(scan_operator::NUMBER32),
-                    _ => variant.choose(scan_operator::NUMBER64).arithmetic(format),
+                    _ => {
+                        let variant = variant.choose(scan_operator::NUMBER64).arithmetic(format);
+                        match self.rounds_f64() && has_exact_f64(profile) {
+                            true => variant.choose(wide_arithmetic::HARDWARE_F64).with_f64(),
+                            false => variant.choose(wide_arithmetic::EMULATED),
+                        }
+                    }
                 }
             }
             Self::User(ref source) => {
@@ -156,4 +169,12 @@ impl Operator {
             Self::SaturatingSum => variant.choose(scan_operator::SATURATING_SUM),
         }
     }
+}
+
+/// Whether kernels may use the device's `f64`. The APIs let a device flush subnormals and ignore infinities and NaNs,
+/// but NVIDIA's `f64` units have no such mode. The kernels need `u64` too, to make an `f64` from two words.
+fn has_exact_f64(profile: &Profile) -> bool {
+    profile.features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64)
+        && profile.vendor == Some(Vendor::Nvidia)
+        && !profile.has_fast_math()
 }

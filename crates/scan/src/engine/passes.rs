@@ -4,41 +4,54 @@
 //! 2. A job that [`SinglePass`] accepts takes one dispatch, or two if it is in place; see `scan/single_pass.wgsl`.
 //! 3. Any other job takes two passes; see `scan/two_pass.wgsl`. The first writes each tile's total, a smaller job scans
 //!    those totals, and the second scans each tile from its seed. A reduction stops after the smaller job.
+//!
+//! With a count on the GPU, a dispatch normally has a workgroup for every tile of the capacity. Where the idle ones
+//! could cost much, one more kernel counts the live tiles, and the dispatches are indirect.
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Job, Planner, Range};
+use upsweep_kernels::internal::{Counted, Job, Planner, Range, Vendor};
 
 use super::items::Item;
 use super::job::{ScanJob, ScanParams, Tile};
 use super::kernel::{Entry, TREE_FAN, TREE_LEVELS};
 use super::part::{KernelPart, Span};
 use super::store::Prefixes;
+use crate::dispatcher::live_grid;
+use crate::tuning::ScanTuning;
 
 impl Job for ScanJob<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let profile = planner.profile();
         // An empty input still takes a tile, which writes the total.
-        let tiles = workgroups(self.count.limit.into(), self.shape(profile).tile())?.max(1);
+        let tile = self.shape(profile).tile();
+        let tiles = workgroups(self.count.limit.into(), tile)?.max(1);
         let second_pass = ScanParams { is_second: 1, ..Default::default() };
         if tiles == 1 && !self.store.is_some_and(KernelPart::needs_total) {
             let entry = if self.store.is_some() { Entry::ScanTiles } else { Entry::ReduceTiles };
-            return self.dispatch_tiles(planner, entry, second_pass);
+            return self.dispatch_tiles(planner, entry, None, second_pass);
         }
         if let Some(single_pass) = SinglePass::of(&self, planner) {
             return planner.run(single_pass);
         }
-        let seeds = Prefixes::exclusive(self.partials(planner, tiles));
-        let partials = seeds.output.range;
+        let totals = self.partials(planner, tiles);
         // The job over the partials writes the total, so the passes over the elements must not.
         let elements = Self { total: Range::NONE, ..self.clone() };
-        let first_pass = ScanParams { partials, ..Default::default() };
-        elements.dispatch_tiles(planner, self.first_pass(), first_pass)?;
-        planner.run(self.over_partials(&seeds, tiles))?;
+        let first_pass = ScanParams { partials: totals.range, ..Default::default() };
+        let grid = self.indirect_grid(planner, tiles, tile)?;
+        elements.dispatch_tiles(planner, self.first_pass(), grid, first_pass)?;
+        // An indirect pass writes the totals of the live tiles alone.
+        let count = Counted { word: grid.map_or(Range::NONE, |it| it.part(0, 4)), limit: tiles };
+        // The seeds get an array of their own, because a single pass in place would take a second dispatch.
+        let seeds = if self.store.is_some() { self.partials(planner, tiles) } else { totals };
+        let store = Prefixes::exclusive(seeds);
+        let partials = self.over_partials(&store, tiles);
+        planner.run(ScanJob { count, input: totals, in_place: false, ..partials })?;
         if self.store.is_none() {
             return Ok(());
         }
-        elements.dispatch_tiles(planner, Entry::ScanTiles, ScanParams { partials, ..second_pass })
+        let second_pass = ScanParams { partials: seeds.range, ..second_pass };
+        elements.dispatch_tiles(planner, Entry::ScanTiles, grid, second_pass)
     }
 }
 
@@ -57,11 +70,34 @@ impl ScanJob<'_> {
         }
     }
 
-    /// Runs `entry` on every tile. An input that is larger than a binding takes one dispatch for each window.
+    /// Returns the arguments of an indirect dispatch with a workgroup for every `per_tile` live elements, up to `tiles`.
+    /// Returns `None` if the job's dispatches should be direct.
+    fn indirect_grid(
+        &self,
+        planner: &mut Planner<'_>,
+        tiles: u32,
+        per_tile: u32,
+    ) -> Result<Option<Range>, Error> {
+        let profile = planner.profile();
+        // SwiftShader runs a workgroup's code even after it has returned, so an idle tile costs as much as a live one.
+        let from = match profile.vendor {
+            Some(Vendor::SwiftShader) => 2,
+            _ => profile.tuning::<ScanTuning>().indirect_from,
+        };
+        let pays = self.count.is_on_gpu() && (from..=profile.max_workgroups()).contains(&tiles);
+        let limit = self.count.limit.min(tiles.saturating_mul(per_tile));
+        (pays && self.fits(planner))
+            .then(|| live_grid(planner, Counted { limit, ..self.count }, per_tile))
+            .transpose()
+    }
+
+    /// Runs `entry` on every tile, or on those of an indirect `grid`. An input that is larger than a binding takes one
+    /// dispatch for each window.
     fn dispatch_tiles(
         &self,
         planner: &mut Planner<'_>,
         entry: Entry,
+        grid: Option<Range>,
         params: ScanParams,
     ) -> Result<(), Error> {
         let (len, tile) = (self.count.limit.into(), self.shape(planner.profile()).tile());
@@ -78,7 +114,11 @@ impl ScanJob<'_> {
             let partials = tiles.of(params.partials, self.items.words());
             let (span, params) = (Span { first, len }, ScanParams { partials, chunks, ..params });
             let arguments = self.for_entry(entry).arguments(span, span, params);
-            planner.dispatch(self.variant(entry, planner.profile()), chunks, arguments)?;
+            let variant = self.variant(entry, planner.profile());
+            match grid {
+                Some(grid) => planner.dispatch_indirect(variant, grid, arguments)?,
+                None => planner.dispatch(variant, chunks, arguments)?,
+            }
         }
         Ok(())
     }
@@ -137,12 +177,23 @@ impl Job for SinglePass<'_> {
         let nodes = planner.private(u64::from(1 + nodes) * u64::from(job.node_words()));
         let deferred = if job.in_place { planner.scratch(tiles.into()) } else { Range::NONE };
         let all = Span::whole(job.count.limit);
+        // The tiles of a row group are partly empty, so the grid assumes that each has only the average length.
+        let per_tile = row_group_len / row_group_len.div_ceil(job.shape(planner.profile()).tile());
+        let grid = job.indirect_grid(planner, tiles, per_tile)?;
+        if grid.is_some() {
+            // In a direct dispatch, the idle workgroups would erase their stale nodes.
+            planner.fill(nodes, [0; 2])?;
+        }
         // In place, a second dispatch finishes the tiles that the first had to leave.
         (0..=job.in_place.into()).try_for_each(|is_second| {
             let params =
                 ScanParams { nodes, deferred, row_group_len, is_second, ..Default::default() };
             let variant = job.variant(Entry::SinglePass, planner.profile());
-            planner.dispatch(variant, tiles, job.arguments(all, all, params))
+            let arguments = job.arguments(all, all, params);
+            match grid {
+                Some(grid) => planner.dispatch_indirect(variant, grid, arguments),
+                None => planner.dispatch(variant, tiles, arguments),
+            }
         })
     }
 }

@@ -49,7 +49,9 @@ impl ScanJob<'_> {
                     Shape { items: 1, ..tuning.run_tile },
                     staged_words,
                 );
-                let items = (tuning.run_tile.items.min(31) / self.weight()) | 1;
+                let items = (tuning.run_tile.items.min(31)
+                    / self.weight(profile, self.is_rolled(profile)))
+                    | 1;
                 let is_long = self.count.limit >= tuning.run_rounds_from;
                 (Shape { threads, items }, if is_long { tuning.run_rounds } else { 1 })
             }
@@ -61,9 +63,12 @@ impl ScanJob<'_> {
         let is_segmented = self.items.kind == Item::Segmented;
         // A tile packs head flags as bits, so they do not count towards the words that it holds.
         let held = self.items.words() - u32::from(is_segmented);
-        let weight = self.weight().max(held);
+        if self.is_rolled(profile) {
+            return (self.within_memory(profile, tuning.rolled_scan, held), 1);
+        }
+        let weight = self.weight(profile, false).max(held);
         let (tuned, rounds, most) = match self.items.words() {
-            _ if self.is_short || self.items.operator.is_slow() => (tuning.scan, 1, 1),
+            _ if self.is_short || self.items.operator.is_slow(profile) => (tuning.scan, 1, 1),
             1 => (tuning.scan, tuning.scan_rounds, tuning.scan_rounds),
             2 if is_segmented => {
                 (tuning.segmented, tuning.segmented_rounds, tuning.segmented_rounds)
@@ -72,7 +77,13 @@ impl ScanJob<'_> {
         };
         let round =
             self.within_memory(profile, Shape { items: (tuned.items / weight) | 1, ..tuned }, held);
-        (round, (tuned.items * rounds).div_ceil(round.items * weight).min(most))
+        let rounds = (tuned.items * rounds).div_ceil(round.items * weight).min(most);
+        // A short scan takes tiles of one round, unless the further rounds let a single workgroup do all the work.
+        let is_short = self.store.is_some()
+            && self.items.words() == 1
+            && self.count.limit < tuning.scan_rounds_from
+            && !(round.tile() + 1..=round.tile() * rounds).contains(&self.count.limit);
+        (round, if is_short { 1 } else { rounds })
     }
 
     /// The number of runs that a reduction by key stages in workgroup memory, for each thread.
@@ -84,13 +95,20 @@ impl ScanJob<'_> {
     pub(crate) fn fold_shape(&self, profile: &Profile) -> Shape {
         let loads = profile.tuning::<ScanTuning>().fold_loads;
         let threads = if self.items.words() > 16 { 128 } else { 256 };
-        Shape { threads, items: (loads / self.weight().div_ceil(2)).max(1) }
+        Shape { threads, items: (loads / self.weight(profile, false).div_ceil(2)).max(1) }
     }
 
-    /// What an element costs in registers or in code, relative to a value of one word.
-    fn weight(&self) -> u32 {
+    /// Whether the tile kernels keep their loops rolled. A slow operator needs many items in each thread, to spread
+    /// the cost of the scan across the threads, but a copy of its code for each item would take too long to compile.
+    /// A caller's WGSL is always unrolled, since NVIDIA's driver gets a `vec3` wrong in a rolled loop.
+    pub(crate) fn is_rolled(&self, profile: &Profile) -> bool {
+        self.items.operator.is_slow(profile) && self.function().is_none() && !self.is_wide()
+    }
+
+    /// What an element costs in registers or, unless the kernel `is_rolled`, in code. A value of one word costs 1.
+    fn weight(&self, profile: &Profile, is_rolled: bool) -> u32 {
         let mapped = self.element.function().map_or(0, |_| self.input.layout.words.min(16));
-        let slow = if self.items.operator.is_slow() { 8 } else { 0 };
+        let slow = if self.items.operator.is_slow(profile) && !is_rolled { 8 } else { 0 };
         let wide = if self.is_wide() { WIDE_WORDS } else { 0 };
         self.items.operator.words().max(mapped).max(slow).max(wide)
     }

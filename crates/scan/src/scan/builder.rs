@@ -241,9 +241,10 @@ impl<'a, T: Pod> Scan<'a, T> {
         }
         // The kernel for narrow rows takes the tensor as one tall matrix, whose blocks are segments.
         let matrix = narrow.map(|it| Axes { outer: 1, length: it.outer * it.length, ..it });
-        match matrix.or(axes) {
-            Some(axes) if axes.inner > 1 => {
-                planner.run(ColumnsJob { job, axes, is_narrow: narrow.is_some() })?
+        match axes {
+            Some(axes @ Axes { inner: 2.., length: period, .. }) => {
+                let axes = matrix.unwrap_or(axes);
+                planner.run(ColumnsJob { job, axes, is_narrow: narrow.is_some(), period })?
             }
             _ => run_with_total(&mut planner, job, self.total)?,
         }

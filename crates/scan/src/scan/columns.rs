@@ -18,14 +18,20 @@ const SHORT_CHUNK: u32 = 32;
 const LONG_CHUNK: u32 = 2048;
 /// A row of this many words fills a cache line.
 const WIDE_ROW: u32 = 32;
+/// A row of this many words fills half of a 32-byte sector, the smallest piece of memory that a GPU writes.
+const HALF_SECTOR: u32 = 4;
 
 impl Axes {
     /// Whether `narrow_columns.wgsl` should scan this tensor, if its values have `words` words. That kernel takes
     /// several matrices as the segments of one, and an item then has an extra word for its head flag.
     pub(crate) fn is_narrow(self, words: u32) -> bool {
         let item_words = words + u32::from(self.outer > 1);
+        // The threads of `columns.wgsl` load such a matrix all at once, so they waste nothing of a cache line.
+        let is_tiny =
+            self.length <= COLUMNS.items && self.inner.saturating_mul(words) >= HALF_SECTOR;
         (2..WIDE_ROW.div_ceil(words)).contains(&self.inner)
             && item_words <= 8
+            && !is_tiny
             && self.narrow_chunk(item_words) >= SHORT_CHUNK
     }
 
@@ -42,17 +48,21 @@ pub(crate) struct ColumnsJob<'a> {
     pub(crate) axes: Axes,
     /// Whether the scan takes the kernel for narrow rows.
     pub(crate) is_narrow: bool,
+    /// The number of rows after which the scan restarts. It is below the axis's length if the axis joins several
+    /// matrices.
+    pub(crate) period: u32,
 }
 
 impl Job for ColumnsJob<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let Self { ref job, axes, is_narrow } = self;
+        let Self { ref job, axes, is_narrow, period } = self;
         let (reduce, scan) = match is_narrow {
             true => (Entry::ReduceNarrowColumns, Entry::ScanNarrowColumns),
             false => (Entry::ReduceColumns, Entry::ScanColumns),
         };
-        let chunks = axes.chunks_per_axis(self.chunk(planner));
-        if chunks == 1 {
+        let chunk = self.chunk(planner);
+        let chunks = axes.chunks_per_axis(chunk);
+        if chunk.is_multiple_of(period) {
             return self.dispatch(planner, scan, Range::NONE);
         }
         // Reduce each chunk, scan the chunks' totals along the same axis, and scan each chunk from its seed.
@@ -60,7 +70,8 @@ impl Job for ColumnsJob<'_> {
         let seeds = Prefixes::exclusive(job.partials(planner, len));
         self.dispatch(planner, reduce, seeds.output.range)?;
         let axes = Axes { length: chunks, ..axes };
-        planner.run(ColumnsJob { job: job.over_partials(&seeds, len), axes, is_narrow })?;
+        let job = job.over_partials(&seeds, len);
+        planner.run(ColumnsJob { job, axes, is_narrow, period: chunks })?;
         self.dispatch(planner, scan, seeds.output.range)
     }
 }
@@ -73,7 +84,9 @@ impl ColumnsJob<'_> {
             ENOUGH_COLUMNS.. => LONG_CHUNK,
             _ => SHORT_CHUNK,
         };
-        self.axes.chunk(planner, &self.job, wanted)
+        let chunk = self.axes.chunk(planner, &self.job, wanted);
+        // A chunk of whole matrices needs no seed, which saves a pass.
+        if chunk >= self.period { chunk / self.period * self.period } else { chunk }
     }
 
     /// Runs `entry` on every chunk.
@@ -83,7 +96,7 @@ impl ColumnsJob<'_> {
         entry: Entry,
         partials: Range,
     ) -> Result<(), Error> {
-        let Self { job, axes, is_narrow } = self;
+        let Self { job, axes, is_narrow, .. } = self;
         for Chunks { elements, columns, params } in
             axes.windows(planner, job, self.chunk(planner))?
         {

@@ -20,7 +20,7 @@ fn assert_filled<const N: usize>(
 }
 
 /// Checks every compaction on `len` values, with outputs of `room` elements. One flag in 2^`sparsity` is set.
-fn check<const N: usize>(
+pub(crate) fn check<const N: usize>(
     gpu: &Gpu,
     seed: u64,
     len: usize,

@@ -12,7 +12,7 @@ use upsweep_testkit::{
 };
 
 use crate::lines::{Cut, Lines, any_lines, run_lines};
-use crate::reference::with_small_tiles;
+use crate::reference::{Options, with_small_tiles};
 
 /// Returns whole numbers whose sums are exact in `f32`, but soon need rounding in 16 bits.
 fn terms(seed: u64, len: usize) -> Vec<f32> {
@@ -156,7 +156,29 @@ fn an_f64_scan_keeps_what_an_f32_would_lose() {
         let subject =
             crate::reference::Subject { gpu, scanner, identity: 0.0, combine: |a, b| a + b };
         subject.check(&input, &Default::default());
+        subject.check(
+            &input,
+            &Options { axis: Some([90, 100, 1]), in_place: true, ..Default::default() },
+        );
+        subject.check_reduce(&input, None, 8999);
+        // A late tile is recomputed by another workgroup.
+        let gpu = &gpu.with_stalls(3).0;
+        let scanner = Scanner::<f64>::new(&gpu.context, Op::Sum).unwrap();
+        crate::reference::Subject { gpu, scanner, ..subject }.check(&input, &Default::default());
     }
+}
+
+#[test]
+fn f64_sums_by_key() {
+    let (gpu, lines) = (portable(), Lines::new(Cut::Keys, 9000));
+    let input: Vec<_> = random_words(2, 9000).iter().map(|&word| f64::from(word) / 8.0).collect();
+    let scanner = Scanner::<f64>::new(&gpu.context, Op::Sum).unwrap();
+    lines.check(
+        gpu,
+        &input,
+        |on| run_lines!(gpu, lines, on, scanner.reduce(on.input, on.output)),
+        |line| line.iter().map(|&at| input[at]).sum::<f64>(),
+    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use upsweep_kernels::internal::dispatch_count;
+use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Op, Scanner, Slice};
 use upsweep_testkit::{Gpu, around, both_paths, portable, proptest_config, random_words};
 
@@ -24,6 +25,13 @@ fn around_whole_tiles() {
     for gpu in both_paths() {
         check_lengths(gpu, &around(&[tile(gpu), 2 * tile(gpu), 32 * tile(gpu), 33 * tile(gpu)]));
     }
+}
+
+#[test]
+fn around_the_lengths_that_take_tiles_of_one_round() {
+    let gpu = portable().with_tuning(|tuning: &mut ScanTuning| tuning.scan_rounds_from = 20_000);
+    let round = gpu.profile().tuning::<ScanTuning>().scan.tile() as usize;
+    check_lengths(&gpu, &around(&[round, tile(&gpu), 20_000]));
 }
 
 #[test]

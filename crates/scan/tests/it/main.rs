@@ -10,6 +10,7 @@ mod fallback;
 mod float_keys;
 mod floats;
 mod host;
+mod idle_tiles;
 mod lengths;
 mod lines;
 mod operators;

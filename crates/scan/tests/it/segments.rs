@@ -75,6 +75,28 @@ proptest! {
     }
 }
 
+/// The lengths lie on both sides of the tiny matrices, and of those that fit one workgroup's chunk of 320 rows.
+#[test]
+fn many_small_matrices() {
+    let gpu = portable();
+    for (length, inner) in [(1, 4), (4, 3), (4, 4), (5, 4), (160, 4), (161, 4), (320, 4), (321, 4)]
+    {
+        let axis = [2000 / length, length, inner];
+        let input = random_words(5, axis.iter().product());
+        let count = Some(input.len() as u32 * 5 / 6 + 1);
+        let forward = Options {
+            axis: Some(axis),
+            initial: Some(7),
+            count,
+            count_on_gpu: true,
+            ..Default::default()
+        };
+        sum(gpu).check(&input, &forward);
+        sum(gpu)
+            .check(&input, &Options { inclusive: true, reverse: true, in_place: true, ..forward });
+    }
+}
+
 #[test]
 fn many_short_rows_and_a_few_long_ones() {
     let input = random_words(4, 3 << 18);

@@ -139,6 +139,45 @@ fn where_math_is_fast_the_count_is_clamped_too() {
     }
 }
 
+/// Partitions elements of `N` words, of which `share` in 256 are kept.
+fn check_partition<const N: usize>(gpu: &Gpu, seed: u64, len: usize, count: usize, share: u32) {
+    let words = random_words(seed, N * len);
+    let values: &[[u32; N]] = words.as_chunks().0;
+    let is_kept = |value: &[u32; N]| value[0] % 256 < share;
+    let flags: Vec<u32> = values.iter().map(|value| is_kept(value).into()).collect();
+    let (input, flags) = (gpu.guarded(values), gpu.guarded(&flags));
+    let output = gpu.guarded(&vec![[UNTOUCHED; N]; len]);
+    let (live, kept) = (gpu.guarded(&[count as u32]), gpu.guarded(&[UNTOUCHED]));
+    let compactor = Compactor::<[u32; N]>::new(&gpu.context).unwrap();
+    let partition = compactor.partition(input.slice(), flags.slice(), output.slice(), kept.slice());
+    run_on_garbage!(gpu, partition.count(live.count())).unwrap();
+
+    let (mut expected, rest): (Vec<_>, Vec<_>) =
+        values.iter().copied().take(count).partition(is_kept);
+    assert_eq!(kept.read(), [expected.len() as u32], "{gpu}");
+    expected.extend(rest);
+    expected.resize(len, [UNTOUCHED; N]);
+    assert_same(&output.read(), &expected, gpu);
+}
+
+proptest! {
+    #![proptest_config(proptest_config!(24))]
+
+    /// Elements of one word and wide ones are each stored in a way of their own.
+    #[test]
+    fn partitions_of_narrow_and_wide_elements(
+        seed: u64,
+        len in 0..9000usize,
+        count in 0..14_000usize,
+        share in prop::sample::select(vec![0, 1, 100, 255, 256]),
+    ) {
+        for gpu in both_paths() {
+            check_partition::<1>(gpu, seed, len, count, share);
+        }
+        check_partition::<5>(portable(), seed, len, count, share);
+    }
+}
+
 #[test]
 fn a_predicate_lists_indices_alone() {
     let gpu = portable();

@@ -25,6 +25,23 @@ pub(super) fn select(size: Size) -> Workload {
     })
 }
 
+/// Selects half of the elements, which have 64 bytes each. `size` counts words.
+pub(super) fn select_wide(size: Size) -> Workload {
+    const WORDS: usize = 16;
+    let (input, live) = (random_words(size.len), size.live / WORDS);
+    let flags = words(size.len / WORDS, |index| random(1, index) & 1);
+    let flagged = input.chunks(WORDS).zip(&flags[..live]).filter(|(_, flag)| **flag != 0);
+    let kept: Vec<u32> = flagged.flat_map(|(element, _)| element).copied().collect();
+    let count = Output(vec![(kept.len() / WORDS) as u32]);
+    let operands = vec![Input(input), Input(flags), size.output(kept, 1), count];
+    let workload = Workload::new("select_wide", operands, |on| {
+        let compactor = Compactor::<[u32; WORDS]>::new(on.context)?;
+        let [input, output] = [0, 2].map(|operand| on.elements(operand, WORDS as u64));
+        planned!(on, compactor.select(input, on.words[1], output, on.words[3]))
+    });
+    Workload { count: Some(live as u32), ..workload }
+}
+
 pub(super) fn indices(size: Size) -> Workload {
     let (flags, [output, kept]) = keep_half(size, &words(size.len, |index| index as u32));
     Workload::new("indices", vec![Input(flags), output, kept], |on| {

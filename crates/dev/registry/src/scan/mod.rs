@@ -1,7 +1,8 @@
 //! The cases of the scan crate. The plain scans and reductions are here, those along lines and segments are in
-//! `lines.rs`, and the compactions are in `compaction.rs`.
+//! `lines.rs`, those of `f64` are in `doubles.rs`, and the compactions are in `compaction.rs`.
 
 mod compaction;
+mod doubles;
 mod lines;
 
 use upsweep_scan::internal::ScanTuning;
@@ -12,7 +13,7 @@ use crate::Depth::{Contracts, Smoke, Stalls};
 use crate::Operand::{InPlace, Input, Output};
 use crate::case::EVERY_SIZE;
 use crate::inputs::{add_floats, random, random_words, small_float, words};
-use crate::workload::{Size, Workload, planned};
+use crate::workload::{Setup, Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive =
@@ -35,12 +36,20 @@ fn cases() -> Vec<Case> {
         });
         Case { shortest: width, ..case.timed(&[26], &["copy", "cub"]) }
     }));
+    cases.extend([4, 128].map(|length| {
+        let case = Case::new(format!("scan_middle_{length}x4"), move |size| axis(size, length, 4));
+        Case { shortest: 4 * length, ..case.timed(&[24], &["copy"]) }
+    }));
     cases.extend([
         Case::new("scan_columns_2", |size| axis(size, size.len / 2, 2)).timed(&[24], &["copy"]),
         Case::new("reduce_u32", reduce).timed(&[26], &["cub", "lampshade"]).tested(Contracts),
         Case::new("select_u32", compaction::select)
             .timed(&[26], &["cub", "lampshade"])
             .tested(Smoke),
+        Case {
+            shortest: 16,
+            ..Case::new("select_64_bytes", compaction::select_wide).timed(&[24], &[])
+        },
         Case::new("scan", with_total).tested(Stalls),
         Case::new("scan_with_an_operator", maps).tested(Smoke),
         Case::new("scan_of_rows", |size| axis(size, 100, 1)).tested(Contracts).at(30_000),
@@ -58,6 +67,13 @@ fn cases() -> Vec<Case> {
             .tested(Smoke),
         Case::new("expand", compaction::expand).timed(&[24, 28], &["torch"]).tested(Smoke),
     ]);
+    let few_live =
+        [("scan", scan as fn(_) -> _), ("reduce", reduce), ("select", compaction::select)];
+    cases.extend(few_live.map(|(name, workload)| {
+        Case::new(format!("{name}_4096_live"), move |size| mostly_idle(size, workload))
+            .timed(&[24], &[])
+    }));
+    cases.extend(doubles::cases());
     cases.extend(lines::cases());
     cases.extend(Case::on_host("scan", 20, scan));
     cases
@@ -68,6 +84,17 @@ fn exclusive(input: &[u32], add: fn(u32, u32) -> u32) -> Vec<u32> {
     let mut sums = prefixes(input, 0, add);
     sums.pop();
     sums
+}
+
+/// Returns `workload` with a count on the GPU that leaves only 4,096 elements live.
+fn mostly_idle(size: Size, workload: fn(Size) -> Workload) -> Workload {
+    let live = size.len.min(4096);
+    let Workload { operation, mut operands, plan, .. } = workload(Size { live, ..size });
+    operands.push(Input(vec![live as u32]));
+    Workload::new(operation, operands, move |on| {
+        let count = on.words.last().map(|&word| word.into());
+        plan(&Setup { count, words: on.words.clone(), ..*on })
+    })
 }
 
 fn scan(size: Size) -> Workload {
