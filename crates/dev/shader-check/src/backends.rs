@@ -65,8 +65,9 @@ fn write(lowered: &Lowered, compiler: Compiler) -> Result<(), Fault> {
     if spirv::has_validator() {
         spirv::validate(&words).map_err(|error| fault("spirv-val", &error))?;
     }
-    // No DX12 device has float atomics, so a variant that uses them need not become HLSL.
-    if !lowered.module.types.iter().any(|(_, ty)| ty.inner == TypeInner::Atomic(Scalar::F32)) {
+    // No variant for DX12 uses float atomics or `f64`, so one that does need not become HLSL.
+    let only_for_vulkan = [TypeInner::Atomic(Scalar::F32), TypeInner::Scalar(Scalar::F64)];
+    if !lowered.module.types.iter().any(|(_, ty)| only_for_vulkan.contains(&ty.inner)) {
         hlsl::write(lowered, compiler)?;
     }
     Ok(())
