@@ -1,10 +1,10 @@
-// What an element adds to its cell in `count.wgsl`: 1, an integer weight, or a float weight.
+// What an element adds to its cell: 1, an integer weight, or a float weight.
 //
 // WebGPU has no float atomics, and a sum of floats would depend on their order. So float weights are added as
 // integers, in three dispatches:
 //
-// 1. `count.wgsl` with the amount `peak` finds each cell's *peak*, the largest magnitude among its weights.
-// 2. `count.wgsl` with the amount `fixed_point` scales each weight by its cell's peak, and adds it as a 64-bit
+// 1. A pass with the amount `peak` finds each cell's *peak*, the largest magnitude among its weights.
+// 2. A pass with the amount `fixed_point` scales each weight by its cell's peak, and adds it as a 64-bit
 //    integer.
 // 3. `round_sums.wgsl` rounds each sum to an f32, once.
 //

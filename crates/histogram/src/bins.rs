@@ -88,6 +88,10 @@ impl Bins<'_> {
         if table.len() < 2 {
             binning = Binning::Edges;
         }
+        if binning == Binning::Even {
+            let bins_per_unit = f32::from_bits(params.bins_per_unit);
+            params.sure_distance = sure_distance(format, &table, bins_per_unit).to_bits();
+        }
         params.edges = planner.table(table);
         Ok((binning, params))
     }
@@ -109,6 +113,37 @@ fn even_edge(range: &Range<f64>, edge: u32, bins: u32, format: Format) -> f64 {
         let exact = width * edge / bins;
         range.start + if exact.is_finite() { exact } else { width / bins * edge }
     }
+}
+
+/// Returns how near to the middle of an even bin the kernel's `ups_place_among_bins` must come, for the value to be in
+/// that bin on every device. The distance is half a bin less all possible errors, or 0 if no guess can be trusted.
+fn sure_distance(format: Format, table: &[u32], bins_per_unit: f32) -> f32 {
+    let edge = |at: usize| match format.kind {
+        Kind::Float => f64::from(f32::from_bits(table[at])),
+        Kind::Signed => f64::from(table[at] as i32),
+        _ => f64::from(table[at]),
+    };
+    let (scale, lowest) = (f64::from(bins_per_unit), edge(0));
+    let largest = lowest.abs().max(edge(table.len() - 1).abs());
+    // The bound below does not hold if a difference overflows, or if the device flushes the scale to zero.
+    if !bins_per_unit.is_normal() || largest > f64::from(f32::MAX / 2.0) {
+        return 0.0;
+    }
+    // The table's edges are rounded, and so do not lie exactly at whole places.
+    let misplacement = |at: usize| ((edge(at) - lowest) * scale - at as f64).abs();
+    let misplaced = (0..table.len()).map(misplacement).fold(0.0, f64::max);
+    // Each operation may round in either direction, and so be off by one unit in its last place.
+    let (epsilon, places) = (f64::from(f32::EPSILON), table.len() as f64 + 1.0);
+    let error = if format.is_float() {
+        // A compiler may multiply before it subtracts, and a device may flush the operands and their difference.
+        epsilon * 2.0 * (places + lowest.abs() * scale) + 3.0 * f64::from(f32::MIN_POSITIVE) * scale
+    } else {
+        // The middle of an integer's unit is half a unit away from any edge, which makes up for that much error.
+        epsilon * 4.0 * places - 0.5 * scale
+    };
+    // Beyond 2^22 bins an `f32` cannot hold the middle of every bin.
+    let distance = 0.5 - misplaced - error - epsilon;
+    if distance > 0.0 && table.len() <= 1 << 22 { distance as f32 } else { 0.0 }
 }
 
 /// Converts the edges to the `f32`, `i32` or `u32` words that the kernel compares values with. An integer reaches

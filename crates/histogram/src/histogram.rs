@@ -78,7 +78,7 @@ impl<'a> Histogram<'a> {
     }
 
     /// Takes the elements as pixels with this many interleaved channels, and gives each channel a histogram of its
-    /// own. A row must be a whole number of pixels. Each number of channels compiles its own kernel.
+    /// own. A row must be a whole number of pixels. Each number of channels may compile its own kernel.
     pub fn channels(self, channels: impl TryInto<u64>) -> Self {
         Self { channels: length(channels), ..self }
     }

@@ -5,7 +5,10 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Arguments, Counted, Format, Job, Planner, Profile, Range};
 
-use crate::kernel::{self, Amount, BinParams, Binning, CountParams, Kernel, RoundParams, THREADS};
+use crate::kernel::{
+    self, Amount, BinParams, Binning, Cells, CountParams, Kernel, RoundParams, SpanParams,
+    StripParams, THREADS,
+};
 use crate::tuning::HistogramTuning;
 
 /// The most copies of a cell that a workgroup keeps: one for each bank of workgroup memory.
@@ -15,6 +18,11 @@ const ENOUGH_COPIES: u32 = 16;
 /// The tiles that one workgroup takes if it caches cells. The cache never evicts, so a short share lets it follow
 /// the data.
 const CACHED_TILES: u32 = 4;
+/// With more cells than this for each element, a workgroup would spend longer on clearing and flushing its cells than
+/// it saves in global atomics.
+const MOST_CELLS_PER_ELEMENT: u32 = 4;
+/// The most channels in a strip: one for each bank of workgroup memory.
+const WIDEST_STRIP: u32 = 32;
 
 /// Adds the histogram of `input` to `counts`, which the caller has cleared if it should start from zero.
 pub(crate) struct HistogramJob {
@@ -76,64 +84,104 @@ impl HistogramJob {
         &self,
         planner: &mut Planner<'_>,
         amount: Amount,
-        mut params: CountParams,
+        params: CountParams,
     ) -> Result<(), Error> {
         let (&Self { format, binning, channels, .. }, profile) = (self, planner.profile());
-        let has_rows = params.row_length < self.count.limit;
-        let mut kernel = Kernel {
+        let (row_length, has_rows) = (params.row_length, params.row_length < self.count.limit);
+        let kernel = |cells| Kernel {
             format,
             binning,
             amount,
             channels,
             has_rows,
-            is_privatized: true,
+            cells,
             joins_equal: true,
         };
-        let share = match self.privatized_share(kernel, params.row_length, profile) {
-            Some((share, local_cells)) => {
-                let room = profile.tuning::<HistogramTuning>().bin_words / amount.words();
-                (params.local_cells, params.copies) =
-                    (local_cells, MOST_COPIES.min(1 << (room / local_cells).ilog2()));
-                kernel.joins_equal = params.copies < ENOUGH_COPIES;
-                share
-            }
-            None => {
-                kernel.is_privatized = false;
-                CACHED_TILES
-            }
-        };
-        params.workgroups = self.tiles(kernel, profile).div_ceil(share);
-        planner.dispatch(
-            kernel.variant(profile),
-            params.workgroups,
-            Arguments::from(&self.bins).with(&params),
-        )
+        let arguments = Arguments::from(&self.bins).with(&params);
+        let (kernel, spans) =
+            if let Some(spans) = self.privatized(kernel(Cells::Privatized), row_length, profile) {
+                let joins_equal = spans.copies < ENOUGH_COPIES;
+                (Kernel { joins_equal, ..kernel(Cells::Privatized) }, spans)
+            } else if let Some((strips, workgroups)) =
+                self.strips(kernel(Cells::Strip), row_length, profile)
+            {
+                let variant = kernel(Cells::Strip).variant(profile);
+                return planner.dispatch(variant, workgroups, arguments.with(&strips));
+            } else {
+                let kernel = kernel(Cells::Cached);
+                (kernel, self.spans(kernel, CACHED_TILES * kernel.tile(profile).tile()))
+            };
+        planner.dispatch(kernel.variant(profile), spans.workgroups, arguments.with(&spans))
     }
 
-    /// Returns the number of tiles in the input.
-    fn tiles(&self, kernel: Kernel, profile: &Profile) -> u32 {
-        self.count.limit.div_ceil(kernel.tile(profile).tile() * kernel.per_word())
+    /// Divides the input into spans of `longest_share` words.
+    fn spans(&self, kernel: Kernel, longest_share: u32) -> SpanParams {
+        let workgroups = self.count.limit.div_ceil(kernel.per_item()).div_ceil(longest_share);
+        SpanParams { workgroups, longest_share, ..Default::default() }
     }
 
-    /// Returns how many tiles each workgroup takes, and how many cells the rows that it may touch have between
-    /// them. Returns nothing if no share is small enough for those cells to fit workgroup memory.
-    fn privatized_share(
+    /// Whether a row has so few elements for its cells that most of them stay zero.
+    fn is_sparse(&self, row_length: u32) -> bool {
+        row_length < self.channels * self.bins.bins / MOST_CELLS_PER_ELEMENT
+    }
+
+    /// Divides the input into spans that touch so few rows that all their cells fit workgroup memory. Returns
+    /// nothing if there are no such spans, or if they would be too short to pay.
+    fn privatized(&self, kernel: Kernel, row_length: u32, profile: &Profile) -> Option<SpanParams> {
+        let tuning: HistogramTuning = profile.tuning();
+        let (tile, per_word) = (kernel.tile(profile).tile(), kernel.per_item());
+        let room = tuning.bin_words / kernel.amount.words();
+        let row_cells = self.channels * self.bins.bins;
+        let (all_rows, fitting_rows) = (self.count.limit.div_ceil(row_length), room / row_cells);
+        let tiles = self.count.limit.div_ceil(tile * per_word);
+        let mut share = tiles.div_ceil(tuning.bin_workgroups) * tile;
+        if all_rows > fitting_rows {
+            // Shorten the share to the rows that fit. One row is held back, since a share may start at a row's end.
+            share = share.min(fitting_rows.saturating_sub(1) * row_length / per_word);
+            if share >= tile {
+                share -= share % tile;
+            } else if share == 0 || self.is_sparse(row_length) {
+                return None;
+            }
+        }
+        let local_cells = all_rows.min((share * per_word).div_ceil(row_length) + 1) * row_cells;
+        let copies = MOST_COPIES.min(1 << (room / local_cells).ilog2());
+        Some(SpanParams { local_cells, copies, ..self.spans(kernel, share) })
+    }
+
+    /// Divides each row into strips whose cells fit workgroup memory, and also returns the number of workgroups.
+    /// Returns nothing if the rows are too short to pay, or if the input would be read too many times.
+    fn strips(
         &self,
         kernel: Kernel,
         row_length: u32,
         profile: &Profile,
-    ) -> Option<(u32, u32)> {
+    ) -> Option<(StripParams, u32)> {
         let tuning: HistogramTuning = profile.tuning();
-        let tile = u64::from(kernel.tile(profile).tile() * kernel.per_word());
-        let (row_cells, row_length) = (self.channels * self.bins.bins, u64::from(row_length));
-        let fitting_rows = u64::from(tuning.bin_words / kernel.amount.words() / row_cells);
-        let all_rows = u64::from(self.count.limit).div_ceil(row_length);
-        let mut share = u64::from(self.tiles(kernel, profile).div_ceil(tuning.bin_workgroups));
-        if all_rows > fitting_rows {
-            // Shorten the share to the rows that fit. One row is held back, since a share may start at a row's end.
-            share = share.min(fitting_rows.saturating_sub(1) * row_length / tile);
+        let (channels, bins, tile) = (self.channels, self.bins.bins, kernel.tile(profile));
+        let room = tuning.bin_strip_words / kernel.amount.words();
+        // Each range of bins has to find the bin of every value again, so a costly way to find it allows fewer.
+        let most_reads = match self.binning {
+            Binning::ByValue => tuning.bin_reads,
+            Binning::Even => tuning.bin_reads / 2,
+            Binning::Edges => 1,
+        };
+        // A strip of one channel also fetches the rest of each pixel and its weights, which count as further reads.
+        let ranges = bins.div_ceil(room);
+        let weight_words = if self.weights.is_some() { channels } else { 0 };
+        let reads = ranges * (channels.div_ceil(32 / self.format.bits) + weight_words);
+        let is_too_short = self.is_sparse(row_length) || row_length < tile.threads;
+        if is_too_short || (ranges > 1 && reads > most_reads) {
+            return None;
         }
-        let rows = all_rows.min((share * tile).div_ceil(row_length) + 1);
-        (share > 0).then(|| (share as u32, rows as u32 * row_cells))
+        let across = channels.div_ceil((room / bins).clamp(1, WIDEST_STRIP.min(tile.threads)));
+        let (strip_channels, strip_bins) = (channels.div_ceil(across), bins.div_ceil(ranges));
+        let strips = self.count.limit.div_ceil(row_length)
+            * channels.div_ceil(strip_channels)
+            * bins.div_ceil(strip_bins);
+        let tile_pixels = tile.threads / strip_channels * tile.items;
+        let tiles = row_length.div_ceil(channels).div_ceil(tile_pixels);
+        let shares = (tuning.bin_workgroups / strips).clamp(1, tiles);
+        Some((StripParams { channels, strip_channels, strip_bins, shares }, strips * shares))
     }
 }

@@ -1,5 +1,5 @@
 //! The parameters and the variants of the histogram's kernels. Both the plans and the list for validation build
-//! their variants here. `shaders/histogram/count.wgsl` explains the algorithm.
+//! their variants here. `count.wgsl` and `strips.wgsl` in `shaders/histogram` explain the algorithms.
 
 use upsweep_kernels::internal::shaders::histogram::{
     self as wgsl, histogram_amount, histogram_bin, histogram_cells,
@@ -11,9 +11,11 @@ use crate::tuning::HistogramTuning;
 
 /// The threads in a workgroup that caches its cells, or that rounds sums.
 pub(crate) const THREADS: u32 = 256;
+/// The base-2 logarithm of the number of cells that such a workgroup caches.
+const CACHE_BITS: u32 = 9;
 
 params! {
-    /// The parameters with which `count.wgsl` finds a value's bin.
+    /// The parameters with which `values.wgsl` finds a value's bin.
     pub(crate) struct BinParams {
         /// The number of bins in one histogram.
         bins: u32,
@@ -23,21 +25,18 @@ params! {
         edge_count: u32,
         /// The inverse of the width of an even bin, as the bits of an `f32`.
         bins_per_unit: u32,
+        /// A guess that is nearer than this to the middle of an even bin needs no check. The distance is in bins, as
+        /// the bits of an `f32`.
+        sure_distance: u32,
     }
 }
 
 params! {
-    /// The other parameters of `count.wgsl`.
+    /// The parameters of a pass over the input, by either `count.wgsl` or `strips.wgsl`.
     pub(crate) struct CountParams {
         count: Counted,
         input: Range,
         row_length: u32,
-        /// The number of workgroups among which the input is divided.
-        workgroups: u32,
-        /// The number of privatized cells that a workgroup holds.
-        local_cells: u32,
-        /// The copies that a workgroup holds of each privatized cell, which is a power of two.
-        copies: u32,
         /// The totals that this pass adds to.
         counts: Range,
         weights: Range,
@@ -45,6 +44,34 @@ params! {
         peaks: Range,
         /// For float weights, how many bits of a fixed-point sum lie below the last bit of the cell's peak.
         spare_bits: u32,
+    }
+}
+
+params! {
+    /// How `count.wgsl` divides the input and holds its cells.
+    pub(crate) struct SpanParams {
+        /// The number of workgroups among which the input is divided.
+        workgroups: u32,
+        /// The most words that one workgroup may take.
+        longest_share: u32,
+        /// The number of privatized cells that a workgroup holds.
+        local_cells: u32,
+        /// The copies that a workgroup holds of each privatized cell, which is a power of two.
+        copies: u32,
+    }
+}
+
+params! {
+    /// How `strips.wgsl` divides the cells and the input.
+    pub(crate) struct StripParams {
+        /// The number of channels in a pixel.
+        channels: u32,
+        /// The most channels in a strip.
+        strip_channels: u32,
+        /// The most bins in a strip.
+        strip_bins: u32,
+        /// The number of workgroups among which each strip of a row divides its pixels.
+        shares: u32,
     }
 }
 
@@ -71,7 +98,7 @@ params! {
 pub(crate) enum Binning {
     /// An integer is its own bin.
     ByValue,
-    /// Arithmetic guesses the bin, and the table of edges confirms it.
+    /// Arithmetic guesses the bin, and the table of edges confirms a guess that is near an edge.
     Even,
     /// A binary search of the table of edges finds the bin.
     Edges,
@@ -97,7 +124,18 @@ impl Amount {
     }
 }
 
-/// The options from which a variant of `count.wgsl` is built.
+/// Which cells a workgroup holds in workgroup memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cells {
+    /// Every cell of the rows that its span of the input touches.
+    Privatized,
+    /// The cells of some channels of one row, or some bins of one channel; see `strips.wgsl`.
+    Strip,
+    /// A cache of the few cells that come first in its span.
+    Cached,
+}
+
+/// The options from which a variant of `count.wgsl` or `strips.wgsl` is built.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernel {
     pub(crate) format: Format,
@@ -106,56 +144,50 @@ pub(crate) struct Kernel {
     pub(crate) channels: u32,
     /// Whether the live input can span more than one row.
     pub(crate) has_rows: bool,
-    /// Whether a workgroup holds every cell of its rows in workgroup memory, instead of caching a few.
-    pub(crate) is_privatized: bool,
+    pub(crate) cells: Cells,
     /// Whether a thread first adds up those of its elements that share a cell with its first one.
     pub(crate) joins_equal: bool,
 }
 
 impl Kernel {
-    /// Returns the number of values that are packed in a word.
-    pub(crate) fn per_word(self) -> u32 {
-        32 / self.format.bits
+    /// Returns the number of values in one of a thread's items. An item is a word, except in a strip, where it is
+    /// a single value.
+    pub(crate) fn per_item(self) -> u32 {
+        if self.cells == Cells::Strip { 1 } else { 32 / self.format.bits }
     }
 
-    /// Returns the kernel's tile, whose items are words. The tuned number of items suits the lightest kernel, which
-    /// spends only a few instructions on an element. The others get that many elements instead of that many words,
-    /// so that packed values do not multiply the length of the unrolled code.
+    /// Returns the kernel's tile. The tuned number of items suits the lightest kernel, which spends only a few
+    /// instructions on an element. The others get that many elements instead of that many words, so that packed
+    /// values do not multiply the length of the unrolled code.
     pub(crate) fn tile(self, profile: &Profile) -> Shape {
         let Shape { threads, items } = profile.tuning::<HistogramTuning>().bin_tile;
-        let is_light =
-            self.binning == Binning::ByValue && self.amount == Amount::One && self.is_privatized;
+        let is_cached = self.cells == Cells::Cached;
+        let is_light = self.binning == Binning::ByValue && self.amount == Amount::One && !is_cached;
         Shape {
-            threads: if self.is_privatized { threads } else { THREADS },
-            items: if is_light { items } else { items.div_ceil(self.per_word()) },
+            threads: if is_cached { THREADS } else { threads },
+            items: if is_light { items } else { items.div_ceil(self.per_item()) },
         }
     }
 
     pub(crate) fn variant(self, profile: &Profile) -> Variant {
-        let Self { format, binning, .. } = self;
-        let variant = Variant::new(wgsl::COUNT, "ups_count_values")
-            .params::<BinParams>()
-            .params::<CountParams>()
-            .shape(self.tile(profile))
-            // The kernel is safe without runtime checks, whatever the operands hold. It uses no subgroups. Every
-            // loop is bounded by the clamped count, by a parameter or by a constant. The divisors are `row_length`,
-            // `workgroups` and the number of channels, which the plan makes non-zero. Loads of values and weights
-            // are clamped to the count. A guessed bin is clamped to the table of edges, and the search stays inside
-            // the table even if the edges are out of order. An element is added only if its index is below the
-            // count and its bin below `bins`, which keeps its cell among the workgroup's own and inside the totals.
+        let (Self { format, binning, .. }, tile) = (self, self.tile(profile));
+        let variant = self
+            .entry_point(profile)
+            .shape(tile)
+            // Both kernels are safe without runtime checks, whatever the operands hold. They use no subgroups.
+            // Every loop is bounded by the clamped count, by a parameter or by a constant. The divisors are
+            // `row_length`, `workgroups`, the number of channels and the fields of `StripParams`, which the plan
+            // makes non-zero, and numbers of strips, pixels or bins that follow from those. Loads of values and
+            // weights are clamped to the count. A guessed bin is clamped to the table of edges before an edge is
+            // read, and the search stays inside the table even if the edges are out of order. An element is added
+            // only if it lies in the workgroup's share of the count and its bin is one of the workgroup's, which
+            // keeps its cell among the workgroup's own and inside the totals.
             .unchecked(profile)
             .constant("UPS_BITS", format.bits)
             .constant("UPS_IS_SIGNED", format.has_sign().into())
             .constant("UPS_HALF_FRACTION", if format.bits == 16 { format.fraction } else { 0 })
-            .constant("UPS_LOCAL_CELL_WORDS", profile.tuning::<HistogramTuning>().bin_words)
-            .specialize("UPS_CHANNELS", self.channels)
-            .specialize("UPS_HAS_ROWS", self.has_rows)
+            .constant("UPS_THREAD_VALUES", tile.items * self.per_item())
             .specialize("UPS_JOINS_EQUAL", self.joins_equal)
-            .choose(if self.is_privatized {
-                histogram_cells::PRIVATIZED
-            } else {
-                histogram_cells::CACHED
-            })
             .choose(match self.amount {
                 Amount::One => histogram_amount::ONE,
                 Amount::Integer => histogram_amount::INTEGER,
@@ -168,6 +200,34 @@ impl Kernel {
                 .choose(histogram_bin::BY_EDGES)
                 .specialize("UPS_BINS_FLOATS", format.is_float())
                 .specialize("UPS_HAS_EVEN_EDGES", binning == Binning::Even),
+        }
+    }
+
+    /// Starts the variant with all that depends on how the workgroup holds its cells.
+    fn entry_point(self, profile: &Profile) -> Variant {
+        let start = |file, entry, words| {
+            let variant = Variant::new(file, entry).params::<BinParams>().params::<CountParams>();
+            variant.constant("UPS_LOCAL_CELL_WORDS", words)
+        };
+        let of_spans = |words| {
+            // A second copy of the code pays where instructions, and not memory, limit the speed.
+            let has_full_tiles =
+                self.per_item() > 1 || (self.binning, self.amount) == (Binning::Even, Amount::One);
+            start(wgsl::COUNT, "ups_count_values", words)
+                .params::<SpanParams>()
+                .specialize("UPS_CHANNELS", self.channels)
+                .specialize("UPS_HAS_ROWS", self.has_rows)
+                .specialize("UPS_HAS_FULL_TILES", has_full_tiles)
+        };
+        let HistogramTuning { bin_words, bin_strip_words, .. } = profile.tuning();
+        match self.cells {
+            Cells::Privatized => of_spans(bin_words).choose(histogram_cells::PRIVATIZED),
+            Cells::Strip => {
+                start(wgsl::STRIPS, "ups_count_strips", bin_strip_words).params::<StripParams>()
+            }
+            Cells::Cached => of_spans(self.amount.words() << CACHE_BITS)
+                .choose(histogram_cells::CACHED)
+                .constant("UPS_CACHE_BITS", CACHE_BITS),
         }
     }
 }
@@ -193,13 +253,11 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     ];
     let mut all = vec![round_sums()];
     for amount in [Amount::One, Amount::Integer, Amount::Peak, Amount::FixedPoint] {
-        for (is_privatized, (format, binning)) in
-            [true, false].into_iter().flat_map(|it| values.map(|value| (it, value)))
-        {
+        let layouts = [Cells::Privatized, Cells::Strip, Cells::Cached].into_iter();
+        for (cells, (format, binning)) in layouts.flat_map(|it| values.map(|value| (it, value))) {
             let (channels, has_rows, joins_equal) =
-                if is_privatized { (1, false, false) } else { (3, true, true) };
-            let kernel =
-                Kernel { format, binning, amount, channels, has_rows, is_privatized, joins_equal };
+                if cells == Cells::Privatized { (1, false, false) } else { (3, true, true) };
+            let kernel = Kernel { format, binning, amount, channels, has_rows, cells, joins_equal };
             all.push(kernel.variant(profile));
         }
     }

@@ -23,8 +23,8 @@
 //! ```
 
 // The modules, from the API down to the kernels: the builder in `histogram` checks the operands, `bins` makes the
-// table of edges, and `job` dispatches the variants in `kernel`. `shaders/histogram/count.wgsl` explains the
-// algorithm.
+// table of edges, and `job` dispatches the variants in `kernel`. `count.wgsl` and `strips.wgsl` in
+// `shaders/histogram` explain the algorithms.
 mod bins;
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;

@@ -1,5 +1,7 @@
 //! Tests that values on and just beside the edges fall in the right bins.
 
+use std::ops::Range;
+
 use upsweep_histogram::{Bf16, Binner, Bins, F16, Value, blocking};
 use upsweep_testkit::{Number, Rng, both_paths, numbers, portable};
 
@@ -49,6 +51,40 @@ fn floats_meet_the_nearest_f32() {
     check_type::<Bf16>(0);
     check_type::<f32>(1);
     check_type::<F16>(1);
+}
+
+/// A thread checks all its values against the table if any of them is near an edge. So here each workgroup's tile is
+/// one value, at some distance from an edge, and nothing but that value decides whether its guess is trusted.
+fn check_guesses<T: Value + Number>(step: impl Fn(f64, i32) -> f64, ranges: &[(u32, Range<f64>)]) {
+    let (gpu, rng) = (portable(), &mut Rng::with_seed(3));
+    let tile = 256 * 8;
+    for (bins, range) in ranges {
+        let bins = Bins::Even(*bins, range.clone());
+        let edges = Case::<T>::new(&[], bins.clone()).edges;
+        let mut near_an_edge = |_| {
+            let most = 1 << rng.u32(..8);
+            vec![T::from_f64(step(edges[rng.usize(..edges.len())], rng.i32(-most..=most))); tile]
+        };
+        Case::new(&Vec::from_iter((0..100).flat_map(&mut near_an_edge)), bins).check(gpu);
+    }
+}
+
+#[test]
+fn a_guess_is_trusted_only_far_enough_from_an_edge() {
+    let in_last_places = |edge: f64, steps| {
+        f32::from_bits((edge as f32).to_bits().wrapping_add_signed(steps)).into()
+    };
+    let ranges = [
+        (10, 0.0..1.0),
+        (1000, -0.3..0.7),
+        (77, 1000.0..1001.0),
+        (3000, 1e-3..3e7),
+        (9, 0.0..1e-36),
+    ];
+    check_guesses::<f32>(in_last_places, &ranges);
+    let ranges =
+        [(16, 0.0..256.0), (7, -100.0..1e3), (999, -2e9..2e9), (300, 0.0..100.0), (5, 1e9..4e9)];
+    check_guesses::<i32>(|edge, steps| edge.ceil() + f64::from(steps), &ranges);
 }
 
 #[test]

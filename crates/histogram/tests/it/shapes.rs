@@ -18,7 +18,7 @@ pub(crate) fn values<T: Number>(rng: &mut Rng, len: usize, bins: u32) -> Vec<T> 
 fn from_one_bin_to_millions() {
     let rng = &mut Rng::with_seed(1);
     for gpu in both_paths() {
-        for bins in [1, 256, 300, 4096, 4097, 8192, 8193, 3_000_000] {
+        for bins in [1, 256, 300, 4096, 4097, 8192, 8193, 16_384, 16_385, 3_000_000] {
             Case::new(&values::<u32>(rng, 50_001, bins), Bins::ByValue(bins)).check(gpu);
         }
         for len in around(&[4, 8192, 32_768]) {
@@ -49,6 +49,34 @@ fn rows_and_channels_may_start_within_a_word() {
     check_lines::<i8>(0, 3);
     check_lines::<u16>(1, 1);
     check_lines::<i32>(0, 2);
+}
+
+/// The shapes cross the switches between the three ways in which a workgroup holds its cells.
+#[test]
+fn many_channels_many_bins_and_short_rows() {
+    let rng = &mut Rng::with_seed(3);
+    let with_many_channels =
+        [(1, 1500, 64, 256), (1, 700, 67, 130), (3, 333, 33, 256), (1, 9, 1001, 20)];
+    let with_many_bins =
+        [(2, 4001, 2, 8000), (1, 2249, 1, 9000), (1, 2250, 1, 9000), (5, 900, 3, 1500)];
+    let with_short_rows =
+        [(300, 63, 1, 256), (300, 65, 1, 256), (7, 1030, 1, 2048), (9000, 1, 1, 1)];
+    for (rows, pixels, channels, bins) in
+        [with_many_channels, with_many_bins, with_short_rows].concat()
+    {
+        let input = values::<u16>(rng, rows * pixels * channels, bins);
+        for gpu in both_paths() {
+            for (live, count_on_gpu) in
+                [(input.len(), false), (rng.usize(..input.len()), true), (3, true)]
+            {
+                let case = Case::new(&input, Bins::ByValue(bins));
+                Case { rows, channels, live, count_on_gpu, accumulates: rng.bool(), ..case }
+                    .check(gpu);
+            }
+        }
+    }
+    let input = values::<i8>(rng, 999 * 45, 128);
+    Case { channels: 45, ..Case::new(&input, Bins::Even(200, -1.0..120.0)) }.check(portable());
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn integers_wrap() {
 #[test]
 fn floats_are_rounded_once_whatever_the_other_bins_hold() {
     let rng = &mut Rng::with_seed(2);
-    for bins in [250, 9000] {
+    for bins in [250, 4000, 90_000] {
         let input = values::<u32>(rng, 40_000, bins);
         let weight = |&value: &u32| {
             (f64::from(rng.i32(-1 << 24..1 << 24)) * 2f64.powi((value % 250) as i32 - 160)) as f32

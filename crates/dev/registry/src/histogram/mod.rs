@@ -1,9 +1,11 @@
 //! The cases of the histogram. Their values are either uniformly random or all equal, which is the worst case for
 //! atomics.
 
+use std::sync::LazyLock;
+
 use rayon::prelude::*;
 use upsweep_histogram::internal::HistogramTuning;
-use upsweep_histogram::{Binner, Bins};
+use upsweep_histogram::{Binner, Bins, Histogram};
 
 use crate::Depth::{Smoke, Tiles};
 use crate::Operand::{Input, Output};
@@ -17,6 +19,12 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
     cases,
 };
 
+/// The bins of the cases on floats.
+const EVEN: Bins<'static> = Bins::Even(256, 0.0..1.0);
+/// The edges of the same bins, among which a histogram has to search.
+static EDGES: LazyLock<[f64; 257]> =
+    LazyLock::new(|| std::array::from_fn(|edge| edge as f64 / 256.0));
+
 fn cases() -> Vec<Case> {
     let uniform = |bins: u32| {
         move |size: Size| by_value(size, bins, words(size.len, |index| random(0, index) % bins))
@@ -25,16 +33,20 @@ fn cases() -> Vec<Case> {
     vec![
         Case::new("histogram_256", uniform(256)).timed(&[26], &["cub"]).tested(Tiles),
         Case::new("histogram_4096", uniform(4096)).timed(&[26], &["cub"]),
+        Case::new("histogram_16384", uniform(1 << 14)).timed(&[26], &["cub"]),
         Case::new("histogram_65536", uniform(1 << 16)).timed(&[26], &["cub"]).tested(Tiles),
         Case::new("histogram_equal", equal(256)).timed(&[26], &["cub"]),
         Case::new("histogram_equal_4096", equal(4096)).timed(&[26], &[]),
         Case::new("histogram_equal_65536", equal(1 << 16)).timed(&[26], &[]),
-        Case {
-            largest_operand: Box::new(|n| n),
-            ..Case::new("histogram_u8", bytes).timed(&[28], &["cub"]).tested(Smoke).at(100_004)
-        },
-        Case::new("histogram_f32", |size| even(size, false)).timed(&[26], &["cub"]),
-        Case::new("histogram_weighted", |size| even(size, true)).timed(&[26], &[]).tested(Smoke),
+        of_bytes("histogram_u8", 1, None).timed(&[28], &["cub"]).tested(Smoke).at(100_004),
+        of_bytes("histogram_u8_channels_64", 64, None).timed(&[26], &[]).tested(Tiles).at(100_032),
+        of_bytes("histogram_u8_rows_1024", 1, Some(1024)).timed(&[26], &[]),
+        Case::new("histogram_f32", |size| floats(size, EVEN, false)).timed(&[26], &["cub"]),
+        Case::new("histogram_f32_edges", |size| floats(size, Bins::Edges(&*EDGES), false))
+            .timed(&[26], &[]),
+        Case::new("histogram_weighted", |size| floats(size, EVEN, true))
+            .timed(&[26], &[])
+            .tested(Smoke),
     ]
 }
 
@@ -65,19 +77,35 @@ fn by_value(size: Size, bins: u32, values: Vec<u32>) -> Workload {
     })
 }
 
-/// Counts random bytes, of which four share a word.
-fn bytes(size: Size) -> Workload {
-    let packed = random_words(size.len / 4);
-    let values: &[u8] = bytemuck::cast_slice(&packed);
-    let counts = sums(size.live, 256, |index| values[index].into(), |_| 1);
-    Workload::new("histogram_u8", vec![Input(packed), Output(counts)], |on| {
-        let binner = Binner::<u8>::new(on.context)?;
-        planned!(on, binner.histogram(on.packed(0, 4), Bins::ByValue(256), on.words[1]))
-    })
+/// Makes a case that counts random bytes, of which four share a word. Each channel has a histogram of its own, and
+/// so has each row if there is a `row_length`.
+fn of_bytes(name: &str, channels: usize, row_length: Option<usize>) -> Case {
+    let workload = move |size: Size| {
+        let packed = random_words(size.len / 4);
+        let values: &[u8] = bytemuck::cast_slice(&packed);
+        let length = row_length.unwrap_or(size.len).max(1);
+        let of_row = |row: usize| {
+            let live = size.live.saturating_sub(row * length).min(length);
+            let cell = |at: usize| at % channels * 256 + usize::from(values[row * length + at]);
+            sums(live, 256 * channels as u32, cell, |_| 1)
+        };
+        let counts =
+            (0..(size.len / length).max(1)).into_par_iter().flat_map_iter(of_row).collect();
+        Workload::new("histogram_u8", vec![Input(packed), Output(counts)], move |on| {
+            let binner = Binner::<u8>::new(on.context)?;
+            let histogram = binner.histogram(on.packed(0, 4), Bins::ByValue(256), on.words[1]);
+            planned!(on, row_length.into_iter().fold(histogram.channels(channels), Histogram::rows))
+        })
+    };
+    Case {
+        largest_operand: Box::new(|n| n),
+        shortest: row_length.unwrap_or(channels),
+        ..Case::new(name, workload)
+    }
 }
 
-/// Counts floats from 0 to 1 in 256 bins of equal width, or sums their weights there.
-fn even(size: Size, has_weights: bool) -> Workload {
+/// Counts floats from 0 to 1 in `bins`, which must be 256 of equal width, or sums their weights there.
+fn floats(size: Size, bins: Bins<'static>, has_weights: bool) -> Workload {
     let values = words(size.len, |index| ((random(0, index) >> 8) as f32 / 16_777_216.0).to_bits());
     let weight = |index| small_float(random(1, index));
     let whole = |index| if has_weights { f32::from_bits(weight(index)) as i32 } else { 1 };
@@ -90,7 +118,7 @@ fn even(size: Size, has_weights: bool) -> Workload {
     let operands = [Input(values), Output(counts)].into_iter().chain(weights).collect();
     Workload::new("histogram_f32", operands, move |on| {
         let binner = Binner::<f32>::new(on.context)?;
-        let histogram = binner.histogram(on.words[0], Bins::Even(256, 0.0..1.0), on.words[1]);
+        let histogram = binner.histogram(on.words[0], bins.clone(), on.words[1]);
         planned!(on, if has_weights { histogram.weights::<f32>(on.words[2]) } else { histogram })
     })
 }
