@@ -33,6 +33,17 @@ fn ups_swap(at: u32, value: vec2u) -> vec2u {
     return vec2u(bitcast<u32>(atomicExchange(&ups_target[at], bitcast<f32>(value.x))), 0u);
 }
 
+// Updates of zero are common, and change no cell except one that holds -0. `ups_params.zero` hides the constant: with a
+// literal 0, LLVM 23 would make this a float comparison, which takes subnormals for zero too.
+fn ups_is_zero_update(update: u32) -> bool {
+    return (update << 1u) == ups_params.zero;
+}
+
+// Returns the bits that a cell holds.
+fn ups_peek(cell: u32) -> u32 {
+    return bitcast<u32>(atomicLoad(&ups_target[ups_params.target_at + cell]));
+}
+
 // Adds an f32 with the native float atomic.
 //
 // That atomic flushes subnormals, and float atomics have no compare-exchange to fall back on. So an update that is
@@ -46,9 +57,7 @@ fn ups_apply(cell: u32, update: u32) {
     let at = ups_params.target_at + cell;
     var term = vec2u(update, 0u);
     if ups_field(term) < UPS_HIDES_SUBNORMALS {
-        // Updates of zero are common, and change no cell except one that holds -0. `ups_params.zero` hides the
-        // constant: with a literal 0, LLVM 23 would make this a float comparison, which skips subnormals too.
-        if (update << 1u) == ups_params.zero && bitcast<u32>(atomicLoad(&ups_target[at])) != UPS_ZERO.x {
+        if ups_is_zero_update(update) && ups_peek(cell) != UPS_ZERO.x {
             return;
         }
         while term.x != UPS_ZERO.x && ups_field(term) < UPS_HIDES_SUBNORMALS {
@@ -83,6 +92,12 @@ fn ups_apply(cell: u32, update: u32) {
             break;
         }
         word = attempt.old_value;
+        #if scatter_reduce == none
+            // Any of a cell's updates may win, so a thread need not replace one that has just got in first.
+            if ups_extract(vec2u(word, 0u), cell).x != old.x {
+                break;
+            }
+        #endif
     }
 }
 

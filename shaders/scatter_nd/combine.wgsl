@@ -8,7 +8,7 @@
 //    UPS_PROBES tries, it applies the value directly to global memory.
 // 4. The workgroup flushes the table, applying each slot's value to its cell.
 
-#needs UPS_PROBES
+#needs UPS_PROBES, UPS_SLOT_BITS
 #import scatter_nd/tile
 #import scatter_nd/apply
 #import scatter_nd/reduce
@@ -16,7 +16,6 @@
 // The reduction is a sum of 32-bit integers, so a slot can be updated by atomicAdd instead of compare-exchange.
 override UPS_ADDS_WORDS: bool = false;
 
-const UPS_SLOT_BITS = 11u;
 const UPS_SLOTS = 1u << UPS_SLOT_BITS;
 
 // The hash table: the cell that owns each slot, or UPS_NONE, and the reduction of that cell's updates so far.
@@ -79,7 +78,7 @@ fn ups_deposit_all(place: UpsPlace) {
             let position = min(first + i * place.step, end - 1u);
             let source = ups_in_slices(position, place.column);
             let is_live = (first + i * place.step < end) & (UPS_COUNTS | ups_is_in_source(source));
-            cells[i] = select(UPS_NONE, ups_cell_of(ups_in_data(ups_rows[position], place.column)), is_live);
+            cells[i] = select(UPS_NONE, ups_cell_of(ups_in_data(ups_row_at(position), place.column)), is_live);
             updates[i] = select(ups_load_source(source).x, 1u, UPS_COUNTS);
         }
         // Rotating the vectors lets this loop stay rolled without indexing them by a variable.
@@ -101,14 +100,15 @@ fn ups_deposit_all(place: UpsPlace) {
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_combine_updates(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    for (var slot = thread; slot < UPS_SLOTS; slot += UPS_THREADS) {
+    let slots = select(UPS_SLOTS, 0u, ups_is_idle_tile(group.x));
+    for (var slot = thread; slot < slots; slot += UPS_THREADS) {
         atomicStore(&ups_slot_cells[slot], UPS_NONE);
         atomicStore(&ups_slot_values[slot], UPS_IDENTITY.x);
     }
     workgroupBarrier();
     ups_deposit_all(ups_place(group.x, thread));
     workgroupBarrier();
-    for (var turn = thread; turn < UPS_SLOTS; turn += UPS_THREADS) {
+    for (var turn = thread; turn < slots; turn += UPS_THREADS) {
         // Workgroups start the flush at different slots, so that they do not all contend for the same cell at once.
         let slot = (turn + group.x * UPS_THREADS) % UPS_SLOTS;
         let cell = atomicLoad(&ups_slot_cells[slot]);

@@ -25,11 +25,11 @@ fn ups_move_directly(@builtin(workgroup_id) group: vec3u, @builtin(local_invocat
     var values: array<u32, UPS_ITEMS>;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let position = min(place.position + i * place.step, place.end - 1u);
-        let row = ups_rows[position];
+        let row = ups_row_at(position);
         var is_live = place.position + i * place.step < place.end;
         var tuple = position;
         if UPS_LAST_WINS {
-            let is_last = (position + 1u == place.end) | (ups_rows[min(position + 1u, place.end - 1u)] != row);
+            let is_last = (position + 1u == place.end) | (ups_row_at(min(position + 1u, place.end - 1u)) != row);
             is_live &= is_last;
             tuple = select(0u, ups_order[position], is_last);
         }
@@ -45,6 +45,20 @@ fn ups_move_directly(@builtin(workgroup_id) group: vec3u, @builtin(local_invocat
             is_live & (is_blank | UPS_COUNTS | ups_is_in_source(from_to.x)),
         );
     }
+    #if scatter_apply == float_add
+        // `ups_apply` would wait for the cell of each zero in turn. Here those loads are in flight together, and the
+        // zeros that change nothing are dropped.
+        var held: array<u32, UPS_ITEMS>;
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            held[i] = UPS_ZERO.x;
+            if (cells[i] != UPS_NONE) & ups_is_zero_update(values[i]) {
+                held[i] = ups_peek(cells[i]);
+            }
+        }
+        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+            cells[i] = select(UPS_NONE, cells[i], held[i] == UPS_ZERO.x);
+        }
+    #endif
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         if cells[i] != UPS_NONE {
             ups_apply(cells[i], values[i]);

@@ -1,4 +1,4 @@
-// The first kernel of every scatter and gather. It turns index tuples into row numbers, so that the later kernels
+// The first kernel of most scatters and gathers. It turns index tuples into row numbers, so that the later kernels
 // need to know nothing about shapes or index types.
 //
 // The data is seen as a matrix: a tuple of `depth` indices picks a row by the first `depth` axes, and the remaining
@@ -9,18 +9,17 @@
 // 3. writes the row to `ups_rows`. A tuple that must be skipped gets `row_count`, which sorts after every real row;
 // 4. counts the tuples that had an index out of range, for the caller's status.
 //
-// A dispatch handles one chunk of the tuples. The parameters are `ResolveParams` and `ElementParams` in
-// crates/scatter-nd/src/kernels.rs. Read tile.wgsl next.
+// A dispatch handles one chunk of the tuples. The parameters are `ResolveParams`, `IndexParams` and
+// `ElementParams` in crates/scatter-nd/src/kernels.rs. Read tile.wgsl next.
 
 #needs UPS_THREADS, UPS_ITEMS
-#import core/count
+#import scatter_nd/indices
 
 // Whether a tuple picks a row (ScatterND, GatherND), or a single index picks an element (ScatterElements,
 // GatherElements).
 #choice scatter_picks: rows, elements
 
-// The chunk's index tuples, and the row that each of them picks.
-@group(0) @binding(2) var<storage, read> ups_indices: array<u32>;
+// The row that each of the chunk's tuples picks.
 @group(0) @binding(3) var<storage, read_write> ups_rows: array<u32>;
 // Two words: the number of bad tuples, and the number of the first one.
 @group(0) @binding(4) var<storage, read_write> ups_status: array<atomic<u32>>;
@@ -29,24 +28,6 @@
 
 var<workgroup> ups_bad_count: atomic<u32>;
 var<workgroup> ups_first_bad: atomic<u32>;
-
-// Loads one index of a tuple and extends it to 64 bits, low word first.
-fn ups_load_index(tuple: u32, axis: u32) -> vec2u {
-    let at = ups_params.indices_at + (tuple * ups_params.depth + axis) * ups_params.index_words;
-    let low = ups_indices[at];
-    let last = ups_indices[at + ups_params.index_words - 1u];
-    return vec2u(low, select(0u - (low >> 31u) * ups_params.index_signed, last, ups_params.index_words == 2u));
-}
-
-// Locates a 64-bit index on an axis of `bound` elements, where a negative index counts from the end. Returns the
-// position in x, clamped to the axis, and in y 1 if the index was out of range or else 0.
-fn ups_position_on_axis(index: vec2u, bound: u32) -> vec2u {
-    if index.y >> 31u == 0u {
-        return select(vec2u(bound - 1u, 1u), vec2u(index.x, 0u), index.y == 0u && index.x < bound);
-    }
-    let fits = index.y == 0xffffffffu && ~index.x < bound;
-    return select(vec2u(0u, 1u), vec2u(index.x + bound, 0u), fits);
-}
 
 #if scatter_picks == rows
 
@@ -97,7 +78,7 @@ fn ups_report_bad(thread: u32, bad_count: u32, first_bad: u32) {
 @compute @workgroup_size(UPS_THREADS)
 fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let first = (ups_params.first_workgroup + group.x) * UPS_THREADS * UPS_ITEMS + thread;
-    let live = min(max(ups_count(), ups_params.first_tuple) - ups_params.first_tuple, ups_params.tuples);
+    let live = ups_live_tuples();
     if first == 0u && ups_params.count_at != UPS_NONE {
         ups_live[0] = live;
     }
@@ -113,7 +94,8 @@ fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     for (var axis = 0u; axis < ups_params.depth && first < live; axis++) {
         let bound = ups_params.bounds[axis / 4u][axis % 4u];
         for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            let located = ups_position_on_axis(ups_load_index(min(first + i * UPS_THREADS, live - 1u), axis), bound);
+            let index = ups_load_index(min(first + i * UPS_THREADS, live - 1u) * ups_params.depth + axis);
+            let located = ups_position_on_axis(index, bound);
             rows[i] = rows[i] * bound + located.x;
             bad[i] |= located.y;
         }
@@ -124,11 +106,7 @@ fn ups_resolve(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_in
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let tuple = first + i * UPS_THREADS;
         if tuple < live {
-            // An empty axis has no position to clamp to. In that case `row_count` is zero, and the `min` skips the
-            // tuple.
-            let row = min(ups_picked_row(rows[i], ups_params.first_tuple + tuple), ups_params.row_count);
-            // `bad` and `clamps` are 0 or 1, so a tuple is skipped if it is bad and is not to be clamped.
-            ups_rows[tuple] = select(row, ups_params.row_count, bad[i] > ups_params.clamps);
+            ups_rows[tuple] = ups_row_or_skip(ups_picked_row(rows[i], ups_params.first_tuple + tuple), bad[i]);
             bad_count += bad[i];
             first_bad = min(first_bad, select(UPS_NONE, ups_params.first_tuple + tuple, bad[i] != 0u));
         }

@@ -1,4 +1,4 @@
-// Addressing for the kernels that move elements, which run after resolve.wgsl has turned the tuples into rows.
+// Addressing for the kernels that move elements, which mostly run after resolve.wgsl has turned the tuples into rows.
 // `Method` in crates/scatter-nd/src/method.rs chooses among them:
 //
 //   direct.wgsl                  gathers, and scatters that take each update straight to memory
@@ -34,8 +34,46 @@
 // Makes every update 1 instead of reading it. A sum then counts the tuples of each row, as a mean needs.
 override UPS_COUNTS: bool = false;
 
-// The row at each position, or `row_count` for a tuple that is skipped.
+// Where the rows come from. Both alternatives give two functions. `ups_live_positions()` returns the number of live
+// positions in the chunk, and `ups_row_at(position)` returns a row, or `row_count` for a tuple that is skipped.
+#choice scatter_rows: resolved, from_indices
+#if scatter_rows == resolved
+
+// The row at each position, as resolve.wgsl has written it.
 @group(0) @binding(2) var<storage, read> ups_rows: array<u32>;
+
+fn ups_live_positions() -> u32 {
+    return ups_count();
+}
+
+fn ups_row_at(position: u32) -> u32 {
+    return ups_rows[position];
+}
+
+#else
+
+// Each tuple is a single index, which the kernel reads itself. That saves writing the rows and reading them again.
+// The kernel also takes `IndexParams` and `ElementParams`.
+
+#import scatter_nd/indices
+
+fn ups_live_positions() -> u32 {
+    return ups_live_tuples();
+}
+
+// This is what resolve.wgsl does for elements, but for at most three axes. Without a loop over them, the loads of
+// several positions can be in flight together.
+fn ups_row_at(position: u32) -> u32 {
+    let located = ups_position_on_axis(ups_load_index(position), ups_params.axis_size);
+    let tuple = ups_params.first_tuple + position;
+    let sizes = max(ups_params.sizes[0].xy, vec2(1u));
+    let coordinates = vec3(tuple % sizes.x, tuple / sizes.x % sizes.y, tuple / sizes.x / sizes.y);
+    let row = located.x * ups_params.axis_stride + dot(coordinates, ups_params.strides[0].xyz);
+    return ups_row_or_skip(row, located.y);
+}
+
+#endif
+
 // If the rows have been sorted, the tuple that each position came from.
 @group(0) @binding(3) var<storage, read> ups_order: array<u32>;
 // A window of the updates in a scatter, or of the data in a gather.
@@ -59,8 +97,14 @@ fn ups_place(group: u32, thread: u32) -> UpsPlace {
     let across = tile - down * ups_params.tiles_across;
     // This is the tile's first column plus `thread % strip`, written without a second division.
     let column = (across * UPS_COLUMNS - line) * ups_params.strip + thread;
-    let end = select(0u, ups_count(), line < step && column < ups_params.width);
+    let end = select(0u, ups_live_positions(), line < step && column < ups_params.width);
     return UpsPlace(ups_params.first_position + down * step * ups_params.steps + line, column, step, end);
+}
+
+// Whether the tile of workgroup `group` lies past the live positions. Its first thread has the first position.
+fn ups_is_idle_tile(group: u32) -> bool {
+    let place = ups_place(group, 0u);
+    return place.position >= place.end;
 }
 
 // Returns the index of an element of the data, or UPS_NONE if `row` is the mark of a skipped tuple.

@@ -1,9 +1,9 @@
 //! [`Gather`], the builder of GatherND and GatherElements. A gather has two kernels: `resolve.wgsl` turns the
-//! tuples into rows, and `direct.wgsl` copies those rows.
+//! tuples into rows, and `direct.wgsl` copies those rows. GatherElements mostly needs only the second, which
+//! then reads the indices itself.
 
 use upsweep_kernels::internal::{Common, Planner};
 
-use crate::catalog;
 use crate::layout::{Indexing, Matrix, Moves, Tuples};
 use crate::method::Method;
 use crate::shapes::Shapes;
@@ -13,7 +13,7 @@ use crate::{Context, Error, GatherOptions, Slice};
 /// A gather that has not been planned yet. [`Scatterer::gather`](crate::Scatterer::gather) makes one.
 ///
 /// By default it has no batch axes, and a bad tuple gives a row of zeros. A gather only copies bits, so its result
-/// is the same on every run. It needs 4 bytes of scratch for each tuple.
+/// is the same on every run. It needs up to 4 bytes of scratch for each tuple.
 ///
 /// Besides the errors that every operation has, [`plan`](Self::plan) fails if the shapes break [ONNX's
 /// rules](crate#onnxs-rules-and-their-errors).
@@ -100,7 +100,7 @@ impl<'a> Gather<'a> {
         let tuples = Tuples::new(&mut planner, &self.indexing, self.common.count, &shapes)?;
         let matrix = Matrix::new(format, shapes.width, data, slices).as_bits(&shapes)?;
         planner.run(Moves(&tuples, &[(matrix, Method::Gather)]))?;
-        planner.prepare(catalog::for_any_shape(planner.profile(), format, Method::Gather));
+        tuples.prepare(&mut planner, format, Method::Gather);
         Ok(planner)
     }
 }

@@ -9,10 +9,14 @@ use crate::element::Format;
 
 /// The most indices that a tuple can have. The rank of the data has no limit.
 pub(crate) const MAX_DEPTH: usize = 16;
+/// The most axes that `ElementParams` may list for a kernel that reads the indices itself.
+pub(crate) const MAX_UNRESOLVED_AXES: u32 = 3;
 /// The size of a workgroup.
 pub(crate) const THREADS: u32 = 256;
 /// The tile of `resolve.wgsl`.
 pub(crate) const RESOLVE: Shape = shape(THREADS, 4);
+/// The number of slots in the hash table of `combine.wgsl`, which fills the default 16 KiB of workgroup memory.
+pub(crate) const COMBINING_SLOTS: u32 = 2048;
 /// The number of bins in `bin.wgsl`.
 pub(crate) const BINS: u32 = 64;
 /// The tile of `bin.wgsl`, which is the largest that fits the default 16 KiB of workgroup memory.
@@ -29,20 +33,10 @@ params! {
         bounds: [u32; MAX_DEPTH],
         /// The first tuple of this dispatch's chunk.
         first_tuple: u32,
-        /// The number of tuples in the chunk, live or not.
-        tuples: u32,
         /// The tuples in each batch of a gather. Without batch axes, all the tuples are one batch.
         tuples_per_batch: u32,
         /// The number of rows in the data.
         row_count: u32,
-        /// The chunk's indices.
-        indices: Range,
-        /// The size of an index in words: 1 or 2.
-        index_words: u32,
-        /// 1 if the index type is signed.
-        index_signed: u32,
-        /// 1 if a bad tuple is clamped, and 0 if it is skipped.
-        clamps: u32,
         /// The caller's status, if there is one.
         status: Range,
         /// Receives the row of each tuple of the chunk.
@@ -53,11 +47,30 @@ params! {
 }
 
 params! {
-    /// The extra parameters of `resolve.wgsl` for ScatterElements and GatherElements.
+    /// The parameters of `indices.wgsl`.
+    pub(crate) struct IndexParams {
+        /// The number of tuples in the chunk, live or not.
+        tuples: u32,
+        /// The chunk's indices.
+        indices: Range,
+        /// The size of an index in words: 1 or 2.
+        index_words: u32,
+        /// 1 if the index type is signed.
+        index_signed: u32,
+        /// 1 if a bad tuple is clamped, and 0 if it is skipped.
+        clamps: u32,
+    }
+}
+
+params! {
+    /// The parameters with which ScatterElements and GatherElements find the element that an index picks.
     pub(crate) struct ElementParams {
+        /// The data's size along the indexed axis.
+        axis_size: u32,
         /// The data's stride along the indexed axis.
         axis_stride: u32,
-        /// How many axes `sizes` and `strides` list. Axes along which the indices have a size of 1 are left out.
+        /// How many axes `sizes` and `strides` list. Axes along which the indices have a size of 1 are left out,
+        /// and neighbouring axes are listed as one where their strides allow it.
         axes: u32,
         /// The indices' size along each listed axis, from the last axis to the first.
         sizes: [u32; MAX_DEPTH],
@@ -69,7 +82,7 @@ params! {
 params! {
     /// The parameters of every kernel that imports `tile.wgsl`, which explains the words used here.
     pub(crate) struct TileParams {
-        /// The number of live tuples in the chunk.
+        /// The number of live tuples in the chunk or, if the kernel reads the indices, in the whole operation.
         count: Counted,
         /// The number of the chunk's first tuple in the whole operation.
         first_tuple: u32,
@@ -162,12 +175,22 @@ pub(crate) fn typed(file: File, entry: &'static str, format: Format) -> Variant 
 
 /// Returns the kernel that turns tuples into rows or, with `picks_elements`, single indices into elements.
 pub(crate) fn resolve(picks_elements: bool) -> Variant {
-    let variant =
-        Variant::new(wgsl::RESOLVE, "ups_resolve").params::<ResolveParams>().shape(RESOLVE);
+    let variant = Variant::new(wgsl::RESOLVE, "ups_resolve")
+        .params::<ResolveParams>()
+        .params::<IndexParams>()
+        .shape(RESOLVE);
     match picks_elements {
         true => variant.choose(wgsl::scatter_picks::ELEMENTS).params::<ElementParams>(),
         false => variant.choose(wgsl::scatter_picks::ROWS),
     }
+}
+
+/// Makes a kernel of `direct.wgsl` or `combine.wgsl` read the indices itself, in place of resolved rows.
+pub(crate) fn reading_indices(variant: Variant) -> Variant {
+    variant
+        .choose(wgsl::scatter_rows::FROM_INDICES)
+        .params::<IndexParams>()
+        .params::<ElementParams>()
 }
 
 /// Returns the number of words in an exact sum for a mean of `format` (see `exact_sum.wgsl`). Returns `None` for

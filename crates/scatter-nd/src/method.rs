@@ -12,15 +12,20 @@ use upsweep_kernels::internal::shaders::scatter_nd::{self as wgsl, scatter_apply
 use upsweep_kernels::internal::{Profile, Variant};
 
 use crate::element::{Format, Kind};
-use crate::kernels::{THREADS, exact_sum_words, with_exact_sums};
+use crate::kernels::{COMBINING_SLOTS, THREADS, exact_sum_words, reading_indices, with_exact_sums};
 use crate::options::Mode;
-use crate::pass::{Pass, Tile, WIDE, Workload, reduction_choice, tiled, without_needless_sign};
+use crate::pass::{
+    Locality, Pass, Tile, WIDE, Workload, reduction_choice, tiled, without_needless_sign,
+};
 use crate::shapes::Shapes;
 use crate::tuning::ScatterTuning;
 use crate::{Reduction, walk, wgpu};
 
 /// The tiles of `combine.wgsl` get longer only when there is enough work for this many workgroups.
 const FEWEST_WORKGROUPS: u32 = 64;
+/// The most updates that a thread of `combine.wgsl` takes. lavapipe silently leaves all loops once a thread has run
+/// 65,535 iterations.
+const MOST_STEPS: u32 = 1024;
 
 /// A way to move slices between the data and the updates or the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +105,11 @@ impl Method {
         matches!(self, Self::FoldedWalk(_))
     }
 
+    /// Whether the method's kernels can read the indices of elements themselves, so that `resolve.wgsl` need not run.
+    pub(crate) fn can_read_indices(self) -> bool {
+        matches!(self, Self::Gather | Self::Atomic(_))
+    }
+
     /// Whether `bin.wgsl` may run first. Binning changes the order of the updates, and moves only whole words.
     pub(crate) fn can_bin(self, format: Format) -> bool {
         matches!(self, Self::Atomic(_)) && format.bits == 32
@@ -108,10 +118,13 @@ impl Method {
     /// Returns the kernels that move `workload` by this method, in the order in which they run.
     pub(crate) fn passes(self, profile: &Profile, workload: Workload) -> Vec<Pass> {
         let Workload { format, tuples, .. } = workload;
-        let pass = |kernel| Pass::new(kernel, tuples);
+        let pass = |(variant, tile)| {
+            let variant = if workload.reads_indices { reading_indices(variant) } else { variant };
+            Pass::new((variant, tile), tuples)
+        };
         let with =
             |name, (variant, tile): (Variant, _)| pass((variant.specialize(name, true), tile));
-        let store = || direct(format, scatter_apply::STORE, format.owned_target());
+        let store = || direct(workload, format, scatter_apply::STORE, format.owned_target());
         match self {
             Self::Gather => vec![with("UPS_GATHERS", store())],
             Self::LastWins => vec![with("UPS_LAST_WINS", store())],
@@ -157,8 +170,9 @@ fn has_float_atomics(profile: &Profile) -> bool {
     profile.features.contains(wgpu::Features::SHADER_FLOAT32_ATOMIC)
 }
 
-/// Returns the kernel and the tile of [`Method::Atomic`]. Wide rows go straight to memory if the device has a
-/// native operation for the reduction. Everything else first combines duplicates in `combine.wgsl`.
+/// Returns the kernel and the tile of [`Method::Atomic`]. Wide rows, and rows that few tuples can pick, go straight
+/// to memory if the device has a native operation for the reduction. Everything else first combines duplicates in
+/// `combine.wgsl`.
 fn atomic(profile: &Profile, reduction: Reduction, workload: Workload) -> (Variant, Tile) {
     let format = without_needless_sign(workload.format, reduction);
     let adds_words = format == Format::WORD && reduction == Reduction::Add;
@@ -170,24 +184,32 @@ fn atomic(profile: &Profile, reduction: Reduction, workload: Workload) -> (Varia
         _ => None,
     };
     // `combine.wgsl` claims its slots by compare-exchange, so a device without that takes `direct.wgsl` too.
-    if let Some(apply) = native.filter(|_| workload.width >= WIDE || !profile.has_compare_exchange)
-    {
-        return direct(format, apply, target::ATOMIC);
+    let has_few_duplicates = workload.width >= WIDE || workload.locality == Locality::Spread;
+    if let Some(apply) = native.filter(|_| has_few_duplicates || !profile.has_compare_exchange) {
+        return direct(workload, format, apply, target::ATOMIC);
     }
     let tuning: ScatterTuning = profile.tuning();
-    let most_steps = match (workload.is_binned, native) {
-        (true, _) if reduction == Reduction::None => tuning.binned_store_steps,
-        (true, _) => tuning.binned_steps,
-        (false, Some(_)) => tuning.atomic_steps,
-        (false, None) => tuning.exchange_steps,
+    let steps_for = |workgroups| (workload.tuples * workload.width).div_ceil(THREADS * workgroups);
+    let most_steps = match (workload.locality, native) {
+        (Locality::Binned, _) if reduction == Reduction::None => tuning.binned_store_steps,
+        (Locality::Binned, _) => tuning.binned_steps,
+        (Locality::Spread, _) => tuning.spread_steps,
+        (_, Some(_)) => tuning.atomic_steps,
+        // Every workgroup changes every cell of a sum or a product, and all the changes to a word take turns.
+        (Locality::Crowded, None) if matches!(reduction, Reduction::Add | Reduction::Mul) => {
+            let workgroups = tuning.exchanges_per_word.div_ceil(32 / format.bits);
+            steps_for(workgroups).clamp(tuning.exchange_steps, MOST_STEPS)
+        }
+        (_, None) => tuning.exchange_steps,
     };
-    let steps = (workload.tuples * workload.width).div_ceil(THREADS * FEWEST_WORKGROUPS);
+    let steps = steps_for(FEWEST_WORKGROUPS);
     // A narrow tile holds more tuples than a wide one, and so more of the duplicates that it can combine.
     let tile = Tile { max_strip: WIDE, columns: 1, steps: steps.max(4).min(most_steps) };
     let variant = tiled(wgsl::COMBINE, "ups_combine_updates", format, tile)
         .choose(native.unwrap_or(scatter_apply::COMPARE_EXCHANGE))
         .choose(target::ATOMIC)
         .choose(reduction_choice(reduction))
+        .constant("UPS_SLOT_BITS", COMBINING_SLOTS.ilog2())
         // An update that finds no slot is far more expensive if it must then contend by compare-exchange.
         .constant("UPS_PROBES", if native.is_some() { 1 } else { 4 })
         .specialize("UPS_ADDS_WORDS", adds_words);
@@ -195,8 +217,10 @@ fn atomic(profile: &Profile, reduction: Reduction, workload: Workload) -> (Varia
 }
 
 /// Returns the kernel and the tile of `direct.wgsl`. `target` is the file of `core/target` that binds the target.
-fn direct(format: Format, apply: Choice, target: Choice) -> (Variant, Tile) {
-    let tile = Tile { max_strip: THREADS, columns: 1, steps: 8 };
+fn direct(workload: Workload, format: Format, apply: Choice, target: Choice) -> (Variant, Tile) {
+    // A kernel that also reads the indices is a tenth faster on an H100 with the shorter tile.
+    let steps = if workload.reads_indices { 4 } else { 8 };
+    let tile = Tile { max_strip: THREADS, columns: 1, steps };
     let variant =
         tiled(wgsl::DIRECT, "ups_move_directly", format, tile).choose(apply).choose(target);
     (variant.constant("UPS_ITEMS", tile.steps), tile)

@@ -2,7 +2,7 @@
 //! and `layout/matrix.rs` turns them into dispatches.
 
 use upsweep_kernels::internal::Variant;
-use upsweep_kernels::internal::shaders::scatter_nd::scatter_reduce;
+use upsweep_kernels::internal::shaders::scatter_nd::{scatter_reduce, scatter_rows};
 use upsweep_kernels::internal::shaders::{Choice, File};
 
 use crate::Reduction;
@@ -20,8 +20,22 @@ pub(crate) struct Workload {
     /// The number of elements in a row.
     pub(crate) width: u32,
     pub(crate) tuples: u32,
-    /// Whether `bin.wgsl` has reordered the tuples.
-    pub(crate) is_binned: bool,
+    pub(crate) locality: Locality,
+    /// Whether the kernel reads the indices itself, because `resolve.wgsl` has not turned them into rows.
+    pub(crate) reads_indices: bool,
+}
+
+/// What is known about the rows that neighbouring tuples pick.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Locality {
+    /// The rows may be anywhere, and may all be the same.
+    Unknown,
+    /// `bin.wgsl` has ordered the tuples by the region of their rows.
+    Binned,
+    /// The shapes let only a few tuples pick the same row, as in a ScatterElements along a short axis.
+    Spread,
+    /// The data is so small that every cell has a slot of its own in the hash table of `combine.wgsl`.
+    Crowded,
 }
 
 /// One kernel, run over `positions` positions from `first_position` on.
@@ -75,5 +89,6 @@ pub(crate) fn reduction_choice(reduction: Reduction) -> Choice {
 
 /// Starts the variant of a kernel that imports `tile.wgsl`.
 pub(crate) fn tiled(file: File, entry: &'static str, format: Format, tile: Tile) -> Variant {
-    typed(file, entry, format).params::<TileParams>().constant("UPS_COLUMNS", tile.columns)
+    let variant = typed(file, entry, format).params::<TileParams>().choose(scatter_rows::RESOLVED);
+    variant.constant("UPS_COLUMNS", tile.columns)
 }

@@ -7,7 +7,6 @@
 
 use upsweep_kernels::internal::{Common, Planner};
 
-use crate::catalog;
 use crate::element::Kind;
 use crate::layout::{Indexing, Matrix, Mean, Moves, Tuples, copy_elements};
 use crate::method::{Method, kernel_reduction};
@@ -30,9 +29,9 @@ use crate::{Context, Error, Reduction, ScatterOptions, Slice};
 ///
 /// # Scratch
 ///
-/// A scatter needs 4 bytes for each tuple. It needs about 17 if the tuples are sorted, and up to 24 for narrow rows
-/// in 64 MiB of data or more. A mean adds 4 bytes for each row of the data. Unless it is of `f32` or `f64`, it also
-/// adds 8 or 12 bytes for each element, up to the size of one binding.
+/// A scatter needs up to 4 bytes for each tuple. It needs about 17 if the tuples are sorted, and up to 24 for narrow
+/// rows in 64 MiB of data or more. A mean adds 4 bytes for each row of the data. Unless it is of `f32` or `f64`, it
+/// also adds 8 or 12 bytes for each element, up to the size of one binding.
 ///
 /// # Errors
 ///
@@ -221,7 +220,7 @@ impl<'a> Scatter<'a> {
             };
             planner.run(Moves(&tuples, &[(matrix, Method::Reset(reduction))]))?;
         }
-        planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
+        tuples.prepare(&mut planner, format, method);
         let method = method.for_shapes(planner.profile(), format, &shapes);
         if method.only_copies() {
             matrix = matrix.as_bits(&shapes)?;

@@ -94,18 +94,25 @@ impl Shapes {
         let (mut elements, mut stride) = (ElementParams::default(), 1u32);
         for at in (0..rank).rev() {
             if at == axis {
-                elements.axis_stride = stride;
+                (elements.axis_size, elements.axis_stride) = (data[at] as u32, stride);
             }
-            if indices[at] > 1 {
-                let listed = elements.axes as usize;
+            let (listed, own_stride) =
+                (elements.axes as usize, if at == axis { 0 } else { stride });
+            let continues = |inner: usize| {
+                elements.strides[inner].checked_mul(elements.sizes[inner]) == Some(own_stride)
+            };
+            if indices[at] > 1 && listed > 0 && continues(listed - 1) {
+                let size = &mut elements.sizes[listed - 1];
+                *size = size.wrapping_mul(indices[at] as u32);
+            } else if indices[at] > 1 {
                 if listed == MAX_DEPTH {
                     return mismatch(format!("have at most {MAX_DEPTH} axes longer than 1"));
                 }
                 elements.sizes[listed] = indices[at] as u32;
-                elements.strides[listed] = if at == axis { 0 } else { stride };
+                elements.strides[listed] = own_stride;
                 elements.axes += 1;
             }
-            // The product can overflow only if another axis is empty, and then no stride is ever used.
+            // A product can overflow only if another axis is empty, and then no size or stride is ever used.
             stride = stride.wrapping_mul(data[at] as u32);
         }
         Ok(Self {
@@ -137,6 +144,17 @@ impl Shapes {
             return Err(mismatch("updates", updates, data, indices, rule));
         }
         Ok(shapes)
+    }
+
+    /// Returns the number of consecutive rows among which neighbouring tuples pick. Only ScatterElements and
+    /// GatherElements confine them to a part of the data.
+    pub(crate) fn reach(&self) -> u32 {
+        self.elements.map_or(self.rows, |it| it.axis_size.saturating_mul(it.axis_stride))
+    }
+
+    /// Returns the most tuples that can pick one row of ScatterElements, which is the indices' size along the axis.
+    pub(crate) fn rivals(&self) -> Option<usize> {
+        self.elements.map(|_| self.slices[self.first_axis])
     }
 
     pub(crate) fn data_len(&self) -> u64 {

@@ -14,6 +14,11 @@ upsweep_kernels::tuning! {
         binned_store_steps: u32 in 1..=1024,
         /// The steps of a binned scatter with any other reduction.
         binned_steps: u32 in 1..=1024,
+        /// The steps when the reduction needs compare-exchange, but few tuples can pick the same row.
+        spread_steps: u32 in 1..=1024,
+        /// How many workgroups' compare-exchanges should meet at one word, in a large sum or product into a few
+        /// cells.
+        exchanges_per_word: u32 in 1..=1 << 16,
         /// The size of the data, in bytes, from which the updates of narrow rows may be binned.
         bins_from: u64,
         /// The number of update elements from which an `f32` sum of wide rows is sorted, if the device has no float
@@ -33,6 +38,10 @@ fn table(_: Class) -> ScatterTuning {
         binned_store_steps: 2,
         // Unlike a store, a binned sum is about 10% faster with 8 steps than with 4 on the benchmark's `points` case.
         binned_steps: 8,
+        // A tile has as many updates as the hash table has slots, so few of them have to go to global memory alone.
+        spread_steps: 8,
+        // Fewer workgroups would leave most of a large device idle.
+        exchanges_per_word: 256,
         // Smaller data mostly stays in the cache without binning.
         bins_from: 64 << 20,
         // A smaller scatter does not repay the sort's extra dispatches.

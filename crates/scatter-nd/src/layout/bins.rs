@@ -7,6 +7,9 @@ use upsweep_kernels::internal::{Counted, Job, Planner, Profile};
 use super::matrix::{Chunk, Matrix, Move};
 use crate::Error;
 use crate::kernels::{self, BINNING, BINS, BinParams};
+use crate::method::Method;
+use crate::pass::Locality;
+use crate::shapes::Shapes;
 use crate::tuning::ScatterTuning;
 
 /// The widest rows that are binned, in words. A wider row uses a good part of a cache line by itself.
@@ -14,12 +17,19 @@ const MAX_WIDTH: u32 = 4;
 /// With more rows than this for each tuple, the updates are too sparse to share cache lines even when binned.
 const MAX_ROWS_PER_TUPLE: u32 = 32;
 
-/// Whether the sizes suggest that binning will speed up a move. The GPU makes the final decision from the indices.
-pub(super) fn is_worth_binning(profile: &Profile, Move { matrix, chunk, method }: Move) -> bool {
+/// Whether the sizes suggest that binning will speed up a move of `tuples` tuples. The GPU makes the final decision
+/// from the indices.
+pub(super) fn is_worth_binning(
+    profile: &Profile,
+    shapes: &Shapes,
+    tuples: u32,
+    (matrix, method): (Matrix, Method),
+) -> bool {
+    let reached_bytes = u64::from(shapes.reach()) * matrix.slice_bytes();
     method.can_bin(matrix.format)
         && matrix.width <= MAX_WIDTH
-        && matrix.data.size() >= profile.tuning::<ScatterTuning>().bins_from
-        && chunk.count.limit >= chunk.row_count / MAX_ROWS_PER_TUPLE
+        && reached_bytes >= profile.tuning::<ScatterTuning>().bins_from
+        && tuples >= shapes.rows / MAX_ROWS_PER_TUPLE
 }
 
 /// A [`Move`] that goes through bins if its rows turn out to be spread out, and directly otherwise.
@@ -51,7 +61,13 @@ impl Job for Binned {
         let [direct, count] =
             [0, 4].map(|at| Counted { word: params.next_counts.part(at, 4), limit });
         planner.run(Move { matrix, chunk: Chunk { count: direct, ..chunk }, method })?;
-        let chunk = Chunk { first: 0, count, rows: params.binned_rows, is_binned: true, ..chunk };
+        let chunk = Chunk {
+            first: 0,
+            count,
+            rows: params.binned_rows,
+            locality: Locality::Binned,
+            ..chunk
+        };
         planner.run(Move {
             matrix: Matrix { slices: params.binned_slices, ..matrix },
             chunk,

@@ -2,13 +2,13 @@
 //! between them. `tile.wgsl` is the shaders' side of this module.
 
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Job, Planner, Range};
+use upsweep_kernels::internal::{Arguments, Counted, Job, Planner, Range};
 
 use crate::Error;
 use crate::element::Format;
-use crate::kernels::{THREADS, TileParams};
+use crate::kernels::{ElementParams, IndexParams, THREADS, TileParams};
 use crate::method::Method;
-use crate::pass::{Tile, Workload};
+use crate::pass::{Locality, Tile, Workload};
 use crate::shapes::{Shapes, element_count};
 use crate::walk::BLOCK;
 
@@ -110,8 +110,18 @@ pub(super) struct Chunk {
     pub(super) rows: Range,
     /// If `rows` has been sorted, the tuple that each position came from.
     pub(super) order: Range,
-    /// Whether the rows and the slices have been partitioned into bins.
-    pub(super) is_binned: bool,
+    pub(super) locality: Locality,
+    /// Set if the tuples have not been resolved, so that there are no `rows`.
+    pub(super) unresolved: Option<Unresolved>,
+}
+
+/// What a kernel needs in order to read a chunk's indices itself.
+#[derive(Clone, Copy)]
+pub(super) struct Unresolved {
+    /// The number of live tuples in the whole operation.
+    pub(super) count: Counted,
+    pub(super) indices: IndexParams,
+    pub(super) elements: ElementParams,
 }
 
 /// The job that moves the slices of one chunk. It runs the method's passes for every pair of a window of the data
@@ -130,7 +140,8 @@ impl Job for Move {
         if width == 0 {
             return Ok(());
         }
-        let workload = Workload { format, width, tuples, is_binned: chunk.is_binned };
+        let (locality, reads_indices) = (chunk.locality, chunk.unresolved.is_some());
+        let workload = Workload { format, width, tuples, locality, reads_indices };
         let passes = method.passes(planner.profile(), workload);
         let folded_words = 2 * u64::from(tuples / BLOCK) * u64::from(width);
         let folded = if method.folds() { planner.scratch(folded_words) } else { Range::NONE };
@@ -168,7 +179,15 @@ impl Job for Move {
                 // A workgroup takes this many positions or, in the long walk, this many blocks.
                 let each = if pass.span.is_some() { pass.tile.steps } else { grid.positions };
                 let groups = workgroups(pass.positions.into(), each)? * grid.tiles_across;
-                planner.dispatch(pass.variant.clone(), groups, &params)?;
+                let arguments = match chunk.unresolved {
+                    None => Arguments::from(&params),
+                    Some(Unresolved { count, indices, elements }) => {
+                        Arguments::from(&TileParams { count, ..params })
+                            .with(&indices)
+                            .with(&elements)
+                    }
+                };
+                planner.dispatch(pass.variant.clone(), groups, arguments)?;
             }
         }
         Ok(())

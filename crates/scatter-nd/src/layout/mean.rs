@@ -10,10 +10,10 @@ use upsweep_kernels::internal::{Job, Planner, Range};
 
 use super::matrix::{MARGIN, Matrix, WINDOW_ALIGNMENT, Window};
 use super::tuples::{Moves, Tuples};
-use crate::Error;
 use crate::element::Format;
 use crate::kernels::{self, MeanParams, THREADS};
 use crate::method::Method;
+use crate::{Error, catalog};
 
 /// The job of a scatter with [`Reduction::Mean`](crate::Reduction::Mean).
 pub(crate) struct Mean<'a> {
@@ -32,6 +32,10 @@ impl Job for Mean<'_> {
         if shapes.data_len() == 0 {
             // There is nothing to move, but the indices must still be checked for the status.
             return planner.run(Moves(tuples, &[]));
+        }
+        if shapes.elements.is_some() {
+            // The kernel that counts then depends on the length of the axis.
+            planner.prepare(catalog::for_counting(planner.profile()));
         }
         let counts = planner.scratch(shapes.rows.into());
         planner.fill(counts, [0; 2])?;

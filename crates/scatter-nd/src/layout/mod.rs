@@ -3,7 +3,7 @@
 //! [`Moves`] is the job that every operation runs. It takes the tuples in *chunks*, whose indices and slices each
 //! fit a binding. For each chunk it
 //!
-//! 1. resolves the tuples to rows (`tuples.rs`);
+//! 1. resolves the tuples to rows, unless the kernels of step 3 can read the indices themselves (`tuples.rs`);
 //! 2. sorts them by row if the method needs that, or partitions them into bins if that is faster (`bins.rs`);
 //! 3. moves the slices, with one set of dispatches for each window of the data (`matrix.rs`).
 //!

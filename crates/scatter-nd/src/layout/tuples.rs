@@ -5,16 +5,22 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Arguments, Counted, Job, Planner, Range};
 
 use super::bins::{self, Binned};
-use super::matrix::{Chunk, MARGIN, Matrix, Move};
+use super::matrix::{Chunk, MARGIN, Matrix, Move, Unresolved};
 use crate::element::{Format, Kind};
-use crate::kernels::{self, MAX_DEPTH, RESOLVE, ResolveParams};
+use crate::kernels::{
+    self, COMBINING_SLOTS, IndexParams, MAX_DEPTH, MAX_UNRESOLVED_AXES, RESOLVE, ResolveParams,
+};
 use crate::method::Method;
+use crate::pass::Locality;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
-use crate::{Count, Error, Slice, Status};
+use crate::{Count, Error, Slice, Status, catalog};
 
 /// The bytes in a chunk whose size must not depend on the device. It fits a binding on default limits.
 const FIXED_CHUNK: u64 = (128 << 20) - 1024;
+/// The most tuples that may be able to pick one row in [`Locality::Spread`]. So many atomics on one cell take only a
+/// few microseconds.
+const MOST_SPREAD_RIVALS: usize = 4096;
 
 /// The caller's indices and the options about them, which scatters and gathers have in common.
 #[derive(Clone, Debug)]
@@ -79,11 +85,47 @@ impl<'a> Tuples<'a> {
         Ok((0..tuples).step_by(len as usize).map(|at| (at, len.min(tuples - at))).collect())
     }
 
+    /// Whether the options let the kernels of `method` read the indices themselves. Only `resolve.wgsl` writes a
+    /// status.
+    fn may_stay_unresolved(&self, method: Method) -> bool {
+        self.shapes.elements.is_some() && self.status == Range::NONE && method.can_read_indices()
+    }
+
+    /// Has the plan compile every kernel that `method` may use on these indices, whatever the shapes are.
+    pub(crate) fn prepare(&self, planner: &mut Planner<'_>, format: Format, method: Method) {
+        planner.prepare(catalog::for_any_shape(planner.profile(), format, method));
+        if self.may_stay_unresolved(method) {
+            planner.prepare(catalog::for_unresolved(planner.profile(), format, method));
+        }
+    }
+
+    /// Returns what the shapes tell about the rows of neighbouring tuples.
+    fn locality(&self) -> Locality {
+        if self.shapes.data_len() <= COMBINING_SLOTS.into() {
+            Locality::Crowded
+        } else if self.shapes.rivals().is_some_and(|it| it <= MOST_SPREAD_RIVALS) {
+            Locality::Spread
+        } else {
+            Locality::Unknown
+        }
+    }
+
+    /// Returns the parameters with which a kernel reads the indices of `chunk`.
+    fn indices_of(&self, chunk: &Chunk) -> IndexParams {
+        let tuples = chunk.count.limit;
+        let [offset, size] = [chunk.first, tuples].map(|n| u64::from(n) * self.tuple_bytes());
+        IndexParams {
+            tuples,
+            indices: self.indices.part(offset, size),
+            index_words: self.format.bits / 32,
+            index_signed: (self.format.kind == Kind::Signed).into(),
+            clamps: self.clamps.into(),
+        }
+    }
+
     /// Lists the dispatch that fills `chunk.rows` and adds the chunk's bad tuples to the status.
     fn resolve(&self, planner: &mut Planner<'_>, chunk: &Chunk) -> Result<(), Error> {
         let (shapes, tuples) = (self.shapes, chunk.count.limit);
-        let [offset, size] = [chunk.first, tuples].map(|n| u64::from(n) * self.tuple_bytes());
-        let indices = self.indices.part(offset, size);
         let mut bounds = [0; MAX_DEPTH];
         bounds[..shapes.bounds.len()].copy_from_slice(&shapes.bounds);
         let params = ResolveParams {
@@ -91,18 +133,14 @@ impl<'a> Tuples<'a> {
             depth: shapes.bounds.len() as u32,
             bounds,
             first_tuple: chunk.first,
-            tuples,
             tuples_per_batch: shapes.tuples_per_batch,
             row_count: shapes.rows,
-            indices,
-            index_words: self.format.bits / 32,
-            index_signed: (self.format.kind == Kind::Signed).into(),
-            clamps: self.clamps.into(),
             status: self.status,
             rows: chunk.rows,
             live: chunk.count.word,
         };
-        let arguments = shapes.elements.iter().fold(Arguments::from(&params), Arguments::with);
+        let arguments = Arguments::from(&params).with(&self.indices_of(chunk));
+        let arguments = shapes.elements.iter().fold(arguments, Arguments::with);
         let variant = kernels::resolve(shapes.elements.is_some());
         planner.dispatch(variant, workgroups(tuples.into(), RESOLVE.tile())?, arguments)
     }
@@ -125,28 +163,41 @@ impl Job for Moves<'_> {
         let chunks = tuples.chunks(planner, slice_bytes.max().unwrap_or(0))?;
         let longest = chunks.first().map_or(0, |&(_, len)| len);
         let sorts = moves.iter().any(|(_, method)| method.needs_sorting());
-        let rows = planner.scratch(longest);
+        let (shapes, profile) = (tuples.shapes, planner.profile());
+        let bins = |len: u64, it| bins::is_worth_binning(profile, shapes, len as u32, it);
+        let reads_indices = |&it: &(_, _)| tuples.may_stay_unresolved(it.1) && !bins(longest, it);
+        let unresolved = shapes.elements.filter(|elements| {
+            elements.axes <= MAX_UNRESOLVED_AXES && moves.iter().all(reads_indices)
+        });
+        let resolves = unresolved.is_none();
+        let rows = if resolves { planner.scratch(longest) } else { Range::NONE };
         let order = if sorts { planner.scratch(longest) } else { Range::NONE };
-        let live = if tuples.count.is_on_gpu() { planner.private(1) } else { Range::NONE };
+        let live =
+            if resolves && tuples.count.is_on_gpu() { planner.private(1) } else { Range::NONE };
         for (first, len) in chunks {
             let mut chunk = Chunk {
                 first: first as u32,
                 count: Counted { word: live, limit: len as u32 },
-                row_count: tuples.shapes.rows,
+                row_count: shapes.rows,
                 rows: rows.part(0, 4 * len),
                 order: Range::NONE,
-                is_binned: false,
+                locality: tuples.locality(),
+                unresolved: None,
             };
-            tuples.resolve(planner, &chunk)?;
+            match unresolved {
+                Some(elements) => {
+                    let indices = tuples.indices_of(&chunk);
+                    chunk.unresolved = Some(Unresolved { count: tuples.count, indices, elements });
+                }
+                None => tuples.resolve(planner, &chunk)?,
+            }
             for &(matrix, method) in moves {
                 if method.needs_sorting() {
                     chunk.order = order.part(0, 4 * len);
                     sort(planner, &chunk)?;
                 }
                 match (Move { matrix, chunk, method }) {
-                    job if bins::is_worth_binning(planner.profile(), job) => {
-                        planner.run(Binned(job))?
-                    }
+                    job if bins(len, (matrix, method)) => planner.run(Binned(job))?,
                     job => planner.run(job)?,
                 }
             }

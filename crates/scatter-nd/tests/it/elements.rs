@@ -1,5 +1,7 @@
 //! ScatterElements and GatherElements, and scatters with `from_identity`.
 
+use std::any::type_name;
+
 use upsweep_scatter_nd::{
     Error, F16, GatherOptions, Reduction, ScatterOptions, Scatterer, Status, Tensor, blocking,
 };
@@ -57,6 +59,17 @@ fn check<T: Number>(
         [Status { bad_tuples, first_bad_tuple }]
     );
 
+    // Without a status or an order, the kernels read the indices themselves. The cases with these
+    // reductions have results that do not depend on the order.
+    if reduction == Reduction::Max || (reduction == Reduction::Add && type_name::<T>() != "f32") {
+        on_gpu.write(&data);
+        let scatter =
+            scatterer.scatter(tensors().0, tensors().1, Tensor::new(moved.slice(), shape));
+        let scatter = scatter.elements(axis).reduction(reduction);
+        run_on_garbage!(gpu, scatter.count(count.count())).unwrap();
+        assert_same(&bits(&on_gpu.read()), &bits(&scattered), &what);
+    }
+
     let gather = scatterer.gather(tensors().0, tensors().1, moved.slice());
     run_on_garbage!(gpu, gather.elements(axis).count(count.count())).unwrap();
     let gathered = cells.iter().map(|cell| cell.map_or(0, |cell| scattered[cell].bits()));
@@ -75,6 +88,14 @@ fn every_axis_with_indices_of_a_smaller_shape() {
         check::<u8>(gpu, &[4, 5, 7], &[3, 11, 7], -2, Reduction::Max);
         check::<i64>(gpu, &[2, 3, 1, 6], &[2, 1, 1, 9], -1, Reduction::None);
         check::<F16>(gpu, &[3, 5], &[3, 1], 1, Reduction::Mul);
+        // The axes of these indices can be listed as two, as three and only as four.
+        check::<u32>(gpu, &[3, 4, 5, 100], &[3, 4, 5, 99], 3, Reduction::Add);
+        check::<u32>(gpu, &[3, 4, 500, 2, 3], &[2, 4, 77, 2, 3], 2, Reduction::Add);
+        check::<u32>(gpu, &[3, 4, 5, 6], &[2, 3, 7, 5], 2, Reduction::Add);
+        // These axes are just short enough for the updates to go straight to memory, and just too long.
+        check::<u32>(gpu, &[2, 1500], &[2, 4096], 1, Reduction::Add);
+        check::<u32>(gpu, &[2, 1500], &[2, 4097], 1, Reduction::Add);
+        check::<u8>(gpu, &[50, 52], &[50, 99], 1, Reduction::Max);
         check::<u32>(gpu, &[3, 0], &[3, 2], 1, Reduction::Add);
         check::<u32>(gpu, &[3, 2], &[0, 2], 1, Reduction::Add);
     }
@@ -84,6 +105,18 @@ fn every_axis_with_indices_of_a_smaller_shape() {
 fn indices_in_several_chunks_keep_their_places() {
     let gpu = portable().with_limits(|limits| limits.max_storage_buffer_binding_size = 4096);
     check::<i32>(&gpu, &[30, 50], &[29, 70], 1, Reduction::Add);
+}
+
+#[test]
+fn a_gather_without_a_status_clamps_too() {
+    let gpu = portable();
+    let (data, output) = (gpu.guarded(&[1u32, 2, 3, 4, 5, 6]), gpu.guarded(&[9u32; 6]));
+    let indices = gpu.guarded(&[3i32, -4, -1, i32::MIN, i32::MAX, 1]);
+    let scatterer = Scatterer::<u32>::new(&gpu.context).unwrap();
+    let indices = Tensor::<i32>::new(indices.slice(), &[2, 3]);
+    let gather = scatterer.gather(Tensor::new(data.slice(), &[2, 3]), indices, output.slice());
+    run_on_garbage!(gpu, gather.elements(1).clamp()).unwrap();
+    assert_eq!(output.read(), [3, 1, 3, 4, 6, 5]);
 }
 
 #[test]

@@ -29,6 +29,26 @@ fn neighbours_in_one_word_contend() {
 }
 
 #[test]
+fn a_sum_into_few_cells_takes_longer_tiles() {
+    let gpu = portable().with_tuning(|tuning: &mut ScatterTuning| {
+        (tuning.exchanges_per_word, tuning.exchange_steps) = (16, 4);
+    });
+    for cells in [2048, 2049] {
+        Case::<u8>::random(&[cells], 1, 200_001).by(Reduction::Add).check_on(&gpu);
+    }
+}
+
+#[test]
+fn unordered_duplicates_of_bytes_leave_one_of_their_values() {
+    // Every update of a cell has the cell's number in its low bits, and no cell starts with such a value.
+    let mut case = Case::<u8>::random(&[7], 1, 100_000);
+    case.data = vec![7; 7];
+    let updates = case.updates.iter_mut().zip(&case.indices);
+    updates.for_each(|(update, index)| *update = *update << 4 | index.rem_euclid(7) as u8);
+    assert!(case.run(portable()).0.into_iter().map(|value| value % 16).eq(0..7));
+}
+
+#[test]
 fn hot_cells_among_more_cold_ones_than_a_workgroup_can_hold() {
     let mut case = Case::of_values(&[1 << 16], 1, 100_000, whole).by(Reduction::Add);
     case.indices.iter_mut().step_by(3).for_each(|index| *index = *index % 8 * 4096);

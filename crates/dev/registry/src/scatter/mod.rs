@@ -4,12 +4,12 @@
 use rayon::prelude::*;
 use upsweep_kernels::internal::without_features;
 use upsweep_scatter_nd::internal::ScatterTuning;
-use upsweep_scatter_nd::{Reduction, Scatterer, Tensor, wgpu};
+use upsweep_scatter_nd::{Count, Reduction, Scatterer, Tensor, wgpu};
 
 use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::{Input, Output};
 use crate::inputs::{add_floats, random, random_words, small_float, words};
-use crate::workload::{Size, Workload, planned};
+use crate::workload::{Setup, Size, Workload, planned};
 use crate::{Case, Knobs, Primitive};
 
 pub(crate) const PRIMITIVE: Primitive = Primitive {
@@ -116,6 +116,9 @@ fn cases() -> Vec<Case> {
             .tested(Smoke)
             .at(9000),
         Case::new("scatter_mean_points", |size| mean(size, size.len)).timed(&[24], &[]),
+        Case::new("scatter_none_hot_u8", |size| hot_bytes(size, Reduction::None)).timed(&[24], &[]),
+        Case::new("scatter_add_hot_u8", |size| hot_bytes(size, Reduction::Add)).timed(&[24], &[]),
+        Case::new("scatter_add_1000_live", few_live).timed(&[24], &[]),
         Case::new("gather_nd", gather).tested(Smoke),
     ]);
     cases.extend(Case::on_host("scatter", 20, |size| scatter(Mode::Add, HOT, size)));
@@ -238,6 +241,44 @@ fn mean(size: Size, cells: usize) -> Workload {
             Tensor::new(on.words[2], &[size.len]),
         );
         planned!(on, scatter.reduction(Reduction::Mean).from_identity())
+    })
+}
+
+/// Adds only the first 1,000 updates, by a count on the GPU, into as many cells as there are tuples.
+fn few_live(size: Size) -> Workload {
+    let live = size.len.min(1000);
+    let shape = Shape { rows: |tuples| tuples, ..POINTS };
+    let Workload { mut operands, plan, .. } = scatter(Mode::Add, shape, Size { live, ..size });
+    operands.push(Input(vec![live as u32]));
+    Workload::new("scatter_add", operands, move |on| {
+        let count = Some(Count::gpu(on.words[3].buffer(), on.words[3].offset()));
+        plan(&Setup { count, words: on.words.clone(), ..*on })
+    })
+}
+
+/// Scatters bytes into 1,024 cells, of which four share a word. The reduction is `None` or `Add`.
+fn hot_bytes(size: Size, reduction: Reduction) -> Workload {
+    const CELLS: usize = 1024;
+    let indices = words(size.len, |tuple| random(1, tuple) % CELLS as u32);
+    // Without a reduction any of the updates to a cell may win, so they are all given the same value.
+    let adds = reduction == Reduction::Add;
+    let update = |tuple: usize| random(0, if adds { tuple } else { indices[tuple] as usize }) as u8;
+    let mut data = vec![size.blank; CELLS / 4];
+    let cells: &mut [u8] = bytemuck::cast_slice_mut(&mut data);
+    for (tuple, &index) in indices[..size.live].iter().enumerate() {
+        let cell = &mut cells[index as usize];
+        *cell = update(tuple).wrapping_add(if adds { *cell } else { 0 });
+    }
+    let word = |at| u32::from_le_bytes([0, 1, 2, 3].map(|byte| update((4 * at + byte) % size.len)));
+    let updates = words(size.len.div_ceil(4), word);
+    Workload::new("scatter_bytes", vec![Output(data), Input(indices), Input(updates)], move |on| {
+        let scatterer = Scatterer::<u8>::new(on.context)?;
+        let scatter = scatterer.scatter(
+            Tensor::new(on.packed(0, 4), &[CELLS]),
+            Tensor::<u32>::new(on.words[1], &[size.len, 1]),
+            Tensor::new(on.packed(2, 4), &[size.len]),
+        );
+        planned!(on, scatter.reduction(reduction))
     })
 }
 
