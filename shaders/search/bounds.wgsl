@@ -1,4 +1,4 @@
-// Lower and upper bounds: finds the place of each probe among sorted keys, with one thread for each probe.
+// Lower and upper bounds: finds the place of each probe among sorted keys. A thread takes one probe at a time.
 //
 // A plain binary search fetches a new memory sector in nearly every step. So where there are many probes, the plan
 // first builds a static search tree, in which the UPS_BRANCHES children of a node lie side by side:
@@ -10,10 +10,13 @@
 // 3. `ups_find_bounds` ends with a binary search of the few keys that are left. Without a tree, `levels` is 0 and
 //    that search covers all the keys.
 //
+// Where a count is on the GPU, the plan launches a limited number of workgroups, so that few of them can be idle. Each
+// thread then takes every `stride`-th node or probe.
+//
 // Keys are compared by their *comparands*, which are unsigned integers that order as the keys do, and the tree
 // holds those. UPS_BRANCH_BITS is log2 of the tree's fan-out. The kernels take the parameters of `SearchParams`.
 
-#needs UPS_THREADS, UPS_BRANCH_BITS
+#needs UPS_THREADS, UPS_BRANCH_BITS, UPS_MOST_KEYS_PER_PROBE
 #import core/comparand
 #import core/read as ups_sorted: words = ups_keys
 #import core/read as ups_sought: words = ups_probes
@@ -69,17 +72,21 @@ fn ups_first_node(level: u32) -> u32 {
     return ups_params.first_nodes[level / 4u][level % 4u];
 }
 
-// Step 1, with a thread for each node of level 1. A key that also ends a run of a higher level is written there
+// Returns the number of levels that this run uses. The plan has room for the tree of all the keys, but the counts on
+// the GPU may leave so few keys that it is lower, or so few probes that it does not pay.
+fn ups_live_levels() -> u32 {
+    let keys = ups_second_count();
+    let levels = min(ups_params.levels, firstLeadingBit(max(keys, 1u)) / UPS_BRANCH_BITS);
+    return select(0u, levels, ups_count() >= keys / UPS_MOST_KEYS_PER_PROBE);
+}
+
+// Step 1, for the run of level 1 with the number `run`. A key that also ends a run of a higher level is written there
 // too.
-@compute @workgroup_size(UPS_THREADS)
-fn ups_build_search_tree(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+fn ups_write_nodes(run: u32, levels: u32) {
     // The number of this level's runs up to and including the thread's own.
-    var runs = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread + 1u;
-    if runs > ups_second_count() / UPS_BRANCHES {
-        return;
-    }
+    var runs = run + 1u;
     let comparand = ups_key_comparand(runs * UPS_BRANCHES - 1u);
-    for (var level = 1u; level <= ups_params.levels; level++) {
+    for (var level = 1u; level <= levels; level++) {
         for (var word = 0u; word < UPS_WORDS; word++) { // unroll
             ups_new_tree[(ups_first_node(level) + runs - 1u) * UPS_WORDS + word] = comparand[word];
         }
@@ -90,22 +97,37 @@ fn ups_build_search_tree(@builtin(workgroup_id) group: vec3u, @builtin(local_inv
     }
 }
 
-// Steps 2 and 3, with a thread for each probe.
-@compute @workgroup_size(UPS_THREADS)
-fn ups_find_bounds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
-    let index = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
-    if index >= ups_count() {
-        return;
-    }
+// Steps 2 and 3, for one probe.
+fn ups_find_bound(index: u32, levels: u32) {
     let probe = ups_comparand(ups_sought_read(ups_params.probes_at, index));
     let keys = ups_second_count();
     // How many nodes of the current level are known to precede the probe. After the loop it counts keys.
     var passed = 0u;
-    for (var level = ups_params.levels; level > 0u; level--) {
+    for (var level = levels; level > 0u; level--) {
         let nodes = UpsSpan(ups_first_node(level) + passed, (keys >> (level * UPS_BRANCH_BITS)) - passed);
         passed = (passed + ups_preceding_nodes(nodes, probe)) * UPS_BRANCHES;
     }
     // The tree has shown that the last key of this run does not precede the probe, or else the run is incomplete.
-    let end = select(min(passed + UPS_BRANCHES - 1u, keys), keys, ups_params.levels == 0u);
+    let end = select(min(passed + UPS_BRANCHES - 1u, keys), keys, levels == 0u);
     ups_places[ups_params.places_at + index] = ups_among_keys_search(passed, end, probe);
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_build_search_tree(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let levels = ups_live_levels();
+    let runs = select(0u, ups_second_count() / UPS_BRANCHES, levels > 0u);
+    let first = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    for (var run = first; run < runs; run += ups_params.stride) {
+        ups_write_nodes(run, levels);
+    }
+}
+
+@compute @workgroup_size(UPS_THREADS)
+fn ups_find_bounds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let levels = ups_live_levels();
+    let probes = ups_count();
+    let first = (ups_params.first_workgroup + group.x) * UPS_THREADS + thread;
+    for (var index = first; index < probes; index += ups_params.stride) {
+        ups_find_bound(index, levels);
+    }
 }

@@ -2,8 +2,8 @@
 // many of the first n outputs come from `a`, and so how many from `b`; a search along that diagonal finds it.
 //
 // 1. `ups_split_merge` finds the split at every tile boundary, with one thread for each.
-// 2. `ups_merge_tiles` runs a workgroup for each tile. It stages the tile's keys in workgroup memory: first those
-//    of `a`, and then those of `b`. An index into that stage is called a *slot*.
+// 2. A workgroup of `ups_merge_tiles` takes one tile after another. It stages the tile's keys in workgroup memory:
+//    first those of `a`, and then those of `b`. An index into that stage is called a *slot*.
 // 3. Each thread finds its own split within the stage, and merges its UPS_ITEMS outputs serially.
 // 4. The merged keys pass through the stage again, so that the stores to the output are coalesced.
 // 5. If there are values, the slots that the keys came from pass through the stage too, and say which values to
@@ -18,7 +18,7 @@
 #import core/search as ups_staged_path: Probe = u32, is_before = ups_staged_is_taken
 #import search/counts
 #import workgroup/tile
-#import workgroup/broadcast as ups_tile_splits: WORDS = 4u
+#import workgroup/broadcast as ups_live_pieces: WORDS = 1u
 
 // How far to each side of its guess the search for a split looks first. It is a few standard deviations of a split
 // among 2^26 random keys. Any value gives the right result.
@@ -43,7 +43,7 @@ override UPS_MERGED_VALUE_WORDS: u32 = 0u;
 var<workgroup> ups_merge_stage: array<u32, UPS_TILE * UPS_WORDS + UPS_ITEMS + 1u>;
 
 // The stage holds comparands, and in numeric order a comparand does not give back the bits of a -0 or a NaN. This
-// word is set if the tile has such a key, and the tile's keys are then read from the inputs again.
+// word is set once a tile has such a key, and the workgroup then reads its tiles' keys from the inputs again.
 var<workgroup> ups_has_lost_bits: atomic<u32>;
 
 // Compares the comparands of a key of `a` and a key of `b`. Ties go to `a`, which makes the merge stable.
@@ -51,25 +51,48 @@ fn ups_a_goes_first(a: vec2u, b: vec2u) -> bool {
     return !ups_less64(b, a);
 }
 
-// Whether the key of `a` at `index` is among the first `outputs` keys of the merge. It is if it goes before the key
-// of `b` that would otherwise have to be among them.
-fn ups_is_taken(index: u32, outputs: u32) -> bool {
-    let a = ups_first_read(ups_params.a_at, index);
-    let b = ups_second_read(ups_params.b_at, outputs - index - 1u);
-    return ups_a_goes_first(ups_comparand(a), ups_comparand(b));
+// What the search for a split knows between two steps.
+struct UpsSplitSearch {
+    // The least and the most keys of `a` that may be taken.
+    range: vec2u,
+    // The gaps that were found just outside each end of the range, or 0 where nothing has been tested. See
+    // `ups_test_split`.
+    gaps: vec2f,
 }
 
-// One step of the search for a split. `range` holds the least and the most keys of `a` that may be taken, and the
-// result is the narrower range. A step's time is the wait for memory, so it tests three indices at once.
-fn ups_narrow_split(range: vec2u, probes: vec3u, outputs: u32) -> vec2u {
-    let is_taken = vec3(
-        ups_is_taken(probes.x, outputs),
-        ups_is_taken(probes.y, outputs),
-        ups_is_taken(probes.z, outputs),
+// Tests whether the key of `a` at `index` is among the first `outputs` keys of the merge. It is if it goes before the
+// key of `b` that would otherwise have to be among them. Returns the *gap* between the two keys, which is negative if
+// the key is taken and otherwise positive. The gap shrinks towards the split.
+fn ups_test_split(index: u32, outputs: u32) -> f32 {
+    let a = ups_comparand(ups_first_read(ups_params.a_at, index));
+    let b = ups_comparand(ups_second_read(ups_params.b_at, outputs - index - 1u));
+    let is_taken = ups_a_goes_first(a, b);
+    let difference = ups_sub64(select(a, b, is_taken), select(b, a, is_taken));
+    return (f32(difference.y) * 4294967296.0 + f32(difference.x) + 0.5) * select(1.0, -1.0, is_taken);
+}
+
+// One step of the search for a split. A step's time is the wait for memory, so it tests three indices at once.
+fn ups_narrow_split(search: UpsSplitSearch, wanted: vec3u, outputs: u32) -> UpsSplitSearch {
+    let probes = clamp(wanted, vec3(search.range.x), vec3(search.range.y - 1u));
+    let gaps = vec3(
+        ups_test_split(probes.x, outputs),
+        ups_test_split(probes.y, outputs),
+        ups_test_split(probes.z, outputs),
     );
-    let lows = select(vec3(range.x), probes + 1u, is_taken);
-    let highs = select(probes, vec3(range.y), is_taken);
-    return vec2(max(max(lows.x, lows.y), lows.z), min(min(highs.x, highs.y), highs.z));
+    var next = search;
+    for (var i = 0u; i < 3u; i++) { // unroll
+        if probes[i] >= next.range.x && probes[i] < next.range.y {
+            let is_moved = vec2(gaps[i] < 0.0, gaps[i] >= 0.0);
+            next.range = select(next.range, vec2(probes[i] + 1u, probes[i]), is_moved);
+            next.gaps = select(next.gaps, vec2(abs(gaps[i])), is_moved);
+        }
+    }
+    return next;
+}
+
+// Returns three indices to test: `guess`, and those that lie `margin` to each side of it.
+fn ups_around(guess: u32, margin: u32) -> vec3u {
+    return vec3(guess - min(guess, margin), guess, guess + margin);
 }
 
 // Step 1, with a thread for each tile and one more for the end of the output.
@@ -81,16 +104,25 @@ fn ups_split_merge(@builtin(workgroup_id) group: vec3u, @builtin(local_invocatio
     }
     let lengths = vec2(ups_count(), ups_second_count());
     let outputs = min(tile * UPS_TILE, lengths.x + lengths.y);
-    var range = vec2(outputs - min(outputs, lengths.y), min(outputs, lengths.x));
+    var search = UpsSplitSearch(vec2(outputs - min(outputs, lengths.y), min(outputs, lengths.x)), vec2f());
     // Arrays with like distributions split in proportion to their lengths, so the first step looks around there.
-    // Each later step cuts the range into quarters.
-    let guess = u32(f32(outputs) * (f32(lengths.x) / f32(max(lengths.x + lengths.y, 1u))));
-    var probes = vec3(guess - min(guess, UPS_GUESS_MARGIN), guess, guess + UPS_GUESS_MARGIN);
-    while range.x < range.y {
-        range = ups_narrow_split(range, clamp(probes, vec3(range.x), vec3(range.y - 1u)), outputs);
-        probes = range.x + vec3(1u, 2u, 3u) * ((range.y - range.x + 1u) / 4u);
+    let share_of_a = f32(lengths.x) / f32(max(lengths.x + lengths.y, 1u));
+    var probes = ups_around(u32(f32(outputs) * share_of_a), UPS_GUESS_MARGIN);
+    var interpolates = true;
+    while search.range.x < search.range.y {
+        let before = search.range.y - search.range.x;
+        search = ups_narrow_split(search, probes, outputs);
+        let len = search.range.y - search.range.x;
+        // The later steps look where a line through the two gaps crosses zero. Among random keys that misses by less
+        // than the square root of the range. Once a step does worse than quartering the range, the rest quarter it.
+        interpolates &= len <= before / 4u;
+        probes = search.range.x + vec3(1u, 2u, 3u) * ((len + 1u) / 4u);
+        if interpolates && len >= 16u && all(search.gaps > vec2f()) {
+            let crossing = f32(len) * (search.gaps.x / (search.gaps.x + search.gaps.y));
+            probes = ups_around(search.range.x + u32(crossing), u32(sqrt(f32(len))));
+        }
     }
-    let of_a = range.x;
+    let of_a = search.range.x;
     ups_new_splits[tile] = vec2(of_a, outputs - of_a);
 }
 
@@ -104,7 +136,7 @@ fn ups_key_in_slot(slot: u32) -> vec2u {
     return vec2(ups_merge_stage[slot], ups_merge_stage[(UPS_WORDS - 1u) * UPS_TILE + slot]) & UPS_MASK;
 }
 
-// The test of `ups_is_taken` for the staged keys. `end` is the slot that would follow the outputs in question if
+// The test of `ups_test_split` for the staged keys. `end` is the slot that would follow the outputs in question if
 // they all came from `b`.
 fn ups_staged_is_taken(slot: u32, end: u32) -> bool {
     return ups_a_goes_first(ups_key_in_slot(slot), ups_key_in_slot(end - slot - 1u));
@@ -117,43 +149,41 @@ struct UpsSources {
     output: UpsSpan,
 }
 
-// Reads a tile's two splits, and returns its spans as uniform values. It contains barriers.
+// Reads a tile's two splits, and returns its spans. They are empty for a tile past the end of the output.
 fn ups_sources_of(tile: u32) -> UpsSources {
-    if ups_is_leader {
-        if UPS_IS_NUMERIC {
-            atomicStore(&ups_has_lost_bits, 0u);
-        }
-        let own = vec4(ups_splits[tile], ups_splits[tile + 1u]);
-        for (var word = 0u; word < 4u; word++) { // unroll
-            ups_tile_splits_put(word, own[word]);
-        }
-    }
-    let words = ups_tile_splits_get();
-    let splits = vec4(words[0], words[1], words[2], words[3]);
+    let splits = vec4(ups_splits[min(tile, ups_params.tiles)], ups_splits[min(tile + 1u, ups_params.tiles)]);
     let output = UpsSpan(splits.x + splits.y, splits.z + splits.w - splits.x - splits.y);
     // Unsorted inputs can give splits that go backwards. The clamp keeps both spans inside their arrays even then.
     let of_a = min(splits.z - min(splits.x, splits.z), output.len);
     return UpsSources(UpsSpan(splits.x, of_a), UpsSpan(splits.y, output.len - of_a), output);
 }
 
-// Step 2: stages the comparands of the tile's keys. It ends with a barrier.
-fn ups_stage_merge_inputs(sources: UpsSources) {
-    // The two inputs load into separate arrays, because a load waits for an earlier load into the same register.
-    var of_a: array<vec2u, UPS_ITEMS>;
-    var of_b: array<vec2u, UPS_ITEMS>;
+// A thread's keys of one tile. The two inputs load into separate arrays, because a load waits for an earlier load into
+// the same register. At most one of the two has each item, and the other has zero there.
+struct UpsLoadedKeys {
+    of_a: array<vec2u, UPS_ITEMS>,
+    of_b: array<vec2u, UPS_ITEMS>,
+}
+
+fn ups_load_merge_inputs(sources: UpsSources) -> UpsLoadedKeys {
+    var keys: UpsLoadedKeys;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let slot = ups_striped(i);
         if slot < sources.a.len {
-            of_a[i] = ups_first_read(ups_params.a_at, sources.a.first + slot);
+            keys.of_a[i] = ups_first_read(ups_params.a_at, sources.a.first + slot);
         }
         if slot - sources.a.len < sources.b.len {
-            of_b[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
+            keys.of_b[i] = ups_second_read(ups_params.b_at, sources.b.first + slot - sources.a.len);
         }
     }
+    return keys;
+}
+
+// Step 2: stages the comparands of the tile's keys. It ends with a barrier.
+fn ups_stage_merge_inputs(keys: UpsLoadedKeys) {
     var loses_bits = false;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        // At most one of the two was loaded, and the other is zero.
-        let key = of_a[i] | of_b[i];
+        let key = keys.of_a[i] | keys.of_b[i];
         let comparand = ups_comparand(key);
         loses_bits |= all(key == UPS_SIGN) | all(comparand == ups_nan_comparand());
         ups_stage_merge_key(ups_striped(i), comparand);
@@ -236,8 +266,9 @@ fn ups_write_merged(span: UpsSpan) {
     }
 }
 
-// Step 5: copies the values. Neighbouring threads take neighbouring words of the output, however wide a value is.
-fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>) {
+// Step 5: copies one of the `shares` of the tile's values. Neighbouring threads take neighbouring words of the output,
+// however wide a value is.
+fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>, share: u32) {
     let span = sources.output;
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -245,7 +276,7 @@ fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>) {
     }
     workgroupBarrier();
     let width = max(UPS_MERGED_VALUE_WORDS, 1u);
-    for (var at = ups_thread; at < span.len * width; at += UPS_THREADS) {
+    for (var at = share * UPS_THREADS + ups_thread; at < span.len * width; at += ups_params.shares * UPS_THREADS) {
         let slot = min(ups_merge_stage[at / width], span.len - 1u);
         var word: u32;
         if slot < sources.a.len {
@@ -257,18 +288,46 @@ fn ups_merge_values(sources: UpsSources, slots: array<u32, UPS_ITEMS>) {
     }
 }
 
-// Steps 2 to 5, with a workgroup for each tile.
+// Steps 3 to 5, for a tile that has been staged. It contains barriers.
+fn ups_merge_tile(sources: UpsSources, share: u32) {
+    let slots = ups_merge_staged(sources);
+    // A whole tile has a copy of the code to itself, from which the compiler drops the comparisons with the length.
+    if share == 0u && sources.output.len == UPS_TILE {
+        ups_write_merged(UpsSpan(sources.output.first, UPS_TILE));
+    } else if share == 0u {
+        ups_write_merged(sources.output);
+    }
+    if UPS_MERGED_VALUE_WORDS > 0u {
+        ups_merge_values(sources, slots, share);
+    }
+}
+
+// Steps 2 to 5. The workgroups take turns at the *pieces* of the work. A piece is a tile, except that a few tiles with
+// wide values are each cut into `shares` pieces, which all merge the keys and then copy a part of the values.
 @compute @workgroup_size(UPS_THREADS)
 fn ups_merge_tiles(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
-    let sources = ups_sources_of(ups_params.first_workgroup + group.x);
-    if sources.output.len == 0u {
-        return;
+    let shares = select(1u, ups_params.shares, UPS_MERGED_VALUE_WORDS > 0u);
+    let first = ups_params.first_workgroup + group.x;
+    var next = ups_sources_of(first / shares);
+    var keys = ups_load_merge_inputs(next);
+    if ups_is_leader {
+        if UPS_IS_NUMERIC {
+            atomicStore(&ups_has_lost_bits, 0u);
+        }
+        // The last split holds both counts, whose own bindings would exceed the default limit.
+        let counts = ups_splits[ups_params.tiles];
+        ups_live_pieces_put(0u, ups_div_ceil(counts.x + counts.y, UPS_TILE) * shares);
     }
-    ups_stage_merge_inputs(sources);
-    let slots = ups_merge_staged(sources);
-    ups_write_merged(sources.output);
-    if UPS_MERGED_VALUE_WORDS > 0u {
-        ups_merge_values(sources, slots);
+    let pieces = ups_live_pieces_get()[0];
+    for (var piece = first; piece < pieces; piece += ups_params.workgroups) {
+        let sources = next;
+        next = ups_sources_of((piece + ups_params.workgroups) / shares);
+        ups_stage_merge_inputs(keys);
+        // Workgroup memory limits how many tiles a device merges at once, so the next tile waits in registers. Its
+        // loads are in flight while this one is merged.
+        keys = ups_load_merge_inputs(next);
+        ups_merge_tile(sources, piece % shares);
+        workgroupBarrier();
     }
 }

@@ -19,6 +19,8 @@ use crate::tuning::SearchTuning;
 /// The most words in a value. A thread copies values word by word, and lavapipe silently leaves all loops once a
 /// thread has run 65,535 iterations.
 const MAX_VALUE_WORDS: u32 = 1024;
+/// Several workgroups share a tile only if each gets this many words for every key, since each merges all the keys.
+const LEAST_SHARE_WORDS: u32 = 4;
 
 /// Merges sorted keys of type `K`, optionally with values of type `V`. `V` may be any `Pod` whose size is a
 /// multiple of 4 bytes, up to 4,096.
@@ -186,6 +188,10 @@ params! {
         new_splits: Range,
         /// The number of tiles in the output, if both counts are at their limits.
         tiles: u32,
+        /// The number of pieces into which the copying of one tile's values is cut.
+        shares: u32,
+        /// The number of workgroups that merge.
+        workgroups: u32,
     }
 }
 
@@ -201,11 +207,11 @@ pub(crate) fn kernels(order: &Order, value_words: u32, profile: &Profile) -> [Va
     let [split, merge] = ["ups_split_merge", "ups_merge_tiles"].map(|entry| {
         let variant = order.variant(wgsl::MERGE, entry).shape(tile(order, profile));
         // Both kernels are safe without runtime checks, even for unsorted keys. They use no subgroups, and every
-        // integer divisor is a non-zero constant. The search for a split clamps its probes to a range that is valid
-        // for both arrays and that shrinks in every step, and all other loops are bounded by the tile. The merge
-        // clamps each tile's spans, so that splits that go backwards still stay inside the arrays. The stage has
-        // spare words for the reads past a tile's end, and a slot is clamped to the tile before it selects a key or
-        // a value.
+        // integer divisor is a non-zero constant or `shares`, which is at least 1. The search for a split clamps its
+        // probes to a range that is valid for both arrays and that shrinks in every step, and all other loops are
+        // bounded by the tile or by the counts. A tile's number is clamped to the table of splits. The merge clamps
+        // each tile's spans, so that splits that go backwards still stay inside the arrays. The stage has spare words
+        // for the reads past a tile's end, and a slot is clamped to the tile before it selects a key or a value.
         variant.params::<Counts>().params::<MergeParams>().unchecked(profile)
     });
     [split, merge.specialize("UPS_MERGED_VALUE_WORDS", value_words)]
@@ -228,10 +234,14 @@ impl Job for MergeJob<'_> {
             return Ok(());
         }
         let splits = planner.scratch(2 * u64::from(tiles + 1));
-        let params = MergeParams { splits, new_splits: splits, tiles, ..ranges };
+        let most_workgroups = planner.profile().tuning::<SearchTuning>().merge_workgroups;
+        let shares = (value_words / LEAST_SHARE_WORDS).min(most_workgroups / tiles).max(1);
+        let workgroups = (tiles * shares).min(most_workgroups);
+        let params =
+            MergeParams { splits, new_splits: splits, tiles, shares, workgroups, ..ranges };
         let arguments = Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
         let [split, merge] = kernels(order, value_words, planner.profile());
         planner.dispatch(split, (tiles + 1).div_ceil(tile.threads), arguments.clone())?;
-        planner.dispatch(merge, tiles, arguments)
+        planner.dispatch(merge, workgroups, arguments)
     }
 }

@@ -161,6 +161,8 @@ params! {
         new_tree: Range,
         /// The tree's levels above the keys, or 0 if there is no tree.
         levels: u32,
+        /// The number of threads in the dispatch.
+        stride: u32,
         /// The index in the tree of each level's first node. Level 0 is the keys, so its entry is unused.
         first_nodes: [u32; 16],
     }
@@ -172,7 +174,10 @@ pub(crate) fn kernels(order: &Order, finds_upper: bool, profile: &Profile) -> [V
         let variant =
             order.variant(wgsl::BOUNDS, entry).params::<Counts>().params::<SearchParams>();
         let fan_bits = profile.tuning::<SearchTuning>().search_fan_bits;
-        variant.constant("UPS_THREADS", THREADS).constant("UPS_BRANCH_BITS", fan_bits)
+        variant
+            .constant("UPS_THREADS", THREADS)
+            .constant("UPS_BRANCH_BITS", fan_bits)
+            .constant("UPS_MOST_KEYS_PER_PROBE", MOST_KEYS_PER_PROBE)
     });
     [build, find.specialize("UPS_FINDS_UPPER", finds_upper)]
 }
@@ -188,14 +193,21 @@ struct SearchJob<'a> {
 impl Job for SearchJob<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self { order, finds_upper, counts, ranges: mut params } = self;
-        let SearchTuning { search_fan_bits, search_tree_from, .. } = planner.profile().tuning();
+        let SearchTuning { search_fan_bits, search_tree_from, search_workgroups, .. } =
+            planner.profile().tuning();
         let (probes, keys) = (counts.count.limit, counts.second_limit);
         let [build, find] = kernels(order, finds_upper, planner.profile());
         // A warm-up must compile the tree's kernel even if this size does not use it, because a plan with fewer
         // keys may have enough probes for a tree.
         planner.prepare(vec![build.clone()]);
-        let arguments =
-            |params| Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
+        let is_on_gpu = counts.count.is_on_gpu() || counts.second_word != Range::NONE;
+        let most_workgroups = if is_on_gpu { search_workgroups } else { u32::MAX };
+        let dispatch = |planner: &mut Planner<'_>, variant, items: u32, params| {
+            let workgroups = workgroups(items.into(), THREADS)?.min(most_workgroups);
+            let params = SearchParams { stride: workgroups * THREADS, ..params };
+            let arguments = Arguments::from(&order.ordinal_params()).with(&counts).with(&params);
+            planner.dispatch(variant, workgroups, arguments)
+        };
         // Comparing 64-bit floats as numbers takes many instructions. A tree holds keys that are already converted
         // to plain integers, so with many probes it pays even for a few keys.
         let has_costly_keys =
@@ -214,9 +226,8 @@ impl Job for SearchJob<'_> {
             }
             params.tree = planner.scratch(u64::from(nodes) * u64::from(order.format.words()));
             params.new_tree = params.tree;
-            let build_workgroups = workgroups((keys >> search_fan_bits).into(), THREADS)?;
-            planner.dispatch(build, build_workgroups, arguments(params))?;
+            dispatch(planner, build, keys >> search_fan_bits, params)?;
         }
-        planner.dispatch(find, workgroups(probes.into(), THREADS)?, arguments(params))
+        dispatch(planner, find, probes, params)
     }
 }

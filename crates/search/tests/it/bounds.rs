@@ -9,9 +9,12 @@ use upsweep_testkit::{
 
 use crate::{any_count, sorted};
 
-/// Returns the device with a tuning that builds a search tree even for a few keys.
+/// Returns the device with a tuning that builds a search tree even for a few keys, and that gives a thread
+/// several probes if a count is on the GPU.
 fn with_trees(gpu: &Gpu) -> Gpu {
-    gpu.with_tuning(|tuning: &mut SearchTuning| tuning.search_tree_from = 0)
+    gpu.with_tuning(|tuning: &mut SearchTuning| {
+        (tuning.search_tree_from, tuning.search_workgroups) = (0, 3)
+    })
 }
 
 fn check<K: Key + Number>(gpu: &Gpu, rng: &mut Rng, len: usize) {
@@ -21,14 +24,16 @@ fn check<K: Key + Number>(gpu: &Gpu, rng: &mut Rng, len: usize) {
     let (live_keys, live_probes) = (any_count(rng, len), any_count(rng, probes.len()));
     let (sorted, sought, places) =
         (gpu.guarded(&keys), gpu.guarded(&probes), gpu.guarded(&vec![!0u32; probes.len()]));
-    let key_count = gpu.guarded(&[live_keys as u32]);
+    // Sometimes there are too few probes for a tree to pay.
+    let live_probes = if rng.u8(..4) == 0 { live_probes / 64 } else { live_probes };
+    let [key_count, count] = [live_keys, live_probes].map(|it| gpu.guarded(&[it as u32]));
 
     let searcher = Searcher::<K>::new(&gpu.context).unwrap();
     let start = if is_upper { Searcher::upper_bounds } else { Searcher::lower_bounds };
     let search = start(&searcher, sorted.slice(), sought.slice(), places.slice())
         .when(order.descending, Search::descending)
         .when(!order.numeric, Search::total_order)
-        .count(Count::fixed(live_probes))
+        .count(if rng.bool() { count.count() } else { Count::fixed(live_probes) })
         .key_count(if rng.bool() { key_count.count() } else { Count::fixed(live_keys) });
     run_on_garbage!(gpu, search).unwrap();
 

@@ -1,5 +1,8 @@
 //! Tests merges of keys and of pairs against a stable sort.
 
+use std::array::from_fn;
+
+use upsweep_search::internal::SearchTuning;
 use upsweep_search::{Bf16, Count, Error, F16, Key, Merge, Merger, blocking};
 use upsweep_testkit::{
     Gpu, Maybe, Number, Ordered, Rng, assert_same, bits_of, both_paths, numbers, portable,
@@ -8,13 +11,20 @@ use upsweep_testkit::{
 
 use crate::{any_count, sorted};
 
-fn check<K: Key + Number>(
+/// Returns the device with a tuning that limits a merge's workgroups, so that each takes several tiles.
+fn with_workgroups(gpu: &Gpu, most: u32) -> Gpu {
+    gpu.with_tuning(|tuning: &mut SearchTuning| tuning.merge_workgroups = most)
+}
+
+fn check<K: Key + Number, const WORDS: usize>(
     gpu: &Gpu,
     rng: &mut Rng,
     lengths: [usize; 2],
     numeric: bool,
     has_values: bool,
-) {
+) where
+    [u32; WORDS]: bytemuck::Pod,
+{
     let (order, len) = (Ordered { descending: rng.bool(), numeric }, lengths[0] + lengths[1]);
     // Both inputs are dealt from one array, so that they have keys in common.
     let (mut keys, cut) = (sorted::<K>(rng, len, order), lengths[0]);
@@ -23,9 +33,10 @@ fn check<K: Key + Number>(
         keys[..cut].sort_by(|&a, &b| order.compare(a, b));
         keys[cut..].sort_by(|&a, &b| order.compare(a, b));
     }
-    let values: Vec<[u32; 3]> = (0..len as u32).map(|index| [index, !index, 5]).collect();
+    let values: Vec<[u32; WORDS]> =
+        (0..len).map(|index| from_fn(|word| (index * WORDS + word) as u32)).collect();
     let live = lengths.map(|len| any_count(rng, len));
-    let (mut expected, mut expected_values) = (numbers::<K>(rng, len, len), vec![[9; 3]; len]);
+    let (mut expected, mut expected_values) = (numbers::<K>(rng, len, len), vec![[9; WORDS]; len]);
     let keys_on_gpu = [&keys[..cut], &keys[cut..], &expected].map(|it| gpu.guarded(it));
     let values_on_gpu =
         [&values[..cut], &values[cut..], &expected_values].map(|it| gpu.guarded(it));
@@ -33,7 +44,7 @@ fn check<K: Key + Number>(
     let [a_count, b_count] =
         [0, 1].map(|at| if rng.bool() { counts[at].count() } else { Count::fixed(live[at]) });
 
-    let merger = Merger::<K, [u32; 3]>::new(&gpu.context).unwrap();
+    let merger = Merger::<K, [u32; WORDS]>::new(&gpu.context).unwrap();
     let [a, b, output] = [0, 1, 2].map(|at| (keys_on_gpu[at].slice(), values_on_gpu[at].slice()));
     let merge =
         if has_values { merger.pairs(a, b, output) } else { merger.keys(a.0, b.0, output.0) };
@@ -43,7 +54,7 @@ fn check<K: Key + Number>(
     let taken: Vec<_> = (0..live[0]).chain(cut..cut + live[1]).collect();
     for (place, origin) in order.argsort(&keys, &taken).into_iter().enumerate() {
         expected[place] = keys[origin];
-        expected_values[place] = if has_values { values[origin] } else { [9; 3] };
+        expected_values[place] = if has_values { values[origin] } else { [9; WORDS] };
     }
     let what = format!("{gpu}, {live:?} of {lengths:?}, {order:?}");
     assert_same(&bits_of(&keys_on_gpu[2].read()), &bits_of(&expected), &what);
@@ -51,11 +62,13 @@ fn check<K: Key + Number>(
 }
 
 fn check_type<K: Key + Number>(path: usize, numeric: bool, has_values: bool) {
-    let rng = &mut Rng::with_seed(2);
+    let (gpu, rng) = (both_paths()[path], &mut Rng::with_seed(2));
     for lengths in
         [[0, 0], [1, 0], [0, 3], [1, 1], [1920, 1920], [3841, 2], [5, 9000], [20_001, 13_000]]
     {
-        (0..4).for_each(|_| check::<K>(both_paths()[path], rng, lengths, numeric, has_values));
+        for gpu in [gpu, &with_workgroups(gpu, 3)].repeat(2) {
+            check::<K, 3>(gpu, rng, lengths, numeric, has_values);
+        }
     }
 }
 
@@ -72,6 +85,26 @@ fn every_type_is_merged_stably() {
     check_type::<i64>(0, false, false);
     check_type::<f64>(1, false, true);
     check_type::<f64>(0, true, false);
+}
+
+/// The search for a split interpolates between the keys only in arrays that are several times its first margin.
+#[test]
+fn long_arrays_with_even_and_uneven_gaps() {
+    let rng = &mut Rng::with_seed(4);
+    for _ in 0..3 {
+        check::<u32, 3>(both_paths()[1], rng, [200_001, 150_000], false, true);
+        check::<f64, 3>(both_paths()[0], rng, [150_000, 200_001], true, false);
+    }
+}
+
+#[test]
+fn workgroups_share_the_wide_values_of_a_tile() {
+    let rng = &mut Rng::with_seed(3);
+    for (lengths, most) in
+        [([1, 2], 528), ([3001, 4000], 528), ([3001, 4000], 7), ([3001, 4000], 2)]
+    {
+        check::<u16, 16>(&with_workgroups(portable(), most), rng, lengths, false, true);
+    }
 }
 
 #[test]

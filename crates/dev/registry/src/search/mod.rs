@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 use upsweep_search::internal::SearchTuning;
-use upsweep_search::{Key, Merger, Searcher};
+use upsweep_search::{Count, Key, Merger, Searcher};
 
 use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::Input;
@@ -25,7 +25,13 @@ fn cases() -> Vec<Case> {
         Case::new("merge", merge).timed(&[25], &["cub"]).tested(Tiles),
         Case::new("search_f32", search_floats).timed(&[24], &[]),
         Case::new("merge_f32", merge_floats).timed(&[25], &[]).tested(Contracts),
-        Case::new("merge_pairs", merge_pairs).tested(Contracts).at(9000),
+        Case::new("merge_pairs", merge_pairs::<1>).tested(Contracts).at(9000),
+        Case {
+            largest_operand: Box::new(|n| 256 * n),
+            shortest: 2,
+            ..Case::new("merge_pairs_256_bytes", merge_pairs::<64>).timed(&[18], &[])
+        },
+        Case::new("search_1000_live", search_few).timed(&[24], &[]),
     ]
 }
 
@@ -70,6 +76,22 @@ fn search_of<K: Key>(size: Size, keys: Vec<u32>, probes: Vec<u32>, compare: Comp
     })
 }
 
+/// Searches for only the first 1,000 probes, by a count on the GPU.
+fn search_few(size: Size) -> Workload {
+    let live = size.len.min(1000);
+    let mut workload = search(Size { live, ..size });
+    workload.operands.push(Input(vec![live as u32]));
+    Workload::new("search", workload.operands, |on| {
+        let (searcher, count) = (Searcher::<u32>::new(on.context)?, on.words[3]);
+        planned!(
+            on,
+            searcher
+                .lower_bounds(on.words[0], on.words[1], on.words[2])
+                .count(Count::gpu(count.buffer(), count.offset()))
+        )
+    })
+}
+
 fn merge(size: Size) -> Workload {
     let half = size.len / 2;
     merge_of::<u32>(size, sorted(0, half), sorted(1, size.len - half), u32::cmp)
@@ -92,20 +114,28 @@ fn merge_of<K: Key>(size: Size, a: Vec<u32>, b: Vec<u32>, compare: Compare) -> W
     Workload { count: Some(size.live as u32 / 2), ..workload }
 }
 
-/// Merges pairs from two inputs with the same keys, so that every key ties and stability shows. The count applies to
-/// the first input.
-fn merge_pairs(size: Size) -> Workload {
+/// Merges pairs from two inputs with the same keys, so that every key ties and stability shows. A value has `WORDS`
+/// words. The count applies to the first input.
+fn merge_pairs<const WORDS: usize>(size: Size) -> Workload
+where
+    [u32; WORDS]: bytemuck::Pod,
+{
     let half = size.len / 2;
-    let (keys, values) = (sorted(0, half), words(size.len, |index| index as u32));
-    let mut order = [&values[..size.live / 2], &values[half..]].concat();
-    order.sort_by_key(|&index| keys[index as usize % half]);
-    let merged = order.iter().map(|&index| keys[index as usize % half]).collect();
-    let inputs = [&keys, &values[..half], &keys, &values[half..]].map(|it| Input(it.to_vec()));
-    let operands = inputs.into_iter().chain([merged, order].map(|it| size.output(it, 1))).collect();
-    let workload = Workload::new("merge_pairs", operands, |on| {
-        let [a, b, output] = [0, 2, 4].map(|keys| (on.words[keys], on.words[keys + 1]));
-        let merger = Merger::<u32>::new(on.context)?;
-        planned!(on, merger.pairs(a, b, output))
-    });
+    let (keys, values) = (sorted(0, half), words(2 * half * WORDS, |index| index as u32));
+    let mut order = Vec::from_iter((0..size.live / 2).chain(half..2 * half));
+    order.sort_by_key(|&index| keys[index % half]);
+    let merged_keys = words(order.len(), |at| keys[order[at] % half]);
+    let merged_values =
+        words(order.len() * WORDS, |at| values[order[at / WORDS] * WORDS + at % WORDS]);
+    let (of_a, of_b) = values.split_at(half * WORDS);
+    let inputs = [&keys, of_a, &keys, of_b].map(|it| Input(it.to_vec()));
+    let outputs = [size.output(merged_keys, 1), size.output(merged_values, WORDS)];
+    let workload =
+        Workload::new("merge_pairs", inputs.into_iter().chain(outputs).collect(), |on| {
+            let [a, b, output] =
+                [0, 2, 4].map(|keys| (on.words[keys], on.elements(keys + 1, WORDS as u64)));
+            let merger = Merger::<u32, [u32; WORDS]>::new(on.context)?;
+            planned!(on, merger.pairs(a, b, output))
+        });
     Workload { count: Some(size.live as u32 / 2), ..workload }
 }
