@@ -52,15 +52,16 @@ fn doublings(first: Shape, largest: Shape) -> impl Iterator<Item = Shape> {
     doubled.take_while(move |it| it.threads <= largest.threads)
 }
 
-/// Returns the tiles for lines in the order of preference. The quick tiles come first if the input `is_small`.
-fn line_shapes(key_words: u32, is_small: bool, profile: &Profile) -> Vec<Shape> {
-    let SortTuning { sort_local: largest, local_quick, local_narrow, local_medium, .. } =
-        profile.tuning();
-    let mut usual: Vec<_> = doublings(local_narrow, largest).collect();
-    usual.extend([within(local_medium, largest), largest]);
-    usual.sort_by_key(|it| it.tile());
-    let quick = doublings(local_quick, largest).filter(|_| is_small);
-    quick.chain(usual).map(|it| scaled(it, key_words)).collect()
+/// Returns the tiles for lines, the smallest first. There are at least two.
+fn line_shapes(key_words: u32, profile: &Profile) -> Vec<Shape> {
+    let SortTuning { sort_local: largest, local_narrow, .. } = profile.tuning();
+    doublings(local_narrow, largest).chain([largest]).map(|it| scaled(it, key_words)).collect()
+}
+
+/// Returns the tiles of `few_rows.wgsl`, the smallest first. With longer rows, merge path is faster even for one.
+fn few_rows_shapes(key_words: u32, profile: &Profile) -> impl Iterator<Item = Shape> {
+    let SortTuning { sort_local, few_rows, .. } = profile.tuning();
+    doublings(few_rows, sort_local).take(2).map(move |it| scaled(it, key_words))
 }
 
 /// Returns the tiles for the caller's tiny segments, and for their other short ones.
@@ -75,9 +76,8 @@ fn within(shape: Shape, largest: Shape) -> Shape {
 
 /// Returns the tile for `lines`, or nothing if they are too long for the local sort.
 pub(crate) fn line_shape(key_words: u32, lines: Lines, profile: &Profile) -> Option<Shape> {
-    let is_small = lines.elements() <= profile.tuning::<SortTuning>().local_quick_up_to;
-    let shapes = line_shapes(key_words, is_small, profile);
-    if lines.line_length <= FEW_ITEMS && !is_small {
+    let shapes = line_shapes(key_words, profile);
+    if lines.line_length <= FEW_ITEMS {
         let items = lines.line_length.max(2).next_power_of_two().min(shapes[0].items);
         return Some(Shape { threads: shapes[1].threads, items });
     }
@@ -101,7 +101,15 @@ fn variant(
         .variant(file, entry, shape, profile)
         .specialize("UPS_PAYLOAD_WORDS", elements.value_words)
         .specialize("UPS_MAY_BE_IN_PLACE", true)
-        .specialize("UPS_NEEDS_ORIGINS", !elements.is_keys_only || elements.is_numeric)
+}
+
+/// Whether the sorted keys alone do not give the result, because there are values or because unlike keys may tie.
+fn needs_origins(elements: Elements) -> bool {
+    !elements.is_keys_only || elements.is_numeric
+}
+
+fn few_rows_variant(elements: Elements, shape: Shape, profile: &Profile) -> Variant {
+    variant(elements, (wgsl::FEW_ROWS, "ups_sort_few_rows"), shape, profile)
 }
 
 /// Returns the kernel that counts the batches of lines for an indirect dispatch, and the kernel that sorts them.
@@ -117,24 +125,27 @@ fn line_variants(
             .params::<LineParams>()
             .choose(if has_inner { local_lines::COLUMNS } else { local_lines::ROWS })
             .specialize("UPS_HAS_INNER", has_inner)
+            .specialize("UPS_NEEDS_ORIGINS", needs_origins(elements))
     })
 }
 
 fn segment_variant(elements: Elements, shape: Shape, profile: &Profile) -> Variant {
     variant(elements, (wgsl::SEGMENTS, "ups_sort_segments"), shape, profile)
         .params::<SegmentParams>()
+        .specialize("UPS_NEEDS_ORIGINS", needs_origins(elements))
 }
 
 /// Returns every kernel with every tile, for the shader checks. The `kinds` of element take turns.
 pub(crate) fn variants(kinds: [Elements; 4], profile: &Profile) -> Vec<Variant> {
     let key_words = kinds[0].key_words;
-    let (lines, segments) =
-        (line_shapes(key_words, true, profile), segment_shapes(key_words, profile));
+    let (lines, segments) = (line_shapes(key_words, profile), segment_shapes(key_words, profile));
     let mut variants = Vec::new();
     for turn in 0..lines.len().max(kinds.len()) {
         let (elements, shape) = (kinds[turn % kinds.len()], lines[turn % lines.len()]);
         variants.extend(line_variants(elements, shape, turn % 2 == 0, profile));
         variants.push(segment_variant(elements, segments[turn % 2], profile));
+        let few_rows = few_rows_shapes(key_words, profile).take(1 + turn % 2).last();
+        variants.extend(few_rows.map(|shape| few_rows_variant(elements, shape, profile)));
     }
     variants
 }
@@ -149,7 +160,20 @@ pub(crate) struct ShortLines {
 impl Job for ShortLines {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self { mut sorting, lines, shape } = self;
-        let team_threads = lines.line_length.div_ceil(shape.items);
+        let (elements, length, profile) = (sorting.elements, lines.line_length, planner.profile());
+        if lines.inner == 1
+            && sorting.capacity() <= profile.tuning::<SortTuning>().few_rows_up_to
+            && let Some(shape) =
+                few_rows_shapes(elements.key_words, profile).find(|it| length <= it.tile())
+        {
+            let batches = workgroups(lines.outer.into(), shape.tile() / length)?;
+            return planner.dispatch(
+                few_rows_variant(elements, shape, profile),
+                batches,
+                sorting.arguments(),
+            );
+        }
+        let team_threads = length.div_ceil(shape.items);
         let room = shape.threads / team_threads;
         let side_by_side = 1 << room.min(lines.inner).min(SECTOR_WORDS).ilog2();
         let batch_lines = room / side_by_side * side_by_side;
@@ -159,8 +183,7 @@ impl Job for ShortLines {
         let grid = Grid::new(planner, batches, sorting.params.count.is_on_gpu());
         sorting.params.grid = grid.words;
         let arguments = sorting.arguments().with(&lines).with(&params);
-        let [count_batches, sort] =
-            line_variants(sorting.elements, shape, lines.inner > 1, planner.profile());
+        let [count_batches, sort] = line_variants(elements, shape, lines.inner > 1, profile);
         if grid.is_indirect() {
             planner.dispatch(count_batches, 1, arguments.clone())?;
         }

@@ -13,7 +13,7 @@ use crate::{Gather, KeyRanges, Sort};
 /// Plans sorts by keys of type `K`, with values of type `V`.
 ///
 /// `V` is any `Pod` type whose size is a multiple of 4 bytes, up to 16 KiB. Values of 12 bytes and more are moved only
-/// once, by a gather after an argsort. They are sorted fastest into [an output](Sort::output_values), which saves a copy.
+/// once, by a gather after an argsort. Sorting them into [an output](Sort::output_values) saves a copy.
 #[derive(Clone, Debug)]
 pub struct Sorter<K, V = u32> {
     pub(crate) context: Context,

@@ -20,14 +20,12 @@ upsweep_kernels::tuning! {
         sort_narrow_up_to: u32,
         /// The largest tile of the local sort, which also bounds its other tiles. Longer lines take Onesweep.
         sort_local: Shape,
-        /// The usual tile of the local sort, whose threads are doubled for longer lines. An odd number of items is best.
+        /// The usual tile of the local sort, whose threads are doubled for longer lines. Odd items are best.
         local_narrow: Shape,
-        /// A tile for lines that would leave almost half of the next doubling of `local_narrow` empty.
-        local_medium: Shape,
-        /// The tile in place of `local_narrow` for inputs that leave the device idle, where fewer items end sooner.
-        local_quick: Shape,
-        /// The most elements, in all lines together, that take `local_quick`.
-        local_quick_up_to: u32,
+        /// The tile for short rows in an input that leaves most of the device idle. Its threads may be doubled once.
+        few_rows: Shape,
+        /// The most elements, in all rows together, that take `few_rows`.
+        few_rows_up_to: u32,
         /// The tile for the caller's segments that take only a few threads each.
         tiny_segments: Shape,
         /// The tile for the caller's other segments. Longer ones take Onesweep.
@@ -67,9 +65,8 @@ const PORTABLE: SortTuning = SortTuning {
     // The tile's keys take all of 16 KiB.
     sort_local: shape(256, 16),
     local_narrow: shape(128, 9),
-    local_medium: shape(256, 13),
-    local_quick: shape(256, 4),
-    local_quick_up_to: 1 << 18,
+    few_rows: shape(256, 4),
+    few_rows_up_to: 1 << 18,
     tiny_segments: shape(128, 9),
     short_segments: shape(256, 13),
     gathers_from: 3,
@@ -92,7 +89,6 @@ const NVIDIA: SortTuning = SortTuning {
     sort_narrow: shape(256, 12),
     sort_narrow_up_to: 1 << 19,
     sort_local: shape(1024, 9),
-    local_medium: shape(512, 11),
     short_segments: shape(512, 9),
     histogram: shape(512, 16),
     // That makes three workgroups for each of the 132 multiprocessors.

@@ -71,9 +71,9 @@ impl Shader {
     /// from a writable binding as non-uniform.
     pub(crate) fn widened(&self) -> Result<Self, upsweep_kernels::Error> {
         let read_only = self.variant.bindings()?.into_iter().filter(|it| it.is_read_only());
-        // The sort gives these bindings private buffers, so they are never made writable, and its kernels rely on
-        // their words being uniform.
-        let is_private = |name: &String| ["ups_choice", "ups_class_table"].contains(&name.as_str());
+        // The sort gives this binding a private buffer, so it is never made writable, and its kernels rely on
+        // its words being uniform.
+        let is_private = |name: &String| name == "ups_choice";
         let shared = read_only.map(|it| it.name).filter(|name| !is_private(name));
         let variant = self.variant.clone().widen(shared.collect());
         Ok(Self { profile: self.profile.clone(), variant })

@@ -69,7 +69,7 @@ pub(crate) fn with_small_tiles(gpu: &Gpu) -> Gpu {
     let gpu = gpu.with_tuning(|tuning: &mut SortTuning| {
         [tuning.sort, tuning.sort_narrow, tuning.numeric_pairs] = [tile; 3];
         (tuning.sort_wide_from, tuning.numeric_unordered_from) = (u32::MAX, 0);
-        tuning.sort_local = shape(64, 2);
+        (tuning.sort_local, tuning.few_rows_up_to) = (shape(64, 2), 60);
         (tuning.histogram.items, tuning.histogram_workgroups) = (2, 5);
     });
     gpu.with_tuning(|it: &mut BucketTuning| [it.top_digit_sort, it.sampled_keys] = [tile; 2])

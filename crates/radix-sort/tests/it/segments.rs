@@ -78,20 +78,12 @@ proptest! {
 #[test]
 fn rows_on_both_sides_of_every_tile() {
     for gpu in both_paths() {
-        let SortTuning { local_narrow, local_medium, local_quick, sort_local, .. } =
-            gpu.profile().tuning();
+        let SortTuning { local_narrow, few_rows, sort_local, .. } = gpu.profile().tuning();
         let doublings = |first: Shape| (0..4).map(move |times| first.tile() << times);
-        let usual = doublings(local_narrow).chain([
-            2,
-            4,
-            local_narrow.items,
-            local_medium.tile(),
-            sort_local.tile(),
-        ]);
-        let lengths =
-            usual.map(|it| (0, it)).chain(doublings(local_quick).map(|it| (u32::MAX, it)));
-        for (quick_up_to, last) in lengths.filter(|it| it.1 <= sort_local.tile()) {
-            let gpu = gpu.with_tuning(|it: &mut SortTuning| it.local_quick_up_to = quick_up_to);
+        let usual = doublings(local_narrow).chain([2, 4, local_narrow.items, sort_local.tile()]);
+        let lengths = usual.map(|it| (0, it)).chain(doublings(few_rows).map(|it| (u32::MAX, it)));
+        for (few_up_to, last) in lengths.filter(|it| it.1 <= sort_local.tile()) {
+            let gpu = gpu.with_tuning(|it: &mut SortTuning| it.few_rows_up_to = few_up_to);
             for length in [last as usize, last as usize + 1] {
                 let options = Options { rows: Some(length), ..Default::default() };
                 check::<u32, 1>(&gpu, &keys(7, length * (3 + 999 / length), 0x30f), &options);

@@ -6,7 +6,7 @@ use upsweep_testkit::{Maybe, Ordered};
 
 use super::{after, by_rank, ordinals};
 use crate::Case;
-use crate::Depth::Contracts;
+use crate::Depth::{Contracts, Smoke};
 use crate::Operand::{InPlace, Input};
 use crate::inputs::{normal, random, random_words, words};
 use crate::workload::{Size, Workload, planned};
@@ -30,6 +30,7 @@ pub(super) fn cases() -> Vec<Case> {
             largest_operand: Box::new(|n| 8 * n),
             ..Case::new("key_ranges_dense", after::dense_key_ranges).timed(&[24], &[])
         },
+        Case::new("sort_of_float_rows", |size| float_rows(size, 2100)).tested(Smoke).at(10_500),
         Case::new("sort_keys_u16", ordinals::keys_u16).timed(&[24], &[]),
         Case {
             shortest: 1 << 14,
