@@ -6,6 +6,7 @@ use upsweep_kernels::internal::{Bounds, Counted, Job, Lines, Planner, Profile, R
 
 use crate::buckets::BucketSort;
 use crate::elements::{Elements, InOut, Layout, SortParams, Sorting};
+use crate::few_live;
 use crate::key::Order;
 use crate::local::{self, ShortLines, ShortSegments};
 use crate::onesweep::{self, Onesweep};
@@ -115,7 +116,8 @@ pub(crate) fn check_length(len: u32) -> Result<(), Error> {
 }
 
 /// Sorts rows that are too long for one workgroup. A whole input counts as one row.
-fn sort_long_rows(planner: &mut Planner<'_>, sorting: Sorting) -> Result<(), Error> {
+fn sort_long_rows(planner: &mut Planner<'_>, mut sorting: Sorting) -> Result<(), Error> {
+    sorting.params.count = few_live::sort_if_few(planner, sorting)?;
     let (len, row_length, profile) =
         (sorting.capacity(), sorting.params.row_length, planner.profile());
     if let Some(bucket_sort) = BucketSort::of(sorting, profile) {

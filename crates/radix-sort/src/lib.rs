@@ -33,6 +33,7 @@
 pub mod blocking;
 mod buckets;
 mod elements;
+mod few_live;
 mod gather;
 mod grid;
 pub mod host;

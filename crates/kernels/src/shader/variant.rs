@@ -20,6 +20,7 @@ use upsweep_shaders::{Choice, File, device, workgroup};
 
 use super::import::FileByPath;
 use super::params::{Field, Params};
+use super::unroll::Unrolling;
 use super::user::UserCode;
 use crate::dialect::Dialect;
 use crate::format::Format;
@@ -54,6 +55,8 @@ pub struct Variant {
     unchecked: bool,
     /// Whether the device's compiler could not cope with the kernel's loops unrolled.
     must_stay_rolled: bool,
+    /// Whether the driver is left to unroll most of the marked loops.
+    driver_unrolls: bool,
 }
 
 /// Hashes little more than the entry point and the numbers. Hashing every name would take a third of the time of
@@ -85,6 +88,7 @@ impl Variant {
             dialect: Dialect::Naga,
             unchecked: false,
             must_stay_rolled: false,
+            driver_unrolls: false,
         }
     }
 
@@ -201,6 +205,17 @@ impl Variant {
         Self { must_stay_rolled: profile.vendor == Some(Vendor::SwiftShader), ..self }
     }
 
+    /// Leaves the marked loops for NVIDIA's driver to unroll if a browser compiles the kernel, except for those marked
+    /// `// unroll always`. The kernel then compiles in about half the time, because Tint and the driver inline its
+    /// functions once and not for each copy. Under wgpu the driver cannot do this, since naga adds a bound to every loop.
+    ///
+    /// The driver leaves long loops rolled, which can halve a kernel's speed. So use this only where it is measured.
+    pub fn unrolled_by_driver(self, profile: &Profile) -> Self {
+        let driver_unrolls =
+            profile.dialect == Dialect::Browser && profile.vendor == Some(Vendor::Nvidia);
+        Self { driver_unrolls, ..self }
+    }
+
     /// Declares these read-only `bindings` writable. A dispatch needs that if it writes to their buffers, whether
     /// through these bindings or through others.
     pub fn widen(mut self, bindings: Vec<String>) -> Self {
@@ -240,9 +255,17 @@ impl Variant {
     /// Besides the case of [`branching`](Self::branching), they stay rolled with emulated subgroups, whose hundreds
     /// of barriers would take a software driver minutes to compile if unrolled. The exception is a kernel with a
     /// caller's WGSL, whose type may be a `vec3`, which NVIDIA's driver gets wrong in a rolled loop.
-    pub(super) fn is_rolled(&self) -> bool {
+    fn is_rolled(&self) -> bool {
         let has_stand_in = self.choices.contains(&workgroup::lanes::STAND_IN.into());
         self.must_stay_rolled || (has_stand_in && self.user_code.is_empty())
+    }
+
+    pub(super) fn unrolling(&self) -> Unrolling {
+        match (self.is_rolled(), self.driver_unrolls) {
+            (true, _) => Unrolling::None,
+            (false, true) => Unrolling::Fewest,
+            (false, false) => Unrolling::All,
+        }
     }
 
     /// Describes the variant in one line, by its entry point, choices and values.
@@ -252,6 +275,7 @@ impl Variant {
         let values = self.constants.iter().chain(&self.overrides);
         let values = values.map(|(name, value)| format!("{name}={value}"));
         let words = files.chain(values).chain(self.must_stay_rolled.then(|| "rolled".into()));
+        let words = words.chain(self.driver_unrolls.then(|| "unrolled by the driver".into()));
         format!("{} [{}]", self.entry, words.collect::<Vec<_>>().join(" "))
     }
 

@@ -5,6 +5,7 @@ use upsweep_radix_sort::internal::{BucketTuning, SortTuning};
 use upsweep_radix_sort::{Slice, Sorter};
 use upsweep_testkit::{around, both_paths, portable, tuned};
 
+use crate::buckets::{Route, on_route};
 use crate::reference::{Mode, Options, check, keys, with_small_tiles};
 
 #[test]
@@ -184,6 +185,32 @@ fn scratch_is_one_copy_and_under_a_tenth_more() {
             [(narrow.keys(a), 4 << 20), (narrow.pairs(a, b), 8 << 20), (wide.keys(a), 8 << 20)]
         {
             assert!((data..data + data / 10).contains(&sort.scratch_size().unwrap()), "{gpu}");
+        }
+    }
+}
+
+/// One plan hands each count to the local sort or to the passes, whose few workgroups take many tiles each.
+#[test]
+fn few_live_keys_and_persistent_workgroups() {
+    for gpu in both_paths() {
+        let gpu = with_small_tiles(gpu).with_tuning(|it: &mut SortTuning| {
+            (it.few_live_from, it.persistent_workgroups) = (0, 3);
+        });
+        for (count, mask) in
+            around(&[128, 3000]).into_iter().zip([!0, 0xff_ffff].into_iter().cycle())
+        {
+            for (mode, key_output) in [(Mode::Pairs, false), (Mode::Argsort, true)] {
+                let (count, count_on_gpu) = (Some(count as u32), true);
+                let options =
+                    Options { mode, key_output, count, count_on_gpu, ..Default::default() };
+                check::<u32, 1>(&gpu, &keys(8, 3000, mask), &options);
+                check::<u32, 1>(
+                    &on_route(&gpu, Route::TopBits)
+                        .with_tuning(|it: &mut SortTuning| it.few_live_from = u32::MAX),
+                    &keys(8, 3000, mask),
+                    &options,
+                );
+            }
         }
     }
 }
