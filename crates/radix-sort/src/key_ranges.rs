@@ -50,6 +50,10 @@ impl Job for KeyRangesJob {
         let arguments =
             Arguments::from(&KeyParams { source_keys: self.keys, ..self.order.params()? })
                 .with(&TableParams { count, ranges, table_len: table_len as u32 });
+        // A warm-up does not vary the table, and has to cover a later plan with a shorter one.
+        if table_len >= INTERLEAVES_FROM {
+            planner.prepare(vec![variant(self.order.format.words(), 1)]);
+        }
         planner.dispatch(
             variant(self.order.format.words(), table_len),
             workgroups(table_len + 1, shape(table_len).tile())?,

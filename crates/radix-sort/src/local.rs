@@ -200,6 +200,8 @@ impl Job for ShortSegments {
         let (segments, len) = (sorting.bounds.segments, sorting.capacity());
         let [mut tiny, short] = segment_shapes(sorting.elements.key_words, profile);
         if len / segments < FEW_ITEMS - 1 {
+            // A warm-up does not vary the number of segments, and has to cover a later plan with fewer of them.
+            planner.prepare(vec![segment_variant(sorting.elements, tiny, profile)]);
             tiny.items = tiny.items.min(FEW_ITEMS);
         }
         let tiny_length = (TINY_TEAM * tiny.items).min(sorting.params.short_length);

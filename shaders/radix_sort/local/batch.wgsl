@@ -33,7 +33,7 @@ struct UpsTeam {
 }
 
 // Where each element that this thread loads lies in the arrays, or UPS_NONE for padding.
-var<private> ups_indices: array<u32, UPS_ITEMS>;
+var<private> ups_array_indices: array<u32, UPS_ITEMS>;
 // The sortable keys in this thread's slots, and their origins.
 var<private> ups_own_keys: array<UpsKey, UPS_ITEMS>;
 var<private> ups_origins: array<u32, UPS_ITEMS>;
@@ -57,11 +57,11 @@ fn ups_own_slot(i: u32) -> u32 {
 // ---- The tile, as `move.wgsl` needs it described ----
 
 fn ups_source_index(i: u32) -> u32 {
-    return ups_indices[i];
+    return ups_array_indices[i];
 }
 
 fn ups_may_read(i: u32) -> bool {
-    return ups_indices[i] != UPS_NONE;
+    return ups_array_indices[i] != UPS_NONE;
 }
 
 fn ups_destination(i: u32) -> u32 {
@@ -74,7 +74,7 @@ fn ups_has_destination(i: u32) -> bool {
 
 // ---- The steps ----
 
-// Sets `ups_indices` for a striped tile of contiguous segments. This thread's team has the elements of `segment`.
+// Sets `ups_array_indices` for a striped tile of contiguous segments. This thread's team has the elements of `segment`.
 fn ups_find_striped_indices(team: UpsTeam, segment: UpsSpan) {
     let own = ups_part(segment, (ups_thread - team.first_thread) * UPS_ITEMS, UPS_ITEMS);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
@@ -82,7 +82,7 @@ fn ups_find_striped_indices(team: UpsTeam, segment: UpsSpan) {
     }
     workgroupBarrier();
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_indices[i] = ups_stage_get(ups_striped(i));
+        ups_array_indices[i] = ups_stage_get(ups_striped(i));
     }
 }
 
@@ -261,8 +261,8 @@ fn ups_move_from_origins() {
     ups_move_payload(value_words);
 }
 
-// Sorts the elements of `ups_indices`. A thread without a segment is a team by itself, and `largest_team` is a uniform
-// bound on the threads of a team. All threads call this together.
+// Sorts the elements of `ups_array_indices`. A thread without a segment is a team by itself, and `largest_team` is a
+// uniform bound on the threads of a team. All threads call this together.
 fn ups_sort_batch(team: UpsTeam, largest_team: u32) {
     ups_load_batch();
     ups_sort_own_keys();

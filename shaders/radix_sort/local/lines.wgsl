@@ -49,7 +49,8 @@ fn ups_find_indices(first_line: u32, team: UpsTeam) {
     let first = ups_line_start(first_line + nth, ups_params.line_length);
     let len = ups_length_in_batch(first_line, nth);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_indices[i] = select(UPS_NONE, first + (position + i * threads) * ups_inner(), position + i * threads < len);
+        let along = position + i * threads;
+        ups_array_indices[i] = select(UPS_NONE, first + along * ups_inner(), along < len);
     }
 }
 #endif

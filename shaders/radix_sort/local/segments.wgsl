@@ -61,14 +61,14 @@ fn ups_has_team_ended(owner: u32, place: u32) -> bool {
 }
 
 // The part of a batch that one thread works on.
-struct UpsShare {
+struct UpsAssignment {
     team: UpsTeam,
     segment: UpsSpan,
 }
 
 // Forms the batch of step 3 that starts at `first_place`. The team of this thread's `own` segment ends at the place
 // `own_end`. The last thread puts the next batch's place in `ups_next_batch`, or UPS_NONE if there is none.
-fn ups_form_batch(own: UpsSpan, own_end: u32, first_place: u32) -> UpsShare {
+fn ups_form_batch(own: UpsSpan, own_end: u32, first_place: u32) -> UpsAssignment {
     workgroupBarrier();
     ups_memory_put(ups_thread, own_end);
     ups_memory_put(UPS_THREADS + ups_thread, own.first);
@@ -86,9 +86,9 @@ fn ups_form_batch(own: UpsSpan, own_end: u32, first_place: u32) -> UpsShare {
         ups_next_batch_put(0u, select(next, UPS_NONE, next == own_end));
     }
     if fits && place < end {
-        return UpsShare(UpsTeam(end - threads - first_place, threads), segment);
+        return UpsAssignment(UpsTeam(end - threads - first_place, threads), segment);
     }
-    return UpsShare(UpsTeam(ups_thread, 1u), UpsSpan());
+    return UpsAssignment(UpsTeam(ups_thread, 1u), UpsSpan());
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -125,14 +125,14 @@ fn ups_sort_segments(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u)
     var next_place = 0u;
     while next_place != UPS_NONE {
         // If no segment needs more than one thread, each thread simply sorts its own.
-        var share = UpsShare(UpsTeam(ups_thread, 1u), own);
+        var assigned = UpsAssignment(UpsTeam(ups_thread, 1u), own);
         if largest_team > 1u {
-            share = ups_form_batch(own, own_end, next_place);
+            assigned = ups_form_batch(own, own_end, next_place);
             next_place = ups_next_batch_get()[0];
         } else {
             next_place = UPS_NONE;
         }
-        ups_find_striped_indices(share.team, share.segment);
-        ups_sort_batch(share.team, largest_team);
+        ups_find_striped_indices(assigned.team, assigned.segment);
+        ups_sort_batch(assigned.team, largest_team);
     }
 }
