@@ -11,7 +11,7 @@
 
 // Whether the candidates are the keys of the groups in `ups_groups`, instead of the whole line.
 override UPS_HAS_LISTED_GROUPS: bool = false;
-// Whether this is a search by rank, which gives one key for each line instead of positions.
+// Whether this is a search by rank, which gives keys instead of positions.
 override UPS_FINDS_KEY: bool = false;
 // Whether this is a search by rank among floats in numeric order. There the ordinal of a zero or a NaN does not
 // tell the key's bits, so the kernel has to find the key itself.
@@ -23,8 +23,10 @@ override UPS_RECOVERS_BITS: bool = false;
 @group(0) @binding(4) var<storage, read_write> ups_picked: array<u32>;
 // The ordinals of those picks. They are written only if a sort follows.
 @group(0) @binding(5) var<storage, read_write> ups_ordinals: array<u32>;
-// The result of a search by rank: one key for each line, in whole words.
+// The result of a search by rank: `picks` keys for each line, in whole words.
 @group(0) @binding(9) var<storage, read_write> ups_found_keys: array<u32>;
+// For several quantiles, four words each: what the parameters `fraction` and `rank` are for a single one.
+@group(0) @binding(10) var<storage, read> ups_fractions: array<u32>;
 
 // Returns the number of the line's candidates. With listed groups it counts whole groups, so the last few
 // candidates may lie past the live keys, and are then read as padding.
@@ -44,10 +46,10 @@ fn ups_position_in_line(line: UpsLevelLine, candidate: u32) -> u32 {
 
 // Returns `floor(fraction * last)`, where the product is first rounded to an f64, as NumPy's is. The fraction is a
 // fixed-point number with 96 bits, so the whole part of the product ends up in `high.y`.
-fn ups_quantile_rank(last: u32) -> u32 {
-    let low = ups_mul_words(ups_params.fraction.x, last);
-    let middle = ups_add64(ups_mul_words(ups_params.fraction.y, last), vec2(low.y, 0u));
-    let high = ups_add64(ups_mul_words(ups_params.fraction.z, last), vec2(middle.y, 0u));
+fn ups_quantile_rank(fraction: vec3u, last: u32) -> u32 {
+    let low = ups_mul_words(fraction.x, last);
+    let middle = ups_add64(ups_mul_words(fraction.y, last), vec2(low.y, 0u));
+    let high = ups_add64(ups_mul_words(fraction.z, last), vec2(middle.y, 0u));
     // Rounding to an f64 reaches the next whole number if the product is within half a unit in the last place of
     // it. That is the case when adding the half unit to the fractional part carries.
     let half_unit = ups_shl64(vec2(1u, 0u), 42u - countLeadingZeros(high.y));
@@ -55,19 +57,34 @@ fn ups_quantile_rank(last: u32) -> u32 {
     return high.y + u32(ups_less64(ups_add64(rest, half_unit), rest));
 }
 
-// Returns the rank, from 0, of the last key to pick. The line must not be empty.
-fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
-    var rank = ups_params.rank;
-    if UPS_FINDS_KEY && any(ups_params.fraction != vec3u()) {
-        rank = ups_quantile_rank(line.live - 1u);
+// Returns the rank at `fraction` of the line, or `fixed_rank` if the fraction is zero. The line must not be empty.
+fn ups_rank_in_line(line: UpsLevelLine, fraction: vec3u, fixed_rank: u32) -> u32 {
+    var rank = fixed_rank;
+    if UPS_FINDS_KEY && any(fraction != vec3u()) {
+        rank = ups_quantile_rank(fraction, line.live - 1u);
     }
     return min(rank, line.live - 1u);
 }
 
-// Stores the result of a search by rank.
-fn ups_store_found_key(line: UpsLevelLine, key: vec2u) {
+// Returns the rank, from 0, of the last key to pick. The line must not be empty.
+fn ups_wanted_rank(line: UpsLevelLine) -> u32 {
+    return ups_rank_in_line(line, ups_params.fraction, ups_params.rank);
+}
+
+// Like `ups_wanted_rank`, but for one slot of a search by rank that may have several.
+fn ups_rank_in_slot(line: UpsLevelLine, slot: u32) -> u32 {
+    if ups_params.fractions_at == UPS_NONE {
+        return ups_wanted_rank(line);
+    }
+    let at = ups_params.fractions_at + 4u * slot;
+    let fraction = vec3(ups_fractions[at], ups_fractions[at + 1u], ups_fractions[at + 2u]);
+    return ups_rank_in_line(line, fraction, ups_fractions[at + 3u]);
+}
+
+// Stores a result of a search by rank. `pick` numbers the slots of all lines, so with one slot it is the line's number.
+fn ups_store_found_key(pick: u32, key: vec2u) {
     for (var word = 0u; word < UPS_WORDS; word++) { // unroll
-        ups_found_keys[line.number * UPS_WORDS + word] = key[word];
+        ups_found_keys[pick * UPS_WORDS + word] = key[word];
     }
 }
 

@@ -51,7 +51,7 @@ fn ups_store_chunk_summary(chunk: u32, prefix: vec2u) {
         let digit = ups_low_bits(ups_params.digit_end);
         let may_be_zero = all((ups_zero_comparand() & vec2(~digit, ~0u)) == prefix);
         let ambiguous = select(ups_nan_comparand(), ups_zero_comparand(), may_be_zero);
-        ups_chunk_counts[chunk].x = ups_digit_get(ambiguous.x & digit).x;
+        ups_chunk_counts[chunk].x = ups_digit_sum(ambiguous.x & digit).x;
     }
 }
 
@@ -76,7 +76,7 @@ fn ups_count_chunk_digits(builtins: UpsBuiltins, @builtin(workgroup_id) group: v
         ups_store_chunk_summary(chunk, prefix);
     }
     for (var value = ups_thread; value < UPS_DIGIT_VALUES; value += UPS_THREADS) {
-        let sum = ups_digit_get(value).x;
+        let sum = ups_digit_sum(value).x;
         if sum != 0u {
             atomicAdd(&ups_line_sums[ups_own_line.number * UPS_DIGIT_VALUES + value], sum);
         }
@@ -134,7 +134,7 @@ fn ups_narrow_line_cut(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3
     }
     // Move the line's histogram to workgroup memory, where the select expects it.
     for (var value = ups_thread; value < UPS_DIGIT_VALUES; value += UPS_THREADS) {
-        atomicStore(&ups_digit_sums[value], atomicExchange(&ups_line_sums[number * UPS_DIGIT_VALUES + value], 0u));
+        ups_set_digit_sum(value, vec2(atomicExchange(&ups_line_sums[number * UPS_DIGIT_VALUES + value], 0u), 0u));
     }
     storageBarrier();
     let cut = ups_narrow_cut(previous, ups_params.digit_end, ups_scan_digit_sums());
@@ -150,7 +150,7 @@ fn ups_narrow_line_cut(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3
         }
     }
     if ups_is_leader && !is_stored && ups_params.found_keys_at != UPS_NONE {
-        ups_store_found_key(ups_own_line, ups_key_with(cut.ordinal));
+        ups_store_found_key(ups_own_line.number, ups_key_with(cut.ordinal));
     }
 }
 

@@ -8,12 +8,14 @@
 // 1. `group_maxima.wgsl` writes the maximum of every group.
 // 2. A top-k of those maxima, which may use this filter again, lists k groups.
 // 3. A *pick* finds the first k among the keys of the listed groups, which are its *candidates*
-//    (`candidates.wgsl`). By the number of candidates, the pick is `short_lines.wgsl`, `long_lines.wgsl` or
-//    `chunked_lines.wgsl`. Where the filter would not pay, steps 1 and 2 are left out and every key is a candidate.
+//    (`candidates.wgsl`). By the number of candidates, the pick is `short_lines.wgsl`, `sorted_lines.wgsl`,
+//    `long_lines.wgsl` or `chunked_lines.wgsl`. Where the filter would not pay, steps 1 and 2 are left out and every
+//    key is a candidate.
 // 4. `write_results.wgsl` copies the picked keys and their indices to the caller's outputs.
 //
-// A *search by rank* (a k-th value or a quantile) runs the same kernels, but keeps one key and no position.
-// `sample.wgsl` draws tokens, and shares only `radix_select.wgsl` with the rest.
+// A *search by rank* (a k-th value or a quantile) runs the same kernels, but keeps keys and no positions. For
+// many quantiles of long lines the plan sorts the input instead, and the pick is `sorted_input.wgsl`. The folder
+// `sample` draws tokens, and shares only `radix_select.wgsl` and `team.wgsl` with the rest.
 //
 // The input is *level* 0, and the group maxima of one level are the keys of the next. Every level is a tensor with
 // the input's layout, `[outer, length, inner]`, and only the length shrinks. A key's *ordinal* is the unsigned

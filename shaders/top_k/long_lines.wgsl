@@ -211,7 +211,7 @@ fn ups_store_tied_key(candidates: UpsSpan, ordinal: vec2u, ties: u32) {
             before += u32(is_tie);
         }
         if position != UPS_NONE {
-            ups_store_found_key(ups_own_line, ups_key_in_line(ups_own_line, position));
+            ups_store_found_key(ups_own_line.number, ups_key_in_line(ups_own_line, position));
         }
         passed += scanned.y;
     }
@@ -245,13 +245,13 @@ fn ups_pick_in_line(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
                 select(cut.rest.x, 0u, nan_wins),
             );
         } else if ups_is_leader {
-            ups_store_found_key(ups_own_line, ups_key_with(cut.ordinal));
+            ups_store_found_key(ups_own_line.number, ups_key_with(cut.ordinal));
         }
     } else if ups_params.picked_at != UPS_NONE {
         // Step 2. The candidate at the wanted rank is itself a tie, after `rest` others.
         _ = ups_collect(candidates, cut.ordinal, cut.rest.x + 1u, vec2u());
     } else if ups_is_leader {
         // Step 3, where the ordinal tells the key's bits.
-        ups_store_found_key(ups_own_line, ups_key_with(cut.ordinal));
+        ups_store_found_key(ups_own_line.number, ups_key_with(cut.ordinal));
     }
 }

@@ -1,4 +1,4 @@
-// Radix select in one workgroup, with weights. `long_lines.wgsl`, `chunked_lines.wgsl` and `sample.wgsl` use it.
+// Radix select in one workgroup, with weights. `long_lines.wgsl`, `chunked_lines.wgsl` and the sampler use it.
 //
 // Imagine the candidates laid end to end in the order of their ordinals, each as long as its weight. The select
 // finds the ordinal that lies at a given distance from the start, which it calls the *cut*. With weights of 1, the
@@ -33,6 +33,10 @@ const UPS_DIGIT_VALUES = 1u << UPS_SELECT_BITS;
 const UPS_DIGIT_SCAN_THREADS = 256u;
 // The number of consecutive bins that each of those threads takes.
 const UPS_OWN_VALUES = UPS_DIGIT_VALUES / UPS_DIGIT_SCAN_THREADS;
+// A histogram of 64-bit sums skips a word after every 16 bins, or the threads that scan it would all read from two
+// memory banks. With 32-bit sums the conflicts are half as bad, and are left.
+const UPS_SKIPPED_WORDS = UPS_SUM_WORDS - 1u;
+const UPS_HISTOGRAM_WORDS = UPS_DIGIT_VALUES * UPS_SUM_WORDS + UPS_DIGIT_VALUES / 16u * UPS_SKIPPED_WORDS;
 
 // A 64-bit sum, low word first, in the form that the scan across threads takes.
 alias UpsLong = array<u32, 2>;
@@ -56,8 +60,8 @@ struct UpsDigitScan {
     total: vec2u,
 }
 
-// The histogram: a sum of weights for each value of the digit.
-var<workgroup> ups_digit_sums: array<atomic<u32>, UPS_DIGIT_VALUES * UPS_SUM_WORDS>;
+// The histogram: a sum of weights for each value of the digit. `ups_bin_at` gives its layout.
+var<workgroup> ups_digit_sums: array<atomic<u32>, UPS_HISTOGRAM_WORDS>;
 // The ordinals of the tile that was loaded last, and the number of its first candidate. Candidates that fit one
 // tile are therefore read from memory once, however many passes there are.
 var<private> ups_held_ordinals: array<vec2u, UPS_ITEMS>;
@@ -77,13 +81,28 @@ fn ups_digit_start(digit_end: u32) -> u32 {
     return max(digit_end, UPS_SELECT_BITS) - UPS_SELECT_BITS;
 }
 
+// Returns the first word of a value's bin.
+fn ups_bin_at(value: u32) -> u32 {
+    return value * UPS_SUM_WORDS + value / 16u * UPS_SKIPPED_WORDS;
+}
+
 fn ups_add_to_digit(value: u32, weight: vec2u) {
-    ups_digit_add(value * UPS_SUM_WORDS, weight);
+    ups_digit_add(ups_bin_at(value), weight);
+}
+
+fn ups_digit_sum(value: u32) -> vec2u {
+    return ups_digit_get(ups_bin_at(value));
+}
+
+fn ups_set_digit_sum(value: u32, sum: vec2u) {
+    for (var word = 0u; word < UPS_SUM_WORDS; word++) { // unroll
+        atomicStore(&ups_digit_sums[ups_bin_at(value) + word], sum[word]);
+    }
 }
 
 // Clears the histogram. It ends with a barrier.
 fn ups_clear_digits() {
-    for (var word = ups_thread; word < UPS_DIGIT_VALUES * UPS_SUM_WORDS; word += UPS_THREADS) {
+    for (var word = ups_thread; word < UPS_HISTOGRAM_WORDS; word += UPS_THREADS) {
         atomicStore(&ups_digit_sums[word], 0u);
     }
     workgroupBarrier();
@@ -130,7 +149,7 @@ fn ups_scan_digit_sums() -> UpsDigitScan {
     var own = vec2u();
     if ups_thread < UPS_DIGIT_SCAN_THREADS {
         for (var i = 0u; i < UPS_OWN_VALUES; i++) { // unroll
-            sums.own[i] = ups_digit_get((ups_thread * UPS_OWN_VALUES + i) * UPS_SUM_WORDS);
+            sums.own[i] = ups_digit_sum(ups_thread * UPS_OWN_VALUES + i);
             own = ups_digit_join(own, sums.own[i]);
         }
     }

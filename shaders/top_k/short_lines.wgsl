@@ -1,5 +1,6 @@
 // Top-k's pick for lines whose candidates fit one tile. A workgroup takes as many whole lines as its tile holds.
-// `level.wgsl` has the overview.
+// Unlike `sorted_lines.wgsl` it needs no sort afterwards, so it takes the top-k of few keys, and that which keeps much
+// of each line. `level.wgsl` has the overview.
 //
 // 1. Each thread loads consecutive candidates. Every line takes `candidates` places, padded if it has fewer.
 // 2. A stable segmented merge sort, with a segment for each line, gives every candidate its rank in its line.
@@ -54,19 +55,8 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
         elements[i].position = candidate;
     }
 
-    // Step 2: rank them. Afterwards an element's `position` is its rank, and `slots` its place in the sorted tile.
-    let slots = ups_ranking_slots(&elements, width);
-
-    // A quantile of a line with NaNs is the line's first NaN. To find that, the threads reuse the sort's workgroup
-    // memory to mark which places of the sorted tile hold a NaN.
-    let nan_wins = UPS_RECOVERS_BITS && ups_params.is_quantile != 0u;
-    if nan_wins {
-        workgroupBarrier();
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            ups_ranked_put(slots[i], u32(all(ups_ordinal_in_words(elements[i].key) == ups_nan_comparand())));
-        }
-        workgroupBarrier();
-    }
+    // Step 2: rank them. Afterwards an element's `position` is its rank.
+    _ = ups_ranking_slots(&elements, width);
 
     // Step 3: store the picks. For slots in line order, first count the picks that earlier threads hold. Padding
     // has ranks too, so every earlier line adds exactly `picks` to this count, even if it has fewer live keys.
@@ -79,19 +69,9 @@ fn ups_pick_in_short_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: 
     }
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         let rank = elements[i].position;
-        let last = ups_wanted_rank(lines[i]);
-        // A single pick is the key of the wanted rank. Several picks are all the ranks up to that one.
-        let first = select(0u, last, ups_params.picks == 1u);
-        var is_picked = lines[i].live > 0u && rank >= first && rank <= last;
-        // NaNs sort last, so the line has one if its last live rank is a NaN. The pick is then the first of them.
-        if nan_wins && lines[i].live > 0u && ups_ranked_get(elements[i].segment.first + lines[i].live - 1u) != 0u {
-            is_picked = ups_ranked_get(slots[i]) != 0u && (rank == 0u || ups_ranked_get(slots[i] - 1u) == 0u);
-        }
-        if UPS_FINDS_KEY && is_picked {
-            ups_store_found_key(lines[i], ups_key_or_padding(lines[i], positions[i]));
-        } else if is_picked {
+        if lines[i].live > 0u && rank <= ups_wanted_rank(lines[i]) {
             let in_line_order = picked_before - (lines[i].number - first_line) * ups_params.picks;
-            let slot = select(rank - first, in_line_order, ups_params.keeps_line_order != 0u);
+            let slot = select(rank, in_line_order, ups_params.keeps_line_order != 0u);
             ups_store_pick(lines[i], slot, positions[i], ups_ordinal_in_words(elements[i].key));
         }
         picked_before += u32(rank < ups_params.picks);

@@ -29,7 +29,7 @@ fn ups_write_results(@builtin(workgroup_id) group: vec3u, @builtin(local_invocat
     }
     let line = ups_level_line(matrix_row / ups_params.picks * ups_inner() + index % ups_inner());
     // A line with too few live keys leaves this result as it is.
-    if max(slot, ups_params.needed_rank) >= line.live {
+    if select(slot, ups_params.needed_rank, ups_params.picked_at == UPS_NONE) >= line.live {
         return;
     }
     let pick = line.number * ups_params.picks + slot;

@@ -67,6 +67,7 @@ pub mod internal {
     pub use crate::job::{Segments, SortJob};
     pub use crate::key::{Order, OrdinalParams};
     pub use crate::key_ranges::KeyRangesJob;
+    pub use crate::ordinals::LineSort;
     pub use crate::sorter::sorter;
     pub use crate::tuning::SortTuning;
 }

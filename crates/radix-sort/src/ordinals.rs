@@ -68,14 +68,15 @@ pub(crate) fn arranging_variant(cell: Format, writes_indices: bool) -> Variant {
 }
 
 /// A sort of any keys along any axis. It goes straight to a [`SortJob`] where that can take the keys.
-pub(crate) struct LineSort {
+pub struct LineSort {
     /// The sort. Unless it has the caller's segments, its rows are the lines of `lines`.
-    pub(crate) job: SortJob,
-    pub(crate) lines: Lines,
+    pub job: SortJob,
+    /// The lines of the keys.
+    pub lines: Lines,
     /// Whether an argsort's indices count from the start of their line.
-    pub(crate) counts_in_line: bool,
+    pub counts_in_line: bool,
     /// The type of an argsort's indices.
-    pub(crate) index: Format,
+    pub index: Format,
 }
 
 impl Job for LineSort {

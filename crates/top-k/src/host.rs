@@ -148,7 +148,7 @@ async fn rank<K: Key>(
     wanted: Wanted<'_>,
     row_length: usize,
 ) -> Result<Vec<K>, Error> {
-    let len = rows(data, row_length)? * wanted.goals(row_length as u64)?.len() as u64;
+    let len = rows(data, row_length)? * wanted.results(row_length as u64)?;
     let (context, queue) = shared_gpu().await?;
     let prepare = |trip: &mut RoundTrip<'_>| {
         let (values, input) =

@@ -38,9 +38,20 @@ impl Job for TopKJob<'_> {
             _ => picks.found_keys = planner.scratch(all * u64::from(keys.order.format.words())),
         }
         planner.run(FilteredPick { keys, goal, picks })?;
-        let arguments = keys.arguments().with(&picks).with(&outputs);
-        planner.dispatch(keys.kernel().write(), workgroups(all, WRITE_THREADS)?, arguments)
+        write_results(planner, keys, picks, outputs)
     }
+}
+
+/// Adds the dispatch that copies the picks among `keys` to the caller's outputs.
+pub(crate) fn write_results(
+    planner: &mut Planner<'_>,
+    keys: LevelKeys<'_>,
+    picks: Picks,
+    outputs: Outputs,
+) -> Result<(), Error> {
+    let all = u64::from(keys.lines.number()) * u64::from(picks.picks);
+    let arguments = keys.arguments().with(&picks).with(&outputs);
+    planner.dispatch(keys.kernel().write(), workgroups(all, WRITE_THREADS)?, arguments)
 }
 
 /// Picks in each line of a level, after filtering its keys through further levels if that pays.

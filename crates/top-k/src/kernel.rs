@@ -13,8 +13,12 @@ pub(crate) const SELECT_BITS: u32 = 11;
 /// The tile of `group_maxima.wgsl`. Eight words are one 32-byte memory sector. The smallest group is also one
 /// thread's items.
 pub(crate) const GROUP_MAXIMA_TILE: Shape = shape(256, 8);
-/// The threads in a workgroup of `write_results.wgsl`.
+/// The threads in a workgroup of `write_results.wgsl` and of `sorted_input.wgsl`.
 pub(crate) const WRITE_THREADS: u32 = 256;
+/// The items of a thread in the teams that sort the shortest lines.
+const FEWEST_TEAM_ITEMS: u32 = 4;
+/// The threads in a workgroup that has several teams. More threads would wait longer at the sort's barriers.
+const SHARED_THREADS: u32 = 128;
 
 params! {
     /// The parameters of `level.wgsl`.
@@ -59,7 +63,7 @@ impl Picks {
 }
 
 params! {
-    /// The parameters of the pick kernels. The fields from `chunk_length` on are for `chunked_lines.wgsl` alone.
+    /// The parameters of the pick kernels. Only `chunked_lines.wgsl` takes `chunk_length` to `chunk_counts`.
     pub(crate) struct PickParams {
         /// The most candidates that a line can have.
         candidates: u32,
@@ -73,7 +77,7 @@ params! {
         rank: u32,
         /// A quantile's fraction in fixed point, with 96 bits and the low word first.
         fraction: [u32; 3],
-        /// 1 for a quantile, which in numeric order gives the first NaN of a line that has any.
+        /// 1 for quantiles, which in numeric order give the first NaN of a line that has any.
         is_quantile: u32,
         /// 1 if `short_lines.wgsl` must store its picks in the order of the line, as the other kernels always do.
         keeps_line_order: u32,
@@ -86,6 +90,8 @@ params! {
         line_sums: Range,
         line_cuts: Range,
         chunk_counts: Range,
+        /// The table of several quantiles; see `candidates.wgsl`.
+        fractions: Range,
     }
 }
 
@@ -99,11 +105,11 @@ params! {
         index_words: u32,
         /// The results that each line of the outputs has room for.
         slots: u32,
-        /// The slot of a line's first pick. Each of several quantiles has a slot of its own.
+        /// The slot of a line's first pick. Quantiles that are found one by one each have their own.
         first_slot: u32,
         /// The distance in elements between a line's slots, which is the `inner` of the caller's shape.
         slot_stride: u32,
-        /// A line gets no results unless it has a live key of this rank.
+        /// A search by rank gives a line no results unless it has a live key of this rank.
         needed_rank: u32,
     }
 }
@@ -116,6 +122,23 @@ fn for_key_width(tile: Shape, order: &Order) -> Shape {
 /// Returns the tile of `short_lines.wgsl`.
 pub(crate) fn short_tile(order: &Order, profile: &Profile) -> Shape {
     for_key_width(profile.tuning::<TopKTuning>().pick_short, order)
+}
+
+/// Returns the tile in which teams sort lines of `length` keys (`team.wgsl`), if they fit one.
+pub(crate) fn team_tile(order: &Order, length: u32, profile: &Profile) -> Option<Shape> {
+    let widest = for_key_width(profile.tuning::<TopKTuning>().pick_sorted, order);
+    // A thread sorts all its items, however few are live, so the shortest lines take fewer.
+    let items = if length <= 2 * FEWEST_TEAM_ITEMS { FEWEST_TEAM_ITEMS } else { widest.items };
+    // A large team gets a workgroup of about its own size, since idle threads keep other workgroups from starting.
+    let team = length.div_ceil(items);
+    let threads =
+        if 2 * team <= SHARED_THREADS { SHARED_THREADS } else { team.next_multiple_of(32) };
+    (team <= widest.threads).then_some(shape(threads, items))
+}
+
+/// Returns the number of workgroups in which teams take `lines` lines of `length` keys.
+pub(crate) fn team_workgroups(tile: Shape, length: u32, lines: u32) -> u32 {
+    lines.div_ceil(tile.threads / length.div_ceil(tile.items).max(1))
 }
 
 /// Returns the tile of the radix select, for lines with this many candidates.
@@ -165,10 +188,35 @@ impl Kernel<'_> {
         variant.constant("UPS_THREADS", WRITE_THREADS).choose(self.order.format.owned_target())
     }
 
-    /// Starts the variant of any of the pick kernels.
-    fn pick(self, file: File, entry: &'static str, tile: Shape, profile: &Profile) -> Variant {
+    /// Starts the variant of a kernel that imports `candidates.wgsl`.
+    fn on_candidates(self, file: File, entry: &'static str) -> Variant {
         let variant = self.on_level(file, entry).params::<Picks>().params::<PickParams>();
         variant
+            .specialize("UPS_HAS_LISTED_GROUPS", self.has_listed_groups)
+            .specialize("UPS_FINDS_KEY", self.finds_key)
+            .specialize("UPS_RECOVERS_BITS", self.finds_key && self.order.is_numeric())
+    }
+
+    /// Returns the kernel of `sorted_input.wgsl`.
+    pub(crate) fn in_sorted_input(self) -> Variant {
+        self.on_candidates(wgsl::SORTED_INPUT, "ups_pick_in_sorted_input")
+            .constant("UPS_THREADS", WRITE_THREADS)
+    }
+
+    /// Returns the kernel of `sorted_lines.wgsl`.
+    pub(crate) fn sorted(self, tile: Shape, profile: &Profile) -> Variant {
+        // The kernel is safe without runtime checks, whatever the operands and the scratch hold. Its loops are bounded
+        // by the size of a team and by `picks`, and it divides only by that size and by `inner`. A position, which
+        // may come from the list of groups, is compared with the line's live length before its key is read. A slot is
+        // compared with `picks`. A rank in the stage is clamped to `candidates`, or counts some of the team's keys.
+        self.on_candidates(wgsl::SORTED_LINES, "ups_pick_in_sorted_lines")
+            .shape(tile)
+            .unchecked(profile)
+    }
+
+    /// Starts the variant of any of the pick kernels that may use subgroups.
+    fn pick(self, file: File, entry: &'static str, tile: Shape, profile: &Profile) -> Variant {
+        self.on_candidates(file, entry)
             .shape(tile)
             .subgroups(profile)
             // The pick kernels are safe without runtime checks, whatever the operands and the scratch hold and the
@@ -178,9 +226,6 @@ impl Kernel<'_> {
             // key is read. A slot, which may come from a scan, is compared with `picks`. A digit is compared with
             // the size of the histogram, and a chunk that a scan has found is clamped to the line's last.
             .unchecked(profile)
-            .specialize("UPS_HAS_LISTED_GROUPS", self.has_listed_groups)
-            .specialize("UPS_FINDS_KEY", self.finds_key)
-            .specialize("UPS_RECOVERS_BITS", self.finds_key && self.order.is_numeric())
     }
 
     /// Returns the kernel of `short_lines.wgsl`.

@@ -24,7 +24,8 @@
 //! ```
 
 // The modules, from the API down to the kernels: `top_k` starts the builders in `selection` and `ranks`, which run
-// `job`. That filters each `level` and then runs a `pick`, with the variants in `kernel`. `sampler` stands apart.
+// `job`. That filters each `level` and then runs a `pick`, with the variants in `kernel`. `quantiles`
+// decides how to find several quantiles. `sampler` and its `sample_job` stand apart.
 // `shaders/top_k/level.wgsl` explains the algorithm.
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
@@ -33,7 +34,9 @@ mod job;
 mod kernel;
 mod level;
 mod pick;
+mod quantiles;
 mod ranks;
+mod sample_job;
 mod sampler;
 mod selection;
 mod top_k;

@@ -3,17 +3,19 @@
 //!
 //! | Candidates | Shader in `shaders/top_k` |
 //! |---|---|
-//! | fit one tile | `short_lines.wgsl` ranks them all |
+//! | fit one tile | `sorted_lines.wgsl` sorts their ordinals |
+//! | fit one tile, in a top-k of few keys or of a large k | `short_lines.wgsl` ranks them all, so no sort follows |
 //! | suit one workgroup | `long_lines.wgsl` runs a radix select |
 //! | more | `chunked_lines.wgsl` runs the same select over chunks, in several dispatches |
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
-use upsweep_kernels::internal::{Counted, Job, Planner, Range, Variant};
+use upsweep_kernels::internal::{Counted, Job, Planner, Profile, Range, Variant};
 use upsweep_radix_sort::internal::{InOut, Segments, SortJob};
 
 use crate::kernel::{self, Kernel, PickParams, Picks, SELECT_BITS};
 use crate::level::LevelKeys;
+use crate::quantiles::Fractions;
 use crate::tuning::TopKTuning;
 
 /// The most candidates for one workgroup. lavapipe silently leaves all loops once a thread has run 65,535
@@ -29,8 +31,8 @@ pub(crate) enum Goal {
     InLineOrder(u32),
     /// The key of this rank, counted from 0.
     Rank(u32),
-    /// The key at this fraction of the line's live keys.
-    Quantile(f64),
+    /// The keys at these fractions of the line's live keys.
+    Quantiles(Fractions),
 }
 
 impl Goal {
@@ -38,7 +40,8 @@ impl Goal {
     pub(crate) fn picks(self) -> u32 {
         match self {
             Self::Sorted(k) | Self::InLineOrder(k) => k,
-            Self::Rank(_) | Self::Quantile(_) => 1,
+            Self::Rank(_) => 1,
+            Self::Quantiles(fractions) => fractions.len,
         }
     }
 
@@ -48,21 +51,7 @@ impl Goal {
         match self {
             Self::Sorted(k) | Self::InLineOrder(k) => Some(k),
             Self::Rank(rank) => Some(rank + 1),
-            Self::Quantile(_) => None,
-        }
-    }
-
-    /// Returns the parameters `rank` and `fraction`, from which `ups_wanted_rank` computes a line's rank.
-    fn rank_and_fraction(self) -> (u32, [u32; 3]) {
-        match self {
-            // The fixed-point fraction cannot hold 1. The kernel clamps this rank to the line's last.
-            Self::Quantile(1.0) => (u32::MAX, [0; 3]),
-            Self::Quantile(fraction) => {
-                // Bits are dropped only from a fraction so small that it gives rank 0 in any line.
-                let fixed = (fraction * 2f64.powi(96)) as u128;
-                (0, [0, 32, 64].map(|shift| (fixed >> shift) as u32))
-            }
-            _ => (self.depth().map_or(0, |k| k - 1), [0; 3]),
+            Self::Quantiles(_) => None,
         }
     }
 }
@@ -80,15 +69,16 @@ pub(crate) struct Pick<'a> {
 impl<'a> Pick<'a> {
     /// Makes a pick whose candidates are all the keys of each line.
     pub(crate) fn new(keys: LevelKeys<'a>, goal: Goal, picks: Picks) -> Self {
-        let ((rank, fraction), candidates) = (goal.rank_and_fraction(), keys.length());
-        let keeps_line_order = matches!(goal, Goal::InLineOrder(_)).into();
-        let is_quantile = matches!(goal, Goal::Quantile(_)).into();
+        let fractions = if let Goal::Quantiles(it) = goal { Some(it) } else { None };
+        let last_rank = goal.depth().map_or(0, |k| k - 1);
+        let [low, middle, high, rank] = fractions.map_or([0, 0, 0, last_rank], |it| it.first);
         let params = PickParams {
-            candidates,
+            candidates: keys.length(),
             rank,
-            fraction,
-            is_quantile,
-            keeps_line_order,
+            fraction: [low, middle, high],
+            is_quantile: fractions.is_some().into(),
+            fractions: fractions.map_or(Range::NONE, |it| it.table),
+            keeps_line_order: matches!(goal, Goal::InLineOrder(_)).into(),
             ..Default::default()
         };
         Self { keys, is_sorted: matches!(goal, Goal::Sorted(2..)), picks, params }
@@ -107,12 +97,12 @@ impl<'a> Pick<'a> {
         }
     }
 
-    fn kernel(self) -> Kernel<'a> {
+    pub(crate) fn kernel(self) -> Kernel<'a> {
         let finds_key = self.picks.finds_key();
         Kernel { has_listed_groups: self.params.listed_groups > 0, finds_key, ..self.keys.kernel() }
     }
 
-    fn dispatch(
+    pub(crate) fn dispatch(
         self,
         planner: &mut Planner<'_>,
         variant: Variant,
@@ -123,6 +113,15 @@ impl<'a> Pick<'a> {
             workgroups,
             self.keys.arguments().with(&self.picks).with(&self.params),
         )
+    }
+
+    /// Whether `short_lines.wgsl` suits this pick better than `sorted_lines.wgsl`. Its merge sort is the slower one,
+    /// but it finishes few keys sooner, and saves the sort of the picks.
+    fn prefers_ranking(self, profile: &Profile) -> bool {
+        let (candidates, lines) = (self.params.candidates, self.keys.lines.number());
+        let is_small =
+            candidates.saturating_mul(lines) <= profile.tuning::<TopKTuning>().level_above;
+        !self.picks.finds_key() && (is_small || self.is_sorted && 3 * self.picks.picks > candidates)
     }
 
     /// Returns this pick with no output bound, for the dispatches that only count.
@@ -136,7 +135,7 @@ impl Job for Pick<'_> {
         let (order, profile, lines) =
             (self.keys.order, planner.profile(), self.keys.lines.number());
         let lines_per_tile = kernel::short_tile(order, profile).tile() / self.params.candidates;
-        if lines_per_tile > 0 {
+        if lines_per_tile > 0 && self.prefers_ranking(profile) {
             return self.dispatch(
                 planner,
                 self.kernel().short(profile),
@@ -144,18 +143,38 @@ impl Job for Pick<'_> {
             );
         }
         if !self.is_sorted {
-            return planner.run(RadixSelect(self));
+            return planner.run(PickInLineOrder(self));
         }
-        // A radix select leaves the picks in the order of the line. So it also writes their ordinals (the unsigned
+        // The other kernels leave the picks in the order of the line. So they also write their ordinals (the unsigned
         // integers that order as the keys do), and a stable sort by those puts the positions in order.
         let (positions, k) = (self.picks.picked, self.picks.picks);
         let ordinals = planner.scratch(u64::from(lines * k) * u64::from(order.format.words()));
         self.picks.ordinals = ordinals;
-        planner.run(RadixSelect(self))?;
+        planner.run(PickInLineOrder(self))?;
         let [keys, values] =
             [ordinals, positions].map(|range| InOut { source: range, target: range });
         let sort = SortJob::new(order.of_ordinals(), Counted::fixed(lines * k), keys);
         planner.run(SortJob { values, value_words: 1, segments: Segments::Rows(k), ..sort })
+    }
+}
+
+/// A pick that stores positions in the order of the line, or the keys of a search by rank.
+struct PickInLineOrder<'a>(Pick<'a>);
+
+impl Job for PickInLineOrder<'_> {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let (Self(pick), profile) = (self, planner.profile());
+        let (lines, candidates) = (pick.keys.lines.number(), pick.params.candidates);
+        // A radix select finds only one rank. `QuantilesJob` asks for several only if the lines fit a team.
+        let suits_team = candidates <= profile.tuning::<TopKTuning>().pick_sorted_up_to
+            || pick.picks.finds_key() && pick.picks.picks > 1;
+        match kernel::team_tile(pick.keys.order, candidates, profile).filter(|_| suits_team) {
+            Some(tile) => {
+                let workgroups = kernel::team_workgroups(tile, candidates, lines);
+                pick.dispatch(planner, pick.kernel().sorted(tile, profile), workgroups)
+            }
+            None => planner.run(RadixSelect(pick)),
+        }
     }
 }
 

@@ -1,5 +1,5 @@
 //! [`Ranks`], the builder of k-th values, medians and quantiles. The code calls all of these a *search by rank*. It
-//! checks the operands and runs one `TopKJob` for each wanted rank.
+//! checks the operands and runs a `TopKJob` or a `QuantilesJob`.
 
 use upsweep_kernels::internal::{Axis, Common, Planner};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
@@ -9,8 +9,9 @@ use crate::job::TopKJob;
 use crate::kernel::Outputs;
 use crate::level::LevelKeys;
 use crate::pick::Goal;
+use crate::quantiles::QuantilesJob;
 
-/// Every fraction adds its own dispatches to the plan, so their number is limited.
+/// A fraction may add its own dispatches to the plan, so their number is limited.
 const MAX_FRACTIONS: usize = 1024;
 
 /// The ranks that the caller asked for, not yet checked.
@@ -27,8 +28,10 @@ pub(crate) enum Wanted<'a> {
 /// A result has the bits of the key that a stable sort would put at its rank, so it is the same on every run and
 /// device.
 ///
-/// Scratch is at most a quarter of the input or 8 bytes for each line, whichever is more, plus up to 2 KiB for
-/// alignment. Each array must fit one binding.
+/// Scratch is at most a quarter of the input or 8 bytes for each result, whichever is more, plus up to 2 KiB for
+/// alignment. The exception is more than four quantiles of lines with over 1,024 keys, which may be read from a sorted
+/// copy of the input. Those take the size of the input and the scratch of its sort, beside the 8 bytes for each
+/// result. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ranks<'a> {
@@ -90,24 +93,26 @@ impl<'a> Ranks<'a> {
             self.axis,
             self.common.count,
         )?;
-        let goals = self.wanted.goals(length)?;
-        let results = outer.saturating_mul(goals.len() as u64).saturating_mul(inner);
+        let slots = self.wanted.results(length)?;
+        let results = outer.saturating_mul(slots).saturating_mul(inner);
         let target = planner.output("values", self.values, self.order.format.bytes(), results)?;
-        let Some(keys) = keys else { return Ok(planner) };
-        let (slots, slot_stride) = (goals.len() as u32, inner as u32);
-        for (goal, first_slot) in goals.into_iter().zip(0..) {
-            let needed_rank = if let Goal::Rank(rank) = goal { rank } else { 0 };
-            let outputs = Outputs {
-                target,
-                slots,
-                first_slot,
-                slot_stride,
-                needed_rank,
-                ..Default::default()
-            };
+        let Some(keys) = keys.filter(|_| slots > 0) else { return Ok(planner) };
+        let outputs = Outputs {
+            target,
+            slots: slots as u32,
+            slot_stride: inner as u32,
+            ..Default::default()
+        };
+        match self.wanted {
             // A fixed count may have left every line too short for this rank.
-            if needed_rank < keys.lines.line_length {
-                planner.run(TopKJob { keys, goal, outputs })?;
+            Wanted::Kth(k) if k > keys.length().into() => {}
+            Wanted::Kth(k) => {
+                let needed_rank = k as u32 - 1;
+                let outputs = Outputs { needed_rank, ..outputs };
+                planner.run(TopKJob { keys, goal: Goal::Rank(needed_rank), outputs })?;
+            }
+            Wanted::Quantiles(fractions) => {
+                planner.run(QuantilesJob { keys, fractions, outputs })?;
             }
         }
         Ok(planner)
@@ -115,13 +120,11 @@ impl<'a> Ranks<'a> {
 }
 
 impl Wanted<'_> {
-    /// Checks the ranks against lines of `length` keys, and returns a goal for each of a line's results.
-    pub(crate) fn goals(self, length: u64) -> Result<Vec<Goal>, Error> {
+    /// Checks the ranks against lines of `length` keys, and returns the number of results for each line.
+    pub(crate) fn results(self, length: u64) -> Result<u64, Error> {
         let invalid = |argument, reason| Err(Error::InvalidArgument { argument, reason });
         match self {
-            Self::Kth(k) if (1..=length).contains(&k) => {
-                Ok(vec![Goal::Rank((k - 1).min(u32::MAX.into()) as u32)])
-            }
+            Self::Kth(k) if (1..=length).contains(&k) => Ok(1),
             Self::Kth(_) => invalid(
                 "k",
                 format!("a line has {length} elements: choose a rank from 1 to {length}"),
@@ -130,16 +133,15 @@ impl Wanted<'_> {
                 let (len, max) = (fractions.len() as u64, MAX_FRACTIONS as u64);
                 Err(Error::TooLong { argument: "fractions", len, max })
             }
-            Self::Quantiles(fractions) => match fractions
-                .iter()
-                .find(|it| !(0.0..=1.0).contains(*it))
-            {
-                Some(fraction) => invalid(
-                    "fractions",
-                    format!("one of them is {fraction}: keep each between 0 and 1"),
-                ),
-                None => Ok(fractions.iter().map(|&fraction| Goal::Quantile(fraction)).collect()),
-            },
+            Self::Quantiles(fractions) => {
+                match fractions.iter().find(|it| !(0.0..=1.0).contains(*it)) {
+                    Some(fraction) => invalid(
+                        "fractions",
+                        format!("one of them is {fraction}: keep each between 0 and 1"),
+                    ),
+                    None => Ok(fractions.len() as u64),
+                }
+            }
         }
     }
 }

@@ -1,26 +1,16 @@
-//! Token sampling: [`Sampler`], its builder [`Sample`], and the variant of its one kernel.
-//! `shaders/top_k/sample.wgsl` explains the algorithm.
+//! Token sampling: [`Sampler`] and its builder [`Sample`], which checks the operands and runs a `SampleJob`.
 
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
-use upsweep_kernels::internal::shaders::top_k as wgsl;
-use upsweep_kernels::internal::{
-    Arguments, Axis, Common, Counted, Format, Planner, Profile, Range, Variant, length, profile_of,
-};
-use upsweep_kernels::{Bf16, Context, Error, F16, Slice, params, plan_methods};
+use upsweep_kernels::internal::{Axis, Common, Format, Planner, length, profile_of};
+use upsweep_kernels::{Bf16, Context, Error, F16, Slice, plan_methods};
 use upsweep_radix_sort::Key;
-use upsweep_radix_sort::internal::Order;
 
-use crate::kernel::SELECT_BITS;
-use crate::tuning::TopKTuning;
+use crate::sample_job::{LONGEST_ROW, SampleJob, SampleParams};
 
 /// The token of a row that has no logit that can be drawn.
 pub const NO_TOKEN: u32 = u32::MAX;
-
-/// The most logits in a row. The kernel finds a token's index as two digits, and its digits are one bit narrower
-/// than `SELECT_BITS` on the portable path.
-const LONGEST_ROW: u64 = 1 << (2 * (SELECT_BITS - 1));
 
 /// The types of logits: `f32`, [`F16`] and [`Bf16`].
 pub trait Logit: Key {}
@@ -125,8 +115,9 @@ impl<T: Logit> Sampler<T> {
 /// A logit of -inf or NaN is never drawn, and neither is a token that is under 2^-32 times as likely as the
 /// likeliest. Logits of +inf share all the probability between them. A row with nothing to draw gives [`NO_TOKEN`].
 ///
-/// A row may have at most 2^20 logits. Each row takes one workgroup, so a batch takes little longer than a single
-/// row. Sampling needs no scratch. Each array must fit one binding.
+/// A row may have at most 2^20 logits. A batch of up to 256 rows with over 8,192 logits each is spread over the
+/// device, which takes up to 7 bytes of scratch for each logit. Other shapes need no scratch, and the shape of a batch
+/// never changes a row's token. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sample<'a> {
@@ -167,6 +158,7 @@ impl<'a> Sample<'a> {
         let params = SampleParams {
             count,
             logits,
+            rows: rows as u32,
             row_length: row_length as u32,
             settings: planner.input(
                 "settings",
@@ -177,47 +169,7 @@ impl<'a> Sample<'a> {
             randoms: planner.input("randoms", self.randoms, 4, rows)?,
             tokens: planner.output("tokens", self.tokens, 4, rows)?,
         };
-        let arguments =
-            Arguments::from(&likeliest_first(self.format).ordinal_params()).with(&params);
-        planner.dispatch(kernel(self.format, planner.profile()), rows as u32, arguments)?;
+        planner.run(SampleJob { format: self.format, params })?;
         Ok(planner)
     }
-}
-
-params! {
-    /// The parameters of `sample.wgsl`, which describes the bindings.
-    struct SampleParams {
-        count: Counted,
-        logits: Range,
-        row_length: u32,
-        settings: Range,
-        randoms: Range,
-        tokens: Range,
-    }
-}
-
-/// Returns the order of the kernel's ordinals. It is the total order, because the numeric order would put the NaNs
-/// first. The kernel itself ties the zeros, and moves every NaN to the end.
-fn likeliest_first(format: Format) -> Order {
-    Order::of_format(format).descending().total_order()
-}
-
-/// Returns the variant of `sample.wgsl` for logits of this format.
-pub(crate) fn kernel(format: Format, profile: &Profile) -> Variant {
-    // A sum of masses takes two words, so a histogram of full digits would fill all the portable path's 16 KiB of
-    // workgroup memory. There the digits are one bit narrower.
-    let has_room = profile.path == upsweep_kernels::Path::Tuned;
-    likeliest_first(format)
-        .variant(wgsl::SAMPLE, "ups_draw_token")
-        .params::<SampleParams>()
-        .shape(profile.tuning::<TopKTuning>().pick_wide)
-        .subgroups(profile)
-        // The kernel is safe without runtime checks, whatever the operands hold and the subgroups answer. Every
-        // loop is bounded by the row's length or by a constant. The one integer divisor that comes from data, a
-        // token's mass, is raised to at least 1. Loads are clamped to spans that lie inside the row and the count,
-        // a digit is compared with the size of the histogram before it is used, and `LONGEST_ROW` keeps both digits
-        // of an index within that size. The drawn token is only stored, and never used as an index.
-        .unchecked(profile)
-        .constant("UPS_LOGIT_FRACTION", format.fraction)
-        .constant("UPS_SELECT_BITS", if has_room { SELECT_BITS } else { SELECT_BITS - 1 })
 }

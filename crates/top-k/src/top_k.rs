@@ -135,8 +135,8 @@ impl<K: Key> TopK<K> {
     /// method `lower`. The product is rounded to an `f64` as it is there, so 0.29 of 101 keys is the key at 28.
     /// Every quantile of a line with a NaN is NaN.
     ///
-    /// There may be at most 1,024 fractions. Each takes as long as a median, so for more than a few a sort is
-    /// faster.
+    /// There may be at most 1,024 fractions. Each takes at most as long as a median, and all together about as
+    /// long as a sort at most.
     ///
     /// ```
     /// use upsweep_top_k::{Error, Gpu, TopK};

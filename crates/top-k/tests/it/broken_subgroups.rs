@@ -12,6 +12,9 @@ fn nothing_is_written_outside_the_operands() {
     let gpu = gpu.with_tuning(|tuning: &mut TopKTuning| {
         (tuning.pick_wide, tuning.pick_short.threads, tuning.pick_alone_up_to) =
             (tuning.pick, 256, 3000);
+        // Teams use no subgroups.
+        tuning.pick_sorted_up_to = 0;
+        (tuning.sample_chunk, tuning.sample_bucket) = (tuning.pick, tuning.pick);
     });
     let (input, top_k) = (gpu.guarded(&words), TopK::<u32>::new(&gpu.context).unwrap());
     for k in [5, 100, 9000] {

@@ -7,10 +7,11 @@ use upsweep_testkit::{
 use upsweep_top_k::internal::TopKTuning;
 use upsweep_top_k::{Bf16, Count, F16, Key, Ranks, Selection, TopK, blocking};
 
-/// Returns the device with a tuning that uses levels and chunks even for short lines, so small inputs reach them.
+/// Returns the device with a tuning under which even small inputs reach levels, teams and chunks.
 fn with_low_thresholds(gpu: &Gpu) -> Gpu {
     gpu.with_tuning(|tuning: &mut TopKTuning| {
         (tuning.level_above, tuning.pick_alone_up_to, tuning.pick_wide_from) = (0, 3000, u32::MAX);
+        tuning.selected_quantiles = 1;
     })
 }
 
@@ -141,16 +142,19 @@ impl<'a, K: Key + Number> Case<'a, K> {
     }
 }
 
-/// Shapes, each with its `k`. They cover lines that fit a tile, lines for one workgroup, lines in chunks, and one
-/// level or several.
-const SHAPES: [([usize; 3], usize); 14] = [
+/// Shapes, each with its `k`. They cover lines for teams of one thread and more, lines for one workgroup, lines in
+/// chunks, and one level or several.
+const SHAPES: [([usize; 3], usize); 17] = [
     ([1, 1, 1], 1),
     ([700, 3, 1], 2),
     ([3, 9, 5], 0),
     ([2, 11, 70], 11),
     ([37, 256, 1], 8),
     ([2, 1024, 1], 1000),
-    ([3, 1025, 1], 100),
+    ([7, 1025, 1], 100),
+    ([90, 17, 1], 5),
+    ([2, 2048, 1], 600),
+    ([2, 4097, 1], 40),
     ([1, 2500, 3], 2500),
     ([2, 9001, 1], 1),
     ([2, 9001, 2], 5000),
@@ -168,7 +172,7 @@ fn check_type<K: Key + Number>(gpu: &Gpu, numeric: bool, rounds: u64) {
             case.check_top(k, rng.u8(..3) > 0, rng.usize(1..=2));
             case.check_ranks(
                 (k > 0 && rng.bool()).then_some(k),
-                &[30, 0, 100, 50][..rng.usize(..=4)],
+                &[30, 0, 100, 50, 99, 30, 7][..rng.usize(..=7)],
             );
         }
     }
@@ -237,6 +241,7 @@ fn check_ties<K: Key + Number>(gpu: &Gpu) {
             let live = keys.len() - rng.usize(..shape[1] / 2);
             let case = Case { gpu, keys, shape, order, live, count_on_gpu: true };
             case.check_ranks(None, &[50, 0]);
+            case.check_ranks(None, &[50, 0, 20, 75, 100]);
             for k in [shape[1] / 70 + 1, shape[1] / 2, shape[1] * 9 / 10] {
                 case.check_ranks(Some(k), &[]);
             }

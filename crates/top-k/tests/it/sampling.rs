@@ -1,6 +1,7 @@
 //! Tests the sampler's draws against the exact distribution, computed in `f64` on the CPU.
 
 use upsweep_testkit::{Gpu, Number, Ordered, Rng, both_paths, portable, run_on_garbage};
+use upsweep_top_k::internal::TopKTuning;
 use upsweep_top_k::{Bf16, F16, Logit, NO_TOKEN, Sampler, Sampling};
 
 const PLAIN: Sampling = Sampling { temperature: 1.0, top_k: 0, top_p: 1.0, min_p: 0.0 };
@@ -66,7 +67,7 @@ fn logits<T: Number>(rng: &mut Rng, len: usize) -> Vec<T> {
 
 fn check_quantiles<T: Logit + Number>(gpu: &Gpu) {
     let rng = &mut Rng::with_seed(1);
-    for len in [3, 61, 2049, 20_001] {
+    for len in [3, 61, 2049, 5000, 20_001] {
         let logits = logits::<T>(rng, len);
         let draws: Vec<_> = SETTINGS
             .iter()
@@ -93,6 +94,62 @@ fn the_token_lies_at_the_random_fraction_of_the_exact_distribution() {
     both_paths().into_iter().for_each(check_quantiles::<f32>);
     check_quantiles::<F16>(both_paths()[1]);
     check_quantiles::<Bf16>(both_paths()[0]);
+}
+
+/// Returns the device with three tunings, which send rows of over 1,024 logits through teams if they fit one, through a
+/// workgroup each, and through buckets.
+fn with_each_kernel(gpu: &Gpu) -> [Gpu; 3] {
+    [(16, u32::MAX), (4, u32::MAX), (4, 0)].map(|(items, alone_up_to)| {
+        gpu.with_tuning(|tuning: &mut TopKTuning| {
+            tuning.pick_sorted.items = tuning.pick_sorted.items.min(items);
+            tuning.sample_alone_up_to = alone_up_to;
+        })
+    })
+}
+
+fn check_kernels_agree<T: Logit + Number>(gpu: &Gpu) {
+    let (rng, gpus) = (&mut Rng::with_seed(4), with_each_kernel(gpu));
+    let extremes = [
+        Sampling { temperature: 0.0, ..PLAIN },
+        Sampling { temperature: 0.01, top_k: 900, ..PLAIN },
+        Sampling { temperature: f32::INFINITY, top_k: 1000, top_p: 0.5, ..PLAIN },
+    ];
+    let settings = [&SETTINGS[..], &extremes].concat();
+    for (kind, len) in (0..5).flat_map(|kind| [(kind, 1999), (kind, 9001)]) {
+        let mut logits = logits::<T>(rng, len * settings.len());
+        for (at, logit) in logits.iter_mut().enumerate() {
+            *logit = match kind {
+                0 => *logit,
+                1 => T::from_f64(0f64.copysign(rng.f64() - 0.5)),
+                2 => T::from_f64((at % len) as f64 / 300.0),
+                3 if at % 701 == 0 => T::from_f64(f64::INFINITY),
+                _ => T::from_f64(if at % len < 1500 { f64::NEG_INFINITY } else { rng.f64() }),
+            };
+        }
+        // The count cuts the last row but one, and leaves the last one empty.
+        let live = logits.len() - len - rng.usize(..len);
+        let settings =
+            Vec::from_iter(settings.iter().cycle().skip(kind * 3).take(settings.len()).copied());
+        let randoms = Vec::from_iter(settings.iter().map(|_| rng.u32(..)));
+        let [first, others @ ..] = gpus.each_ref().map(|gpu| {
+            let (logits, settings, randoms) =
+                (gpu.guarded(&logits), gpu.guarded(&settings), gpu.guarded(&randoms));
+            let (tokens, count) = (gpu.guarded(&[77u32; 10]), gpu.guarded(&[live as u32]));
+            let sampler = Sampler::<T>::new(&gpu.context).unwrap();
+            let sample =
+                sampler.sample(logits.slice(), settings.slice(), randoms.slice(), tokens.slice());
+            run_on_garbage!(gpu, sample.rows(len).count(count.count())).unwrap();
+            tokens.read()
+        });
+        assert_eq!(first.last(), Some(&NO_TOKEN));
+        assert_eq!(others, [first.clone(), first], "{gpu}: kind {kind} of {len}");
+    }
+}
+
+#[test]
+fn every_kernel_draws_the_same_token() {
+    both_paths().into_iter().for_each(check_kernels_agree::<f32>);
+    check_kernels_agree::<Bf16>(both_paths()[0]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("Reduce", &["reduce", "argmax", "min_max"]),
     ("Select and expand", &["select", "unique", "partition", "expand"]),
     ("Sort", &["sort", "argsort"]),
-    ("Top-k and sampling", &["top_k", "median", "sample"]),
+    ("Top-k and sampling", &["top_k", "median", "percentiles", "sample"]),
     ("Histogram", &["histogram"]),
     ("Search and merge", &["search", "merge"]),
     ("Scatter and gather", &["scatter", "gather"]),

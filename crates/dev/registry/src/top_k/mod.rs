@@ -1,10 +1,10 @@
-//! The cases of top-k, the median and the sampler, all on `f32`.
+//! The cases of top-k, quantiles and the sampler, all on `f32`.
 
 mod sampling;
 
 use rayon::prelude::*;
-use upsweep_top_k::TopK;
 use upsweep_top_k::internal::TopKTuning;
+use upsweep_top_k::{Sampling, TopK};
 
 use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::{Input, Output};
@@ -17,8 +17,13 @@ pub(crate) const PRIMITIVE: Primitive =
 
 /// The length of a row of logits, which is about that of a large language model's vocabulary.
 const VOCABULARY: usize = 1 << 17;
+/// The vocabulary of the Qwen models, which is no power of two.
+const QWEN_VOCABULARY: usize = 151_936;
 /// The width that makes all the elements one row.
 const WHOLE: usize = usize::MAX;
+
+/// Settings with which a draw takes every step.
+const ALL_FILTERS: Sampling = Sampling { temperature: 0.8, top_k: 50, top_p: 0.9, min_p: 0.05 };
 
 /// A function that gives the bits of the key at an index.
 type Key = fn(usize) -> u32;
@@ -60,11 +65,43 @@ fn cases() -> Vec<Case> {
         Case::new("top_k_of_rows", |size| largest(size, normal, 8, 300)).tested(Smoke).at(12_000),
         Case::new("top_k_of_many", |size| largest(size, normal, 20_000, WHOLE)).tested(Contracts),
         Case::new("median_of_all", |size| median(size, normal, WHOLE)).tested(Smoke),
-        Case::new("sample_top_p", |size| sampling::top_p(size, VOCABULARY))
-            .timed(&[17, 23], &["torch"]),
-        Case::new("sample", |size| sampling::top_p(size, 5001)).tested(Tiles).at(20_004),
+        Case::new("percentiles", |size| percentiles(size, WHOLE))
+            .timed(&[24], &[])
+            .tested(Contracts),
+        in_rows("percentiles_rows_1024", 1024, &[24], percentiles),
+        in_rows("median_rows_1025", 1025, &[24], |size, width| median(size, normal, width)),
+        in_rows("top_k_100_rows_1025", 1025, &[24], |size, width| {
+            largest(size, normal, 100, width)
+        }),
+        Case::new("percentiles_of_rows", |size| percentiles(size, 300)).tested(Smoke).at(12_000),
+        Case::new("sample_top_p", |size| top_p(size, VOCABULARY)).timed(&[17, 23], &["torch"]),
+        in_rows("sample_rows_16", 16, &[24], top_p),
+        in_rows("sample_rows_256", 256, &[24], top_p),
+        in_rows("sample_rows_5000", 5000, &[24], top_p),
+        // These sizes have room for 1 row, for 6 and for 55.
+        in_rows("sample_vocabulary_top_p", QWEN_VOCABULARY, &[18, 20, 23], top_p),
+        in_rows("sample_vocabulary_all_filters", QWEN_VOCABULARY, &[18, 20, 23], |size, width| {
+            sampling::draw(size, width, ALL_FILTERS)
+        }),
+        Case::new("sample", |size| top_p(size, 5001)).tested(Tiles).at(20_004),
+        Case::new("sample_of_short_rows", |size| top_p(size, 100)).tested(Smoke).at(12_000),
+        Case::new("sample_of_one_row", |size| sampling::draw(size, WHOLE, ALL_FILTERS))
+            .tested(Tiles),
     ]);
     cases
+}
+
+/// Makes a timed case of as many whole rows of `width` elements as each size has room for.
+fn in_rows(name: &str, width: usize, sizes: &[u32], workload: fn(Size, usize) -> Workload) -> Case {
+    let case = Case::new(name, move |size| {
+        let len = size.len / width * width;
+        workload(Size { len, live: size.live.min(len), ..size }, width)
+    });
+    Case { shortest: width, ..case.timed(sizes, &[]) }
+}
+
+fn top_p(size: Size, width: usize) -> Workload {
+    sampling::draw(size, width, Sampling { top_p: 0.9, ..Default::default() })
 }
 
 /// Returns the indices of the `k` largest keys in `row`, the largest first. Of equal keys the earlier comes first.
@@ -108,5 +145,23 @@ fn median(size: Size, key: Key, width: usize) -> Workload {
     Workload::new("median", vec![Input(keys), Output(middles)], move |on| {
         let top_k = TopK::<f32>::new(on.context)?;
         planned!(on, top_k.median(on.words[0], on.words[1]).rows(width))
+    })
+}
+
+/// The 99 quantiles from 0.01 to 0.99 of each row.
+fn percentiles(size: Size, width: usize) -> Workload {
+    let (keys, width) = (words(size.len, normal), width.min(size.len));
+    let fractions = Vec::from_iter((1..100).map(|percent| f64::from(percent) / 100.0));
+    let of_row = |row: &[u32]| {
+        let mut sorted: Vec<f32> = bytemuck::pod_collect_to_vec(row);
+        sorted.par_sort_unstable_by(f32::total_cmp);
+        let last = (row.len() - 1) as f64;
+        Vec::from_iter(fractions.iter().map(|it| sorted[(it * last) as usize].to_bits()))
+    };
+    let mut results: Vec<u32> = keys[..size.live].par_chunks(width).flat_map_iter(of_row).collect();
+    results.resize(size.len / width * fractions.len(), size.blank);
+    Workload::new("quantiles", vec![Input(keys), Output(results)], move |on| {
+        let top_k = TopK::<f32>::new(on.context)?;
+        planned!(on, top_k.quantiles(on.words[0], &fractions, on.words[1]).rows(width))
     })
 }

@@ -10,19 +10,18 @@ use crate::Operand::{Checked, Input};
 use crate::inputs::{normal, random, words};
 use crate::workload::{Size, Workload, planned};
 
-const TOP_P: f32 = 0.9;
 /// How far a draw may lie from the exact one, as a probability. It is this wide because PyTorch, whose results are
 /// checked too, sums in `f32`.
 const TOLERANCE: f64 = 2e-5;
 
-pub(super) fn top_p(size: Size, width: usize) -> Workload {
+pub(super) fn draw(size: Size, width: usize, sampling: Sampling) -> Workload {
     let (logits, width) = (words(size.len, normal), width.min(size.len));
     let rows = size.len / width;
     let randoms = words(rows, |row| random(2, row));
     let mut allowed: Vec<_> = logits[..size.live]
         .par_chunks(width)
         .zip(&randoms)
-        .map(|(row, &random)| allowed_tokens(row, random))
+        .map(|(row, &random)| allowed_tokens(row, sampling, random))
         .collect();
     allowed.resize(rows, vec![NO_TOKEN]);
     let check = move |bytes: &[u8]| {
@@ -36,7 +35,7 @@ pub(super) fn top_p(size: Size, width: usize) -> Workload {
         }
         Ok(())
     };
-    let settings: [u32; 4] = bytemuck::cast(Sampling { top_p: TOP_P, ..Default::default() });
+    let settings: [u32; 4] = bytemuck::cast(sampling);
     let tokens = Checked { size: 4 * rows as u64, check: Box::new(check) };
     let operands = vec![Input(logits), Input(settings.repeat(rows)), Input(randoms), tokens];
     let workload = Workload::new("sample_top_p", operands, move |on| {
@@ -50,13 +49,20 @@ pub(super) fn top_p(size: Size, width: usize) -> Workload {
 }
 
 /// Returns the tokens of `row` that lie within the tolerance of the exact draw for the word `random`.
-fn allowed_tokens(row: &[u32], random: u32) -> Vec<u32> {
-    let order = ranked(row, row.len());
-    let masses: Vec<f64> =
-        order.iter().map(|&token| f64::from(f32::from_bits(row[token as usize])).exp()).collect();
+fn allowed_tokens(row: &[u32], sampling: Sampling, random: u32) -> Vec<u32> {
+    let order = ranked(row, if sampling.top_k == 0 { row.len() } else { sampling.top_k as usize });
+    let logit = |token: u32| f64::from(f32::from_bits(row[token as usize]));
+    let mass =
+        |&token: &u32| ((logit(token) - logit(order[0])) / f64::from(sampling.temperature)).exp();
+    let masses: Vec<f64> = order.iter().map(mass).collect();
     let running_masses = upsweep_testkit::prefixes(&masses, 0.0, |a, b| a + b).split_off(1);
-    let total = running_masses[row.len() - 1];
-    let rank = |mass: f64| running_masses.partition_point(|&it| it < mass).min(row.len() - 1);
-    let wanted = running_masses[rank(f64::from(TOP_P) * total)] * f64::from(random) / 2f64.powi(32);
-    order[rank(wanted - TOLERANCE * total)..=rank(wanted + TOLERANCE * total)].to_vec()
+    let total = running_masses[order.len() - 1];
+    let rank = |mass: f64| running_masses.partition_point(|&it| it < mass).min(order.len() - 1);
+    let last_likely = masses.partition_point(|&it| it >= sampling.min_p.into()) - 1;
+    // The nucleus may end at either of two tokens if top-p lies within the tolerance of their boundary.
+    let [least, most] = [-TOLERANCE, TOLERANCE].map(|error| {
+        let last = rank((f64::from(sampling.top_p) + error) * total).min(last_likely);
+        rank(running_masses[last] * f64::from(random) / 2f64.powi(32) + error * total)
+    });
+    order[least..=most].to_vec()
 }
