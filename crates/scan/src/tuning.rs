@@ -39,8 +39,8 @@ upsweep_kernels::tuning! {
         /// The number of runs that a reduction by key can stage in workgroup memory, for each thread. A tile with more
         /// runs reads its elements twice.
         staged_runs: u32 in 1..=8,
-        /// The number of tiles from which a job with a count on the GPU dispatches only its live tiles. That costs a few
-        /// small dispatches, so it pays only where many workgroups may be idle.
+        /// The number of tiles from which a job with a count on the GPU dispatches only its live tiles. That costs a
+        /// few small dispatches, so it pays only where many workgroups may be idle.
         indirect_from: u32 in 2..,
         /// The number of rows that a thread combines in a reduction along an axis.
         line_steps: u32 in 8..=256,

@@ -42,6 +42,7 @@ impl ScanJob<'_> {
         let has_floats =
             operator.has_callers_floats() || self.function().is_some_and(|it| it.has_floats);
         let takes_two = (has_floats && profile.has_fast_math())
+            || (operator.is_slow(profile) && !self.is_rolled(profile))
             || self.is_wide()
             || self.store.is_some_and(KernelPart::needs_total);
         // The look-back needs one thread for each node that a prefix may include.

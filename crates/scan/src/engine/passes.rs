@@ -70,8 +70,8 @@ impl ScanJob<'_> {
         }
     }
 
-    /// Returns the arguments of an indirect dispatch with a workgroup for every `per_tile` live elements, up to `tiles`.
-    /// Returns `None` if the job's dispatches should be direct.
+    /// Returns the arguments of an indirect dispatch with a workgroup for every `per_tile` live elements, up to
+    /// `tiles`. Returns `None` if the job's dispatches should be direct.
     fn indirect_grid(
         &self,
         planner: &mut Planner<'_>,

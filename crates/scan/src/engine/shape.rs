@@ -4,7 +4,7 @@
 //! many registers, and the result is then shrunk until it fits the device's workgroup memory.
 
 use upsweep_kernels::Path;
-use upsweep_kernels::internal::{Profile, Shape};
+use upsweep_kernels::internal::{Class, Profile, Shape};
 
 use super::items::Item;
 use super::job::{ScanJob, Tile};
@@ -100,9 +100,13 @@ impl ScanJob<'_> {
 
     /// Whether the tile kernels keep their loops rolled. A slow operator needs many items in each thread, to spread
     /// the cost of the scan across the threads, but a copy of its code for each item would take too long to compile.
-    /// A caller's WGSL is always unrolled, since NVIDIA's driver gets a `vec3` wrong in a rolled loop.
+    /// A caller's WGSL is always unrolled, since NVIDIA's driver gets a `vec3` wrong in a rolled loop. So is every
+    /// kernel of the class that FXC compiles, which takes about a minute over a rolled single pass.
     pub(crate) fn is_rolled(&self, profile: &Profile) -> bool {
-        self.items.operator.is_slow(profile) && self.function().is_none() && !self.is_wide()
+        self.items.operator.is_slow(profile)
+            && self.function().is_none()
+            && !self.is_wide()
+            && profile.class != Class::PortableSmall
     }
 
     /// What an element costs in registers or, unless the kernel `is_rolled`, in code. A value of one word costs 1.
