@@ -1,4 +1,5 @@
-// The libraries that `main.js` compares. Each runs on a device of its own, opened as that library would open it.
+// The libraries that `main.js` and `first-result.js` compare. Each runs on a device of its own, opened as that
+// library would open it.
 //
 // A contender has a `device`, `begin()` to get an encoder, `submit(encoder)`, and a function for each case that it
 // supports. That function uploads the inputs, and returns `record(encoder)` and `outputs()`, which lists the buffers
@@ -17,6 +18,14 @@ const withPlainEncoder = (device) => ({
   submit: (encoder) => device.queue.submit([encoder.finish()]),
 });
 
+/** Uploads each of `inputs`, and makes a blank buffer of the same size for each name in `outputs`. */
+function buffersFor(device, inputs, outputs) {
+  const buffers = Object.fromEntries(Object.entries(inputs).map(([name, words]) => [name, upload(device, words)]));
+  const [{ size, usage }] = Object.values(buffers);
+  for (const name of outputs) buffers[name] = device.createBuffer({ size, usage });
+  return buffers;
+}
+
 async function upsweep(portable) {
   const adapter = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
   const wanted = portable ? { requiredFeatures: [] } : requirements(adapter);
@@ -26,9 +35,7 @@ async function upsweep(portable) {
   });
   const gpu = await Upsweep.create(device);
   const prepare = async (operation, inputs, outputs) => {
-    const [words] = Object.values(inputs);
-    const entries = [...Object.entries(inputs), ...outputs.map((name) => [name, words])];
-    const buffers = Object.fromEntries(entries.map(([name, contents]) => [name, upload(device, contents)]));
+    const buffers = buffersFor(device, inputs, outputs);
     const plan = await gpu[operation]({ type: "u32", ...buffers });
     return { record: (encoder) => plan.record(encoder), outputs: () => outputs.map((name) => buffers[name]) };
   };
@@ -86,14 +93,14 @@ async function luma() {
   const device = graphics.handle;
   let commands;
   const prepare = (Operation, inputs, outputs) => {
-    const [graph, handles, [words]] = [new GPUCommandGraph(graphics), {}, Object.values(inputs)];
-    const views = [...Object.entries(inputs), ...outputs.map((name) => [name, words])].map(([id, contents]) => {
-      const { size: byteLength, usage } = (handles[id] = upload(device, contents));
+    const [graph, handles] = [new GPUCommandGraph(graphics), buffersFor(device, inputs, outputs)];
+    const views = Object.entries(handles).map(([id, handle]) => {
+      const { size: byteLength, usage } = handle;
       const buffer = graph.importBuffer(
         { id, byteLength, usage },
-        graphics.createBuffer({ handle: handles[id], byteLength, usage }),
+        graphics.createBuffer({ handle, byteLength, usage }),
       );
-      return [id, graph.createDataView(buffer, { format: "uint32", length: words.length })];
+      return [id, graph.createDataView(buffer, { format: "uint32", length: byteLength / 4 })];
     });
     new Operation(Object.fromEntries(views)).addToGraph(graph);
     const compiled = graph.compile();

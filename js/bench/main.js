@@ -1,14 +1,9 @@
 // `node main.js [LOG2_N…]` times the package beside other JavaScript libraries, checks every result, and prints a
 // Markdown table. Run it with `cargo xtask npm --bench`, which also copies `js/page/data.js` here.
 
-import { create, globals } from "webgpu";
+import "./dawn.js";
+import { CONTENDERS } from "./contenders.js";
 import { compare, download, exclusiveSums, indicesOf, orderOf, randomWords } from "./data.js";
-
-// Turn off only the rounding of timestamps. The bounds checks that a browser adds to shaders stay on.
-const gpu = create(["disable-dawn-features=timestamp_quantization"]);
-Object.assign(globalThis, globals);
-Object.defineProperty(globalThis, "navigator", { value: { gpu, userAgent: "" } });
-const { CONTENDERS } = await import("./contenders.js");
 
 const [RUNS, ROUNDS, WARM_UP_MILLISECONDS] = [10, 21, 2000];
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -54,7 +49,7 @@ async function figures({ device, outputs, times }, expected) {
   return [0, 1].map((column) => median(times.slice(-ROUNDS).map((it) => it[column])).toFixed(1)).join(" | ");
 }
 
-const { info } = await gpu.requestAdapter({ powerPreference: "high-performance" });
+const { info } = await navigator.gpu.requestAdapter({ powerPreference: "high-performance" });
 console.log(`${info.device}, ${info.description}, Node ${process.version}\n`);
 console.log("| Case | Length | Library | GPU, µs | Recording, µs |\n|---|---|---|--:|--:|");
 const contenders = [];

@@ -20,7 +20,8 @@ pub(crate) struct Args {
     /// With --test: run the conformance cases on the tuned path alone
     #[arg(long, requires = "test")]
     quick: bool,
-    /// Then time it in Node beside PlayCanvas and luma.gl, on 2^20 and 2^24 elements or these powers of two
+    /// Then time it in Node beside PlayCanvas and luma.gl, warm and from a cold start, on its own sizes or these
+    /// powers of two
     #[arg(long, value_name = "LOG2_N", num_args = 0.., value_parser = clap::value_parser!(u8).range(1..=26))]
     bench: Option<Vec<u8>>,
 }
@@ -59,9 +60,12 @@ fn test(package: &Package, is_quick: bool) -> Result<()> {
 fn bench(package: &Package, sizes: &[u8]) -> Result<()> {
     let user = package.install_in_copy_of("bench")?;
     copy_files([root().join("js/page/data.js")], user.path())?;
-    let mut node = Command::new("node");
-    node.arg("main.js").args(sizes.iter().map(u8::to_string));
-    node.current_dir(&user).envs(driver()?).run()
+    let driver = driver()?;
+    ["main.js", "first-result.js"].into_iter().try_for_each(|script| {
+        let mut node = Command::new("node");
+        node.arg(script).args(sizes.iter().map(u8::to_string));
+        node.current_dir(&user).envs(driver.clone()).run()
+    })
 }
 
 /// Selects the machine's GPU, or else the most recent lavapipe available, because Dawn refuses Debian 12's.
