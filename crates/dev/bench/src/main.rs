@@ -7,7 +7,7 @@
 //! 4. `report` turns the figures into tables and a plot.
 //!
 //! With `--tune`, the module `tune` takes the place of steps 2 and 4, and searches for the best tile shapes.
-//! With `--sweep`, the module `sweep` looks for slow shapes of input, and has its own list of them instead of the cases.
+//! With `--sweep`, the module `sweep` takes the place of steps 1, 2 and 4, and looks for slow shapes of input.
 
 mod figure;
 mod gpu;

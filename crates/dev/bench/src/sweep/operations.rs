@@ -172,7 +172,8 @@ pub(super) const OPERATIONS: [Operation; 23] = [
         scatter<f32>(LIVE, [None], [Reduction::Add], [""]);
         elements<f32>(WIDTHS.map(Rows).into_iter().chain(axes()), [Some(Reduction::Add)]);
         scatter<f32>([Whole, Rows(33)], [None, Some(16), Some(1024)], [Reduction::Add], [", ordered", ", repeatable"]);
-        scatter<f32>([Whole], [None, Some(1024)], [Reduction::None, Reduction::Max, Reduction::Mul, Reduction::Mean], [""]);
+        scatter<f32>([Whole], [None, Some(1024)], [Reduction::None, Reduction::Max], [""]);
+        scatter<f32>([Whole], [None, Some(1024)], [Reduction::Mul, Reduction::Mean], [""]);
         scatter<u32, u8, F16, i64, f64>([Whole, Rows(33)], [None, Some(1024)], [Reduction::None, Reduction::Add], [""]);
     }),
 ];

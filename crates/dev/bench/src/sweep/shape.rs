@@ -229,7 +229,9 @@ macro_rules! finish {
     };
     (@segments $on:ident, $builder:ident) => {
         match $on.cut {
-            Cut::Segments(mean) => $builder.segments($on.input::<u32>(Data::Offsets { mean, len: $on.len }, $on.lines() + 1)),
+            Cut::Segments(mean) => {
+                $builder.segments($on.input::<u32>(Data::Offsets { mean, len: $on.len }, $on.lines() + 1))
+            }
             _ => $builder,
         }
     };
