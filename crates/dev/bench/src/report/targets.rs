@@ -138,6 +138,26 @@ const TUNED: &[Target] = &[
     ("host_cold_start_sort", &[20], Micros(6e5), 1.0, Some(0.5)),
 ];
 
+/// The targets of the tuned path for awkward shapes, which no peer runs. Each has the names of its cases, the size, the
+/// most microseconds and the aim. These times are an H100's, and say little about another card.
+const ON_AN_H100: &[(&str, &[u32], f64, f64)] = &[
+    ("sort_values_64_bytes", &[22], 1050.0, 450.0),
+    ("sort_values_32_bytes", &[22], 700.0, 330.0),
+    ("reduce_f64", &[24], 300.0, 70.0),
+    ("scan_f64", &[24], 700.0, 130.0),
+    ("percentiles", &[24], 800.0, 300.0),
+    ("percentiles_rows_1024", &[24], 700.0, 400.0),
+    ("sample_rows_16", &[24], 800.0, 200.0),
+    ("sample_rows_256", &[24], 800.0, 200.0),
+    ("sample_vocabulary_*", &[18], 80.0, 25.0),
+    ("median_rows_1025", &[24], 500.0, 200.0),
+    ("top_k_100_rows_1025", &[24], 500.0, 200.0),
+    ("sort_rows_2049_f32", &[24], 700.0, 450.0),
+    ("histogram_u8_channels_64", &[26], 350.0, 100.0),
+    ("scan_middle_4x4", &[24], 80.0, 60.0),
+    ("argsort_*_live_1000", &[24], 50.0, 25.0),
+];
+
 /// The targets of the portable path.
 const PORTABLE: &[Target] = &[
     ("scan_u32", &[24], Rival(Lampshade), 0.5, None),
@@ -210,7 +230,11 @@ pub(super) fn markdown(figures: &[Figure]) -> String {
     cases.sort_unstable();
     cases.dedup();
     let mut rows = Vec::new();
-    for (implementation, targets) in [(Upsweep, TUNED), (UpsweepPortable, PORTABLE)] {
+    let as_ratio = |&(cases, sizes, most, aim)| (cases, sizes, Micros(most), 1.0, Some(aim / most));
+    let fixed: Vec<Target> = ON_AN_H100.iter().map(as_ratio).collect();
+    for (implementation, targets) in
+        [(Upsweep, TUNED), (Upsweep, &fixed), (UpsweepPortable, PORTABLE)]
+    {
         for target in targets {
             for case in cases.iter().filter(|case| WildMatch::new(target.0).matches(case)) {
                 rows.extend(compare(figures, case, implementation, target));
@@ -278,7 +302,7 @@ fn compare(
             rounded(us),
             format!("{ratio:.2}"),
             if most.is_finite() { most.to_string() } else { String::new() },
-            aim.map_or(String::new(), |aim| aim.to_string()),
+            aim.map_or(String::new(), |aim| ((aim * 1000.0).round() / 1000.0).to_string()),
             verdict(ratio, most, aim).to_owned(),
         ];
         Some((ratio, cells))
