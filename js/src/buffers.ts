@@ -4,6 +4,7 @@ import { bytesOf } from "./arrays.js";
 import { refusal } from "./errors.js";
 import { COMPUTE_STAGE, COPY_DST, COPY_SRC, MAP_READ, READ_MODE, STORAGE } from "./flags.js";
 import type { Blueprint, CallerBuffer, OwnBuffer } from "./planner.js";
+import { originalOf } from "./snapshot.js";
 import { withErrorScopes } from "./error-scopes.js";
 
 /** The bytes that were read back for each typed array that the operation writes. */
@@ -94,7 +95,7 @@ export class Buffers {
         if (!isWritten || !ArrayBuffer.isView(memory)) return [];
         const staging = this.#create({ size: buffer.size, usage: MAP_READ | COPY_DST, contents: undefined });
         encoder.copyBufferToBuffer(buffer, 0, staging, 0, buffer.size);
-        return { array: memory, staging };
+        return { array: originalOf(memory), staging };
       });
       device.queue.submit([encoder.finish()]);
       return reads;

@@ -1,16 +1,20 @@
 // The machinery behind the `Upsweep` class. For each call, the engine
 //
-// 1. asks the WebAssembly planner to validate the options and lay out a blueprint,
+// 1. asks the WebAssembly planner to validate the options and lay out a blueprint, after loading any piece of
+//    the planner that it lacks for that,
 // 2. builds a `BoundPlan` from the blueprint, or from a portable one if a tuned kernel does not compile,
 // 3. makes sure that the device was not lost, nor the engine destroyed, while it waited.
 
 import { BoundPlan } from "./bound-plan.js";
 import { callPlanner, refusal, UpsweepError, upsweepError } from "./errors.js";
+import { checkLoaded, Planner } from "./generated/glue.js";
 import { confirmNotLost, refuseIfLost } from "./lost.js";
 import { moduleOf, pipelineOf } from "./pipelines.js";
-import { loadPlanner, type Blueprint, type CallerBuffer } from "./planner.js";
+import { loadBase, loadPiece, missingPiece } from "./pieces.js";
+import type { Blueprint, CallerBuffer } from "./planner.js";
 import { prepareRun } from "./run.js";
-import { Planner } from "./upsweep_planner.js";
+import { estimateScratch } from "./scratch-estimate.js";
+import { snapshot } from "./snapshot.js";
 
 /** Plans and runs operations, given by name, on one device. */
 export class Engine {
@@ -23,16 +27,15 @@ export class Engine {
    */
   readonly #plans = new Set<WeakRef<BoundPlan>>();
   readonly #collected = new FinalizationRegistry<WeakRef<BoundPlan>>((plan) => this.#plans.delete(plan));
+  /** The operations for which `scratchSize` has had to estimate. */
+  readonly #estimated = new Set<string>();
 
   /** Loads the WebAssembly, describes the device to a new planner, and probes the device. */
   static async create(device: GPUDevice, isPortable: boolean): Promise<Engine> {
     if (typeof device?.createComputePipelineAsync !== "function") {
       throw refusal("device", "is not a GPUDevice: await `adapter.requestDevice()` for one");
     }
-    await loadPlanner().catch((cause: unknown) => {
-      const remedy = "allow 'wasm-unsafe-eval' in the page's Content-Security-Policy";
-      throw new UpsweepError(`Upsweep's WebAssembly does not load: ${remedy}`, { cause });
-    });
+    await loadBase();
     await confirmNotLost(device);
     const hasSubgroups = !isPortable && device.features.has("subgroups");
     const engine = new Engine(
@@ -96,22 +99,55 @@ export class Engine {
   }
 
   /**
-   * Plans `operation`, and falls back to the portable path if a tuned kernel does not compile. The engine does not
-   * track the result, so the caller must destroy it.
+   * Resolves to `use(ask(options), options)`, and loads any piece that the planner lacks for `ask`. If it lacks none,
+   * both functions are called at once. Otherwise they get a snapshot of the options.
    */
-  async #bind(operation: string, options: object, takesArrays: boolean): Promise<BoundPlan> {
-    const layOut = (isFallback: boolean): Blueprint =>
-      callPlanner(() => this.planner.blueprint(operation, options, takesArrays, isFallback));
-    const blueprint = layOut(false);
-    // Copy the options, because the caller may change the object before a fallback reads it again.
-    options = { ...options };
+  async #ask<Options, Answer, Result>(
+    options: Options,
+    ask: (options: Options) => Answer,
+    use: (answer: Answer, options: Options) => Result,
+  ): Promise<Awaited<Result>> {
+    for (;;) {
+      let answer: Answer;
+      try {
+        answer = ask(options);
+      } catch (fault) {
+        const piece = missingPiece(fault);
+        if (piece === undefined) throw upsweepError(fault);
+        options = snapshot(options);
+        await loadPiece(piece);
+        continue;
+      }
+      return await use(answer, options);
+    }
+  }
+
+  /** Loads the code of `operations`. */
+  load(operations: string[]): Promise<void> {
+    const load = (operation: string): Promise<void> => this.#ask(operation, checkLoaded, () => {});
+    return this.#call(async () => void (await Promise.all(operations.map(load))));
+  }
+
+  /** Plans `operation`. The engine does not track the result, so the caller must destroy it. */
+  #bind(operation: string, given: object, takesArrays: boolean): Promise<BoundPlan> {
+    const layOut = (options: object, isFallback = false): Blueprint =>
+      this.planner.blueprint(operation, options, takesArrays, isFallback, this.#estimated.has(operation));
+    return this.#ask(given, layOut, (blueprint, options) => {
+      // Copy the options, because the caller may change the object before a fallback reads it again.
+      const copy = { ...options };
+      return this.#build(blueprint, () => layOut(copy, true));
+    });
+  }
+
+  /** Builds `blueprint`, or the one that `fallback` returns if a tuned kernel does not compile. */
+  #build(blueprint: Blueprint, fallback: () => Blueprint): Promise<BoundPlan> {
     return BoundPlan.of(this.#device, blueprint).catch(async (fault: unknown) => {
       const kernels = await Promise.allSettled(
         blueprint.launches.map(({ kernel }) => pipelineOf(this.#device, kernel)),
       );
       await confirmNotLost(this.#device);
       if (!this.planner.isTuned || kernels.every(({ status }) => status === "fulfilled")) throw fault;
-      const portable = await BoundPlan.of(this.#device, layOut(true));
+      const portable = await BoundPlan.of(this.#device, fallback());
       console.warn(`${blueprint.label} takes the portable path, as a kernel did not build: ${fault}`);
       return portable;
     });
@@ -157,7 +193,7 @@ export class Engine {
   /** Composes a caller's kernel with its collectives, and compiles it once so that a mistake is reported here. */
   shader(options: object): Promise<string> {
     return this.#call(async () => {
-      const source = this.planner.shader(options);
+      const source = await this.#ask(options, (it) => this.planner.shader(it), (it) => it);
       const { code } = source;
       await moduleOf(this.#device, source, "upsweep collectives");
       this.#alive();
@@ -166,7 +202,13 @@ export class Engine {
   }
 
   scratchSize(operation: string, options: object): number {
-    return callPlanner(() => this.#alive().scratchSize(operation, options));
+    try {
+      return this.#alive().scratchSize(operation, options);
+    } catch (fault) {
+      if (missingPiece(fault) === undefined) throw upsweepError(fault);
+      this.#estimated.add(operation);
+      return estimateScratch(this.#device, operation, options);
+    }
   }
 
   destroy(): void {

@@ -17,7 +17,7 @@ export async function histogramArray(
   input: NumberArray,
   bins: Bins,
   options: HelperOptions<"histogram">,
-): Promise<Uint32Array> {
+): Promise<Uint32Array<ArrayBuffer>> {
   classOf("input", input);
   const floats = floatsOf(input, options.type);
   const { top, ...binning } =

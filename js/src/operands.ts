@@ -1,16 +1,4 @@
-// The types by which callers name their data: element types, slices of buffers, and counts.
-
-/**
- * The number types that have built-in operators. None of them needs an optional feature of the device. The 16-bit
- * types are packed two to a 32-bit word.
- */
-export type NumberType = "u32" | "i32" | "f32" | "u64" | "i64" | "f64" | "f16" | "bf16";
-
-/** The types that can be sort keys. Floats are ordered as numbers, unless `totalOrder` is set. */
-export type SortKeyType = NumberType | "u16" | "i16";
-
-/** The type of an element: a number type, or `{ bytes }` for any other element, whose size is a multiple of 4. */
-export type ElementType = NumberType | { bytes: number };
+// The types by which callers name their data: slices of buffers, and counts.
 
 /** A part of a buffer. Without `length` or `size`, the part runs to the end of the buffer. */
 export interface Part<Memory = GPUBuffer> {
@@ -44,3 +32,6 @@ export type Count<Memory = GPUBuffer> = number | Memory | { buffer: Memory; offs
  * `"bf16"`, if the option `type` says so.
  */
 export type NumberArray = ArrayBufferView & { readonly length: number; readonly BYTES_PER_ELEMENT: number };
+
+/** A new array of the class of `A`. Its buffer is never a shared one, so WebGPU's methods accept it. */
+export type Fresh<A> = A & (A extends { slice(): infer Copy } ? Copy : unknown);

@@ -4,7 +4,7 @@ import { upsweepError } from "./errors.js";
 import { COMPUTE_STAGE } from "./flags.js";
 import type { Kernel } from "./planner.js";
 import { withErrorScopes } from "./error-scopes.js";
-import type { Source } from "./upsweep_planner.js";
+import type { Source } from "./generated/glue.js";
 
 /** A compiled kernel, with the layout of its only bind group. */
 export interface Pipeline {
@@ -27,7 +27,7 @@ export function pipelineOf(device: GPUDevice, kernel: Kernel): Promise<Pipeline>
 /**
  * Creates the shader module of `source`, and frees `source`.
  *
- * The planner parses only declarations, so a mistake in the body of a caller's WGSL function is first found here.
+ * A browser refuses some WGSL that the planner's naga accepts, so a caller's mistake may first be found here.
  * `source.refusal` maps the compiler's line number back to the caller's own text.
  */
 export async function moduleOf(device: GPUDevice, source: Source, label: string): Promise<GPUShaderModule> {

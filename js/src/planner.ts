@@ -1,11 +1,10 @@
-// Loads the planner, and declares the blueprints that it returns.
+// Declares the blueprints that the planner returns.
 //
 // The planner (`js/planner`) is Upsweep's Rust crates compiled to WebAssembly. It never touches the device. For each
 // operation it returns a *blueprint*: plain data that lists the buffers to create and the dispatches to record.
 // `js/planner/src/blueprint.rs` writes the objects that are declared here.
 
-import embedded from "./embedded.js";
-import init, { type Source } from "./upsweep_planner.js";
+import type { Source } from "./generated/glue.js";
 
 /**
  * A shader's entry point. The planner returns the same object each time, so it can be the key of the pipeline cache.
@@ -47,19 +46,4 @@ export interface Blueprint {
   label: string;
   buffers: (CallerBuffer | OwnBuffer)[];
   launches: Launch[];
-}
-
-let loaded: Promise<unknown> | undefined;
-
-/** Instantiates the WebAssembly, once. Nothing in `upsweep_planner.js` may be called before this has resolved. */
-export function loadPlanner(): Promise<unknown> {
-  return (loaded ??= unpack().then((bytes) => init({ module_or_path: bytes })));
-}
-
-function unpack(): Promise<ArrayBuffer> {
-  const text = atob(embedded);
-  // `Uint8Array.from` with a callback takes many times as long as this loop.
-  const packed = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) packed[at] = text.charCodeAt(at);
-  return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }

@@ -2,17 +2,18 @@
 
 import { classOf, newArrayLike, maybeClassOf, safeLength, type Elements } from "./arrays.js";
 import type { BvhReport } from "./bvh-report.js";
-import type { ShaderOptions } from "./collectives.js";
+import type { Checked, RunOptions } from "./checked.js";
 import { Engine } from "./engine.js";
-import { callPlanner, refusal, describe } from "./errors.js";
+import { describe, refusal, UpsweepError, upsweepError } from "./errors.js";
 import { clearSignsOfNaNs } from "./floats.js";
+import { bvhReport, bvhReportSize, workgroupIndexWgsl } from "./generated/glue.js";
 import { helperOptions, optionsAmong, type HelperOptions } from "./helper-options.js";
 import { histogramArray } from "./histogram.js";
-import type { NumberArray } from "./operands.js";
-import type { Operations, RunOptions } from "./operations.js";
+import type { Fresh, NumberArray } from "./operands.js";
+import type { Operations, ShaderOptions } from "./operations.js";
+import { missingPiece } from "./pieces.js";
 import type { Plan } from "./plan.js";
 import { reduceArray, scanArray } from "./totals.js";
-import { bvhReport, bvhReportSize, workgroupIndexWgsl } from "./upsweep_planner.js";
 
 /**
  * GPU primitives on one `GPUDevice`. Get an instance from {@link Upsweep.create}.
@@ -58,8 +59,24 @@ export class Upsweep {
     this.#engine.destroy();
   }
 
-  /** The number of bytes of `scratch` that `operation` needs with these options. Nothing is compiled or allocated. */
-  scratchSize<Name extends keyof Operations>(operation: Name, options: Operations[Name]): number {
+  /**
+   * Downloads the code of `operations` now, and not when they are first used. Use it before going offline, or before
+   * {@link Upsweep.scratchSize}.
+   */
+  load(...operations: (keyof Operations)[]): Promise<void> {
+    return this.#engine.load(operations);
+  }
+
+  /**
+   * The number of bytes of `scratch` that `operation` needs with these options. Nothing is compiled or allocated.
+   *
+   * The number is exact once the operation's code is there, so first await {@link Upsweep.load}. Until then it is an
+   * estimate, and a plan that needs more than that allocates its own scratch.
+   */
+  scratchSize<Name extends keyof Operations, Operator extends string = never>(
+    operation: Name,
+    options: Checked<Operations[Name], Operator>,
+  ): number {
     return this.#engine.scratchSize(operation, options);
   }
 
@@ -89,7 +106,7 @@ export class Upsweep {
   }
 
   /** Plans a prefix scan. By default it computes exclusive sums in place. */
-  scan(options: Operations["scan"]): Promise<Plan> {
+  scan<Operator extends string = never>(options: Checked<Operations["scan"], Operator>): Promise<Plan> {
     return this.#engine.plan("scan", options);
   }
 
@@ -97,7 +114,7 @@ export class Upsweep {
    * Plans a reduction, by default a sum, of the input or of each of its rows, columns, segments or runs of equal
    * keys.
    */
-  reduce(options: Operations["reduce"]): Promise<Plan> {
+  reduce<Operator extends string = never>(options: Checked<Operations["reduce"], Operator>): Promise<Plan> {
     return this.#engine.plan("reduce", options);
   }
 
@@ -262,7 +279,12 @@ export class Upsweep {
 
   /** Decodes the report that `inspectBvh` wrote, once you have read its bytes back. */
   bvhReport(bytes: ArrayBufferView): BvhReport {
-    return callPlanner(() => bvhReport(bytes));
+    try {
+      return bvhReport(bytes);
+    } catch (fault) {
+      if (missingPiece(fault) === undefined) throw upsweepError(fault);
+      throw new UpsweepError('the decoder comes with `inspectBvh`: plan that first, or await `load("inspectBvh")`');
+    }
   }
 
   /**
@@ -285,7 +307,10 @@ export class Upsweep {
    * If the options leave out a type, the class of the array gives it. Rejects if an array has the wrong class. Also
    * rejects if an index of `scatterNd` or `gatherNd` is out of range, unless `clamp` or `status` is given.
    */
-  run<Name extends keyof Operations>(operation: Name, options: RunOptions<Name>): Promise<void> {
+  run<Name extends keyof Operations, Operator extends string = never>(
+    operation: Name,
+    options: Checked<RunOptions<Name>, Operator>,
+  ): Promise<void> {
     return this.#engine.run(operation, options);
   }
 
@@ -293,7 +318,7 @@ export class Upsweep {
    * Resolves to a sorted copy of `keys`. Unless the options name another order, floats are ordered as by
    * `toSorted()`.
    */
-  async sortArray<A extends NumberArray>(keys: A, options?: HelperOptions<"sort">): Promise<A> {
+  async sortArray<A extends NumberArray>(keys: A, options?: HelperOptions<"sort">): Promise<Fresh<A>> {
     const [sorted, chosen] = [newArrayLike("keys", keys), helperOptions("sort", options)];
     if (chosen.numeric === undefined && !chosen.totalOrder && chosen.bits === undefined) {
       // `toSorted()` puts -0 before +0, as the total order does, but every NaN last whatever its sign.
@@ -301,11 +326,11 @@ export class Upsweep {
       chosen.totalOrder = true;
     }
     await this.#engine.run("sort", { ...chosen, keys: sorted });
-    return sorted;
+    return sorted as Fresh<A>;
   }
 
   /** Resolves to the indices that put `keys` in order. Equal keys keep their input order. */
-  async argsortArray(keys: NumberArray, options?: HelperOptions<"argsort">): Promise<Uint32Array> {
+  async argsortArray(keys: NumberArray, options?: HelperOptions<"argsort">): Promise<Fresh<Uint32Array>> {
     classOf("keys", keys);
     const indices = new Uint32Array(keys.length);
     await this.#engine.run("argsort", { ...helperOptions("argsort", options), keys, indices });
@@ -316,17 +341,20 @@ export class Upsweep {
    * Resolves to a prefix scan of `input`, by default its exclusive sums. Rejects if a sum or a product of integers
    * overflows the array's class.
    */
-  async scanArray<A extends NumberArray>(input: A, options?: HelperOptions<"scan">): Promise<A> {
-    return scanArray(this.#engine, input as A & Elements, helperOptions("scan", options));
+  async scanArray<A extends NumberArray, Operator extends string = never>(
+    input: A,
+    options?: Checked<HelperOptions<"scan">, Operator>,
+  ): Promise<Fresh<A>> {
+    return scanArray(this.#engine, input as Fresh<A> & Elements, helperOptions("scan", options));
   }
 
   /**
    * Resolves to all the elements of `input` combined, by default their sum. A sum of integers does not wrap. Rejects
    * if a product of integers overflows the array's class.
    */
-  async reduceArray<A extends NumberArray & ArrayLike<number | bigint>>(
+  async reduceArray<A extends NumberArray & ArrayLike<number | bigint>, Operator extends string = never>(
     input: A,
-    options?: HelperOptions<"reduce">,
+    options?: Checked<HelperOptions<"reduce">, Operator>,
   ): Promise<A[number]> {
     return reduceArray(this.#engine, input, helperOptions("reduce", options));
   }
@@ -338,14 +366,14 @@ export class Upsweep {
   async selectArray<A extends NumberArray & { slice(start: number, end: number): A }>(
     values: A,
     by: string | Uint32Array | Uint8Array,
-  ): Promise<A> {
+  ): Promise<Fresh<A>> {
     const [output, kept] = [newArrayLike("values", values, values?.length), new Uint32Array(1)];
     if (typeof by !== "string" && !maybeClassOf(by)) {
       throw refusal("by", `is ${describe(by)}: make it WGSL that defines \`fn predicate\`, or a typed array of flags`);
     }
     const criterion = typeof by === "string" ? { predicate: by } : { flags: by };
     await this.#engine.run("select", { ...criterion, values, output, kept });
-    return output.slice(0, kept[0]!);
+    return output.slice(0, kept[0]!) as Fresh<A>;
   }
 
   /** Resolves to the `k` largest elements of `input`, the largest first, and their indices. */
@@ -353,9 +381,9 @@ export class Upsweep {
     input: A,
     k: number,
     options?: HelperOptions<"topK">,
-  ): Promise<{ values: A; indices: Uint32Array }> {
+  ): Promise<{ values: Fresh<A>; indices: Fresh<Uint32Array> }> {
     const length = safeLength(k, input?.length);
-    const results = { values: newArrayLike("input", input, length), indices: new Uint32Array(length) };
+    const results = { values: newArrayLike("input", input as Fresh<A>, length), indices: new Uint32Array(length) };
     await this.#engine.run("topK", { ...helperOptions("topK", options), input, k, ...results });
     return results;
   }
@@ -371,7 +399,7 @@ export class Upsweep {
     input: NumberArray,
     bins: number | ArrayLike<number>,
     options?: HelperOptions<"histogram">,
-  ): Promise<Uint32Array> {
+  ): Promise<Fresh<Uint32Array>> {
     return histogramArray(this.#engine, input, bins, helperOptions("histogram", options));
   }
 }

@@ -33,28 +33,28 @@ pub(crate) struct Package {
 impl Package {
     /// Builds the package under `target/npm`:
     ///
-    /// 1. Compiles `js/planner` to WebAssembly, and generates its JavaScript glue and types.
-    /// 2. Compiles the TypeScript in `js/src`, which also checks its types.
-    /// 3. Embeds the WebAssembly in a JavaScript module.
-    /// 4. Adds the manifest, the README and the licences, and packs the folder.
+    /// 1. Compiles `js/planner` to WebAssembly, generates its JavaScript glue, and cuts it into pieces.
+    /// 2. Generates the TypeScript that comes from those: the types of the options, and a module for each piece.
+    /// 3. Checks the types in `js/src`, writes their declarations, and bundles the code.
+    /// 4. Adds the manifest, the manual and the licences, and packs the folder.
     pub(crate) fn build() -> Result<Self> {
         let (sources, output) = (root().join("js"), target().join("npm"));
         let (glue, folder) = (output.join("glue"), output.join("package"));
         let _ = fs::remove_dir_all(&output);
-        let mut build = wasm::cargo("build --package upsweep-planner --profile npm")?;
+        let mut build = wasm::cargo("rustc --package upsweep-planner --profile npm")?;
+        // The relocations tell which data and function pointers each piece needs.
+        build.args(["--", "-Clink-arg=--emit-relocs"]);
         build.env("CARGO_ENCODED_RUSTFLAGS", path_hiding_flags()?).run()?;
         wasm::bindgen("npm/upsweep_planner.wasm", &glue)?.arg("--for-npm").run()?;
-        fs::copy(glue.join("upsweep_planner.d.ts"), sources.join("src/upsweep_planner.d.ts"))?;
+        Command::new("node").arg(sources.join("build/generate.js")).arg(&glue).run()?;
         tool("tsc --outDir")?.arg(&folder).run()?;
-        let mut embed = Command::new("node");
-        embed.arg(sources.join("embed.js")).arg(glue.join("upsweep_planner_bg.wasm"));
-        embed.arg(folder.join("embedded.js")).run()?;
+        Command::new("node").arg(sources.join("build/bundle.js")).arg(&folder).run()?;
         let own = ["package.json", "README.md"].map(|name| sources.join(name));
         let licenses = ["LICENSE-APACHE", "LICENSE-MIT"].map(|name| root().join(name));
-        copy_files(
-            own.into_iter().chain(licenses).chain([glue.join("upsweep_planner.js")]),
-            &folder,
-        )?;
+        let manual = files_in(&root().join("docs"))?.into_iter().filter(|it| {
+            it.file_name().is_some_and(|name| name.to_string_lossy().starts_with("javascript"))
+        });
+        copy_files(own.into_iter().chain(licenses).chain(manual), &folder)?;
         npm(&folder, "pkg delete devDependencies")?.run()?;
         npm(&folder, &format!("pkg set version={VERSION}"))?.run()?;
         let tarball = npm(&output, "pack ./package")?.read()?;

@@ -385,6 +385,6 @@ impl Collectives {
         self.first_error.clone().map_or(Ok(()), Err)?;
         let variant = self.variant(kernel, "")?;
         self.validate(&variant)?;
-        variant.compose_by(self.profile.reader, self.profile.is_web())
+        variant.compose(self.profile.is_web())
     }
 }

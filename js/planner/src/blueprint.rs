@@ -7,7 +7,7 @@ use upsweep_kernels::internal::{
 use upsweep_kernels::wgpu::BufferUsages;
 use wasm_bindgen::JsValue;
 
-use crate::values::{array, number, object};
+use crate::js::{array, number, object};
 
 /// `GPUBufferUsage.STORAGE`.
 pub(crate) const STORAGE: u32 = 0x80;

@@ -3,8 +3,9 @@
 use upsweep_bvh_stats::{Fault, Report};
 use wasm_bindgen::prelude::*;
 
+use crate::piece::Piece;
 use crate::refusal::{Refusal, Result};
-use crate::values::{array, bytes_of_view, describe, number, object};
+use crate::js::{array, bytes_of_view, describe, number, object};
 
 /// Returns the size in bytes of a report on the GPU.
 #[wasm_bindgen(js_name = bvhReportSize)]
@@ -12,9 +13,16 @@ pub fn report_size() -> u32 {
     Report::SIZE as u32
 }
 
+/// The function that decodes a report, which comes with `inspectBvh`.
+pub(crate) static DECODER: Piece<fn(&JsValue) -> Result<JsValue>> = Piece::new("load_bvh");
+
 /// Decodes the report in the typed array `bytes`.
 #[wasm_bindgen(js_name = bvhReport)]
 pub fn report(bytes: &JsValue) -> Result<JsValue> {
+    DECODER.get()?(bytes)
+}
+
+pub(crate) fn decode(bytes: &JsValue) -> Result<JsValue> {
     let refusal =
         || Refusal::of("bytes", &format!("is {}: make it a typed array", describe(bytes)));
     let report = Report::from_bytes(&bytes_of_view(bytes).ok_or_else(refusal)?)?;

@@ -11,28 +11,26 @@ use wasm_bindgen::JsValue;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Class {
     name: &'static str,
-    /// The type of its elements, as the option `type` spells it.
-    pub(crate) type_name: &'static str,
     pub(crate) format: Format,
 }
 
-const fn class(name: &'static str, type_name: &'static str, format: Format) -> Class {
-    Class { name, type_name, format }
+const fn class(name: &'static str, format: Format) -> Class {
+    Class { name, format }
 }
 
 /// The classes that messages may suggest, the commonest first.
 const CLASSES: [Class; 11] = [
-    class("Uint32Array", "u32", Format::of::<u32>()),
-    class("Int32Array", "i32", Format::of::<i32>()),
-    class("Float32Array", "f32", Format::of::<f32>()),
-    class("BigUint64Array", "u64", Format::of::<u64>()),
-    class("BigInt64Array", "i64", Format::of::<i64>()),
-    class("Float64Array", "f64", Format::of::<f64>()),
-    class("Uint16Array", "u16", Format::of::<u16>()),
-    class("Int16Array", "i16", Format::of::<i16>()),
-    class("Float16Array", "f16", Format::of::<F16>()),
-    class("Uint8Array", "u8", Format::of::<u8>()),
-    class("Int8Array", "i8", Format::of::<i8>()),
+    class("Uint32Array", Format::of::<u32>()),
+    class("Int32Array", Format::of::<i32>()),
+    class("Float32Array", Format::of::<f32>()),
+    class("BigUint64Array", Format::of::<u64>()),
+    class("BigInt64Array", Format::of::<i64>()),
+    class("Float64Array", Format::of::<f64>()),
+    class("Uint16Array", Format::of::<u16>()),
+    class("Int16Array", Format::of::<i16>()),
+    class("Float16Array", Format::of::<F16>()),
+    class("Uint8Array", Format::of::<u8>()),
+    class("Int8Array", Format::of::<i8>()),
 ];
 
 impl Class {
@@ -43,7 +41,7 @@ impl Class {
             return None;
         }
         match Reflect::get(memory, &Symbol::to_string_tag()).ok()?.as_string()?.as_str() {
-            "Uint8ClampedArray" => Some(class("Uint8ClampedArray", "u8", Format::of::<u8>())),
+            "Uint8ClampedArray" => Some(class("Uint8ClampedArray", Format::of::<u8>())),
             name => CLASSES.into_iter().find(|class| class.name == name),
         }
     }

@@ -1,53 +1,49 @@
-//! Reads the options of `Upsweep.shader` into the builder of `upsweep-workgroup`. `js/src/collectives.ts` declares
-//! them.
+//! Passes the options of `Upsweep.shader` to the builder of `upsweep-workgroup`.
 
 use upsweep_kernels::Context;
 use upsweep_workgroup::{Collectives, Operator};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 
 use crate::kernels::Source;
 use crate::options::Options;
+use crate::piece::Piece;
 use crate::refusal::Result;
+use crate::table::collectives::{Collective, ShaderOptions, TileOperator};
 
-const KINDS: [&str; 7] = ["load", "store", "reduce", "scan", "rank", "sort", "histogram"];
+/// The function that composes a caller's kernel with the collectives that its options list.
+pub(crate) static SHADER: Piece<fn(&Context, &Options) -> Result<Source>> = Piece::new("load_shader");
 
-/// Composes the caller's kernel with the collectives that `options` lists.
-pub(crate) fn shader(context: &Context, options: &Options) -> Result<Source> {
-    let mut collectives = Collectives::new(context, options.get("threads")?);
-    if options.maybe("totalOrder")?.unwrap_or(false) {
-        collectives = collectives.total_order();
-    }
-    for wanted in options.get::<Vec<JsValue>>("collectives")? {
-        let wanted = Options::new("collectives", wanted)?;
-        collectives = add(collectives, &wanted)?;
-        wanted.refuse_unknown()?;
-    }
-    let kernel: String = options.get("kernel")?;
-    options.refuse_unknown()?;
-    Ok(Source(collectives.internal_composed(&kernel)?))
+/// Stands for the piece `shader`.
+#[wasm_bindgen]
+pub fn load_shader() {
+    SHADER.fill(shader);
 }
 
-/// Adds to `all` the collective that the object `wanted` describes.
-fn add(all: Collectives, wanted: &Options) -> Result<Collectives> {
-    let kind = KINDS[wanted.position("kind", &KINDS)?];
-    let text = |name| wanted.get::<String>(name);
-    let (prefix, items) = (&text("prefix")?, wanted.get("items")?);
-    let operator = || -> Result<_> {
-        Ok(match wanted.has("identity") || wanted.has("combine") {
-            true => Operator::new(&text("type")?, &text("identity")?, &text("combine")?),
-            false => Operator::sum(&text("type")?),
-        })
+fn shader(context: &Context, options: &Options) -> Result<Source> {
+    let options: ShaderOptions = options.read_rest()?;
+    let mut all = Collectives::new(context, options.threads);
+    if options.totalOrder {
+        all = all.total_order();
+    }
+    let all = options.collectives.iter().fold(all, |all, wanted| add(all, &wanted.0));
+    Ok(Source(all.internal_composed(&options.kernel.text)?))
+}
+
+fn add(all: Collectives, wanted: &Collective) -> Collectives {
+    let operator = |it: &TileOperator| match (&it.identity, &it.combine) {
+        (Some(identity), Some(combine)) => Operator::new(&it.r#type, identity, combine),
+        _ => Operator::sum(&it.r#type),
     };
-    Ok(match kind {
-        "load" => all.load(prefix, &text("type")?, items, &text("element")?),
-        "store" => all.store(prefix, &text("type")?, items, &text("statement")?),
-        "reduce" => all.reduce(prefix, operator()?, items),
-        "scan" => all.scan(prefix, operator()?, items),
-        "rank" => all.rank(prefix, wanted.get("bits")?, items),
-        "sort" if wanted.has("valueType") => {
-            all.sort_pairs(prefix, &text("type")?, &text("valueType")?, items)
-        }
-        "sort" => all.sort(prefix, &text("type")?, items),
-        _ => all.histogram(prefix, wanted.get("bins")?, items),
-    })
+    match wanted {
+        Collective::Load(it) => all.load(&it.tile.prefix, &it.r#type, it.tile.items, &it.element),
+        Collective::Store(it) => all.store(&it.tile.prefix, &it.r#type, it.tile.items, &it.statement),
+        Collective::Reduce(it) => all.reduce(&it.tile.prefix, operator(it), it.tile.items),
+        Collective::Scan(it) => all.scan(&it.tile.prefix, operator(it), it.tile.items),
+        Collective::Rank(it) => all.rank(&it.tile.prefix, it.bits, it.tile.items),
+        Collective::Sort(it) => match &it.valueType {
+            Some(values) => all.sort_pairs(&it.tile.prefix, it.r#type.0, values, it.tile.items),
+            None => all.sort(&it.tile.prefix, it.r#type.0, it.tile.items),
+        },
+        Collective::Histogram(it) => all.histogram(&it.tile.prefix, it.bins, it.tile.items),
+    }
 }

@@ -6,6 +6,7 @@
 use upsweep_kernels::internal::{ElementType, Format};
 
 use crate::class::Class;
+use crate::types::TypeOption;
 
 /// The size of an operand's elements, and the classes of typed arrays that may hold them.
 pub(crate) struct Element {
@@ -15,7 +16,7 @@ pub(crate) struct Element {
     pub(crate) classes: Option<Vec<Class>>,
     /// The option that names the elements' type, such as `valueType`, and that type. All operands whose type comes
     /// from one option must have the same class.
-    pub(crate) named: Option<(&'static str, Format)>,
+    pub(crate) named: Option<(TypeOption, Format)>,
 }
 
 impl Element {
@@ -47,24 +48,24 @@ impl Element {
     }
 
     /// A number that the operation computes with, whose type `option` names.
-    pub(crate) fn number(option: &'static str, format: Format) -> Self {
+    pub(crate) fn number(option: &TypeOption, format: Format) -> Self {
         Self::named(option, format, |class| class.holds(format))
     }
 
     /// A key that the operation orders. A `u64` key may also be two words of a `Uint32Array`, which is how programs
     /// build wide keys without `BigInt`.
-    pub(crate) fn key(option: &'static str, format: Format) -> Self {
+    pub(crate) fn key(option: &TypeOption, format: Format) -> Self {
         Self::named(option, format, |class| class.holds(format) || is_word_pair(class, format))
     }
 
     /// An element that the operation computes with: a number, or the `{ bytes }` that a caller's WGSL reads.
-    pub(crate) fn computed(option: &'static str, ty: ElementType) -> Self {
+    pub(crate) fn computed(option: &TypeOption, ty: ElementType) -> Self {
         ty.format.map_or(Self::bytes(ty.size), |format| Self::number(option, format))
     }
 
     /// An element that the operation only moves or tests for equality. Any class of the same width gives the right
     /// result.
-    pub(crate) fn moved(option: &'static str, ty: ElementType) -> Self {
+    pub(crate) fn moved(option: &TypeOption, ty: ElementType) -> Self {
         let Some(format) = ty.format else { return Self::bytes(ty.size) };
         let fits = |class: Class| class.format.bits == format.bits || is_word_pair(class, format);
         Self::named(option, format, fits)
@@ -84,8 +85,8 @@ impl Element {
         Self { bits: self.bits * count, ..self }
     }
 
-    fn named(option: &'static str, format: Format, condition: impl Fn(Class) -> bool) -> Self {
-        Self { named: Some((option, format)), ..Self::fixed(format.bits.into(), condition) }
+    fn named(option: &TypeOption, format: Format, condition: impl Fn(Class) -> bool) -> Self {
+        Self { named: Some((*option, format)), ..Self::fixed(format.bits.into(), condition) }
     }
 
     /// Whether an array of `class` may hold these elements.

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use upsweep_kernels::Error;
 use upsweep_kernels::internal::{Binding, Composed, Kernel, UserFunction, Variant};
-use upsweep_outline::READER;
 use wasm_bindgen::prelude::*;
 
 use crate::refusal::Refusal;
-use crate::values::{array, object};
+use crate::wgsl::READER;
+use crate::js::{array, object};
 
 /// The most kernels with a caller's WGSL in them that the cache keeps. Past that it drops the oldest, because hot
 /// reloading would otherwise pile them up without end.
@@ -47,10 +47,13 @@ impl Kernels {
         if let Some((_, kernel)) = self.0.borrow().iter().find(|it| it.0 == *variant) {
             return Ok(kernel.clone());
         }
-        let bindings = variant.bindings_by(READER)?;
+        let bindings = match variant.has_user_code() {
+            true => variant.bindings_by(READER)?,
+            false => variant.library_bindings()?,
+        };
         let pipeline = object([
             ("entryPoint", variant.entry().into()),
-            ("source", Source(variant.compose_by(READER, true)?).into()),
+            ("source", Source(variant.compose(true)?).into()),
             ("bindings", array(bindings.iter().map(layout_entry))),
         ]);
         #[allow(clippy::arc_with_non_send_sync, reason = "a blueprint holds kernels in an `Arc`")]

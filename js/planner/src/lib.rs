@@ -3,28 +3,39 @@
 //!
 //! A call goes through these steps:
 //!
-//! 1. [`Planner::blueprint`] wraps the JavaScript object of options in a `Request`.
-//! 2. The operation's function in `operations` reads the options, and passes them to the same builder that a Rust
-//!    program would use. Its slices name *described* buffers, which have a size but no wgpu object.
-//! 3. `Request::finish` lays the builder out, and `kernels` composes the WGSL of each dispatch.
-//! 4. `blueprint` converts the result to JavaScript objects: a list of buffers and a list of dispatches.
+//! 1. [`Planner::blueprint`] looks the operation up in `operations`. If its code has not been downloaded yet (see
+//!    `piece`), the call fails in a way that has JavaScript load it and try again.
+//! 2. The JavaScript object of options is read into the operation's struct in `table`.
+//! 3. The operation's function passes the options to the same builder that a Rust program would use. A `Request`
+//!    makes its slices, which name *described* buffers: they have a size but no wgpu object.
+//! 4. `Request::finish` lays the builder out, and `kernels` composes the WGSL of each dispatch.
+//! 5. `blueprint` converts the result to JavaScript objects: a list of buffers and a list of dispatches.
 //!
-//! The other modules serve step 2. `values`, `refusal` and `options` read JavaScript values and report errors.
-//! `class`, `element`, `types` and `structs` decide which typed arrays suit an operand.
+//! `js`, `refusal`, `options` and `value` read JavaScript values and report errors. `class`, `element`, `types` and
+//! `structs` decide which typed arrays suit an operand. `typescript` declares the table when the package is built.
+
+#[macro_use]
+mod table;
 
 mod blueprint;
 pub mod bvh_report;
 mod class;
-mod collectives;
+pub mod collectives;
 mod element;
+mod initial;
+mod js;
 mod kernels;
-mod operations;
+mod operand;
+pub mod operations;
 mod options;
+mod piece;
 mod refusal;
 mod request;
 mod structs;
 mod types;
-mod values;
+pub mod typescript;
+mod value;
+pub mod wgsl;
 
 use upsweep_kernels::internal::{DescribedDevice, Probe, profile_of};
 use upsweep_kernels::{Context, Path, wgpu};
@@ -32,7 +43,10 @@ use wasm_bindgen::prelude::*;
 
 use crate::element::Element;
 use crate::kernels::{Kernels, Source};
+use crate::operand::Operand;
 use crate::options::Options;
+use crate::table::Common;
+use crate::value::Group;
 use crate::refusal::Result;
 use crate::request::{Goal, Request};
 
@@ -54,7 +68,7 @@ impl Planner {
         let (info, limits) = (Options::new("device", info)?, Options::new("device", limits)?);
         // A browser that does not report its subgroup sizes may have any that WebGPU allows.
         let lanes = [("subgroupMinSize", 4), ("subgroupMaxSize", 128)];
-        let [least, most] = lanes.map(|(name, any)| info.maybe(name).ok().flatten().unwrap_or(any));
+        let [least, most] = lanes.map(|(name, any)| info.get(name).unwrap_or(any));
         let device = DescribedDevice {
             features: if has_subgroups {
                 wgpu::Features::SUBGROUP
@@ -78,9 +92,9 @@ impl Planner {
                     .get("minUniformBufferOffsetAlignment")?,
                 ..Default::default()
             },
-            vendor: info.maybe("vendor")?.unwrap_or_default(),
+            vendor: info.get("vendor").unwrap_or_default(),
             lanes: least..=most,
-            reader: upsweep_outline::READER,
+            reader: wgsl::READER,
             failures: Vec::new(),
         };
         let context = device.context(Path::Tuned);
@@ -99,9 +113,10 @@ impl Planner {
     pub fn probes(&self) -> Result<Vec<JsValue>> {
         let blueprint = |probe: &Probe| {
             let results = js_sys::Uint8Array::from(&probe.blank_results()[..]);
-            let options = values::object([("results", results.into())]);
-            let request = self.request(options, Goal::Plan, true)?;
-            let results = request.slice("results", &Element::bytes(1))?;
+            let results = Operand { name: "results", value: results.into() };
+            let common = Common { label: None, scratch: None };
+            let request = self.request(common, Path::Tuned, Goal::Plan, true);
+            let results = request.slice(&results, &Element::bytes(1))?;
             request.finish(probe.lay_out(&self.context, &self.device.lanes, results))
         };
         Probe::all(profile_of(&self.context)).iter().map(blueprint).collect()
@@ -127,27 +142,31 @@ impl Planner {
     /// Returns the blueprint of the operation with the name `operation`.
     ///
     /// `takes_arrays` allows typed arrays in place of buffers, as `run` does. `is_fallback` asks for the portable
-    /// path, after a tuned kernel has failed to compile.
+    /// path, after a tuned kernel has failed to compile. `is_scratch_estimated` says that the caller may have sized
+    /// its scratch by an estimate.
     pub fn blueprint(
         &self,
         operation: JsValue,
         options: JsValue,
         takes_arrays: bool,
         is_fallback: bool,
+        is_scratch_estimated: bool,
     ) -> Result<JsValue> {
-        let goal = if is_fallback { Goal::Fallback } else { Goal::Plan };
-        operations::named(&operation)?(&self.request(options, goal, takes_arrays)?)
+        let path = if is_fallback { Path::Portable } else { Path::Tuned };
+        // After a fallback, the caller's scratch has the size for the wrong path.
+        let goal = if is_fallback || is_scratch_estimated { Goal::PlanWithAnyScratch } else { Goal::Plan };
+        self.answer(operation, options, path, goal, takes_arrays)
     }
 
     /// Returns the number of bytes of scratch that `operation` needs with these `options`.
     #[wasm_bindgen(js_name = scratchSize)]
     pub fn scratch_size(&self, operation: JsValue, options: JsValue) -> Result<JsValue> {
-        operations::named(&operation)?(&self.request(options, Goal::ScratchSize, false)?)
+        self.answer(operation, options, Path::Tuned, Goal::ScratchSize, false)
     }
 
     /// Composes a caller's kernel with the workgroup collectives that it asks for.
     pub fn shader(&self, options: JsValue) -> Result<Source> {
-        collectives::shader(&self.context, &Options::new("options", options)?)
+        collectives::SHADER.get()?(&self.context, &Options::new("options", options)?)
     }
 }
 
@@ -156,19 +175,24 @@ impl Planner {
         Probe::all(profile_of(&self.context))[nth]
     }
 
-    fn request(&self, options: JsValue, goal: Goal, takes_arrays: bool) -> Result<Request<'_>> {
-        let context = match goal {
-            Goal::Fallback => self.device.context(Path::Portable),
-            _ => self.context.clone(),
-        };
-        Ok(Request::new(
-            Options::new("options", options)?,
-            context,
-            &self.kernels,
-            goal,
-            takes_arrays,
-        ))
+    /// Starts a request for the `best` path, or else for the portable one.
+    fn request(&self, common: Common, best: Path, goal: Goal, takes_arrays: bool) -> Request<'_> {
+        let context = if best == Path::Tuned { self.context.clone() } else { self.device.context(best) };
+        let (given, typed) = Default::default();
+        Request { context, common, kernels: &self.kernels, goal, takes_arrays, given, typed }
     }
+
+    fn answer(&self, operation: JsValue, options: JsValue, best: Path, goal: Goal, takes_arrays: bool) -> Result<JsValue> {
+        let operation = operations::named(operation)?;
+        let options = Options::new("options", options)?;
+        operation(&self.request(Common::read(&options)?, best, goal, takes_arrays), &options)
+    }
+}
+
+/// Fails unless `operation` is the name of an operation whose code is loaded.
+#[wasm_bindgen(js_name = checkLoaded)]
+pub fn check_loaded(operation: JsValue) -> Result<()> {
+    operations::named(operation).map(drop)
 }
 
 /// Returns the WGSL function that turns a position in the 2-D grid of `dispatchArguments` into one workgroup index.

@@ -1,70 +1,16 @@
-//! Reads a JavaScript object of options into Rust values, with an error that names any option that is wrong or
-//! unknown.
+//! A JavaScript object of options, and the errors that name any option that is wrong or unknown.
 
 use std::cell::RefCell;
 
-use js_sys::{Array, Object};
+use js_sys::Object;
 use wasm_bindgen::{JsCast, JsValue};
 
 use crate::refusal::{Refusal, Result};
-use crate::values::{describe, is_list, property, whole};
+use crate::value::{Group, Value};
+use crate::js::{describe, property};
 
-/// A Rust type that an option's value can be read as.
-pub(crate) trait FromJs: Sized {
-    /// Describes the valid values, in words that can follow "make it" in an error message.
-    fn wanted() -> String;
-    /// Reads `value`, if it is valid.
-    fn from_js(value: &JsValue) -> Option<Self>;
-}
-
-/// Implements [`FromJs`] for each `type: description, function;`.
-macro_rules! from_js {
-    ($($ty:ty: $wanted:literal, $read:expr;)*) => {$(
-        impl FromJs for $ty {
-            fn wanted() -> String {
-                $wanted.into()
-            }
-
-            fn from_js(value: &JsValue) -> Option<Self> {
-                $read(value)
-            }
-        }
-    )*};
-}
-
-from_js! {
-    bool: "true or false", JsValue::as_bool;
-    String: "a string", JsValue::as_string;
-    f64: "a number", JsValue::as_f64;
-    i32: "a whole number of 32 bits", whole;
-    u32: "a whole number from 0 to 2^32 - 1", whole;
-    u64: "a whole number that is not negative", whole;
-    usize: "a whole number from 0 to 2^32 - 1", whole;
-    JsValue: "an object", |value: &JsValue| Some(value.clone());
-}
-
-impl<T: FromJs> FromJs for Vec<T> {
-    fn wanted() -> String {
-        format!("an array in which each element is {}", T::wanted())
-    }
-
-    fn from_js(value: &JsValue) -> Option<Self> {
-        is_list(value).then(|| Array::from(value).iter().map(|it| T::from_js(&it)).collect())?
-    }
-}
-
-impl<T: FromJs, const N: usize> FromJs for [T; N] {
-    fn wanted() -> String {
-        format!("an array of {N} elements, each of which is {}", T::wanted())
-    }
-
-    fn from_js(value: &JsValue) -> Option<Self> {
-        Vec::from_js(value)?.try_into().ok()
-    }
-}
-
-/// An object of options. It remembers which names it has been asked for, so that no operation needs a list of its
-/// options: whatever nobody has asked for by the end is [unknown](Self::refuse_unknown).
+/// An object of options. It remembers which names it has been asked for: whatever nobody has asked for by the end is
+/// [unknown](Self::refuse_unknown).
 pub(crate) struct Options {
     object: JsValue,
     /// For a nested object, such as `{ buffer, offset }`, the name of the option that holds it. Errors name that
@@ -102,13 +48,13 @@ impl Options {
     }
 
     /// Whether the option is given. A value of `undefined` counts as not given.
-    pub(crate) fn has(&self, name: &'static str) -> bool {
-        !self.value(name).is_undefined()
+    pub(crate) fn has(&self, name: &str) -> bool {
+        !self.peek(name).is_undefined()
     }
 
     /// Builds the error for a wrong value of the option `name`. The message shows the value, and then `remedy`.
     pub(crate) fn refusal(&self, name: &'static str, remedy: &str) -> Refusal {
-        self.complaint(name, &format!("is {}: {remedy}", describe(&self.value(name))))
+        self.complaint(name, &format!("is {}: {remedy}", describe(&self.peek(name))))
     }
 
     /// Builds an error about the option `name`, under the name of the parent option if this object is nested.
@@ -119,21 +65,15 @@ impl Options {
         }
     }
 
-    /// Reads a required option.
-    pub(crate) fn get<T: FromJs>(&self, name: &'static str) -> Result<T> {
-        let value = Some(self.value(name)).filter(|it| !it.is_undefined());
-        let value = value.and_then(|it| T::from_js(&it));
-        value.ok_or_else(|| self.refusal(name, &format!("make it {}", T::wanted())))
+    /// Reads one option.
+    pub(crate) fn get<T: Value>(&self, name: &'static str) -> Result<T> {
+        T::read(self, name)
     }
 
-    /// Reads an option that may be left out.
-    pub(crate) fn maybe<T: FromJs>(&self, name: &'static str) -> Result<Option<T>> {
-        self.has(name).then(|| self.get(name)).transpose()
-    }
-
-    /// Reads a boolean option whose default is false.
-    pub(crate) fn flag(&self, name: &'static str) -> Result<bool> {
-        Ok(self.maybe(name)?.unwrap_or(false))
+    /// Reads all the options that have not been read yet, and fails if any is left over.
+    pub(crate) fn read_rest<G: Group>(&self) -> Result<G> {
+        let group = G::read(self)?;
+        self.refuse_unknown().map(|()| group)
     }
 
     /// Reads an option that must be one of `words`, and returns its index among them.
@@ -145,20 +85,28 @@ impl Options {
         })
     }
 
-    /// Reads an option that must be one of the words in `choices`, and returns the value that is paired with it.
-    pub(crate) fn choice<T: Copy, const N: usize>(
-        &self,
-        name: &'static str,
-        choices: [(&str, T); N],
-    ) -> Result<T> {
-        Ok(choices[self.position(name, &choices.map(|it| it.0))?].1)
+    /// Fails if some of the options `names` are given, but not all.
+    pub(crate) fn together(&self, names: &[&'static str]) -> Result<()> {
+        match (names.iter().find(|it| self.has(it)), names.iter().find(|it| !self.has(it))) {
+            (Some(given), Some(missing)) => Err(self.refusal(missing, &format!("give it together with `{given}`"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails if the first of two options is given without the second.
+    pub(crate) fn only_with(&self, &[name, needed]: &[&'static str; 2]) -> Result<()> {
+        if self.has(name) && !self.has(needed) {
+            return Err(self.complaint(name, &format!("goes only with `{needed}`: give that too, or leave it out")));
+        }
+        Ok(())
     }
 
     /// Fails if two of the options `names` are both given. A value of `false` counts as not given.
     pub(crate) fn at_most_one(&self, names: &[&'static str]) -> Result<()> {
-        let is_given = |name: &&&'static str| self.has(name) && self.value(name) != JsValue::FALSE;
-        match names.iter().filter(is_given).collect::<Vec<_>>()[..] {
-            [first, second, ..] => {
+        let is_given = |name: &&&'static str| self.has(name) && self.peek(name) != JsValue::FALSE;
+        let mut given = names.iter().filter(is_given);
+        match (given.next(), given.next()) {
+            (Some(first), Some(second)) => {
                 Err(self
                     .complaint(first, &format!("cannot be combined with `{second}`: choose one")))
             }

@@ -4,7 +4,7 @@
 use upsweep_kernels::Error;
 use wasm_bindgen::JsValue;
 
-use crate::values::object;
+use crate::js::object;
 
 pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 
@@ -29,6 +29,11 @@ impl Refusal {
     /// should end with the remedy.
     pub(crate) fn of(argument: &str, complaint: &str) -> Self {
         Self::new(Some(argument), &format!("`{argument}` {complaint}"))
+    }
+
+    /// Asks JavaScript to load a piece of the WebAssembly, and then to repeat the call.
+    pub(crate) fn missing(piece: &str) -> Self {
+        Self(object([("missingPiece", piece.into())]))
     }
 
     fn new(argument: Option<&str>, message: &str) -> Self {

@@ -2,185 +2,141 @@
 //! finally turns the builder's layout into the answer.
 
 use std::cell::RefCell;
-use std::ops::Deref;
 
 use js_sys::ArrayBuffer;
 use upsweep_kernels::internal::{DescribedBuffer, Planner, profile_of};
-use upsweep_kernels::{Context, Count, Error, Slice};
+use upsweep_kernels::{Context, Error, Slice};
 use wasm_bindgen::JsValue;
 
 use crate::blueprint::{CallerBuffer, STORAGE, to_js};
 use crate::class::{Class, one_of};
 use crate::element::Element;
+use crate::js::{describe, is_gpu_buffer, number, object, property, whole};
 use crate::kernels::Kernels;
+use crate::operand::{Count, Operand, Tensor};
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
-use crate::values::{describe, is_gpu_buffer, number, object, property, whole};
+use crate::table::Common;
+use crate::types::name_of;
 
 /// What the caller wants back.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Goal {
-    /// A blueprint for the best path that the device can take.
+    /// A blueprint.
     Plan,
-    /// A blueprint for the portable path, after a kernel of the tuned path has failed to compile.
-    Fallback,
+    /// A blueprint that allocates its own scratch if the caller's is too short, because the caller could not know the
+    /// right size.
+    PlanWithAnyScratch,
     /// Only the number of bytes of scratch.
     ScratchSize,
 }
 
-/// The state of one call. It dereferences to its [`Options`], for the options that are not operands.
+/// The state of one call.
 pub(crate) struct Request<'a> {
-    options: Options,
     pub(crate) context: Context,
-    kernels: &'a Kernels,
-    goal: Goal,
+    pub(crate) common: Common,
+    pub(crate) kernels: &'a Kernels,
+    pub(crate) goal: Goal,
     /// Whether a typed array may stand for a buffer.
-    takes_arrays: bool,
+    pub(crate) takes_arrays: bool,
     /// The caller's distinct buffers and typed arrays so far. The id of a described buffer is its index here.
-    given: RefCell<Vec<CallerBuffer>>,
+    pub(crate) given: RefCell<Vec<CallerBuffer>>,
     /// The typed arrays so far whose type an option names, each as `(that option, the operand's name, its class)`.
-    typed: RefCell<Vec<(&'static str, &'static str, Class)>>,
+    pub(crate) typed: RefCell<Vec<(&'static str, &'static str, Class)>>,
 }
 
-impl Deref for Request<'_> {
-    type Target = Options;
-
-    fn deref(&self) -> &Options {
-        &self.options
-    }
-}
-
-impl<'a> Request<'a> {
-    pub(crate) fn new(
-        options: Options,
-        context: Context,
-        kernels: &'a Kernels,
-        goal: Goal,
-        takes_arrays: bool,
-    ) -> Self {
-        let (given, typed) = Default::default();
-        Self { options, context, kernels, goal, takes_arrays, given, typed }
-    }
-
-    /// Reads the required operand `name`, whose elements are described by `element`.
-    pub(crate) fn slice(&self, name: &'static str, element: &Element) -> Result<Slice<'static>> {
-        let fields = self.long_form(name)?;
-        let slice = self.slice_of(name, &fields, element, None)?;
+impl Request<'_> {
+    /// Makes the slice of `operand`, whose elements are described by `element`.
+    pub(crate) fn slice<'o>(&self, operand: &'o Operand, element: &Element) -> Result<Slice<'o>> {
+        let fields = self.long_form(operand)?;
+        let slice = self.slice_of(operand, &fields, element, None)?;
         fields.refuse_unknown().map(|()| slice)
     }
 
-    /// Reads several required operands that have the same kind of element.
-    pub(crate) fn slices<const N: usize>(
-        &self,
-        names: [&'static str; N],
-        element: &Element,
-    ) -> Result<[Slice<'static>; N]> {
-        let slices =
-            names.iter().map(|name| self.slice(name, element)).collect::<Result<Vec<_>>>()?;
-        Ok(std::array::from_fn(|index| slices[index]))
+    /// Makes the slice of an operand that may be left out.
+    pub(crate) fn maybe<'o>(&self, operand: &'o Option<Operand>, element: &Element) -> Result<Option<Slice<'o>>> {
+        operand.as_ref().map(|it| self.slice(it, element)).transpose()
     }
 
-    /// Reads an operand that may be left out.
-    pub(crate) fn maybe_slice(
-        &self,
-        name: &'static str,
-        element: &Element,
-    ) -> Result<Option<Slice<'static>>> {
-        self.has(name).then(|| self.slice(name, element)).transpose()
+    /// Makes a slice of 32-bit indices, offsets or counts.
+    pub(crate) fn words<'o>(&self, operand: &'o Operand) -> Result<Slice<'o>> {
+        self.slice(operand, &Element::word())
     }
 
-    /// Reads a required operand of 32-bit indices, offsets or counts.
-    pub(crate) fn words(&self, name: &'static str) -> Result<Slice<'static>> {
-        self.slice(name, &Element::word())
+    /// Makes a slice of 32-bit indices, offsets or counts that may be left out.
+    pub(crate) fn maybe_words<'o>(&self, operand: &'o Option<Operand>) -> Result<Option<Slice<'o>>> {
+        self.maybe(operand, &Element::word())
     }
 
-    /// Reads an operand of 32-bit indices, offsets or counts that may be left out.
-    pub(crate) fn maybe_words(&self, name: &'static str) -> Result<Option<Slice<'static>>> {
-        self.maybe_slice(name, &Element::word())
+    /// Makes an output of indices, and also returns whether they have 64 bits. The option `i64Indices` decides that,
+    /// or without it the operand's own type.
+    pub(crate) fn indices<'o>(&self, operand: &'o Operand, is_wide: Option<bool>) -> Result<(Slice<'o>, bool)> {
+        let is_wide = is_wide.unwrap_or(operand.class().is_some_and(|class| class.is_integer(64)));
+        Ok((self.slice(operand, &Element::index(if is_wide { 64 } else { 32 }))?, is_wide))
     }
 
-    /// Reads an output of indices, and also returns whether they have 64 bits. The option `i64Indices` decides that,
-    /// or without it the class of the typed array.
-    pub(crate) fn indices(&self, name: &'static str) -> Result<(Slice<'static>, bool)> {
-        let has_wide_class = self.class(name).is_some_and(|class| class.is_integer(64));
-        let is_wide = self.maybe("i64Indices")?.unwrap_or(has_wide_class);
-        Ok((self.slice(name, &Element::index(if is_wide { 64 } else { 32 }))?, is_wide))
-    }
-
-    /// Reads a required operand together with its `shape`.
-    pub(crate) fn tensor(
-        &self,
-        name: &'static str,
-        element: &Element,
-    ) -> Result<(Slice<'static>, Vec<usize>)> {
-        let fields = self.long_form(name)?;
-        let tensor = (self.slice_of(name, &fields, element, None)?, fields.get("shape")?);
+    /// Makes the slice of a tensor, and reads its `shape`.
+    pub(crate) fn tensor<'o>(&self, tensor: &'o Tensor, element: &Element) -> Result<(Slice<'o>, Vec<usize>)> {
+        let fields = self.long_form(tensor)?;
+        let tensor = (self.slice_of(tensor, &fields, element, None)?, fields.get("shape")?);
         fields.refuse_unknown().map(|()| tensor)
     }
 
-    /// Reads a count that may be left out. It is a number, or an operand that holds a `u32`.
-    pub(crate) fn count(&self, name: &'static str) -> Result<Option<Count<'static>>> {
-        if !self.value(name).is_object() {
-            return Ok(self.maybe::<u64>(name)?.map(Count::fixed));
+    /// Makes a builder's count of a number, or of an operand that holds a `u32`.
+    pub(crate) fn count<'o>(&self, count: &'o Count) -> Result<upsweep_kernels::Count<'o>> {
+        if !count.value.is_object() {
+            let remedy = "make it a whole number that is not negative, or { buffer, offset }";
+            let number = whole::<u64>(&count.value).ok_or_else(|| wrong(count, remedy))?;
+            return Ok(number.into());
         }
-        let fields = self.long_form(name)?;
-        let word = self.slice_of(name, &fields, &Element::word(), Some(1))?;
-        fields.refuse_unknown().map(|()| Some(word.into()))
+        let fields = self.long_form(count)?;
+        let word = self.slice_of(count, &fields, &Element::word(), Some(1))?;
+        fields.refuse_unknown().map(|()| word.into())
     }
 
-    /// Returns the typed array of the operand `name`, if it has one, whether it is given directly or as `{ buffer }`.
-    pub(crate) fn array(&self, name: &'static str) -> Option<JsValue> {
-        let value = self.peek(name);
-        let inner = property(&value, "buffer");
-        [value, inner].into_iter().find(|it| self.takes_arrays && ArrayBuffer::is_view(it))
+    /// Makes a count that may be left out.
+    pub(crate) fn maybe_count<'o>(&self, count: &'o Option<Count>) -> Result<Option<upsweep_kernels::Count<'o>>> {
+        count.as_ref().map(|it| self.count(it)).transpose()
     }
 
-    /// Returns the class of the operand `name`, if it is a typed array.
-    pub(crate) fn class(&self, name: &'static str) -> Option<Class> {
-        Class::of(&self.array(name)?)
-    }
-
-    /// Fails if the operand `name` is a typed array whose class does not suit `element`, or differs from the class of
-    /// an earlier operand of the same type. The operation would misread such an input, and the caller such an output.
-    fn check_class(&self, name: &'static str, element: &Element) -> Result<()> {
-        let Some(class) = self.class(name) else { return Ok(()) };
-        let refuse = |rest: String| Err(Refusal::of(name, &format!("is {class}{rest}")));
+    /// Fails if `operand` is a typed array whose class does not suit `element`, or differs from the class of an earlier
+    /// operand of the same type. The operation would misread such an input, and the caller such an output.
+    fn check_class(&self, operand: &Operand, element: &Element) -> Result<()> {
+        let Some(class) = operand.class() else { return Ok(()) };
+        let refuse = |rest: String| Err(Refusal::of(operand.name, &format!("is {class}{rest}")));
         if let Some((option, format)) = element.named {
             let meaning = |class: Class| if class.holds(format) { format } else { class.format };
             let mut typed = self.typed.borrow_mut();
-            let differs = |it: &&(_, _, Class)| it.0 == option && meaning(it.2) != meaning(class);
+            let differs = |it: &&(_, _, Class)| it.0 == option.name && meaning(it.2) != meaning(class);
             if let Some((_, other, its_class)) = typed.iter().find(differs) {
                 return refuse(format!(", but `{other}` is {its_class}: give them one class"));
             }
-            typed.push((option, name, class));
+            typed.push((option.name, operand.name, class));
         }
         if element.takes(class) {
             return Ok(());
         }
         let wanted = one_of(element.classes.as_deref().unwrap_or_default());
-        match element.named.filter(|(option, _)| self.has(option)) {
-            Some((option, _)) => {
-                let ty = describe(&self.value(option));
-                refuse(format!(
-                    ", but `{option}` is {ty}: make it {wanted}, or leave `{option}` out"
-                ))
+        match element.named.filter(|(option, _)| option.given.is_some()) {
+            Some((option, format)) => {
+                let (option, ty) = (option.name, name_of(format));
+                refuse(format!(", but `{option}` is \"{ty}\": make it {wanted}, or leave `{option}` out"))
             }
             None => refuse(format!(": make it {wanted}")),
         }
     }
 
-    /// Returns the operand `name` in its long form, `{ buffer, offset, … }`. A bare buffer is wrapped in such an
-    /// object.
-    fn long_form(&self, name: &'static str) -> Result<Options> {
-        let value = self.value(name);
+    /// Returns `operand` in its long form, `{ buffer, offset, … }`. A bare buffer is wrapped in such an object.
+    fn long_form(&self, operand: &Operand) -> Result<Options> {
+        let (name, value) = (operand.name, operand.value.clone());
         let is_memory =
             |it: &JsValue| is_gpu_buffer(it) || (self.takes_arrays && ArrayBuffer::is_view(it));
         match value {
             _ if is_memory(&value) => Options::new(name, object([("buffer", value)])),
             _ if is_memory(&property(&value, "buffer")) => Options::new(name, value),
-            _ if self.takes_arrays => Err(self.refusal(name, "make it a typed array")),
-            _ => Err(self.refusal(
-                name,
+            _ if self.takes_arrays => Err(wrong(operand, "make it a typed array")),
+            _ => Err(wrong(
+                operand,
                 "make it a GPUBuffer or { buffer, offset, length }, or give typed arrays to `run`",
             )),
         }
@@ -188,20 +144,20 @@ impl<'a> Request<'a> {
 
     /// Makes a slice from an operand's long form. Without `length` or `size`, its length is `default_len`, or else
     /// all that fits the rest of the buffer.
-    fn slice_of(
+    fn slice_of<'o>(
         &self,
-        name: &'static str,
+        operand: &'o Operand,
         fields: &Options,
         element: &Element,
         default_len: Option<u64>,
-    ) -> Result<Slice<'static>> {
-        self.check_class(name, element)?;
-        let (buffer, end) = self.described(name, fields.value("buffer"))?;
-        let offset = fields.maybe("offset")?.unwrap_or(0);
+    ) -> Result<Slice<'o>> {
+        self.check_class(operand, element)?;
+        let (buffer, end) = self.described(operand.name, fields.value("buffer"))?;
+        let offset = fields.get::<Option<u64>>("offset")?.unwrap_or(0);
         fields.at_most_one(&["length", "size"])?;
         let len_of = |size: u64| size.saturating_mul(8) / element.bits;
-        let len = fields.maybe("length")?.or(fields.maybe("size")?.map(len_of)).or(default_len);
-        Ok(buffer.slice(offset, len.unwrap_or(len_of(end.saturating_sub(offset)))))
+        let len = fields.get::<Option<u64>>("length")?.or(fields.get::<Option<u64>>("size")?.map(len_of));
+        Ok(buffer.slice(offset, len.or(default_len).unwrap_or(len_of(end.saturating_sub(offset)))))
     }
 
     /// Describes the buffer that `memory` is or, for a typed array, will be uploaded to. Also returns how many of its
@@ -230,25 +186,21 @@ impl<'a> Request<'a> {
         Ok((DescribedBuffer { id, size, is_storage }, end))
     }
 
-    /// Answers the call from the builder's layout, with a blueprint or a size of scratch. Call it last, because it
-    /// treats every option that has not been read by then as unknown.
-    pub(crate) fn finish(
-        &self,
-        planner: std::result::Result<Planner<'_>, Error>,
-    ) -> Result<JsValue> {
-        let scratch = self.maybe_slice("scratch", &Element::bytes(1))?;
-        let label: Option<String> = self.maybe("label")?;
-        self.refuse_unknown()?;
-        let mut planner = planner?.labelled(label.as_deref());
+    /// Answers the call from the builder's layout, with a blueprint or a size of scratch.
+    pub(crate) fn finish(&self, planner: std::result::Result<Planner<'_>, Error>) -> Result<JsValue> {
+        let scratch = self.maybe(&self.common.scratch, &Element::bytes(1))?;
+        let mut planner = planner?.labelled(self.common.label.as_deref());
         let needed = planner.scratch_size()?;
         if self.goal == Goal::ScratchSize {
             return Ok(number(needed));
         }
-        // The caller sized its scratch for the tuned path. If that is too short for a fallback, the plan allocates
-        // its own.
-        planner
-            .end_layout(scratch.filter(|it| self.goal != Goal::Fallback || it.len() >= needed))?;
+        planner.end_layout(scratch.filter(|it| self.goal == Goal::Plan || it.len() >= needed))?;
         let blueprint = planner.blueprint(|variant| self.kernels.get(variant))?;
         Ok(to_js(&blueprint, &self.given.borrow()))
     }
+}
+
+/// Builds the error for an operand of the wrong form.
+fn wrong(operand: &Operand, remedy: &str) -> Refusal {
+    Refusal::of(operand.name, &format!("is {}: {remedy}", describe(&operand.value)))
 }

@@ -5,13 +5,15 @@
 //! module looks for fields that were evidently written with the wrong type.
 
 use upsweep_kernels::Slice;
-use upsweep_kernels::internal::{Composed, Format, Packing};
-use upsweep_outline::READER;
+use upsweep_kernels::internal::Format;
 
 use crate::element::Element;
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
-use crate::values::bytes_of_view;
+use crate::js::bytes_of_view;
+use crate::operand::Operand;
+use crate::types::name_of;
+use crate::wgsl::Wgsl;
 
 /// The WGSL type of each 32-bit word of a struct. An empty string stands for padding.
 pub(crate) type Fields<'a> = &'a [&'static str];
@@ -21,36 +23,31 @@ pub(crate) type Fields<'a> = &'a [&'static str];
 const LARGEST_MISTYPED: f32 = (1 << 20) as f32;
 
 impl Request<'_> {
-    /// Reads the operand `parameters`, for the WGSL function that the option `function` ("map" or "predicate")
-    /// defines.
-    pub(crate) fn parameters(&self, function: &'static str) -> Result<Option<Slice<'static>>> {
-        match self.peek(function).as_string().and_then(|wgsl| third_argument(function, &wgsl)) {
-            Some(fields) if self.has("parameters") => {
-                let slice = self.structs("parameters", &fields, 1)?;
-                if slice.is_empty() {
-                    let size = 4 * fields.len();
-                    let complaint =
-                        format!("is too short for the {function}: give it {size} bytes");
-                    return Err(Refusal::of("parameters", &complaint));
-                }
-                Ok(Some(slice))
-            }
+    /// Makes the slice of the operand `parameters`, for the map or the predicate `function`.
+    pub(crate) fn parameters<'o>(
+        &self,
+        parameters: &'o Option<Operand>,
+        function: Option<&Wgsl>,
+    ) -> Result<Option<Slice<'o>>> {
+        let fields = |function: &Wgsl| Some((function.name, (function.compiler.parameters)(function)?));
+        let Some((operand, (name, fields))) = parameters.as_ref().and_then(|it| Some((it, fields(function?)?))) else {
             // Leave it to the builder to refuse parameters that are missing, or that no function takes.
-            _ => self.maybe_slice("parameters", &Element::bytes(4)),
+            return self.maybe(parameters, &Element::bytes(4));
+        };
+        let slice = self.structs(operand, &fields, 1)?;
+        if slice.is_empty() {
+            let complaint = format!("is too short for the {name}: give it {} bytes", 4 * fields.len());
+            return Err(Refusal::of(operand.name, &complaint));
         }
+        Ok(Some(slice))
     }
 
-    /// Reads an operand of structs with these `fields`. The operation reads at most the first `most` structs, so only
+    /// Makes a slice of structs with these `fields`. The operation reads at most the first `most` structs, so only
     /// those are checked for mistyped fields.
-    pub(crate) fn structs(
-        &self,
-        name: &'static str,
-        fields: Fields<'_>,
-        most: u64,
-    ) -> Result<Slice<'static>> {
+    pub(crate) fn structs<'o>(&self, operand: &'o Operand, fields: Fields<'_>, most: u64) -> Result<Slice<'o>> {
         let has_floats = fields.contains(&"f32");
         let has_integers = fields.contains(&"u32") || fields.contains(&"i32");
-        let element = Element::fixed(32 * fields.len() as u64, |class| match class.type_name {
+        let element = Element::fixed(32 * fields.len() as u64, |class| match &*name_of(class.format) {
             "u8" => true,
             "f32" => has_floats,
             "u32" | "i32" => has_integers,
@@ -58,10 +55,10 @@ impl Request<'_> {
             "u64" | "i64" => !has_floats && fields.len().is_multiple_of(2),
             _ => false,
         });
-        let slice = self.slice(name, &element)?;
+        let slice = self.slice(operand, &element)?;
         if has_floats && has_integers {
             let words = fields.len() as u64 * slice.len().min(most);
-            self.refuse_mistyped(name, fields, slice.offset(), words)?;
+            Self::refuse_mistyped(operand, fields, slice.offset(), words)?;
         }
         Ok(slice)
     }
@@ -72,16 +69,15 @@ impl Request<'_> {
     /// the array's buffer. A field is refused if it is of the other kind, and yet reads as a small whole number in
     /// the array's own class. The check covers `words` words from the byte `offset` on.
     fn refuse_mistyped(
-        &self,
-        name: &'static str,
+        operand: &Operand,
         fields: Fields<'_>,
         offset: u64,
         words: u64,
     ) -> Result<()> {
-        let Some(class) = self.class(name).filter(|it| it.format.bits == 32) else {
+        let Some(class) = operand.class().filter(|it| it.format.bits == 32) else {
             return Ok(());
         };
-        let bytes = self.array(name).and_then(|array| bytes_of_view(&array)).unwrap_or_default();
+        let bytes = operand.view().and_then(|array| bytes_of_view(&array)).unwrap_or_default();
         let all = bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned::<u32>).enumerate();
         let read = all.skip(offset as usize / 4).take(words as usize);
         for ((index, word), &field) in read.zip(fields.iter().cycle()) {
@@ -96,18 +92,10 @@ impl Request<'_> {
                     "is {class} with {whole} at index {index}, where the type is `{field}`: write \
                      that field through a second view of its buffer, or give a DataView"
                 );
-                return Err(Refusal::of(name, &complaint));
+                return Err(Refusal::of(operand.name, &complaint));
             }
         }
         Ok(())
     }
 }
 
-/// Returns the fields of the third argument of `function`, if it has one. The builder has already refused invalid
-/// WGSL.
-fn third_argument(function: &'static str, wgsl: &str) -> Option<Vec<&'static str>> {
-    let source = Composed::of_text(function, wgsl.trim_start_matches('\u{feff}'));
-    let module = (READER.parse)(&source).ok()?;
-    let (_, found) = module.functions.iter().find(|it| it.1.name.as_deref() == Some(function))?;
-    Some(Packing::of(&module, found.arguments.get(2)?.ty).ok()?.scalar_types())
-}

@@ -1,175 +1,155 @@
 //! Resolves the type of an operation's elements, from an option such as `type: "f32"` or from the class of a typed
 //! array.
 
-use half::{bf16, f16};
-use js_sys::ArrayBuffer;
+use std::marker::PhantomData;
+use std::ops::Deref;
+
 use upsweep_kernels::internal::{ElementType, Format, Kind};
-use wasm_bindgen::JsValue;
 
 use crate::class::{Class, one_of};
-use crate::element::Element;
+use crate::operand::Operand;
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
-use crate::request::Request;
-use crate::values::{bytes_of_view, whole};
+use crate::typescript::{TypeScript, quoted};
+use crate::value::Value;
 
-/// Turns a type that is known only at run time into a Rust type, so that generic builders can be called.
-///
-/// `for_type!(request, "type" of ["a", "b"] in [u32, f32], |T| body)` evaluates `body` with `T` as the type that the
-/// option `type` names, or without that option the type of the first typed array among the operands `a` and `b`. In
-/// place of the list, `keys` allows every sort key, `numbers` the types with built-in operators, and `words` the
-/// types of 32 or 64 bits.
-macro_rules! for_type {
-    // Each type gets a closure of its own, which makes less WebAssembly than one function with ten builders inlined.
-    ($request:expr, $name:tt of $operands:tt in keys, |$alias:ident| $body:expr) => {{
-        let run: &dyn Fn() -> Result<JsValue> = for_type!(
-            $request,
-            $name of $operands in [u32, i32, f32, u64, i64, f64, u16, i16, f16, bf16],
-            |$alias| &|| $body
-        );
-        run()
-    }};
-    ($request:expr, $name:tt of $operands:tt in numbers, $($call:tt)*) => {
-        for_type!($request, $name of $operands in [u32, i32, f32, u64, i64, f64, f16, bf16], $($call)*)
-    };
-    ($request:expr, $name:tt of $operands:tt in words, $($call:tt)*) => {
-        for_type!($request, $name of $operands in [u32, i32, f32, u64, i64, f64], $($call)*)
-    };
-    ($request:expr, $name:tt of $operands:tt in [$($ty:ident),*], |$alias:ident| $body:expr) => {{
-        #[allow(non_camel_case_types, dead_code)]
-        type f16 = upsweep_kernels::F16;
-        #[allow(non_camel_case_types, dead_code)]
-        type bf16 = upsweep_kernels::Bf16;
-        let types = [$(stringify!($ty)),*];
-        match types[$request.type_among($name, &$operands[..], &types)?] {
-            $(stringify!($ty) => {
-                type $alias = $ty;
-                $body
-            })*
-            _ => unreachable!(),
-        }
-    }};
+/// The types that an option allows.
+#[derive(Clone, Copy)]
+pub(crate) struct Types {
+    pub(crate) formats: &'static [Format],
+    /// Whether the option may also be `{ bytes }`.
+    pub(crate) takes_bytes: bool,
 }
-pub(crate) use for_type;
 
-/// The names of operands that all have the same type.
-type Operands<'a> = &'a [&'static str];
+/// A set of types with a name in TypeScript. `table/types.rs` lists them.
+pub(crate) trait TypeSet {
+    const TYPES: Types;
 
-impl Request<'_> {
-    /// Returns the index in `types` of the type that `option` names. Without that option, the type comes from the
-    /// first typed array among `operands`.
-    pub(crate) fn type_among(
-        &self,
-        option: &'static str,
-        operands: Operands<'_>,
-        types: &[&str],
-    ) -> Result<usize> {
-        let Some((operand, class)) = self.implied(option, operands) else {
-            return self.position(option, types);
-        };
-        types.iter().position(|&ty| ty == class.type_name).ok_or_else(|| {
-            let wanted = one_of(&Class::all(|class| types.contains(&class.type_name)));
-            Refusal::of(
-                operand,
-                &format!("is {class}, which this operation does not take: make it {wanted}"),
-            )
-        })
+    /// Adds the set's declaration to `file`, and returns its name.
+    fn declare(file: &mut TypeScript) -> String;
+}
+
+impl Types {
+    /// Lists the types as JavaScript and TypeScript both write them, with `separator` between them.
+    fn listed(self, separator: &str) -> String {
+        let names = self.formats.iter().map(|&format| quoted(&[&name_of(format)]));
+        names.collect::<Vec<_>>().join(separator)
     }
 
-    /// If the caller has left `option` out, returns the first typed array among `operands`, whose class then gives
-    /// the type.
-    fn implied(
-        &self,
-        option: &'static str,
-        operands: Operands<'_>,
-    ) -> Option<(&'static str, Class)> {
-        if self.has(option) {
-            return None;
-        }
-        operands.iter().find_map(|&operand| Some((operand, self.class(operand)?)))
+    pub(crate) fn typescript(self) -> String {
+        self.listed(" | ") + if self.takes_bytes { " | { bytes: number }" } else { "" }
     }
 
-    /// Resolves the option `type` of `operands` to a number type that has built-in operators.
-    pub(crate) fn number(&self, operands: Operands<'_>) -> Result<Format> {
-        Ok(for_type!(self, "type" of operands in numbers, |T| Format::of::<T>()))
-    }
-
-    /// Resolves the type of `operands`, which `option` names, to a number type or to `{ bytes }`.
-    pub(crate) fn element_type(
-        &self,
-        option: &'static str,
-        operands: Operands<'_>,
-    ) -> Result<ElementType> {
-        let value = self.value(option);
-        if value.is_object() {
-            let options = Options::new(option, value)?;
-            let ty = ElementType::of_size(options.get("bytes")?);
-            options.refuse_unknown()?;
-            return Ok(ty.words(option).map(|_| ty)?);
-        }
-        let number =
-            || Ok(for_type!(self, option of operands in numbers, |T| ElementType::of::<T>()));
-        if self.implied(option, operands).is_some() {
-            return number();
-        }
-        let remedy = "make it a number type, such as \"u32\", or { bytes }";
-        number().map_err(|_: Refusal| self.refusal(option, remedy))
-    }
-
-    /// Resolves a type like [`element_type`](Self::element_type), but it must consist of whole 32-bit words, and it
-    /// defaults to `u32` if neither the option nor a typed array gives one.
-    pub(crate) fn type_in_words(
-        &self,
-        option: &'static str,
-        operands: Operands<'_>,
-    ) -> Result<ElementType> {
-        if self.implied(option, operands).is_some() {
-            return Ok(for_type!(self, option of operands in words, |T| ElementType::of::<T>()));
-        }
-        if !self.has(option) {
-            return Ok(ElementType::of::<u32>());
-        }
-        let ty = self.element_type(option, operands)?;
-        Ok(ty.words(option).map(|_| ty)?)
-    }
-
-    /// Reads the option `initial` as the bytes of one element of `ty`. It is a number, or a typed array of one
-    /// element.
-    pub(crate) fn initial(&self, ty: ElementType) -> Result<Option<Vec<u8>>> {
-        let value = self.value("initial");
-        if value.is_undefined() {
-            return Ok(None);
-        }
-        let element = Element::computed("type", ty);
-        if let Some(class) = Class::of(&value).filter(|&class| !element.takes(class)) {
-            let wanted = one_of(&element.classes.unwrap_or_default());
-            return Err(Refusal::of(
-                "initial",
-                &format!("is {class}: make it a number, or {wanted}"),
-            ));
-        }
-        let bytes = match ArrayBuffer::is_view(&value) {
-            true => bytes_of_view(&value).filter(|bytes| bytes.len() == ty.size),
-            false => ty.format.and_then(|format| bytes_of_number(&value, format)),
-        };
-        let remedy =
-            format!("make it a number that `type` can hold, or a typed array of {} bytes", ty.size);
-        bytes.map(Some).ok_or_else(|| self.refusal("initial", &remedy))
+    /// Returns the remedy for an option that names no type of this set.
+    fn remedy(self) -> String {
+        let bytes = if self.takes_bytes { ", or { bytes }" } else { "" };
+        format!("make it one of {}{bytes}", self.listed(", "))
     }
 }
 
-/// Encodes a number or a `BigInt` in `format`. Floats are rounded, but an integer must fit exactly.
-fn bytes_of_number(value: &JsValue, format: Format) -> Option<Vec<u8>> {
-    let bits = match (format.kind, format.bits, format.fraction) {
-        // `f16` has 10 bits of fraction, which tells it from `bf16`.
-        (Kind::Float, 16, 10) => f16::from_f64(value.as_f64()?).to_bits().into(),
-        (Kind::Float, 16, _) => bf16::from_f64(value.as_f64()?).to_bits().into(),
-        (Kind::Float, 32, _) => (value.as_f64()? as f32).to_bits().into(),
-        (Kind::Float, ..) => value.as_f64()?.to_bits(),
-        (Kind::Signed, 32, _) => whole::<i32>(value)? as u64,
-        (_, 32, _) => whole::<u32>(value)?.into(),
-        (Kind::Signed, ..) => whole(value).or_else(|| i64::try_from(value.clone()).ok())? as u64,
-        _ => whole(value).or_else(|| u64::try_from(value.clone()).ok())?,
+/// Returns the name of `format` as the option `type` spells it.
+pub(crate) fn name_of(format: Format) -> String {
+    let prefix = match format.kind {
+        Kind::Bool => return "bool".into(),
+        Kind::Unsigned => "u",
+        Kind::Signed => "i",
+        // `bf16` is the upper half of an `f32`, and so has 7 bits of fraction.
+        Kind::Float if format.fraction == 7 => "bf",
+        Kind::Float => "f",
     };
-    Some(bits.to_le_bytes()[..format.bytes() as usize].into())
+    format!("{prefix}{}", format.bits)
+}
+
+/// Returns the type of an element that is one number of `format`.
+pub(crate) fn number_type(format: Format) -> ElementType {
+    ElementType { size: format.bytes() as usize, format: Some(format) }
+}
+
+/// An option that names a type, whether or not it is given.
+#[derive(Clone, Copy)]
+pub(crate) struct TypeOption {
+    pub(crate) name: &'static str,
+    pub(crate) given: Option<ElementType>,
+    types: Types,
+}
+
+/// An option that names one of the types `S`. A caller may leave it out if an operand has a type of its own.
+pub(crate) struct Type<S, const IS_OPTIONAL: bool = false>(TypeOption, PhantomData<S>);
+
+/// An option that names one of the types `S`, and that has a default.
+pub(crate) type OptionalType<S> = Type<S, true>;
+
+impl<S, const IS_OPTIONAL: bool> Deref for Type<S, IS_OPTIONAL> {
+    type Target = TypeOption;
+
+    fn deref(&self) -> &TypeOption {
+        &self.0
+    }
+}
+
+impl<S: TypeSet, const IS_OPTIONAL: bool> Value for Type<S, IS_OPTIONAL> {
+    const IS_OPTIONAL: bool = IS_OPTIONAL;
+
+    fn read(options: &Options, name: &'static str) -> Result<Self> {
+        Ok(Self(TypeOption::read(options, name, S::TYPES)?, PhantomData))
+    }
+
+    fn declare(file: &mut TypeScript) -> String {
+        S::declare(file)
+    }
+}
+
+/// The operands that have the type that an option names. Those that the caller has left out are `None`.
+type Operands<'a> = &'a [Option<&'a Operand>];
+
+impl TypeOption {
+    fn read(options: &Options, name: &'static str, types: Types) -> Result<Self> {
+        let value = options.value(name);
+        let given = if value.is_undefined() {
+            None
+        } else if value.is_object() && types.takes_bytes {
+            let fields = Options::new(name, value)?;
+            let ty = ElementType::of_size(fields.get("bytes")?);
+            fields.refuse_unknown()?;
+            Some(ty.words(name).map(|_| ty)?)
+        } else {
+            let word = value.as_string();
+            let format = types.formats.iter().find(|&&it| Some(name_of(it)) == word);
+            Some(number_type(*format.ok_or_else(|| options.refusal(name, &types.remedy()))?))
+        };
+        Ok(Self { name, given, types })
+    }
+
+    /// Returns the type that is given, or else that of the first of `operands` that has one, or else `default`.
+    pub(crate) fn or(&self, operands: Operands<'_>, default: Option<ElementType>) -> Result<ElementType> {
+        let mut typed = operands.iter().flatten().filter_map(|it| Some((it.name, it.class()?)));
+        match (self.given, typed.next()) {
+            (Some(given), _) => Ok(given),
+            (None, Some((_, class))) if self.types.formats.contains(&class.format) => Ok(number_type(class.format)),
+            (None, Some((operand, class))) => {
+                let wanted = one_of(&Class::all(|class| self.types.formats.contains(&class.format)));
+                Err(Refusal::of(operand, &format!("is {class}, which this operation does not take: make it {wanted}")))
+            }
+            (None, None) => {
+                default.ok_or_else(|| Refusal::of(self.name, &format!("is missing: {}", self.types.remedy())))
+            }
+        }
+    }
+
+    /// Returns the type that is given, or else that of the first of `operands` that has one.
+    pub(crate) fn element(&self, operands: Operands<'_>) -> Result<ElementType> {
+        self.or(operands, None)
+    }
+
+    /// Like [`element`](Self::element), with `u32` as the default.
+    pub(crate) fn or_word(&self, operands: Operands<'_>) -> Result<ElementType> {
+        self.or(operands, Some(number_type(Format::WORD)))
+    }
+
+    /// Like [`element`](Self::element), but the type must be a number.
+    pub(crate) fn format(&self, operands: Operands<'_>) -> Result<Format> {
+        let numbers = Types { takes_bytes: false, ..self.types };
+        let refusal = || Refusal::of(self.name, &format!("is no number type: {}", numbers.remedy()));
+        self.element(operands)?.format.ok_or_else(refusal)
+    }
 }

@@ -49,7 +49,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             // shader checks and the npm package use naga 31.
             false => {
                 "--workspace --exclude upsweep --exclude upsweep-bench \
-                 --exclude upsweep-shader-check --exclude upsweep-outline --exclude upsweep-planner \
+                 --exclude upsweep-shader-check --exclude upsweep-planner \
                  -F upsweep-integration/wgpu-30"
             }
         })?;

@@ -11,7 +11,7 @@ use super::import::Composer;
 use super::params;
 use super::variant::Variant;
 use crate::Error;
-use crate::wgsl::{Composed, PRELUDE, Reader, tokens};
+use crate::wgsl::{Composed, PRELUDE, tokens};
 
 impl Variant {
     /// Returns the argument to insert before an entry point's `UpsBuiltins`, if it needs one. naga translates
@@ -23,12 +23,7 @@ impl Variant {
     /// Returns the whole shader as the device gets it, with its marked loops unrolled. `web` says that it is for a
     /// browser.
     pub fn compose(&self, web: bool) -> Result<Composed, Error> {
-        self.compose_by(Reader::NAGA, web)
-    }
-
-    /// Like [`compose`](Self::compose), but `reader` evaluates the constants that bound the unrolled loops.
-    pub fn compose_by(&self, reader: Reader, web: bool) -> Result<Composed, Error> {
-        self.composer()?.finish(reader, web)
+        self.composer()?.finish(web)
     }
 
     /// Returns the whole shader with its loops still rolled, which is much quicker to parse. The caller's code

@@ -13,7 +13,7 @@ use upsweep_shaders::{Choice, File};
 use super::directive::{Comparison, Directive, code_of};
 use super::unroll::{Unrolling, unroll};
 use crate::Error;
-use crate::wgsl::{Composed, Line, PRELUDE, Reader, lines_of};
+use crate::wgsl::{Composed, Declarations, Line, PRELUDE, lines_of};
 
 /// The directives that a browser needs before a shader with subgroups. The diagnostic is off because the lane
 /// variables live in private memory, which hides from WGSL's uniformity analysis that the branches on them are the
@@ -179,13 +179,13 @@ impl Composer {
         Composed::of(self.lines.iter().map(|line| Line { text: (*line.text).into(), ..*line }))
     }
 
-    /// Joins the lines into the final shader. This unrolls the marked loops, whose bounds `reader` evaluates, and
-    /// adds the directives that a browser needs if `web` is set.
-    pub(super) fn finish(self, reader: Reader, web: bool) -> Result<Composed, Error> {
+    /// Joins the lines into the final shader. This unrolls the marked loops, and adds the directives that a
+    /// browser needs if `web` is set.
+    pub(super) fn finish(self, web: bool) -> Result<Composed, Error> {
         let directives = if web && self.has_subgroups { WEB_SUBGROUPS } else { "" };
         let lines = match self.unrolling {
             Unrolling::None => self.lines,
-            unrolling => unroll(&self.lines, &self.draft().constants(reader)?, unrolling)?,
+            unrolling => unroll(&self.lines, &Declarations::of(&self.draft().source), unrolling)?,
         };
         Ok(Composed::of(lines_of(PRELUDE, directives).chain(lines)))
     }

@@ -6,7 +6,7 @@ use naga::valid::Capabilities;
 
 use super::variant::Variant;
 use crate::Error;
-use crate::wgsl::{Reader, Survey};
+use crate::wgsl::{Declaration, Declarations, Reader, Survey, constants_of};
 
 /// A binding that an entry point uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +65,47 @@ impl Variant {
         });
         Ok(bindings.collect())
     }
+
+    /// Lists the same bindings as [`bindings`](Self::bindings) without naga, and so without validating. The variant
+    /// must consist of Upsweep's own files, since a caller's WGSL need not keep their rules for names.
+    pub fn library_bindings(&self) -> Result<Vec<Binding>, Error> {
+        let draft = self.draft()?;
+        Ok(Declarations::of(&draft.source).reached_from(self.entry).filter_map(binding).collect())
+    }
+
+    /// Fails if a constant's value or the list of bindings, as they are found without naga, differs from naga's.
+    pub fn compare_with_naga(&self) -> Result<(), Error> {
+        let draft = self.draft()?;
+        let (module, declarations) = (draft.parse()?, Declarations::of(&draft.source));
+        for (name, value) in constants_of(&module) {
+            if let Some(found) = declarations.value(name).filter(|&found| found != value) {
+                return Err(draft.error_at(None, format!("`{name}` is {value}, and not {found}")));
+            }
+        }
+        let (found, expected) = (self.library_bindings()?, self.bindings()?);
+        // naga may list the variables in another order.
+        let lacks = |list: &[Binding], binding| !list.contains(binding);
+        let missing = expected.iter().find(|it| lacks(&found, it));
+        match missing.or(found.iter().find(|it| lacks(&expected, it))) {
+            Some(Binding { name, .. }) if !self.has_user_code() => {
+                Err(draft.error_at(None, format!("naga disagrees on whether `{name}` is used")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Describes the variable that `declaration` declares, if it has a `@binding`.
+fn binding(declaration: &Declaration<'_>) -> Option<Binding> {
+    let ty = match declaration.after("var")? {
+        ["<", "uniform", ..] => wgpu::BufferBindingType::Uniform,
+        ["<", "storage", rest @ ..] => {
+            wgpu::BufferBindingType::Storage { read_only: !rest.contains(&"read_write") }
+        }
+        _ => return None,
+    };
+    let index = declaration.after("binding")?.get(1)?.parse().ok()?;
+    Some(Binding { name: declaration.name.into(), index, ty })
 }
 
 #[test]

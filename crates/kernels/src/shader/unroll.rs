@@ -14,14 +14,12 @@
 //! ```
 //!
 //! Each iteration becomes a block `{ let i = 0u; … }`. The loop must count up from `0u` to a literal or a named
-//! constant. Its header must be one line, its closing brace must end a later line, and its body must have no
-//! `break` or `continue` of its own.
-
-use std::collections::HashMap;
+//! constant that `wgsl/constants.rs` can calculate. Its header must be one line, its closing brace must end a later
+//! line, and its body must have no `break` or `continue` of its own.
 
 use super::directive::code_of;
 use crate::Error;
-use crate::wgsl::{Line, tokens};
+use crate::wgsl::{Declarations, Line, tokens};
 
 /// Which of the marked loops the composer unrolls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,11 +31,11 @@ pub(super) enum Unrolling {
     None,
 }
 
-/// Replaces marked loops in Upsweep's own files by copies of their bodies. `constants` holds the values of the
-/// names that may bound a loop.
+/// Replaces marked loops in Upsweep's own files by copies of their bodies. `constants` declares the names that may
+/// bound a loop.
 pub(super) fn unroll<'a>(
     mut lines: &[Line<'a>],
-    constants: &HashMap<String, u32>,
+    constants: &Declarations<'_>,
     unrolling: Unrolling,
 ) -> Result<Vec<Line<'a>>, Error> {
     let mut unrolled = Vec::new();
@@ -70,12 +68,12 @@ pub(super) fn unroll<'a>(
 /// Returns the indentation, the counter's name and the number of iterations of a loop.
 fn parse_header<'a>(
     line: &'a str,
-    constants: &HashMap<String, u32>,
+    constants: &Declarations<'_>,
 ) -> Option<(&'a str, &'a str, u32)> {
     let (starts, words): (Vec<_>, Vec<_>) = tokens(line).into_iter().unzip();
     let (counter, bound) = (*words.get(3)?, *words.get(9)?);
     let expected = format!("for(var{counter}=0u;{counter}<{bound};{counter}++){{");
-    let count = constants.get(bound).copied().or_else(|| bound.strip_suffix('u')?.parse().ok())?;
+    let count = constants.value(bound)?;
     (words.concat() == expected).then(|| (&line[..starts[0]], counter, count))
 }
 
@@ -101,7 +99,7 @@ mod tests {
 
     fn unrolled(file: &'static str, source: &str) -> Result<(String, Vec<u32>), String> {
         let lines: Vec<_> = lines_of(file, source).collect();
-        let lines = unroll(&lines, &[("N".into(), 2)].into(), Unrolling::All)
+        let lines = unroll(&lines, &Declarations::of("const N = 2u;"), Unrolling::All)
             .map_err(|it| it.to_string())?;
         Ok(lines.iter().map(|line| (line.text.trim(), line.number)).unzip())
     }
@@ -120,7 +118,7 @@ mod tests {
         let source = "for (var i = 0u; i < 2u; i++) { // unroll always\nfor (var j = 0u; j < 3u; j++) { // unroll\n}\n}";
         let lines: Vec<_> = lines_of("a.wgsl", source).collect();
         let loops_left = |unrolling| {
-            let lines = unroll(&lines, &HashMap::new(), unrolling).unwrap();
+            let lines = unroll(&lines, &Declarations::of(""), unrolling).unwrap();
             ["var i", "var j"].map(|it| lines.iter().filter(|line| line.text.contains(it)).count())
         };
         let found = [Unrolling::All, Unrolling::Fewest, Unrolling::None].map(loops_left);

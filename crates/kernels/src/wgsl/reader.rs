@@ -1,8 +1,6 @@
 //! Parses and validates WGSL on the CPU, to learn what a shader declares and uses, and to report errors at the line
 //! that someone wrote.
 
-use std::collections::HashMap;
-
 use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
 use naga::{AddressSpace, Expression, Literal, Module, ScalarKind};
 
@@ -10,11 +8,11 @@ use super::depth::check_depth;
 use super::source::Composed;
 use crate::Error;
 
-/// A WGSL parser, as a pair of functions. Rust programs use [`Reader::NAGA`]. The npm package has a much smaller
-/// one of its own, because naga's front end would double its size.
+/// The way to naga's front end, as a pair of functions. Rust programs use [`Reader::NAGA`]. The npm package puts
+/// its own functions before those, so that it can download naga only when a caller gives WGSL.
 #[derive(Clone, Copy, Debug)]
 pub struct Reader {
-    /// Parses a shader. The module holds at least the declarations, but perhaps not the functions' bodies.
+    /// Parses a shader.
     pub parse: fn(&Composed) -> Result<Module, Error>,
     /// Parses a shader and also analyses its functions. This may refuse a shader that needs more than the given
     /// capabilities.
@@ -78,18 +76,17 @@ impl Composed {
         })?;
         Ok((module, info))
     }
+}
 
-    /// Returns the values of the shader's `u32` constants, by their names.
-    pub(crate) fn constants(&self, reader: Reader) -> Result<HashMap<String, u32>, Error> {
-        let module = (reader.parse)(self)?;
-        let values = module.constants.iter().filter_map(|(_, constant)| {
-            match module.global_expressions[constant.init] {
-                Expression::Literal(Literal::U32(value)) => Some((constant.name.clone()?, value)),
-                _ => None,
-            }
-        });
-        Ok(values.collect())
-    }
+/// Lists the names and the values of the module's `u32` constants.
+pub(crate) fn constants_of(module: &Module) -> Vec<(&str, u32)> {
+    let values = module.constants.iter().filter_map(|(_, constant)| {
+        match module.global_expressions[constant.init] {
+            Expression::Literal(Literal::U32(value)) => Some((constant.name.as_deref()?, value)),
+            _ => None,
+        }
+    });
+    values.collect()
 }
 
 /// Returns the bytes of workgroup memory that an entry point with these `uses` counts against the device's limit.

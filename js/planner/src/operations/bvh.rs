@@ -1,48 +1,39 @@
-//! Reads the options of `inspectBvh` into the builder of `upsweep-bvh-stats`.
+//! Passes the options of `inspectBvh` to the builder of `upsweep-bvh-stats`.
 
 use upsweep_bvh_stats::{Format, Inspector, Leaves, NodeLayout};
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
-use crate::options::Options;
-use crate::refusal::Result;
+use crate::refusal::{Refusal, Result};
 use crate::request::Request;
+use crate::table::bvh::{self as given, InspectBvhOptions, TreeFormat};
 
-pub(super) fn inspect(request: &Request<'_>) -> Result<JsValue> {
-    let tinybvh = Format::binary_as(NodeLayout::TINYBVH);
-    let mut format = request.choice(
-        "format",
-        [("binary", Format::binary()), ("tinybvh", tinybvh), ("qbvh6", Format::qbvh6())],
-    )?;
-    if format == Format::binary() && request.has("layout") {
-        format = Format::binary_as(layout(&Options::new("layout", request.value("layout"))?)?);
-    }
+pub(super) fn inspect(request: &Request<'_>, options: &InspectBvhOptions) -> Result<JsValue> {
+    let format = match (options.format, &options.layout) {
+        (TreeFormat::Binary, Some(given)) => Format::binary_as(layout(&given.0)),
+        (_, Some(_)) => return Err(Refusal::of("layout", "goes only with the format \"binary\": leave it out")),
+        (TreeFormat::Binary, None) => Format::binary(),
+        (TreeFormat::Tinybvh, None) => Format::binary_as(NodeLayout::TINYBVH),
+        (TreeFormat::Qbvh6, None) => Format::qbvh6(),
+    };
     let format = with!(
         format,
-        root = request.maybe("root")?,
-        primitives = request.maybe("primitives")?,
-        spatial_splits if request.flag("spatialSplits")?,
-        depth_limit = request.maybe("depthLimit")?,
+        root = options.root,
+        primitives = options.primitives,
+        spatial_splits if options.spatialSplits,
+        depth_limit = options.depthLimit,
     );
-    let tree = request.slice("tree", &Element::bytes(format.block_size().max(1) as usize))?;
+    let tree = request.slice(&options.tree, &Element::bytes(format.block_size().max(1) as usize))?;
+    let report = request.slice(&options.report, &Element::bytes(1))?;
     let inspector = Inspector::new(&request.context)?;
-    finish!(request, inspector.inspect(format, tree, request.slice("report", &Element::bytes(1))?))
+    finish!(request, inspector.inspect(format, tree, report), options.count)
 }
 
-/// Reads the option `layout`, which `NodeLayout` in `js/src/operations.ts` declares.
-fn layout(given: &Options) -> Result<NodeLayout> {
-    let offset = |name| given.get::<u32>(name);
-    let leaves = match given.position("leaves", &["counted", "marked", "last"])? {
-        0 => Leaves::Counted { first: offset("first")?, count: offset("count")? },
-        1 => Leaves::Marked {
-            at: offset("at")?,
-            marker: offset("marker")?,
-            primitive: offset("primitive")?,
-        },
-        _ => Leaves::Last { primitive: given.maybe("primitive")? },
+fn layout(&given::NodeLayout { ref leaves, size, lower, upper, left, right }: &given::NodeLayout) -> NodeLayout {
+    let leaves = match leaves {
+        given::Leaves::Counted(it) => Leaves::Counted { first: it.first, count: it.count },
+        given::Leaves::Marked(it) => Leaves::Marked { at: it.at, marker: it.marker, primitive: it.primitive },
+        given::Leaves::Last(it) => Leaves::Last { primitive: it.primitive },
     };
-    let (size, left, right) = (offset("size")?, offset("left")?, given.maybe("right")?);
-    let layout =
-        NodeLayout { size, lower: offset("lower")?, upper: offset("upper")?, left, right, leaves };
-    given.refuse_unknown().map(|()| layout)
+    NodeLayout { size, lower, upper, left, right, leaves }
 }

@@ -1,147 +1,164 @@
-//! Reads the options of the compactions, of `expand` and of `dispatchArguments` into the builders of `upsweep-scan`.
+//! Passes the options of the compactions, of `expand` and of `dispatchArguments` to the builders of `upsweep-scan`.
 
 use upsweep_kernels::Slice;
 use upsweep_kernels::internal::ElementType;
 use upsweep_scan::internal as untyped;
-use upsweep_scan::{Compaction, Compactor, Dispatcher, Expander};
+use upsweep_scan::{Compaction, Compactor, Dispatcher, Expander, Filter};
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
+use crate::operand::Operand;
 use crate::refusal::Result;
 use crate::request::Request;
+use crate::table::compaction::*;
+use crate::types::TypeOption;
 
-/// The operands that most compactions share, with a compactor for the values' type.
-struct Operands {
+/// The operands that most compactions share.
+struct Operands<'o> {
     ty: ElementType,
-    compactor: Compactor,
-    values: Slice<'static>,
-    output: Slice<'static>,
-    kept: Slice<'static>,
+    values: Slice<'o>,
+    output: Slice<'o>,
+    kept: Slice<'o>,
 }
 
-/// Reads the shared operands. If `writes_words`, the output holds `u32` indices or run numbers instead of values.
-fn operands(request: &Request<'_>, writes_words: bool) -> Result<Operands> {
-    let ty = request
-        .element_type("type", if writes_words { &["values"] } else { &["values", "output"] })?;
-    // A predicate reads the values as numbers, whereas the other compactions only move or compare them.
-    let is_read = request.peek("predicate").is_string();
-    let element = if is_read { Element::computed("type", ty) } else { Element::moved("type", ty) };
+/// What the output of a compaction holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Writes {
+    Values,
+    /// `u32` indices or run numbers.
+    Words,
+}
+
+/// Makes the shared operands. `element` is [`Element::computed`] if a predicate reads the values as numbers, and
+/// [`Element::moved`] if they are only moved or compared.
+fn operands<'o>(
+    request: &Request<'_>,
+    Compacting { output, kept, .. }: &'o Compacting,
+    Values { r#type, values }: &'o Values,
+    element: fn(&TypeOption, ElementType) -> Element,
+    writes: Writes,
+) -> Result<Operands<'o>> {
+    let ty = r#type.element(&[Some(values), (writes == Writes::Values).then_some(output)])?;
+    let element = element(r#type, ty);
     Ok(Operands {
         ty,
-        compactor: untyped::compactor(request.context.clone(), ty)?,
-        values: request.slice("values", &element)?,
-        output: if writes_words {
-            request.words("output")?
-        } else {
-            request.slice("output", &element)?
-        },
-        kept: request.words("kept")?,
+        values: request.slice(values, &element)?,
+        output: if writes == Writes::Words { request.words(output)? } else { request.slice(output, &element)? },
+        kept: request.words(kept)?,
     })
 }
 
-/// Whether each flag is a byte. The option `byteFlags` decides, or without it the class of `flags`.
-fn has_byte_flags(request: &Request<'_>) -> Result<bool> {
-    let has_byte_class = request.class("flags").is_some_and(|class| class.is_integer(8));
-    Ok(request.maybe("byteFlags")?.unwrap_or(has_byte_class && !request.flag("bitFlags")?))
-}
-
-/// Reads the operand `flags`, whose elements are bits, bytes or words.
-fn flags(request: &Request<'_>) -> Result<Slice<'static>> {
-    let element = if request.flag("bitFlags")? {
-        Element::fixed(1, |class| !class.format.is_float())
-    } else if has_byte_flags(request)? {
-        Element::fixed(8, |class| class.is_integer(8))
-    } else {
-        Element::flag()
+/// Builds a compaction with `build` from the slice of `flags`, whose elements are bits, bytes or words.
+fn by_flags<'a>(
+    request: &Request<'_>,
+    options: &'a Flags,
+    build: impl FnOnce(Slice<'a>) -> Compaction<'a>,
+) -> Result<Compaction<'a>> {
+    let has_byte_class = options.flags.class().is_some_and(|class| class.is_integer(8));
+    let has_bytes = options.byteFlags.unwrap_or(has_byte_class && !options.bitFlags);
+    let element = match (options.bitFlags, has_bytes) {
+        (true, _) => Element::fixed(1, |class| !class.format.is_float()),
+        (_, true) => Element::fixed(8, |class| class.is_integer(8)),
+        _ => Element::flag(),
     };
-    request.slice("flags", &element)
+    let compaction = build(request.slice(&options.flags, &element)?);
+    Ok(with!(compaction, bit_flags if options.bitFlags, byte_flags if has_bytes))
 }
 
-/// Reads the WGSL of the option `predicate`, which excludes `flags`.
-fn predicate(request: &Request<'_>) -> Result<Option<String>> {
-    request.at_most_one(&["predicate", "flags"])?;
-    request.maybe("predicate")
+/// Checks the predicate for values of the type `ty`, and makes the slice of its parameters.
+fn filter<'o>(request: &Request<'_>, options: &'o Predicate, ty: ElementType) -> Result<(Filter, Option<Slice<'o>>)> {
+    let Predicate { predicate, parameters } = options;
+    let filter = (predicate.compiler.filter)(request.context.clone(), ty, &predicate.text)?;
+    Ok((filter, request.parameters(parameters, Some(predicate))?))
 }
 
 /// Lays out `select`, or `partition` if `keeps_rest`.
-pub(super) fn select(request: &Request<'_>, keeps_rest: bool) -> Result<JsValue> {
-    let Operands { ty, compactor, values, output, kept } = operands(request, false)?;
-    let filter =
-        predicate(request)?.map(|wgsl| untyped::filter(request.context.clone(), ty, &wgsl));
-    let filter = filter.transpose()?;
-    let compaction = match (&filter, keeps_rest) {
-        (Some(filter), false) => filter.select(values, output, kept),
-        (Some(filter), true) => filter.partition(values, output, kept),
-        (None, false) => compactor.select(values, flags(request)?, output, kept),
-        (None, true) => compactor.partition(values, flags(request)?, output, kept),
-    };
-    finish(request, compaction)
+pub(super) fn select(request: &Request<'_>, options: &SelectOptions, keeps_rest: bool) -> Result<JsValue> {
+    let UniqueOptions { compacting, values, indices } = &options.unique;
+    match &options.by {
+        Criterion::Flags(flags) => {
+            let Operands { ty, values, output, kept } =
+                operands(request, compacting, values, Element::moved, Writes::Values)?;
+            let compactor = untyped::compactor(request.context.clone(), ty)?;
+            let compaction = by_flags(request, flags, |flags| match keeps_rest {
+                true => compactor.partition(values, flags, output, kept),
+                false => compactor.select(values, flags, output, kept),
+            })?;
+            finish(request, compaction, compacting, indices)
+        }
+        Criterion::Predicate(predicate) => {
+            let Operands { ty, values, output, kept } =
+                operands(request, compacting, values, Element::computed, Writes::Values)?;
+            let (filter, parameters) = filter(request, predicate, ty)?;
+            let compaction = match keeps_rest {
+                true => filter.partition(values, output, kept),
+                false => filter.select(values, output, kept),
+            };
+            finish(request, with!(compaction, parameters = parameters), compacting, indices)
+        }
+    }
 }
 
 /// Lays out `selectIndices`, which needs values only if it has a predicate.
-pub(super) fn indices(request: &Request<'_>) -> Result<JsValue> {
-    if let Some(wgsl) = predicate(request)? {
-        let Operands { ty, values, output, kept, .. } = operands(request, true)?;
-        let filter = untyped::filter(request.context.clone(), ty, &wgsl)?;
-        return finish(request, filter.indices(values, output, kept));
+pub(super) fn indices(request: &Request<'_>, options: &SelectIndicesOptions) -> Result<JsValue> {
+    let compacting = &options.compacting;
+    match &options.by {
+        Criterion::Flags(flags) => {
+            let (output, kept) = (request.words(&compacting.output)?, request.words(&compacting.kept)?);
+            let compactor = Compactor::<u32>::new(&request.context)?;
+            finish(request, by_flags(request, flags, |it| compactor.indices(it, output, kept))?, compacting, &None)
+        }
+        Criterion::Predicate(PredicateOfValues { values, predicate }) => {
+            let Operands { ty, values, output, kept } =
+                operands(request, compacting, values, Element::computed, Writes::Words)?;
+            let (filter, parameters) = filter(request, predicate, ty)?;
+            finish(request, with!(filter.indices(values, output, kept), parameters = parameters), compacting, &None)
+        }
     }
-    let (output, kept) = (request.words("output")?, request.words("kept")?);
-    finish(request, Compactor::<u32>::new(&request.context)?.indices(flags(request)?, output, kept))
 }
 
-pub(super) fn unique(request: &Request<'_>) -> Result<JsValue> {
-    let Operands { compactor, values, output, kept, .. } = operands(request, false)?;
-    finish(request, compactor.unique(values, output, kept))
+pub(super) fn unique(request: &Request<'_>, options: &UniqueOptions) -> Result<JsValue> {
+    let UniqueOptions { compacting, values, indices } = options;
+    let Operands { ty, values, output, kept } = operands(request, compacting, values, Element::moved, Writes::Values)?;
+    let compactor = untyped::compactor(request.context.clone(), ty)?;
+    finish(request, compactor.unique(values, output, kept), compacting, indices)
 }
 
-pub(super) fn run_lengths(request: &Request<'_>) -> Result<JsValue> {
-    let Operands { compactor, values, output, kept, .. } = operands(request, false)?;
-    finish(request, compactor.run_lengths(values, output, request.words("lengths")?, kept))
+pub(super) fn run_lengths(request: &Request<'_>, options: &RunLengthsOptions) -> Result<JsValue> {
+    let UniqueOptions { compacting, values, indices } = &options.unique;
+    let Operands { ty, values, output, kept } = operands(request, compacting, values, Element::moved, Writes::Values)?;
+    let (compactor, lengths) = (untyped::compactor(request.context.clone(), ty)?, request.words(&options.lengths)?);
+    finish(request, compactor.run_lengths(values, output, lengths, kept), compacting, indices)
 }
 
-pub(super) fn run_numbers(request: &Request<'_>) -> Result<JsValue> {
-    let Operands { compactor, values, output, kept, .. } = operands(request, true)?;
-    finish(request, compactor.run_numbers(values, output, kept))
+pub(super) fn run_numbers(request: &Request<'_>, options: &RunNumbersOptions) -> Result<JsValue> {
+    let RunNumbersOptions { compacting, values } = options;
+    let Operands { ty, values, output, kept } = operands(request, compacting, values, Element::moved, Writes::Words)?;
+    let compactor = untyped::compactor(request.context.clone(), ty)?;
+    finish(request, compactor.run_numbers(values, output, kept), compacting, &None)
 }
 
 /// Passes on the options that all compactions share, and answers the request.
-fn finish(request: &Request<'_>, compaction: Compaction<'_>) -> Result<JsValue> {
-    request.at_most_one(&["bitFlags", "byteFlags"])?;
-    let compaction = with!(
-        compaction,
-        with_indices = request.maybe_words("indices")?,
-        bit_flags if request.flag("bitFlags")?,
-        byte_flags if has_byte_flags(request)?,
-        clamped if request.flag("clamped")?,
-        parameters = request.parameters("predicate")?,
-    );
-    finish!(request, compaction)
+fn finish(
+    request: &Request<'_>,
+    compaction: Compaction<'_>,
+    options: &Compacting,
+    indices: &Option<Operand>,
+) -> Result<JsValue> {
+    let compaction = with!(compaction, with_indices = request.maybe_words(indices)?, clamped if options.clamped);
+    finish!(request, compaction, options.count)
 }
 
-pub(super) fn expand(request: &Request<'_>) -> Result<JsValue> {
+pub(super) fn expand(request: &Request<'_>, options: &ExpandOptions) -> Result<JsValue> {
+    let ExpandOptions { counts, owners, total, ranks, clamped, count } = options;
     let expander = Expander::new(&request.context)?;
-    let [counts, owners, total] =
-        request.slices(["counts", "owners", "total"], &Element::word())?;
-    let expansion = with!(
-        expander.expand(counts, owners, total),
-        ranks = request.maybe_words("ranks")?,
-        clamped if request.flag("clamped")?,
-    );
-    finish!(request, expansion)
+    let expansion = expander.expand(request.words(counts)?, request.words(owners)?, request.words(total)?);
+    finish!(request, with!(expansion, ranks = request.maybe_words(ranks)?, clamped if *clamped), count)
 }
 
-pub(super) fn dispatch_arguments(request: &Request<'_>) -> Result<JsValue> {
+pub(super) fn dispatch_arguments(request: &Request<'_>, options: &DispatchArgumentsOptions) -> Result<JsValue> {
     let dispatcher = Dispatcher::new(&request.context)?;
-    let count = request.count("count")?;
-    let count =
-        count.ok_or_else(|| request.refusal("count", "make it a number or { buffer, offset }"))?;
-    let arguments = with!(
-        dispatcher.arguments(
-            count,
-            request.get("elementsPerWorkgroup")?,
-            request.words("arguments")?
-        ),
-        limit = request.maybe::<u64>("limit")?,
-    );
+    let (count, arguments) = (request.count(&options.count)?, request.words(&options.arguments)?);
+    let arguments = with!(dispatcher.arguments(count, options.elementsPerWorkgroup, arguments), limit = options.limit);
     request.finish(arguments.internal_planner())
 }

@@ -1,8 +1,7 @@
-//! The table of operations, and the macros that their modules share.
+//! The list of operations, and the macros that their modules share.
 //!
-//! Each operation is a function that reads its options from the request, passes them to a builder of the Rust crates,
-//! and ends with `finish!`. Give an option the name of the builder's argument, in camel case, so that the builder's
-//! errors name the right option. To add one, also declare it in `js/src/operations.ts`.
+//! Each operation is a function that takes its struct of the `table`, passes the options to a builder of the Rust
+//! crates, and ends with `finish!`.
 
 /// Calls a builder's methods for the options that are present. `with!(builder, …)` takes any number of these clauses:
 ///
@@ -24,50 +23,41 @@ macro_rules! with {
     };
 }
 
-/// Passes the options `rows` and `axis` to a builder.
+/// Passes the options `Lines` to a builder.
 macro_rules! with_lines {
-    ($request:expr, $builder:expr) => {{
-        $request.at_most_one(&["rows", "axis"])?;
-        with!(
-            $builder,
-            rows = $request.maybe::<u64>("rows")?,
-            axis(outer, length, inner) for [outer, length, inner] in $request.maybe::<[u64; 3]>("axis")?,
-        )
-    }};
+    ($builder:expr, $lines:expr) => {
+        with!($builder, rows = $lines.rows, axis(outer, length, inner) for [outer, length, inner] in $lines.axis)
+    };
 }
 
-/// Passes the order of floats to a builder, if the caller names one. `numeric: false` also means the total order.
+/// Passes the order of floats to a builder, if `Ordered` names one. `numeric: false` also means the total order.
 macro_rules! with_order {
-    ($request:expr, $builder:expr) => {{
-        $request.at_most_one(&["numeric", "totalOrder"])?;
-        let numeric = $request.maybe::<bool>("numeric")?;
+    ($builder:expr, $order:expr) => {
         with!(
             $builder,
-            numeric if numeric == Some(true),
-            total_order if $request.flag("totalOrder")? || numeric == Some(false),
+            numeric if $order.numeric == Some(true),
+            total_order if $order.totalOrder || $order.numeric == Some(false),
         )
-    }};
+    };
 }
 
-/// Passes the options that define segments to a builder: `segments`, `ranges`, or `starts` with `ends`.
+/// Passes the options `Segments` to a builder.
 macro_rules! with_segments {
-    ($request:expr, $builder:expr) => {{
-        $request.at_most_one(&["segments", "ranges", "starts"])?;
-        let has_ends = $request.has("starts") || $request.has("ends");
-        let ends = if has_ends { Some(($request.words("starts")?, $request.words("ends")?)) } else { None };
+    ($request:expr, $builder:expr, $given:expr) => {
         with!(
             $builder,
-            segments = $request.maybe_words("segments")?,
-            ranges = $request.maybe_slice("ranges", &Element::word().times(2))?,
-            starts_and_ends(starts, ends) for (starts, ends) in ends,
+            segments = $request.maybe_words(&$given.segments)?,
+            ranges = $request.maybe(&$given.ranges, &Element::word().times(2))?,
+            starts_and_ends(starts, ends)
+                for (starts, ends) in $request.maybe_words(&$given.starts)?.zip($request.maybe_words(&$given.ends)?),
         )
-    }};
+    };
 }
 
 /// Passes the option `count` to a builder, and answers the request with the builder's layout.
 macro_rules! finish {
-    ($request:expr, $builder:expr) => {
-        $request.finish(with!($builder, count = $request.count("count")?).internal_planner())
+    ($request:expr, $builder:expr, $count:expr) => {
+        $request.finish(with!($builder, count = $request.maybe_count(&$count)?).internal_planner())
     };
 }
 
@@ -80,50 +70,133 @@ mod search;
 mod sort;
 mod top_k;
 
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 
+use self::top_k::Wanted;
+use crate::bvh_report;
+use crate::js::object;
 use crate::options::Options;
+use crate::piece::Piece;
 use crate::refusal::Result;
 use crate::request::Request;
-use crate::values::object;
+use crate::table::bvh::*;
+use crate::table::compaction::*;
+use crate::table::histogram::*;
+use crate::table::scan::*;
+use crate::table::scatter::*;
+use crate::table::search::*;
+use crate::table::sort::*;
+use crate::table::top_k::*;
+use crate::typescript::TypeScript;
+use crate::value::Group;
 
-type Operation = fn(&Request<'_>) -> Result<JsValue>;
+/// Reads an operation's options, and answers the request.
+type Operation = fn(&Request<'_>, &Options) -> Result<JsValue>;
 
-/// Looks up an operation by its `name`, which is a key of `Operations` in `js/src/operations.ts`.
-pub(crate) fn named(name: &JsValue) -> Result<Operation> {
-    let operations: [(&str, Operation); 31] = [
-        ("sort", sort::keys_or_pairs),
-        ("argsort", sort::argsort),
-        ("sortRecords", sort::records),
-        ("gather", sort::gather),
-        ("keyRanges", sort::key_ranges),
-        ("scan", scan::scan),
-        ("reduce", scan::reduce),
-        ("argmin", |request| scan::arg_extreme(request, false)),
-        ("argmax", |request| scan::arg_extreme(request, true)),
-        ("minMax", scan::min_max),
-        ("select", |request| compaction::select(request, false)),
-        ("partition", |request| compaction::select(request, true)),
-        ("selectIndices", compaction::indices),
-        ("unique", compaction::unique),
-        ("runLengths", compaction::run_lengths),
-        ("runNumbers", compaction::run_numbers),
-        ("expand", compaction::expand),
-        ("dispatchArguments", compaction::dispatch_arguments),
-        ("topK", top_k::top_k),
-        ("kthSmallest", |request| top_k::ranks(request, top_k::Wanted::KthSmallest)),
-        ("kthLargest", |request| top_k::ranks(request, top_k::Wanted::KthLargest)),
-        ("median", |request| top_k::ranks(request, top_k::Wanted::Median)),
-        ("quantiles", |request| top_k::ranks(request, top_k::Wanted::Quantiles)),
-        ("sample", top_k::sample),
-        ("histogram", histogram::histogram),
-        ("lowerBounds", |request| search::bounds(request, false)),
-        ("upperBounds", |request| search::bounds(request, true)),
-        ("merge", search::merge),
-        ("scatterNd", scatter::scatter),
-        ("gatherNd", scatter::gather),
-        ("inspectBvh", bvh::inspect),
-    ];
+/// Lists the operations, in families that are downloaded together. A family is named by the export that stands for its
+/// piece of the WebAssembly, and may do `also` one more thing when it is loaded. An operation has the form
+/// `"name": Options => function(further arguments);`.
+macro_rules! families {
+    ($($export:ident $(also $also:block)? {
+        $($name:literal: $options:ty => $module:ident::$function:ident($($argument:expr),*);)*
+    })*) => {
+        $(
+            /// Stands for the piece of one family of operations.
+            #[wasm_bindgen]
+            pub fn $export() {
+                $export::PIECE.fill(&[$(|request, options| {
+                    $module::$function(request, &options.read_rest::<$options>()? $(, $argument)*)
+                }),*]);
+                $($also)?
+            }
+
+            mod $export {
+                pub(super) static PIECE: super::Piece<&[super::Operation]> = super::Piece::new(stringify!($export));
+            }
+        )*
+
+        /// Each family's piece, and the names of its operations.
+        static FAMILIES: &[(&Piece<&[Operation]>, &[&str])] = &[$((&$export::PIECE, &[$($name),*])),*];
+
+        /// Declares each operation's options in `file`, and lists the operations' names with those types.
+        pub(crate) fn declare(file: &mut TypeScript) -> Vec<(&'static str, String)> {
+            vec![$($(($name, <$options as Group>::declare(file)),)*)*]
+        }
+    };
+}
+
+families! {
+    load_sort {
+        "sort": SortOptions => sort::keys_or_pairs();
+        "argsort": ArgsortOptions => sort::argsort();
+        "sortRecords": SortRecordsOptions => sort::records();
+    }
+    load_gather {
+        "gather": GatherOptions => sort::gather();
+        "keyRanges": KeyRangesOptions => sort::key_ranges();
+    }
+    load_scan {
+        "scan": ScanOptions => scan::scan();
+    }
+    load_reduce {
+        "reduce": ReduceOptions => scan::reduce();
+        "argmin": ArgExtremeOptions => scan::arg_extreme(false);
+        "argmax": ArgExtremeOptions => scan::arg_extreme(true);
+        "minMax": MinMaxOptions => scan::min_max();
+    }
+    load_select {
+        "select": SelectOptions => compaction::select(false);
+        "partition": SelectOptions => compaction::select(true);
+        "selectIndices": SelectIndicesOptions => compaction::indices();
+        "unique": UniqueOptions => compaction::unique();
+        "runLengths": RunLengthsOptions => compaction::run_lengths();
+        "runNumbers": RunNumbersOptions => compaction::run_numbers();
+    }
+    load_expand {
+        "expand": ExpandOptions => compaction::expand();
+    }
+    load_dispatch {
+        "dispatchArguments": DispatchArgumentsOptions => compaction::dispatch_arguments();
+    }
+    load_top_k {
+        "topK": TopKOptions => top_k::top_k();
+        "kthSmallest": KthOptions => top_k::kth(Wanted::KthSmallest);
+        "kthLargest": KthOptions => top_k::kth(Wanted::KthLargest);
+        "median": MedianOptions => top_k::ranks(Wanted::Median);
+        "quantiles": QuantilesOptions => top_k::quantiles();
+    }
+    load_sample {
+        "sample": SampleOptions => top_k::sample();
+    }
+    load_histogram {
+        "histogram": HistogramOptions => histogram::histogram();
+    }
+    load_search {
+        "lowerBounds": BoundsOptions => search::bounds(false);
+        "upperBounds": BoundsOptions => search::bounds(true);
+        "merge": MergeOptions => search::merge();
+    }
+    load_scatter {
+        "scatterNd": ScatterNdOptions => scatter::scatter();
+    }
+    load_gather_nd {
+        "gatherNd": GatherNdOptions => scatter::gather();
+    }
+    load_bvh also { bvh_report::DECODER.fill(bvh_report::decode) } {
+        "inspectBvh": InspectBvhOptions => bvh::inspect();
+    }
+}
+
+/// Looks up an operation by its `name`. Fails if there is none, or if its code has not been loaded.
+pub(crate) fn named(name: JsValue) -> Result<Operation> {
+    let names: Vec<_> = FAMILIES.iter().flat_map(|it| it.1).copied().collect();
     // Reading the name as an option gives an unknown one the usual error, which lists all the choices.
-    Options::new("options", object([("operation", name.clone())]))?.choice("operation", operations)
+    let mut index = Options::new("options", object([("operation", name)]))?.position("operation", &names)?;
+    for (piece, names) in FAMILIES {
+        if index < names.len() {
+            return Ok(piece.get()?[index]);
+        }
+        index -= names.len();
+    }
+    unreachable!("the index is that of a name")
 }

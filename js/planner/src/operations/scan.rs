@@ -1,4 +1,4 @@
-//! Reads the options of `scan`, `reduce`, `argmin`, `argmax` and `minMax` into the builders of `upsweep-scan`.
+//! Passes the options of `scan`, `reduce`, `argmin`, `argmax` and `minMax` to the builders of `upsweep-scan`.
 
 use upsweep_kernels::{Error, Slice};
 use upsweep_scan::internal::{self as untyped, Value};
@@ -6,116 +6,113 @@ use upsweep_scan::{Extremum, Op, Scanner};
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
+use crate::operand::{Count, Operand};
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
+use crate::table::scan::*;
 
-/// Passes to a reduction's builder the options that cut its input into lines: rows, an axis, segments or runs of
-/// keys.
+/// Passes to a reduction's builder the options `Groups`, which cut its input into segments or runs of keys.
 macro_rules! with_groups {
-    ($request:expr, $builder:expr) => {{
-        let ty = $request.type_in_words("keyType", &["keys", "unique"])?;
-        let key = Element::moved("keyType", ty);
-        let keys = match $request.maybe_slice("keys", &key)? {
-            Some(keys) => Some([keys, $request.slice("unique", &key)?, $request.words("runs")?]),
-            None => None,
-        };
+    ($request:expr, $builder:expr, $groups:expr) => {{
+        let Groups { segments, keyed: Keyed { keys, keyType: key_type }, unique, runs, clamped } = &$groups;
+        let ty = key_type.or_word(&[keys.as_ref(), unique.as_ref()])?;
+        let key = Element::moved(key_type, ty);
+        let keys = $request.maybe(keys, &key)?.zip($request.maybe(unique, &key)?).zip($request.maybe_words(runs)?);
         with!(
-            with_segments!($request, with_lines!($request, $builder)),
-            internal_by_key(ty, keys) for keys in keys,
-            clamped if $request.flag("clamped")?,
+            with_segments!($request, $builder, segments),
+            internal_by_key(ty, [keys, unique, runs]) for ((keys, unique), runs) in keys,
+            clamped if *clamped,
         )
     }};
 }
 
-/// What a scan and a reduction share: a scanner for the operator and any map, and the operands that depend on its
-/// types.
-struct Combining {
+/// What a scan and a reduction share: a scanner for the operator and any map, and what depends on its types.
+struct Prepared<'o> {
     scanner: Scanner<Value>,
-    input: Slice<'static>,
+    input: Slice<'o>,
     /// The elements of the outputs.
     result: Element,
     initial: Option<Value>,
+    parameters: Option<Slice<'o>>,
 }
 
-fn combining(request: &Request<'_>) -> Result<Combining> {
-    let map = request.maybe::<String>("map")?;
+fn prepare<'o>(
+    request: &Request<'_>,
+    options: &'o Combining,
+    [output, total]: [Option<&Operand>; 2],
+) -> Result<Prepared<'o>> {
+    let Combining { r#type, input, map, inputType: input_type, .. } = options;
     // With a map, the input may have another type than the results, so the outputs' classes take priority for `type`.
-    let operands =
-        if map.is_some() { ["output", "total", "input"] } else { ["input", "output", "total"] };
-    let (context, ty) = (request.context.clone(), request.element_type("type", &operands)?);
-    let ops = [("sum", Op::Sum), ("product", Op::Product), ("min", Op::Min), ("max", Op::Max)];
-    let mut scanner = match request.maybe::<String>("operator")? {
-        // WGSL that declares a function has a parenthesis, and the name of a built-in operator has none.
-        Some(wgsl) if wgsl.contains('(') => untyped::with_operator(context, ty, &wgsl)?,
-        Some(_) => {
-            untyped::scanner(context, request.choice("operator", ops)?, request.number(&operands)?)?
-        }
-        None => untyped::scanner(context, Op::Sum, request.number(&operands)?)?,
+    let operands = if map.is_some() { [output, total, Some(input)] } else { [Some(input), output, total] };
+    let (context, ty) = (request.context.clone(), r#type.element(&operands)?);
+    let mut scanner = match options.operator.as_ref().unwrap_or(&Operator::BuiltIn(Op::Sum)) {
+        Operator::Own(wgsl) => (wgsl.compiler.operator)(context, ty, &wgsl.text)?,
+        Operator::BuiltIn(op) => untyped::scanner(context, *op, r#type.format(&operands)?)?,
     };
-    let mut read = Element::computed("type", ty);
+    let mut read = Element::computed(r#type, ty);
     if let Some(wgsl) = map {
-        let mut input_type = ty;
-        if request.has("inputType") || request.class("input").is_some_and(|it| !read.takes(it)) {
-            input_type = request.element_type("inputType", &["input"])?;
-            read = Element::computed("inputType", input_type);
+        let mut read_type = ty;
+        if input_type.given.is_some() || input.class().is_some_and(|it| !read.takes(it)) {
+            read_type = input_type.element(&[Some(input)])?;
+            read = Element::computed(input_type, read_type);
         }
-        scanner = untyped::map(&scanner, input_type, &wgsl)?;
+        scanner = (wgsl.compiler.map)(&scanner, read_type, &wgsl.text)?;
     }
-    let input = request.slice("input", &read)?;
+    let input = request.slice(input, &read)?;
     // `Value` is as large as the largest element, and a smaller element fills its first bytes.
-    let initial = request.initial(ty)?.map(|bytes| {
+    let initial = options.initial.as_ref().map(|it| it.bytes(r#type, ty)).transpose()?.map(|bytes| {
         let mut value = Value::default();
         bytemuck::bytes_of_mut(&mut value)[..bytes.len()].copy_from_slice(&bytes);
         value
     });
-    Ok(Combining { scanner, input, result: Element::computed("type", ty), initial })
+    let parameters = request.parameters(&options.parameters, map.as_ref())?;
+    Ok(Prepared { scanner, input, result: Element::computed(r#type, ty), initial, parameters })
 }
 
-pub(super) fn scan(request: &Request<'_>) -> Result<JsValue> {
-    let Combining { scanner, input, result, initial } = combining(request)?;
-    let key = request.type_in_words("keyType", &["keys"])?;
-    if !request.has("output") {
+pub(super) fn scan(request: &Request<'_>, options: &ScanOptions) -> Result<JsValue> {
+    let ScanOptions { combining, keyed: Keyed { keys, keyType: key_type }, output, total, .. } = options;
+    let Prepared { scanner, input, result, initial, parameters } =
+        prepare(request, combining, [output.as_ref(), total.as_ref()])?;
+    let key = key_type.or_word(&[keys.as_ref()])?;
+    if output.is_none() {
         // The results replace the input, so its class must suit them too.
-        request.slice("input", &result)?;
+        request.slice(&combining.input, &result)?;
     }
     let scan = with!(
-        if request.flag("inclusive")? { scanner.inclusive(input) } else { scanner.exclusive(input) },
-        output = request.maybe_slice("output", &result)?,
-        total = request.maybe_slice("total", &result)?,
+        if options.inclusive { scanner.inclusive(input) } else { scanner.exclusive(input) },
+        output = request.maybe(output, &result)?,
+        total = request.maybe(total, &result)?,
         initial = initial,
-        reverse if request.flag("reverse")?,
-        heads = request.maybe_slice("heads", &Element::flag())?,
-        segments = request.maybe_words("segments")?,
-        internal_by_key(key, keys) for keys in request.maybe_slice("keys", &Element::moved("keyType", key))?,
-        parameters = request.parameters("map")?,
+        reverse if options.reverse,
+        heads = request.maybe(&options.heads, &Element::flag())?,
+        segments = request.maybe_words(&options.segments)?,
+        internal_by_key(key, keys) for keys in request.maybe(keys, &Element::moved(key_type, key))?,
+        parameters = parameters,
     );
-    finish!(request, with_lines!(request, scan))
+    finish!(request, with_lines!(scan, combining.lines), options.count)
 }
 
-pub(super) fn reduce(request: &Request<'_>) -> Result<JsValue> {
-    let Combining { scanner, input, result, initial } = combining(request)?;
-    let reduce = with!(
-        scanner.reduce(input, request.slice("total", &result)?),
-        initial = initial,
-        parameters = request.parameters("map")?,
-    );
-    finish!(request, with_groups!(request, reduce))
+pub(super) fn reduce(request: &Request<'_>, options: &ReduceOptions) -> Result<JsValue> {
+    let ReduceOptions { combining, groups, total, count } = options;
+    let Prepared { scanner, input, result, initial, parameters } = prepare(request, combining, [None, Some(total)])?;
+    let reduce = with!(scanner.reduce(input, request.slice(total, &result)?), initial = initial, parameters = parameters);
+    finish!(request, with_groups!(request, with_lines!(reduce, combining.lines), groups), count)
 }
 
 /// Lays out `argmax` if `is_highest`, and otherwise `argmin`.
-pub(super) fn arg_extreme(request: &Request<'_>, is_highest: bool) -> Result<JsValue> {
-    let format = request.number(&["input"])?;
+pub(super) fn arg_extreme(request: &Request<'_>, options: &ArgExtremeOptions, is_highest: bool) -> Result<JsValue> {
+    let Extremes { r#type, input, output, .. } = &options.extremes;
+    let format = r#type.format(&[Some(input)])?;
     let extremes = untyped::extremes(request.context.clone(), format, 1)?;
-    let input = request.slice("input", &Element::number("type", format))?;
-    let (output, is_wide) = request.indices("output")?;
-    let search =
-        if is_highest { extremes.argmax(input, output) } else { extremes.argmin(input, output) };
-    finish(request, with!(search, i64_indices if is_wide, last if request.flag("last")?))
+    let input = request.slice(input, &Element::number(r#type, format))?;
+    let (output, is_wide) = request.indices(output, options.i64Indices)?;
+    let search = if is_highest { extremes.argmax(input, output) } else { extremes.argmin(input, output) };
+    finish(request, with!(search, i64_indices if is_wide, last if options.last), &options.extremes, &options.count)
 }
 
-pub(super) fn min_max(request: &Request<'_>) -> Result<JsValue> {
-    let (format, components) =
-        (request.number(&["input", "output"])?, request.maybe("components")?.unwrap_or(1));
+pub(super) fn min_max(request: &Request<'_>, options: &MinMaxOptions) -> Result<JsValue> {
+    let Extremes { r#type, input, output, .. } = &options.extremes;
+    let (format, components) = (r#type.format(&[Some(input), Some(output)])?, options.components.unwrap_or(1));
     let extremes = untyped::extremes(request.context.clone(), format, components);
     // In Rust the number of components is part of the type, so the error has to be renamed for JavaScript's option.
     let extremes = extremes.map_err(|error| match error {
@@ -124,17 +121,12 @@ pub(super) fn min_max(request: &Request<'_>) -> Result<JsValue> {
         }
         other => Refusal::from(other),
     })?;
-    let point = || Element::number("type", format).times(components);
-    finish(
-        request,
-        extremes.min_max(
-            request.slice("input", &point())?,
-            request.slice("output", &point().times(2))?,
-        ),
-    )
+    let point = || Element::number(r#type, format).times(components);
+    let search = extremes.min_max(request.slice(input, &point())?, request.slice(output, &point().times(2))?);
+    finish(request, search, &options.extremes, &options.count)
 }
 
 /// Passes on the options that `argmin`, `argmax` and `minMax` share, and answers the request.
-fn finish(request: &Request<'_>, search: Extremum<'_>) -> Result<JsValue> {
-    finish!(request, with_groups!(request, search))
+fn finish(request: &Request<'_>, search: Extremum<'_>, options: &Extremes, count: &Option<Count>) -> Result<JsValue> {
+    finish!(request, with_groups!(request, with_lines!(search, options.lines), options.groups), count)
 }

@@ -1,97 +1,73 @@
-//! Reads the options of `scatterNd` and `gatherNd` into the builders of `upsweep-scatter-nd`.
+//! Passes the options of `scatterNd` and `gatherNd` to the builders of `upsweep-scatter-nd`.
 
-use upsweep_kernels::internal::{ElementType, Format};
+use upsweep_kernels::internal::Format;
 use upsweep_scatter_nd::internal::tensor;
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
+use crate::operand;
 use crate::refusal::Result;
 use crate::request::Request;
-use crate::types::for_type;
+use crate::table::scatter::*;
+use crate::types::number_type;
 
-const REDUCTIONS: [(&str, Reduction); 6] = [
-    ("none", Reduction::None),
-    ("add", Reduction::Add),
-    ("mul", Reduction::Mul),
-    ("min", Reduction::Min),
-    ("max", Reduction::Max),
-    ("mean", Reduction::Mean),
-];
-
-/// The elements of a tensor: their format, and the typed arrays that may hold them.
-struct Cells {
-    format: Format,
-    element: Element,
-}
-
-/// Resolves the type of the data's elements. Only a scatter that `is_reducing` computes with them. The other
-/// operations just move them, and so accept any class of the same width.
-fn data_cells(request: &Request<'_>, is_reducing: bool) -> Result<Cells> {
-    let format = for_type!(
-        request,
-        "type" of ["data", "updates", "output"] in [bool, u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64],
-        |T| Format::of::<T>()
-    );
-    let ty = ElementType { size: format.bytes() as usize, format: Some(format) };
-    let element =
-        if is_reducing { Element::computed("type", ty) } else { Element::moved("type", ty) };
-    Ok(Cells { format, element })
-}
-
-/// Reads the tensor `indices`, whose type is `indexType`.
-fn indices(request: &Request<'_>) -> Result<Tensor<'static, u32>> {
-    let format =
-        for_type!(request, "indexType" of ["indices"] in [u32, i32, i64], |I| Format::of::<I>());
-    operand(request, "indices", &Cells { format, element: Element::number("indexType", format) })
-}
-
-/// Reads the tensor `name`. The `u32` in the result is only a stand-in: the tensor carries its real format as a
-/// value.
-fn operand(
+/// Makes a tensor of numbers of `format`. The `u32` in the result is only a stand-in: the tensor carries its real
+/// format as a value.
+fn tensor_of<'o>(
     request: &Request<'_>,
-    name: &'static str,
-    cells: &Cells,
-) -> Result<Tensor<'static, u32>> {
-    let (slice, shape) = request.tensor(name, &cells.element)?;
-    Ok(tensor(slice, shape, cells.format))
+    given: &'o operand::Tensor,
+    format: Format,
+    element: &Element,
+) -> Result<Tensor<'o, u32>> {
+    let (slice, shape) = request.tensor(given, element)?;
+    Ok(tensor(slice, shape, format))
+}
+
+/// Makes the tensor `indices`, whose type is `indexType`.
+fn indices<'o>(request: &Request<'_>, options: &'o Indexing) -> Result<Tensor<'o, u32>> {
+    let format = options.indexType.format(&[Some(&options.indices)])?;
+    tensor_of(request, &options.indices, format, &Element::number(&options.indexType, format))
 }
 
 /// Passes to a builder the options that a scatter and a gather share.
 macro_rules! with_indexing {
-    ($request:expr, $builder:expr) => {
+    ($request:expr, $builder:expr, $indexing:expr) => {
         with!(
             $builder,
-            elements(axis as isize) for axis in $request.maybe::<i32>("elements")?,
-            clamp if $request.flag("clamp")?,
-            status = $request.maybe_words("status")?,
+            elements(axis as isize) for axis in $indexing.elements,
+            clamp if $indexing.clamp,
+            status = $request.maybe_words(&$indexing.status)?,
         )
     };
 }
 
-pub(super) fn scatter(request: &Request<'_>) -> Result<JsValue> {
-    let reduction =
-        request.has("reduction").then(|| request.choice("reduction", REDUCTIONS)).transpose()?;
-    let cells = data_cells(request, reduction.is_some_and(|it| it != Reduction::None))?;
+pub(super) fn scatter(request: &Request<'_>, options: &ScatterNdOptions) -> Result<JsValue> {
+    let ScatterNdOptions { indexing, updates, output, .. } = options;
+    let format = indexing.r#type.format(&[Some(&indexing.data), Some(updates), output.as_ref()])?;
+    // Only a scatter that reduces computes with the cells. Otherwise any class of the same width will do.
+    let cell = match options.reduction {
+        None | Some(Reduction::None) => Element::moved(&indexing.r#type, number_type(format)),
+        Some(_) => Element::number(&indexing.r#type, format),
+    };
     let scatterer = Scatterer::new(&request.context)?;
-    let (data, indices) = (operand(request, "data", &cells)?, indices(request)?);
+    let (data, indices) = (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
     let scatter = with!(
-        scatterer.scatter(data, indices, operand(request, "updates", &cells)?),
-        output = request.maybe_slice("output", &cells.element)?,
-        reduction = reduction,
-        from_identity if request.flag("fromIdentity")?,
-        ordered if request.flag("ordered")?,
-        repeatable if request.flag("repeatable")?,
+        scatterer.scatter(data, indices, tensor_of(request, updates, format, &cell)?),
+        output = request.maybe(output, &cell)?,
+        reduction = options.reduction,
+        from_identity if options.fromIdentity,
+        ordered if options.ordered,
+        repeatable if options.repeatable,
     );
-    finish!(request, with_indexing!(request, scatter))
+    finish!(request, with_indexing!(request, scatter, indexing), options.count)
 }
 
-pub(super) fn gather(request: &Request<'_>) -> Result<JsValue> {
-    let (cells, scatterer) = (data_cells(request, false)?, Scatterer::new(&request.context)?);
-    let (data, indices) = (operand(request, "data", &cells)?, indices(request)?);
-    let gather = with!(
-        scatterer.gather(data, indices, request.slice("output", &cells.element)?),
-        batch_dims = request.maybe("batchDims")?,
-    );
-    finish!(request, with_indexing!(request, gather))
+pub(super) fn gather(request: &Request<'_>, options: &GatherNdOptions) -> Result<JsValue> {
+    let GatherNdOptions { indexing, output, .. } = options;
+    let format = indexing.r#type.format(&[Some(&indexing.data), Some(output)])?;
+    let (cell, scatterer) = (Element::moved(&indexing.r#type, number_type(format)), Scatterer::new(&request.context)?);
+    let (data, indices) = (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
+    let gather = with!(scatterer.gather(data, indices, request.slice(output, &cell)?), batch_dims = options.batchDims);
+    finish!(request, with_indexing!(request, gather, indexing), options.count)
 }

@@ -1,85 +1,89 @@
-//! Reads the options of the operations of `upsweep-radix-sort` into their builders.
+//! Passes options to the builders of `upsweep-radix-sort`.
 
 use upsweep_kernels::internal::{ElementType, Format};
 use upsweep_radix_sort::internal::{gatherer, sorter};
 use upsweep_radix_sort::{Gatherer, Sort, Sorter};
 use wasm_bindgen::JsValue;
 
-use crate::class::Class;
 use crate::element::Element;
 use crate::refusal::Result;
 use crate::request::Request;
-use crate::types::for_type;
+use crate::table::sort::*;
+use crate::types::number_type;
 
-/// Resolves the `type` of the operands `$keys`, and runs `$body` with a sorter for such keys and with their format.
+/// Runs `$body` with a sorter for keys of `$format` and values of the type `$values`.
 macro_rules! with_sorter {
-    ($request:expr, $keys:tt, $values:expr, |$sorter:ident, $format:ident| $body:expr) => {
-        for_type!($request, "type" of $keys in keys, |K| {
+    ($request:expr, $format:expr, $values:expr, |$sorter:ident| $body:expr) => {
+        for_key!($format, |K| {
             let $sorter: Sorter<K> = sorter($request.context.clone(), $values)?;
-            let $format = Format::of::<K>();
             $body
         })
     };
 }
 
-pub(super) fn keys_or_pairs(request: &Request<'_>) -> Result<JsValue> {
-    let ty = request.type_in_words("valueType", &["values", "outputValues"])?;
-    let value = Element::moved("valueType", ty);
-    let values = request.maybe_slice("values", &value)?;
-    let output_values = request.maybe_slice("outputValues", &value)?;
-    with_sorter!(request, ["keys", "output"], ty, |sorter, format| {
-        let key = Element::key("type", format);
-        let keys = request.slice("keys", &key)?;
-        let sort = values.map_or(sorter.keys(keys), |values| sorter.pairs(keys, values));
-        finish(request, with!(sort, output_values = output_values), &key)
+pub(super) fn keys_or_pairs(request: &Request<'_>, options: &SortOptions) -> Result<JsValue> {
+    let SortOptions { sorting, keys, values, valueType: value_type, outputValues: output_values } = options;
+    let ty = value_type.or_word(&[values.as_ref(), output_values.as_ref()])?;
+    let value = Element::moved(value_type, ty);
+    let (values, output_values) = (request.maybe(values, &value)?, request.maybe(output_values, &value)?);
+    let format = sorting.ordered.r#type.format(&[Some(keys), sorting.output.as_ref()])?;
+    let key = Element::key(&sorting.ordered.r#type, format);
+    let keys = request.slice(keys, &key)?;
+    let finish = |sort: Sort<'_>| finish(request, with!(sort, output_values = output_values), sorting, &key);
+    with_sorter!(request, format, ty, |sorter| {
+        finish(values.map_or(sorter.keys(keys), |values| sorter.pairs(keys, values)))
     })
 }
 
-pub(super) fn argsort(request: &Request<'_>) -> Result<JsValue> {
-    let is_in_line = request.flag("indicesInLine")?;
-    with_sorter!(request, ["keys", "output"], ElementType::of::<u32>(), |sorter, format| {
-        let key = Element::key("type", format);
-        let keys = request.slice("keys", &key)?;
-        let (indices, is_wide) = request.indices("indices")?;
-        let sort = sorter.argsort(keys, indices);
-        finish(request, with!(sort, indices_in_line if is_in_line, i64_indices if is_wide), &key)
-    })
+pub(super) fn argsort(request: &Request<'_>, options: &ArgsortOptions) -> Result<JsValue> {
+    let sorting = &options.sorting;
+    let format = sorting.ordered.r#type.format(&[Some(&options.keys), sorting.output.as_ref()])?;
+    let key = Element::key(&sorting.ordered.r#type, format);
+    let keys = request.slice(&options.keys, &key)?;
+    let (indices, is_wide) = request.indices(&options.indices, options.i64Indices)?;
+    let finish = |sort: Sort<'_>| {
+        finish(request, with!(sort, indices_in_line if options.indicesInLine, i64_indices if is_wide), sorting, &key)
+    };
+    with_sorter!(request, format, number_type(Format::WORD), |sorter| finish(sorter.argsort(keys, indices)))
 }
 
-pub(super) fn records(request: &Request<'_>) -> Result<JsValue> {
+pub(super) fn records(request: &Request<'_>, options: &SortRecordsOptions) -> Result<JsValue> {
+    let SortRecordsOptions { sorting, records, valueType: value_type } = options;
+    let format = sorting.ordered.r#type.format(&[Some(records)])?;
     // A typed array of the key's own class holds the values too, and so gives their type. Any other class does not.
-    let is_key =
-        |class: Class| request.value("type").as_string().is_none_or(|ty| ty == class.type_name);
-    let has_one_type = request.class("records").is_some_and(is_key);
-    let ty = request.type_in_words("valueType", if has_one_type { &["records"] } else { &[] })?;
-    with_sorter!(request, ["records"], ty, |sorter, format| {
-        let record = Element::record(format, ty);
-        finish(request, sorter.records(request.slice("records", &record)?), &record)
-    })
+    let has_one_type = records.class().is_some_and(|class| class.format == format);
+    let ty: ElementType = value_type.or_word(&[has_one_type.then_some(records)])?;
+    let record = Element::record(format, ty);
+    let records = request.slice(records, &record)?;
+    with_sorter!(request, format, ty, |sorter| finish(request, sorter.records(records), sorting, &record))
 }
 
-fn finish(request: &Request<'_>, sort: Sort<'_>, sorted: &Element) -> Result<JsValue> {
+fn finish(request: &Request<'_>, sort: Sort<'_>, options: &Sorting, sorted: &Element) -> Result<JsValue> {
     let sort = with!(
-        with_order!(request, sort),
-        output = request.maybe_slice("output", sorted)?,
-        descending if request.flag("descending")?,
-        bits(low..high) for [low, high] in request.maybe::<[u32; 2]>("bits")?,
+        with_lines!(with_order!(sort, options.ordered), options.lines),
+        output = request.maybe(&options.output, sorted)?,
+        descending if options.descending,
+        bits(low..high) for [low, high] in options.bits,
     );
-    finish!(request, with_segments!(request, with_lines!(request, sort)))
+    finish!(request, with_segments!(request, sort, options.segments), options.count)
 }
 
-pub(super) fn gather(request: &Request<'_>) -> Result<JsValue> {
-    let ty = request.type_in_words("type", &["values", "output"])?;
+pub(super) fn gather(request: &Request<'_>, options: &GatherOptions) -> Result<JsValue> {
+    let GatherOptions { r#type, values, indices, output, count } = options;
+    let ty = r#type.or_word(&[Some(values), Some(output)])?;
     let gatherer: Gatherer<u32> = gatherer(request.context.clone(), ty)?;
-    let [values, output] = request.slices(["values", "output"], &Element::moved("type", ty))?;
-    finish!(request, gatherer.gather(values, request.words("indices")?, output))
+    let element = Element::moved(r#type, ty);
+    let (values, output) = (request.slice(values, &element)?, request.slice(output, &element)?);
+    finish!(request, gatherer.gather(values, request.words(indices)?, output), count)
 }
 
-pub(super) fn key_ranges(request: &Request<'_>) -> Result<JsValue> {
-    for_type!(request, "type" of ["keys"] in [u32, u64], |K| {
+pub(super) fn key_ranges(request: &Request<'_>, options: &KeyRangesOptions) -> Result<JsValue> {
+    let format = options.r#type.format(&[Some(&options.keys)])?;
+    let keys = request.slice(&options.keys, &Element::key(&options.r#type, format))?;
+    let ranges = request.slice(&options.ranges, &Element::word().times(2))?;
+    for_range_key!(format, |K| {
         let sorter = Sorter::<K>::new(&request.context)?;
-        let keys = request.slice("keys", &Element::key("type", Format::of::<K>()))?;
-        let table = sorter.key_ranges(keys, request.slice("ranges", &Element::word().times(2))?);
-        finish!(request, with!(table, bits(low..high) for [low, high] in request.maybe::<[u32; 2]>("bits")?))
+        let table = with!(sorter.key_ranges(keys, ranges), bits(low..high) for [low, high] in options.bits);
+        finish!(request, table, options.count)
     })
 }

@@ -1,0 +1,75 @@
+//! All that handles a caller's own WGSL. It needs naga, which is larger than the rest of the planner, so it is a piece
+//! of its own that only a call with WGSL loads.
+
+use upsweep_kernels::internal::{Composed, ElementType, Packing, Reader};
+use upsweep_kernels::{Context, Error};
+use upsweep_scan::internal::{self as untyped, Value as Any};
+use upsweep_scan::{Filter, Scanner};
+use wasm_bindgen::prelude::*;
+
+use crate::options::Options;
+use crate::piece::Piece;
+use crate::refusal::Result;
+use crate::typescript::TypeScript;
+use crate::value::Value;
+
+type Compiled<T> = std::result::Result<T, Error>;
+
+/// The functions that check a caller's WGSL.
+pub(crate) struct Compiler {
+    reader: Reader,
+    pub(crate) operator: fn(Context, ElementType, &str) -> Compiled<Scanner<Any>>,
+    pub(crate) map: fn(&Scanner<Any>, ElementType, &str) -> Compiled<Scanner<Any>>,
+    pub(crate) filter: fn(Context, ElementType, &str) -> Compiled<Filter>,
+    /// Returns the WGSL type of each word of the function's parameters, if it takes any.
+    pub(crate) parameters: fn(&Wgsl) -> Option<Vec<&'static str>>,
+}
+
+static COMPILER: Piece<Compiler> = Piece::new("load_wgsl");
+
+/// Stands for the piece `wgsl`.
+#[wasm_bindgen]
+pub fn load_wgsl() {
+    COMPILER.fill(Compiler {
+        reader: Reader::NAGA,
+        operator: untyped::with_operator,
+        map: untyped::map,
+        filter: untyped::filter,
+        parameters: third_argument,
+    });
+}
+
+/// naga, by way of the piece that holds it.
+pub(crate) const READER: Reader = Reader {
+    parse: |composed| (loaded().parse)(composed),
+    survey: |composed, capabilities| (loaded().survey)(composed, capabilities),
+};
+
+fn loaded() -> Reader {
+    COMPILER.get().ok().expect("only a `Wgsl` leads here").reader
+}
+
+/// An option that holds WGSL. Reading one succeeds only once the compiler is loaded.
+pub(crate) struct Wgsl {
+    /// The name of the option, which is also that of the function that it defines.
+    pub(crate) name: &'static str,
+    pub(crate) text: String,
+    pub(crate) compiler: &'static Compiler,
+}
+
+impl Value for Wgsl {
+    fn read(options: &Options, name: &'static str) -> Result<Self> {
+        Ok(Self { name, text: options.get(name)?, compiler: COMPILER.get()? })
+    }
+
+    fn declare(file: &mut TypeScript) -> String {
+        String::declare(file)
+    }
+}
+
+/// Returns the fields of the function's third argument, if it has one. The builder has already refused invalid WGSL.
+fn third_argument(&Wgsl { name, ref text, .. }: &Wgsl) -> Option<Vec<&'static str>> {
+    let module = Composed::of_text(name, text.trim_start_matches('\u{feff}')).parse().ok()?;
+    let (_, found) = module.functions.iter().find(|it| it.1.name.as_deref() == Some(name))?;
+    Some(Packing::of(&module, found.arguments.get(2)?.ty).ok()?.scalar_types())
+}
