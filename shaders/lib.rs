@@ -16,6 +16,12 @@ pub struct File {
     pub imports: &'static [File],
 }
 
+impl File {
+    /// A file without text, for a kernel that consists of a caller's WGSL alone.
+    #[doc(hidden)]
+    pub const EMPTY: Self = Self { path: "prelude", source: "", imports: &[] };
+}
+
 /// One alternative of a choice that Rust makes for a kernel: either a value that `#if` tests, or the file that
 /// `#import FOLDER/*` takes.
 #[doc(hidden)]

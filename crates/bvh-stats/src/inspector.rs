@@ -1,7 +1,8 @@
 //! [`Inspector`], the entry point for trees on the GPU, and [`Inspection`], the builder of its one operation.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Common, Planner, RoundTrip, profile_of};
+use upsweep_kernels::IntoSlice;
+use upsweep_kernels::internal::{Common, Planner, RoundTrip, element_of, in_units_of, profile_of};
 
 use crate::kernels::Walk;
 use crate::{Context, Error, Format, Report, Slice, wgpu};
@@ -47,9 +48,10 @@ impl Inspector {
     pub fn inspect<'a>(
         &'a self,
         format: Format,
-        tree: Slice<'a>,
-        report: Slice<'a>,
+        tree: impl IntoSlice<'a>,
+        report: impl IntoSlice<'a>,
     ) -> Inspection<'a> {
+        let (tree, report) = (tree.into_slice(), report.into_slice());
         Inspection { context: &self.context, format, tree, report, common: Common::default() }
     }
 
@@ -89,6 +91,8 @@ pub struct Inspection<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Inspection<'a>);
+
 impl<'a> Inspection<'a> {
     upsweep_kernels::plan_methods!(
         /// An inspection counts the tree's [blocks](Format::block_size), such as those that a builder has filled.
@@ -100,10 +104,14 @@ impl<'a> Inspection<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, nodes) =
             (Planner::new(context, "upsweep bvh stats"), self.format.nodes.checked()?);
-        let count = planner.count(self.common.count, "tree", self.tree.len())?;
-        let tree =
-            planner.input("tree", self.tree, self.format.block_size(), count.limit.into())?;
-        let report = planner.result("report", Some(self.report), 1, Report::SIZE)?;
+        // An array of nodes keeps its count. Any other array is taken as bytes.
+        let size = self.format.block_size();
+        let is_of_nodes = element_of(self.tree).is_some_and(|it| it.size as u64 == size);
+        let tree = if is_of_nodes { self.tree } else { in_units_of(8 * size, self.tree) };
+        let count = planner.count(self.common.count, "tree", &[tree])?;
+        let tree = planner.input("tree", tree, size, count.limit.into())?;
+        let report =
+            planner.result("report", Some(in_units_of(8, self.report)), 1, Report::SIZE)?;
         planner.run(Walk { format: self.format, nodes, tree, count, report })?;
         Ok(planner)
     }

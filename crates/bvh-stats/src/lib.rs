@@ -39,7 +39,9 @@ pub use kernels::variants;
 pub use node_layout::{Leaves, NodeLayout};
 pub use report::Report;
 pub use upsweep_kernels::{
-    Array, Context, Count, Error, Gpu, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Context, Count, CountOutput, Dispatch, Error, Gpu, Indices, IntoSlice, Kernel, Operand,
+    Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice, Untyped,
+    requirements, wgpu,
 };
 
 /// Inspects trees in host memory, on a device that Upsweep opens on first use and then keeps.

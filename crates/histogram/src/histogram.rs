@@ -2,11 +2,14 @@
 
 use std::marker::PhantomData;
 
-use upsweep_kernels::internal::{Axis, Common, Format, Planner, Range, length, profile_of};
-use upsweep_kernels::{Context, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{
+    Axis, Common, ElementType, Format, OutputCount, Planner, Range, check_element, length,
+    profile_of,
+};
+use upsweep_kernels::{Context, Error, Operand, Slice, plan_methods};
 
 use crate::job::HistogramJob;
-use crate::{Bins, Value, Weight};
+use crate::{Bins, Totals, Value, Weight};
 
 /// Makes histograms of values of type `T`. The [crate's front page](crate) has an example.
 #[derive(Clone, Debug)]
@@ -30,16 +33,16 @@ impl<T: Value> Binner<T> {
     #[doc(alias = "bincount")]
     pub fn histogram<'a>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, T>,
         bins: Bins<'a>,
-        counts: Slice<'a>,
+        counts: impl Totals<'a>,
     ) -> Histogram<'a> {
         Histogram {
             context: &self.context,
             format: Format::of::<T>(),
-            input,
+            input: input.into_slice(),
             bins,
-            counts,
+            counts: counts.into_slice(),
             rows: None,
             channels: 1,
             weights: None,
@@ -71,6 +74,8 @@ pub struct Histogram<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Histogram<'a>);
+
 impl<'a> Histogram<'a> {
     /// Gives each run of `length` elements a histogram of its own. The input must be a whole number of such rows.
     pub fn rows(self, length: impl TryInto<u64>) -> Self {
@@ -101,8 +106,8 @@ impl<'a> Histogram<'a> {
     /// assert_eq!(gpu.read_blocking(&sums)?, [2.0, 0.75]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn weights<W: Weight>(self, weights: Slice<'a>) -> Self {
-        Self { weights: Some((weights, Format::of::<W>())), ..self }
+    pub fn weights<W: Weight>(self, weights: impl Operand<'a, W>) -> Self {
+        Self { weights: Some((weights.into_slice(), Format::of::<W>())), ..self }
     }
 
     /// Adds to the numbers that `counts` already holds, instead of starting from zero.
@@ -111,7 +116,8 @@ impl<'a> Histogram<'a> {
     }
 
     plan_methods! {
-        /// The count is in elements, not in rows or pixels. Every bin of every row is written whatever the count: a
+        /// The count is in elements and not in pixels, unless it is made by [`Count::rows`](crate::Count::rows). Every
+        /// bin of every row is written whatever the count: a
         /// row that lies wholly past it gets zeros or, with [`accumulate`](Self::accumulate), keeps what it holds.
         'a, context, rows
     }
@@ -119,7 +125,8 @@ impl<'a> Histogram<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep histogram");
         let (format, channels, len) = (self.format, self.channels, self.input.len());
-        let count = planner.count(self.common.count, "input", len)?;
+        let inputs = [self.input, self.weights.map_or(self.input, |it| it.0)];
+        let count = planner.count_along(self.rows, self.common.count, "input", &inputs)?;
         let input = planner.input("input", self.input, format.bytes(), count.limit.into())?;
         let [rows, row_length, _] = self.rows.map_or(Ok([1, len, 1]), |rows| rows.shape(len))?;
         if channels == 0 || !row_length.is_multiple_of(channels) {
@@ -129,12 +136,15 @@ impl<'a> Histogram<'a> {
             return Err(Error::InvalidArgument { argument: "channels", reason });
         }
         let bins = self.bins.number()?;
-        let counts = planner.output(
-            "counts",
-            self.counts,
-            4,
-            rows.saturating_mul(channels).saturating_mul(bins),
-        )?;
+        let per_row = channels.saturating_mul(bins);
+        let total = self.weights.map_or(Format::WORD, |(_, format)| format);
+        check_element("counts", self.counts, ElementType::number(total))?;
+        let add = if self.accumulates { Planner::in_place } else { Planner::output };
+        let counts = add(&mut planner, "counts", self.counts, 4, rows.saturating_mul(per_row))?;
+        if self.rows.is_some() {
+            let live = OutputCount::by_rows(count, row_length, per_row);
+            planner.set_count(&[counts], live.written_whole());
+        }
         // Check this before building a table of edges, which could be huge. It also makes `bins` fit a `u32`.
         planner.check_fits(counts)?;
         let weights = match self.weights {

@@ -39,10 +39,11 @@ pub use bins::Bins;
 pub use histogram::{Binner, Histogram};
 #[doc(hidden)]
 pub use kernel::variants;
-pub use types::{Value, Weight};
+pub use types::{Totals, Value, Weight};
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
+    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
+    Untyped, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

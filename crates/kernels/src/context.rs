@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex};
 use crate::hardware::{Failures, Hardware, Lanes, Probe, Vendor};
 use crate::profile::{Path, Profile};
 use crate::shader::{Cache, Variant};
+use crate::slice::Word;
 use crate::wgsl::Reader;
 
 /// A device, the [`Path`] that it takes, and the kernels compiled for it.
@@ -25,6 +26,9 @@ pub struct Context {
     pub(crate) cache: Option<Arc<Cache>>,
     /// What the device can do.
     pub(crate) profile: Arc<Profile>,
+    /// While a step of a sequence is laid out: a spare word for the step's unclamped count, from which the sequence
+    /// reports an overflow.
+    pub(crate) spare_word: Option<Word>,
     /// For tests: the buffer in which kernels count how often they take the fallback for a late tile.
     pub(crate) fallbacks: Option<wgpu::Buffer>,
     /// For tests: a list to which warm-ups add their variants instead of compiling them.
@@ -79,6 +83,7 @@ impl Context {
         Self {
             cache,
             profile: Arc::new(profile),
+            spare_word: None,
             fallbacks: None,
             warm_ups: None,
             is_strict: false,

@@ -165,6 +165,16 @@ pub enum Error {
         /// What is wrong.
         message: String,
     },
+    /// A step of a [`Sequence`](crate::Sequence) could not be planned.
+    #[error("step {step} ({label}): {error}")]
+    Step {
+        /// The number of the step, counted from 0 in the order in which steps were added.
+        step: u32,
+        /// The step's label, which is the name of its operation unless you gave it another.
+        label: String,
+        /// What is wrong with the step.
+        error: Box<Error>,
+    },
     /// No device could be opened, by [`Gpu::open`](crate::Gpu::open) or for a call on host slices.
     #[error("no GPU is available: {reason}")]
     NoDevice {
@@ -181,6 +191,16 @@ pub enum Error {
         /// What went wrong, usually in wgpu's own words.
         reason: String,
     },
+}
+
+impl Error {
+    /// Whether WGSL is at fault, and not an argument.
+    pub(crate) fn is_in_shader(&self) -> bool {
+        match self {
+            Self::Step { error, .. } => error.is_in_shader(),
+            error => matches!(error, Self::Shader { .. }),
+        }
+    }
 }
 
 impl From<upsweep_slicing::Error> for Error {

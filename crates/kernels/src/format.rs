@@ -4,6 +4,7 @@
 //! 32-bit words, and are told how to interpret the bits by a `Format`.
 
 use std::any::TypeId;
+use std::fmt;
 
 use bytemuck::{Pod, Zeroable};
 use upsweep_shaders::Choice;
@@ -61,6 +62,11 @@ impl ElementType {
         Self { size: size_of::<T>(), format: Format::find::<T>() }
     }
 
+    /// Describes a number of this format.
+    pub fn number(format: Format) -> Self {
+        Self { size: format.bytes() as usize, format: Some(format) }
+    }
+
     /// Describes a type of `size` bytes that is not a number.
     pub fn of_size(size: usize) -> Self {
         Self { size, format: None }
@@ -80,6 +86,23 @@ impl ElementType {
             argument,
             reason: format!("an element has {size} bytes: pad its type to a multiple of 4"),
         })
+    }
+}
+
+/// Names the type in an error, as the object of "an array of".
+impl fmt::Display for ElementType {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(Format { kind, bits, fraction }) = self.format else {
+            return write!(formatter, "{}-byte elements", self.size);
+        };
+        match (kind, bits, fraction) {
+            (Kind::Bool, ..) => write!(formatter, "`bool`"),
+            (Kind::Unsigned, ..) => write!(formatter, "`u{bits}`"),
+            (Kind::Signed, ..) => write!(formatter, "`i{bits}`"),
+            (Kind::Float, 16, 7) => write!(formatter, "`Bf16`"),
+            (Kind::Float, 16, _) => write!(formatter, "`F16`"),
+            (Kind::Float, ..) => write!(formatter, "`f{bits}`"),
+        }
     }
 }
 

@@ -1,9 +1,8 @@
 //! A device with its queue, for programs that do not set wgpu up themselves.
 
-use bytemuck::Pod;
+use bytemuck::{NoUninit, Pod, Zeroable};
 
-use crate::buffers::{buffer_size, filled_buffer};
-use crate::device_errors::{check_queue, checked};
+use crate::device_errors::check_queue;
 use crate::{Array, Context, Error, Plan, requirements};
 
 /// A device, its queue and a probed [`Context`], with the few helpers that a small program needs: it uploads
@@ -27,14 +26,6 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// The usage of every array's buffer, which is wide so that an application can also draw from it.
-    const USAGE: wgpu::BufferUsages = wgpu::BufferUsages::STORAGE
-        .union(wgpu::BufferUsages::COPY_SRC)
-        .union(wgpu::BufferUsages::COPY_DST)
-        .union(wgpu::BufferUsages::INDIRECT)
-        .union(wgpu::BufferUsages::VERTEX)
-        .union(wgpu::BufferUsages::INDEX);
-
     /// Opens a new device on the fastest adapter, with the features and limits that [`requirements`] asks for.
     /// wgpu's variables, such as `WGPU_BACKEND` and `WGPU_POWER_PREF`, can choose another adapter.
     ///
@@ -88,28 +79,25 @@ impl Gpu {
     /// Makes an array that holds a copy of `data`.
     ///
     /// # Errors
-    /// Fails if the data is larger than the device's `max_buffer_size`, or if the device is out of memory.
-    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Array<T>, Error> {
-        let bytes = bytemuck::cast_slice(data);
-        buffer_size(&self.context.profile.limits, "data", bytes.len() as u64)?;
-        let make = || filled_buffer(self.device(), "upsweep array", Self::USAGE, bytes);
-        Ok(Array::new(checked(self.device(), make)?, data.len()))
+    /// Fails wherever [`Array::upload`] does.
+    pub fn upload<T: NoUninit>(&self, data: &[T]) -> Result<Array<T>, Error> {
+        Array::upload(self, data)
     }
 
     /// Makes an array of `len` elements whose bytes are all zero.
     ///
     /// # Errors
-    /// Fails if the array is larger than the device's `max_buffer_size`, or if the device is out of memory.
-    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Array<T>, Error> {
-        let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
-        let descriptor = wgpu::BufferDescriptor {
-            label: Some("upsweep array"),
-            size: buffer_size(&self.context.profile.limits, "len", bytes)?,
-            usage: Self::USAGE,
-            mapped_at_creation: false,
-        };
-        let buffer = checked(self.device(), || Ok(self.device().create_buffer(&descriptor)))?;
-        Ok(Array::new(buffer, len))
+    /// Fails wherever [`Array::zeros`] does.
+    pub fn zeros<T: Zeroable + 'static>(&self, len: usize) -> Result<Array<T>, Error> {
+        Array::zeros(self, len)
+    }
+
+    /// Makes an array with room for `len` elements, and a count on the GPU that starts at zero.
+    ///
+    /// # Errors
+    /// Fails wherever [`Array::with_capacity`] does.
+    pub fn with_capacity<T: Zeroable + 'static>(&self, len: usize) -> Result<Array<T>, Error> {
+        Array::with_capacity(self, len)
     }
 
     /// Records `plan` in an encoder of its own and submits it, without waiting for the GPU.
@@ -119,12 +107,12 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
     }
 
-    /// Returns the elements of `array`, as they are after all the work that has been submitted.
+    /// Returns the live elements of `array`, as they are after all the work that has been submitted.
     ///
     /// # Errors
     /// Fails if the array belongs to another device, or if the device is lost.
     pub async fn read<T: Pod>(&self, array: &Array<T>) -> Result<Vec<T>, Error> {
-        array.slice().read(self, &self.queue).await
+        array.read(self, &self.queue).await
     }
 
     /// Calls [`read`](Self::read) and waits for it.

@@ -7,11 +7,14 @@
 //! | Type | Purpose |
 //! |---|---|
 //! | [`Context`] | A device, the [`Path`] (portable or tuned) that it takes, and its compiled kernels |
-//! | [`Slice`] | An operand: some elements of a `wgpu::Buffer` |
-//! | [`Count`] | How many of those elements are live: a number, or a `u32` on the GPU |
+//! | [`Array`] | An operand that knows its element type, and may carry its count |
+//! | [`Slice`] | An operand without either: some elements of a `wgpu::Buffer` |
+//! | [`Count`] | How many elements are live: a number, or a `u32` on the GPU |
 //! | [`Plan`] | An operation that is checked, compiled and bound, and can be recorded every frame |
+//! | [`Sequence`] | Many operations as one plan, with the arrays between them |
+//! | [`Kernel`] | A compute shader of your own, as an operation |
 //! | [`Error`] | Why an operation could not be planned or run |
-//! | [`Gpu`], [`Array`] | A device with its queue, and a typed buffer, for programs that do not set wgpu up |
+//! | [`Gpu`] | A device with its queue, for programs that do not set wgpu up |
 //!
 //! ```
 //! use upsweep_kernels::{Error, Gpu, Slice};
@@ -28,8 +31,7 @@
 //! # From a call to the GPU
 //!
 //! 1. You create a primitive once, for a device, a [`Context`] or a [`Gpu`].
-//! 2. A method of the primitive takes [`Slice`]s and returns a *builder*, on which you set options such as a
-//!    [`Count`].
+//! 2. A method of the primitive takes [`Array`]s or [`Slice`]s and returns a *builder*, on which you set options.
 //! 3. The builder's `plan` does all the work that can fail. It checks the operands, lists the dispatches and the
 //!    temporary memory (*scratch*) that they need, compiles the kernels that the device does not have yet, and
 //!    creates the buffers and bind groups.
@@ -42,15 +44,17 @@
 //!
 //! | Modules | Purpose |
 //! |---|---|
-//! | `error`, `format`, `operand`, `range` | Plain data: errors, number formats, the caller's slices, checked ranges |
+//! | `error`, `format`, `slice`, `count`, `range` | Plain data: errors, number formats, operands, checked ranges |
 //! | `buffers`, `device_errors`, `threads`, `browser`, `random` | Small services over wgpu and the platform |
 //! | `wgsl` | WGSL text that remembers where each line came from, and how it is parsed |
 //! | `hardware`, `class`, `dialect`, `tuning`, `profile` | What a device can do, and how to tune for it |
 //! | `shader` | **How a variant becomes a pipeline**: composing, compiling and caching |
 //! | `context` | A device's profile together with its cache |
+//! | `array`, `operand` | Typed arrays, and the traits by which builders take them |
 //! | `plan` | **How a builder becomes dispatches**: laying out, binding and recording |
 //! | `round_trip`, `read`, `probe` | Work that waits for the GPU: read-backs, and tests of the driver |
-//! | `array`, `gpu`, `host` | Conveniences for programs without a device of their own |
+//! | `kernel`, `sequence` | A caller's own shader as an operation, and many operations as one plan |
+//! | `gpu`, `host` | Conveniences for programs without a device of their own |
 //! | `hooks` | Altered contexts for the tests and the benchmark |
 //!
 //! Start with the overviews at the top of `plan/mod.rs` and `shader/mod.rs`. The hidden module `internal` lists all
@@ -74,6 +78,7 @@ mod browser;
 mod buffers;
 mod class;
 mod context;
+mod count;
 mod device_errors;
 mod dialect;
 mod error;
@@ -82,6 +87,7 @@ mod gpu;
 mod hardware;
 mod hooks;
 mod host;
+mod kernel;
 mod operand;
 mod plan;
 mod probe;
@@ -90,19 +96,25 @@ mod random;
 mod range;
 mod read;
 mod round_trip;
+mod sequence;
 mod shader;
+mod slice;
 mod threads;
 mod tuning;
 mod wgsl;
 
 pub use array::Array;
 pub use context::Context;
+pub use count::Count;
 pub use error::Error;
 pub use format::{Bf16, F16};
 pub use gpu::Gpu;
-pub use operand::{Count, Slice};
-pub use plan::Plan;
+pub use kernel::{Dispatch, Kernel};
+pub use operand::{CountOutput, Indices, IntoSlice, Operand, OutputFor, Untyped};
+pub use plan::{Operation, Plan};
 pub use profile::{Path, Requirements, requirements};
+pub use sequence::{Overflow, Sequence};
+pub use slice::Slice;
 
 /// What Upsweep's own crates use of this one. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
@@ -124,26 +136,35 @@ pub mod internal {
     pub use crate::hardware::{Failures, Probe, Vendor};
     pub use crate::hooks::*;
     pub use crate::host::shared_gpu;
-    pub use crate::operand::{Buffer, DescribedBuffer, length, with_len};
     pub use crate::plan::{
-        Axis, Blueprint, Bounds, BufferId, Common, Entry, Job, Launch, Lines, OwnBuffer, Planner,
-        SegmentSlices, VariantList, WarmUpCase, check_moved_words, covering, dispatch_count,
-        fill_variant, plan, plan_async, warm_up,
+        Axis, Blueprint, Bounds, BufferId, Common, Entry, Job, Launch, Lines, OutputCount,
+        OwnBuffer, Planner, ProducedCount, Recipe, SegmentSlices, VariantList, WarmUpCase,
+        check_moved_words, covering, dispatch_count, fill_variant, plan_async,
     };
     pub use crate::profile::{Profile, StandIn};
     pub use crate::random::random_word;
     pub use crate::range::{Counted, Range};
     pub use crate::round_trip::{ReadBacks, RoundTrip};
+    pub use crate::sequence::join;
     pub use crate::shader::*;
+    pub use crate::slice::{
+        Buffer, DescribedBuffer, Temporary, check_element, element_of, in_units_of, length,
+        of_known_length, with_len,
+    };
     pub use crate::tuning::{CommonTuning, Shape, Tuning, shape};
     pub use crate::wgsl::{Composed, Reader, Survey, tokens, uses_of, workgroup_memory};
 
-    /// Lists this crate's own kernels for shader validation: the copy, the fill and the probes.
+    /// Lists this crate's own kernels for shader validation: the copy, the fill, those for counts and the probes.
     pub fn shared_variants(profile: &Profile) -> Vec<Variant> {
         let probes = Probe::all(profile).iter().map(|it| it.variant(profile, profile.min_lanes));
-        [crate::plan::copy_variant(), crate::plan::fill_variant()]
-            .into_iter()
-            .chain(probes)
-            .collect()
+        [
+            crate::plan::copy_variant(),
+            crate::plan::fill_variant(),
+            crate::plan::derive_count_variant(),
+            crate::sequence::overflow::variant(),
+        ]
+        .into_iter()
+        .chain(probes)
+        .collect()
     }
 }

@@ -1,11 +1,12 @@
-//! Reads a slice back to the host. A kernel first copies the slice to a new buffer, so the caller's buffer needs no
-//! `COPY_SRC` usage.
+//! Reads a slice or an array back to the host. A kernel first copies it to a new buffer, so the caller's buffer needs
+//! no `COPY_SRC` usage.
 
 use bytemuck::Pod;
 
 use crate::plan::Planner;
 use crate::round_trip::RoundTrip;
-use crate::{Context, Error, Slice};
+use crate::slice::with_len;
+use crate::{Array, Context, Error, Slice};
 
 impl Slice<'_> {
     /// Returns the slice's elements, as they are after all the work that has been submitted. The buffer needs no
@@ -59,5 +60,64 @@ impl Slice<'_> {
         queue: &wgpu::Queue,
     ) -> Result<Vec<T>, Error> {
         pollster::block_on(self.read(context, queue))
+    }
+}
+
+impl<T: Pod> Array<T> {
+    /// Returns the live elements, as they are after all the work that has been submitted. This waits for the GPU, so
+    /// keep it out of a frame. [`Gpu::read`](crate::Gpu::read) is a shorter form.
+    ///
+    /// # Errors
+    /// Fails wherever [`Slice::read`] does, and if the array belongs to a sequence.
+    pub async fn read(
+        &self,
+        context: impl Into<Context>,
+        queue: &wgpu::Queue,
+    ) -> Result<Vec<T>, Error> {
+        let context = context.into();
+        let live = self.read_count(&context, queue).await?.min(self.len());
+        with_len(self.slice(), live as u64).read(context, queue).await
+    }
+
+    /// Returns the array's count, or its length if it has none. A count above the [length](Self::len) means that the
+    /// results did not fit, and tells how much room they need.
+    ///
+    /// # Errors
+    /// Fails wherever [`Slice::read`] does.
+    pub async fn read_count(
+        &self,
+        context: impl Into<Context>,
+        queue: &wgpu::Queue,
+    ) -> Result<usize, Error> {
+        match self.count_word() {
+            Some(word) => Ok(word.slice().read::<u32>(context, queue).await?[0] as usize),
+            None => Ok(self.len()),
+        }
+    }
+
+    /// Calls [`read`](Self::read) and waits for it.
+    ///
+    /// # Errors
+    /// Fails wherever [`read`](Self::read) does.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn read_blocking(
+        &self,
+        context: impl Into<Context>,
+        queue: &wgpu::Queue,
+    ) -> Result<Vec<T>, Error> {
+        pollster::block_on(self.read(context, queue))
+    }
+
+    /// Calls [`read_count`](Self::read_count) and waits for it.
+    ///
+    /// # Errors
+    /// Fails wherever [`read_count`](Self::read_count) does.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn read_count_blocking(
+        &self,
+        context: impl Into<Context>,
+        queue: &wgpu::Queue,
+    ) -> Result<usize, Error> {
+        pollster::block_on(self.read_count(context, queue))
     }
 }

@@ -89,7 +89,7 @@ impl<'a> SetOnes<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "set ones");
-        let count = planner.count(self.common.count, "target", self.target.len())?;
+        let count = planner.count(self.common.count, "target", &[self.target])?;
         let target = planner.output("target", self.target, 4, count.limit.into())?;
         planner.fill(target, [1, 1])?;
         Ok(planner)

@@ -8,7 +8,7 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
     Arguments, Common, Counted, ElementType, Job, Planner, Range, Shape, Variant, profile_of,
 };
-use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
+use upsweep_kernels::{Context, Error, Operand, Slice, params, plan_methods};
 
 const SHAPE: Shape = Shape { threads: 256, items: 4 };
 /// The most workgroups for a count on the GPU, which take the tiles in turns. More would only cost a small count time.
@@ -97,11 +97,15 @@ impl<V: Pod> Gatherer<V> {
     /// Sets `output[i]` to `values[indices[i]]`. The indices are `u32`.
     pub fn gather<'a>(
         &'a self,
-        values: Slice<'a>,
-        indices: Slice<'a>,
-        output: Slice<'a>,
+        values: impl Operand<'a, V>,
+        indices: impl Operand<'a, u32>,
+        output: impl Operand<'a, V>,
     ) -> Gather<'a> {
-        Gather::new(&self.context, self.value_words, [values, indices, output])
+        Gather::new(
+            &self.context,
+            self.value_words,
+            [values.into_slice(), indices.into_slice(), output.into_slice()],
+        )
     }
 }
 
@@ -120,6 +124,8 @@ pub struct Gather<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Gather<'a>);
+
 impl<'a> Gather<'a> {
     pub(crate) fn new(
         context: &'a Context,
@@ -137,11 +143,12 @@ impl<'a> Gather<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep gather");
-        let count = planner.count(self.common.count, "indices", self.indices.len())?;
+        let count = planner.count(self.common.count, "indices", &[self.indices])?;
         let (size, len) = (4 * u64::from(self.value_words), count.limit.into());
         let values = planner.input("values", self.values, size, self.values.len())?;
         let indices = planner.input("indices", self.indices, 4, len)?;
         let output = planner.output("output", self.output, size, len)?;
+        planner.set_count(&[output], count);
         let (values_len, value_words) = (self.values.len() as u32, self.value_words);
         let skips_missing = 0;
         planner.run(GatherJob {

@@ -21,7 +21,7 @@ pub enum Segments {
     Whole,
     /// The input consists of rows of this length.
     Rows(u32),
-    /// The input consists of lines along an inner axis, for which [`SortJob::takes_columns`] holds.
+    /// The input consists of lines along an inner axis, for which `SortJob::takes_columns` holds.
     Columns(Lines),
     /// The caller has marked the segments on the GPU.
     Bounded(Bounds),

@@ -87,6 +87,8 @@ pub struct KeyRanges<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] KeyRanges<'a>);
+
 impl<'a> KeyRanges<'a> {
     pub(crate) fn new(
         context: &'a Context,
@@ -114,7 +116,7 @@ impl<'a> KeyRanges<'a> {
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
         let mut planner = Planner::new(context, "upsweep key ranges");
-        let count = planner.count(self.common.count, "keys", self.keys.len())?;
+        let count = planner.count(self.common.count, "keys", &[self.keys])?;
         let size = 4 * u64::from(self.order.format.words());
         let keys = planner.input("keys", self.keys, size, count.limit.into())?;
         let ranges = planner.output("ranges", self.ranges, 8, self.ranges.len())?;

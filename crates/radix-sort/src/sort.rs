@@ -1,9 +1,14 @@
 //! The builder of sorts.
 
+use std::marker::PhantomData;
+
 use upsweep_kernels::internal::{
-    Axis, Common, Format, Lines, Planner, Range, SegmentSlices, check_moved_words,
+    Axis, Common, ElementType, Format, Lines, Planner, Range, SegmentSlices, check_element,
+    check_moved_words,
 };
-use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods, segment_methods};
+use upsweep_kernels::{
+    Context, Error, OutputFor, Slice, Untyped, axis_methods, plan_methods, segment_methods,
+};
 
 use crate::elements::InOut;
 use crate::job::{Segments, SortJob};
@@ -14,13 +19,13 @@ use crate::ordinals::LineSort;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Payload<'a> {
     None,
-    Values { values: Slice<'a>, words: u32 },
+    Values { values: Slice<'a>, value: ElementType, words: u32 },
     Indices(Slice<'a>),
     Interleaved { words: u32 },
 }
 
 /// The builder of a sort, which a [`Sorter`](crate::Sorter) makes. Set its options, and then call
-/// [`plan`](Self::plan).
+/// [`plan`](Self::plan). `K` and `V` are the element types of the arrays that it sorts, if they are arrays.
 ///
 /// Every sort is stable, so its result is the same on every run and every device. An array that has no output of its
 /// own is sorted in place. Each array must fit one storage binding and have fewer than 2^30 elements. With a count on
@@ -43,7 +48,7 @@ pub(crate) enum Payload<'a> {
 /// for each element and a copy of the largest array that is sorted in place, if that is more.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Sort<'a> {
+pub struct Sort<'a, K = Untyped, V = Untyped> {
     context: &'a Context,
     order: Order,
     keys: Slice<'a>,
@@ -56,9 +61,12 @@ pub struct Sort<'a> {
     index: Format,
     segments: Option<SegmentSlices<'a>>,
     common: Common<'a>,
+    elements: PhantomData<fn(K, V)>,
 }
 
-impl<'a> Sort<'a> {
+upsweep_kernels::operation!(['a, K: Copy, V: Copy] Sort<'a, K, V>);
+
+impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     pub(crate) fn new(
         context: &'a Context,
         order: Order,
@@ -77,6 +85,7 @@ impl<'a> Sort<'a> {
             index: Format::WORD,
             segments: None,
             common: Common::default(),
+            elements: PhantomData,
         }
     }
 
@@ -137,13 +146,13 @@ impl<'a> Sort<'a> {
     }
 
     /// Writes the sorted keys, or the sorted records, to `keys`, and leaves the input keys as they are.
-    pub fn output(self, keys: Slice<'a>) -> Self {
-        Self { output: Some(keys), ..self }
+    pub fn output(self, keys: impl OutputFor<'a, K>) -> Self {
+        Self { output: Some(keys.into_slice()), ..self }
     }
 
     /// Writes the values of sorted pairs to `values`, and leaves the input values as they are.
-    pub fn output_values(self, values: Slice<'a>) -> Self {
-        Self { output_values: Some(values), ..self }
+    pub fn output_values(self, values: impl OutputFor<'a, V>) -> Self {
+        Self { output_values: Some(values.into_slice()), ..self }
     }
 
     axis_methods! {
@@ -256,13 +265,20 @@ impl<'a> Sort<'a> {
         self.check_options()?;
         let name =
             if matches!(self.payload, Payload::Interleaved { .. }) { "records" } else { "keys" };
-        let count = planner.count(self.common.count, name, self.keys.len())?;
+        let values = match self.payload {
+            Payload::Values { values, .. } => values,
+            _ => self.keys,
+        };
+        let count =
+            planner.count_along(self.axis, self.common.count, name, &[self.keys, values])?;
         let shape = self.axis.unwrap_or(Axis::Rows(self.keys.len())).shape(self.keys.len())?;
         let mut job = SortJob::new(self.order.clone(), count, InOut::NONE);
         let (len, in_out) = (count.limit.into(), |(source, target)| InOut { source, target });
 
         match self.payload {
-            Payload::Values { values, words } => {
+            Payload::Values { values, value, words } => {
+                self.output_values
+                    .map_or(Ok(()), |it| check_element("output_values", it, value))?;
                 let (values, output) = (("values", values), ("output_values", self.output_values));
                 let ranges = planner.input_and_output(values, output, 4 * u64::from(words), len)?;
                 (job.values, job.value_words) = (in_out(ranges), words);
@@ -279,12 +295,16 @@ impl<'a> Sort<'a> {
             job.value_words.max(job.record_words),
         )?;
         let size = self.order.format.bytes() + 4 * u64::from(job.record_words);
+        if let Some(output) = self.output.filter(|_| job.record_words == 0) {
+            check_element("output", output, ElementType::number(self.order.format))?;
+        }
         job.keys = in_out(match (self.payload, self.output) {
             (Payload::Indices(_), None) => {
                 (planner.input(name, self.keys, size, len)?, Range::NONE)
             }
             _ => planner.input_and_output((name, self.keys), ("output", self.output), size, len)?,
         });
+        planner.set_count(&[job.keys.target, job.values.target], count);
         if let Some(marks) = self.segments {
             job.segments = Segments::Bounded(planner.bounds(marks)?);
         }

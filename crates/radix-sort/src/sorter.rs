@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{ElementType, profile_of};
-use upsweep_kernels::{Context, Error, Slice};
+use upsweep_kernels::{Context, Error, Indices, IntoSlice, Operand};
 
 use crate::key::{Key, Order};
 use crate::sort::Payload;
@@ -17,6 +17,7 @@ use crate::{Gather, KeyRanges, Sort};
 #[derive(Clone, Debug)]
 pub struct Sorter<K, V = u32> {
     pub(crate) context: Context,
+    value: ElementType,
     value_words: u32,
     types: PhantomData<fn(K, V)>,
 }
@@ -24,7 +25,7 @@ pub struct Sorter<K, V = u32> {
 /// Makes a sorter whose type of value is known only at run time, as it is in JavaScript.
 pub fn sorter<K, V>(context: Context, values: ElementType) -> Result<Sorter<K, V>, Error> {
     profile_of(&context).check()?;
-    Ok(Sorter { context, value_words: values.words("V")?, types: PhantomData })
+    Ok(Sorter { context, value: values, value_words: values.words("V")?, types: PhantomData })
 }
 
 impl<K: Key, V: Pod> Sorter<K, V> {
@@ -38,7 +39,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     }
 
     /// Sorts keys that have no values.
-    pub fn keys<'a>(&'a self, keys: Slice<'a>) -> Sort<'a> {
+    pub fn keys<'a, A: Operand<'a, K>>(&'a self, keys: A) -> Sort<'a, A::Element> {
         self.sort(keys, Payload::None)
     }
 
@@ -53,17 +54,33 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// assert_eq!(gpu.read_blocking(&values)?, [[1.0; 2], [0.0; 2], [2.0; 2]]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn pairs<'a>(&'a self, keys: Slice<'a>, values: Slice<'a>) -> Sort<'a> {
-        self.sort(keys, Payload::Values { values, words: self.value_words })
+    pub fn pairs<'a, A: Operand<'a, K>, B: Operand<'a, V>>(
+        &'a self,
+        keys: A,
+        values: B,
+    ) -> Sort<'a, A::Element, B::Element> {
+        self.sort(
+            keys,
+            Payload::Values {
+                values: values.into_slice(),
+                value: self.value,
+                words: self.value_words,
+            },
+        )
     }
 
     /// Writes the indices that would sort `keys`: `indices[0]` is the index of the lowest key, and so on.
     ///
-    /// The indices are `u32`, or [`i64`](Sort::i64_indices). With rows or segments they still count from the start of
+    /// The indices are `u32` or [`i64`](Sort::i64_indices). With rows or segments they still count from the start of
     /// `keys`, unless you ask for them [in their line](Sort::indices_in_line). The keys are left as they are, unless the
     /// sort has an [`output`](Sort::output), which may be `keys` itself.
-    pub fn argsort<'a>(&'a self, keys: Slice<'a>, indices: Slice<'a>) -> Sort<'a> {
-        self.sort(keys, Payload::Indices(indices))
+    pub fn argsort<'a, A: Operand<'a, K>, I: Indices<'a>>(
+        &'a self,
+        keys: A,
+        indices: I,
+    ) -> Sort<'a, A::Element> {
+        let sort = self.sort(keys, Payload::Indices(indices.into_slice()));
+        if I::WORDS == 2 { sort.i64_indices() } else { sort }
     }
 
     /// Sorts interleaved records, each of which is a `K` directly followed by a `V`. Any padding in your struct counts as
@@ -78,28 +95,48 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// assert_eq!(gpu.read_blocking(&entries)?, [[4, 200], [9, 100]]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn records<'a>(&'a self, records: Slice<'a>) -> Sort<'a> {
+    pub fn records<'a, A: IntoSlice<'a>>(&'a self, records: A) -> Sort<'a, A::Element> {
+        const {
+            // A slice's elements have no size.
+            let size = size_of::<A::Element>();
+            assert!(
+                size == 0 || size == size_of::<K>() + size_of::<V>(),
+                "a record must be a `K` and a `V`"
+            );
+        }
         self.sort(records, Payload::Interleaved { words: self.value_words })
     }
 
-    fn sort<'a>(&'a self, keys: Slice<'a>, payload: Payload<'a>) -> Sort<'a> {
-        Sort::new(&self.context, Order::of::<K>(), keys, payload)
+    fn sort<'a, A: IntoSlice<'a>, B: Copy>(
+        &'a self,
+        keys: A,
+        payload: Payload<'a>,
+    ) -> Sort<'a, A::Element, B> {
+        Sort::new(&self.context, Order::of::<K>(), keys.into_slice(), payload)
     }
 
     /// Moves values of type `V` into the order that an [`argsort`](Self::argsort) has found, by setting `output[i]` to
     /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same for a program that has no sorter.
     pub fn gather<'a>(
         &'a self,
-        values: Slice<'a>,
-        indices: Slice<'a>,
-        output: Slice<'a>,
+        values: impl Operand<'a, V>,
+        indices: impl Operand<'a, u32>,
+        output: impl Operand<'a, V>,
     ) -> Gather<'a> {
-        Gather::new(&self.context, self.value_words, [values, indices, output])
+        Gather::new(
+            &self.context,
+            self.value_words,
+            [values.into_slice(), indices.into_slice(), output.into_slice()],
+        )
     }
 
     /// Finds where each key's run lies in `keys`, which must be unsigned and in ascending order. It sets `ranges[k]`,
     /// a `[u32; 2]`, to the start and the end of the run of the key `k`.
-    pub fn key_ranges<'a>(&'a self, keys: Slice<'a>, ranges: Slice<'a>) -> KeyRanges<'a> {
-        KeyRanges::new(&self.context, Order::of::<K>(), keys, ranges)
+    pub fn key_ranges<'a>(
+        &'a self,
+        keys: impl Operand<'a, K>,
+        ranges: impl Operand<'a, [u32; 2]>,
+    ) -> KeyRanges<'a> {
+        KeyRanges::new(&self.context, Order::of::<K>(), keys.into_slice(), ranges.into_slice())
     }
 }

@@ -2,8 +2,8 @@
 
 use upsweep_kernels::internal::shaders::dispatcher;
 use upsweep_kernels::internal::slicing::{fold, workgroups};
-use upsweep_kernels::internal::{Counted, Planner, Range, Variant, length, profile_of};
-use upsweep_kernels::{Context, Count, Error, Plan, Slice, params, wgpu};
+use upsweep_kernels::internal::{Counted, Planner, Range, Recipe, Variant, length, profile_of};
+use upsweep_kernels::{Context, Count, Error, Operand, Operation, Plan, Slice, params, wgpu};
 
 params! {
     struct ArgumentsParams {
@@ -94,13 +94,13 @@ impl Dispatcher {
         &'a self,
         count: impl Into<Count<'a>>,
         elements_per_workgroup: u32,
-        arguments: Slice<'a>,
+        arguments: impl Operand<'a, u32>,
     ) -> Arguments<'a> {
         Arguments {
             context: &self.context,
             count: count.into(),
             elements_per_workgroup,
-            arguments,
+            arguments: arguments.into_slice(),
             limit: Planner::MAX_LEN,
             label: None,
         }
@@ -138,18 +138,22 @@ impl Arguments<'_> {
     /// Fails, naming the argument, if a buffer is unsuitable or `elements_per_workgroup` is zero. Fails with
     /// [`Error::Limit`] if the largest possible count needs more workgroups than a 2-D grid holds.
     pub fn plan(&self) -> Result<Plan, Error> {
-        self.internal_planner()?.finish(None)
+        self.recipe().plan()
     }
 
     #[doc(hidden)]
     pub fn internal_planner(&self) -> Result<Planner<'_>, Error> {
-        let mut planner = Planner::new(self.context, "upsweep dispatch arguments");
+        self.recipe().planner()
+    }
+
+    fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
+        let mut planner = Planner::new(context, "upsweep dispatch arguments");
         let Self { elements_per_workgroup, .. } = *self;
         if elements_per_workgroup == 0 {
             let reason = "it is zero: make it at least 1".into();
             return Err(Error::InvalidArgument { argument: "elements_per_workgroup", reason });
         }
-        let count = planner.count(Some(self.count), "limit", self.limit)?;
+        let count = planner.count_of_groups(Some(self.count), "limit", self.limit, &[])?;
         let max_workgroups = planner.profile().max_workgroups();
         let most = workgroups(count.limit.into(), elements_per_workgroup)?;
         fold(most, max_workgroups).map_err(|_| Error::Limit {
@@ -168,6 +172,12 @@ impl Arguments<'_> {
             arguments,
         };
         planner.dispatch(variant(), 1, &params)?;
-        Ok(planner.labelled(self.label))
+        Ok(planner)
+    }
+}
+
+impl Operation for Arguments<'_> {
+    fn recipe(&self) -> Recipe<'_> {
+        Recipe::new(self.context, |context| self.lay_out(context)).labelled(self.label)
     }
 }

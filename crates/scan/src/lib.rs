@@ -53,11 +53,12 @@ pub use reduce::extremes::{Extremes, Extremum, Point};
 pub use scan::builder::Scan;
 pub use scanner::{Mapped, Scanner};
 pub use select::builder::Compaction;
-pub use select::compactor::Compactor;
+pub use select::compactor::{Compactor, Flags};
 pub use select::filter::Filter;
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
+    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
+    Untyped, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{ElementType, UserFunction, UserOperator, profile_of};
-use upsweep_kernels::{Context, Error, Slice};
+use upsweep_kernels::{Context, Error, Operand};
 
 use crate::engine::items::MAX_WORDS;
 use crate::engine::layout::Layout;
@@ -105,19 +105,23 @@ impl<T: Pod> Scanner<T> {
     }
 
     /// Describes an exclusive scan, in which each result combines the elements before its own.
-    pub fn exclusive<'a>(&'a self, input: Slice<'a>) -> Scan<'a, T> {
-        Scan::new(&self.setup, input, false)
+    pub fn exclusive<'a>(&'a self, input: impl Operand<'a, T>) -> Scan<'a, T> {
+        Scan::new(&self.setup, input.into_slice(), false)
     }
 
     /// Describes an inclusive scan, in which each result combines the elements up to and including its own.
-    pub fn inclusive<'a>(&'a self, input: Slice<'a>) -> Scan<'a, T> {
-        Scan::new(&self.setup, input, true)
+    pub fn inclusive<'a>(&'a self, input: impl Operand<'a, T>) -> Scan<'a, T> {
+        Scan::new(&self.setup, input.into_slice(), true)
     }
 
     /// Describes a reduction, which combines all of `input` into the first element of `total`. With the options of
     /// [`Reduce`], it combines each row, column, segment or run of equal keys into an element of its own.
-    pub fn reduce<'a>(&'a self, input: Slice<'a>, total: Slice<'a>) -> Reduce<'a, T> {
-        Reduce::new(&self.setup, input, total)
+    pub fn reduce<'a>(
+        &'a self,
+        input: impl Operand<'a, T>,
+        total: impl Operand<'a, T>,
+    ) -> Reduce<'a, T> {
+        Reduce::new(&self.setup, input.into_slice(), total.into_slice())
     }
 }
 
@@ -180,18 +184,22 @@ impl<T: Pod> Scanner<T> {
 impl<E, T: Pod> Mapped<E, T> {
     /// Describes an [exclusive](Scanner::exclusive) scan of the mapped elements. The scan needs an
     /// [`output`](Scan::output) unless `E` and `T` have the same size and packing.
-    pub fn exclusive<'a>(&'a self, input: Slice<'a>) -> Scan<'a, T> {
-        self.scanner.exclusive(input)
+    pub fn exclusive<'a>(&'a self, input: impl Operand<'a, E>) -> Scan<'a, T> {
+        self.scanner.exclusive(input.into_slice())
     }
 
     /// Describes an [inclusive](Scanner::inclusive) scan of the mapped elements. The scan needs an
     /// [`output`](Scan::output) unless `E` and `T` have the same size and packing.
-    pub fn inclusive<'a>(&'a self, input: Slice<'a>) -> Scan<'a, T> {
-        self.scanner.inclusive(input)
+    pub fn inclusive<'a>(&'a self, input: impl Operand<'a, E>) -> Scan<'a, T> {
+        self.scanner.inclusive(input.into_slice())
     }
 
     /// Describes a [reduction](Scanner::reduce) of the mapped elements.
-    pub fn reduce<'a>(&'a self, input: Slice<'a>, total: Slice<'a>) -> Reduce<'a, T> {
-        self.scanner.reduce(input, total)
+    pub fn reduce<'a>(
+        &'a self,
+        input: impl Operand<'a, E>,
+        total: impl Operand<'a, T>,
+    ) -> Reduce<'a, T> {
+        self.scanner.reduce(input.into_slice(), total.into_slice())
     }
 }

@@ -2,13 +2,13 @@
 //! tuples into rows, and `direct.wgsl` copies those rows. GatherElements mostly needs only the second, which
 //! then reads the indices itself.
 
-use upsweep_kernels::internal::{Common, Planner};
+use upsweep_kernels::internal::{Common, OutputCount, Planner, in_units_of};
 
 use crate::layout::{Indexing, Matrix, Moves, Tuples};
 use crate::method::Method;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
-use crate::{Context, Error, GatherOptions, Slice};
+use crate::{Context, Error, GatherOptions, Operand, Slice, Status};
 
 /// A gather that has not been planned yet. [`Scatterer::gather`](crate::Scatterer::gather) makes one.
 ///
@@ -27,6 +27,8 @@ pub struct Gather<'a> {
     batch_dims: usize,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] Gather<'a>);
 
 impl<'a> Gather<'a> {
     pub(crate) fn new(
@@ -78,8 +80,8 @@ impl<'a> Gather<'a> {
 
     /// Writes a [`Status`](crate::Status), which counts the bad tuples, to `status` on every run. The slice holds
     /// two `u32` words.
-    pub fn status(mut self, status: Slice<'a>) -> Self {
-        self.indexing.status = Some(status);
+    pub fn status(mut self, status: impl Operand<'a, Status>) -> Self {
+        self.indexing.status = Some(in_units_of(32, status.into_slice()));
         self
     }
 
@@ -97,7 +99,8 @@ impl<'a> Gather<'a> {
         let mut planner = Planner::new(context, "upsweep gather");
         let data = planner.input("data", self.data.slice, format.bytes(), shapes.data_len())?;
         let slices = planner.output("output", self.output, format.bytes(), shapes.slices_len())?;
-        let tuples = Tuples::new(&mut planner, &self.indexing, self.common.count, &shapes)?;
+        let tuples = Tuples::new(&mut planner, &self.indexing, self.common.count, &shapes, None)?;
+        planner.set_count(&[slices], OutputCount::by_rows(tuples.count, 1, shapes.width.into()));
         let matrix = Matrix::new(format, shapes.width, data, slices).as_bits(&shapes)?;
         planner.run(Moves(&tuples, &[(matrix, Method::Gather)]))?;
         tuples.prepare(&mut planner, format, Method::Gather);

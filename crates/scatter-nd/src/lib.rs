@@ -74,7 +74,9 @@ pub use scatter::Scatter;
 pub use scatterer::Scatterer;
 pub use tensor::{Status, Tensor};
 pub use upsweep_kernels::{
-    Array, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice, Kernel,
+    Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice, Untyped,
+    requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

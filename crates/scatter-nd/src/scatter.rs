@@ -5,7 +5,7 @@
 //! 3. With `from_identity`, reset the rows that will get an update.
 //! 4. Apply the updates by the chosen [`Method`], and divide if the reduction is a mean.
 
-use upsweep_kernels::internal::{Common, Planner};
+use upsweep_kernels::internal::{Common, ElementType, Planner, check_element, in_units_of};
 
 use crate::element::Kind;
 use crate::layout::{Indexing, Matrix, Mean, Moves, Tuples, copy_elements};
@@ -13,7 +13,7 @@ use crate::method::{Method, kernel_reduction};
 use crate::options::Mode;
 use crate::shapes::Shapes;
 use crate::tensor::Untyped;
-use crate::{Context, Error, Reduction, ScatterOptions, Slice};
+use crate::{Context, Error, IntoSlice, Operand, Reduction, ScatterOptions, Slice, Status};
 
 /// A scatter that has not been planned yet. [`Scatterer::scatter`](crate::Scatterer::scatter) makes one. By default
 /// it is in place and unordered, uses [`Reduction::None`], and skips bad tuples.
@@ -53,6 +53,8 @@ pub struct Scatter<'a> {
     output: Option<Slice<'a>>,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] Scatter<'a>);
 
 impl<'a> Scatter<'a> {
     pub(crate) fn new(
@@ -163,14 +165,14 @@ impl<'a> Scatter<'a> {
     }
 
     /// Leaves the data as it is, and writes the whole resulting tensor to `output`.
-    pub fn output(self, output: Slice<'a>) -> Self {
-        Self { output: Some(output), ..self }
+    pub fn output(self, output: impl IntoSlice<'a>) -> Self {
+        Self { output: Some(output.into_slice()), ..self }
     }
 
     /// Writes a [`Status`](crate::Status), which counts the bad tuples, to `status` on every run. The slice holds
     /// two `u32` words.
-    pub fn status(mut self, status: Slice<'a>) -> Self {
-        self.indexing.status = Some(status);
+    pub fn status(mut self, status: impl Operand<'a, Status>) -> Self {
+        self.indexing.status = Some(in_units_of(32, status.into_slice()));
         self
     }
 
@@ -193,6 +195,8 @@ impl<'a> Scatter<'a> {
         }
 
         let mut planner = Planner::new(context, "upsweep scatter");
+        self.output
+            .map_or(Ok(()), |it| check_element("output", it, ElementType::number(format)))?;
         let (input, output) = planner.input_and_output(
             ("data", data.slice),
             ("output", self.output),
@@ -201,7 +205,13 @@ impl<'a> Scatter<'a> {
         )?;
         let updates =
             planner.input("updates", updates.slice, format.bytes(), shapes.slices_len())?;
-        let mut tuples = Tuples::new(&mut planner, &self.indexing, self.common.count, &shapes)?;
+        let mut tuples = Tuples::new(
+            &mut planner,
+            &self.indexing,
+            self.common.count,
+            &shapes,
+            Some(self.updates.slice),
+        )?;
         tuples.has_fixed_chunks = self.mode == Mode::Repeatable;
         if input != output {
             copy_elements(&mut planner, input, output, format, shapes.data_len())?;

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use upsweep_kernels::internal::profile_of;
 
-use crate::{Context, Element, Error, Gather, IndexType, Scatter, Slice, Tensor};
+use crate::{Context, Element, Error, Gather, IndexType, Operand, Scatter, Tensor};
 
 /// Plans scatters into, and gathers from, tensors of `T` on one device.
 ///
@@ -84,8 +84,8 @@ impl<T: Element> Scatterer<T> {
         &'a self,
         data: Tensor<'a, T>,
         indices: Tensor<'a, I>,
-        output: Slice<'a>,
+        output: impl Operand<'a, T>,
     ) -> Gather<'a> {
-        Gather::new(&self.context, data.untyped, indices.untyped, output)
+        Gather::new(&self.context, data.untyped, indices.untyped, output.into_slice())
     }
 }

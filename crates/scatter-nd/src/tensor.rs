@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 
 use crate::element::Format;
-use crate::{Element, Slice};
+use crate::{Element, Operand, Slice};
 
 /// A dense row-major tensor of `T` on the GPU.
 ///
@@ -28,8 +28,8 @@ pub(crate) struct Untyped<'a> {
 impl<'a, T: Element> Tensor<'a, T> {
     /// Describes the tensor that starts at the start of `slice`. The slice's length counts elements, and must be at
     /// least the product of `shape`. The buffer must reach to the end of the word that holds the last element.
-    pub fn new(slice: Slice<'a>, shape: &[usize]) -> Self {
-        tensor(slice, shape.to_vec(), Format::of::<T>())
+    pub fn new(slice: impl Operand<'a, T>, shape: &[usize]) -> Self {
+        tensor(slice.into_slice(), shape.to_vec(), Format::of::<T>())
     }
 }
 

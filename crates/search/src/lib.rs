@@ -30,8 +30,9 @@ pub use merge::{Merge, Merger};
 pub use search::{Search, Searcher};
 use upsweep_kernels::internal::{Profile, Variant};
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
+    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
+    Untyped, requirements, wgpu,
 };
 pub use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;

@@ -7,9 +7,10 @@ use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::search as wgsl;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
-    Arguments, Common, ElementType, Job, Planner, Profile, Range, Shape, Variant, profile_of,
+    Arguments, Common, ElementType, Job, OutputCount, Planner, Profile, Range, Shape, Variant,
+    profile_of,
 };
-use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
+use upsweep_kernels::{Context, Count, Error, Operand, Slice, params, plan_methods};
 use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
 
@@ -59,11 +60,16 @@ impl<K: Key, V: Pod> Merger<K, V> {
 
     /// Merges the sorted keys of `a` and `b` into `output`. Among equal keys, those of `a` come first. Every key
     /// keeps its own bits.
-    pub fn keys<'a>(&'a self, a: Slice<'a>, b: Slice<'a>, output: Slice<'a>) -> Merge<'a> {
+    pub fn keys<'a>(
+        &'a self,
+        a: impl Operand<'a, K>,
+        b: impl Operand<'a, K>,
+        output: impl Operand<'a, K>,
+    ) -> Merge<'a> {
         Merge {
             context: &self.context,
             order: Order::of::<K>(),
-            keys: [a, b, output],
+            keys: [a.into_slice(), b.into_slice(), output.into_slice()],
             values: None,
             b_count: None,
             common: Common::default(),
@@ -91,11 +97,12 @@ impl<K: Key, V: Pod> Merger<K, V> {
     /// ```
     pub fn pairs<'a>(
         &'a self,
-        a: (Slice<'a>, Slice<'a>),
-        b: (Slice<'a>, Slice<'a>),
-        output: (Slice<'a>, Slice<'a>),
+        a: (impl Operand<'a, K>, impl Operand<'a, V>),
+        b: (impl Operand<'a, K>, impl Operand<'a, V>),
+        output: (impl Operand<'a, K>, impl Operand<'a, V>),
     ) -> Merge<'a> {
-        let values = Some(([a.1, b.1, output.1], self.value_words));
+        let values =
+            Some(([a.1.into_slice(), b.1.into_slice(), output.1.into_slice()], self.value_words));
         Merge { values, ..self.keys(a.0, b.0, output.0) }
     }
 }
@@ -118,6 +125,8 @@ pub struct Merge<'a> {
     b_count: Option<Count<'a>>,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] Merge<'a>);
 
 impl<'a> Merge<'a> {
     /// Takes both inputs as sorted with the highest key first, and writes the output in that order too.
@@ -151,8 +160,11 @@ impl<'a> Merge<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep merge");
-        let a = planner.count(self.common.count, "a", self.keys[0].len())?;
-        let b = planner.count_called("b_count", self.b_count, "b", self.keys[1].len())?;
+        let inputs =
+            |side: usize| [self.keys[side], self.values.map_or(self.keys, |it| it.0)[side]];
+        let a = planner.count(self.common.count, "a", &inputs(0))?;
+        let b = planner.count_called("b_count", self.b_count, "b", &inputs(1))?;
+        let merged = OutputCount::sum(a, b);
         let (counts, a, b) = (Counts::new(a, b), u64::from(a.limit), u64::from(b.limit));
         let size = self.order.format.bytes();
         let mut ranges = MergeParams {
@@ -167,6 +179,7 @@ impl<'a> Merge<'a> {
             ranges.b_values = planner.input("b_values", values[1], size, b)?;
             ranges.output_values = planner.output("output_values", values[2], size, a + b)?;
         }
+        planner.set_count(&[ranges.output, ranges.output_values], merged);
         let value_words = self.values.map_or(0, |(_, words)| words);
         planner.run(MergeJob { order: &self.order, value_words, counts, ranges })?;
         Ok(planner)

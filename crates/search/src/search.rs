@@ -8,7 +8,7 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
     Arguments, Common, Job, Planner, Profile, Range, Variant, profile_of,
 };
-use upsweep_kernels::{Context, Count, Error, Slice, params, plan_methods};
+use upsweep_kernels::{Context, Count, Error, Operand, Slice, params, plan_methods};
 use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
 
@@ -44,17 +44,17 @@ impl<K: Key> Searcher<K> {
     #[doc(alias = "searchsorted")]
     pub fn lower_bounds<'a>(
         &'a self,
-        keys: Slice<'a>,
-        probes: Slice<'a>,
-        places: Slice<'a>,
+        keys: impl Operand<'a, K>,
+        probes: impl Operand<'a, K>,
+        places: impl Operand<'a, u32>,
     ) -> Search<'a> {
         Search {
             context: &self.context,
             order: Order::of::<K>(),
             finds_upper: false,
-            keys,
-            probes,
-            places,
+            keys: keys.into_slice(),
+            probes: probes.into_slice(),
+            places: places.into_slice(),
             key_count: None,
             common: Common::default(),
         }
@@ -74,9 +74,9 @@ impl<K: Key> Searcher<K> {
     /// ```
     pub fn upper_bounds<'a>(
         &'a self,
-        keys: Slice<'a>,
-        probes: Slice<'a>,
-        places: Slice<'a>,
+        keys: impl Operand<'a, K>,
+        probes: impl Operand<'a, K>,
+        places: impl Operand<'a, u32>,
     ) -> Search<'a> {
         Search { finds_upper: true, ..self.lower_bounds(keys, probes, places) }
     }
@@ -101,6 +101,8 @@ pub struct Search<'a> {
     key_count: Option<Count<'a>>,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] Search<'a>);
 
 impl<'a> Search<'a> {
     /// Takes the keys as sorted with the highest first.
@@ -134,8 +136,8 @@ impl<'a> Search<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep search");
-        let probes = planner.count(self.common.count, "probes", self.probes.len())?;
-        let keys = planner.count_called("key_count", self.key_count, "keys", self.keys.len())?;
+        let probes = planner.count(self.common.count, "probes", &[self.probes])?;
+        let keys = planner.count_called("key_count", self.key_count, "keys", &[self.keys])?;
         let size = self.order.format.bytes();
         let ranges = SearchParams {
             keys: planner.input("keys", self.keys, size, keys.limit.into())?,
@@ -143,6 +145,7 @@ impl<'a> Search<'a> {
             places: planner.output("places", self.places, 4, probes.limit.into())?,
             ..Default::default()
         };
+        planner.set_count(&[ranges.places], probes);
         let (order, finds_upper) = (&self.order, self.finds_upper);
         planner.run(SearchJob { order, finds_upper, counts: Counts::new(probes, keys), ranges })?;
         Ok(planner)

@@ -136,7 +136,7 @@ async fn select<K: Key>(
         let input = trip.upload("data", cast_slice(data))?;
         let slices =
             [Slice::new(&input, data.len()), Slice::new(&values, len), Slice::new(&indices, len)];
-        Selection::new(&context, order.clone(), k as u64, slices).rows(row_length).plan()
+        Selection::new(&context, order.clone(), k as u64, slices, 1).rows(row_length).plan()
     };
     let results = RoundTrip::run(&context, &queue, prepare).await?;
     Ok((results.vector(0), results.vector(1)))

@@ -32,7 +32,7 @@ impl<'a> LevelKeys<'a> {
         axis: Option<Axis>,
         count: Option<Count<'_>>,
     ) -> Result<([u64; 3], Option<Self>), Error> {
-        let count = planner.count(count, "input", input.len())?;
+        let count = planner.count_along(axis, count, "input", &[input])?;
         let keys = planner.input("input", input, order.format.bytes(), count.limit.into())?;
         let shape = axis.map_or(Ok([1, input.len(), 1]), |axis| axis.shape(input.len()))?;
         let level = LevelParams { count, keys, level_bits: 0 };

@@ -48,8 +48,9 @@ pub use sampler::{Logit, NO_TOKEN, Sample, Sampler, Sampling};
 pub use selection::Selection;
 pub use top_k::TopK;
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
+    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
+    Untyped, requirements, wgpu,
 };
 pub use upsweep_radix_sort::Key;
 #[doc(hidden)]

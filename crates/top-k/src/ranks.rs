@@ -1,7 +1,7 @@
 //! [`Ranks`], the builder of k-th values, medians and quantiles. The code calls all of these a *search by rank*. It
 //! checks the operands and runs a `TopKJob` or a `QuantilesJob`.
 
-use upsweep_kernels::internal::{Axis, Common, Planner};
+use upsweep_kernels::internal::{Axis, Common, Counted, OutputCount, Planner};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
@@ -43,6 +43,8 @@ pub struct Ranks<'a> {
     axis: Option<Axis>,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] Ranks<'a>);
 
 impl<'a> Ranks<'a> {
     pub(crate) fn new(
@@ -96,6 +98,8 @@ impl<'a> Ranks<'a> {
         let slots = self.wanted.results(length)?;
         let results = outer.saturating_mul(slots).saturating_mul(inner);
         let target = planner.output("values", self.values, self.order.format.bytes(), results)?;
+        let count = keys.map_or(Counted::fixed(0), |keys| keys.level.count);
+        planner.set_count(&[target], OutputCount::by_rows(count, length * inner, slots * inner));
         let Some(keys) = keys.filter(|_| slots > 0) else { return Ok(planner) };
         let outputs = Outputs {
             target,

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable};
-use upsweep_kernels::internal::{Axis, Common, Format, Planner, length, profile_of};
-use upsweep_kernels::{Bf16, Context, Error, F16, Slice, plan_methods};
+use upsweep_kernels::internal::{Axis, Common, Format, OutputCount, Planner, length, profile_of};
+use upsweep_kernels::{Bf16, Context, Error, F16, Operand, Slice, plan_methods};
 use upsweep_radix_sort::Key;
 
 use crate::sample_job::{LONGEST_ROW, SampleJob, SampleParams};
@@ -83,11 +83,13 @@ impl<T: Logit> Sampler<T> {
     #[doc(alias = "multinomial")]
     pub fn sample<'a>(
         &'a self,
-        logits: Slice<'a>,
-        settings: Slice<'a>,
-        randoms: Slice<'a>,
-        tokens: Slice<'a>,
+        logits: impl Operand<'a, T>,
+        settings: impl Operand<'a, Sampling>,
+        randoms: impl Operand<'a, f32>,
+        tokens: impl Operand<'a, u32>,
     ) -> Sample<'a> {
+        let (logits, settings, randoms, tokens) =
+            (logits.into_slice(), settings.into_slice(), randoms.into_slice(), tokens.into_slice());
         let (context, format) = (&self.context, Format::of::<T>());
         Sample {
             context,
@@ -131,6 +133,8 @@ pub struct Sample<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Sample<'a>);
+
 impl<'a> Sample<'a> {
     /// Draws a token from each run of `length` logits. Without this option, all the logits are one row.
     pub fn rows(self, length: impl TryInto<u64>) -> Self {
@@ -138,14 +142,19 @@ impl<'a> Sample<'a> {
     }
 
     plan_methods! {
-        /// The count is in logits, not in rows. A row that it cuts short draws among its live logits. Every row
-        /// gets a token whatever the count: a row that lies wholly past it gets [`NO_TOKEN`].
+        /// The count is in logits, unless it is made by [`Count::rows`](crate::Count::rows). A row that it cuts short
+        /// draws among its live logits. Every row gets a token whatever the count: a row that lies wholly past it gets [`NO_TOKEN`].
         'a, context
     }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, len) = (Planner::new(context, "upsweep sample"), self.logits.len());
-        let count = planner.count(self.common.count, "logits", len)?;
+        let count = planner.count_along(
+            self.rows.map(Axis::Rows),
+            self.common.count,
+            "logits",
+            &[self.logits],
+        )?;
         let logits = planner.input("logits", self.logits, self.format.bytes(), len)?;
         let [rows, row_length, _] =
             self.rows.map_or(Ok([1, len, 1]), |it| Axis::Rows(it).shape(len))?;
@@ -169,6 +178,10 @@ impl<'a> Sample<'a> {
             randoms: planner.input("randoms", self.randoms, 4, rows)?,
             tokens: planner.output("tokens", self.tokens, 4, rows)?,
         };
+        planner.set_count(
+            &[params.tokens],
+            OutputCount::by_rows(count, row_length, 1).written_whole(),
+        );
         planner.run(SampleJob { format: self.format, params })?;
         Ok(planner)
     }

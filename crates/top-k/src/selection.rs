@@ -1,6 +1,6 @@
 //! [`Selection`], the builder of a top-k. It checks the operands and runs one `TopKJob`.
 
-use upsweep_kernels::internal::{Axis, Common, Planner};
+use upsweep_kernels::internal::{Axis, Common, Counted, OutputCount, Planner};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
@@ -33,12 +33,15 @@ pub struct Selection<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Selection<'a>);
+
 impl<'a> Selection<'a> {
     pub(crate) fn new(
         context: &'a Context,
         order: Order,
         k: u64,
         [input, values, indices]: [Slice<'a>; 3],
+        index_words: u32,
     ) -> Self {
         Self {
             context,
@@ -47,7 +50,7 @@ impl<'a> Selection<'a> {
             input,
             values,
             indices,
-            index_words: 1,
+            index_words,
             is_sorted: true,
             axis: None,
             common: Common::default(),
@@ -119,6 +122,12 @@ impl<'a> Selection<'a> {
             slot_stride: inner as u32,
             ..Default::default()
         };
+        let count = keys.map_or(Counted::fixed(0), |keys| keys.level.count);
+        let live = match (outer, inner) {
+            (1, 1) => Counted { limit: count.limit.min(k as u32), ..count }.into(),
+            _ => OutputCount::by_rows(count, length * inner, k * inner),
+        };
+        planner.set_count(&[outputs.target, outputs.indices], live);
         if let Some(keys) = keys.filter(|_| k > 0) {
             // A fixed count may have shortened every line to fewer than `k` keys.
             let k = keys.lines.line_length.min(k as u32);

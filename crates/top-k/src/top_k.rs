@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use upsweep_kernels::internal::{length, profile_of};
-use upsweep_kernels::{Context, Error, Slice};
+use upsweep_kernels::{Context, Error, Indices, Operand};
 use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
 
@@ -37,18 +37,19 @@ impl<K: Key> TopK<K> {
     /// to `indices`. Ties go to the earlier index. `k` may be at most the length of a line. The [crate's front
     /// page](crate) has an example.
     #[doc(alias = "topk")]
-    pub fn largest<'a>(
+    pub fn largest<'a, I: Indices<'a>>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
-        indices: Slice<'a>,
+        values: impl Operand<'a, K>,
+        indices: I,
     ) -> Selection<'a> {
         Selection::new(
             &self.context,
             Order::of::<K>().descending(),
             length(k),
-            [input, values, indices],
+            [input.into_slice(), values.into_slice(), indices.into_slice()],
+            I::WORDS,
         )
     }
 
@@ -66,14 +67,20 @@ impl<K: Key> TopK<K> {
     /// assert_eq!(gpu.read_blocking(&indices)?, [1, 3, 2]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn smallest<'a>(
+    pub fn smallest<'a, I: Indices<'a>>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
-        indices: Slice<'a>,
+        values: impl Operand<'a, K>,
+        indices: I,
     ) -> Selection<'a> {
-        Selection::new(&self.context, Order::of::<K>(), length(k), [input, values, indices])
+        Selection::new(
+            &self.context,
+            Order::of::<K>(),
+            length(k),
+            [input.into_slice(), values.into_slice(), indices.into_slice()],
+            I::WORDS,
+        )
     }
 
     /// Writes each line's `k`-th smallest key to `values`. A `k` of 1 gives the smallest.
@@ -90,26 +97,32 @@ impl<K: Key> TopK<K> {
     #[doc(alias = "kthvalue")]
     pub fn kth_smallest<'a>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
+        values: impl Operand<'a, K>,
     ) -> Ranks<'a> {
-        Ranks::new(&self.context, Order::of::<K>(), Wanted::Kth(length(k)), input, values)
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Kth(length(k)),
+            input.into_slice(),
+            values.into_slice(),
+        )
     }
 
     /// Writes each line's `k`-th largest key to `values`. A `k` of 1 gives the largest.
     pub fn kth_largest<'a>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
+        values: impl Operand<'a, K>,
     ) -> Ranks<'a> {
         Ranks::new(
             &self.context,
             Order::of::<K>().descending(),
             Wanted::Kth(length(k)),
-            input,
-            values,
+            input.into_slice(),
+            values.into_slice(),
         )
     }
 
@@ -125,7 +138,11 @@ impl<K: Key> TopK<K> {
     /// assert_eq!(gpu.read_blocking(&median)?, [2.0]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn median<'a>(&'a self, input: Slice<'a>, values: Slice<'a>) -> Ranks<'a> {
+    pub fn median<'a>(
+        &'a self,
+        input: impl Operand<'a, K>,
+        values: impl Operand<'a, K>,
+    ) -> Ranks<'a> {
         self.quantiles(input, &[0.5], values)
     }
 
@@ -150,10 +167,16 @@ impl<K: Key> TopK<K> {
     /// ```
     pub fn quantiles<'a>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         fractions: &'a [f64],
-        values: Slice<'a>,
+        values: impl Operand<'a, K>,
     ) -> Ranks<'a> {
-        Ranks::new(&self.context, Order::of::<K>(), Wanted::Quantiles(fractions), input, values)
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Quantiles(fractions),
+            input.into_slice(),
+            values.into_slice(),
+        )
     }
 }

@@ -53,8 +53,9 @@
 //! | `ordered` | yes | Adds the scatters of `scatter-nd` that sort their indices first, which build the radix sort. |
 
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
+    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
+    Untyped, requirements, wgpu,
 };
 
 // One module for each crate.

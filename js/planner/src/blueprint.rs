@@ -32,7 +32,12 @@ pub(crate) fn to_js(blueprint: &Blueprint<JsValue>, given: &[CallerBuffer]) -> J
         BufferId::Operand(index) => operand(blueprint, index, given),
         BufferId::Own(index) => own(&blueprint.own[index]),
         // The placeholder, which fills bindings that a kernel declares but has no operand for.
-        _ => own(&OwnBuffer { size: PLACEHOLDER_SIZE, usage: BufferUsages::STORAGE, words: None }),
+        _ => own(&OwnBuffer {
+            size: PLACEHOLDER_SIZE,
+            usage: BufferUsages::STORAGE,
+            words: None,
+            is_scratch: false,
+        }),
     });
     object([
         ("label", blueprint.label.as_str().into()),

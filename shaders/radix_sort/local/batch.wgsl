@@ -27,7 +27,7 @@
 // False if the sorted keys are the whole result, because there are no values and keys that tie have the same bits.
 override UPS_NEEDS_ORIGINS: bool = true;
 
-struct UpsTeam {
+struct UpsRowTeam {
     first_thread: u32,
     threads: u32,
 }
@@ -75,7 +75,7 @@ fn ups_has_destination(i: u32) -> bool {
 // ---- The steps ----
 
 // Sets `ups_array_indices` for a striped tile of contiguous segments. This thread's team has the elements of `segment`.
-fn ups_find_striped_indices(team: UpsTeam, segment: UpsSpan) {
+fn ups_find_striped_indices(team: UpsRowTeam, segment: UpsSpan) {
     let own = ups_part(segment, (ups_thread - team.first_thread) * UPS_ITEMS, UPS_ITEMS);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_stage_put(ups_own_slot(i), select(UPS_NONE, own.first + i, i < own.len));
@@ -183,7 +183,7 @@ fn ups_merge_runs(start: u32, middle: u32, end: u32) -> array<u32, UPS_ITEMS> {
 }
 
 // One round of step 3, on runs of `width` threads. It ends with a barrier.
-fn ups_merge_round(team: UpsTeam, width: u32) {
+fn ups_merge_round(team: UpsRowTeam, width: u32) {
     let start = team.first_thread + ((ups_thread - team.first_thread) & ~(2u * width - 1u));
     let middle = start + width;
     let end = min(middle + width, team.first_thread + team.threads);
@@ -263,7 +263,7 @@ fn ups_move_from_origins() {
 
 // Sorts the elements of `ups_array_indices`. A thread without a segment is a team by itself, and `largest_team` is a
 // uniform bound on the threads of a team. All threads call this together.
-fn ups_sort_batch(team: UpsTeam, largest_team: u32) {
+fn ups_sort_batch(team: UpsRowTeam, largest_team: u32) {
     ups_load_batch();
     ups_sort_own_keys();
     for (var width = 1u; width < largest_team; width *= 2u) {

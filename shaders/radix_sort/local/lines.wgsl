@@ -21,7 +21,7 @@ fn ups_stored_slot(i: u32) -> u32 {
     return ups_striped(i);
 }
 
-fn ups_find_indices(first_line: u32, team: UpsTeam) {
+fn ups_find_indices(first_line: u32, team: UpsRowTeam) {
     let nth = ups_thread / ups_params.team_threads;
     let first = ups_line_start(first_line + nth, ups_params.line_length);
     ups_find_striped_indices(team, UpsSpan(first, ups_length_in_batch(first_line, nth)));
@@ -38,7 +38,7 @@ fn ups_stored_slot(i: u32) -> u32 {
     return ups_first_slot + i * ups_slot_step;
 }
 
-fn ups_find_indices(first_line: u32, team: UpsTeam) {
+fn ups_find_indices(first_line: u32, team: UpsRowTeam) {
     let across = ups_params.side_by_side;
     let threads = ups_params.team_threads;
     let nth = ups_thread / (across * threads) * across + ups_thread % across;
@@ -67,9 +67,9 @@ fn ups_sort_lines(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
     ups_enter(builtins);
     let first_line = ups_place_in_grid(group) * ups_params.batch_lines;
     let threads = ups_params.team_threads;
-    var team = UpsTeam(ups_thread, 1u);
+    var team = UpsRowTeam(ups_thread, 1u);
     if ups_thread < ups_params.batch_lines * threads {
-        team = UpsTeam(ups_thread - ups_thread % threads, threads);
+        team = UpsRowTeam(ups_thread - ups_thread % threads, threads);
     }
     ups_find_indices(first_line, team);
     ups_sort_batch(team, threads);

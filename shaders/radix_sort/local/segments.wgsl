@@ -62,7 +62,7 @@ fn ups_has_team_ended(owner: u32, place: u32) -> bool {
 
 // The part of a batch that one thread works on.
 struct UpsAssignment {
-    team: UpsTeam,
+    team: UpsRowTeam,
     segment: UpsSpan,
 }
 
@@ -86,9 +86,9 @@ fn ups_form_batch(own: UpsSpan, own_end: u32, first_place: u32) -> UpsAssignment
         ups_next_batch_put(0u, select(next, UPS_NONE, next == own_end));
     }
     if fits && place < end {
-        return UpsAssignment(UpsTeam(end - threads - first_place, threads), segment);
+        return UpsAssignment(UpsRowTeam(end - threads - first_place, threads), segment);
     }
-    return UpsAssignment(UpsTeam(ups_thread, 1u), UpsSpan());
+    return UpsAssignment(UpsRowTeam(ups_thread, 1u), UpsSpan());
 }
 
 @compute @workgroup_size(UPS_THREADS)
@@ -125,7 +125,7 @@ fn ups_sort_segments(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u)
     var next_place = 0u;
     while next_place != UPS_NONE {
         // If no segment needs more than one thread, each thread simply sorts its own.
-        var assigned = UpsAssignment(UpsTeam(ups_thread, 1u), own);
+        var assigned = UpsAssignment(UpsRowTeam(ups_thread, 1u), own);
         if largest_team > 1u {
             assigned = ups_form_batch(own, own_end, next_place);
             next_place = ups_next_batch_get()[0];

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use upsweep_slicing::{Arena, Window, window};
 
 use super::memory::{BufferId, Buffers, OwnBuffer, placeholder};
-use super::operands::checked_operand;
-use super::planner::{Operand, Planner, Step};
-use crate::operand::Buffer;
+use super::operands::{CheckedOperand, checked_operand};
+use super::planner::{Planner, Step};
 use crate::shader::{Binding, Kernel, Variant};
+use crate::slice::Buffer;
 use crate::{Error, Slice};
 
 /// A plan as plain data. `P` is the type of a pipeline, which differs between wgpu and the npm package.
@@ -34,8 +34,10 @@ pub struct Launch<P> {
     pub kernel: Arc<Kernel<P>>,
     /// The entries of the dispatch's bind group.
     pub entries: Vec<Entry>,
-    /// The number of workgroups, all in the x dimension.
+    /// The number of workgroups in the x dimension.
     pub workgroups: u32,
+    /// The numbers of workgroups in y and z, which are 1 except for a caller's own kernel.
+    pub height_and_depth: [u32; 2],
     /// For an indirect dispatch, the buffer and the byte offset of the arguments that replace `workgroups`.
     pub indirect: Option<(BufferId, u64)>,
 }
@@ -75,7 +77,7 @@ impl Planner<'_> {
     pub fn end_layout(&mut self, scratch: Option<Slice<'_>>) -> Result<(), Error> {
         if let Some(slice) = scratch {
             let operand = checked_operand("scratch", slice, 1, self.scratch_size()?)?;
-            self.shared_scratch = self.add_operand(Operand { written: true, ..operand })?;
+            self.shared_scratch = self.add_operand(CheckedOperand { written: true, ..operand })?;
         }
         self.relocate_crowded_operands()
     }
@@ -91,15 +93,25 @@ impl Planner<'_> {
         let params = buffers.add(4 * words.len() as u64, wgpu::BufferUsages::UNIFORM, &words)?;
         let mut launches = Vec::new();
         // A step without workgroups has no slices, and its kernel is never looked up.
-        for (step, slices) in self.steps.iter().zip(slices).filter(|it| !it.1.is_empty()) {
+        for (step, slices) in self.layout.steps.iter().zip(slices).filter(|it| !it.1.is_empty()) {
             let declared = kernel_of(&step.variant)?;
             let bound = self.storage_bindings(step, &declared.bindings, &buffers)?;
             let kernel = match self.bindings_to_widen(&bound)? {
                 names if names.is_empty() => declared.clone(),
+                names if step.variant.is_callers() => {
+                    let reason = format!(
+                        "`{}` is only read, but the kernel writes its buffer: declare it `read_write`",
+                        names[0]
+                    );
+                    return Err(Error::InvalidArgument { argument: "binding", reason });
+                }
                 names => kernel_of(&step.variant.clone().widen(names))?,
             };
             let indirect = step.indirect.map(|range| buffers.resolve(range)).transpose()?.flatten();
-            let uniform = kernel.bindings.iter().find(|it| it.is_uniform());
+            let uniform = kernel.bindings.iter().find(|it| step.is_params(it));
+            for it in bound.iter().filter(|it| it.binding.is_uniform()) {
+                buffers.allow_uniform(it.buffer);
+            }
             launches.extend(slices.iter().map(|slice| {
                 let uniform = uniform.map(|it| Entry {
                     binding: it.index,
@@ -111,12 +123,14 @@ impl Planner<'_> {
                     kernel: kernel.clone(),
                     entries: bound.iter().map(StorageBinding::entry).chain(uniform).collect(),
                     workgroups: slice.workgroups,
+                    height_and_depth: step.height_and_depth,
                     indirect: indirect.map(|(buffer, window)| (buffer, window.offset)),
                 }
             }));
         }
-        let operands = self.operands.iter().map(|it| (it.buffer.clone(), it.written)).collect();
-        Ok(Blueprint { label: self.label.to_string(), operands, own: buffers.own, launches })
+        let operands =
+            self.layout.operands.iter().map(|it| (it.buffer.clone(), it.written)).collect();
+        Ok(Blueprint { label: self.layout.label.to_string(), operands, own: buffers.own, launches })
     }
 
     /// Cuts each step into dispatches that keep the limit on workgroups, and gives each dispatch its own copy of
@@ -125,7 +139,7 @@ impl Planner<'_> {
         let alignment = self.profile().limits.min_uniform_buffer_offset_alignment;
         let mut arena = Arena::new(alignment);
         let (mut words, mut slices) = (Vec::new(), Vec::new());
-        for step in &self.steps {
+        for step in &self.layout.steps {
             let max_workgroups = self.profile().max_workgroups();
             let input = upsweep_slicing::Job::new(step.workgroups.into(), 1, max_workgroups);
             let slicing = input.params(4 * step.arguments.words.len() as u32, alignment).slice()?;
@@ -152,12 +166,13 @@ impl Planner<'_> {
         bindings: &'b [Binding],
         buffers: &Buffers<'_>,
     ) -> Result<Vec<StorageBinding<'b>>, Error> {
-        let bound = bindings.iter().filter(|it| !it.is_uniform()).map(|binding| {
+        let bound = bindings.iter().filter(|it| !step.is_params(it)).map(|binding| {
             let name = binding.name.as_str();
             let given =
                 step.arguments.bindings.iter().find(|it| name.strip_prefix("ups_") == Some(it.0));
-            let (argument, place) = match given {
-                Some(&(_, range)) => (self.name_of(range), buffers.resolve(range)?),
+            let numbered = step.numbered.iter().find(|it| it.0 == binding.index);
+            let (argument, place) = match given.map(|it| it.1).or(numbered.map(|it| it.1)) {
+                Some(range) => (self.name_of(range), buffers.resolve(range)?),
                 // Only kernels that the tests build with forced stalls have this binding.
                 None if name == "ups_fallbacks" => {
                     ("counter", Some((BufferId::Fallbacks, window(0, 4, 4)?)))
@@ -196,6 +211,13 @@ impl Planner<'_> {
         }
         let read_only = writable.iter().filter(|it| it.binding.is_read_only());
         Ok(read_only.map(|it| it.binding.name.clone()).collect())
+    }
+}
+
+impl Step {
+    /// Whether `binding` holds the step's parameters. A caller's own kernel has none, and binds its uniforms itself.
+    fn is_params(&self, binding: &Binding) -> bool {
+        binding.is_uniform() && !self.variant.is_callers()
     }
 }
 

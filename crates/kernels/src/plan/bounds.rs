@@ -2,6 +2,7 @@
 
 use super::planner::Planner;
 use crate::range::Range;
+use crate::slice::of_known_length;
 use crate::{Error, Slice};
 
 /// The caller's slices that say where the segments lie. All of them hold `u32` indices.
@@ -43,12 +44,16 @@ impl Planner<'_> {
     pub fn bounds(&mut self, slices: SegmentSlices<'_>) -> Result<Bounds, Error> {
         Ok(match slices {
             SegmentSlices::Offsets(offsets) => {
+                let offsets = of_known_length("segments", offsets)?;
                 Bounds::adjacent(self.input("segments", offsets, 4, offsets.len().max(1))?, 1)
             }
             SegmentSlices::Ranges(ranges) => {
+                let ranges = of_known_length("ranges", ranges)?;
                 Bounds::adjacent(self.input("ranges", ranges, 8, ranges.len())?, 2)
             }
             SegmentSlices::StartsAndEnds(starts, ends) => {
+                let (starts, ends) =
+                    (of_known_length("starts", starts)?, of_known_length("ends", ends)?);
                 let segments = starts.len().max(ends.len());
                 Bounds {
                     starts: self.input("starts", starts, 4, segments)?,
@@ -74,9 +79,9 @@ macro_rules! segment_methods {
         /// The offsets are `u32`, are read on every run, and are clamped to the count.
         ///
         $(#[$doc])*
-        pub fn segments(mut self, offsets: $crate::Slice<$lifetime>) -> Self {
+        pub fn segments(mut self, offsets: impl $crate::Operand<$lifetime, u32>) -> Self {
             self.common.one_of.note("segments");
-            self.$($field).+ = Some($crate::internal::SegmentSlices::Offsets(offsets));
+            self.$($field).+ = Some($crate::internal::SegmentSlices::Offsets(offsets.into_slice()));
             self
         }
 
@@ -87,9 +92,9 @@ macro_rules! segment_methods {
         /// segments may come in any order and leave gaps, and one that ends before it starts is empty.
         ///
         $(#[$doc])*
-        pub fn ranges(mut self, ranges: $crate::Slice<$lifetime>) -> Self {
+        pub fn ranges(mut self, ranges: impl $crate::Operand<$lifetime, [u32; 2]>) -> Self {
             self.common.one_of.note("ranges");
-            self.$($field).+ = Some($crate::internal::SegmentSlices::Ranges(ranges));
+            self.$($field).+ = Some($crate::internal::SegmentSlices::Ranges(ranges.into_slice()));
             self
         }
 
@@ -101,10 +106,11 @@ macro_rules! segment_methods {
         $(#[$doc])*
         pub fn starts_and_ends(
             mut self,
-            starts: $crate::Slice<$lifetime>,
-            ends: $crate::Slice<$lifetime>,
+            starts: impl $crate::Operand<$lifetime, u32>,
+            ends: impl $crate::Operand<$lifetime, u32>,
         ) -> Self {
             self.common.one_of.note("starts_and_ends");
+            let (starts, ends) = (starts.into_slice(), ends.into_slice());
             self.$($field).+ = Some($crate::internal::SegmentSlices::StartsAndEnds(starts, ends));
             self
         }

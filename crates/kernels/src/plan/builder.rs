@@ -2,10 +2,12 @@
 //! `scratch_size`, `plan`, `plan_async` and `warm_up`. A builder writes only `lay_out`, and `plan_methods!` defines
 //! the rest in terms of that.
 
+use super::lines::Axis;
 use super::one_of::OneOf;
 use super::planner::Planner;
 use super::record::Plan;
 use super::variant_list::VariantList;
+use super::warm_up::WarmUpCase;
 use crate::{Context, Count, Error, Slice};
 
 /// The options that every builder has.
@@ -21,31 +23,109 @@ pub struct Common<'a> {
     pub one_of: OneOf,
 }
 
-/// Lays an operation out with `lay_out`, and finishes the plan. If a tuned kernel does not build, the operation is
-/// laid out again for the portable path. `variants` is the list of the operation's crate.
-pub fn plan(
-    context: &Context,
-    scratch: Option<Slice<'_>>,
-    variants: &VariantList,
-    lay_out: impl Fn(&Context) -> Result<Planner<'_>, Error>,
-) -> Result<Plan, Error> {
-    let mut planner = lay_out(context)?;
-    variants.check(&planner);
-    match planner.finish(scratch) {
-        Err(error) if context.may_fall_back() && planner.has_unbuilt_kernel.get() => {
-            let portable = Context::portable(context.device());
-            let mut planner = lay_out(&portable)?;
-            // The caller sized the scratch for the tuned path. If it is too small for this one, allocate instead.
-            let needed = planner.scratch_size()?;
-            let plan = planner.finish(scratch.filter(|scratch| scratch.len() >= needed))?;
-            log::warn!(
-                "{} takes the portable path, as a kernel did not build: {error}",
-                plan.label
-            );
-            Ok(plan)
-        }
-        finished => finished,
+/// Lays an operation out for a context: for a case of a warm-up, or else at the caller's own size and shape.
+type LayOut<'a> = Box<dyn Fn(&Context, Option<WarmUpCase>) -> Result<Planner<'_>, Error> + 'a>;
+
+/// A builder, reduced to what is needed to plan it, to warm it up or to add it to a sequence.
+pub struct Recipe<'a> {
+    /// The context of the builder's primitive.
+    pub context: &'a Context,
+    /// The builder's common options.
+    pub common: Common<'a>,
+    /// The builder's axis, which a warm-up varies.
+    pub axis: Option<Axis>,
+    /// The list of variants of the operation's crate, unless its kernel is the caller's.
+    pub variants: Option<&'static VariantList>,
+    /// Checks the operands and runs the jobs.
+    pub jobs: LayOut<'a>,
+}
+
+/// The builder of any operation, which can be [added to a sequence](crate::Sequence::add).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not the builder of an operation",
+    label = "give a builder, without calling its `plan`"
+)]
+pub trait Operation {
+    #[doc(hidden)]
+    fn recipe(&self) -> Recipe<'_>;
+}
+
+impl<T: Operation> Operation for &T {
+    fn recipe(&self) -> Recipe<'_> {
+        T::recipe(self)
     }
+}
+
+impl<'a> Recipe<'a> {
+    /// Makes the recipe of an operation that has no options in common with others, and the same kernels at any size.
+    pub fn new(
+        context: &'a Context,
+        jobs: impl Fn(&Context) -> Result<Planner<'_>, Error> + 'a,
+    ) -> Self {
+        let jobs: LayOut<'a> = Box::new(move |context, _| jobs(context));
+        Self { context, common: Common::default(), axis: None, variants: None, jobs }
+    }
+
+    /// Sets the caller's name for the plan.
+    #[must_use]
+    pub fn labelled(mut self, label: Option<&'a str>) -> Self {
+        self.common.label = label;
+        self
+    }
+
+    /// Lays the whole operation out for `context`, with the steps that set the counts of its output arrays.
+    pub(crate) fn lay_out<'c>(
+        &self,
+        context: &'c Context,
+        case: Option<WarmUpCase>,
+    ) -> Result<Planner<'c>, Error> {
+        self.common.one_of.check()?;
+        let mut planner = (self.jobs)(context, case)?.labelled(self.common.label);
+        planner.write_output_counts().map(|()| planner)
+    }
+
+    /// In a test, panics if `planner` has a kind of variant that shader validation would miss.
+    pub(crate) fn check_variants(&self, planner: &Planner<'_>) {
+        self.variants.into_iter().for_each(|variants| variants.check(planner));
+    }
+
+    /// Lays the operation out for its own context, without touching the device.
+    pub fn planner(&self) -> Result<Planner<'a>, Error> {
+        self.lay_out(self.context, None)
+    }
+
+    /// Lays the operation out, and finishes the plan. If a tuned kernel does not build, the operation is laid out
+    /// again for the portable path.
+    pub fn plan(&self) -> Result<Plan, Error> {
+        let (mut planner, scratch) = (self.planner()?, self.common.scratch);
+        self.check_variants(&planner);
+        match planner.finish(scratch) {
+            Err(error) if self.context.may_fall_back() && planner.has_unbuilt_kernel.get() => {
+                let portable = Context::portable(self.context.device());
+                let mut planner = self.lay_out(&portable, None)?;
+                let scratch = planner.scratch_if_enough(scratch)?;
+                planner.finish(scratch).inspect(|plan| warn_of_fallback(plan, &error))
+            }
+            finished => finished,
+        }
+    }
+}
+
+impl Planner<'_> {
+    /// Returns `scratch` unless it is too small. A caller sizes scratch for the tuned path, so a plan that falls back to
+    /// the portable one may have to allocate instead.
+    pub(crate) fn scratch_if_enough<'s>(
+        &self,
+        scratch: Option<Slice<'s>>,
+    ) -> Result<Option<Slice<'s>>, Error> {
+        let needed = self.scratch_size()?;
+        Ok(scratch.filter(|scratch| scratch.len() >= needed))
+    }
+}
+
+/// Logs that `plan` takes the portable path because of `error`.
+pub(crate) fn warn_of_fallback(plan: &Plan, error: &Error) {
+    log::warn!("{} takes the portable path, as a kernel did not build: {error}", plan.label);
 }
 
 /// Calls `plan` until the device has accepted every kernel of the result. The loop ends because the cache remembers
@@ -57,6 +137,20 @@ pub async fn plan_async(plan: impl Fn() -> Result<Plan, Error>) -> Result<Plan, 
             return Ok(plan);
         }
     }
+}
+
+/// Lets a builder that has [`plan_methods!`] be added to a sequence. The arguments are the generic parameters of the
+/// `impl` in brackets, and the builder's type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! operation {
+    ([$($generics:tt)*] $builder:ty) => {
+        impl<$($generics)*> $crate::Operation for $builder {
+            fn recipe(&self) -> $crate::internal::Recipe<'_> {
+                self.own_recipe()
+            }
+        }
+    };
 }
 
 /// Defines the methods that every builder has. The builder must be `Clone`, and have the field `common` and a
@@ -72,7 +166,8 @@ pub async fn plan_async(plan: impl Fn() -> Result<Plan, Error>) -> Result<Plan, 
 macro_rules! plan_methods {
     ($(#[$count:meta])* $lifetime:lifetime, $($context:ident).+ $(, $($axis:ident).+)?) => {
         /// Takes only the first `count` elements of the input. The count is a number, or a `u32` on the GPU
-        /// that is read on every run. It is clamped to the input's length, and zero is valid.
+        /// that is read on every run. It is clamped to the input's length, and zero is valid. An `Array` with a count
+        /// of its own needs no such option: a number only limits it further, and a `u32` on the GPU replaces it.
         ///
         $(#[$count])*
         pub fn count(mut self, count: impl Into<$crate::Count<$lifetime>>) -> Self {
@@ -80,11 +175,11 @@ macro_rules! plan_methods {
             self
         }
 
-        /// Uses the caller's memory for temporary data, instead of allocating. The slice's length is in bytes, and
-        /// must be at least [`scratch_size`](Self::scratch_size). Scratch may hold anything before a run, so any
-        /// number of plans can share it.
-        pub fn scratch(mut self, bytes: $crate::Slice<$lifetime>) -> Self {
-            self.common.scratch = Some(bytes);
+        /// Uses the caller's memory for temporary data, instead of allocating. It must have at least
+        /// [`scratch_size`](Self::scratch_size) bytes, and a slice's length is in bytes. Scratch may hold anything
+        /// before a run, so any number of plans can share it.
+        pub fn scratch(mut self, bytes: impl $crate::IntoSlice<$lifetime>) -> Self {
+            self.common.scratch = Some($crate::internal::in_units_of(8, bytes.into_slice()));
             self
         }
 
@@ -107,8 +202,7 @@ macro_rules! plan_methods {
 
         #[doc(hidden)]
         pub fn internal_planner(&self) -> Result<$crate::internal::Planner<'_>, $crate::Error> {
-            self.common.one_of.check()?;
-            Ok(self.lay_out(&self.$($context).+)?.labelled(self.common.label))
+            self.own_recipe().planner()
         }
 
         /// Checks the arguments, compiles the kernels that the device does not have yet, and creates the buffers
@@ -119,11 +213,7 @@ macro_rules! plan_methods {
         /// or exceeds a limit of the device; if the options do not go together; or if the device refuses the work
         /// or is out of memory.
         pub fn plan(&self) -> Result<$crate::Plan, $crate::Error> {
-            static VARIANTS: $crate::internal::VariantList = $crate::internal::VariantList::new(crate::variants);
-            self.common.one_of.check()?;
-            $crate::internal::plan(&self.$($context).+, self.common.scratch, &VARIANTS, |context| {
-                Ok(self.lay_out(context)?.labelled(self.common.label))
-            })
+            self.own_recipe().plan()
         }
 
         /// Like [`plan`](Self::plan), but waits until a browser has compiled the kernels. If the browser refuses
@@ -145,16 +235,24 @@ macro_rules! plan_methods {
         /// # Errors
         /// Fails if an operand or an option is wrong, as in [`plan`](Self::plan), or if a kernel does not build.
         pub fn warm_up(&self) -> Result<(), $crate::Error> {
-            self.common.one_of.check()?;
-            let axis = None$(.or(self.$($axis).+))?;
-            $crate::internal::warm_up(&self.$($context).+, self.common.scratch, axis, &|context, case| {
-                let mut builder = self.clone();
-                if let Some(case) = case {
+            self.own_recipe().warm_up()
+        }
+
+        fn own_recipe(&self) -> $crate::internal::Recipe<'_> {
+            static VARIANTS: $crate::internal::VariantList = $crate::internal::VariantList::new(crate::variants);
+            $crate::internal::Recipe {
+                context: &self.$($context).+,
+                common: self.common,
+                axis: None$(.or(self.$($axis).+))?,
+                variants: Some(&VARIANTS),
+                jobs: Box::new(|context, case| {
+                    let Some(case) = case else { return self.lay_out(context) };
+                    let mut builder = self.clone();
                     builder.common.count = Some(case.count(self.common.count));
                     $(builder.$($axis).+ = case.axis;)?
-                }
-                builder.lay_out(context)
-            })
+                    builder.lay_out(context)
+                }),
+            }
         }
     };
 }

@@ -52,12 +52,16 @@ impl Planner<'_> {
     ///   nothing in the dispatch writes to the buffer.
     pub(super) fn relocate_crowded_operands(&mut self) -> Result<(), Error> {
         let alignment = self.profile().alignment();
-        let windows = self.operands.iter().map(|it| window(it.offset, it.size, alignment));
+        let windows = self.layout.operands.iter().map(|it| window(it.offset, it.size, alignment));
         let windows = windows.collect::<Result<Vec<_>, _>>()?;
+        // An operand that has been moved no longer crowds the others.
+        let mut in_place = Vec::from_iter(0..windows.len());
         for (index, own) in windows.iter().enumerate() {
-            let operand = &self.operands[index];
-            let in_same_buffer =
-                (0..windows.len()).filter(|&it| self.operands[it].buffer == operand.buffer);
+            let operand = &self.layout.operands[index];
+            let in_same_buffer = in_place
+                .iter()
+                .copied()
+                .filter(|&it| self.layout.operands[it].buffer == operand.buffer);
             let overlaps_another = |one: usize| {
                 in_same_buffer.clone().any(|it| it != one && windows[it].overlaps(&windows[one]))
             };
@@ -66,12 +70,13 @@ impl Planner<'_> {
             if !operand.small || !is_crowded {
                 continue;
             }
+            in_place.retain(|&it| it != index);
             let (memory, written) = (Memory::Operand(index), operand.written);
             let original = Range { memory, offset: operand.offset, size: operand.size, alignment };
             // The copy lies as far into its binding as the original, because the steps' parameters already hold
             // that offset.
             let private_copy = self.private(own.size / 4).part(own.lead.into(), original.size);
-            let bound = self.steps.iter_mut().flat_map(|step| &mut step.arguments.bindings);
+            let bound = self.layout.steps.iter_mut().flat_map(|step| &mut step.arguments.bindings);
             for (_, range) in bound.filter(|(_, range)| range.memory == memory) {
                 *range = private_copy.part(range.offset - original.offset, range.size);
             }
@@ -80,7 +85,7 @@ impl Planner<'_> {
             } else {
                 self.copy(original, private_copy)?;
                 // The copy is a single step, and must run first.
-                self.steps.rotate_right(1);
+                self.layout.steps.rotate_right(1);
             }
         }
         Ok(())

@@ -25,6 +25,16 @@ impl Axis {
         if matches!(self, Self::Rows(_)) { "rows" } else { "axis" }
     }
 
+    /// The number of elements for each index along `outer`, which is the unit of a count in rows.
+    pub fn row_length(self) -> u64 {
+        match self {
+            Self::Rows(length) => length,
+            Self::Middle([_, length, inner]) | Self::WarmUp([_, length, inner]) => {
+                length.saturating_mul(inner)
+            }
+        }
+    }
+
     /// Returns `[outer, length, inner]` for an array of `len` elements. Fails if the shape does not have exactly
     /// that many.
     pub fn shape(self, len: u64) -> Result<[u64; 3], Error> {

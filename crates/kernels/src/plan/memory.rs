@@ -36,6 +36,8 @@ pub struct OwnBuffer {
     pub usage: BufferUsages,
     /// The initial contents, or `None` if they are all zero.
     pub words: Option<Vec<u32>>,
+    /// Whether the contents matter only during a run, so that the steps of a sequence may share the buffer.
+    pub is_scratch: bool,
 }
 
 /// A buffer, and a byte offset in it.
@@ -67,7 +69,7 @@ impl<'a> Buffers<'a> {
         };
         // Without the caller's scratch, each allocation gets a buffer of its own, because together they may exceed
         // `max_buffer_size`.
-        for &size in &planner.scratch_sizes {
+        for &size in &planner.layout.scratch_sizes {
             let place = match shared {
                 _ if size == 0 => None,
                 Some(buffer) => Some((buffer, arena.push(size)?)),
@@ -75,8 +77,9 @@ impl<'a> Buffers<'a> {
             };
             buffers.scratch.push(place);
         }
-        for (index, words) in planner.private_words.iter().enumerate() {
-            let mut arguments = planner.steps.iter().filter_map(|step| step.indirect);
+        buffers.own.iter_mut().for_each(|own| own.is_scratch = true);
+        for (index, words) in planner.layout.private_words.iter().enumerate() {
+            let mut arguments = planner.layout.steps.iter().filter_map(|step| step.indirect);
             let mut usage = BufferUsages::STORAGE;
             if arguments.any(|range| range.memory == Memory::Private(index)) {
                 usage |= BufferUsages::INDIRECT;
@@ -102,13 +105,20 @@ impl<'a> Buffers<'a> {
         )?;
         // Mapping a buffer takes time, and a new buffer is already zero.
         let words = words.iter().any(|&word| word != 0).then(|| words.to_vec());
-        self.own.push(OwnBuffer { size, usage, words });
+        self.own.push(OwnBuffer { size, usage, words, is_scratch: false });
         Ok(BufferId::Own(self.own.len() - 1))
+    }
+
+    /// Lets `buffer` be bound as a uniform, if it is one that the plan creates.
+    pub(super) fn allow_uniform(&mut self, buffer: BufferId) {
+        if let BufferId::Own(index) = buffer {
+            self.own[index].usage |= BufferUsages::UNIFORM;
+        }
     }
 
     /// Returns the id of the buffer in which the operand `index` lies.
     fn of_operand(&self, index: usize) -> BufferId {
-        let operands = &self.planner.operands;
+        let operands = &self.planner.layout.operands;
         let first = operands.iter().position(|it| it.buffer == operands[index].buffer);
         BufferId::Operand(first.unwrap_or(index))
     }

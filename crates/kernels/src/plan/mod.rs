@@ -5,13 +5,15 @@
 //!
 //! 1. **Check the operands** (`operands.rs`). The builder's `lay_out` makes a `Planner` and gives it each of the
 //!    caller's slices. The planner checks usage, bounds and overlap, and returns a `Range`. A count becomes a
-//!    `Counted`, segments become `Bounds` (`bounds.rs`), and a tensor's axis becomes `Lines` (`lines.rs`).
+//!    `Counted` (`counts.rs`), segments become `Bounds` (`bounds.rs`), and a tensor's axis becomes `Lines`
+//!    (`lines.rs`).
 //! 2. **Lay out the work** (`planner.rs`). The builder hands those ranges to a `Job`, a reusable piece of a plan. A
 //!    job asks for scratch, runs other jobs, and adds *steps*. A step is a `Variant` (the recipe for a kernel), a
 //!    number of workgroups and the kernel's parameters. Nothing has touched the device so far, so `scratch_size`
 //!    stops here.
-//! 3. **End the layout** (`blueprint.rs`). The caller's scratch, if any, is checked. A small operand that lies too
-//!    close to another to be bound is moved to a private buffer, with a copy in or out (`copy.rs`).
+//! 3. **End the layout** (`blueprint.rs`). Output arrays get their counts (`counts.rs`), and the caller's scratch, if
+//!    any, is checked. A small operand that lies too close to another to be bound is moved to a private buffer, with
+//!    a copy in or out (`copy.rs`).
 //! 4. **Make the blueprint** (`blueprint.rs`, `memory.rs`). This is the plan as plain data: the buffers to create,
 //!    and each dispatch's kernel and bindings. All parameters go into one uniform buffer, and a step with more
 //!    workgroups than the device allows becomes several dispatches. The npm package stops here, and follows the
@@ -38,6 +40,7 @@ mod blueprint;
 mod bounds;
 mod builder;
 mod copy;
+mod counts;
 mod fill;
 mod lines;
 mod memory;
@@ -48,15 +51,21 @@ mod record;
 mod variant_list;
 mod warm_up;
 
+pub(crate) use bind::bind;
 pub use blueprint::{Blueprint, Entry, Launch};
 pub use bounds::{Bounds, SegmentSlices};
-pub use builder::{Common, plan, plan_async};
+pub(crate) use builder::warn_of_fallback;
+pub use builder::{Common, Operation, Recipe, plan_async};
 pub(crate) use copy::variant as copy_variant;
+pub(crate) use counts::variant as derive_count_variant;
+pub use counts::{OutputCount, ProducedCount};
 pub use fill::variant as fill_variant;
 pub use lines::{Axis, Lines};
 pub use memory::{BufferId, OwnBuffer};
 pub use operands::check_moved_words;
+pub(crate) use planner::Layout;
 pub use planner::{Job, Planner};
 pub use record::{Plan, dispatch_count};
 pub use variant_list::{VariantList, covering};
-pub use warm_up::{WarmUpCase, warm_up};
+pub use warm_up::WarmUpCase;
+pub(crate) use warm_up::{compile_ahead, kernels_of_every_layout};

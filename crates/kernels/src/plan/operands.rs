@@ -1,13 +1,80 @@
-//! The first step of planning: checks the caller's slices and counts, and turns them into ranges.
+//! The first step of planning: checks the caller's slices, and turns them into ranges.
 //!
 //! A builder calls one of these methods for each operand, with the operand's name for errors. Each slice must be in
 //! a storage buffer, aligned to 4 bytes, in bounds and long enough. An operand that is written must not overlap any
 //! other.
 
-use super::planner::{Operand, Planner};
+use super::counts::OutputCount;
+use super::planner::Planner;
 use crate::Error;
-use crate::operand::{Buffer, Count, CountSource, Slice};
-use crate::range::{Counted, Memory, Range};
+use crate::range::{Memory, Range};
+use crate::slice::{ArrayCount, ArrayInfo, Buffer, Slice, Word};
+
+/// One of the caller's slices, after it has been checked.
+#[derive(Clone)]
+pub(crate) struct CheckedOperand {
+    /// The name of the argument, for errors.
+    pub(crate) name: &'static str,
+    pub(crate) buffer: Buffer,
+    /// The offset in the buffer, in bytes.
+    pub(super) offset: u64,
+    /// The bytes that the operation uses, rounded up to whole words.
+    pub(crate) size: u64,
+    /// Whether the operation depends on what the operand held before.
+    pub(crate) read: bool,
+    pub(crate) written: bool,
+    /// Whether this is a count, a total or the like, which may lie closer to other operands than bindings can. The
+    /// planner moves such an operand to a private buffer if it has to.
+    pub(super) small: bool,
+    /// Whether this is the count of an input array. The operation may also write it, as the count of an output. It
+    /// then reads a private copy of the earlier value.
+    pub(super) is_followed_count: bool,
+    /// For an output that is an array, how its count is to be set.
+    pub(super) array: Option<ArrayOutput>,
+}
+
+/// An array that an operation fills.
+#[derive(Clone)]
+pub(super) struct ArrayOutput {
+    /// The array's whole length.
+    pub(super) len: u64,
+    pub(super) place: ArrayCount,
+    pub(super) count: OutputCount,
+}
+
+impl CheckedOperand {
+    fn overlaps(&self, buffer: &Buffer, offset: u64, size: u64) -> bool {
+        self.buffer == *buffer
+            && offset.max(self.offset) < (offset + size).min(self.offset + self.size)
+    }
+
+    /// Whether the operation overwrites `word` through this operand.
+    pub(crate) fn overwrites(&self, word: &Word) -> bool {
+        self.written && self.overlaps(&word.buffer, word.offset, 4)
+    }
+
+    /// Returns the place of the operand's first word.
+    pub(crate) fn word(&self) -> Word {
+        Word { buffer: self.buffer.clone(), offset: self.offset }
+    }
+}
+
+/// Checks the whole of `slice`, and returns its first `len` elements as an operand that is only written.
+fn checked_output(
+    argument: &'static str,
+    slice: Slice<'_>,
+    element_size: u64,
+    len: u64,
+) -> Result<CheckedOperand, Error> {
+    let operand = checked_operand(argument, slice, element_size, len)?;
+    let array = slice.array.map(|array| ArrayOutput {
+        len: slice.len,
+        place: array.count.clone(),
+        // Unless the builder says otherwise, all that it asks for is written.
+        count: OutputCount::fixed(len * element_size / array.element.size.max(1) as u64),
+    });
+    Ok(CheckedOperand { read: false, written: true, array, ..operand })
+}
 
 /// Fails if an element of `words` words is too large for one thread to move or compare in a loop.
 ///
@@ -37,7 +104,8 @@ impl Planner<'_> {
         self.add_operand(checked_operand(name, slice, element_size, len)?)
     }
 
-    /// Like [`input`](Self::input), but for an array that is written, and perhaps also read.
+    /// Like [`input`](Self::input), but for an array that is written. If the caller gave an `Array`, its count becomes
+    /// `len`, unless [`set_count`](Self::set_count) says otherwise.
     pub fn output(
         &mut self,
         name: &'static str,
@@ -45,10 +113,19 @@ impl Planner<'_> {
         element_size: u64,
         len: u64,
     ) -> Result<Range, Error> {
-        self.add_operand(Operand {
-            written: true,
-            ..checked_operand(name, slice, element_size, len)?
-        })
+        self.add_operand(checked_output(name, slice, element_size, len)?)
+    }
+
+    /// Like [`input`](Self::input), but for an array that is changed in place. An `Array` keeps its count.
+    pub fn in_place(
+        &mut self,
+        name: &'static str,
+        slice: Slice<'_>,
+        element_size: u64,
+        len: u64,
+    ) -> Result<Range, Error> {
+        let operand = checked_operand(name, slice, element_size, len)?;
+        self.add_operand(CheckedOperand { written: true, ..operand })
     }
 
     /// Adds an input and its output, and returns their ranges. If there is no output, or it starts where the input
@@ -65,7 +142,7 @@ impl Planner<'_> {
             let input = self.input(input_name, input, element_size, len)?;
             return Ok((input, self.output(output_name, output, element_size, len)?));
         }
-        let range = self.output(input_name, input, element_size, len)?;
+        let range = self.in_place(input_name, input, element_size, len)?;
         checked_operand(output_name, output, element_size, len)?;
         Ok((range, range))
     }
@@ -83,10 +160,9 @@ impl Planner<'_> {
         len: u64,
     ) -> Result<Range, Error> {
         let Some(slice) = slice else { return Ok(Range::NONE) };
-        self.add_operand(Operand {
-            written: true,
+        self.add_operand(CheckedOperand {
             small: true,
-            ..checked_operand(name, slice, element_size, len)?
+            ..checked_output(name, slice, element_size, len)?
         })
     }
 
@@ -97,76 +173,38 @@ impl Planner<'_> {
         slice: Slice<'_>,
         size: u64,
     ) -> Result<Range, Error> {
-        self.add_operand(Operand { small: true, ..checked_operand(name, slice, size, 1)? })
-    }
-
-    /// Checks the builder's option `count`, which says how many of the `len` elements of the operand `name` are
-    /// live. Without a count, all of them are.
-    pub fn count(
-        &mut self,
-        count: Option<Count<'_>>,
-        name: &'static str,
-        len: u64,
-    ) -> Result<Counted, Error> {
-        self.count_called("count", count, name, len)
-    }
-
-    /// Like [`count`](Self::count), but for an option that errors call `argument`.
-    pub fn count_called(
-        &mut self,
-        argument: &'static str,
-        count: Option<Count<'_>>,
-        name: &'static str,
-        len: u64,
-    ) -> Result<Counted, Error> {
-        self.capacity = self.capacity.max(len);
-        self.counted.get_or_insert(name);
-        let (word, limit) = match count.map(|count| count.0) {
-            None => (Range::NONE, len),
-            Some(CountSource::Fixed(count)) => (Range::NONE, count.min(len)),
-            Some(CountSource::Gpu(slice, _)) if slice.len() != 1 => {
-                let reason = format!("it has a length of {}: name one `u32`", slice.len());
-                return Err(Error::InvalidArgument { argument, reason });
-            }
-            Some(CountSource::Gpu(slice, most)) => {
-                (self.small_input(argument, slice, 4)?, most.min(len))
-            }
-        };
-        if limit > Self::MAX_LEN {
-            return Err(Error::TooLong { argument: name, len: limit, max: Self::MAX_LEN });
-        }
-        Ok(Counted { word, limit: limit as u32 })
+        self.add_operand(CheckedOperand { small: true, ..checked_operand(name, slice, size, 1)? })
     }
 
     /// Adds a checked operand and returns its range. Fails if it overlaps an earlier one, and either is written.
-    pub(super) fn add_operand(&mut self, operand: Operand) -> Result<Range, Error> {
-        let clash = self.operands.iter().find(|other| {
+    pub(crate) fn add_operand(&mut self, operand: CheckedOperand) -> Result<Range, Error> {
+        let clash = self.layout.operands.iter().find(|other| {
             (operand.written || other.written)
-                && other.buffer == operand.buffer
-                && operand.offset.max(other.offset)
-                    < (operand.offset + operand.size).min(other.offset + other.size)
+                && !(operand.is_followed_count || other.is_followed_count)
+                && other.overlaps(&operand.buffer, operand.offset, operand.size)
         });
         if let Some(other) = clash {
             return Err(Error::Overlap { first: other.name, second: operand.name });
         }
-        let range = self.range(Memory::Operand(self.operands.len()), operand.offset, operand.size);
-        self.operands.push(operand);
+        let range =
+            self.range(Memory::Operand(self.layout.operands.len()), operand.offset, operand.size);
+        self.layout.operands.push(operand);
         Ok(range)
     }
 }
 
 /// Checks the whole of `slice`, and returns its first `len` elements as a read-only operand.
-pub(super) fn checked_operand(
+pub(crate) fn checked_operand(
     argument: &'static str,
     slice: Slice<'_>,
     element_size: u64,
     len: u64,
-) -> Result<Operand, Error> {
-    let (buffer, buffer_size, is_storage) = match slice.buffer {
-        Buffer::Wgpu(it) => {
-            (Buffer::Wgpu(it.clone()), it.size(), it.usage().contains(wgpu::BufferUsages::STORAGE))
-        }
-        Buffer::Described(it) => (Buffer::Described(it), it.size, it.is_storage),
+) -> Result<CheckedOperand, Error> {
+    let slice = with_element_size(argument, slice, element_size, len)?;
+    let (buffer_size, is_storage) = match slice.buffer {
+        Buffer::Wgpu(it) => (it.size(), it.usage().contains(wgpu::BufferUsages::STORAGE)),
+        Buffer::Described(it) => (it.size, it.is_storage),
+        Buffer::Temporary(it) => (it.size, true),
     };
     let offset = slice.offset();
     if !is_storage {
@@ -188,5 +226,38 @@ pub(super) fn checked_operand(
     if len > Planner::MAX_LEN && argument != "scratch" {
         return Err(Error::TooLong { argument, len, max: Planner::MAX_LEN });
     }
-    Ok(Operand { name: argument, buffer, offset, size: bytes(len), written: false, small: false })
+    Ok(CheckedOperand {
+        name: argument,
+        buffer: slice.buffer.owned(),
+        offset,
+        size: bytes(len),
+        read: true,
+        written: false,
+        small: false,
+        is_followed_count: false,
+        array: None,
+    })
+}
+
+/// Fails if `slice` is an array whose elements do not have `element_size` bytes. Where only one element is wanted, such
+/// as a block of parameters, the whole array may also make up that element.
+fn with_element_size<'a>(
+    argument: &'static str,
+    slice: Slice<'a>,
+    element_size: u64,
+    len: u64,
+) -> Result<Slice<'a>, Error> {
+    let Some(ArrayInfo { element, type_name, .. }) = slice.array else { return Ok(slice) };
+    match element.size as u64 {
+        size if size == element_size => Ok(slice),
+        size if len == 1 && size.saturating_mul(slice.len) == element_size => {
+            Ok(Slice { len: 1, ..slice })
+        }
+        size => {
+            let reason = format!(
+                "it is an array of `{type_name}`, which has {size} bytes: give elements of {element_size} bytes"
+            );
+            Err(Error::InvalidArgument { argument, reason })
+        }
+    }
 }

@@ -8,37 +8,28 @@ use std::cell::Cell;
 
 use upsweep_slicing::Arena;
 
+use super::counts::CountLedger;
+use super::operands::CheckedOperand;
 use crate::Error;
 use crate::context::Context;
 use crate::error::within_limit;
-use crate::operand::Buffer;
 use crate::profile::Profile;
 use crate::range::{Memory, Range};
 use crate::shader::{Arguments, Variant};
 
-/// One of the caller's slices, after it has been checked.
-pub(super) struct Operand {
-    /// The name of the argument, for errors.
-    pub(super) name: &'static str,
-    pub(super) buffer: Buffer,
-    /// The offset in the buffer, in bytes.
-    pub(super) offset: u64,
-    /// The bytes that the operation uses, rounded up to whole words.
-    pub(super) size: u64,
-    pub(super) written: bool,
-    /// Whether this is a count, a total or the like, which may lie closer to other operands than bindings can. The
-    /// planner moves such an operand to a private buffer if it has to.
-    pub(super) small: bool,
-}
-
 /// One kernel over some workgroups. A step becomes several dispatches if it has more workgroups than the device
 /// allows in one, and none if it has no workgroups.
+#[derive(Clone)]
 pub(super) struct Step {
     pub(super) variant: Variant,
     pub(super) workgroups: u32,
+    /// The workgroups in y and z, which are 1 except for a caller's own kernel.
+    pub(super) height_and_depth: [u32; 2],
     /// For an indirect dispatch, the three words that replace `workgroups`.
     pub(super) indirect: Option<Range>,
     pub(super) arguments: Arguments,
+    /// For a caller's own kernel, which has no parameters, the range for each number of a binding.
+    pub(super) numbered: Vec<(u32, Range)>,
 }
 
 /// A reusable piece of a plan, which works on checked ranges. Each builder hands its work to a job, and a job may
@@ -48,31 +39,34 @@ pub trait Job {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error>;
 }
 
-/// Lays out a plan. Nothing is compiled or allocated before [`finish`](Self::finish), so the same
-/// layout also answers [`scratch_size`](Self::scratch_size).
-pub struct Planner<'a> {
-    pub(super) context: &'a Context,
+/// All that the jobs of one operation have asked for. A sequence keeps the layout of each step until it is planned.
+#[derive(Clone, Default)]
+pub(crate) struct Layout {
     /// The name of the plan in profilers and debuggers.
-    pub(super) label: Cow<'static, str>,
-    /// The length of the longest slice that a count applies to. A warm-up tries sizes up to this one.
-    pub(super) capacity: u64,
-    /// The name of the operand that the first count applies to.
-    pub(super) counted: Option<&'static str>,
-    pub(super) operands: Vec<Operand>,
+    pub(crate) label: Cow<'static, str>,
+    pub(crate) operands: Vec<CheckedOperand>,
     /// The size in bytes of each scratch allocation. An allocation that is reused has the largest size asked of it.
     pub(super) scratch_sizes: Vec<u64>,
-    /// The indices of the scratch allocations that the running jobs hold, as a stack.
-    live_scratch: Vec<usize>,
-    /// The caller's scratch, or [`Range::NONE`] if the plan allocates its own.
-    pub(super) shared_scratch: Range,
     /// What each private buffer holds before the first run.
     pub(super) private_words: Vec<Vec<u32>>,
     pub(super) steps: Vec<Step>,
     /// Variants that are compiled with the plan although it does not run them.
     pub(super) prepared: Vec<Variant>,
+    pub(crate) counts: CountLedger,
+}
+
+/// Lays out a plan. Nothing is compiled or allocated before [`finish`](Self::finish), so the same
+/// layout also answers [`scratch_size`](Self::scratch_size).
+pub struct Planner<'a> {
+    pub(crate) context: &'a Context,
+    pub(crate) layout: Layout,
+    /// The indices of the scratch allocations that the running jobs hold, as a stack.
+    live_scratch: Vec<usize>,
+    /// The caller's scratch, or [`Range::NONE`] if the plan allocates its own.
+    pub(super) shared_scratch: Range,
     /// Whether [`finish`](Self::finish) failed because a kernel did not build, so that the portable path is worth
     /// trying.
-    pub(super) has_unbuilt_kernel: Cell<bool>,
+    pub(crate) has_unbuilt_kernel: Cell<bool>,
 }
 
 impl<'a> Planner<'a> {
@@ -82,26 +76,27 @@ impl<'a> Planner<'a> {
 
     /// Starts an empty plan. `label` names it in profilers and debuggers.
     pub fn new(context: &'a Context, label: &'static str) -> Self {
+        Self::resume(context, Layout { label: label.into(), ..Layout::default() })
+    }
+
+    /// Goes on with a layout that an earlier planner made for the same context.
+    pub(crate) fn resume(context: &'a Context, layout: Layout) -> Self {
         Self {
             context,
-            label: label.into(),
-            capacity: 0,
-            counted: None,
-            operands: Vec::new(),
-            scratch_sizes: Vec::new(),
+            layout,
             live_scratch: Vec::new(),
             shared_scratch: Range::NONE,
-            private_words: Vec::new(),
-            steps: Vec::new(),
-            prepared: Vec::new(),
             has_unbuilt_kernel: Cell::new(false),
         }
     }
 
     /// Replaces the label by the caller's, if there is one.
     #[must_use]
-    pub fn labelled(self, label: Option<&str>) -> Self {
-        Self { label: label.map_or(self.label, |label| label.to_owned().into()), ..self }
+    pub fn labelled(mut self, label: Option<&str>) -> Self {
+        if let Some(label) = label {
+            self.layout.label = label.to_owned().into();
+        }
+        self
     }
 
     /// The profile of the device that the plan is for.
@@ -125,7 +120,7 @@ impl<'a> Planner<'a> {
     /// Allocates `words` words of temporary memory. They hold garbage until the current job writes them, and belong
     /// to that job until it ends.
     pub fn scratch(&mut self, words: u64) -> Range {
-        let (size, sizes) = (4 * words, &mut self.scratch_sizes);
+        let (size, sizes) = (4 * words, &mut self.layout.scratch_sizes);
         // Reuse the released allocation that is closest in size, growing it if necessary, or else add one.
         let free = (0..sizes.len()).filter(|index| !self.live_scratch.contains(index));
         let index = free.min_by_key(|&index| sizes[index].abs_diff(size)).unwrap_or(sizes.len());
@@ -144,8 +139,8 @@ impl<'a> Planner<'a> {
     /// Like [`private`](Self::private), but the buffer starts out holding `words`.
     pub fn table(&mut self, words: Vec<u32>) -> Range {
         let range =
-            self.range(Memory::Private(self.private_words.len()), 0, 4 * words.len() as u64);
-        self.private_words.push(words);
+            self.range(Memory::Private(self.layout.private_words.len()), 0, 4 * words.len() as u64);
+        self.layout.private_words.push(words);
         range
     }
 
@@ -174,15 +169,16 @@ impl<'a> Planner<'a> {
     /// the operands, so this is the largest one. Among equally large ones it is the one that the count applies to,
     /// or else the first.
     pub(super) fn largest_operand(&self) -> &'static str {
-        let arrays = self.operands.iter().rev().filter(|it| it.name != "scratch");
-        let largest = arrays.max_by_key(|it| (it.size, Some(it.name) == self.counted));
+        let arrays = self.layout.operands.iter().rev().filter(|it| it.name != "scratch");
+        let largest =
+            arrays.max_by_key(|it| (it.size, Some(it.name) == self.layout.counts.counted));
         largest.map_or("input", |it| it.name)
     }
 
     /// Returns the name by which errors refer to `range`.
     pub(super) fn name_of(&self, range: Range) -> &'static str {
         match range.memory {
-            Memory::Operand(index) => self.operands[index].name,
+            Memory::Operand(index) => self.layout.operands[index].name,
             _ => "scratch",
         }
     }
@@ -224,7 +220,15 @@ impl<'a> Planner<'a> {
         // Pad the uniform struct to a multiple of 16 bytes.
         arguments.words.resize(arguments.words.len().next_multiple_of(4), 0);
         let variant = variant.in_dialect_of(self.profile());
-        self.steps.push(Step { variant, workgroups, indirect: None, arguments });
+        let step = Step {
+            variant,
+            workgroups,
+            height_and_depth: [1, 1],
+            indirect: None,
+            arguments,
+            numbered: Vec::new(),
+        };
+        self.layout.steps.push(step);
         Ok(())
     }
 
@@ -237,20 +241,41 @@ impl<'a> Planner<'a> {
         arguments: impl Into<Arguments>,
     ) -> Result<(), Error> {
         self.dispatch(variant, 1, arguments)?;
-        self.steps.last_mut().into_iter().for_each(|step| step.indirect = Some(grid));
+        self.layout.steps.last_mut().into_iter().for_each(|step| step.indirect = Some(grid));
+        Ok(())
+    }
+
+    /// Adds a step that runs a caller's own kernel on a `grid` of workgroups, or on the one in `indirect`. The kernel
+    /// gets each of `numbered` at that binding, so the ranges must be aligned.
+    pub(crate) fn dispatch_callers(
+        &mut self,
+        variant: Variant,
+        ([workgroups, height, depth], indirect): ([u32; 3], Option<Range>),
+        numbered: Vec<(u32, Range)>,
+    ) -> Result<(), Error> {
+        self.dispatch(variant, workgroups, Arguments::default())?;
+        let step = self.layout.steps.pop().expect("it was just added");
+        self.layout.steps.push(Step {
+            height_and_depth: [height, depth],
+            indirect,
+            numbered,
+            ..step
+        });
         Ok(())
     }
 
     /// Lists the variants of the plan's steps, followed by those that it [prepares](Self::prepare).
     pub fn variants(&self) -> impl Iterator<Item = &Variant> {
-        self.steps.iter().map(|step| &step.variant).chain(&self.prepared)
+        self.layout.steps.iter().map(|step| &step.variant).chain(&self.layout.prepared)
     }
 
     /// Compiles `variants` along with the plan without running them, so that a later plan of another shape does not
     /// have to wait for the compiler.
     pub fn prepare(&mut self, variants: Vec<Variant>) {
         let profile = self.profile();
-        self.prepared.extend(variants.into_iter().map(|variant| variant.in_dialect_of(profile)));
+        self.layout
+            .prepared
+            .extend(variants.into_iter().map(|variant| variant.in_dialect_of(profile)));
     }
 
     /// Returns the bytes of scratch that a caller must give the plan. The size includes room for alignment, so that
@@ -258,7 +283,7 @@ impl<'a> Planner<'a> {
     pub fn scratch_size(&self) -> Result<u64, Error> {
         let alignment = self.profile().alignment();
         let mut arena = Arena::new(alignment);
-        for &size in self.scratch_sizes.iter().filter(|&&size| size > 0) {
+        for &size in self.layout.scratch_sizes.iter().filter(|&&size| size > 0) {
             arena.push(size)?;
         }
         Ok(if arena.size() == 0 { 0 } else { arena.size() + u64::from(alignment) })

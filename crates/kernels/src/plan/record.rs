@@ -33,8 +33,9 @@ pub(super) struct Dispatch {
     /// Whether the device has accepted the pipeline, which a browser says only later.
     pub(super) status: Arc<BuildStatus>,
     pub(super) bind_group: wgpu::BindGroup,
-    pub(super) workgroups: u32,
-    /// For an indirect dispatch, the buffer and the byte offset of the arguments that replace `workgroups`.
+    /// The numbers of workgroups in x, y and z.
+    pub(super) grid: [u32; 3],
+    /// For an indirect dispatch, the buffer and the byte offset of the arguments that replace `grid`.
     pub(super) indirect: Option<(wgpu::Buffer, u64)>,
 }
 
@@ -75,9 +76,10 @@ impl Plan {
         for dispatch in &self.dispatches {
             pass.set_pipeline(&dispatch.pipeline);
             pass.set_bind_group(0, &dispatch.bind_group, &[]);
+            let [x, y, z] = dispatch.grid;
             match &dispatch.indirect {
                 Some((buffer, offset)) => pass.dispatch_workgroups_indirect(buffer, *offset),
-                None => pass.dispatch_workgroups(dispatch.workgroups, 1, 1),
+                None => pass.dispatch_workgroups(x, y, z),
             }
         }
     }

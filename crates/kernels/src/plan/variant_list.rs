@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Mutex;
 
 use super::planner::Planner;
-use super::{copy, fill};
+use super::{copy, counts, fill};
 use crate::profile::Profile;
 use crate::shader::{Variant, VariantKind};
 use crate::threads::lock;
@@ -41,8 +41,8 @@ impl VariantList {
                 let profile = Profile::all().into_iter().nth(*profiles);
                 let profile =
                     profile.unwrap_or_else(|| panic!("add {kind:?} to the crate's `variants`"));
-                let variants =
-                    (self.variants)(&profile).into_iter().chain([copy::variant(), fill::variant()]);
+                let shared = [copy::variant(), fill::variant(), counts::variant()];
+                let variants = (self.variants)(&profile).into_iter().chain(shared);
                 listed.extend(variants.flat_map(|it| it.kinds(true)));
                 *profiles += 1;
             }

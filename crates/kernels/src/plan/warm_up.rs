@@ -13,10 +13,11 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::builder::Recipe;
 use super::fill;
 use super::lines::Axis;
 use super::planner::Planner;
-use crate::operand::CountSource;
+use crate::count::CountSource;
 use crate::shader::Cached;
 use crate::threads::lock;
 use crate::{Context, Count, Error, Slice};
@@ -37,28 +38,30 @@ impl WarmUpCase {
     /// Returns a count that limits the input to this size. The count is on the GPU if the caller's is, because that
     /// may change the kernels.
     pub fn count(self, callers: Option<Count<'_>>) -> Count<'_> {
-        match callers {
-            Some(Count(CountSource::Gpu(word, _))) => Count(CountSource::Gpu(word, self.len)),
-            _ => Count::fixed(self.len),
-        }
+        let on_gpu = callers.filter(|count| !matches!(count.source, CountSource::Fixed(_)));
+        Count { most: self.len, ..on_gpu.unwrap_or(Count::fixed(self.len)) }
     }
 }
-
-/// Lays the operation out for a case, or at the caller's own size and shape if there is none.
-type LayOut<'a> = &'a dyn Fn(&Context, Option<WarmUpCase>) -> Result<Planner<'_>, Error>;
 
 /// A set of kernels, each identified by its address in the cache.
 type Kernels = BTreeSet<usize>;
 
-/// Compiles every kernel that `lay_out` needs at any size and shape within the caller's slices. `axis` is the
-/// caller's own. If a tuned kernel does not build, the portable path is warmed up instead, as plans will take that.
-pub fn warm_up(
+impl Recipe<'_> {
+    /// Compiles every kernel that the operation needs at any size and shape within the caller's slices.
+    pub fn warm_up(&self) -> Result<(), Error> {
+        compile_ahead(self.context, |context| {
+            kernels_of_every_layout(context, self.common.scratch, self)
+        })
+    }
+}
+
+/// Compiles the kernels that `find` returns for `context`. If a tuned kernel does not build, the portable path is
+/// warmed up instead, as plans will take that.
+pub(crate) fn compile_ahead(
     context: &Context,
-    scratch: Option<Slice<'_>>,
-    axis: Option<Axis>,
-    lay_out: LayOut<'_>,
+    find: impl Fn(&Context) -> Result<Vec<Cached>, Error>,
 ) -> Result<(), Error> {
-    let built = match kernels_of_every_layout(context, scratch, axis, lay_out) {
+    let built = match find(context) {
         Ok(kernels) => match &context.warm_ups {
             Some(listed) => {
                 lock(listed).extend(kernels.iter().map(|it| it.pipeline.variant.clone()));
@@ -66,24 +69,24 @@ pub fn warm_up(
             }
             None => context.cache().compile_all(&kernels, context.profile.is_web()),
         },
-        Err(shader_error @ Error::Shader { .. }) => Err(shader_error),
+        Err(error) if error.is_in_shader() => Err(error),
         Err(wrong_argument) => return Err(wrong_argument),
     };
     match built {
         Err(_) if context.may_fall_back() => {
-            warm_up(&Context::portable(context.device()), scratch, axis, lay_out)
+            compile_ahead(&Context::portable(context.device()), find)
         }
         built => built,
     }
 }
 
 /// Searches the sizes and shapes, and returns every kernel that one of them needs. None is compiled here.
-fn kernels_of_every_layout(
+pub(crate) fn kernels_of_every_layout(
     context: &Context,
     scratch: Option<Slice<'_>>,
-    axis: Option<Axis>,
-    lay_out: LayOut<'_>,
+    recipe: &Recipe<'_>,
 ) -> Result<Vec<Cached>, Error> {
+    let axis = recipe.axis;
     let (found, shader_error) = (RefCell::new(BTreeMap::new()), OnceCell::new());
     // Each layout is taken as far as its blueprint, because its bindings decide whether a variant is widened.
     let collect = |mut planner: Planner<'_>| -> Result<Kernels, Error> {
@@ -95,16 +98,17 @@ fn kernels_of_every_layout(
         };
         Ok(planner.kernels()?.1.into_iter().map(keep).collect())
     };
-    let own = lay_out(context, None)?;
-    let capacity = own.capacity.min(Planner::MAX_LEN);
+    let own = recipe.lay_out(context, None)?;
+    let capacity = own.layout.counts.capacity.min(Planner::MAX_LEN);
     collect(own)?;
     // A shape that the other slices or options do not allow is one that no plan will have, so its error is ignored.
     // Only an error in a shader counts.
     let attempt =
-        |len, axis| match lay_out(context, Some(WarmUpCase { len, axis })).and_then(collect) {
+        |len, axis| match recipe.lay_out(context, Some(WarmUpCase { len, axis })).and_then(collect)
+        {
             Ok(kernels) => kernels,
             Err(error) => {
-                if matches!(error, Error::Shader { .. }) {
+                if error.is_in_shader() {
                     shader_error.get_or_init(|| error);
                 }
                 Kernels::new()

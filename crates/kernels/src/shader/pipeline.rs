@@ -121,8 +121,8 @@ impl Kernel<Pipeline> {
                 // The values of `override`s are written into the source instead, because Safari refuses a constant
                 // for an `override` that the entry point does not use.
                 constants: &[],
-                // Every kernel writes its workgroup memory before it reads it.
-                zero_initialize_workgroup_memory: false,
+                // Upsweep's kernels write their workgroup memory before they read it. A caller's may rely on zeros.
+                zero_initialize_workgroup_memory: self.pipeline.variant.is_callers(),
             },
             cache,
         });

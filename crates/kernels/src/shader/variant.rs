@@ -95,6 +95,19 @@ impl Variant {
         }
     }
 
+    /// The name that the entry point of a caller's own kernel is given.
+    pub(crate) const CALLERS_ENTRY: &'static str = "ups_callers_kernel";
+
+    /// Makes the variant of a caller's own kernel, which has nothing of Upsweep's in it.
+    pub(crate) fn callers(code: Arc<UserCode>) -> Self {
+        Self::new(File::EMPTY, Self::CALLERS_ENTRY).user_code(code).rolled()
+    }
+
+    /// Whether the variant is a caller's own kernel.
+    pub fn is_callers(&self) -> bool {
+        self.entry == Self::CALLERS_ENTRY
+    }
+
     /// Chooses the forms of the broadcast and the vote that the device's compiler gets right. The planner does this
     /// for every step.
     pub fn in_dialect_of(self, profile: &Profile) -> Self {

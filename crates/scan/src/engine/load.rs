@@ -6,7 +6,7 @@
 use upsweep_kernels::internal::shaders::scan::{scan_element, scan_flags};
 use upsweep_kernels::internal::{
     Arguments, ElementType, Planner, Range, UserFunction, Variant, Wanted, check_moved_words,
-    with_len,
+    element_of, with_len,
 };
 use upsweep_kernels::{Error, Slice, params};
 
@@ -133,6 +133,12 @@ impl Flags {
         bits: u32,
         len: u64,
     ) -> Result<Self, Error> {
+        if let Some(element) = element_of(slice).filter(|it| 8 * it.size != bits as usize) {
+            let reason = format!(
+                "it is an array of {element}, but each flag has {bits} bits: leave out `byte_flags`"
+            );
+            return Err(Error::InvalidArgument { argument, reason });
+        }
         let words = |flags: u64| flags.div_ceil((32 / bits).into());
         let in_words = with_len(slice, words(slice.len()));
         let flags = planner.input(argument, in_words, 4, words(len.min(slice.len())))?;
@@ -255,6 +261,10 @@ pub(crate) struct KeySlice<'a>(Slice<'a>, ElementType);
 impl<'a> KeySlice<'a> {
     pub(crate) fn of(keys: Slice<'a>, ty: ElementType) -> Self {
         Self(keys, ty)
+    }
+
+    pub(crate) fn slice(&self) -> Slice<'a> {
+        self.0
     }
 
     /// Checks the first `len` keys.

@@ -1,7 +1,7 @@
 //! [`Expander`], the entry point of expansions, and its builder.
 
-use upsweep_kernels::internal::{Common, Planner, Range, profile_of};
-use upsweep_kernels::{Context, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Common, Counted, Planner, ProducedCount, Range, profile_of};
+use upsweep_kernels::{Context, CountOutput, Error, Operand, Slice, plan_methods};
 
 use super::job::{ExpandJob, ExpandParams};
 
@@ -45,10 +45,12 @@ impl Expander {
     /// ```
     pub fn expand<'a>(
         &'a self,
-        counts: Slice<'a>,
-        owners: Slice<'a>,
-        total: Slice<'a>,
+        counts: impl Operand<'a, u32>,
+        owners: impl Operand<'a, u32>,
+        total: impl CountOutput<'a>,
     ) -> Expansion<'a> {
+        let (counts, owners, total) =
+            (counts.into_slice(), owners.into_slice(), total.into_count_output());
         let context = &self.context;
         Expansion {
             context,
@@ -72,16 +74,18 @@ pub struct Expansion<'a> {
     context: &'a Context,
     counts: Slice<'a>,
     owners: Slice<'a>,
-    total: Slice<'a>,
+    total: Option<Slice<'a>>,
     ranks: Option<Slice<'a>>,
     clamped: bool,
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Expansion<'a>);
+
 impl<'a> Expansion<'a> {
     /// Also writes each output's rank among the outputs of its owner, from 0. `ranks` must be as long as `owners`.
-    pub fn ranks(self, ranks: Slice<'a>) -> Self {
-        Self { ranks: Some(ranks), ..self }
+    pub fn ranks(self, ranks: impl Operand<'a, u32>) -> Self {
+        Self { ranks: Some(ranks.into_slice()), ..self }
     }
 
     /// Clamps the total to the length of `owners`, as draw arguments need.
@@ -97,15 +101,22 @@ impl<'a> Expansion<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep expansion");
-        let count = planner.count(self.common.count, "counts", self.counts.len())?;
+        let count = planner.count(self.common.count, "counts", &[self.counts])?;
         let counts = planner.input("counts", self.counts, 4, count.limit.into())?;
         let capacity = self.owners.len();
         let owners = planner.output("owners", self.owners, 4, capacity)?;
         let ranks =
             self.ranks.map_or(Ok(Range::NONE), |it| planner.output("ranks", it, 4, capacity))?;
-        let total = planner.result("total", Some(self.total), 4, 1)?;
+        let Counted { word: total, limit: total_limit } =
+            planner.produced_count(ProducedCount {
+                target: ("total", self.total),
+                outputs: &[owners, ranks],
+                capacity: capacity as u32,
+                most: u32::MAX,
+                is_clamped: self.clamped,
+            })?;
         let outputs = ExpandParams { owners, ranks, capacity: capacity as u32 };
-        planner.run(ExpandJob { count, counts, outputs, total, clamped: self.clamped })?;
+        planner.run(ExpandJob { count, counts, outputs, total, total_limit })?;
         Ok(planner)
     }
 }

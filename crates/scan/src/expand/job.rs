@@ -38,8 +38,8 @@ pub(crate) struct ExpandJob {
     pub(crate) outputs: ExpandParams,
     /// Receives the sum of the counts.
     pub(crate) total: Range,
-    /// Whether the total is clamped to the outputs' capacity.
-    pub(crate) clamped: bool,
+    /// The number to which the total is clamped.
+    pub(crate) total_limit: u32,
 }
 
 /// Returns the job that sums `counts`. The sums saturate instead of wrapping, so that the first outputs stay right.
@@ -65,7 +65,7 @@ pub(crate) fn variant(profile: &Profile) -> Variant {
 
 impl Job for ExpandJob {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let Self { count, counts, outputs, total, clamped } = self;
+        let Self { count, counts, outputs, total, total_limit } = self;
         let job = summing(count, counts);
 
         // 1. Sum the counts of each tile. After the scan, one more tile that is empty tells where the last one ends.
@@ -81,7 +81,7 @@ impl Job for ExpandJob {
             in_place: true,
             is_short: true,
             total,
-            total_limit: if clamped { outputs.capacity } else { u32::MAX },
+            total_limit,
             ..summing(Counted::fixed(tiles + 1), firsts.range)
         })?;
 

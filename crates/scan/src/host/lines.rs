@@ -189,7 +189,7 @@ async fn reduce_lines<E: Pod, R: Pod>(
                 (
                     KeySlice::of(marks, ElementType::of::<u32>()),
                     Slice::new(&unique, capacity),
-                    Slice::new(&runs, 1),
+                    Some(Slice::new(&runs, 1)),
                 )
             }),
         };

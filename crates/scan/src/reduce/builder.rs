@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{Common, Planner};
-use upsweep_kernels::{Context, Error, Slice, plan_methods};
+use upsweep_kernels::{Context, Error, IntoSlice, Slice, plan_methods};
 
 use super::grouping::{Grouping, Results, grouping_methods};
 use super::result::LineResult;
@@ -66,6 +66,8 @@ pub struct Reduce<'a, T> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a, T: Pod] Reduce<'a, T>);
+
 impl<'a, T: Pod> Reduce<'a, T> {
     pub(crate) fn new(setup: &'a Setup, input: Slice<'a>, total: Slice<'a>) -> Self {
         let grouping = Grouping::default();
@@ -86,8 +88,8 @@ impl<'a, T: Pod> Reduce<'a, T> {
     }
 
     /// Gives the [map](crate::Scanner::map) its third argument: one element, which is read on every run.
-    pub fn parameters(self, parameters: Slice<'a>) -> Self {
-        Self { parameters: Some(parameters), ..self }
+    pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
+        Self { parameters: Some(parameters.into_slice()), ..self }
     }
 
     grouping_methods!('a);
@@ -101,7 +103,7 @@ impl<'a, T: Pod> Reduce<'a, T> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep reduce");
         let Setup { operator, stored, map, .. } = self.setup;
-        let count = planner.count(self.common.count, "input", self.input.len())?;
+        let count = self.grouping.count(&mut planner, self.common.count, self.input)?;
         let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
         let map = Call::checked(&mut planner, Role::Map, map.as_ref(), self.parameters)?;
         let element = map.as_ref().map_or(&Words as &dyn KernelPart, |it| it);

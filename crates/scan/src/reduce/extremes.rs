@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::scan::scan_element;
 use upsweep_kernels::internal::{Arguments, Common, Format, Planner, Variant, profile_of};
-use upsweep_kernels::{Context, Error, Slice, params, plan_methods};
+use upsweep_kernels::{Context, Error, Indices, Operand, Slice, params, plan_methods};
 
 use super::grouping::{Grouping, Results, grouping_methods};
 use super::result::{Indexing, LineResult};
@@ -80,8 +80,12 @@ impl<T: Point> Extremes<T> {
     /// assert_eq!(gpu.read_blocking(&corners)?, [[[-2.0, 5.0, 0.0], [1.0, 7.0, 0.5]]]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn min_max<'a>(&'a self, input: Slice<'a>, output: Slice<'a>) -> Extremum<'a> {
-        self.extremum(Sought::Box, input, output)
+    pub fn min_max<'a>(
+        &'a self,
+        input: impl Operand<'a, T>,
+        output: impl Operand<'a, [T; 2]>,
+    ) -> Extremum<'a> {
+        self.extremum(Sought::Box, input.into_slice(), output.into_slice())
     }
 
     fn extremum<'a>(&'a self, sought: Sought, input: Slice<'a>, output: Slice<'a>) -> Extremum<'a> {
@@ -115,14 +119,24 @@ impl<T: Number> Extremes<T> {
     /// assert_eq!(gpu.read_blocking(&tokens)?, [1, 0]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn argmax<'a>(&'a self, input: Slice<'a>, output: Slice<'a>) -> Extremum<'a> {
-        self.extremum(Sought::Highest, input, output)
+    pub fn argmax<'a, I: Indices<'a>>(
+        &'a self,
+        input: impl Operand<'a, T>,
+        output: I,
+    ) -> Extremum<'a> {
+        let extremum = self.extremum(Sought::Highest, input.into_slice(), output.into_slice());
+        Extremum { index_words: I::WORDS, ..extremum }
     }
 
     /// Writes the index of the lowest element, by the rules of [`argmax`](Self::argmax). A NaN beats every number here
     /// too.
-    pub fn argmin<'a>(&'a self, input: Slice<'a>, output: Slice<'a>) -> Extremum<'a> {
-        self.extremum(Sought::Lowest, input, output)
+    pub fn argmin<'a, I: Indices<'a>>(
+        &'a self,
+        input: impl Operand<'a, T>,
+        output: I,
+    ) -> Extremum<'a> {
+        let extremum = self.extremum(Sought::Lowest, input.into_slice(), output.into_slice());
+        Extremum { index_words: I::WORDS, ..extremum }
     }
 }
 
@@ -150,6 +164,8 @@ pub struct Extremum<'a> {
     index_words: u32,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] Extremum<'a>);
 
 impl<'a> Extremum<'a> {
     /// Lets the last of equal elements, or of several NaNs, win instead of the first, as ONNX's `select_last_index`
@@ -180,7 +196,7 @@ impl<'a> Extremum<'a> {
         let mut planner = Planner::new(context, "upsweep extremes");
         let Self { format, components, .. } = *self;
         let stored = Layout::numbers(format, components);
-        let count = planner.count(self.common.count, "input", self.input.len())?;
+        let count = self.grouping.count(&mut planner, self.common.count, self.input)?;
         let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
 
         let ones = |is_set| if is_set { u32::MAX } else { 0 };

@@ -1,7 +1,9 @@
 //! The options that cut a reduction's input into lines, and the choice of the job that reduces such lines.
 
-use upsweep_kernels::internal::{Axis, Planner, SegmentSlices};
-use upsweep_kernels::{Error, Slice};
+use upsweep_kernels::internal::{
+    Axis, Counted, OutputCount, Planner, ProducedCount, SegmentSlices,
+};
+use upsweep_kernels::{Count, Error, Slice};
 
 use super::lines::LinesJob;
 use super::result::{Indexing, LineResult, LineResults, RunResults, UniqueKeys};
@@ -18,7 +20,7 @@ pub(crate) struct Grouping<'a> {
     pub(crate) axis: Option<Axis>,
     pub(crate) segments: Option<SegmentSlices<'a>>,
     /// The arguments of `by_key`: the keys, the output for each run's key, and the output for the number of runs.
-    pub(crate) keys: Option<(KeySlice<'a>, Slice<'a>, Slice<'a>)>,
+    pub(crate) keys: Option<(KeySlice<'a>, Slice<'a>, Option<Slice<'a>>)>,
     /// Whether the number of runs is clamped to the outputs' length.
     pub(crate) clamped: bool,
 }
@@ -52,6 +54,17 @@ impl Grouping<'_> {
         self.axis.is_none() && self.segments.is_none() && self.keys.is_none() && !self.clamped
     }
 
+    /// Checks the builder's option `count` for `input` and any keys.
+    pub(crate) fn count(
+        &self,
+        planner: &mut Planner<'_>,
+        count: Option<Count<'_>>,
+        input: Slice<'_>,
+    ) -> Result<Counted, Error> {
+        let keys = self.keys.as_ref().map_or(input, |it| it.0.slice());
+        planner.count_along(self.axis, count, "input", &[input, keys])
+    }
+
     /// Checks the options' operands, and lays out the reduction of each line of `job`. `len` is the length of the
     /// input's slice, whatever the count is.
     pub(crate) fn lay_out(
@@ -79,9 +92,15 @@ impl Grouping<'_> {
             let unique = planner.output("unique", *unique, 4 * u64::from(keys.words), capacity)?;
             let unique = UniqueKeys { unique, capacity: capacity as u32 };
             let store = RunResults(results.checked(planner, capacity)?, unique);
-            let total = planner.result("runs", Some(*runs), 4, 1)?;
+            let Counted { word: total, limit: total_limit } =
+                planner.produced_count(ProducedCount {
+                    target: ("runs", *runs),
+                    outputs: &[store.0.output.range, unique.unique],
+                    capacity: capacity as u32,
+                    most: job.count.limit,
+                    is_clamped: *clamped,
+                })?;
             let items = Items { kind: Item::Keyed, ..job.items.clone() };
-            let total_limit = if *clamped { capacity as u32 } else { u32::MAX };
             let job = ScanJob { flags: &keys, tile: Tile::Runs, items, total, total_limit, ..job };
             return planner.run(ScanJob { store: Some(&store), ..job });
         }
@@ -95,6 +114,10 @@ impl Grouping<'_> {
             Some(_) => results.checked(planner, shape[0].saturating_mul(shape[2]))?,
             None => results.single(planner)?,
         };
+        if let Some(axis) = axis {
+            let live = OutputCount::by_rows(job.count, axis.row_length(), shape[2]);
+            planner.set_count(&[store.output.range], live.written_whole());
+        }
         let Some(axes) = axes else { return Ok(()) };
         if let LineResult::Index(indexing) = &mut store.kind {
             *indexing = Indexing {
@@ -139,23 +162,31 @@ macro_rules! grouping_methods {
         /// Reduces each run of elements whose `keys` are equal. `K` is a whole number of words, up to 16 KiB.
         /// For `f32` and `f64`, -0 equals +0 and every NaN equals every other. Other types compare by their bits.
         ///
-        /// The last key of each run goes to `unique`, and the number of runs to the `u32` in `runs`. If an output is
+        /// The last key of each run goes to `unique`, and the number of runs to the counts of the output arrays and to
+        /// `runs`, which may be `None`. If an output is
         /// too short, the first runs fill it and the number tells how far to grow it. Each array must fit one binding.
         pub fn by_key<K: bytemuck::Pod>(
             self,
-            keys: upsweep_kernels::Slice<$lifetime>,
-            unique: upsweep_kernels::Slice<$lifetime>,
-            runs: upsweep_kernels::Slice<$lifetime>,
+            keys: impl upsweep_kernels::Operand<$lifetime, K>,
+            unique: impl upsweep_kernels::Operand<$lifetime, K>,
+            runs: impl upsweep_kernels::CountOutput<$lifetime>,
         ) -> Self {
             let ty = upsweep_kernels::internal::ElementType::of::<K>();
-            self.internal_by_key(ty, [keys, unique, runs])
+            self.internal_by_key(
+                ty,
+                (keys.into_slice(), unique.into_slice(), runs.into_count_output()),
+            )
         }
 
         #[doc(hidden)]
         pub fn internal_by_key(
             mut self,
             ty: upsweep_kernels::internal::ElementType,
-            [keys, unique, runs]: [upsweep_kernels::Slice<$lifetime>; 3],
+            (keys, unique, runs): (
+                upsweep_kernels::Slice<$lifetime>,
+                upsweep_kernels::Slice<$lifetime>,
+                Option<upsweep_kernels::Slice<$lifetime>>,
+            ),
         ) -> Self {
             self.common.one_of.note("by_key");
             self.grouping.keys = Some(($crate::engine::load::KeySlice::of(keys, ty), unique, runs));

@@ -2,7 +2,9 @@
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{Axis, Common, ElementType, Planner, SegmentSlices};
-use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods, segment_methods};
+use upsweep_kernels::{
+    Context, Error, IntoSlice, Operand, Slice, axis_methods, plan_methods, segment_methods,
+};
 
 use super::columns::ColumnsJob;
 use super::offsets::mark_heads;
@@ -61,6 +63,8 @@ pub struct Scan<'a, T> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a, T: Pod] Scan<'a, T>);
+
 impl<'a, T: Pod> Scan<'a, T> {
     pub(crate) fn new(setup: &'a Setup, input: Slice<'a>, inclusive: bool) -> Self {
         Self {
@@ -81,14 +85,14 @@ impl<'a, T: Pod> Scan<'a, T> {
     }
 
     /// Writes the results to `output`, and leaves the input as it is.
-    pub fn output(self, output: Slice<'a>) -> Self {
-        Self { output: Some(output), ..self }
+    pub fn output(self, output: impl Operand<'a, T>) -> Self {
+        Self { output: Some(output.into_slice()), ..self }
     }
 
     /// Also writes the total, which is the initial value combined with every live element. A scan by segments, by key
     /// or along an axis cannot have one.
-    pub fn total(self, total: Slice<'a>) -> Self {
-        Self { total: Some(total), ..self }
+    pub fn total(self, total: impl Operand<'a, T>) -> Self {
+        Self { total: Some(total.into_slice()), ..self }
     }
 
     /// Starts the scan, and each of its segments, from this value instead of the identity.
@@ -113,7 +117,8 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn heads(mut self, heads: Slice<'a>) -> Self {
+    pub fn heads(mut self, heads: impl Operand<'a, u32>) -> Self {
+        let heads = heads.into_slice();
         self.common.one_of.note("heads");
         Self { heads: Some(heads), ..self }
     }
@@ -150,8 +155,8 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn by_key<K: Pod>(self, keys: Slice<'a>) -> Self {
-        self.internal_by_key(ElementType::of::<K>(), keys)
+    pub fn by_key<K: Pod>(self, keys: impl Operand<'a, K>) -> Self {
+        self.internal_by_key(ElementType::of::<K>(), keys.into_slice())
     }
 
     #[doc(hidden)]
@@ -181,8 +186,8 @@ impl<'a, T: Pod> Scan<'a, T> {
     }
 
     /// Gives the [map](crate::Scanner::map) its third argument: one element, which is read on every run.
-    pub fn parameters(self, parameters: Slice<'a>) -> Self {
-        Self { parameters: Some(parameters), ..self }
+    pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
+        Self { parameters: Some(parameters.into_slice()), ..self }
     }
 
     plan_methods! {
@@ -194,9 +199,12 @@ impl<'a, T: Pod> Scan<'a, T> {
         let mut planner = Planner::new(context, "upsweep scan");
         let Setup { operator, map, .. } = self.setup;
         let axes = self.checked_axes()?;
-        let count = planner.count(self.common.count, "input", self.input.len())?;
+        let beside = self.heads.or(self.keys.as_ref().map(KeySlice::slice)).unwrap_or(self.input);
+        let count =
+            planner.count_along(self.axis, self.common.count, "input", &[self.input, beside])?;
         let len = count.limit.into();
         let (input, output) = self.checked_arrays(&mut planner, len)?;
+        planner.set_count(&[output.range], count);
         let map = Call::checked(&mut planner, Role::Map, map.as_ref(), self.parameters)?;
         let within = self.offsets.map(|it| planner.bounds(it)).transpose()?;
 

@@ -1,7 +1,10 @@
 //! The builder that all compactions share. It checks the operands, and runs a job of the engine on the flags.
 
-use upsweep_kernels::internal::{Common, Planner, Range, UserFunction, check_moved_words};
-use upsweep_kernels::{Context, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{
+    Common, Counted, Planner, ProducedCount, Range, UserFunction, check_moved_words, element_of,
+    in_units_of,
+};
+use upsweep_kernels::{Context, Error, IntoSlice, Operand, Slice, plan_methods};
 
 use super::parts::{CompactionParams, CompactionStore, RunEnds, Writes};
 use crate::engine::items::Items;
@@ -28,8 +31,8 @@ pub struct Compaction<'a> {
     writes: Writes,
     /// The input, and the number of words in each of its elements. A list of indices from flags has none.
     values: Option<(Slice<'a>, u32)>,
-    /// Receives the number of results.
-    kept: Slice<'a>,
+    /// Receives the number of results, as the counts of output arrays do.
+    kept: Option<Slice<'a>>,
     /// Receives the values, or the run numbers.
     output: Option<Slice<'a>>,
     /// The output of a compaction that writes only indices.
@@ -43,14 +46,17 @@ pub struct Compaction<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Compaction<'a>);
+
 impl<'a> Compaction<'a> {
     pub(crate) fn new(
         context: &'a Context,
         criterion: Criterion<'a>,
         writes: Writes,
         values: Option<(Slice<'a>, u32)>,
-        kept: Slice<'a>,
+        kept: Option<Slice<'a>>,
     ) -> Self {
+        let has_bytes = matches!(criterion, Criterion::Flags(it) if element_of(it).is_some_and(|it| it.size == 1));
         Self {
             context,
             criterion,
@@ -61,7 +67,7 @@ impl<'a> Compaction<'a> {
             list: None,
             indices: None,
             lengths: None,
-            flag_bits: 32,
+            flag_bits: if has_bytes { 8 } else { 32 },
             clamped: false,
             parameters: None,
             common: Common::default(),
@@ -80,8 +86,8 @@ impl<'a> Compaction<'a> {
 
     /// Also writes, as a `u32`, the index that each written value had in the input. For a run, that is the index of its
     /// last value. `indices` must be as long as the output.
-    pub fn with_indices(self, indices: Slice<'a>) -> Self {
-        Self { indices: Some(indices), ..self }
+    pub fn with_indices(self, indices: impl Operand<'a, u32>) -> Self {
+        Self { indices: Some(indices.into_slice()), ..self }
     }
 
     /// Reads each flag from one bit, starting at the lowest bit of each byte, as in Arrow's bitmaps. The length of the
@@ -103,6 +109,9 @@ impl<'a> Compaction<'a> {
     /// ```
     pub fn bit_flags(mut self) -> Self {
         self.common.one_of.note("bit_flags");
+        if let Criterion::Flags(flags) = &mut self.criterion {
+            *flags = in_units_of(1, *flags);
+        }
         Self { flag_bits: 1, ..self }
     }
 
@@ -119,8 +128,8 @@ impl<'a> Compaction<'a> {
     }
 
     /// Gives the predicate its third argument: one element, which is read on every run.
-    pub fn parameters(self, parameters: Slice<'a>) -> Self {
-        Self { parameters: Some(parameters), ..self }
+    pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
+        Self { parameters: Some(parameters.into_slice()), ..self }
     }
 
     plan_methods! {
@@ -138,9 +147,9 @@ impl<'a> Compaction<'a> {
         };
         self.check_options(flags.is_some())?;
         // The count applies to the values or, for a list of indices from flags alone, to the flags.
-        let leading = self.values.map(|it| it.0).or(flags);
+        let inputs = Vec::from_iter(self.values.map(|it| it.0).into_iter().chain(flags));
         let name = if self.values.is_some() { "values" } else { "flags" };
-        let count = planner.count(self.common.count, name, leading.map_or(0, |it| it.len()))?;
+        let count = planner.count(self.common.count, name, &inputs)?;
         let len = u64::from(count.limit);
         let layout = Layout::words(self.values.map_or(1, |it| it.1));
         check_moved_words(name, layout.words)?;
@@ -159,7 +168,18 @@ impl<'a> Compaction<'a> {
         };
 
         let store = self.store(&mut planner, layout, len)?;
-        let total = planner.result("kept", Some(self.kept), 4, 1)?;
+        let outputs = [store.output.range, store.params.indices, store.params.lengths];
+        // A partition and run numbers have an output for every element, and only report the number that they find.
+        let is_whole = matches!(self.writes, Writes::Partition | Writes::RunNumbers);
+        planner.set_count(&outputs, count);
+        let Counted { word: total, limit: total_limit } =
+            planner.produced_count(ProducedCount {
+                target: ("kept", self.kept),
+                outputs: if is_whole { &[] } else { &outputs },
+                capacity: store.params.capacity,
+                most: count.limit,
+                is_clamped: self.clamped,
+            })?;
         let split = if store.needs_total() { total } else { Range::NONE };
         let store = CompactionStore { params: CompactionParams { split, ..store.params }, ..store };
         planner.run(ScanJob {
@@ -168,7 +188,7 @@ impl<'a> Compaction<'a> {
             tile: Tile::Flags,
             store: Some(&store),
             total,
-            total_limit: if self.clamped { store.params.capacity } else { u32::MAX },
+            total_limit,
             ..ScanJob::new(count, input, Items::new(self.writes.operator(), None))
         })?;
         Ok(planner)

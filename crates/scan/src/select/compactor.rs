@@ -4,15 +4,29 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{ElementType, profile_of};
-use upsweep_kernels::{Context, Error, Slice};
+use upsweep_kernels::{Array, Context, CountOutput, Error, IntoSlice, Operand, Slice};
 
 use super::builder::{Compaction, Criterion};
 use super::parts::{RunEnds, Writes};
 
+/// The flags of a compaction: a [`Slice`], or an [`Array`] of words or of bytes. A flag is set unless it is zero. An array
+/// of bytes needs no option [`byte_flags`](Compaction::byte_flags).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` holds no flags",
+    label = "give an array of `u32` or `u8`, or a `Slice`"
+)]
+pub trait Flags<'a>: IntoSlice<'a> {}
+
+impl<'a> Flags<'a> for Slice<'a> {}
+impl<'a> Flags<'a> for &'a Array<u32> {}
+impl<'a> Flags<'a> for &'a Array<i32> {}
+impl<'a> Flags<'a> for &'a Array<u8> {}
+impl<'a> Flags<'a> for &'a Array<bool> {}
+
 /// Plans compactions of `T`, which is any `Pod` whose size is a multiple of 4 bytes, up to 16 KiB.
 ///
 /// Every compaction keeps the input's order, gives the same result on every run, and writes the number of its
-/// results to `kept`, a `u32` on the GPU. If the output is too short, the first results fill it and the
+/// results to the counts of its output arrays and to `kept`, which is one `u32` on the GPU or `None`. If the output is too short, the first results fill it and the
 /// number tells how far to grow it, unless it is [`clamped`](Compaction::clamped). Each array must fit
 /// one binding.
 ///
@@ -60,12 +74,18 @@ impl<T: Pod> Compactor<T> {
     /// ```
     pub fn select<'a>(
         &'a self,
-        values: Slice<'a>,
-        flags: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        flags: impl Flags<'a>,
+        output: impl Operand<'a, T>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Criterion::Flags(flags), Writes::Kept, values, kept).writing(output)
+        self.compaction(
+            Criterion::Flags(flags.into_slice()),
+            Writes::Kept,
+            values.into_slice(),
+            kept.into_count_output(),
+        )
+        .writing(output.into_slice())
     }
 
     /// Writes the values whose `u32` flag is not zero and then the others, and keeps the order on both sides. `kept`
@@ -85,12 +105,18 @@ impl<T: Pod> Compactor<T> {
     /// ```
     pub fn partition<'a>(
         &'a self,
-        values: Slice<'a>,
-        flags: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        flags: impl Flags<'a>,
+        output: impl Operand<'a, T>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Criterion::Flags(flags), Writes::Partition, values, kept).writing(output)
+        self.compaction(
+            Criterion::Flags(flags.into_slice()),
+            Writes::Partition,
+            values.into_slice(),
+            kept.into_count_output(),
+        )
+        .writing(output.into_slice())
     }
 
     /// Lists, as `u32`, the indices of the `u32` flags that are not zero.
@@ -109,12 +135,18 @@ impl<T: Pod> Compactor<T> {
     /// ```
     pub fn indices<'a>(
         &'a self,
-        flags: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        flags: impl Flags<'a>,
+        output: impl Operand<'a, u32>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        Compaction::new(&self.context, Criterion::Flags(flags), Writes::Kept, None, kept)
-            .listing(output)
+        Compaction::new(
+            &self.context,
+            Criterion::Flags(flags.into_slice()),
+            Writes::Kept,
+            None,
+            kept.into_count_output(),
+        )
+        .listing(output.into_slice())
     }
 
     /// Keeps the last value of each run of equal values. Its bits are copied exactly, which matters for the zeros and
@@ -134,12 +166,17 @@ impl<T: Pod> Compactor<T> {
     /// ```
     pub fn unique<'a>(
         &'a self,
-        values: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        output: impl Operand<'a, T>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Criterion::RunEnds(self.run_ends), Writes::Kept, values, kept)
-            .writing(output)
+        self.compaction(
+            Criterion::RunEnds(self.run_ends),
+            Writes::Kept,
+            values.into_slice(),
+            kept.into_count_output(),
+        )
+        .writing(output.into_slice())
     }
 
     /// Run-length encodes `values`: writes the last value and the `u32` length of each run of equal values.
@@ -159,15 +196,19 @@ impl<T: Pod> Compactor<T> {
     /// ```
     pub fn run_lengths<'a>(
         &'a self,
-        values: Slice<'a>,
-        output: Slice<'a>,
-        lengths: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        output: impl Operand<'a, T>,
+        lengths: impl Operand<'a, u32>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        let mut compaction =
-            self.compaction(Criterion::RunEnds(self.run_ends), Writes::RunLengths, values, kept);
-        compaction.lengths = Some(lengths);
-        compaction.writing(output)
+        let mut compaction = self.compaction(
+            Criterion::RunEnds(self.run_ends),
+            Writes::RunLengths,
+            values.into_slice(),
+            kept.into_count_output(),
+        );
+        compaction.lengths = Some(lengths.into_slice());
+        compaction.writing(output.into_slice())
     }
 
     /// Numbers the runs of equal values from 0, and writes the `u32` number of its run for each value. `kept` gets the
@@ -187,12 +228,17 @@ impl<T: Pod> Compactor<T> {
     /// ```
     pub fn run_numbers<'a>(
         &'a self,
-        values: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        output: impl Operand<'a, u32>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Criterion::RunEnds(self.run_ends), Writes::RunNumbers, values, kept)
-            .writing(output)
+        self.compaction(
+            Criterion::RunEnds(self.run_ends),
+            Writes::RunNumbers,
+            values.into_slice(),
+            kept.into_count_output(),
+        )
+        .writing(output.into_slice())
     }
 
     fn compaction<'a>(
@@ -200,7 +246,7 @@ impl<T: Pod> Compactor<T> {
         criterion: Criterion<'a>,
         writes: Writes,
         values: Slice<'a>,
-        kept: Slice<'a>,
+        kept: Option<Slice<'a>>,
     ) -> Compaction<'a> {
         Compaction::new(&self.context, criterion, writes, Some((values, self.words)), kept)
     }

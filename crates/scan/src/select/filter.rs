@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 use upsweep_kernels::internal::{ElementType, UserFunction, Wanted, profile_of};
-use upsweep_kernels::{Context, Error, Slice};
+use upsweep_kernels::{Context, CountOutput, Error, Operand, Slice};
 
 use super::builder::{Compaction, Criterion};
 use super::compactor::Compactor;
@@ -71,38 +71,41 @@ impl<T> Filter<T> {
     /// Keeps the values for which the predicate holds.
     pub fn select<'a>(
         &'a self,
-        values: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        output: impl Operand<'a, T>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Writes::Kept, values, kept).writing(output)
+        self.compaction(Writes::Kept, values.into_slice(), kept.into_count_output())
+            .writing(output.into_slice())
     }
 
     /// Lists, as `u32`, the indices of the values for which the predicate holds.
     pub fn indices<'a>(
         &'a self,
-        values: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        output: impl Operand<'a, u32>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Writes::Kept, values, kept).listing(output)
+        self.compaction(Writes::Kept, values.into_slice(), kept.into_count_output())
+            .listing(output.into_slice())
     }
 
     /// Writes the values for which the predicate holds and then the others, as [`Compactor::partition`] does.
     pub fn partition<'a>(
         &'a self,
-        values: Slice<'a>,
-        output: Slice<'a>,
-        kept: Slice<'a>,
+        values: impl Operand<'a, T>,
+        output: impl Operand<'a, T>,
+        kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
-        self.compaction(Writes::Partition, values, kept).writing(output)
+        self.compaction(Writes::Partition, values.into_slice(), kept.into_count_output())
+            .writing(output.into_slice())
     }
 
     fn compaction<'a>(
         &'a self,
         writes: Writes,
         values: Slice<'a>,
-        kept: Slice<'a>,
+        kept: Option<Slice<'a>>,
     ) -> Compaction<'a> {
         let criterion = Criterion::Predicate(&self.predicate);
         Compaction::new(&self.context, criterion, writes, Some((values, self.words)), kept)

@@ -51,8 +51,8 @@ fn check_indices<T: Number, K: PartialOrd>(
             .reduce(|best, place| if beats(&place, &best) { place } else { best })
             .map_or(-1, |it| it as i64)
     };
-    let search = if lowest { Extremes::argmin } else { Extremes::argmax };
     let run = |on: crate::lines::Operands<'_>, is_wide| {
+        let search = if lowest { Extremes::argmin } else { Extremes::argmax };
         let search = search(&extremes, on.input, on.output).when(last, Extremum::last);
         run_lines!(gpu, lines, on, search.when(is_wide, Extremum::i64_indices))
     };

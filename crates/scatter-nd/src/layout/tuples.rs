@@ -44,7 +44,7 @@ pub(crate) struct Tuples<'a> {
     /// The type of an index.
     format: Format,
     indices: Range,
-    count: Counted,
+    pub(crate) count: Counted,
     status: Range,
     clamps: bool,
     /// Whether every device must split the tuples into the same chunks. The repeatable mode needs that, because the
@@ -58,10 +58,14 @@ impl<'a> Tuples<'a> {
         indexing: &Indexing<'_>,
         count: Option<Count<'_>>,
         shapes: &'a Shapes,
+        updates: Option<Slice<'_>>,
     ) -> Result<Self, Error> {
         let Untyped { slice, format, .. } = indexing.indices;
         let indices = planner.input("indices", slice, format.bytes(), shapes.indices_len())?;
-        let count = planner.count(count, "indices", shapes.tuples.into())?;
+        let updates = updates.map(|updates| (updates, shapes.width.into()));
+        let inputs =
+            Vec::from_iter([(slice, shapes.bounds.len() as u64)].into_iter().chain(updates));
+        let count = planner.count_of_groups(count, "indices", shapes.tuples.into(), &inputs)?;
         let status = planner.result("status", indexing.status, 4, 2)?;
         planner.prepare(vec![kernels::resolve(shapes.elements.is_some())]);
         let clamps = indexing.clamps;

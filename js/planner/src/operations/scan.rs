@@ -16,7 +16,7 @@ macro_rules! with_groups {
         let ty = $request.type_in_words("keyType", &["keys", "unique"])?;
         let key = Element::moved("keyType", ty);
         let keys = match $request.maybe_slice("keys", &key)? {
-            Some(keys) => Some([keys, $request.slice("unique", &key)?, $request.words("runs")?]),
+            Some(keys) => Some((keys, $request.slice("unique", &key)?, Some($request.words("runs")?))),
             None => None,
         };
         with!(

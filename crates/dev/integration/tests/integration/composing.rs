@@ -1,6 +1,6 @@
 //! Builds a new primitive out of other crates' jobs, as a contributor would, to test that jobs compose.
 
-use upsweep_kernels::internal::{Counted, Job, Planner, Range, VariantList, plan};
+use upsweep_kernels::internal::{Counted, Job, Planner, Range, Recipe, VariantList};
 use upsweep_kernels::{Context, Error};
 use upsweep_radix_sort::internal::{InOut, KeyRangesJob, Order, SortJob};
 use upsweep_scan::Op;
@@ -74,5 +74,6 @@ fn a_kind_of_variant_that_validation_never_sees_fails_the_test_that_plans_it() {
         let (keys, ranges) = (planner.scratch(LEN.into()), planner.scratch(2));
         planner.run(Table { keys, ranges }).map(|()| planner)
     }
-    _ = plan(&portable().context, None, &VariantList::new(upsweep_scan::variants), unlisted);
+    static VARIANTS: VariantList = VariantList::new(upsweep_scan::variants);
+    _ = Recipe { variants: Some(&VARIANTS), ..Recipe::new(&portable().context, unlisted) }.plan();
 }

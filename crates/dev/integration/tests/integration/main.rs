@@ -1,6 +1,7 @@
 //! The tests that span several primitives. `cargo xtask test` selects this target, and many of its tests, by name, so
 //! search `xtask` before renaming a module.
 
+mod arrays;
 mod calls;
 mod compilers;
 mod composing;
@@ -9,7 +10,9 @@ mod faults;
 mod frames;
 mod instances;
 mod operators;
+mod own_kernels;
 mod refusals;
+mod sequences;
 mod shapes;
 mod stand_ins;
 mod threads;

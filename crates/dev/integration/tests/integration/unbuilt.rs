@@ -87,3 +87,8 @@ fn a_warm_up_takes_the_portable_path_if_naga_refuses_a_kernel() -> Result<()> {
     assert!(matches!(warm_up(&strict(&gpu.context)), Err(Error::Shader { .. })));
     Ok(warm_up(&gpu.context)?)
 }
+
+#[test]
+fn a_sequence_takes_the_portable_path_too() -> Result<()> {
+    crate::sequences::check_tally(&with_oversized_workgroups())
+}
