@@ -20,7 +20,7 @@ macro_rules! with_groups {
         let keys = $request.maybe(keys, &key)?.zip($request.maybe(unique, &key)?).zip($request.maybe_words(runs)?);
         with!(
             with_segments!($request, $builder, segments),
-            internal_by_key(ty, [keys, unique, runs]) for ((keys, unique), runs) in keys,
+            internal_by_key(ty, (keys, unique, Some(runs))) for ((keys, unique), runs) in keys,
             clamped if *clamped,
         )
     }};
