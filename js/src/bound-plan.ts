@@ -13,6 +13,8 @@ interface Dispatch {
   pipeline: GPUComputePipeline;
   bindGroup: GPUBindGroup;
   workgroups: number;
+  height: number;
+  depth: number;
   indirect: { buffer: GPUBuffer; offset: number } | undefined;
 }
 
@@ -82,7 +84,7 @@ function isPass(target: unknown): target is GPUComputePassEncoder {
 }
 
 function bind(device: GPUDevice, launch: Launch, { pipeline, layout }: Pipeline, buffers: Buffers): Dispatch {
-  const { kernel, workgroups, indirect } = launch;
+  const { kernel, workgroups, height, depth, indirect } = launch;
   const entries = launch.entries.map(({ binding, buffer, offset, size }) => ({
     binding,
     resource: { buffer: buffers.at(buffer), offset, size },
@@ -91,16 +93,19 @@ function bind(device: GPUDevice, launch: Launch, { pipeline, layout }: Pipeline,
     pipeline,
     bindGroup: device.createBindGroup({ label: kernel.entryPoint, layout, entries }),
     workgroups,
+    height,
+    depth,
     indirect: indirect && { buffer: buffers.at(indirect.buffer), offset: indirect.offset },
   };
 }
 
 function dispatchAll(pass: GPUComputePassEncoder, dispatches: Dispatch[]): void {
   let current: GPUComputePipeline | undefined;
-  for (const { pipeline, bindGroup, workgroups, indirect } of dispatches) {
+  for (const { pipeline, bindGroup, workgroups, height, depth, indirect } of dispatches) {
     if (pipeline !== current) pass.setPipeline((current = pipeline));
     pass.setBindGroup(0, bindGroup);
     if (indirect) pass.dispatchWorkgroupsIndirect(indirect.buffer, indirect.offset);
-    else pass.dispatchWorkgroups(workgroups);
+    else if (height * depth === 1) pass.dispatchWorkgroups(workgroups);
+    else pass.dispatchWorkgroups(workgroups, height, depth);
   }
 }

@@ -1,5 +1,6 @@
 // Types that are derived from the generated options in `operations.ts`, for the signatures of methods.
 
+import type { Temporary } from "./operands.js";
 import type { BuiltInOperator, Operations } from "./operations.js";
 
 /**
@@ -26,3 +27,28 @@ type WithImpliedTypes<Options> = Options extends unknown
 
 /** The options of `Upsweep.run`. A typed array may stand in for any buffer, and its class for the option `type`. */
 export type RunOptions<Name extends keyof Operations> = WithImpliedTypes<Operations<ArrayBufferView | GPUBuffer>[Name]>;
+
+/** The operands from whose arrays an operation can take its `type`. */
+type Typed = "keys" | "records" | "input" | "values" | "logits" | "a" | "data";
+
+/** Lets `Options` leave `type` out if an operand is an array of a type that the option allows. */
+export type Planned<Options> =
+  | Options
+  | (Options extends { type: infer Type }
+      ? WithImpliedTypes<Options> &
+          { [Name in keyof Options & Typed]-?: Record<Name, { type: Type }> }[keyof Options & Typed]
+      : never);
+
+/** A step of a sequence: the name of an operation, and its options. */
+export type Step<M = GPUBuffer> = {
+  [Name in StepName]: readonly [
+    Name,
+    ArrayBufferView extends M ? WithImpliedTypes<StepOptions<Name, M>> : Planned<StepOptions<Name, M>>,
+  ];
+}[StepName];
+
+type StepName = Exclude<keyof Operations, "sequence">;
+type StepOptions<Name extends StepName, M> = Operations<M | Temporary>[Name];
+
+/** The options of `Upsweep.warmUp` and `Upsweep.scratchSize`, where temporary arrays may stand for real ones. */
+export type SizingOptions<Name extends keyof Operations> = Planned<Operations<GPUBuffer | Temporary>[Name]>;

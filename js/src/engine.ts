@@ -8,10 +8,13 @@
 import { BoundPlan } from "./bound-plan.js";
 import { callPlanner, refusal, UpsweepError, upsweepError } from "./errors.js";
 import { checkLoaded, Planner } from "./generated/glue.js";
+import type { GpuArray } from "./gpu-array.js";
 import { confirmNotLost, refuseIfLost } from "./lost.js";
+import type { ArrayType } from "./operations.js";
 import { moduleOf, pipelineOf } from "./pipelines.js";
 import { loadBase, loadPiece, missingPiece } from "./pieces.js";
-import type { Blueprint, CallerBuffer } from "./planner.js";
+import type { Blueprint, CallerBuffer, Kernel } from "./planner.js";
+import { read, type PlanCopy } from "./read.js";
 import { prepareRun } from "./run.js";
 import { estimateScratch } from "./scratch-estimate.js";
 import { snapshot } from "./snapshot.js";
@@ -115,7 +118,8 @@ export class Engine {
         const piece = missingPiece(fault);
         if (piece === undefined) throw upsweepError(fault);
         options = snapshot(options);
-        await loadPiece(piece);
+        // A sequence would otherwise miss the pieces of its steps one after another.
+        await Promise.all([piece, ...piecesOfSteps(options)].map(loadPiece));
         continue;
       }
       return await use(answer, options);
@@ -179,15 +183,47 @@ export class Engine {
     });
   }
 
-  /** Returns `plan`, or frees it and throws if the engine was destroyed or the device lost while it was being built. */
-  #keepIfAlive(plan: BoundPlan): BoundPlan {
+  /** Returns `made`, or frees it and throws if the engine was destroyed or the device lost while it was being made. */
+  #keepIfAlive<T extends { destroy(): void }>(made: T): T {
     try {
       this.#alive();
-      return plan;
+      return made;
     } catch (fault) {
-      plan.destroy();
+      made.destroy();
       throw fault;
     }
+  }
+
+  /** Compiles the kernels that `operation` needs at any size, or the portable ones if a tuned kernel does not build. */
+  warmUp(operation: string, given: object): Promise<void> {
+    const compile = (options: object, isFallback: boolean): Promise<unknown> =>
+      this.#ask(
+        options,
+        (it): Kernel[] => this.planner.kernels(operation, it, isFallback),
+        (kernels, it) => {
+          const [copy, compiled] = [{ ...it }, Promise.all(kernels.map((kernel) => pipelineOf(this.#device, kernel)))];
+          return isFallback || !this.planner.isTuned ? compiled : compiled.catch(() => compile(copy, true));
+        },
+      );
+    return this.#call(async () => {
+      await compile(given, false);
+      await confirmNotLost(this.#device);
+      this.#alive();
+    });
+  }
+
+  /** Allocates an array, which then belongs to the caller. */
+  allocate<T extends ArrayType>(make: (device: GPUDevice) => Promise<GpuArray<T>>): Promise<GpuArray<T>> {
+    return this.#call(async () => this.#keepIfAlive(await make(this.#device)));
+  }
+
+  read(source: unknown, as: unknown): Promise<ArrayBufferView> {
+    const planCopy: PlanCopy = (from, to) => BoundPlan.of(this.#device, this.planner.copy(from, to));
+    return this.#call(async () => {
+      const result = await read(this.#device, planCopy, source, as);
+      this.#alive();
+      return result;
+    });
   }
 
   /** Composes a caller's kernel with its collectives, and compiles it once so that a mistake is reported here. */
@@ -217,4 +253,18 @@ export class Engine {
     this.#planner?.free();
     this.#planner = undefined;
   }
+}
+
+/** The pieces that are missing for the operations of a sequence's steps, if `options` are a sequence's. */
+function piecesOfSteps(options: unknown): string[] {
+  const { steps } = Object(options);
+  return (Array.isArray(steps) ? steps : []).flatMap((step) => {
+    try {
+      checkLoaded(step[0]);
+      return [];
+    } catch (fault) {
+      // The planner reports a wrong step when it gets there.
+      return missingPiece(fault) ?? [];
+    }
+  });
 }

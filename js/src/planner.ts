@@ -36,8 +36,11 @@ export interface Launch {
   kernel: Kernel;
   /** The entries of bind group 0. */
   entries: { binding: number; buffer: number; offset: number; size: number }[];
+  /** The numbers of workgroups along x, y and z. */
   workgroups: number;
-  /** Where the workgroup counts of an indirect dispatch lie. If it is set, `workgroups` is not used. */
+  height: number;
+  depth: number;
+  /** Where the workgroup counts of an indirect dispatch lie. If it is set, those numbers are not used. */
   indirect: { buffer: number; offset: number } | undefined;
 }
 

@@ -9,6 +9,10 @@ const SMALL_SHARE = 1 / 16;
 const FIXED = 2 ** 19;
 
 export function estimateScratch(device: GPUDevice, operation: string, options: object): number {
+  const { steps } = Object(options);
+  if (operation === "sequence" && Array.isArray(steps)) {
+    return Math.max(0, ...steps.map((step) => estimateScratch(device, step?.[0], step?.[1])));
+  }
   const operands = Object.entries(Object(options)).filter(([name]) => name !== "scratch");
   const bytes = operands.reduce((sum, [, operand]) => sum + bytesIn(operand), 0);
   const estimate = FIXED + 4 * Math.ceil((bytes * (SHARES[operation] ?? SMALL_SHARE)) / 4);

@@ -2,15 +2,17 @@
 
 import { classOf, newArrayLike, maybeClassOf, safeLength, type Elements } from "./arrays.js";
 import type { BvhReport } from "./bvh-report.js";
-import type { Checked, RunOptions } from "./checked.js";
+import type { Checked, Planned, RunOptions, SizingOptions } from "./checked.js";
+import { lengthAs, typeOf, type ArrayClass, type ArrayOf, type TypeOf } from "./element-types.js";
 import { Engine } from "./engine.js";
 import { describe, refusal, UpsweepError, upsweepError } from "./errors.js";
 import { clearSignsOfNaNs } from "./floats.js";
 import { bvhReport, bvhReportSize, workgroupIndexWgsl } from "./generated/glue.js";
+import { allocate, temporary, type GpuArray, type TemporaryArray } from "./gpu-array.js";
 import { helperOptions, optionsAmong, type HelperOptions } from "./helper-options.js";
 import { histogramArray } from "./histogram.js";
-import type { Fresh, NumberArray } from "./operands.js";
-import type { Operations, ShaderOptions } from "./operations.js";
+import type { Fresh, NumberArray, Part, Slice } from "./operands.js";
+import type { ArrayType, Operations, ShaderOptions } from "./operations.js";
 import { missingPiece } from "./pieces.js";
 import type { Plan } from "./plan.js";
 import { reduceArray, scanArray } from "./totals.js";
@@ -75,38 +77,110 @@ export class Upsweep {
    */
   scratchSize<Name extends keyof Operations, Operator extends string = never>(
     operation: Name,
-    options: Checked<Operations[Name], Operator>,
+    options: Checked<SizingOptions<Name>, Operator>,
   ): number {
     return this.#engine.scratchSize(operation, options);
   }
 
+  /**
+   * Compiles every kernel that `operation` needs with these options, at the size of its operands and at any smaller
+   * one, so that a later plan does not wait for the compiler. Arrays from {@link Upsweep.temporary} may stand for
+   * operands that do not exist yet.
+   */
+  warmUp<Name extends keyof Operations, Operator extends string = never>(
+    operation: Name,
+    options: Checked<SizingOptions<Name>, Operator>,
+  ): Promise<void> {
+    return this.#engine.warmUp(operation, options);
+  }
+
+  /** Makes an array on the GPU with a copy of `data`, whose class gives the type unless `type` does. */
+  upload<A extends NumberArray>(data: A): Promise<GpuArray<TypeOf<A>>>;
+  upload<const T extends ArrayType>(data: NumberArray, type: T): Promise<GpuArray<T>>;
+  upload(data: NumberArray, type?: ArrayType): Promise<GpuArray> {
+    return this.#engine.allocate((device) => {
+      const chosen = type ?? typeOf("data", data);
+      return allocate(device, chosen, lengthAs(chosen, data), { data });
+    });
+  }
+
+  /** Makes an array on the GPU of `length` zeros. */
+  zeros<const T extends ArrayType>(type: T, length: number): Promise<GpuArray<T>> {
+    return this.#engine.allocate((device) => allocate(device, type, length, {}));
+  }
+
+  /**
+   * Makes an array on the GPU with room for `length` elements, and a count that starts at zero. An operation that
+   * writes the array sets the count, and one that reads it takes only that many elements.
+   */
+  withCapacity<const T extends ArrayType>(type: T, length: number): Promise<GpuArray<T>> {
+    return this.#engine.allocate((device) => allocate(device, type, length, { hasCount: true }));
+  }
+
+  /**
+   * Names an array that has no memory of its own. Between the steps of a {@link Upsweep.sequence} it exists only while
+   * the plan runs, and has the count of the latest step that wrote it.
+   */
+  temporary<const T extends ArrayType>(type: T, length: number): TemporaryArray<T> {
+    return temporary(type, length);
+  }
+
+  /**
+   * Resolves to a copy of the live elements of an array, or of any buffer with `COPY_SRC` or `STORAGE` usage, after the
+   * commands that you have submitted. For a buffer, name the type of its elements or a class of typed arrays.
+   */
+  read<T extends ArrayType>(source: Part & { type: T }): Promise<ArrayOf<T>>;
+  read<const T extends ArrayType>(source: Slice, type: T): Promise<ArrayOf<T>>;
+  read<A extends ArrayBufferView>(source: Slice, type: ArrayClass<A>): Promise<Fresh<A>>;
+  read(source: Slice, type?: unknown): Promise<ArrayBufferView> {
+    return this.#engine.read(source, type);
+  }
+
+  /**
+   * Plans many operations as one plan, which runs them in order in one compute pass. Temporary arrays and scratch that
+   * are not needed at the same time share memory.
+   */
+  sequence(options: Operations["sequence"]): Promise<Plan> {
+    return this.#engine.plan("sequence", options);
+  }
+
+  /** Plans a compute shader of your own, which can follow the counts of arrays and be a step of a sequence. */
+  kernel(options: Operations["kernel"]): Promise<Plan> {
+    return this.#engine.plan("kernel", options);
+  }
+
+  /** Plans a kernel that sets all the bytes of an array to zero, for a later step of a sequence that adds to it. */
+  fillWithZeros(options: Operations["fillWithZeros"]): Promise<Plan> {
+    return this.#engine.plan("fillWithZeros", options);
+  }
+
   /** Plans a stable sort of keys, and of any values with them. It sorts in place, unless outputs are given. */
-  sort(options: Operations["sort"]): Promise<Plan> {
+  sort(options: Planned<Operations["sort"]>): Promise<Plan> {
     return this.#engine.plan("sort", options);
   }
 
   /** Plans an argsort, which writes the indices that put the keys in order. Equal keys keep their input order. */
-  argsort(options: Operations["argsort"]): Promise<Plan> {
+  argsort(options: Planned<Operations["argsort"]>): Promise<Plan> {
     return this.#engine.plan("argsort", options);
   }
 
   /** Plans a stable sort of records, each of which is a key followed by a value. */
-  sortRecords(options: Operations["sortRecords"]): Promise<Plan> {
+  sortRecords(options: Planned<Operations["sortRecords"]>): Promise<Plan> {
     return this.#engine.plan("sortRecords", options);
   }
 
   /** Plans a gather, which sets `output[i]` to `values[indices[i]]`. */
-  gather(options: Operations["gather"]): Promise<Plan> {
+  gather(options: Planned<Operations["gather"]>): Promise<Plan> {
     return this.#engine.plan("gather", options);
   }
 
   /** Plans a table that gives, for each key from 0 on, where its run starts and ends in an array of sorted keys. */
-  keyRanges(options: Operations["keyRanges"]): Promise<Plan> {
+  keyRanges(options: Planned<Operations["keyRanges"]>): Promise<Plan> {
     return this.#engine.plan("keyRanges", options);
   }
 
   /** Plans a prefix scan. By default it computes exclusive sums in place. */
-  scan<Operator extends string = never>(options: Checked<Operations["scan"], Operator>): Promise<Plan> {
+  scan<Operator extends string = never>(options: Checked<Planned<Operations["scan"]>, Operator>): Promise<Plan> {
     return this.#engine.plan("scan", options);
   }
 
@@ -114,7 +188,7 @@ export class Upsweep {
    * Plans a reduction, by default a sum, of the input or of each of its rows, columns, segments or runs of equal
    * keys.
    */
-  reduce<Operator extends string = never>(options: Checked<Operations["reduce"], Operator>): Promise<Plan> {
+  reduce<Operator extends string = never>(options: Checked<Planned<Operations["reduce"]>, Operator>): Promise<Plan> {
     return this.#engine.plan("reduce", options);
   }
 
@@ -122,7 +196,7 @@ export class Upsweep {
    * Plans a search for the index of the lowest element, in the whole input or within each row, column, segment or run
    * of equal keys. As in NumPy, a NaN wins over every number.
    */
-  argmin(options: Operations["argmin"]): Promise<Plan> {
+  argmin(options: Planned<Operations["argmin"]>): Promise<Plan> {
     return this.#engine.plan("argmin", options);
   }
 
@@ -130,7 +204,7 @@ export class Upsweep {
    * Plans a search for the index of the highest element, in the whole input or within each row, column, segment or
    * run of equal keys. As in NumPy, a NaN wins over every number.
    */
-  argmax(options: Operations["argmax"]): Promise<Plan> {
+  argmax(options: Planned<Operations["argmax"]>): Promise<Plan> {
     return this.#engine.plan("argmax", options);
   }
 
@@ -138,12 +212,12 @@ export class Upsweep {
    * Plans a search for the minimum and the maximum. It writes the minimum of each component, and then the maximum of
    * each, which for points is their bounding box.
    */
-  minMax(options: Operations["minMax"]): Promise<Plan> {
+  minMax(options: Planned<Operations["minMax"]>): Promise<Plan> {
     return this.#engine.plan("minMax", options);
   }
 
   /** Plans a stream compaction, which keeps the values whose flag is set or that meet a predicate, in their order. */
-  select(options: Operations["select"]): Promise<Plan> {
+  select(options: Planned<Operations["select"]>): Promise<Plan> {
     return this.#engine.plan("select", options);
   }
 
@@ -151,27 +225,27 @@ export class Upsweep {
    * Plans a stable partition. It writes the values whose flag is set or that meet a predicate, and then all the
    * others. `output` must be as long as `values`.
    */
-  partition(options: Operations["partition"]): Promise<Plan> {
+  partition(options: Planned<Operations["partition"]>): Promise<Plan> {
     return this.#engine.plan("partition", options);
   }
 
   /** Plans a list of the `u32` indices of the flags that are set, or of the values that meet a predicate. */
-  selectIndices(options: Operations["selectIndices"]): Promise<Plan> {
+  selectIndices(options: Planned<Operations["selectIndices"]>): Promise<Plan> {
     return this.#engine.plan("selectIndices", options);
   }
 
   /** Plans a compaction that keeps one value, the last, from each run of equal neighbours. */
-  unique(options: Operations["unique"]): Promise<Plan> {
+  unique(options: Planned<Operations["unique"]>): Promise<Plan> {
     return this.#engine.plan("unique", options);
   }
 
   /** Plans a run-length encoding, which writes the value and the length of each run of equal neighbours. */
-  runLengths(options: Operations["runLengths"]): Promise<Plan> {
+  runLengths(options: Planned<Operations["runLengths"]>): Promise<Plan> {
     return this.#engine.plan("runLengths", options);
   }
 
   /** Plans a numbering of the runs of equal neighbours: each value gets the `u32` number of its run, from 0. */
-  runNumbers(options: Operations["runNumbers"]): Promise<Plan> {
+  runNumbers(options: Planned<Operations["runNumbers"]>): Promise<Plan> {
     return this.#engine.plan("runNumbers", options);
   }
 
@@ -179,7 +253,7 @@ export class Upsweep {
    * Plans an expansion, which writes each index `i` to `owners`, `counts[i]` times. For example, the counts `[2, 0,
    * 1]` give the owners `[0, 0, 2]`.
    */
-  expand(options: Operations["expand"]): Promise<Plan> {
+  expand(options: Planned<Operations["expand"]>): Promise<Plan> {
     return this.#engine.plan("expand", options);
   }
 
@@ -187,7 +261,7 @@ export class Upsweep {
    * Plans a kernel that turns a count into arguments for `dispatchWorkgroupsIndirect`. If the workgroups do not fit
    * one dimension, it writes a 2-D grid, which `workgroupIndexWgsl` turns back into one index.
    */
-  dispatchArguments(options: Operations["dispatchArguments"]): Promise<Plan> {
+  dispatchArguments(options: Planned<Operations["dispatchArguments"]>): Promise<Plan> {
     return this.#engine.plan("dispatchArguments", options);
   }
 
@@ -195,17 +269,17 @@ export class Upsweep {
    * Plans a search for the `k` largest keys and their indices, the largest first, in the input or in each row or
    * column.
    */
-  topK(options: Operations["topK"]): Promise<Plan> {
+  topK(options: Planned<Operations["topK"]>): Promise<Plan> {
     return this.#engine.plan("topK", options);
   }
 
   /** Plans a search for the `k`-th smallest key, in the input or in each row or column. */
-  kthSmallest(options: Operations["kthSmallest"]): Promise<Plan> {
+  kthSmallest(options: Planned<Operations["kthSmallest"]>): Promise<Plan> {
     return this.#engine.plan("kthSmallest", options);
   }
 
   /** Plans a search for the `k`-th largest key, in the input or in each row or column. */
-  kthLargest(options: Operations["kthLargest"]): Promise<Plan> {
+  kthLargest(options: Planned<Operations["kthLargest"]>): Promise<Plan> {
     return this.#engine.plan("kthLargest", options);
   }
 
@@ -213,7 +287,7 @@ export class Upsweep {
    * Plans a search for the median, in the input or in each row or column. For an even number of keys, it is the lower
    * of the two middle ones. If there is a NaN among the keys, the median is NaN, unless `totalOrder` is set.
    */
-  median(options: Operations["median"]): Promise<Plan> {
+  median(options: Planned<Operations["median"]>): Promise<Plan> {
     return this.#engine.plan("median", options);
   }
 
@@ -222,7 +296,7 @@ export class Upsweep {
    * at `floor(fraction * (n - 1))`. If there is a NaN among the keys, every quantile is NaN, unless `totalOrder` is
    * set.
    */
-  quantiles(options: Operations["quantiles"]): Promise<Plan> {
+  quantiles(options: Planned<Operations["quantiles"]>): Promise<Plan> {
     return this.#engine.plan("quantiles", options);
   }
 
@@ -230,17 +304,17 @@ export class Upsweep {
    * Plans a draw of one token from each row of logits, with temperature, top-k, top-p and min-p. The settings and the
    * random numbers are read on each run, so one plan serves every token.
    */
-  sample(options: Operations["sample"]): Promise<Plan> {
+  sample(options: Planned<Operations["sample"]>): Promise<Plan> {
     return this.#engine.plan("sample", options);
   }
 
   /** Plans a histogram. NaN, and values that fall outside every bin, are not counted. */
-  histogram(options: Operations["histogram"]): Promise<Plan> {
+  histogram(options: Planned<Operations["histogram"]>): Promise<Plan> {
     return this.#engine.plan("histogram", options);
   }
 
   /** Plans a binary search like C++'s `lower_bound`: for each probe, the number of sorted keys that come before it. */
-  lowerBounds(options: Operations["lowerBounds"]): Promise<Plan> {
+  lowerBounds(options: Planned<Operations["lowerBounds"]>): Promise<Plan> {
     return this.#engine.plan("lowerBounds", options);
   }
 
@@ -248,27 +322,27 @@ export class Upsweep {
    * Plans a binary search like C++'s `upper_bound`: for each probe, the number of sorted keys that come before it or
    * equal it.
    */
-  upperBounds(options: Operations["upperBounds"]): Promise<Plan> {
+  upperBounds(options: Planned<Operations["upperBounds"]>): Promise<Plan> {
     return this.#engine.plan("upperBounds", options);
   }
 
   /** Plans a stable merge of two sorted arrays. Among equal keys, the keys of `a` come first. */
-  merge(options: Operations["merge"]): Promise<Plan> {
+  merge(options: Planned<Operations["merge"]>): Promise<Plan> {
     return this.#engine.plan("merge", options);
   }
 
   /** Plans ONNX's ScatterND or, with `elements`, ScatterElements. It works in place, unless an `output` is given. */
-  scatterNd(options: Operations["scatterNd"]): Promise<Plan> {
+  scatterNd(options: Planned<Operations["scatterNd"]>): Promise<Plan> {
     return this.#engine.plan("scatterNd", options);
   }
 
   /** Plans ONNX's GatherND or, with `elements`, GatherElements. */
-  gatherNd(options: Operations["gatherNd"]): Promise<Plan> {
+  gatherNd(options: Planned<Operations["gatherNd"]>): Promise<Plan> {
     return this.#engine.plan("gatherNd", options);
   }
 
   /** Plans a walk of a bounding volume hierarchy, which writes a report of its quality and its faults. */
-  inspectBvh(options: Operations["inspectBvh"]): Promise<Plan> {
+  inspectBvh(options: Planned<Operations["inspectBvh"]>): Promise<Plan> {
     return this.#engine.plan("inspectBvh", options);
   }
 

@@ -190,6 +190,17 @@ impl<T: 'static> Array<T> {
     }
 }
 
+impl Array<u8> {
+    /// Returns the same bytes and the same count as elements of a type that is known only at run time, as in the npm
+    /// package. Errors call the type `type_name`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn internal_retyped(self, element: ElementType, type_name: &'static str) -> Self {
+        let len = self.len / element.size.max(1) as u64;
+        Self { len, info: ArrayInfo { element, type_name, ..self.info }, ..self }
+    }
+}
+
 impl<T> Array<T> {
     /// The number of live elements, for a builder's `count` or for the threads of a [`Kernel`](crate::Kernel).
     pub fn count(&self) -> Count<'_> {

@@ -136,6 +136,14 @@ impl Kernel {
     }
 }
 
+impl Kernel {
+    /// Returns the bytes in which the length of a plain slice for the variable `name` counts, if the kernel uses it.
+    #[doc(hidden)]
+    pub fn internal_element_size(&self, name: &str) -> Option<u64> {
+        self.resources.iter().find(|it| it.name == name).map(|it| it.stride.unwrap_or(it.least_size))
+    }
+}
+
 impl Resource {
     /// Describes `variable`, unless it is not a buffer in group 0.
     fn of(module: &Module, variable: &naga::GlobalVariable, uses: GlobalUse) -> Option<Self> {

@@ -139,7 +139,7 @@ pub mod internal {
     pub use crate::plan::{
         Axis, Blueprint, Bounds, BufferId, Common, Entry, Job, Launch, Lines, OutputCount,
         OwnBuffer, Planner, ProducedCount, Recipe, SegmentSlices, VariantList, WarmUpCase,
-        check_moved_words, covering, dispatch_count, fill_variant, plan_async,
+        check_moved_words, covering, dispatch_count, fill_variant, plan_async, search_layouts,
     };
     pub use crate::profile::{Profile, StandIn};
     pub use crate::random::random_word;

@@ -63,6 +63,8 @@ fn launch(launch: &Launch<JsValue>, index_of: &mut impl FnMut(BufferId) -> JsVal
         ("kernel", launch.kernel.pipeline.clone()),
         ("entries", entries),
         ("workgroups", launch.workgroups.into()),
+        ("height", launch.height_and_depth[0].into()),
+        ("depth", launch.height_and_depth[1].into()),
         ("indirect", indirect.into()),
     ])
 }

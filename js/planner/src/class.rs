@@ -3,23 +3,26 @@
 use std::fmt;
 
 use js_sys::{ArrayBuffer, Reflect, Symbol};
-use upsweep_kernels::F16;
+use upsweep_kernels::{Bf16, F16};
 use upsweep_kernels::internal::{Format, Kind};
 use wasm_bindgen::JsValue;
 
-/// A built-in class of typed arrays.
+use crate::types::name_of;
+
+/// A built-in class of typed arrays, or the type of an array on the GPU.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Class {
-    name: &'static str,
+    /// The name of the class of typed arrays, or `None` for an array on the GPU.
+    name: Option<&'static str>,
     pub(crate) format: Format,
 }
 
 const fn class(name: &'static str, format: Format) -> Class {
-    Class { name, format }
+    Class { name: Some(name), format }
 }
 
 /// The classes that messages may suggest, the commonest first.
-const CLASSES: [Class; 11] = [
+const CLASSES: [Class; 13] = [
     class("Uint32Array", Format::of::<u32>()),
     class("Int32Array", Format::of::<i32>()),
     class("Float32Array", Format::of::<f32>()),
@@ -31,9 +34,15 @@ const CLASSES: [Class; 11] = [
     class("Float16Array", Format::of::<F16>()),
     class("Uint8Array", Format::of::<u8>()),
     class("Int8Array", Format::of::<i8>()),
+    Class::on_gpu(Format::of::<Bf16>()),
+    Class::on_gpu(Format::of::<bool>()),
 ];
 
 impl Class {
+    pub(crate) const fn on_gpu(format: Format) -> Self {
+        Self { name: None, format }
+    }
+
     /// Returns the class of a typed array. It goes by the built-in tag, which is also right for a subclass and for an
     /// array from another realm. A `GPUBuffer` and a `DataView` have no class, because their bytes have no type.
     pub(crate) fn of(memory: &JsValue) -> Option<Self> {
@@ -42,7 +51,7 @@ impl Class {
         }
         match Reflect::get(memory, &Symbol::to_string_tag()).ok()?.as_string()?.as_str() {
             "Uint8ClampedArray" => Some(class("Uint8ClampedArray", Format::of::<u8>())),
-            name => CLASSES.into_iter().find(|class| class.name == name),
+            name => CLASSES.into_iter().find(|class| class.name == Some(name)),
         }
     }
 
@@ -62,21 +71,28 @@ impl Class {
     pub(crate) fn is_integer(self, bits: u32) -> bool {
         self.format.bits == bits && !self.format.is_float()
     }
+
+    /// Lists the classes to use in place of this one, as in "a Uint32Array or an Int32Array". In place of an array on
+    /// the GPU, it lists such arrays.
+    pub(crate) fn alternatives(self, classes: &[Self]) -> String {
+        let like_this = |class: &Self| match self.name {
+            Some(_) => class.name.map(|_| class.to_string()),
+            None => Some(Self::on_gpu(class.format).to_string()),
+        };
+        let names: Vec<_> = classes.iter().filter_map(like_this).collect();
+        match &names[..] {
+            [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+            _ => names.concat(),
+        }
+    }
 }
 
 /// Shows the name with its article, as in "an Int32Array".
 impl fmt::Display for Class {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let article = if self.name.starts_with('I') { "an" } else { "a" };
-        write!(formatter, "{article} {}", self.name)
-    }
-}
-
-/// Lists `classes` for a message, as in "a Uint32Array or an Int32Array".
-pub(crate) fn one_of(classes: &[Class]) -> String {
-    let names: Vec<_> = classes.iter().map(Class::to_string).collect();
-    match &names[..] {
-        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
-        _ => names.concat(),
+        match self.name {
+            Some(name) => write!(formatter, "{} {name}", if name.starts_with('I') { "an" } else { "a" }),
+            None => write!(formatter, "an array of \"{}\"", name_of(self.format)),
+        }
     }
 }

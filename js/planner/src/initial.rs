@@ -5,9 +5,9 @@ use js_sys::ArrayBuffer;
 use upsweep_kernels::internal::{ElementType, Format, Kind};
 use wasm_bindgen::JsValue;
 
-use crate::class::{Class, one_of};
+use crate::class::Class;
 use crate::element::Element;
-use crate::js::{bytes_of_view, describe, whole};
+use crate::js::{bytes_of_view, whole};
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
 use crate::types::TypeOption;
@@ -32,7 +32,7 @@ impl Initial {
     pub(crate) fn bytes(&self, option: &TypeOption, ty: ElementType) -> Result<Vec<u8>> {
         let (value, element) = (&self.0, Element::computed(option, ty));
         if let Some(class) = Class::of(value).filter(|&class| !element.takes(class)) {
-            let wanted = one_of(&element.classes.unwrap_or_default());
+            let wanted = class.alternatives(&element.classes.unwrap_or_default());
             return Err(Refusal::of("initial", &format!("is {class}: make it a number, or {wanted}")));
         }
         let bytes = match ArrayBuffer::is_view(value) {
@@ -41,7 +41,7 @@ impl Initial {
         };
         bytes.ok_or_else(|| {
             let remedy = format!("make it a number that `type` can hold, or a typed array of {} bytes", ty.size);
-            Refusal::of("initial", &format!("is {}: {remedy}", describe(value)))
+            Refusal::wrong("initial", value, &remedy)
         })
     }
 }

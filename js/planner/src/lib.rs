@@ -8,7 +8,7 @@
 //! 2. The JavaScript object of options is read into the operation's struct in `table`.
 //! 3. The operation's function passes the options to the same builder that a Rust program would use. A `Request`
 //!    makes its slices, which name *described* buffers: they have a size but no wgpu object.
-//! 4. `Request::finish` lays the builder out, and `kernels` composes the WGSL of each dispatch.
+//! 4. `goal` lays the builder out, and `kernels` composes the WGSL of each dispatch.
 //! 5. `blueprint` converts the result to JavaScript objects: a list of buffers and a list of dispatches.
 //!
 //! `js`, `refusal`, `options` and `value` read JavaScript values and report errors. `class`, `element`, `types` and
@@ -22,6 +22,7 @@ pub mod bvh_report;
 mod class;
 pub mod collectives;
 mod element;
+pub mod goal;
 mod initial;
 mod js;
 mod kernels;
@@ -37,7 +38,7 @@ pub mod typescript;
 mod value;
 pub mod wgsl;
 
-use upsweep_kernels::internal::{DescribedDevice, Probe, profile_of};
+use upsweep_kernels::internal::{DescribedDevice, Probe, Recipe, profile_of};
 use upsweep_kernels::{Context, Path, wgpu};
 use wasm_bindgen::prelude::*;
 
@@ -46,9 +47,9 @@ use crate::kernels::{Kernels, Source};
 use crate::operand::Operand;
 use crate::options::Options;
 use crate::table::Common;
-use crate::value::Group;
 use crate::refusal::Result;
-use crate::request::{Goal, Request};
+use crate::goal::{Goal, WARM_UP};
+use crate::request::{Call, Request};
 
 /// Lays out operations for one device.
 #[wasm_bindgen]
@@ -113,11 +114,11 @@ impl Planner {
     pub fn probes(&self) -> Result<Vec<JsValue>> {
         let blueprint = |probe: &Probe| {
             let results = js_sys::Uint8Array::from(&probe.blank_results()[..]);
-            let results = Operand { name: "results", value: results.into() };
-            let common = Common { label: None, scratch: None };
-            let request = self.request(common, Path::Tuned, Goal::Plan, true);
+            let results = Operand::new("results", results.into())?;
+            let call = self.call(false, true);
+            let request = Request::new(&call, Common::NONE, Goal::PLAN);
             let results = request.slice(&results, &Element::bytes(1))?;
-            request.finish(probe.lay_out(&self.context, &self.device.lanes, results))
+            request.finish_recipe(Recipe::new(&self.context, |it| probe.lay_out(it, &self.device.lanes, results)))
         };
         Probe::all(profile_of(&self.context)).iter().map(blueprint).collect()
     }
@@ -152,16 +153,35 @@ impl Planner {
         is_fallback: bool,
         is_scratch_estimated: bool,
     ) -> Result<JsValue> {
-        let path = if is_fallback { Path::Portable } else { Path::Tuned };
         // After a fallback, the caller's scratch has the size for the wrong path.
-        let goal = if is_fallback || is_scratch_estimated { Goal::PlanWithAnyScratch } else { Goal::Plan };
-        self.answer(operation, options, path, goal, takes_arrays)
+        let goal = Goal::Plan { may_replace_scratch: is_fallback || is_scratch_estimated };
+        operations::answer(&self.call(is_fallback, takes_arrays), operation, options, goal)
     }
 
     /// Returns the number of bytes of scratch that `operation` needs with these `options`.
     #[wasm_bindgen(js_name = scratchSize)]
     pub fn scratch_size(&self, operation: JsValue, options: JsValue) -> Result<JsValue> {
-        self.answer(operation, options, Path::Tuned, Goal::ScratchSize, false)
+        operations::answer(&self.call(false, false), operation, options, Goal::ScratchSize)
+    }
+
+    /// Lists the kernels that `operation` needs with these `options`, at the size of its operands and at any smaller
+    /// one. A kernel may occur several times.
+    pub fn kernels(&self, operation: JsValue, options: JsValue, is_fallback: bool) -> Result<JsValue> {
+        operations::answer(&self.call(is_fallback, false), operation, options, Goal::WarmUp(*WARM_UP.get()?))
+    }
+
+    /// Returns the blueprint of a kernel that copies the bytes of `source` to `target`.
+    pub fn copy(&self, source: JsValue, target: JsValue) -> Result<JsValue> {
+        let (source, target) = (Operand::new("source", source)?, Operand::new("target", target)?);
+        let call = self.call(false, false);
+        let request = Request::new(&call, Common::NONE, Goal::PLAN);
+        let (source, target) = (request.words(&source)?, request.words(&target)?);
+        request.finish_recipe(Recipe::new(&self.context, |context| {
+            let mut planner = upsweep_kernels::internal::Planner::new(context, "upsweep read");
+            let from = planner.input("source", source, 4, source.len())?;
+            let to = planner.output("target", target, 4, source.len())?;
+            planner.copy(from, to).map(|()| planner)
+        }))
     }
 
     /// Composes a caller's kernel with the workgroup collectives that it asks for.
@@ -175,17 +195,10 @@ impl Planner {
         Probe::all(profile_of(&self.context))[nth]
     }
 
-    /// Starts a request for the `best` path, or else for the portable one.
-    fn request(&self, common: Common, best: Path, goal: Goal, takes_arrays: bool) -> Request<'_> {
-        let context = if best == Path::Tuned { self.context.clone() } else { self.device.context(best) };
-        let (given, typed) = Default::default();
-        Request { context, common, kernels: &self.kernels, goal, takes_arrays, given, typed }
-    }
-
-    fn answer(&self, operation: JsValue, options: JsValue, best: Path, goal: Goal, takes_arrays: bool) -> Result<JsValue> {
-        let operation = operations::named(operation)?;
-        let options = Options::new("options", options)?;
-        operation(&self.request(Common::read(&options)?, best, goal, takes_arrays), &options)
+    /// Starts a call for the device's best path or, if it `is_fallback`, for the portable one.
+    fn call(&self, is_fallback: bool, takes_arrays: bool) -> Call<'_> {
+        let context = if is_fallback { self.device.context(Path::Portable) } else { self.context.clone() };
+        Call { context, kernels: &self.kernels, takes_arrays, given: Default::default() }
     }
 }
 

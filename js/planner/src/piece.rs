@@ -22,11 +22,12 @@ impl<T> Piece<T> {
 
     /// Makes the piece usable. Only its export may call this.
     pub(crate) fn fill(&self, functions: T) {
-        self.functions.get_or_init(|| functions);
+        // Otherwise the optimizer sees that only one value is ever stored, and calls those functions directly.
+        self.functions.get_or_init(|| std::hint::black_box(functions));
     }
 
     /// Returns the piece's functions, or else the refusal that has JavaScript load it and repeat the call.
     pub(crate) fn get(&self) -> Result<&T> {
-        self.functions.get().ok_or_else(|| Refusal::missing(&self.export["load_".len()..]))
+        self.functions.get().ok_or_else(|| Refusal::Missing(&self.export["load_".len()..]))
     }
 }

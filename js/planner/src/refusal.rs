@@ -4,23 +4,30 @@
 use upsweep_kernels::Error;
 use wasm_bindgen::JsValue;
 
-use crate::js::object;
+use crate::js::{describe, object};
 
 pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 
-/// An error for JavaScript: an object `{ argument, refusal }`, where `refusal` is the whole message.
-/// `js/src/errors.ts` turns it into an `UpsweepError`.
-#[derive(Debug)]
-pub struct Refusal(JsValue);
+/// Why a call has failed.
+pub enum Refusal {
+    /// The caller's mistake. JavaScript gets `{ argument, refusal }`, which `js/src/errors.ts` turns into an
+    /// `UpsweepError`.
+    Mistake { argument: Option<String>, message: String },
+    /// JavaScript has to load this piece of the WebAssembly, and then repeat the call.
+    Missing(&'static str),
+}
 
 /// The names in Rust's messages whose JavaScript name is not simply the same in camel case.
-const RENAMED: [(&str, &str); 7] = [
+const RENAMED: &[(&str, &str)] = &[
     ("T", "type"),
     ("ty", "type"),
     ("V", "valueType"),
     ("E", "inputType"),
+    ("None", "undefined"),
+    ("slice()", "buffer"),
     ("by_key", "keys"),
     ("with_indices", "indices"),
+    ("binding", "bindings"),
     ("BufferUsages::STORAGE", "GPUBufferUsage.STORAGE"),
 ];
 
@@ -31,22 +38,33 @@ impl Refusal {
         Self::new(Some(argument), &format!("`{argument}` {complaint}"))
     }
 
-    /// Asks JavaScript to load a piece of the WebAssembly, and then to repeat the call.
-    pub(crate) fn missing(piece: &str) -> Self {
-        Self(object([("missingPiece", piece.into())]))
+    /// Builds the error for an `argument` that has the wrong `value`.
+    pub(crate) fn wrong(argument: &str, value: &JsValue, remedy: &str) -> Self {
+        Self::of(argument, &format!("is {}: {remedy}", describe(value)))
+    }
+
+    /// Adds that the mistake lies in the step of a sequence with this number and `label`.
+    pub(crate) fn in_step(mut self, step: u32, label: &str) -> Self {
+        if let Self::Mistake { message, .. } = &mut self {
+            *message = format!("step {step} ({label}): {message}");
+        }
+        self
     }
 
     fn new(argument: Option<&str>, message: &str) -> Self {
-        Self(object([("argument", argument.into()), ("refusal", message.into())]))
+        Self::Mistake { argument: argument.map(Into::into), message: message.into() }
     }
 }
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
+        if let Error::Step { step, label, error } = error {
+            return Self::from(*error).in_step(step, &label);
+        }
         let message = error.to_string();
         // A shader error quotes the caller's WGSL, whose names must not be translated.
         if let Error::Shader { file, .. } = error {
-            let is_callers = ["operator", "map", "predicate", "kernel"].contains(&file);
+            let is_callers = ["operator", "map", "predicate", "kernel", "transform"].contains(&file);
             return Self::new(
                 is_callers.then_some(file),
                 &message.replace(" in Rust:", " in its option:"),
@@ -56,7 +74,7 @@ impl From<Error> for Refusal {
         // Errors about some arguments go on to quote the caller's WGSL, so there only the first name is translated.
         let mut parts: Vec<String> = message.split('`').map(Into::into).collect();
         let quotes_caller =
-            matches!(error, Error::InvalidArgument { argument: "kernel" | "prefix" | "ty", .. });
+            matches!(error, Error::InvalidArgument { argument: "kernel" | "binding" | "prefix" | "ty", .. });
         let names =
             parts.iter_mut().skip(1).step_by(2).take(if quotes_caller { 1 } else { usize::MAX });
         names.for_each(|name| *name = in_javascript(name));
@@ -79,6 +97,9 @@ fn in_javascript(name: &str) -> String {
 
 impl From<Refusal> for JsValue {
     fn from(refusal: Refusal) -> Self {
-        refusal.0
+        match refusal {
+            Refusal::Mistake { argument, message } => object([("argument", argument.into()), ("refusal", message.into())]),
+            Refusal::Missing(piece) => object([("missingPiece", piece.into())]),
+        }
     }
 }

@@ -1,17 +1,18 @@
-//! One call from JavaScript. A [`Request`] turns the operands among the options into slices for a builder, and
-//! finally turns the builder's layout into the answer.
+//! One call from JavaScript, or one step of a sequence. A [`Request`] turns the operands among the options into slices
+//! for a builder. `goal.rs` then turns the builder into the answer.
 
 use std::cell::RefCell;
 
 use js_sys::ArrayBuffer;
-use upsweep_kernels::internal::{DescribedBuffer, Planner, profile_of};
-use upsweep_kernels::{Context, Error, Slice};
+use upsweep_kernels::internal::{DescribedBuffer, profile_of};
+use upsweep_kernels::{Array, Context, Error, IntoSlice, Slice};
 use wasm_bindgen::JsValue;
 
-use crate::blueprint::{CallerBuffer, STORAGE, to_js};
-use crate::class::{Class, one_of};
+use crate::blueprint::{CallerBuffer, STORAGE};
+use crate::class::Class;
 use crate::element::Element;
-use crate::js::{describe, is_gpu_buffer, number, object, property, whole};
+use crate::goal::Goal;
+use crate::js::{is_gpu_buffer, object, property, whole};
 use crate::kernels::Kernels;
 use crate::operand::{Count, Operand, Tensor};
 use crate::options::Options;
@@ -19,30 +20,30 @@ use crate::refusal::{Refusal, Result};
 use crate::table::Common;
 use crate::types::name_of;
 
-/// What the caller wants back.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Goal {
-    /// A blueprint.
-    Plan,
-    /// A blueprint that allocates its own scratch if the caller's is too short, because the caller could not know the
-    /// right size.
-    PlanWithAnyScratch,
-    /// Only the number of bytes of scratch.
-    ScratchSize,
-}
-
-/// The state of one call.
-pub(crate) struct Request<'a> {
+/// What all the steps of one call share.
+pub(crate) struct Call<'a> {
     pub(crate) context: Context,
-    pub(crate) common: Common,
     pub(crate) kernels: &'a Kernels,
-    pub(crate) goal: Goal,
     /// Whether a typed array may stand for a buffer.
     pub(crate) takes_arrays: bool,
     /// The caller's distinct buffers and typed arrays so far. The id of a described buffer is its index here.
     pub(crate) given: RefCell<Vec<CallerBuffer>>,
+}
+
+/// The state of one operation within a call.
+pub(crate) struct Request<'a> {
+    pub(crate) call: &'a Call<'a>,
+    pub(crate) context: &'a Context,
+    pub(crate) common: Common,
+    pub(crate) goal: Goal<'a>,
     /// The typed arrays so far whose type an option names, each as `(that option, the operand's name, its class)`.
-    pub(crate) typed: RefCell<Vec<(&'static str, &'static str, Class)>>,
+    typed: RefCell<Vec<(&'static str, &'static str, Class)>>,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn new(call: &'a Call<'a>, common: Common, goal: Goal<'a>) -> Self {
+        Self { call, context: &call.context, common, goal, typed: RefCell::default() }
+    }
 }
 
 impl Request<'_> {
@@ -82,16 +83,25 @@ impl Request<'_> {
         fields.refuse_unknown().map(|()| tensor)
     }
 
-    /// Makes a builder's count of a number, or of an operand that holds a `u32`.
+    /// Makes a builder's count.
     pub(crate) fn count<'o>(&self, count: &'o Count) -> Result<upsweep_kernels::Count<'o>> {
-        if !count.value.is_object() {
-            let remedy = "make it a whole number that is not negative, or { buffer, offset }";
-            let number = whole::<u64>(&count.value).ok_or_else(|| wrong(count, remedy))?;
-            return Ok(number.into());
-        }
-        let fields = self.long_form(count)?;
-        let word = self.slice_of(count, &fields, &Element::word(), Some(1))?;
-        fields.refuse_unknown().map(|()| word.into())
+        Ok(match count {
+            Count::Fixed(number) => (*number).into(),
+            Count::Word(operand) => self.word(operand)?.into(),
+            Count::Rows(rows) => upsweep_kernels::Count::rows(self.count(rows)?),
+            Count::Of(operand) => {
+                self.slice(operand, &Element::bytes(1))?;
+                let refusal = || Refusal::of(operand.name, "is `of` an operand without a `type`: name an array");
+                operand.array.get().ok_or_else(refusal)?.count()
+            }
+        })
+    }
+
+    /// Makes a slice that holds one `u32`, unless the operand gives another length.
+    fn word<'o>(&self, operand: &'o Operand) -> Result<Slice<'o>> {
+        let fields = self.long_form(operand)?;
+        let word = self.slice_of(operand, &fields, &Element::word(), Some(1))?;
+        fields.refuse_unknown().map(|()| word)
     }
 
     /// Makes a count that may be left out.
@@ -116,7 +126,7 @@ impl Request<'_> {
         if element.takes(class) {
             return Ok(());
         }
-        let wanted = one_of(element.classes.as_deref().unwrap_or_default());
+        let wanted = class.alternatives(element.classes.as_deref().unwrap_or_default());
         match element.named.filter(|(option, _)| option.given.is_some()) {
             Some((option, format)) => {
                 let (option, ty) = (option.name, name_of(format));
@@ -130,13 +140,13 @@ impl Request<'_> {
     fn long_form(&self, operand: &Operand) -> Result<Options> {
         let (name, value) = (operand.name, operand.value.clone());
         let is_memory =
-            |it: &JsValue| is_gpu_buffer(it) || (self.takes_arrays && ArrayBuffer::is_view(it));
+            |it: &JsValue| is_gpu_buffer(it) || is_temporary(it) || (self.call.takes_arrays && ArrayBuffer::is_view(it));
         match value {
             _ if is_memory(&value) => Options::new(name, object([("buffer", value)])),
             _ if is_memory(&property(&value, "buffer")) => Options::new(name, value),
-            _ if self.takes_arrays => Err(wrong(operand, "make it a typed array")),
-            _ => Err(wrong(
-                operand,
+            _ if self.call.takes_arrays => Err(Refusal::wrong(name, &value, "make it a typed array")),
+            _ => Err(Refusal::wrong(
+ name, &value,
                 "make it a GPUBuffer or { buffer, offset, length }, or give typed arrays to `run`",
             )),
         }
@@ -152,12 +162,33 @@ impl Request<'_> {
         default_len: Option<u64>,
     ) -> Result<Slice<'o>> {
         self.check_class(operand, element)?;
-        let (buffer, end) = self.described(operand.name, fields.value("buffer"))?;
+        let (name, memory) = (operand.name, fields.value("buffer"));
         let offset = fields.get::<Option<u64>>("offset")?.unwrap_or(0);
         fields.at_most_one(&["length", "size"])?;
-        let len_of = |size: u64| size.saturating_mul(8) / element.bits;
+        let bits = operand.ty.map_or(element.bits, |ty| 8 * ty.size as u64);
+        let len_of = |size: u64| size.saturating_mul(8) / bits;
         let len = fields.get::<Option<u64>>("length")?.or(fields.get::<Option<u64>>("size")?.map(len_of));
-        Ok(buffer.slice(offset, len.or(default_len).unwrap_or(len_of(end.saturating_sub(offset)))))
+        let len_to = |end: u64| len.or(default_len).unwrap_or(len_of(end.saturating_sub(offset)));
+        fields.only_with(&["count", "type"])?;
+        let (_, count) = (fields.value("type"), fields.value("count"));
+
+        let (mut bytes, ty) = if is_temporary(&memory) {
+            let size = whole(&property(&memory, "size")).unwrap_or(0);
+            let ty = operand.ty.filter(|_| offset == 0 && len_to(size) == len_of(size));
+            let refusal = || Refusal::of(name, "is only a part of a temporary array: give all of it, with its `type`");
+            (self.goal.temporary(name, &memory, size)?, ty.ok_or_else(refusal)?)
+        } else {
+            let (buffer, end) = self.described(name, memory)?;
+            let Some(ty) = operand.ty else { return Ok(buffer.slice(offset, len_to(end))) };
+            (Array::wrap(buffer.slice(offset, len_to(end).saturating_mul(ty.size as u64))), ty)
+        };
+        if !property(&count, "count").is_undefined() {
+            return Err(Refusal::of(name, "has a `count` with a count of its own: give its `buffer`"));
+        } else if !count.is_undefined() {
+            bytes = bytes.with_count(self.word(&Operand::new(name, count)?)?)?;
+        }
+        let array = bytes.internal_retyped(ty, ty.format.map_or("{ bytes }", name_of));
+        Ok(operand.array.get_or_init(|| array).into_slice())
     }
 
     /// Describes the buffer that `memory` is or, for a typed array, will be uploaded to. Also returns how many of its
@@ -170,7 +201,7 @@ impl Request<'_> {
             (number("size"), number("size"), number("usage") & u64::from(STORAGE) != 0)
         } else {
             let needed = number("byteLength").next_multiple_of(4);
-            let available = profile_of(&self.context).limits.max_buffer_size;
+            let available = profile_of(self.context).limits.max_buffer_size;
             if needed > available {
                 return Err(
                     Error::Limit { argument, limit: "max_buffer_size", needed, available }.into()
@@ -178,29 +209,16 @@ impl Request<'_> {
             }
             (number("byteLength"), needed, true)
         };
-        let mut given = self.given.borrow_mut();
+        let mut given = self.call.given.borrow_mut();
         let id = given.iter().position(|it| it.memory == memory).unwrap_or_else(|| {
             given.push(CallerBuffer { argument, memory });
             given.len() - 1
         });
         Ok((DescribedBuffer { id, size, is_storage }, end))
     }
-
-    /// Answers the call from the builder's layout, with a blueprint or a size of scratch.
-    pub(crate) fn finish(&self, planner: std::result::Result<Planner<'_>, Error>) -> Result<JsValue> {
-        let scratch = self.maybe(&self.common.scratch, &Element::bytes(1))?;
-        let mut planner = planner?.labelled(self.common.label.as_deref());
-        let needed = planner.scratch_size()?;
-        if self.goal == Goal::ScratchSize {
-            return Ok(number(needed));
-        }
-        planner.end_layout(scratch.filter(|it| self.goal == Goal::Plan || it.len() >= needed))?;
-        let blueprint = planner.blueprint(|variant| self.kernels.get(variant))?;
-        Ok(to_js(&blueprint, &self.given.borrow()))
-    }
 }
 
-/// Builds the error for an operand of the wrong form.
-fn wrong(operand: &Operand, remedy: &str) -> Refusal {
-    Refusal::of(operand.name, &format!("is {}: {remedy}", describe(&operand.value)))
+/// Whether `memory` is the stand-in for a buffer that `Upsweep.temporary` makes.
+fn is_temporary(memory: &JsValue) -> bool {
+    property(memory, "isTemporary").is_truthy()
 }

@@ -47,7 +47,7 @@ impl Request<'_> {
     pub(crate) fn structs<'o>(&self, operand: &'o Operand, fields: Fields<'_>, most: u64) -> Result<Slice<'o>> {
         let has_floats = fields.contains(&"f32");
         let has_integers = fields.contains(&"u32") || fields.contains(&"i32");
-        let element = Element::fixed(32 * fields.len() as u64, |class| match &*name_of(class.format) {
+        let element = Element::fixed(32 * fields.len() as u64, |class| match name_of(class.format) {
             "u8" => true,
             "f32" => has_floats,
             "u32" | "i32" => has_integers,

@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use upsweep_kernels::internal::{ElementType, Format, Kind};
 
-use crate::class::{Class, one_of};
+use crate::class::Class;
 use crate::operand::Operand;
 use crate::options::Options;
 use crate::refusal::{Refusal, Result};
@@ -32,7 +32,7 @@ pub(crate) trait TypeSet {
 impl Types {
     /// Lists the types as JavaScript and TypeScript both write them, with `separator` between them.
     fn listed(self, separator: &str) -> String {
-        let names = self.formats.iter().map(|&format| quoted(&[&name_of(format)]));
+        let names = self.formats.iter().map(|&format| quoted(&[name_of(format)]));
         names.collect::<Vec<_>>().join(separator)
     }
 
@@ -48,21 +48,16 @@ impl Types {
 }
 
 /// Returns the name of `format` as the option `type` spells it.
-pub(crate) fn name_of(format: Format) -> String {
-    let prefix = match format.kind {
-        Kind::Bool => return "bool".into(),
-        Kind::Unsigned => "u",
-        Kind::Signed => "i",
+pub(crate) fn name_of(format: Format) -> &'static str {
+    let by_width = |names: [&'static str; 4]| names[format.bytes().trailing_zeros() as usize];
+    match format.kind {
+        Kind::Bool => "bool",
+        Kind::Unsigned => by_width(["u8", "u16", "u32", "u64"]),
+        Kind::Signed => by_width(["i8", "i16", "i32", "i64"]),
         // `bf16` is the upper half of an `f32`, and so has 7 bits of fraction.
-        Kind::Float if format.fraction == 7 => "bf",
-        Kind::Float => "f",
-    };
-    format!("{prefix}{}", format.bits)
-}
-
-/// Returns the type of an element that is one number of `format`.
-pub(crate) fn number_type(format: Format) -> ElementType {
-    ElementType { size: format.bytes() as usize, format: Some(format) }
+        Kind::Float if format.fraction == 7 => "bf16",
+        Kind::Float => by_width(["", "f16", "f32", "f64"]),
+    }
 }
 
 /// An option that names a type, whether or not it is given.
@@ -114,20 +109,21 @@ impl TypeOption {
             Some(ty.words(name).map(|_| ty)?)
         } else {
             let word = value.as_string();
-            let format = types.formats.iter().find(|&&it| Some(name_of(it)) == word);
-            Some(number_type(*format.ok_or_else(|| options.refusal(name, &types.remedy()))?))
+            let format = types.formats.iter().find(|&&it| Some(name_of(it)) == word.as_deref());
+            Some(ElementType::number(*format.ok_or_else(|| options.refusal(name, &types.remedy()))?))
         };
         Ok(Self { name, given, types })
     }
 
     /// Returns the type that is given, or else that of the first of `operands` that has one, or else `default`.
     pub(crate) fn or(&self, operands: Operands<'_>, default: Option<ElementType>) -> Result<ElementType> {
+        let of_bytes = operands.iter().flatten().find_map(|it| it.ty).filter(|it| it.format.is_none());
         let mut typed = operands.iter().flatten().filter_map(|it| Some((it.name, it.class()?)));
-        match (self.given, typed.next()) {
+        match (self.given.or(of_bytes.filter(|_| self.types.takes_bytes)), typed.next()) {
             (Some(given), _) => Ok(given),
-            (None, Some((_, class))) if self.types.formats.contains(&class.format) => Ok(number_type(class.format)),
+            (None, Some((_, class))) if self.types.formats.contains(&class.format) => Ok(ElementType::number(class.format)),
             (None, Some((operand, class))) => {
-                let wanted = one_of(&Class::all(|class| self.types.formats.contains(&class.format)));
+                let wanted = class.alternatives(&Class::all(|class| self.types.formats.contains(&class.format)));
                 Err(Refusal::of(operand, &format!("is {class}, which this operation does not take: make it {wanted}")))
             }
             (None, None) => {
@@ -143,7 +139,7 @@ impl TypeOption {
 
     /// Like [`element`](Self::element), with `u32` as the default.
     pub(crate) fn or_word(&self, operands: Operands<'_>) -> Result<ElementType> {
-        self.or(operands, Some(number_type(Format::WORD)))
+        self.or(operands, Some(ElementType::number(Format::WORD)))
     }
 
     /// Like [`element`](Self::element), but the type must be a number.

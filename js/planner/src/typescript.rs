@@ -6,7 +6,8 @@
 use wasm_bindgen::prelude::*;
 
 use crate::operations;
-use crate::table::Common;
+use crate::table::{ArrayType, Common};
+use crate::types::TypeSet;
 use crate::table::collectives::ShaderOptions;
 use crate::value::{Group, Value};
 
@@ -24,12 +25,14 @@ pub(crate) struct TypeScript {
 #[wasm_bindgen]
 pub fn build_typescript() -> String {
     let text = "// Generated from the table of options in `js/planner/src/table`.\n\n\
-                import type { Count, Slice, Tensor } from \"./operands.js\";\n";
+                import type { Count, Slice, Tensor } from \"./operands.js\";\n\
+                import type { Step } from \"./checked.js\";\n";
     let mut file = TypeScript { text: text.into(), names: Vec::new() };
     let members = operations::declare(&mut file).into_iter().map(|(name, ty)| format!("  {name}: {ty};\n"));
     let doc = [" The options of each operation, by the name of its method."];
     file.interface(&doc, "object", "Operations", Vec::new(), &members.collect::<Vec<_>>());
     ShaderOptions::declare(&mut file);
+    ArrayType::declare(&mut file);
     // Without this line, a declaration file exports even the groups.
     file.text + "\nexport {};\n"
 }

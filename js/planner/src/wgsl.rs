@@ -20,7 +20,7 @@ pub(crate) struct Compiler {
     reader: Reader,
     pub(crate) operator: fn(Context, ElementType, &str) -> Compiled<Scanner<Any>>,
     pub(crate) map: fn(&Scanner<Any>, ElementType, &str) -> Compiled<Scanner<Any>>,
-    pub(crate) filter: fn(Context, ElementType, &str) -> Compiled<Filter>,
+    pub(crate) filter: fn(Context, ElementType, &str) -> Compiled<Filter<u32>>,
     /// Returns the WGSL type of each word of the function's parameters, if it takes any.
     pub(crate) parameters: fn(&Wgsl) -> Option<Vec<&'static str>>,
 }

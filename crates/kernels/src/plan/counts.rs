@@ -339,10 +339,10 @@ impl Planner<'_> {
         }
         let outputs =
             self.layout.operands.iter_mut().filter_map(|it| Some((it.name, it.array.take()?)));
-        let mut outputs = Vec::from_iter(outputs);
         // A sequence's arrays come last, because they may share a word only if nothing here overwrites it.
-        outputs.sort_by_key(|(_, array)| matches!(array.place, ArrayCount::Tracked(_)));
-        for (argument, ArrayOutput { len, place, count }) in outputs {
+        let (tracked, others): (Vec<_>, Vec<_>) =
+            outputs.partition(|(_, array)| matches!(array.place, ArrayCount::Tracked(_)));
+        for (argument, ArrayOutput { len, place, count }) in others.into_iter().chain(tracked) {
             match place {
                 ArrayCount::None => {
                     if count.is_on_gpu()

@@ -4,7 +4,8 @@ use upsweep_shaders::common;
 use upsweep_slicing::workgroups;
 
 use super::planner::Planner;
-use crate::Error;
+use crate::slice::Buffer;
+use crate::{Context, Error, Slice};
 use crate::range::Range;
 use crate::shader::Variant;
 
@@ -36,5 +37,19 @@ impl Planner<'_> {
             self.dispatch(variant(), workgroups(words, THREADS)?, &params)?;
         }
         Ok(())
+    }
+}
+
+impl<'a> Planner<'a> {
+    /// Lays out a whole plan that clears `array`, whose elements have `size` bytes.
+    pub fn of_zeros(context: &'a Context, array: Slice<'_>, size: usize) -> Result<Self, Error> {
+        let (mut planner, size) = (Self::new(context, "upsweep fill"), size as u64);
+        // The rest of the last word of a sequence's own array belongs to nobody else.
+        if !array.len().wrapping_mul(size).is_multiple_of(4) && !matches!(array.buffer, Buffer::Temporary(_)) {
+            let reason = "it ends inside a word: make its size a multiple of 4 bytes".into();
+            return Err(Error::InvalidArgument { argument: "array", reason });
+        }
+        let range = planner.output("array", array, size, array.len())?;
+        planner.fill(range, [0; 2]).map(|()| planner)
     }
 }

@@ -67,5 +67,5 @@ pub(crate) use planner::Layout;
 pub use planner::{Job, Planner};
 pub use record::{Plan, dispatch_count};
 pub use variant_list::{VariantList, covering};
-pub use warm_up::WarmUpCase;
+pub use warm_up::{WarmUpCase, search_layouts};
 pub(crate) use warm_up::{compile_ahead, kernels_of_every_layout};

@@ -86,8 +86,7 @@ pub(crate) fn kernels_of_every_layout(
     scratch: Option<Slice<'_>>,
     recipe: &Recipe<'_>,
 ) -> Result<Vec<Cached>, Error> {
-    let axis = recipe.axis;
-    let (found, shader_error) = (RefCell::new(BTreeMap::new()), OnceCell::new());
+    let found = RefCell::new(BTreeMap::new());
     // Each layout is taken as far as its blueprint, because its bindings decide whether a variant is widened.
     let collect = |mut planner: Planner<'_>| -> Result<Kernels, Error> {
         planner.end_layout(scratch)?;
@@ -98,6 +97,17 @@ pub(crate) fn kernels_of_every_layout(
         };
         Ok(planner.kernels()?.1.into_iter().map(keep).collect())
     };
+    search_layouts(context, recipe, &collect)?;
+    Ok(found.into_inner().into_values().collect())
+}
+
+/// Lays `recipe` out at each size and shape that may need other kernels, and has `collect` identify each layout's.
+pub fn search_layouts(
+    context: &Context,
+    recipe: &Recipe<'_>,
+    collect: &dyn Fn(Planner<'_>) -> Result<Kernels, Error>,
+) -> Result<(), Error> {
+    let (axis, shader_error) = (recipe.axis, OnceCell::new());
     let own = recipe.lay_out(context, None)?;
     let capacity = own.layout.counts.capacity.min(Planner::MAX_LEN);
     collect(own)?;
@@ -130,7 +140,7 @@ pub(crate) fn kernels_of_every_layout(
             kernels_up_to(capacity / inner / length, &of_outer)
         });
     }
-    shader_error.into_inner().map_or(Ok(found.into_inner().into_values().collect()), Err)
+    shader_error.into_inner().map_or(Ok(()), Err)
 }
 
 /// Returns the kernels of every size from 1 to `most`. Kernels change only at thresholds, so this tries the powers

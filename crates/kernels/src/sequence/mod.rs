@@ -146,18 +146,7 @@ impl Sequence {
     /// Fails wherever [`add`](Self::add) does.
     pub fn fill_with_zeros<T: Copy>(&mut self, array: &Array<T>) -> Result<u32, Error> {
         let context = self.context.clone();
-        let recipe = Recipe::new(&context, |context| {
-            let mut planner = Planner::new(context, "upsweep fill");
-            let (slice, size) = (array.into_slice(), size_of::<T>() as u64);
-            if !(slice.len() * size).is_multiple_of(4)
-                && !matches!(slice.buffer, Buffer::Temporary(_))
-            {
-                let reason = "it ends inside a word: make its size a multiple of 4 bytes".into();
-                return Err(Error::InvalidArgument { argument: "array", reason });
-            }
-            let range = planner.output("array", slice, size, slice.len())?;
-            planner.fill(range, [0; 2]).map(|()| planner)
-        });
+        let recipe = Recipe::new(&context, |it| Planner::of_zeros(it, array.into_slice(), size_of::<T>()));
         self.add_recipe(&recipe, "fill_with_zeros")
     }
 

@@ -25,7 +25,7 @@ pub(super) fn inspect(request: &Request<'_>, options: &InspectBvhOptions) -> Res
     );
     let tree = request.slice(&options.tree, &Element::bytes(format.block_size().max(1) as usize))?;
     let report = request.slice(&options.report, &Element::bytes(1))?;
-    let inspector = Inspector::new(&request.context)?;
+    let inspector = Inspector::new(request.context)?;
     finish!(request, inspector.inspect(format, tree, report), options.count)
 }
 

@@ -18,7 +18,7 @@ struct Operands<'o> {
     ty: ElementType,
     values: Slice<'o>,
     output: Slice<'o>,
-    kept: Slice<'o>,
+    kept: Option<Slice<'o>>,
 }
 
 /// What the output of a compaction holds.
@@ -44,7 +44,7 @@ fn operands<'o>(
         ty,
         values: request.slice(values, &element)?,
         output: if writes == Writes::Words { request.words(output)? } else { request.slice(output, &element)? },
-        kept: request.words(kept)?,
+        kept: request.maybe_words(kept)?,
     })
 }
 
@@ -66,7 +66,7 @@ fn by_flags<'a>(
 }
 
 /// Checks the predicate for values of the type `ty`, and makes the slice of its parameters.
-fn filter<'o>(request: &Request<'_>, options: &'o Predicate, ty: ElementType) -> Result<(Filter, Option<Slice<'o>>)> {
+fn filter<'o>(request: &Request<'_>, options: &'o Predicate, ty: ElementType) -> Result<(Filter<u32>, Option<Slice<'o>>)> {
     let Predicate { predicate, parameters } = options;
     let filter = (predicate.compiler.filter)(request.context.clone(), ty, &predicate.text)?;
     Ok((filter, request.parameters(parameters, Some(predicate))?))
@@ -104,8 +104,8 @@ pub(super) fn indices(request: &Request<'_>, options: &SelectIndicesOptions) -> 
     let compacting = &options.compacting;
     match &options.by {
         Criterion::Flags(flags) => {
-            let (output, kept) = (request.words(&compacting.output)?, request.words(&compacting.kept)?);
-            let compactor = Compactor::<u32>::new(&request.context)?;
+            let (output, kept) = (request.words(&compacting.output)?, request.maybe_words(&compacting.kept)?);
+            let compactor = Compactor::<u32>::new(request.context)?;
             finish(request, by_flags(request, flags, |it| compactor.indices(it, output, kept))?, compacting, &None)
         }
         Criterion::Predicate(PredicateOfValues { values, predicate }) => {
@@ -151,14 +151,14 @@ fn finish(
 
 pub(super) fn expand(request: &Request<'_>, options: &ExpandOptions) -> Result<JsValue> {
     let ExpandOptions { counts, owners, total, ranks, clamped, count } = options;
-    let expander = Expander::new(&request.context)?;
-    let expansion = expander.expand(request.words(counts)?, request.words(owners)?, request.words(total)?);
+    let expander = Expander::new(request.context)?;
+    let expansion = expander.expand(request.words(counts)?, request.words(owners)?, request.maybe_words(total)?);
     finish!(request, with!(expansion, ranks = request.maybe_words(ranks)?, clamped if *clamped), count)
 }
 
 pub(super) fn dispatch_arguments(request: &Request<'_>, options: &DispatchArgumentsOptions) -> Result<JsValue> {
-    let dispatcher = Dispatcher::new(&request.context)?;
+    let dispatcher = Dispatcher::new(request.context)?;
     let (count, arguments) = (request.count(&options.count)?, request.words(&options.arguments)?);
     let arguments = with!(dispatcher.arguments(count, options.elementsPerWorkgroup, arguments), limit = options.limit);
-    request.finish(arguments.internal_planner())
+    request.finish(&arguments)
 }

@@ -27,7 +27,7 @@ pub(super) fn histogram(request: &Request<'_>, options: &HistogramOptions) -> Re
         finish!(request, histogram, options.count)
     };
     for_binned!(format, |T| {
-        finish(Binner::<T>::new(&request.context)?.histogram(input, bins(request, options, format)?, counts))
+        finish(Binner::<T>::new(request.context)?.histogram(input, bins(request, options, format)?, counts))
     })
 }
 

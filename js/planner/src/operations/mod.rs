@@ -54,10 +54,10 @@ macro_rules! with_segments {
     };
 }
 
-/// Passes the option `count` to a builder, and answers the request with the builder's layout.
+/// Passes the option `count` to a builder, and answers the request with the builder.
 macro_rules! finish {
     ($request:expr, $builder:expr, $count:expr) => {
-        $request.finish(with!($builder, count = $request.maybe_count(&$count)?).internal_planner())
+        $request.finish(&with!($builder, count = $request.maybe_count(&$count)?))
     };
 }
 
@@ -65,7 +65,9 @@ mod bvh;
 mod compaction;
 mod histogram;
 mod scan;
+mod kernel;
 mod scatter;
+mod sequence;
 mod search;
 mod sort;
 mod top_k;
@@ -78,13 +80,17 @@ use crate::js::object;
 use crate::options::Options;
 use crate::piece::Piece;
 use crate::refusal::Result;
-use crate::request::Request;
+use crate::goal::Goal;
+use crate::request::{Call, Request};
+use crate::table::Common;
 use crate::table::bvh::*;
 use crate::table::compaction::*;
 use crate::table::histogram::*;
+use crate::table::kernel::*;
 use crate::table::scan::*;
 use crate::table::scatter::*;
 use crate::table::search::*;
+use crate::table::sequence::*;
 use crate::table::sort::*;
 use crate::table::top_k::*;
 use crate::typescript::TypeScript;
@@ -182,9 +188,24 @@ families! {
     load_gather_nd {
         "gatherNd": GatherNdOptions => scatter::gather();
     }
-    load_bvh also { bvh_report::DECODER.fill(bvh_report::decode) } {
+    load_kernel {
+        "kernel": KernelOptions => kernel::kernel();
+    }
+    load_fill {
+        "fillWithZeros": FillWithZerosOptions => sequence::fill_with_zeros();
+    }
+    load_sequence {
+        "sequence": SequenceOptions => sequence::sequence();
+    }
+    load_bvh also { bvh_report::DECODER.fill(bvh_report::decode); } {
         "inspectBvh": InspectBvhOptions => bvh::inspect();
     }
+}
+
+/// Answers a call of the operation with this `name`.
+pub(crate) fn answer(call: &Call<'_>, name: JsValue, options: JsValue, goal: Goal<'_>) -> Result<JsValue> {
+    let (operation, options) = (named(name)?, Options::new("options", options)?);
+    operation(&Request::new(call, Common::read(&options)?, goal), &options)
 }
 
 /// Looks up an operation by its `name`. Fails if there is none, or if its code has not been loaded.

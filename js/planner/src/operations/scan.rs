@@ -17,10 +17,10 @@ macro_rules! with_groups {
         let Groups { segments, keyed: Keyed { keys, keyType: key_type }, unique, runs, clamped } = &$groups;
         let ty = key_type.or_word(&[keys.as_ref(), unique.as_ref()])?;
         let key = Element::moved(key_type, ty);
-        let keys = $request.maybe(keys, &key)?.zip($request.maybe(unique, &key)?).zip($request.maybe_words(runs)?);
+        let keys = $request.maybe(keys, &key)?.zip($request.maybe(unique, &key)?);
         with!(
             with_segments!($request, $builder, segments),
-            internal_by_key(ty, (keys, unique, Some(runs))) for ((keys, unique), runs) in keys,
+            internal_by_key(ty, (keys, unique, $request.maybe_words(runs)?)) for (keys, unique) in keys,
             clamped if *clamped,
         )
     }};

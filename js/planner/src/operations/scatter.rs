@@ -1,6 +1,6 @@
 //! Passes the options of `scatterNd` and `gatherNd` to the builders of `upsweep-scatter-nd`.
 
-use upsweep_kernels::internal::Format;
+use upsweep_kernels::internal::{ElementType, Format};
 use upsweep_scatter_nd::internal::tensor;
 use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 use wasm_bindgen::JsValue;
@@ -10,7 +10,6 @@ use crate::operand;
 use crate::refusal::Result;
 use crate::request::Request;
 use crate::table::scatter::*;
-use crate::types::number_type;
 
 /// Makes a tensor of numbers of `format`. The `u32` in the result is only a stand-in: the tensor carries its real
 /// format as a value.
@@ -47,10 +46,10 @@ pub(super) fn scatter(request: &Request<'_>, options: &ScatterNdOptions) -> Resu
     let format = indexing.r#type.format(&[Some(&indexing.data), Some(updates), output.as_ref()])?;
     // Only a scatter that reduces computes with the cells. Otherwise any class of the same width will do.
     let cell = match options.reduction {
-        None | Some(Reduction::None) => Element::moved(&indexing.r#type, number_type(format)),
+        None | Some(Reduction::None) => Element::moved(&indexing.r#type, ElementType::number(format)),
         Some(_) => Element::number(&indexing.r#type, format),
     };
-    let scatterer = Scatterer::new(&request.context)?;
+    let scatterer = Scatterer::new(request.context)?;
     let (data, indices) = (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
     let scatter = with!(
         scatterer.scatter(data, indices, tensor_of(request, updates, format, &cell)?),
@@ -66,7 +65,7 @@ pub(super) fn scatter(request: &Request<'_>, options: &ScatterNdOptions) -> Resu
 pub(super) fn gather(request: &Request<'_>, options: &GatherNdOptions) -> Result<JsValue> {
     let GatherNdOptions { indexing, output, .. } = options;
     let format = indexing.r#type.format(&[Some(&indexing.data), Some(output)])?;
-    let (cell, scatterer) = (Element::moved(&indexing.r#type, number_type(format)), Scatterer::new(&request.context)?);
+    let (cell, scatterer) = (Element::moved(&indexing.r#type, ElementType::number(format)), Scatterer::new(request.context)?);
     let (data, indices) = (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
     let gather = with!(scatterer.gather(data, indices, request.slice(output, &cell)?), batch_dims = options.batchDims);
     finish!(request, with_indexing!(request, gather, indexing), options.count)

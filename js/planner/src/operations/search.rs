@@ -24,7 +24,7 @@ pub(super) fn bounds(request: &Request<'_>, options: &BoundsOptions, is_upper: b
         finish!(request, search, options.count)
     };
     for_key!(format, |K| {
-        let searcher = Searcher::<K>::new(&request.context)?;
+        let searcher = Searcher::<K>::new(request.context)?;
         finish(match is_upper {
             true => searcher.upper_bounds(keys, probes, places),
             false => searcher.lower_bounds(keys, probes, places),

@@ -9,7 +9,6 @@ use crate::element::Element;
 use crate::refusal::Result;
 use crate::request::Request;
 use crate::table::sort::*;
-use crate::types::number_type;
 
 /// Runs `$body` with a sorter for keys of `$format` and values of the type `$values`.
 macro_rules! with_sorter {
@@ -44,7 +43,7 @@ pub(super) fn argsort(request: &Request<'_>, options: &ArgsortOptions) -> Result
     let finish = |sort: Sort<'_>| {
         finish(request, with!(sort, indices_in_line if options.indicesInLine, i64_indices if is_wide), sorting, &key)
     };
-    with_sorter!(request, format, number_type(Format::WORD), |sorter| finish(sorter.argsort(keys, indices)))
+    with_sorter!(request, format, ElementType::number(Format::WORD), |sorter| finish(sorter.argsort(keys, indices)))
 }
 
 pub(super) fn records(request: &Request<'_>, options: &SortRecordsOptions) -> Result<JsValue> {
@@ -82,7 +81,7 @@ pub(super) fn key_ranges(request: &Request<'_>, options: &KeyRangesOptions) -> R
     let keys = request.slice(&options.keys, &Element::key(&options.r#type, format))?;
     let ranges = request.slice(&options.ranges, &Element::word().times(2))?;
     for_range_key!(format, |K| {
-        let sorter = Sorter::<K>::new(&request.context)?;
+        let sorter = Sorter::<K>::new(request.context)?;
         let table = with!(sorter.key_ranges(keys, ranges), bits(low..high) for [low, high] in options.bits);
         finish!(request, table, options.count)
     })

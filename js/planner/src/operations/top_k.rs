@@ -26,7 +26,7 @@ pub(super) fn top_k(request: &Request<'_>, options: &TopKOptions) -> Result<JsVa
         finish!(request, with!(selection, i64_indices if is_wide, unsorted if options.unsorted), options.count)
     };
     for_key!(format, |K| {
-        let top_k = TopK::<K>::new(&request.context)?;
+        let top_k = TopK::<K>::new(request.context)?;
         finish(match options.smallest {
             true => top_k.smallest(input, options.k, values, indices),
             false => top_k.largest(input, options.k, values, indices),
@@ -58,7 +58,7 @@ pub(super) fn ranks(request: &Request<'_>, options: &MedianOptions, wanted: Want
         finish!(request, with_lines!(with_order!(ranks, options.ranked.ordered), options.ranked.lines), options.count)
     };
     for_key!(format, |K| {
-        let top_k = TopK::<K>::new(&request.context)?;
+        let top_k = TopK::<K>::new(request.context)?;
         finish(match wanted {
             Wanted::KthSmallest(k) => top_k.kth_smallest(input, k, values),
             Wanted::KthLargest(k) => top_k.kth_largest(input, k, values),
@@ -77,7 +77,7 @@ pub(super) fn sample(request: &Request<'_>, options: &SampleOptions) -> Result<J
     let format = options.r#type.format(&[Some(&options.logits)])?;
     let logits = request.slice(&options.logits, &Element::number(&options.r#type, format))?;
     for_logit!(format, |T| {
-        let sampler = Sampler::<T>::new(&request.context)?;
+        let sampler = Sampler::<T>::new(request.context)?;
         finish!(request, with!(sampler.sample(logits, settings, randoms, tokens), rows = options.rows), options.count)
     })
 }

@@ -7,8 +7,9 @@ options! {
         /// Receives the results, in the order of the input.
         output: Operand,
         /// Receives, as a `u32`, the number of elements that were selected, or of runs that were found. If `output` is
-        /// too short, it is still the full number, which tells how far to grow it.
-        kept: Operand,
+        /// too short, it is still the full number, which tells how far to grow it. Leave it out only if `output` is an array
+        /// with a count.
+        kept: Option<Operand>,
         /// Limits the number that is written to `kept` to the length of `output`, as indirect draw arguments need.
         clamped: bool,
         /// Reads only the first `count` elements. `kept` is always written, and the outputs only as far as the results
@@ -70,8 +71,8 @@ options! {
         /// Receives the `u32` owner of each output.
         owners: Operand,
         /// Receives the sum of the counts as a `u32`. If `owners` is too short, it is still the full sum, which tells
-        /// how far to grow it.
-        total: Operand,
+        /// how far to grow it. Leave it out only if `owners` is an array with a count.
+        total: Option<Operand>,
         /// Receives each output's `u32` position among the outputs of its owner, from 0.
         ranks: Option<Operand>,
         /// Limits the number that is written to `total` to the length of `owners`, as indirect draw arguments need.

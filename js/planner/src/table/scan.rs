@@ -38,12 +38,13 @@ options! {
     group Groups(segments: Segments, keyed: Keyed) {
         /// Required with `keys`. Receives the key of each run.
         unique: Option<Operand>,
-        /// Required with `keys`. Receives the number of runs as a `u32`. If the outputs are too short, it is still the
+        /// Required with `keys`, unless the outputs have a count.
+        /// Receives the number of runs as a `u32`. If the outputs are too short, it is still the
         /// full number, which tells how far to grow them.
         runs: Option<Operand>,
         /// Limits the number that is written to `runs` to the length of the outputs.
         clamped: bool,
-    } together(keys, unique, runs);
+    } together(keys, unique) only_with(runs, keys);
 
     /// The options of `Upsweep.scan`.
     operation ScanOptions(combining: Combining, keyed: Keyed) {

@@ -47,3 +47,7 @@ options! {
         totalOrder: bool,
     } at_most_one(numeric, totalOrder);
 }
+
+impl Common {
+    pub(crate) const NONE: Self = Self { label: None, scratch: None };
+}

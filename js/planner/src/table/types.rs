@@ -5,6 +5,9 @@ use upsweep_kernels::internal::Format;
 use super::*;
 
 type_sets! { $
+    /// The type of the elements of an array on the GPU: a number type, or `{ bytes }` with a multiple of 4.
+    ArrayType = [u32, i32, f32, u64, i64, f64, u16, i16, upsweep_kernels::F16, upsweep_kernels::Bf16, u8, i8, bool] + bytes;
+
     /// The number types that have built-in operators. None of them needs an optional feature of the device. The 16-bit
     /// types are packed two to a 32-bit word.
     NumberType = [u32, i32, f32, u64, i64, f64, upsweep_kernels::F16, upsweep_kernels::Bf16];

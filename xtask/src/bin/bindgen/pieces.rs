@@ -15,6 +15,9 @@ use anyhow::{Result, ensure};
 use crate::module::Module;
 use crate::references::References;
 
+/// The bytes that a piece may repeat of another's. Several small files compress worse than one, and take more requests.
+const MOST_REPEATED: usize = 50_000;
+
 const PREFIX: &str = "load_";
 
 /// One thing that a piece can hold.
@@ -42,8 +45,8 @@ pub(crate) struct Piece<'a> {
 
 /// Whether the export `name` belongs to `base`.
 pub(crate) fn is_in_base(name: &str) -> bool {
-    // The package's build calls `build_NAME` in the whole module, and wasm-bindgen runs the descriptions itself.
-    ![PREFIX, "build_", "__wbindgen_describe"].iter().any(|prefix| name.starts_with(prefix))
+    // The package's build calls `build_NAME` in the whole module.
+    !name.starts_with(PREFIX) && !name.starts_with("build_")
 }
 
 /// Lists the pieces, each after those that it needs.
@@ -67,7 +70,8 @@ pub(crate) fn of<'a>(linked: &Module<'_>, bound: &Module<'a>) -> Result<Vec<Piec
     let mut pieces: Vec<Piece<'_>> = Vec::new();
     for (name, start, all) in wanted {
         let is_needed = |it: &Piece<'_>| {
-            it.start.is_none() || 2 * size(bound, it.items.intersection(&all)) > size(bound, it.items.iter())
+            let shared = size(bound, it.items.intersection(&all));
+            it.start.is_none() || shared > MOST_REPEATED.max(size(bound, it.items.iter()) / 2)
         };
         let direct = pieces.iter().enumerate().filter(|it| is_needed(it.1));
         let needs: BTreeSet<_> = direct.flat_map(|(at, it)| it.needs.iter().copied().chain([at])).collect();
@@ -86,10 +90,16 @@ pub(crate) fn of<'a>(linked: &Module<'_>, bound: &Module<'a>) -> Result<Vec<Piec
 
 /// Returns all that the exports which are `chosen` by their names can reach.
 fn reached(linked: &Module<'_>, bound: &Module<'_>, chosen: &dyn Fn(&str) -> bool) -> BTreeSet<Item> {
-    let roots = |module: &Module<'_>| Vec::from_iter(module.exported_functions().filter(|it| chosen(it.0)).map(|it| it.1));
-    let References { slots, data } = References::of(linked, roots(linked).into_iter());
+    let roots = Vec::from_iter(bound.exported_functions().filter(|it| chosen(it.0)));
+    // In the linked module, the names of most exports end in a hash.
+    let is_root = |name: &str| {
+        let unhashed = name.rsplit_once('_').filter(|it| it.1.len() == 16).map(|it| it.0);
+        roots.iter().any(|it| it.0 == name || Some(it.0) == unhashed)
+    };
+    let References { slots, data } =
+        References::of(linked, linked.exported_functions().filter(|it| is_root(it.0)).map(|it| it.1));
     let mut items: BTreeSet<_> = data.into_iter().map(|(start, end)| Item::Data(start, end)).collect();
-    let functions = roots(bound).into_iter().map(Item::Function);
+    let functions = roots.iter().map(|it| Item::Function(it.1));
     let mut unread: Vec<_> = slots.into_iter().map(Item::Slot).chain(functions).collect();
     while let Some(item) = unread.pop() {
         if items.insert(item) {
