@@ -54,12 +54,7 @@ fn ups_input_word(index: u32, word: u32) -> u32 {
 }
 
 #if scan_element == mapped || scan_flags == predicate
-// The third argument of the caller's map or predicate. The code that Rust generates for the call reads it.
-@group(0) @binding(11) var<storage, read> ups_parameters: array<u32>;
-
-fn ups_parameter_word(word: u32) -> u32 {
-    return ups_parameters[ups_params.parameters_at + word];
-}
+#import core/parameters
 #endif
 
 // ---- 2. Flags and keys ----

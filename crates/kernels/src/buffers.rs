@@ -5,9 +5,9 @@ use crate::error::{refused, within_limit};
 
 /// The bytes of the placeholder buffer that each binding number has to itself, so that no two bindings overlap.
 pub(crate) const PLACEHOLDER_PART: u64 = 256;
-/// The size of a placeholder buffer, which has room for 16 bindings. WebGPU requires a buffer for every binding
+/// The size of a placeholder buffer, which has room for 32 bindings. WebGPU requires a buffer for every binding
 /// that a kernel uses, so a dispatch binds this one where it has no operand and will not touch the binding.
-pub const PLACEHOLDER_SIZE: u64 = 16 * PLACEHOLDER_PART;
+pub const PLACEHOLDER_SIZE: u64 = 32 * PLACEHOLDER_PART;
 
 /// Returns the size of a buffer for `bytes` bytes, or an error about `argument` if the device does not allow it.
 /// The size is a whole number of words, and at least one, because an empty buffer cannot be bound.

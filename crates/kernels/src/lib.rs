@@ -93,6 +93,7 @@ mod round_trip;
 mod shader;
 mod threads;
 mod tuning;
+mod view;
 mod wgsl;
 
 pub use array::Array;
@@ -103,6 +104,7 @@ pub use gpu::Gpu;
 pub use operand::{Count, Slice};
 pub use plan::Plan;
 pub use profile::{Path, Requirements, requirements};
+pub use view::{Columns, Input, View};
 
 /// What Upsweep's own crates use of this one. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
@@ -125,6 +127,7 @@ pub mod internal {
     pub use crate::hooks::*;
     pub use crate::host::shared_gpu;
     pub use crate::operand::{Buffer, DescribedBuffer, length, with_len};
+    pub use crate::plan::columns::{BoundColumn, BoundColumns, ColumnParams, Units};
     pub use crate::plan::{
         Axis, Blueprint, Bounds, BufferId, Common, Entry, Job, Launch, Lines, OwnBuffer, Planner,
         SegmentSlices, VariantList, WarmUpCase, check_moved_words, covering, dispatch_count,
@@ -136,6 +139,7 @@ pub mod internal {
     pub use crate::round_trip::{ReadBacks, RoundTrip};
     pub use crate::shader::*;
     pub use crate::tuning::{CommonTuning, Shape, Tuning, shape};
+    pub use crate::view::{Column, Storage};
     pub use crate::wgsl::{Composed, Reader, Survey, tokens, uses_of, workgroup_memory};
 
     /// Lists this crate's own kernels for shader validation: the copy, the fill and the probes.

@@ -14,6 +14,7 @@ use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_scatter_nd::{Reduction, Scatterer};
 use upsweep_search::{Merger, Searcher};
 use upsweep_top_k::TopK;
+use upsweep_transform::Transformer;
 
 use crate::{Context, Failure, wgpu};
 
@@ -33,6 +34,7 @@ pub(crate) async fn all(
         ("top-k", top_k(context, queue).await),
         ("histogram", histogram(context, queue).await),
         ("search and merge", search(context, queue).await),
+        ("transform", transform(context, queue).await),
         ("scatter", scatter(context, queue).await),
         ("BVH statistics", bvh_stats(context, queue).await),
     ]
@@ -185,6 +187,20 @@ async fn search(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     })
     .await?;
     compare("key", &merged, keys[..half as usize].iter().flat_map(|&key| [key; 2]))
+}
+
+/// Checks a transform of records, whose words pass through workgroup memory on their way in and out.
+async fn transform(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    let input = words();
+    let wgsl = "fn transform(x: vec3u, index: u32) -> vec3u { return x.zxy ^ vec3u(index); }";
+    let rotate = Transformer::<[u32; 3], [u32; 3]>::new(context, wgsl)?;
+    let rotated = output_of(context, queue, &input, |_, input, output| {
+        let [input, output] = [input, output].map(|it| Slice::new(it.buffer(), LEN / 3));
+        rotate.transform(input, output).plan()
+    })
+    .await?;
+    let records = input.chunks_exact(3).zip(0..);
+    compare("word", &rotated, records.flat_map(|(x, index)| [x[2] ^ index, x[0] ^ index, x[1] ^ index]))
 }
 
 /// Checks a float sum. The updates are small whole numbers, whose sums are exact in any order.

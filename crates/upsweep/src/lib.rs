@@ -85,6 +85,9 @@ pub use upsweep_slicing as slicing;
 #[cfg(feature = "top-k")]
 #[doc(inline)]
 pub use upsweep_top_k as top_k;
+#[cfg(feature = "transform")]
+#[doc(inline)]
+pub use upsweep_transform as transform;
 #[cfg(feature = "workgroup")]
 #[doc(inline)]
 pub use upsweep_workgroup as workgroup;
@@ -105,6 +108,8 @@ pub use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 pub use upsweep_search::{Merger, Searcher};
 #[cfg(feature = "top-k")]
 pub use upsweep_top_k::{Sampler, Sampling, TopK};
+#[cfg(feature = "transform")]
+pub use upsweep_transform::Transformer;
 #[cfg(feature = "workgroup")]
 pub use upsweep_workgroup::Collectives;
 

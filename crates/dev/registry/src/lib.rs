@@ -22,6 +22,7 @@ mod scatter;
 mod search;
 mod sort;
 mod top_k;
+mod transform;
 mod workload;
 
 pub use case::{Case, Clock, Depth};
@@ -49,6 +50,7 @@ const PRIMITIVES: &[Primitive] = &[
     top_k::PRIMITIVE,
     histogram::PRIMITIVE,
     search::PRIMITIVE,
+    transform::PRIMITIVE,
     scatter::PRIMITIVE,
     bvh_stats::PRIMITIVE,
     Primitive { variants: upsweep_workgroup::variants, knobs: None, cases: Vec::new },

@@ -37,6 +37,7 @@ mod bind;
 mod blueprint;
 mod bounds;
 mod builder;
+pub(crate) mod columns;
 mod copy;
 mod fill;
 mod lines;

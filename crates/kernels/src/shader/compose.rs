@@ -52,7 +52,7 @@ impl Variant {
         if self.has_f64 && !cfg!(feature = "wgpu-30") {
             composer.text(PRELUDE, "enable wgpu_f64;");
         }
-        for code in &self.user_code {
+        for code in self.user_code.iter().chain(&self.column_code) {
             code.texts.iter().for_each(|(file, text)| composer.text(file, text));
             for (file, prefix, given) in &code.instances {
                 composer.instantiate(file.0, prefix, given.clone())?;

@@ -39,7 +39,7 @@ pub use params::{Arguments, Field, FieldType, Param, Params};
 pub(crate) use pipeline::{Built, Cached, Pipeline};
 pub use reflect::{Binding, Kernel};
 pub use user::{
-    Packing, UserCode, UserFunction, UserOperator, Wanted, is_reserved_name, refuse_built_in_names,
+    Packing, Returns, UserCode, UserFunction, UserOperator, Wanted, is_reserved_name, refuse_built_in_names,
     refuse_names,
 };
 pub use variant::Variant;

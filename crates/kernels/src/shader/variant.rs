@@ -46,6 +46,8 @@ pub struct Variant {
     pub(super) overrides: Vec<(&'static str, u32)>,
     /// The caller's WGSL, if any.
     pub(super) user_code: Vec<Arc<UserCode>>,
+    /// The code that a plan has generated for its columns, if it has any.
+    pub(super) column_code: Option<Arc<UserCode>>,
     /// The read-only bindings that are declared writable, because the dispatch also writes to their buffer.
     pub(super) widened: Vec<String>,
     /// Whether the shader calls the device's subgroup functions, and not emulated ones or none.
@@ -85,6 +87,7 @@ impl Variant {
             constants: Vec::new(),
             overrides: Vec::new(),
             user_code: Vec::new(),
+            column_code: None,
             widened: Vec::new(),
             has_subgroups: false,
             has_f64: false,
@@ -155,6 +158,12 @@ impl Variant {
     pub fn user_code(mut self, code: Arc<UserCode>) -> Self {
         self.user_code.push(code);
         self
+    }
+
+    /// Adds the code through which a caller's function reaches its columns. Each plan makes that code anew, so unlike
+    /// [`user_code`](Self::user_code) it has no say in how long the cache keeps the kernel.
+    pub fn column_code(self, code: Arc<UserCode>) -> Self {
+        Self { column_code: Some(code), ..self }
     }
 
     /// Makes the workgroup collectives use subgroups if `profile` takes the tuned path, and otherwise does nothing.

@@ -54,6 +54,11 @@ const TUNED: &[Target] = &[
     ("scan_axis_*", &[26], Rival(Copy), 1.35, Some(1.15)),
     ("scan_columns_2", &[24], Rival(Copy), 2.2, Some(1.5)),
     ("scan_segmented", &[26], Rival(Cub), 1.1, Some(0.95)),
+    ("transform_u32*", &[26], Rival(Copy), 1.15, None),
+    ("transform_*_bytes", &[24], Rival(Copy), 1.15, None),
+    ("transform_u8", &[28], Rival(Copy), 1.15, None),
+    // This case moves three quarters of the bytes that its copy does.
+    ("transform_2_to_1", &[26], Rival(Copy), 0.86, None),
     ("reduce_u32", &[26], Rival(Cub), 1.25, None),
     ("select_u32", &[26], Rival(Cub), 1.25, None),
     ("reduce_rows_*", &[26], Rival(Torch), 1.2, Some(0.9)),

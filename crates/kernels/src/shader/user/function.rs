@@ -10,6 +10,7 @@ use super::checks::{
     Refusal, check_declarations, check_size, refuse_extensions, with_final_returns,
 };
 use super::code::UserCode;
+use super::numbers64::with_numbers64;
 use super::packing::Packing;
 use super::rename::with_prefix;
 use crate::Error;
@@ -63,13 +64,27 @@ impl UserFunction {
         element: Wanted<'_>,
         result: Wanted<'_>,
     ) -> Result<Self, Error> {
+        Self::with_glue(reader, name, source, |module, prefix| {
+            glue(module, name, prefix, element, result)
+        })
+    }
+
+    /// Checks `source`, gives its names the [prefix](Self::PREFIX), and adds the glue. `glue` gets the module and the
+    /// prefix of its names. It checks the function's signature, and returns the WGSL of the glue and the size of the
+    /// parameters in words.
+    pub(super) fn with_glue(
+        reader: Reader,
+        name: &'static str,
+        source: &str,
+        glue: impl Fn(&Module, &str) -> Result<(String, u32), Refusal>,
+    ) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
         // Check the source as it is written first, so that errors show the caller's names without the prefix.
-        let written = Composed::of_text(name, source);
+        let written = Composed::of_text(name, &with_numbers64(source));
         refuse_extensions(&written)?;
         let Survey { module, has_floats, .. } = (reader.survey)(&written, Capabilities::default())?;
         check_declarations(&module)
-            .and_then(|()| glue(&module, name, "", element, result))
+            .and_then(|()| glue(&module, ""))
             .map_err(|(span, message)| written.error_in(span, message))?;
 
         let source =
@@ -79,7 +94,7 @@ impl UserFunction {
         let renamed = lines_of(PRELUDE, "const_assert true;").chain(lines_of(name, &source));
         let renamed = Composed::of(renamed);
         let (glue, parameter_words) =
-            glue(&(reader.parse)(&renamed)?, name, Self::PREFIX, element, result)
+            glue(&(reader.parse)(&renamed)?, Self::PREFIX)
                 .map_err(|(span, message)| renamed.error_in(span, message))?;
         let mut code = UserCode::default();
         code.text(name, source);
@@ -114,19 +129,8 @@ fn glue(
 
     let element = packing(module, types[0], element, "its element").map_err(fault)?;
     let mut glue = element.reader("ups_user_element(index: u32)", "ups_input_word(index, ");
-    let mut parameter_words = 0;
-    if let Some(&ty) = types.get(2) {
-        let size = module.types[ty].inner.size(module.to_ctx());
-        if size > MAX_PARAMETERS {
-            return Err(fault(format!(
-                "its parameters have {size} bytes: keep to {MAX_PARAMETERS}"
-            )));
-        }
-        let parameters =
-            Packing::of(module, ty).map_err(|it| fault(format!("its parameters: {it}")))?;
-        glue += &parameters.reader("ups_user_parameters()", "ups_parameter_word(");
-        parameter_words = parameters.words;
-    }
+    let (parameters, parameter_words) = parameters_glue(module, types.get(2)).map_err(fault)?;
+    glue += &parameters;
     let arguments = ["ups_user_element(index)", "number", "ups_user_parameters()"];
     let call = format!("{called}({})", arguments[..types.len()].join(", "));
     let header = format!("fn ups_user_{name}(index: u32, number: u32)");
@@ -135,18 +139,41 @@ fn glue(
             format!("{header} -> bool {{ return {call}; }}")
         }
         Wanted::Bool => return Err(fault(wanted)),
-        _ => {
-            let value = packing(module, returned.ty, result, "its result").map_err(fault)?;
-            let functions = value.functions("ups_mapped", "UpsValue");
-            format!("{functions}\n{header} -> UpsValue {{ return ups_mapped_pack({call}); }}")
-        }
+        _ => value_glue(module, returned.ty, result, &header, &call).map_err(fault)?,
     };
     Ok((glue, parameter_words))
 }
 
+/// Returns the WGSL of `ups_user_parameters` and the size of the parameters in words, if the function has parameters
+/// of the type `ty`.
+pub(super) fn parameters_glue(
+    module: &Module,
+    ty: Option<&Handle<Type>>,
+) -> Result<(String, u32), String> {
+    let Some(&ty) = ty else { return Ok(Default::default()) };
+    let size = module.types[ty].inner.size(module.to_ctx());
+    if size > MAX_PARAMETERS {
+        return Err(format!("its parameters have {size} bytes: keep to {MAX_PARAMETERS}"));
+    }
+    let parameters = Packing::of(module, ty).map_err(|it| format!("its parameters: {it}"))?;
+    Ok((parameters.reader("ups_user_parameters()", "ups_parameter_word("), parameters.words))
+}
+
+/// Returns the WGSL of the function that starts with `header`, and returns the result of `call` as an `UpsValue`.
+pub(super) fn value_glue(
+    module: &Module,
+    ty: Handle<Type>,
+    wanted: Wanted<'_>,
+    header: &str,
+    call: &str,
+) -> Result<String, String> {
+    let functions = packing(module, ty, wanted, "its result")?.functions("ups_mapped", "UpsValue");
+    Ok(format!("{functions}\n{header} -> UpsValue {{ return ups_mapped_pack({call}); }}"))
+}
+
 /// Returns the packing of `ty`, or a message if it is not the `wanted` type. `part` says in the message which part
 /// of the function's signature is meant.
-fn packing(
+pub(super) fn packing(
     module: &Module,
     ty: Handle<Type>,
     wanted: Wanted<'_>,

@@ -12,6 +12,7 @@ use super::checks::{
     with_final_returns,
 };
 use super::code::UserCode;
+use super::numbers64::with_numbers64;
 use super::packing::Packing;
 use super::rename::with_prefix;
 use crate::Error;
@@ -37,7 +38,7 @@ impl UserOperator {
     /// size in bytes of the Rust type that the operator works on.
     pub fn new(reader: Reader, source: &str, size: usize) -> Result<Self, Error> {
         let source = source.strip_prefix('\u{feff}').unwrap_or(source);
-        let composed = Composed::of_text(OPERATOR, source);
+        let composed = Composed::of_text(OPERATOR, &with_numbers64(source));
         refuse_extensions(&composed)?;
         let Survey { module, has_floats, .. } =
             (reader.survey)(&composed, Capabilities::default())?;

@@ -51,6 +51,17 @@ impl Packing {
         format!("fn {signature} -> {name} {{ var value: {name}; {body}return value; }}\n")
     }
 
+    /// Returns the WGSL of `fn NAME(index: u32, value: T)`, which hands a value over in `words` words, with zeros for
+    /// its padding. `call` is the function that takes the index, a word's number and its bits.
+    pub(super) fn writer(&self, name: &str, call: &str, words: u32) -> String {
+        let put = |word| match self.scalars.iter().find(|it| it.2 == word) {
+            Some((path, ..)) => format!("{call}(index, {word}u, bitcast<u32>({path})); "),
+            None => format!("{call}(index, {word}u, 0u); "),
+        };
+        let body: String = (0..words).map(put).collect();
+        format!("fn {name}(index: u32, value: {}) {{ {body}}}\n", self.name)
+    }
+
     /// Returns the WGSL of `PREFIX_pack` and `PREFIX_unpack`, which convert a value to and from the array type
     /// called `words`.
     pub fn functions(&self, prefix: &str, words: &str) -> String {

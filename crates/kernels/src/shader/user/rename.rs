@@ -17,7 +17,7 @@ pub(super) fn declared_names<'a>(tokens: &[(usize, &'a str)]) -> Vec<(usize, &'a
 ///
 /// Struct members, swizzles and attributes keep their names. A local variable that shadows a renamed name is
 /// renamed along with it, which does not change the meaning.
-pub(super) fn with_prefix(source: &str, prefix: &str, is_chosen: fn(&str) -> bool) -> String {
+pub(super) fn with_prefix(source: &str, prefix: &str, is_chosen: impl Fn(&str) -> bool) -> String {
     let tokens = tokens(source);
     let text = |index: usize| tokens.get(index).map_or("", |token| token.1);
     let declared = declared_names(&tokens).into_iter().map(|it| it.1);
