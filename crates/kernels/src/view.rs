@@ -65,11 +65,6 @@ impl<'a> Column<'a> {
     pub fn new(slice: Slice<'a>, storage: Storage) -> Self {
         Self { slice, storage, indices: None, has_more_indices: false }
     }
-
-    /// The slice whose length and count are the column's.
-    pub fn counted(&self) -> Slice<'a> {
-        self.indices.unwrap_or(self.slice)
-    }
 }
 
 impl<'a, T> View<'a, T> {
@@ -95,7 +90,8 @@ impl<T> Copy for View<'_, T> {}
 
 impl<T> fmt::Debug for View<'_, T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "View<{}>[{}]", std::any::type_name::<T>(), self.column.counted().len())
+        let len = self.column.indices.unwrap_or(self.column.slice).len();
+        write!(formatter, "View<{}>[{len}]", std::any::type_name::<T>())
     }
 }
 

@@ -13,7 +13,7 @@ use super::planner::Planner;
 use crate::error::within_limit;
 use crate::format::{ElementType, Kind};
 use crate::operand::with_len;
-use crate::range::Range;
+use crate::range::{Counted, Range};
 use crate::shader::{Arguments, Field, FieldType, Param, Params, UserCode, UserFunction};
 use crate::view::{Column, Storage};
 use crate::{Error, Slice};
@@ -156,6 +156,8 @@ pub struct BoundColumns<'a> {
     arrays: Vec<BoundArray<'a>>,
     /// The slices that lie in one of the `arrays`. They are checked, but have no binding of their own.
     sharing: Vec<BoundArray<'a>>,
+    /// For each input, the name and the slice of the operand that has its length and its count.
+    counted: Vec<(&'static str, Slice<'a>)>,
 }
 
 /// Returns what errors call column number `index` of `count`: the first of `names` if it is alone, as in `input`, and
@@ -183,10 +185,7 @@ impl<'a> BoundColumns<'a> {
         // The outputs come first, so that an input which one of them overwrites finds its array.
         for (index, units) in units_of("output", outputs.len(), output_types)?.into_iter().enumerate() {
             let name = name_of(("output", numbered!("output.")), index, outputs.len());
-            let array = BoundArray::new(name, outputs[index], units.element_bits().into());
-            columns.arrays.push(BoundArray { is_written: true, ..array });
-            let stride = units.count;
-            columns.outputs.push(BoundColumn { units, array: index, stride, offset: 0, indices: None });
+            columns.add_output(name, outputs[index], units, Range::NONE);
         }
         for (index, units) in units_of("input", inputs.len(), input_types)?.into_iter().enumerate() {
             let names = [("input", numbered!("input.")), ("indices", numbered!("indices of input."))];
@@ -194,10 +193,6 @@ impl<'a> BoundColumns<'a> {
             let is_bool = input_types[index].format.is_some_and(|it| it.kind == Kind::Bool);
             let input = columns.add_input(names, &inputs[index], units, is_bool)?;
             columns.inputs.push(input);
-        }
-        if columns.arrays.len() > MAX_ARRAYS {
-            let reason = format!("the columns lie in {} arrays: keep to {MAX_ARRAYS}", columns.arrays.len());
-            return Err(Error::InvalidArgument { argument: "input", reason });
         }
         Ok(columns)
     }
@@ -244,6 +239,7 @@ impl<'a> BoundColumns<'a> {
                 (1, (offset % 32) as u32)
             }
         };
+        self.counted.push(column.indices.map_or((name, column.slice), |it| (indices_name, it)));
         let array = self.add_array(BoundArray { is_whole: column.indices.is_some(), ..array });
         let indices = column.indices.map(|it| self.add_array(BoundArray::new(indices_name, it, 32)));
         Ok(BoundColumn { units, array, stride, offset, indices })
@@ -256,8 +252,19 @@ impl<'a> BoundColumns<'a> {
         found.unwrap_or(self.arrays.len() - 1)
     }
 
-    /// Has the planner check the first `len` elements of every column.
-    pub fn check(&mut self, planner: &mut Planner<'_>, len: u64) -> Result<(), Error> {
+    /// Returns what [`Planner::count`] needs: the name of the operand that the count applies to, and the slices whose
+    /// counts it follows. Those are the inputs' or, if there are none, the whole of the first output.
+    pub fn counted(&self) -> (&'static str, Vec<Slice<'a>>) {
+        let slices = Vec::from_iter(self.counted.iter().map(|it| it.1));
+        match (self.counted.first(), self.arrays.first()) {
+            (None, Some(output)) => (output.name, vec![with_len(output.slice, output.slice.len())]),
+            (first, _) => (first.map_or("input", |it| it.0), slices),
+        }
+    }
+
+    /// Has the planner check every column as far as `count` can reach, and gives that count to the outputs.
+    pub fn check(&mut self, planner: &mut Planner<'_>, count: Counted) -> Result<(), Error> {
+        let len = count.limit.into();
         for array in &self.sharing {
             let (slice, size, len) = array.operand(len)?;
             checked_operand(array.name, slice, size, len)?;
@@ -273,8 +280,27 @@ impl<'a> BoundColumns<'a> {
         Ok(())
     }
 
+    /// Adds an output of `ty` that lies in the plan's own memory, and returns its range. Call this after
+    /// [`check`](Self::check).
+    pub fn add_scratch_output(&mut self, planner: &mut Planner<'_>, ty: ElementType, len: u64) -> Result<Range, Error> {
+        let range = planner.scratch((len * ty.size as u64).div_ceil(4));
+        self.add_output("scratch", Slice::placeholder(len), Units::of("scratch", ty)?, range);
+        Ok(range)
+    }
+
+    fn add_output(&mut self, name: &'static str, slice: Slice<'a>, units: Units, range: Range) {
+        let (array, stride) = (self.arrays.len(), units.count);
+        self.outputs.push(BoundColumn { units, array, stride, offset: 0, indices: None });
+        let array = BoundArray::new(name, slice, units.element_bits().into());
+        self.arrays.push(BoundArray { is_written: true, range, ..array });
+    }
+
     /// Fails unless the device lets a kernel bind the columns' arrays and `others` more.
     pub fn check_bindings(&self, planner: &Planner<'_>, others: usize) -> Result<(), Error> {
+        if self.arrays.len() > MAX_ARRAYS {
+            let reason = format!("the columns lie in {} arrays: keep to {MAX_ARRAYS}", self.arrays.len());
+            return Err(Error::InvalidArgument { argument: "input", reason });
+        }
         let available = planner.profile().limits.max_storage_buffers_per_shader_stage;
         let needed = (self.arrays.len() + others) as u64;
         within_limit("input", "max_storage_buffers_per_shader_stage", needed, available.into())
@@ -353,6 +379,20 @@ impl<'a> BoundColumns<'a> {
             params.lens[index] = array.slice.len() as u32;
         }
         params
+    }
+}
+
+impl Planner<'_> {
+    /// Checks the `parameters` of a caller's `function`, which must be given exactly when there is a function that
+    /// takes them. Returns [`Range::NONE`] if there are none.
+    pub fn parameters(&mut self, function: Option<&UserFunction>, parameters: Option<Slice<'_>>) -> Result<Range, Error> {
+        let invalid = |reason: &str| Err(Error::InvalidArgument { argument: "parameters", reason: reason.into() });
+        match (function.map_or(0, |it| it.parameter_words), parameters) {
+            (0, None) => Ok(Range::NONE),
+            (0, Some(_)) => invalid("no map, predicate or transform takes them: leave them out"),
+            (_, None) => invalid("the function has an argument for them: give it a buffer"),
+            (words, Some(slice)) => self.small_input("parameters", slice, 4 * u64::from(words)),
+        }
     }
 }
 
