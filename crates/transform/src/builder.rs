@@ -1,7 +1,7 @@
 //! The builder of transforms. It checks the operands, and runs a [`TransformJob`].
 
 use upsweep_kernels::internal::{BoundColumns, Column, Common, Planner};
-use upsweep_kernels::{Context, Error, IntoSlice, Slice, plan_methods};
+use upsweep_kernels::{Context, Error, Slice, plan_methods};
 
 use crate::job::TransformJob;
 use crate::transformer::Setup;
@@ -32,8 +32,8 @@ impl<'a> Transform<'a> {
     }
 
     /// Gives the function its last argument: one element, which is read on every run.
-    pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
-        Self { parameters: Some(parameters.into_slice()), ..self }
+    pub fn parameters(self, parameters: Slice<'a>) -> Self {
+        Self { parameters: Some(parameters), ..self }
     }
 
     plan_methods! {
@@ -46,7 +46,7 @@ impl<'a> Transform<'a> {
         let Setup { function, inputs, outputs, .. } = self.setup;
         let mut columns = BoundColumns::new((&self.inputs, inputs), (&self.outputs, outputs))?;
         let (name, counted) = columns.counted();
-        let count = planner.count(self.common.count, name, &counted)?;
+        let count = planner.count(self.common.count, name, counted[0].len())?;
         columns.check(&mut planner, count)?;
         let parameters = planner.parameters(Some(function), self.parameters)?;
         planner.run(TransformJob { count, function, columns: &columns, parameters })?;

@@ -1,6 +1,6 @@
 //! The trait through which a transform takes one output or a tuple of them.
 
-use upsweep_kernels::{Array, IntoSlice, Slice, for_each_tuple};
+use upsweep_kernels::{Array, Slice, for_each_tuple};
 
 /// What a transform can write, if the types of its outputs are `O`. An output of `T` is an `&Array<T>` or any
 /// [`Slice`], and several outputs are a tuple of those.
@@ -21,7 +21,7 @@ impl<'a, T> Output<'a, T> for Slice<'a> {
 
 impl<'a, T> Output<'a, T> for &'a Array<T> {
     fn into_slices(self) -> Vec<Slice<'a>> {
-        vec![self.into_slice()]
+        vec![self.slice()]
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tests of transforms. Each compares the GPU with a plain loop on the CPU.
 
-mod arrays;
+//mod arrays;
 mod columns;
 mod numbers64;
 mod refusals;

@@ -59,7 +59,7 @@ fn a_wrong_view_is_refused() {
 
     let wgsl = "fn transform(a: u32, b: bool) -> u32 { return a + u32(b); }";
     let add = Transformer::<(u32, bool), u32>::new(context, wgsl).unwrap();
-    let bitmap = Array::<u8>::zeros(context, 2).unwrap();
+    let bitmap = upsweep_transform::Gpu::open_blocking().unwrap().zeros::<u8>(2).unwrap();
     let plan = |bits| add.transform((input, bits), output).scratch_size();
     plan(bitmap.bits(8, 8)).unwrap();
     assert_refused(plan(bitmap.bits(9, 8)), "`input.1`: 8 bits after the first 9 do not fit an array of 16 bits");
