@@ -80,6 +80,7 @@ pub fn requirements(adapter: &wgpu::Adapter) -> Requirements {
     let limits = wgpu::Limits {
         max_buffer_size: best.max_buffer_size,
         max_storage_buffer_binding_size: best.max_storage_buffer_binding_size,
+        max_storage_buffers_per_shader_stage: best.max_storage_buffers_per_shader_stage,
         max_compute_workgroup_storage_size: best.max_compute_workgroup_storage_size,
         max_compute_invocations_per_workgroup: best.max_compute_invocations_per_workgroup,
         max_compute_workgroup_size_x: best.max_compute_workgroup_size_x,

@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use bytemuck::NoUninit;
 
 use crate::format::ElementType;
-use crate::operand::length;
-use crate::{Array, Slice};
+use crate::slice::{length, with_len};
+use crate::{Array, IntoSlice, Operand, Slice};
 
 /// A column of `T` that is not stored as a plain array. A transform, a map or a predicate reads it where it lies, so
 /// no kernel has to copy it first.
@@ -74,8 +74,8 @@ impl<'a, T> View<'a, T> {
 
     /// Returns the view whose element `i` is this view's element `indices[i]`, as [`Array::through`] does. A view can
     /// have only one array of indices.
-    pub fn through(mut self, indices: Slice<'a>) -> Self {
-        self.column.has_more_indices |= self.column.indices.replace(indices).is_some();
+    pub fn through(mut self, indices: impl Operand<'a, u32>) -> Self {
+        self.column.has_more_indices |= self.column.indices.replace(indices.into_slice()).is_some();
         self
     }
 }
@@ -100,13 +100,13 @@ impl<T> Array<T> {
     /// the offset of a struct's field. The offset and the size of `T` must be multiples of 4, or of the size of a
     /// narrower `F`.
     pub fn field<F>(&self, offset: usize) -> View<'_, F> {
-        self.slice().field(size_of::<T>(), offset)
+        self.into_slice().field(size_of::<T>(), offset)
     }
 
     /// Returns a view whose element `i` is `self[indices[i]]`. An index that is not below this array's length gives an
-    /// element of zeros. The indices are `u32`, and this array must fit one storage binding.
-    pub fn through<'a>(&'a self, indices: Slice<'a>) -> View<'a, T> {
-        self.slice().through(indices)
+    /// element of zeros. This array's count plays no part, and the array must fit one storage binding.
+    pub fn through<'a>(&'a self, indices: impl Operand<'a, u32>) -> View<'a, T> {
+        self.into_slice().through(indices)
     }
 
     /// Returns a view of `len` bits of this array's bytes, after the first `offset` bits. Bits count from the lowest of
@@ -114,7 +114,7 @@ impl<T> Array<T> {
     pub fn bits(&self, offset: impl TryInto<u64>, len: impl TryInto<u64>) -> View<'_, bool> {
         let whole = self.slice();
         let available = whole.len().saturating_mul(8 * size_of::<T>() as u64);
-        let bits = Slice::at(self.buffer(), whole.offset(), len);
+        let bits = with_len(whole, length(len));
         View::new(bits, Storage::Bits { offset: length(offset), available })
     }
 }
@@ -126,7 +126,7 @@ impl<'a> Slice<'a> {
     }
 
     /// Like [`Array::through`], for a slice of `T`.
-    pub fn through<T>(self, indices: Slice<'a>) -> View<'a, T> {
+    pub fn through<T>(self, indices: impl Operand<'a, u32>) -> View<'a, T> {
         View::new(self, Storage::Packed).through(indices)
     }
 
@@ -179,7 +179,7 @@ impl<'a, T> Input<'a, T> for Slice<'a> {
 
 impl<'a, T> Input<'a, T> for &'a Array<T> {
     fn into_columns(self) -> Vec<Column<'a>> {
-        vec![Column::new(self.slice(), Storage::Packed)]
+        vec![Column::new(self.into_slice(), Storage::Packed)]
     }
 }
 

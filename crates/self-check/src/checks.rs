@@ -200,7 +200,11 @@ async fn transform(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure
     })
     .await?;
     let records = input.chunks_exact(3).zip(0..);
-    compare("word", &rotated, records.flat_map(|(x, index)| [x[2] ^ index, x[0] ^ index, x[1] ^ index]))
+    compare(
+        "word",
+        &rotated,
+        records.flat_map(|(x, index)| [x[2] ^ index, x[0] ^ index, x[1] ^ index]),
+    )
 }
 
 /// Checks a float sum. The updates are small whole numbers, whose sums are exact in any order.

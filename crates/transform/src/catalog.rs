@@ -1,7 +1,9 @@
 //! Lists the kernel variants that shader validation compiles. A transform's kernel depends on the caller's types, so
 //! these are samples. Between them they have each way to read and to write a column.
 
-use upsweep_kernels::internal::{BoundColumns, Column, ElementType, Profile, Reader, Returns, Storage, UserFunction, Variant};
+use upsweep_kernels::internal::{
+    BoundColumns, Column, ElementType, Profile, Reader, Returns, Storage, UserFunction, Variant,
+};
 use upsweep_kernels::{F16, Slice};
 
 use crate::job::variant;
@@ -31,17 +33,34 @@ const INDICES: &str = "fn transform(index: u32) -> array<u32, 50> {
 /// Returns the variants that shader validation compiles.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
     let column = |storage| Column::new(Slice::placeholder(1), storage);
-    let sample = |wgsl, inputs: &[(Column<'_>, ElementType)], outputs: &[ElementType], has_gpu_count| {
-        let (inputs, types): (Vec<_>, Vec<_>) = inputs.iter().copied().unzip();
-        let function = UserFunction::of_columns(Reader::NAGA, "transform", wgsl, &types, Returns::Columns(outputs));
-        let slices = Vec::from_iter(outputs.iter().map(|_| Slice::placeholder(1)));
-        let columns = BoundColumns::new((&inputs, &types), (&slices, outputs)).expect("the sample's columns fit");
-        variant(&Tile::new(&columns, profile), &function.expect("the sample compiles"), has_gpu_count, profile)
-    };
-    let (point, half, flag) = (ElementType::of_size(12), ElementType::of::<F16>(), ElementType::of::<bool>());
+    let sample =
+        |wgsl, inputs: &[(Column<'_>, ElementType)], outputs: &[ElementType], has_gpu_count| {
+            let (inputs, types): (Vec<_>, Vec<_>) = inputs.iter().copied().unzip();
+            let function = UserFunction::of_columns(
+                Reader::NAGA,
+                "transform",
+                wgsl,
+                &types,
+                Returns::Columns(outputs),
+            );
+            let slices = Vec::from_iter(outputs.iter().map(|_| Slice::placeholder(1)));
+            let columns = BoundColumns::new((&inputs, &types), (&slices, outputs))
+                .expect("the sample's columns fit");
+            variant(
+                &Tile::new(&columns, profile),
+                &function.expect("the sample compiles"),
+                has_gpu_count,
+                profile,
+            )
+        };
+    let (point, half, flag) =
+        (ElementType::of_size(12), ElementType::of::<F16>(), ElementType::of::<bool>());
     let packed = [point, ElementType::of::<i8>()].map(|it| (column(Storage::Packed), it));
     let views = [
-        (Column { indices: Some(Slice::placeholder(1)), ..column(Storage::Packed) }, ElementType::of::<i64>()),
+        (
+            Column { indices: Some(Slice::placeholder(1)), ..column(Storage::Packed) },
+            ElementType::of::<i64>(),
+        ),
         (column(Storage::Field { stride: 6, offset: 2 }), half),
         (column(Storage::Bits { offset: 3, available: u64::MAX }), flag),
     ];

@@ -18,7 +18,10 @@ pub async fn transform<I: Pod, O: Pod>(input: &[I], wgsl: &str) -> Result<Vec<O>
     let (context, queue) = shared_gpu().await?;
     let transformer = Transformer::<I, O>::new(&context, wgsl)?;
     let prepare = |trip: &mut RoundTrip<'_>| {
-        let buffers = [trip.upload("input", cast_slice(input))?, trip.output::<O>("output", input.len() as u64)?];
+        let buffers = [
+            trip.upload("input", cast_slice(input))?,
+            trip.output::<O>("output", input.len() as u64)?,
+        ];
         let [input, output] = buffers.each_ref().map(|it| Slice::new(it, input.len()));
         transformer.transform(input, output).plan()
     };

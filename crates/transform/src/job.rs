@@ -3,7 +3,8 @@
 use upsweep_kernels::internal::shaders::transform::transform_count;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
-    Arguments, BoundColumns, ColumnParams, Counted, Job, Planner, Profile, Range, UserFunction, Variant,
+    Arguments, BoundColumns, ColumnParams, Counted, Job, Planner, Profile, Range, UserFunction,
+    Variant,
 };
 use upsweep_kernels::{Error, params};
 
@@ -36,7 +37,12 @@ pub struct TransformJob<'a> {
 }
 
 /// Returns the kernel that applies `function` to the columns of `tile`.
-pub(crate) fn variant(tile: &Tile<'_>, function: &UserFunction, has_gpu_count: bool, profile: &Profile) -> Variant {
+pub(crate) fn variant(
+    tile: &Tile<'_>,
+    function: &UserFunction,
+    has_gpu_count: bool,
+    profile: &Profile,
+) -> Variant {
     tile.variant()
         .choose(if has_gpu_count { transform_count::ON_GPU } else { transform_count::FIXED })
         .user_code(function.code.clone())
@@ -60,7 +66,13 @@ impl Job for TransformJob<'_> {
         // allows for a bitmap's offset within its word, and for the rounding of a window's end.
         for (first, len) in planner.windows(count.limit.into(), 4, columns.element_size(), 8)? {
             let workgroups = workgroups(len, tile.shape().tile())?.min(most);
-            let params = TransformParams { count, first: first as u32, len: len as u32, workgroups, parameters };
+            let params = TransformParams {
+                count,
+                first: first as u32,
+                len: len as u32,
+                workgroups,
+                parameters,
+            };
             let arguments = Arguments::from(&params).with(&columns.params(first, len));
             planner.dispatch(variant.clone(), workgroups, arguments)?;
         }

@@ -37,8 +37,9 @@ pub use catalog::variants;
 pub use output::Output;
 pub use transformer::Transformer;
 pub use upsweep_kernels::{
-    Array, Bf16, Columns, Context, Count, Error, F16, Gpu, Input, Path, Plan, Requirements, Slice, View, requirements,
-    wgpu,
+    Array, Bf16, Columns, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, Input,
+    IntoSlice, Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence,
+    Slice, Untyped, View, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -30,11 +30,15 @@ impl<'a> Tile<'a> {
     pub(crate) fn new(columns: &'a BoundColumns<'a>, profile: &Profile) -> Self {
         let tuning: TransformTuning = profile.tuning();
         let all = || columns.inputs.iter().chain(&columns.outputs);
-        let group = all().filter(|it| it.is_packed()).map(|it| 32 / it.units.bits).max().unwrap_or(1);
-        let widest = all().map(|it| (group * it.units.element_bits()).div_ceil(32)).max().unwrap_or(1);
+        let group =
+            all().filter(|it| it.is_packed()).map(|it| 32 / it.units.bits).max().unwrap_or(1);
+        let widest =
+            all().map(|it| (group * it.units.element_bits()).div_ceil(32)).max().unwrap_or(1);
         let groups = (tuning.transform.items / widest).min(tuning.transform_calls / group).max(1);
         let mut tile = Self { columns, tuning, threads: tuning.transform.threads, group, groups };
-        while tile.staged_words() > STAGE_WORDS && (tile.groups > 1 || tile.threads > FEWEST_THREADS) {
+        while tile.staged_words() > STAGE_WORDS
+            && (tile.groups > 1 || tile.threads > FEWEST_THREADS)
+        {
             match tile.threads > FEWEST_THREADS {
                 true => tile.threads = (tile.threads / 2).max(FEWEST_THREADS),
                 false => tile.groups -= 1,
@@ -54,7 +58,9 @@ impl<'a> Tile<'a> {
     }
 
     fn is_staged(&self, column: &BoundColumn, is_output: bool) -> bool {
-        let TransformTuning { transform_staged_loads: loads, transform_staged_stores: stores, .. } = self.tuning;
+        let TransformTuning {
+            transform_staged_loads: loads, transform_staged_stores: stores, ..
+        } = self.tuning;
         let fewest = if is_output { stores } else { loads };
         column.is_packed() && (fewest..=WIDEST_STAGED).contains(&self.group_words(column))
     }
@@ -62,7 +68,8 @@ impl<'a> Tile<'a> {
     /// The number of words in the tile of the widest column that is staged, or zero if none is.
     fn staged_words(&self) -> u32 {
         let inputs = self.columns.inputs.iter().filter(|it| self.is_staged(it, false));
-        let staged = inputs.chain(self.columns.outputs.iter().filter(|it| self.is_staged(it, true)));
+        let staged =
+            inputs.chain(self.columns.outputs.iter().filter(|it| self.is_staged(it, true)));
         self.threads * self.groups * staged.map(|it| self.group_words(it)).max().unwrap_or(0)
     }
 

@@ -41,7 +41,13 @@ pub fn transformer<I, O>(
         let reason = "a transform needs an output: name its type".into();
         return Err(Error::InvalidArgument { argument: "O", reason });
     }
-    let function = UserFunction::of_columns(profile.reader, "transform", wgsl, &inputs, Returns::Columns(&outputs))?;
+    let function = UserFunction::of_columns(
+        profile.reader,
+        "transform",
+        wgsl,
+        &inputs,
+        Returns::Columns(&outputs),
+    )?;
     Ok(Transformer { setup: Setup { context, function, inputs, outputs }, columns: PhantomData })
 }
 
@@ -75,7 +81,10 @@ impl<I, O> Transformer<I, O> {
     /// Fails with [`Error::Shader`], which gives the line in `wgsl`, if the function does not compile or its types do
     /// not match. Fails with [`Error::InvalidArgument`] if a type is too large, or is neither a number nor a whole
     /// number of words, and with [`Error::Limit`] if the device is below wgpu's default compute limits.
-    pub fn new<const INPUTS: bool, const OUTPUTS: bool>(context: impl Into<Context>, wgsl: &str) -> Result<Self, Error>
+    pub fn new<const INPUTS: bool, const OUTPUTS: bool>(
+        context: impl Into<Context>,
+        wgsl: &str,
+    ) -> Result<Self, Error>
     where
         I: Columns<INPUTS>,
         O: Columns<OUTPUTS>,
@@ -94,7 +103,11 @@ impl<I, O> Transformer<I, O> {
     ///     add.transform((a, b), a);
     /// }
     /// ```
-    pub fn transform<'a>(&'a self, input: impl Input<'a, I>, output: impl Output<'a, O>) -> Transform<'a> {
+    pub fn transform<'a>(
+        &'a self,
+        input: impl Input<'a, I>,
+        output: impl Output<'a, O>,
+    ) -> Transform<'a> {
         Transform::new(&self.setup, input.into_columns(), output.into_slices())
     }
 }
@@ -107,6 +120,11 @@ impl<I, O> Clone for Transformer<I, O> {
 
 impl<I, O> fmt::Debug for Transformer<I, O> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Transformer<{}, {}>", std::any::type_name::<I>(), std::any::type_name::<O>())
+        write!(
+            formatter,
+            "Transformer<{}, {}>",
+            std::any::type_name::<I>(),
+            std::any::type_name::<O>()
+        )
     }
 }

@@ -12,9 +12,9 @@ use super::operands::checked_operand;
 use super::planner::Planner;
 use crate::error::within_limit;
 use crate::format::{ElementType, Kind};
-use crate::operand::with_len;
 use crate::range::{Counted, Range};
 use crate::shader::{Arguments, Field, FieldType, Param, Params, UserCode, UserFunction};
+use crate::slice::with_len;
 use crate::view::{Column, Storage};
 use crate::{Error, Slice};
 
@@ -54,7 +54,8 @@ impl Units {
         }
         let count = ty.words(argument)?;
         if count > UserFunction::MAX_WORDS {
-            let reason = format!("it has {} bytes: keep to {}", ty.size, 4 * UserFunction::MAX_WORDS);
+            let reason =
+                format!("it has {} bytes: keep to {}", ty.size, 4 * UserFunction::MAX_WORDS);
             return Err(Error::InvalidArgument { argument, reason });
         }
         Ok(Self { bits: 32, count, is_signed: false, fraction: 0 })
@@ -162,14 +163,25 @@ pub struct BoundColumns<'a> {
 
 /// Returns what errors call column number `index` of `count`: the first of `names` if it is alone, as in `input`, and
 /// otherwise a field of a tuple, as in `input.1`.
-fn name_of(names: (&'static str, [&'static str; MAX_COLUMNS]), index: usize, count: usize) -> &'static str {
+fn name_of(
+    names: (&'static str, [&'static str; MAX_COLUMNS]),
+    index: usize,
+    count: usize,
+) -> &'static str {
     if count == 1 { names.0 } else { names.1[index] }
 }
 
 /// Returns the units of each of `types`. Fails unless the caller has `given` as many columns.
-fn units_of(argument: &'static str, given: usize, types: &[ElementType]) -> Result<Vec<Units>, Error> {
+fn units_of(
+    argument: &'static str,
+    given: usize,
+    types: &[ElementType],
+) -> Result<Vec<Units>, Error> {
     if given != types.len() {
-        let reason = format!("the function has {} such columns, not {given}: give one for each", types.len());
+        let reason = format!(
+            "the function has {} such columns, not {given}: give one for each",
+            types.len()
+        );
         return Err(Error::InvalidArgument { argument, reason });
     }
     types.iter().map(|&ty| Units::of(argument, ty)).collect()
@@ -183,12 +195,16 @@ impl<'a> BoundColumns<'a> {
     ) -> Result<Self, Error> {
         let mut columns = Self::default();
         // The outputs come first, so that an input which one of them overwrites finds its array.
-        for (index, units) in units_of("output", outputs.len(), output_types)?.into_iter().enumerate() {
+        for (index, units) in
+            units_of("output", outputs.len(), output_types)?.into_iter().enumerate()
+        {
             let name = name_of(("output", numbered!("output.")), index, outputs.len());
             columns.add_output(name, outputs[index], units, Range::NONE);
         }
-        for (index, units) in units_of("input", inputs.len(), input_types)?.into_iter().enumerate() {
-            let names = [("input", numbered!("input.")), ("indices", numbered!("indices of input."))];
+        for (index, units) in units_of("input", inputs.len(), input_types)?.into_iter().enumerate()
+        {
+            let names =
+                [("input", numbered!("input.")), ("indices", numbered!("indices of input."))];
             let names = names.map(|it| name_of(it, index, inputs.len()));
             let is_bool = input_types[index].format.is_some_and(|it| it.kind == Kind::Bool);
             let input = columns.add_input(names, &inputs[index], units, is_bool)?;
@@ -207,7 +223,10 @@ impl<'a> BoundColumns<'a> {
     ) -> Result<BoundColumn, Error> {
         let invalid = |reason: String| Err(Error::InvalidArgument { argument: name, reason });
         if column.has_more_indices {
-            return invalid("a view can have only one array of indices: gather the one by the other first".into());
+            return invalid(
+                "a view can have only one array of indices: gather the one by the other first"
+                    .into(),
+            );
         }
         let mut array = BoundArray::new(name, column.slice, units.element_bits().into());
         let (stride, offset) = match column.storage {
@@ -227,7 +246,9 @@ impl<'a> BoundColumns<'a> {
                 array.bits = 8 * stride;
                 ((stride / unit) as u32, (offset / unit) as u32)
             }
-            Storage::Bits { .. } if !is_bool => return invalid("a bitmap is a column of `bool`: take it as one".into()),
+            Storage::Bits { .. } if !is_bool => {
+                return invalid("a bitmap is a column of `bool`: take it as one".into());
+            }
             Storage::Bits { offset, available } => {
                 let (len, end) = (column.slice.len(), offset.saturating_add(column.slice.len()));
                 if end > available {
@@ -241,7 +262,8 @@ impl<'a> BoundColumns<'a> {
         };
         self.counted.push(column.indices.map_or((name, column.slice), |it| (indices_name, it)));
         let array = self.add_array(BoundArray { is_whole: column.indices.is_some(), ..array });
-        let indices = column.indices.map(|it| self.add_array(BoundArray::new(indices_name, it, 32)));
+        let indices =
+            column.indices.map(|it| self.add_array(BoundArray::new(indices_name, it, 32)));
         Ok(BoundColumn { units, array, stride, offset, indices })
     }
 
@@ -272,9 +294,17 @@ impl<'a> BoundColumns<'a> {
         for array in &mut self.arrays {
             let (slice, size, len) = array.operand(len)?;
             let add = if array.is_written { Planner::output } else { Planner::input };
-            array.range = add(planner, array.name, slice, size, len)?.part(array.skipped_bits / 32 * 4, u64::MAX);
+            array.range = add(planner, array.name, slice, size, len)?
+                .part(array.skipped_bits / 32 * 4, u64::MAX);
             if array.is_whole {
                 planner.check_fits(array.range)?;
+            }
+            if array.is_written {
+                planner.set_count(&[array.range], count);
+            }
+            // A sequence must know that an output which holds an input needs its earlier contents.
+            if let Some(operand) = planner.layout.operands.last_mut() {
+                operand.read |= self.sharing.iter().any(|it| it.lies_in(array));
             }
         }
         Ok(())
@@ -282,7 +312,12 @@ impl<'a> BoundColumns<'a> {
 
     /// Adds an output of `ty` that lies in the plan's own memory, and returns its range. Call this after
     /// [`check`](Self::check).
-    pub fn add_scratch_output(&mut self, planner: &mut Planner<'_>, ty: ElementType, len: u64) -> Result<Range, Error> {
+    pub fn add_scratch_output(
+        &mut self,
+        planner: &mut Planner<'_>,
+        ty: ElementType,
+        len: u64,
+    ) -> Result<Range, Error> {
         let range = planner.scratch((len * ty.size as u64).div_ceil(4));
         self.add_output("scratch", Slice::placeholder(len), Units::of("scratch", ty)?, range);
         Ok(range)
@@ -298,7 +333,8 @@ impl<'a> BoundColumns<'a> {
     /// Fails unless the device lets a kernel bind the columns' arrays and `others` more.
     pub fn check_bindings(&self, planner: &Planner<'_>, others: usize) -> Result<(), Error> {
         if self.arrays.len() > MAX_ARRAYS {
-            let reason = format!("the columns lie in {} arrays: keep to {MAX_ARRAYS}", self.arrays.len());
+            let reason =
+                format!("the columns lie in {} arrays: keep to {MAX_ARRAYS}", self.arrays.len());
             return Err(Error::InvalidArgument { argument: "input", reason });
         }
         let available = planner.profile().limits.max_storage_buffers_per_shader_stage;
@@ -320,13 +356,18 @@ impl<'a> BoundColumns<'a> {
                 ("BINDING", (FIRST_BINDING + index).to_string()),
                 ("ACCESS", if array.is_written { "read_write" } else { "read" }.into()),
             ];
-            code.instantiate(column::ARRAY, String::new(), given.map(|(name, it)| (name.into(), it)).into());
+            code.instantiate(
+                column::ARRAY,
+                String::new(),
+                given.map(|(name, it)| (name.into(), it)).into(),
+            );
         }
     }
 
     /// Adds `PREFIX_word(index, word)` to `code`, which reads one word of an element of input number `input`.
     pub fn add_reader(&self, code: &mut UserCode, input: usize, prefix: String) {
-        let file = if self.inputs[input].indices.is_some() { column::THROUGH } else { column::READ };
+        let file =
+            if self.inputs[input].indices.is_some() { column::THROUGH } else { column::READ };
         code.instantiate(file, prefix, self.input_arguments(input));
     }
 
@@ -365,7 +406,8 @@ impl<'a> BoundColumns<'a> {
     pub fn params(&self, first: u64, len: u64) -> ColumnParams {
         let mut params = ColumnParams::default();
         // The bits between the start of an array's binding and the start of its first element or record.
-        let lead = |array: &BoundArray<'_>| if array.is_whole { 0 } else { first * array.bits % 32 };
+        let lead =
+            |array: &BoundArray<'_>| if array.is_whole { 0 } else { first * array.bits % 32 };
         for (range, array) in params.arrays.iter_mut().zip(&self.arrays) {
             let bits = lead(array) + array.skipped_bits % 32 + len * array.bits;
             *range = match array.is_whole {
@@ -385,8 +427,14 @@ impl<'a> BoundColumns<'a> {
 impl Planner<'_> {
     /// Checks the `parameters` of a caller's `function`, which must be given exactly when there is a function that
     /// takes them. Returns [`Range::NONE`] if there are none.
-    pub fn parameters(&mut self, function: Option<&UserFunction>, parameters: Option<Slice<'_>>) -> Result<Range, Error> {
-        let invalid = |reason: &str| Err(Error::InvalidArgument { argument: "parameters", reason: reason.into() });
+    pub fn parameters(
+        &mut self,
+        function: Option<&UserFunction>,
+        parameters: Option<Slice<'_>>,
+    ) -> Result<Range, Error> {
+        let invalid = |reason: &str| {
+            Err(Error::InvalidArgument { argument: "parameters", reason: reason.into() })
+        };
         match (function.map_or(0, |it| it.parameter_words), parameters) {
             (0, None) => Ok(Range::NONE),
             (0, Some(_)) => invalid("no map, predicate or transform takes them: leave them out"),

@@ -14,14 +14,22 @@ where
     [u32; WORDS]: Pod,
 {
     let results: String = (0..WORDS).rev().map(|word| format!("x[{word}] ^ index, ")).collect();
-    let wgsl = format!("alias R = array<u32, {WORDS}>; fn transform(x: R, index: u32) -> R {{ return R({results}); }}");
+    let wgsl = format!(
+        "alias R = array<u32, {WORDS}>; fn transform(x: R, index: u32) -> R {{ return R({results}); }}"
+    );
     let reverse = Transformer::<[u32; WORDS], [u32; WORDS]>::new(&gpu.context, &wgsl).unwrap();
     for live in LENGTHS {
         let [input, dirt] = [1, 2].map(|seed| random::<[u32; WORDS]>(seed, live + 2));
         let (source, output) = (gpu.guarded(&input), gpu.guarded(&dirt));
         gpu.run(&reverse.transform(source.slice(), output.slice()).count(live).plan().unwrap());
-        let result = |index: usize| std::array::from_fn(|word| input[index][WORDS - 1 - word] ^ index as u32);
-        assert_same(&output.read(), &overwritten(&dirt, live, result), format!("{live} of {WORDS} words on {gpu}"));
+        let result = |index: usize| {
+            std::array::from_fn(|word| input[index][WORDS - 1 - word] ^ index as u32)
+        };
+        assert_same(
+            &output.read(),
+            &overwritten(&dirt, live, result),
+            format!("{live} of {WORDS} words on {gpu}"),
+        );
     }
 }
 
@@ -50,8 +58,14 @@ fn transform(a: i32, point: vec3u, b: u32, index: u32, settings: Settings) -> Re
 fn check_mixed(gpu: &Gpu, len: usize, counts: &[usize]) {
     let (a, points, b) = (random::<i8>(1, len), random::<[u32; 3]>(2, len), random::<u16>(3, len));
     let inputs = (gpu.guarded(&a), gpu.guarded(&points), gpu.guarded(&b));
-    let dirt = (random::<i16>(4, len), random::<[u32; 4]>(5, len), random::<u8>(6, len), random::<u8>(7, len));
-    let outputs = (gpu.guarded(&dirt.0), gpu.guarded(&dirt.1), gpu.guarded(&dirt.2), gpu.guarded(&dirt.3));
+    let dirt = (
+        random::<i16>(4, len),
+        random::<[u32; 4]>(5, len),
+        random::<u8>(6, len),
+        random::<u8>(7, len),
+    );
+    let outputs =
+        (gpu.guarded(&dirt.0), gpu.guarded(&dirt.1), gpu.guarded(&dirt.2), gpu.guarded(&dirt.3));
     let (settings, count) = (gpu.guarded(&[-1000, 0x155]), gpu.guarded(&[0u32]));
     let mixed = Mixed::new(&gpu.context, MIXED).unwrap();
     let builder = mixed.transform(
@@ -68,7 +82,11 @@ fn check_mixed(gpu: &Gpu, len: usize, counts: &[usize]) {
             let [x, y, z] = points[at].map(|it| it.wrapping_add(b[at].into()));
             [z, y, x, 0]
         };
-        assert_same(&outputs.0.read(), &overwritten(&dirt.0, live, |at| i16::from(a[at]) - 1000), &what);
+        assert_same(
+            &outputs.0.read(),
+            &overwritten(&dirt.0, live, |at| i16::from(a[at]) - 1000),
+            &what,
+        );
         assert_same(&outputs.1.read(), &overwritten(&dirt.1, live, point), &what);
         assert_same(&outputs.2.read(), &overwritten(&dirt.2, live, |at| (at ^ 0x155) as u8), &what);
         assert_same(&outputs.3.read(), &overwritten(&dirt.3, live, |at| (a[at] < 0).into()), &what);
@@ -98,7 +116,12 @@ fn an_output_may_be_one_of_the_inputs() {
         for len in LENGTHS {
             let (a, b) = (random::<[u32; 2]>(1, len), random::<u8>(2, len));
             let (pairs, bytes) = (gpu.guarded(&a), gpu.guarded(&b));
-            gpu.run(&swap.transform((bytes.slice(), pairs.slice()), (pairs.slice(), bytes.slice())).plan().unwrap());
+            gpu.run(
+                &swap
+                    .transform((bytes.slice(), pairs.slice()), (pairs.slice(), bytes.slice()))
+                    .plan()
+                    .unwrap(),
+            );
             let swapped = |at: usize| [a[at][1], a[at][0]].map(|it| it.wrapping_add(b[at].into()));
             assert_same(&pairs.read(), &overwritten(&a, len, swapped), gpu);
             assert_same(&bytes.read(), &overwritten(&b, len, |at| a[at][0] as u8), gpu);
@@ -109,7 +132,9 @@ fn an_output_may_be_one_of_the_inputs() {
 #[test]
 fn a_function_of_the_index_alone_fills_its_output() {
     let gpu = portable();
-    let squares = Transformer::<(), u16>::new(&gpu.context, "fn transform(i: u32) -> u32 { return i * i; }").unwrap();
+    let squares =
+        Transformer::<(), u16>::new(&gpu.context, "fn transform(i: u32) -> u32 { return i * i; }")
+            .unwrap();
     for len in LENGTHS {
         let dirt = random::<u16>(1, len);
         let output = gpu.guarded(&dirt);

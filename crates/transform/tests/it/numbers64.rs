@@ -50,14 +50,18 @@ const CHECKS: [Check; 30] = [
     ("i64_add(a, b)", |a, b| (a as i64).wrapping_add(b as i64) as u64),
     ("i64_sub(a, b)", |a, b| (a as i64).wrapping_sub(b as i64) as u64),
     ("i64_mul(a, b)", |a, b| (a as i64).wrapping_mul(b as i64) as u64),
-    ("flags(i64_less(a, b), i64_less_equal(a, b), i64_equal(a, b))", |a, b| flags(a as i64, b as i64)),
+    ("flags(i64_less(a, b), i64_less_equal(a, b), i64_equal(a, b))", |a, b| {
+        flags(a as i64, b as i64)
+    }),
     ("i64_from_i32(i64_to_i32(a))", |a, _| a as i32 as i64 as u64),
     ("i64_from_f32(bitcast<f32>(a.x))", |a, _| single(a) as i64 as u64),
     ("single(i64_to_f32(a))", |a, _| canonical_single(a as i64 as f32)),
     ("canonical(f64_add(a, b))", |a, b| canonical(double(a) + double(b))),
     ("canonical(f64_sub(a, b))", |a, b| canonical(double(a) - double(b))),
     ("canonical(f64_mul(a, b))", |a, b| canonical(double(a) * double(b))),
-    ("flags(f64_less(a, b), f64_less_equal(a, b), f64_equal(a, b))", |a, b| flags(double(a), double(b))),
+    ("flags(f64_less(a, b), f64_less_equal(a, b), f64_equal(a, b))", |a, b| {
+        flags(double(a), double(b))
+    }),
     ("vec2u(u32(f64_is_nan(a)), 0u)", |a, _| double(a).is_nan().into()),
     ("f64_from_u64(a)", |a, _| (a as f64).to_bits()),
     ("f64_from_i64(a)", |a, _| (a as i64 as f64).to_bits()),
@@ -74,12 +78,15 @@ const CHECKS: [Check; 30] = [
 
 /// Returns the edges of each type's range and rounding with their neighbours, in both signs.
 fn edges() -> Vec<u64> {
-    let powers = [-1022, -150, -149, -126, -1, 0, 24, 31, 32, 53, 63, 64, 128].map(|it| 2f64.powi(it));
+    let powers =
+        [-1022, -150, -149, -126, -1, 0, 24, 31, 32, 53, 63, 64, 128].map(|it| 2f64.powi(it));
     let ties = [1.0 + 2f64.powi(-24), 1.0 + 3.0 * 2f64.powi(-24), 2f64.powi(128) - 2f64.powi(103)];
-    let doubles = powers.into_iter().chain(ties).chain([0.0, f64::INFINITY, f64::NAN]).map(f64::to_bits);
+    let doubles =
+        powers.into_iter().chain(ties).chain([0.0, f64::INFINITY, f64::NAN]).map(f64::to_bits);
     let singles = [2f32.powi(63), 2f32.powi(64), f32::INFINITY].map(|it| it.to_bits().into());
     let integers = [1 << 31, 1 << 32, (1 << 24) + 1, (1 << 53) + 1, (1 << 62) + (1 << 38)];
-    let all = doubles.chain(singles).chain(integers).flat_map(|it| [it.wrapping_sub(1), it, it + 1]);
+    let all =
+        doubles.chain(singles).chain(integers).flat_map(|it| [it.wrapping_sub(1), it, it + 1]);
     all.flat_map(|it| [it, it ^ 1 << 63]).collect()
 }
 
@@ -98,9 +105,12 @@ fn every_function_gives_the_bits_that_rust_does() {
     // One copy of so long a function is enough to compile.
     let gpu = &portable().with_tuning(|it: &mut TransformTuning| it.transform = shape(64, 1));
     let results = CHECKS.map(|it| it.0).join(",\n");
-    let wgsl = format!("{HELPERS} alias R = array<vec2u, 30>; fn transform(a: vec2u, b: vec2u) -> R {{ return R({results}); }}");
+    let wgsl = format!(
+        "{HELPERS} alias R = array<vec2u, 30>; fn transform(a: vec2u, b: vec2u) -> R {{ return R({results}); }}"
+    );
     let all = Transformer::<(u64, f64), [u64; 30]>::new(&gpu.context, &wgsl).unwrap();
-    let (a, b, output) = (gpu.guarded(&a), gpu.guarded(&b), gpu.guarded(&random::<[u64; 30]>(2, pairs.len())));
+    let (a, b, output) =
+        (gpu.guarded(&a), gpu.guarded(&b), gpu.guarded(&random::<[u64; 30]>(2, pairs.len())));
     gpu.run(&all.transform((a.slice(), b.slice()), output.slice()).plan().unwrap());
     for (&(a, b), results) in pairs.iter().zip(output.read()) {
         for ((expression, expected), result) in CHECKS.into_iter().zip(results) {

@@ -10,8 +10,11 @@ use crate::inputs::{random, random_words, words};
 use crate::workload::{Size, Workload, planned};
 use crate::{Case, Knobs, Operand, Primitive};
 
-pub(crate) const PRIMITIVE: Primitive =
-    Primitive { variants: upsweep_transform::variants, knobs: Some(Knobs::of::<TransformTuning>()), cases };
+pub(crate) const PRIMITIVE: Primitive = Primitive {
+    variants: upsweep_transform::variants,
+    knobs: Some(Knobs::of::<TransformTuning>()),
+    cases,
+};
 
 fn cases() -> Vec<Case> {
     let records = |name, bytes: u64, workload: fn(Size) -> Workload| Case {
@@ -20,9 +23,14 @@ fn cases() -> Vec<Case> {
     };
     vec![
         Case::new("transform_u32", plain).timed(&[16, 20, 24, 26], &["copy"]),
-        Case::new("transform_u32_in_place", in_place).timed(&[26], &["copy"]).tested(Contracts).at(9001),
-        Case::new("transform_u32_gpu_count", |size| counted(size, size.len)).timed(&[26], &["copy"]),
-        Case::new("transform_1000_live", |size| counted(size, size.len.min(1000))).timed(&[26], &[]),
+        Case::new("transform_u32_in_place", in_place)
+            .timed(&[26], &["copy"])
+            .tested(Contracts)
+            .at(9001),
+        Case::new("transform_u32_gpu_count", |size| counted(size, size.len))
+            .timed(&[26], &["copy"]),
+        Case::new("transform_1000_live", |size| counted(size, size.len.min(1000)))
+            .timed(&[26], &[]),
         Case::new("transform_2_to_1", two_to_one).timed(&[26], &["copy"]),
         records("transform_8_bytes", 8, record::<2>),
         records("transform_12_bytes", 12, record::<3>).tested(Smoke).at(9001),
@@ -87,7 +95,9 @@ where
     [u32; WORDS]: bytemuck::Pod,
 {
     let input = random_words(size.len * WORDS);
-    let reversed = |at: usize| input[at / WORDS * WORDS + WORDS - 1 - at % WORDS].wrapping_add((at / WORDS) as u32);
+    let reversed = |at: usize| {
+        input[at / WORDS * WORDS + WORDS - 1 - at % WORDS].wrapping_add((at / WORDS) as u32)
+    };
     let output = size.output(words(size.live * WORDS, reversed), WORDS);
     Workload::new("transform", vec![Input(input), output], |on| {
         let results: String = (0..WORDS).rev().map(|word| format!("x[{word}] + index, ")).collect();
@@ -115,10 +125,14 @@ fn at_most(slice: Slice<'_>, len: usize) -> Slice<'_> {
 
 fn bytes(size: Size) -> Workload {
     let input = random_words(size.len.div_ceil(4));
-    let mapped = |at: usize| u32::from_le_bytes(input[at].to_le_bytes().map(|it| it.wrapping_mul(3)));
+    let mapped =
+        |at: usize| u32::from_le_bytes(input[at].to_le_bytes().map(|it| it.wrapping_mul(3)));
     let output = packed_output(size, 8, mapped);
     Workload::new("transform", vec![Input(input), output], move |on| {
-        let triple = Transformer::<u8, u8>::new(on.context, "fn transform(x: u32) -> u32 { return 3u * x; }")?;
+        let triple = Transformer::<u8, u8>::new(
+            on.context,
+            "fn transform(x: u32) -> u32 { return 3u * x; }",
+        )?;
         planned!(on, triple.transform(at_most(on.packed(0, 4), size.len), on.packed(1, 4)))
     })
 }
@@ -128,7 +142,10 @@ fn halves(size: Size) -> Workload {
     let input = words(size.len.div_ceil(2), |index| random(0, index) & 0x83ff_83ff | 0x3c00_3c00);
     let output = packed_output(size, 16, |at| input[at] + 0x0400_0400);
     Workload::new("transform", vec![Input(input), output], move |on| {
-        let double = Transformer::<F16, F16>::new(on.context, "fn transform(x: f32) -> f32 { return 2.0 * x; }")?;
+        let double = Transformer::<F16, F16>::new(
+            on.context,
+            "fn transform(x: f32) -> f32 { return 2.0 * x; }",
+        )?;
         planned!(on, double.transform(at_most(on.packed(0, 2), size.len), on.packed(1, 2)))
     })
 }
@@ -138,7 +155,8 @@ fn doubles(size: Size) -> Workload {
     let number = |index| f64::from(random(0, index)) / 7.0;
     let word_of = |number: f64, at: usize| (number.to_bits() >> (at % 2 * 32)) as u32;
     let input = words(2 * size.len, |at| word_of(number(at / 2), at));
-    let output = words(2 * size.live, |at| word_of(number(at / 2) * number(at / 2) + number(at / 2), at));
+    let output =
+        words(2 * size.live, |at| word_of(number(at / 2) * number(at / 2) + number(at / 2), at));
     Workload::new("transform", vec![Input(input), size.output(output, 2)], |on| {
         let wgsl = "fn transform(x: vec2u) -> vec2u { return f64_add(f64_mul(x, x), x); }";
         let square = Transformer::<f64, f64>::new(on.context, wgsl)?;
@@ -158,7 +176,8 @@ fn views(size: Size) -> Workload {
     });
     let operands = vec![Input(pairs), Input(indices), Input(bitmap), size.output(chosen, 1)];
     Workload::new("transform", operands, move |on| {
-        let wgsl = "fn transform(x: u32, is_valid: bool) -> u32 { return select(7u, x, is_valid); }";
+        let wgsl =
+            "fn transform(x: u32, is_valid: bool) -> u32 { return select(7u, x, is_valid); }";
         let coalesce = Transformer::<(u32, bool), u32>::new(on.context, wgsl)?;
         let field = on.elements(0, 2).field(8, 4).through(on.words[1]);
         let validity = at_most(on.packed(2, 32), size.len).bits(SKIPPED_BITS);

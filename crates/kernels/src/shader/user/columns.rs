@@ -58,7 +58,8 @@ fn glue(
     let fault = |message: String| (module.functions.get_span(handle), message);
     let types: Vec<_> = function.arguments.iter().map(|argument| argument.ty).collect();
     let is_index = |ty: &Handle<Type>| module.types[*ty].inner == TypeInner::Scalar(Scalar::U32);
-    let rest = types.get(inputs.len()..).filter(|it| it.len() <= 2 && it.first().is_none_or(is_index));
+    let rest =
+        types.get(inputs.len()..).filter(|it| it.len() <= 2 && it.first().is_none_or(is_index));
     let (Some(result), Some(rest)) = (&function.result, rest) else { return Err(fault(wanted)) };
 
     let (mut glue, parameter_words) = parameters_glue(module, rest.get(1)).map_err(fault)?;
@@ -74,7 +75,8 @@ fn glue(
             }
         });
     }
-    arguments.extend(["number", "ups_user_parameters()"].map(String::from).into_iter().take(rest.len()));
+    arguments
+        .extend(["number", "ups_user_parameters()"].map(String::from).into_iter().take(rest.len()));
     let call = format!("{called}({})", arguments.join(", "));
     let ending = match returns {
         Returns::Value(wanted) => {
@@ -98,11 +100,15 @@ fn outputs_glue(
         _ if outputs.len() == 1 => vec![(ty, "result".to_owned(), "its result".to_owned())],
         TypeInner::Struct { members, .. } if members.len() == outputs.len() => {
             let names = members.iter().map(|it| (it.ty, it.name.as_deref().unwrap_or_default()));
-            names.map(|(ty, it)| (ty, format!("result.{it}"), format!("its result's `{it}`"))).collect()
+            names
+                .map(|(ty, it)| (ty, format!("result.{it}"), format!("its result's `{it}`")))
+                .collect()
         }
         _ => {
             let count = outputs.len();
-            return Err(format!("its result must be a struct of {count} members, one for each output"));
+            return Err(format!(
+                "its result must be a struct of {count} members, one for each output"
+            ));
         }
     };
     let (mut glue, mut body) = (String::new(), String::new());

@@ -93,9 +93,8 @@ impl UserFunction {
         // `diagnostic` is out of place there, and so is refused here.
         let renamed = lines_of(PRELUDE, "const_assert true;").chain(lines_of(name, &source));
         let renamed = Composed::of(renamed);
-        let (glue, parameter_words) =
-            glue(&(reader.parse)(&renamed)?, Self::PREFIX)
-                .map_err(|(span, message)| renamed.error_in(span, message))?;
+        let (glue, parameter_words) = glue(&(reader.parse)(&renamed)?, Self::PREFIX)
+            .map_err(|(span, message)| renamed.error_in(span, message))?;
         let mut code = UserCode::default();
         code.text(name, source);
         code.text(PRELUDE, glue);

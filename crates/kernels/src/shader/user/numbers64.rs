@@ -40,6 +40,7 @@ pub(super) fn with_numbers64(source: &str) -> String {
     if !called.any(|name| is_offered(name) && !declared.contains(&name)) {
         return source.to_owned();
     }
-    let library = with_prefix(library(), HIDDEN, |name| is_reserved_name(name) || declared.contains(&name));
+    let library =
+        with_prefix(library(), HIDDEN, |name| is_reserved_name(name) || declared.contains(&name));
     format!("{source}\n{library}")
 }
