@@ -51,7 +51,7 @@
 //! | `hardware`, `class`, `dialect`, `tuning`, `profile` | What a device can do, and how to tune for it |
 //! | `shader` | **How a variant becomes a pipeline**: composing, compiling and caching |
 //! | `context` | A device's profile together with its cache |
-//! | `array`, `operand` | Typed arrays, and the traits by which builders take them |
+//! | `array`, `operand`, `view` | Typed arrays, views of them, and the traits by which builders take them |
 //! | `plan` | **How a builder becomes dispatches**: laying out, binding and recording |
 //! | `round_trip`, `read`, `probe` | Work that waits for the GPU: read-backs, and tests of the driver |
 //! | `kernel`, `sequence` | A caller's own shader as an operation, and many operations as one plan |

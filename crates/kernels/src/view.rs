@@ -9,7 +9,7 @@ use bytemuck::NoUninit;
 
 use crate::format::ElementType;
 use crate::slice::{length, with_len};
-use crate::{Array, IntoSlice, Operand, Slice};
+use crate::{Array, Operand, Slice};
 
 /// A column of `T` that is not stored as a plain array. A transform, a map or a predicate reads it where it lies, so
 /// no kernel has to copy it first.
@@ -100,13 +100,13 @@ impl<T> Array<T> {
     /// the offset of a struct's field. The offset and the size of `T` must be multiples of 4, or of the size of a
     /// narrower `F`.
     pub fn field<F>(&self, offset: usize) -> View<'_, F> {
-        self.into_slice().field(size_of::<T>(), offset)
+        self.typed_slice().field(size_of::<T>(), offset)
     }
 
     /// Returns a view whose element `i` is `self[indices[i]]`. An index that is not below this array's length gives an
     /// element of zeros. This array's count plays no part, and the array must fit one storage binding.
     pub fn through<'a>(&'a self, indices: impl Operand<'a, u32>) -> View<'a, T> {
-        self.into_slice().through(indices)
+        self.typed_slice().through(indices)
     }
 
     /// Returns a view of `len` bits of this array's bytes, after the first `offset` bits. Bits count from the lowest of
@@ -179,7 +179,7 @@ impl<'a, T> Input<'a, T> for Slice<'a> {
 
 impl<'a, T> Input<'a, T> for &'a Array<T> {
     fn into_columns(self) -> Vec<Column<'a>> {
-        vec![Column::new(self.into_slice(), Storage::Packed)]
+        vec![Column::new(self.typed_slice(), Storage::Packed)]
     }
 }
 

@@ -19,7 +19,7 @@ impl<'a, T> Output<'a, T> for Slice<'a> {
     }
 }
 
-impl<'a, T> Output<'a, T> for &'a Array<T> {
+impl<'a, T: Copy> Output<'a, T> for &'a Array<T> {
     fn into_slices(self) -> Vec<Slice<'a>> {
         vec![self.into_slice()]
     }
