@@ -65,6 +65,14 @@ impl<'a> Column<'a> {
     pub fn new(slice: Slice<'a>, storage: Storage) -> Self {
         Self { slice, storage, indices: None, has_more_indices: false }
     }
+
+    /// Returns the slice of `columns` if they are just one plain array.
+    pub fn only_array(columns: &[Self]) -> Option<Slice<'a>> {
+        match columns {
+            [Self { slice, storage: Storage::Packed, indices: None, .. }] => Some(*slice),
+            _ => None,
+        }
+    }
 }
 
 impl<'a, T> View<'a, T> {
@@ -142,7 +150,7 @@ impl<'a> Slice<'a> {
 ///
 /// | In Rust | In the function's WGSL |
 /// |---|---|
-/// | `u32`, `u16`, `u8` | `u32` |
+/// | `u32`, `u16`, `u8`, and any other type of 1 or 2 bytes | `u32` |
 /// | `i32`, `i16`, `i8` | `i32` |
 /// | `f32`, [`F16`](crate::F16), [`Bf16`](crate::Bf16) | `f32` |
 /// | `bool`, which is a byte in an array and a bit in a bitmap | `bool` |

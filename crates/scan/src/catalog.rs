@@ -4,11 +4,11 @@
 //! every combination that a plan can ask for, and then keeps a small sample that covers them. A test fails if it plans
 //! a kind of variant that the sample lacks, so a new kernel part must be added here.
 
-use upsweep_kernels::F16;
 use upsweep_kernels::internal::{
-    Bounds, Class, Counted, Format, Profile, Range, Reader, UserFunction, UserOperator, Variant,
-    Wanted, covering,
+    BoundColumns, Bounds, Class, Counted, ElementType, Format, Profile, Range, Reader,
+    UserFunction, UserOperator, Variant, Wanted, covering,
 };
+use upsweep_kernels::{F16, Input, Slice};
 
 use crate::engine::items::{Item, Items, MAX_WORDS};
 use crate::engine::job::{ScanJob, Tile};
@@ -17,6 +17,7 @@ use crate::engine::layout::Layout;
 use crate::engine::load::{Blocks, Call, Flags, Keys, NoFlags, Role, Rows};
 use crate::engine::operator::{Op, Operator};
 use crate::engine::part::KernelPart;
+use crate::engine::source::{ColumnCall, ColumnMap};
 use crate::engine::store::Prefixes;
 use crate::reduce::extremes::{Boxes, Candidates};
 use crate::reduce::result::{LineResult, LineResults, RunResults};
@@ -91,6 +92,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
             list.reductions(&job, job.items.operator.layout(), LineResult::Value);
         }
     }
+    main.extend(over_columns(&sum, profile));
     list.extremes();
     list.compactions();
     list.expansion();
@@ -102,9 +104,27 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         &["UPS_ITEM_WORDS", "UPS_OPERATOR", "UPS_FLAG_BITS"],
         with_pairs,
     ));
+    main.extend(upsweep_transform::variants(profile));
     main.extend([true, false].map(offsets::variant));
     main.extend([dispatcher::variant(), expand::job::variant(profile)]);
     main
+}
+
+/// Returns the kernels of a scan whose map reads a field through indices, and a bitmap. `sum` is a sum of `u32`.
+fn over_columns(sum: &ScanJob<'_>, profile: &Profile) -> [Variant; 2] {
+    let wgsl = "fn map(x: i32, is_valid: bool) -> u32 { return select(0u, u32(x), is_valid); }";
+    let types = [ElementType::of::<i16>(), ElementType::of::<bool>()];
+    let map = ColumnMap::new(Reader::NAGA, wgsl, types.into(), &sum.items.operator)
+        .expect("the sample compiles");
+    let [records, indices, bitmap] = [1; 3].map(Slice::placeholder);
+    let input =
+        Input::<(i16, bool)>::into_columns((records.field(6, 2).through(indices), bitmap.bits(3)));
+    let columns =
+        BoundColumns::new((&input, &types), (&[], &[])).expect("the sample's columns fit");
+    let call = Call { role: Role::Map, function: &map.fused, parameters: Range::NONE };
+    let (element, store) = (&ColumnCall { call, columns }, Prefixes::exclusive(sum.input));
+    let job = ScanJob { element, store: Some(&store), ..sum.clone() };
+    [ReduceTiles, ScanTiles].map(|entry| job.variant(entry, profile))
 }
 
 /// Returns a whole reduction with `operator`, of the longest input.

@@ -3,7 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | scan or reduce: whole, along an axis, by segments or by key | [`Scanner`] |
-//! | scan or reduce a function of each element | [`Scanner::map`] |
+//! | scan or reduce a function of each element | [`Scanner::map`], [`Scanner::map_columns`] |
 //! | find an argmin, an argmax or a bounding box | [`Extremes`] |
 //! | select or partition by flags, or find runs | [`Compactor`] |
 //! | select or partition by a predicate | [`Compactor::with_predicate`] |
@@ -55,6 +55,7 @@ pub use scanner::{Mapped, Scanner};
 pub use select::builder::Compaction;
 pub use select::compactor::{Compactor, Flags};
 pub use select::filter::Filter;
+pub use select::predicate::PredicateFlags;
 pub use upsweep_kernels::{
     Array, Bf16, Columns, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, Input,
     IntoSlice, Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence,

@@ -3,15 +3,16 @@
 
 use std::marker::PhantomData;
 
-use bytemuck::Pod;
-use upsweep_kernels::internal::{ElementType, UserFunction, UserOperator, profile_of};
-use upsweep_kernels::{Context, Error, Operand};
+use bytemuck::{NoUninit, Pod};
+use upsweep_kernels::internal::{ElementType, Units, UserFunction, UserOperator, profile_of};
+use upsweep_kernels::{Columns, Context, Error, Input, Operand};
 
 use crate::engine::items::MAX_WORDS;
 use crate::engine::layout::Layout;
 use crate::engine::load::Call;
 use crate::engine::operator::{Number, Op, Operator};
 use crate::engine::setup::Setup;
+use crate::engine::source::ColumnMap;
 use crate::reduce::builder::Reduce;
 use crate::scan::builder::Scan;
 
@@ -100,7 +101,8 @@ impl<T: Pod> Scanner<T> {
 
     pub(crate) fn checked(context: Context, operator: Operator) -> Result<Self, Error> {
         profile_of(&context).check()?;
-        let setup = Setup { context, stored: operator.layout(), operator, map: None };
+        let setup =
+            Setup { context, stored: operator.layout(), operator, map: None, column_map: None };
         Ok(Self { setup, element: PhantomData })
     }
 
@@ -128,7 +130,7 @@ impl<T: Pod> Scanner<T> {
 /// A scanner that reads elements of type `E`, maps each to a `T`, and combines those; see [`Scanner::map`].
 #[derive(Clone, Debug)]
 pub struct Mapped<E, T> {
-    scanner: Scanner<T>,
+    pub(crate) scanner: Scanner<T>,
     element: PhantomData<fn(E) -> E>,
 }
 
@@ -141,8 +143,8 @@ impl<T: Pod> Scanner<T> {
     /// may repeat names in the operator's WGSL. `index` counts from the start of the input. `P` has at
     /// most 256 bytes, and is read on every run from the buffer given to the builder's `parameters`.
     ///
-    /// `E` has at most 1,024 bytes of `u32`, `i32` and `f32`. In the WGSL an [`F16`](crate::F16) or a
-    /// [`Bf16`](crate::Bf16) is an `f32`, and a number of 64 bits is a `vec2u`, low word first.
+    /// [`Columns`] lists the types that `E` may be, and how each looks in the WGSL. The input may be a plain array or a
+    /// [`View`](crate::View).
     ///
     /// ```
     /// use upsweep_scan::{Error, Gpu, Op, Scanner};
@@ -160,46 +162,77 @@ impl<T: Pod> Scanner<T> {
     ///
     /// # Errors
     /// Fails with [`Error::Shader`], which gives the line in `wgsl`, if the WGSL does not compile or its types do not
-    /// match. Fails with [`Error::InvalidArgument`] if `E` is too large or not a whole number of words.
-    pub fn map<E: Pod>(&self, wgsl: &str) -> Result<Mapped<E, T>, Error> {
-        Ok(Mapped { scanner: self.mapping(ElementType::of::<E>(), wgsl)?, element: PhantomData })
+    /// match. Fails with [`Error::InvalidArgument`] if `E` is too large, or does not have 1 or 2 bytes or a whole
+    /// number of words.
+    pub fn map<E: NoUninit>(&self, wgsl: &str) -> Result<Mapped<E, T>, Error> {
+        self.mapping(vec![ElementType::of::<E>()], wgsl)
     }
 
-    /// Like [`map`](Self::map), for an element type that is described at run time.
-    pub(crate) fn mapping(&self, element: ElementType, wgsl: &str) -> Result<Self, Error> {
-        let stored = Layout::of("E", element)?;
-        let argument = Call::argument("E", element, stored)?;
-        let map = UserFunction::new(
-            profile_of(&self.setup.context).reader,
-            "map",
-            wgsl,
-            argument,
-            self.setup.operator.wanted(),
-        )?;
-        let setup = Setup { stored, map: Some(map), ..self.setup.clone() };
-        Ok(Self { setup, element: PhantomData })
+    /// Like [`map`](Self::map), for a tuple `E` of several columns. The function has an argument for each, before its
+    /// index, and the input is a tuple of arrays and views. If the device has too few storage bindings for the columns
+    /// and the scan together, the mapped values go through scratch.
+    ///
+    /// ```
+    /// use upsweep_scan::{Array, Error, Gpu, Op, Scanner};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let dot = Scanner::<f32>::new(&gpu, Op::Sum)?
+    ///     .map_columns::<(f32, i8)>("fn map(x: f32, weight: i32) -> f32 { return x * f32(weight); }")?;
+    /// let (x, weights) = (Array::upload(&gpu, &[0.5f32, 2.0])?, Array::upload(&gpu, &[4i8, -3])?);
+    /// let product = Array::<f32>::zeros(&gpu, 1)?;
+    /// gpu.run(&dot.reduce((&x, &weights), &product).plan()?);
+    /// assert_eq!(gpu.read_blocking(&product)?, [-4.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Fails where [`map`](Self::map) does.
+    pub fn map_columns<E: Columns<true>>(&self, wgsl: &str) -> Result<Mapped<E, T>, Error> {
+        self.mapping(E::element_types(), wgsl)
+    }
+
+    /// Like [`map_columns`](Self::map_columns), for one or more element types that are described at run time.
+    pub(crate) fn mapping<E>(
+        &self,
+        types: Vec<ElementType>,
+        wgsl: &str,
+    ) -> Result<Mapped<E, T>, Error> {
+        Units::check_some("E", &types)?;
+        let (reader, operator) = (profile_of(&self.setup.context).reader, &self.setup.operator);
+        let mut setup = Setup { map: None, ..self.setup.clone() };
+        if let [element] = types[..]
+            && let Ok(stored) = Layout::of("E", element)
+        {
+            let argument = Call::argument("E", element, stored)?;
+            setup.map = Some(UserFunction::new(reader, "map", wgsl, argument, operator.wanted())?);
+            setup.stored = stored;
+        }
+        setup.column_map = Some(ColumnMap::new(reader, wgsl, types, operator)?);
+        Ok(Mapped { scanner: Self { setup, element: PhantomData }, element: PhantomData })
     }
 }
 
 impl<E, T: Pod> Mapped<E, T> {
     /// Describes an [exclusive](Scanner::exclusive) scan of the mapped elements. The scan needs an
-    /// [`output`](Scan::output) unless `E` and `T` have the same size and packing.
-    pub fn exclusive<'a>(&'a self, input: impl Operand<'a, E>) -> Scan<'a, T> {
-        self.scanner.exclusive(input.into_slice())
+    /// [`output`](Scan::output) unless the input is a plain array of 16-bit floats or of whole words, with the size and
+    /// the packing of `T`.
+    pub fn exclusive<'a>(&'a self, input: impl Input<'a, E>) -> Scan<'a, T> {
+        Scan::new(&self.scanner.setup, input.into_columns(), false)
     }
 
     /// Describes an [inclusive](Scanner::inclusive) scan of the mapped elements. The scan needs an
-    /// [`output`](Scan::output) unless `E` and `T` have the same size and packing.
-    pub fn inclusive<'a>(&'a self, input: impl Operand<'a, E>) -> Scan<'a, T> {
-        self.scanner.inclusive(input.into_slice())
+    /// [`output`](Scan::output) unless the input is a plain array of 16-bit floats or of whole words, with the size and
+    /// the packing of `T`.
+    pub fn inclusive<'a>(&'a self, input: impl Input<'a, E>) -> Scan<'a, T> {
+        Scan::new(&self.scanner.setup, input.into_columns(), true)
     }
 
     /// Describes a [reduction](Scanner::reduce) of the mapped elements.
     pub fn reduce<'a>(
         &'a self,
-        input: impl Operand<'a, E>,
+        input: impl Input<'a, E>,
         total: impl Operand<'a, T>,
     ) -> Reduce<'a, T> {
-        self.scanner.reduce(input.into_slice(), total.into_slice())
+        Reduce::new(&self.scanner.setup, input.into_columns(), total.into_slice())
     }
 }

@@ -6,7 +6,7 @@ use upsweep_kernels::{Context, Error};
 
 use crate::engine::items::MAX_WORDS;
 use crate::engine::operator::Operator;
-use crate::{Compactor, Extremes, Filter, Op, Scanner};
+use crate::{Compactor, Extremes, Filter, Mapped, Op, Scanner};
 
 /// The placeholder type of a scanner, which is large enough to hold any initial value.
 pub type Value = [u32; MAX_WORDS];
@@ -31,7 +31,17 @@ pub fn map(
     element: ElementType,
     wgsl: &str,
 ) -> Result<Scanner<Value>, Error> {
-    scanner.mapping(element, wgsl)
+    Ok(map_columns(scanner, vec![element], wgsl)?.scanner)
+}
+
+/// Does what [`Scanner::map_columns`] does, for one or more types that are described at run time. The methods of the
+/// result take a `Vec` of columns.
+pub fn map_columns(
+    scanner: &Scanner<Value>,
+    types: Vec<ElementType>,
+    wgsl: &str,
+) -> Result<Mapped<u32, Value>, Error> {
+    scanner.mapping(types, wgsl)
 }
 
 /// Does what [`Compactor::new`] does, for a type that is described at run time.
@@ -41,7 +51,16 @@ pub fn compactor(context: Context, ty: ElementType) -> Result<Compactor, Error> 
 
 /// Does what [`Compactor::with_predicate`] does, for a type that is described at run time.
 pub fn filter(context: Context, ty: ElementType, wgsl: &str) -> Result<Filter<u32>, Error> {
-    Filter::of(context, ty, wgsl)
+    column_filter(context, vec![ty], wgsl)
+}
+
+/// Like [`filter`], for a predicate of one or more columns. Its `flags` and `indices` take a `Vec` of columns.
+pub fn column_filter(
+    context: Context,
+    types: Vec<ElementType>,
+    wgsl: &str,
+) -> Result<Filter<u32>, Error> {
+    Filter::of(context, types, wgsl)
 }
 
 /// Does what [`Extremes::new`] does, for the format of a [`Number`](crate::Number).

@@ -36,11 +36,7 @@ pub fn transformer<I, O>(
     let profile = profile_of(&context);
     profile.check()?;
     Units::check_all("I", &inputs)?;
-    Units::check_all("O", &outputs)?;
-    if outputs.is_empty() {
-        let reason = "a transform needs an output: name its type".into();
-        return Err(Error::InvalidArgument { argument: "O", reason });
-    }
+    Units::check_some("O", &outputs)?;
     let function = UserFunction::of_columns(
         profile.reader,
         "transform",
@@ -79,8 +75,8 @@ impl<I, O> Transformer<I, O> {
     ///
     /// # Errors
     /// Fails with [`Error::Shader`], which gives the line in `wgsl`, if the function does not compile or its types do
-    /// not match. Fails with [`Error::InvalidArgument`] if a type is too large, or is neither a number nor a whole
-    /// number of words, and with [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// not match. Fails with [`Error::InvalidArgument`] if a type is too large, or does not have 1 or 2 bytes or
+    /// a whole number of words, and with [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn new<const INPUTS: bool, const OUTPUTS: bool>(
         context: impl Into<Context>,
         wgsl: &str,

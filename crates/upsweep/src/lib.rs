@@ -126,6 +126,7 @@ struct Guide;
 
 /// Compiles the code of the other pages of the manual that have some.
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/transforms.md")]
 #[doc = include_str!("../../../docs/scatter-nd.md")]
 #[doc = include_str!("../../../docs/bvh-stats.md")]
 struct Pages;

@@ -11,7 +11,7 @@ use upsweep_shaders::core::column;
 use super::operands::checked_operand;
 use super::planner::Planner;
 use crate::error::within_limit;
-use crate::format::{ElementType, Kind};
+use crate::format::{ElementType, Format, Kind};
 use crate::range::{Counted, Range};
 use crate::shader::{Arguments, Field, FieldType, Param, Params, UserCode, UserFunction};
 use crate::slice::with_len;
@@ -48,7 +48,8 @@ pub struct Units {
 impl Units {
     /// Returns the units of `ty`. Fails, naming `argument`, if a caller's function cannot take such an element.
     pub fn of(argument: &'static str, ty: ElementType) -> Result<Self, Error> {
-        if let Some(format) = ty.format.filter(|it| it.bits < 32) {
+        if matches!(ty.size, 1 | 2) {
+            let format = ty.format.unwrap_or(Format::unsigned(8 * ty.size as u32));
             let (bits, is_signed) = (format.bits, format.kind == Kind::Signed);
             return Ok(Self { bits, count: 1, is_signed, fraction: format.fraction });
         }
@@ -68,6 +69,17 @@ impl Units {
             return Err(Error::InvalidArgument { argument, reason });
         }
         types.iter().try_for_each(|&ty| Self::of(argument, ty).map(drop))
+    }
+
+    /// Like [`check_all`](Self::check_all), but also fails if there is no column.
+    pub fn check_some(argument: &'static str, types: &[ElementType]) -> Result<(), Error> {
+        if types.is_empty() {
+            return Err(Error::InvalidArgument {
+                argument,
+                reason: "it has no column: name one".into(),
+            });
+        }
+        Self::check_all(argument, types)
     }
 
     /// The size of an element in bits.

@@ -124,7 +124,7 @@ impl ScanJob<'_> {
 
     /// The most bytes that any of the job's arrays has for one element.
     pub(crate) fn element_size(&self) -> u64 {
-        let parts = [self.flags].into_iter().chain(self.store);
+        let parts = [self.element, self.flags].into_iter().chain(self.store);
         parts.map(KernelPart::element_size).fold(self.input.layout.size(), u64::max)
     }
 

@@ -69,18 +69,7 @@ impl<'a> Call<'a> {
         function: Option<&'a UserFunction>,
         parameters: Option<Slice<'_>>,
     ) -> Result<Option<Self>, Error> {
-        let invalid =
-            |reason: &str| Error::InvalidArgument { argument: "parameters", reason: reason.into() };
-        let parameters = match (function.map_or(0, |it| it.parameter_words), parameters) {
-            (0, None) => Range::NONE,
-            (0, Some(_)) => return Err(invalid("no map or predicate takes them: leave them out")),
-            (_, None) => {
-                return Err(invalid("the function has a third argument: give it a buffer"));
-            }
-            (words, Some(slice)) => {
-                planner.small_input("parameters", slice, 4 * u64::from(words))?
-            }
-        };
+        let parameters = planner.parameters(function, parameters)?;
         Ok(function.map(|function| Self { role, function, parameters }))
     }
 }

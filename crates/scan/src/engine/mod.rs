@@ -12,8 +12,8 @@
 //! | [`layout`] | How the elements of an input or an output are stored |
 //! | [`operator`] | The operators on values |
 //! | [`items`] | The operator together with its initial value, and with segment flags or run counts |
-//! | [`setup`] | The device, operator and map that the builders of scans and reductions borrow |
 //! | [`load`], [`store`] | The parts that several products share |
+//! | [`setup`], [`source`] | What the builders of scans and reductions borrow, and how they reach their input |
 //! | [`job`] | `ScanJob`, and the shader choices and parameters that follow from it |
 //! | [`shape`] | How many threads and items each kernel takes |
 //! | [`kernel`] | The kernel variants of a job |
@@ -31,4 +31,5 @@ pub(crate) mod part;
 pub(crate) mod passes;
 pub(crate) mod setup;
 pub(crate) mod shape;
+pub(crate) mod source;
 pub(crate) mod store;

@@ -1,17 +1,16 @@
 //! The builder of reductions with a scanner's operator.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Common, Planner};
-use upsweep_kernels::{Context, Error, IntoSlice, Slice, plan_methods};
+use upsweep_kernels::internal::{Column, Common, Planner};
+use upsweep_kernels::{Context, Error, Input, IntoSlice, Slice, plan_methods};
 
 use super::grouping::{Grouping, Results, grouping_methods};
 use super::result::LineResult;
 use super::total::run_with_total;
 use crate::engine::items::Items;
 use crate::engine::job::ScanJob;
-use crate::engine::load::{Call, Role, Words};
-use crate::engine::part::KernelPart;
 use crate::engine::setup::Setup;
+use crate::engine::source::Source;
 
 /// The builder of a reduction, which [`Scanner::reduce`](crate::Scanner::reduce) returns.
 ///
@@ -20,7 +19,8 @@ use crate::engine::setup::Setup;
 /// line without any elements gets the initial value.
 ///
 /// For a whole reduction, or one along an axis, the input may be larger than a binding. Scratch is under 5% of the
-/// input, unless a map widens the elements or a binding holds only a few dozen rows.
+/// input, unless a map widens the elements or has [many columns](crate::Scanner::map_columns), or a
+/// binding holds only a few dozen rows.
 ///
 /// ```
 /// use upsweep_scan::{Error, Gpu, Op, Scanner};
@@ -58,7 +58,7 @@ use crate::engine::setup::Setup;
 #[must_use]
 pub struct Reduce<'a, T> {
     setup: &'a Setup,
-    input: Slice<'a>,
+    input: Vec<Column<'a>>,
     total: Slice<'a>,
     grouping: Grouping<'a>,
     initial: Option<T>,
@@ -69,11 +69,11 @@ pub struct Reduce<'a, T> {
 upsweep_kernels::operation!(['a, T: Pod] Reduce<'a, T>);
 
 impl<'a, T: Pod> Reduce<'a, T> {
-    pub(crate) fn new(setup: &'a Setup, input: Slice<'a>, total: Slice<'a>) -> Self {
+    pub(crate) fn new(setup: &'a Setup, input: impl Input<'a, T>, total: Slice<'a>) -> Self {
         let grouping = Grouping::default();
         Self {
             setup,
-            input,
+            input: input.into_columns(),
             total,
             grouping,
             initial: None,
@@ -102,20 +102,22 @@ impl<'a, T: Pod> Reduce<'a, T> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep reduce");
-        let Setup { operator, stored, map, .. } = self.setup;
-        let count = self.grouping.count(&mut planner, self.common.count, self.input)?;
-        let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
-        let map = Call::checked(&mut planner, Role::Map, map.as_ref(), self.parameters)?;
-        let element = map.as_ref().map_or(&Words as &dyn KernelPart, |it| it);
+        let (operator, source) = (&self.setup.operator, self.setup.source(&self.input)?);
+        let counted = source.counted();
+        let count = self.grouping.count(&mut planner, self.common.count, &counted)?;
+        // A whole reduction binds only the count, the partial totals and the total.
+        let bindings = if self.grouping.is_whole() { 3 } else { Source::MOST_BINDINGS };
+        let (input, element) =
+            source.checked(&mut planner, self.setup, count, self.parameters, bindings)?;
         let initial = self.initial.as_ref().map(bytemuck::bytes_of);
         let items = Items::new(operator.clone(), initial).keeping_negative_zero();
-        let job = ScanJob { input: stored.at(input), element, ..ScanJob::new(count, input, items) };
+        let job = ScanJob { input, element: &*element, ..ScanJob::new(count, input.range, items) };
         if self.grouping.is_whole() {
             run_with_total(&mut planner, job, Some(self.total))?;
         } else {
             let (slice, layout) = (self.total, operator.layout());
             let results = Results { name: "total", slice, layout, kind: LineResult::Value };
-            self.grouping.lay_out(&mut planner, job, self.input.len(), results)?;
+            self.grouping.lay_out(&mut planner, job, counted[0].len(), results)?;
         }
         Ok(planner)
     }

@@ -196,7 +196,7 @@ impl<'a> Extremum<'a> {
         let mut planner = Planner::new(context, "upsweep extremes");
         let Self { format, components, .. } = *self;
         let stored = Layout::numbers(format, components);
-        let count = self.grouping.count(&mut planner, self.common.count, self.input)?;
+        let count = self.grouping.count(&mut planner, self.common.count, &[self.input])?;
         let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
 
         let ones = |is_set| if is_set { u32::MAX } else { 0 };

@@ -59,10 +59,10 @@ impl Grouping<'_> {
         &self,
         planner: &mut Planner<'_>,
         count: Option<Count<'_>>,
-        input: Slice<'_>,
+        inputs: &[Slice<'_>],
     ) -> Result<Counted, Error> {
-        let keys = self.keys.as_ref().map_or(input, |it| it.0.slice());
-        planner.count_along(self.axis, count, "input", &[input, keys])
+        let keys = self.keys.as_ref().map(|it| it.0.slice());
+        planner.count_along(self.axis, count, "input", &[inputs, keys.as_slice()].concat())
     }
 
     /// Checks the options' operands, and lays out the reduction of each line of `job`. `len` is the length of the

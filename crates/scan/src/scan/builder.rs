@@ -1,9 +1,11 @@
 //! The builder of scans. It checks the operands, and chooses the job that suits the options.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Axis, Common, ElementType, Planner, SegmentSlices};
+use upsweep_kernels::internal::{
+    Axis, Column, Common, Counted, ElementType, Planner, SegmentSlices,
+};
 use upsweep_kernels::{
-    Context, Error, IntoSlice, Operand, Slice, axis_methods, plan_methods, segment_methods,
+    Context, Error, Input, IntoSlice, Operand, Slice, axis_methods, plan_methods, segment_methods,
 };
 
 use super::columns::ColumnsJob;
@@ -12,10 +14,11 @@ use crate::engine::axes::Axes;
 use crate::engine::items::Items;
 use crate::engine::job::ScanJob;
 use crate::engine::layout::Stored;
-use crate::engine::load::{Blocks, Call, Flags, KeySlice, Role, Rows, Words};
+use crate::engine::load::{Blocks, Flags, KeySlice, Rows};
 use crate::engine::part::KernelPart;
 use crate::engine::passes::SinglePass;
 use crate::engine::setup::Setup;
+use crate::engine::source::{Elements, Source};
 use crate::engine::store::Prefixes;
 use crate::reduce::total::run_with_total;
 
@@ -49,7 +52,7 @@ use crate::reduce::total::run_with_total;
 #[must_use]
 pub struct Scan<'a, T> {
     setup: &'a Setup,
-    input: Slice<'a>,
+    input: Vec<Column<'a>>,
     inclusive: bool,
     reverse: bool,
     output: Option<Slice<'a>>,
@@ -66,10 +69,10 @@ pub struct Scan<'a, T> {
 upsweep_kernels::operation!(['a, T: Pod] Scan<'a, T>);
 
 impl<'a, T: Pod> Scan<'a, T> {
-    pub(crate) fn new(setup: &'a Setup, input: Slice<'a>, inclusive: bool) -> Self {
+    pub(crate) fn new(setup: &'a Setup, input: impl Input<'a, T>, inclusive: bool) -> Self {
         Self {
             setup,
-            input,
+            input: input.into_columns(),
             inclusive,
             reverse: false,
             output: None,
@@ -197,15 +200,14 @@ impl<'a, T: Pod> Scan<'a, T> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep scan");
-        let Setup { operator, map, .. } = self.setup;
-        let axes = self.checked_axes()?;
-        let beside = self.heads.or(self.keys.as_ref().map(KeySlice::slice)).unwrap_or(self.input);
-        let count =
-            planner.count_along(self.axis, self.common.count, "input", &[self.input, beside])?;
+        let (operator, source) = (&self.setup.operator, self.setup.source(&self.input)?);
+        let mut counted = source.counted();
+        let axes = self.checked_axes(counted[0].len())?;
+        counted.extend(self.heads.or(self.keys.as_ref().map(KeySlice::slice)));
+        let count = planner.count_along(self.axis, self.common.count, "input", &counted)?;
         let len = count.limit.into();
-        let (input, output) = self.checked_arrays(&mut planner, len)?;
+        let ((input, element), output) = self.checked_arrays(&mut planner, source, count)?;
         planner.set_count(&[output.range], count);
-        let map = Call::checked(&mut planner, Role::Map, map.as_ref(), self.parameters)?;
         let within = self.offsets.map(|it| planner.bounds(it)).transpose()?;
 
         // Find where the head flags come from, if the scan has segments of any kind.
@@ -230,7 +232,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         let store = Prefixes { output, inclusive, restarts: false, within };
         let mut job = ScanJob {
             input,
-            element: map.as_ref().map_or(&Words as &dyn KernelPart, |it| it),
+            element: &*element,
             store: Some(&store),
             in_place: input.range == output.range,
             reverse,
@@ -263,40 +265,51 @@ impl<'a, T: Pod> Scan<'a, T> {
     fn checked_arrays(
         &self,
         planner: &mut Planner<'_>,
-        len: u64,
-    ) -> Result<(Stored, Stored), Error> {
-        let (stored, written) = (self.setup.stored, self.setup.operator.layout());
-        let (input, output) = match self.output {
-            _ if stored == written => planner.input_and_output(
-                ("input", self.input),
-                ("output", self.output),
-                stored.size(),
-                len,
-            )?,
-            Some(output) => (
-                planner.input("input", self.input, stored.size(), len)?,
-                planner.output("output", output, written.size(), len)?,
-            ),
-            None => {
+        source: Source<'a>,
+        count: Counted,
+    ) -> Result<(Elements<'a>, Stored), Error> {
+        let (written, len) = (self.setup.operator.layout(), count.limit.into());
+        match (source, self.output) {
+            (Source::Plain(input), output) if self.setup.stored == written => {
+                let (input, output) = planner.input_and_output(
+                    ("input", input),
+                    ("output", output),
+                    written.size(),
+                    len,
+                )?;
+                Ok((
+                    self.setup.plain_elements(planner, input, self.parameters)?,
+                    written.at(output),
+                ))
+            }
+            (source, Some(output)) => {
+                // Without segments, a scan binds the count, the output, the total, and its tree or its partial totals.
+                let bindings = if self.has_segments() { Source::MOST_BINDINGS } else { 4 };
+                let elements =
+                    source.checked(planner, self.setup, count, self.parameters, bindings)?;
+                Ok((elements, written.at(planner.output("output", output, written.size(), len)?)))
+            }
+            (_, None) => {
                 let reason =
                     "the map's results cannot overwrite its elements in place: give an output"
                         .into();
-                return Err(Error::InvalidArgument { argument: "output", reason });
+                Err(Error::InvalidArgument { argument: "output", reason })
             }
-        };
-        Ok((stored.at(input), written.at(output)))
+        }
     }
 
-    /// Checks and returns the axes. There are none without the option, or if the tensor is empty.
-    fn checked_axes(&self) -> Result<Option<Axes>, Error> {
-        let has_segments = self.heads.is_some() || self.offsets.is_some() || self.keys.is_some();
-        if self.total.is_some() && (has_segments || self.axis.is_some()) {
+    fn has_segments(&self) -> bool {
+        self.heads.is_some() || self.offsets.is_some() || self.keys.is_some()
+    }
+
+    /// Checks and returns the axes of `len` elements. There are none without the option, or if the tensor is empty.
+    fn checked_axes(&self, len: u64) -> Result<Option<Axes>, Error> {
+        if self.total.is_some() && (self.has_segments() || self.axis.is_some()) {
             let reason =
                 "a scan by segments or along an axis has no single total: leave it out".into();
             return Err(Error::InvalidArgument { argument: "total", reason });
         }
-        let len = self.input.len();
         let axes = self.axis.map_or(Ok(None), |axis| Axes::checked(axis.shape(len)?, len))?;
-        Ok(axes.filter(|_| !self.input.is_empty()))
+        Ok(axes.filter(|_| len > 0))
     }
 }

@@ -7,6 +7,7 @@ use upsweep_kernels::internal::{
 use upsweep_kernels::{Context, Error, IntoSlice, Operand, Slice, plan_methods};
 
 use super::parts::{CompactionParams, CompactionStore, RunEnds, Writes};
+use super::predicate::PredicateFlags;
 use crate::engine::items::Items;
 use crate::engine::job::{ScanJob, Tile};
 use crate::engine::layout::Layout;
@@ -14,15 +15,18 @@ use crate::engine::load::{Call, Flags, Role};
 use crate::engine::part::KernelPart;
 
 /// What decides whether an element is kept.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Criterion<'a> {
+#[derive(Clone, Debug)]
+pub enum Criterion<'a> {
     Flags(Slice<'a>),
+    /// A predicate of the values themselves.
     Predicate(&'a UserFunction),
+    /// A predicate of any columns.
+    Columns(PredicateFlags<'a>),
     RunEnds(RunEnds),
 }
 
 /// The builder of a compaction, which the methods of [`Compactor`](crate::Compactor) and [`Filter`](crate::Filter)
-/// return. Scratch is under 1% of the input.
+/// return. Scratch is under 1% of the input, and [`PredicateFlags`] add a byte for each element.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Compaction<'a> {
@@ -127,7 +131,7 @@ impl<'a> Compaction<'a> {
         Self { clamped: true, ..self }
     }
 
-    /// Gives the predicate its third argument: one element, which is read on every run.
+    /// Gives the predicate its last argument: one element, which is read on every run.
     pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
         Self { parameters: Some(parameters.into_slice()), ..self }
     }
@@ -143,12 +147,16 @@ impl<'a> Compaction<'a> {
         let (flags, predicate) = match self.criterion {
             Criterion::Flags(flags) => (Some(flags), None),
             Criterion::Predicate(predicate) => (None, Some(predicate)),
-            Criterion::RunEnds(_) => (None, None),
+            Criterion::Columns(_) | Criterion::RunEnds(_) => (None, None),
         };
         self.check_options(flags.is_some())?;
         // The count applies to the values or, for a list of indices from flags alone, to the flags.
-        let inputs = Vec::from_iter(self.values.map(|it| it.0).into_iter().chain(flags));
-        let name = if self.values.is_some() { "values" } else { "flags" };
+        let (name, of_flags) = match &self.criterion {
+            Criterion::Columns(flags) => flags.columns()?.counted(),
+            _ => ("flags", Vec::from_iter(flags)),
+        };
+        let inputs = Vec::from_iter(self.values.map(|it| it.0).into_iter().chain(of_flags));
+        let name = if self.values.is_some() { "values" } else { name };
         let count = planner.count(self.common.count, name, &inputs)?;
         let len = u64::from(count.limit);
         let layout = Layout::words(self.values.map_or(1, |it| it.1));
@@ -159,7 +167,12 @@ impl<'a> Compaction<'a> {
         let flags = flags
             .map(|it| Flags::checked(&mut planner, "flags", it, self.flag_bits, len))
             .transpose()?;
-        let predicate = Call::checked(&mut planner, Role::Predicate, predicate, self.parameters)?;
+        let (flags, predicate) = match &self.criterion {
+            Criterion::Columns(flags) => {
+                (Some(flags.computed(&mut planner, count, self.parameters)?), None)
+            }
+            _ => (flags, Call::checked(&mut planner, Role::Predicate, predicate, self.parameters)?),
+        };
         let flags: &dyn KernelPart = match (&self.criterion, &flags, &predicate) {
             (Criterion::RunEnds(run_ends), ..) => run_ends,
             (_, Some(flags), _) => flags,
@@ -201,6 +214,10 @@ impl<'a> Compaction<'a> {
         if self.flag_bits != 32 && !has_flags {
             let option = if self.flag_bits == 1 { "bit_flags" } else { "byte_flags" };
             return invalid(option, "this compaction has no flags: leave it out");
+        }
+        if self.output.is_some() && self.values.is_none() {
+            let reason = "the predicate's columns cannot be moved: give its `flags` to a compactor of the values";
+            return invalid("values", reason);
         }
         if self.indices.is_some() && !self.moves_values() {
             return invalid("with_indices", "this compaction moves no values: leave it out");

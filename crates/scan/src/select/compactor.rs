@@ -8,20 +8,37 @@ use upsweep_kernels::{Array, Context, CountOutput, Error, IntoSlice, Operand, Sl
 
 use super::builder::{Compaction, Criterion};
 use super::parts::{RunEnds, Writes};
+use super::predicate::PredicateFlags;
 
 /// The flags of a compaction: a [`Slice`], or an [`Array`] of words or of bytes. A flag is set unless it is zero. An array
-/// of bytes needs no option [`byte_flags`](Compaction::byte_flags).
+/// of bytes needs no option [`byte_flags`](Compaction::byte_flags). [`Filter::flags`](crate::Filter::flags) gives
+/// the flags of a predicate.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` holds no flags",
     label = "give an array of `u32` or `u8`, or a `Slice`"
 )]
-pub trait Flags<'a>: IntoSlice<'a> {}
+pub trait Flags<'a> {
+    #[doc(hidden)]
+    fn into_criterion(self) -> Criterion<'a>;
+}
 
-impl<'a> Flags<'a> for Slice<'a> {}
-impl<'a> Flags<'a> for &'a Array<u32> {}
-impl<'a> Flags<'a> for &'a Array<i32> {}
-impl<'a> Flags<'a> for &'a Array<u8> {}
-impl<'a> Flags<'a> for &'a Array<bool> {}
+macro_rules! flag_arrays {
+    ($($array:ty),*) => {$(
+        impl<'a> Flags<'a> for $array {
+            fn into_criterion(self) -> Criterion<'a> {
+                Criterion::Flags(self.into_slice())
+            }
+        }
+    )*};
+}
+
+flag_arrays!(Slice<'a>, &'a Array<u32>, &'a Array<i32>, &'a Array<u8>, &'a Array<bool>);
+
+impl<'a> Flags<'a> for PredicateFlags<'a> {
+    fn into_criterion(self) -> Criterion<'a> {
+        Criterion::Columns(self)
+    }
+}
 
 /// Plans compactions of `T`, which is any `Pod` whose size is a multiple of 4 bytes, up to 16 KiB.
 ///
@@ -80,7 +97,7 @@ impl<T: Pod> Compactor<T> {
         kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
         self.compaction(
-            Criterion::Flags(flags.into_slice()),
+            flags.into_criterion(),
             Writes::Kept,
             values.into_slice(),
             kept.into_count_output(),
@@ -111,7 +128,7 @@ impl<T: Pod> Compactor<T> {
         kept: impl CountOutput<'a>,
     ) -> Compaction<'a> {
         self.compaction(
-            Criterion::Flags(flags.into_slice()),
+            flags.into_criterion(),
             Writes::Partition,
             values.into_slice(),
             kept.into_count_output(),
@@ -141,7 +158,7 @@ impl<T: Pod> Compactor<T> {
     ) -> Compaction<'a> {
         Compaction::new(
             &self.context,
-            Criterion::Flags(flags.into_slice()),
+            flags.into_criterion(),
             Writes::Kept,
             None,
             kept.into_count_output(),

@@ -8,3 +8,4 @@ pub(crate) mod builder;
 pub(crate) mod compactor;
 pub(crate) mod filter;
 pub(crate) mod parts;
+pub(crate) mod predicate;

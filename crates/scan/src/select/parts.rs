@@ -11,7 +11,7 @@ use crate::engine::part::{KernelPart, Span};
 
 /// Flags the last element of each run of equal ones.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct RunEnds {
+pub struct RunEnds {
     /// Whether the elements are `f32` or `f64`, whose zeros are equal and whose NaNs are too.
     pub(crate) of_floats: bool,
 }

@@ -19,3 +19,4 @@ mod reference;
 mod refusals;
 mod segments;
 mod selection;
+mod views;

@@ -41,7 +41,7 @@ fn a_wrong_map_is_refused_with_its_own_line() {
         scanner.map::<[f32; 3]>(wgsl),
         &["map:1: its element", "8 bytes in WGSL but 12"],
     );
-    assert_refused(scanner.map::<u8>(wgsl), &["`E`", "multiple of 4"]);
+    assert_refused(scanner.map::<[u8; 3]>(wgsl), &["`E`", "multiple of 4"]);
     assert_refused(scanner.map::<[f32; 512]>(wgsl), &["`E`", "keep to 1024"]);
     assert_refused(
         scanner.map::<u32>("fn map(x: array<u32, 99999999>) -> f32 { return 0.0; }"),

@@ -51,7 +51,7 @@ fn a_wrong_function_is_refused_at_its_line() {
     );
     assert_refused(Transformer::<[u8; 3], u32>::new(context, COPY), "`I`: an element has 3 bytes");
     assert_refused(Transformer::<u32, [u32; 512]>::new(context, COPY), "`O`: it has 2048 bytes");
-    assert_refused(Transformer::<u32, ()>::new(context, COPY), "`O`: a transform needs an output");
+    assert_refused(Transformer::<u32, ()>::new(context, COPY), "`O`: it has no column");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use super::checks::Refusal;
 use super::function::{UserFunction, Wanted, packing, parameters_glue, value_glue};
 use super::packing::Packing;
 use crate::Error;
-use crate::format::{ElementType, Kind};
+use crate::format::{ElementType, Format, Kind};
 use crate::wgsl::Reader;
 
 /// What becomes of the result of a function of columns.
@@ -138,6 +138,9 @@ fn element_packing(
             _ => Err(format!("{part} must be a `bool`")),
         },
         Some(format) => packing(module, ty, Wanted::Number(format), part).map(Some),
+        None if element.size < 4 => {
+            packing(module, ty, Wanted::Number(Format::WORD), part).map(Some)
+        }
         None => packing(module, ty, Wanted::Words(element.size as u32 / 4), part).map(Some),
     }
 }
