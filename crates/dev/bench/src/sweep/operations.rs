@@ -9,6 +9,7 @@ use upsweep_scan::{Compactor, Expander, Extremes, Number, Op, Point, Scanner};
 use upsweep_scatter_nd::{Element, Reduction, Scatterer, Tensor};
 use upsweep_search::{Merger, Searcher};
 use upsweep_top_k::{Logit, Sampler, Sampling, TopK};
+use upsweep_transform::Transformer;
 
 use super::data::Data;
 use super::shape::Cut::{self, Axis, Columns, Live, Only, Rows, Segments, Whole};
@@ -50,7 +51,7 @@ const LIVE: [Cut; 4] = [Only(1000), Live(1000), Only(1 << 16), Live(1 << 16)];
 const WIDTHS: [u64; 12] = [2, 3, 4, 5, 8, 17, 32, 33, 256, 1025, 4096, 65537];
 
 #[rustfmt::skip]
-pub(super) const OPERATIONS: [Operation; 23] = [
+pub(super) const OPERATIONS: [Operation; 24] = [
     ("scan", shapes! {
         scan<u32>(every_cut(), [Op::Sum]);
         scan<f32, f64, u64, F16, Bf16>(FEW_CUTS, [Op::Sum]);
@@ -114,6 +115,10 @@ pub(super) const OPERATIONS: [Operation; 23] = [
     ("gather", shapes! {
         gather<u32, W2, W3, W4, W8, W16, W64>([Whole]);
         gather<u32>(LIVE);
+    }),
+    ("transform", shapes! {
+        transform<u32, u8, u16, W2, W3, W4, W8, W16, W32, W64>([Whole]);
+        transform<u32>(LIVE);
     }),
     ("key_ranges", shapes! {
         key_ranges<u32>([Whole], [30].into_iter().chain(MEANS), [1]);
@@ -344,6 +349,16 @@ fn gather<V: Pod>(cut: Cut) -> Shape {
         let gatherer = Gatherer::<V>::new(on.context)?;
         let (values, indices) = (on.numbers::<V>(), on.input::<u32>(Data::Below(on.len), on.len));
         finish!(on, gatherer.gather(values, indices, on.output::<V>(on.len)))
+    })
+}
+
+/// Copies each element, through a function that takes it as words.
+fn transform<T: Pod>(cut: Cut) -> Shape {
+    Shape::new::<T>("", cut, |on| {
+        let ty = format!("array<u32, {}>", size_of::<T>().div_ceil(4));
+        let wgsl = format!("alias T = {ty}; fn transform(x: T) -> T {{ return x; }}");
+        let copy = Transformer::<T, T>::new(on.context, &wgsl)?;
+        finish!(on, copy.transform(on.numbers::<T>(), on.output::<T>(on.len)))
     })
 }
 

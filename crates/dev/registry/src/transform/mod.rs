@@ -1,6 +1,7 @@
-//! The cases of transforms. Most write as many bytes as they read, so that the benchmark's copy of their inputs moves
-//! the same bytes.
+//! The cases of transforms, and of maps and predicates that read several columns. Most transforms write as many bytes
+//! as they read, so that the benchmark's copy of their inputs moves the same bytes.
 
+use upsweep_scan::{Compactor, Op, Scanner};
 use upsweep_transform::internal::TransformTuning;
 use upsweep_transform::{Count, F16, Slice, Transformer};
 
@@ -40,6 +41,14 @@ fn cases() -> Vec<Case> {
         Case::new("transform_f16", halves).timed(&[26], &["copy"]),
         records("transform_f64", 8, doubles),
         records("transform_views", 8, views).tested(Smoke).at(9001),
+        Case::new("reduce_2_columns", dot_product)
+            .timed(&[26], &["copy"])
+            .tested(Contracts)
+            .at(9001),
+        Case::new("select_by_2_columns", select_by)
+            .timed(&[26], &["copy"])
+            .tested(Contracts)
+            .at(9001),
     ]
 }
 
@@ -183,4 +192,34 @@ fn views(size: Size) -> Workload {
         let validity = at_most(on.packed(2, 32), size.len).bits(SKIPPED_BITS);
         planned!(on, coalesce.transform((field, validity), on.words[3]))
     })
+}
+
+/// Sums the products of two columns.
+fn dot_product(size: Size) -> Workload {
+    let [a, b] = [0, 1].map(|stream| words(size.len, |index| random(stream, index)));
+    let products = a.iter().zip(&b).take(size.live).map(|(a, b)| a.wrapping_mul(*b));
+    let total = Output(vec![products.fold(0, u32::wrapping_add)]);
+    Workload::new("reduce", vec![Input(a), Input(b), total], |on| {
+        let wgsl = "fn map(a: u32, b: u32) -> u32 { return a * b; }";
+        let dot = Scanner::<u32>::new(on.context, Op::Sum)?.map_columns::<(u32, u32)>(wgsl)?;
+        planned!(on, dot.reduce((on.words[0], on.words[1]), on.words[2]))
+    })
+}
+
+/// Keeps the values of one column where a second is less than a third.
+fn select_by(size: Size) -> Workload {
+    let [values, a, b] = [0, 1, 2].map(|stream| words(size.len, |index| random(stream, index)));
+    let chosen = Vec::from_iter((0..size.live).filter(|&at| a[at] < b[at]).map(|at| values[at]));
+    let kept = Output(vec![chosen.len() as u32]);
+    Workload::new(
+        "select",
+        vec![Input(values), Input(a), Input(b), size.output(chosen, 1), kept],
+        |on| {
+            let wgsl = "fn predicate(a: u32, b: u32) -> bool { return a < b; }";
+            let less = Compactor::<(u32, u32)>::with_predicate(on.context, wgsl)?;
+            let (compactor, flags) =
+                (Compactor::<u32>::new(on.context)?, less.flags((on.words[1], on.words[2])));
+            planned!(on, compactor.select(on.words[0], flags, on.words[3], on.words[4]))
+        },
+    )
 }
