@@ -14,8 +14,9 @@
 // `start` is the index at which a segment or a run starts. It is zero for a line along an axis.
 fn ups_store_line_result(line: u32, total: UpsValue, start: u32) {
     #if line_result == value
-    for (var word = 0u; word < UPS_VALUE_WORDS; word++) { // unroll
-        ups_set_output_word(line, word, total[word]);
+    let output = ups_as_output(ups_bare_item(total));
+    for (var word = 0u; word < UPS_OUTPUT_WORDS; word++) { // unroll
+        ups_set_output_word(line, word, output[word]);
     }
 
     #elif line_result == index

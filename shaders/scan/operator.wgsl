@@ -10,7 +10,7 @@
 // The numbers of words in a value and in an item.
 #needs UPS_VALUE_WORDS, UPS_ITEM_WORDS
 
-#choice scan_operator: number32, number64, user, highest_score, run_ends, saturating_sum
+#choice scan_operator: number32, number64, log_sum32, log_sum64, user, highest_score, run_ends, saturating_sum
 #choice scan_item: plain, segmented, keyed
 
 // Whether the scan runs from the last element to the first.
@@ -176,6 +176,48 @@ fn ups_extreme_of(a: UpsValue, b: UpsValue, lower: bool) -> UpsValue {
     return ups_as_value(ups_extreme(vec2(a[0], a[1]), vec2(b[0], b[1]), !lower));
 }
 #endif
+
+#elif scan_operator == log_sum32
+// Log-sum-exp. A value is a log-sum, which has more words than the number that it stands for. A number followed by
+// zeros is its own log-sum, so loads need no conversion. Stores make a number of it with `ups_value_as_number`.
+
+#import core/log_sum
+
+fn ups_value_identity() -> UpsValue {
+    return UpsValue(UPS_EMPTY_LOG_SUM.x, UPS_EMPTY_LOG_SUM.y);
+}
+
+fn ups_value_combine(a: UpsValue, b: UpsValue) -> UpsValue {
+    let sum = ups_add_log_sums(vec2(a[0], a[1]), vec2(b[0], b[1]));
+    return UpsValue(sum.x, sum.y);
+}
+
+fn ups_value_as_number(value: UpsValue) -> UpsValue {
+    return UpsValue(ups_log_sum_value(vec2(value[0], value[1])), 0u);
+}
+
+#elif scan_operator == log_sum64
+// Log-sum-exp of f64, whose values are wider than its numbers in the same way.
+
+#import scan/wide_log_sum
+
+fn ups_as_log_sum(value: UpsValue) -> UpsWideLogSum {
+    return UpsWideLogSum(vec2(value[0], value[1]), vec3(value[2], value[3], value[4]));
+}
+
+fn ups_value_identity() -> UpsValue {
+    return UpsValue(UPS_LEAST.x, UPS_LEAST.y, 0u, 0u, 0u);
+}
+
+fn ups_value_combine(a: UpsValue, b: UpsValue) -> UpsValue {
+    let sum = ups_add_wide_log_sums(ups_as_log_sum(a), ups_as_log_sum(b));
+    return UpsValue(sum.largest.x, sum.largest.y, sum.rest.x, sum.rest.y, sum.rest.z);
+}
+
+fn ups_value_as_number(value: UpsValue) -> UpsValue {
+    let number = ups_wide_log_sum_value(ups_as_log_sum(value));
+    return UpsValue(number.x, number.y, 0u, 0u, 0u);
+}
 
 #elif scan_operator == user
 // The caller's `identity` and `combine`. Rust generates the conversions between the caller's type and words.

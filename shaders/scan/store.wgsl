@@ -56,6 +56,16 @@ fn ups_set_output_word(index: u32, word: u32, bits: u32) {
     atomicOr(&ups_output[at], ups_narrowed(bits, UPS_OUTPUT_FRACTION) << shift);
 }
 #endif
+
+// Returns what the output holds for an item. Partial totals are whole items, but a caller gets a log-sum as a number.
+fn ups_as_output(item: UpsItem) -> UpsItem {
+    #if scan_operator == log_sum32 || scan_operator == log_sum64
+    if UPS_OUTPUT_WORDS < UPS_VALUE_WORDS {
+        return ups_bare_item(ups_value_as_number(ups_value(item)));
+    }
+    #endif
+    return item;
+}
 #endif
 
 // ---- The results of a scan ----
@@ -86,8 +96,9 @@ fn ups_result(before: UpsItem, item: UpsItem, through: UpsItem) -> UpsItem {
 
 fn ups_store(index: u32, result: UpsItem) {
     if ups_has_result(index) {
+        let output = ups_as_output(result);
         for (var word = 0u; word < UPS_OUTPUT_WORDS; word++) { // unroll
-            ups_set_output_word(index, word, result[word]);
+            ups_set_output_word(index, word, output[word]);
         }
     }
 }

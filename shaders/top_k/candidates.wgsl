@@ -57,11 +57,11 @@ fn ups_quantile_rank(fraction: vec3u, last: u32) -> u32 {
     return high.y + u32(ups_less64(ups_add64(rest, half_unit), rest));
 }
 
-// Returns the rank at `fraction` of the line, or `fixed_rank` if the fraction is zero. The line must not be empty.
+// Returns the rank that lies `fixed_rank` past `fraction` of the line, or else the last. The line must not be empty.
 fn ups_rank_in_line(line: UpsLevelLine, fraction: vec3u, fixed_rank: u32) -> u32 {
     var rank = fixed_rank;
     if UPS_FINDS_KEY && any(fraction != vec3u()) {
-        rank = ups_quantile_rank(fraction, line.live - 1u);
+        rank += ups_quantile_rank(fraction, line.live - 1u);
     }
     return min(rank, line.live - 1u);
 }

@@ -14,8 +14,9 @@
 // 4. `write_results.wgsl` copies the picked keys and their indices to the caller's outputs.
 //
 // A *search by rank* (a k-th value or a quantile) runs the same kernels, but keeps keys and no positions. For
-// many quantiles of long lines the plan sorts the input instead, and the pick is `sorted_input.wgsl`. The folder
-// `sample` draws tokens, and shares only `radix_select.wgsl` and `team.wgsl` with the rest.
+// many quantiles of long lines the plan sorts the input instead, and the pick is `sorted_input.wgsl`. A quantile that
+// interpolates is a search for two neighbouring ranks, followed by `interpolate.wgsl`. The folder `sample` draws
+// tokens, and shares only `radix_select.wgsl` and `team.wgsl` with the rest.
 //
 // The input is *level* 0, and the group maxima of one level are the keys of the next. Every level is a tensor with
 // the input's layout, `[outer, length, inner]`, and only the length shrinks. A key's *ordinal* is the unsigned

@@ -78,6 +78,9 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         Operator::number::<u64>(Op::Product),
         Operator::number::<i64>(Op::Max),
         Operator::number::<f64>(Op::Sum),
+        Operator::number::<f32>(Op::LogSumExp),
+        Operator::number::<F16>(Op::LogSumExp),
+        Operator::number::<f64>(Op::LogSumExp),
         sample(BRANCHING, 1),
         sample(WIDE, MAX_WORDS),
     ];

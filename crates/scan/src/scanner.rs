@@ -36,7 +36,8 @@ impl<T: Number> Scanner<T> {
     /// `context` is a `&Gpu`, a `&wgpu::Device` or a [`Context`].
     ///
     /// # Errors
-    /// Fails with [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// Fails with [`Error::Limit`] if the device is below wgpu's default compute limits, and with
+    /// [`Error::InvalidArgument`] for [`Op::LogSumExp`] of integers.
     pub fn new(context: impl Into<Context>, op: Op) -> Result<Self, Error> {
         Self::checked(context.into(), Operator::number::<T>(op))
     }
@@ -100,6 +101,7 @@ impl<T: Pod> Scanner<T> {
 
     pub(crate) fn checked(context: Context, operator: Operator) -> Result<Self, Error> {
         profile_of(&context).check()?;
+        operator.check()?;
         let setup = Setup { context, stored: operator.layout(), operator, map: None };
         Ok(Self { setup, element: PhantomData })
     }

@@ -154,7 +154,7 @@ async fn rank<K: Key>(
         let (values, input) =
             (trip.output::<K>("values", len)?, trip.upload("data", cast_slice(data))?);
         let (input, values) = (Slice::new(&input, data.len()), Slice::new(&values, len));
-        Ranks::new(&context, order.clone(), wanted, input, values).rows(row_length).plan()
+        Ranks::new(&context, order.clone(), wanted, input, (values, None)).rows(row_length).plan()
     };
     Ok(RoundTrip::run(&context, &queue, prepare).await?.vector(0))
 }

@@ -73,7 +73,7 @@ params! {
         listed_groups: u32,
         /// A listed group has 2 to this power of keys.
         group_bits: u32,
-        /// The rank, from 0, of the last key to pick. It is ignored if `fraction` is not zero.
+        /// The rank, from 0, of the last key to pick. For a quantile, it counts from the rank at `fraction`.
         rank: u32,
         /// A quantile's fraction in fixed point, with 96 bits and the low word first.
         fraction: [u32; 3],

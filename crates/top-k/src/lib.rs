@@ -25,26 +25,32 @@
 
 // The modules, from the API down to the kernels: `top_k` starts the builders in `selection` and `ranks`, which run
 // `job`. That filters each `level` and then runs a `pick`, with the variants in `kernel`. `quantiles`
-// decides how to find several quantiles. `sampler` and its `sample_job` stand apart.
+// decides how to find several quantiles, and `interpolation` finds those between two keys. `sampler` stands apart, with
+// its jobs in `seed`, `sample_job` and `log_probabilities`.
 // `shaders/top_k/level.wgsl` explains the algorithm.
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 pub mod host;
+mod interpolation;
 mod job;
 mod kernel;
 mod level;
+mod log_probabilities;
 mod pick;
 mod quantiles;
 mod ranks;
 mod sample_job;
 mod sampler;
+mod seed;
 mod selection;
 mod top_k;
 mod tuning;
 mod variants;
 
+pub use interpolation::{QuantileMethod, QuantileOutput};
 pub use ranks::Ranks;
-pub use sampler::{Logit, NO_TOKEN, Sample, Sampler, Sampling};
+pub use sampler::{Logit, NO_TOKEN, Sample, Sampler, Sampling, Settings};
+pub use seed::{Randoms, Seed};
 pub use selection::Selection;
 pub use top_k::TopK;
 pub use upsweep_kernels::{

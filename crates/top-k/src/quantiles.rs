@@ -17,6 +17,15 @@ use crate::level::LevelKeys;
 use crate::pick::{Goal, Pick};
 use crate::tuning::TopKTuning;
 
+/// A rank that depends on the number of live keys: the one at a fraction of the line, or the one after that.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quantile {
+    /// A number from 0 to 1.
+    pub(crate) fraction: f64,
+    /// Whether the next key is wanted, where the line has one.
+    pub(crate) is_next: bool,
+}
+
 /// Some fractions, in the form that `candidates.wgsl` describes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Fractions {
@@ -28,13 +37,16 @@ pub(crate) struct Fractions {
 }
 
 impl Fractions {
-    /// Adds `fractions` to the plan. There must be at least one, and they must lie between 0 and 1.
-    fn new(planner: &mut Planner<'_>, fractions: &[f64]) -> Self {
-        let words = |&fraction: &f64| match fraction {
+    /// Adds `fractions` to the plan. There must be at least one.
+    fn new(planner: &mut Planner<'_>, fractions: &[Quantile]) -> Self {
+        let words = |&Quantile { fraction, is_next }: &Quantile| match fraction {
             // The fixed-point fraction cannot hold 1. The kernel clamps this rank to the line's last.
             1.0 => [0, 0, 0, u32::MAX],
             // Bits are dropped only from a fraction so small that it gives rank 0 in any line.
-            _ => [0, 32, 64, 96].map(|shift| ((fraction * 2f64.powi(96)) as u128 >> shift) as u32),
+            _ => {
+                let fixed = (fraction * 2f64.powi(96)) as u128;
+                [fixed as u32, (fixed >> 32) as u32, (fixed >> 64) as u32, is_next.into()]
+            }
         };
         let table = match fractions {
             [_] => Range::NONE,
@@ -47,7 +59,7 @@ impl Fractions {
 /// Finds the quantiles of each line, and writes them to the caller's output.
 pub(crate) struct QuantilesJob<'a> {
     pub(crate) keys: LevelKeys<'a>,
-    pub(crate) fractions: &'a [f64],
+    pub(crate) fractions: &'a [Quantile],
     pub(crate) outputs: Outputs,
 }
 

@@ -1,15 +1,15 @@
 //! [`Ranks`], the builder of k-th values, medians and quantiles. The code calls all of these a *search by rank*. It
-//! checks the operands and runs a `TopKJob` or a `QuantilesJob`.
+//! checks the operands and runs a `TopKJob` or an `InterpolationJob`.
 
 use upsweep_kernels::internal::{Axis, Common, Planner};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
+use crate::interpolation::{InterpolationJob, QuantileMethod};
 use crate::job::TopKJob;
 use crate::kernel::Outputs;
 use crate::level::LevelKeys;
 use crate::pick::Goal;
-use crate::quantiles::QuantilesJob;
 
 /// A fraction may add its own dispatches to the plan, so their number is limited.
 const MAX_FRACTIONS: usize = 1024;
@@ -21,12 +21,14 @@ pub(crate) enum Wanted<'a> {
     Kth(u64),
     /// A quantile for each fraction.
     Quantiles(&'a [f64]),
+    /// The quantile at 0.5, but for how it interpolates.
+    Median,
 }
 
 /// The builder of a k-th value, a median or quantiles, from the methods of [`TopK`](crate::TopK).
 ///
-/// A result has the bits of the key that a stable sort would put at its rank, so it is the same on every run and
-/// device.
+/// Unless a [`method`](Self::method) interpolates, a result has the bits of the key that a stable sort would put at its
+/// rank. Every result is the same on every run and device.
 ///
 /// Scratch is at most a quarter of the input or 8 bytes for each result, whichever is more, plus up to 2 KiB for
 /// alignment. The exception is more than four quantiles of lines with over 1,024 keys, which may be read from a sorted
@@ -40,6 +42,9 @@ pub struct Ranks<'a> {
     wanted: Wanted<'a>,
     input: Slice<'a>,
     values: Slice<'a>,
+    /// If the type of `values` is known, whether it is `f64` in place of the keys' type.
+    are_values_widened: Option<bool>,
+    method: Option<QuantileMethod>,
     axis: Option<Axis>,
     common: Common<'a>,
 }
@@ -50,9 +55,45 @@ impl<'a> Ranks<'a> {
         order: Order,
         wanted: Wanted<'a>,
         input: Slice<'a>,
-        values: Slice<'a>,
+        (values, are_values_widened): (Slice<'a>, Option<bool>),
     ) -> Self {
-        Self { context, order, wanted, input, values, axis: None, common: Common::default() }
+        let common = Common::default();
+        Self {
+            context,
+            order,
+            wanted,
+            input,
+            values,
+            are_values_widened,
+            method: None,
+            axis: None,
+            common,
+        }
+    }
+
+    /// Chooses what a median or a quantile is when it falls between two keys. The default is the lower key.
+    ///
+    /// With [`Linear`](QuantileMethod::Linear) and [`Midpoint`](QuantileMethod::Midpoint), the results of integer keys
+    /// are `f64`, and those of floats have the keys' type. They are computed in `f64`, in the steps of `numpy.quantile`,
+    /// and then rounded. As there, a quantile that has an infinite key at or just after its place may be NaN, which is
+    /// `inf - inf` or `0 * inf`. A median follows `numpy.median`: it is the middle key, or the mean of the middle two.
+    ///
+    /// Any method but `Lower` finds two keys for each result, so it takes the time and the scratch of twice as many
+    /// quantiles, and scratch for those keys.
+    ///
+    /// ```
+    /// use upsweep_top_k::{Error, Gpu, QuantileMethod, TopK};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (keys, quartiles) = (gpu.upload(&[40u32, 10, 30, 20])?, gpu.zeros::<f64>(3)?);
+    /// let top_k = TopK::<u32>::new(&gpu)?;
+    /// gpu.run(&top_k.quantiles(&keys, &[0.25, 0.5, 0.75], &quartiles).method(QuantileMethod::Linear).plan()?);
+    /// assert_eq!(gpu.read_blocking(&quartiles)?, [17.5, 25.0, 32.5]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[doc(alias = "interpolate", alias = "interpolation")]
+    pub fn method(self, method: QuantileMethod) -> Self {
+        Self { method: Some(method), ..self }
     }
 
     /// Orders floats as numbers, as NumPy and PyTorch do: -0 equals +0, and every NaN is the largest key,
@@ -95,7 +136,9 @@ impl<'a> Ranks<'a> {
         )?;
         let slots = self.wanted.results(length)?;
         let results = outer.saturating_mul(slots).saturating_mul(inner);
-        let target = planner.output("values", self.values, self.order.format.bytes(), results)?;
+        let method = self.checked_method()?;
+        let size = method.internal_result_format(self.order.format).bytes();
+        let target = planner.output("values", self.values, size, results)?;
         let Some(keys) = keys.filter(|_| slots > 0) else { return Ok(planner) };
         let outputs = Outputs {
             target,
@@ -103,6 +146,8 @@ impl<'a> Ranks<'a> {
             slot_stride: inner as u32,
             ..Default::default()
         };
+        let quantiles =
+            |fractions, is_median| InterpolationJob { keys, fractions, method, is_median, outputs };
         match self.wanted {
             // A fixed count may have left every line too short for this rank.
             Wanted::Kth(k) if k > keys.length().into() => {}
@@ -111,11 +156,30 @@ impl<'a> Ranks<'a> {
                 let outputs = Outputs { needed_rank, ..outputs };
                 planner.run(TopKJob { keys, goal: Goal::Rank(needed_rank), outputs })?;
             }
-            Wanted::Quantiles(fractions) => {
-                planner.run(QuantilesJob { keys, fractions, outputs })?;
-            }
+            Wanted::Quantiles(fractions) => planner.run(quantiles(fractions, false))?,
+            Wanted::Median => planner.run(quantiles(&[0.5], true))?,
         }
         Ok(planner)
+    }
+
+    /// Returns the method, after checking that it suits the operation and the type of the output.
+    fn checked_method(&self) -> Result<QuantileMethod, Error> {
+        let (method, keys) = (self.method.unwrap_or_default(), self.order.format);
+        let is_widened = method.internal_result_format(keys) != keys;
+        let (argument, reason) = match self.are_values_widened {
+            _ if self.method.is_some() && matches!(self.wanted, Wanted::Kth(_)) => {
+                ("method", "a k-th key never falls between two: leave it out")
+            }
+            Some(false) if is_widened => {
+                ("values", "the method gives `f64` for integer keys: use an array of `f64`")
+            }
+            Some(true) if !is_widened => (
+                "values",
+                "the method gives keys: use an array of their type, or the method `Linear`",
+            ),
+            _ => return Ok(method),
+        };
+        Err(Error::InvalidArgument { argument, reason: reason.into() })
     }
 }
 
@@ -124,6 +188,7 @@ impl Wanted<'_> {
     pub(crate) fn results(self, length: u64) -> Result<u64, Error> {
         let invalid = |argument, reason| Err(Error::InvalidArgument { argument, reason });
         match self {
+            Self::Median => Ok(1),
             Self::Kth(k) if (1..=length).contains(&k) => Ok(1),
             Self::Kth(_) => invalid(
                 "k",

@@ -28,13 +28,25 @@ const BUCKETS: u32 = 256;
 const BUCKET_SELECT_BITS: u32 = 9;
 
 params! {
-    /// The parameters of `draw.wgsl`, which describes the bindings.
-    pub(crate) struct SampleParams {
+    /// The parameters of `logits.wgsl`.
+    pub(crate) struct LogitRows {
         count: Counted,
         logits: Range,
         rows: u32,
         row_length: u32,
+        /// The distance in logits from the start of one row to that of the next.
+        row_stride: u32,
+        /// The index of the first row's first logit.
+        row_offset: u32,
+    }
+}
+
+params! {
+    /// The parameters of `draw.wgsl`, which describes the bindings.
+    pub(crate) struct SampleParams {
         settings: Range,
+        /// The distance in words between the settings of two rows, which is 0 if all rows share theirs.
+        settings_stride: u32,
         randoms: Range,
         tokens: Range,
     }
@@ -56,17 +68,17 @@ params! {
 /// Draws a token from each row.
 pub(crate) struct SampleJob {
     pub(crate) format: Format,
+    pub(crate) logits: LogitRows,
     pub(crate) params: SampleParams,
 }
 
 impl Job for SampleJob {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let (Self { format, params }, profile) = (self, planner.profile());
-        let (SampleParams { rows, row_length, .. }, kernels) =
-            (params, Kernels { format, profile });
+        let (Self { format, logits, params }, profile) = (self, planner.profile());
+        let (LogitRows { rows, row_length, .. }, kernels) = (logits, Kernels { format, profile });
         let tuning: TopKTuning = profile.tuning();
         let order = likeliest_first(format);
-        let arguments = || Arguments::from(&order.ordinal_params()).with(&params);
+        let arguments = || Arguments::from(&order.ordinal_params()).with(&logits).with(&params);
         if let Some(tile) = team_tile(&order, row_length, profile).filter(|_| row_length > 0) {
             let workgroups = team_workgroups(tile, row_length, rows);
             return planner.dispatch(kernels.short_rows(tile), workgroups, arguments());
@@ -122,8 +134,9 @@ struct Kernels<'a> {
 impl Kernels<'_> {
     /// Starts the variant of a kernel that imports `draw.wgsl`.
     fn start(self, file: File, entry: &'static str, tile: Shape) -> Variant {
-        let variant = likeliest_first(self.format).variant(file, entry).params::<SampleParams>();
+        let variant = likeliest_first(self.format).variant(file, entry).params::<LogitRows>();
         variant
+            .params::<SampleParams>()
             .shape(tile)
             .unchecked(self.profile)
             .constant("UPS_LOGIT_FRACTION", self.format.fraction)

@@ -8,7 +8,7 @@ use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
 
 use crate::ranks::Wanted;
-use crate::{Ranks, Selection};
+use crate::{QuantileOutput, Ranks, Selection};
 
 /// Finds keys of type `K` by their rank, without sorting them all.
 ///
@@ -94,7 +94,7 @@ impl<K: Key> TopK<K> {
         k: impl TryInto<u64>,
         values: Slice<'a>,
     ) -> Ranks<'a> {
-        Ranks::new(&self.context, Order::of::<K>(), Wanted::Kth(length(k)), input, values)
+        Ranks::new(&self.context, Order::of::<K>(), Wanted::Kth(length(k)), input, (values, None))
     }
 
     /// Writes each line's `k`-th largest key to `values`. A `k` of 1 gives the largest.
@@ -109,12 +109,12 @@ impl<K: Key> TopK<K> {
             Order::of::<K>().descending(),
             Wanted::Kth(length(k)),
             input,
-            values,
+            (values, None),
         )
     }
 
-    /// Writes each line's median to `values`. Of an even number of keys, the median is the lower of the middle two.
-    /// The median of a line with a NaN is NaN.
+    /// Writes each line's median to `values`. Of an even number of keys, the median is the lower of the middle two,
+    /// unless you choose another [`method`](Ranks::method). The median of a line with a NaN is NaN.
     ///
     /// ```
     /// use upsweep_top_k::{Error, Gpu, TopK};
@@ -125,15 +125,25 @@ impl<K: Key> TopK<K> {
     /// assert_eq!(gpu.read_blocking(&median)?, [2.0]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn median<'a>(&'a self, input: Slice<'a>, values: Slice<'a>) -> Ranks<'a> {
-        self.quantiles(input, &[0.5], values)
+    pub fn median<'a>(
+        &'a self,
+        input: impl upsweep_kernels::Operand<'a, K>,
+        values: impl QuantileOutput<'a, K>,
+    ) -> Ranks<'a> {
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Median,
+            input.into_slice(),
+            values.into_output(),
+        )
     }
 
     /// Writes to `values` each line's quantile for each of the `fractions`, which lie between 0 and 1.
     ///
     /// Among `n` keys in ascending order, the quantile is the key at `floor(fraction * (n - 1))`, as with NumPy's
     /// method `lower`. The product is rounded to an `f64` as it is there, so 0.29 of 101 keys is the key at 28.
-    /// Every quantile of a line with a NaN is NaN.
+    /// The option [`method`](Ranks::method) interpolates instead. Every quantile of a line with a NaN is NaN.
     ///
     /// There may be at most 1,024 fractions. Each takes at most as long as a median, and all together about as
     /// long as a sort at most.
@@ -152,8 +162,14 @@ impl<K: Key> TopK<K> {
         &'a self,
         input: Slice<'a>,
         fractions: &'a [f64],
-        values: Slice<'a>,
+        values: impl QuantileOutput<'a, K>,
     ) -> Ranks<'a> {
-        Ranks::new(&self.context, Order::of::<K>(), Wanted::Quantiles(fractions), input, values)
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Quantiles(fractions),
+            input,
+            values.into_output(),
+        )
     }
 }

@@ -5,7 +5,7 @@ use upsweep_kernels::internal::{Format, Profile, Variant, covering};
 use upsweep_radix_sort::internal::Order;
 
 use crate::kernel::{Kernel, long_tile, team_tile};
-use crate::sample_job;
+use crate::{interpolation, log_probabilities, sample_job, seed};
 
 /// Returns variants that between them have every entry point with each size of key, each switch on and off, and
 /// both tiles of the radix select. The sort's variants are included, because a sorted top-k runs a sort.
@@ -39,7 +39,9 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     }
     for format in [Format::of::<F16>(), Format::of::<f32>()] {
         all.extend(sample_job::variants(format, profile));
+        all.push(log_probabilities::variant(format));
     }
+    all.extend([seed::variant(), interpolation::variant()]);
     let sorts = upsweep_radix_sort::variants(profile);
     covering(all, &["UPS_BITS"], true).into_iter().chain(sorts).collect()
 }

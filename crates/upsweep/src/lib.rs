@@ -104,7 +104,7 @@ pub use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 #[cfg(feature = "search")]
 pub use upsweep_search::{Merger, Searcher};
 #[cfg(feature = "top-k")]
-pub use upsweep_top_k::{Sampler, Sampling, TopK};
+pub use upsweep_top_k::{QuantileMethod, Sampler, Sampling, Seed, TopK};
 #[cfg(feature = "workgroup")]
 pub use upsweep_workgroup::Collectives;
 

@@ -14,16 +14,17 @@
 // The kernels differ in how they find what lies at a distance along the sequence. `short_rows.wgsl` sorts each row.
 // `long_rows.wgsl` runs a radix select, with a workgroup for each row. When the rows are too few to fill the device,
 // `fill_buckets.wgsl` first cuts them into buckets, so that the select has to look at only a small part of a row.
+// Before any of them, `randoms.wgsl` may make the random words from a seed. After them, `log_probabilities.wgsl` may
+// find how likely the drawn tokens were.
 //
 // A token's *ordinal* here is an unsigned integer that rises as its logit falls; see `ups_from_infinity`.
 // UPS_LOGIT_FRACTION is the number of fraction bits in a logit, which tells f16 from bfloat16. The kernels take the
-// parameters of `SampleParams`.
+// parameters of `LogitRows` and `SampleParams`.
 
 #needs UPS_LOGIT_FRACTION
-#import core/count
 #import core/half
 #import core/ordinal
-#import core/read as ups_row: words = ups_logits
+#import top_k/sample/logits
 
 const UPS_BEST_MASS = 1u << 31u;
 const UPS_INFINITE_FLOAT = 0x7f800000u;
@@ -36,8 +37,7 @@ const UPS_F32_ERROR = 0x1p-23;
 // token that misses the boundary of top-p or min-p by less than this counts as lying on the boundary.
 const UPS_PROBABILITY_ERROR = 0x1p-18;
 
-@group(0) @binding(2) var<storage, read> ups_logits: array<u32>;
-// For each row, the four words of a `Sampling`: temperature, top-k, top-p and min-p.
+// The four words of a `Sampling`: temperature, top-k, top-p and min-p. The rows' lie `settings_stride` words apart.
 @group(0) @binding(3) var<storage, read> ups_settings: array<u32>;
 // For each row, a uniformly random word, which is read as a fraction of 2^32.
 @group(0) @binding(4) var<storage, read> ups_randoms: array<u32>;
@@ -58,14 +58,6 @@ struct UpsDraw {
 }
 
 var<private> ups_draw: UpsDraw;
-// The index of the row's first logit.
-var<private> ups_row_start: u32;
-
-// Sets `ups_row_start`, and returns the number of the row's logits that lie within the count.
-fn ups_begin_row(row: u32) -> u32 {
-    ups_row_start = row * ups_params.row_length;
-    return ups_part(UpsSpan(0u, ups_count()), ups_row_start, ups_params.row_length).len;
-}
 
 // Returns a logit's ordinal in descending total order, minus that of +inf. So +inf is 0, and the positive NaNs,
 // which would come first, wrap around to join the negative ones after -inf.
@@ -122,7 +114,7 @@ fn ups_probability(bits: u32, neutral: f32) -> u32 {
 
 // Reads the settings of a row that has `live` logits, of which `best` is the least ordinal.
 fn ups_read_draw(row: u32, live: u32, best: u32) -> UpsDraw {
-    let at = ups_params.settings_at + 4u * row;
+    let at = ups_params.settings_at + ups_params.settings_stride * row;
     // Compared as bits, a negative temperature and a NaN both lie above infinity.
     let is_greedy = ups_settings[at] < UPS_LEAST_TEMPERATURE || ups_settings[at] > UPS_INFINITE_FLOAT;
     // The temperature is clamped to 2^120, so that its inverse is a normal float.

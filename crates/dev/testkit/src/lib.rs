@@ -43,6 +43,14 @@ pub fn random_words(seed: u64, len: usize) -> Vec<u32> {
     (0..len).map(|_| rng.u32(..)).collect()
 }
 
+/// Advances the state of a SplitMix64 generator and returns its output, as the sampler does with a seed.
+pub fn split_mix(state: &mut u64) -> u64 {
+    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let once = (*state ^ (*state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let twice = (once ^ (once >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    twice ^ (twice >> 31)
+}
+
 /// Returns lengths worth testing: 0, 1 and 2, and then one below, at and one above each of `edges`.
 pub fn around(edges: &[usize]) -> Vec<usize> {
     [1].iter().chain(edges).flat_map(|&edge| [edge - 1, edge, edge + 1]).collect()

@@ -37,12 +37,14 @@ impl ScanJob<'_> {
     /// Whether the job's operator, parts and tile suit a single pass. Its length may still rule one out.
     pub(crate) fn allows_single_pass(&self, profile: &Profile) -> bool {
         let operator = &self.items.operator;
-        // A workgroup that computes a late node must get exactly the bits that the node's owner gets. The built-in
-        // operators protect each float operation for that, but fast math is free to rewrite a caller's.
-        let has_floats =
-            operator.has_callers_floats() || self.function().is_some_and(|it| it.has_floats);
+        // A workgroup that computes a late node must get exactly the bits that the node's owner gets. Sums and
+        // products protect each float operation for that, but fast math is free to rewrite any other operator's.
+        let has_floats = operator.has_callers_floats()
+            || operator.is_log_sum()
+            || self.function().is_some_and(|it| it.has_floats);
         let takes_two = (has_floats && profile.has_fast_math())
             || (operator.is_slow(profile) && !self.is_rolled(profile))
+            || operator.loops()
             || self.is_wide()
             || self.store.is_some_and(KernelPart::needs_total);
         // The look-back needs one thread for each node that a prefix may include.

@@ -4,7 +4,7 @@
 use bytemuck::Pod;
 use upsweep_kernels::internal::shaders::scan::{scan_operator, wide_arithmetic};
 use upsweep_kernels::internal::{Format, Profile, UserOperator, Variant, Vendor, Wanted};
-use upsweep_kernels::{Bf16, F16, wgpu};
+use upsweep_kernels::{Bf16, Error, F16, wgpu};
 
 use super::layout::Layout;
 
@@ -25,6 +25,25 @@ pub enum Op {
     Min,
     /// The maximum, which starts from the type's lowest value, or from negative infinity for a float.
     Max,
+    /// `ln(exp(a) + exp(b) + …)` of floats, which starts from negative infinity. It is the normalizer of a softmax, or
+    /// the sum of probabilities that are kept as logarithms.
+    ///
+    /// It never overflows or underflows, since each term is taken relative to the largest. A line with a NaN gives
+    /// NaN, and otherwise one with +inf gives +inf. An empty line, or one of nothing but -inf, gives -inf.
+    ///
+    /// Before its last rounding, a result is off by about as much as a float sum of the same shape is relatively: in
+    /// `f32` by under 2^-17 at 2^24 elements. `f64` is emulated with integers on every device. Its results are within
+    /// 2^-48, but take tens of times as long as a sum.
+    ///
+    /// ```
+    /// use upsweep_scan::{Error, Op, blocking};
+    ///
+    /// let total = blocking::reduce(&[1000f32, f32::NEG_INFINITY, 1000.0], Op::LogSumExp)?;
+    /// assert_eq!(total, 1000.0 + 2f32.ln());
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[doc(alias = "logsumexp", alias = "logcumsumexp", alias = "logaddexp")]
+    LogSumExp,
 }
 
 /// The types that have the built-in operators: `u32`, `i32`, `f32`, `u64`, `i64`, `f64`, [`F16`] and
@@ -103,9 +122,35 @@ impl Operator {
         }
     }
 
-    /// The number of words in a value.
+    /// The number of words in a value inside a kernel. A log-sum-exp has more there than in a buffer.
     pub(crate) fn words(&self) -> u32 {
-        self.layout().words
+        match self.layout().words {
+            1 if self.is_log_sum() => 2,
+            _ if self.is_log_sum() => 5,
+            words => words,
+        }
+    }
+
+    /// Fails if the operator is not defined for its type.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        match self {
+            Self::Number { op: Op::LogSumExp, format } if !format.is_float() => {
+                let reason =
+                    "log-sum-exp gives floats: scan `f32`, and `map` integers to that".into();
+                Err(Error::InvalidArgument { argument: "op", reason })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn is_log_sum(&self) -> bool {
+        matches!(self, Self::Number { op: Op::LogSumExp, .. })
+    }
+
+    /// Whether the operator has a loop, as a log-sum-exp of `f64` has. A thread must then combine few values, because
+    /// lavapipe 22.3 leaves all loops after 65,535 iterations.
+    pub(crate) fn loops(&self) -> bool {
+        self.is_log_sum() && self.layout().words == 2
     }
 
     /// The WGSL type that a map must return for this operator.
@@ -133,7 +178,7 @@ impl Operator {
 
     /// Whether the operator's code is so long that a kernel should hold few copies of it. Emulated `f64` is.
     pub(crate) fn is_slow(&self, profile: &Profile) -> bool {
-        self.rounds_f64() && !has_exact_f64(profile)
+        (self.rounds_f64() && !has_exact_f64(profile)) || self.loops()
     }
 
     /// Adds the operator's choice and constants to `variant`.
@@ -144,6 +189,10 @@ impl Operator {
                 .specialize("UPS_IS_FLOAT", format.is_float())
         };
         match *self {
+            Self::Number { op: Op::LogSumExp, format } => match format.words() {
+                1 => variant.choose(scan_operator::LOG_SUM32),
+                _ => variant.choose(scan_operator::LOG_SUM64).arithmetic(format),
+            },
             Self::Number { op, format } => {
                 let variant = typed(variant, format).specialize("UPS_OPERATOR", op as u32);
                 match format.words() {

@@ -81,7 +81,7 @@ impl ColumnsJob<'_> {
     fn chunk(&self, planner: &Planner<'_>) -> u32 {
         let wanted = match self.axes.outer * self.axes.inner {
             _ if self.is_narrow => self.axes.narrow_chunk(self.job.items.words()),
-            ENOUGH_COLUMNS.. => LONG_CHUNK,
+            ENOUGH_COLUMNS.. if !self.job.items.operator.loops() => LONG_CHUNK,
             _ => SHORT_CHUNK,
         };
         let chunk = self.axes.chunk(planner, &self.job, wanted);

@@ -161,6 +161,18 @@ impl Lines {
         run: impl Fn(Operands<'_>),
         reference: impl Fn(&[usize]) -> R,
     ) {
+        self.check_by(gpu, input, run, |line, _| reference(line));
+    }
+
+    /// Like [`check`](Self::check), but the `reference` also gets the GPU's result, which it can accept by returning it.
+    #[track_caller]
+    pub(crate) fn check_by<E: Pod, R: Pod + Debug>(
+        &self,
+        gpu: &Gpu,
+        input: &[E],
+        run: impl Fn(Operands<'_>),
+        reference: impl Fn(&[usize], R) -> R,
+    ) {
         let (members, is_keyed) = (self.members(), matches!(self.cut, Cut::Keys));
         let blank: R = bytemuck::pod_read_unaligned(&vec![0x3b; size_of::<R>()]);
         let room = if is_keyed { self.room } else { members.len() + 1 };
@@ -179,7 +191,8 @@ impl Lines {
 
         let what = format!("{gpu}, {self:?}");
         let spelled = |results: Vec<R>| Vec::from_iter(results.iter().map(|it| format!("{it:?}")));
-        let mut expected: Vec<_> = members.iter().map(|line| reference(line)).collect();
+        let mut expected: Vec<_> =
+            members.iter().zip(output.read()).map(|(line, it)| reference(line, it)).collect();
         expected.resize(room, blank);
         assert_same(&spelled(output.read()), &spelled(expected), &what);
         if is_keyed {

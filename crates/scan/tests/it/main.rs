@@ -13,6 +13,7 @@ mod host;
 mod idle_tiles;
 mod lengths;
 mod lines;
+mod log_sums;
 mod operators;
 mod reductions;
 mod reference;

@@ -1,7 +1,7 @@
 //! Tests the errors for wrong arguments, and the documented bounds on scratch.
 
 use upsweep_testkit::{Gpu, both_paths, portable};
-use upsweep_top_k::{F16, Key, Sampler, Sampling, Slice, TopK, blocking};
+use upsweep_top_k::{F16, Key, QuantileMethod, Sampler, Sampling, Seed, Slice, TopK, blocking};
 
 #[test]
 fn wrong_arguments_are_named() {
@@ -11,7 +11,31 @@ fn wrong_arguments_are_named() {
     let (top_k, sampler) =
         (TopK::<f32>::new(&gpu.context).unwrap(), Sampler::<f32>::new(&gpu.context).unwrap());
     let long = gpu.blank(4 << 22, Gpu::USAGE);
+    let sample = || sampler.sample(input, Sampling::default(), Seed::fixed(1), values);
     let refused = [
+        (sample().row_stride(4).plan(), "`row_stride`: the length of a row is unknown"),
+        (sample().rows(4).row_stride(3).plan(), "`row_stride`: a row has 4 logits"),
+        (sample().rows(0).row_stride(0).plan(), "`row_stride`: a row has 0 logits"),
+        (sample().rows(4).row_stride(-1).plan(), "`row_stride`: a row has 4 logits"),
+        (sample().rows(4).row_offset(1).plan(), "`row_offset`: it places a row"),
+        (sample().rows(4).row_stride(6).row_offset(3).plan(), "`row_offset`: a row must end"),
+        (sample().rows(4).row_stride(5).plan(), "`logits`: the last stride has 2"),
+        (sample().rows(3).log_probabilities(values).plan(), "`log_probabilities`"),
+        (
+            sampler.sample(input, &[Sampling::default(); 2][..], indices, values).rows(3).plan(),
+            "`settings` has a length of 2",
+        ),
+        (
+            sampler
+                .sample(input, Sampling::default(), Seed::gpu(Slice::new(&long, 2)), values)
+                .rows(3)
+                .plan(),
+            "`seeds` has a length of 2",
+        ),
+        (
+            top_k.kth_largest(input, 1, values).method(QuantileMethod::Linear).plan(),
+            "`method`: a k-th key",
+        ),
         (top_k.largest(input, 13, values, indices).plan(), "`k`: a line has 12 elements"),
         (top_k.largest(input, -1, values, indices).plan(), "`k`: a line has 12 elements"),
         (
@@ -48,6 +72,22 @@ fn wrong_arguments_are_named() {
             .starts_with("`settings`")
     );
     assert_eq!(blocking::largest::<u16>(&[], 0, 0).unwrap(), (vec![], vec![]));
+}
+
+#[test]
+fn the_array_for_quantiles_of_integers_must_suit_the_method() {
+    let gpu = upsweep_top_k::Gpu::open_blocking().unwrap();
+    let (keys, narrow, wide) = (
+        gpu.upload(&[1i64, 2]).unwrap(),
+        gpu.zeros::<i64>(1).unwrap(),
+        gpu.zeros::<f64>(1).unwrap(),
+    );
+    let top_k = TopK::<i64>::new(&gpu).unwrap();
+    for ranks in
+        [top_k.median(&keys, &narrow).method(QuantileMethod::Linear), top_k.median(&keys, &wide)]
+    {
+        assert!(ranks.plan().unwrap_err().to_string().starts_with("`values`: the method gives"));
+    }
 }
 
 fn check_scratch<K: Key>(gpu: &Gpu) {

@@ -2,5 +2,6 @@
 
 mod arguments;
 mod broken_subgroups;
+mod decoding;
 mod picks;
 mod sampling;

@@ -5,7 +5,7 @@ use upsweep_testkit::{
     run_on_garbage,
 };
 use upsweep_top_k::internal::TopKTuning;
-use upsweep_top_k::{Bf16, Count, F16, Key, Ranks, Selection, TopK, blocking};
+use upsweep_top_k::{Bf16, Count, F16, Key, QuantileMethod, Ranks, Selection, TopK, blocking};
 
 /// Returns the device with a tuning under which even small inputs reach levels, teams and chunks.
 fn with_low_thresholds(gpu: &Gpu) -> Gpu {
@@ -139,6 +139,147 @@ impl<'a, K: Key + Number> Case<'a, K> {
             ranks.into_iter().filter_map(|rank| Some(self.keys[*sorted.get(rank)?])).collect()
         });
         assert_same(&bits_of(&values.read()), &bits_of(&expected), self.description((k, percents)));
+    }
+}
+
+/// Returns `numpy.quantile` of keys that are `sorted`, or `numpy.median` without a `fraction`, if `method` interpolates.
+fn interpolated<K: Number>(sorted: &[K], fraction: Option<f64>, method: QuantileMethod) -> f64 {
+    let last = sorted.len() - 1;
+    let place = fraction.unwrap_or(0.5) * last as f64;
+    let keys = [place as usize, last.min(place as usize + 1)].map(|rank| sorted[rank]);
+    let [a, b] = keys.map(K::to_f64);
+    let t =
+        if method == QuantileMethod::Midpoint { place.fract().ceil() / 2.0 } else { place.fract() };
+    let [low, high] = keys.map(|it| bits_of(&[it])[0]);
+    let exact = high.wrapping_sub(low) & (u64::MAX >> (64 - 8 * size_of::<K>()));
+    let difference = if K::IS_FLOAT { b - a } else { exact as f64 };
+    match fraction {
+        _ if sorted[last].to_f64().is_nan() => f64::NAN,
+        None if t == 0.0 => a,
+        None => (a + b) / 2.0,
+        _ if t < 0.5 => a + difference * t,
+        _ => b - difference * (1.0 - t),
+    }
+}
+
+impl<K: Key + Number> Case<'_, K> {
+    /// Checks quantiles by `method` or, without `fractions`, the median. Their type is `R`, and `reference` gets a
+    /// line's sorted keys and a fraction.
+    fn check_method<R: Number>(
+        &self,
+        fractions: Option<&[f64]>,
+        method: QuantileMethod,
+        reference: impl Fn(&[K], Option<f64>) -> R,
+    ) {
+        let (gpu, [outer, length, inner]) = (self.gpu, self.shape);
+        let wanted = fractions.map_or(vec![None], |all| all.iter().copied().map(Some).collect());
+        let (blank, count) = (R::from_f64(77.0), gpu.guarded(&[self.live as u32]));
+        let (input, values) =
+            (gpu.guarded(&self.keys), gpu.guarded(&vec![blank; outer * wanted.len() * inner]));
+        let top_k = TopK::<K>::new(&gpu.context).unwrap();
+        let ranks = match fractions {
+            Some(fractions) => top_k.quantiles(input.slice(), fractions, values.slice()),
+            None => top_k.median(input.slice(), values.slice()),
+        };
+        let count = if self.count_on_gpu { count.count() } else { Count::fixed(self.live) };
+        run_on_garbage!(gpu, ranks.method(method).axis(outer, length, inner).count(count)).unwrap();
+
+        let expected = self.expected(blank, wanted.len(), |sorted| {
+            let sorted = Vec::from_iter(sorted.into_iter().map(|at| self.keys[at]));
+            wanted.iter().filter(|_| !sorted.is_empty()).map(|&it| reference(&sorted, it)).collect()
+        });
+        let spelled =
+            |all: &[R]| Vec::from_iter(all.iter().map(|it| format!("{:?}", it.to_f64() + 0.0)));
+        assert_same(
+            &spelled(&values.read()),
+            &spelled(&expected),
+            self.description((method, fractions)),
+        );
+    }
+}
+
+/// Rounds `exact` to `R` once. The crate `half` rounds to an `f32` first, which can end one step too far.
+fn nearest<R: Number>(exact: f64) -> R {
+    let bits = bits_of(&[R::from_f64(exact)])[0];
+    let step = |by| {
+        bytemuck::pod_read_unaligned(&bits.wrapping_add_signed(by).to_le_bytes()[..size_of::<R>()])
+    };
+    let error = |it: R| (it.to_f64() - exact).abs();
+    [step(-1), step(1)]
+        .into_iter()
+        .fold(step(0), |best, it| if error(it) < error(best) { it } else { best })
+}
+
+/// Checks every method on keys of type `K`, between which results have the type `R`.
+fn check_methods<K: Key + Number, R: Number>(gpu: &Gpu, shapes: &[[usize; 3]]) {
+    let rng = &mut Rng::with_seed(11);
+    for (round, &shape) in shapes.iter().cycle().take(6 * shapes.len()).enumerate() {
+        let mut case = Case::<K>::any(gpu, rng, shape, true);
+        case.order.descending = false;
+        if round % 3 > 0 {
+            // A long line would otherwise nearly always have a NaN.
+            case.keys.iter_mut().filter(|it| it.to_f64().is_nan()).for_each(|it| *it = K::zeroed());
+        }
+        let all = [rng.f64(), 0.5, 1.0, -0.0, 0.25, 0.29, 1e-310, 0.999];
+        for fractions in [None, Some(&all[..rng.usize(1..=all.len())])] {
+            for method in [QuantileMethod::Linear, QuantileMethod::Midpoint] {
+                case.check_method(fractions, method, |keys, it| {
+                    nearest::<R>(interpolated(keys, it, method))
+                });
+            }
+            let picks = [
+                (QuantileMethod::Higher, f64::ceil as fn(_) -> _),
+                (QuantileMethod::Nearest, f64::round_ties_even),
+            ];
+            for (method, round) in picks {
+                case.check_method(fractions, method, |keys, fraction| {
+                    let last = keys.len() - 1;
+                    let rank = round(fraction.unwrap_or(0.5) * last as f64) as usize;
+                    keys[if keys[last].to_f64().is_nan() { last } else { rank }]
+                });
+            }
+        }
+    }
+}
+
+#[test]
+fn every_quantile_method_follows_numpys_formula() {
+    let [portable, tuned] = both_paths().map(with_low_thresholds);
+    let short = [[1, 1, 1], [300, 2, 1], [50, 7, 1], [2, 256, 1]];
+    check_methods::<f32, f32>(
+        &tuned,
+        &[&short[..], &[[3, 9, 5], [2, 9001, 1], [2, 9001, 2]]].concat(),
+    );
+    check_methods::<f64, f64>(&portable, &short[..2]);
+    check_methods::<F16, F16>(&tuned, &[[300, 2, 1], [3, 9, 5], [1, 9001, 1]]);
+    check_methods::<Bf16, Bf16>(&tuned, &short[..2]);
+    check_methods::<u32, f64>(&portable, &short);
+    check_methods::<i32, f64>(&portable, &short);
+    check_methods::<i16, f64>(&portable, &short[..2]);
+    check_methods::<u64, f64>(&tuned, &short[..2]);
+    check_methods::<i64, f64>(&tuned, &short[..2]);
+}
+
+/// The expected values are those that NumPy 2.4 prints.
+#[test]
+fn interpolation_next_to_infinities_gives_what_numpy_does() {
+    let (inf, nan) = (f32::INFINITY, f32::NAN);
+    let cases: [(&[f32], _, _); 5] = [
+        (&[1.0, 2.0, inf], 2.0, [1.0, 1.5, nan, nan]),
+        (&[1.0, inf], inf, [nan, inf, nan, nan]),
+        (&[-inf, 1.0], -inf, [nan, nan, -inf, 1.0]),
+        (&[inf, inf], inf, [nan; 4]),
+        (&[-inf, 1.0, 2.0], 1.0, [nan, -inf, 1.0, 2.0]),
+    ];
+    for (keys, median, quantiles) in cases {
+        let (gpu, shape, order) =
+            (both_paths()[1], [1, keys.len(), 1], Ordered { descending: false, numeric: true });
+        let case =
+            Case { gpu, keys: keys.to_vec(), shape, order, live: keys.len(), count_on_gpu: false };
+        case.check_method(None, QuantileMethod::Linear, |_, _| median);
+        for (fraction, quantile) in [0.0, 0.25, 0.5, 1.0].into_iter().zip(quantiles) {
+            case.check_method(Some(&[fraction]), QuantileMethod::Linear, |_, _| quantile);
+        }
     }
 }
 

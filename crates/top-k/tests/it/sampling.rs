@@ -5,7 +5,7 @@ use upsweep_top_k::internal::TopKTuning;
 use upsweep_top_k::{Bf16, F16, Logit, NO_TOKEN, Sampler, Sampling};
 
 const PLAIN: Sampling = Sampling { temperature: 1.0, top_k: 0, top_p: 1.0, min_p: 0.0 };
-const SETTINGS: [Sampling; 7] = [
+pub(crate) const SETTINGS: [Sampling; 7] = [
     PLAIN,
     Sampling { temperature: 0.4, ..PLAIN },
     Sampling { top_k: 7, ..PLAIN },
@@ -38,7 +38,7 @@ fn exact<T: Number>(logits: &[T], sampling: Sampling) -> Vec<(usize, f64)> {
 }
 
 /// Draws a token from the same logits for each pair of settings and random number in `draws`.
-fn draw<T: Logit>(gpu: &Gpu, logits: &[T], draws: &[(Sampling, u32)]) -> Vec<u32> {
+pub(crate) fn draw<T: Logit>(gpu: &Gpu, logits: &[T], draws: &[(Sampling, u32)]) -> Vec<u32> {
     let (settings, randoms): (Vec<_>, Vec<_>) = draws.iter().copied().unzip();
     let (rows, settings, randoms) =
         (gpu.guarded(&logits.repeat(draws.len())), gpu.guarded(&settings), gpu.guarded(&randoms));
@@ -55,7 +55,7 @@ fn draw<T: Logit>(gpu: &Gpu, logits: &[T], draws: &[(Sampling, u32)]) -> Vec<u32
 }
 
 /// Returns random logits, among which some tie, some are masked with -inf and some are NaN.
-fn logits<T: Number>(rng: &mut Rng, len: usize) -> Vec<T> {
+pub(crate) fn logits<T: Number>(rng: &mut Rng, len: usize) -> Vec<T> {
     let mut any = || match rng.u8(..12) {
         0 => f64::NEG_INFINITY,
         1 => f64::NAN.copysign(rng.f64() - 0.5),
@@ -98,7 +98,7 @@ fn the_token_lies_at_the_random_fraction_of_the_exact_distribution() {
 
 /// Returns the device with three tunings, which send rows of over 1,024 logits through teams if they fit one, through a
 /// workgroup each, and through buckets.
-fn with_each_kernel(gpu: &Gpu) -> [Gpu; 3] {
+pub(crate) fn with_each_kernel(gpu: &Gpu) -> [Gpu; 3] {
     [(16, u32::MAX), (4, u32::MAX), (4, 0)].map(|(items, alone_up_to)| {
         gpu.with_tuning(|tuning: &mut TopKTuning| {
             tuning.pick_sorted.items = tuning.pick_sorted.items.min(items);

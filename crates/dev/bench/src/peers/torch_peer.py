@@ -53,6 +53,11 @@ def reduce(operation: str, width: int, sizes: list[int]) -> Workload:
     return Workload(lambda: function(axis), lambda result: {1: result})
 
 
+def logsumexp(_operation: str, width: int, sizes: list[int]) -> Workload:
+    matrix = read(0, sizes[0], torch.float32).view(-1, width)
+    return Workload(lambda: torch.logsumexp(matrix, 1), lambda result: {1: result})
+
+
 def expand(_operation: str, _width: int, sizes: list[int]) -> Workload:
     """Only the owners are timed: PyTorch has no call that gives the ranks too."""
     counts = read(0, sizes[0], torch.int32)
@@ -130,6 +135,7 @@ def load(operation: str, width: str, *operands: str) -> Workload:
         "scatter": scatter,
         "reduce": reduce,
         "argmax": reduce,
+        "logsumexp": logsumexp,
         "expand": expand,
         "top": top_k,
         "median": median,

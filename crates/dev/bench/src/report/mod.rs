@@ -14,7 +14,7 @@ use crate::figure::{Figure, Implementation, comparable, find};
 /// The title of each table, and the prefixes of the names of its cases. The last table takes all the other cases.
 const FAMILIES: &[(&str, &[&str])] = &[
     ("Scan", &["scan"]),
-    ("Reduce", &["reduce", "argmax", "min_max"]),
+    ("Reduce", &["reduce", "argmax", "min_max", "logsumexp"]),
     ("Select and expand", &["select", "unique", "partition", "expand"]),
     ("Sort", &["sort", "argsort"]),
     ("Top-k and sampling", &["top_k", "median", "percentiles", "sample"]),

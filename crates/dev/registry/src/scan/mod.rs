@@ -4,6 +4,7 @@
 mod compaction;
 mod doubles;
 mod lines;
+pub(crate) mod log_sums;
 
 use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Op, Scanner};
@@ -75,6 +76,7 @@ fn cases() -> Vec<Case> {
     }));
     cases.extend(doubles::cases());
     cases.extend(lines::cases());
+    cases.extend(log_sums::cases());
     cases.extend(Case::on_host("scan", 20, scan));
     cases
 }

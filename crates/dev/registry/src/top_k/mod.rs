@@ -4,7 +4,7 @@ mod sampling;
 
 use rayon::prelude::*;
 use upsweep_top_k::internal::TopKTuning;
-use upsweep_top_k::{Sampling, TopK};
+use upsweep_top_k::{QuantileMethod, Sampling, TopK};
 
 use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::{Input, Output};
@@ -74,6 +74,11 @@ fn cases() -> Vec<Case> {
             largest(size, normal, 100, width)
         }),
         Case::new("percentiles_of_rows", |size| percentiles(size, 300)).tested(Smoke).at(12_000),
+        Case::new("median_linear", |size| linear_median(size, WHOLE)).timed(&[24], &[]),
+        in_rows("median_linear_rows_32", 32, &[24], linear_median),
+        Case::new("median_linear_of_rows", |size| linear_median(size, 300))
+            .tested(Smoke)
+            .at(12_000),
         Case::new("sample_top_p", |size| top_p(size, VOCABULARY)).timed(&[17, 23], &["torch"]),
         in_rows("sample_rows_16", 16, &[24], top_p),
         in_rows("sample_rows_256", 256, &[24], top_p),
@@ -83,6 +88,10 @@ fn cases() -> Vec<Case> {
         in_rows("sample_vocabulary_all_filters", QWEN_VOCABULARY, &[18, 20, 23], |size, width| {
             sampling::draw(size, width, ALL_FILTERS)
         }),
+        in_rows("sample_step_vocabulary", QWEN_VOCABULARY, &[18, 20, 23], |size, width| {
+            sampling::step(size, width, width - 271)
+        }),
+        Case::new("sample_step", |size| sampling::step(size, 5001, 4990)).tested(Smoke).at(20_004),
         Case::new("sample", |size| top_p(size, 5001)).tested(Tiles).at(20_004),
         Case::new("sample_of_short_rows", |size| top_p(size, 100)).tested(Smoke).at(12_000),
         Case::new("sample_of_one_row", |size| sampling::draw(size, WHOLE, ALL_FILTERS))
@@ -145,6 +154,26 @@ fn median(size: Size, key: Key, width: usize) -> Workload {
     Workload::new("median", vec![Input(keys), Output(middles)], move |on| {
         let top_k = TopK::<f32>::new(on.context)?;
         planned!(on, top_k.median(on.words[0], on.words[1]).rows(width))
+    })
+}
+
+/// The median of each row, which is the mean of the middle two keys if their number is even.
+fn linear_median(size: Size, width: usize) -> Workload {
+    let (keys, width) = (words(size.len, normal), width.min(size.len));
+    let middle = |row: &[u32]| {
+        let mut live: Vec<f32> = bytemuck::pod_collect_to_vec(row);
+        let [low, high] = [row.len() - 1, row.len()]
+            .map(|it| f64::from(*live.select_nth_unstable_by(it / 2, f32::total_cmp).1));
+        (low.midpoint(high) as f32).to_bits()
+    };
+    let mut middles: Vec<u32> = keys[..size.live].par_chunks(width).map(middle).collect();
+    middles.resize(size.len / width, size.blank);
+    Workload::new("median_linear", vec![Input(keys), Output(middles)], move |on| {
+        let top_k = TopK::<f32>::new(on.context)?;
+        planned!(
+            on,
+            top_k.median(on.words[0], on.words[1]).method(QuantileMethod::Linear).rows(width)
+        )
     })
 }
 
