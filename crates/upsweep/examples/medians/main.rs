@@ -1,11 +1,12 @@
-//! Finds the mean and the median of each row of a table, in one kernel that is built from workgroup collectives.
+//! Finds the median, the mean and the trimmed mean of each row of a table.
 //!
 //! ```sh
 //! cargo run --example medians
 //! ```
 //!
-//! The other examples record Upsweep's own kernels. This example writes its own kernel, `medians.wgsl`, and asks
-//! `Collectives` for the WGSL of the three functions that the kernel calls: a load, a reduction and a sort.
+//! `TopK` finds the medians. Upsweep has no trimmed mean, so the example writes its own kernel, `means.wgsl`, and asks
+//! `Collectives` for the WGSL of the three functions that the kernel calls: a load, a reduction and a sort. A `Sequence`
+//! makes one plan of both.
 
 #[path = "../common"]
 mod common {
@@ -22,21 +23,21 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use upsweep::workgroup::Operator;
-use upsweep::{Collectives, Gpu};
+use upsweep::{Collectives, Gpu, Kernel, QuantileMethod, Sequence, TopK};
 
 use crate::common::cli::exit_code;
-use crate::common::gpu::{self, Kernel, submit_and_wait};
+use crate::common::gpu;
 
-/// The workgroup size of the kernel in `medians.wgsl`.
+/// The workgroup size of the kernel in `means.wgsl`.
 const THREADS: u32 = 256;
-/// The number of readings that each thread holds. `medians.wgsl` has the same number.
+/// The number of readings that each thread holds. `means.wgsl` has the same number.
 const ITEMS_PER_THREAD: u32 = 4;
 /// The length of the longest row that one workgroup can hold.
 const LONGEST_ROW: usize = (THREADS * ITEMS_PER_THREAD) as usize;
 
-/// Returns `[mean, median]` for each row of `length` readings. If `length` is even, the median is the higher of the
-/// two middle readings.
-fn summarise(gpu: &Gpu, readings: &[f32], length: usize) -> Result<Vec<[f32; 2]>> {
+/// Returns `[median, mean, trimmed mean]` for each row of `length` readings. The trimmed mean leaves out the lowest and
+/// the highest tenth.
+fn summarise(gpu: &Gpu, readings: &[f32], length: usize) -> Result<Vec<[f32; 3]>> {
     ensure!((1..=LONGEST_ROW).contains(&length), "a row must have 1 to {LONGEST_ROW} readings");
     // The first argument of each collective is the prefix of its WGSL functions, so the kernel can call
     // `row_blocked`, `sum_total` and `order_ascending`.
@@ -44,21 +45,23 @@ fn summarise(gpu: &Gpu, readings: &[f32], length: usize) -> Result<Vec<[f32; 2]>
         .load("row", "f32", ITEMS_PER_THREAD, "readings[index]")
         .reduce("sum", Operator::sum("f32"), ITEMS_PER_THREAD)
         .sort("order", "f32", ITEMS_PER_THREAD)
-        .shader(include_str!("medians.wgsl"))?;
+        .shader(include_str!("means.wgsl"))?;
 
     let rows = readings.len() / length;
     let readings = gpu.upload(&readings[..rows * length])?;
-    let summaries = gpu.zeros::<[f32; 2]>(rows)?;
-    let kernel =
-        Kernel::new(gpu, &shader, "summarise", &[(0, readings.buffer()), (1, summaries.buffer())])?;
-    submit_and_wait(gpu, |encoder| {
-        kernel.dispatch(&mut encoder.begin_compute_pass(&Default::default()), rows);
-    })?;
-    Ok(gpu.read_blocking(&summaries)?)
+    let (medians, means) = (gpu.zeros::<f32>(rows)?, gpu.zeros::<[f32; 2]>(rows)?);
+    let (top_k, kernel) = (TopK::<f32>::new(gpu)?, Kernel::new(gpu, &shader, "find_means")?);
+    let mut job = Sequence::new(gpu);
+    // As in NumPy, the median of an even number of readings is the mean of the middle two.
+    job.add(top_k.median(&readings, &medians).rows(length).method(QuantileMethod::Linear))?;
+    job.add(kernel.workgroups([rows as u32, 1, 1]).bind("readings", &readings).output("means", &means))?;
+    gpu.run(&job.plan()?);
+    let rows = gpu.read_blocking(&medians)?.into_iter().zip(gpu.read_blocking(&means)?);
+    Ok(rows.map(|(median, [mean, trimmed])| [median, mean, trimmed]).collect())
 }
 
 /// Simulates a sensor that reads whole numbers around 20, with a spike of 500 in about one reading of 20. The spikes
-/// move the mean a long way, but hardly move the median.
+/// move the mean a long way, but hardly move the median or the trimmed mean.
 fn noisy_readings(len: usize) -> Vec<f32> {
     let mut rng = fastrand::Rng::with_seed(1);
     (0..len)
@@ -68,30 +71,32 @@ fn noisy_readings(len: usize) -> Vec<f32> {
 
 /// Returns whether the CPU finds the same `summaries`. A mean may differ slightly, because a GPU's division can be
 /// off by a few units in the last place.
-fn cpu_agrees(readings: &[f32], length: usize, summaries: &[[f32; 2]]) -> bool {
-    let is_right = |(row, &[mean, median]): (&[f32], &[f32; 2])| {
+fn cpu_agrees(readings: &[f32], length: usize, summaries: &[[f32; 3]]) -> bool {
+    let is_mean = |mean: f32, of: &[f32]| (mean * of.len() as f32 / of.iter().sum::<f32>() - 1.0).abs() <= 1e-6;
+    let is_right = |(row, &[median, mean, trimmed]): (&[f32], &[f32; 3])| {
         let mut row = row.to_vec();
         row.sort_by(f32::total_cmp);
-        let exact = row.iter().sum::<f32>() / length as f32;
-        median == row[length / 2] && (mean - exact).abs() <= 1e-6 * exact.abs()
+        median == row[(length - 1) / 2].midpoint(row[length / 2])
+            && is_mean(mean, &row)
+            && is_mean(trimmed, &row[length / 10..length - length / 10])
     };
     summaries.len() == readings.len() / length
         && readings.chunks(length).zip(summaries).all(is_right)
 }
 
-/// Finds the mean and the median of rows of noisy readings in one kernel, and checks them on the CPU.
+/// Finds the median and two means of each row of noisy readings, and checks them on the CPU.
 #[derive(Parser)]
 struct Options {}
 
 fn run(_: Options) -> Result<()> {
-    let (rows, length) = (200, 999);
+    let (rows, length) = (200, 1000);
     let readings = noisy_readings(rows * length);
     let summaries = summarise(&gpu::open()?, &readings, length)?;
     ensure!(cpu_agrees(&readings, length, &summaries), "the GPU and the CPU disagree");
-    let [mean, median] = summaries[0];
-    println!(
-        "rows {rows}\nthe first has a mean of {mean:.1} and a median of {median}\nthe CPU agrees"
-    );
+    let [median, mean, trimmed] = summaries[0];
+    println!("rows {rows}");
+    println!("the first has a median of {median}, a mean of {mean:.1} and a trimmed mean of {trimmed:.1}");
+    println!("the CPU agrees");
     Ok(())
 }
 

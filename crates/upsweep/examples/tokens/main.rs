@@ -4,10 +4,11 @@
 //! cargo run --example tokens -- [--temperature T] [--top-k K] [--top-p P] [--min-p P] [--steps N]
 //! ```
 //!
-//! [`frequencies`] is the GPU's work. It makes two plans once, and runs both at every step:
+//! [`decode`] is the GPU's work. It joins three operations into one plan, which runs once for each step:
 //!
-//! 1. `Sampler` draws a token from each row of logits, using one random number for each row.
+//! 1. `Sampler` draws a token from each row of logits, and gives its log-probability. The seed advances by itself.
 //! 2. A histogram adds the drawn tokens to the counts of the earlier steps.
+//! 3. A second histogram adds up their log-probabilities in the same way.
 //!
 //! `cpu.rs` computes the exact distribution, which the program plots beside the counts.
 
@@ -27,7 +28,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, value_parser};
-use upsweep::{Binner, Bins, Gpu, Sampler, Sampling};
+use upsweep::{Binner, Bins, Gpu, Sampler, Sampling, Seed, Sequence};
 
 use crate::common::chart;
 use crate::common::cli::{OutputFolder, exit_code};
@@ -40,38 +41,43 @@ const BATCH: usize = 64;
 const VOCABULARY: usize = 2000;
 /// The number of tokens that the chart shows.
 const PLOTTED: usize = 40;
+/// The distance between rows of logits is a multiple of this, as a model pads its vocabulary for its matrix products.
+const PADDING: usize = 128;
 
-/// Draws `steps` batches in which every row holds `logits`, and returns each token's share of the draws.
-fn frequencies(gpu: &Gpu, logits: &[f32], sampling: Sampling, steps: u32) -> Result<Vec<f64>> {
-    let vocabulary = logits.len();
-    let batch = gpu.upload(&logits.repeat(BATCH))?;
-    // Each row has its own settings, so one batch can serve requests with different temperatures.
-    let settings = gpu.upload(&[sampling; BATCH])?;
-    let randoms = gpu.zeros::<u32>(BATCH)?;
-    let tokens = gpu.zeros::<u32>(BATCH)?;
-    let counts = gpu.zeros::<u32>(vocabulary)?;
+/// What the draws of all steps come to.
+struct Draws {
+    /// Each token's share of the draws.
+    shares: Vec<f64>,
+    /// The mean log-probability of a drawn token.
+    log_probability: f64,
+}
 
-    let draw = Sampler::<f32>::new(gpu)?
-        .sample(batch.slice(), settings.slice(), randoms.slice(), tokens.slice())
-        .rows(vocabulary)
-        .plan()?;
-    let count = Binner::<u32>::new(gpu)?
-        .histogram(tokens.slice(), Bins::ByValue(vocabulary as u32), counts.slice())
-        .accumulate()
-        .plan()?;
+/// Draws `steps` batches in which every row holds `logits`.
+fn decode(gpu: &Gpu, logits: &[f32], sampling: Sampling, steps: u32) -> Result<Draws> {
+    let (vocabulary, mut row) = (logits.len(), logits.to_vec());
+    row.resize(vocabulary.next_multiple_of(PADDING), 0.0);
+    let batch = gpu.upload(&row.repeat(BATCH))?;
+    let (counts, sums) = (gpu.zeros::<u32>(vocabulary)?, gpu.zeros::<f32>(vocabulary)?);
 
-    let mut rng = fastrand::Rng::with_seed(1);
+    let (sampler, binner) = (Sampler::<f32>::new(gpu)?, Binner::<u32>::new(gpu)?);
+    let mut step = Sequence::new(gpu);
+    let (tokens, log_probabilities) = (step.array::<u32>(BATCH), step.array::<f32>(BATCH));
+    let draw = sampler.sample(&batch, sampling, Seed::fixed(1), &tokens).rows(vocabulary);
+    step.add(draw.row_stride(row.len()).log_probabilities(&log_probabilities))?;
+    let bins = Bins::ByValue(vocabulary as u32);
+    step.add(binner.histogram(&tokens, bins, &counts).accumulate())?;
+    step.add(binner.histogram(&tokens, bins, &sums).weights::<f32>(&log_probabilities).accumulate())?;
+    let step = step.plan()?;
+
+    // Nothing is uploaded between the steps. A real model would write new logits from the tokens.
     for _ in 0..steps {
-        // Only the random numbers change. A real model would also write new logits, and read `tokens` back.
-        let numbers = [(); BATCH].map(|()| rng.u32(..));
-        gpu.queue().write_buffer(randoms.buffer(), 0, bytemuck::cast_slice(&numbers));
-        submit_and_wait(gpu, |encoder| {
-            draw.record(encoder);
-            count.record(encoder);
-        })?;
+        submit_and_wait(gpu, |encoder| step.record(encoder))?;
     }
     let draws = f64::from(steps) * BATCH as f64;
-    Ok(gpu.read_blocking(&counts)?.into_iter().map(|count| f64::from(count) / draws).collect())
+    Ok(Draws {
+        shares: gpu.read_blocking(&counts)?.into_iter().map(|it| f64::from(it) / draws).collect(),
+        log_probability: gpu.read_blocking(&sums)?.into_iter().map(f64::from).sum::<f64>() / draws,
+    })
 }
 
 /// Returns logits that follow Zipf's law, with the likeliest token first. Every seventh token is masked out with a
@@ -113,9 +119,10 @@ fn run(Options { temperature, top_k, top_p, min_p, steps, folder }: Options) -> 
     );
     let logits = zipf_logits(VOCABULARY);
     let sampling = Sampling { temperature, top_k, top_p, min_p };
-    let drawn = frequencies(&gpu::open()?, &logits, sampling, steps)?;
+    let Draws { shares: drawn, log_probability } = decode(&gpu::open()?, &logits, sampling, steps)?;
     let exact = probabilities(&logits, sampling);
     println!("draws {}\ndistance {:.4}", steps as usize * BATCH, distance(&drawn, &exact));
+    println!("perplexity {:.2}", (-log_probability).exp());
     let path = folder.file("tokens.svg")?;
     chart::save_bars(
         &path,

@@ -5,16 +5,18 @@ use upsweep::Sampling;
 use crate::common::chart::save_bars;
 use crate::common::test_devices::portable;
 use crate::cpu::{distance, probabilities};
-use crate::{frequencies, zipf_logits};
+use crate::{Draws, decode, zipf_logits};
 
 #[test]
 fn the_draws_follow_the_exact_distribution_and_both_are_plotted() {
     let (logits, sampling) =
         (zipf_logits(100), Sampling { top_k: 12, top_p: 0.95, ..Default::default() });
-    let (drawn, exact) =
-        (frequencies(portable(), &logits, sampling, 20).unwrap(), probabilities(&logits, sampling));
+    let Draws { shares: drawn, log_probability } = decode(portable(), &logits, sampling, 20).unwrap();
+    let (exact, unfiltered) = (probabilities(&logits, sampling), probabilities(&logits, Sampling::default()));
     assert!(distance(&drawn, &exact) < 0.05);
-    assert!(distance(&drawn, &probabilities(&logits, Sampling::default())) > 0.15);
+    assert!(distance(&drawn, &unfiltered) > 0.15);
+    let terms = drawn.iter().zip(unfiltered).filter(|it| *it.0 > 0.0).map(|(share, p)| share * p.ln());
+    assert!((log_probability - terms.sum::<f64>()).abs() < 1e-4);
     // Token 6 is masked. Token 20 is masked too, and lies outside the top 12.
     assert_eq!((drawn[6], drawn[20]), (0.0, 0.0));
 
