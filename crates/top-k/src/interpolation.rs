@@ -4,7 +4,7 @@
 use upsweep_kernels::internal::shaders::top_k as wgsl;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Arguments, Counted, Format, Job, Lines, Planner, Range, Variant};
-use upsweep_kernels::{Array, Error, Operand, Slice, params};
+use upsweep_kernels::{Array, Error, IntoSlice, Slice, params};
 
 use crate::kernel::{Outputs, WRITE_THREADS};
 use crate::level::LevelKeys;
@@ -46,7 +46,11 @@ impl QuantileMethod {
 
 /// The output of a median or of quantiles of keys of type `K`: a [`Slice`], an `&Array<K>` or, for integer keys, an
 /// `&Array<f64>`. The [`QuantileMethod`] decides which of the two types is right, and `plan` checks that.
-pub trait QuantileOutput<'a, K> {
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot hold quantiles of `{K}`",
+    label = "give an `&Array<{K}>`, a `Slice` or, to interpolate integers, an `&Array<f64>`"
+)]
+pub trait QuantileOutput<'a, K>: IntoSlice<'a> {
     /// Returns the slice and, if its type is known, whether that is `f64` in place of `K`.
     #[doc(hidden)]
     fn into_output(self) -> (Slice<'a>, Option<bool>);
@@ -58,10 +62,7 @@ impl<'a, K> QuantileOutput<'a, K> for Slice<'a> {
     }
 }
 
-impl<'a, K> QuantileOutput<'a, K> for &'a Array<K>
-where
-    Self: Operand<'a, K>,
-{
+impl<'a, K: Copy> QuantileOutput<'a, K> for &'a Array<K> {
     fn into_output(self) -> (Slice<'a>, Option<bool>) {
         (self.into_slice(), Some(false))
     }
@@ -71,7 +72,7 @@ macro_rules! quantiles_in_f64 {
     ($($key:ty),*) => {$(
         impl<'a> QuantileOutput<'a, $key> for &'a Array<f64> {
             fn into_output(self) -> (Slice<'a>, Option<bool>) {
-                (Operand::<f64>::into_slice(self), Some(true))
+                (self.into_slice(), Some(true))
             }
         }
     )*};

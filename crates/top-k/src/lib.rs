@@ -54,8 +54,9 @@ pub use seed::{Randoms, Seed};
 pub use selection::Selection;
 pub use top_k::TopK;
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
+    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
+    Untyped, requirements, wgpu,
 };
 pub use upsweep_radix_sort::Key;
 #[doc(hidden)]

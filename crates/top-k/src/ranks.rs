@@ -1,7 +1,7 @@
 //! [`Ranks`], the builder of k-th values, medians and quantiles. The code calls all of these a *search by rank*. It
 //! checks the operands and runs a `TopKJob` or an `InterpolationJob`.
 
-use upsweep_kernels::internal::{Axis, Common, Planner};
+use upsweep_kernels::internal::{Axis, Common, Counted, OutputCount, Planner};
 use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods};
 use upsweep_radix_sort::internal::Order;
 
@@ -48,6 +48,8 @@ pub struct Ranks<'a> {
     axis: Option<Axis>,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] Ranks<'a>);
 
 impl<'a> Ranks<'a> {
     pub(crate) fn new(
@@ -139,6 +141,8 @@ impl<'a> Ranks<'a> {
         let method = self.checked_method()?;
         let size = method.internal_result_format(self.order.format).bytes();
         let target = planner.output("values", self.values, size, results)?;
+        let count = keys.map_or(Counted::fixed(0), |keys| keys.level.count);
+        planner.set_count(&[target], OutputCount::by_rows(count, length * inner, slots * inner));
         let Some(keys) = keys.filter(|_| slots > 0) else { return Ok(planner) };
         let outputs = Outputs {
             target,

@@ -3,7 +3,9 @@
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
-use upsweep_kernels::internal::{Axis, Common, Format, Planner, Range, length, profile_of};
+use upsweep_kernels::internal::{
+    Axis, Common, Format, OutputCount, Planner, Range, length, profile_of,
+};
 use upsweep_kernels::{Bf16, Context, Error, F16, Operand, Slice, plan_methods};
 use upsweep_radix_sort::Key;
 
@@ -139,11 +141,12 @@ impl<T: Logit> Sampler<T> {
     #[doc(alias = "multinomial")]
     pub fn sample<'a>(
         &'a self,
-        logits: Slice<'a>,
+        logits: impl Operand<'a, T>,
         settings: impl Into<Settings<'a>>,
         randoms: impl Into<Randoms<'a>>,
-        tokens: Slice<'a>,
+        tokens: impl Operand<'a, u32>,
     ) -> Sample<'a> {
+        let (logits, tokens) = (logits.into_slice(), tokens.into_slice());
         let (context, format) = (&self.context, Format::of::<T>());
         Sample {
             context,
@@ -194,6 +197,8 @@ pub struct Sample<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Sample<'a>);
+
 impl<'a> Sample<'a> {
     /// Draws a token from each run of `length` logits. Without this option, all the logits are one row.
     pub fn rows(self, length: impl TryInto<u64>) -> Self {
@@ -229,8 +234,8 @@ impl<'a> Sample<'a> {
     /// Also writes an `f32` for each row: the natural logarithm of the drawn token's probability under the model.
     ///
     /// That is `log_softmax(row)[token]` of the logits as they are, before the temperature and the filters, which is
-    /// what vLLM reports by default as a token's `logprob`. So it does not depend on the settings, and a greedy draw has
-    /// one too. A logit of NaN counts as -inf, and a row that gives [`NO_TOKEN`] gets -inf.
+    /// what vLLM reports by default as a token's `logprob`. So it does not depend on the settings, and a greedy draw
+    /// has one too. A logit of NaN counts as -inf, and a row that gives [`NO_TOKEN`] gets -inf.
     ///
     /// ```
     /// use upsweep_top_k::{Error, Gpu, Sampler, Sampling, Seed};
@@ -249,25 +254,30 @@ impl<'a> Sample<'a> {
     }
 
     plan_methods! {
-        /// The count is in logits, with those between the rows. A row that it cuts short draws among its live logits. Every row
-        /// gets a token whatever the count: a row that lies wholly past it gets [`NO_TOKEN`].
+        /// The count is in logits, with those between the rows, unless it is made by
+        /// [`Count::rows`](crate::Count::rows). A row that it cuts short draws among its live logits. Every row gets a
+        /// token whatever the count: a row that lies wholly past it gets [`NO_TOKEN`].
         'a, context
     }
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let (mut planner, len) = (Planner::new(context, "upsweep sample"), self.logits.len());
-        let count = planner.count(self.common.count, "logits", len)?;
+        let axis = self.row_stride.or(self.rows).map(Axis::Rows);
+        let count = planner.count_along(axis, self.common.count, "logits", &[self.logits])?;
         let logits = planner.input("logits", self.logits, self.format.bytes(), len)?;
         let [rows, row_length, row_stride, row_offset] = self.checked_rows()?.map(|it| it as u32);
         let logits = LogitRows { count, logits, rows, row_length, row_stride, row_offset };
         let (settings, settings_stride) = self.settings.checked(&mut planner, rows)?;
         let randoms = self.randoms.lay_out(&mut planner, rows)?;
         let tokens = planner.output("tokens", self.tokens, 4, rows.into())?;
+        let live_rows = OutputCount::by_rows(count, row_stride.into(), 1).written_whole();
+        planner.set_count(&[tokens], live_rows);
         let (format, params) =
             (self.format, SampleParams { settings, settings_stride, randoms, tokens });
         planner.run(SampleJob { format, logits, params })?;
         if let Some(output) = self.log_probabilities {
             let log_probabilities = planner.output("log_probabilities", output, 4, rows.into())?;
+            planner.set_count(&[log_probabilities], live_rows);
             planner.run(LogProbabilitiesJob { format, logits, tokens, log_probabilities })?;
         }
         Ok(planner)
@@ -286,10 +296,8 @@ impl<'a> Sample<'a> {
         }
         let Some(stride) = self.row_stride else {
             if offset > 0 {
-                return invalid(
-                    "row_offset",
-                    "it places a row within its stride: give `row_stride` too".into(),
-                );
+                let reason = "it places a row within its stride: give `row_stride` too";
+                return invalid("row_offset", reason.into());
             }
             let rows = self.rows.map_or(Ok([1; 3]), |it| Axis::Rows(it).shape(len))?[0];
             return Ok([rows, length, length, 0]);
@@ -299,17 +307,13 @@ impl<'a> Sample<'a> {
         }
         if !(length.max(1)..=Planner::MAX_LEN).contains(&stride) {
             let (least, most) = (length.max(1), Planner::MAX_LEN);
-            return invalid(
-                "row_stride",
-                format!("a row has {length} logits: use from {least} to {most}"),
-            );
+            let reason = format!("a row has {length} logits: use from {least} to {most}");
+            return invalid("row_stride", reason);
         }
         if offset > stride - length {
             let most = stride - length;
-            return invalid(
-                "row_offset",
-                format!("a row must end within its stride: use at most {most}"),
-            );
+            let reason = format!("a row must end within its stride: use at most {most}");
+            return invalid("row_offset", reason);
         }
         let (rest, end) = (len % stride, offset + length);
         if rest > 0 && rest < end {

@@ -112,9 +112,9 @@ impl Randoms<'_> {
                 (planner.table(vec![seed as u32, (seed >> 32) as u32]), true)
             }
             Source::GpuSeeds(seed) if seed.len() == 1 => {
-                (planner.output("seeds", seed, 8, 1)?, true)
+                (planner.in_place("seeds", seed, 8, 1)?, true)
             }
-            Source::GpuSeeds(seeds) => (planner.output("seeds", seeds, 8, rows.into())?, false),
+            Source::GpuSeeds(seeds) => (planner.in_place("seeds", seeds, 8, rows.into())?, false),
         };
         let randoms = planner.scratch(rows.into());
         let has_seed_per_row = (!is_shared).into();

@@ -1,7 +1,7 @@
 //! Tests the sampler's options for a whole decoding step: strides, plain settings, seeds and log-probabilities.
 
 use upsweep_testkit::{Gpu, Number, Rng, both_paths, portable, run_on_garbage, split_mix};
-use upsweep_top_k::{Bf16, F16, Logit, NO_TOKEN, Sampler, Sampling, Seed, Slice};
+use upsweep_top_k::{Bf16, Count, F16, Logit, NO_TOKEN, Sampler, Sampling, Seed, Slice};
 
 use crate::sampling::{SETTINGS, draw, logits, with_each_kernel};
 
@@ -128,6 +128,23 @@ fn a_row_with_its_own_seed_draws_as_it_does_alone() {
     for lag in [1, 299, 300, 301] {
         assert!(all.iter().zip(&all[lag..]).filter(|(a, b)| a == b).count() < 12, "{lag}");
     }
+}
+
+#[test]
+fn a_count_in_rows_counts_strides_and_reaches_both_outputs() {
+    let gpu = upsweep_top_k::Gpu::open_blocking().unwrap();
+    let (logits, batch) =
+        (gpu.upload(&[9f32, 0.0, 0.0].repeat(4)).unwrap(), gpu.upload(&[3u32]).unwrap());
+    let (tokens, results) = (gpu.with_capacity(4).unwrap(), gpu.with_capacity(4).unwrap());
+    let (sampler, greedy) =
+        (Sampler::<f32>::new(&gpu).unwrap(), Sampling { top_k: 1, ..SETTINGS[0] });
+    let sample =
+        sampler.sample(&logits, greedy, Seed::fixed(0), &tokens).log_probabilities(&results);
+    gpu.run(&sample.rows(2).row_stride(3).row_offset(1).count(Count::rows(&batch)).plan().unwrap());
+    assert_eq!(gpu.read_blocking(&tokens).unwrap(), [0; 3]);
+    let probabilities =
+        gpu.read_blocking(&results).unwrap().into_iter().map(|it| (1e5 * it.exp()).round());
+    assert_eq!(Vec::from_iter(probabilities), [5e4; 3]);
 }
 
 #[test]

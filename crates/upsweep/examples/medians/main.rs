@@ -54,7 +54,9 @@ fn summarise(gpu: &Gpu, readings: &[f32], length: usize) -> Result<Vec<[f32; 3]>
     let mut job = Sequence::new(gpu);
     // As in NumPy, the median of an even number of readings is the mean of the middle two.
     job.add(top_k.median(&readings, &medians).rows(length).method(QuantileMethod::Linear))?;
-    job.add(kernel.workgroups([rows as u32, 1, 1]).bind("readings", &readings).output("means", &means))?;
+    job.add(
+        kernel.workgroups([rows as u32, 1, 1]).bind("readings", &readings).output("means", &means),
+    )?;
     gpu.run(&job.plan()?);
     let rows = gpu.read_blocking(&medians)?.into_iter().zip(gpu.read_blocking(&means)?);
     Ok(rows.map(|(median, [mean, trimmed])| [median, mean, trimmed]).collect())
@@ -72,7 +74,9 @@ fn noisy_readings(len: usize) -> Vec<f32> {
 /// Returns whether the CPU finds the same `summaries`. A mean may differ slightly, because a GPU's division can be
 /// off by a few units in the last place.
 fn cpu_agrees(readings: &[f32], length: usize, summaries: &[[f32; 3]]) -> bool {
-    let is_mean = |mean: f32, of: &[f32]| (mean * of.len() as f32 / of.iter().sum::<f32>() - 1.0).abs() <= 1e-6;
+    let is_mean = |mean: f32, of: &[f32]| {
+        (mean * of.len() as f32 / of.iter().sum::<f32>() - 1.0).abs() <= 1e-6
+    };
     let is_right = |(row, &[median, mean, trimmed]): (&[f32], &[f32; 3])| {
         let mut row = row.to_vec();
         row.sort_by(f32::total_cmp);
@@ -95,7 +99,9 @@ fn run(_: Options) -> Result<()> {
     ensure!(cpu_agrees(&readings, length, &summaries), "the GPU and the CPU disagree");
     let [median, mean, trimmed] = summaries[0];
     println!("rows {rows}");
-    println!("the first has a median of {median}, a mean of {mean:.1} and a trimmed mean of {trimmed:.1}");
+    println!(
+        "the first has a median of {median}, a mean of {mean:.1} and a trimmed mean of {trimmed:.1}"
+    );
     println!("the CPU agrees");
     Ok(())
 }

@@ -66,7 +66,9 @@ fn decode(gpu: &Gpu, logits: &[f32], sampling: Sampling, steps: u32) -> Result<D
     step.add(draw.row_stride(row.len()).log_probabilities(&log_probabilities))?;
     let bins = Bins::ByValue(vocabulary as u32);
     step.add(binner.histogram(&tokens, bins, &counts).accumulate())?;
-    step.add(binner.histogram(&tokens, bins, &sums).weights::<f32>(&log_probabilities).accumulate())?;
+    step.add(
+        binner.histogram(&tokens, bins, &sums).weights::<f32>(&log_probabilities).accumulate(),
+    )?;
     let step = step.plan()?;
 
     // Nothing is uploaded between the steps. A real model would write new logits from the tokens.
