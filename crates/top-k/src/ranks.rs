@@ -76,9 +76,9 @@ impl<'a> Ranks<'a> {
     /// Chooses what a median or a quantile is when it falls between two keys. The default is the lower key.
     ///
     /// With [`Linear`](QuantileMethod::Linear) and [`Midpoint`](QuantileMethod::Midpoint), the results of integer keys
-    /// are `f64`, and those of floats have the keys' type. They are computed in `f64`, in the steps of `numpy.quantile`,
-    /// and then rounded. As there, a quantile that has an infinite key at or just after its place may be NaN, which is
-    /// `inf - inf` or `0 * inf`. A median follows `numpy.median`: it is the middle key, or the mean of the middle two.
+    /// are `f64`, and those of floats have the keys' type. They are computed in `f64`, in the steps that
+    /// `numpy.quantile` takes, and then rounded. As there, a quantile may be NaN if either of its two keys is infinite,
+    /// even at a whole rank. A median follows `numpy.median`: it is the middle key, or the mean of the middle two.
     ///
     /// Any method but `Lower` finds two keys for each result, so it takes the time and the scratch of twice as many
     /// quantiles, and scratch for those keys.

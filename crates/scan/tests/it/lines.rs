@@ -164,7 +164,7 @@ impl Lines {
         self.check_by(gpu, input, run, |line, _| reference(line));
     }
 
-    /// Like [`check`](Self::check), but the `reference` also gets the GPU's result, which it can accept by returning it.
+    /// Like [`check`](Self::check), but the `reference` also gets the GPU's result, and returns that to accept it.
     #[track_caller]
     pub(crate) fn check_by<E: Pod, R: Pod + Debug>(
         &self,

@@ -142,7 +142,7 @@ impl<'a, K: Key + Number> Case<'a, K> {
     }
 }
 
-/// Returns `numpy.quantile` of keys that are `sorted`, or `numpy.median` without a `fraction`, if `method` interpolates.
+/// Returns `numpy.quantile` of `sorted` keys, or `numpy.median` without a `fraction`, if `method` interpolates.
 fn interpolated<K: Number>(sorted: &[K], fraction: Option<f64>, method: QuantileMethod) -> f64 {
     let last = sorted.len() - 1;
     let place = fraction.unwrap_or(0.5) * last as f64;

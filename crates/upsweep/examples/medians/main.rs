@@ -5,8 +5,8 @@
 //! ```
 //!
 //! `TopK` finds the medians. Upsweep has no trimmed mean, so the example writes its own kernel, `means.wgsl`, and asks
-//! `Collectives` for the WGSL of the three functions that the kernel calls: a load, a reduction and a sort. A `Sequence`
-//! makes one plan of both.
+//! `Collectives` for the WGSL of the three functions that the kernel calls: a load, a reduction and a sort. A
+//! `Sequence` makes one plan of both.
 
 #[path = "../common"]
 mod common {
