@@ -7,15 +7,17 @@
 //    the element's amount to the workgroup's copy of that cell.
 // 3. It adds its own cells to the totals.
 //
+// Spans and tiles are measured in words, among which a 64-bit value counts as one.
+//
 // The Rust code chooses how the workgroup holds its cells (`histogram_cells`), and gives the parameters of
 // `CountParams` and `SpanParams`. Where a row has too many cells for workgroup memory, it prefers `strips.wgsl`.
 
-#needs UPS_THREAD_VALUES  // A thread's items are words, and this is the number of elements that they pack.
+#needs UPS_THREAD_VALUES  // The number of elements in a thread's items, which `input.wgsl` explains.
 #import core/count
 #import histogram/cells
 #import histogram/values
 #import workgroup/tile
-#import workgroup/load as ups_packed: Item = u32, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_packed_word
+#import workgroup/load as ups_packed: Item = UpsBits, ITEMS = UPS_ITEMS, place = ups_striped, read = ups_packed_word
 #import core/tally as ups_own: ITEMS = UPS_THREAD_VALUES, JOINS = UPS_JOINS_EQUAL, join = ups_totals_join,
     deposit = ups_add_to_cell
 
@@ -130,8 +132,8 @@ fn ups_flush_local_cells() {
 
 // ---- The kernel ----
 
-fn ups_packed_word(word: u32, i: u32) -> u32 {
-    return ups_input[ups_params.input_at + word];
+fn ups_packed_word(word: u32, i: u32) -> UpsBits {
+    return ups_input_item(word);
 }
 
 fn ups_row_of_element(index: u32) -> u32 {
@@ -141,7 +143,7 @@ fn ups_row_of_element(index: u32) -> u32 {
 // Step 2, for one tile of words. The elements from `end` on do not count. `is_full` says that the tile has none of
 // those. It is a literal at each call, so the compiler drops the comparisons from that copy of the function.
 fn ups_count_tile(words: UpsSpan, end: u32, is_full: bool) {
-    var packed: array<u32, UPS_ITEMS>;
+    var packed: array<UpsBits, UPS_ITEMS>;
     ups_packed_load(&packed, UpsSpan(words.first, select(words.len, UPS_TILE, is_full)));
     var values: UpsThreadValues;
     for (var i = 0u; i < UPS_THREAD_VALUES; i++) { // unroll

@@ -53,11 +53,11 @@ fn ups_in_totals(strip: UpsStrip, column: u32, bin: u32) -> u32 {
 // Step 2, for UPS_ITEMS pixels of one column: every `step`-th from `first` on, as far as they lie below `end`.
 fn ups_count_column(strip: UpsStrip, column: u32, first: u32, step: u32, end: u32) {
     let top = strip.row * ups_params.row_length + strip.channels.first + column;
-    var indices: UpsThreadValues;
+    var indices: array<u32, UPS_ITEMS>;
     var values: UpsThreadValues;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         indices[i] = top + min(first + i * step, end - 1u) * ups_params.channels;
-        values[i] = ups_unpacked_value(ups_input[ups_params.input_at + ups_word_of(indices[i])], indices[i]);
+        values[i] = ups_unpacked_value(ups_input_item(indices[i] / UPS_PER_WORD), indices[i]);
     }
     var bins = ups_find_bins(values);
     var entries: array<ups_in_strip_Entry, UPS_ITEMS>;

@@ -5,24 +5,36 @@ use std::ops::Range;
 use upsweep_kernels::internal::{Format, Kind, Planner};
 use upsweep_kernels::{Error, Slice};
 
-use crate::kernel::{BinParams, Binning};
+use crate::guess;
+use crate::kernel::{BinParams, Binning, Lookup};
 
 /// The bins of a histogram. A bin holds the values from its own edge up to, but not including, the next edge. NaN
-/// and values outside all the bins are left out, and -0 counts as +0.
+/// and values outside all the bins are left out, and -0 counts as +0. With [`closed`](crate::Histogram::closed), the
+/// last bin also holds its upper edge.
 ///
-/// Integers are compared with the edges exactly. For floats, each edge is first rounded to the nearest `f32`.
+/// Integers and `f64` are compared with the edges exactly. For the other floats, each edge is first rounded to the
+/// nearest `f32`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Bins<'a> {
     /// The given number of bins, with the edges 0, 1, 2 and so on. An integer is then the number of its own bin.
     ByValue(u32),
-    /// The given number of bins of equal width, which together cover the range.
+    /// The given number of bins of equal width, which together cover the range. Edge `i` of `n` is
+    /// `start + (end - start) * i / n`. That is computed exactly if the values are integers and both ends are whole
+    /// numbers, and otherwise in `f64`.
     Even(u32, Range<f64>),
     /// The bins between the given edges, which must not decrease and may be infinite.
     Edges(&'a [f64]),
     /// The bins between edges that are read from a buffer on every run. The edges are `u32` for unsigned values,
-    /// `i32` for signed values and `f32` for floats. If they decrease or hold a NaN, the counts are unspecified.
+    /// `i32` for signed values and `f32` for floats, except that 64-bit values have edges of their own type. If the
+    /// edges decrease or hold a NaN, the counts are unspecified.
     GpuEdges(Slice<'a>),
+    /// The given number of [even](Self::Even) bins, from the least finite value up to and including the greatest, as
+    /// `numpy.histogram` makes them without a range. Every run finds the range on the GPU, which reads the input once
+    /// more, and [`output_edges`](crate::Histogram::output_edges) reports it. All rows and channels share the range.
+    ///
+    /// If the finite values are all equal, the range reaches 0.5 to each side of them. If there are none, it is 0 to 1.
+    FromData(u32),
 }
 
 fn invalid<T>(reason: String) -> Result<T, Error> {
@@ -45,7 +57,7 @@ impl Bins<'_> {
                     "the edges decrease, or one is NaN: give numbers in ascending order".into(),
                 );
             }
-            Self::ByValue(number) | Self::Even(number, _) => number.into(),
+            Self::ByValue(number) | Self::Even(number, _) | Self::FromData(number) => number.into(),
             Self::Edges(edges) => edges.len().saturating_sub(1) as u64,
             Self::GpuEdges(edges) => edges.len().saturating_sub(1),
         };
@@ -56,103 +68,103 @@ impl Bins<'_> {
     }
 
     /// Returns how the kernel finds the bin of a value of `format`, and the parameters for that. `bins` is the
-    /// result of [`number`](Self::number). Edges from the host become a table in the plan.
+    /// result of [`number`](Self::number). Edges from the host become a table in the plan. For edges that come from
+    /// the data, the table is scratch that a `FindEdges` has yet to fill.
     pub(crate) fn lay_out(
         &self,
         planner: &mut Planner<'_>,
         bins: u32,
         format: Format,
-    ) -> Result<(Binning, BinParams), Error> {
-        let mut params = BinParams { bins, ..Default::default() };
-        let (mut binning, table) = match self {
-            Self::ByValue(_) if !format.is_float() => return Ok((Binning::ByValue, params)),
+        is_closed: bool,
+    ) -> Result<(Lookup, BinParams), Error> {
+        let mut params = BinParams { bins, edge_count: bins + 1, ..Default::default() };
+        let lookup = |binning| Lookup { binning, is_closed, has_found_edges: false };
+        let words = u64::from(format.words());
+        let (mut binning, table, top) = match self {
+            Self::ByValue(_) if !format.is_float() && !is_closed => {
+                return Ok((lookup(Binning::ByValue), params));
+            }
             Self::ByValue(_) => {
-                return Self::Even(bins, 0.0..bins.into()).lay_out(planner, bins, format);
+                return Self::Even(bins, 0.0..bins.into())
+                    .lay_out(planner, bins, format, is_closed);
             }
             Self::GpuEdges(edges) => {
-                params.edges = planner.input("bins", *edges, 4, edges.len())?;
-                return Ok((Binning::Edges, BinParams { edge_count: bins + 1, ..params }));
+                params.edges = planner.input("bins", *edges, 4 * words, edges.len())?;
+                return Ok((lookup(Binning::Edges), params));
             }
-            Self::Edges(edges) => (Binning::Edges, table(format, edges.iter().copied())),
-            Self::Even(_, range) => {
-                params.bins_per_unit =
-                    ((f64::from(bins) / (range.end - range.start)) as f32).to_bits();
-                (
-                    Binning::Even,
-                    table(format, (0..=bins).map(|edge| even_edge(range, edge, bins, format))),
-                )
+            Self::FromData(_) => {
+                params.edges = planner.scratch(u64::from(bins + 1) * words + FOUND_WORDS);
+                return Ok((Lookup::FOUND, params));
             }
+            Self::Edges(edges) => {
+                (Binning::Edges, table(format, edges.iter().copied()), edges[bins as usize])
+            }
+            Self::Even(_, range) => (Binning::Even, even_table(format, range, bins), range.end),
         };
         params.edge_count = table.len() as u32;
         // The kernel's guess reads two edges. The table is shorter if the edges lie above every integer.
         if table.len() < 2 {
             binning = Binning::Edges;
+        } else if let Self::Even(_, range) = self {
+            let bins_per_unit = guess::bins_per_unit(format, &table, range, bins);
+            params.bins_per_unit = bins_per_unit.to_bits();
+            params.sure_distance = guess::sure_distance(format, &table, bins_per_unit).to_bits();
         }
-        if binning == Binning::Even {
-            let bins_per_unit = f32::from_bits(params.bins_per_unit);
-            params.sure_distance = sure_distance(format, &table, bins_per_unit).to_bits();
-        }
-        params.edges = planner.table(table);
-        Ok((binning, params))
+        let in_words =
+            |bits: &u64| [*bits as u32, (bits >> 32) as u32].into_iter().take(words as usize);
+        params.edges = planner.table(table.iter().flat_map(in_words).collect());
+        // The table ends in the last edge itself only if a value can equal that edge.
+        let is_reachable =
+            format.is_float() || top.fract() == 0.0 && integers(format).contains(&(top as i128));
+        Ok((Lookup { is_closed: is_closed && is_reachable, ..lookup(binning) }, params))
     }
+}
+
+/// The number of words that follow a table of edges that was found on the GPU; see `values.wgsl`.
+const FOUND_WORDS: u64 = 3;
+
+/// Returns the [`table`] of `bins` even bins over `range`.
+fn even_table(format: Format, range: &Range<f64>, bins: u32) -> Vec<u64> {
+    // The limit keeps the product below within 128 bits.
+    let is_whole = |end: f64| end.fract() == 0.0 && end.abs() <= 2f64.powi(90);
+    if format.is_float() || !is_whole(range.start) || !is_whole(range.end) {
+        return table(format, (0..=bins).map(|edge| even_edge(range, edge, bins)));
+    }
+    // Round the edges up in exact arithmetic, since an `f64` cannot tell every such edge from the integer just below it.
+    let (low, width) = (range.start as i128, (range.end as i128 - range.start as i128) as u128);
+    let offset = |edge: u32| (width * u128::from(edge)).div_ceil(bins.into()) as i128;
+    integer_table(format, (0..=bins).map(|edge| low + offset(edge)))
 }
 
 /// Returns edge number `edge` of `bins` even bins over `range`.
-fn even_edge(range: &Range<f64>, edge: u32, bins: u32, format: Format) -> f64 {
-    let is_whole = |end: f64| end == (end as i64) as f64;
+fn even_edge(range: &Range<f64>, edge: u32, bins: u32) -> f64 {
     if edge == bins {
-        range.end
-    } else if !format.is_float() && is_whole(range.start) && is_whole(range.end) {
-        // Round the edge up in exact arithmetic, since an `f64` cannot tell every such edge from the integer just
-        // below it.
-        let (low, high) = (range.start as i128, range.end as i128);
-        (low + ((high - low) as u128 * u128::from(edge)).div_ceil(bins.into()) as i128) as f64
-    } else {
-        let (width, edge, bins) = (range.end - range.start, f64::from(edge), f64::from(bins));
-        // Multiplying first is more accurate, unless the product overflows.
-        let exact = width * edge / bins;
-        range.start + if exact.is_finite() { exact } else { width / bins * edge }
+        return range.end;
+    }
+    let (width, edge, bins) = (range.end - range.start, f64::from(edge), f64::from(bins));
+    // Multiplying first is more accurate, unless the product overflows.
+    let exact = width * edge / bins;
+    range.start + if exact.is_finite() { exact } else { width / bins * edge }
+}
+
+/// Converts the edges to the bits that the kernel compares values with, which have 32 bits unless the values have 64.
+/// An integer reaches an edge exactly if it reaches the edge rounded up.
+fn table(format: Format, edges: impl Iterator<Item = f64>) -> Vec<u64> {
+    match (format.kind, format.bits) {
+        (Kind::Float, 64) => edges.map(f64::to_bits).collect(),
+        (Kind::Float, _) => edges.map(|edge| (edge as f32).to_bits().into()).collect(),
+        _ => integer_table(format, edges.map(|edge| edge.ceil() as i128)),
     }
 }
 
-/// Returns how near to the middle of an even bin the kernel's `ups_place_among_bins` must come, for the value to be in
-/// that bin on every device. The distance is half a bin less all possible errors, or 0 if no guess can be trusted.
-fn sure_distance(format: Format, table: &[u32], bins_per_unit: f32) -> f32 {
-    let edge = |at: usize| match format.kind {
-        Kind::Float => f64::from(f32::from_bits(table[at])),
-        Kind::Signed => f64::from(table[at] as i32),
-        _ => f64::from(table[at]),
-    };
-    let (scale, lowest) = (f64::from(bins_per_unit), edge(0));
-    let largest = lowest.abs().max(edge(table.len() - 1).abs());
-    // The bound below does not hold if a difference overflows, or if the device flushes the scale to zero.
-    if !bins_per_unit.is_normal() || largest > f64::from(f32::MAX / 2.0) {
-        return 0.0;
-    }
-    // The table's edges are rounded, and so do not lie exactly at whole places.
-    let misplacement = |at: usize| ((edge(at) - lowest) * scale - at as f64).abs();
-    let misplaced = (0..table.len()).map(misplacement).fold(0.0, f64::max);
-    // Each operation may round in either direction, and so be off by one unit in its last place.
-    let (epsilon, places) = (f64::from(f32::EPSILON), table.len() as f64 + 1.0);
-    let error = if format.is_float() {
-        // A compiler may multiply before it subtracts, and a device may flush the operands and their difference.
-        epsilon * 2.0 * (places + lowest.abs() * scale) + 3.0 * f64::from(f32::MIN_POSITIVE) * scale
-    } else {
-        // The middle of an integer's unit is half a unit away from any edge, which makes up for that much error.
-        epsilon * 4.0 * places - 0.5 * scale
-    };
-    // Beyond 2^22 bins an `f32` cannot hold the middle of every bin.
-    let distance = 0.5 - misplaced - error - epsilon;
-    if distance > 0.0 && table.len() <= 1 << 22 { distance as f32 } else { 0.0 }
+/// Returns the [`table`] of edges that are integers. It ends before the first edge that no value reaches.
+fn integer_table(format: Format, edges: impl Iterator<Item = i128>) -> Vec<u64> {
+    let Range { start, end } = integers(format);
+    edges.map_while(|edge| (edge < end).then_some(edge.max(start) as u64)).collect()
 }
 
-/// Converts the edges to the `f32`, `i32` or `u32` words that the kernel compares values with. An integer reaches
-/// an edge exactly if it reaches the edge rounded up. The table ends before the first edge that no integer reaches.
-fn table(format: Format, edges: impl Iterator<Item = f64>) -> Vec<u32> {
-    let word = |edge: f64| match format.kind {
-        Kind::Float => Some((edge as f32).to_bits()),
-        Kind::Signed => (edge <= i32::MAX.into()).then_some(edge.ceil() as i32 as u32),
-        _ => (edge <= u32::MAX.into()).then_some(edge.ceil() as u32),
-    };
-    edges.map_while(word).collect()
+/// Returns the integers that the kernel can hold once it has widened a value of `format`.
+fn integers(format: Format) -> Range<i128> {
+    let number = 1 << (32 * format.words());
+    if format.has_sign() { -number / 2..number / 2 } else { 0..number }
 }

@@ -6,6 +6,7 @@
 //!
 //! let ages = [3u8, 17, 18, 40, 70];
 //! assert_eq!(blocking::histogram(&ages, Bins::Edges(&[0.0, 18.0, 65.0, f64::INFINITY]))?, [2, 2, 1]);
+//! assert_eq!(blocking::histogram_with_edges(&ages, 2)?, (vec![3, 2], vec![3.0, 36.5, 70.0]));
 //! # Ok::<(), Error>(())
 //! ```
 
@@ -15,5 +16,6 @@ use crate::{Bins, Value, Weight};
 
 blocking! {
     histogram<T: Value>(data: &[T], bins: Bins<'_>) -> Vec<u32>;
+    histogram_with_edges<T: Value>(data: &[T], bins: u32) -> (Vec<u32>, Vec<f64>);
     weighted_histogram<T: Value, W: Weight>(data: &[T], bins: Bins<'_>, weights: &[W]) -> Vec<W>;
 }

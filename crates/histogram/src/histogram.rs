@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use upsweep_kernels::internal::{Axis, Common, Format, Planner, Range, length, profile_of};
 use upsweep_kernels::{Context, Error, Slice, plan_methods};
 
+use crate::found_edges::FindEdges;
 use crate::job::HistogramJob;
 use crate::{Bins, Value, Weight};
 
@@ -44,6 +45,8 @@ impl<T: Value> Binner<T> {
             channels: 1,
             weights: None,
             accumulates: false,
+            is_closed: false,
+            output_edges: None,
             common: Common::default(),
         }
     }
@@ -54,8 +57,9 @@ impl<T: Value> Binner<T> {
 /// The counts have the shape `[rows, channels, bins]`. The result is the same on every run and device, even with
 /// float weights, and equal values take no longer than varied ones.
 ///
-/// Only float weights need scratch: 12 bytes for each element of `counts`. A plan with even bins, or with edges
-/// from the host, also keeps a table of 4 bytes for each bin. Each array must fit one binding.
+/// Float weights need scratch of 12 bytes for each element of `counts`. A plan with even bins, or with edges from
+/// the host, keeps a table of 4 bytes for each bin, or 8 for 64-bit values. With [`Bins::FromData`] that table is
+/// scratch, and so are up to 16 KiB more. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Histogram<'a> {
@@ -68,6 +72,8 @@ pub struct Histogram<'a> {
     channels: u64,
     weights: Option<(Slice<'a>, Format)>,
     accumulates: bool,
+    is_closed: bool,
+    output_edges: Option<Slice<'a>>,
     common: Common<'a>,
 }
 
@@ -105,9 +111,50 @@ impl<'a> Histogram<'a> {
         Self { weights: Some((weights, Format::of::<W>())), ..self }
     }
 
-    /// Adds to the numbers that `counts` already holds, instead of starting from zero.
+    /// Adds to the numbers that `counts` already holds, instead of starting from zero. This option does not go with
+    /// [`Bins::FromData`], whose bins change from run to run.
     pub fn accumulate(self) -> Self {
         Self { accumulates: true, ..self }
+    }
+
+    /// Has the last bin also hold the values that equal its upper edge, as NumPy's does. The bins of
+    /// [`Bins::FromData`] are always closed.
+    ///
+    /// ```
+    /// use upsweep_histogram::{Binner, Bins, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let (shares, counts) = (gpu.upload(&[0.0f64, 0.5, 1.0])?, gpu.zeros::<u32>(2)?);
+    /// let binner = Binner::<f64>::new(&gpu)?;
+    /// gpu.run(&binner.histogram(shares.slice(), Bins::Even(2, 0.0..1.0), counts.slice()).closed().plan()?);
+    /// assert_eq!(gpu.read_blocking(&counts)?, [1, 2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn closed(self) -> Self {
+        Self { is_closed: true, ..self }
+    }
+
+    /// Writes the edges that [`Bins::FromData`] has found, as `f64` whatever the values are. There is one more edge
+    /// than there are bins, and the first and the last are the range.
+    ///
+    /// For floats these are exactly the edges that the values were compared with. Integers are compared with the exact
+    /// fractions, which the written edges approach as nearly as arithmetic in `f64` does.
+    ///
+    /// ```
+    /// use upsweep_histogram::{Binner, Bins, Error, Gpu};
+    ///
+    /// let gpu = Gpu::open_blocking()?;
+    /// let prices = gpu.upload(&[40i64, -10, 15, 0])?;
+    /// let (counts, edges) = (gpu.zeros::<u32>(2)?, gpu.zeros::<f64>(3)?);
+    /// let binner = Binner::<i64>::new(&gpu)?;
+    /// let histogram = binner.histogram(prices.slice(), Bins::FromData(2), counts.slice());
+    /// gpu.run(&histogram.output_edges(edges.slice()).plan()?);
+    /// assert_eq!(gpu.read_blocking(&edges)?, [-10.0, 15.0, 40.0]);
+    /// assert_eq!(gpu.read_blocking(&counts)?, [2, 2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn output_edges(self, edges: Slice<'a>) -> Self {
+        Self { output_edges: Some(edges), ..self }
     }
 
     plan_methods! {
@@ -118,6 +165,7 @@ impl<'a> Histogram<'a> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep histogram");
+        self.check_options()?;
         let (format, channels, len) = (self.format, self.channels, self.input.len());
         let count = planner.count(self.common.count, "input", len)?;
         let input = planner.input("input", self.input, format.bytes(), count.limit.into())?;
@@ -141,10 +189,20 @@ impl<'a> Histogram<'a> {
             Some((weights, _)) => planner.input("weights", weights, 4, count.limit.into())?,
             None => Range::NONE,
         };
-        if rows == 0 {
+        let output_edges = match self.output_edges {
+            Some(edges) => planner.output("output_edges", edges, 8, bins + 1)?,
+            None => Range::NONE,
+        };
+        planner.check_fits(output_edges)?;
+        if rows == 0 && self.output_edges.is_none() {
             return Ok(planner);
         }
-        let (binning, bins) = self.bins.lay_out(&mut planner, bins as u32, format)?;
+        let (lookup, bins) =
+            self.bins.lay_out(&mut planner, bins as u32, format, self.is_closed)?;
+        if lookup.has_found_edges {
+            let (table, bins) = (bins.edges, bins.bins);
+            planner.run(FindEdges { format, count, input, bins, table, output_edges })?;
+        }
         if !self.accumulates {
             planner.fill(counts, [0; 2])?;
         }
@@ -154,11 +212,26 @@ impl<'a> Histogram<'a> {
             input,
             row_length,
             channels: channels as u32,
-            binning,
+            lookup,
             bins,
             weights: self.weights.map(|(_, format)| (weights, format)),
             counts,
         })?;
         Ok(planner)
+    }
+
+    fn check_options(&self) -> Result<(), Error> {
+        let (argument, reason) = match self.bins {
+            Bins::FromData(_) if self.accumulates => {
+                ("accumulate", "bins that come from the data change with it: give a range or edges")
+            }
+            Bins::FromData(_) => return Ok(()),
+            _ if self.output_edges.is_some() => (
+                "output_edges",
+                "only bins that come from the data have edges to report: leave it out",
+            ),
+            _ => return Ok(()),
+        };
+        Err(Error::InvalidArgument { argument, reason: reason.into() })
     }
 }

@@ -33,6 +33,34 @@ pub async fn weighted_histogram<T: Value, W: Weight>(
     run(data, bins, Some(weights)).await
 }
 
+/// Returns the counts and the edges of `bins` even bins that span `data`, as `numpy.histogram` does; see
+/// [`Bins::FromData`].
+///
+/// # Errors
+/// Fails if `bins` is 0. The [module's documentation](self) lists the errors of the device.
+pub async fn histogram_with_edges<T: Value>(
+    data: &[T],
+    bins: u32,
+) -> Result<(Vec<u32>, Vec<f64>), Error> {
+    let (number, (context, queue)) = (Bins::FromData(bins).number()?, shared_gpu().await?);
+    let binner = Binner::<T>::new(&context)?;
+    let prepare = |trip: &mut RoundTrip<'_>| {
+        let (counts, edges) =
+            (trip.output::<u32>("bins", number)?, trip.output::<f64>("bins", number + 1)?);
+        let input = trip.upload("data", cast_slice(data))?;
+        binner
+            .histogram(
+                Slice::new(&input, data.len()),
+                Bins::FromData(bins),
+                Slice::new(&counts, number),
+            )
+            .output_edges(Slice::new(&edges, number + 1))
+            .plan()
+    };
+    let results = RoundTrip::run(&context, &queue, prepare).await?;
+    Ok((results.vector(0), results.vector(1)))
+}
+
 async fn run<T: Value, W: Weight>(
     data: &[T],
     bins: Bins<'_>,

@@ -6,7 +6,7 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Arguments, Counted, Format, Job, Planner, Profile, Range};
 
 use crate::kernel::{
-    self, Amount, BinParams, Binning, Cells, CountParams, Kernel, RoundParams, SpanParams,
+    self, Amount, BinParams, Binning, Cells, CountParams, Kernel, Lookup, RoundParams, SpanParams,
     StripParams, THREADS,
 };
 use crate::tuning::HistogramTuning;
@@ -31,7 +31,7 @@ pub(crate) struct HistogramJob {
     pub(crate) input: Range,
     pub(crate) row_length: u64,
     pub(crate) channels: u32,
-    pub(crate) binning: Binning,
+    pub(crate) lookup: Lookup,
     pub(crate) bins: BinParams,
     pub(crate) weights: Option<(Range, Format)>,
     pub(crate) counts: Range,
@@ -86,17 +86,10 @@ impl HistogramJob {
         amount: Amount,
         params: CountParams,
     ) -> Result<(), Error> {
-        let (&Self { format, binning, channels, .. }, profile) = (self, planner.profile());
+        let (&Self { format, lookup, channels, .. }, profile) = (self, planner.profile());
         let (row_length, has_rows) = (params.row_length, params.row_length < self.count.limit);
-        let kernel = |cells| Kernel {
-            format,
-            binning,
-            amount,
-            channels,
-            has_rows,
-            cells,
-            joins_equal: true,
-        };
+        let kernel =
+            |cells| Kernel { format, lookup, amount, channels, has_rows, cells, joins_equal: true };
         let arguments = Arguments::from(&self.bins).with(&params);
         let (kernel, spans) =
             if let Some(spans) = self.privatized(kernel(Cells::Privatized), row_length, profile) {
@@ -161,7 +154,7 @@ impl HistogramJob {
         let (channels, bins, tile) = (self.channels, self.bins.bins, kernel.tile(profile));
         let room = tuning.bin_strip_words / kernel.amount.words();
         // Each range of bins has to find the bin of every value again, so a costly way to find it allows fewer.
-        let most_reads = match self.binning {
+        let most_reads = match self.lookup.binning {
             Binning::ByValue => tuning.bin_reads,
             Binning::Even => tuning.bin_reads / 2,
             Binning::Edges => 1,
@@ -169,7 +162,9 @@ impl HistogramJob {
         // A strip of one channel also fetches the rest of each pixel and its weights, which count as further reads.
         let ranges = bins.div_ceil(room);
         let weight_words = if self.weights.is_some() { channels } else { 0 };
-        let reads = ranges * (channels.div_ceil(32 / self.format.bits) + weight_words);
+        let pixel_words =
+            channels.div_ceil(kernel::values_per_item(self.format)) * self.format.words();
+        let reads = ranges.saturating_mul(pixel_words + weight_words);
         let is_too_short = self.is_sparse(row_length) || row_length < tile.threads;
         if is_too_short || (ranges > 1 && reads > most_reads) {
             return None;

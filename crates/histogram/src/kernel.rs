@@ -2,14 +2,15 @@
 //! their variants here. `count.wgsl` and `strips.wgsl` in `shaders/histogram` explain the algorithms.
 
 use upsweep_kernels::internal::shaders::histogram::{
-    self as wgsl, histogram_amount, histogram_bin, histogram_cells,
+    self as wgsl, histogram_amount, histogram_bin, histogram_cells, histogram_value,
 };
 use upsweep_kernels::internal::{Counted, Format, Profile, Range, Shape, Variant, covering};
 use upsweep_kernels::{F16, params};
 
+use crate::found_edges;
 use crate::tuning::HistogramTuning;
 
-/// The threads in a workgroup that caches its cells, or that rounds sums.
+/// The threads in a workgroup that caches its cells, that rounds sums, or that finds edges.
 pub(crate) const THREADS: u32 = 256;
 /// The base-2 logarithm of the number of cells that such a workgroup caches.
 const CACHE_BITS: u32 = 9;
@@ -104,6 +105,22 @@ pub(crate) enum Binning {
     Edges,
 }
 
+/// How the kernel finds a value's bin, and what it does with the table of edges.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lookup {
+    pub(crate) binning: Binning,
+    /// Whether a value that equals the table's last edge is counted.
+    pub(crate) is_closed: bool,
+    /// Whether the table is written on the GPU, together with what the guess of a bin needs.
+    pub(crate) has_found_edges: bool,
+}
+
+impl Lookup {
+    /// The lookup of bins that come from the data.
+    pub(crate) const FOUND: Self =
+        Self { binning: Binning::Even, is_closed: true, has_found_edges: true };
+}
+
 /// What an element adds to its cell; see `weights.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Amount {
@@ -139,7 +156,7 @@ pub(crate) enum Cells {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Kernel {
     pub(crate) format: Format,
-    pub(crate) binning: Binning,
+    pub(crate) lookup: Lookup,
     pub(crate) amount: Amount,
     pub(crate) channels: u32,
     /// Whether the live input can span more than one row.
@@ -150,19 +167,20 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    /// Returns the number of values in one of a thread's items. An item is a word, except in a strip, where it is
-    /// a single value.
+    /// Returns the number of values in one of a thread's items. In a strip, an item is a single value.
     pub(crate) fn per_item(self) -> u32 {
-        if self.cells == Cells::Strip { 1 } else { 32 / self.format.bits }
+        if self.cells == Cells::Strip { 1 } else { values_per_item(self.format) }
     }
 
     /// Returns the kernel's tile. The tuned number of items suits the lightest kernel, which spends only a few
     /// instructions on an element. The others get that many elements instead of that many words, so that packed
-    /// values do not multiply the length of the unrolled code.
+    /// values do not multiply the length of the unrolled code. 64-bit values get half as many, in the same registers.
     pub(crate) fn tile(self, profile: &Profile) -> Shape {
         let Shape { threads, items } = profile.tuning::<HistogramTuning>().bin_tile;
         let is_cached = self.cells == Cells::Cached;
-        let is_light = self.binning == Binning::ByValue && self.amount == Amount::One && !is_cached;
+        let is_light =
+            self.lookup.binning == Binning::ByValue && self.amount == Amount::One && !is_cached;
+        let items = items.div_ceil(self.format.words());
         Shape {
             threads: if is_cached { THREADS } else { threads },
             items: if is_light { items } else { items.div_ceil(self.per_item()) },
@@ -170,9 +188,9 @@ impl Kernel {
     }
 
     pub(crate) fn variant(self, profile: &Profile) -> Variant {
-        let (Self { format, binning, .. }, tile) = (self, self.tile(profile));
-        let variant = self
-            .entry_point(profile)
+        let (Lookup { binning, is_closed, has_found_edges }, tile) =
+            (self.lookup, self.tile(profile));
+        let variant = reading(self.entry_point(profile), self.format)
             .shape(tile)
             // Both kernels are safe without runtime checks, whatever the operands hold. They use no subgroups.
             // Every loop is bounded by the clamped count, by a parameter or by a constant. The divisors are
@@ -183,9 +201,6 @@ impl Kernel {
             // only if it lies in the workgroup's share of the count and its bin is one of the workgroup's, which
             // keeps its cell among the workgroup's own and inside the totals.
             .unchecked(profile)
-            .constant("UPS_BITS", format.bits)
-            .constant("UPS_IS_SIGNED", format.has_sign().into())
-            .constant("UPS_HALF_FRACTION", if format.bits == 16 { format.fraction } else { 0 })
             .constant("UPS_THREAD_VALUES", tile.items * self.per_item())
             .specialize("UPS_JOINS_EQUAL", self.joins_equal)
             .choose(match self.amount {
@@ -198,7 +213,8 @@ impl Kernel {
             Binning::ByValue => variant.choose(histogram_bin::BY_VALUE),
             Binning::Even | Binning::Edges => variant
                 .choose(histogram_bin::BY_EDGES)
-                .specialize("UPS_BINS_FLOATS", format.is_float())
+                .specialize("UPS_IS_CLOSED", is_closed)
+                .specialize("UPS_HAS_FOUND_EDGES", has_found_edges)
                 .specialize("UPS_HAS_EVEN_EDGES", binning == Binning::Even),
         }
     }
@@ -211,8 +227,8 @@ impl Kernel {
         };
         let of_spans = |words| {
             // A second copy of the code pays where instructions, and not memory, limit the speed.
-            let has_full_tiles =
-                self.per_item() > 1 || (self.binning, self.amount) == (Binning::Even, Amount::One);
+            let has_full_tiles = self.per_item() > 1
+                || (self.lookup.binning, self.amount) == (Binning::Even, Amount::One);
             start(wgsl::COUNT, "ups_count_values", words)
                 .params::<SpanParams>()
                 .specialize("UPS_CHANNELS", self.channels)
@@ -232,6 +248,21 @@ impl Kernel {
     }
 }
 
+/// Returns the number of values in an item of `input.wgsl`, which is a word or a 64-bit value.
+pub(crate) fn values_per_item(format: Format) -> u32 {
+    32u32.div_ceil(format.bits)
+}
+
+/// Sets up `input.wgsl` in `variant`, for values of `format`.
+pub(crate) fn reading(variant: Variant, format: Format) -> Variant {
+    variant
+        .choose(if format.bits == 64 { histogram_value::WIDE } else { histogram_value::NARROW })
+        .constant("UPS_BITS", format.bits)
+        .constant("UPS_IS_SIGNED", format.has_sign().into())
+        .constant("UPS_HALF_FRACTION", if format.bits == 16 { format.fraction } else { 0 })
+        .specialize("UPS_BINS_FLOATS", format.is_float())
+}
+
 /// Returns the kernel that rounds the fixed-point sums of float weights.
 pub(crate) fn round_sums() -> Variant {
     let variant = Variant::new(wgsl::ROUND_SUMS, "ups_round_sums").params::<RoundParams>();
@@ -246,18 +277,22 @@ pub(crate) fn round_sums() -> Variant {
 /// Returns the variants that shader validation compiles. Between them they have every pair of choices, each size of
 /// value, and each switch on and off.
 pub fn variants(profile: &Profile) -> Vec<Variant> {
+    let open = |binning| Lookup { binning, is_closed: false, has_found_edges: false };
     let values = [
-        (Format::of::<u8>(), Binning::ByValue),
-        (Format::of::<F16>(), Binning::Even),
-        (Format::of::<i32>(), Binning::Edges),
+        (Format::of::<u8>(), open(Binning::ByValue)),
+        (Format::of::<F16>(), open(Binning::Even)),
+        (Format::of::<i32>(), open(Binning::Edges)),
+        (Format::of::<u64>(), open(Binning::ByValue)),
+        (Format::of::<f64>(), Lookup::FOUND),
     ];
-    let mut all = vec![round_sums()];
+    let mut all = vec![round_sums(), found_edges::writing_variant()];
+    all.extend(values.map(|(format, _)| found_edges::finding_variant(format)));
     for amount in [Amount::One, Amount::Integer, Amount::Peak, Amount::FixedPoint] {
         let layouts = [Cells::Privatized, Cells::Strip, Cells::Cached].into_iter();
-        for (cells, (format, binning)) in layouts.flat_map(|it| values.map(|value| (it, value))) {
+        for (cells, (format, lookup)) in layouts.flat_map(|it| values.map(|value| (it, value))) {
             let (channels, has_rows, joins_equal) =
                 if cells == Cells::Privatized { (1, false, false) } else { (3, true, true) };
-            let kernel = Kernel { format, binning, amount, channels, has_rows, cells, joins_equal };
+            let kernel = Kernel { format, lookup, amount, channels, has_rows, cells, joins_equal };
             all.push(kernel.variant(profile));
         }
     }

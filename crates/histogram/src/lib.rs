@@ -23,11 +23,13 @@
 //! ```
 
 // The modules, from the API down to the kernels: the builder in `histogram` checks the operands, `bins` makes the
-// table of edges, and `job` dispatches the variants in `kernel`. `count.wgsl` and `strips.wgsl` in
-// `shaders/histogram` explain the algorithms.
+// table of edges with `guess`, or has `found_edges` make it on the GPU, and `job` dispatches the variants in `kernel`.
+// `count.wgsl` and `strips.wgsl` in `shaders/histogram` explain the algorithms.
 mod bins;
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
+mod found_edges;
+mod guess;
 mod histogram;
 pub mod host;
 mod job;

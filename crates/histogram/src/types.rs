@@ -3,8 +3,8 @@
 use bytemuck::Pod;
 use upsweep_kernels::{Bf16, F16};
 
-/// The types that can be counted: integers of 8, 16 and 32 bits, `f32`, [`F16`] and [`Bf16`]. Types narrower than
-/// 32 bits are packed in a buffer without padding.
+/// The types that can be counted: integers of 8 to 64 bits, `f32`, `f64`, [`F16`] and [`Bf16`]. Types narrower than
+/// 32 bits are packed in a buffer without padding. No type needs a device feature.
 pub trait Value: Pod + sealed::Sealed {}
 
 /// The types of weights, and so of their sums: `u32`, `i32` and `f32`.
@@ -21,7 +21,7 @@ macro_rules! values {
     )*};
 }
 
-values!(u8, i8, u16, i16, u32, i32, F16, Bf16, f32);
+values!(u8, i8, u16, i16, u32, i32, u64, i64, F16, Bf16, f32, f64);
 
 impl Weight for u32 {}
 impl Weight for i32 {}

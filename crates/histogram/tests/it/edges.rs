@@ -11,9 +11,16 @@ fn check<T: Value + Number>(path: usize, bins: Bins<'_>) {
     let mut input = numbers::<T>(&mut Rng::with_seed(1), 3000, 3000);
     for edge in Case::<T>::new(&[], bins.clone()).edges {
         let floats = [(edge as f32).next_down(), (edge as f32).next_up()].map(f64::from);
-        input.extend([edge - 1.0, edge, edge + 1.0].into_iter().chain(floats).map(T::from_f64));
+        input.extend(
+            [edge - 1.0, edge.next_down(), edge, edge.next_up(), edge + 1.0]
+                .into_iter()
+                .chain(floats)
+                .map(T::from_f64),
+        );
     }
-    Case::new(&input, bins).check(both_paths()[path]);
+    for is_closed in [false, true] {
+        Case { is_closed, ..Case::new(&input, bins.clone()) }.check(both_paths()[path]);
+    }
 }
 
 fn check_type<T: Value + Number>(path: usize) {
@@ -35,6 +42,8 @@ fn check_type<T: Value + Number>(path: usize) {
         path,
         Bins::Edges(&[f64::NEG_INFINITY, -1.5, -0.0, 0.0, 1.0, 1.0, 200.0, 3e9, f64::INFINITY]),
     );
+    check::<T>(path, Bins::Edges(&[-1e30, -1e20]));
+    check::<T>(path, Bins::Edges(&[-5.0, 0.0, 0.0]));
 }
 
 #[test]
@@ -43,6 +52,8 @@ fn integers_meet_the_edges_exactly() {
     check_type::<i16>(0);
     check_type::<u32>(1);
     check_type::<i32>(1);
+    check_type::<u64>(0);
+    check_type::<i64>(1);
 }
 
 #[test]
@@ -51,6 +62,15 @@ fn floats_meet_the_nearest_f32() {
     check_type::<Bf16>(0);
     check_type::<f32>(1);
     check_type::<F16>(1);
+}
+
+#[test]
+fn doubles_meet_the_edges_exactly() {
+    check_type::<f64>(0);
+    let one_step = 1.0..1.0f64.next_up();
+    for range in [0.0..1e-320, -1e-310..1e-300, -1e305..1e305, one_step, 1e15..1e15 + 7.0] {
+        check::<f64>(0, Bins::Even(50, range));
+    }
 }
 
 /// A thread checks all its values against the table if any of them is near an edge. So here each workgroup's tile is
@@ -85,6 +105,13 @@ fn a_guess_is_trusted_only_far_enough_from_an_edge() {
     let ranges =
         [(16, 0.0..256.0), (7, -100.0..1e3), (999, -2e9..2e9), (300, 0.0..100.0), (5, 1e9..4e9)];
     check_guesses::<i32>(|edge, steps| edge.ceil() + f64::from(steps), &ranges);
+    check_guesses::<i64>(|edge, steps| edge.ceil() + f64::from(steps), &ranges);
+    let ranges = [(10, 0.0..1.0), (1000, -0.3..0.7), (77, 1e9..1e9 + 1e-3), (9, -1e-308..1e-310)];
+    // The steps grow until they pass the error of a guess in `f32`.
+    let in_last_places = |edge: f64, steps: i32| {
+        f64::from_bits(edge.to_bits().wrapping_add_signed(i64::from(steps).pow(5)))
+    };
+    check_guesses::<f64>(in_last_places, &ranges);
 }
 
 #[test]

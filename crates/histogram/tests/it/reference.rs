@@ -1,7 +1,9 @@
 //! A test case that describes a histogram as data, runs it on the GPU, and computes the expected counts on the CPU.
 
+use std::cmp::Ordering;
+
 use upsweep_histogram::{Binner, Bins, Count, Histogram, Value, Weight};
-use upsweep_testkit::{Gpu, Maybe, Number, assert_same, run_on_garbage};
+use upsweep_testkit::{Gpu, Maybe, Number, assert_same, bits_of, run_on_garbage};
 
 pub(crate) struct Case<'a, T> {
     pub(crate) input: &'a [T],
@@ -14,6 +16,21 @@ pub(crate) struct Case<'a, T> {
     pub(crate) live: usize,
     pub(crate) count_on_gpu: bool,
     pub(crate) accumulates: bool,
+    pub(crate) is_closed: bool,
+}
+
+/// Returns the exact value of an integer.
+pub(crate) fn integer<T: Number>(value: T) -> i128 {
+    let wrap = if value.to_f64() < 0.0 { 1 << (8 * size_of::<T>()) } else { 0 };
+    i128::from(bits_of(&[value])[0]) - wrap
+}
+
+/// Compares a value with an edge exactly, even if an `f64` cannot hold the value.
+fn compare<T: Number>(value: T, edge: f64) -> Option<Ordering> {
+    match value.to_f64().partial_cmp(&edge)? {
+        Ordering::Equal if !T::IS_FLOAT => Some(integer(value).cmp(&(edge as i128))),
+        ordering => Some(ordering),
+    }
 }
 
 /// The number that every element of `counts` holds before a run.
@@ -39,6 +56,7 @@ impl<'a, T: Value + Number> Case<'a, T> {
             live: input.len(),
             count_on_gpu: false,
             accumulates: false,
+            is_closed: false,
         }
     }
 
@@ -58,17 +76,23 @@ impl<'a, T: Value + Number> Case<'a, T> {
             .channels(self.channels)
             .maybe(weights.as_ref(), |it, weights| it.weights::<W>(weights.slice()))
             .when(self.accumulates, Histogram::accumulate)
+            .when(self.is_closed, Histogram::closed)
             .count(if self.count_on_gpu { count.count() } else { Count::fixed(self.live) });
         run_on_garbage!(gpu, histogram).unwrap();
         counts.read()
     }
 
     pub(crate) fn expected(&self, weight: impl Fn(usize) -> f64) -> Vec<f64> {
-        let rounded = |&edge: &f64| if T::IS_FLOAT { f64::from(edge as f32) } else { edge };
+        let rounded = |&edge: &f64| {
+            if T::IS_FLOAT && size_of::<T>() < 8 { f64::from(edge as f32) } else { edge }
+        };
         let edges: Vec<f64> = self.edges.iter().map(rounded).collect();
         let mut counts = vec![if self.accumulates { BEFORE } else { 0.0 }; self.cells()];
         for (index, value) in self.input[..self.live].iter().enumerate() {
-            let reached = edges.partition_point(|&edge| edge <= value.to_f64());
+            let is_on_top =
+                self.is_closed && compare(*value, edges[edges.len() - 1]) == Some(Ordering::Equal);
+            let is_reached = |&edge: &f64| compare(*value, edge).is_some_and(Ordering::is_ge);
+            let reached = edges.partition_point(is_reached) - usize::from(is_on_top);
             if (1..edges.len()).contains(&reached) {
                 let line =
                     index / (self.input.len() / self.rows) * self.channels + index % self.channels;
