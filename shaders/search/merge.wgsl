@@ -241,7 +241,7 @@ fn ups_merge_staged(sources: UpsSources) -> array<u32, UPS_ITEMS> {
     return slots;
 }
 
-// The stores of one thread. A store is one key, or a word with two 16-bit keys.
+// The stores of one thread. A store is one key, or a word of packed keys.
 const UPS_OWN_STORES = (UPS_ITEMS + UPS_PER_WORD - 1u) / UPS_PER_WORD;
 
 // Step 4: copies the merged keys from the stage to the output.
@@ -258,6 +258,15 @@ fn ups_write_merged(span: UpsSpan) {
                     other_half = ups_output[at] & 0xffff0000u;
                 }
                 words.x |= other_half;
+            } else if UPS_PER_WORD == 4u {
+                for (var part = 0u; part < 4u; part++) { // unroll
+                    words.x |= ups_key_in_slot(slot + part).x << (8u * part);
+                }
+                // Likewise the bytes of the last word that follow the last key.
+                if span.len - slot < 4u {
+                    let own = ups_low_bits(8u * (span.len - slot));
+                    words.x = (words.x & own) | (ups_output[at] & ~own);
+                }
             }
             for (var word = 0u; word < UPS_WORDS; word++) { // unroll
                 ups_output[at + word] = words[word];

@@ -48,17 +48,71 @@ pub(crate) fn variant(value_words: u32) -> Variant {
         .constant("UPS_VALUE_WORDS", value_words)
 }
 
-impl Job for GatherJob {
-    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let words = u64::from(self.count.limit) * u64::from(self.value_words);
-        let tiles = workgroups(words, SHAPE.tile())?;
-        let workgroups = if self.count.is_on_gpu() { tiles.min(COUNTED_WORKGROUPS) } else { tiles };
-        let arguments = Arguments::from(&self).with(&GridParams { workgroups });
-        planner.dispatch(variant(self.value_words), workgroups, arguments)
+impl GridParams {
+    /// Returns the grid that writes `count` elements of `size` bytes, in tiles of words that have this `shape`.
+    fn new(count: Counted, size: u32, shape: Shape) -> Result<Self, Error> {
+        let tiles = workgroups(u64::from(count.limit) * u64::from(size), 4 * shape.tile())?;
+        Ok(Self {
+            workgroups: if count.is_on_gpu() { tiles.min(COUNTED_WORKGROUPS) } else { tiles },
+        })
     }
 }
 
-/// Plans gathers of values of type `V`, which is any `Pod` type whose size is a multiple of 4 bytes.
+impl Job for GatherJob {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let grid = GridParams::new(self.count, 4 * self.value_words, SHAPE)?;
+        planner.dispatch(
+            variant(self.value_words),
+            grid.workgroups,
+            Arguments::from(&self).with(&grid),
+        )
+    }
+}
+
+params! {
+    /// A gather of values that are not a whole number of words. The fields that [`GatherJob`] also has mean the same.
+    pub(crate) struct PackedGather {
+        count: Counted,
+        values: Range,
+        values_len: u32,
+        /// The size of one value.
+        value_bytes: u32,
+        indices: Range,
+        /// Without `indices`, element `i` takes the index `first_index + i * index_step`. With them, these two fields
+        /// must be 0 and 1.
+        first_index: u32,
+        index_step: u32,
+        output: Range,
+        skips_missing: u32,
+    }
+}
+
+/// Returns the bits in a cell of `gather_packed.wgsl`, and a tile in which each thread has eight cells.
+fn packed_shape(value_bytes: u32) -> (u32, Shape) {
+    let bits = if value_bytes.is_multiple_of(2) { 16 } else { 8 };
+    (bits, Shape { items: bits / 4, ..SHAPE })
+}
+
+pub(crate) fn packed_variant(value_bytes: u32) -> Variant {
+    let (bits, shape) = packed_shape(value_bytes);
+    Variant::new(radix_sort::GATHER_PACKED, "ups_gather_packed")
+        .params::<PackedGather>()
+        .params::<GridParams>()
+        .shape(shape)
+        .constant("UPS_BITS", bits)
+        .constant("UPS_VALUE_CELLS", value_bytes / (bits / 8))
+}
+
+impl Job for PackedGather {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let grid = GridParams::new(self.count, self.value_bytes, packed_shape(self.value_bytes).1)?;
+        let arguments = Arguments::from(&self).with(&grid);
+        planner.dispatch(packed_variant(self.value_bytes), grid.workgroups, arguments)
+    }
+}
+
+/// Plans gathers of values of type `V`, which is any `Pod` type. Values such as `u8`, `F16` or `[u8; 3]` are packed
+/// without padding.
 ///
 /// ```
 /// use upsweep_radix_sort::{Error, Gatherer, Gpu};
@@ -74,22 +128,26 @@ impl Job for GatherJob {
 #[derive(Clone, Debug)]
 pub struct Gatherer<V> {
     context: Context,
-    value_words: u32,
+    value_bytes: u32,
     value: PhantomData<fn(V)>,
 }
 
 /// Makes a gatherer whose type of value is known only at run time, as it is in JavaScript.
 pub fn gatherer<V>(context: Context, values: ElementType) -> Result<Gatherer<V>, Error> {
     profile_of(&context).check()?;
-    Ok(Gatherer { context, value_words: values.words("V")?, value: PhantomData })
+    let Ok(value_bytes @ 1..) = u32::try_from(values.size) else {
+        let reason = format!("an element has {} bytes: use a type of 1 byte to 4 GiB", values.size);
+        return Err(Error::InvalidArgument { argument: "V", reason });
+    };
+    Ok(Gatherer { context, value_bytes, value: PhantomData })
 }
 
 impl<V: Pod> Gatherer<V> {
     /// Makes a gatherer for a `&wgpu::Device`, a [`Context`] or a [`Gpu`](crate::Gpu).
     ///
     /// # Errors
-    /// Fails with [`Error::InvalidArgument`] if the size of `V` is not a multiple of 4 bytes, or with [`Error::Limit`] if
-    /// the device is below wgpu's default compute limits.
+    /// Fails with [`Error::InvalidArgument`] if `V` has no bytes, or with [`Error::Limit`] if the device is below
+    /// wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         gatherer(context.into(), ElementType::of::<V>())
     }
@@ -101,7 +159,7 @@ impl<V: Pod> Gatherer<V> {
         indices: Slice<'a>,
         output: Slice<'a>,
     ) -> Gather<'a> {
-        Gather::new(&self.context, self.value_words, [values, indices, output])
+        Gather::new(&self.context, self.value_bytes, [values, indices, output])
     }
 }
 
@@ -113,7 +171,7 @@ impl<V: Pod> Gatherer<V> {
 #[must_use]
 pub struct Gather<'a> {
     context: &'a Context,
-    value_words: u32,
+    value_bytes: u32,
     values: Slice<'a>,
     indices: Slice<'a>,
     output: Slice<'a>,
@@ -123,10 +181,10 @@ pub struct Gather<'a> {
 impl<'a> Gather<'a> {
     pub(crate) fn new(
         context: &'a Context,
-        value_words: u32,
+        value_bytes: u32,
         [values, indices, output]: [Slice<'a>; 3],
     ) -> Self {
-        Self { context, value_words, values, indices, output, common: Common::default() }
+        Self { context, value_bytes, values, indices, output, common: Common::default() }
     }
 
     plan_methods!(
@@ -138,21 +196,36 @@ impl<'a> Gather<'a> {
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep gather");
         let count = planner.count(self.common.count, "indices", self.indices.len())?;
-        let (size, len) = (4 * u64::from(self.value_words), count.limit.into());
+        let (size, len) = (u64::from(self.value_bytes), count.limit.into());
         let values = planner.input("values", self.values, size, self.values.len())?;
         let indices = planner.input("indices", self.indices, 4, len)?;
         let output = planner.output("output", self.output, size, len)?;
-        let (values_len, value_words) = (self.values.len() as u32, self.value_words);
-        let skips_missing = 0;
-        planner.run(GatherJob {
-            count,
-            values,
-            values_len,
-            value_words,
-            indices,
-            output,
-            skips_missing,
-        })?;
+        let (values_len, value_bytes, skips_missing) =
+            (self.values.len() as u32, self.value_bytes, 0);
+        if value_bytes.is_multiple_of(4) {
+            let value_words = value_bytes / 4;
+            planner.run(GatherJob {
+                count,
+                values,
+                values_len,
+                value_words,
+                indices,
+                output,
+                skips_missing,
+            })?;
+        } else {
+            planner.run(PackedGather {
+                count,
+                values,
+                values_len,
+                value_bytes,
+                indices,
+                first_index: 0,
+                index_step: 1,
+                output,
+                skips_missing,
+            })?;
+        }
         Ok(planner)
     }
 }

@@ -9,9 +9,9 @@ use upsweep_kernels::{Bf16, Error, F16, internal, params};
 
 /// A type that can be a key. None of these types needs a device feature.
 ///
-/// The keys are `u32`, `i32`, `f32`, `u64`, `i64` and `f64`, and the 16-bit types `u16`, `i16`, [`F16`] and [`Bf16`],
-/// which are packed two to a word. Floats compare as numbers unless you ask for the total order: -0 equals +0, and
-/// every NaN is the largest key.
+/// The keys are `u32`, `i32`, `f32`, `u64`, `i64` and `f64`, and the types `u8`, `i8`, `u16`, `i16`, [`F16`] and
+/// [`Bf16`], which are packed without padding. Floats compare as numbers unless you ask for the total order: -0 equals
+/// +0, and every NaN is the largest key.
 pub trait Key: Pod + sealed::Sealed {}
 
 mod sealed {
@@ -25,7 +25,7 @@ macro_rules! keys {
     )*};
 }
 
-keys!(u16, i16, F16, Bf16, u32, i32, f32, u64, i64, f64);
+keys!(u8, i8, u16, i16, F16, Bf16, u32, i32, f32, u64, i64, f64);
 
 params! {
     /// Where the sort's kernels find their keys, and how those compare.

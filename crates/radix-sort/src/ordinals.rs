@@ -3,7 +3,8 @@
 //! argsort of the ordinals follows, and then each array is moved once. The same move also turns an argsort's positions
 //! into indices within a line, or into 64-bit ones.
 //!
-//! Keys without values skip the argsort: a copy of them is sorted, and put back.
+//! Keys without values skip the argsort: a copy of them is sorted, and put back. So do bytes with narrow values, which
+//! move along in the sort's one pass.
 //!
 //! Wide values also wait for an argsort and are then moved once, which is faster than moving them in every pass.
 
@@ -15,7 +16,7 @@ use upsweep_kernels::internal::{
 use upsweep_kernels::{Error, params};
 
 use crate::elements::{InOut, scaled};
-use crate::gather::GatherJob;
+use crate::gather::{GatherJob, PackedGather};
 use crate::job::{Segments, SortJob, check_length};
 use crate::key::Order;
 use crate::tuning::SortTuning;
@@ -133,9 +134,11 @@ impl Job for LineSort {
         }
         order.params()?;
         check_length(self.lines.elements())?;
-        let is_packed = order.format.bits == 16;
-        if value_words + record_words == 0 && !has_gaps && (is_packed || order.needs_no_ordinals())
-        {
+        let is_packed = order.format.bits < 32;
+        let are_alone = value_words + record_words == 0 && (is_packed || order.needs_no_ordinals());
+        let take_values_along =
+            order.format.bits == 8 && self.lines.inner == 1 && !gathers && has_word_indices;
+        if !has_gaps && (are_alone || take_values_along) {
             return self.sort_copy_of_keys(planner);
         }
         let is_argsort = value_words > 0 && values.source == Range::NONE;
@@ -146,7 +149,7 @@ impl Job for LineSort {
         planner.run(SortOrdinals { of: &self, sorted, has_gaps })?;
 
         let (cell, width) = match order.format.bits {
-            16 => (Format::unsigned(16), 1),
+            bits @ ..32 => (Format::unsigned(bits), 1),
             bits => (Format::WORD, bits / 32 + record_words),
         };
         if keys.target != Range::NONE {
@@ -194,15 +197,45 @@ impl LineSort {
         })
     }
 
-    /// Sorts keys that have no values, and that all lie in a line.
+    /// Sorts a copy of keys that all lie in a line. Any values move along, so they must lie as the copy's rows do.
     fn sort_copy_of_keys(&self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let job = self.write_rows(planner, Range::NONE, true)?;
-        let (groups, tensor) = self.visit(job.keys.target, 1)?;
+        let SortJob { order: Order { format, .. }, count, keys, values, value_words, .. } =
+            self.job;
+        let mut job =
+            SortJob { values, value_words, ..self.write_rows(planner, Range::NONE, true)? };
+        if keys.target == Range::NONE {
+            job.keys.target = Range::NONE;
+        } else if format.bits == 8 && !values.is_in_place() {
+            // In place, the one pass would be followed by a copy.
+            job.keys.target = planner.scratch(self.positions().into());
+        }
+        let sorted = job.keys.target;
         planner.run(job)?;
-        let arguments = Arguments::from(&self.lines)
-            .with(&tensor)
-            .with(&PutBack { target: self.job.keys.target });
-        planner.dispatch(putting_back_variant(self.job.order.format.bits), groups, arguments)
+        if values.source == Range::NONE {
+            self.write_indices(planner, values.target)?;
+        }
+        if keys.target == Range::NONE {
+            return Ok(());
+        }
+        if format.bits < 32 && self.lines.inner == 1 {
+            // Each word of the copy holds its key just above the ordinal.
+            let index_step = 32 / format.bits;
+            return planner.run(PackedGather {
+                count,
+                values: sorted,
+                values_len: count.limit.saturating_mul(index_step),
+                value_bytes: format.bits / 8,
+                indices: Range::NONE,
+                first_index: 1,
+                index_step,
+                output: keys.target,
+                skips_missing: 0,
+            });
+        }
+        let (groups, tensor) = self.visit(sorted, 1)?;
+        let arguments =
+            Arguments::from(&self.lines).with(&tensor).with(&PutBack { target: keys.target });
+        planner.dispatch(putting_back_variant(format.bits), groups, arguments)
     }
 
     /// Gives the values the order in `sorted`, or writes an argsort's indices from it.
@@ -268,8 +301,8 @@ impl Job for SortOrdinals<'_> {
     fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
         let Self { of, sorted, has_gaps } = self;
         let mut job = of.write_rows(planner, if has_gaps { sorted } else { Range::NONE }, false)?;
-        // Sorting the ordinals in place saves the argsort a second copy of them. With two digits it needs none anyway.
-        if of.job.order.format.bits == 16 {
+        // Sorting the ordinals in place saves the argsort a second copy of them. Up to two digits need none anyway.
+        if of.job.order.format.bits <= 16 {
             job.keys.target = Range::NONE;
         }
         let values = InOut { source: Range::NONE, target: sorted };
@@ -302,6 +335,19 @@ impl Job for Arrange<'_> {
                     indices,
                     output,
                     skips_missing,
+                });
+            }
+            if is_flat {
+                return planner.run(PackedGather {
+                    count,
+                    values,
+                    values_len: count.limit,
+                    value_bytes: cell.bits / 8,
+                    indices,
+                    first_index: 0,
+                    index_step: 1,
+                    output,
+                    skips_missing: 1,
                 });
             }
             let moved = Arrangement {

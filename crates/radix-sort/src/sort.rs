@@ -36,11 +36,12 @@ pub(crate) enum Payload<'a> {
 /// Values of 12 bytes and more are gathered after an argsort, unless the whole input fits one workgroup. That takes
 /// 4 bytes for each element, and the larger of the argsort's scratch and a copy of values that are sorted in place.
 ///
-/// Four kinds of sort work on a copy of the keys: those of 16-bit keys, those by some [`bits`](Self::bits) of the
-/// [`numeric`](Self::numeric) order, those of records with such wide values, and those along an [`axis`](Self::axis)
-/// other than the last whose lines do not fit one workgroup. That adds one pass before the sort, and one for each array
-/// after it. Their scratch is at most about 16 bytes for each element, or 24 with 64-bit keys. It is instead 4 bytes
-/// for each element and a copy of the largest array that is sorted in place, if that is more.
+/// Four kinds of sort work on a copy of the keys: those of 8- and 16-bit keys, those by some [`bits`](Self::bits) of
+/// the [`numeric`](Self::numeric) order, those of records with such wide values, and those along an
+/// [`axis`](Self::axis) other than the last whose lines do not fit one workgroup. That adds one pass before the sort,
+/// and one for each array after it. Their scratch is at most about 16 bytes for each element, or 24 with 64-bit keys. It
+/// is instead 4 bytes for each element and a copy of the largest array that is sorted in place, if that is more. The
+/// copy has a word for each key, and must fit one storage binding too.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sort<'a> {

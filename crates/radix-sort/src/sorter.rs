@@ -87,14 +87,15 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     }
 
     /// Moves values of type `V` into the order that an [`argsort`](Self::argsort) has found, by setting `output[i]` to
-    /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same for a program that has no sorter.
+    /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same without a sorter, and also for values that
+    /// are not whole words.
     pub fn gather<'a>(
         &'a self,
         values: Slice<'a>,
         indices: Slice<'a>,
         output: Slice<'a>,
     ) -> Gather<'a> {
-        Gather::new(&self.context, self.value_words, [values, indices, output])
+        Gather::new(&self.context, 4 * self.value_words, [values, indices, output])
     }
 
     /// Finds where each key's run lies in `keys`, which must be unsigned and in ascending order. It sets `ranges[k]`,

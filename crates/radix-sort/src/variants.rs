@@ -49,8 +49,13 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
             variants.extend(sampled_variants(keys, pairs, profile));
         }
     }
-    let orders = [Order::of::<F16>().total_order(), Order::of::<u32>(), Order::of::<f64>()];
-    for (order, keeps_keys) in orders.iter().zip([true, false, true]) {
+    let orders = [
+        Order::of::<i8>(),
+        Order::of::<F16>().total_order(),
+        Order::of::<u32>(),
+        Order::of::<f64>(),
+    ];
+    for (order, keeps_keys) in orders.iter().zip([true, true, false, true]) {
         variants.push(ordinals::writing_variant(order, keeps_keys));
         variants.push(ordinals::putting_back_variant(order.format.bits));
     }
@@ -62,6 +67,8 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     variants.extend([
         few_live::variant(),
         gather::variant(3),
+        gather::packed_variant(1),
+        gather::packed_variant(6),
         key_ranges::variant(1, u64::MAX),
         key_ranges::variant(2, 1),
     ]);

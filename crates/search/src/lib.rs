@@ -47,8 +47,13 @@ pub mod internal {
 /// on and off.
 #[doc(hidden)]
 pub fn variants(profile: &Profile) -> Vec<Variant> {
-    let orders = [Order::of::<F16>(), Order::of::<u32>(), Order::of::<f64>().total_order()];
-    // The order that has no values to merge also stands for the search for upper bounds.
+    let orders = [
+        Order::of::<i8>(),
+        Order::of::<F16>(),
+        Order::of::<u32>(),
+        Order::of::<f64>().total_order(),
+    ];
+    // An order that has no values to merge also stands for the search for upper bounds.
     let of_order = |(order, value_words): (&Order, u32)| {
         [
             search::kernels(order, value_words == 0, profile),
@@ -56,7 +61,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         ]
         .concat()
     };
-    orders.iter().zip([3, 0, 1]).flat_map(of_order).collect()
+    orders.iter().zip([0, 3, 0, 1]).flat_map(of_order).collect()
 }
 
 #[cfg(doctest)]

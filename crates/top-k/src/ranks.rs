@@ -31,7 +31,7 @@ pub(crate) enum Wanted<'a> {
 /// Scratch is at most a quarter of the input or 8 bytes for each result, whichever is more, plus up to 2 KiB for
 /// alignment. The exception is more than four quantiles of lines with over 1,024 keys, which may be read from a sorted
 /// copy of the input. Those take the size of the input and the scratch of its sort, beside the 8 bytes for each
-/// result. Each array must fit one binding.
+/// result. Each array must fit one binding. For these sizes, a key of one byte counts as two.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Ranks<'a> {

@@ -16,7 +16,7 @@ use crate::pick::Goal;
 ///
 /// While `k` is under a hundredth of a line, scratch is at most a quarter of the input. For a larger `k` it is up
 /// to a fifth of the input, plus about 20 bytes for each result, or 28 with 64-bit keys. Each array must fit one
-/// binding.
+/// binding. For these sizes, a key of one byte counts as two.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Selection<'a> {

@@ -1,5 +1,5 @@
 // Moves one array of a tensor into the order that an argsort of its ordinals has found. An element consists of
-// `width` cells, each of which is a word or a packed 16-bit number, and a thread moves one cell at a time.
+// `width` cells, each of which is a word or a packed key, and a thread moves one cell at a time.
 
 #import core/count
 #import core/read as ups_cells: words = ups_source

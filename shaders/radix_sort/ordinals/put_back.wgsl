@@ -4,7 +4,7 @@
 #import core/target
 #import radix_sort/ordinals/transpose
 
-// The rows, in whole words. A packed key is the high half of its word.
+// The rows, in whole words. A packed key lies just above its ordinal.
 @group(0) @binding(2) var<storage, read> ups_source: array<u32>;
 
 @compute @workgroup_size(UPS_THREADS)

@@ -2,7 +2,8 @@
 // or lines along an inner axis. It writes each key's ordinal, which is the unsigned integer that orders as the key
 // does, in whole words and with each line as a row. An argsort of the ordinals and `arrange.wgsl` follow.
 //
-// Keys without values need no argsort. Their own bits are written instead, sorted, and put back by `put_back.wgsl`.
+// Keys without values need no argsort. Their own bits are written instead, sorted, and put back by `put_back.wgsl`
+// or, if they are packed and already lie in rows, by `gather_packed.wgsl`.
 
 #import core/count
 #import core/ordinal
@@ -26,8 +27,8 @@ fn ups_written(key: vec2u, is_live: bool) -> vec2u {
     if !UPS_KEEPS_KEYS {
         return ordinal;
     }
-    if UPS_BITS == 16u {
-        return ordinal | vec2(key.x << 16u, 0u);
+    if UPS_BITS < 32u {
+        return ordinal | vec2(key.x << (UPS_BITS % 32u), 0u);
     }
     // In descending numeric order the last key is -inf, because the NaNs come first.
     let is_descending = (ups_params.flip.x & 1u) != 0u;

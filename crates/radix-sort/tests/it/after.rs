@@ -1,7 +1,7 @@
 //! The steps that follow a sort: a gather, and the table of key ranges.
 
 use proptest::prelude::*;
-use upsweep_radix_sort::{Gatherer, Sorter};
+use upsweep_radix_sort::{Count, Error, Gatherer, Sorter};
 use upsweep_testkit::{assert_same, both_paths, portable, proptest_config, random_words};
 
 use crate::reference::keys;
@@ -22,6 +22,38 @@ fn an_index_out_of_range_gathers_zeros() {
             assert_eq!(output.read(), expected);
         }
     }
+}
+
+/// The counts end at every place within a word, whose other bytes must keep what they hold.
+#[test]
+fn values_that_are_not_whole_words() {
+    fn check<const BYTES: usize>() {
+        let (gpu, len) = (portable(), 5003);
+        let bytes = random_words(3, 301 * BYTES);
+        let values: &[[u8; BYTES]] = &bytemuck::cast_slice(&bytes)[..301];
+        let mut indices: Vec<_> = random_words(4, len).iter().map(|word| word % 310).collect();
+        indices[1] = u32::MAX;
+        let (source, order) = (gpu.guarded(values), gpu.guarded(&indices));
+        let gatherer = Gatherer::<[u8; BYTES]>::new(&gpu.context).unwrap();
+        for (turn, live) in [0, 1, 2, 3, 4, 2048, 2049, 4098, len].into_iter().enumerate() {
+            let (output, count) =
+                (gpu.guarded(&vec![[7u8; BYTES]; len]), gpu.guarded(&[live as u32]));
+            let known = if turn == 3 { 0 } else { values.len() };
+            let gather = gatherer.gather(source.slice_of(known), order.slice(), output.slice());
+            let count = if turn % 2 == 0 { count.count() } else { Count::fixed(live) };
+            gpu.run(&gather.count(count).plan().unwrap());
+            let picked = |&index: &u32| *values[..known].get(index as usize).unwrap_or(&[0; BYTES]);
+            let mut expected = Vec::from_iter(indices[..live].iter().map(picked));
+            expected.resize(len, [7; BYTES]);
+            assert_same(&output.read(), &expected, format!("{live} values of {BYTES} bytes"));
+        }
+    }
+    check::<1>();
+    check::<2>();
+    check::<3>();
+    check::<6>();
+    let empty = Gatherer::<()>::new(&portable().context);
+    assert!(matches!(empty, Err(Error::InvalidArgument { argument: "V", .. })));
 }
 
 #[test]

@@ -105,6 +105,35 @@ fn packed_keys() {
 }
 
 #[test]
+fn bytes() {
+    check_type::<u8>(0);
+    check_type::<i8>(1);
+}
+
+/// Values of one word move in the sort's own pass, and wider ones are gathered afterwards.
+#[test]
+fn bytes_take_values_of_any_width_along() {
+    fn check<const WORDS: usize>(is_apart: bool) {
+        let (gpu, len) = (with_small_tiles(portable()), 5003);
+        let keys = numbers::<i8>(&mut Rng::with_seed(8), len, 200);
+        let values = Vec::from_iter((0..len as u32).map(|index| [index; WORDS]));
+        let (on_gpu, moved, output) =
+            (gpu.guarded(&keys), gpu.guarded(&values), gpu.guarded(&vec![[7u32; WORDS]; len]));
+        let sorter = Sorter::<i8, [u32; WORDS]>::new(&gpu.context).unwrap();
+        let sort = sorter.pairs(on_gpu.slice(), moved.slice());
+        run_on_garbage!(gpu, sort.when(is_apart, |it| it.output_values(output.slice()))).unwrap();
+        let mut pairs = Vec::from_iter(keys.into_iter().zip(values));
+        pairs.sort_by_key(|pair| pair.0);
+        let sorted = on_gpu.read().into_iter().zip(if is_apart { output } else { moved }.read());
+        assert_same(&Vec::from_iter(sorted), &pairs, &gpu);
+    }
+    for is_apart in [false, true] {
+        check::<1>(is_apart);
+        check::<3>(is_apart);
+    }
+}
+
+#[test]
 fn whole_words() {
     check_type::<f32>(0);
     check_type::<i32>(0);

@@ -60,6 +60,8 @@ fn check_type<K: Key + Number>(path: usize) {
 
 #[test]
 fn every_type_at_every_height_of_tree() {
+    check_type::<u8>(0);
+    check_type::<i8>(0);
     check_type::<u16>(0);
     check_type::<F16>(0);
     check_type::<i32>(0);

@@ -74,6 +74,8 @@ fn check_type<K: Key + Number>(path: usize, numeric: bool, has_values: bool) {
 
 #[test]
 fn every_type_is_merged_stably() {
+    check_type::<u8>(0, false, true);
+    check_type::<i8>(0, false, true);
     check_type::<u16>(0, false, true);
     check_type::<i16>(0, false, true);
     check_type::<F16>(1, true, false);

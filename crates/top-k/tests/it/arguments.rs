@@ -63,7 +63,7 @@ fn check_scratch<K: Key>(gpu: &Gpu) {
             let scratch =
                 top_k.largest(input, k, values, indices).rows(length).scratch_size().unwrap();
             // The margin allows for aligning each of a few ranges of scratch.
-            let most = (rows * length * size_of::<K>() / 4) as u64 + 1536;
+            let most = (rows * length * size_of::<K>().max(2) / 4) as u64 + 1536;
             assert!(scratch <= most, "{gpu}: {k} of {rows} x {length} take {scratch}, not {most}");
         }
     }
@@ -72,6 +72,7 @@ fn check_scratch<K: Key>(gpu: &Gpu) {
 #[test]
 fn scratch_is_a_quarter_of_the_input_while_k_is_under_a_hundredth() {
     for gpu in both_paths() {
+        check_scratch::<u8>(gpu);
         check_scratch::<F16>(gpu);
         check_scratch::<f32>(gpu);
         check_scratch::<u64>(gpu);
@@ -87,7 +88,7 @@ fn check_scratch_of_ranks<K: Key>(gpu: &Gpu) {
             let [input, values] = [rows * length, rows].map(Slice::placeholder);
             let ks = (0..12).flat_map(|power| [length >> power, (length >> power) * 2 / 3]);
             let kths = ks.filter(|&k| k > 0).map(|k| (k, top_k.kth_smallest(input, k, values)));
-            let most = (rows * length * size_of::<K>() / 4).max(8 * rows) as u64 + 2048;
+            let most = (rows * length * size_of::<K>().max(2) / 4).max(8 * rows) as u64 + 2048;
             for (k, ranks) in kths.chain([(0, top_k.median(input, values))]) {
                 let scratch = ranks.rows(length).scratch_size().unwrap();
                 assert!(
@@ -102,6 +103,7 @@ fn check_scratch_of_ranks<K: Key>(gpu: &Gpu) {
 #[test]
 fn the_scratch_of_ranks_is_a_quarter_of_the_input_at_any_rank() {
     for gpu in both_paths() {
+        check_scratch_of_ranks::<u8>(gpu);
         check_scratch_of_ranks::<F16>(gpu);
         check_scratch_of_ranks::<f32>(gpu);
         check_scratch_of_ranks::<u64>(gpu);

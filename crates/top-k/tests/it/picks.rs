@@ -200,6 +200,12 @@ fn packed_keys() {
 }
 
 #[test]
+fn bytes() {
+    check_type::<u8>(&with_low_thresholds(both_paths()[0]), false, 2);
+    check_type::<i8>(both_paths()[0], false, 1);
+}
+
+#[test]
 fn keys_of_two_words() {
     check_type::<u64>(&with_low_thresholds(both_paths()[1]), false, 1);
     check_type::<i64>(&with_low_thresholds(both_paths()[1]), false, 2);
