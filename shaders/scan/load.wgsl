@@ -22,12 +22,15 @@
 
 // ---- 1. Stored elements ----
 
-// The number of words in an element, where a 16-bit float counts as one.
+// The number of words in an element, where a packed number counts as one.
 #needs UPS_INPUT_WORDS
 #import core/half
 
 // For 16-bit floats, the number of bits in their fraction, which tells f16 from bf16. Zero for every other type.
 override UPS_INPUT_FRACTION: u32;
+// For the packed integers that a compaction takes, their bits and whether they have a sign. Other types have no bits.
+override UPS_INPUT_INTEGER_BITS: u32 = 0u;
+override UPS_INPUT_HAS_SIGN: bool = false;
 
 #if scan_input == separate
 @group(0) @binding(2) var<storage, read> ups_input: array<u32>;
@@ -43,9 +46,14 @@ fn ups_stored_word(at: u32) -> u32 {
 }
 #endif
 
-// 16-bit floats are stored two to a word, and are returned as the bits of an f32.
+// 16-bit floats are stored two to a word, and are returned as the bits of an f32. Packed integers are widened too.
 fn ups_input_word(index: u32, word: u32) -> u32 {
     let at = index * UPS_INPUT_WORDS + word;
+    if UPS_INPUT_INTEGER_BITS != 0u {
+        let bits = max(UPS_INPUT_INTEGER_BITS, 8u);
+        let at_top = ups_stored_word(at / (32u / bits)) << (32u - bits - at % (32u / bits) * bits);
+        return select(at_top >> (32u - bits), bitcast<u32>(bitcast<i32>(at_top) >> (32u - bits)), UPS_INPUT_HAS_SIGN);
+    }
     if UPS_INPUT_FRACTION == 0u {
         return ups_stored_word(at);
     }

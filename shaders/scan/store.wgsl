@@ -14,8 +14,9 @@
 //   offsets    the same again, but skipping the elements that lie outside the caller's offsets
 //   custom     a reduction or a compaction writes the output with code of its own
 #choice scan_store: nothing, prefixes, segments, offsets, custom
-// Whether the output holds whole words, or 16-bit floats that are packed two to a word.
-#choice scan_output: words, halves
+// Whether the output holds whole words, or packed elements. Those are 16-bit floats, except in a compaction, which
+// moves any element of 8 or 16 bits through select/packed.wgsl.
+#choice scan_output: words, packed
 
 // ---- The output binding ----
 

@@ -8,7 +8,8 @@
 //      of UPS_ITEMS consecutive elements. It counts their bits, and the groups' counts are scanned.
 //   3. `ups_store_tile` finds each element's position: the elements kept before the tile, plus those before its group,
 //      plus the lower bits of its group's flags. It then writes what the operation asks for. Wide elements are copied
-//      word by word instead of element by element, so that the accesses coalesce.
+//      word by word instead of element by element, so that the accesses coalesce. Elements of 8 and 16 bits are
+//      moved by packed.wgsl.
 //
 // Word 0 of an item counts kept elements. For run lengths there is also a word 1: the index after the last kept
 // element.
@@ -23,6 +24,9 @@
 #import scan/single_pass
 #else
 #import scan/two_pass
+#endif
+#if scan_output == packed
+#import select/packed
 #endif
 
 // ---- Which elements are kept ----
@@ -63,7 +67,7 @@ fn ups_is_kept(index: u32, may_be_last: bool) -> bool {
 
 #choice compaction_output: kept, partition, run_lengths, run_numbers
 
-// Whether the elements themselves are written, and whether their indices are.
+// Whether the elements themselves are written as words, and whether their indices are written.
 override UPS_KEEPS_VALUES: bool;
 override UPS_KEEPS_INDICES: bool;
 
@@ -216,6 +220,11 @@ fn ups_load_tile(held: ptr<function, array<UpsHeld, UPS_ITEMS>>, span: UpsSpan) 
     } else if span.len > 0u {
         ups_in_load(held, span);
     }
+    #if scan_output == packed
+    if span.len > 0u {
+        ups_load_packed(span);
+    }
+    #endif
 }
 
 // Step 2.
@@ -263,9 +272,26 @@ fn ups_copy_by_words(span: UpsSpan) {
     }
 }
 
+#if scan_output == packed
+// Writes the tile's packed elements. It contains barriers.
+fn ups_copy_packed(span: UpsSpan) {
+    let flags = ups_group_flags[ups_thread];
+    let before = ups_before_groups[ups_thread][0];
+    ups_store_packed(flags, before, UpsSpan(ups_before_tile[0], ups_kept_in_tile));
+    #if compaction_output == partition
+    workgroupBarrier();
+    let others = UpsSpan(ups_position(UpsRanked(span.first, false, ups_before_tile)), span.len - ups_kept_in_tile);
+    ups_store_packed(~flags & ups_low_bits(ups_own_group.len), ups_own_group.first - span.first - before, others);
+    #endif
+}
+#endif
+
 // Step 3.
 fn ups_store_tile(held: ptr<function, array<UpsHeld, UPS_ITEMS>>, span: UpsSpan, before_tile: UpsItem) {
     ups_before_tile = before_tile;
+    #if scan_output == packed
+    ups_copy_packed(span);
+    #endif
     if UPS_WRITES_ONLY_KEPT && ups_kept_in_tile <= UPS_TILE / UPS_SPARSE {
         // In a sparse tile, it is less work to load the few kept elements again than to visit every element.
         for (var left = ups_group_flags[ups_thread] & ups_low_bits(ups_own_group.len); left != 0u; left &= left - 1u) {

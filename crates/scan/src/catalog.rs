@@ -6,8 +6,8 @@
 
 use upsweep_kernels::F16;
 use upsweep_kernels::internal::{
-    Bounds, Class, Counted, Format, Profile, Range, Reader, UserFunction, UserOperator, Variant,
-    Wanted, covering,
+    Bounds, Class, Counted, ElementType, Format, Profile, Range, Reader, UserFunction,
+    UserOperator, Variant, Wanted, covering,
 };
 
 use crate::engine::items::{Item, Items, MAX_WORDS};
@@ -266,6 +266,19 @@ impl List<'_> {
                 ..job(writes.operator())
             };
             self.add(&job, TILES);
+            if words > 0 {
+                let ty = if writes == Writes::Kept {
+                    ElementType::of::<i8>()
+                } else {
+                    ElementType::of::<u16>()
+                };
+                let input = Layout::compacted("T", ty).expect("it is packed").at(Range::NONE);
+                let store = CompactionStore {
+                    output: if has_values { input } else { store.output },
+                    ..store
+                };
+                self.add(&ScanJob { input, store: Some(&store), ..job }, TILES);
+            }
         }
     }
 

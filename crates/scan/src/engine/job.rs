@@ -154,6 +154,12 @@ impl ScanJob<'_> {
             .constant("UPS_INPUT_WORDS", self.input.layout.words)
             .specialize("UPS_INPUT_FRACTION", self.input.layout.fraction)
             .specialize("UPS_REVERSE", self.reverse);
+        let variant = match self.input.layout.integer {
+            Some(format) => variant
+                .specialize("UPS_INPUT_INTEGER_BITS", format.bits)
+                .specialize("UPS_INPUT_HAS_SIGN", format.has_sign()),
+            None => variant,
+        };
         // The operator's WGSL must come before a map's, because only the operator's may start with WGSL directives.
         let variant =
             self.flags.describe(self.element.describe(self.items.describe(variant, profile)));

@@ -143,7 +143,7 @@ impl ScanJob<'_> {
         //   compared, never used as indices. The tree is the plan's own memory, and tiles are drawn by one thread that
         //   `local_invocation_index` picks. The workgroup layer wraps thread numbers to the sizes of its arrays.
         //   A position or a slot that comes from a scan, and so from subgroups, is compared with the outputs'
-        //   `capacity` or with `UPS_STAGED_RUNS` before it is written.
+        //   `capacity` or with `UPS_STAGED_RUNS` before it is written, or is clamped to the stage of packed elements.
         //
         // The tests run these kernels between guard words, on garbage scratch and on subgroups that return noise.
         variant.unchecked(profile)

@@ -20,7 +20,7 @@ impl KernelPart for Stored {
     fn describe(&self, variant: Variant) -> Variant {
         variant
             .choose(scan_store::CUSTOM)
-            .choose(if self.layout.is_packed() { scan_output::HALVES } else { scan_output::WORDS })
+            .choose(if self.layout.is_packed() { scan_output::PACKED } else { scan_output::WORDS })
             .params::<OutputParams>()
             .constant("UPS_OUTPUT_WORDS", self.layout.words)
             .constant("UPS_OUTPUT_FRACTION", self.layout.fraction)

@@ -10,8 +10,8 @@ use crate::{Compactor, Expander};
 /// Returns the elements whose flag is set.
 ///
 /// # Errors
-/// Fails if there are fewer flags than elements, if `T` is not a whole number of words, if no device can be opened, or
-/// if the data passes the device's limits or its memory.
+/// Fails if there are fewer flags than elements, if a [`Compactor`] refuses `T`, if no device can be opened, or if
+/// the data passes the device's limits or its memory.
 pub async fn select<T: Pod>(data: &[T], flags: &[bool]) -> Result<Vec<T>, Error> {
     let compacted = compact(data, flags, |context, [values, flags, output, kept]| {
         Compactor::<T>::new(context)?.select(values, flags, output, kept).byte_flags().plan()
@@ -50,7 +50,7 @@ pub async fn partition<T: Pod>(data: &mut [T], wgsl: &str) -> Result<usize, Erro
 /// Returns the last element of each run of equal ones; [`Compactor`] says how types compare.
 ///
 /// # Errors
-/// Fails if `T` is not a whole number of words, if no device can be opened, or if the data passes the device's limits
+/// Fails if a [`Compactor`] refuses `T`, if no device can be opened, or if the data passes the device's limits
 /// or its memory.
 pub async fn unique<T: Pod>(data: &[T]) -> Result<Vec<T>, Error> {
     let compacted = compact(data, &[], |context, [values, _, output, kept]| {

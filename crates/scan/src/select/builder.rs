@@ -26,8 +26,8 @@ pub struct Compaction<'a> {
     context: &'a Context,
     criterion: Criterion<'a>,
     writes: Writes,
-    /// The input, and the number of words in each of its elements. A list of indices from flags has none.
-    values: Option<(Slice<'a>, u32)>,
+    /// The input, and the layout of its elements. A list of indices from flags has none.
+    values: Option<(Slice<'a>, Layout)>,
     /// Receives the number of results.
     kept: Slice<'a>,
     /// Receives the values, or the run numbers.
@@ -48,7 +48,7 @@ impl<'a> Compaction<'a> {
         context: &'a Context,
         criterion: Criterion<'a>,
         writes: Writes,
-        values: Option<(Slice<'a>, u32)>,
+        values: Option<(Slice<'a>, Layout)>,
         kept: Slice<'a>,
     ) -> Self {
         Self {
@@ -142,7 +142,7 @@ impl<'a> Compaction<'a> {
         let name = if self.values.is_some() { "values" } else { "flags" };
         let count = planner.count(self.common.count, name, leading.map_or(0, |it| it.len()))?;
         let len = u64::from(count.limit);
-        let layout = Layout::words(self.values.map_or(1, |it| it.1));
+        let layout = self.values.map_or(Layout::words(1), |it| it.1);
         check_moved_words(name, layout.words)?;
         let input = self
             .values

@@ -8,20 +8,22 @@ use upsweep_kernels::{Context, Error, Slice};
 
 use super::builder::{Compaction, Criterion};
 use super::parts::{RunEnds, Writes};
+use crate::engine::layout::Layout;
 
-/// Plans compactions of `T`, which is any `Pod` whose size is a multiple of 4 bytes, up to 16 KiB.
+/// Plans compactions of `T`, which is any `Pod` of 1 or 2 bytes, or of a multiple of 4 bytes up to 16 KiB. Elements of
+/// 1 or 2 bytes are packed without padding.
 ///
 /// Every compaction keeps the input's order, gives the same result on every run, and writes the number of its
 /// results to `kept`, a `u32` on the GPU. If the output is too short, the first results fill it and the
 /// number tells how far to grow it, unless it is [`clamped`](Compaction::clamped). Each array must fit
 /// one binding.
 ///
-/// A *run* is a sequence of equal neighbours. `f32` and `f64` compare as they do in a sort: -0 equals +0, and
+/// A *run* is a sequence of equal neighbours. Floats compare as they do in a sort: -0 equals +0, and
 /// every NaN equals every other. All other types compare by their bits, and so do arrays and structs of floats.
 #[derive(Clone, Debug)]
 pub struct Compactor<T = u32> {
     pub(crate) context: Context,
-    pub(crate) words: u32,
+    pub(crate) layout: Layout,
     run_ends: RunEnds,
     element: PhantomData<fn(T) -> T>,
 }
@@ -31,7 +33,7 @@ impl<T: Pod> Compactor<T> {
     /// `context` is a `&Gpu`, a `&wgpu::Device` or a [`Context`].
     ///
     /// # Errors
-    /// Fails with [`Error::InvalidArgument`] if `T` is not a whole number of words, and with [`Error::Limit`] if the
+    /// Fails with [`Error::InvalidArgument`] if `T` has none of the sizes above, and with [`Error::Limit`] if the
     /// device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         Self::of(context.into(), ElementType::of::<T>())
@@ -41,7 +43,7 @@ impl<T: Pod> Compactor<T> {
     pub(crate) fn of(context: Context, ty: ElementType) -> Result<Self, Error> {
         profile_of(&context).check()?;
         let run_ends = RunEnds { of_floats: ty.is_float() };
-        Ok(Self { context, words: ty.words("T")?, run_ends, element: PhantomData })
+        Ok(Self { context, layout: Layout::compacted("T", ty)?, run_ends, element: PhantomData })
     }
 
     /// Keeps the values whose `u32` flag is not zero.
@@ -202,6 +204,6 @@ impl<T: Pod> Compactor<T> {
         values: Slice<'a>,
         kept: Slice<'a>,
     ) -> Compaction<'a> {
-        Compaction::new(&self.context, criterion, writes, Some((values, self.words)), kept)
+        Compaction::new(&self.context, criterion, writes, Some((values, self.layout)), kept)
     }
 }

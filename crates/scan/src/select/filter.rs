@@ -16,7 +16,7 @@ use crate::engine::load::Call;
 #[derive(Clone, Debug)]
 pub struct Filter<T> {
     context: Context,
-    words: u32,
+    layout: Layout,
     predicate: UserFunction,
     element: PhantomData<fn(T) -> T>,
 }
@@ -24,7 +24,7 @@ pub struct Filter<T> {
 impl<T: Pod> Compactor<T> {
     /// Makes a compactor that tests each value with your own predicate, and so needs no flags. `wgsl` defines
     /// `fn predicate(x: T, index: u32, parameters: P) -> bool`. It follows the rules of a
-    /// [map](crate::Scanner::map), except that `T` must be a whole number of words.
+    /// [map](crate::Scanner::map), and gets an integer of 8 or 16 bits as a `u32` or an `i32`.
     ///
     /// ```
     /// use upsweep_scan::{Compactor, Error, Gpu};
@@ -44,8 +44,8 @@ impl<T: Pod> Compactor<T> {
     ///
     /// # Errors
     /// Fails with [`Error::Shader`], which gives the line in `wgsl`, if the predicate does not compile or its types do
-    /// not match. Fails with [`Error::InvalidArgument`] if `T` is too large or not a whole number of words, and with
-    /// [`Error::Limit`] if the device is below wgpu's default compute limits.
+    /// not match. Fails with [`Error::InvalidArgument`] if `T` is too large or has a size that a [`Compactor`] refuses,
+    /// and with [`Error::Limit`] if the device is below wgpu's default compute limits.
     pub fn with_predicate(context: impl Into<Context>, wgsl: &str) -> Result<Filter<T>, Error> {
         Filter::of(context.into(), ElementType::of::<T>(), wgsl)
     }
@@ -54,8 +54,8 @@ impl<T: Pod> Compactor<T> {
 impl<T: Pod> Filter<T> {
     /// Like [`Compactor::with_predicate`], for a type that is described at run time.
     pub(crate) fn of(context: Context, ty: ElementType, wgsl: &str) -> Result<Self, Error> {
-        let Compactor::<T> { context, words, .. } = Compactor::of(context, ty)?;
-        let element = Call::argument("T", ty, Layout::words(words))?;
+        let Compactor::<T> { context, layout, .. } = Compactor::of(context, ty)?;
+        let element = Call::argument("T", ty, layout)?;
         let predicate = UserFunction::new(
             profile_of(&context).reader,
             "predicate",
@@ -63,7 +63,7 @@ impl<T: Pod> Filter<T> {
             element,
             Wanted::Bool,
         )?;
-        Ok(Self { context, words, predicate, element: PhantomData })
+        Ok(Self { context, layout, predicate, element: PhantomData })
     }
 }
 
@@ -105,6 +105,6 @@ impl<T> Filter<T> {
         kept: Slice<'a>,
     ) -> Compaction<'a> {
         let criterion = Criterion::Predicate(&self.predicate);
-        Compaction::new(&self.context, criterion, writes, Some((values, self.words)), kept)
+        Compaction::new(&self.context, criterion, writes, Some((values, self.layout)), kept)
     }
 }

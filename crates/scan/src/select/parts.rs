@@ -12,7 +12,7 @@ use crate::engine::part::{KernelPart, Span};
 /// Flags the last element of each run of equal ones.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RunEnds {
-    /// Whether the elements are `f32` or `f64`, whose zeros are equal and whose NaNs are too.
+    /// Whether the elements are floats, whose zeros are equal and whose NaNs are too.
     pub(crate) of_floats: bool,
 }
 
@@ -74,10 +74,15 @@ impl KernelPart for CompactionStore {
             Writes::RunLengths => compaction_output::RUN_LENGTHS,
             Writes::RunNumbers => compaction_output::RUN_NUMBERS,
         };
+        let layout = self.output.layout;
+        let variant = match layout.is_packed() {
+            true => variant.constant("UPS_PACKED_BITS", layout.bits()),
+            false => variant,
+        };
         (self.output.describe(variant))
             .choose(choice)
             .params::<CompactionParams>()
-            .specialize("UPS_KEEPS_VALUES", self.has_values)
+            .specialize("UPS_KEEPS_VALUES", self.has_values && !layout.is_packed())
             .specialize("UPS_KEEPS_INDICES", self.has_indices)
     }
 

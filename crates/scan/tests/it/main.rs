@@ -14,6 +14,7 @@ mod idle_tiles;
 mod lengths;
 mod lines;
 mod operators;
+mod packed;
 mod reductions;
 mod reference;
 mod refusals;
