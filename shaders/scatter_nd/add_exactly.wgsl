@@ -1,5 +1,5 @@
-// The first half of a mean of integers or f16: adds each update to its cell's exact sum (see exact_sum.wgsl). The
-// sums are in scratch, and mean.wgsl divides them afterwards.
+// The first half of a mean of integers or 16-bit floats: adds each update to its cell's exact sum (see exact_sum.wgsl).
+// The sums are in scratch, and mean.wgsl divides them afterwards.
 //
 // A hot cell, one that very many updates go to, is summed in workgroup memory first. Unlike combine.wgsl, this
 // kernel does that without compare-exchange, so it runs on every device:
@@ -16,7 +16,8 @@
 #import scatter_nd/atomic_sums as ups_cell_sums: atomics = ups_target
 #import scatter_nd/atomic_sums as ups_hot_sums: atomics = ups_hot_words
 
-const UPS_HOT_SLOT_BITS = 9u;
+// The long sums of bfloat16 get half as many slots, which fit the default 16 KiB of workgroup memory.
+const UPS_HOT_SLOT_BITS = select(9u, 8u, UPS_SUM_WORDS > 3u);
 const UPS_HOT_SLOTS = 1u << UPS_HOT_SLOT_BITS;
 
 // The exact sums, UPS_SUM_WORDS words for each cell of the data's window.
@@ -33,7 +34,7 @@ fn ups_slot_of(cell: u32, group: u32) -> u32 {
     return (cell + (scramble >> (32u - UPS_HOT_SLOT_BITS))) % UPS_HOT_SLOTS;
 }
 
-fn ups_add_to_sum(cell: u32, amount: vec3u) {
+fn ups_add_to_sum(cell: u32, amount: UpsSum) {
     ups_cell_sums_add(ups_params.target_at + cell * UPS_SUM_WORDS, amount);
 }
 

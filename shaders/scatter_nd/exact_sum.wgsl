@@ -1,18 +1,26 @@
-// Arithmetic for the means of integers and of f16. Summed in their own type, integers would overflow, and f16 would
-// overflow or stop growing. So each element becomes a non-negative integer, its "term", and the terms are added
+// Arithmetic for the means of integers and of 16-bit floats. Summed in their own type, integers would overflow, and the
+// floats would overflow or stop growing. So each element becomes an integer, its "term", and the terms are added
 // exactly. Only the final division rounds, and the order of the additions does not matter.
 //
 // An exact sum is an unsigned integer of UPS_SUM_WORDS words, two or three, which leaves room for 2^32 terms. It is
 // passed as a vec3u, low word first. The bits UPS_SUM_FLAGS of its third word are not part of the number: they are
-// flags, which are combined by OR.
+// flags, which are combined by OR. A bfloat16 needs a far longer sum, which bfloat_sum.wgsl has.
 //
 // add_exactly.wgsl makes the sums, and mean.wgsl divides them.
 
 #needs UPS_SUM_WORDS
 #import core/u64
 
-// Whether the elements are integers or f16.
-#choice scatter_exact_term: integer, half
+// Whether the elements are integers, f16 or bfloat16.
+#choice scatter_exact_term: integer, half, bfloat
+
+#if scatter_exact_term == bfloat
+
+#import scatter_nd/bfloat_sum
+
+#else
+
+alias UpsSum = vec3u;
 
 fn ups_add_sums(a: vec3u, b: vec3u) -> vec3u {
     let low = ups_add64(a.xy, b.xy);
@@ -30,6 +38,8 @@ fn ups_divide_sum(sum: vec3u, terms: u32) -> vec3u {
     let lower = ups_divide64(vec2(sum.x, upper.z), terms, 0u);
     return vec3(lower.x, upper.x, lower.z);
 }
+
+#endif
 
 #if scatter_exact_term == integer
 
@@ -49,31 +59,20 @@ fn ups_mean_of(sum: vec3u, terms: u32) -> vec2u {
 
 #elif scatter_exact_term == half
 
-#import core/arithmetic/float
+#import scatter_nd/sum_flags
 
 // A finite f16 is a whole number of steps of 2^-24, and its magnitude is less than 2^40 steps. Adding this offset
 // of 2^40 therefore makes it a positive integer.
 const UPS_HALF_OFFSET = vec2(0u, 1u << 8u);
 
-// The flags record what the integer cannot. A NaN sets both infinities, since their sum is NaN as well.
-const UPS_HAS_INFINITY = 1u << 31u;
-const UPS_HAS_NEGATIVE_INFINITY = 1u << 30u;
-// Some term has a clear sign bit. If none has, a sum of zero is -0.
-const UPS_HAS_CLEAR_SIGN = 1u << 29u;
-const UPS_SUM_FLAGS = UPS_HAS_INFINITY | UPS_HAS_NEGATIVE_INFINITY | UPS_HAS_CLEAR_SIGN;
-
 // Returns an f16's term.
 fn ups_term(value: vec2u) -> vec3u {
     let field = ups_field(value);
     let is_negative = ups_is_negative(value);
-    var steps = ups_shl64((value & ~UPS_LEAST) | (UPS_UNIT * min(field, 1u)), max(field, 1u) - 1u);
-    var flags = select(UPS_HAS_CLEAR_SIGN, 0u, is_negative);
-    if field == UPS_TOP_FIELD {
-        steps = vec2u();
-        flags |= select(0u, UPS_HAS_INFINITY, !is_negative | ups_is_nan(value));
-        flags |= select(0u, UPS_HAS_NEGATIVE_INFINITY, is_negative | ups_is_nan(value));
-    }
-    return vec3(select(ups_add64(UPS_HALF_OFFSET, steps), ups_sub64(UPS_HALF_OFFSET, steps), is_negative), flags);
+    let finite = ups_shl64((value & ~UPS_LEAST) | (UPS_UNIT * min(field, 1u)), max(field, 1u) - 1u);
+    let steps = select(finite, vec2u(), field == UPS_TOP_FIELD);
+    let term = select(ups_add64(UPS_HALF_OFFSET, steps), ups_sub64(UPS_HALF_OFFSET, steps), is_negative);
+    return vec3(term, ups_flags_of(value));
 }
 
 // Returns the mean of `terms` f16 values, rounded once, to nearest even.
@@ -90,12 +89,7 @@ fn ups_mean_of(sum: vec3u, terms: u32) -> vec2u {
     // Two extra bits tell the rounding whether the fraction is zero, less than a half, a half, or more than a half.
     let quarters = select(0u, 1u + u32(rest >= terms - rest) + u32(rest > terms - rest), rest != 0u);
     let size = ups_round(UpsUnpacked(ups_shl64(steps, 2u) | vec2(quarters, 0u), UPS_BIAS + 63 - 26));
-    let finite = size | select(vec2u(), UPS_SIGN, is_negative | ((sum.z & UPS_HAS_CLEAR_SIGN) == 0u));
-
-    let has_infinity = (sum.z & UPS_HAS_INFINITY) != 0u;
-    let has_negative_infinity = (sum.z & UPS_HAS_NEGATIVE_INFINITY) != 0u;
-    let infinite = select(UPS_LEAST, select(UPS_INFINITY, UPS_NAN, has_negative_infinity), has_infinity);
-    return select(finite, infinite, has_infinity | has_negative_infinity);
+    return ups_flagged_mean(size, is_negative, sum.z);
 }
 
 #endif

@@ -32,7 +32,7 @@ fn ups_average(cell: u32, terms: u32) -> vec2u {
 
 // Returns the mean of a cell that still holds its original value.
 fn ups_average(cell: u32, terms: u32) -> vec2u {
-    var sum: vec3u;
+    var sum: UpsSum;
     for (var word = 0u; word < UPS_SUM_WORDS; word++) { // unroll
         sum[word] = ups_sums[ups_params.sums_at + cell * UPS_SUM_WORDS + word];
     }

@@ -4,7 +4,7 @@
 //   direct.wgsl                  gathers, and scatters that take each update straight to memory
 //   combine.wgsl                 scatters that first combine duplicates in workgroup memory
 //   walk.wgsl, long_walk.wgsl    scatters whose tuples have been sorted by row
-//   add_exactly.wgsl             the sums of a mean of integers or f16
+//   add_exactly.wgsl             the sums of a mean of integers or 16-bit floats
 //   reset.wgsl                   sets the picked rows to the reduction's identity
 //
 // These kernels share a few words:

@@ -1,10 +1,10 @@
 //! The element types and the index types that a tensor can have.
 
 use bytemuck::{CheckedBitPattern, NoUninit};
-use upsweep_kernels::F16;
 pub(crate) use upsweep_kernels::internal::{Format, Kind};
+use upsweep_kernels::{Bf16, F16};
 
-/// An element type: `f32`, `f64`, [`F16`], an integer of 8 to 64 bits, or `bool`.
+/// An element type: `f32`, `f64`, [`F16`], [`Bf16`], an integer of 8 to 64 bits, or `bool`.
 ///
 /// Elements are packed as ONNX packs them, without padding; a `bool` is a byte that is 0 or 1. No
 /// type needs a device feature.
@@ -29,7 +29,7 @@ macro_rules! elements {
     };
 }
 
-elements!(bool, u8, u16, u32, u64, i8, i16, i32, i64, F16, f32, f64);
+elements!(bool, u8, u16, u32, u64, i8, i16, i32, i64, F16, Bf16, f32, f64);
 
 impl IndexType for i32 {}
 impl IndexType for u32 {}

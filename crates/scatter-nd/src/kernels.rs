@@ -3,7 +3,7 @@
 
 use upsweep_kernels::internal::shaders::{File, scatter_nd as wgsl};
 use upsweep_kernels::internal::{Counted, Range, Shape, Variant, shape};
-use upsweep_kernels::params;
+use upsweep_kernels::{Bf16, params};
 
 use crate::element::Format;
 
@@ -198,6 +198,7 @@ pub(crate) fn reading_indices(variant: Variant) -> Variant {
 pub(crate) fn exact_sum_words(format: Format) -> Option<u32> {
     match (format.is_float(), format.bits) {
         (true, 32 | 64) => None,
+        _ if format == Format::of::<Bf16>() => Some(10),
         (true, _) | (false, 64) => Some(3),
         (false, _) => Some(2),
     }
@@ -206,10 +207,10 @@ pub(crate) fn exact_sum_words(format: Format) -> Option<u32> {
 /// Sets up `exact_sum.wgsl` in `variant`, if a mean of `format` uses exact sums.
 pub(crate) fn with_exact_sums(variant: Variant, format: Format) -> Variant {
     let Some(words) = exact_sum_words(format) else { return variant };
-    let term = if format.is_float() {
-        wgsl::scatter_exact_term::HALF
-    } else {
-        wgsl::scatter_exact_term::INTEGER
+    let term = match format.is_float() {
+        true if format == Format::of::<Bf16>() => wgsl::scatter_exact_term::BFLOAT,
+        true => wgsl::scatter_exact_term::HALF,
+        false => wgsl::scatter_exact_term::INTEGER,
     };
     variant.choose(term).constant("UPS_SUM_WORDS", words)
 }

@@ -74,7 +74,8 @@ pub use scatter::Scatter;
 pub use scatterer::Scatterer;
 pub use tensor::{Status, Tensor};
 pub use upsweep_kernels::{
-    Array, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements, wgpu,
+    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
+    wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -24,9 +24,9 @@ pub enum Reduction {
     /// The mean of the value and the updates, or of the updates alone with
     /// [`from_identity`](crate::Scatter::from_identity).
     ///
-    /// Integers and [`F16`](crate::F16) are summed exactly in every mode, so only the mean is rounded: down for
-    /// integers, and to nearest for `F16`. `f32` and `f64` are summed as by `Add`, and then divided. `bool` has no
-    /// mean.
+    /// Integers, [`F16`](crate::F16) and [`Bf16`](crate::Bf16) are summed exactly in every mode, so only the mean is
+    /// rounded: down for integers, and to nearest for floats. `f32` and `f64` are summed as by `Add`, and then divided.
+    /// `bool` has no mean.
     Mean,
 }
 

@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use upsweep_scatter_nd::{
-    Error, F16, GatherOptions, Reduction, ScatterOptions, Scatterer, Status, Tensor, blocking,
+    Bf16, Error, F16, GatherOptions, Reduction, ScatterOptions, Scatterer, Status, Tensor, blocking,
 };
 use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, portable, run_on_garbage};
 
@@ -88,6 +88,7 @@ fn every_axis_with_indices_of_a_smaller_shape() {
         check::<u8>(gpu, &[4, 5, 7], &[3, 11, 7], -2, Reduction::Max);
         check::<i64>(gpu, &[2, 3, 1, 6], &[2, 1, 1, 9], -1, Reduction::None);
         check::<F16>(gpu, &[3, 5], &[3, 1], 1, Reduction::Mul);
+        check::<Bf16>(gpu, &[3, 6], &[3, 1], 1, Reduction::Add);
         // The axes of these indices can be listed as two, as three and only as four.
         check::<u32>(gpu, &[3, 4, 5, 100], &[3, 4, 5, 99], 3, Reduction::Add);
         check::<u32>(gpu, &[3, 4, 500, 2, 3], &[2, 4, 77, 2, 3], 2, Reduction::Add);
@@ -157,5 +158,6 @@ fn only_the_cells_with_an_update_start_from_the_identity() {
     check_from_identity::<bool>(0, &REDUCTIONS[..5]);
     check_from_identity::<f32>(0, &REDUCTIONS);
     check_from_identity::<F16>(1, &REDUCTIONS[1..4]);
+    check_from_identity::<Bf16>(1, &REDUCTIONS[1..3]);
     check_from_identity::<i64>(1, &REDUCTIONS[3..]);
 }

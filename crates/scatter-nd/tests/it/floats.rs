@@ -1,6 +1,6 @@
 //! Rounding, subnormals, signed zeros, infinities and NaN, compared with the CPU's arithmetic.
 
-use upsweep_scatter_nd::{F16, Reduction};
+use upsweep_scatter_nd::{Bf16, F16, Reduction};
 use upsweep_testkit::{Rng, both_paths, portable};
 
 use crate::harness::{Case, rough};
@@ -16,6 +16,11 @@ fn check_arithmetic<T: Number>() {
 #[test]
 fn f16_arithmetic_is_ieee() {
     check_arithmetic::<F16>();
+}
+
+#[test]
+fn bf16_arithmetic_is_ieee() {
+    check_arithmetic::<Bf16>();
 }
 
 #[test]

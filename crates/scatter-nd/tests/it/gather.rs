@@ -1,7 +1,7 @@
 //! GatherND, compared with a serial loop.
 
 use proptest::prelude::*;
-use upsweep_scatter_nd::{F16, Scatterer, Status, Tensor};
+use upsweep_scatter_nd::{Bf16, F16, Scatterer, Status, Tensor};
 use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, proptest_config, run_on_garbage};
 
 use crate::harness::{bits, random_tuples};
@@ -64,6 +64,7 @@ fn every_element_size() {
         for width in [0, 1, 3, 4, 301] {
             check_gather::<u8>(gpu, &[50, width], &[99, 1], 0);
             check_gather::<F16>(gpu, &[50, width], &[99, 1], 0);
+            check_gather::<Bf16>(gpu, &[50, width], &[99, 1], 0);
             check_gather::<f32>(gpu, &[50, width], &[99, 1], 0);
             check_gather::<i64>(gpu, &[50, width], &[99, 1], 0);
         }

@@ -1,7 +1,7 @@
 //! Means whose sums would overflow, or stop growing, in the element's own type.
 
 use half::f16;
-use upsweep_scatter_nd::{F16, Reduction};
+use upsweep_scatter_nd::{Bf16, F16, Reduction};
 use upsweep_testkit::{both_paths, portable};
 
 use crate::harness::{Case, bits};
@@ -30,6 +30,22 @@ fn a_mean_of_halves_neither_overflows_nor_stalls() {
     check_equal_terms(half(0.75), 10_000);
     check_equal_terms(half(-65504.0), 10_000);
     check_equal_terms(half(-0.0), 100);
+}
+
+#[test]
+fn a_mean_of_bfloats_is_exact_over_their_whole_range() {
+    // These are 0.75, the lowest finite value, the least subnormal and -0.
+    for bits in [0x3f40, 0xff7f, 0x0001, 0x8000] {
+        check_equal_terms(Bf16(bits), 3000);
+    }
+    // The two huge terms cancel, and leave 6 / 3.
+    let case = Case::points(&[Bf16(0x7f7f)], &[0, 0], &[Bf16(0x40c0), Bf16(0xff7f)]);
+    assert_eq!(case.by(Reduction::Mean).run(portable()).0, [Bf16(0x4000)]);
+    // The mean of 2, 2^-7, 2 and 2^-7 is a tie. With 2 + 2^-6, 2, 0 and the least subnormal it lies just above one.
+    for (terms, mean) in [([0x3c00, 0x4000, 0x3c00], 0x3f80), ([0x4001, 0, 1], 0x3f81)] {
+        let case = Case::points(&[Bf16(0x4000)], &[0; 3], &terms.map(Bf16));
+        assert_eq!(case.by(Reduction::Mean).run(portable()).0, [Bf16(mean)]);
+    }
 }
 
 #[test]
@@ -65,6 +81,9 @@ fn hot_cells_among_cold_ones_have_exact_means() {
         20_000,
         |rng| F16(rng.u16(..0x7c00) | rng.u16(..2) << 15),
     ));
+    check(Case::of_values(&[4000], 1, 20_000, |rng| {
+        Bf16(rng.u16(0x3d00..0x4100) | rng.u16(..2) << 15)
+    }));
     check(Case::<i64>::random(&[4000], 1, 20_000));
     check(Case::<i8>::random(&[4000, 5], 1, 20_000));
 }

@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use half::f16;
-use upsweep_scatter_nd::{Element, F16, Reduction, Status};
+use half::{bf16, f16};
+use upsweep_scatter_nd::{Bf16, Element, F16, Reduction, Status};
 use upsweep_testkit::Rng;
 
 /// An element type with its reference arithmetic.
@@ -123,6 +123,7 @@ macro_rules! floats {
 }
 floats! {
     F16, 10, |x: F16| f16::from_bits(x.0).to_f64(), |x: f64| F16(f16::from_f32(x as f32).to_bits()), exact_mean;
+    Bf16, 7, |x: Bf16| bf16::from_bits(x.0).to_f64(), |x: f64| Bf16(bf16::from_f32(x as f32).to_bits()), bfloat_mean;
     f32, 23, f64::from, |x: f64| x as f32, |terms: &[f32]| (f64::from(serial_sum(terms)) / terms.len() as f64) as f32;
     f64, 52, f64::from, f64::from, |terms: &[f64]| serial_sum(terms) / terms.len() as f64;
 }
@@ -143,6 +144,39 @@ fn exact_mean(terms: &[F16]) -> F16 {
     let error = |bits: u16| ((value(bits) - mean.abs()).abs().to_bits(), bits % 2);
     let size = (near.saturating_sub(1)..=near + 1).min_by_key(|&bits| error(bits)).unwrap();
     F16(size | u16::from(mean.is_sign_negative()) << 15)
+}
+
+/// Returns the correctly rounded mean, by bisecting among all magnitudes with exact comparisons.
+fn bfloat_mean(terms: &[Bf16]) -> Bf16 {
+    let rough = terms.iter().fold(-0.0, |sum, term| sum + bf16::from_bits(term.0).to_f64());
+    if !rough.is_finite() {
+        return Bf16(bf16::from_f64(rough).to_bits());
+    }
+    // A sum is a number of units for each power of two.
+    let add = |sum: &mut [i64; 256], bits: u16, times: i64| {
+        let field = usize::from(bits >> 7 & 0xff);
+        let units = i64::from(bits & 0x7f | u16::from(field > 0) << 7);
+        sum[field.max(1)] += times * if bits < 0x8000 { units } else { -units };
+    };
+    let sign = |sum: [i64; 256]| {
+        let carry = |(high, has_rest), units: i64| {
+            ((high + units) >> 1, has_rest || (high + units) & 1 != 0)
+        };
+        let (high, has_rest): (i64, bool) = sum.into_iter().fold((0, false), carry);
+        if high == 0 { has_rest.into() } else { high.signum() }
+    };
+    let mut twice = [0; 256];
+    terms.iter().for_each(|term| add(&mut twice, term.0, 2));
+    let is_negative = sign(twice) < 0 || terms.iter().all(|term| term.0 >= 0x8000);
+    let magnitude = twice.map(|units| if is_negative { -units } else { units });
+    let (mut low, mut high) = (0, 0x7f7f);
+    while low < high {
+        // Compare the mean with the number halfway between `size` and the next magnitude.
+        let (size, mut above) = ((low + high) / 2, magnitude);
+        [size, size + 1].into_iter().for_each(|bits| add(&mut above, bits, -(terms.len() as i64)));
+        if sign(above) + i64::from(size % 2) > 0 { low = size + 1 } else { high = size }
+    }
+    Bf16(low | u16::from(is_negative) << 15)
 }
 
 /// Returns the row that each tuple picks, or `None` if it is skipped, and the status.

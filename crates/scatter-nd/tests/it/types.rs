@@ -1,7 +1,7 @@
 //! Every element type under every reduction.
 
 use upsweep_kernels::internal::without_compare_exchange;
-use upsweep_scatter_nd::{F16, Reduction};
+use upsweep_scatter_nd::{Bf16, F16, Reduction};
 use upsweep_testkit::{Gpu, both_paths, portable, tuned};
 
 use crate::harness::{Case, REDUCTIONS};
@@ -45,6 +45,7 @@ types! {
     u64_elements: u64, 0, false;
     i64_elements: i64, 0, false;
     f16_elements: F16, 0, true;
+    bf16_elements: Bf16, 1, true;
     f32_elements_portable: f32, 0, true;
     f32_elements_tuned: f32, 1, true;
     f64_elements: f64, 0, true;
