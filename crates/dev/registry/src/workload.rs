@@ -36,6 +36,13 @@ impl Size {
         written.resize(self.len * words, self.blank);
         Operand::Output(written)
     }
+
+    /// Like [`output`](Self::output), for elements of one byte. Their number must be a multiple of 4.
+    pub(crate) fn byte_output(self, written: &[u8]) -> Operand {
+        let mut words = vec![self.blank; self.len / 4];
+        bytemuck::cast_slice_mut(&mut words)[..written.len()].copy_from_slice(written);
+        Operand::Output(words)
+    }
 }
 
 /// One case at one size, ready to be uploaded, planned and checked.

@@ -198,6 +198,7 @@ Call choose(Workload& workload, const std::string& operation, int width) {
   }
   if (operation == "reduce") return CALL(DeviceReduce::Sum, workload.in(0), workload.out(1), n);
   if (operation == "select") return CALL(DeviceSelect::Flagged, workload.in(0), workload.in(1), workload.out(2), workload.out(3), n);
+  if (operation == "select_u8") return CALL(DeviceSelect::Flagged, workload.in<uint8_t>(0), workload.in<uint8_t>(1), workload.out<uint8_t>(2), workload.out(3), 4 * n);
   if (operation == "scan_by_key") return CALL(DeviceScan::ExclusiveSumByKey, workload.in(1), workload.in(0), workload.out(2), n);
   if (operation == "reduce_segments") {
     int segments = workload.operands[2].size / sizeof(u32);
@@ -218,6 +219,7 @@ Call choose(Workload& workload, const std::string& operation, int width) {
     return CALL(DevicePartition::If, workload.in(0), workload.out(1), workload.out(2), n, below);
   }
   if (operation == "sort_keys") return CALL(DeviceRadixSort::SortKeys, workload.in(0), workload.out(0), n);
+  if (operation == "sort_keys_u8") return CALL(DeviceRadixSort::SortKeys, workload.in<uint8_t>(0), workload.out<uint8_t>(0), 4 * n);
   if (operation == "sort_keys_u64") return CALL(DeviceRadixSort::SortKeys, workload.in<u64>(0), workload.out<u64>(0), n / 2);
   if (operation == "sort_pairs" || operation == "sort_pairs_bits16") {
     int bits = operation == "sort_pairs" ? 32 : 16;
@@ -243,6 +245,7 @@ Call choose(Workload& workload, const std::string& operation, int width) {
     int bins = workload.operands[1].size / sizeof(u32);
     if (operation == "histogram_u8") return CALL(DeviceHistogram::HistogramEven, workload.in<uint8_t>(0), workload.out(1), bins + 1, 0, bins, 4 * n);
     if (operation == "histogram_f32") return CALL(DeviceHistogram::HistogramEven, workload.in<float>(0), workload.out(1), bins + 1, 0.f, 1.f, n);
+    if (operation == "histogram_f64") return CALL(DeviceHistogram::HistogramEven, workload.in<double>(0), workload.out(1), bins + 1, 0., 1., n / 2);
     return CALL(DeviceHistogram::HistogramEven, workload.in<int>(0), workload.out(1), bins + 1, 0, bins, n);
   }
   if (operation == "merge") {

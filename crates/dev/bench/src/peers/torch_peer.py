@@ -106,9 +106,22 @@ def search(_operation: str, _width: int, sizes: list[int]) -> Workload:
     )
 
 
-def argsort(_operation: str, _width: int, sizes: list[int]) -> Workload:
-    keys = read(0, sizes[0], torch.float16)
+def argsort(operation: str, _width: int, sizes: list[int]) -> Workload:
+    keys = read(0, sizes[0], torch.uint8 if operation.endswith("u8") else torch.float16)
     return Workload(lambda: keys.argsort(stable=True), lambda result: {1: result.int()})
+
+
+def gather(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    values, indices = read(0, sizes[0], torch.uint8), read(1, sizes[1], torch.int32)
+    return Workload(lambda: values.index_select(0, indices), lambda result: {2: result})
+
+
+def histogram(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    """Without a range, `histc` finds one from the data, and waits for it."""
+    values = read(0, sizes[0], torch.float32)
+    return Workload(
+        lambda: values.histc(sizes[1] // 4), lambda result: {1: result.int()}
+    )
 
 
 def elements(operation: str, width: int, sizes: list[int]) -> Workload:
@@ -136,6 +149,8 @@ def load(operation: str, width: str, *operands: str) -> Workload:
         "sample": sample,
         "search": search,
         "argsort": argsort,
+        "gather": gather,
+        "histogram": histogram,
         "elements": elements,
     }
     sizes = [int(operand[1:]) for operand in operands]

@@ -71,12 +71,12 @@ pub(super) const OPERATIONS: [Operation; 23] = [
     ("select", shapes! {
         select<u32>([Whole], [500, 1, 30, 1000], [false]);
         select<u32>(LIVE, [500], [false]);
-        select<W2, W3, W4, W8, W16, W64>([Whole], [500], [false]);
+        select<u8, F16, W2, W3, W4, W8, W16, W64>([Whole], [500], [false]);
     }),
     ("partition", shapes! {
         select<u32>([Whole], [500, 1, 1000], [true]);
         select<u32>(LIVE, [500], [true]);
-        select<W2, W3, W4, W16, W64>([Whole], [500], [true]);
+        select<u8, F16, W2, W3, W4, W16, W64>([Whole], [500], [true]);
     }),
     ("unique", shapes! {
         unique<u32>([Whole], [30].into_iter().chain(MEANS));
@@ -100,8 +100,8 @@ pub(super) const OPERATIONS: [Operation; 23] = [
     ("sort", shapes! {
         sort<u32>(every_cut());
         sort<f32>(rows());
-        sort<f32, f64, u64, u16, F16>([Whole, Segments(30), Columns(1024)]);
-        sort<f64, u64, u16, F16>([33, 1025, 4097].map(Rows));
+        sort<f32, f64, u64, u8, u16, F16>([Whole, Segments(30), Columns(1024)]);
+        sort<f64, u64, u8, u16, F16>([33, 1025, 4097].map(Rows));
     }),
     ("sort_pairs", shapes! {
         sort_pairs<u32, W2, W3, W4, W8, W16, W64>([Whole, Rows(33), Rows(4097), Segments(30)]);
@@ -109,10 +109,10 @@ pub(super) const OPERATIONS: [Operation; 23] = [
     }),
     ("argsort", shapes! {
         argsort<f32>(every_cut());
-        argsort<u32, f64, F16>(FEW_CUTS);
+        argsort<u32, f64, u8, F16>(FEW_CUTS);
     }),
     ("gather", shapes! {
-        gather<u32, W2, W3, W4, W8, W16, W64>([Whole]);
+        gather<u32, u8, F16, [u8; 3], W2, W3, W4, W8, W16, W64>([Whole]);
         gather<u32>(LIVE);
     }),
     ("key_ranges", shapes! {
@@ -124,11 +124,11 @@ pub(super) const OPERATIONS: [Operation; 23] = [
         top_k<f32>([Whole], [50, 1, 8, 256, 257, 1024, 1025, 2049, 4097, 1 << 16, 1 << 20]);
         top_k<f32>(rows(), [1, 8, 100, 2048]);
         top_k<f32>(axes().chain(LIVE), [2]);
-        top_k<u32, f64, F16>(FEW_CUTS, [8]);
+        top_k<u32, f64, u8, F16>(FEW_CUTS, [8]);
     }),
     ("median", shapes! {
         median<f32>([Whole].into_iter().chain(rows()).chain(axes()).chain(LIVE));
-        median<u32, f64, F16>(FEW_CUTS);
+        median<u32, f64, u8, F16>(FEW_CUTS);
     }),
     ("quantiles", shapes! {
         quantiles<f32>([Whole, Rows(32), Rows(256), Rows(1024), Rows(1025), Rows(8193), Rows(1 << 17)], [1, 3, 9, 99]);
@@ -146,8 +146,9 @@ pub(super) const OPERATIONS: [Operation; 23] = [
         histogram<u32>(rows().chain(LIVE), [16, 256], [1]);
         histogram<u8>([Whole], [256], [1, 2, 3, 4, 5, 8, 16, 17, 64, 256]);
         histogram<u16>([Whole], [1 << 16], [1, 3]);
-        histogram_of_floats<f32>([16, 256, 4097, 1 << 16], ["even", "edges", "even and weighted"]);
+        histogram_of_floats<f32, f64>([16, 256, 4097, 1 << 16], ["even", "edges", "even and weighted"]);
         histogram_of_floats<F16, Bf16>([256], ["even", "edges"]);
+        histogram_from_data<f32, f64, F16, u8, i32, i64>([256, 4097]);
     }),
     ("search", shapes! {
         search<u32>([Whole], [1, 16, 4096, 1 << 20], [1]);
@@ -162,7 +163,7 @@ pub(super) const OPERATIONS: [Operation; 23] = [
     }),
     ("gather_nd", shapes! {
         gather_nd<f32>([Whole].into_iter().chain(WIDTHS.map(Rows)).chain(LIVE));
-        gather_nd<u8, F16, f64>([Whole, Rows(3), Rows(256)]);
+        gather_nd<u8, F16, Bf16, f64>([Whole, Rows(3), Rows(256)]);
         elements<f32>(WIDTHS.map(Rows).into_iter().chain(axes()), [None]);
         elements<u8, F16, f64>([Rows(1024)], [None]);
     }),
@@ -174,7 +175,8 @@ pub(super) const OPERATIONS: [Operation; 23] = [
         scatter<f32>([Whole, Rows(33)], [None, Some(16), Some(1024)], [Reduction::Add], [", ordered", ", repeatable"]);
         scatter<f32>([Whole], [None, Some(1024)], [Reduction::None, Reduction::Max], [""]);
         scatter<f32>([Whole], [None, Some(1024)], [Reduction::Mul, Reduction::Mean], [""]);
-        scatter<u32, u8, F16, i64, f64>([Whole, Rows(33)], [None, Some(1024)], [Reduction::None, Reduction::Add], [""]);
+        scatter<F16, Bf16>([Whole, Rows(33)], [None, Some(1024)], [Reduction::Mean], [""]);
+        scatter<u32, u8, F16, Bf16, i64, f64>([Whole, Rows(33)], [None, Some(1024)], [Reduction::None, Reduction::Add], [""]);
     }),
 ];
 
@@ -266,6 +268,7 @@ fn select<T: Pod>(cut: Cut, share: u64, partitions: bool) -> Shape {
             on.output::<T>(if partitions { on.len } else { (on.len * share).div_ceil(1000) });
         finish!(on, start(&compactor, input, flags, output, on.output::<u32>(1)))
     })
+    .element_size(size_of::<T>().max(4))
 }
 
 /// Returns an input of ascending keys in runs of about `mean`, and the most runs that it can have.
@@ -345,6 +348,7 @@ fn gather<V: Pod>(cut: Cut) -> Shape {
         let (values, indices) = (on.numbers::<V>(), on.input::<u32>(Data::Below(on.len), on.len));
         finish!(on, gatherer.gather(values, indices, on.output::<V>(on.len)))
     })
+    .element_size(size_of::<V>().max(4))
 }
 
 /// Finds the ranges of runs of about `mean` keys. Only one range in `rarity` has any keys.
@@ -438,6 +442,13 @@ fn histogram_of_floats<T: Value>(bins: u32, kind: &'static str) -> Shape {
             on,
             if is_weighted { histogram.weights::<f32>(on.numbers::<f32>()) } else { histogram }
         )
+    })
+}
+
+fn histogram_from_data<T: Value>(bins: u32) -> Shape {
+    Shape::new::<T>(format!(", {bins} bins from the data"), Whole, move |on| {
+        let (binner, counts) = (Binner::<T>::new(on.context)?, on.output::<u32>(bins.into()));
+        finish!(on, binner.histogram(on.numbers::<T>(), Bins::FromData(bins), counts))
     })
 }
 

@@ -47,6 +47,16 @@ fn cases() -> Vec<Case> {
         Case::new("histogram_weighted", |size| floats(size, EVEN, true))
             .timed(&[26], &[])
             .tested(Smoke),
+        of_doubles("histogram_f64", EVEN).timed(&[26], &["cub"]).tested(Smoke),
+        of_doubles("histogram_f64_edges", Bins::Edges(&*EDGES)).timed(&[26], &[]),
+        Case::new("histogram_f32_from_data", |size| from_data(size, false))
+            .timed(&[26], &["torch"]),
+        Case {
+            largest_operand: Box::new(|n| 8 * n),
+            ..Case::new("histogram_i64_from_data", |size| from_data(size, true))
+                .timed(&[26], &[])
+                .tested(Smoke)
+        },
     ]
 }
 
@@ -120,5 +130,44 @@ fn floats(size: Size, bins: Bins<'static>, has_weights: bool) -> Workload {
         let binner = Binner::<f32>::new(on.context)?;
         let histogram = binner.histogram(on.words[0], bins.clone(), on.words[1]);
         planned!(on, if has_weights { histogram.weights::<f32>(on.words[2]) } else { histogram })
+    })
+}
+
+/// Makes a case that counts `f64` from 0 to 1 in `bins`, which must be 256 of equal width.
+fn of_doubles(name: &str, bins: Bins<'static>) -> Case {
+    let workload = move |size: Size| {
+        let bits = |index| (f64::from(random(0, index)) / 4_294_967_296.0).to_bits();
+        let values = words(2 * size.len, |at| (bits(at / 2) >> (at % 2 * 32)) as u32);
+        let (counts, bins) =
+            (sums(size.live, 256, |index| random(0, index) as usize >> 24, |_| 1), bins.clone());
+        Workload::new("histogram_f64", vec![Input(values), Output(counts)], move |on| {
+            let binner = Binner::<f64>::new(on.context)?;
+            planned!(on, binner.histogram(on.elements(0, 2), bins.clone(), on.words[1]))
+        })
+    };
+    Case { largest_operand: Box::new(|n| 8 * n), ..Case::new(name, workload) }
+}
+
+/// Counts whole numbers in 256 bins that span them, as `i64` if `is_wide` is set, and otherwise as `f32`. The first two
+/// are 0 and 2^24, so that the edges of any longer input are exact in both types.
+fn from_data(size: Size, is_wide: bool) -> Workload {
+    let number =
+        |index: usize| if index < 2 { (index as u32) << 24 } else { random(0, index) >> 8 };
+    let bin = |index| if size.live == 1 { 128 } else { (number(index) as usize >> 16).min(255) };
+    let values = match is_wide {
+        true => words(2 * size.len, |at| if at % 2 == 0 { number(at / 2) } else { 0 }),
+        false => words(size.len, |index| (number(index) as f32).to_bits()),
+    };
+    let operands = vec![Input(values), Output(sums(size.live, 256, bin, |_| 1))];
+    Workload::new("histogram_from_data", operands, move |on| {
+        if is_wide {
+            let binner = Binner::<i64>::new(on.context)?;
+            return planned!(
+                on,
+                binner.histogram(on.elements(0, 2), Bins::FromData(256), on.words[1])
+            );
+        }
+        let binner = Binner::<f32>::new(on.context)?;
+        planned!(on, binner.histogram(on.words[0], Bins::FromData(256), on.words[1]))
     })
 }

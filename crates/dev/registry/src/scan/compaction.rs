@@ -42,6 +42,24 @@ pub(super) fn select_wide(size: Size) -> Workload {
     Workload { count: Some(live as u32), ..workload }
 }
 
+/// Selects half of the elements. Both they and their flags are bytes.
+pub(super) fn select_bytes(size: Size) -> Workload {
+    let (input, flags) =
+        (random_words(size.len / 4), words(size.len / 4, |index| random(1, index) & 0x0101_0101));
+    let [values, set] = [&input, &flags].map(|it| &bytemuck::cast_slice::<_, u8>(it)[..size.live]);
+    let kept: Vec<u8> = values.iter().zip(set).filter(|it| *it.1 != 0).map(|it| *it.0).collect();
+    let count = Output(vec![kept.len() as u32]);
+    Workload::new(
+        "select_u8",
+        vec![Input(input), Input(flags), size.byte_output(&kept), count],
+        |on| {
+            let compactor = Compactor::<u8>::new(on.context)?;
+            let [input, flags, output] = [0, 1, 2].map(|operand| on.packed(operand, 4));
+            planned!(on, compactor.select(input, flags, output, on.words[3]).byte_flags())
+        },
+    )
+}
+
 pub(super) fn indices(size: Size) -> Workload {
     let (flags, [output, kept]) = keep_half(size, &words(size.len, |index| index as u32));
     Workload::new("indices", vec![Input(flags), output, kept], |on| {

@@ -50,6 +50,10 @@ fn cases() -> Vec<Case> {
             shortest: 16,
             ..Case::new("select_64_bytes", compaction::select_wide).timed(&[24], &[])
         },
+        Case::new("select_u8", compaction::select_bytes)
+            .timed(&[26], &["cub"])
+            .tested(Stalls)
+            .at(100_004),
         Case::new("scan", with_total).tested(Stalls),
         Case::new("scan_with_an_operator", maps).tested(Smoke),
         Case::new("scan_of_rows", |size| axis(size, 100, 1)).tested(Contracts).at(30_000),

@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use upsweep_kernels::internal::without_features;
 use upsweep_scatter_nd::internal::ScatterTuning;
-use upsweep_scatter_nd::{Count, Reduction, Scatterer, Tensor, wgpu};
+use upsweep_scatter_nd::{Bf16, Count, Reduction, Scatterer, Tensor, wgpu};
 
 use crate::Depth::{Contracts, Smoke, Tiles};
 use crate::Operand::{Input, Output};
@@ -118,6 +118,11 @@ fn cases() -> Vec<Case> {
         Case::new("scatter_mean_points", |size| mean(size, size.len)).timed(&[24], &[]),
         Case::new("scatter_none_hot_u8", |size| hot_bytes(size, Reduction::None)).timed(&[24], &[]),
         Case::new("scatter_add_hot_u8", |size| hot_bytes(size, Reduction::Add)).timed(&[24], &[]),
+        Case::new("scatter_add_bf16", |size| bfloats(size, Reduction::Add)).timed(&[24], &[]),
+        Case::new("scatter_mean_bf16", |size| bfloats(size, Reduction::Mean))
+            .timed(&[24], &[])
+            .tested(Smoke)
+            .at(9000),
         Case::new("scatter_add_1000_live", few_live).timed(&[24], &[]),
         Case::new("gather_nd", gather).tested(Smoke),
     ]);
@@ -279,6 +284,34 @@ fn hot_bytes(size: Size, reduction: Reduction) -> Workload {
             Tensor::new(on.packed(2, 4), &[size.len]),
         );
         planned!(on, scatter.reduction(reduction))
+    })
+}
+
+/// Adds or averages `Bf16` at random places among as many cells, whose first values are left out. All the updates of
+/// one cell are the same small whole number, so that every order gives the same result.
+fn bfloats(size: Size, reduction: Reduction) -> Workload {
+    let indices = words(size.len, |tuple| random(1, tuple) % size.len as u32);
+    let update = |cell: u32| f32::from(1 + cell as u8 % 3);
+    let bits = |number: f32| number.to_bits() >> 16;
+    let mut terms = vec![0u8; size.len];
+    indices[..size.live].iter().for_each(|&cell| terms[cell as usize] += 1);
+    let result = |cell: usize| match (terms[cell], reduction) {
+        (0, _) => size.blank >> (cell % 2 * 16) & 0xffff,
+        (terms, Reduction::Add) => bits(update(cell as u32) * f32::from(terms)),
+        _ => bits(update(cell as u32)),
+    };
+    let data = words(size.len / 2, |word| result(2 * word) | result(2 * word + 1) << 16);
+    let updates = words(size.len / 2, |word| {
+        bits(update(indices[2 * word])) | bits(update(indices[2 * word + 1])) << 16
+    });
+    Workload::new("scatter_bf16", vec![Output(data), Input(indices), Input(updates)], move |on| {
+        let scatterer = Scatterer::<Bf16>::new(on.context)?;
+        let scatter = scatterer.scatter(
+            Tensor::new(on.packed(0, 2), &[size.len]),
+            Tensor::<u32>::new(on.words[1], &[size.len, 1]),
+            Tensor::new(on.packed(2, 2), &[size.len]),
+        );
+        planned!(on, scatter.reduction(reduction).from_identity())
     })
 }
 

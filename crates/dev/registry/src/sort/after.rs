@@ -19,6 +19,23 @@ pub(super) fn gather(size: Size) -> Workload {
     })
 }
 
+/// Gathers random bytes from as many others.
+pub(super) fn gather_u8(size: Size) -> Workload {
+    let (values, indices) =
+        (random_words(size.len / 4), words(size.len, |index| random(1, index) % size.len as u32));
+    let bytes: &[u8] = bytemuck::cast_slice(&values);
+    let picked: Vec<_> =
+        indices[..size.live].par_iter().map(|&index| bytes[index as usize]).collect();
+    Workload::new(
+        "gather_u8",
+        vec![Input(values), Input(indices), size.byte_output(&picked)],
+        |on| {
+            let gatherer = Gatherer::<u8>::new(on.context)?;
+            planned!(on, gatherer.gather(on.packed(0, 4), on.words[1], on.packed(2, 4)))
+        },
+    )
+}
+
 pub(super) fn key_ranges(size: Size) -> Workload {
     table(size, words(size.len, |index| random(0, index) % 300 * 2), 500)
 }

@@ -100,6 +100,12 @@ fn cases() -> Vec<Case> {
         Case::new("sort_of_rows", |size| rows(size, 300)).tested(Smoke).at(12_000),
         Case::new("sort_of_records", records).tested(Contracts).at(900),
         Case::new("gather", after::gather).tested(Contracts),
+        Case::new("gather_u8", after::gather_u8).timed(&[24], &["torch"]).tested(Smoke).at(100_004),
+        Case::new("sort_keys_u8", ordinals::keys_u8)
+            .timed(&[24], &["cub"])
+            .tested(Contracts)
+            .at(100_004),
+        Case::new("argsort_u8", ordinals::argsort_u8).timed(&[24], &["torch"]),
         Case::new("key_ranges", after::key_ranges).tested(Contracts),
     ]);
     cases.extend(

@@ -33,6 +33,28 @@ pub(super) fn keys_u16(size: Size) -> Workload {
     })
 }
 
+/// A sort in place of random bytes.
+pub(super) fn keys_u8(size: Size) -> Workload {
+    let before = random_words(size.len / 4);
+    let mut after = before.clone();
+    bytemuck::cast_slice_mut::<_, u8>(&mut after)[..size.live].par_sort_unstable();
+    Workload::new("sort_keys_u8", vec![InPlace { before, after }], |on| {
+        let sorter = Sorter::<u8>::new(on.context)?;
+        planned!(on, sorter.keys(on.packed(0, 4)))
+    })
+}
+
+/// An argsort of random bytes.
+pub(super) fn argsort_u8(size: Size) -> Workload {
+    let packed = random_words(size.len / 4);
+    let keys = words(size.live, |index| packed[index / 4].to_le_bytes()[index % 4].into());
+    let [_, order] = by_rank(&keys, size.live, |key| key);
+    Workload::new("argsort_u8", vec![Input(packed), size.output(order, 1)], |on| {
+        let sorter = Sorter::<u8>::new(on.context)?;
+        planned!(on, sorter.argsort(on.packed(0, 4), on.words[1]))
+    })
+}
+
 /// An argsort of random keys that writes 64-bit indices.
 pub(super) fn argsort_to_i64(size: Size) -> Workload {
     let keys = random_words(size.len);
