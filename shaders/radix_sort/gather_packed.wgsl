@@ -10,7 +10,7 @@
 @group(0) @binding(3) var<storage, read> ups_indices: array<u32>;
 @group(0) @binding(4) var<storage, read_write> ups_output: array<u32>;
 
-const UPS_GATHERED_WORDS = UPS_THREADS * UPS_ITEMS;
+const UPS_PACKED_TILE_WORDS = UPS_THREADS * UPS_ITEMS;
 const UPS_OWN_CELLS = UPS_ITEMS * UPS_PER_WORD;
 
 // Returns the place in the output of a thread's i-th cell. Its words lie UPS_THREADS apart from `first` on.
@@ -60,8 +60,8 @@ fn ups_gather_cells(first: u32, live_cells: u32) {
 @compute @workgroup_size(UPS_THREADS)
 fn ups_gather_packed(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     let live_cells = ups_count() * UPS_VALUE_CELLS;
-    let tiles = ups_div_ceil(live_cells, UPS_GATHERED_WORDS * UPS_PER_WORD);
+    let tiles = ups_div_ceil(live_cells, UPS_PACKED_TILE_WORDS * UPS_PER_WORD);
     for (var tile = ups_params.first_workgroup + group.x; tile < tiles; tile += ups_params.workgroups) {
-        ups_gather_cells(tile * UPS_GATHERED_WORDS + thread, live_cells);
+        ups_gather_cells(tile * UPS_PACKED_TILE_WORDS + thread, live_cells);
     }
 }

@@ -9,6 +9,7 @@
 // add_exactly.wgsl makes the sums, and mean.wgsl divides them.
 
 #needs UPS_SUM_WORDS
+#needs UpsSum, UPS_SUM_FLAGS, ups_add_sums, ups_term, ups_mean_of  // Each alternative below declares or imports these.
 #import core/u64
 
 // Whether the elements are integers, f16 or bfloat16.
