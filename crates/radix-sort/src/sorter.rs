@@ -116,7 +116,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     }
 
     /// Moves values of type `V` into the order that an [`argsort`](Self::argsort) has found, by setting `output[i]` to
-    /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same for a program that has no sorter.
+    /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same without a sorter, and also for values that
+    /// are not whole words.
     pub fn gather<'a>(
         &'a self,
         values: impl Operand<'a, V>,
@@ -125,7 +126,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     ) -> Gather<'a> {
         Gather::new(
             &self.context,
-            self.value_words,
+            4 * self.value_words,
             [values.into_slice(), indices.into_slice(), output.into_slice()],
         )
     }

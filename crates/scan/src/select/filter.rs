@@ -16,8 +16,8 @@ use crate::engine::load::Call;
 #[derive(Clone, Debug)]
 pub struct Filter<T> {
     context: Context,
-    /// If a compaction can move a `T`: the predicate as the compaction's own kernel calls it, and the size of a `T`.
-    plain: Option<(UserFunction, u32)>,
+    /// If a compaction can move a `T`: the predicate as the compaction's own kernel calls it, and the layout of a `T`.
+    plain: Option<(UserFunction, Layout)>,
     of_columns: ColumnPredicate,
     element: PhantomData<fn(T) -> T>,
 }
@@ -68,11 +68,13 @@ impl<T> Filter<T> {
         let mut plain = None;
         if let [ty] = types[..]
             && ty != ElementType::of::<bool>()
-            && let Ok(Compactor { words, .. }) = Compactor::<u32>::of(context.clone(), ty)
+            && let Ok(Compactor { layout, .. }) = Compactor::<u32>::of(context.clone(), ty)
         {
-            let element = Call::argument("T", ty, Layout::words(words))?;
-            plain =
-                Some((UserFunction::new(reader, "predicate", wgsl, element, Wanted::Bool)?, words));
+            let element = Call::argument("T", ty, layout)?;
+            plain = Some((
+                UserFunction::new(reader, "predicate", wgsl, element, Wanted::Bool)?,
+                layout,
+            ));
         }
         let of_columns = ColumnPredicate::new(reader, wgsl, types)?;
         Ok(Self { context, plain, of_columns, element: PhantomData })
@@ -140,8 +142,8 @@ impl<T> Filter<T> {
     ) -> Compaction<'a> {
         let flags = self.flags(values);
         let (criterion, values) = match (&self.plain, Column::only_array(&flags.input)) {
-            (Some((predicate, words)), Some(values)) => {
-                (Criterion::Predicate(predicate), Some((values, *words)))
+            (Some((predicate, layout)), Some(values)) => {
+                (Criterion::Predicate(predicate), Some((values, *layout)))
             }
             _ => (Criterion::Columns(flags), None),
         };

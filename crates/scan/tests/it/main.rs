@@ -15,6 +15,7 @@ mod lengths;
 mod lines;
 mod log_sums;
 mod operators;
+mod packed;
 mod reductions;
 mod reference;
 mod refusals;
