@@ -4,8 +4,6 @@
 // A cell is a cube with a voxel at each of its eight corners. It has the coordinates and the index of its lowest
 // corner. A voxel is inside the surface if its value is above the level.
 
-const THREADS = 64u;
-
 // The number of voxels along each axis, and the value at which the surface lies.
 struct Params { size: vec3u, level: f32 }
 // A row of the table from `table.rs`. Each vertex lies on an edge, given as 8 * inside corner + outside corner.
@@ -18,7 +16,7 @@ struct Triangles { vertex_count: u32, edges: array<u32, 15> }
 // The output of `classify`: each cell's number of vertices.
 @group(0) @binding(3) var<storage, read_write> vertex_counts: array<u32>;
 // The expansion's outputs: the number of vertices, each vertex's cell, and each vertex's rank within its cell.
-@group(0) @binding(4) var<storage> total: u32;
+@group(0) @binding(4) var<uniform> total: u32;
 @group(0) @binding(5) var<storage> owners: array<u32>;
 @group(0) @binding(6) var<storage> ranks: array<u32>;
 // The output of `emit`. An `array<f32, 3>` takes 12 bytes, whereas a `vec3f` would be padded to 16.
@@ -47,24 +45,21 @@ fn pattern(cell: vec3u) -> u32 {
     return bits;
 }
 
-// Runs a thread for each voxel. The last voxel along an axis starts no cell, so its count stays zero.
-@compute @workgroup_size(THREADS)
+// Runs a thread for each voxel. The last voxel along an axis starts no cell, so its count is zero.
+@compute @workgroup_size(64)
 fn classify(@builtin(global_invocation_id) cell: vec3u) {
     if all(cell + 1u < params.size) {
         vertex_counts[index_of(cell)] = table[pattern(cell)].vertex_count;
+    } else if cell.x < params.size.x {
+        vertex_counts[index_of(cell)] = 0u;
     }
 }
 
-// Runs a thread for each vertex. `Dispatcher` folds a large dispatch into a 2-D grid, which
-// `upsweep_workgroup_index` unfolds.
-@compute @workgroup_size(THREADS)
-fn emit(
-    @builtin(workgroup_id) group: vec3u,
-    @builtin(num_workgroups) grid: vec3u,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    let vertex = upsweep_workgroup_index(group, grid) * THREADS + thread;
-    if vertex >= min(total, arrayLength(&vertices)) {
+// Runs a thread for each vertex.
+@compute @workgroup_size(256)
+fn emit(@builtin(global_invocation_id) id: vec3u) {
+    let vertex = id.x;
+    if vertex >= total {
         return;
     }
     let cell = owners[vertex] / vec3u(1u, params.size.x, params.size.x * params.size.y) % params.size;

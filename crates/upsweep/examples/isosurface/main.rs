@@ -92,7 +92,7 @@ fn run(Options { file, size, level, folder }: Options) -> Result<()> {
 fn histogram(gpu: &Gpu, volume: &Volume) -> Result<Vec<u32>> {
     let (voxels, counts) = (gpu.upload(&volume.voxels)?, gpu.zeros::<u32>(256)?);
     let binner = Binner::<u8>::new(gpu)?;
-    gpu.run(&binner.histogram(voxels.slice(), Bins::ByValue(256), counts.slice()).plan()?);
+    gpu.run(&binner.histogram(&voxels, Bins::ByValue(256), &counts).plan()?);
     Ok(gpu.read_blocking(&counts)?)
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use upsweep::Gpu;
 
 use crate::common::canvas::Canvas;
-use crate::common::gpu::{read_first, submit_and_wait};
+use crate::common::gpu::submit_and_wait;
 use crate::frame::Frame;
 use crate::volume::Volume;
 
@@ -21,13 +21,12 @@ pub(crate) fn extract(
 ) -> Result<(u32, Vec<[f32; 3]>)> {
     let frame = Frame::new(gpu, volume, level, capacity)?;
     submit_and_wait(gpu, |encoder| frame.record(encoder, canvas))?;
-    // The expansion does not clamp its total to the capacity, so the total says how much room the mesh needs.
-    let total = gpu.read_blocking(&frame.draw_arguments)?[0] as usize;
-    if total > capacity {
+    let overflow = gpu.read_blocking(&frame.overflow)?[0];
+    if overflow.has_happened() {
         drop(frame);
-        return extract(gpu, canvas, volume, level, total);
+        return extract(gpu, canvas, volume, level, overflow.needed as usize);
     }
-    Ok((gpu.read_blocking(&frame.active_count)?[0], read_first(gpu, &frame.vertices, total)?))
+    Ok((gpu.read_blocking(&frame.active_count)?[0], gpu.read_blocking(&frame.vertices)?))
 }
 
 /// Merges equal `corners`. Returns the distinct vertices, and each triangle as three indices into them.

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::scene::Splat;
 
-/// A pinhole camera that looks horizontally, with the same layout as in `splats.wgsl`.
+/// A pinhole camera that looks horizontally, with the same layout as in `camera.wgsl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Camera {

@@ -1,28 +1,32 @@
 //! The GPU's work for one frame of Gaussian splats, which are translucent and so must be drawn from back to front.
 //!
-//! 1. The kernel `cull` writes an [`Entry`] for each splat, with a depth of zero if the splat is out of view.
-//! 2. A compaction keeps the entries in view. It writes their number straight into the draw arguments.
-//! 3. A radix sort reads that number, and sorts the entries by descending depth.
+//! 1. A transform makes an [`Entry`] for each splat, with a depth of zero if the splat is out of view.
+//! 2. A compaction keeps the entries in view. The count of their array lies in the draw arguments.
+//! 3. A radix sort follows that count, and sorts the entries by descending depth.
 //! 4. An indirect draw blends one quad for each entry.
 
-use anyhow::{Result, ensure};
+use std::mem::offset_of;
+
+use anyhow::Result;
 use bytemuck::{Pod, Zeroable};
-use upsweep::{Array, Compactor, Gpu, Plan, Slice, Sorter, wgpu};
+use upsweep::{Array, Compactor, Gpu, Plan, Sequence, Slice, Sorter, Transformer, wgpu};
 
 use crate::camera::Camera;
 use crate::common::canvas::{Canvas, Painter};
-use crate::common::gpu::Kernel;
 use crate::scene::Splat;
 
-/// The workgroup size of `cull` in `splats.wgsl`.
-const THREADS: usize = 256;
-/// The most splats that `cull` can cover, since a dispatch may be limited to 65,535 workgroups along x.
-const MAX_SPLATS: usize = 65_535 * THREADS;
 /// The byte offset of the instance count in the arguments of an indirect draw.
 const INSTANCE_COUNT_OFFSET: u64 = 4;
+/// The transform from a splat's position to its entry, in WGSL. The view is widened by a fifth, because a splat whose
+/// centre is just outside can still reach into it.
+const CULL: &str = "
+    fn transform(position: vec3f, splat: u32, camera: Camera) -> Entry {
+        let at = view_direction(camera, position - camera.eye);
+        let is_in_view = at.z > camera.near && all(abs(at.xy) * camera.focal < vec2f(1.2 * at.z));
+        return Entry(select(0.0, at.z, is_in_view), splat);
+    }";
 /// The compaction's predicate, in WGSL.
-const IS_IN_VIEW: &str = "struct Entry { depth: f32, splat: u32 }
-    fn predicate(entry: Entry) -> bool { return entry.depth > 0.0; }";
+const IS_IN_VIEW: &str = "fn predicate(entry: Entry) -> bool { return entry.depth > 0.0; }";
 
 /// The record that is compacted and sorted in place of a splat, which is four times as large.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -34,12 +38,10 @@ pub(crate) struct Entry {
     pub(crate) splat: u32,
 }
 
-/// The buffers, kernels and plans for one scene. A frame can be recorded any number of times, with any camera.
+/// The arrays and the plan for one scene. A frame can be recorded any number of times, with any camera.
 pub(crate) struct Frame {
     camera: Array<Camera>,
-    cull: Kernel,
-    compact: Plan,
-    sort: Plan,
+    plan: Plan,
     painter: Painter,
     /// The entries of the splats in view, the farthest first. The array has room for every splat of the scene.
     pub(crate) visible: Array<Entry>,
@@ -48,58 +50,38 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
-    /// Allocates the buffers, compiles the shaders and makes the plans.
+    /// Allocates the arrays, compiles the shaders and makes the plan.
     pub(crate) fn new(gpu: &Gpu, splats: &[Splat]) -> Result<Self> {
-        let n = splats.len();
-        ensure!(
-            n <= MAX_SPLATS,
-            "the scene has {n} splats, but the example takes at most {MAX_SPLATS}"
-        );
-        let camera = gpu.zeros::<Camera>(1)?;
-        let splats = gpu.upload(splats)?;
-        let entries = gpu.zeros::<Entry>(n)?;
-        let visible = gpu.zeros::<Entry>(n)?;
+        let (camera, splats) = (gpu.zeros::<Camera>(1)?, gpu.upload(splats)?);
         let draw_arguments = gpu.upload(&[6u32, 0, 0, 0])?;
+        let instance_count = Slice::at(draw_arguments.buffer(), INSTANCE_COUNT_OFFSET, 1);
+        let visible = gpu.zeros::<Entry>(splats.len())?.with_count(instance_count)?;
 
-        // The compaction writes its count into the draw arguments, and the sort reads it from there.
-        let visible_count = Slice::at(draw_arguments.buffer(), INSTANCE_COUNT_OFFSET, 1);
-        let compact = Compactor::<Entry>::with_predicate(gpu, IS_IN_VIEW)?
-            .select(entries.slice(), visible.slice(), visible_count)
-            .plan()?;
-        let sort = Sorter::<f32, u32>::new(gpu)?
-            .records(visible.slice())
-            .descending()
-            .count(visible_count)
-            .plan()?;
+        let with_camera = |wgsl| [include_str!("camera.wgsl"), wgsl].concat();
+        let cull = Transformer::<[f32; 3], Entry>::new(gpu, &with_camera(CULL))?;
+        let in_view = Compactor::<Entry>::with_predicate(gpu, &with_camera(IS_IN_VIEW))?;
 
-        let wgsl = include_str!("splats.wgsl");
-        let cull = Kernel::new(
-            gpu,
-            wgsl,
-            "cull",
-            &[(0, camera.buffer()), (1, splats.buffer()), (2, entries.buffer())],
+        let mut frame = Sequence::new(gpu);
+        let entries = frame.array(splats.len());
+        frame.add(
+            cull.transform(splats.field(offset_of!(Splat, position)), &entries).parameters(&camera),
         )?;
-        let painter = Painter::new(
-            gpu,
-            wgsl,
-            &[(0, camera.buffer()), (1, splats.buffer()), (3, visible.buffer())],
-        )?;
-        Ok(Self { camera, cull, compact, sort, painter, visible, draw_arguments })
+        frame.add(in_view.select(&entries, &visible, None))?;
+        frame.add(Sorter::<f32, u32>::new(gpu)?.records(&visible).descending())?;
+
+        let buffers = [(0, camera.buffer()), (1, splats.buffer()), (2, visible.buffer())];
+        let painter = Painter::new(gpu, &with_camera(include_str!("draw.wgsl")), &buffers)?;
+        Ok(Self { camera, plan: frame.plan()?, painter, visible, draw_arguments })
     }
 
     /// Sets the camera for the next submit.
-    pub(crate) fn set_camera(&self, queue: &wgpu::Queue, camera: &Camera) {
-        queue.write_buffer(self.camera.buffer(), 0, bytemuck::bytes_of(camera));
+    pub(crate) fn set_camera(&self, queue: &wgpu::Queue, camera: &Camera) -> Result<()> {
+        Ok(self.camera.write(queue, &[*camera])?)
     }
 
     /// Records the whole frame. The number of visible splats stays on the GPU, so the host never has to wait for it.
     pub(crate) fn record(&self, encoder: &mut wgpu::CommandEncoder, canvas: &Canvas) {
-        let splat_count = self.visible.len();
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        self.cull.dispatch(&mut pass, splat_count.div_ceil(THREADS));
-        self.compact.record_in(&mut pass);
-        self.sort.record_in(&mut pass);
-        drop(pass);
+        self.plan.record(encoder);
         canvas.draw_indirect(encoder, &self.painter, self.draw_arguments.buffer());
     }
 }

@@ -4,7 +4,7 @@
 //! cargo run --example splats -- [FILE.splat] [--angle DEGREES]
 //! ```
 //!
-//! Start with `frame.rs`, which is the GPU's work, and its shaders in `splats.wgsl`. `scene.rs` reads or makes the
+//! Start with `frame.rs`, which is the GPU's work, and its shaders in `draw.wgsl`. `scene.rs` reads or makes the
 //! splats, and `camera.rs` points a camera at them.
 
 #[path = "../common"]
@@ -60,10 +60,14 @@ fn run(Options { file, angle, folder }: Options) -> Result<()> {
     let gpu = gpu::open()?;
     let (frame, canvas) = (Frame::new(&gpu, &splats)?, Canvas::new(&gpu, SIDE));
     let camera = Camera::framing(&splats, angle.to_radians(), SIDE);
-    frame.set_camera(gpu.queue(), &camera);
+    frame.set_camera(gpu.queue(), &camera)?;
     submit_and_wait(&gpu, |encoder| frame.record(encoder, &canvas))?;
 
-    println!("splats {}\nvisible {}", splats.len(), gpu.read_blocking(&frame.draw_arguments)?[1]);
+    println!(
+        "splats {}\nvisible {}",
+        splats.len(),
+        frame.visible.read_count_blocking(&gpu, gpu.queue())?
+    );
     let picture = folder.file("splats.png")?;
     canvas.read(&gpu)?.save(&picture)?;
     println!("wrote {}", picture.display());

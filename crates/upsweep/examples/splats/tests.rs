@@ -3,7 +3,7 @@
 
 use crate::camera::Camera;
 use crate::common::canvas::Canvas;
-use crate::common::gpu::{read_first, submit_and_wait};
+use crate::common::gpu::submit_and_wait;
 use crate::common::test_devices::both_paths;
 use crate::frame::Frame;
 use crate::scene::{Splat, knot, parse};
@@ -85,13 +85,13 @@ fn one_frame_serves_every_camera_and_matches_the_cpu() {
     for gpu in both_paths() {
         let (frame, canvas) = (Frame::new(gpu, &splats).unwrap(), Canvas::new(gpu, SIDE as u32));
         for (camera, order) in &orders {
-            frame.set_camera(gpu.queue(), camera);
+            frame.set_camera(gpu.queue(), camera).unwrap();
             submit_and_wait(gpu, |encoder| frame.record(encoder, &canvas)).unwrap();
             let draw_arguments = gpu.read_blocking(&frame.draw_arguments).unwrap();
             assert_eq!(draw_arguments, [6, order.len() as u32, 0, 0]);
 
             // The order must be the CPU's, except that rounding may swap splats at nearly the same depth.
-            let entries = read_first(gpu, &frame.visible, order.len()).unwrap();
+            let entries = gpu.read_blocking(&frame.visible).unwrap();
             assert!(entries.is_sorted_by(|a, b| (b.depth, a.splat) < (a.depth, b.splat)));
             let depth = |index: usize| centre(camera, &splats[index])[2];
             for (entry, &expected) in entries.iter().zip(order) {

@@ -1,8 +1,5 @@
-// The two kernels of a simulation step. `find_cells` runs before Upsweep sorts the particles into the grid, and
-// `push_apart` runs after. `simulation.rs` declares RADIUS, AXIS_BITS and DAMPING in front of this file.
-
-// The number of cells along each axis.
-const SIDE = 1 << AXIS_BITS;
+// The kernel that moves the particles, after Upsweep has sorted them into the grid. `simulation.rs` puts RADIUS, DAMPING
+// and `grid.wgsl` in front of this file.
 
 struct Particle {
     position: vec3i,
@@ -11,26 +8,11 @@ struct Particle {
 
 // The particles, in their original order.
 @group(0) @binding(0) var<storage, read_write> particles: array<Particle>;
-// The index of each particle's cell, which is its sort key.
-@group(0) @binding(1) var<storage, read_write> cells: array<u32>;
 // `sorted` is a copy of the particles in the order of their cells: sorted[i] is particles[order[i]].
-@group(0) @binding(2) var<storage, read> order: array<u32>;
-@group(0) @binding(3) var<storage, read> sorted: array<Particle>;
+@group(0) @binding(1) var<storage, read> order: array<u32>;
+@group(0) @binding(2) var<storage, read> sorted: array<Particle>;
 // For each cell, the start and the end of its particles in `sorted`.
-@group(0) @binding(4) var<storage, read> ranges: array<vec2u>;
-
-// Returns a cell's index. Cells that are adjacent along x have consecutive indices.
-fn cell_index(x: i32, y: i32, z: i32) -> u32 {
-    return u32((z * SIDE + y) * SIDE + x);
-}
-
-@compute @workgroup_size(256)
-fn find_cells(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < arrayLength(&particles) {
-        let cell = particles[id.x].position / RADIUS;
-        cells[id.x] = cell_index(cell.x, cell.y, cell.z);
-    }
-}
+@group(0) @binding(3) var<storage, read> ranges: array<vec2u>;
 
 // Runs a thread for each sorted particle. It reads only the copy, so it can move the original without a race.
 @compute @workgroup_size(256)
@@ -47,8 +29,8 @@ fn push_apart(@builtin(global_invocation_id) id: vec3u) {
         for (var y = first.y; y <= last.y; y++) {
             // The cells along x are consecutive in `sorted`, so one loop covers them all. This also holds if the
             // first or the last is empty, because its empty range lies where its particles would be.
-            let end = ranges[cell_index(last.x, y, z)].y;
-            for (var other = ranges[cell_index(first.x, y, z)].x; other < end; other++) {
+            let end = ranges[cell_index(vec3(last.x, y, z))].y;
+            for (var other = ranges[cell_index(vec3(first.x, y, z))].x; other < end; other++) {
                 let offset = position - sorted[other].position;
                 if other != id.x && dot(offset, offset) < RADIUS * RADIUS {
                     push += offset;

@@ -1,46 +1,18 @@
-// The shaders of the splat renderer. `cull` runs before Upsweep compacts and sorts the entries; see `frame.rs`.
-// `vertex` and `fragment` then draw each visible splat as a quad that is shaded with a 2-D Gaussian.
-//
-// In both world space and view space, x points right, y points down and z points ahead.
+// Draws each visible splat as a quad that is shaded with a 2-D Gaussian. `frame.rs` puts `camera.wgsl` in front of this
+// file.
 
-// Culling widens the view by this factor, because a splat whose centre is just outside can still reach into it.
-const MARGIN = 1.2;
 // A splat is drawn out to this many standard deviations.
 const REACH = 3.0;
 // This variance, in square pixels, is added to every splat, so that a tiny splat cannot fall between pixels.
 const BLUR = 0.3;
 
-// These structs mirror the Rust structs with the same names, which describe their fields.
-struct Camera { eye: vec3f, yaw: f32, focal: f32, near: f32, side: f32 }
+// This struct mirrors the Rust struct with the same name, which describes its fields.
 struct Splat { position: array<f32, 3>, scale: array<f32, 3>, colour: u32, rotation: u32 }
-struct Entry { depth: f32, splat: u32 }
 
 @group(0) @binding(0) var<storage> camera: Camera;
 @group(0) @binding(1) var<storage> splats: array<Splat>;
-// The output of `cull`: an entry for every splat.
-@group(0) @binding(2) var<storage, read_write> entries: array<Entry>;
-// The input of `vertex`: the entries that are in view, the farthest first.
-@group(0) @binding(3) var<storage> visible: array<Entry>;
-
-// Rotates a direction from world space into view space.
-fn view_direction(v: vec3f) -> vec3f {
-    let turn = vec2f(cos(camera.yaw), sin(camera.yaw));
-    return vec3f(turn.x * v.x - turn.y * v.z, v.y, turn.y * v.x + turn.x * v.z);
-}
-
-fn view_position(splat: Splat) -> vec3f {
-    return view_direction(vec3f(splat.position[0], splat.position[1], splat.position[2]) - camera.eye);
-}
-
-// Runs a thread for each splat. A splat that is out of view gets a depth of zero, which the compaction rejects.
-@compute @workgroup_size(256)
-fn cull(@builtin(global_invocation_id) id: vec3u) {
-    if id.x < arrayLength(&splats) {
-        let at = view_position(splats[id.x]);
-        let is_in_view = at.z > camera.near && all(abs(at.xy) * camera.focal < vec2f(MARGIN * at.z));
-        entries[id.x] = Entry(select(0.0, at.z, is_in_view), id.x);
-    }
-}
+// The entries that are in view, the farthest first.
+@group(0) @binding(2) var<storage> visible: array<Entry>;
 
 // Returns the xx, xy and yy of a splat's 2-D covariance on the picture, which spans -1 to 1. `at` is the splat's
 // centre in view space. Each of the splat's three axes is scaled, rotated and projected, with the perspective
@@ -53,7 +25,7 @@ fn covariance(splat: Splat, at: vec3f) -> vec3f {
         var axis = vec3f();
         axis[i] = splat.scale[i];
         axis += 2.0 * cross(quaternion.yzw, cross(quaternion.yzw, axis) + quaternion.x * axis);
-        axis = view_direction(axis);
+        axis = view_direction(camera, axis);
         let projected = camera.focal * (axis.xy - at.xy * axis.z / at.z) / at.z;
         sum += projected.xxy * projected.xyy;
     }
@@ -72,7 +44,7 @@ struct Varying {
 fn vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) rank: u32) -> Varying {
     const CORNERS = array(vec2f(-1, -1), vec2f(1, -1), vec2f(-1, 1), vec2f(-1, 1), vec2f(1, -1), vec2f(1, 1));
     let splat = splats[visible[rank].splat];
-    let at = view_position(splat);
+    let at = view_direction(camera, vec3f(splat.position[0], splat.position[1], splat.position[2]) - camera.eye);
     // The covariance's Cholesky factor turns a unit circle into the splat's ellipse.
     let spread = covariance(splat, at);
     let first = spread.xy / sqrt(spread.x);
