@@ -40,7 +40,7 @@ impl Inspector {
     /// let tree = gpu.upload(&[BinaryNode { lower: [0.0; 3], upper: [1.0; 3], first: 0, count: 4 }])?;
     /// let bytes = gpu.zeros::<u8>(Report::SIZE as usize)?;
     ///
-    /// gpu.run(&Inspector::new(&gpu)?.inspect(Format::binary(), tree.slice(), bytes.slice()).plan()?);
+    /// gpu.run(&Inspector::new(&gpu)?.inspect(Format::binary(), &tree, &bytes).plan()?);
     /// let report = Report::from_bytes(&gpu.read_blocking(&bytes)?)?;
     /// assert_eq!(report.leaf_items, 4);
     /// # Ok::<(), Error>(())

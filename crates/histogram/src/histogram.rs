@@ -107,8 +107,8 @@ impl<'a> Histogram<'a> {
     /// let (values, weights) = (gpu.upload(&[1u32, 0, 1])?, gpu.upload(&[0.5f32, 2.0, 0.25])?);
     /// let sums = gpu.zeros::<f32>(2)?;
     /// let binner = Binner::<u32>::new(&gpu)?;
-    /// let histogram = binner.histogram(values.slice(), Bins::ByValue(2), sums.slice());
-    /// gpu.run(&histogram.weights::<f32>(weights.slice()).plan()?);
+    /// let histogram = binner.histogram(&values, Bins::ByValue(2), &sums);
+    /// gpu.run(&histogram.weights::<f32>(&weights).plan()?);
     /// assert_eq!(gpu.read_blocking(&sums)?, [2.0, 0.75]);
     /// # Ok::<(), Error>(())
     /// ```

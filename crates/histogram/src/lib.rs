@@ -12,7 +12,7 @@
 //! // 256 bins for each of red, green, blue and alpha.
 //! let counts = gpu.zeros::<u32>(4 * 256)?;
 //! let binner = Binner::<u8>::new(&gpu)?;
-//! let plan = binner.histogram(pixels.slice(), Bins::ByValue(256), counts.slice()).channels(4).plan()?;
+//! let plan = binner.histogram(&pixels, Bins::ByValue(256), &counts).channels(4).plan()?;
 //! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
 //!
 //! let counts = gpu.read_blocking(&counts)?;

@@ -138,3 +138,8 @@ pub fn with_stalls(context: &Context, stalls: Stalls) -> Context {
     let context = with_profile(context, |profile| profile.stall_every = Some(stalls.every));
     Context { fallbacks: Some(stalls.counter), ..context }
 }
+
+/// Returns a plan that dispatches what `plans` do when they are recorded by hand in one pass.
+pub fn one_after_another(plans: Vec<crate::Plan>) -> Option<crate::Plan> {
+    plans.into_iter().reduce(crate::Plan::followed_by)
+}

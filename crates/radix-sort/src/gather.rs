@@ -121,7 +121,7 @@ impl Job for PackedGather {
 /// let (points, order) = (gpu.upload(&[[0.0f32; 3], [1.0; 3]])?, gpu.upload(&[1u32, 0])?);
 /// let reordered = gpu.zeros::<[f32; 3]>(2)?;
 /// let gatherer = Gatherer::<[f32; 3]>::new(&gpu)?;
-/// gpu.run(&gatherer.gather(points.slice(), order.slice(), reordered.slice()).plan()?);
+/// gpu.run(&gatherer.gather(&points, &order, &reordered).plan()?);
 /// assert_eq!(gpu.read_blocking(&reordered)?, [[1.0; 3], [0.0; 3]]);
 /// # Ok::<(), Error>(())
 /// ```

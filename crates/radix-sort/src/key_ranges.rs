@@ -73,7 +73,7 @@ impl Job for KeyRangesJob {
 ///
 /// let gpu = Gpu::open_blocking()?;
 /// let (cells, table) = (gpu.upload(&[0u32, 0, 2, 7])?, gpu.zeros::<[u32; 2]>(3)?);
-/// gpu.run(&Sorter::<u32>::new(&gpu)?.key_ranges(cells.slice(), table.slice()).plan()?);
+/// gpu.run(&Sorter::<u32>::new(&gpu)?.key_ranges(&cells, &table).plan()?);
 /// assert_eq!(gpu.read_blocking(&table)?, [[0, 2], [2, 2], [2, 3]]);
 /// # Ok::<(), Error>(())
 /// ```

@@ -14,7 +14,7 @@
 //! let draw_args = gpu.upload(&[6u32, 3, 0, 0])?;
 //!
 //! let plan = Sorter::<f32>::new(&gpu)?
-//!     .argsort(depths.slice(), order.slice())
+//!     .argsort(&depths, &order)
 //!     .descending()
 //!     .count(Count::gpu(draw_args.buffer(), 4))
 //!     .plan()?;

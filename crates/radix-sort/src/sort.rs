@@ -103,7 +103,7 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, order) = (gpu.upload(&[-f32::NAN, 0.0, -0.0, 1.0])?, gpu.zeros::<u32>(4)?);
-    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(keys.slice(), order.slice()).numeric().plan()?);
+    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(&keys, &order).numeric().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 3, 0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -119,7 +119,7 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, order) = (gpu.upload(&[1.0, 0.0, -0.0, -f32::NAN])?, gpu.zeros::<u32>(4)?);
-    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(keys.slice(), order.slice()).total_order().plan()?);
+    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(&keys, &order).total_order().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [3, 2, 1, 0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -138,7 +138,7 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let keys = gpu.upload(&[0x12u32, 0x31, 0x21])?;
-    /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(keys.slice()).bits(0..4).plan()?);
+    /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(&keys).bits(0..4).plan()?);
     /// assert_eq!(gpu.read_blocking(&keys)?, [0x31, 0x21, 0x12]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -165,7 +165,7 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
         ///
         /// let gpu = Gpu::open_blocking()?;
         /// let matrix = gpu.upload(&[9, 7, 8, 3, 2, 1])?;
-        /// gpu.run(&Sorter::<i32>::new(&gpu)?.keys(matrix.slice()).rows(3).plan()?);
+        /// gpu.run(&Sorter::<i32>::new(&gpu)?.keys(&matrix).rows(3).plan()?);
         /// assert_eq!(gpu.read_blocking(&matrix)?, [7, 8, 9, 1, 2, 3]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -184,7 +184,7 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     /// // This sorts each column of the matrix [[5, 1], [2, 8], [3, 0]].
     /// let (matrix, order) = (gpu.upload(&[5u16, 1, 2, 8, 3, 0])?, gpu.zeros::<u32>(6)?);
     /// let sorter = Sorter::<u16>::new(&gpu)?;
-    /// gpu.run(&sorter.argsort(matrix.slice(), order.slice()).axis(1, 3, 2).indices_in_line().plan()?);
+    /// gpu.run(&sorter.argsort(&matrix, &order).axis(1, 3, 2).indices_in_line().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 2, 0, 0, 1]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -193,14 +193,14 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     }
 
     /// Has an argsort write its indices as `i64`, as ONNX and PyTorch do, instead of `u32`. That takes one more pass
-    /// over the indices, and 4 more bytes of scratch for each.
+    /// over the indices, and 4 more bytes of scratch for each. Only a slice needs this option, since an array's type tells.
     ///
     /// ```
     /// use upsweep_radix_sort::{Error, Gpu, Sorter};
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, order) = (gpu.upload(&[30u32, 10, 20])?, gpu.zeros::<i64>(3)?);
-    /// gpu.run(&Sorter::<u32>::new(&gpu)?.argsort(keys.slice(), order.slice()).i64_indices().plan()?);
+    /// gpu.run(&Sorter::<u32>::new(&gpu)?.argsort(&keys, order.slice()).i64_indices().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -219,7 +219,7 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
         ///
         /// let gpu = Gpu::open_blocking()?;
         /// let (keys, offsets) = (gpu.upload(&[9u32, 7, 3, 2, 1])?, gpu.upload(&[0u32, 2, 2, 5])?);
-        /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(keys.slice()).segments(offsets.slice()).plan()?);
+        /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(&keys).segments(&offsets).plan()?);
         /// assert_eq!(gpu.read_blocking(&keys)?, [7, 9, 1, 2, 3]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -234,8 +234,8 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
         /// // This sorts the depths within each cell.
         /// let (cells, depths) = (gpu.upload(&[0u32, 0, 1, 1, 1])?, gpu.upload(&[9u32, 7, 3, 2, 1])?);
         /// let (sorter, ranges) = (Sorter::<u32>::new(&gpu)?, gpu.zeros::<[u32; 2]>(2)?);
-        /// gpu.run(&sorter.key_ranges(cells.slice(), ranges.slice()).plan()?);
-        /// gpu.run(&sorter.keys(depths.slice()).ranges(ranges.slice()).plan()?);
+        /// gpu.run(&sorter.key_ranges(&cells, &ranges).plan()?);
+        /// gpu.run(&sorter.keys(&depths).ranges(&ranges).plan()?);
         /// assert_eq!(gpu.read_blocking(&depths)?, [7, 9, 1, 2, 3]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -247,7 +247,7 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
         /// let keys = gpu.upload(&[9u32, 7, 5, 2, 1])?;
         /// let (starts, ends) = (gpu.upload(&[3u32, 0])?, gpu.upload(&[5u32, 2])?);
         /// let sorter = Sorter::<u32>::new(&gpu)?;
-        /// gpu.run(&sorter.keys(keys.slice()).starts_and_ends(starts.slice(), ends.slice()).plan()?);
+        /// gpu.run(&sorter.keys(&keys).starts_and_ends(&starts, &ends).plan()?);
         /// assert_eq!(gpu.read_blocking(&keys)?, [7, 9, 5, 1, 2]);
         /// # Ok::<(), Error>(())
         /// ```

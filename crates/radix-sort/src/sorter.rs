@@ -50,7 +50,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, values) = (gpu.upload(&[3, -1, 3])?, gpu.upload(&[[0.0f32; 2], [1.0; 2], [2.0; 2]])?);
-    /// gpu.run(&Sorter::<i32, [f32; 2]>::new(&gpu)?.pairs(keys.slice(), values.slice()).plan()?);
+    /// gpu.run(&Sorter::<i32, [f32; 2]>::new(&gpu)?.pairs(&keys, &values).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [[1.0; 2], [0.0; 2], [2.0; 2]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -91,7 +91,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let entries = gpu.upload(&[[9u32, 100], [4, 200]])?;
-    /// gpu.run(&Sorter::<u32, u32>::new(&gpu)?.records(entries.slice()).plan()?);
+    /// gpu.run(&Sorter::<u32, u32>::new(&gpu)?.records(&entries).plan()?);
     /// assert_eq!(gpu.read_blocking(&entries)?, [[4, 200], [9, 100]]);
     /// # Ok::<(), Error>(())
     /// ```

@@ -58,11 +58,11 @@ pub(crate) fn live_grid(
 /// let gpu = Gpu::open_blocking()?;
 /// let (count, arguments) = (gpu.upload(&[1000u32])?, gpu.zeros::<u32>(3)?);
 /// let dispatcher = Dispatcher::new(&gpu)?;
-/// gpu.run(&dispatcher.arguments(Count::gpu(count.buffer(), 0), 64, arguments.slice()).plan()?);
+/// gpu.run(&dispatcher.arguments(Count::gpu(count.buffer(), 0), 64, &arguments).plan()?);
 /// assert_eq!(gpu.read_blocking(&arguments)?, [16, 1, 1]);
 ///
 /// // 100,000 workgroups are too many for one row of the grid.
-/// gpu.run(&dispatcher.arguments(Count::fixed(64 * 100_000), 64, arguments.slice()).plan()?);
+/// gpu.run(&dispatcher.arguments(Count::fixed(64 * 100_000), 64, &arguments).plan()?);
 /// let grid = gpu.read_blocking(&arguments)?;
 /// assert!(grid[0] * grid[1] >= 100_000);
 /// # Ok::<(), Error>(())

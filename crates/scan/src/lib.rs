@@ -17,7 +17,7 @@
 //! let gpu = Gpu::open_blocking()?;
 //! let (sizes, offsets) = (gpu.upload(&[3u32, 1, 4])?, gpu.zeros::<u32>(3)?);
 //! let scanner = Scanner::<u32>::new(&gpu, Op::Sum)?;
-//! let plan = scanner.exclusive(sizes.slice()).output(offsets.slice()).plan()?;
+//! let plan = scanner.exclusive(&sizes).output(&offsets).plan()?;
 //!
 //! // Record the plan in an encoder of your own, as often as you like. `gpu.run(&plan)` is short for this.
 //! let mut encoder = gpu.device().create_command_encoder(&Default::default());

@@ -70,7 +70,7 @@ impl<T: Pod> Scanner<T> {
     ///     }")?;
     /// let values = [(5, 0), (2, 1), (2, 2)].map(|(value, index)| Lowest { value, index });
     /// let (input, lowest) = (gpu.upload(&values)?, gpu.zeros::<Lowest>(1)?);
-    /// gpu.run(&argmin.reduce(input.slice(), lowest.slice()).plan()?);
+    /// gpu.run(&argmin.reduce(&input, &lowest).plan()?);
     /// assert_eq!(gpu.read_blocking(&lowest)?, [values[1]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -157,7 +157,7 @@ impl<T: Pod> Scanner<T> {
     /// )?;
     /// let (depths, limit) = (gpu.upload(&[0.5f32, 8.0, 2.0])?, gpu.upload(&[3f32])?);
     /// let near = gpu.zeros::<u32>(1)?;
-    /// gpu.run(&counter.reduce(depths.slice(), near.slice()).parameters(limit.slice()).plan()?);
+    /// gpu.run(&counter.reduce(&depths, &near).parameters(&limit).plan()?);
     /// assert_eq!(gpu.read_blocking(&near)?, [2]);
     /// # Ok::<(), Error>(())
     /// ```

@@ -18,9 +18,9 @@ use crate::{Context, Element, Error, Gather, IndexType, Operand, Scatter, Tensor
 ///
 /// let plan = Scatterer::<f32>::new(&gpu)?
 ///     .scatter(
-///         Tensor::new(data.slice(), &[3, 2]),
-///         Tensor::<i64>::new(indices.slice(), &[2, 1]),
-///         Tensor::new(updates.slice(), &[2, 2]),
+///         Tensor::new(&data, &[3, 2]),
+///         Tensor::<i64>::new(&indices, &[2, 1]),
+///         Tensor::new(&updates, &[2, 2]),
 ///     )
 ///     .reduction(Reduction::Add)
 ///     .plan()?;
@@ -73,7 +73,7 @@ impl<T: Element> Scatterer<T> {
     /// let output = gpu.zeros::<u32>(2)?;
     ///
     /// let plan = Scatterer::<u32>::new(&gpu)?
-    ///     .gather(Tensor::new(data.slice(), &[2, 2]), Tensor::<i32>::new(indices.slice(), &[2, 1]), output.slice())
+    ///     .gather(Tensor::new(&data, &[2, 2]), Tensor::<i32>::new(&indices, &[2, 1]), &output)
     ///     .batch_dims(1)
     ///     .plan()?;
     /// gpu.run(&plan);

@@ -12,7 +12,7 @@
 //! let places = gpu.zeros::<u32>(2)?;
 //!
 //! let searcher = Searcher::<f32>::new(&gpu)?;
-//! let plan = searcher.lower_bounds(times.slice(), events.slice(), places.slice()).plan()?;
+//! let plan = searcher.lower_bounds(&times, &events, &places).plan()?;
 //! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
 //! assert_eq!(gpu.read_blocking(&places)?, [1, 3]);
 //! # Ok::<(), Error>(())

@@ -89,7 +89,7 @@ impl<K: Key, V: Pod> Merger<K, V> {
     ///
     /// let merger = Merger::<i32, u32>::new(&gpu)?;
     /// let merge =
-    ///     merger.pairs((a.slice(), a_ids.slice()), (b.slice(), b_ids.slice()), (keys.slice(), ids.slice()));
+    ///     merger.pairs((&a, &a_ids), (&b, &b_ids), (&keys, &ids));
     /// gpu.run(&merge.plan()?);
     /// assert_eq!(gpu.read_blocking(&keys)?, [1, 1, 2, 5]);
     /// assert_eq!(gpu.read_blocking(&ids)?, [10, 20, 21, 11]);

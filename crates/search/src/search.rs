@@ -68,7 +68,7 @@ impl<K: Key> Searcher<K> {
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, probes) = (gpu.upload(&[10u32, 20, 20, 30])?, gpu.upload(&[20u32, 5])?);
     /// let places = gpu.zeros::<u32>(2)?;
-    /// gpu.run(&Searcher::<u32>::new(&gpu)?.upper_bounds(keys.slice(), probes.slice(), places.slice()).plan()?);
+    /// gpu.run(&Searcher::<u32>::new(&gpu)?.upper_bounds(&keys, &probes, &places).plan()?);
     /// assert_eq!(gpu.read_blocking(&places)?, [3, 0]);
     /// # Ok::<(), Error>(())
     /// ```

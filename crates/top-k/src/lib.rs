@@ -16,7 +16,7 @@
 //!
 //! // The best two of each row of [[1, 7, 3], [9, 0, 9]].
 //! let top_k = TopK::<f32>::new(&gpu)?;
-//! let plan = top_k.largest(scores.slice(), 2, values.slice(), indices.slice()).rows(3).plan()?;
+//! let plan = top_k.largest(&scores, 2, &values, &indices).rows(3).plan()?;
 //! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
 //! assert_eq!(gpu.read_blocking(&values)?, [7.0, 3.0, 9.0, 9.0]);
 //! assert_eq!(gpu.read_blocking(&indices)?, [1, 2, 0, 2]);

@@ -112,7 +112,7 @@ impl Settings<'_> {
 /// let (randoms, tokens) = (gpu.upload(&[u32::MAX])?, gpu.zeros::<u32>(1)?);
 ///
 /// let sampler = Sampler::<f32>::new(&gpu)?;
-/// gpu.run(&sampler.sample(logits.slice(), settings.slice(), randoms.slice(), tokens.slice()).plan()?);
+/// gpu.run(&sampler.sample(&logits, &settings, &randoms, &tokens).plan()?);
 /// assert_eq!(gpu.read_blocking(&tokens)?, [3]);
 /// # Ok::<(), Error>(())
 /// ```

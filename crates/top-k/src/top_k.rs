@@ -62,7 +62,7 @@ impl<K: Key> TopK<K> {
     /// let gpu = Gpu::open_blocking()?;
     /// let keys = gpu.upload(&[5i32, -1, 3, -1])?;
     /// let (values, indices) = (gpu.zeros::<i32>(3)?, gpu.zeros::<u32>(3)?);
-    /// gpu.run(&TopK::<i32>::new(&gpu)?.smallest(keys.slice(), 3, values.slice(), indices.slice()).plan()?);
+    /// gpu.run(&TopK::<i32>::new(&gpu)?.smallest(&keys, 3, &values, &indices).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [-1, -1, 3]);
     /// assert_eq!(gpu.read_blocking(&indices)?, [1, 3, 2]);
     /// # Ok::<(), Error>(())
@@ -90,7 +90,7 @@ impl<K: Key> TopK<K> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, values) = (gpu.upload(&[5u32, 1, 3, 9, 7, 8])?, gpu.zeros::<u32>(2)?);
-    /// gpu.run(&TopK::<u32>::new(&gpu)?.kth_smallest(keys.slice(), 2, values.slice()).rows(3).plan()?);
+    /// gpu.run(&TopK::<u32>::new(&gpu)?.kth_smallest(&keys, 2, &values).rows(3).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [3, 8]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -134,7 +134,7 @@ impl<K: Key> TopK<K> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (times, median) = (gpu.upload(&[9f32, 2.0, 4.0, 1.0])?, gpu.zeros::<f32>(1)?);
-    /// gpu.run(&TopK::<f32>::new(&gpu)?.median(times.slice(), median.slice()).plan()?);
+    /// gpu.run(&TopK::<f32>::new(&gpu)?.median(&times, &median).plan()?);
     /// assert_eq!(gpu.read_blocking(&median)?, [2.0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -167,7 +167,7 @@ impl<K: Key> TopK<K> {
     /// let gpu = Gpu::open_blocking()?;
     /// let keys = gpu.upload(&Vec::from_iter((0..=100u32).rev()))?;
     /// let values = gpu.zeros::<u32>(3)?;
-    /// gpu.run(&TopK::<u32>::new(&gpu)?.quantiles(keys.slice(), &[0.0, 0.99, 1.0], values.slice()).plan()?);
+    /// gpu.run(&TopK::<u32>::new(&gpu)?.quantiles(&keys, &[0.0, 0.99, 1.0], &values).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [0, 99, 100]);
     /// # Ok::<(), Error>(())
     /// ```

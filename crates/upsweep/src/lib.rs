@@ -11,8 +11,8 @@
 //!     let sizes = gpu.upload(&[30u32, 10, 40, 20])?;
 //!
 //!     // Planning checks the arguments and compiles the kernels. A plan can then run any number of times.
-//!     let sort = Sorter::<u32>::new(&gpu)?.keys(sizes.slice()).plan()?;
-//!     let scan = Scanner::<u32>::new(&gpu, Op::Sum)?.exclusive(sizes.slice()).plan()?;
+//!     let sort = Sorter::<u32>::new(&gpu)?.keys(&sizes).plan()?;
+//!     let scan = Scanner::<u32>::new(&gpu, Op::Sum)?.exclusive(&sizes).plan()?;
 //!
 //!     gpu.run(&sort);
 //!     assert_eq!(gpu.read_blocking(&sizes)?, [10, 20, 30, 40]);
@@ -26,8 +26,8 @@
 //!
 //! 1. Create the primitive, such as a [`Sorter`], for a [`Gpu`]. An application that has its own device passes a
 //!    [`Context`] or the `&wgpu::Device` instead.
-//! 2. Describe an operation on [`Slice`]s, and call `plan`. A slice is an [`Array`] or part of any storage buffer.
-//!    A wrong argument is an [`Error`] here, and never later.
+//! 2. Describe an operation on [`Array`]s, or on [`Slice`]s of any storage buffer. Call `plan`, or add it to a
+//!    [`Sequence`] that makes one plan of a whole job. A wrong argument is an [`Error`] here, and never later.
 //! 3. Submit the [`Plan`] with [`Gpu::run`], or record it in your own encoder with [`Plan::record`].
 //!
 //! The package's `examples` folder has whole programs, among them a Gaussian splat renderer and marching cubes.

@@ -20,6 +20,7 @@ mod operand;
 mod scan;
 mod scatter;
 mod search;
+mod sequence;
 mod sort;
 mod top_k;
 mod transform;
@@ -57,7 +58,7 @@ const PRIMITIVES: &[Primitive] = &[
     Primitive {
         variants: shared_variants,
         knobs: Some(Knobs::of::<CommonTuning>()),
-        cases: Vec::new,
+        cases: sequence::cases,
     },
 ];
 

@@ -55,6 +55,12 @@ impl Plan {
         pass.pop_debug_group();
     }
 
+    /// Appends the dispatches of `next`.
+    pub(crate) fn followed_by(mut self, next: Self) -> Self {
+        self.dispatches.extend(next.dispatches);
+        self
+    }
+
     /// Waits until the device has answered for every kernel, and returns whether it has accepted them all.
     pub(crate) async fn is_accepted(&self) -> bool {
         let mut is_accepted = true;

@@ -34,13 +34,12 @@ impl Expander {
     /// use upsweep_scan::{Error, Expander, Gpu};
     ///
     /// let gpu = Gpu::open_blocking()?;
-    /// let (counts, total) = (gpu.upload(&[2u32, 0, 3])?, gpu.zeros::<u32>(1)?);
-    /// let (owners, ranks) = (gpu.zeros::<u32>(5)?, gpu.zeros::<u32>(5)?);
+    /// let counts = gpu.upload(&[2u32, 0, 3])?;
+    /// let (owners, ranks) = (gpu.with_capacity::<u32>(100)?, gpu.with_capacity::<u32>(100)?);
     /// let expander = Expander::new(&gpu)?;
-    /// gpu.run(&expander.expand(counts.slice(), owners.slice(), total.slice()).ranks(ranks.slice()).plan()?);
+    /// gpu.run(&expander.expand(&counts, &owners, None).ranks(&ranks).plan()?);
     /// assert_eq!(gpu.read_blocking(&owners)?, [0, 0, 2, 2, 2]);
     /// assert_eq!(gpu.read_blocking(&ranks)?, [0, 1, 0, 1, 2]);
-    /// assert_eq!(gpu.read_blocking(&total)?, [5]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn expand<'a>(

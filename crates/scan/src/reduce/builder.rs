@@ -26,12 +26,12 @@ use crate::engine::source::Source;
 /// use upsweep_scan::{Error, Gpu, Op, Scanner};
 ///
 /// let gpu = Gpu::open_blocking()?;
-/// let (values, totals) = (gpu.upload(&[1f32, 2.0, 3.0, 4.0, 5.0, 6.0])?, gpu.zeros::<f32>(3)?);
+/// let (values, totals) = (gpu.upload(&[1f32, 2.0, 3.0, 4.0, 5.0, 6.0])?, gpu.with_capacity::<f32>(6)?);
 /// let scanner = Scanner::<f32>::new(&gpu, Op::Sum)?;
-/// let reduce = || scanner.reduce(values.slice(), totals.slice());
+/// let reduce = || scanner.reduce(&values, &totals);
 ///
 /// gpu.run(&reduce().plan()?);
-/// assert_eq!(gpu.read_blocking(&totals)?[0], 21.0);
+/// assert_eq!(gpu.read_blocking(&totals)?, [21.0]);
 ///
 /// gpu.run(&reduce().rows(2).plan()?);
 /// assert_eq!(gpu.read_blocking(&totals)?, [3.0, 7.0, 11.0]);
@@ -42,16 +42,15 @@ use crate::engine::source::Source;
 ///
 /// // The rows of a CSR matrix.
 /// let offsets = gpu.upload(&[0u32, 1, 1, 6])?;
-/// gpu.run(&reduce().segments(offsets.slice()).plan()?);
+/// gpu.run(&reduce().segments(&offsets).plan()?);
 /// assert_eq!(gpu.read_blocking(&totals)?, [1.0, 0.0, 20.0]);
 ///
 /// // A group-by of sorted keys.
 /// let keys = gpu.upload(&[4u32, 4, 4, 7, 9, 9])?;
-/// let (unique, runs) = (gpu.zeros::<u32>(3)?, gpu.zeros::<u32>(1)?);
-/// gpu.run(&reduce().by_key::<u32>(keys.slice(), unique.slice(), runs.slice()).plan()?);
+/// let unique = gpu.with_capacity::<u32>(6)?;
+/// gpu.run(&reduce().by_key(&keys, &unique, None).plan()?);
 /// assert_eq!(gpu.read_blocking(&totals)?, [6.0, 4.0, 11.0]);
 /// assert_eq!(gpu.read_blocking(&unique)?, [4, 7, 9]);
-/// assert_eq!(gpu.read_blocking(&runs)?, [3]);
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -76,7 +76,7 @@ impl<T: Point> Extremes<T> {
     /// let gpu = Gpu::open_blocking()?;
     /// let points = gpu.upload(&[[1f32, 5.0, 0.0], [-2.0, 7.0, 0.5]])?;
     /// let corners = gpu.zeros::<[[f32; 3]; 2]>(1)?;
-    /// gpu.run(&Extremes::<[f32; 3]>::new(&gpu)?.min_max(points.slice(), corners.slice()).plan()?);
+    /// gpu.run(&Extremes::<[f32; 3]>::new(&gpu)?.min_max(&points, &corners).plan()?);
     /// assert_eq!(gpu.read_blocking(&corners)?, [[[-2.0, 5.0, 0.0], [1.0, 7.0, 0.5]]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -115,7 +115,7 @@ impl<T: Number> Extremes<T> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (logits, tokens) = (gpu.upload(&[0.1f32, 0.7, 0.2, 0.4, 0.2, 0.4])?, gpu.zeros::<u32>(2)?);
-    /// gpu.run(&Extremes::<f32>::new(&gpu)?.argmax(logits.slice(), tokens.slice()).rows(3).plan()?);
+    /// gpu.run(&Extremes::<f32>::new(&gpu)?.argmax(&logits, &tokens).rows(3).plan()?);
     /// assert_eq!(gpu.read_blocking(&tokens)?, [1, 0]);
     /// # Ok::<(), Error>(())
     /// ```

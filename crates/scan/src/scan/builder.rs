@@ -39,7 +39,7 @@ use crate::reduce::total::run_with_total;
 /// // A live count, then draw arguments whose vertex count the scan fills in.
 /// let state = gpu.upload(&[4u32, 0, 1, 0, 0])?;
 /// let plan = Scanner::<u32>::new(&gpu, Op::Sum)?
-///     .exclusive(sizes.slice())
+///     .exclusive(&sizes)
 ///     .count(Count::gpu(state.buffer(), 0))
 ///     .total(Slice::at(state.buffer(), 4, 1))
 ///     .plan()?;
@@ -116,7 +116,7 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// let gpu = Gpu::open_blocking()?;
     /// let (data, heads) = (gpu.upload(&[1i32, 2, 3, 4])?, gpu.upload(&[0u32, 0, 1, 0])?);
     /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-    /// gpu.run(&scanner.inclusive(data.slice()).heads(heads.slice()).plan()?);
+    /// gpu.run(&scanner.inclusive(&data).heads(&heads).plan()?);
     /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -138,7 +138,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         /// let gpu = Gpu::open_blocking()?;
         /// let (data, offsets) = (gpu.upload(&[1i32, 2, 3, 4])?, gpu.upload(&[0u32, 2, 2, 4])?);
         /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-        /// gpu.run(&scanner.inclusive(data.slice()).segments(offsets.slice()).plan()?);
+        /// gpu.run(&scanner.inclusive(&data).segments(&offsets).plan()?);
         /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -154,7 +154,7 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// let gpu = Gpu::open_blocking()?;
     /// let (data, keys) = (gpu.upload(&[1i32, 2, 3, 4])?, gpu.upload(&[8u64, 8, 5, 5])?);
     /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-    /// gpu.run(&scanner.inclusive(data.slice()).by_key::<u64>(keys.slice()).plan()?);
+    /// gpu.run(&scanner.inclusive(&data).by_key::<u64>(&keys).plan()?);
     /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -181,7 +181,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         /// let gpu = Gpu::open_blocking()?;
         /// let data = gpu.upload(&[1i32, 2, 3, 10, 20, 30])?;
         /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-        /// gpu.run(&scanner.inclusive(data.slice()).axis(1, 2, 3).plan()?);
+        /// gpu.run(&scanner.inclusive(&data).axis(1, 2, 3).plan()?);
         /// assert_eq!(gpu.read_blocking(&data)?, [1, 2, 3, 11, 22, 33]);
         /// # Ok::<(), Error>(())
         /// ```

@@ -94,19 +94,18 @@ impl<'a> Compaction<'a> {
         Self { indices: Some(indices.into_slice()), ..self }
     }
 
-    /// Reads each flag from one bit, starting at the lowest bit of each byte, as in Arrow's bitmaps. The length of the
-    /// flags' slice then counts bits, and its buffer must hold the whole of their last word.
+    /// Reads each flag from one bit, starting at the lowest bit of each byte, as in Arrow's bitmaps. The length of a
+    /// slice of flags then counts bits, and its buffer must hold the whole of their last word.
     ///
     /// ```
-    /// use upsweep_scan::{Compactor, Error, Gpu, Slice};
+    /// use upsweep_scan::{Compactor, Error, Gpu};
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (values, bitmap) = (gpu.upload(&[10u32, 20, 30])?, gpu.upload(&[0b101u32])?);
-    /// let (output, indices, kept) = (gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(1)?);
+    /// let (output, indices) = (gpu.with_capacity::<u32>(3)?, gpu.with_capacity::<u32>(3)?);
     /// let compactor = Compactor::<u32>::new(&gpu)?;
-    /// let three_bits = Slice::new(bitmap.buffer(), 3);
-    /// let select = compactor.select(values.slice(), three_bits, output.slice(), kept.slice());
-    /// gpu.run(&select.bit_flags().with_indices(indices.slice()).plan()?);
+    /// let select = compactor.select(&values, &bitmap, &output, None);
+    /// gpu.run(&select.bit_flags().with_indices(&indices).plan()?);
     /// assert_eq!(gpu.read_blocking(&output)?, [10, 30]);
     /// assert_eq!(gpu.read_blocking(&indices)?, [0, 2]);
     /// # Ok::<(), Error>(())

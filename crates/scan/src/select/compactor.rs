@@ -84,11 +84,10 @@ impl<T: Pod> Compactor<T> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (values, flags) = (gpu.upload(&[0.5f32, 1.5, 2.5])?, gpu.upload(&[1u32, 0, 7])?);
-    /// let (output, kept) = (gpu.zeros::<f32>(3)?, gpu.zeros::<u32>(1)?);
+    /// let output = gpu.with_capacity::<f32>(3)?;
     /// let compactor = Compactor::<f32>::new(&gpu)?;
-    /// gpu.run(&compactor.select(values.slice(), flags.slice(), output.slice(), kept.slice()).plan()?);
-    /// assert_eq!(gpu.read_blocking(&output)?, [0.5, 2.5, 0.0]);
-    /// assert_eq!(gpu.read_blocking(&kept)?, [2]);
+    /// gpu.run(&compactor.select(&values, &flags, &output, None).plan()?);
+    /// assert_eq!(gpu.read_blocking(&output)?, [0.5, 2.5]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn select<'a>(
@@ -117,7 +116,7 @@ impl<T: Pod> Compactor<T> {
     /// let (values, flags) = (gpu.upload(&[1u32, 2, 3, 4])?, gpu.upload(&[0u32, 1, 0, 1])?);
     /// let (output, kept) = (gpu.zeros::<u32>(4)?, gpu.zeros::<u32>(1)?);
     /// let compactor = Compactor::<u32>::new(&gpu)?;
-    /// gpu.run(&compactor.partition(values.slice(), flags.slice(), output.slice(), kept.slice()).plan()?);
+    /// gpu.run(&compactor.partition(&values, &flags, &output, &kept).plan()?);
     /// assert_eq!(gpu.read_blocking(&output)?, [2, 4, 1, 3]);
     /// assert_eq!(gpu.read_blocking(&kept)?, [2]);
     /// # Ok::<(), Error>(())
@@ -145,9 +144,9 @@ impl<T: Pod> Compactor<T> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let flags = gpu.upload(&[0u32, 1, 0, 1])?;
-    /// let (output, kept) = (gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(1)?);
+    /// let (output, kept) = (gpu.with_capacity::<u32>(4)?, gpu.zeros::<u32>(1)?);
     /// let compactor = Compactor::<u32>::new(&gpu)?;
-    /// gpu.run(&compactor.indices(flags.slice(), output.slice(), kept.slice()).plan()?);
+    /// gpu.run(&compactor.indices(&flags, &output, &kept).plan()?);
     /// assert_eq!(gpu.read_blocking(&output)?, [1, 3]);
     /// assert_eq!(gpu.read_blocking(&kept)?, [2]);
     /// # Ok::<(), Error>(())
@@ -176,11 +175,10 @@ impl<T: Pod> Compactor<T> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let cells = gpu.upload(&[7u32, 7, 9, 7])?;
-    /// let (output, kept) = (gpu.zeros::<u32>(3)?, gpu.zeros::<u32>(1)?);
+    /// let output = gpu.with_capacity::<u32>(4)?;
     /// let compactor = Compactor::<u32>::new(&gpu)?;
-    /// gpu.run(&compactor.unique(cells.slice(), output.slice(), kept.slice()).plan()?);
+    /// gpu.run(&compactor.unique(&cells, &output, None).plan()?);
     /// assert_eq!(gpu.read_blocking(&output)?, [7, 9, 7]);
-    /// assert_eq!(gpu.read_blocking(&kept)?, [3]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn unique<'a>(
@@ -205,12 +203,11 @@ impl<T: Pod> Compactor<T> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let cells = gpu.upload(&[7u32, 7, 7, 9])?;
-    /// let (unique, lengths, runs) = (gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(1)?);
+    /// let (unique, lengths) = (gpu.with_capacity::<u32>(4)?, gpu.with_capacity::<u32>(4)?);
     /// let compactor = Compactor::<u32>::new(&gpu)?;
-    /// gpu.run(&compactor.run_lengths(cells.slice(), unique.slice(), lengths.slice(), runs.slice()).plan()?);
+    /// gpu.run(&compactor.run_lengths(&cells, &unique, &lengths, None).plan()?);
     /// assert_eq!(gpu.read_blocking(&unique)?, [7, 9]);
     /// assert_eq!(gpu.read_blocking(&lengths)?, [3, 1]);
-    /// assert_eq!(gpu.read_blocking(&runs)?, [2]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn run_lengths<'a>(
@@ -240,7 +237,7 @@ impl<T: Pod> Compactor<T> {
     /// let cells = gpu.upload(&[7u32, 7, 9])?;
     /// let (numbers, runs) = (gpu.zeros::<u32>(3)?, gpu.zeros::<u32>(1)?);
     /// let compactor = Compactor::<u32>::new(&gpu)?;
-    /// gpu.run(&compactor.run_numbers(cells.slice(), numbers.slice(), runs.slice()).plan()?);
+    /// gpu.run(&compactor.run_numbers(&cells, &numbers, &runs).plan()?);
     /// assert_eq!(gpu.read_blocking(&numbers)?, [0, 0, 1]);
     /// assert_eq!(gpu.read_blocking(&runs)?, [2]);
     /// # Ok::<(), Error>(())

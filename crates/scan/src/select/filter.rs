@@ -36,11 +36,10 @@ impl<T> Compactor<T> {
     ///     struct Particle { height: f32, age: f32 }
     ///     fn predicate(it: Particle, index: u32, lifetime: f32) -> bool { return it.age < lifetime; }")?;
     /// let (particles, lifetime) = (gpu.upload(&[[1f32, 0.5], [2.0, 9.0], [3.0, 1.5]])?, gpu.upload(&[2f32])?);
-    /// let (alive, kept) = (gpu.zeros::<[f32; 2]>(2)?, gpu.zeros::<u32>(1)?);
-    /// let select = filter.select(particles.slice(), alive.slice(), kept.slice());
-    /// gpu.run(&select.parameters(lifetime.slice()).plan()?);
+    /// let alive = gpu.with_capacity::<[f32; 2]>(3)?;
+    /// let select = filter.select(&particles, &alive, None);
+    /// gpu.run(&select.parameters(&lifetime).plan()?);
     /// assert_eq!(gpu.read_blocking(&alive)?, [[1.0, 0.5], [3.0, 1.5]]);
-    /// assert_eq!(gpu.read_blocking(&kept)?, [2]);
     /// # Ok::<(), Error>(())
     /// ```
     ///
