@@ -12,7 +12,7 @@
 //! // 256 bins for each of red, green, blue and alpha.
 //! let counts = gpu.zeros::<u32>(4 * 256)?;
 //! let binner = Binner::<u8>::new(&gpu)?;
-//! let plan = binner.histogram(pixels.slice(), Bins::ByValue(256), counts.slice()).channels(4).plan()?;
+//! let plan = binner.histogram(&pixels, Bins::ByValue(256), &counts).channels(4).plan()?;
 //! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
 //!
 //! let counts = gpu.read_blocking(&counts)?;
@@ -23,11 +23,13 @@
 //! ```
 
 // The modules, from the API down to the kernels: the builder in `histogram` checks the operands, `bins` makes the
-// table of edges, and `job` dispatches the variants in `kernel`. `count.wgsl` and `strips.wgsl` in
-// `shaders/histogram` explain the algorithms.
+// table of edges with `guess`, or has `found_edges` make it on the GPU, and `job` dispatches the variants in `kernel`.
+// `count.wgsl` and `strips.wgsl` in `shaders/histogram` explain the algorithms.
 mod bins;
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
+mod found_edges;
+mod guess;
 mod histogram;
 pub mod host;
 mod job;

@@ -50,7 +50,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, values) = (gpu.upload(&[3, -1, 3])?, gpu.upload(&[[0.0f32; 2], [1.0; 2], [2.0; 2]])?);
-    /// gpu.run(&Sorter::<i32, [f32; 2]>::new(&gpu)?.pairs(keys.slice(), values.slice()).plan()?);
+    /// gpu.run(&Sorter::<i32, [f32; 2]>::new(&gpu)?.pairs(&keys, &values).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [[1.0; 2], [0.0; 2], [2.0; 2]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -91,7 +91,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let entries = gpu.upload(&[[9u32, 100], [4, 200]])?;
-    /// gpu.run(&Sorter::<u32, u32>::new(&gpu)?.records(entries.slice()).plan()?);
+    /// gpu.run(&Sorter::<u32, u32>::new(&gpu)?.records(&entries).plan()?);
     /// assert_eq!(gpu.read_blocking(&entries)?, [[4, 200], [9, 100]]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -116,7 +116,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     }
 
     /// Moves values of type `V` into the order that an [`argsort`](Self::argsort) has found, by setting `output[i]` to
-    /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same for a program that has no sorter.
+    /// `values[indices[i]]`. A [`Gatherer`](crate::Gatherer) does the same without a sorter, and also for values that
+    /// are not whole words.
     pub fn gather<'a>(
         &'a self,
         values: impl Operand<'a, V>,
@@ -125,7 +126,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     ) -> Gather<'a> {
         Gather::new(
             &self.context,
-            self.value_words,
+            4 * self.value_words,
             [values.into_slice(), indices.into_slice(), output.into_slice()],
         )
     }

@@ -11,8 +11,8 @@
 //!     let sizes = gpu.upload(&[30u32, 10, 40, 20])?;
 //!
 //!     // Planning checks the arguments and compiles the kernels. A plan can then run any number of times.
-//!     let sort = Sorter::<u32>::new(&gpu)?.keys(sizes.slice()).plan()?;
-//!     let scan = Scanner::<u32>::new(&gpu, Op::Sum)?.exclusive(sizes.slice()).plan()?;
+//!     let sort = Sorter::<u32>::new(&gpu)?.keys(&sizes).plan()?;
+//!     let scan = Scanner::<u32>::new(&gpu, Op::Sum)?.exclusive(&sizes).plan()?;
 //!
 //!     gpu.run(&sort);
 //!     assert_eq!(gpu.read_blocking(&sizes)?, [10, 20, 30, 40]);
@@ -26,8 +26,8 @@
 //!
 //! 1. Create the primitive, such as a [`Sorter`], for a [`Gpu`]. An application that has its own device passes a
 //!    [`Context`] or the `&wgpu::Device` instead.
-//! 2. Describe an operation on [`Slice`]s, and call `plan`. A slice is an [`Array`] or part of any storage buffer.
-//!    A wrong argument is an [`Error`] here, and never later.
+//! 2. Describe an operation on [`Array`]s, or on [`Slice`]s of any storage buffer. Call `plan`, or add it to a
+//!    [`Sequence`] that makes one plan of a whole job. A wrong argument is an [`Error`] here, and never later.
 //! 3. Submit the [`Plan`] with [`Gpu::run`], or record it in your own encoder with [`Plan::record`].
 //!
 //! The package's `examples` folder has whole programs, among them a Gaussian splat renderer and marching cubes.
@@ -53,9 +53,9 @@
 //! | `ordered` | yes | Adds the scatters of `scatter-nd` that sort their indices first, which build the radix sort. |
 
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
-    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
-    Untyped, requirements, wgpu,
+    Array, Bf16, Columns, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, Input,
+    IntoSlice, Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence,
+    Slice, Untyped, View, requirements, wgpu,
 };
 
 // One module for each crate.
@@ -86,6 +86,9 @@ pub use upsweep_slicing as slicing;
 #[cfg(feature = "top-k")]
 #[doc(inline)]
 pub use upsweep_top_k as top_k;
+#[cfg(feature = "transform")]
+#[doc(inline)]
+pub use upsweep_transform as transform;
 #[cfg(feature = "workgroup")]
 #[doc(inline)]
 pub use upsweep_workgroup as workgroup;
@@ -105,7 +108,9 @@ pub use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 #[cfg(feature = "search")]
 pub use upsweep_search::{Merger, Searcher};
 #[cfg(feature = "top-k")]
-pub use upsweep_top_k::{Sampler, Sampling, TopK};
+pub use upsweep_top_k::{QuantileMethod, Sampler, Sampling, Seed, TopK};
+#[cfg(feature = "transform")]
+pub use upsweep_transform::Transformer;
 #[cfg(feature = "workgroup")]
 pub use upsweep_workgroup::Collectives;
 
@@ -121,6 +126,7 @@ struct Guide;
 
 /// Compiles the code of the other pages of the manual that have some.
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/transforms.md")]
 #[doc = include_str!("../../../docs/scatter-nd.md")]
 #[doc = include_str!("../../../docs/bvh-stats.md")]
 struct Pages;

@@ -39,6 +39,7 @@ mod bind;
 mod blueprint;
 mod bounds;
 mod builder;
+pub(crate) mod columns;
 mod copy;
 mod counts;
 mod fill;

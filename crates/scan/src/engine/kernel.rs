@@ -37,12 +37,14 @@ impl ScanJob<'_> {
     /// Whether the job's operator, parts and tile suit a single pass. Its length may still rule one out.
     pub(crate) fn allows_single_pass(&self, profile: &Profile) -> bool {
         let operator = &self.items.operator;
-        // A workgroup that computes a late node must get exactly the bits that the node's owner gets. The built-in
-        // operators protect each float operation for that, but fast math is free to rewrite a caller's.
-        let has_floats =
-            operator.has_callers_floats() || self.function().is_some_and(|it| it.has_floats);
+        // A workgroup that computes a late node must get exactly the bits that the node's owner gets. Sums and
+        // products protect each float operation for that, but fast math is free to rewrite any other operator's.
+        let has_floats = operator.has_callers_floats()
+            || operator.is_log_sum()
+            || self.function().is_some_and(|it| it.has_floats);
         let takes_two = (has_floats && profile.has_fast_math())
             || (operator.is_slow(profile) && !self.is_rolled(profile))
+            || operator.loops()
             || self.is_wide()
             || self.store.is_some_and(KernelPart::needs_total);
         // The look-back needs one thread for each node that a prefix may include.
@@ -143,7 +145,7 @@ impl ScanJob<'_> {
         //   compared, never used as indices. The tree is the plan's own memory, and tiles are drawn by one thread that
         //   `local_invocation_index` picks. The workgroup layer wraps thread numbers to the sizes of its arrays.
         //   A position or a slot that comes from a scan, and so from subgroups, is compared with the outputs'
-        //   `capacity` or with `UPS_STAGED_RUNS` before it is written.
+        //   `capacity` or with `UPS_STAGED_RUNS` before it is written, or is clamped to the stage of packed elements.
         //
         // The tests run these kernels between guard words, on garbage scratch and on subgroups that return noise.
         variant.unchecked(profile)

@@ -4,6 +4,7 @@
 mod compaction;
 mod doubles;
 mod lines;
+pub(crate) mod log_sums;
 
 use upsweep_scan::internal::ScanTuning;
 use upsweep_scan::{Op, Scanner};
@@ -50,6 +51,10 @@ fn cases() -> Vec<Case> {
             shortest: 16,
             ..Case::new("select_64_bytes", compaction::select_wide).timed(&[24], &[])
         },
+        Case::new("select_u8", compaction::select_bytes)
+            .timed(&[26], &["cub"])
+            .tested(Stalls)
+            .at(100_004),
         Case::new("scan", with_total).tested(Stalls),
         Case::new("scan_with_an_operator", maps).tested(Smoke),
         Case::new("scan_of_rows", |size| axis(size, 100, 1)).tested(Contracts).at(30_000),
@@ -75,6 +80,7 @@ fn cases() -> Vec<Case> {
     }));
     cases.extend(doubles::cases());
     cases.extend(lines::cases());
+    cases.extend(log_sums::cases());
     cases.extend(Case::on_host("scan", 20, scan));
     cases
 }
