@@ -65,14 +65,31 @@ fn choice(prefix: &str, words: &[&str]) -> String {
     format!("pub mod {name} {{\n{}}}\n", alternatives.iter().map(constant).collect::<String>())
 }
 
-/// Drops a line's indentation and comment, for a build that is optimized for size. The mark on an unrolled loop
-/// stays, because the composer reads it.
+/// Drops a line's comment and the spaces that mean nothing, for a build that is optimized for size. The mark on an
+/// unrolled loop stays, because the composer reads it.
 fn shortened(line: &str) -> String {
-    let code = match line.split_once("//") {
-        Some((code, comment)) if !comment.trim().starts_with("unroll") => code,
-        _ => line,
+    let (code, mark) = match line.split_once("//") {
+        Some((code, comment)) if comment.trim().starts_with("unroll") => (code, &line[code.len()..]),
+        Some((code, _)) => (code, ""),
+        None => (line, ""),
     };
-    format!("{}\n", code.trim())
+    if code.trim_start().starts_with('#') {
+        return format!("{}\n", code.trim());
+    }
+    let is_word = |it: char| it.is_alphanumeric() || "_$#".contains(it);
+    let is_operator = |it: char| "+-*/%&|^<>=!".contains(it);
+    let mut short = String::new();
+    for part in code.split_whitespace() {
+        // Two words, or two operators, could become one without the space between them.
+        let would_join = |kind: &dyn Fn(char) -> bool| short.ends_with(kind) && part.starts_with(kind);
+        // A template's parameter may be replaced by either.
+        let has_parameter = part.starts_with('$') || short.rsplit(' ').next().is_some_and(|it| it.contains('$'));
+        if !short.is_empty() && (would_join(&is_word) || would_join(&is_operator) || has_parameter) {
+            short.push(' ');
+        }
+        short += part;
+    }
+    format!("{short}{mark}\n")
 }
 
 /// Returns the Rust path of an imported file, such as `crate::core::COUNT` for `core/count`.

@@ -11,9 +11,12 @@ export type Checked<Options, Text extends string> = Options & {
   operator?: "operator" extends keyof Options ? OperatorText<Text> : undefined;
 };
 
+/** WGSL that declares a function, and so holds a parenthesis. */
+export type Wgsl = `${string}(${string}`;
+
 type OperatorText<Text extends string> = string extends Text
   ? Text
-  : Text extends BuiltInOperator | `${string}(${string}`
+  : Text extends BuiltInOperator | Wgsl
     ? Text
     : BuiltInOperator;
 
@@ -39,11 +42,17 @@ export type Planned<Options> =
           { [Name in keyof Options & Typed]-?: Record<Name, { type: Type }> }[keyof Options & Typed]
       : never);
 
-/** A step of a sequence: the name of an operation, and its options. */
+/**
+ * A step of a sequence: the name of an operation, and its options. An `operator` must be a built-in one, or text that
+ * TypeScript can see to be WGSL. For a plain `string`, write `wgsl as Wgsl`.
+ */
 export type Step<M = GPUBuffer> = {
   [Name in StepName]: readonly [
     Name,
-    ArrayBufferView extends M ? WithImpliedTypes<StepOptions<Name, M>> : Planned<StepOptions<Name, M>>,
+    Checked<
+      ArrayBufferView extends M ? WithImpliedTypes<StepOptions<Name, M>> : Planned<StepOptions<Name, M>>,
+      BuiltInOperator | Wgsl
+    >,
   ];
 }[StepName];
 

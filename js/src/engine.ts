@@ -218,7 +218,7 @@ export class Engine {
   }
 
   read(source: unknown, as: unknown): Promise<ArrayBufferView> {
-    const planCopy: PlanCopy = (from, to) => BoundPlan.of(this.#device, this.planner.copy(from, to));
+    const planCopy: PlanCopy = (from, to) => this.#ask(from, (it) => this.planner.copy(it, to), (it: Blueprint) => BoundPlan.of(this.#device, it));
     return this.#call(async () => {
       const result = await read(this.#device, planCopy, source, as);
       this.#alive();

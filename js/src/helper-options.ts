@@ -12,7 +12,7 @@ const NAMES = {
   sort: SORT,
   argsort: [...SORT, "indicesInLine"],
   scan: ["type", "operator", "inclusive", "initial", "reverse", "rows", "axis"],
-  reduce: ["operator", "initial"],
+  reduce: ["type", "operator", "initial"],
   topK: [...ORDER, "smallest", "unsorted"],
   histogram: ["type", "range"],
 } as const;
@@ -42,7 +42,8 @@ export function optionsAmong<T extends object>(names: readonly string[], options
   if (options === undefined || options === null) return {};
   const choices = names.join(", ");
   if (Object.prototype.toString.call(options) !== "[object Object]") {
-    throw refusal("options", `is ${describe(options)}: make it an object with any of ${choices}`);
+    const example = typeof options === "string" && names.includes("operator") ? `, such as { operator: ${describe(options)} }` : "";
+    throw refusal("options", `is ${describe(options)}: make it an object with any of ${choices}${example}`);
   }
   const [unknown] = Object.entries(options).find(([name, value]) => value !== undefined && !names.includes(name)) ?? [];
   if (unknown !== undefined) throw refusal(unknown, `is not an option here: choose among ${choices}`);

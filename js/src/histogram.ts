@@ -1,7 +1,7 @@
 // Implements `histogramArray`, which bins as NumPy does, on top of the `histogram` operation.
 //
-// The two differ in two ways, which this file makes up for on the CPU. NumPy's last bin includes its upper edge,
-// whereas none of the operation's bins do. And NumPy finds the range of the values if the caller gives none.
+// Unlike the operation by default, NumPy closes the last bin, finds the range of floats if the caller gives none, and
+// compares with listed edges in double precision.
 
 import { classOf, safeLength } from "./arrays.js";
 import type { Engine } from "./engine.js";
@@ -20,40 +20,33 @@ export async function histogramArray(
 ): Promise<Uint32Array<ArrayBuffer>> {
   classOf("input", input);
   const floats = floatsOf(input, options.type);
-  const { top, ...binning } =
-    typeof bins === "number" ? evenBins(bins, options.range, floats) : listedBins(bins, floats);
+  // The operation compares narrower floats with edges that it has rounded to `f32`, and all else with the exact ones.
+  const isRounded = floats !== undefined && input.BYTES_PER_ELEMENT < 8;
+  const binning = typeof bins === "number" ? evenBins(bins, options.range, floats) : { bins };
   const counts = new Uint32Array(safeLength(typeof bins === "number" ? bins : bins?.length - 1, 2 ** 30));
-  // The last bin also holds the values on its upper edge, which the operation leaves out.
-  const onTop = top === undefined ? 0 : occurrences(floats ?? (input as Int32Array), top);
-  await engine.run("histogram", { ...options, ...binning, input, counts });
+  if (!isRounded || (!Array.isArray(bins) && !ArrayBuffer.isView(bins))) {
+    const closed = typeof bins !== "number" || "range" in binning;
+    await engine.run("histogram", { ...options, ...binning, closed, input, counts });
+    return counts;
+  }
+  // NumPy compares values with listed edges in double precision. Rounding each edge up to an `f32` gives the GPU's
+  // comparisons the same outcomes, except at the closed upper edge, whose values are therefore counted here.
+  const edges = bins as ArrayLike<number>;
+  const onTop = occurrences(floats, edges[edges.length - 1]!);
+  await engine.run("histogram", { ...options, bins: Array.from(edges, ceilToF32), input, counts });
   counts[counts.length - 1]! += onTop;
   return counts;
 }
 
-/** The options that define the operation's bins. Invalid values are passed on unchanged, for the planner to report. */
-interface Binning {
-  bins: Bins;
-  range?: Range;
-  /** The upper edge of the last bin, if values that equal it have to be added to that bin. */
-  top?: number | undefined;
-}
-
-/** The binning for a number of bins of equal width. `floats` is the input, if that holds floats. */
-function evenBins(bins: number, given: Range | undefined, floats: ArrayLike<number> | undefined): Binning {
+/**
+ * The options for a number of bins of equal width. `floats` is the input, if that holds floats. Invalid values are
+ * passed on unchanged, for the planner to report.
+ */
+function evenBins(bins: number, given: Range | "auto" | undefined, floats: ArrayLike<number> | undefined): object {
   const wanted = given === undefined ? floats && extentOf(floats) : given;
   // Without a range each integer is its own bin, as in NumPy's `bincount`.
   if (wanted === undefined) return { bins };
-  const range = wanted?.length === 2 && wanted[0] === wanted[1] ? around(wanted[0]) : wanted;
-  // For floats, the operation and NumPy both round even edges to the nearest `f32`.
-  return { bins, range, top: floats && typeof range?.[1] === "number" ? Math.fround(range[1]) : range?.[1] };
-}
-
-/** The binning for a list of edges. `floats` is the input, if that holds floats. */
-function listedBins(edges: ArrayLike<number>, floats: ArrayLike<number> | undefined): Binning {
-  if (!Array.isArray(edges) && !ArrayBuffer.isView(edges)) return { bins: edges };
-  // NumPy compares values with listed edges in double precision. Rounding each edge up to an `f32` gives the GPU's
-  // `f32` comparisons the same outcomes.
-  return { bins: floats ? Array.from(edges, ceilToF32) : edges, top: edges[edges.length - 1] };
+  return { bins, range: wanted?.length === 2 && wanted[0] === wanted[1] ? around(wanted[0]) : wanted };
 }
 
 /** The lowest and the highest finite value, or NumPy's default of `[0, 1]` if there is none. */

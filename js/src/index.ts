@@ -4,7 +4,7 @@
 export { UpsweepError } from "./errors.js";
 export type * from "./operands.js";
 export type * from "./operations.js";
-export type { RunOptions, Step } from "./checked.js";
+export type { RunOptions, Step, Wgsl } from "./checked.js";
 export type { GpuArray, TemporaryArray } from "./gpu-array.js";
 export type { BvhReport } from "./bvh-report.js";
 export type { Plan } from "./plan.js";

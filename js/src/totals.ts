@@ -1,11 +1,13 @@
 // Implements `scanArray` and `reduceArray`.
 //
 // Integer arithmetic wraps on the GPU but not in JavaScript. So that these helpers never differ silently from a plain
-// loop, a sum of integers is computed exactly, and a scan or a product that has wrapped is rejected.
+// loop, a sum of integers is computed exactly, and a scan or a product that has wrapped is rejected. The GPU does
+// not add integers of 8 or 16 bits, so those are widened first.
 
-import { bytesOf, classOf, newArrayLike, type Elements } from "./arrays.js";
+import { bytesOf, classOf, maybeClassOf, newArrayLike, type Elements } from "./arrays.js";
+import { typeOf } from "./element-types.js";
 import type { Engine } from "./engine.js";
-import { refusal } from "./errors.js";
+import { describe, refusal } from "./errors.js";
 import type { HelperOptions } from "./helper-options.js";
 
 type ScanOptions = HelperOptions<"scan">;
@@ -18,13 +20,42 @@ const PART_SIZE = 2 ** 27;
 
 export async function scanArray<A extends Elements>(engine: Engine, input: A, options: ScanOptions): Promise<A> {
   const prefixes = newArrayLike("input", input);
-  const scanned = engine.run("scan", { ...options, input: prefixes });
+  const scanned = scanInPlace(engine, prefixes, options);
   if (!canWrap(input, options)) return scanned.then(() => prefixes);
   // The caller may change `input` while the GPU works.
   const original = newArrayLike("input", input);
   const [, start] = await Promise.all([scanned, startOf(engine, input, options)]);
   refuseWrapped(original, prefixes, start, options);
   return prefixes;
+}
+
+/** Runs the `scan` operation as it is, in the GPU's arithmetic. */
+async function scanInPlace(engine: Engine, input: Elements, options: ScanOptions): Promise<void> {
+  if (!isNarrow(input, options)) return engine.run("scan", { ...options, input });
+  const wide = widened(input, options);
+  await engine.run("scan", wide);
+  (input as Int32Array).set(wide.input);
+}
+
+/** Whether `input` holds integers of 8 or 16 bits, and not the 16-bit floats that `type` can name. */
+function isNarrow(input: Elements, { type }: ScanOptions): boolean {
+  const isInteger = !classOf("input", input).startsWith("Float");
+  return isInteger && input.BYTES_PER_ELEMENT < 4 && (type === undefined || type === typeOf("input", input));
+}
+
+/** The options for a 32-bit copy of the narrow `input`. A minimum or a maximum starts from the narrow class's limit. */
+function widened(input: Elements, options: ScanOptions): ScanOptions & { input: Int32Array | Uint32Array } {
+  const [className, bits] = [classOf("input", input), 8 * input.BYTES_PER_ELEMENT];
+  const low = className.startsWith("Int") ? -(2 ** (bits - 1)) : 0;
+  const high = low + 2 ** bits - 1;
+  const { operator, initial: given = operator === "min" ? high : operator === "max" ? low : undefined } = options;
+  const isOneElement = maybeClassOf(given) === className && (given as Elements).length === 1;
+  const initial = isOneElement ? (given as Elements)[0] : given;
+  if (initial !== undefined && !(typeof initial === "number" && low <= initial && initial <= high)) {
+    throw refusal("initial", `is ${describe(given)}: make it a number that the ${className} can hold`);
+  }
+  const Wide = low < 0 ? Int32Array : Uint32Array;
+  return { ...options, type: undefined, initial, input: new Wide(input as Int32Array) };
 }
 
 export async function reduceArray(engine: Engine, input: Elements, options: ReduceOptions): Promise<number | bigint> {
@@ -39,18 +70,19 @@ export async function reduceArray(engine: Engine, input: Elements, options: Redu
 }
 
 /**
- * Whether the call is a built-in sum or product of 32-bit or 64-bit integers. An operator in WGSL is left to wrap, as
- * WGSL defines, and the planner refuses narrower integers.
+ * Whether the call is a built-in sum or product of integers. An operator in WGSL is left to wrap, as WGSL defines.
  */
-function canWrap(input: Elements, { operator = "sum" }: ReduceOptions): boolean {
-  const isInteger = !classOf("input", input).startsWith("Float") && input.BYTES_PER_ELEMENT >= 4;
+function canWrap(input: Elements, options: ScanOptions): boolean {
+  const { operator = "sum" } = options;
+  const isInteger = isNarrow(input, options) || (!classOf("input", input).startsWith("Float") && input.BYTES_PER_ELEMENT >= 4);
   return isInteger && (operator === "sum" || operator === "product");
 }
 
 /** The result of the `reduce` operation as it is, in the GPU's arithmetic. */
-async function wrappingTotal(engine: Engine, input: Elements, options: object): Promise<number | bigint> {
-  const total = newArrayLike("input", input, 1);
-  await engine.run("reduce", { ...options, input, total });
+async function wrappingTotal(engine: Engine, input: Elements, options: ReduceOptions): Promise<number | bigint> {
+  const operands = isNarrow(input, options) ? widened(input, options) : { ...options, input };
+  const total = newArrayLike("input", operands.input as Elements, 1);
+  await engine.run("reduce", { ...operands, total });
   return total[0]!;
 }
 
@@ -117,7 +149,7 @@ function refuseWrapped(input: Elements, prefixes: Elements, start: number | bigi
     const element = input[inclusive ? index : index - step] as number;
     const exact = operator === "sum" ? before + element : before * element;
     if (exact === prefixes[index]) continue;
-    const wider = input.BYTES_PER_ELEMENT === 4 ? "a BigInt64Array or a Float64Array" : "a Float64Array";
+    const wider = { 4: "a BigInt64Array or a Float64Array", 8: "a Float64Array" }[input.BYTES_PER_ELEMENT] ?? "an Int32Array";
     const className = classOf("input", input);
     const complaint = `reaches a ${operator} of ${exact} at index ${index}, which overflows the ${className}`;
     throw refusal("input", `${complaint}: make it ${wider}`);

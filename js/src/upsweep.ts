@@ -1,11 +1,11 @@
 // The public class `Upsweep`. Each operation's method only passes its name and its options to the `Engine`.
 
-import { classOf, newArrayLike, maybeClassOf, safeLength, type Elements } from "./arrays.js";
+import { classOf, newArrayLike, safeLength, type Elements } from "./arrays.js";
 import type { BvhReport } from "./bvh-report.js";
 import type { Checked, Planned, RunOptions, SizingOptions } from "./checked.js";
 import { lengthAs, typeOf, type ArrayClass, type ArrayOf, type TypeOf } from "./element-types.js";
 import { Engine } from "./engine.js";
-import { describe, refusal, UpsweepError, upsweepError } from "./errors.js";
+import { UpsweepError, upsweepError } from "./errors.js";
 import { clearSignsOfNaNs } from "./floats.js";
 import { bvhReport, bvhReportSize, workgroupIndexWgsl } from "./generated/glue.js";
 import { allocate, temporary, type GpuArray, type TemporaryArray } from "./gpu-array.js";
@@ -15,6 +15,7 @@ import type { Fresh, NumberArray, Part, Slice } from "./operands.js";
 import type { ArrayType, Operations, ShaderOptions } from "./operations.js";
 import { missingPiece } from "./pieces.js";
 import type { Plan } from "./plan.js";
+import { selectArray } from "./select.js";
 import { reduceArray, scanArray } from "./totals.js";
 
 /**
@@ -142,6 +143,11 @@ export class Upsweep {
    */
   sequence(options: Operations["sequence"]): Promise<Plan> {
     return this.#engine.plan("sequence", options);
+  }
+
+  /** Plans a WGSL function of your own, which sets element `i` of each output from element `i` of the inputs. */
+  transform(options: Operations["transform"]): Promise<Plan> {
+    return this.#engine.plan("transform", options);
   }
 
   /** Plans a compute shader of your own, which can follow the counts of arrays and be a step of a sequence. */
@@ -285,7 +291,8 @@ export class Upsweep {
 
   /**
    * Plans a search for the median, in the input or in each row or column. For an even number of keys, it is the lower
-   * of the two middle ones. If there is a NaN among the keys, the median is NaN, unless `totalOrder` is set.
+   * of the two middle ones, unless `method` is given.
+   * If there is a NaN among the keys, the median is NaN, unless `totalOrder` is set.
    */
   median(options: Planned<Operations["median"]>): Promise<Plan> {
     return this.#engine.plan("median", options);
@@ -293,7 +300,8 @@ export class Upsweep {
 
   /**
    * Plans a search for quantiles, in the input or in each row or column. Among `n` sorted keys, a quantile is the one
-   * at `floor(fraction * (n - 1))`. If there is a NaN among the keys, every quantile is NaN, unless `totalOrder` is
+   * at `floor(fraction * (n - 1))`, unless `method` is given.
+   * If there is a NaN among the keys, every quantile is NaN, unless `totalOrder` is
    * set.
    */
   quantiles(options: Planned<Operations["quantiles"]>): Promise<Plan> {
@@ -301,8 +309,8 @@ export class Upsweep {
   }
 
   /**
-   * Plans a draw of one token from each row of logits, with temperature, top-k, top-p and min-p. The settings and the
-   * random numbers are read on each run, so one plan serves every token.
+   * Plans a draw of one token from each row of logits, with temperature, top-k, top-p and min-p. Every run advances
+   * the `seed`, so one plan serves every token.
    */
   sample(options: Planned<Operations["sample"]>): Promise<Plan> {
     return this.#engine.plan("sample", options);
@@ -435,19 +443,14 @@ export class Upsweep {
 
   /**
    * Resolves to the selected `values`, in their order. `by` is either WGSL that defines `fn predicate(x: T) -> bool`,
-   * or an array with a flag for each value, which selects the value unless it is zero.
+   * or an array with a flag for each value, which selects the value unless it is zero. In WGSL, an integer of 8 or 16
+   * bits is a `u32` or an `i32`, and a number of 64 bits is a `vec2u`.
    */
   async selectArray<A extends NumberArray & { slice(start: number, end: number): A }>(
     values: A,
-    by: string | Uint32Array | Uint8Array,
+    by: string | NumberArray,
   ): Promise<Fresh<A>> {
-    const [output, kept] = [newArrayLike("values", values, values?.length), new Uint32Array(1)];
-    if (typeof by !== "string" && !maybeClassOf(by)) {
-      throw refusal("by", `is ${describe(by)}: make it WGSL that defines \`fn predicate\`, or a typed array of flags`);
-    }
-    const criterion = typeof by === "string" ? { predicate: by } : { flags: by };
-    await this.#engine.run("select", { ...criterion, values, output, kept });
-    return output.slice(0, kept[0]!) as Fresh<A>;
+    return (await selectArray(this.#engine, values, by)) as Fresh<A>;
   }
 
   /** Resolves to the `k` largest elements of `input`, the largest first, and their indices. */

@@ -63,7 +63,7 @@ async function isAccepted(entry, names, Class, { writesTypes = false, shift = 0 
 
 /** The classes that the manual promises for operands of this kind. An operation may accept more. */
 function promised(operation, kind) {
-  const special = { sample: [Float32Array], keyRanges: [Uint32Array, BigUint64Array], histogram: CLASSES.slice(0, 8) };
+  const special = { sample: [Float32Array], keyRanges: [Uint32Array, BigUint64Array], histogram: CLASSES };
   return (
     {
       index: [Uint32Array, Int32Array],
@@ -104,7 +104,7 @@ for (const entry of [...SHIFTABLE, ...FIXED]) {
 
 test("the table has every operation that reads numbers", async () => {
   const listed = [...SHIFTABLE, ...FIXED].map(([operation]) => operation);
-  assert.deepEqual(new Set([...listed, "inspectBvh"]), await operationNames(gpu));
+  assert.deepEqual(new Set([...listed, "inspectBvh", "transform", "kernel", "sequence", "fillWithZeros"]), await operationNames(gpu));
 });
 
 test("64-bit values and keys are moved whole", async () => {

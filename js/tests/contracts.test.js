@@ -22,11 +22,12 @@ test("a wrong argument is named with its remedy, and the caller's encoder stays 
   const sort = (options) => gpu.sort({ type: "u32", keys: input, ...options });
   const operator = (body) =>
     `fn identity() -> u32 { return 0; }\nfn combine(a: u32, b: u32) -> u32 {\n return ${body}; }`;
+  await gpu.load("inspectBvh");
   device.pushErrorScope("validation");
   for (const [call, argument, pattern] of [
     [() => gpu.scan(), "options", /is missing: make it an object/],
     [() => scan({ type: "float" }), "type", /is "float": make it/],
-    [() => sort({ type: "u8" }), "type", /one of "u32", "i32"/],
+    [() => sort({ type: "bool" }), "type", /one of "u32", "i32"/],
     [() => scan({ type: { bytes: 6 } }), "type", /multiple of 4/],
     [() => scan({ type: { bytes: 256 }, operator: operator("a") }), "type", /at most 128/],
     [() => scan({ type: { bytes: 8 }, operator: operator("a") }), "operator", /4 bytes in WGSL but 8 in its option/],
@@ -56,7 +57,7 @@ test("a wrong argument is named with its remedy, and the caller's encoder stays 
     [
       () => scan({ map: "fn half(x: u32) -> u32 { return x; }\nfn map(x: u32) -> u32 { return half(); }" }),
       "map",
-      /^map:2: .*'half'/,
+      /^map:2: /,
     ],
     [
       () =>

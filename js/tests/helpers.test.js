@@ -69,8 +69,36 @@ test("a helper refuses a class that it would misread", async () => {
       /DataView: make it a typed array/,
     );
   }
-  await refused(gpu.reduceArray(Uint16Array.of(1, 2)), "input", /is a Uint16Array/);
-  await refused(gpu.selectArray(Uint32Array.of(1, 2), Uint16Array.of(1, 0, 0, 0)), "flags", /is a Uint16Array/);
+  await refused(gpu.selectArray(Uint32Array.of(1, 2), Uint16Array.of(1)), "by", /has a length of 1: make it 2/);
+  await refused(gpu.reduceArray(Uint8Array.of(1), "max"), "options", /is "max".*\{ operator: "max" \}/);
+  await refused(gpu.scanArray(Uint8Array.of(1), { initial: 256 }), "initial", /is 256.*Uint8Array/);
+});
+
+const NARROW = [Uint8Array, Uint8ClampedArray, Int8Array, Uint16Array, Int16Array];
+for (const Class of [...NARROW, Uint32Array, Int32Array, Float32Array, BigUint64Array, BigInt64Array, Float64Array]) {
+  test(`every helper takes a ${Class.name}`, async () => {
+    const element = Class.name.startsWith("Big") ? BigInt : Number;
+    const of = (...values) => Class.from(values, element);
+    const low = Class.name.includes("Uint") ? 1 : -1;
+    const input = of(9, low, 0, 4, 7);
+    assert.deepEqual(await gpu.sortArray(input), input.toSorted());
+    assert.deepEqual([...(await gpu.argsortArray(input))], low < 0 ? [1, 2, 3, 4, 0] : [2, 1, 3, 4, 0]);
+    assert.deepEqual(await gpu.scanArray(input), of(0, 9, 9 + low, 9 + low, 13 + low));
+    assert.equal(await gpu.reduceArray(input), element(20 + low));
+    assert.equal(await gpu.reduceArray(input, { operator: "min" }), element(Math.min(low, 0)));
+    assert.deepEqual(await gpu.selectArray(input, input), of(9, low, 4, 7));
+    assert.deepEqual(await gpu.topKArray(input, 2), { values: of(9, 7), indices: Uint32Array.of(0, 4) });
+    assert.deepEqual([...(await gpu.histogramArray(input, 2, { range: [-1, 9] }))], [2, 3]);
+    assert.deepEqual([...(await gpu.histogramArray(input, [4, 5, 9]))], [1, 2]);
+  });
+}
+
+test("narrow integers keep their class, and a minimum or a maximum starts from its limit", async () => {
+  assert.deepEqual(await gpu.scanArray(Int8Array.of(5, -9), { operator: "min" }), Int8Array.of(127, 5));
+  assert.equal(await gpu.reduceArray(new Int16Array(), { operator: "max" }), -32768);
+  const isNegative = "fn predicate(x: i32) -> bool { return x < 0; }";
+  assert.deepEqual(await gpu.selectArray(Int8Array.of(5, -9, -1), isNegative), Int8Array.of(-9, -1));
+  assert.equal(valueOf("f16", await gpu.reduceArray(arrayOf("f16", [1.5, 2]), { type: "f16" })), 3.5);
 });
 
 /** Random floats among which are both zeros, both infinities, and NaNs of both signs. */
@@ -114,8 +142,10 @@ test("`sortArray` gives what `toSorted` gives", async () => {
   }
 });
 
-/** Each class of integers that the GPU can add, with its lowest and its highest value. */
+/** Some classes of integers, each with its lowest and its highest value. */
 const INTEGERS = [
+  [Uint8Array, 0n, 255n],
+  [Int16Array, -32768n, 32767n],
   [Uint32Array, 0n, 2n ** 32n - 1n],
   [Int32Array, -(2n ** 31n), 2n ** 31n - 1n],
   [BigUint64Array, 0n, 2n ** 64n - 1n],

@@ -98,6 +98,7 @@ export class Kit {
       return [name, { ...(value === array ? {} : value), ...extent, buffer, offset: GUARD }];
     });
     const all = Object.fromEntries(placed);
+    await this.gpu.load(operation);
     const scratch = this.buffer(blank(Uint8Array, this.gpu.scratchSize(operation, all) + 4));
     const plan = await this.gpu[operation]({ ...all, scratch: { buffer: scratch, offset: 4 } });
     this.submit((encoder) => plan.record(encoder));

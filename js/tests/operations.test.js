@@ -12,6 +12,8 @@ for (const [name, run] of [...quickSmokeTests, ...asTests(OTHERS)])
 test("the smoke tests cover every operation that the planner has", async () => {
   const { gpu } = await kitOf("tuned");
   const covered = new Set(Object.values({ ...QUICK, ...OTHERS }).map((entry) => entry(gpu)[0]));
+  // These hold their operands in lists and objects, and are tested in `arrays.test.js`.
+  for (const name of ["sequence", "kernel"]) covered.add(name);
   assert.deepEqual(covered, await operationNames(gpu));
 });
 

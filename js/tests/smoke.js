@@ -61,6 +61,25 @@ export const QUICK = {
 
 /** The entries that run only in Node, on the tuned path. */
 export const OTHERS = {
+  transform_with_the_index() {
+    const transform = "fn transform(x: u32, index: u32) -> f32 { return f32(x + index); }";
+    const options = { transform, inputType: "u32", outputType: "f32", input: digits, output: blank(Float32Array, N) };
+    return ["transform", options, { output: Float32Array.from(digits, (digit, index) => digit + index) }];
+  },
+  fill_with_zeros: () => ["fillWithZeros", { array: words(9) }, { array: new Uint32Array(9) }],
+  log_sum_exp() {
+    const options = { type: "f32", operator: "logSumExp", input: Float32Array.of(1000, 1000), total: blank(Float32Array, 1) };
+    return ["reduce", options, { total: ([sum]) => expect(Math.abs(sum - 1000 - Math.LN2) < 1e-3, `it is ${sum}`) }];
+  },
+  interpolated_quantiles() {
+    const options = { type: "u32", input: u32(9, 1, 4, 2), fractions: [0.5, 1], method: "linear" };
+    return ["quantiles", { ...options, values: blank(Float64Array, 2) }, { values: Float64Array.of(3, 9) }];
+  },
+  histogram_of_a_range_that_is_found() {
+    const options = { type: "f64", input: Float64Array.of(1, 2, 5), bins: 2, range: "auto", counts: words(2) };
+    const expected = { counts: u32(2, 1), outputEdges: Float64Array.of(1, 3, 5) };
+    return ["histogram", { ...options, outputEdges: blank(Float64Array, 3) }, expected];
+  },
   sort_pairs_apart() {
     const options = { type: "u32", keys: digits, values: keys, output: words(N), outputValues: words(N) };
     return ["sort", options, { output: sortedDigits, outputValues: pick(keys, orderOf(digits)) }];

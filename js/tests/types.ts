@@ -1,6 +1,6 @@
 // Calls that the package's types must accept, and then calls that they must refuse. This file is only type-checked.
 
-import { requirements, Upsweep, UpsweepError, type Plan, type SortOptions } from "upsweep";
+import { requirements, Upsweep, UpsweepError, type GpuArray, type Plan, type SortOptions } from "upsweep";
 
 declare const adapter: GPUAdapter;
 declare const buffer: GPUBuffer;
@@ -22,6 +22,59 @@ await gpu.run("merge", { a: sorted, b: sorted, output: new Float32Array(9) });
 await gpu.run("select", { values: kept, flags: new Uint8Array(3), output: kept, kept: new Uint32Array(1) });
 export const counts: Uint32Array = await gpu.histogramArray(sorted, 2, { range: [0, 10] });
 
+// WebGPU's methods accept every result, whatever buffer the input has.
+declare const queue: GPUQueue;
+queue.writeBuffer(buffer, 0, await gpu.argsortArray(sorted));
+queue.writeBuffer(buffer, 0, await gpu.sortArray(sorted));
+queue.writeBuffer(buffer, 0, await gpu.scanArray(kept));
+queue.writeBuffer(buffer, 0, await gpu.selectArray(kept, kept));
+queue.writeBuffer(buffer, 0, (await gpu.topKArray(sorted, 1)).values);
+queue.writeBuffer(buffer, 0, await gpu.histogramArray(sorted, 2));
+queue.writeBuffer(buffer, 0, await gpu.read(buffer, Float32Array));
+
+declare const wgsl: string;
+await gpu.scan({ type: "f32", input: buffer, operator: "max" });
+await gpu.scan({ type: "f32", input: buffer, operator: wgsl });
+await gpu.reduceArray(sorted, { operator: "fn identity() -> f32 { return 0; }" });
+await gpu.run("reduce", { input: sorted, total: sorted, operator: "logSumExp" });
+
+const depths: GpuArray<"f32"> = await gpu.upload(sorted);
+const [order, spare] = [await gpu.withCapacity("u32", 3), gpu.temporary("f32", 3)];
+export const live: Uint32Array<ArrayBuffer> = await gpu.read(order);
+export const wide: BigInt64Array = await gpu.read(buffer, "i64");
+await gpu.argsort({ keys: depths, indices: order, rows: 3, count: { rows: { of: order } } });
+await gpu.sample({ logits: depths, tokens: order, temperature: 0.8, topK: 40, topP: 0.95, seed: 1 });
+await gpu.warmUp("sort", { keys: spare });
+await gpu.sequence({
+  steps: [
+    ["transform", { transform: wgsl, input: [depths, { of: depths, through: order }], output: spare }],
+    ["select", { values: spare, predicate: wgsl, output: depths }],
+  ],
+});
+await gpu.run("sequence", { steps: [["sort", { keys: sorted }]] });
+
+// @ts-expect-error: no such operator.
+await gpu.scan({ type: "f32", input: buffer, operator: "mean" });
+// @ts-expect-error: no such operator.
+await gpu.reduceArray(sorted, { operator: "mean" });
+// @ts-expect-error: no such operator.
+await gpu.run("reduce", { input: sorted, total: sorted, operator: "mean" });
+// @ts-expect-error: no such operator.
+await gpu.sequence({ steps: [["scan", { input: depths, operator: "mean" }]] });
+// @ts-expect-error: a sort has no operator.
+await gpu.run("sort", { keys: sorted, operator: "sum" });
+// @ts-expect-error: the values of a sort are whole words.
+await gpu.sort({ type: "f32", keys: buffer, values: buffer, valueType: "f16" });
+// @ts-expect-error: flags exclude a predicate.
+await gpu.select({ values: depths, output: depths, flags: order, predicate: wgsl });
+// @ts-expect-error: logits are floats.
+await gpu.sample({ logits: order, tokens: order });
+// @ts-expect-error: only a sequence can use a temporary array.
+await gpu.sort({ keys: spare });
+// @ts-expect-error: no such option in a step.
+await gpu.sequence({ steps: [["sort", { keys: depths, decending: true }]] });
+// @ts-expect-error: a buffer has no type of its own.
+await gpu.read(buffer);
 // @ts-expect-error: a plan has no array to take its type from.
 await gpu.sort({ keys: buffer });
 // @ts-expect-error: a selection needs flags or a predicate in `run` too.

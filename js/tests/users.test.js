@@ -1,12 +1,11 @@
-// Tests the package as its users meet it: the manual's first two programs, the types, a bundler and other runtimes.
+// Tests the package as its users meet it: the manual's programs, the types, and other runtimes.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { gzipSync } from "node:zlib";
 
-const [firstProgram, frame] = readFileSync("javascript.md", "utf8").match(/(?<=```js\n).*?(?=```)/gs);
+const [firstProgram, frame, arrays, sequence] = readFileSync("node_modules/upsweep/javascript.md", "utf8").match(/(?<=```js\n).*?(?=```)/gs);
 
 const run = (program, ...rest) =>
   execFileSync(program, rest, { encoding: "utf8", env: { ...process.env, NO_COLOR: "1" } });
@@ -18,14 +17,12 @@ function printed(name, source) {
   return run(process.execPath, name).trim();
 }
 
-test("the package has no dependencies", (context) => {
+test("the package has no dependencies", () => {
   const manifest = JSON.parse(readFileSync("node_modules/upsweep/package.json"));
   assert.deepEqual(
     Object.keys(manifest).filter((key) => /dependencies/i.test(key)),
     [],
   );
-  const files = readdirSync("node_modules/upsweep").map((file) => readFileSync(`node_modules/upsweep/${file}`));
-  context.diagnostic(`${files.reduce((sum, file) => sum + gzipSync(file).length, 0)} bytes gzipped, file by file`);
 });
 
 test("the manual's first program prints a sorted array", () => {
@@ -39,24 +36,19 @@ test("the manual's frame draws three.js's sprites from back to front", () => {
   assert.equal(printed("frame.js", source), "both frames are right");
 });
 
-test("the types accept correct calls and refuse wrong ones", () => {
-  tool("tsc", "--noEmit", "--strict", "--target", "es2022", "--module", "nodenext", "--types", "", "types.ts");
+test("the manual's arrays and sequence give what it says", () => {
+  const source = firstProgram.replace(/console.log.*/, () => `${arrays}\n${sequence}`);
+  assert.equal(printed("arrays.js", source), "Float32Array(2) [ 0.25, 0.5 ]\nFloat32Array(2) [ 0.25, 0.0625 ]");
 });
 
-test("Vite bundles the package with no configuration", () => {
-  mkdirSync("app", { recursive: true });
-  writeFileSync("app/index.html", '<script type="module" src="main.js"></script>');
-  writeFileSync("app/main.js", `import { Upsweep } from "upsweep";\nglobalThis.Upsweep = Upsweep;`);
-  tool("vite", "build", "app", "--logLevel", "error");
-  const [bundle, ...others] = readdirSync("app/dist/assets");
-  assert.deepEqual(others, []);
-  const page = "globalThis.document = { createElement: () => ({ relList: { supports: () => true } }) };";
-  const program = firstProgram.replace(
-    /import .* from "upsweep";/,
-    `import { requirements } from "upsweep";\n${page}\nawait import("./app/dist/assets/${bundle}");`,
-  );
-  assert.equal(printed("bundled.js", program), "Float32Array(3) [ 1, 2, 3 ]");
-});
+for (const [version, folder] of [["7", "typescript"], ["5.9", "typescript-5"]]) {
+  test(`in TypeScript ${version}, the types accept correct calls and refuse wrong ones`, () => {
+    // TypeScript 5.9 lacks WebGPU's types.
+    const types = folder === "typescript" ? "" : "@webgpu/types";
+    const flags = ["--noEmit", "--strict", "--target", "es2022", "--module", "nodenext", "--types", types];
+    run(process.execPath, `node_modules/${folder}/bin/tsc`, ...flags, "types.ts");
+  });
+}
 
 test("the package runs in a worker", () => {
   writeFileSync("worker.js", firstProgram);

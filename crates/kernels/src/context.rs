@@ -99,6 +99,7 @@ impl Context {
     pub(crate) fn cache(&self) -> &Cache {
         self.cache
             .as_ref()
+            .filter(|_| !cfg!(all(feature = "described-only", target_family = "wasm")))
             .expect("a described device has no cache, so planning for it must end at a blueprint")
     }
 

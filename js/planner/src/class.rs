@@ -17,12 +17,22 @@ pub(crate) struct Class {
     pub(crate) format: Format,
 }
 
+/// A set of classes, with one bit for each of [`CLASSES`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Classes(u16);
+
+impl Classes {
+    pub(crate) fn iter(self) -> impl Iterator<Item = &'static Class> {
+        CLASSES.iter().enumerate().filter(move |it| self.0 >> it.0 & 1 == 1).map(|it| it.1)
+    }
+}
+
 const fn class(name: &'static str, format: Format) -> Class {
     Class { name: Some(name), format }
 }
 
 /// The classes that messages may suggest, the commonest first.
-const CLASSES: [Class; 13] = [
+static CLASSES: [Class; 13] = [
     class("Uint32Array", Format::of::<u32>()),
     class("Int32Array", Format::of::<i32>()),
     class("Float32Array", Format::of::<f32>()),
@@ -51,13 +61,13 @@ impl Class {
         }
         match Reflect::get(memory, &Symbol::to_string_tag()).ok()?.as_string()?.as_str() {
             "Uint8ClampedArray" => Some(class("Uint8ClampedArray", Format::of::<u8>())),
-            name => CLASSES.into_iter().find(|class| class.name == Some(name)),
+            name => CLASSES.iter().copied().find(|class| class.name == Some(name)),
         }
     }
 
-    /// Returns the classes that meet `condition`, the commonest first.
-    pub(crate) fn all(condition: impl Fn(Self) -> bool) -> Vec<Self> {
-        CLASSES.into_iter().filter(|&class| condition(class)).collect()
+    /// Returns the classes that meet `condition`.
+    pub(crate) fn all(condition: &dyn Fn(Self) -> bool) -> Classes {
+        Classes(CLASSES.iter().rfold(0, |bits, &class| bits << 1 | u16::from(condition(class))))
     }
 
     /// Whether an array of this class can hold numbers of `format`. JavaScript has no array of booleans or of `bf16`,
@@ -74,7 +84,7 @@ impl Class {
 
     /// Lists the classes to use in place of this one, as in "a Uint32Array or an Int32Array". In place of an array on
     /// the GPU, it lists such arrays.
-    pub(crate) fn alternatives(self, classes: &[Self]) -> String {
+    pub(crate) fn alternatives(self, classes: Classes) -> String {
         let like_this = |class: &Self| match self.name {
             Some(_) => class.name.map(|_| class.to_string()),
             None => Some(Self::on_gpu(class.format).to_string()),

@@ -5,24 +5,32 @@
 
 use upsweep_kernels::internal::{ElementType, Format};
 
-use crate::class::Class;
+use crate::class::{Class, Classes};
 use crate::types::TypeOption;
+
+/// The option that names the type of some elements, such as `valueType`, and that type.
+#[derive(Clone, Copy)]
+pub(crate) struct Named {
+    pub(crate) option: &'static str,
+    /// Whether the caller gave the option, rather than leaving the type to an operand.
+    pub(crate) is_given: bool,
+    pub(crate) format: Format,
+}
 
 /// The size of an operand's elements, and the classes of typed arrays that may hold them.
 pub(crate) struct Element {
     /// The size of one element, in bits, because a flag may be a single bit.
     pub(crate) bits: u64,
     /// The classes that may hold the elements. `None` means raw bytes, which any class may hold.
-    pub(crate) classes: Option<Vec<Class>>,
-    /// The option that names the elements' type, such as `valueType`, and that type. All operands whose type comes
-    /// from one option must have the same class.
-    pub(crate) named: Option<(TypeOption, Format)>,
+    pub(crate) classes: Option<Classes>,
+    /// All operands whose type comes from one option must have the same class.
+    pub(crate) named: Option<Named>,
 }
 
 impl Element {
     /// An element of `bits` bits whose type no option names. The classes that meet `condition` may hold it.
     pub(crate) fn fixed(bits: u64, condition: impl Fn(Class) -> bool) -> Self {
-        Self { bits, classes: Some(Class::all(condition)), named: None }
+        Self { bits, classes: Some(Class::all(&condition)), named: None }
     }
 
     /// An element of `size` raw bytes.
@@ -86,7 +94,7 @@ impl Element {
     }
 
     fn named(option: &TypeOption, format: Format, condition: impl Fn(Class) -> bool) -> Self {
-        Self { named: Some((*option, format)), ..Self::fixed(format.bits.into(), condition) }
+        Self { named: Some(Named { option: option.name, is_given: option.given.is_some(), format }), ..Self::fixed(format.bits.into(), condition) }
     }
 
     /// Whether an array of `class` may hold these elements.

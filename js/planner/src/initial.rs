@@ -32,7 +32,7 @@ impl Initial {
     pub(crate) fn bytes(&self, option: &TypeOption, ty: ElementType) -> Result<Vec<u8>> {
         let (value, element) = (&self.0, Element::computed(option, ty));
         if let Some(class) = Class::of(value).filter(|&class| !element.takes(class)) {
-            let wanted = class.alternatives(&element.classes.unwrap_or_default());
+            let wanted = class.alternatives(element.classes.unwrap_or_default());
             return Err(Refusal::of("initial", &format!("is {class}: make it a number, or {wanted}")));
         }
         let bytes = match ArrayBuffer::is_view(value) {

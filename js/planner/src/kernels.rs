@@ -11,7 +11,7 @@ use upsweep_kernels::internal::{Binding, Composed, Kernel, UserFunction, Variant
 use wasm_bindgen::prelude::*;
 
 use crate::refusal::Refusal;
-use crate::wgsl::READER;
+use crate::wgsl;
 use crate::js::{array, object};
 
 /// The most kernels with a caller's WGSL in them that the cache keeps. Past that it drops the oldest, because hot
@@ -48,7 +48,7 @@ impl Kernels {
             return Ok(kernel.clone());
         }
         let bindings = match variant.has_user_code() {
-            true => variant.bindings_by(READER)?,
+            true => (wgsl::loaded().bindings)(variant)?,
             false => variant.library_bindings()?,
         };
         let pipeline = object([

@@ -21,6 +21,7 @@ mod blueprint;
 pub mod bvh_report;
 mod class;
 pub mod collectives;
+mod columns;
 mod element;
 pub mod goal;
 mod initial;
@@ -30,6 +31,7 @@ mod operand;
 pub mod operations;
 mod options;
 mod piece;
+pub mod read;
 mod refusal;
 mod request;
 mod structs;
@@ -172,16 +174,7 @@ impl Planner {
 
     /// Returns the blueprint of a kernel that copies the bytes of `source` to `target`.
     pub fn copy(&self, source: JsValue, target: JsValue) -> Result<JsValue> {
-        let (source, target) = (Operand::new("source", source)?, Operand::new("target", target)?);
-        let call = self.call(false, false);
-        let request = Request::new(&call, Common::NONE, Goal::PLAN);
-        let (source, target) = (request.words(&source)?, request.words(&target)?);
-        request.finish_recipe(Recipe::new(&self.context, |context| {
-            let mut planner = upsweep_kernels::internal::Planner::new(context, "upsweep read");
-            let from = planner.input("source", source, 4, source.len())?;
-            let to = planner.output("target", target, 4, source.len())?;
-            planner.copy(from, to).map(|()| planner)
-        }))
+        read::COPY.get()?(&self.call(false, false), source, target)
     }
 
     /// Composes a caller's kernel with the workgroup collectives that it asks for.

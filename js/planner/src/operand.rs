@@ -17,8 +17,11 @@ use crate::types::OptionalType;
 use crate::typescript::TypeScript;
 use crate::value::Value;
 
-/// A buffer or a typed array, or a part of one, as the caller gave it.
-pub(crate) struct Operand {
+/// A buffer or a typed array, or a part of one, as the caller gave it. The fields are boxed, which keeps small the
+/// code that moves and drops the structs of options.
+pub(crate) struct Operand(Box<Given>);
+
+pub(crate) struct Given {
     /// The name of the option.
     pub(crate) name: &'static str,
     pub(crate) value: JsValue,
@@ -36,7 +39,7 @@ impl Operand {
             true => Options::new(name, value.clone())?.get::<OptionalType<ArrayType>>("type")?.given,
             false => None,
         };
-        Ok(Self { name, value, ty, array: OnceCell::new() })
+        Ok(Self(Box::new(Given { name, value, ty, array: OnceCell::new() })))
     }
 
     /// Returns the operand's typed array, if it has one, whether it is given directly or as `{ buffer }`.
@@ -47,6 +50,14 @@ impl Operand {
     /// Returns the class of the operand, if it is a typed array or an array of numbers on the GPU.
     pub(crate) fn class(&self) -> Option<Class> {
         self.ty.map_or_else(|| Class::of(&self.view()?), |ty| ty.format.map(Class::on_gpu))
+    }
+}
+
+impl Deref for Operand {
+    type Target = Given;
+
+    fn deref(&self) -> &Given {
+        &self.0
     }
 }
 

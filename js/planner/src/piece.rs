@@ -28,6 +28,6 @@ impl<T> Piece<T> {
 
     /// Returns the piece's functions, or else the refusal that has JavaScript load it and repeat the call.
     pub(crate) fn get(&self) -> Result<&T> {
-        self.functions.get().ok_or_else(|| Refusal::Missing(&self.export["load_".len()..]))
+        self.functions.get().ok_or_else(|| Refusal::missing(&self.export["load_".len()..]))
     }
 }

@@ -8,8 +8,10 @@ use crate::js::{describe, object};
 
 pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 
-/// Why a call has failed.
-pub enum Refusal {
+/// Why a call has failed. The reason is boxed, since every `?` would otherwise need code to copy it.
+pub struct Refusal(Box<Reason>);
+
+enum Reason {
     /// The caller's mistake. JavaScript gets `{ argument, refusal }`, which `js/src/errors.ts` turns into an
     /// `UpsweepError`.
     Mistake { argument: Option<String>, message: String },
@@ -21,6 +23,10 @@ pub enum Refusal {
 const RENAMED: &[(&str, &str)] = &[
     ("T", "type"),
     ("ty", "type"),
+    ("op", "operator"),
+    ("I", "input"),
+    ("O", "output"),
+    ("Bins::FromData", "range: \"auto\""),
     ("V", "valueType"),
     ("E", "inputType"),
     ("None", "undefined"),
@@ -45,18 +51,24 @@ impl Refusal {
 
     /// Adds that the mistake lies in the step of a sequence with this number and `label`.
     pub(crate) fn in_step(mut self, step: u32, label: &str) -> Self {
-        if let Self::Mistake { message, .. } = &mut self {
+        if let Reason::Mistake { message, .. } = &mut *self.0 {
             *message = format!("step {step} ({label}): {message}");
         }
         self
     }
 
+    /// Has JavaScript load a piece of the WebAssembly.
+    pub(crate) fn missing(piece: &'static str) -> Self {
+        Self(Box::new(Reason::Missing(piece)))
+    }
+
     fn new(argument: Option<&str>, message: &str) -> Self {
-        Self::Mistake { argument: argument.map(Into::into), message: message.into() }
+        Self(Box::new(Reason::Mistake { argument: argument.map(Into::into), message: message.into() }))
     }
 }
 
 impl From<Error> for Refusal {
+    #[inline(never)]
     fn from(error: Error) -> Self {
         if let Error::Step { step, label, error } = error {
             return Self::from(*error).in_step(step, &label);
@@ -97,9 +109,9 @@ fn in_javascript(name: &str) -> String {
 
 impl From<Refusal> for JsValue {
     fn from(refusal: Refusal) -> Self {
-        match refusal {
-            Refusal::Mistake { argument, message } => object([("argument", argument.into()), ("refusal", message.into())]),
-            Refusal::Missing(piece) => object([("missingPiece", piece.into())]),
+        match *refusal.0 {
+            Reason::Mistake { argument, message } => object([("argument", argument.into()), ("refusal", message.into())]),
+            Reason::Missing(piece) => object([("missingPiece", piece.into())]),
         }
     }
 }

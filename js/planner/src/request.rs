@@ -4,13 +4,13 @@
 use std::cell::RefCell;
 
 use js_sys::ArrayBuffer;
-use upsweep_kernels::internal::{DescribedBuffer, profile_of};
+use upsweep_kernels::internal::{DescribedBuffer, ElementType, profile_of};
 use upsweep_kernels::{Array, Context, Error, IntoSlice, Slice};
 use wasm_bindgen::JsValue;
 
 use crate::blueprint::{CallerBuffer, STORAGE};
 use crate::class::Class;
-use crate::element::Element;
+use crate::element::{Element, Named};
 use crate::goal::Goal;
 use crate::js::{is_gpu_buffer, object, property, whole};
 use crate::kernels::Kernels;
@@ -114,22 +114,22 @@ impl Request<'_> {
     fn check_class(&self, operand: &Operand, element: &Element) -> Result<()> {
         let Some(class) = operand.class() else { return Ok(()) };
         let refuse = |rest: String| Err(Refusal::of(operand.name, &format!("is {class}{rest}")));
-        if let Some((option, format)) = element.named {
+        if let Some(Named { option, format, .. }) = element.named {
             let meaning = |class: Class| if class.holds(format) { format } else { class.format };
             let mut typed = self.typed.borrow_mut();
-            let differs = |it: &&(_, _, Class)| it.0 == option.name && meaning(it.2) != meaning(class);
+            let differs = |it: &&(_, _, Class)| it.0 == option && meaning(it.2) != meaning(class);
             if let Some((_, other, its_class)) = typed.iter().find(differs) {
                 return refuse(format!(", but `{other}` is {its_class}: give them one class"));
             }
-            typed.push((option.name, operand.name, class));
+            typed.push((option, operand.name, class));
         }
         if element.takes(class) {
             return Ok(());
         }
-        let wanted = class.alternatives(element.classes.as_deref().unwrap_or_default());
-        match element.named.filter(|(option, _)| option.given.is_some()) {
-            Some((option, format)) => {
-                let (option, ty) = (option.name, name_of(format));
+        let wanted = class.alternatives(element.classes.unwrap_or_default());
+        match element.named.filter(|it| it.is_given) {
+            Some(Named { option, format, .. }) => {
+                let ty = name_of(format);
                 refuse(format!(", but `{option}` is \"{ty}\": make it {wanted}, or leave `{option}` out"))
             }
             None => refuse(format!(": make it {wanted}")),
@@ -185,8 +185,14 @@ impl Request<'_> {
         if !property(&count, "count").is_undefined() {
             return Err(Refusal::of(name, "has a `count` with a count of its own: give its `buffer`"));
         } else if !count.is_undefined() {
-            bytes = bytes.with_count(self.word(&Operand::new(name, count)?)?)?;
+            bytes = bytes.with_count(self.word(&Operand::new(name, count.clone())?)?)?;
         }
+        // JavaScript has no type for pairs, points or structs, so an array of numbers without a count can hold those.
+        let size = (element.bits / 8) as usize;
+        let ty = match element.classes.is_some() && count.is_undefined() && size > ty.size {
+            true => ElementType { size, format: element.named.map(|it| it.format).filter(|it| it.bytes() == size as u64) },
+            false => ty,
+        };
         let array = bytes.internal_retyped(ty, ty.format.map_or("{ bytes }", name_of));
         Ok(operand.array.get_or_init(|| array).into_slice())
     }

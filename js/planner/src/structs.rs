@@ -23,13 +23,14 @@ pub(crate) type Fields<'a> = &'a [&'static str];
 const LARGEST_MISTYPED: f32 = (1 << 20) as f32;
 
 impl Request<'_> {
-    /// Makes the slice of the operand `parameters`, for the map or the predicate `function`.
+    /// Makes the slice of the operand `parameters`, for a `function` that reads this many `columns`.
     pub(crate) fn parameters<'o>(
         &self,
         parameters: &'o Option<Operand>,
         function: Option<&Wgsl>,
+        columns: usize,
     ) -> Result<Option<Slice<'o>>> {
-        let fields = |function: &Wgsl| Some((function.name, (function.compiler.parameters)(function)?));
+        let fields = |function: &Wgsl| Some((function.name, (function.compiler.parameters)(function, columns + 1)?));
         let Some((operand, (name, fields))) = parameters.as_ref().and_then(|it| Some((it, fields(function?)?))) else {
             // Leave it to the builder to refuse parameters that are missing, or that no function takes.
             return self.maybe(parameters, &Element::bytes(4));

@@ -65,7 +65,7 @@ pub(crate) fn name_of(format: Format) -> &'static str {
 pub(crate) struct TypeOption {
     pub(crate) name: &'static str,
     pub(crate) given: Option<ElementType>,
-    types: Types,
+    types: &'static Types,
 }
 
 /// An option that names one of the types `S`. A caller may leave it out if an operand has a type of its own.
@@ -86,7 +86,7 @@ impl<S: TypeSet, const IS_OPTIONAL: bool> Value for Type<S, IS_OPTIONAL> {
     const IS_OPTIONAL: bool = IS_OPTIONAL;
 
     fn read(options: &Options, name: &'static str) -> Result<Self> {
-        Ok(Self(TypeOption::read(options, name, S::TYPES)?, PhantomData))
+        Ok(Self(TypeOption::read(options, name, const { &S::TYPES })?, PhantomData))
     }
 
     fn declare(file: &mut TypeScript) -> String {
@@ -98,7 +98,8 @@ impl<S: TypeSet, const IS_OPTIONAL: bool> Value for Type<S, IS_OPTIONAL> {
 type Operands<'a> = &'a [Option<&'a Operand>];
 
 impl TypeOption {
-    fn read(options: &Options, name: &'static str, types: Types) -> Result<Self> {
+    #[inline(never)]
+    fn read(options: &Options, name: &'static str, types: &'static Types) -> Result<Self> {
         let value = options.value(name);
         let given = if value.is_undefined() {
             None
@@ -123,7 +124,7 @@ impl TypeOption {
             (Some(given), _) => Ok(given),
             (None, Some((_, class))) if self.types.formats.contains(&class.format) => Ok(ElementType::number(class.format)),
             (None, Some((operand, class))) => {
-                let wanted = class.alternatives(&Class::all(|class| self.types.formats.contains(&class.format)));
+                let wanted = class.alternatives(Class::all(&|class| self.types.formats.contains(&class.format)));
                 Err(Refusal::of(operand, &format!("is {class}, which this operation does not take: make it {wanted}")))
             }
             (None, None) => {
@@ -144,7 +145,7 @@ impl TypeOption {
 
     /// Like [`element`](Self::element), but the type must be a number.
     pub(crate) fn format(&self, operands: Operands<'_>) -> Result<Format> {
-        let numbers = Types { takes_bytes: false, ..self.types };
+        let numbers = Types { takes_bytes: false, ..*self.types };
         let refusal = || Refusal::of(self.name, &format!("is no number type: {}", numbers.remedy()));
         self.element(operands)?.format.ok_or_else(refusal)
     }

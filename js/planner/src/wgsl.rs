@@ -1,10 +1,10 @@
 //! All that handles a caller's own WGSL. It needs naga, which is larger than the rest of the planner, so it is a piece
 //! of its own that only a call with WGSL loads.
 
-use upsweep_kernels::internal::{Composed, ElementType, Packing, Reader};
+use upsweep_kernels::internal::{Binding, Composed, ElementType, Packing, Reader, Variant};
 use upsweep_kernels::{Context, Error};
 use upsweep_scan::internal::{self as untyped, Value as Any};
-use upsweep_scan::{Filter, Scanner};
+use upsweep_scan::{Filter, Mapped, Scanner};
 use wasm_bindgen::prelude::*;
 
 use crate::options::Options;
@@ -18,11 +18,12 @@ type Compiled<T> = std::result::Result<T, Error>;
 /// The functions that check a caller's WGSL.
 pub(crate) struct Compiler {
     reader: Reader,
+    pub(crate) bindings: fn(&Variant) -> Compiled<Vec<Binding>>,
     pub(crate) operator: fn(Context, ElementType, &str) -> Compiled<Scanner<Any>>,
-    pub(crate) map: fn(&Scanner<Any>, ElementType, &str) -> Compiled<Scanner<Any>>,
-    pub(crate) filter: fn(Context, ElementType, &str) -> Compiled<Filter<u32>>,
-    /// Returns the WGSL type of each word of the function's parameters, if it takes any.
-    pub(crate) parameters: fn(&Wgsl) -> Option<Vec<&'static str>>,
+    pub(crate) map: fn(&Scanner<Any>, Vec<ElementType>, &str) -> Compiled<Mapped<u32, Any>>,
+    pub(crate) filter: fn(Context, Vec<ElementType>, &str) -> Compiled<Filter<u32>>,
+    /// Returns the WGSL type of each word of one of the function's arguments, if it has that one.
+    pub(crate) parameters: fn(&Wgsl, usize) -> Option<Vec<&'static str>>,
 }
 
 static COMPILER: Piece<Compiler> = Piece::new("load_wgsl");
@@ -32,21 +33,23 @@ static COMPILER: Piece<Compiler> = Piece::new("load_wgsl");
 pub fn load_wgsl() {
     COMPILER.fill(Compiler {
         reader: Reader::NAGA,
+        bindings: Variant::bindings,
         operator: untyped::with_operator,
-        map: untyped::map,
-        filter: untyped::filter,
-        parameters: third_argument,
+        map: untyped::map_columns,
+        filter: untyped::column_filter,
+        parameters: argument_fields,
     });
 }
 
 /// naga, by way of the piece that holds it.
 pub(crate) const READER: Reader = Reader {
-    parse: |composed| (loaded().parse)(composed),
-    survey: |composed, capabilities| (loaded().survey)(composed, capabilities),
+    parse: |composed| (loaded().reader.parse)(composed),
+    survey: |composed, capabilities| (loaded().reader.survey)(composed, capabilities),
 };
 
-fn loaded() -> Reader {
-    COMPILER.get().ok().expect("only a `Wgsl` leads here").reader
+/// Returns the compiler, for code that only a caller's WGSL leads to.
+pub(crate) fn loaded() -> &'static Compiler {
+    COMPILER.get().ok().expect("only a `Wgsl` leads here")
 }
 
 /// An option that holds WGSL. Reading one succeeds only once the compiler is loaded.
@@ -67,9 +70,9 @@ impl Value for Wgsl {
     }
 }
 
-/// Returns the fields of the function's third argument, if it has one. The builder has already refused invalid WGSL.
-fn third_argument(&Wgsl { name, ref text, .. }: &Wgsl) -> Option<Vec<&'static str>> {
+/// Returns the fields of the function's argument `index`, if it has one. The builder has already refused invalid WGSL.
+fn argument_fields(&Wgsl { name, ref text, .. }: &Wgsl, index: usize) -> Option<Vec<&'static str>> {
     let module = Composed::of_text(name, text.trim_start_matches('\u{feff}')).parse().ok()?;
     let (_, found) = module.functions.iter().find(|it| it.1.name.as_deref() == Some(name))?;
-    Some(Packing::of(&module, found.arguments.get(2)?.ty).ok()?.scalar_types())
+    Some(Packing::of(&module, found.arguments.get(index)?.ty).ok()?.scalar_types())
 }

@@ -14,7 +14,7 @@ use crate::workspace::{case_files, files_in};
 /// Build the npm package, and leave its tarball in target/npm
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Then install it outside the checkout, and test it in Node, Vite, Deno and three.js
+    /// Then install it outside the checkout, and test it in Node, Deno, three.js and three bundlers
     #[arg(long)]
     test: bool,
     /// With --test: run the conformance cases on the tuned path alone
@@ -38,7 +38,6 @@ pub(crate) fn run(args: Args) -> Result<()> {
 /// Runs the tests in `js/tests` with Node, in a copy of that folder in which the package is installed.
 fn test(package: &Package, is_quick: bool) -> Result<()> {
     let user = package.install_in_copy_of("tests")?;
-    copy_files([root().join("docs/javascript.md")], user.path())?;
     let cases = user.path().join("cases");
     fs::create_dir_all(&cases)?;
     for (index, file) in case_files()?.iter().enumerate() {

@@ -48,12 +48,13 @@ fn check(observations: &[Observation], expected: Lanes) -> Result<(), String> {
         return Err(format!("they run {lanes} lanes, not {expected:?}"));
     }
     // Pair each observation with its `local_invocation_index`, and order the pairs by subgroup and lane.
-    let mut by_position: Vec<(u32, &Observation)> = (0..).zip(observations).collect();
-    by_position.sort_by_key(|(_, seen)| (seen.subgroup, seen.lane));
-    let positions = by_position.iter().map(|(_, seen)| (seen.subgroup, seen.lane));
-    if !positions.eq((0..THREADS).map(|thread| (thread / lanes, thread % lanes))) {
+    // Each position is searched for, because a sort would add kilobytes to the npm package.
+    let at = |thread: u32| {
+        (0u32..).zip(observations).find(|(_, seen)| (seen.subgroup, seen.lane) == (thread / lanes, thread % lanes))
+    };
+    let Some(by_position) = (0..THREADS).map(at).collect::<Option<Vec<_>>>() else {
         return Err("their threads are not numbered consecutively".into());
-    }
+    };
     for subgroup in by_position.chunks(lanes as usize) {
         for (lane, (_, seen)) in subgroup.iter().enumerate() {
             let bits = (0..subgroup.len()).map(|bit| seen.ballot[bit / 32] >> (bit % 32) & 1);

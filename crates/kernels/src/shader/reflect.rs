@@ -43,13 +43,8 @@ impl Binding {
 impl Variant {
     /// Validates the variant with naga, and lists the bindings that its entry point uses.
     pub fn bindings(&self) -> Result<Vec<Binding>, Error> {
-        self.bindings_by(Reader::NAGA)
-    }
-
-    /// Like [`bindings`](Self::bindings), but parses with `reader`.
-    pub fn bindings_by(&self, reader: Reader) -> Result<Vec<Binding>, Error> {
         let draft = self.draft()?;
-        let Survey { module, uses, .. } = (reader.survey)(&draft, Capabilities::all())?;
+        let Survey { module, uses, .. } = (Reader::NAGA.survey)(&draft, Capabilities::all())?;
         let entry = module.entry_points.iter().position(|entry| entry.name == self.entry);
         let entry = entry.ok_or_else(|| draft.error_at(None, format!("no `{}`", self.entry)))?;
         let globals = module.global_variables.iter();

@@ -1,7 +1,7 @@
 //! Passes the options of the compactions, of `expand` and of `dispatchArguments` to the builders of `upsweep-scan`.
 
 use upsweep_kernels::Slice;
-use upsweep_kernels::internal::ElementType;
+use upsweep_kernels::internal::{Column, ElementType, Storage};
 use upsweep_scan::internal as untyped;
 use upsweep_scan::{Compaction, Compactor, Dispatcher, Expander, Filter};
 use wasm_bindgen::JsValue;
@@ -25,7 +25,7 @@ struct Operands<'o> {
 #[derive(Clone, Copy, PartialEq)]
 enum Writes {
     Values,
-    /// `u32` indices or run numbers.
+    /// `u32` run numbers.
     Words,
 }
 
@@ -65,11 +65,15 @@ fn by_flags<'a>(
     Ok(with!(compaction, bit_flags if options.bitFlags, byte_flags if has_bytes))
 }
 
-/// Checks the predicate for values of the type `ty`, and makes the slice of its parameters.
-fn filter<'o>(request: &Request<'_>, options: &'o Predicate, ty: ElementType) -> Result<(Filter<u32>, Option<Slice<'o>>)> {
-    let Predicate { predicate, parameters } = options;
-    let filter = (predicate.compiler.filter)(request.context.clone(), ty, &predicate.text)?;
-    Ok((filter, request.parameters(parameters, Some(predicate))?))
+/// Checks the predicate for columns of these `types`, and makes the slice of its parameters.
+fn filter<'o>(
+    request: &Request<'_>,
+    Predicate { predicate, parameters }: &'o Predicate,
+    types: Vec<ElementType>,
+) -> Result<(Filter<u32>, Option<Slice<'o>>)> {
+    let columns = types.len();
+    let filter = (predicate.compiler.filter)(request.context.clone(), types, &predicate.text)?;
+    Ok((filter, request.parameters(parameters, Some(predicate), columns)?))
 }
 
 /// Lays out `select`, or `partition` if `keeps_rest`.
@@ -86,10 +90,22 @@ pub(super) fn select(request: &Request<'_>, options: &SelectOptions, keeps_rest:
             })?;
             finish(request, compaction, compacting, indices)
         }
-        Criterion::Predicate(predicate) => {
+        Criterion::Predicate(PredicateOfColumns { predicate, columns: Some(columns) }) => {
+            let (columns, types) = request.columns(columns, &values.r#type)?;
+            let Operands { ty, values, output, kept } =
+                operands(request, compacting, values, Element::moved, Writes::Values)?;
+            let (filter, parameters) = filter(request, predicate, types)?;
+            let (compactor, flags) = (untyped::compactor(request.context.clone(), ty)?, filter.flags(columns));
+            let compaction = match keeps_rest {
+                true => compactor.partition(values, flags, output, kept),
+                false => compactor.select(values, flags, output, kept),
+            };
+            finish(request, with!(compaction, parameters = parameters), compacting, indices)
+        }
+        Criterion::Predicate(PredicateOfColumns { predicate, columns: None }) => {
             let Operands { ty, values, output, kept } =
                 operands(request, compacting, values, Element::computed, Writes::Values)?;
-            let (filter, parameters) = filter(request, predicate, ty)?;
+            let (filter, parameters) = filter(request, predicate, vec![ty])?;
             let compaction = match keeps_rest {
                 true => filter.partition(values, output, kept),
                 false => filter.select(values, output, kept),
@@ -102,16 +118,22 @@ pub(super) fn select(request: &Request<'_>, options: &SelectOptions, keeps_rest:
 /// Lays out `selectIndices`, which needs values only if it has a predicate.
 pub(super) fn indices(request: &Request<'_>, options: &SelectIndicesOptions) -> Result<JsValue> {
     let compacting = &options.compacting;
+    let (output, kept) = (request.words(&compacting.output)?, request.maybe_words(&compacting.kept)?);
     match &options.by {
         Criterion::Flags(flags) => {
-            let (output, kept) = (request.words(&compacting.output)?, request.maybe_words(&compacting.kept)?);
             let compactor = Compactor::<u32>::new(request.context)?;
             finish(request, by_flags(request, flags, |it| compactor.indices(it, output, kept))?, compacting, &None)
         }
-        Criterion::Predicate(PredicateOfValues { values, predicate }) => {
-            let Operands { ty, values, output, kept } =
-                operands(request, compacting, values, Element::computed, Writes::Words)?;
-            let (filter, parameters) = filter(request, predicate, ty)?;
+        Criterion::Predicate(PredicateOfValues { predicate, r#type, values }) => {
+            let (values, types) = match values.only_array() {
+                Some(values) => {
+                    let ty = r#type.element(&[Some(values)])?;
+                    let slice = request.slice(values, &Element::computed(r#type, ty))?;
+                    (vec![Column::new(slice, Storage::Packed)], vec![ty])
+                }
+                None => request.columns(values, r#type)?,
+            };
+            let (filter, parameters) = filter(request, predicate, types)?;
             finish(request, with!(filter.indices(values, output, kept), parameters = parameters), compacting, &None)
         }
     }

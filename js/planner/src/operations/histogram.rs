@@ -24,6 +24,8 @@ pub(super) fn histogram(request: &Request<'_>, options: &HistogramOptions) -> Re
         };
         let histogram =
             with!(histogram, rows = options.rows, channels = options.channels, accumulate if options.accumulate);
+        let edges = request.maybe(&options.outputEdges, &Element::fixed(64, |it| it.format == Format::of::<f64>()))?;
+        let histogram = with!(histogram, closed if options.closed, output_edges = edges);
         finish!(request, histogram, options.count)
     };
     for_binned!(format, |T| {
@@ -34,12 +36,14 @@ pub(super) fn histogram(request: &Request<'_>, options: &HistogramOptions) -> Re
 /// Makes the bins for values of `format` from the options `bins` and `range`.
 fn bins<'o>(request: &Request<'_>, options: &'o HistogramOptions, format: Format) -> Result<Bins<'o>> {
     Ok(match (&options.bins, options.range) {
-        (&given::Bins::Number(number), Some([low, high])) => Bins::Even(number, low..high),
+        (&given::Bins::Number(number), Some(given::Range::Given([low, high]))) => Bins::Even(number, low..high),
+        (&given::Bins::Number(number), Some(given::Range::FromData)) => Bins::FromData(number),
         (_, Some(_)) => return Err(Refusal::of("range", "goes only with a number of `bins`: leave it out")),
         (&given::Bins::Number(number), None) => Bins::ByValue(number),
         (given::Bins::Edges(edges), None) => Bins::Edges(edges),
         (given::Bins::GpuEdges(edges), None) => {
-            let edge = Element::fixed(32, |it| it.format.bits == 32 && it.format.kind == format.kind);
+            let bits = format.bits.max(32);
+            let edge = Element::fixed(bits.into(), |it| it.format.bits == bits && it.format.kind == format.kind);
             Bins::GpuEdges(request.slice(edges, &edge)?)
         }
     })

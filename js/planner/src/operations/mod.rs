@@ -11,12 +11,18 @@
 macro_rules! with {
     ($builder:expr $(,)?) => { $builder };
     ($builder:expr, $method:ident if $flag:expr $(, $($rest:tt)*)?) => {{
-        let builder = $builder;
-        with!(if $flag { builder.$method() } else { builder }, $($($rest)*)?)
+        let mut builder = $builder;
+        if $flag {
+            builder = builder.$method();
+        }
+        with!(builder, $($($rest)*)?)
     }};
     ($builder:expr, $method:ident($($argument:expr),*) for $pattern:pat in $option:expr $(, $($rest:tt)*)?) => {{
-        let builder = $builder;
-        with!(match $option { Some($pattern) => builder.$method($($argument),*), None => builder }, $($($rest)*)?)
+        let mut builder = $builder;
+        if let Some($pattern) = $option {
+            builder = builder.$method($($argument),*);
+        }
+        with!(builder, $($($rest)*)?)
     }};
     ($builder:expr, $method:ident = $option:expr $(, $($rest:tt)*)?) => {
         with!($builder, $method(value) for value in $option, $($($rest)*)?)
@@ -71,6 +77,7 @@ mod sequence;
 mod search;
 mod sort;
 mod top_k;
+mod transform;
 
 use wasm_bindgen::prelude::*;
 
@@ -93,6 +100,7 @@ use crate::table::search::*;
 use crate::table::sequence::*;
 use crate::table::sort::*;
 use crate::table::top_k::*;
+use crate::table::transform::*;
 use crate::typescript::TypeScript;
 use crate::value::Group;
 
@@ -168,7 +176,7 @@ families! {
         "topK": TopKOptions => top_k::top_k();
         "kthSmallest": KthOptions => top_k::kth(Wanted::KthSmallest);
         "kthLargest": KthOptions => top_k::kth(Wanted::KthLargest);
-        "median": MedianOptions => top_k::ranks(Wanted::Median);
+        "median": MedianOptions => top_k::median();
         "quantiles": QuantilesOptions => top_k::quantiles();
     }
     load_sample {
@@ -187,6 +195,9 @@ families! {
     }
     load_gather_nd {
         "gatherNd": GatherNdOptions => scatter::gather();
+    }
+    load_transform {
+        "transform": TransformOptions => transform::transform();
     }
     load_kernel {
         "kernel": KernelOptions => kernel::kernel();

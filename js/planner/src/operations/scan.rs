@@ -1,8 +1,9 @@
 //! Passes the options of `scan`, `reduce`, `argmin`, `argmax` and `minMax` to the builders of `upsweep-scan`.
 
+use upsweep_kernels::internal::{Column, Storage};
 use upsweep_kernels::{Error, Slice};
 use upsweep_scan::internal::{self as untyped, Value};
-use upsweep_scan::{Extremum, Op, Scanner};
+use upsweep_scan::{Extremum, Mapped, Op, Scanner};
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
@@ -10,6 +11,7 @@ use crate::operand::{Count, Operand};
 use crate::refusal::{Refusal, Result};
 use crate::request::Request;
 use crate::table::scan::*;
+use crate::types::TypeOption;
 
 /// Passes to a reduction's builder the options `Groups`, which cut its input into segments or runs of keys.
 macro_rules! with_groups {
@@ -26,10 +28,15 @@ macro_rules! with_groups {
     }};
 }
 
-/// What a scan and a reduction share: a scanner for the operator and any map, and what depends on its types.
+/// A scanner for the operator and any map, with the input that it reads.
+enum Reading<'o> {
+    Plain(Scanner<Value>, Slice<'o>),
+    Mapped(Mapped<u32, Value>, Vec<Column<'o>>),
+}
+
+/// What a scan and a reduction share.
 struct Prepared<'o> {
-    scanner: Scanner<Value>,
-    input: Slice<'o>,
+    reading: Reading<'o>,
     /// The elements of the outputs.
     result: Element,
     initial: Option<Value>,
@@ -41,45 +48,58 @@ fn prepare<'o>(
     options: &'o Combining,
     [output, total]: [Option<&Operand>; 2],
 ) -> Result<Prepared<'o>> {
-    let Combining { r#type, input, map, inputType: input_type, .. } = options;
+    let Combining { r#type, input: columns, map, inputType: input_type, .. } = options;
+    let input = columns.only_array();
     // With a map, the input may have another type than the results, so the outputs' classes take priority for `type`.
-    let operands = if map.is_some() { [output, total, Some(input)] } else { [Some(input), output, total] };
+    let operands = if map.is_some() { [output, total, input] } else { [input, output, total] };
     let (context, ty) = (request.context.clone(), r#type.element(&operands)?);
-    let mut scanner = match options.operator.as_ref().unwrap_or(&Operator::BuiltIn(Op::Sum)) {
+    let scanner = match options.operator.as_ref().unwrap_or(&Operator::BuiltIn(Op::Sum)) {
         Operator::Own(wgsl) => (wgsl.compiler.operator)(context, ty, &wgsl.text)?,
         Operator::BuiltIn(op) => untyped::scanner(context, *op, r#type.format(&operands)?)?,
     };
-    let mut read = Element::computed(r#type, ty);
-    if let Some(wgsl) = map {
-        let mut read_type = ty;
-        if input_type.given.is_some() || input.class().is_some_and(|it| !read.takes(it)) {
-            read_type = input_type.element(&[Some(input)])?;
-            read = Element::computed(input_type, read_type);
+    let result = Element::computed(r#type, ty);
+    let reading = match (map, input) {
+        (None, Some(input)) => Reading::Plain(scanner, request.slice(input, &result)?),
+        (None, None) => return Err(Refusal::of("input", "is a view or a list: give a `map` that reads it")),
+        (Some(wgsl), Some(input)) => {
+            let has_own_type = input.ty.is_some() || input.class().is_some_and(|it| !result.takes(it));
+            let option: &TypeOption = if input_type.given.is_some() || has_own_type { input_type } else { r#type };
+            let read = if option.name == r#type.name { ty } else { option.element(&[Some(input)])? };
+            let mapped = (wgsl.compiler.map)(&scanner, vec![read], &wgsl.text)?;
+            let slice = request.slice(input, &Element::computed(option, read))?;
+            Reading::Mapped(mapped, vec![Column::new(slice, Storage::Packed)])
         }
-        scanner = (wgsl.compiler.map)(&scanner, read_type, &wgsl.text)?;
-    }
-    let input = request.slice(input, &read)?;
+        (Some(wgsl), None) => {
+            let (columns, types) = request.columns(columns, input_type)?;
+            Reading::Mapped((wgsl.compiler.map)(&scanner, types, &wgsl.text)?, columns)
+        }
+    };
     // `Value` is as large as the largest element, and a smaller element fills its first bytes.
     let initial = options.initial.as_ref().map(|it| it.bytes(r#type, ty)).transpose()?.map(|bytes| {
         let mut value = Value::default();
         bytemuck::bytes_of_mut(&mut value)[..bytes.len()].copy_from_slice(&bytes);
         value
     });
-    let parameters = request.parameters(&options.parameters, map.as_ref())?;
-    Ok(Prepared { scanner, input, result: Element::computed(r#type, ty), initial, parameters })
+    let parameters = request.parameters(&options.parameters, map.as_ref(), columns.0.len())?;
+    Ok(Prepared { reading, result, initial, parameters })
 }
 
 pub(super) fn scan(request: &Request<'_>, options: &ScanOptions) -> Result<JsValue> {
     let ScanOptions { combining, keyed: Keyed { keys, keyType: key_type }, output, total, .. } = options;
-    let Prepared { scanner, input, result, initial, parameters } =
+    let Prepared { reading, result, initial, parameters } =
         prepare(request, combining, [output.as_ref(), total.as_ref()])?;
     let key = key_type.or_word(&[keys.as_ref()])?;
-    if output.is_none() {
+    if let (None, Some(input)) = (output, combining.input.only_array()) {
         // The results replace the input, so its class must suit them too.
-        request.slice(&combining.input, &result)?;
+        request.slice(input, &result)?;
     }
     let scan = with!(
-        if options.inclusive { scanner.inclusive(input) } else { scanner.exclusive(input) },
+        match (&reading, options.inclusive) {
+            (Reading::Plain(scanner, input), true) => scanner.inclusive(*input),
+            (Reading::Plain(scanner, input), false) => scanner.exclusive(*input),
+            (Reading::Mapped(mapped, columns), true) => mapped.inclusive(columns.clone()),
+            (Reading::Mapped(mapped, columns), false) => mapped.exclusive(columns.clone()),
+        },
         output = request.maybe(output, &result)?,
         total = request.maybe(total, &result)?,
         initial = initial,
@@ -94,8 +114,13 @@ pub(super) fn scan(request: &Request<'_>, options: &ScanOptions) -> Result<JsVal
 
 pub(super) fn reduce(request: &Request<'_>, options: &ReduceOptions) -> Result<JsValue> {
     let ReduceOptions { combining, groups, total, count } = options;
-    let Prepared { scanner, input, result, initial, parameters } = prepare(request, combining, [None, Some(total)])?;
-    let reduce = with!(scanner.reduce(input, request.slice(total, &result)?), initial = initial, parameters = parameters);
+    let Prepared { reading, result, initial, parameters } = prepare(request, combining, [None, Some(total)])?;
+    let total = request.slice(total, &result)?;
+    let reduce = match &reading {
+        Reading::Plain(scanner, input) => scanner.reduce(*input, total),
+        Reading::Mapped(mapped, columns) => mapped.reduce(columns.clone(), total),
+    };
+    let reduce = with!(reduce, initial = initial, parameters = parameters);
     finish!(request, with_groups!(request, with_lines!(reduce, combining.lines), groups), count)
 }
 

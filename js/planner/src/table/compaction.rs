@@ -1,5 +1,6 @@
 //! The options of the compactions, of `expand` and of `dispatchArguments`.
 
+use super::transform::Columns;
 use super::*;
 
 options! {
@@ -19,7 +20,7 @@ options! {
 
     group Values {
         /// The type of the values.
-        r#type: Type<ElementType>,
+        r#type: Type<ArrayType>,
         /// The input elements.
         values: Operand,
     };
@@ -48,9 +49,19 @@ options! {
     };
 
     /// The options of `Upsweep.select` and `Upsweep.partition`. Give either `flags` or a `predicate`.
-    operation SelectOptions(unique: UniqueOptions, by: Criterion<Predicate>) {};
+    operation SelectOptions(unique: UniqueOptions, by: Criterion<PredicateOfColumns>) {};
 
-    group PredicateOfValues(values: Values, predicate: Predicate) {};
+    group PredicateOfColumns(predicate: Predicate) {
+        /// What the predicate reads in place of `values`: an array, a view, or a list with one for each of its arguments.
+        columns: Option<Columns>,
+    };
+
+    group PredicateOfValues(predicate: Predicate) {
+        /// The type of the values that have none of their own.
+        r#type: Type<ArrayType>,
+        /// What the predicate reads: an array, a view, or a list with one for each of its arguments.
+        values: Columns,
+    };
 
     /// The options of `Upsweep.selectIndices`. Give either `flags`, or `values` and a `predicate`.
     operation SelectIndicesOptions(compacting: Compacting, by: Criterion<PredicateOfValues>) {};

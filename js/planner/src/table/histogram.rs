@@ -10,11 +10,18 @@ options! {
         r#type: Type<BinnedType>,
         /// The values to count.
         input: Operand,
-        /// The number of bins, or a list of their edges, or a buffer of 32-bit edges that is read on each run. Every
+        /// The number of bins, or a list of their edges, or a buffer of edges that is read on each run.
+        /// Those have 32 bits, or 64 for values of 64.
+        /// Every
         /// bin includes its lower edge and excludes its upper edge.
         bins: Bins,
         /// The `[low, high]` that a number of `bins` divides evenly. Without it, the integer `i` falls in bin `i`.
-        range: Option<[f64; 2]>,
+        /// With `"auto"`, every run finds the lowest and the highest finite value on the GPU, and the last bin is closed.
+        range: Option<Range>,
+        /// Has the last bin also hold the values that equal its upper edge, as NumPy's does.
+        closed: bool,
+        /// Receives the `f64` edges that the range `"auto"` has found, of which there is one more than there are bins.
+        outputEdges: Option<Operand>,
         /// Receives the counts, in the shape `[rows, channels, bins]`. They are `u32`, or with weights of `weightType`.
         counts: Operand,
         /// Cuts the input into rows of this many elements, and gives each row its own histogram.
@@ -50,5 +57,22 @@ impl Value for Bins {
 
     fn declare(_: &mut TypeScript) -> String {
         "number | ArrayLike<number> | Slice<M>".into()
+    }
+}
+
+/// The option `range`.
+#[derive(Clone, Copy)]
+pub(crate) enum Range {
+    Given([f64; 2]),
+    FromData,
+}
+
+impl Value for Range {
+    fn read(options: &Options, name: &'static str) -> Result<Self> {
+        if options.value(name) == "auto" { Ok(Self::FromData) } else { options.get(name).map(Self::Given) }
+    }
+
+    fn declare(file: &mut TypeScript) -> String {
+        <[f64; 2]>::declare(file) + " | \"auto\""
     }
 }

@@ -24,6 +24,7 @@ pub(crate) mod sequence;
 mod shared;
 pub(crate) mod sort;
 pub(crate) mod top_k;
+pub(crate) mod transform;
 
 pub(crate) use shared::*;
 pub(crate) use types::*;

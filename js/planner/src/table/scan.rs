@@ -2,6 +2,7 @@
 
 use upsweep_scan::Op;
 
+use super::transform::Columns;
 use super::*;
 use crate::initial::Initial;
 
@@ -9,9 +10,10 @@ options! {
     group Combining(lines: Lines) {
         /// The type of the results. It is also the type of the input, unless a `map` has another `inputType`.
         r#type: Type<ElementType>,
-        /// The elements to combine.
-        input: Operand,
-        /// How two elements are combined. The default is `"sum"`. An operator of your own is WGSL that defines `fn
+        /// The elements to combine. With a `map`, this may also be a view, or a list of columns.
+        input: Columns,
+        /// How two elements are combined. The default is `"sum"`, and `"logSumExp"` is only for floats.
+        /// An operator of your own is WGSL that defines `fn
         /// identity() -> T` and `fn combine(a: T, b: T) -> T`, which must be associative but need not commute.
         operator: Option<Operator>,
         /// The value that each line (the input, a row, a segment and so on) starts from, instead of the operator's
@@ -21,7 +23,7 @@ options! {
         /// is combined. The function may leave out its last argument, or its last two.
         map: Option<Wgsl>,
         /// The type of the input when there is a `map`, which is the `E` in its signature. The default is `type`.
-        inputType: OptionalType<ElementType>,
+        inputType: OptionalType<ArrayType>,
         /// The third argument of the `map`, laid out as in WGSL. It is read on each run, so it may change between runs.
         parameters: Option<Operand>,
     } only_with(inputType, map);
@@ -109,6 +111,7 @@ words!(Op {
     "product" => Op::Product,
     "min" => Op::Min,
     "max" => Op::Max,
+    "logSumExp" => Op::LogSumExp,
 });
 
 /// The option `operator`.

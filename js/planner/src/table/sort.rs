@@ -50,7 +50,7 @@ options! {
     /// The options of `Upsweep.gather`.
     operation GatherOptions {
         /// The type of the values. The default is `"u32"`, or in `run` the type of the typed array.
-        r#type: OptionalType<WordType>,
+        r#type: OptionalType<ArrayType>,
         /// The elements to pick from.
         values: Operand,
         /// The `u32` indices of the elements to pick. An index past the end of `values` gives an element of zeros.

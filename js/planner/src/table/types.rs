@@ -19,7 +19,7 @@ type_sets! { $
     WordType = [u32, i32, f32, u64, i64, f64] + bytes;
 
     /// The types that can be sort keys. Floats are ordered as numbers, unless `totalOrder` is set.
-    SortKeyType by for_key = [u32, i32, f32, u64, i64, f64, u16, i16, upsweep_kernels::F16, upsweep_kernels::Bf16];
+    SortKeyType by for_key = [u32, i32, f32, u64, i64, f64, u16, i16, upsweep_kernels::F16, upsweep_kernels::Bf16, u8, i8];
 
     /// The types of the keys that `keyRanges` takes.
     RangeKeyType by for_range_key = [u32, u64];
@@ -28,13 +28,13 @@ type_sets! { $
     LogitType by for_logit = [f32, upsweep_kernels::F16, upsweep_kernels::Bf16];
 
     /// The types that a histogram can count.
-    BinnedType by for_binned = [u8, i8, u16, i16, u32, i32, upsweep_kernels::F16, upsweep_kernels::Bf16, f32];
+    BinnedType by for_binned = [u8, i8, u16, i16, u32, i32, upsweep_kernels::F16, upsweep_kernels::Bf16, f32, u64, i64, f64];
 
     /// The types of a histogram's weights.
     WeightType by for_weight = [u32, i32, f32];
 
     /// The types of the data of a scatter or a gather.
-    CellType = [bool, u8, i8, u16, i16, u32, i32, u64, i64, upsweep_kernels::F16, f32, f64];
+    CellType = [bool, u8, i8, u16, i16, u32, i32, u64, i64, upsweep_kernels::F16, upsweep_kernels::Bf16, f32, f64];
 
     /// The types of the indices of a scatter or a gather.
     IndexType = [u32, i32, i64];

@@ -15,8 +15,43 @@ pub(crate) struct Function<'a> {
     /// The index of its type.
     pub(crate) ty: u32,
     pub(crate) body: Option<FunctionBody<'a>>,
-    /// The functions that it calls directly.
+    /// The positions in the file of the code that only leads to a trap, and is left out: see [`Function::read`].
+    pub(crate) doomed: Vec<Range<usize>>,
+    /// The functions that the rest of its code calls directly.
     pub(crate) callees: Vec<u32>,
+}
+
+impl<'a> Function<'a> {
+    /// Notes what `body` calls, and which of its code is doomed.
+    ///
+    /// Code is doomed if it runs into `unreachable` without a branch. That is how a panic ends. Nothing prints a
+    /// panic's message in a browser, so the code may as well trap at once, which drops the messages and their formatting.
+    fn read(&mut self, body: FunctionBody<'a>) -> Result<()> {
+        use Operator::*;
+        let mut operators = body.get_operators_reader()?;
+        // Where the code since the latest branch or label starts, and how many calls came before it.
+        let mut start = (operators.original_position(), 0);
+        while !operators.eof() {
+            match operators.read_with_offset()? {
+                (Call { function_index }, _) => self.callees.push(function_index),
+                (Unreachable, at) => {
+                    self.doomed.push(start.0..at);
+                    self.callees.truncate(start.1);
+                }
+                (Block { .. } | Loop { .. } | If { .. } | Else | End | Br { .. } | BrIf { .. } | BrTable { .. } | Return, _) => {
+                    start = (operators.original_position(), self.callees.len());
+                }
+                _ => {}
+            }
+        }
+        self.body = Some(body);
+        Ok(())
+    }
+
+    /// Whether the code at `position` in the file is kept.
+    pub(crate) fn keeps(&self, position: usize) -> bool {
+        !self.doomed.iter().any(|it| it.contains(&position))
+    }
 }
 
 /// Bytes that memory starts out with.
@@ -62,8 +97,7 @@ impl<'a> Module<'a> {
             section_starts.extend(payload.as_section().map(|(_, range)| range.start));
             match payload {
                 Payload::CodeSectionEntry(body) => {
-                    let function = &mut module.functions[module.imports.len() + bodies];
-                    (function.callees, function.body) = (callees(&body)?, Some(body));
+                    module.functions[module.imports.len() + bodies].read(body)?;
                     bodies += 1;
                 }
                 Payload::CustomSection(section) => module.add_custom(section.as_known(), &section_starts)?,
@@ -79,7 +113,7 @@ impl<'a> Module<'a> {
     }
 
     fn add(&mut self, section: Payload<'a>) -> Result<()> {
-        let function = |ty| Function { ty, body: None, callees: Vec::new() };
+        let function = |ty| Function { ty, body: None, doomed: Vec::new(), callees: Vec::new() };
         match section {
             Payload::TypeSection(all) => self.types = listed(all.into_iter_err_on_gc_types())?,
             Payload::ImportSection(all) => {
@@ -140,16 +174,6 @@ impl<'a> Module<'a> {
 
 fn listed<T>(items: impl IntoIterator<Item = wasmparser::Result<T>>) -> Result<Vec<T>> {
     Ok(items.into_iter().collect::<Result<_, _>>()?)
-}
-
-fn callees(body: &FunctionBody<'_>) -> Result<Vec<u32>> {
-    let mut callees = Vec::new();
-    for operator in body.get_operators_reader()? {
-        if let Operator::Call { function_index } | Operator::ReturnCall { function_index } = operator? {
-            callees.push(function_index);
-        }
-    }
-    Ok(callees)
 }
 
 fn constant(expression: &ConstExpr<'_>) -> Result<u32> {

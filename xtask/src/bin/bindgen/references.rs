@@ -23,6 +23,8 @@ impl References {
     pub(crate) fn of(linked: &Module<'_>, roots: impl Iterator<Item = u32>) -> Self {
         let slot_of: HashMap<_, _> = linked.slots.iter().map(|(slot, function)| (function, slot)).collect();
         let code_of = |function: u32| linked.functions[function as usize].body.as_ref().map(|it| it.range());
+        let doomed = linked.functions.iter().flat_map(|it| &it.doomed);
+        let doomed: HashSet<_> = doomed.flat_map(|it| linked.relocations.range(it.clone())).map(|it| it.0).collect();
         // Each function or object that is still to be searched, as its bytes in the file.
         let mut unread: Vec<_> = roots.filter_map(code_of).collect();
         let (mut found, mut seen) = (Self::default(), HashSet::new());
@@ -30,7 +32,7 @@ impl References {
             if !seen.insert(bytes.clone()) {
                 continue;
             }
-            for (_, relocation) in linked.relocations.range(bytes) {
+            for (_, relocation) in linked.relocations.range(bytes).filter(|it| !doomed.contains(it.0)) {
                 // The index of this kind of relocation is that of a type, and not of a symbol.
                 if relocation.ty == RelocationType::TypeIndexLeb {
                     continue;

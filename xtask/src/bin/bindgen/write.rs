@@ -66,7 +66,14 @@ pub(crate) fn module(piece: &Piece<'_>, linked: &Module<'_>, bound: &Module<'_>)
             writer.imports.import("", &index.to_string(), EntityType::Function(ty));
         } else if let Some(body) = &function.body {
             functions.function(ty);
-            writer.parse_function_body(&mut code, body.clone())?;
+            let (mut copy, mut operators) = (writer.new_function_with_parsed_locals(body)?, body.get_operators_reader()?);
+            while !operators.eof() {
+                let (operator, position) = operators.read_with_offset()?;
+                if function.keeps(position) {
+                    copy.instruction(&writer.instruction(operator)?);
+                }
+            }
+            code.function(&copy);
         } else {
             let import = &bound.imports[index as usize];
             writer.imports.import(import.module, import.name, EntityType::Function(ty));
