@@ -20,8 +20,9 @@
 const UPS_ONE_HALF = UPS_ONE - UPS_UNIT;
 // The difference between the exponent biases of f64 and f32.
 const UPS_DOUBLE_REBIAS = 896u;
-const UPS_SINGLE_EPSILON = 0x1p-23f;
-const UPS_LEAST_NORMAL_SINGLE = 0x1p-126f;
+const UPS_SINGLE_EPSILON = 1.0 / 8388608.0;
+// The least normal f32, rounded up.
+const UPS_LEAST_NORMAL_SINGLE = 1.2e-38;
 
 // The range of the bins.
 struct UpsRange {

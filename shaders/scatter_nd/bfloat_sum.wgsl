@@ -60,7 +60,7 @@ fn ups_mean_of(sum: UpsSum, terms: u32) -> vec2u {
     number[0] &= ~UPS_LOW_FLAGS;
     let is_negative = sum[UPS_SUM_WORDS - 1u] >= 0x80000000u;
     var magnitude = ups_negated_if(number, is_negative);
-    // Find the highest word that is not zero, in z, and the two below it. Of the rest it only matters if any bit is set.
+    // Find the highest word that is not zero, in z, and the two below it. The rest only counts as zero or not.
     var window = vec3u();
     var top = vec3u();
     var top_word = 0u;

@@ -130,7 +130,7 @@ fn even_table(format: Format, range: &Range<f64>, bins: u32) -> Vec<u64> {
     if format.is_float() || !is_whole(range.start) || !is_whole(range.end) {
         return table(format, (0..=bins).map(|edge| even_edge(range, edge, bins)));
     }
-    // Round the edges up in exact arithmetic, since an `f64` cannot tell every such edge from the integer just below it.
+    // Round the edges up in exact arithmetic, since an `f64` cannot tell every edge from the integer just below it.
     let (low, width) = (range.start as i128, (range.end as i128 - range.start as i128) as u128);
     let offset = |edge: u32| (width * u128::from(edge)).div_ceil(bins.into()) as i128;
     integer_table(format, (0..=bins).map(|edge| low + offset(edge)))

@@ -44,9 +44,9 @@ pub(crate) enum Payload<'a> {
 /// Four kinds of sort work on a copy of the keys: those of 8- and 16-bit keys, those by some [`bits`](Self::bits) of
 /// the [`numeric`](Self::numeric) order, those of records with such wide values, and those along an
 /// [`axis`](Self::axis) other than the last whose lines do not fit one workgroup. That adds one pass before the sort,
-/// and one for each array after it. Their scratch is at most about 16 bytes for each element, or 24 with 64-bit keys. It
-/// is instead 4 bytes for each element and a copy of the largest array that is sorted in place, if that is more. The
-/// copy has a word for each key, and must fit one storage binding too.
+/// and one for each array after it. Their scratch is at most about 16 bytes for each element, or 24 with 64-bit keys.
+/// It is instead 4 bytes for each element and a copy of the largest array that is sorted in place, if that is more. The
+/// copy of the keys has at least a word for each, and must fit one storage binding too.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Sort<'a, K = Untyped, V = Untyped> {

@@ -176,7 +176,9 @@ pub(super) const OPERATIONS: [Operation; 23] = [
         scatter<f32>([Whole], [None, Some(1024)], [Reduction::None, Reduction::Max], [""]);
         scatter<f32>([Whole], [None, Some(1024)], [Reduction::Mul, Reduction::Mean], [""]);
         scatter<F16, Bf16>([Whole, Rows(33)], [None, Some(1024)], [Reduction::Mean], [""]);
-        scatter<u32, u8, F16, Bf16, i64, f64>([Whole, Rows(33)], [None, Some(1024)], [Reduction::None, Reduction::Add], [""]);
+        scatter<u32, u8, F16, Bf16, i64, f64>(
+            [Whole, Rows(33)], [None, Some(1024)], [Reduction::None, Reduction::Add], [""]
+        );
     }),
 ];
 
