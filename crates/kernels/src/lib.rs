@@ -10,6 +10,7 @@
 //! | [`Array`] | An operand that knows its element type, and may carry its count |
 //! | [`Slice`] | An operand without either: some elements of a `wgpu::Buffer` |
 //! | [`Count`] | How many elements are live: a number, or a `u32` on the GPU |
+//! | [`View`] | A column that is no plain array, such as one field of some records |
 //! | [`Plan`] | An operation that is checked, compiled and bound, and can be recorded every frame |
 //! | [`Sequence`] | Many operations as one plan, with the arrays between them |
 //! | [`Kernel`] | A compute shader of your own, as an operation |
@@ -50,7 +51,7 @@
 //! | `hardware`, `class`, `dialect`, `tuning`, `profile` | What a device can do, and how to tune for it |
 //! | `shader` | **How a variant becomes a pipeline**: composing, compiling and caching |
 //! | `context` | A device's profile together with its cache |
-//! | `array`, `operand` | Typed arrays, and the traits by which builders take them |
+//! | `array`, `operand`, `view` | Typed arrays, views of them, and the traits by which builders take them |
 //! | `plan` | **How a builder becomes dispatches**: laying out, binding and recording |
 //! | `round_trip`, `read`, `probe` | Work that waits for the GPU: read-backs, and tests of the driver |
 //! | `kernel`, `sequence` | A caller's own shader as an operation, and many operations as one plan |
@@ -101,6 +102,7 @@ mod shader;
 mod slice;
 mod threads;
 mod tuning;
+mod view;
 mod wgsl;
 
 pub use array::Array;
@@ -115,6 +117,7 @@ pub use plan::{Operation, Plan};
 pub use profile::{Path, Requirements, requirements};
 pub use sequence::{Overflow, Sequence};
 pub use slice::Slice;
+pub use view::{Columns, Input, View};
 
 /// What Upsweep's own crates use of this one. Nothing here is covered by any promise of stability.
 #[doc(hidden)]
@@ -136,6 +139,7 @@ pub mod internal {
     pub use crate::hardware::{Failures, Probe, Vendor};
     pub use crate::hooks::*;
     pub use crate::host::shared_gpu;
+    pub use crate::plan::columns::{BoundColumn, BoundColumns, ColumnParams, Units};
     pub use crate::plan::{
         Axis, Blueprint, Bounds, BufferId, Common, Entry, Job, Launch, Lines, OutputCount,
         OwnBuffer, Planner, ProducedCount, Recipe, SegmentSlices, VariantList, WarmUpCase,
@@ -152,6 +156,7 @@ pub mod internal {
         of_known_length, with_len,
     };
     pub use crate::tuning::{CommonTuning, Shape, Tuning, shape};
+    pub use crate::view::{Column, Storage};
     pub use crate::wgsl::{Composed, Reader, Survey, tokens, uses_of, workgroup_memory};
 
     /// Lists this crate's own kernels for shader validation: the copy, the fill, those for counts and the probes.

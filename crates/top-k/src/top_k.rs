@@ -8,7 +8,7 @@ use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
 
 use crate::ranks::Wanted;
-use crate::{Ranks, Selection};
+use crate::{QuantileOutput, Ranks, Selection};
 
 /// Finds keys of type `K` by their rank, without sorting them all.
 ///
@@ -106,7 +106,7 @@ impl<K: Key> TopK<K> {
             Order::of::<K>(),
             Wanted::Kth(length(k)),
             input.into_slice(),
-            values.into_slice(),
+            (values.into_slice(), None),
         )
     }
 
@@ -122,12 +122,12 @@ impl<K: Key> TopK<K> {
             Order::of::<K>().descending(),
             Wanted::Kth(length(k)),
             input.into_slice(),
-            values.into_slice(),
+            (values.into_slice(), None),
         )
     }
 
-    /// Writes each line's median to `values`. Of an even number of keys, the median is the lower of the middle two.
-    /// The median of a line with a NaN is NaN.
+    /// Writes each line's median to `values`. Of an even number of keys, the median is the lower of the middle two,
+    /// unless you choose another [`method`](Ranks::method). The median of a line with a NaN is NaN.
     ///
     /// ```
     /// use upsweep_top_k::{Error, Gpu, TopK};
@@ -141,16 +141,22 @@ impl<K: Key> TopK<K> {
     pub fn median<'a>(
         &'a self,
         input: impl Operand<'a, K>,
-        values: impl Operand<'a, K>,
+        values: impl QuantileOutput<'a, K>,
     ) -> Ranks<'a> {
-        self.quantiles(input, &[0.5], values)
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Median,
+            input.into_slice(),
+            values.into_output(),
+        )
     }
 
     /// Writes to `values` each line's quantile for each of the `fractions`, which lie between 0 and 1.
     ///
     /// Among `n` keys in ascending order, the quantile is the key at `floor(fraction * (n - 1))`, as with NumPy's
     /// method `lower`. The product is rounded to an `f64` as it is there, so 0.29 of 101 keys is the key at 28.
-    /// Every quantile of a line with a NaN is NaN.
+    /// The option [`method`](Ranks::method) interpolates instead. Every quantile of a line with a NaN is NaN.
     ///
     /// There may be at most 1,024 fractions. Each takes at most as long as a median, and all together about as
     /// long as a sort at most.
@@ -169,14 +175,14 @@ impl<K: Key> TopK<K> {
         &'a self,
         input: impl Operand<'a, K>,
         fractions: &'a [f64],
-        values: impl Operand<'a, K>,
+        values: impl QuantileOutput<'a, K>,
     ) -> Ranks<'a> {
         Ranks::new(
             &self.context,
             Order::of::<K>(),
             Wanted::Quantiles(fractions),
             input.into_slice(),
-            values.into_slice(),
+            values.into_output(),
         )
     }
 }

@@ -53,9 +53,9 @@
 //! | `ordered` | yes | Adds the scatters of `scatter-nd` that sort their indices first, which build the radix sort. |
 
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
-    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
-    Untyped, requirements, wgpu,
+    Array, Bf16, Columns, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, Input,
+    IntoSlice, Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence,
+    Slice, Untyped, View, requirements, wgpu,
 };
 
 // One module for each crate.
@@ -86,6 +86,9 @@ pub use upsweep_slicing as slicing;
 #[cfg(feature = "top-k")]
 #[doc(inline)]
 pub use upsweep_top_k as top_k;
+#[cfg(feature = "transform")]
+#[doc(inline)]
+pub use upsweep_transform as transform;
 #[cfg(feature = "workgroup")]
 #[doc(inline)]
 pub use upsweep_workgroup as workgroup;
@@ -105,7 +108,9 @@ pub use upsweep_scatter_nd::{Reduction, Scatterer, Tensor};
 #[cfg(feature = "search")]
 pub use upsweep_search::{Merger, Searcher};
 #[cfg(feature = "top-k")]
-pub use upsweep_top_k::{Sampler, Sampling, TopK};
+pub use upsweep_top_k::{QuantileMethod, Sampler, Sampling, Seed, TopK};
+#[cfg(feature = "transform")]
+pub use upsweep_transform::Transformer;
 #[cfg(feature = "workgroup")]
 pub use upsweep_workgroup::Collectives;
 
@@ -121,6 +126,7 @@ struct Guide;
 
 /// Compiles the code of the other pages of the manual that have some.
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/transforms.md")]
 #[doc = include_str!("../../../docs/scatter-nd.md")]
 #[doc = include_str!("../../../docs/bvh-stats.md")]
 struct Pages;
