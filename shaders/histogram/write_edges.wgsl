@@ -17,7 +17,7 @@
 @group(0) @binding(3) var<storage, read_write> ups_edges: array<u32>;
 @group(0) @binding(4) var<storage, read_write> ups_output_edges: array<u32>;
 
-const UPS_ONE_HALF = UPS_ONE - UPS_UNIT;
+const UPS_HALF_UNIT = UPS_ONE - UPS_UNIT;
 // The difference between the exponent biases of f64 and f32.
 const UPS_DOUBLE_REBIAS = 896u;
 const UPS_SINGLE_EPSILON = 1.0 / 8388608.0;
@@ -78,8 +78,8 @@ fn ups_range_of(extent: vec4u) -> UpsRange {
     var range = UpsRange(extent.xy, extent.zw, ups_double_of_ordinal(extent.xy), ups_double_of_ordinal(extent.zw));
     // The two zeros are equal, although their ordinals differ.
     if all(range.least == range.greatest) | ups_is_zero((range.low | range.high) & ~UPS_SIGN) {
-        range.low = ups_add(range.low, UPS_ONE_HALF | UPS_SIGN);
-        range.high = ups_add(range.high, UPS_ONE_HALF);
+        range.low = ups_add(range.low, UPS_HALF_UNIT | UPS_SIGN);
+        range.high = ups_add(range.high, UPS_HALF_UNIT);
     }
     return range;
 }
