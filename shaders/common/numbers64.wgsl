@@ -44,28 +44,83 @@ fn ups_are_zeros(a: vec2u, b: vec2u) -> bool {
 
 // ---- u64 ----
 
-fn u64_add(a: vec2u, b: vec2u) -> vec2u { return ups_add64(a, b); }
-fn u64_sub(a: vec2u, b: vec2u) -> vec2u { return ups_sub64(a, b); }
-fn u64_mul(a: vec2u, b: vec2u) -> vec2u { return ups_mul64(a, b); }
-fn u64_equal(a: vec2u, b: vec2u) -> bool { return all(a == b); }
-fn u64_less(a: vec2u, b: vec2u) -> bool { return ups_less64(a, b); }
-fn u64_less_equal(a: vec2u, b: vec2u) -> bool { return !ups_less64(b, a); }
-fn u64_from_u32(a: u32) -> vec2u { return vec2u(a, 0u); }
-fn u64_from_f32(a: f32) -> vec2u { return f64_to_u64(f64_from_f32(a)); }
-fn u64_to_u32(a: vec2u) -> u32 { return a.x; }
-fn u64_to_f32(a: vec2u) -> f32 { return bitcast<f32>(ups_round_to_single(ups_unpack_integer(a))); }
+fn u64_add(a: vec2u, b: vec2u) -> vec2u {
+    return ups_add64(a, b);
+}
+
+fn u64_sub(a: vec2u, b: vec2u) -> vec2u {
+    return ups_sub64(a, b);
+}
+
+fn u64_mul(a: vec2u, b: vec2u) -> vec2u {
+    return ups_mul64(a, b);
+}
+
+fn u64_equal(a: vec2u, b: vec2u) -> bool {
+    return all(a == b);
+}
+
+fn u64_less(a: vec2u, b: vec2u) -> bool {
+    return ups_less64(a, b);
+}
+
+fn u64_less_equal(a: vec2u, b: vec2u) -> bool {
+    return !ups_less64(b, a);
+}
+
+fn u64_from_u32(a: u32) -> vec2u {
+    return vec2u(a, 0u);
+}
+
+fn u64_from_f32(a: f32) -> vec2u {
+    return f64_to_u64(f64_from_f32(a));
+}
+
+fn u64_to_u32(a: vec2u) -> u32 {
+    return a.x;
+}
+
+fn u64_to_f32(a: vec2u) -> f32 {
+    return bitcast<f32>(ups_round_to_single(ups_unpack_integer(a)));
+}
 
 // ---- i64 ----
 
-fn i64_add(a: vec2u, b: vec2u) -> vec2u { return ups_add64(a, b); }
-fn i64_sub(a: vec2u, b: vec2u) -> vec2u { return ups_sub64(a, b); }
-fn i64_mul(a: vec2u, b: vec2u) -> vec2u { return ups_mul64(a, b); }
-fn i64_equal(a: vec2u, b: vec2u) -> bool { return all(a == b); }
-fn i64_less(a: vec2u, b: vec2u) -> bool { return ups_less64(a ^ UPS_SIGN, b ^ UPS_SIGN); }
-fn i64_less_equal(a: vec2u, b: vec2u) -> bool { return !i64_less(b, a); }
-fn i64_from_i32(a: i32) -> vec2u { return bitcast<vec2u>(vec2i(a, a >> 31u)); }
-fn i64_from_f32(a: f32) -> vec2u { return f64_to_i64(f64_from_f32(a)); }
-fn i64_to_i32(a: vec2u) -> i32 { return bitcast<i32>(a.x); }
+fn i64_add(a: vec2u, b: vec2u) -> vec2u {
+    return ups_add64(a, b);
+}
+
+fn i64_sub(a: vec2u, b: vec2u) -> vec2u {
+    return ups_sub64(a, b);
+}
+
+fn i64_mul(a: vec2u, b: vec2u) -> vec2u {
+    return ups_mul64(a, b);
+}
+
+fn i64_equal(a: vec2u, b: vec2u) -> bool {
+    return all(a == b);
+}
+
+fn i64_less(a: vec2u, b: vec2u) -> bool {
+    return ups_less64(a ^ UPS_SIGN, b ^ UPS_SIGN);
+}
+
+fn i64_less_equal(a: vec2u, b: vec2u) -> bool {
+    return !i64_less(b, a);
+}
+
+fn i64_from_i32(a: i32) -> vec2u {
+    return bitcast<vec2u>(vec2i(a, a >> 31u));
+}
+
+fn i64_from_f32(a: f32) -> vec2u {
+    return f64_to_i64(f64_from_f32(a));
+}
+
+fn i64_to_i32(a: vec2u) -> i32 {
+    return bitcast<i32>(a.x);
+}
 
 fn i64_to_f32(a: vec2u) -> f32 {
     let magnitude = ups_round_to_single(ups_unpack_integer(ups_negated64(a, ups_is_negative(a))));
@@ -74,22 +129,50 @@ fn i64_to_f32(a: vec2u) -> f32 {
 
 // ---- f64 ----
 
-fn f64_add(a: vec2u, b: vec2u) -> vec2u { return ups_add(a, b); }
-fn f64_sub(a: vec2u, b: vec2u) -> vec2u { return ups_add(a, b ^ UPS_SIGN); }
-fn f64_mul(a: vec2u, b: vec2u) -> vec2u { return ups_mul(a, b); }
-fn f64_is_nan(a: vec2u) -> bool { return ups_is_nan(a); }
-fn f64_equal(a: vec2u, b: vec2u) -> bool { return (all(a == b) & !ups_is_nan(a)) | ups_are_zeros(a, b); }
-fn f64_less_equal(a: vec2u, b: vec2u) -> bool { return f64_less(a, b) | f64_equal(a, b); }
+fn f64_add(a: vec2u, b: vec2u) -> vec2u {
+    return ups_add(a, b);
+}
+
+fn f64_sub(a: vec2u, b: vec2u) -> vec2u {
+    return ups_add(a, b ^ UPS_SIGN);
+}
+
+fn f64_mul(a: vec2u, b: vec2u) -> vec2u {
+    return ups_mul(a, b);
+}
+
+fn f64_is_nan(a: vec2u) -> bool {
+    return ups_is_nan(a);
+}
+
+fn f64_equal(a: vec2u, b: vec2u) -> bool {
+    return (all(a == b) & !ups_is_nan(a)) | ups_are_zeros(a, b);
+}
+
+fn f64_less_equal(a: vec2u, b: vec2u) -> bool {
+    return f64_less(a, b) | f64_equal(a, b);
+}
 
 fn f64_less(a: vec2u, b: vec2u) -> bool {
     let is_ordered = !(ups_is_nan(a) | ups_is_nan(b) | ups_are_zeros(a, b));
     return is_ordered & ups_less64(ups_order_key(a), ups_order_key(b));
 }
 
-fn f64_from_u64(a: vec2u) -> vec2u { return ups_round(ups_unpack_integer(a)); }
-fn f64_from_i64(a: vec2u) -> vec2u { return f64_from_u64(ups_negated64(a, ups_is_negative(a))) | (a & UPS_SIGN); }
-fn f64_from_u32(a: u32) -> vec2u { return f64_from_u64(u64_from_u32(a)); }
-fn f64_from_i32(a: i32) -> vec2u { return f64_from_i64(i64_from_i32(a)); }
+fn f64_from_u64(a: vec2u) -> vec2u {
+    return ups_round(ups_unpack_integer(a));
+}
+
+fn f64_from_i64(a: vec2u) -> vec2u {
+    return f64_from_u64(ups_negated64(a, ups_is_negative(a))) | (a & UPS_SIGN);
+}
+
+fn f64_from_u32(a: u32) -> vec2u {
+    return f64_from_u64(u64_from_u32(a));
+}
+
+fn f64_from_i32(a: i32) -> vec2u {
+    return f64_from_i64(i64_from_i32(a));
+}
 
 fn f64_from_f32(a: f32) -> vec2u {
     let bits = bitcast<u32>(a);
@@ -106,8 +189,13 @@ fn f64_to_f32(a: vec2u) -> f32 {
     return bitcast<f32>(magnitude | (a.y & UPS_SIGN.y));
 }
 
-fn f64_to_u64(a: vec2u) -> vec2u { return ups_truncated(a, select(UPS_MASK, vec2u(), ups_is_negative(a))); }
-fn f64_to_u32(a: vec2u) -> u32 { return ups_truncated(a, vec2u(select(~0u, 0u, ups_is_negative(a)), 0u)).x; }
+fn f64_to_u64(a: vec2u) -> vec2u {
+    return ups_truncated(a, select(UPS_MASK, vec2u(), ups_is_negative(a)));
+}
+
+fn f64_to_u32(a: vec2u) -> u32 {
+    return ups_truncated(a, vec2u(select(~0u, 0u, ups_is_negative(a)), 0u)).x;
+}
 
 fn f64_to_i64(a: vec2u) -> vec2u {
     return ups_negated64(ups_truncated(a, select(~UPS_SIGN, UPS_SIGN, ups_is_negative(a))), ups_is_negative(a));

@@ -18,6 +18,6 @@ fn ups_grouped(i: u32) -> u32 {
 
 // Returns the index of this thread's i-th element. In a partial tile, the positions past the span stand for its last
 // element, so that the caller's function never sees what lies past the count.
-fn ups_index_of(span: UpsSpan, i: u32) -> u32 {
+fn ups_grouped_index(span: UpsSpan, i: u32) -> u32 {
     return span.first + min(ups_grouped(i), span.len - 1u);
 }

@@ -25,7 +25,7 @@ fn ups_transform_tile(tile: u32, len: u32) {
     let span = ups_part(UpsSpan(0u, len), tile * UPS_TILE, UPS_TILE);
     ups_load_inputs(span);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-        ups_user_call(i, ups_params.first + ups_index_of(span, i));
+        ups_user_call(i, ups_params.first + ups_grouped_index(span, i));
     }
     ups_store_outputs(span);
 }

@@ -11,7 +11,7 @@ var<private> $units: array<u32, $HELD_UNITS>;
 
 fn $load(span: UpsSpan) {
     for (var j = 0u; j < $HELD_UNITS; j++) { // unroll
-        $units[j] = $read(ups_index_of(span, j / $UNITS), j % $UNITS);
+        $units[j] = $read(ups_grouped_index(span, j / $UNITS), j % $UNITS);
     }
 }
 

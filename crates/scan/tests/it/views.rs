@@ -149,6 +149,21 @@ fn one_view_fits_beside_any_kind_of_segments() {
     assert_eq!((output.read(), runs.read()), (vec![21, 24, 18, 42], vec![2]));
 }
 
+/// A log-sum-exp keeps more words inside a kernel than its map returns, and scratch must hold only the latter.
+#[test]
+fn a_map_of_many_columns_feeds_a_log_sum_exp() {
+    let gpu = portable();
+    let wgsl = "fn map(a: f32, b: f32, c: f32) -> f32 { return a + b * c; }";
+    let scanner = Scanner::<f32>::new(&gpu.context, Op::LogSumExp).unwrap();
+    let mapped = scanner.map_columns::<(f32, f32, f32)>(wgsl).unwrap();
+    let [a, b, c, totals] =
+        [[1f32, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0; 2]].map(|it| gpu.guarded(&it));
+    let reduce = mapped.reduce((a.slice(), b.slice(), c.slice()), totals.slice()).rows(1);
+    assert!(reduce.scratch_size().unwrap() > 0, "the values do not go through scratch");
+    run_on_garbage!(gpu, reduce).unwrap();
+    assert_eq!(totals.read(), [16.0, 26.0]);
+}
+
 const PREDICATE: &str =
     "fn predicate(word: u32, byte: i32, is_valid: bool, index: u32, salt: u32) -> bool {
     return is_valid && (byte < 0) == ((word ^ index ^ salt) % 2u == 0u);
