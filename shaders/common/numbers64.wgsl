@@ -1,8 +1,8 @@
 // The functions on 64-bit numbers that a caller's WGSL may call, which docs/transforms.md lists. A number is a `vec2u`
 // with the low word in x. Integers wrap, floats follow IEEE 754, and conversions do what Rust's `as` does.
 //
-// No kernel imports this file, because a kernel may have float arithmetic of another size. Instead it is composed alone,
-// with UPS_BITS = 64, and appended to a caller's source under other names; see `shader/user/numbers64.rs`.
+// No kernel imports this file, because a kernel may have float arithmetic of another size. Instead it is composed
+// alone, with UPS_BITS = 64, and appended to a caller's source under other names; see `shader/user/numbers64.rs`.
 
 #import core/arithmetic/float
 #import core/half

@@ -247,7 +247,8 @@ impl<'a> BoundColumns<'a> {
                 let (unit, size) = (u64::from(units.bits / 8), u64::from(units.element_bits() / 8));
                 if offset.saturating_add(size) > stride {
                     return invalid(format!(
-                        "a field of {size} bytes at byte {offset} does not fit a record of {stride}: mend the offset or the type"
+                        "a field of {size} bytes at byte {offset} does not fit a record of {stride}: \
+                         mend the offset or the type"
                     ));
                 }
                 if !(stride | offset).is_multiple_of(unit) || stride > u32::MAX.into() {

@@ -11,8 +11,8 @@ use super::parts::{RunEnds, Writes};
 use super::predicate::PredicateFlags;
 use crate::engine::layout::Layout;
 
-/// The flags of a compaction: a [`Slice`], or an [`Array`] of words or of bytes. A flag is set unless it is zero. An array
-/// of bytes needs no option [`byte_flags`](Compaction::byte_flags). [`Filter::flags`](crate::Filter::flags) gives
+/// The flags of a compaction: a [`Slice`], or an [`Array`] of words or of bytes. A flag is set unless it is zero. An
+/// array of bytes needs no option [`byte_flags`](Compaction::byte_flags). [`Filter::flags`](crate::Filter::flags) gives
 /// the flags of a predicate.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` holds no flags",

@@ -102,8 +102,8 @@ impl UserFunction {
     }
 }
 
-/// Checks the signature of the function called `name` after its `prefix`. Returns the WGSL of its glue, and the size of its parameters
-/// in words.
+/// Checks the signature of the function called `name` after its `prefix`. Returns the WGSL of its glue, and the size of
+/// its parameters in words.
 fn glue(
     module: &Module,
     name: &str,
