@@ -64,11 +64,9 @@ fn decode(gpu: &Gpu, logits: &[f32], sampling: Sampling, steps: u32) -> Result<D
     let (tokens, log_probabilities) = (step.array::<u32>(BATCH), step.array::<f32>(BATCH));
     let draw = sampler.sample(&batch, sampling, Seed::fixed(1), &tokens).rows(vocabulary);
     step.add(draw.row_stride(row.len()).log_probabilities(&log_probabilities))?;
-    let bins = Bins::ByValue(vocabulary as u32);
-    step.add(binner.histogram(&tokens, bins, &counts).accumulate())?;
-    step.add(
-        binner.histogram(&tokens, bins, &sums).weights::<f32>(&log_probabilities).accumulate(),
-    )?;
+    let bins = || Bins::ByValue(vocabulary as u32);
+    step.add(binner.histogram(&tokens, bins(), &counts).accumulate())?;
+    step.add(binner.histogram(&tokens, bins(), &sums).weights(&log_probabilities).accumulate())?;
     let step = step.plan()?;
 
     // Nothing is uploaded between the steps. A real model would write new logits from the tokens.
