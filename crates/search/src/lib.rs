@@ -12,7 +12,7 @@
 //! let places = gpu.zeros::<u32>(2)?;
 //!
 //! let searcher = Searcher::<f32>::new(&gpu)?;
-//! let plan = searcher.lower_bounds(times.slice(), events.slice(), places.slice()).plan()?;
+//! let plan = searcher.lower_bounds(&times, &events, &places).plan()?;
 //! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
 //! assert_eq!(gpu.read_blocking(&places)?, [1, 3]);
 //! # Ok::<(), Error>(())
@@ -48,8 +48,13 @@ pub mod internal {
 /// on and off.
 #[doc(hidden)]
 pub fn variants(profile: &Profile) -> Vec<Variant> {
-    let orders = [Order::of::<F16>(), Order::of::<u32>(), Order::of::<f64>().total_order()];
-    // The order that has no values to merge also stands for the search for upper bounds.
+    let orders = [
+        Order::of::<i8>(),
+        Order::of::<F16>(),
+        Order::of::<u32>(),
+        Order::of::<f64>().total_order(),
+    ];
+    // An order that has no values to merge also stands for the search for upper bounds.
     let of_order = |(order, value_words): (&Order, u32)| {
         [
             search::kernels(order, value_words == 0, profile),
@@ -57,7 +62,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
         ]
         .concat()
     };
-    orders.iter().zip([3, 0, 1]).flat_map(of_order).collect()
+    orders.iter().zip([0, 3, 0, 1]).flat_map(of_order).collect()
 }
 
 #[cfg(doctest)]

@@ -124,7 +124,7 @@ impl ScanJob<'_> {
 
     /// The most bytes that any of the job's arrays has for one element.
     pub(crate) fn element_size(&self) -> u64 {
-        let parts = [self.flags].into_iter().chain(self.store);
+        let parts = [self.element, self.flags].into_iter().chain(self.store);
         parts.map(KernelPart::element_size).fold(self.input.layout.size(), u64::max)
     }
 
@@ -154,6 +154,12 @@ impl ScanJob<'_> {
             .constant("UPS_INPUT_WORDS", self.input.layout.words)
             .specialize("UPS_INPUT_FRACTION", self.input.layout.fraction)
             .specialize("UPS_REVERSE", self.reverse);
+        let variant = match self.input.layout.integer {
+            Some(format) => variant
+                .specialize("UPS_INPUT_INTEGER_BITS", format.bits)
+                .specialize("UPS_INPUT_HAS_SIGN", format.has_sign()),
+            None => variant,
+        };
         // The operator's WGSL must come before a map's, because only the operator's may start with WGSL directives.
         let variant =
             self.flags.describe(self.element.describe(self.items.describe(variant, profile)));
