@@ -255,6 +255,7 @@ fn every_quantile_method_follows_numpys_formula() {
     check_methods::<Bf16, Bf16>(&tuned, &short[..2]);
     check_methods::<u32, f64>(&portable, &short);
     check_methods::<i32, f64>(&portable, &short);
+    check_methods::<i8, f64>(&portable, &short[..3]);
     check_methods::<i16, f64>(&portable, &short[..2]);
     check_methods::<u64, f64>(&tuned, &short[..2]);
     check_methods::<i64, f64>(&tuned, &short[..2]);
