@@ -31,9 +31,9 @@ pub enum Op {
     /// It never overflows or underflows, since each term is taken relative to the largest. A line with a NaN gives
     /// NaN, and otherwise one with +inf gives +inf. An empty line, or one of nothing but -inf, gives -inf.
     ///
-    /// Before its last rounding, a result is off by about as much as a float sum of the same shape is relatively: in
-    /// `f32` by under 2^-17 at 2^24 elements. `f64` is emulated with integers on every device. Its results are within
-    /// 2^-48, but take tens of times as long as a sum.
+    /// Before its last rounding, a result's absolute error is about the relative error of a float sum of the same
+    /// shape, which [`Scanner`](crate::Scanner) states. `f64` is emulated with integers on every device, which is
+    /// accurate to about 2^-48 but much slower than a sum.
     ///
     /// ```
     /// use upsweep_scan::{Error, Op, blocking};
