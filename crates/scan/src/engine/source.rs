@@ -31,7 +31,7 @@ pub(crate) struct ColumnMap {
 
 /// Returns the type in which a transform writes the values of `operator`. A 16-bit float stays an unrounded `f32`.
 fn value_type(operator: &Operator) -> ElementType {
-    ElementType::of_size(4 * operator.words() as usize)
+    ElementType::of_size(4 * operator.layout().words as usize)
 }
 
 impl ColumnMap {
@@ -167,6 +167,6 @@ impl<'a> Source<'a> {
             columns: &columns,
             parameters,
         })?;
-        Ok((Layout::words(setup.operator.words()).at(values), Box::new(Words)))
+        Ok((Layout::words(setup.operator.layout().words).at(values), Box::new(Words)))
     }
 }
