@@ -17,7 +17,7 @@ const UPS_HIGHER = 1u;
 const UPS_NEAREST = 2u;
 const UPS_MIDPOINT = 3u;
 const UPS_MEAN_OF_MIDDLE = 5u;
-const UPS_ONE_HALF = UPS_ONE - UPS_UNIT;
+const UPS_HALF_WEIGHT = UPS_ONE - UPS_UNIT;
 
 // The two keys around each quantile, as a tensor of `[outer, 2 * slots, inner]`.
 @group(0) @binding(2) var<storage, read> ups_neighbours: array<u32>;
@@ -123,19 +123,19 @@ fn ups_between_keys(below: vec2u, above: vec2u, rank: u32, weight: vec2u) -> vec
     }
     if method == UPS_NEAREST {
         // A tie goes to the even rank.
-        return select(below, above, ups_less64(UPS_ONE_HALF, ups_add64(weight, vec2(rank & 1u, 0u))));
+        return select(below, above, ups_less64(UPS_HALF_WEIGHT, ups_add64(weight, vec2(rank & 1u, 0u))));
     }
     let a = ups_key_as_f64(below);
     let b = ups_key_as_f64(above);
     if method == UPS_MEAN_OF_MIDDLE {
-        return ups_f64_as_result(select(ups_mul(ups_add(a, b), UPS_ONE_HALF), a, is_whole));
+        return ups_f64_as_result(select(ups_mul(ups_add(a, b), UPS_HALF_WEIGHT), a, is_whole));
     }
     // The difference of two integers is taken exactly, and only then rounded.
     let of_integers = ups_scaled_f64(ups_sub64(ups_extended_key(above), ups_extended_key(below)), 0);
     let difference = select(ups_subtract(b, a), of_integers, ups_params.key_fraction == 0u);
     // The step starts from the nearer key.
-    let t = select(weight, UPS_ONE_HALF, method == UPS_MIDPOINT && !is_whole);
-    let is_near_a = ups_less64(t, UPS_ONE_HALF);
+    let t = select(weight, UPS_HALF_WEIGHT, method == UPS_MIDPOINT && !is_whole);
+    let is_near_a = ups_less64(t, UPS_HALF_WEIGHT);
     let step = ups_mul(difference, select(ups_subtract(t, UPS_ONE), t, is_near_a));
     return ups_f64_as_result(ups_add(select(b, a, is_near_a), step));
 }
