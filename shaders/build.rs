@@ -69,7 +69,9 @@ fn choice(prefix: &str, words: &[&str]) -> String {
 /// unrolled loop stays, because the composer reads it.
 fn shortened(line: &str) -> String {
     let (code, mark) = match line.split_once("//") {
-        Some((code, comment)) if comment.trim().starts_with("unroll") => (code, &line[code.len()..]),
+        Some((code, comment)) if comment.trim().starts_with("unroll") => {
+            (code, &line[code.len()..])
+        }
         Some((code, _)) => (code, ""),
         None => (line, ""),
     };
@@ -81,10 +83,13 @@ fn shortened(line: &str) -> String {
     let mut short = String::new();
     for part in code.split_whitespace() {
         // Two words, or two operators, could become one without the space between them.
-        let would_join = |kind: &dyn Fn(char) -> bool| short.ends_with(kind) && part.starts_with(kind);
+        let would_join =
+            |kind: &dyn Fn(char) -> bool| short.ends_with(kind) && part.starts_with(kind);
         // A template's parameter may be replaced by either.
-        let has_parameter = part.starts_with('$') || short.rsplit(' ').next().is_some_and(|it| it.contains('$'));
-        if !short.is_empty() && (would_join(&is_word) || would_join(&is_operator) || has_parameter) {
+        let has_parameter =
+            part.starts_with('$') || short.rsplit(' ').next().is_some_and(|it| it.contains('$'));
+        if !short.is_empty() && (would_join(&is_word) || would_join(&is_operator) || has_parameter)
+        {
             short.push(' ');
         }
         short += part;

@@ -13,5 +13,4 @@ await build({
   bundle: true,
   splitting: true,
   minify: true,
-  keepNames: true,
 });

@@ -2,6 +2,8 @@
 
 /** The error with which every call of this package fails. Its message says what is wrong and how to mend it. */
 export class UpsweepError extends Error {
+  // The package is minified, and consoles show the name of the class.
+  static override readonly name = "UpsweepError";
   override readonly name = "UpsweepError";
   /** The name of the option or argument that is at fault, if a single one is. */
   readonly argument: string | undefined;

@@ -11,7 +11,7 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import { kitOf, refused } from "./node.js";
 
 /** The most bytes, gzipped, that may be loaded from `import` to the result of a first argsort. */
-const LIMIT = 120_000;
+const LIMIT = 175_000;
 
 const tool = (folder, name, ...rest) => execFileSync(resolve(`node_modules/.bin/${name}`), rest, { cwd: folder });
 

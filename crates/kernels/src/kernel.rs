@@ -140,7 +140,10 @@ impl Kernel {
     /// Returns the bytes in which the length of a plain slice for the variable `name` counts, if the kernel uses it.
     #[doc(hidden)]
     pub fn internal_element_size(&self, name: &str) -> Option<u64> {
-        self.resources.iter().find(|it| it.name == name).map(|it| it.stride.unwrap_or(it.least_size))
+        self.resources
+            .iter()
+            .find(|it| it.name == name)
+            .map(|it| it.stride.unwrap_or(it.least_size))
     }
 }
 

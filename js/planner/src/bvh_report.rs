@@ -3,9 +3,9 @@
 use upsweep_bvh_stats::{Fault, Report};
 use wasm_bindgen::prelude::*;
 
+use crate::js::{array, bytes_of_view, describe, number, object};
 use crate::piece::Piece;
 use crate::refusal::{Refusal, Result};
-use crate::js::{array, bytes_of_view, describe, number, object};
 
 /// Returns the size in bytes of a report on the GPU.
 #[wasm_bindgen(js_name = bvhReportSize)]

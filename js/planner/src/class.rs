@@ -3,8 +3,8 @@
 use std::fmt;
 
 use js_sys::{ArrayBuffer, Reflect, Symbol};
-use upsweep_kernels::{Bf16, F16};
 use upsweep_kernels::internal::{Format, Kind};
+use upsweep_kernels::{Bf16, F16};
 use wasm_bindgen::JsValue;
 
 use crate::types::name_of;
@@ -101,7 +101,9 @@ impl Class {
 impl fmt::Display for Class {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name {
-            Some(name) => write!(formatter, "{} {name}", if name.starts_with('I') { "an" } else { "a" }),
+            Some(name) => {
+                write!(formatter, "{} {name}", if name.starts_with('I') { "an" } else { "a" })
+            }
             None => write!(formatter, "an array of \"{}\"", name_of(self.format)),
         }
     }

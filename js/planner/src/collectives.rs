@@ -11,7 +11,8 @@ use crate::refusal::Result;
 use crate::table::collectives::{Collective, ShaderOptions, TileOperator};
 
 /// The function that composes a caller's kernel with the collectives that its options list.
-pub(crate) static SHADER: Piece<fn(&Context, &Options) -> Result<Source>> = Piece::new("load_shader");
+pub(crate) static SHADER: Piece<fn(&Context, &Options) -> Result<Source>> =
+    Piece::new("load_shader");
 
 /// Stands for the piece `shader`.
 #[wasm_bindgen]
@@ -36,7 +37,9 @@ fn add(all: Collectives, wanted: &Collective) -> Collectives {
     };
     match wanted {
         Collective::Load(it) => all.load(&it.tile.prefix, &it.r#type, it.tile.items, &it.element),
-        Collective::Store(it) => all.store(&it.tile.prefix, &it.r#type, it.tile.items, &it.statement),
+        Collective::Store(it) => {
+            all.store(&it.tile.prefix, &it.r#type, it.tile.items, &it.statement)
+        }
         Collective::Reduce(it) => all.reduce(&it.tile.prefix, operator(it), it.tile.items),
         Collective::Scan(it) => all.scan(&it.tile.prefix, operator(it), it.tile.items),
         Collective::Rank(it) => all.rank(&it.tile.prefix, it.bits, it.tile.items),

@@ -22,11 +22,22 @@ impl Request<'_> {
 
     /// Makes the slice of a plain column, and returns its type: its own, or else the one that `option` gives. That
     /// option can also say that a typed array holds a type without a class, such as `"bf16"` or `{ bytes }`.
-    pub(crate) fn typed<'o>(&self, operand: &'o Operand, option: &TypeOption) -> Result<(Slice<'o>, ElementType)> {
+    pub(crate) fn typed<'o>(
+        &self,
+        operand: &'o Operand,
+        option: &TypeOption,
+    ) -> Result<(Slice<'o>, ElementType)> {
         let class = operand.class();
-        let fits = |ty: &ElementType| class.zip(ty.format).is_none_or(|(class, format)| class.holds(format));
-        let own = operand.ty.or(option.given.filter(fits)).or(class.map(|it| ElementType::number(it.format)));
-        let refusal = || Refusal::of(operand.name, &format!("has no type: give an array, or `{}`", option.name));
+        let fits = |ty: &ElementType| {
+            class.zip(ty.format).is_none_or(|(class, format)| class.holds(format))
+        };
+        let own = operand
+            .ty
+            .or(option.given.filter(fits))
+            .or(class.map(|it| ElementType::number(it.format)));
+        let refusal = || {
+            Refusal::of(operand.name, &format!("has no type: give an array, or `{}`", option.name))
+        };
         // An operand of the wrong form has no type either, but is better told so.
         let slice = self.slice(operand, &Element::bytes(own.map_or(1, |it| it.size)))?;
         Ok((slice, own.ok_or_else(refusal)?))
@@ -34,18 +45,31 @@ impl Request<'_> {
 
     fn column<'o>(&self, view: &'o View, option: &TypeOption) -> Result<(Column<'o>, ElementType)> {
         let (slice, storage, ty) = if let Some(field) = view.field.as_ref().map(|it| &it.0) {
-            let stride = field.stride.map(|it| it as usize).or(view.of.ty.map(|it| it.size)).filter(|&it| it > 0);
-            let stride = stride.ok_or_else(|| Refusal::of("field", "needs a `stride`: give the size of a record"))?;
+            let stride = field
+                .stride
+                .map(|it| it as usize)
+                .or(view.of.ty.map(|it| it.size))
+                .filter(|&it| it > 0);
+            let stride = stride.ok_or_else(|| {
+                Refusal::of("field", "needs a `stride`: give the size of a record")
+            })?;
             let storage = Storage::Field { stride: stride as u64, offset: field.offset };
             (self.slice(&view.of, &Element::bytes(stride))?, storage, field.r#type.element(&[])?)
         } else if let Some(bits) = view.bits.as_ref().map(|it| &it.0) {
-            let bitmap = in_units_of(1, self.slice(&view.of, &Element::fixed(1, |it| !it.format.is_float()))?);
-            let storage = Storage::Bits { offset: bits.offset.unwrap_or(0), available: bitmap.len() };
+            let bitmap = in_units_of(
+                1,
+                self.slice(&view.of, &Element::fixed(1, |it| !it.format.is_float()))?,
+            );
+            let storage =
+                Storage::Bits { offset: bits.offset.unwrap_or(0), available: bitmap.len() };
             (with_len(bitmap, bits.length), storage, ElementType::number(Format::of::<bool>()))
         } else {
             let (slice, ty) = self.typed(&view.of, option)?;
             (slice, Storage::Packed, ty)
         };
-        Ok((Column { indices: self.maybe_words(&view.through)?, ..Column::new(slice, storage) }, ty))
+        Ok((
+            Column { indices: self.maybe_words(&view.through)?, ..Column::new(slice, storage) },
+            ty,
+        ))
     }
 }

@@ -94,7 +94,10 @@ impl Element {
     }
 
     fn named(option: &TypeOption, format: Format, condition: impl Fn(Class) -> bool) -> Self {
-        Self { named: Some(Named { option: option.name, is_given: option.given.is_some(), format }), ..Self::fixed(format.bits.into(), condition) }
+        Self {
+            named: Some(Named { option: option.name, is_given: option.given.is_some(), format }),
+            ..Self::fixed(format.bits.into(), condition)
+        }
     }
 
     /// Whether an array of `class` may hold these elements.

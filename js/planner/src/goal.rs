@@ -37,7 +37,12 @@ pub(crate) trait Steps {
     fn temporary(&self, memory: &JsValue, size: u64) -> Array<u8>;
 
     /// Adds `operation` as the next step.
-    fn add(&self, operation: &dyn Operation, label: Option<&str>, scratch: Option<Slice<'_>>) -> Result<()>;
+    fn add(
+        &self,
+        operation: &dyn Operation,
+        label: Option<&str>,
+        scratch: Option<Slice<'_>>,
+    ) -> Result<()>;
 }
 
 impl Goal<'_> {
@@ -65,7 +70,9 @@ impl Request<'_> {
     /// Answers the request with a builder.
     pub(crate) fn finish(&self, operation: &dyn Operation) -> Result<JsValue> {
         let Goal::Step(steps) = self.goal else { return self.finish_recipe(operation.recipe()) };
-        steps.add(operation, self.common.label.as_deref(), self.scratch()?).map(|()| JsValue::UNDEFINED)
+        steps
+            .add(operation, self.common.label.as_deref(), self.scratch()?)
+            .map(|()| JsValue::UNDEFINED)
     }
 
     /// Answers a request that is no step of a sequence.
@@ -78,7 +85,9 @@ impl Request<'_> {
         let mut planner = recipe.planner()?;
         let needed = planner.scratch_size()?;
         let Goal::Plan { may_replace_scratch } = self.goal else { return Ok(number(needed)) };
-        planner.end_layout(recipe.common.scratch.filter(|it| !may_replace_scratch || it.len() >= needed))?;
+        planner.end_layout(
+            recipe.common.scratch.filter(|it| !may_replace_scratch || it.len() >= needed),
+        )?;
         let blueprint = planner.blueprint(|variant| self.call.kernels.get(variant))?;
         Ok(to_js(&blueprint, &self.call.given.borrow()))
     }
@@ -93,7 +102,11 @@ pub fn load_warm_up() {
         let found = RefCell::new(Vec::new());
         let collect = |mut planner: Planner<'_>| {
             planner.end_layout(recipe.common.scratch)?;
-            let kernels = planner.blueprint(|variant| call.kernels.get(variant))?.launches.into_iter().map(|it| it.kernel);
+            let kernels = planner
+                .blueprint(|variant| call.kernels.get(variant))?
+                .launches
+                .into_iter()
+                .map(|it| it.kernel);
             let keep = |kernel| {
                 let mut found = found.borrow_mut();
                 found.iter().position(|it| Arc::ptr_eq(it, &kernel)).unwrap_or_else(|| {

@@ -33,14 +33,20 @@ impl Initial {
         let (value, element) = (&self.0, Element::computed(option, ty));
         if let Some(class) = Class::of(value).filter(|&class| !element.takes(class)) {
             let wanted = class.alternatives(element.classes.unwrap_or_default());
-            return Err(Refusal::of("initial", &format!("is {class}: make it a number, or {wanted}")));
+            return Err(Refusal::of(
+                "initial",
+                &format!("is {class}: make it a number, or {wanted}"),
+            ));
         }
         let bytes = match ArrayBuffer::is_view(value) {
             true => bytes_of_view(value).filter(|bytes| bytes.len() == ty.size),
             false => ty.format.and_then(|format| bytes_of_number(value, format)),
         };
         bytes.ok_or_else(|| {
-            let remedy = format!("make it a number that `type` can hold, or a typed array of {} bytes", ty.size);
+            let remedy = format!(
+                "make it a number that `type` can hold, or a typed array of {} bytes",
+                ty.size
+            );
             Refusal::wrong("initial", value, &remedy)
         })
     }

@@ -10,9 +10,9 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::{Binding, Composed, Kernel, UserFunction, Variant};
 use wasm_bindgen::prelude::*;
 
+use crate::js::{array, object};
 use crate::refusal::Refusal;
 use crate::wgsl;
-use crate::js::{array, object};
 
 /// The most kernels with a caller's WGSL in them that the cache keeps. Past that it drops the oldest, because hot
 /// reloading would otherwise pile them up without end.

@@ -45,13 +45,13 @@ use upsweep_kernels::{Context, Path, wgpu};
 use wasm_bindgen::prelude::*;
 
 use crate::element::Element;
+use crate::goal::{Goal, WARM_UP};
 use crate::kernels::{Kernels, Source};
 use crate::operand::Operand;
 use crate::options::Options;
-use crate::table::Common;
 use crate::refusal::Result;
-use crate::goal::{Goal, WARM_UP};
 use crate::request::{Call, Request};
+use crate::table::Common;
 
 /// Lays out operations for one device.
 #[wasm_bindgen]
@@ -120,7 +120,9 @@ impl Planner {
             let call = self.call(false, true);
             let request = Request::new(&call, Common::NONE, Goal::PLAN);
             let results = request.slice(&results, &Element::bytes(1))?;
-            request.finish_recipe(Recipe::new(&self.context, |it| probe.lay_out(it, &self.device.lanes, results)))
+            request.finish_recipe(Recipe::new(&self.context, |it| {
+                probe.lay_out(it, &self.device.lanes, results)
+            }))
         };
         Probe::all(profile_of(&self.context)).iter().map(blueprint).collect()
     }
@@ -168,8 +170,18 @@ impl Planner {
 
     /// Lists the kernels that `operation` needs with these `options`, at the size of its operands and at any smaller
     /// one. A kernel may occur several times.
-    pub fn kernels(&self, operation: JsValue, options: JsValue, is_fallback: bool) -> Result<JsValue> {
-        operations::answer(&self.call(is_fallback, false), operation, options, Goal::WarmUp(*WARM_UP.get()?))
+    pub fn kernels(
+        &self,
+        operation: JsValue,
+        options: JsValue,
+        is_fallback: bool,
+    ) -> Result<JsValue> {
+        operations::answer(
+            &self.call(is_fallback, false),
+            operation,
+            options,
+            Goal::WarmUp(*WARM_UP.get()?),
+        )
     }
 
     /// Returns the blueprint of a kernel that copies the bytes of `source` to `target`.
@@ -190,7 +202,8 @@ impl Planner {
 
     /// Starts a call for the device's best path or, if it `is_fallback`, for the portable one.
     fn call(&self, is_fallback: bool, takes_arrays: bool) -> Call<'_> {
-        let context = if is_fallback { self.device.context(Path::Portable) } else { self.context.clone() };
+        let context =
+            if is_fallback { self.device.context(Path::Portable) } else { self.context.clone() };
         Call { context, kernels: &self.kernels, takes_arrays, given: Default::default() }
     }
 }

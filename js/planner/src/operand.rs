@@ -36,7 +36,9 @@ impl Operand {
     pub(crate) fn new(name: &'static str, value: JsValue) -> Result<Self> {
         let is_part = !ArrayBuffer::is_view(&value) && property(&value, "buffer").is_object();
         let ty = match is_part {
-            true => Options::new(name, value.clone())?.get::<OptionalType<ArrayType>>("type")?.given,
+            true => {
+                Options::new(name, value.clone())?.get::<OptionalType<ArrayType>>("type")?.given
+            }
             false => None,
         };
         Ok(Self(Box::new(Given { name, value, ty, array: OnceCell::new() })))
@@ -108,7 +110,9 @@ impl Count {
     pub(crate) fn new(name: &'static str, value: JsValue) -> Result<Self> {
         if !value.is_object() {
             let remedy = "make it a whole number that is not negative, or { buffer, offset }";
-            return whole(&value).map(Self::Fixed).ok_or_else(|| Refusal::wrong(name, &value, remedy));
+            return whole(&value)
+                .map(Self::Fixed)
+                .ok_or_else(|| Refusal::wrong(name, &value, remedy));
         }
         let fields = Options::new(name, value.clone())?;
         let count = if fields.has("rows") && !property(&fields.peek("rows"), "rows").is_truthy() {

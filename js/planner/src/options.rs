@@ -5,9 +5,9 @@ use std::cell::RefCell;
 use js_sys::Object;
 use wasm_bindgen::{JsCast, JsValue};
 
+use crate::js::{describe, property};
 use crate::refusal::{Refusal, Result};
 use crate::value::{Group, Value};
-use crate::js::{describe, property};
 
 /// An object of options. It remembers which names it has been asked for: whatever nobody has asked for by the end is
 /// [unknown](Self::refuse_unknown).
@@ -88,7 +88,9 @@ impl Options {
     /// Fails if some of the options `names` are given, but not all.
     pub(crate) fn together(&self, names: &[&'static str]) -> Result<()> {
         match (names.iter().find(|it| self.has(it)), names.iter().find(|it| !self.has(it))) {
-            (Some(given), Some(missing)) => Err(self.refusal(missing, &format!("give it together with `{given}`"))),
+            (Some(given), Some(missing)) => {
+                Err(self.refusal(missing, &format!("give it together with `{given}`")))
+            }
             _ => Ok(()),
         }
     }
@@ -96,7 +98,10 @@ impl Options {
     /// Fails if the first of two options is given without the second.
     pub(crate) fn only_with(&self, &[name, needed]: &[&'static str; 2]) -> Result<()> {
         if self.has(name) && !self.has(needed) {
-            return Err(self.complaint(name, &format!("goes only with `{needed}`: give that too, or leave it out")));
+            return Err(self.complaint(
+                name,
+                &format!("goes only with `{needed}`: give that too, or leave it out"),
+            ));
         }
         Ok(())
     }

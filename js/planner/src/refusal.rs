@@ -63,7 +63,10 @@ impl Refusal {
     }
 
     fn new(argument: Option<&str>, message: &str) -> Self {
-        Self(Box::new(Reason::Mistake { argument: argument.map(Into::into), message: message.into() }))
+        Self(Box::new(Reason::Mistake {
+            argument: argument.map(Into::into),
+            message: message.into(),
+        }))
     }
 }
 
@@ -76,7 +79,8 @@ impl From<Error> for Refusal {
         let message = error.to_string();
         // A shader error quotes the caller's WGSL, whose names must not be translated.
         if let Error::Shader { file, .. } = error {
-            let is_callers = ["operator", "map", "predicate", "kernel", "transform"].contains(&file);
+            let is_callers =
+                ["operator", "map", "predicate", "kernel", "transform"].contains(&file);
             return Self::new(
                 is_callers.then_some(file),
                 &message.replace(" in Rust:", " in its option:"),
@@ -85,8 +89,10 @@ impl From<Error> for Refusal {
         // Translate each name in backticks, which is every second part. The first such name is the argument at fault.
         // Errors about some arguments go on to quote the caller's WGSL, so there only the first name is translated.
         let mut parts: Vec<String> = message.split('`').map(Into::into).collect();
-        let quotes_caller =
-            matches!(error, Error::InvalidArgument { argument: "kernel" | "binding" | "prefix" | "ty", .. });
+        let quotes_caller = matches!(
+            error,
+            Error::InvalidArgument { argument: "kernel" | "binding" | "prefix" | "ty", .. }
+        );
         let names =
             parts.iter_mut().skip(1).step_by(2).take(if quotes_caller { 1 } else { usize::MAX });
         names.for_each(|name| *name = in_javascript(name));
@@ -110,7 +116,9 @@ fn in_javascript(name: &str) -> String {
 impl From<Refusal> for JsValue {
     fn from(refusal: Refusal) -> Self {
         match *refusal.0 {
-            Reason::Mistake { argument, message } => object([("argument", argument.into()), ("refusal", message.into())]),
+            Reason::Mistake { argument, message } => {
+                object([("argument", argument.into()), ("refusal", message.into())])
+            }
             Reason::Missing(piece) => object([("missingPiece", piece.into())]),
         }
     }

@@ -55,7 +55,11 @@ impl Request<'_> {
     }
 
     /// Makes the slice of an operand that may be left out.
-    pub(crate) fn maybe<'o>(&self, operand: &'o Option<Operand>, element: &Element) -> Result<Option<Slice<'o>>> {
+    pub(crate) fn maybe<'o>(
+        &self,
+        operand: &'o Option<Operand>,
+        element: &Element,
+    ) -> Result<Option<Slice<'o>>> {
         operand.as_ref().map(|it| self.slice(it, element)).transpose()
     }
 
@@ -65,19 +69,30 @@ impl Request<'_> {
     }
 
     /// Makes a slice of 32-bit indices, offsets or counts that may be left out.
-    pub(crate) fn maybe_words<'o>(&self, operand: &'o Option<Operand>) -> Result<Option<Slice<'o>>> {
+    pub(crate) fn maybe_words<'o>(
+        &self,
+        operand: &'o Option<Operand>,
+    ) -> Result<Option<Slice<'o>>> {
         self.maybe(operand, &Element::word())
     }
 
     /// Makes an output of indices, and also returns whether they have 64 bits. The option `i64Indices` decides that,
     /// or without it the operand's own type.
-    pub(crate) fn indices<'o>(&self, operand: &'o Operand, is_wide: Option<bool>) -> Result<(Slice<'o>, bool)> {
+    pub(crate) fn indices<'o>(
+        &self,
+        operand: &'o Operand,
+        is_wide: Option<bool>,
+    ) -> Result<(Slice<'o>, bool)> {
         let is_wide = is_wide.unwrap_or(operand.class().is_some_and(|class| class.is_integer(64)));
         Ok((self.slice(operand, &Element::index(if is_wide { 64 } else { 32 }))?, is_wide))
     }
 
     /// Makes the slice of a tensor, and reads its `shape`.
-    pub(crate) fn tensor<'o>(&self, tensor: &'o Tensor, element: &Element) -> Result<(Slice<'o>, Vec<usize>)> {
+    pub(crate) fn tensor<'o>(
+        &self,
+        tensor: &'o Tensor,
+        element: &Element,
+    ) -> Result<(Slice<'o>, Vec<usize>)> {
         let fields = self.long_form(tensor)?;
         let tensor = (self.slice_of(tensor, &fields, element, None)?, fields.get("shape")?);
         fields.refuse_unknown().map(|()| tensor)
@@ -91,7 +106,9 @@ impl Request<'_> {
             Count::Rows(rows) => upsweep_kernels::Count::rows(self.count(rows)?),
             Count::Of(operand) => {
                 self.slice(operand, &Element::bytes(1))?;
-                let refusal = || Refusal::of(operand.name, "is `of` an operand without a `type`: name an array");
+                let refusal = || {
+                    Refusal::of(operand.name, "is `of` an operand without a `type`: name an array")
+                };
                 operand.array.get().ok_or_else(refusal)?.count()
             }
         })
@@ -105,7 +122,10 @@ impl Request<'_> {
     }
 
     /// Makes a count that may be left out.
-    pub(crate) fn maybe_count<'o>(&self, count: &'o Option<Count>) -> Result<Option<upsweep_kernels::Count<'o>>> {
+    pub(crate) fn maybe_count<'o>(
+        &self,
+        count: &'o Option<Count>,
+    ) -> Result<Option<upsweep_kernels::Count<'o>>> {
         count.as_ref().map(|it| self.count(it)).transpose()
     }
 
@@ -130,7 +150,9 @@ impl Request<'_> {
         match element.named.filter(|it| it.is_given) {
             Some(Named { option, format, .. }) => {
                 let ty = name_of(format);
-                refuse(format!(", but `{option}` is \"{ty}\": make it {wanted}, or leave `{option}` out"))
+                refuse(format!(
+                    ", but `{option}` is \"{ty}\": make it {wanted}, or leave `{option}` out"
+                ))
             }
             None => refuse(format!(": make it {wanted}")),
         }
@@ -139,14 +161,20 @@ impl Request<'_> {
     /// Returns `operand` in its long form, `{ buffer, offset, … }`. A bare buffer is wrapped in such an object.
     fn long_form(&self, operand: &Operand) -> Result<Options> {
         let (name, value) = (operand.name, operand.value.clone());
-        let is_memory =
-            |it: &JsValue| is_gpu_buffer(it) || is_temporary(it) || (self.call.takes_arrays && ArrayBuffer::is_view(it));
+        let is_memory = |it: &JsValue| {
+            is_gpu_buffer(it)
+                || is_temporary(it)
+                || (self.call.takes_arrays && ArrayBuffer::is_view(it))
+        };
         match value {
             _ if is_memory(&value) => Options::new(name, object([("buffer", value)])),
             _ if is_memory(&property(&value, "buffer")) => Options::new(name, value),
-            _ if self.call.takes_arrays => Err(Refusal::wrong(name, &value, "make it a typed array")),
+            _ if self.call.takes_arrays => {
+                Err(Refusal::wrong(name, &value, "make it a typed array"))
+            }
             _ => Err(Refusal::wrong(
- name, &value,
+                name,
+                &value,
                 "make it a GPUBuffer or { buffer, offset, length }, or give typed arrays to `run`",
             )),
         }
@@ -167,7 +195,8 @@ impl Request<'_> {
         fields.at_most_one(&["length", "size"])?;
         let bits = operand.ty.map_or(element.bits, |ty| 8 * ty.size as u64);
         let len_of = |size: u64| size.saturating_mul(8) / bits;
-        let len = fields.get::<Option<u64>>("length")?.or(fields.get::<Option<u64>>("size")?.map(len_of));
+        let len =
+            fields.get::<Option<u64>>("length")?.or(fields.get::<Option<u64>>("size")?.map(len_of));
         let len_to = |end: u64| len.or(default_len).unwrap_or(len_of(end.saturating_sub(offset)));
         fields.only_with(&["count", "type"])?;
         let (_, count) = (fields.value("type"), fields.value("count"));
@@ -175,7 +204,12 @@ impl Request<'_> {
         let (mut bytes, ty) = if is_temporary(&memory) {
             let size = whole(&property(&memory, "size")).unwrap_or(0);
             let ty = operand.ty.filter(|_| offset == 0 && len_to(size) == len_of(size));
-            let refusal = || Refusal::of(name, "is only a part of a temporary array: give all of it, with its `type`");
+            let refusal = || {
+                Refusal::of(
+                    name,
+                    "is only a part of a temporary array: give all of it, with its `type`",
+                )
+            };
             (self.goal.temporary(name, &memory, size)?, ty.ok_or_else(refusal)?)
         } else {
             let (buffer, end) = self.described(name, memory)?;
@@ -183,14 +217,20 @@ impl Request<'_> {
             (Array::wrap(buffer.slice(offset, len_to(end).saturating_mul(ty.size as u64))), ty)
         };
         if !property(&count, "count").is_undefined() {
-            return Err(Refusal::of(name, "has a `count` with a count of its own: give its `buffer`"));
+            return Err(Refusal::of(
+                name,
+                "has a `count` with a count of its own: give its `buffer`",
+            ));
         } else if !count.is_undefined() {
             bytes = bytes.with_count(self.word(&Operand::new(name, count.clone())?)?)?;
         }
         // JavaScript has no type for pairs, points or structs, so an array of numbers without a count can hold those.
         let size = (element.bits / 8) as usize;
         let ty = match element.classes.is_some() && count.is_undefined() && size > ty.size {
-            true => ElementType { size, format: element.named.map(|it| it.format).filter(|it| it.bytes() == size as u64) },
+            true => ElementType {
+                size,
+                format: element.named.map(|it| it.format).filter(|it| it.bytes() == size as u64),
+            },
             false => ty,
         };
         let array = bytes.internal_retyped(ty, ty.format.map_or("{ bytes }", name_of));

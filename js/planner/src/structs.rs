@@ -8,10 +8,10 @@ use upsweep_kernels::Slice;
 use upsweep_kernels::internal::Format;
 
 use crate::element::Element;
-use crate::refusal::{Refusal, Result};
-use crate::request::Request;
 use crate::js::bytes_of_view;
 use crate::operand::Operand;
+use crate::refusal::{Refusal, Result};
+use crate::request::Request;
 use crate::types::name_of;
 use crate::wgsl::Wgsl;
 
@@ -30,14 +30,19 @@ impl Request<'_> {
         function: Option<&Wgsl>,
         columns: usize,
     ) -> Result<Option<Slice<'o>>> {
-        let fields = |function: &Wgsl| Some((function.name, (function.compiler.parameters)(function, columns + 1)?));
-        let Some((operand, (name, fields))) = parameters.as_ref().and_then(|it| Some((it, fields(function?)?))) else {
+        let fields = |function: &Wgsl| {
+            Some((function.name, (function.compiler.parameters)(function, columns + 1)?))
+        };
+        let Some((operand, (name, fields))) =
+            parameters.as_ref().and_then(|it| Some((it, fields(function?)?)))
+        else {
             // Leave it to the builder to refuse parameters that are missing, or that no function takes.
             return self.maybe(parameters, &Element::bytes(4));
         };
         let slice = self.structs(operand, &fields, 1)?;
         if slice.is_empty() {
-            let complaint = format!("is too short for the {name}: give it {} bytes", 4 * fields.len());
+            let complaint =
+                format!("is too short for the {name}: give it {} bytes", 4 * fields.len());
             return Err(Refusal::of(operand.name, &complaint));
         }
         Ok(Some(slice))
@@ -45,17 +50,23 @@ impl Request<'_> {
 
     /// Makes a slice of structs with these `fields`. The operation reads at most the first `most` structs, so only
     /// those are checked for mistyped fields.
-    pub(crate) fn structs<'o>(&self, operand: &'o Operand, fields: Fields<'_>, most: u64) -> Result<Slice<'o>> {
+    pub(crate) fn structs<'o>(
+        &self,
+        operand: &'o Operand,
+        fields: Fields<'_>,
+        most: u64,
+    ) -> Result<Slice<'o>> {
         let has_floats = fields.contains(&"f32");
         let has_integers = fields.contains(&"u32") || fields.contains(&"i32");
-        let element = Element::fixed(32 * fields.len() as u64, |class| match name_of(class.format) {
-            "u8" => true,
-            "f32" => has_floats,
-            "u32" | "i32" => has_integers,
-            // WGSL has no 64-bit integers, so a program passes one as two words.
-            "u64" | "i64" => !has_floats && fields.len().is_multiple_of(2),
-            _ => false,
-        });
+        let element =
+            Element::fixed(32 * fields.len() as u64, |class| match name_of(class.format) {
+                "u8" => true,
+                "f32" => has_floats,
+                "u32" | "i32" => has_integers,
+                // WGSL has no 64-bit integers, so a program passes one as two words.
+                "u64" | "i64" => !has_floats && fields.len().is_multiple_of(2),
+                _ => false,
+            });
         let slice = self.slice(operand, &element)?;
         if has_floats && has_integers {
             let words = fields.len() as u64 * slice.len().min(most);
@@ -99,4 +110,3 @@ impl Request<'_> {
         Ok(())
     }
 }
-

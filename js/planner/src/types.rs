@@ -111,25 +111,38 @@ impl TypeOption {
         } else {
             let word = value.as_string();
             let format = types.formats.iter().find(|&&it| Some(name_of(it)) == word.as_deref());
-            Some(ElementType::number(*format.ok_or_else(|| options.refusal(name, &types.remedy()))?))
+            Some(ElementType::number(
+                *format.ok_or_else(|| options.refusal(name, &types.remedy()))?,
+            ))
         };
         Ok(Self { name, given, types })
     }
 
     /// Returns the type that is given, or else that of the first of `operands` that has one, or else `default`.
-    pub(crate) fn or(&self, operands: Operands<'_>, default: Option<ElementType>) -> Result<ElementType> {
-        let of_bytes = operands.iter().flatten().find_map(|it| it.ty).filter(|it| it.format.is_none());
+    pub(crate) fn or(
+        &self,
+        operands: Operands<'_>,
+        default: Option<ElementType>,
+    ) -> Result<ElementType> {
+        let of_bytes =
+            operands.iter().flatten().find_map(|it| it.ty).filter(|it| it.format.is_none());
         let mut typed = operands.iter().flatten().filter_map(|it| Some((it.name, it.class()?)));
         match (self.given.or(of_bytes.filter(|_| self.types.takes_bytes)), typed.next()) {
             (Some(given), _) => Ok(given),
-            (None, Some((_, class))) if self.types.formats.contains(&class.format) => Ok(ElementType::number(class.format)),
+            (None, Some((_, class))) if self.types.formats.contains(&class.format) => {
+                Ok(ElementType::number(class.format))
+            }
             (None, Some((operand, class))) => {
-                let wanted = class.alternatives(Class::all(&|class| self.types.formats.contains(&class.format)));
-                Err(Refusal::of(operand, &format!("is {class}, which this operation does not take: make it {wanted}")))
+                let wanted = class
+                    .alternatives(Class::all(&|class| self.types.formats.contains(&class.format)));
+                Err(Refusal::of(
+                    operand,
+                    &format!("is {class}, which this operation does not take: make it {wanted}"),
+                ))
             }
-            (None, None) => {
-                default.ok_or_else(|| Refusal::of(self.name, &format!("is missing: {}", self.types.remedy())))
-            }
+            (None, None) => default.ok_or_else(|| {
+                Refusal::of(self.name, &format!("is missing: {}", self.types.remedy()))
+            }),
         }
     }
 
@@ -146,7 +159,8 @@ impl TypeOption {
     /// Like [`element`](Self::element), but the type must be a number.
     pub(crate) fn format(&self, operands: Operands<'_>) -> Result<Format> {
         let numbers = Types { takes_bytes: false, ..*self.types };
-        let refusal = || Refusal::of(self.name, &format!("is no number type: {}", numbers.remedy()));
+        let refusal =
+            || Refusal::of(self.name, &format!("is no number type: {}", numbers.remedy()));
         self.element(operands)?.format.ok_or_else(refusal)
     }
 }

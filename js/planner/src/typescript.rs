@@ -6,9 +6,9 @@
 use wasm_bindgen::prelude::*;
 
 use crate::operations;
+use crate::table::collectives::ShaderOptions;
 use crate::table::{ArrayType, Common};
 use crate::types::TypeSet;
-use crate::table::collectives::ShaderOptions;
 use crate::value::{Group, Value};
 
 /// The lines of a doc comment.
@@ -28,7 +28,8 @@ pub fn build_typescript() -> String {
                 import type { Count, Slice, Tensor } from \"./operands.js\";\n\
                 import type { Step } from \"./checked.js\";\n";
     let mut file = TypeScript { text: text.into(), names: Vec::new() };
-    let members = operations::declare(&mut file).into_iter().map(|(name, ty)| format!("  {name}: {ty};\n"));
+    let members =
+        operations::declare(&mut file).into_iter().map(|(name, ty)| format!("  {name}: {ty};\n"));
     let doc = [" The options of each operation, by the name of its method."];
     file.interface(&doc, "object", "Operations", Vec::new(), &members.collect::<Vec<_>>());
     ShaderOptions::declare(&mut file);
@@ -59,7 +60,9 @@ impl TypeScript {
         let is_union = bases.iter().any(|it| self.is_union(it));
         let declaration = match &bases[..] {
             [] => format!("interface {name}<M = GPUBuffer> {body}"),
-            _ if is_union => format!("type {name}<M = GPUBuffer> = {} & {body};", bases.join(" & ")),
+            _ if is_union => {
+                format!("type {name}<M = GPUBuffer> = {} & {body};", bases.join(" & "))
+            }
             _ => format!("interface {name}<M = GPUBuffer> extends {} {body}", bases.join(", ")),
         };
         self.add(doc, name, is_union, &format!("{export}{declaration}"));
@@ -110,6 +113,8 @@ fn comment(indent: &str, doc: Doc<'_>) -> String {
     match doc {
         [] => String::new(),
         [line] => format!("{indent}/**{line} */\n"),
-        _ => format!("{indent}/**\n{indent} *{}\n{indent} */\n", doc.join(&format!("\n{indent} *"))),
+        _ => {
+            format!("{indent}/**\n{indent} *{}\n{indent} */\n", doc.join(&format!("\n{indent} *")))
+        }
     }
 }

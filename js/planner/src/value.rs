@@ -75,7 +75,8 @@ trait Plain: Sized {
 
 impl<T: Plain> Value for T {
     fn read(options: &Options, name: &'static str) -> Result<Self> {
-        T::from_js(&options.value(name)).ok_or_else(|| options.refusal(name, &format!("make it {}", T::wanted())))
+        T::from_js(&options.value(name))
+            .ok_or_else(|| options.refusal(name, &format!("make it {}", T::wanted())))
     }
 
     fn declare(_: &mut TypeScript) -> String {
@@ -158,7 +159,10 @@ impl<G: Group> Value for Vec<Nested<G>> {
         if !Array::is_array(&list) {
             return Err(options.refusal(name, "make it an array of objects"));
         }
-        Array::from(&list).iter().map(|it| Options::new(name, it)?.read_rest().map(Nested)).collect()
+        Array::from(&list)
+            .iter()
+            .map(|it| Options::new(name, it)?.read_rest().map(Nested))
+            .collect()
     }
 
     fn declare(file: &mut TypeScript) -> String {

@@ -4,10 +4,10 @@ use upsweep_shaders::common;
 use upsweep_slicing::workgroups;
 
 use super::planner::Planner;
-use crate::slice::Buffer;
-use crate::{Context, Error, Slice};
 use crate::range::Range;
 use crate::shader::Variant;
+use crate::slice::Buffer;
+use crate::{Context, Error, Slice};
 
 const THREADS: u32 = 256;
 
@@ -45,7 +45,9 @@ impl<'a> Planner<'a> {
     pub fn of_zeros(context: &'a Context, array: Slice<'_>, size: usize) -> Result<Self, Error> {
         let (mut planner, size) = (Self::new(context, "upsweep fill"), size as u64);
         // The rest of the last word of a sequence's own array belongs to nobody else.
-        if !array.len().wrapping_mul(size).is_multiple_of(4) && !matches!(array.buffer, Buffer::Temporary(_)) {
+        if !array.len().wrapping_mul(size).is_multiple_of(4)
+            && !matches!(array.buffer, Buffer::Temporary(_))
+        {
             let reason = "it ends inside a word: make its size a multiple of 4 bytes".into();
             return Err(Error::InvalidArgument { argument: "array", reason });
         }

@@ -50,7 +50,9 @@ fn check(observations: &[Observation], expected: Lanes) -> Result<(), String> {
     // Pair each observation with its `local_invocation_index`, and order the pairs by subgroup and lane.
     // Each position is searched for, because a sort would add kilobytes to the npm package.
     let at = |thread: u32| {
-        (0u32..).zip(observations).find(|(_, seen)| (seen.subgroup, seen.lane) == (thread / lanes, thread % lanes))
+        (0u32..)
+            .zip(observations)
+            .find(|(_, seen)| (seen.subgroup, seen.lane) == (thread / lanes, thread % lanes))
     };
     let Some(by_position) = (0..THREADS).map(at).collect::<Option<Vec<_>>>() else {
         return Err("their threads are not numbered consecutively".into());

@@ -146,7 +146,8 @@ impl Sequence {
     /// Fails wherever [`add`](Self::add) does.
     pub fn fill_with_zeros<T: Copy>(&mut self, array: &Array<T>) -> Result<u32, Error> {
         let context = self.context.clone();
-        let recipe = Recipe::new(&context, |it| Planner::of_zeros(it, array.into_slice(), size_of::<T>()));
+        let recipe =
+            Recipe::new(&context, |it| Planner::of_zeros(it, array.into_slice(), size_of::<T>()));
         self.add_recipe(&recipe, "fill_with_zeros")
     }
 

@@ -90,7 +90,8 @@ impl Calculation<'_> {
             _ => {
                 let constant = self.all.get(word).filter(|it| it.tokens[0] == "const")?;
                 let depth = Some(self.depth + 1).filter(|&it| it < MAX_DEPTH)?;
-                let mut definition = Calculation { all: self.all, rest: constant.after("=")?, depth };
+                let mut definition =
+                    Calculation { all: self.all, rest: constant.after("=")?, depth };
                 definition.expression(0).filter(|_| definition.rest == [";"])
             }
         }
@@ -127,5 +128,8 @@ fn constants_have_the_values_that_naga_gives_them() {
 #[test]
 fn anything_else_has_no_value() {
     let source = "const A = A + 1u; const B = 1.5; const C = vec2(1u).x; const D = 1u / 0u; override E = 1u;";
-    assert_eq!(["A", "B", "C", "D", "E", "F"].map(|it| Declarations::of(source).value(it)), [None; 6]);
+    assert_eq!(
+        ["A", "B", "C", "D", "E", "F"].map(|it| Declarations::of(source).value(it)),
+        [None; 6]
+    );
 }

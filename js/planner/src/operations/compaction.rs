@@ -43,7 +43,11 @@ fn operands<'o>(
     Ok(Operands {
         ty,
         values: request.slice(values, &element)?,
-        output: if writes == Writes::Words { request.words(output)? } else { request.slice(output, &element)? },
+        output: if writes == Writes::Words {
+            request.words(output)?
+        } else {
+            request.slice(output, &element)?
+        },
         kept: request.maybe_words(kept)?,
     })
 }
@@ -77,7 +81,11 @@ fn filter<'o>(
 }
 
 /// Lays out `select`, or `partition` if `keeps_rest`.
-pub(super) fn select(request: &Request<'_>, options: &SelectOptions, keeps_rest: bool) -> Result<JsValue> {
+pub(super) fn select(
+    request: &Request<'_>,
+    options: &SelectOptions,
+    keeps_rest: bool,
+) -> Result<JsValue> {
     let UniqueOptions { compacting, values, indices } = &options.unique;
     match &options.by {
         Criterion::Flags(flags) => {
@@ -95,7 +103,8 @@ pub(super) fn select(request: &Request<'_>, options: &SelectOptions, keeps_rest:
             let Operands { ty, values, output, kept } =
                 operands(request, compacting, values, Element::moved, Writes::Values)?;
             let (filter, parameters) = filter(request, predicate, types)?;
-            let (compactor, flags) = (untyped::compactor(request.context.clone(), ty)?, filter.flags(columns));
+            let (compactor, flags) =
+                (untyped::compactor(request.context.clone(), ty)?, filter.flags(columns));
             let compaction = match keeps_rest {
                 true => compactor.partition(values, flags, output, kept),
                 false => compactor.select(values, flags, output, kept),
@@ -118,11 +127,17 @@ pub(super) fn select(request: &Request<'_>, options: &SelectOptions, keeps_rest:
 /// Lays out `selectIndices`, which needs values only if it has a predicate.
 pub(super) fn indices(request: &Request<'_>, options: &SelectIndicesOptions) -> Result<JsValue> {
     let compacting = &options.compacting;
-    let (output, kept) = (request.words(&compacting.output)?, request.maybe_words(&compacting.kept)?);
+    let (output, kept) =
+        (request.words(&compacting.output)?, request.maybe_words(&compacting.kept)?);
     match &options.by {
         Criterion::Flags(flags) => {
             let compactor = Compactor::<u32>::new(request.context)?;
-            finish(request, by_flags(request, flags, |it| compactor.indices(it, output, kept))?, compacting, &None)
+            finish(
+                request,
+                by_flags(request, flags, |it| compactor.indices(it, output, kept))?,
+                compacting,
+                &None,
+            )
         }
         Criterion::Predicate(PredicateOfValues { predicate, r#type, values }) => {
             let (values, types) = match values.only_array() {
@@ -134,28 +149,37 @@ pub(super) fn indices(request: &Request<'_>, options: &SelectIndicesOptions) -> 
                 None => request.columns(values, r#type)?,
             };
             let (filter, parameters) = filter(request, predicate, types)?;
-            finish(request, with!(filter.indices(values, output, kept), parameters = parameters), compacting, &None)
+            finish(
+                request,
+                with!(filter.indices(values, output, kept), parameters = parameters),
+                compacting,
+                &None,
+            )
         }
     }
 }
 
 pub(super) fn unique(request: &Request<'_>, options: &UniqueOptions) -> Result<JsValue> {
     let UniqueOptions { compacting, values, indices } = options;
-    let Operands { ty, values, output, kept } = operands(request, compacting, values, Element::moved, Writes::Values)?;
+    let Operands { ty, values, output, kept } =
+        operands(request, compacting, values, Element::moved, Writes::Values)?;
     let compactor = untyped::compactor(request.context.clone(), ty)?;
     finish(request, compactor.unique(values, output, kept), compacting, indices)
 }
 
 pub(super) fn run_lengths(request: &Request<'_>, options: &RunLengthsOptions) -> Result<JsValue> {
     let UniqueOptions { compacting, values, indices } = &options.unique;
-    let Operands { ty, values, output, kept } = operands(request, compacting, values, Element::moved, Writes::Values)?;
-    let (compactor, lengths) = (untyped::compactor(request.context.clone(), ty)?, request.words(&options.lengths)?);
+    let Operands { ty, values, output, kept } =
+        operands(request, compacting, values, Element::moved, Writes::Values)?;
+    let (compactor, lengths) =
+        (untyped::compactor(request.context.clone(), ty)?, request.words(&options.lengths)?);
     finish(request, compactor.run_lengths(values, output, lengths, kept), compacting, indices)
 }
 
 pub(super) fn run_numbers(request: &Request<'_>, options: &RunNumbersOptions) -> Result<JsValue> {
     let RunNumbersOptions { compacting, values } = options;
-    let Operands { ty, values, output, kept } = operands(request, compacting, values, Element::moved, Writes::Words)?;
+    let Operands { ty, values, output, kept } =
+        operands(request, compacting, values, Element::moved, Writes::Words)?;
     let compactor = untyped::compactor(request.context.clone(), ty)?;
     finish(request, compactor.run_numbers(values, output, kept), compacting, &None)
 }
@@ -167,20 +191,35 @@ fn finish(
     options: &Compacting,
     indices: &Option<Operand>,
 ) -> Result<JsValue> {
-    let compaction = with!(compaction, with_indices = request.maybe_words(indices)?, clamped if options.clamped);
+    let compaction =
+        with!(compaction, with_indices = request.maybe_words(indices)?, clamped if options.clamped);
     finish!(request, compaction, options.count)
 }
 
 pub(super) fn expand(request: &Request<'_>, options: &ExpandOptions) -> Result<JsValue> {
     let ExpandOptions { counts, owners, total, ranks, clamped, count } = options;
     let expander = Expander::new(request.context)?;
-    let expansion = expander.expand(request.words(counts)?, request.words(owners)?, request.maybe_words(total)?);
-    finish!(request, with!(expansion, ranks = request.maybe_words(ranks)?, clamped if *clamped), count)
+    let expansion = expander.expand(
+        request.words(counts)?,
+        request.words(owners)?,
+        request.maybe_words(total)?,
+    );
+    finish!(
+        request,
+        with!(expansion, ranks = request.maybe_words(ranks)?, clamped if *clamped),
+        count
+    )
 }
 
-pub(super) fn dispatch_arguments(request: &Request<'_>, options: &DispatchArgumentsOptions) -> Result<JsValue> {
+pub(super) fn dispatch_arguments(
+    request: &Request<'_>,
+    options: &DispatchArgumentsOptions,
+) -> Result<JsValue> {
     let dispatcher = Dispatcher::new(request.context)?;
     let (count, arguments) = (request.count(&options.count)?, request.words(&options.arguments)?);
-    let arguments = with!(dispatcher.arguments(count, options.elementsPerWorkgroup, arguments), limit = options.limit);
+    let arguments = with!(
+        dispatcher.arguments(count, options.elementsPerWorkgroup, arguments),
+        limit = options.limit
+    );
     request.finish(&arguments)
 }

@@ -29,7 +29,9 @@ pub(super) fn kernel(request: &Request<'_>, options: &KernelOptions) -> Result<J
     }
     if let Some(Appended { name, array, counter }) = options.append.as_ref().map(|it| &it.0) {
         request.slice(array, &element(name))?;
-        let refusal = || Refusal::of("append", "has an `array` without a `type`: make it with `withCapacity`");
+        let refusal = || {
+            Refusal::of("append", "has an `array` without a `type`: make it with `withCapacity`")
+        };
         dispatch = dispatch.append(name, array.array.get().ok_or_else(refusal)?, counter);
     }
     request.finish(&dispatch)

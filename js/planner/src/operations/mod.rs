@@ -70,11 +70,11 @@ macro_rules! finish {
 mod bvh;
 mod compaction;
 mod histogram;
-mod scan;
 mod kernel;
+mod scan;
 mod scatter;
-mod sequence;
 mod search;
+mod sequence;
 mod sort;
 mod top_k;
 mod transform;
@@ -83,11 +83,11 @@ use wasm_bindgen::prelude::*;
 
 use self::top_k::Wanted;
 use crate::bvh_report;
+use crate::goal::Goal;
 use crate::js::object;
 use crate::options::Options;
 use crate::piece::Piece;
 use crate::refusal::Result;
-use crate::goal::Goal;
 use crate::request::{Call, Request};
 use crate::table::Common;
 use crate::table::bvh::*;
@@ -214,7 +214,12 @@ families! {
 }
 
 /// Answers a call of the operation with this `name`.
-pub(crate) fn answer(call: &Call<'_>, name: JsValue, options: JsValue, goal: Goal<'_>) -> Result<JsValue> {
+pub(crate) fn answer(
+    call: &Call<'_>,
+    name: JsValue,
+    options: JsValue,
+    goal: Goal<'_>,
+) -> Result<JsValue> {
     let (operation, options) = (named(name)?, Options::new("options", options)?);
     operation(&Request::new(call, Common::read(&options)?, goal), &options)
 }
@@ -223,7 +228,8 @@ pub(crate) fn answer(call: &Call<'_>, name: JsValue, options: JsValue, goal: Goa
 pub(crate) fn named(name: JsValue) -> Result<Operation> {
     let names: Vec<_> = FAMILIES.iter().flat_map(|it| it.1).copied().collect();
     // Reading the name as an option gives an unknown one the usual error, which lists all the choices.
-    let mut index = Options::new("options", object([("operation", name)]))?.position("operation", &names)?;
+    let mut index =
+        Options::new("options", object([("operation", name)]))?.position("operation", &names)?;
     for (piece, names) in FAMILIES {
         if index < names.len() {
             return Ok(piece.get()?[index]);

@@ -60,11 +60,16 @@ fn prepare<'o>(
     let result = Element::computed(r#type, ty);
     let reading = match (map, input) {
         (None, Some(input)) => Reading::Plain(scanner, request.slice(input, &result)?),
-        (None, None) => return Err(Refusal::of("input", "is a view or a list: give a `map` that reads it")),
+        (None, None) => {
+            return Err(Refusal::of("input", "is a view or a list: give a `map` that reads it"));
+        }
         (Some(wgsl), Some(input)) => {
-            let has_own_type = input.ty.is_some() || input.class().is_some_and(|it| !result.takes(it));
-            let option: &TypeOption = if input_type.given.is_some() || has_own_type { input_type } else { r#type };
-            let read = if option.name == r#type.name { ty } else { option.element(&[Some(input)])? };
+            let has_own_type =
+                input.ty.is_some() || input.class().is_some_and(|it| !result.takes(it));
+            let option: &TypeOption =
+                if input_type.given.is_some() || has_own_type { input_type } else { r#type };
+            let read =
+                if option.name == r#type.name { ty } else { option.element(&[Some(input)])? };
             let mapped = (wgsl.compiler.map)(&scanner, vec![read], &wgsl.text)?;
             let slice = request.slice(input, &Element::computed(option, read))?;
             Reading::Mapped(mapped, vec![Column::new(slice, Storage::Packed)])
@@ -75,17 +80,19 @@ fn prepare<'o>(
         }
     };
     // `Value` is as large as the largest element, and a smaller element fills its first bytes.
-    let initial = options.initial.as_ref().map(|it| it.bytes(r#type, ty)).transpose()?.map(|bytes| {
-        let mut value = Value::default();
-        bytemuck::bytes_of_mut(&mut value)[..bytes.len()].copy_from_slice(&bytes);
-        value
-    });
+    let initial =
+        options.initial.as_ref().map(|it| it.bytes(r#type, ty)).transpose()?.map(|bytes| {
+            let mut value = Value::default();
+            bytemuck::bytes_of_mut(&mut value)[..bytes.len()].copy_from_slice(&bytes);
+            value
+        });
     let parameters = request.parameters(&options.parameters, map.as_ref(), columns.0.len())?;
     Ok(Prepared { reading, result, initial, parameters })
 }
 
 pub(super) fn scan(request: &Request<'_>, options: &ScanOptions) -> Result<JsValue> {
-    let ScanOptions { combining, keyed: Keyed { keys, keyType: key_type }, output, total, .. } = options;
+    let ScanOptions { combining, keyed: Keyed { keys, keyType: key_type }, output, total, .. } =
+        options;
     let Prepared { reading, result, initial, parameters } =
         prepare(request, combining, [output.as_ref(), total.as_ref()])?;
     let key = key_type.or_word(&[keys.as_ref()])?;
@@ -114,7 +121,8 @@ pub(super) fn scan(request: &Request<'_>, options: &ScanOptions) -> Result<JsVal
 
 pub(super) fn reduce(request: &Request<'_>, options: &ReduceOptions) -> Result<JsValue> {
     let ReduceOptions { combining, groups, total, count } = options;
-    let Prepared { reading, result, initial, parameters } = prepare(request, combining, [None, Some(total)])?;
+    let Prepared { reading, result, initial, parameters } =
+        prepare(request, combining, [None, Some(total)])?;
     let total = request.slice(total, &result)?;
     let reduce = match &reading {
         Reading::Plain(scanner, input) => scanner.reduce(*input, total),
@@ -125,19 +133,30 @@ pub(super) fn reduce(request: &Request<'_>, options: &ReduceOptions) -> Result<J
 }
 
 /// Lays out `argmax` if `is_highest`, and otherwise `argmin`.
-pub(super) fn arg_extreme(request: &Request<'_>, options: &ArgExtremeOptions, is_highest: bool) -> Result<JsValue> {
+pub(super) fn arg_extreme(
+    request: &Request<'_>,
+    options: &ArgExtremeOptions,
+    is_highest: bool,
+) -> Result<JsValue> {
     let Extremes { r#type, input, output, .. } = &options.extremes;
     let format = r#type.format(&[Some(input)])?;
     let extremes = untyped::extremes(request.context.clone(), format, 1)?;
     let input = request.slice(input, &Element::number(r#type, format))?;
     let (output, is_wide) = request.indices(output, options.i64Indices)?;
-    let search = if is_highest { extremes.argmax(input, output) } else { extremes.argmin(input, output) };
-    finish(request, with!(search, i64_indices if is_wide, last if options.last), &options.extremes, &options.count)
+    let search =
+        if is_highest { extremes.argmax(input, output) } else { extremes.argmin(input, output) };
+    finish(
+        request,
+        with!(search, i64_indices if is_wide, last if options.last),
+        &options.extremes,
+        &options.count,
+    )
 }
 
 pub(super) fn min_max(request: &Request<'_>, options: &MinMaxOptions) -> Result<JsValue> {
     let Extremes { r#type, input, output, .. } = &options.extremes;
-    let (format, components) = (r#type.format(&[Some(input), Some(output)])?, options.components.unwrap_or(1));
+    let (format, components) =
+        (r#type.format(&[Some(input), Some(output)])?, options.components.unwrap_or(1));
     let extremes = untyped::extremes(request.context.clone(), format, components);
     // In Rust the number of components is part of the type, so the error has to be renamed for JavaScript's option.
     let extremes = extremes.map_err(|error| match error {
@@ -147,11 +166,21 @@ pub(super) fn min_max(request: &Request<'_>, options: &MinMaxOptions) -> Result<
         other => Refusal::from(other),
     })?;
     let point = || Element::number(r#type, format).times(components);
-    let search = extremes.min_max(request.slice(input, &point())?, request.slice(output, &point().times(2))?);
+    let search = extremes
+        .min_max(request.slice(input, &point())?, request.slice(output, &point().times(2))?);
     finish(request, search, &options.extremes, &options.count)
 }
 
 /// Passes on the options that `argmin`, `argmax` and `minMax` share, and answers the request.
-fn finish(request: &Request<'_>, search: Extremum<'_>, options: &Extremes, count: &Option<Count>) -> Result<JsValue> {
-    finish!(request, with_groups!(request, with_lines!(search, options.lines), options.groups), count)
+fn finish(
+    request: &Request<'_>,
+    search: Extremum<'_>,
+    options: &Extremes,
+    count: &Option<Count>,
+) -> Result<JsValue> {
+    finish!(
+        request,
+        with_groups!(request, with_lines!(search, options.lines), options.groups),
+        count
+    )
 }

@@ -46,11 +46,14 @@ pub(super) fn scatter(request: &Request<'_>, options: &ScatterNdOptions) -> Resu
     let format = indexing.r#type.format(&[Some(&indexing.data), Some(updates), output.as_ref()])?;
     // Only a scatter that reduces computes with the cells. Otherwise any class of the same width will do.
     let cell = match options.reduction {
-        None | Some(Reduction::None) => Element::moved(&indexing.r#type, ElementType::number(format)),
+        None | Some(Reduction::None) => {
+            Element::moved(&indexing.r#type, ElementType::number(format))
+        }
         Some(_) => Element::number(&indexing.r#type, format),
     };
     let scatterer = Scatterer::new(request.context)?;
-    let (data, indices) = (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
+    let (data, indices) =
+        (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
     let scatter = with!(
         scatterer.scatter(data, indices, tensor_of(request, updates, format, &cell)?),
         output = request.maybe(output, &cell)?,
@@ -65,8 +68,15 @@ pub(super) fn scatter(request: &Request<'_>, options: &ScatterNdOptions) -> Resu
 pub(super) fn gather(request: &Request<'_>, options: &GatherNdOptions) -> Result<JsValue> {
     let GatherNdOptions { indexing, output, .. } = options;
     let format = indexing.r#type.format(&[Some(&indexing.data), Some(output)])?;
-    let (cell, scatterer) = (Element::moved(&indexing.r#type, ElementType::number(format)), Scatterer::new(request.context)?);
-    let (data, indices) = (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
-    let gather = with!(scatterer.gather(data, indices, request.slice(output, &cell)?), batch_dims = options.batchDims);
+    let (cell, scatterer) = (
+        Element::moved(&indexing.r#type, ElementType::number(format)),
+        Scatterer::new(request.context)?,
+    );
+    let (data, indices) =
+        (tensor_of(request, &indexing.data, format, &cell)?, indices(request, indexing)?);
+    let gather = with!(
+        scatterer.gather(data, indices, request.slice(output, &cell)?),
+        batch_dims = options.batchDims
+    );
     finish!(request, with_indexing!(request, gather, indexing), options.count)
 }

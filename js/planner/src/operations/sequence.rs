@@ -54,7 +54,12 @@ impl Steps for Building<'_> {
         all[index].1.clone()
     }
 
-    fn add(&self, operation: &dyn Operation, label: Option<&str>, scratch: Option<Slice<'_>>) -> Result<()> {
+    fn add(
+        &self,
+        operation: &dyn Operation,
+        label: Option<&str>,
+        scratch: Option<Slice<'_>>,
+    ) -> Result<()> {
         let name = self.operation.borrow();
         let step = Step { operation, label: label.unwrap_or(&name), scratch };
         if let Goal::WarmUp(search) = self.request.goal {
@@ -98,9 +103,13 @@ pub(super) fn sequence(request: &Request<'_>, options: &SequenceOptions) -> Resu
     let blueprint = sequence.internal_blueprint(|variant| request.call.kernels.get(variant))?;
     Ok(match request.goal {
         // The blueprint also has the kernels that keep the books between the steps.
-        Goal::WarmUp(_) => {
-            array(blueprint.launches.iter().map(|it| it.kernel.pipeline.clone()).chain(building.kernels.take()))
-        }
+        Goal::WarmUp(_) => array(
+            blueprint
+                .launches
+                .iter()
+                .map(|it| it.kernel.pipeline.clone())
+                .chain(building.kernels.take()),
+        ),
         _ => to_js(&blueprint, &request.call.given.borrow()),
     })
 }
@@ -111,10 +120,15 @@ struct Fill<'a>(&'a Context, Slice<'a>);
 impl Operation for Fill<'_> {
     fn recipe(&self) -> Recipe<'_> {
         let Self(context, slice) = *self;
-        Recipe::new(context, move |context| Planner::of_zeros(context, slice, element_of(slice).map_or(1, |it| it.size)))
+        Recipe::new(context, move |context| {
+            Planner::of_zeros(context, slice, element_of(slice).map_or(1, |it| it.size))
+        })
     }
 }
 
-pub(super) fn fill_with_zeros(request: &Request<'_>, options: &FillWithZerosOptions) -> Result<JsValue> {
+pub(super) fn fill_with_zeros(
+    request: &Request<'_>,
+    options: &FillWithZerosOptions,
+) -> Result<JsValue> {
     request.finish(&Fill(request.context, request.slice(&options.array, &Element::bytes(1))?))
 }

@@ -21,14 +21,17 @@ macro_rules! with_sorter {
 }
 
 pub(super) fn keys_or_pairs(request: &Request<'_>, options: &SortOptions) -> Result<JsValue> {
-    let SortOptions { sorting, keys, values, valueType: value_type, outputValues: output_values } = options;
+    let SortOptions { sorting, keys, values, valueType: value_type, outputValues: output_values } =
+        options;
     let ty = value_type.or_word(&[values.as_ref(), output_values.as_ref()])?;
     let value = Element::moved(value_type, ty);
-    let (values, output_values) = (request.maybe(values, &value)?, request.maybe(output_values, &value)?);
+    let (values, output_values) =
+        (request.maybe(values, &value)?, request.maybe(output_values, &value)?);
     let format = sorting.ordered.r#type.format(&[Some(keys), sorting.output.as_ref()])?;
     let key = Element::key(&sorting.ordered.r#type, format);
     let keys = request.slice(keys, &key)?;
-    let finish = |sort: Sort<'_>| finish(request, with!(sort, output_values = output_values), sorting, &key);
+    let finish =
+        |sort: Sort<'_>| finish(request, with!(sort, output_values = output_values), sorting, &key);
     with_sorter!(request, format, ty, |sorter| {
         finish(values.map_or(sorter.keys(keys), |values| sorter.pairs(keys, values)))
     })
@@ -41,9 +44,16 @@ pub(super) fn argsort(request: &Request<'_>, options: &ArgsortOptions) -> Result
     let keys = request.slice(&options.keys, &key)?;
     let (indices, is_wide) = request.indices(&options.indices, options.i64Indices)?;
     let finish = |sort: Sort<'_>| {
-        finish(request, with!(sort, indices_in_line if options.indicesInLine, i64_indices if is_wide), sorting, &key)
+        finish(
+            request,
+            with!(sort, indices_in_line if options.indicesInLine, i64_indices if is_wide),
+            sorting,
+            &key,
+        )
     };
-    with_sorter!(request, format, ElementType::number(Format::WORD), |sorter| finish(sorter.argsort(keys, indices)))
+    with_sorter!(request, format, ElementType::number(Format::WORD), |sorter| finish(
+        sorter.argsort(keys, indices)
+    ))
 }
 
 pub(super) fn records(request: &Request<'_>, options: &SortRecordsOptions) -> Result<JsValue> {
@@ -54,10 +64,20 @@ pub(super) fn records(request: &Request<'_>, options: &SortRecordsOptions) -> Re
     let ty: ElementType = value_type.or_word(&[has_one_type.then_some(records)])?;
     let record = Element::record(format, ty);
     let records = request.slice(records, &record)?;
-    with_sorter!(request, format, ty, |sorter| finish(request, sorter.records(records), sorting, &record))
+    with_sorter!(request, format, ty, |sorter| finish(
+        request,
+        sorter.records(records),
+        sorting,
+        &record
+    ))
 }
 
-fn finish(request: &Request<'_>, sort: Sort<'_>, options: &Sorting, sorted: &Element) -> Result<JsValue> {
+fn finish(
+    request: &Request<'_>,
+    sort: Sort<'_>,
+    options: &Sorting,
+    sorted: &Element,
+) -> Result<JsValue> {
     let sort = with!(
         with_lines!(with_order!(sort, options.ordered), options.lines),
         output = request.maybe(&options.output, sorted)?,
@@ -82,7 +102,8 @@ pub(super) fn key_ranges(request: &Request<'_>, options: &KeyRangesOptions) -> R
     let ranges = request.slice(&options.ranges, &Element::word().times(2))?;
     for_range_key!(format, |K| {
         let sorter = Sorter::<K>::new(request.context)?;
-        let table = with!(sorter.key_ranges(keys, ranges), bits(low..high) for [low, high] in options.bits);
+        let table =
+            with!(sorter.key_ranges(keys, ranges), bits(low..high) for [low, high] in options.bits);
         finish!(request, table, options.count)
     })
 }

@@ -19,10 +19,12 @@ fn keys<'o>(
     let format = ordered.r#type.format(&[Some(input), Some(values)])?;
     let key = Element::key(&ordered.r#type, format);
     let input = request.slice(input, &key)?;
-    let values = match method.map(|it| it.internal_result_format(format)).filter(|&it| it != format) {
-        Some(result) => request.slice(values, &Element::fixed(result.bits.into(), |it| it.format == result))?,
-        None => request.slice(values, &key)?,
-    };
+    let values =
+        match method.map(|it| it.internal_result_format(format)).filter(|&it| it != format) {
+            Some(result) => request
+                .slice(values, &Element::fixed(result.bits.into(), |it| it.format == result))?,
+            None => request.slice(values, &key)?,
+        };
     Ok((format, input, values))
 }
 
@@ -30,8 +32,13 @@ pub(super) fn top_k(request: &Request<'_>, options: &TopKOptions) -> Result<JsVa
     let (indices, is_wide) = request.indices(&options.indices, options.i64Indices)?;
     let (format, input, values) = keys(request, &options.ranked, None)?;
     let finish = |selection: Selection<'_>| {
-        let selection = with_lines!(with_order!(selection, options.ranked.ordered), options.ranked.lines);
-        finish!(request, with!(selection, i64_indices if is_wide, unsorted if options.unsorted), options.count)
+        let selection =
+            with_lines!(with_order!(selection, options.ranked.ordered), options.ranked.lines);
+        finish!(
+            request,
+            with!(selection, i64_indices if is_wide, unsorted if options.unsorted),
+            options.count
+        )
     };
     for_key!(format, |K| {
         let top_k = TopK::<K>::new(request.context)?;
@@ -51,12 +58,21 @@ pub(super) enum Wanted<'a> {
     Quantiles(&'a [f64]),
 }
 
-pub(super) fn kth(request: &Request<'_>, options: &KthOptions, wanted: fn(u64) -> Wanted<'static>) -> Result<JsValue> {
+pub(super) fn kth(
+    request: &Request<'_>,
+    options: &KthOptions,
+    wanted: fn(u64) -> Wanted<'static>,
+) -> Result<JsValue> {
     ranks(request, &options.ranks, wanted(options.k), None)
 }
 
 pub(super) fn quantiles(request: &Request<'_>, options: &QuantilesOptions) -> Result<JsValue> {
-    ranks(request, &options.median.ranks, Wanted::Quantiles(&options.fractions), options.median.method)
+    ranks(
+        request,
+        &options.median.ranks,
+        Wanted::Quantiles(&options.fractions),
+        options.median.method,
+    )
 }
 
 pub(super) fn median(request: &Request<'_>, options: &MedianOptions) -> Result<JsValue> {
@@ -64,7 +80,12 @@ pub(super) fn median(request: &Request<'_>, options: &MedianOptions) -> Result<J
 }
 
 /// Lays out one of the operations that find keys by their rank, and write no indices.
-fn ranks(request: &Request<'_>, options: &CountedRanks, wanted: Wanted<'_>, method: Option<QuantileMethod>) -> Result<JsValue> {
+fn ranks(
+    request: &Request<'_>,
+    options: &CountedRanks,
+    wanted: Wanted<'_>,
+    method: Option<QuantileMethod>,
+) -> Result<JsValue> {
     let (format, input, values) = keys(request, &options.ranked, method)?;
     let finish = |ranks: Ranks<'_>| {
         let ranks = with_lines!(with_order!(ranks, options.ranked.ordered), options.ranked.lines);
@@ -97,13 +118,18 @@ pub(super) fn sample(request: &Request<'_>, options: &SampleOptions) -> Result<J
     };
     let randoms: Randoms<'_> = match (&options.randoms, &options.seed) {
         (Some(randoms), _) => request.words(randoms)?.into(),
-        (_, Some(Seed::Gpu(seeds))) => upsweep_top_k::Seed::gpu(request.slice(seeds, &Element::index(64))?).into(),
+        (_, Some(Seed::Gpu(seeds))) => {
+            upsweep_top_k::Seed::gpu(request.slice(seeds, &Element::index(64))?).into()
+        }
         (_, &Some(Seed::Fixed(seed))) => upsweep_top_k::Seed::fixed(seed).into(),
         (None, None) => upsweep_top_k::Seed::fixed(js_sys::Math::random().to_bits()).into(),
     };
     let format = options.r#type.format(&[Some(&options.logits)])?;
     let logits = request.slice(&options.logits, &Element::number(&options.r#type, format))?;
-    let (tokens, float) = (request.words(&options.tokens)?, Element::fixed(32, |it| it.format == Format::of::<f32>()));
+    let (tokens, float) = (
+        request.words(&options.tokens)?,
+        Element::fixed(32, |it| it.format == Format::of::<f32>()),
+    );
     let log_probabilities = request.maybe(&options.logProbabilities, &float)?;
     for_logit!(format, |T| {
         let sampler = Sampler::<T>::new(request.context)?;

@@ -123,6 +123,8 @@ impl<P: Group> Group for Criterion<P> {
 
     fn declare(file: &mut TypeScript) -> String {
         let (flags, predicate) = (Flags::declare(file), P::declare(file));
-        format!("(({flags} & {{ predicate?: undefined }}) | ({predicate} & {{ flags?: undefined }}))")
+        format!(
+            "(({flags} & {{ predicate?: undefined }}) | ({predicate} & {{ flags?: undefined }}))"
+        )
     }
 }

@@ -69,7 +69,11 @@ pub(crate) enum Range {
 
 impl Value for Range {
     fn read(options: &Options, name: &'static str) -> Result<Self> {
-        if options.value(name) == "auto" { Ok(Self::FromData) } else { options.get(name).map(Self::Given) }
+        if options.value(name) == "auto" {
+            Ok(Self::FromData)
+        } else {
+            options.get(name).map(Self::Given)
+        }
     }
 
     fn declare(file: &mut TypeScript) -> String {

@@ -67,9 +67,16 @@ impl<T: Bound> Value for ByName<T> {
         let variables = match () {
             () if object.is_undefined() => Vec::new(),
             () if object.is_object() => Object::keys(object.unchecked_ref::<Object>()).to_vec(),
-            () => return Err(Refusal::wrong(name, &object, "make it an object with a property for each variable")),
+            () => {
+                return Err(Refusal::wrong(
+                    name,
+                    &object,
+                    "make it an object with a property for each variable",
+                ));
+            }
         };
-        let read = |variable: String| T::new(name, property(&object, &variable)).map(|it| (variable, it));
+        let read =
+            |variable: String| T::new(name, property(&object, &variable)).map(|it| (variable, it));
         variables.iter().filter_map(JsValue::as_string).map(read).collect::<Result<_>>().map(Self)
     }
 

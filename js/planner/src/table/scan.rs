@@ -132,6 +132,7 @@ impl Value for Operator {
     // `Checked` in `js/src/checked.ts` narrows the `string` wherever TypeScript knows its text.
     fn declare(file: &mut TypeScript) -> String {
         let names = Op::declare(file);
-        file.alias(&[" The operators that need no WGSL."], "BuiltInOperator", &names) + " | (string & {})"
+        file.alias(&[" The operators that need no WGSL."], "BuiltInOperator", &names)
+            + " | (string & {})"
     }
 }

@@ -30,13 +30,21 @@ impl Value for Steps {
     fn read(options: &Options, name: &'static str) -> Result<Self> {
         let list = options.value(name);
         if !Array::is_array(&list) {
-            return Err(options.refusal(name, "make it an array of steps, such as [\"sort\", { keys }]"));
+            return Err(
+                options.refusal(name, "make it an array of steps, such as [\"sort\", { keys }]")
+            );
         }
-        let step = |(index, step): (usize, JsValue)| match Array::is_array(&step).then(|| Array::from(&step)) {
-            Some(pair) if pair.length() == 2 && pair.get(0) != "sequence" => Ok((pair.get(0), pair.get(1))),
+        let step = |(index, step): (usize, JsValue)| match Array::is_array(&step)
+            .then(|| Array::from(&step))
+        {
+            Some(pair) if pair.length() == 2 && pair.get(0) != "sequence" => {
+                Ok((pair.get(0), pair.get(1)))
+            }
             _ => Err(Refusal::of(
                 name,
-                &format!("has a wrong step {index}: make it [operation, options], for any operation but a sequence"),
+                &format!(
+                    "has a wrong step {index}: make it [operation, options], for any operation but a sequence"
+                ),
             )),
         };
         Array::from(&list).iter().enumerate().map(step).collect::<Result<_>>().map(Self)

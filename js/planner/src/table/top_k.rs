@@ -114,7 +114,8 @@ impl Value for Seed {
             return options.get(name).map(Self::Gpu);
         }
         let seed = whole(&value).or_else(|| u64::try_from(value).ok());
-        seed.map(Self::Fixed).ok_or_else(|| options.refusal(name, "make it a whole number from 0 to 2^64 - 1"))
+        seed.map(Self::Fixed)
+            .ok_or_else(|| options.refusal(name, "make it a whole number from 0 to 2^64 - 1"))
     }
 
     fn declare(_: &mut TypeScript) -> String {

@@ -72,7 +72,9 @@ impl Columns {
 impl Value for Columns {
     fn read(options: &Options, name: &'static str) -> Result<Self> {
         let column = |value: JsValue| match property(&value, "of").is_undefined() {
-            true => Ok(View { of: Operand::new(name, value)?, field: None, bits: None, through: None }),
+            true => {
+                Ok(View { of: Operand::new(name, value)?, field: None, bits: None, through: None })
+            }
             false => Options::new(name, value)?.read_rest(),
         };
         one_or_more(options.value(name)).into_iter().map(column).collect::<Result<_>>().map(Self)
@@ -89,7 +91,11 @@ pub(crate) struct Outputs(pub(crate) Vec<Operand>);
 
 impl Value for Outputs {
     fn read(options: &Options, name: &'static str) -> Result<Self> {
-        one_or_more(options.value(name)).into_iter().map(|it| Operand::new(name, it)).collect::<Result<_>>().map(Self)
+        one_or_more(options.value(name))
+            .into_iter()
+            .map(|it| Operand::new(name, it))
+            .collect::<Result<_>>()
+            .map(Self)
     }
 
     fn declare(_: &mut TypeScript) -> String {

@@ -43,8 +43,10 @@ fn split(linked: &[u8], bound: &[u8], folder: &Path) -> Result<()> {
     let all = pieces::of(&linked, &bound)?;
     let mut needs = serde_json::Map::new();
     for piece in &all {
-        fs::write(folder.join(format!("{}.wasm", piece.name)), write::module(piece, &linked, &bound)?)?;
-        fs::write(folder.join(format!("{}.items", piece.name)), piece.items.iter().map(|it| match *it { pieces::Item::Function(i) => format!("F {i} {}\n", bound.functions[i as usize].body.as_ref().map_or(0, |b| b.range().len())), pieces::Item::Data(s, e) => { let g = &linked.segments[0]; format!("D {} {:?}\n", e - s, g.bytes.get(s - g.address..(e - g.address).min(s - g.address + 70)).map(String::from_utf8_lossy)) } _ => String::new() }).collect::<String>())?; // DEBUG
+        fs::write(
+            folder.join(format!("{}.wasm", piece.name)),
+            write::module(piece, &linked, &bound)?,
+        )?;
         needs.insert(piece.name.into(), piece.needs.iter().map(|&it| all[it].name).collect());
     }
     Ok(fs::write(folder.join("pieces.json"), serde_json::to_string(&needs)?)?)

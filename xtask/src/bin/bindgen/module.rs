@@ -38,7 +38,18 @@ impl<'a> Function<'a> {
                     self.doomed.push(start.0..at);
                     self.callees.truncate(start.1);
                 }
-                (Block { .. } | Loop { .. } | If { .. } | Else | End | Br { .. } | BrIf { .. } | BrTable { .. } | Return, _) => {
+                (
+                    Block { .. }
+                    | Loop { .. }
+                    | If { .. }
+                    | Else
+                    | End
+                    | Br { .. }
+                    | BrIf { .. }
+                    | BrTable { .. }
+                    | Return,
+                    _,
+                ) => {
                     start = (operators.original_position(), self.callees.len());
                 }
                 _ => {}
@@ -100,7 +111,9 @@ impl<'a> Module<'a> {
                     module.functions[module.imports.len() + bodies].read(body)?;
                     bodies += 1;
                 }
-                Payload::CustomSection(section) => module.add_custom(section.as_known(), &section_starts)?,
+                Payload::CustomSection(section) => {
+                    module.add_custom(section.as_known(), &section_starts)?
+                }
                 section => module.add(section)?,
             }
         }
@@ -123,15 +136,19 @@ impl<'a> Module<'a> {
                     self.functions.push(function(ty));
                 }
             }
-            Payload::FunctionSection(all) => self.functions.extend(listed(all)?.into_iter().map(function)),
+            Payload::FunctionSection(all) => {
+                self.functions.extend(listed(all)?.into_iter().map(function))
+            }
             Payload::TableSection(all) => self.tables.extend(listed(all)?.iter().map(|it| it.ty)),
             Payload::MemorySection(all) => self.memories = listed(all)?,
             Payload::GlobalSection(all) => self.globals = listed(all)?,
             Payload::ExportSection(all) => self.exports = listed(all)?,
             Payload::ElementSection(all) => {
                 for element in listed(all)? {
-                    let (ElementKind::Active { table_index, offset_expr }, ElementItems::Functions(functions)) =
-                        (element.kind, element.items)
+                    let (
+                        ElementKind::Active { table_index, offset_expr },
+                        ElementItems::Functions(functions),
+                    ) = (element.kind, element.items)
                     else {
                         bail!("an element segment is not a plain list of functions");
                     };
@@ -141,12 +158,17 @@ impl<'a> Module<'a> {
             }
             Payload::DataSection(all) => {
                 for data in listed(all)? {
-                    let DataKind::Active { offset_expr, .. } = data.kind else { bail!("data is passive") };
-                    let (address, position) = (constant(&offset_expr)? as usize, data.range.end - data.data.len());
+                    let DataKind::Active { offset_expr, .. } = data.kind else {
+                        bail!("data is passive")
+                    };
+                    let (address, position) =
+                        (constant(&offset_expr)? as usize, data.range.end - data.data.len());
                     self.segments.push(Segment { address, bytes: data.data, position });
                 }
             }
-            Payload::StartSection { .. } | Payload::TagSection(_) => bail!("the module has a start or tags"),
+            Payload::StartSection { .. } | Payload::TagSection(_) => {
+                bail!("the module has a start or tags")
+            }
             _ => {}
         }
         Ok(())
@@ -164,7 +186,8 @@ impl<'a> Module<'a> {
             KnownCustom::Reloc(relocations) => {
                 let start = section_starts[relocations.section_index() as usize];
                 let entries = listed(relocations.entries())?;
-                self.relocations.extend(entries.into_iter().map(|it| (start + it.offset as usize, it)));
+                self.relocations
+                    .extend(entries.into_iter().map(|it| (start + it.offset as usize, it)));
             }
             _ => {}
         }

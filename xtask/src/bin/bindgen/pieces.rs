@@ -5,7 +5,7 @@
 //! it is instantiated. The piece `base` gets what the other exports reach, and owns the memory and the tables.
 //!
 //! A piece leaves out what the pieces that it *needs* already hold. It needs `base`, and any smaller piece of which it
-//! would otherwise repeat the greater part. Whatever else two pieces share is in both, which does no harm: they write
+//! would otherwise repeat a large part. Whatever else two pieces share is in both, which does no harm: they write
 //! the same constants to the same addresses, and equivalent functions to the same slots.
 
 use std::collections::BTreeSet;
@@ -74,11 +74,13 @@ pub(crate) fn of<'a>(linked: &Module<'_>, bound: &Module<'a>) -> Result<Vec<Piec
             it.start.is_none() || shared > MOST_REPEATED.max(size(bound, it.items.iter()) / 2)
         };
         let direct = pieces.iter().enumerate().filter(|it| is_needed(it.1));
-        let needs: BTreeSet<_> = direct.flat_map(|(at, it)| it.needs.iter().copied().chain([at])).collect();
+        let needs: BTreeSet<_> =
+            direct.flat_map(|(at, it)| it.needs.iter().copied().chain([at])).collect();
         let is_own = |item: &Item| !needs.iter().any(|&at| pieces[at].items.contains(item));
         let items: BTreeSet<_> = all.iter().copied().filter(is_own).collect();
         let mentioned = items.iter().flat_map(|item| mentions(bound, item)).copied();
-        let imports: BTreeSet<_> = mentioned.filter(|&it| !items.contains(&Item::Function(it))).collect();
+        let imports: BTreeSet<_> =
+            mentioned.filter(|&it| !items.contains(&Item::Function(it))).collect();
         for &at in &needs {
             let Piece { items, exports, .. } = &mut pieces[at];
             exports.extend(imports.iter().filter(|&&it| items.contains(&Item::Function(it))));
@@ -89,16 +91,23 @@ pub(crate) fn of<'a>(linked: &Module<'_>, bound: &Module<'a>) -> Result<Vec<Piec
 }
 
 /// Returns all that the exports which are `chosen` by their names can reach.
-fn reached(linked: &Module<'_>, bound: &Module<'_>, chosen: &dyn Fn(&str) -> bool) -> BTreeSet<Item> {
+fn reached(
+    linked: &Module<'_>,
+    bound: &Module<'_>,
+    chosen: &dyn Fn(&str) -> bool,
+) -> BTreeSet<Item> {
     let roots = Vec::from_iter(bound.exported_functions().filter(|it| chosen(it.0)));
     // In the linked module, the names of most exports end in a hash.
     let is_root = |name: &str| {
         let unhashed = name.rsplit_once('_').filter(|it| it.1.len() == 16).map(|it| it.0);
         roots.iter().any(|it| it.0 == name || Some(it.0) == unhashed)
     };
-    let References { slots, data } =
-        References::of(linked, linked.exported_functions().filter(|it| is_root(it.0)).map(|it| it.1));
-    let mut items: BTreeSet<_> = data.into_iter().map(|(start, end)| Item::Data(start, end)).collect();
+    let References { slots, data } = References::of(
+        linked,
+        linked.exported_functions().filter(|it| is_root(it.0)).map(|it| it.1),
+    );
+    let mut items: BTreeSet<_> =
+        data.into_iter().map(|(start, end)| Item::Data(start, end)).collect();
     let functions = roots.iter().map(|it| Item::Function(it.1));
     let mut unread: Vec<_> = slots.into_iter().map(Item::Slot).chain(functions).collect();
     while let Some(item) = unread.pop() {
@@ -121,7 +130,9 @@ fn mentions<'a>(bound: &'a Module<'_>, item: &Item) -> &'a [u32] {
 /// Returns the bytes that `items` take.
 fn size<'a>(bound: &Module<'_>, items: impl Iterator<Item = &'a Item>) -> usize {
     let size = |item: &Item| match *item {
-        Item::Function(index) => bound.functions[index as usize].body.as_ref().map_or(0, |it| it.range().len()),
+        Item::Function(index) => {
+            bound.functions[index as usize].body.as_ref().map_or(0, |it| it.range().len())
+        }
         Item::Slot(_) => 1,
         Item::Data(start, end) => end - start,
     };

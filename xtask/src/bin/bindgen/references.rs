@@ -21,10 +21,13 @@ pub(crate) struct References {
 impl References {
     /// Follows the relocations of `linked` from the functions `roots`.
     pub(crate) fn of(linked: &Module<'_>, roots: impl Iterator<Item = u32>) -> Self {
-        let slot_of: HashMap<_, _> = linked.slots.iter().map(|(slot, function)| (function, slot)).collect();
-        let code_of = |function: u32| linked.functions[function as usize].body.as_ref().map(|it| it.range());
+        let slot_of: HashMap<_, _> =
+            linked.slots.iter().map(|(slot, function)| (function, slot)).collect();
+        let code_of =
+            |function: u32| linked.functions[function as usize].body.as_ref().map(|it| it.range());
         let doomed = linked.functions.iter().flat_map(|it| &it.doomed);
-        let doomed: HashSet<_> = doomed.flat_map(|it| linked.relocations.range(it.clone())).map(|it| it.0).collect();
+        let doomed: HashSet<_> =
+            doomed.flat_map(|it| linked.relocations.range(it.clone())).map(|it| it.0).collect();
         // Each function or object that is still to be searched, as its bytes in the file.
         let mut unread: Vec<_> = roots.filter_map(code_of).collect();
         let (mut found, mut seen) = (Self::default(), HashSet::new());
@@ -32,7 +35,9 @@ impl References {
             if !seen.insert(bytes.clone()) {
                 continue;
             }
-            for (_, relocation) in linked.relocations.range(bytes).filter(|it| !doomed.contains(it.0)) {
+            for (_, relocation) in
+                linked.relocations.range(bytes).filter(|it| !doomed.contains(it.0))
+            {
                 // The index of this kind of relocation is that of a type, and not of a symbol.
                 if relocation.ty == RelocationType::TypeIndexLeb {
                     continue;
@@ -46,8 +51,11 @@ impl References {
                     }
                     SymbolInfo::Data { symbol: Some(object), .. } => {
                         // Data that starts out as zeros has no segment.
-                        let Some(segment) = linked.segments.get(object.index as usize) else { continue };
-                        let (start, end) = (object.offset as usize, (object.offset + object.size) as usize);
+                        let Some(segment) = linked.segments.get(object.index as usize) else {
+                            continue;
+                        };
+                        let (start, end) =
+                            (object.offset as usize, (object.offset + object.size) as usize);
                         if end <= segment.bytes.len() {
                             unread.push(segment.position + start..segment.position + end);
                             found.data.insert((segment.address + start, segment.address + end));

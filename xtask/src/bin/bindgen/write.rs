@@ -50,10 +50,18 @@ impl Reencode for Writer {
 
 /// Returns the bytes of `piece`. Its data comes from the module that was `linked`, and the rest from the one that
 /// wasm-bindgen has `bound`.
-pub(crate) fn module(piece: &Piece<'_>, linked: &Module<'_>, bound: &Module<'_>) -> Result<Vec<u8>> {
-    let own = piece.items.iter().filter_map(|it| if let Item::Function(it) = it { Some(*it) } else { None });
+pub(crate) fn module(
+    piece: &Piece<'_>,
+    linked: &Module<'_>,
+    bound: &Module<'_>,
+) -> Result<Vec<u8>> {
+    let own = piece
+        .items
+        .iter()
+        .filter_map(|it| if let Item::Function(it) = it { Some(*it) } else { None });
     let all: Vec<_> = piece.imports.iter().copied().chain(own).collect();
-    let mut writer = Writer { function_indices: all.iter().copied().zip(0..).collect(), ..Writer::default() };
+    let mut writer =
+        Writer { function_indices: all.iter().copied().zip(0..).collect(), ..Writer::default() };
     match piece.start {
         None => writer.define_state(bound)?,
         Some(_) => writer.import_state(bound)?,
@@ -66,7 +74,8 @@ pub(crate) fn module(piece: &Piece<'_>, linked: &Module<'_>, bound: &Module<'_>)
             writer.imports.import("", &index.to_string(), EntityType::Function(ty));
         } else if let Some(body) = &function.body {
             functions.function(ty);
-            let (mut copy, mut operators) = (writer.new_function_with_parsed_locals(body)?, body.get_operators_reader()?);
+            let (mut copy, mut operators) =
+                (writer.new_function_with_parsed_locals(body)?, body.get_operators_reader()?);
             while !operators.eof() {
                 let (operator, position) = operators.read_with_offset()?;
                 if function.keeps(position) {
@@ -128,19 +137,31 @@ impl Writer {
             self.imports.import("", &format!("t{index}"), EntityType::Table(table.try_into()?));
         }
         for (index, global) in bound.globals.iter().enumerate() {
-            self.imports.import("", &format!("g{index}"), EntityType::Global(global.ty.try_into()?));
+            self.imports.import(
+                "",
+                &format!("g{index}"),
+                EntityType::Global(global.ty.try_into()?),
+            );
         }
         Ok(())
     }
 
     /// Fills the piece's slots of the table, with one segment for each run of neighbours.
     fn elements(&self, piece: &Piece<'_>, bound: &Module<'_>) -> ElementSection {
-        let slots = piece.items.iter().filter_map(|it| if let Item::Slot(it) = it { Some(*it) } else { None });
+        let slots = piece
+            .items
+            .iter()
+            .filter_map(|it| if let Item::Slot(it) = it { Some(*it) } else { None });
         let mut section = ElementSection::new();
         for run in Vec::from_iter(slots).chunk_by(|a, b| a + 1 == *b) {
-            let functions = run.iter().map(|slot| self.function_indices[&bound.slots[slot]]).collect();
+            let functions =
+                run.iter().map(|slot| self.function_indices[&bound.slots[slot]]).collect();
             let offset = ConstExpr::i32_const(run[0] as i32);
-            section.active(bound.function_table, &offset, Elements::Functions(Cow::Owned(functions)));
+            section.active(
+                bound.function_table,
+                &offset,
+                Elements::Functions(Cow::Owned(functions)),
+            );
         }
         section
     }
