@@ -194,7 +194,7 @@ export class Engine {
     }
   }
 
-  /** Compiles the kernels that `operation` needs at any size, or the portable ones if a tuned kernel does not build. */
+  /** Compiles the kernels that `operation` needs at any size, or the portable ones if a tuned one fails. */
   warmUp(operation: string, given: object): Promise<void> {
     const compile = (options: object, isFallback: boolean): Promise<unknown> =>
       this.#ask(
@@ -218,7 +218,12 @@ export class Engine {
   }
 
   read(source: unknown, as: unknown): Promise<ArrayBufferView> {
-    const planCopy: PlanCopy = (from, to) => this.#ask(from, (it) => this.planner.copy(it, to), (it: Blueprint) => BoundPlan.of(this.#device, it));
+    const planCopy: PlanCopy = (from, to) =>
+      this.#ask(
+        from,
+        (it) => this.planner.copy(it, to),
+        (it: Blueprint) => BoundPlan.of(this.#device, it),
+      );
     return this.#call(async () => {
       const result = await read(this.#device, planCopy, source, as);
       this.#alive();
@@ -229,7 +234,11 @@ export class Engine {
   /** Composes a caller's kernel with its collectives, and compiles it once so that a mistake is reported here. */
   shader(options: object): Promise<string> {
     return this.#call(async () => {
-      const source = await this.#ask(options, (it) => this.planner.shader(it), (it) => it);
+      const source = await this.#ask(
+        options,
+        (it) => this.planner.shader(it),
+        (it) => it,
+      );
       const { code } = source;
       await moduleOf(this.#device, source, "upsweep collectives");
       this.#alive();

@@ -16,7 +16,7 @@ import type { ArrayType } from "./operations.js";
  * `{ ...array, shape }` is a tensor.
  */
 export interface GpuArray<T extends ArrayType = ArrayType> {
-  /** The buffer. It can serve as storage and as a uniform, in copies, and as vertices, indices or indirect arguments. */
+  /** The buffer. It can serve as storage, a uniform, vertices, indices or indirect arguments, and in copies. */
   readonly buffer: GPUBuffer;
   readonly type: T;
   /** The number of elements that the array has room for, whether or not they are live. */
@@ -81,7 +81,10 @@ export async function allocate<T extends ArrayType>(
   const [argument, size] = [data ? "data" : "length", Math.max(4 * Math.ceil(sizeOf(type, length) / 4), 4)];
   const { maxBufferSize } = device.limits;
   if (size > maxBufferSize) {
-    throw refusal(argument, `needs a \`maxBufferSize\` of ${size}, but the device has ${maxBufferSize}: raise that limit`);
+    throw refusal(
+      argument,
+      `needs a \`maxBufferSize\` of ${size}, but the device has ${maxBufferSize}: raise that limit`,
+    );
   }
   const create = (bytes: number): GPUBuffer =>
     device.createBuffer({ label: "upsweep array", size: bytes, usage: ARRAY_USAGE });

@@ -42,7 +42,8 @@ export function optionsAmong<T extends object>(names: readonly string[], options
   if (options === undefined || options === null) return {};
   const choices = names.join(", ");
   if (Object.prototype.toString.call(options) !== "[object Object]") {
-    const example = typeof options === "string" && names.includes("operator") ? `, such as { operator: ${describe(options)} }` : "";
+    const example =
+      typeof options === "string" && names.includes("operator") ? `, such as { operator: ${describe(options)} }` : "";
     throw refusal("options", `is ${describe(options)}: make it an object with any of ${choices}${example}`);
   }
   const [unknown] = Object.entries(options).find(([name, value]) => value !== undefined && !names.includes(name)) ?? [];

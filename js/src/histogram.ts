@@ -46,7 +46,10 @@ function evenBins(bins: number, given: Range | "auto" | undefined, floats: Array
   const wanted = given === undefined ? floats && extentOf(floats) : given;
   // Without a range each integer is its own bin, as in NumPy's `bincount`.
   if (wanted === undefined) return { bins };
-  return { bins, range: wanted !== "auto" && wanted?.length === 2 && wanted[0] === wanted[1] ? around(wanted[0]) : wanted };
+  return {
+    bins,
+    range: wanted !== "auto" && wanted?.length === 2 && wanted[0] === wanted[1] ? around(wanted[0]) : wanted,
+  };
 }
 
 /** The lowest and the highest finite value, or NumPy's default of `[0, 1]` if there is none. */

@@ -21,7 +21,12 @@ export type PlanCopy = (source: Bytes, target: GPUBuffer) => Promise<Plan>;
 const isBuffer = (value: unknown): value is GPUBuffer => typeof Object(value).mapAsync === "function";
 
 /** Reads `source` as the type or the class `as`, or else as its own type. */
-export async function read(device: GPUDevice, planCopy: PlanCopy, source: unknown, as: unknown): Promise<ArrayBufferView> {
+export async function read(
+  device: GPUDevice,
+  planCopy: PlanCopy,
+  source: unknown,
+  as: unknown,
+): Promise<ArrayBufferView> {
   const part = partOf(source);
   const Given = Object(as).BYTES_PER_ELEMENT ? (as as ArrayClass<ArrayBufferView>) : undefined;
   const { Class } = Given ? { Class: Given } : layoutOf("type", as ?? part.type);
@@ -100,7 +105,10 @@ function partOf(source: unknown): Partial<Part> & { buffer: GPUBuffer } {
 function bytesOf({ buffer, offset = 0, length, size }: Partial<Part> & { buffer: GPUBuffer }, stride: number): Bytes {
   for (const [name, value] of Object.entries({ offset, length, size })) {
     if (value === undefined || (Number.isSafeInteger(value) && value >= 0)) continue;
-    throw refusal("source", `has a \`${name}\` that is ${describe(value)}: make it a whole number that is not negative`);
+    throw refusal(
+      "source",
+      `has a \`${name}\` that is ${describe(value)}: make it a whole number that is not negative`,
+    );
   }
   const bytes = stride * (length ?? Math.floor(Math.max(size ?? buffer.size - offset, 0) / stride));
   const end = offset + inWords(bytes);

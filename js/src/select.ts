@@ -21,7 +21,8 @@ function flagsOf(by: NumberArray, length: number): NumberArray {
   if (!maybeClassOf(by)) {
     throw refusal("by", `is ${describe(by)}: make it WGSL that defines \`fn predicate\`, or a typed array of flags`);
   }
-  if (by.length < length) throw refusal("by", `has a length of ${by.length}: make it ${length}, one flag for each value`);
+  if (by.length < length)
+    throw refusal("by", `has a length of ${by.length}: make it ${length}, one flag for each value`);
   if (by.BYTES_PER_ELEMENT === 1 || by.BYTES_PER_ELEMENT === 4) return by;
   return Uint8Array.from(by as Elements, (flag) => Number(flag !== 0 && flag !== 0n));
 }

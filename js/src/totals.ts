@@ -74,7 +74,8 @@ export async function reduceArray(engine: Engine, input: Elements, options: Redu
  */
 function canWrap(input: Elements, options: ScanOptions): boolean {
   const { operator = "sum" } = options;
-  const isInteger = isNarrow(input, options) || (!classOf("input", input).startsWith("Float") && input.BYTES_PER_ELEMENT >= 4);
+  const isInteger =
+    isNarrow(input, options) || (!classOf("input", input).startsWith("Float") && input.BYTES_PER_ELEMENT >= 4);
   return isInteger && (operator === "sum" || operator === "product");
 }
 
@@ -149,7 +150,8 @@ function refuseWrapped(input: Elements, prefixes: Elements, start: number | bigi
     const element = input[inclusive ? index : index - step] as number;
     const exact = operator === "sum" ? before + element : before * element;
     if (exact === prefixes[index]) continue;
-    const wider = { 4: "a BigInt64Array or a Float64Array", 8: "a Float64Array" }[input.BYTES_PER_ELEMENT] ?? "an Int32Array";
+    const wider =
+      { 4: "a BigInt64Array or a Float64Array", 8: "a Float64Array" }[input.BYTES_PER_ELEMENT] ?? "an Int32Array";
     const className = classOf("input", input);
     const complaint = `reaches a ${operator} of ${exact} at index ${index}, which overflows the ${className}`;
     throw refusal("input", `${complaint}: make it ${wider}`);

@@ -291,8 +291,8 @@ export class Upsweep {
 
   /**
    * Plans a search for the median, in the input or in each row or column. For an even number of keys, it is the lower
-   * of the two middle ones, unless `method` is given.
-   * If there is a NaN among the keys, the median is NaN, unless `totalOrder` is set.
+   * of the two middle ones, unless `method` is given. If there is a NaN among the keys, the median is NaN, unless
+   * `totalOrder` is set.
    */
   median(options: Planned<Operations["median"]>): Promise<Plan> {
     return this.#engine.plan("median", options);
@@ -300,9 +300,8 @@ export class Upsweep {
 
   /**
    * Plans a search for quantiles, in the input or in each row or column. Among `n` sorted keys, a quantile is the one
-   * at `floor(fraction * (n - 1))`, unless `method` is given.
-   * If there is a NaN among the keys, every quantile is NaN, unless `totalOrder` is
-   * set.
+   * at `floor(fraction * (n - 1))`, unless `method` is given. If there is a NaN among the keys, every quantile is NaN,
+   * unless `totalOrder` is set.
    */
   quantiles(options: Planned<Operations["quantiles"]>): Promise<Plan> {
     return this.#engine.plan("quantiles", options);

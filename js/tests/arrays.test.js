@@ -20,7 +20,13 @@ async function dirty(length) {
 }
 
 test("an array of any class reads back as it was uploaded or written", async () => {
-  for (const data of [Int8Array.of(-1, 2, 3, 4, 5), Uint16Array.of(7), Float64Array.of(0.1, -0), BigInt64Array.of(-5n), words()]) {
+  for (const data of [
+    Int8Array.of(-1, 2, 3, 4, 5),
+    Uint16Array.of(7),
+    Float64Array.of(0.1, -0),
+    BigInt64Array.of(-5n),
+    words(),
+  ]) {
     const array = await gpu.upload(data);
     assert.deepEqual(await gpu.read(array), data);
     array.write(data.toReversed());
@@ -118,7 +124,16 @@ test("a caller's kernel follows a count, appends, and runs on a grid", async () 
   const [input, doubled, array] = [await dirty(9), await dirty(9), await dirty(9)];
   input.write(words(1, 8, 3));
   const [count, append] = [{ of: input }, { name: "large", array, counter: "taken" }];
-  run(await gpu.kernel({ kernel, threads: count, bindings: { input }, counts: { live: count }, outputs: { doubled }, append }));
+  run(
+    await gpu.kernel({
+      kernel,
+      threads: count,
+      bindings: { input },
+      counts: { live: count },
+      outputs: { doubled },
+      append,
+    }),
+  );
   assert.deepEqual([await gpu.read(doubled), await gpu.read(array)], [words(2, 16, 6), words(8)]);
 
   const [cells, output] = [gpu.temporary("u32", 3), words(77, 77, 77)];
@@ -150,7 +165,14 @@ test("a transform, a map and a predicate read views and several columns", async 
   await gpu.run("reduce", { input, map, parameters, total });
   const [predicate, kept] = [`fn predicate${signature} -> bool { return c && a > scale; }`, words(77)];
   const [selected, indices] = [blank(Int16Array, 2), blank(Uint32Array, 2)];
-  await gpu.run("select", { values: Int16Array.of(-4, 5, 6), columns: input, predicate, parameters, output: selected, kept });
+  await gpu.run("select", {
+    values: Int16Array.of(-4, 5, 6),
+    columns: input,
+    predicate,
+    parameters,
+    output: selected,
+    kept,
+  });
   await gpu.run("selectIndices", { values: input, predicate, parameters, output: indices, kept });
   assert.deepEqual([...total, ...selected, ...indices, ...kept], [80, -4, 6, 0, 2, 2]);
 });
@@ -159,7 +181,17 @@ test("a seed gives the same tokens in every plan, and new ones on every run", as
   const logits = await gpu.upload(Float32Array.from({ length: 64 * 9 }, (_, index) => (index % 9 < 4 ? 1 : 0)));
   const [tokens, logProbabilities] = [await dirty(64), await gpu.zeros("f32", 64)];
   const draws = async (seed) => {
-    const plan = await gpu.sample({ logits, rows: 8, rowStride: 9, tokens, logProbabilities, temperature: 0.8, topK: 4, topP: 1, seed });
+    const plan = await gpu.sample({
+      logits,
+      rows: 8,
+      rowStride: 9,
+      tokens,
+      logProbabilities,
+      temperature: 0.8,
+      topK: 4,
+      topP: 1,
+      seed,
+    });
     return Promise.all([0, 1].map(() => (run(plan), gpu.read(tokens))));
   };
   const [first, second] = await draws(42);
@@ -175,7 +207,10 @@ test("after `warmUp`, no plan of that size or a smaller one compiles anything", 
   let compiled = 0;
   const createComputePipelineAsync = (descriptor) => ++compiled && device.createComputePipelineAsync(descriptor);
   const watched = await Upsweep.create(withMethods(device, { createComputePipelineAsync }));
-  const steps = (input, total) => [["scan", { input }], ["reduce", { input, total }]];
+  const steps = (input, total) => [
+    ["scan", { input }],
+    ["reduce", { input, total }],
+  ];
   compiled = 0;
   await watched.warmUp("scan", { input: watched.temporary("f32", 100_000) });
   await watched.warmUp("sequence", { steps: steps(await watched.zeros("u32", 100_000), watched.temporary("u32", 1)) });
@@ -193,7 +228,11 @@ test("a wrong array, view or step is named with its remedy", async () => {
   const [garbage, transform] = [gpu.temporary("u32", 2), "fn transform(x: u32) -> u32 { return x; }"];
   const sequence = (...steps) => gpu.sequence({ steps });
   for (const [call, argument, pattern] of [
-    [() => gpu.sort({ type: "u32", keys: floats }), "keys", /is an array of "f32", but `type` is "u32": make it an array of "u32"/],
+    [
+      () => gpu.sort({ type: "u32", keys: floats }),
+      "keys",
+      /is an array of "f32", but `type` is "u32": make it an array of "u32"/,
+    ],
     [() => gpu.gather({ values: plain, indices: floats, output: counted }), "indices", /is an array of "f32"/],
     [() => gpu.scan({ input: counted, output: plain }), "output", /has no count: make it with `withCapacity`/],
     [() => gpu.unique({ type: "u32", values: plain.buffer, output: counted.buffer }), "kept", /name one `u32`/],
@@ -206,7 +245,11 @@ test("a wrong array, view or step is named with its remedy", async () => {
     [() => gpu.transform({ transform, input: floats, output: counted }), "transform", /^transform:1: /],
     [() => gpu.sample({ logits: floats, tokens: plain, topK: 1, settings: floats }), "topK", /with `settings`/],
     [() => gpu.sample({ logits: floats, tokens: plain, seed: -1 }), "seed", /is -1/],
-    [() => sequence(["sort", { keys: plain }], ["sort", { keys: garbage }]), "keys", /^step 1 \(sort\): .*`fillWithZeros`/],
+    [
+      () => sequence(["sort", { keys: plain }], ["sort", { keys: garbage }]),
+      "keys",
+      /^step 1 \(sort\): .*`fillWithZeros`/,
+    ],
     [() => sequence(["sort", { keys: plain, decending: true }]), "decending", /^step 0 \(sort\): /],
     [() => sequence({ sort: { keys: plain } }), "steps", /wrong step 0/],
     [() => sequence(["shuffle", {}]), "operation", /one of "sort"/],

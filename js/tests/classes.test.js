@@ -104,7 +104,10 @@ for (const entry of [...SHIFTABLE, ...FIXED]) {
 
 test("the table has every operation that reads numbers", async () => {
   const listed = [...SHIFTABLE, ...FIXED].map(([operation]) => operation);
-  assert.deepEqual(new Set([...listed, "inspectBvh", "transform", "kernel", "sequence", "fillWithZeros"]), await operationNames(gpu));
+  assert.deepEqual(
+    new Set([...listed, "inspectBvh", "transform", "kernel", "sequence", "fillWithZeros"]),
+    await operationNames(gpu),
+  );
 });
 
 test("64-bit values and keys are moved whole", async () => {

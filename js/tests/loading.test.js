@@ -52,13 +52,27 @@ const SETTINGS = {
   async webpack() {
     const folder = resolve(project("with-webpack", "upsweep"));
     const { default: webpack } = await import("webpack");
-    const statistics = await promisify(webpack)({ mode: "production", context: folder, output: { path: `${folder}/dist` } });
+    const statistics = await promisify(webpack)({
+      mode: "production",
+      context: folder,
+      output: { path: `${folder}/dist` },
+    });
     assert.deepEqual(statistics.compilation.errors, []);
     return [`${folder}/dist`, `${folder}/dist/main.js`];
   },
   esbuild() {
     const folder = project("with-esbuild", "upsweep");
-    tool(folder, "esbuild", "src/index.js", "--bundle", "--minify", "--splitting", "--format=esm", "--outdir=dist", "--log-level=error");
+    tool(
+      folder,
+      "esbuild",
+      "src/index.js",
+      "--bundle",
+      "--minify",
+      "--splitting",
+      "--format=esm",
+      "--outdir=dist",
+      "--log-level=error",
+    );
     return [`${folder}/dist`, `${folder}/dist/index.js`];
   },
 };
@@ -96,11 +110,18 @@ test("the WGSL compiler is loaded only for a caller's own WGSL", () => {
   const steps = '[["scan", { input }], ["sort", { keys: input }]]';
   const sequence = `((input) => gpu.run("sequence", { steps: ${steps} }).then(() => input))(Uint32Array.of(1, 2))`;
   assert.equal(loadsCompiler(sequence), false);
-  assert.equal(loadsCompiler('gpu.selectArray(Uint32Array.of(1), "fn predicate(x: u32) -> bool { return true; }")'), true);
+  assert.equal(
+    loadsCompiler('gpu.selectArray(Uint32Array.of(1), "fn predicate(x: u32) -> bool { return true; }")'),
+    true,
+  );
 });
 
 test("a module that does not download is an error that says so", () => {
-  const folder = project("incomplete", "./upsweep/index.js", "gpu.sortArray(Uint32Array.of(1)).catch((it) => [it.name, it.message])");
+  const folder = project(
+    "incomplete",
+    "./upsweep/index.js",
+    "gpu.sortArray(Uint32Array.of(1)).catch((it) => [it.name, it.message])",
+  );
   cpSync("node_modules/upsweep", `${folder}/src/upsweep`, { recursive: true, filter: (it) => !it.endsWith("sort.js") });
   assert.match(visit(folder, `${folder}/src/index.js`).result.join(), /^UpsweepError,.*sort.js does not download/);
 });

@@ -68,7 +68,12 @@ export const OTHERS = {
   },
   fill_with_zeros: () => ["fillWithZeros", { array: words(9) }, { array: new Uint32Array(9) }],
   log_sum_exp() {
-    const options = { type: "f32", operator: "logSumExp", input: Float32Array.of(1000, 1000), total: blank(Float32Array, 1) };
+    const options = {
+      type: "f32",
+      operator: "logSumExp",
+      input: Float32Array.of(1000, 1000),
+      total: blank(Float32Array, 1),
+    };
     return ["reduce", options, { total: ([sum]) => expect(Math.abs(sum - 1000 - Math.LN2) < 1e-3, `it is ${sum}`) }];
   },
   interpolated_quantiles() {

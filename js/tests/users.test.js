@@ -5,7 +5,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
-const [firstProgram, frame, arrays, sequence] = readFileSync("node_modules/upsweep/javascript.md", "utf8").match(/(?<=```js\n).*?(?=```)/gs);
+const [firstProgram, frame, arrays, sequence] = readFileSync("node_modules/upsweep/javascript.md", "utf8").match(
+  /(?<=```js\n).*?(?=```)/gs,
+);
 
 const run = (program, ...rest) =>
   execFileSync(program, rest, { encoding: "utf8", env: { ...process.env, NO_COLOR: "1" } });
@@ -41,7 +43,10 @@ test("the manual's arrays and sequence give what it says", () => {
   assert.equal(printed("arrays.js", source), "Float32Array(2) [ 0.25, 0.5 ]\nFloat32Array(2) [ 0.25, 0.0625 ]");
 });
 
-for (const [version, folder] of [["7", "typescript"], ["5.9", "typescript-5"]]) {
+for (const [version, folder] of [
+  ["7", "typescript"],
+  ["5.9", "typescript-5"],
+]) {
   test(`in TypeScript ${version}, the types accept correct calls and refuse wrong ones`, () => {
     // TypeScript 5.9 lacks WebGPU's types.
     const types = folder === "typescript" ? "" : "@webgpu/types";

@@ -14,13 +14,14 @@ use crate::typescript::TypeScript;
 use crate::value::Value;
 
 type Compiled<T> = std::result::Result<T, Error>;
+type AnyMapped = Mapped<u32, Any>;
 
 /// The functions that check a caller's WGSL.
 pub(crate) struct Compiler {
     reader: Reader,
     pub(crate) bindings: fn(&Variant) -> Compiled<Vec<Binding>>,
     pub(crate) operator: fn(Context, ElementType, &str) -> Compiled<Scanner<Any>>,
-    pub(crate) map: fn(&Scanner<Any>, Vec<ElementType>, &str) -> Compiled<Mapped<u32, Any>>,
+    pub(crate) map: fn(&Scanner<Any>, Vec<ElementType>, &str) -> Compiled<AnyMapped>,
     pub(crate) filter: fn(Context, Vec<ElementType>, &str) -> Compiled<Filter<u32>>,
     /// Returns the WGSL type of each word of one of the function's arguments, if it has that one.
     pub(crate) parameters: fn(&Wgsl, usize) -> Option<Vec<&'static str>>,

@@ -15,8 +15,7 @@ use crate::{hlsl, sharing, spirv, traps};
 /// Validates `shader`, and checks it against its profile's features and limits. It is then written as MSL if its
 /// profile is Metal's, and otherwise as SPIR-V and HLSL.
 pub(crate) fn check(shader: &Shader) -> Result<(), Error> {
-    shader.variant.compare_with_naga()?;
-    let bindings = shader.variant.bindings()?;
+    let bindings = shader.variant.cross_checked_bindings()?;
     let storage = bindings.iter().filter(|it| it.ty != wgpu::BufferBindingType::Uniform).count();
     sharing::check_uniform_loads(&shader.variant)?;
     with_lowered(shader, |lowered| {

@@ -1,12 +1,12 @@
 //! Finds out which bindings a variant's entry point uses. The bind group layout and the bind group are both made
 //! from that list, so no layout is written by hand.
 
-use naga::AddressSpace;
 use naga::valid::Capabilities;
+use naga::{AddressSpace, Module};
 
 use super::variant::Variant;
 use crate::Error;
-use crate::wgsl::{Declaration, Declarations, Reader, Survey, constants_of};
+use crate::wgsl::{Composed, Declaration, Declarations, Reader, Survey, constants_of};
 
 /// A binding that an entry point uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,8 +43,12 @@ impl Binding {
 impl Variant {
     /// Validates the variant with naga, and lists the bindings that its entry point uses.
     pub fn bindings(&self) -> Result<Vec<Binding>, Error> {
-        let draft = self.draft()?;
-        let Survey { module, uses, .. } = (Reader::NAGA.survey)(&draft, Capabilities::all())?;
+        Ok(self.surveyed(&self.draft()?)?.1)
+    }
+
+    /// Returns naga's module of the variant's `draft`, and the bindings that its entry point uses.
+    fn surveyed(&self, draft: &Composed) -> Result<(Module, Vec<Binding>), Error> {
+        let Survey { module, uses, .. } = (Reader::NAGA.survey)(draft, Capabilities::all())?;
         let entry = module.entry_points.iter().position(|entry| entry.name == self.entry);
         let entry = entry.ok_or_else(|| draft.error_at(None, format!("no `{}`", self.entry)))?;
         let globals = module.global_variables.iter();
@@ -58,7 +62,8 @@ impl Variant {
             };
             Some(Binding { name: global.name.clone()?, index: global.binding?.binding, ty })
         });
-        Ok(bindings.collect())
+        let bindings = bindings.collect();
+        Ok((module, bindings))
     }
 
     /// Lists the same bindings as [`bindings`](Self::bindings) without naga, and so without validating. The variant
@@ -68,16 +73,18 @@ impl Variant {
         Ok(Declarations::of(&draft.source).reached_from(self.entry).filter_map(binding).collect())
     }
 
-    /// Fails if a constant's value or the list of bindings, as they are found without naga, differs from naga's.
-    pub fn compare_with_naga(&self) -> Result<(), Error> {
+    /// Like [`bindings`](Self::bindings), but also fails if the bindings or a constant's value, as they are found
+    /// without naga, differ from naga's.
+    pub fn cross_checked_bindings(&self) -> Result<Vec<Binding>, Error> {
         let draft = self.draft()?;
-        let (module, declarations) = (draft.parse()?, Declarations::of(&draft.source));
+        let ((module, expected), declarations) =
+            (self.surveyed(&draft)?, Declarations::of(&draft.source));
         for (name, value) in constants_of(&module) {
             if let Some(found) = declarations.value(name).filter(|&found| found != value) {
                 return Err(draft.error_at(None, format!("`{name}` is {value}, and not {found}")));
             }
         }
-        let (found, expected) = (self.library_bindings()?, self.bindings()?);
+        let found = Vec::from_iter(declarations.reached_from(self.entry).filter_map(binding));
         // naga may list the variables in another order.
         let lacks = |list: &[Binding], binding| !list.contains(binding);
         let missing = expected.iter().find(|it| lacks(&found, it));
@@ -85,7 +92,7 @@ impl Variant {
             Some(Binding { name, .. }) if !self.has_user_code() => {
                 Err(draft.error_at(None, format!("naga disagrees on whether `{name}` is used")))
             }
-            _ => Ok(()),
+            _ => Ok(expected),
         }
     }
 }

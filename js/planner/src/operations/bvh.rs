@@ -12,7 +12,10 @@ pub(super) fn inspect(request: &Request<'_>, options: &InspectBvhOptions) -> Res
     let format = match (options.format, &options.layout) {
         (TreeFormat::Binary, Some(given)) => Format::binary_as(layout(&given.0)),
         (_, Some(_)) => {
-            return Err(Refusal::of("layout", "goes only with the format \"binary\": leave it out"));
+            return Err(Refusal::of(
+                "layout",
+                "goes only with the format \"binary\": leave it out",
+            ));
         }
         (TreeFormat::Binary, None) => Format::binary(),
         (TreeFormat::Tinybvh, None) => Format::binary_as(NodeLayout::TINYBVH),

@@ -25,12 +25,18 @@ pub(super) fn histogram(request: &Request<'_>, options: &HistogramOptions) -> Re
             }
             None => histogram,
         };
-        let histogram = with!(histogram, rows = options.rows, channels = options.channels, accumulate if options.accumulate);
         let edges = request.maybe(
             &options.outputEdges,
             &Element::fixed(64, |it| it.format == Format::of::<f64>()),
         )?;
-        let histogram = with!(histogram, closed if options.closed, output_edges = edges);
+        let histogram = with!(
+            histogram,
+            rows = options.rows,
+            channels = options.channels,
+            accumulate if options.accumulate,
+            closed if options.closed,
+            output_edges = edges,
+        );
         finish!(request, histogram, options.count)
     };
     for_binned!(format, |T| {

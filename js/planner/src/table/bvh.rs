@@ -13,7 +13,8 @@ options! {
         upper: u32,
         /// The offset of the `u32` index of an inner node's first child.
         left: u32,
-        /// The offset of the `u32` index of the second child. Without it, the second child directly follows the first.
+        /// The offset of the `u32` index of the second child. Without it, the second child directly follows the
+        /// first.
         right: Option<u32>,
     };
 

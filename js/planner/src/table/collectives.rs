@@ -41,8 +41,8 @@ options! {
     group TileSort(tile: Tile) {
         /// The WGSL type of the keys.
         r#type: TileKey,
-        /// The WGSL type of values that move with the keys. The functions then take `(keys, values, len)`, and return a
-        /// struct of `keys` and `values`.
+        /// The WGSL type of values that move with the keys. The functions then take `(keys, values, len)`, and return
+        /// a struct of `keys` and `values`.
         valueType: Option<String>,
     };
 
@@ -77,18 +77,18 @@ tagged! {
         "store" => Store(TileStore),
         /// `"reduce"` defines `P_total(items)`, which combines a blocked tile and returns the result to every thread.
         "reduce" => Reduce(TileOperator),
-        /// `"scan"` defines `P_exclusive(items, initial)` and `P_inclusive(items, initial)`, which scan a blocked tile.
-        /// They return a struct of this thread's results, `items`, and of `total`: `initial` combined with the whole
-        /// tile.
+        /// `"scan"` defines `P_exclusive(items, initial)` and `P_inclusive(items, initial)`, which scan a blocked
+        /// tile. They return a struct of this thread's results, `items`, and of `total`: `initial` combined with the
+        /// whole tile.
         "scan" => Scan(TileOperator),
         /// `"rank"` defines `P_ranks(digits)`, which is one pass of a radix sort. It returns the position that each
         /// digit of a blocked tile takes in a stable sort.
         "rank" => Rank(TileRank),
-        /// `"sort"` defines `P_ascending(keys, len)` and `P_descending(keys, len)`, which sort the first `len` keys of
-        /// a blocked tile and return this thread's keys.
+        /// `"sort"` defines `P_ascending(keys, len)` and `P_descending(keys, len)`, which sort the first `len` keys
+        /// of a blocked tile and return this thread's keys.
         "sort" => Sort(TileSort),
-        /// `"histogram"` defines `P_clear()`, which zeroes the bins, `P_add(values)`, which counts a tile of `u32`, and
-        /// `P_count(bin)`, which reads one bin.
+        /// `"histogram"` defines `P_clear()`, which zeroes the bins, `P_add(values)`, which counts a tile of `u32`,
+        /// and `P_count(bin)`, which reads one bin.
         "histogram" => Histogram(TileHistogram),
     }
 }

@@ -7,14 +7,14 @@ options! {
     group Compacting {
         /// Receives the results, in the order of the input.
         output: Operand,
-        /// Receives, as a `u32`, the number of elements that were selected, or of runs that were found. If `output` is
-        /// too short, it is still the full number, which tells how far to grow it. Leave it out only if `output` is an array
-        /// with a count.
+        /// Receives, as a `u32`, the number of elements that were selected, or of runs that were found. If `output`
+        /// is too short, it is still the full number, which tells how far to grow it. Leave it out only if `output`
+        /// is an array with a count.
         kept: Option<Operand>,
         /// Limits the number that is written to `kept` to the length of `output`, as indirect draw arguments need.
         clamped: bool,
-        /// Reads only the first `count` elements. `kept` is always written, and the outputs only as far as the results
-        /// go.
+        /// Reads only the first `count` elements. `kept` is always written, and the outputs only as far as the
+        /// results go.
         count: Option<Count>,
     };
 
@@ -28,7 +28,8 @@ options! {
     group Flags {
         /// A flag for each element, by default a `u32`. An element is selected if its flag is not zero.
         flags: Operand,
-        /// Reads each flag from one bit, starting with the lowest bit of each byte. The length of `flags` counts bits.
+        /// Reads each flag from one bit, starting with the lowest bit of each byte. The length of `flags` counts
+        /// bits.
         bitFlags: bool,
         /// Reads each flag from one byte. In `run`, this is the default when `flags` is an array of bytes.
         byteFlags: Option<bool>,
@@ -44,7 +45,8 @@ options! {
 
     /// The options of `Upsweep.unique`.
     operation UniqueOptions(compacting: Compacting, values: Values) {
-        /// Receives the `u32` index that each result had in the input. For a run, it is the index of the last element.
+        /// Receives the `u32` index that each result had in the input. For a run, it is the index of the last
+        /// element.
         indices: Option<Operand>,
     };
 
@@ -52,7 +54,8 @@ options! {
     operation SelectOptions(unique: UniqueOptions, by: Criterion<PredicateOfColumns>) {};
 
     group PredicateOfColumns(predicate: Predicate) {
-        /// What the predicate reads in place of `values`: an array, a view, or a list with one for each of its arguments.
+        /// What the predicate reads in place of `values`: an array, a view, or a list with one for each of its
+        /// arguments.
         columns: Option<Columns>,
     };
 

@@ -10,19 +10,20 @@ options! {
         r#type: Type<BinnedType>,
         /// The values to count.
         input: Operand,
-        /// The number of bins, or a list of their edges, or a buffer of edges that is read on each run.
-        /// Those have 32 bits, or 64 for values of 64.
-        /// Every
-        /// bin includes its lower edge and excludes its upper edge.
+        /// The number of bins, or a list of their edges, or a buffer of edges that is read on each run. Those have 32
+        /// bits, or 64 for values of 64. Every bin includes its lower edge and excludes its upper edge.
         bins: Bins,
         /// The `[low, high]` that a number of `bins` divides evenly. Without it, the integer `i` falls in bin `i`.
-        /// With `"auto"`, every run finds the lowest and the highest finite value on the GPU, and the last bin is closed.
+        /// With `"auto"`, every run finds the lowest and the highest finite value on the GPU, and the last bin is
+        /// closed.
         range: Option<Range>,
         /// Has the last bin also hold the values that equal its upper edge, as NumPy's does.
         closed: bool,
-        /// Receives the `f64` edges that the range `"auto"` has found, of which there is one more than there are bins.
+        /// Receives the `f64` edges that the range `"auto"` has found, of which there is one more than there are
+        /// bins.
         outputEdges: Option<Operand>,
-        /// Receives the counts, in the shape `[rows, channels, bins]`. They are `u32`, or with weights of `weightType`.
+        /// Receives the counts, in the shape `[rows, channels, bins]`. They are `u32`, or with weights of
+        /// `weightType`.
         counts: Operand,
         /// Cuts the input into rows of this many elements, and gives each row its own histogram.
         rows: Option<u64>,

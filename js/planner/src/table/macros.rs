@@ -92,7 +92,8 @@ macro_rules! type_sets {
         pub(crate) struct $name;
 
         impl TypeSet for $name {
-            const TYPES: Types = Types { formats: type_sets!(@formats $types), takes_bytes: !stringify!($($bytes)?).is_empty() };
+            const TYPES: Types =
+                Types { formats: type_sets!(@formats $types), takes_bytes: !stringify!($($bytes)?).is_empty() };
 
             fn declare(file: &mut TypeScript) -> String {
                 file.alias(&[$($doc),+], stringify!($name), &Self::TYPES.typescript())
@@ -105,6 +106,8 @@ macro_rules! type_sets {
     (@dispatch $d:tt $dispatch:ident [$($ty:ty),*]) => {
         macro_rules! $dispatch {
             ($d format:expr, |$d alias:ident| $d body:expr) => {{
+                #[allow(unused_imports)]
+                use upsweep_kernels::{Bf16, F16};
                 // Each type gets a closure of its own, which makes less WebAssembly than one function with ten
                 // builders inlined.
                 let run: &dyn Fn() -> Result<_> = $(if $d format == upsweep_kernels::internal::Format::of::<$ty>() {

@@ -12,19 +12,20 @@ options! {
         r#type: Type<ElementType>,
         /// The elements to combine. With a `map`, this may also be a view, or a list of columns.
         input: Columns,
-        /// How two elements are combined. The default is `"sum"`, and `"logSumExp"` is only for floats.
-        /// An operator of your own is WGSL that defines `fn
-        /// identity() -> T` and `fn combine(a: T, b: T) -> T`, which must be associative but need not commute.
+        /// How two elements are combined. The default is `"sum"`, and `"logSumExp"` is only for floats. An operator
+        /// of your own is WGSL that defines `fn identity() -> T` and `fn combine(a: T, b: T) -> T`, which must be
+        /// associative but need not commute.
         operator: Option<Operator>,
         /// The value that each line (the input, a row, a segment and so on) starts from, instead of the operator's
         /// identity. Give a number, or a typed array that holds one element.
         initial: Option<Initial>,
-        /// WGSL that defines `fn map(x: E, index: u32, parameters: P) -> T`, which is applied to each element before it
-        /// is combined. The function may leave out its last argument, or its last two.
+        /// WGSL that defines `fn map(x: E, index: u32, parameters: P) -> T`, which is applied to each element before
+        /// it is combined. The function may leave out its last argument, or its last two.
         map: Option<Wgsl>,
         /// The type of the input when there is a `map`, which is the `E` in its signature. The default is `type`.
         inputType: OptionalType<ArrayType>,
-        /// The third argument of the `map`, laid out as in WGSL. It is read on each run, so it may change between runs.
+        /// The third argument of the `map`, laid out as in WGSL. It is read on each run, so it may change between
+        /// runs.
         parameters: Option<Operand>,
     } only_with(inputType, map);
 
@@ -40,9 +41,8 @@ options! {
     group Groups(segments: Segments, keyed: Keyed) {
         /// Required with `keys`. Receives the key of each run.
         unique: Option<Operand>,
-        /// Required with `keys`, unless the outputs have a count.
-        /// Receives the number of runs as a `u32`. If the outputs are too short, it is still the
-        /// full number, which tells how far to grow them.
+        /// Required with `keys`, unless the outputs have a count. Receives the number of runs as a `u32`. If the
+        /// outputs are too short, it is still the full number, which tells how far to grow them.
         runs: Option<Operand>,
         /// Limits the number that is written to `runs` to the length of the outputs.
         clamped: bool,
@@ -60,8 +60,8 @@ options! {
         reverse: bool,
         /// A `u32` flag for each element. The scan restarts at every element whose flag is not zero.
         heads: Option<Operand>,
-        /// `u32` offsets, as in a CSR matrix: segment `i` runs from `segments[i]` up to, but not including, `segments[i
-        /// + 1]`. Each segment is scanned independently.
+        /// `u32` offsets, as in a CSR matrix: segment `i` runs from `segments[i]` up to, but not including,
+        /// `segments[i + 1]`. Each segment is scanned independently.
         segments: Option<Operand>,
         /// Scans only the first `count` elements. No result past them is written, and `total` covers only them.
         count: Option<Count>,

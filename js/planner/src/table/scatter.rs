@@ -15,7 +15,8 @@ options! {
         /// Index tuples, along the last axis. A tuple of `k` indices picks a position on the first `k` axes of the
         /// data. A negative index counts from the end of its axis.
         indices: Tensor,
-        /// Switches to ONNX's ScatterElements or GatherElements, along this axis. Each index is then a tuple by itself.
+        /// Switches to ONNX's ScatterElements or GatherElements, along this axis. Each index is then a tuple by
+        /// itself.
         elements: Option<i32>,
         /// Moves an index that is out of range to the nearer end of its axis. Without this, a scatter skips the tuple
         /// and a gather writes zeros for it, and `run` rejects unless `status` is given.

@@ -30,7 +30,8 @@ options! {
         b: Operand,
         /// Receives the keys of both arrays, in order.
         output: Operand,
-        /// Merges only the first `count` keys of `a`. The outputs are not written past the keys taken from `a` and `b`.
+        /// Merges only the first `count` keys of `a`. The outputs are not written past the keys taken from `a` and
+        /// `b`.
         count: Option<Count>,
         /// Merges only the first `bCount` keys of `b`.
         bCount: Option<Count>,

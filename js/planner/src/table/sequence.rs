@@ -11,8 +11,8 @@ options! {
     operation SequenceOptions {
         /// The steps in order. Each is the name of an operation and its options, such as `["sort", { keys }]`.
         steps: Steps,
-        /// Receives two `u32` on every run: the number of the first step whose results did not fit its output, and how
-        /// many elements that output needs. The second is zero if all the results fit.
+        /// Receives two `u32` on every run: the number of the first step whose results did not fit its output, and
+        /// how many elements that output needs. The second is zero if all the results fit.
         status: Option<Operand>,
     };
 

@@ -67,8 +67,8 @@ options! {
         r#type: Type<RangeKeyType>,
         /// The keys, sorted in ascending order.
         keys: Operand,
-        /// Receives a table of `u32` pairs: entry `k` is the start and the end of the run of keys that equal `k`. A key
-        /// that does not occur gets an empty range, and keys that are too high for the table are ignored.
+        /// Receives a table of `u32` pairs: entry `k` is the start and the end of the run of keys that equal `k`. A
+        /// key that does not occur gets an empty range, and keys that are too high for the table are ignored.
         ranges: Operand,
         /// `[low, high]` takes the number in each key's bits from `low` up to, but not including, `high` as the key.
         bits: Option<[u32; 2]>,

@@ -21,8 +21,8 @@ options! {
 
     /// The options of `Upsweep.median`.
     operation MedianOptions(ranks: CountedRanks) {
-        /// What a result is when it falls between two keys, as in NumPy. The default is `"lower"`. With `"linear"` and
-        /// `"midpoint"`, integer keys give `f64` results.
+        /// What a result is when it falls between two keys, as in NumPy. The default is `"lower"`. With `"linear"`
+        /// and `"midpoint"`, integer keys give `f64` results.
         method: Option<QuantileMethod>,
     };
 
@@ -71,9 +71,9 @@ options! {
         /// The seed of the random numbers, which every run of the plan advances. The default is a random one. It may
         /// also be an operand of one `u64`, or of one for each row, which several plans can then share.
         seed: Option<Seed>,
-        /// In place of the four settings above, values that are read on each run.
-        /// 16 bytes for each row: an `f32` temperature, a `u32` top-k, an `f32` top-p and an `f32` min-p. The values 1,
-        /// 0, 1 and 0 draw from the plain softmax.
+        /// In place of the four settings above, values that are read on each run. 16 bytes for each row: an `f32`
+        /// temperature, a `u32` top-k, an `f32` top-p and an `f32` min-p. The values 1, 0, 1 and 0 draw from the
+        /// plain softmax.
         settings: Option<Operand>,
         /// In place of `seed`, a uniformly random `u32` for each row.
         randoms: Option<Operand>,

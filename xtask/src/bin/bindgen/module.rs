@@ -25,7 +25,8 @@ impl<'a> Function<'a> {
     /// Notes what `body` calls, and which of its code is doomed.
     ///
     /// Code is doomed if it runs into `unreachable` without a branch. That is how a panic ends. Nothing prints a
-    /// panic's message in a browser, so the code may as well trap at once, which drops the messages and their formatting.
+    /// panic's message in a browser, so the code may as well trap at once, which drops the messages and their
+    /// formatting.
     fn read(&mut self, body: FunctionBody<'a>) -> Result<()> {
         use Operator::*;
         let mut operators = body.get_operators_reader()?;
