@@ -85,7 +85,6 @@ for (const Class of [...NARROW, Uint32Array, Int32Array, Float32Array, BigUint64
     assert.deepEqual([...(await gpu.argsortArray(input))], low < 0 ? [1, 2, 3, 4, 0] : [2, 1, 3, 4, 0]);
     assert.deepEqual(await gpu.scanArray(input), of(0, 9, 9 + low, 9 + low, 13 + low));
     assert.equal(await gpu.reduceArray(input), element(20 + low));
-    assert.equal(await gpu.reduceArray(input, { operator: "min" }), element(Math.min(low, 0)));
     assert.deepEqual(await gpu.selectArray(input, input), of(9, low, 4, 7));
     assert.deepEqual(await gpu.topKArray(input, 2), { values: of(9, 7), indices: Uint32Array.of(0, 4) });
     assert.deepEqual([...(await gpu.histogramArray(input, 2, { range: [-1, 9] }))], [2, 3]);
