@@ -1,29 +1,9 @@
-// Lets the manual's three.js example run in Node, by faking the parts of a browser that it needs, and checks its
-// frames.
+// Lets the manual's three.js example run in Node, and checks its frames.
 
 import assert from "node:assert/strict";
-import { globals } from "webgpu";
-import { entry } from "./node.js";
+import { device, screen, SIDE } from "./fake-browser.js";
 
-Object.assign(globalThis, globals, { self: globalThis, requestAnimationFrame() {}, cancelAnimationFrame() {} });
-Object.defineProperty(globalThis, "navigator", { value: { gpu: entry, userAgent: "" } });
-
-const SIDE = 64;
-let device, screen;
-
-/** A fake canvas, which renders into a plain texture. */
-export const canvas = {
-  width: SIDE,
-  height: SIDE,
-  style: {},
-  getContext: () => ({
-    configure(configuration) {
-      ({ device } = configuration);
-      screen = device.createTexture({ size: [SIDE, SIDE], format: configuration.format, usage: configuration.usage });
-    },
-    getCurrentTexture: () => screen,
-  }),
-};
+export { canvas } from "./fake-browser.js";
 
 async function middlePixel() {
   const buffer = device.createBuffer({ size: 4, usage: GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST });

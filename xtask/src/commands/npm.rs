@@ -39,6 +39,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 fn test(package: &Package, is_quick: bool) -> Result<()> {
     let user = package.install_in_copy_of("tests")?;
     copy_files([root().join("docs/javascript.md")], user.path())?;
+    copy_files([root().join("docs/javascript-recipes.md")], user.path())?;
     let cases = user.path().join("cases");
     fs::create_dir_all(&cases)?;
     for (index, file) in case_files()?.iter().enumerate() {
