@@ -1,6 +1,6 @@
 // The page's benchmark. It times operations by the wall clock, because browsers round or withhold GPU timestamps.
 
-import { compare, download, exclusiveSums, indicesOf, orderOf, randomWords, upload } from "./data.js";
+import { compare, download, exclusiveSums, garbage, indicesOf, orderOf, randomWords, upload } from "./data.js";
 
 // A batch is made this long, to drown out the clock's resolution and the latency of the queue.
 const BATCH_MILLISECONDS = 200;
@@ -24,18 +24,18 @@ export const CASES = {
 };
 
 /**
- * Resolves to the microseconds that one run of the case `name` takes on `length` elements. The outputs are filled
- * with garbage before each batch, and checked after the last.
+ * Times the case `name` on `length` elements, and passes the microseconds of one run to `onTimed`. The outputs are
+ * filled with garbage before each batch. Rejects, after `onTimed`, if they are wrong after the last batch.
  */
-export async function measure(device, gpu, name, length) {
+export async function measure(device, gpu, name, length, onTimed) {
   const [inputs, expected] = CASES[name].arrays(randomWords(length));
-  const garbage = new Uint32Array(length).fill(0xa5a5a5a5);
+  const dirt = garbage(length);
   const buffers = Object.fromEntries(
     Object.entries({ ...inputs, ...expected }).map(([key, words]) => [key, upload(device, words)]),
   );
-  const plan = await gpu[CASES[name].operation]({ type: "u32", ...buffers });
+  let plan;
   const batch = async (runs) => {
-    for (const output in expected) device.queue.writeBuffer(buffers[output], 0, garbage);
+    for (const output in expected) device.queue.writeBuffer(buffers[output], 0, dirt);
     await device.queue.onSubmittedWorkDone();
     const [started, encoder] = [performance.now(), device.createCommandEncoder()];
     const pass = encoder.beginComputePass();
@@ -45,11 +45,17 @@ export async function measure(device, gpu, name, length) {
     await device.queue.onSubmittedWorkDone();
     return performance.now() - started;
   };
-  // Discard the first run, in which a driver may still be compiling.
-  await batch(1);
-  let [runs, milliseconds] = [1, await batch(1)];
-  while (milliseconds < BATCH_MILLISECONDS && runs < MAX_BATCH) milliseconds = await batch((runs *= 2));
-  for (const output in expected) compare(await download(device, buffers[output], length), expected[output]);
-  for (const resource of [plan, ...Object.values(buffers)]) resource.destroy();
-  return (1000 * milliseconds) / runs;
+  try {
+    plan = await gpu[CASES[name].operation]({ type: "u32", ...buffers });
+    // Discard the first run, in which a driver may still be compiling.
+    await batch(1);
+    let [runs, milliseconds] = [1, await batch(1)];
+    while (milliseconds < BATCH_MILLISECONDS && runs < MAX_BATCH) milliseconds = await batch((runs *= 2));
+    onTimed((1000 * milliseconds) / runs);
+    for (const output in expected) {
+      compare(await download(device, buffers[output], length), expected[output], `${output} element`);
+    }
+  } finally {
+    for (const resource of [plan, ...Object.values(buffers)]) resource?.destroy();
+  }
 }

@@ -1,5 +1,12 @@
 // Test inputs, CPU references for the results, and uploads and downloads. The page and `js/bench` share them.
 
+/** The length of most checks' inputs. It gives every kernel many full tiles and a partial one. */
+export const LENGTH = 200_003;
+
+/** An array for an output, whose bytes no operation would leave there by chance. */
+export const garbage = (length, Class = Uint32Array) =>
+  new Class(new Uint8Array(length * Class.BYTES_PER_ELEMENT).fill(0xa5).buffer);
+
 /** Pseudo-random words from a xorshift generator, which are the same on every run. */
 export function randomWords(length) {
   let state = 1;
@@ -28,11 +35,12 @@ export function orderOf(keys) {
   return keys.map((_, index) => halves[2 * index]);
 }
 
-export function compare(actual, expected) {
+/** Throws at the first element of `actual` that differs from `expected`. `what` names an element in the message. */
+export function compare(actual, expected, what = "element") {
   if (actual.length !== expected.length)
     throw new Error(`wrong result: ${actual.length} elements, not ${expected.length}`);
-  const at = actual.findIndex((value, index) => value !== expected[index]);
-  if (at >= 0) throw new Error(`wrong result: element ${at} is ${actual[at]}, not ${expected[at]}`);
+  const at = actual.findIndex((value, index) => !Object.is(value, expected[index]));
+  if (at >= 0) throw new Error(`wrong result: ${what} ${at} of ${actual.length} is ${actual[at]}, not ${expected[at]}`);
 }
 
 const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];

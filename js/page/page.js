@@ -1,87 +1,131 @@
-// The demo page's main script. It starts the animated picture, and runs the checks and the benchmark on request.
+// The page's main script. It opens the device, animates the picture, starts and stops runs, and shows their report.
 
-import { requirements, Upsweep } from "upsweep";
-import { CASES, measure } from "./benchmark.js";
-import { CHECKS } from "./checks.js";
+import { describeAdapter, describeDevice, findAdapter, Obstacle, openDevice, packageVersion } from "./device.js";
 import { createPicture } from "./picture.js";
 import { plot } from "./plot.js";
+import { Report } from "./report.js";
+import { Run } from "./run.js";
 
-const SMALLEST_LOG2_N = 12;
-// The benchmark stops after a run this slow, because the next length could trip the system's GPU watchdog.
-const SLOWEST_MICROSECONDS = 200_000;
+/** The controls that are locked during a run. */
+const SETTINGS = ["run", "largest", "portable", "points", "sorted"];
+/** The picture's time is the mean of this many frames, because browsers round each single time. */
+const FRAMES_IN_MEAN = 30;
+const PLEASE_REPORT = "Please copy the report below, and file it as a bug.";
 
 const element = (id) => document.getElementById(id);
+const report = new Report();
+/** The `AbortController` of the run in progress, if there is one. */
+let running;
 
-function setStatus(state, text) {
+/** Brings the controls, the status line, the plot and the report up to date. */
+function show() {
+  for (const id of SETTINGS) element(id).disabled = Boolean(running);
+  element("stop").disabled = !running || running.signal.aborted;
+  const [state, text] = status();
   element("status").dataset.state = state;
   element("status").textContent = text;
+  element("speed").hidden = report.timings.length === 0;
+  showPlot();
+  element("results").hidden = state === "ready";
+  element("report").replaceChildren(...report.lines.map(lineElement));
+  element("copied").value = "";
 }
 
-function report(line) {
-  element("results").hidden = false;
-  element("report").append(`${line}\n`);
+function status() {
+  if (running) return ["running", `${running.signal.aborted ? "Stopping after" : "Running"} ${report.current}…`];
+  if (report.hasFailed || report.obstacle) return ["failed", `${report.verdict} ${PLEASE_REPORT}`];
+  return report.current || report.steps.length > 0 ? ["done", report.verdict] : ["ready", "Ready."];
 }
 
-async function check(gpu) {
-  let hasPassed = true;
-  for (const [name, test] of Object.entries(CHECKS)) {
-    setStatus("running", `Checking ${name}…`);
-    const result = await test(gpu).then(
-      () => "ok",
-      (error) => error.message,
-    );
-    report(`${name}: ${result}`);
-    hasPassed &&= result === "ok";
-  }
-  if (!hasPassed) throw new Error("A check failed. Please file the report as a bug.");
+const showPlot = () => plot(element("plot"), element("legend"), report.timings);
+
+function lineElement(line) {
+  const className = /^(Verdict: )?FAILED/.test(line) ? "failed" : "";
+  return Object.assign(document.createElement("span"), { textContent: `${line}\n`, className });
 }
 
-async function benchmark(device, gpu, largest) {
-  const impl = gpu.path === "tuned" ? "upsweep" : "upsweep_portable";
-  const series = [];
-  for (const [name, { label }] of Object.entries(CASES)) {
-    const points = [];
-    series.push({ label, points });
-    for (let log2_n = SMALLEST_LOG2_N; log2_n <= largest; log2_n += 2) {
-      setStatus("running", `Timing ${label} on 2^${log2_n} elements…`);
-      const us = Number((await measure(device, gpu, name, 2 ** log2_n)).toPrecision(3));
-      points.push({ log2_n, us });
-      report(JSON.stringify({ case: name, log2_n, impl, us }));
-      element("speed").hidden = false;
-      plot(element("plot"), series);
-      if (us > SLOWEST_MICROSECONDS) break;
-    }
-  }
+/** Replaces the picture and the controls, which can no longer work, by what has happened and what to do about it. */
+function showNotice(problem, remedy) {
+  [element("problem").textContent, element("remedy").textContent] = [problem, remedy];
+  element("figure").hidden = element("controls").hidden = true;
+  element("notice").hidden = element("reload").hidden = false;
+  show();
+  element("notice").scrollIntoView({ block: "nearest" });
 }
 
-async function run(adapter, device) {
-  setStatus("running", "Compiling kernels…");
-  element("report").replaceChildren();
-  element("speed").hidden = true;
-  const gpu = await Upsweep.create(device, { portable: element("portable").checked });
+function noteError(source, error) {
+  // A lost device makes other calls fail, and those errors would only hide the cause.
+  if (report.loss) return;
+  report.errors.add(`${source}: ${error.message}`);
+  show();
+}
+
+function noteLoss({ reason, message }) {
+  report.loss = message || reason;
+  running?.abort();
+  const remedy = "The browser or the driver has reset the GPU. Copy the report below, and then reload to try again.";
+  showNotice("The GPU device was lost", remedy);
+}
+
+/** Copies the console's warnings into the report, because that is where the package says that it left the tuned path. */
+function recordWarnings() {
+  const { warn } = console;
+  console.warn = (...parts) => {
+    report.warnings.add(parts.join(" "));
+    warn(...parts);
+    show();
+  };
+}
+
+async function copyReport() {
   try {
-    report(
-      `GPU: ${adapter.info.vendor} ${adapter.info.architecture}\nbrowser: ${navigator.userAgent}\npath: ${gpu.path}`,
-    );
-    await check(gpu);
-    await benchmark(device, gpu, Number(element("largest").value));
-    setStatus("done", `Done. Every result on the ${gpu.path} path agrees with the CPU.`);
-  } finally {
-    gpu.destroy();
+    await navigator.clipboard.writeText(element("report").textContent);
+    element("copied").value = "Copied.";
+  } catch {
+    getSelection().selectAllChildren(element("report"));
+    element("copied").value = "The browser refused. The report is selected, so copy it by hand.";
   }
 }
 
-async function animate(device) {
-  const drawFrame = await createPicture(device, await Upsweep.create(device), element("picture"));
-  const times = [];
-  for (;;) {
+/** Does one run with the form's settings. `open(portable)` resolves to an `Upsweep`. */
+async function run(device, open) {
+  const [portable, largest] = [element("portable").checked, Number(element("largest").value)];
+  running = new AbortController();
+  report.restart();
+  Object.assign(report.facts, { "run up to": `2^${largest}`, "portable forced": portable ? "yes" : "no" });
+  delete report.facts.path;
+  element("time").value = "paused during the run";
+  await new Run({ device, report, signal: running.signal, onChange: show })
+    .all(() => open(portable), largest)
+    .catch((error) => noteError("the run", error));
+  running = undefined;
+  show();
+}
+
+function stop() {
+  report.isStopped = true;
+  running.abort();
+  show();
+}
+
+/** Draws the picture in every frame until the device is lost, and shows the time that its sort takes. */
+async function animate(device, gpu) {
+  const drawFrame = await createPicture(device, gpu, element("picture"));
+  const settings = () => ({ count: 2 ** element("points").value, isSorted: element("sorted").checked });
+  let times = [];
+  element("figure").oninput = () => {
+    times = [];
+    element("time").value = `${settings().count.toLocaleString("en")} points`;
+  };
+  while (!report.loss) {
     const now = await new Promise(requestAnimationFrame);
-    // Pause the animation during the benchmark, which it would slow down.
-    if (element("status").dataset.state === "running") continue;
-    const [count, isSorted] = [2 ** element("points").value, element("sorted").checked];
+    // The animation would slow the benchmark down.
+    if (running) continue;
+    const [{ count, isSorted }, timesBefore] = [settings(), times];
     const { time, isSortAlone } = await drawFrame({ count, isSorted, angle: now / 4000 });
-    // Show the mean of the last 30 frames, because browsers round each single time.
-    if (times.push(time) > 30) times.shift();
+    // If a control has moved in the meantime, this time belongs to the old settings.
+    if (running || times !== timesBefore) continue;
+    if (times.push(time) > FRAMES_IN_MEAN) times.shift();
     const milliseconds = times.reduce((sum, it) => sum + it) / times.length;
     const what = isSortAlone ? "sorted in" : "sorted and drawn in";
     element("time").value =
@@ -89,32 +133,53 @@ async function animate(device) {
   }
 }
 
+/** Reports that the picture has failed. The checks can still run, and may well show why. */
+async function notePictureError(device, error) {
+  // A loss makes the frame in flight fail before `device.lost` resolves, so let the device answer once more.
+  device.pushErrorScope("validation");
+  await device.popErrorScope().catch(() => {});
+  element("points").closest("label").hidden = element("sorted").closest("label").hidden = true;
+  element("time").value = "The picture has failed. The report says why.";
+  noteError("the picture", error);
+}
+
 async function start() {
-  const adapter = await navigator.gpu?.requestAdapter({ powerPreference: "high-performance" });
-  if (!adapter) {
-    const cause = isSecureContext ? "This browser offers no WebGPU" : "WebGPU needs HTTPS or localhost";
-    throw new Error(`${cause}, so there is nothing to run on.`);
-  }
-  // With more points, a software driver would take seconds for each frame.
-  if (adapter.info.isFallbackAdapter) element("points").value = "12";
-  const wanted = requirements(adapter);
-  if (adapter.features.has("timestamp-query")) wanted.requiredFeatures.push("timestamp-query");
-  const device = await adapter.requestDevice(wanted);
-  device.addEventListener("uncapturederror", ({ error }) => fail(error));
-  element("form").onsubmit = async (event) => {
+  Object.assign(report.facts, { version: await packageVersion(), browser: navigator.userAgent });
+  const adapter = await findAdapter();
+  Object.assign(report.facts, describeAdapter(adapter));
+  // The package is imported here, so that a failure to load it is shown like any other.
+  const { requirements, Upsweep } = await import("upsweep");
+  const device = await openDevice(adapter, requirements);
+  Object.assign(report.facts, describeDevice(device));
+  device.addEventListener("uncapturederror", ({ error }) => noteError("GPU error", error));
+  void device.lost.then(noteLoss);
+
+  // The picture and the runs share an instance for each path, so that no kernel is compiled twice.
+  const instances = {};
+  const open = (portable) => (instances[portable] ??= Upsweep.create(device, { portable }));
+  element("form").onsubmit = (event) => {
     event.preventDefault();
-    element("run").disabled = true;
-    await run(adapter, device).catch(fail);
-    element("run").disabled = false;
+    void run(device, open);
   };
-  element("copy").onclick = () => navigator.clipboard.writeText(element("report").textContent);
-  element("run").disabled = false;
-  setStatus("ready", "Ready.");
-  await animate(device);
+  // With more points, a software driver would take seconds for each frame.
+  if (adapter.info?.isFallbackAdapter) element("points").value = "12";
+  // The longest inputs need nearly a gigabyte in all, for which a phone may close the tab.
+  if (matchMedia("(pointer: coarse)").matches) element("largest").value = "22";
+  element("notice").hidden = true;
+  element("figure").hidden = element("controls").hidden = false;
+  show();
+  open(false)
+    .then((gpu) => animate(device, gpu))
+    .catch((error) => notePictureError(device, error));
 }
 
-function fail(error) {
-  setStatus("failed", error.message);
-}
-
-start().catch(fail);
+recordWarnings();
+element("copy").onclick = copyReport;
+element("stop").onclick = stop;
+element("reload").onclick = () => location.reload();
+new ResizeObserver(showPlot).observe(element("plot"));
+start().catch((error) => {
+  const isKnown = error instanceof Obstacle;
+  report.obstacle = isKnown ? error.message : `The page could not start: ${error.message.replace(/\.$/, "")}`;
+  showNotice(report.obstacle, isKnown ? error.remedy : PLEASE_REPORT);
+});

@@ -1,4 +1,4 @@
-// Tests the npm package in a browser, without a bundler, and the demo page in `js/page` that uses it.
+// Tests the npm package in a browser, without a bundler.
 
 import { expect, expectSame, Kit } from "./js/kit.js";
 import { quickSmokeTests } from "./js/smoke.js";
@@ -10,7 +10,7 @@ export function packageTests(best) {
     name,
     async () => run(await (kit ??= Kit.open(navigator.gpu, best))),
   ]);
-  return [...smokeTests, ["worker", sortInWorker], ["page", () => visitPage(best)]];
+  return [...smokeTests, ["worker", sortInWorker]];
 }
 
 async function sortInWorker() {
@@ -19,38 +19,4 @@ async function sortInWorker() {
   worker.terminate();
   expect(ArrayBuffer.isView(data), data);
   expectSame("the array", data, [1, 2, 3]);
-}
-
-/**
- * Loads the demo page in a frame, and uses it as a visitor would: moves the slider, and runs the checks and the
- * benchmark.
- */
-async function visitPage(best) {
-  const frame = document.body.appendChild(document.createElement("iframe"));
-  await new Promise((loaded) => Object.assign(frame, { onload: loaded, src: "/", width: 800, height: 900 }));
-  const element = (id) => frame.contentDocument.getElementById(id);
-  const status = element("status");
-  const until = async (isReached) => {
-    while (!isReached()) {
-      expect(status.dataset.state !== "failed", `${status.textContent}\n${element("report").textContent}`);
-      await new Promise((resume) => setTimeout(resume, 100));
-    }
-  };
-  await until(() => status.dataset.state === "ready");
-  element("points").value = "13";
-  await until(() => /^8,192 points sorted.* in \d.* ms$/.test(element("time").value));
-  element("largest").value = "14";
-  element("run").click();
-  await until(() => status.dataset.state === "done");
-
-  const report = element("report").textContent;
-  expect(report.includes("scatter: ok") && report.includes(`path: ${best}`), report);
-  const figures = report
-    .split("\n")
-    .filter((line) => line.startsWith("{"))
-    .map((line) => JSON.parse(line));
-  expect(new Set(figures.map((it) => it.case)).size === 3 && figures.every((it) => it.us > 0), report);
-  const dots = [...element("plot").querySelectorAll("circle")].filter((dot) => dot.cy.baseVal.value > 0);
-  expect(dots.length === figures.length, `${dots.length} dots for ${figures.length} figures`);
-  frame.remove();
 }

@@ -70,6 +70,8 @@ await test("host_functions", testHostFunctions);
 if (npm === "true") {
   const { packageTests } = await import("./package.js");
   for (const [name, body] of packageTests(best)) await test(`npm::${name}`, body);
+  const { pageTests } = await import("./page-tests.js");
+  for (const [name, body] of pageTests(best, quick === "true")) await test(`page::${name}`, body);
 }
 const resultPath = counts.failed === 0 && counts.passed > 0 ? "/passed" : "/failed";
 await post(resultPath, `${counts.passed} passed, ${counts.failed} failed`);
