@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[arg(long = "wgpu-30")]
     wgpu_30: bool,
     /// Of the smoke tests, run only those of tiles, of sampled sorts and of whole programs, and only on the best path
-    /// that the browser has
+    /// that the browser has. Leave out the web page's long sorts
     #[arg(long)]
     quick: bool,
 }

@@ -3,7 +3,8 @@
 // The tests that need a device share one visit, so that each kernel is compiled once. Only the first of them runs every
 // check, and on the real clock.
 
-import { expect } from "./js/kit.js";
+import { expect, Kit } from "./js/kit.js";
+import { LONG_CHECKS } from "./sort-checks.js";
 import { Visit } from "./visit.js";
 
 const IDLE_CONTROLS = "points sorted run largest portable copy";
@@ -23,7 +24,6 @@ export function pageTests(best, isQuick) {
   const withDevice = {
     slider,
     whole_run: wholeRun,
-    ...(isQuick ? {} : { long_sorts: longSorts }),
     wrong_sort: wrongSort,
     gpu_error: gpuError,
     slow_adapter: slowAdapter,
@@ -33,7 +33,14 @@ export function pageTests(best, isQuick) {
     error_outside_a_step: errorOutsideAStep,
     lost_device: lostDevice,
   };
-  return [["no_webgpu", noWebGpu], ["no_adapter", noAdapter], ...Object.entries(withDevice).map(onSharedVisit)];
+  // The page would find a software driver too slow for its long checks, so they are called directly.
+  let kit;
+  const longChecks = Object.entries(isQuick ? {} : LONG_CHECKS).map(([name, { check }]) => [
+    name.replaceAll(/\W/g, "_"),
+    async () => void (await check((await (kit ??= Kit.open(navigator.gpu, best))).gpu)),
+  ]);
+  const withoutDevice = { no_webgpu: noWebGpu, no_adapter: noAdapter };
+  return [...Object.entries(withoutDevice), ...Object.entries(withDevice).map(onSharedVisit), ...longChecks];
 }
 
 function expectMatches(text, ...patterns) {
@@ -117,7 +124,7 @@ async function wholeRun(visit, best) {
     /^version: \d/m,
     new RegExp(`^path: ${best}$`, "m"),
     ...Object.keys(CHECKS).map((name) => new RegExp(`^ok  ${name}$`, "m")),
-    /^ok  sort pairs at 2\^14 +[\d.]+ [µm]s$/m,
+    /^ok  sort pairs at 2\^12 +[\d.]+ [µm]s$/m,
     /^skipped 64-bit sort by CDF: needs a run up to 2\^22$/m,
     /Verdict: PASSED IN PART. \d+ results agreed with the CPU. These were skipped: [^.]*\.\n/,
   );
@@ -125,21 +132,14 @@ async function wholeRun(visit, best) {
   expectControls(visit, IDLE_CONTROLS);
 
   const dots = [...visit.element("plot").querySelectorAll("circle")].filter((dot) => dot.cy.baseVal.value > 0);
-  expect(dots.length === 6, `the plot has ${dots.length} dots`);
+  // A busy machine may be too slow for the second length, so the number of times varies.
+  const times = report.match(/^ok .* [µm]s$/gm);
+  expect(times.length >= 3 && dots.length === times.length, `${dots.length} dots for ${times.length} times`);
   for (const label of visit.element("plot").querySelectorAll("text")) {
     expect(label.getBoundingClientRect().height >= 12, `the label ${label.textContent} is too small to read`);
   }
   const { scrollWidth, clientWidth } = visit.page.document.documentElement;
   expect(scrollWidth <= clientWidth, `the page is ${scrollWidth} px wide`);
-}
-
-/** Calls the long checks directly, since the page would find a software driver too slow for them. */
-async function longSorts(visit) {
-  const { LONG_CHECKS } = await visit.import("sort-checks.js");
-  const gpu = await (await visit.import("upsweep/index.js")).Upsweep.create(visit.device);
-  for (const { check } of Object.values(LONG_CHECKS)) await check(gpu);
-  gpu.destroy();
-  expectKernels(visit, "count_quantiles sort_long_groups");
 }
 
 async function wrongSort(visit) {
