@@ -67,7 +67,7 @@ function noteLoss({ reason, message }) {
   showNotice("The GPU device was lost", remedy);
 }
 
-/** Copies the console's warnings into the report, because that is where the package says that it left the tuned path. */
+/** Copies the console's warnings into the report, because the package says there when it leaves the tuned path. */
 function recordWarnings() {
   const { warn } = console;
   console.warn = (...parts) => {

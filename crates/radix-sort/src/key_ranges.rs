@@ -73,7 +73,7 @@ impl Job for KeyRangesJob {
 ///
 /// let gpu = Gpu::open_blocking()?;
 /// let (cells, table) = (gpu.upload(&[0u32, 0, 2, 7])?, gpu.zeros::<[u32; 2]>(3)?);
-/// gpu.run(&Sorter::<u32>::new(&gpu)?.key_ranges(cells.slice(), table.slice()).plan()?);
+/// gpu.run(&Sorter::<u32>::new(&gpu)?.key_ranges(&cells, &table).plan()?);
 /// assert_eq!(gpu.read_blocking(&table)?, [[0, 2], [2, 2], [2, 3]]);
 /// # Ok::<(), Error>(())
 /// ```
@@ -86,6 +86,8 @@ pub struct KeyRanges<'a> {
     ranges: Slice<'a>,
     common: Common<'a>,
 }
+
+upsweep_kernels::operation!(['a] KeyRanges<'a>);
 
 impl<'a> KeyRanges<'a> {
     pub(crate) fn new(
@@ -114,7 +116,7 @@ impl<'a> KeyRanges<'a> {
             return Err(Error::InvalidArgument { argument: "keys", reason });
         }
         let mut planner = Planner::new(context, "upsweep key ranges");
-        let count = planner.count(self.common.count, "keys", self.keys.len())?;
+        let count = planner.count(self.common.count, "keys", &[self.keys])?;
         let size = 4 * u64::from(self.order.format.words());
         let keys = planner.input("keys", self.keys, size, count.limit.into())?;
         let ranges = planner.output("ranges", self.ranges, 8, self.ranges.len())?;

@@ -1,9 +1,14 @@
 //! The builder of sorts.
 
+use std::marker::PhantomData;
+
 use upsweep_kernels::internal::{
-    Axis, Common, Format, Lines, Planner, Range, SegmentSlices, check_moved_words,
+    Axis, Common, ElementType, Format, Lines, Planner, Range, SegmentSlices, check_element,
+    check_moved_words,
 };
-use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods, segment_methods};
+use upsweep_kernels::{
+    Context, Error, OutputFor, Slice, Untyped, axis_methods, plan_methods, segment_methods,
+};
 
 use crate::elements::InOut;
 use crate::job::{Segments, SortJob};
@@ -14,13 +19,13 @@ use crate::ordinals::LineSort;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Payload<'a> {
     None,
-    Values { values: Slice<'a>, words: u32 },
+    Values { values: Slice<'a>, value: ElementType, words: u32 },
     Indices(Slice<'a>),
     Interleaved { words: u32 },
 }
 
 /// The builder of a sort, which a [`Sorter`](crate::Sorter) makes. Set its options, and then call
-/// [`plan`](Self::plan).
+/// [`plan`](Self::plan). `K` and `V` are the element types of the arrays that it sorts, if they are arrays.
 ///
 /// Every sort is stable, so its result is the same on every run and every device. An array that has no output of its
 /// own is sorted in place. Each array must fit one storage binding and have fewer than 2^30 elements. With a count on
@@ -36,14 +41,15 @@ pub(crate) enum Payload<'a> {
 /// Values of 12 bytes and more are gathered after an argsort, unless the whole input fits one workgroup. That takes
 /// 4 bytes for each element, and the larger of the argsort's scratch and a copy of values that are sorted in place.
 ///
-/// Four kinds of sort work on a copy of the keys: those of 16-bit keys, those by some [`bits`](Self::bits) of the
-/// [`numeric`](Self::numeric) order, those of records with such wide values, and those along an [`axis`](Self::axis)
-/// other than the last whose lines do not fit one workgroup. That adds one pass before the sort, and one for each array
-/// after it. Their scratch is at most about 16 bytes for each element, or 24 with 64-bit keys. It is instead 4 bytes
-/// for each element and a copy of the largest array that is sorted in place, if that is more.
+/// Four kinds of sort work on a copy of the keys: those of 8- and 16-bit keys, those by some [`bits`](Self::bits) of
+/// the [`numeric`](Self::numeric) order, those of records with such wide values, and those along an
+/// [`axis`](Self::axis) other than the last whose lines do not fit one workgroup. That adds one pass before the sort,
+/// and one for each array after it. Their scratch is at most about 16 bytes for each element, or 24 with 64-bit keys. It
+/// is instead 4 bytes for each element and a copy of the largest array that is sorted in place, if that is more. The
+/// copy has a word for each key, and must fit one storage binding too.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Sort<'a> {
+pub struct Sort<'a, K = Untyped, V = Untyped> {
     context: &'a Context,
     order: Order,
     keys: Slice<'a>,
@@ -56,9 +62,12 @@ pub struct Sort<'a> {
     index: Format,
     segments: Option<SegmentSlices<'a>>,
     common: Common<'a>,
+    elements: PhantomData<fn(K, V)>,
 }
 
-impl<'a> Sort<'a> {
+upsweep_kernels::operation!(['a, K: Copy, V: Copy] Sort<'a, K, V>);
+
+impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     pub(crate) fn new(
         context: &'a Context,
         order: Order,
@@ -77,6 +86,7 @@ impl<'a> Sort<'a> {
             index: Format::WORD,
             segments: None,
             common: Common::default(),
+            elements: PhantomData,
         }
     }
 
@@ -93,7 +103,7 @@ impl<'a> Sort<'a> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, order) = (gpu.upload(&[-f32::NAN, 0.0, -0.0, 1.0])?, gpu.zeros::<u32>(4)?);
-    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(keys.slice(), order.slice()).numeric().plan()?);
+    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(&keys, &order).numeric().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 3, 0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -109,7 +119,7 @@ impl<'a> Sort<'a> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, order) = (gpu.upload(&[1.0, 0.0, -0.0, -f32::NAN])?, gpu.zeros::<u32>(4)?);
-    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(keys.slice(), order.slice()).total_order().plan()?);
+    /// gpu.run(&Sorter::<f32>::new(&gpu)?.argsort(&keys, &order).total_order().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [3, 2, 1, 0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -128,7 +138,7 @@ impl<'a> Sort<'a> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let keys = gpu.upload(&[0x12u32, 0x31, 0x21])?;
-    /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(keys.slice()).bits(0..4).plan()?);
+    /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(&keys).bits(0..4).plan()?);
     /// assert_eq!(gpu.read_blocking(&keys)?, [0x31, 0x21, 0x12]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -137,13 +147,13 @@ impl<'a> Sort<'a> {
     }
 
     /// Writes the sorted keys, or the sorted records, to `keys`, and leaves the input keys as they are.
-    pub fn output(self, keys: Slice<'a>) -> Self {
-        Self { output: Some(keys), ..self }
+    pub fn output(self, keys: impl OutputFor<'a, K>) -> Self {
+        Self { output: Some(keys.into_slice()), ..self }
     }
 
     /// Writes the values of sorted pairs to `values`, and leaves the input values as they are.
-    pub fn output_values(self, values: Slice<'a>) -> Self {
-        Self { output_values: Some(values), ..self }
+    pub fn output_values(self, values: impl OutputFor<'a, V>) -> Self {
+        Self { output_values: Some(values.into_slice()), ..self }
     }
 
     axis_methods! {
@@ -155,7 +165,7 @@ impl<'a> Sort<'a> {
         ///
         /// let gpu = Gpu::open_blocking()?;
         /// let matrix = gpu.upload(&[9, 7, 8, 3, 2, 1])?;
-        /// gpu.run(&Sorter::<i32>::new(&gpu)?.keys(matrix.slice()).rows(3).plan()?);
+        /// gpu.run(&Sorter::<i32>::new(&gpu)?.keys(&matrix).rows(3).plan()?);
         /// assert_eq!(gpu.read_blocking(&matrix)?, [7, 8, 9, 1, 2, 3]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -174,7 +184,7 @@ impl<'a> Sort<'a> {
     /// // This sorts each column of the matrix [[5, 1], [2, 8], [3, 0]].
     /// let (matrix, order) = (gpu.upload(&[5u16, 1, 2, 8, 3, 0])?, gpu.zeros::<u32>(6)?);
     /// let sorter = Sorter::<u16>::new(&gpu)?;
-    /// gpu.run(&sorter.argsort(matrix.slice(), order.slice()).axis(1, 3, 2).indices_in_line().plan()?);
+    /// gpu.run(&sorter.argsort(&matrix, &order).axis(1, 3, 2).indices_in_line().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 2, 0, 0, 1]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -183,14 +193,14 @@ impl<'a> Sort<'a> {
     }
 
     /// Has an argsort write its indices as `i64`, as ONNX and PyTorch do, instead of `u32`. That takes one more pass
-    /// over the indices, and 4 more bytes of scratch for each.
+    /// over the indices, and 4 more bytes of scratch for each. Only a slice needs this option, since an array's type tells.
     ///
     /// ```
     /// use upsweep_radix_sort::{Error, Gpu, Sorter};
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, order) = (gpu.upload(&[30u32, 10, 20])?, gpu.zeros::<i64>(3)?);
-    /// gpu.run(&Sorter::<u32>::new(&gpu)?.argsort(keys.slice(), order.slice()).i64_indices().plan()?);
+    /// gpu.run(&Sorter::<u32>::new(&gpu)?.argsort(&keys, order.slice()).i64_indices().plan()?);
     /// assert_eq!(gpu.read_blocking(&order)?, [1, 2, 0]);
     /// # Ok::<(), Error>(())
     /// ```
@@ -209,7 +219,7 @@ impl<'a> Sort<'a> {
         ///
         /// let gpu = Gpu::open_blocking()?;
         /// let (keys, offsets) = (gpu.upload(&[9u32, 7, 3, 2, 1])?, gpu.upload(&[0u32, 2, 2, 5])?);
-        /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(keys.slice()).segments(offsets.slice()).plan()?);
+        /// gpu.run(&Sorter::<u32>::new(&gpu)?.keys(&keys).segments(&offsets).plan()?);
         /// assert_eq!(gpu.read_blocking(&keys)?, [7, 9, 1, 2, 3]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -224,8 +234,8 @@ impl<'a> Sort<'a> {
         /// // This sorts the depths within each cell.
         /// let (cells, depths) = (gpu.upload(&[0u32, 0, 1, 1, 1])?, gpu.upload(&[9u32, 7, 3, 2, 1])?);
         /// let (sorter, ranges) = (Sorter::<u32>::new(&gpu)?, gpu.zeros::<[u32; 2]>(2)?);
-        /// gpu.run(&sorter.key_ranges(cells.slice(), ranges.slice()).plan()?);
-        /// gpu.run(&sorter.keys(depths.slice()).ranges(ranges.slice()).plan()?);
+        /// gpu.run(&sorter.key_ranges(&cells, &ranges).plan()?);
+        /// gpu.run(&sorter.keys(&depths).ranges(&ranges).plan()?);
         /// assert_eq!(gpu.read_blocking(&depths)?, [7, 9, 1, 2, 3]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -237,7 +247,7 @@ impl<'a> Sort<'a> {
         /// let keys = gpu.upload(&[9u32, 7, 5, 2, 1])?;
         /// let (starts, ends) = (gpu.upload(&[3u32, 0])?, gpu.upload(&[5u32, 2])?);
         /// let sorter = Sorter::<u32>::new(&gpu)?;
-        /// gpu.run(&sorter.keys(keys.slice()).starts_and_ends(starts.slice(), ends.slice()).plan()?);
+        /// gpu.run(&sorter.keys(&keys).starts_and_ends(&starts, &ends).plan()?);
         /// assert_eq!(gpu.read_blocking(&keys)?, [7, 9, 5, 1, 2]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -256,13 +266,20 @@ impl<'a> Sort<'a> {
         self.check_options()?;
         let name =
             if matches!(self.payload, Payload::Interleaved { .. }) { "records" } else { "keys" };
-        let count = planner.count(self.common.count, name, self.keys.len())?;
+        let values = match self.payload {
+            Payload::Values { values, .. } => values,
+            _ => self.keys,
+        };
+        let count =
+            planner.count_along(self.axis, self.common.count, name, &[self.keys, values])?;
         let shape = self.axis.unwrap_or(Axis::Rows(self.keys.len())).shape(self.keys.len())?;
         let mut job = SortJob::new(self.order.clone(), count, InOut::NONE);
         let (len, in_out) = (count.limit.into(), |(source, target)| InOut { source, target });
 
         match self.payload {
-            Payload::Values { values, words } => {
+            Payload::Values { values, value, words } => {
+                self.output_values
+                    .map_or(Ok(()), |it| check_element("output_values", it, value))?;
                 let (values, output) = (("values", values), ("output_values", self.output_values));
                 let ranges = planner.input_and_output(values, output, 4 * u64::from(words), len)?;
                 (job.values, job.value_words) = (in_out(ranges), words);
@@ -279,12 +296,16 @@ impl<'a> Sort<'a> {
             job.value_words.max(job.record_words),
         )?;
         let size = self.order.format.bytes() + 4 * u64::from(job.record_words);
+        if let Some(output) = self.output.filter(|_| job.record_words == 0) {
+            check_element("output", output, ElementType::number(self.order.format))?;
+        }
         job.keys = in_out(match (self.payload, self.output) {
             (Payload::Indices(_), None) => {
                 (planner.input(name, self.keys, size, len)?, Range::NONE)
             }
             _ => planner.input_and_output((name, self.keys), ("output", self.output), size, len)?,
         });
+        planner.set_count(&[job.keys.target, job.values.target], count);
         if let Some(marks) = self.segments {
             job.segments = Segments::Bounded(planner.bounds(marks)?);
         }

@@ -3,7 +3,7 @@
 //! | To | Use |
 //! |---|---|
 //! | scan or reduce: whole, along an axis, by segments or by key | [`Scanner`] |
-//! | scan or reduce a function of each element | [`Scanner::map`] |
+//! | scan or reduce a function of each element | [`Scanner::map`], [`Scanner::map_columns`] |
 //! | find an argmin, an argmax or a bounding box | [`Extremes`] |
 //! | select or partition by flags, or find runs | [`Compactor`] |
 //! | select or partition by a predicate | [`Compactor::with_predicate`] |
@@ -17,7 +17,7 @@
 //! let gpu = Gpu::open_blocking()?;
 //! let (sizes, offsets) = (gpu.upload(&[3u32, 1, 4])?, gpu.zeros::<u32>(3)?);
 //! let scanner = Scanner::<u32>::new(&gpu, Op::Sum)?;
-//! let plan = scanner.exclusive(sizes.slice()).output(offsets.slice()).plan()?;
+//! let plan = scanner.exclusive(&sizes).output(&offsets).plan()?;
 //!
 //! // Record the plan in an encoder of your own, as often as you like. `gpu.run(&plan)` is short for this.
 //! let mut encoder = gpu.device().create_command_encoder(&Default::default());
@@ -53,11 +53,13 @@ pub use reduce::extremes::{Extremes, Extremum, Point};
 pub use scan::builder::Scan;
 pub use scanner::{Mapped, Scanner};
 pub use select::builder::Compaction;
-pub use select::compactor::Compactor;
+pub use select::compactor::{Compactor, Flags};
 pub use select::filter::Filter;
+pub use select::predicate::PredicateFlags;
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Columns, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, Input,
+    IntoSlice, Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence,
+    Slice, Untyped, View, requirements, wgpu,
 };
 
 /// For Upsweep's own crates. Nothing here is covered by any promise of stability.

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use upsweep_kernels::internal::profile_of;
 
-use crate::{Context, Element, Error, Gather, IndexType, Scatter, Slice, Tensor};
+use crate::{Context, Element, Error, Gather, IndexType, Operand, Scatter, Tensor};
 
 /// Plans scatters into, and gathers from, tensors of `T` on one device.
 ///
@@ -18,9 +18,9 @@ use crate::{Context, Element, Error, Gather, IndexType, Scatter, Slice, Tensor};
 ///
 /// let plan = Scatterer::<f32>::new(&gpu)?
 ///     .scatter(
-///         Tensor::new(data.slice(), &[3, 2]),
-///         Tensor::<i64>::new(indices.slice(), &[2, 1]),
-///         Tensor::new(updates.slice(), &[2, 2]),
+///         Tensor::new(&data, &[3, 2]),
+///         Tensor::<i64>::new(&indices, &[2, 1]),
+///         Tensor::new(&updates, &[2, 2]),
 ///     )
 ///     .reduction(Reduction::Add)
 ///     .plan()?;
@@ -73,7 +73,7 @@ impl<T: Element> Scatterer<T> {
     /// let output = gpu.zeros::<u32>(2)?;
     ///
     /// let plan = Scatterer::<u32>::new(&gpu)?
-    ///     .gather(Tensor::new(data.slice(), &[2, 2]), Tensor::<i32>::new(indices.slice(), &[2, 1]), output.slice())
+    ///     .gather(Tensor::new(&data, &[2, 2]), Tensor::<i32>::new(&indices, &[2, 1]), &output)
     ///     .batch_dims(1)
     ///     .plan()?;
     /// gpu.run(&plan);
@@ -84,8 +84,8 @@ impl<T: Element> Scatterer<T> {
         &'a self,
         data: Tensor<'a, T>,
         indices: Tensor<'a, I>,
-        output: Slice<'a>,
+        output: impl Operand<'a, T>,
     ) -> Gather<'a> {
-        Gather::new(&self.context, data.untyped, indices.untyped, output)
+        Gather::new(&self.context, data.untyped, indices.untyped, output.into_slice())
     }
 }

@@ -16,7 +16,7 @@
 //!
 //! // The best two of each row of [[1, 7, 3], [9, 0, 9]].
 //! let top_k = TopK::<f32>::new(&gpu)?;
-//! let plan = top_k.largest(scores.slice(), 2, values.slice(), indices.slice()).rows(3).plan()?;
+//! let plan = top_k.largest(&scores, 2, &values, &indices).rows(3).plan()?;
 //! gpu.run(&plan); // Or `plan.record(&mut encoder)`, with an encoder of your own.
 //! assert_eq!(gpu.read_blocking(&values)?, [7.0, 3.0, 9.0, 9.0]);
 //! assert_eq!(gpu.read_blocking(&indices)?, [1, 2, 0, 2]);
@@ -25,31 +25,38 @@
 
 // The modules, from the API down to the kernels: `top_k` starts the builders in `selection` and `ranks`, which run
 // `job`. That filters each `level` and then runs a `pick`, with the variants in `kernel`. `quantiles`
-// decides how to find several quantiles. `sampler` and its `sample_job` stand apart.
+// decides how to find several quantiles, and `interpolation` finds those between two keys. `sampler` stands apart, with
+// its jobs in `seed`, `sample_job` and `log_probabilities`.
 // `shaders/top_k/level.wgsl` explains the algorithm.
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;
 pub mod host;
+mod interpolation;
 mod job;
 mod kernel;
 mod level;
+mod log_probabilities;
 mod pick;
 mod quantiles;
 mod ranks;
 mod sample_job;
 mod sampler;
+mod seed;
 mod selection;
 mod top_k;
 mod tuning;
 mod variants;
 
+pub use interpolation::{QuantileMethod, QuantileOutput};
 pub use ranks::Ranks;
-pub use sampler::{Logit, NO_TOKEN, Sample, Sampler, Sampling};
+pub use sampler::{Logit, NO_TOKEN, Sample, Sampler, Sampling, Settings};
+pub use seed::{Randoms, Seed};
 pub use selection::Selection;
 pub use top_k::TopK;
 pub use upsweep_kernels::{
-    Array, Bf16, Context, Count, Error, F16, Gpu, Path, Plan, Requirements, Slice, requirements,
-    wgpu,
+    Array, Bf16, Context, Count, CountOutput, Dispatch, Error, F16, Gpu, Indices, IntoSlice,
+    Kernel, Operand, Operation, OutputFor, Overflow, Path, Plan, Requirements, Sequence, Slice,
+    Untyped, requirements, wgpu,
 };
 pub use upsweep_radix_sort::Key;
 #[doc(hidden)]

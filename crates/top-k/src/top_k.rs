@@ -3,12 +3,12 @@
 use std::marker::PhantomData;
 
 use upsweep_kernels::internal::{length, profile_of};
-use upsweep_kernels::{Context, Error, Slice};
+use upsweep_kernels::{Context, Error, Indices, Operand};
 use upsweep_radix_sort::Key;
 use upsweep_radix_sort::internal::Order;
 
 use crate::ranks::Wanted;
-use crate::{Ranks, Selection};
+use crate::{QuantileOutput, Ranks, Selection};
 
 /// Finds keys of type `K` by their rank, without sorting them all.
 ///
@@ -37,18 +37,19 @@ impl<K: Key> TopK<K> {
     /// to `indices`. Ties go to the earlier index. `k` may be at most the length of a line. The [crate's front
     /// page](crate) has an example.
     #[doc(alias = "topk")]
-    pub fn largest<'a>(
+    pub fn largest<'a, I: Indices<'a>>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
-        indices: Slice<'a>,
+        values: impl Operand<'a, K>,
+        indices: I,
     ) -> Selection<'a> {
         Selection::new(
             &self.context,
             Order::of::<K>().descending(),
             length(k),
-            [input, values, indices],
+            [input.into_slice(), values.into_slice(), indices.into_slice()],
+            I::WORDS,
         )
     }
 
@@ -61,19 +62,25 @@ impl<K: Key> TopK<K> {
     /// let gpu = Gpu::open_blocking()?;
     /// let keys = gpu.upload(&[5i32, -1, 3, -1])?;
     /// let (values, indices) = (gpu.zeros::<i32>(3)?, gpu.zeros::<u32>(3)?);
-    /// gpu.run(&TopK::<i32>::new(&gpu)?.smallest(keys.slice(), 3, values.slice(), indices.slice()).plan()?);
+    /// gpu.run(&TopK::<i32>::new(&gpu)?.smallest(&keys, 3, &values, &indices).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [-1, -1, 3]);
     /// assert_eq!(gpu.read_blocking(&indices)?, [1, 3, 2]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn smallest<'a>(
+    pub fn smallest<'a, I: Indices<'a>>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
-        indices: Slice<'a>,
+        values: impl Operand<'a, K>,
+        indices: I,
     ) -> Selection<'a> {
-        Selection::new(&self.context, Order::of::<K>(), length(k), [input, values, indices])
+        Selection::new(
+            &self.context,
+            Order::of::<K>(),
+            length(k),
+            [input.into_slice(), values.into_slice(), indices.into_slice()],
+            I::WORDS,
+        )
     }
 
     /// Writes each line's `k`-th smallest key to `values`. A `k` of 1 gives the smallest.
@@ -83,57 +90,73 @@ impl<K: Key> TopK<K> {
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (keys, values) = (gpu.upload(&[5u32, 1, 3, 9, 7, 8])?, gpu.zeros::<u32>(2)?);
-    /// gpu.run(&TopK::<u32>::new(&gpu)?.kth_smallest(keys.slice(), 2, values.slice()).rows(3).plan()?);
+    /// gpu.run(&TopK::<u32>::new(&gpu)?.kth_smallest(&keys, 2, &values).rows(3).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [3, 8]);
     /// # Ok::<(), Error>(())
     /// ```
     #[doc(alias = "kthvalue")]
     pub fn kth_smallest<'a>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
+        values: impl Operand<'a, K>,
     ) -> Ranks<'a> {
-        Ranks::new(&self.context, Order::of::<K>(), Wanted::Kth(length(k)), input, values)
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Kth(length(k)),
+            input.into_slice(),
+            (values.into_slice(), None),
+        )
     }
 
     /// Writes each line's `k`-th largest key to `values`. A `k` of 1 gives the largest.
     pub fn kth_largest<'a>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         k: impl TryInto<u64>,
-        values: Slice<'a>,
+        values: impl Operand<'a, K>,
     ) -> Ranks<'a> {
         Ranks::new(
             &self.context,
             Order::of::<K>().descending(),
             Wanted::Kth(length(k)),
-            input,
-            values,
+            input.into_slice(),
+            (values.into_slice(), None),
         )
     }
 
-    /// Writes each line's median to `values`. Of an even number of keys, the median is the lower of the middle two.
-    /// The median of a line with a NaN is NaN.
+    /// Writes each line's median to `values`. Of an even number of keys, the median is the lower of the middle two,
+    /// unless you choose another [`method`](Ranks::method). The median of a line with a NaN is NaN.
     ///
     /// ```
     /// use upsweep_top_k::{Error, Gpu, TopK};
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (times, median) = (gpu.upload(&[9f32, 2.0, 4.0, 1.0])?, gpu.zeros::<f32>(1)?);
-    /// gpu.run(&TopK::<f32>::new(&gpu)?.median(times.slice(), median.slice()).plan()?);
+    /// gpu.run(&TopK::<f32>::new(&gpu)?.median(&times, &median).plan()?);
     /// assert_eq!(gpu.read_blocking(&median)?, [2.0]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn median<'a>(&'a self, input: Slice<'a>, values: Slice<'a>) -> Ranks<'a> {
-        self.quantiles(input, &[0.5], values)
+    pub fn median<'a>(
+        &'a self,
+        input: impl Operand<'a, K>,
+        values: impl QuantileOutput<'a, K>,
+    ) -> Ranks<'a> {
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Median,
+            input.into_slice(),
+            values.into_output(),
+        )
     }
 
     /// Writes to `values` each line's quantile for each of the `fractions`, which lie between 0 and 1.
     ///
     /// Among `n` keys in ascending order, the quantile is the key at `floor(fraction * (n - 1))`, as with NumPy's
     /// method `lower`. The product is rounded to an `f64` as it is there, so 0.29 of 101 keys is the key at 28.
-    /// Every quantile of a line with a NaN is NaN.
+    /// The option [`method`](Ranks::method) interpolates instead. Every quantile of a line with a NaN is NaN.
     ///
     /// There may be at most 1,024 fractions. Each takes at most as long as a median, and all together about as
     /// long as a sort at most.
@@ -144,16 +167,22 @@ impl<K: Key> TopK<K> {
     /// let gpu = Gpu::open_blocking()?;
     /// let keys = gpu.upload(&Vec::from_iter((0..=100u32).rev()))?;
     /// let values = gpu.zeros::<u32>(3)?;
-    /// gpu.run(&TopK::<u32>::new(&gpu)?.quantiles(keys.slice(), &[0.0, 0.99, 1.0], values.slice()).plan()?);
+    /// gpu.run(&TopK::<u32>::new(&gpu)?.quantiles(&keys, &[0.0, 0.99, 1.0], &values).plan()?);
     /// assert_eq!(gpu.read_blocking(&values)?, [0, 99, 100]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn quantiles<'a>(
         &'a self,
-        input: Slice<'a>,
+        input: impl Operand<'a, K>,
         fractions: &'a [f64],
-        values: Slice<'a>,
+        values: impl QuantileOutput<'a, K>,
     ) -> Ranks<'a> {
-        Ranks::new(&self.context, Order::of::<K>(), Wanted::Quantiles(fractions), input, values)
+        Ranks::new(
+            &self.context,
+            Order::of::<K>(),
+            Wanted::Quantiles(fractions),
+            input.into_slice(),
+            values.into_output(),
+        )
     }
 }

@@ -20,8 +20,10 @@ mod operand;
 mod scan;
 mod scatter;
 mod search;
+mod sequence;
 mod sort;
 mod top_k;
+mod transform;
 mod workload;
 
 pub use case::{Case, Clock, Depth};
@@ -49,13 +51,14 @@ const PRIMITIVES: &[Primitive] = &[
     top_k::PRIMITIVE,
     histogram::PRIMITIVE,
     search::PRIMITIVE,
+    transform::PRIMITIVE,
     scatter::PRIMITIVE,
     bvh_stats::PRIMITIVE,
     Primitive { variants: upsweep_workgroup::variants, knobs: None, cases: Vec::new },
     Primitive {
         variants: shared_variants,
         knobs: Some(Knobs::of::<CommonTuning>()),
-        cases: Vec::new,
+        cases: sequence::cases,
     },
 ];
 

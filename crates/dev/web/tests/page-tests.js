@@ -55,7 +55,7 @@ function expectKernels(visit, names) {
   for (const name of names.split(" ")) expect(visit.kernels.has(`ups_${name}`), `no check uses ups_${name}`);
 }
 
-/** Leaves out all checks but the scan's, and makes every timed batch seem to take `milliseconds`, so that one will do. */
+/** Leaves out all checks but the scan's, and makes each timed batch seem to take `milliseconds`. */
 async function shorten(visit, milliseconds = 200) {
   const { CHECKS } = await visit.import("checks.js");
   for (const name of Object.keys(CHECKS)) if (name !== "scan") visit.replace(CHECKS, name, undefined);

@@ -46,6 +46,8 @@ pub struct Variant {
     pub(super) overrides: Vec<(&'static str, u32)>,
     /// The caller's WGSL, if any.
     pub(super) user_code: Vec<Arc<UserCode>>,
+    /// The code that a plan has generated for its columns, if it has any.
+    pub(super) column_code: Option<Arc<UserCode>>,
     /// The read-only bindings that are declared writable, because the dispatch also writes to their buffer.
     pub(super) widened: Vec<String>,
     /// Whether the shader calls the device's subgroup functions, and not emulated ones or none.
@@ -85,6 +87,7 @@ impl Variant {
             constants: Vec::new(),
             overrides: Vec::new(),
             user_code: Vec::new(),
+            column_code: None,
             widened: Vec::new(),
             has_subgroups: false,
             has_f64: false,
@@ -93,6 +96,19 @@ impl Variant {
             must_stay_rolled: false,
             driver_unrolls: false,
         }
+    }
+
+    /// The name that the entry point of a caller's own kernel is given.
+    pub(crate) const CALLERS_ENTRY: &'static str = "ups_callers_kernel";
+
+    /// Makes the variant of a caller's own kernel, which has nothing of Upsweep's in it.
+    pub(crate) fn callers(code: Arc<UserCode>) -> Self {
+        Self::new(File::EMPTY, Self::CALLERS_ENTRY).user_code(code).rolled()
+    }
+
+    /// Whether the variant is a caller's own kernel.
+    pub fn is_callers(&self) -> bool {
+        self.entry == Self::CALLERS_ENTRY
     }
 
     /// Chooses the forms of the broadcast and the vote that the device's compiler gets right. The planner does this
@@ -155,6 +171,12 @@ impl Variant {
     pub fn user_code(mut self, code: Arc<UserCode>) -> Self {
         self.user_code.push(code);
         self
+    }
+
+    /// Adds the code through which a caller's function reaches its columns. Each plan makes that code anew, so unlike
+    /// [`user_code`](Self::user_code) it has no say in how long the cache keeps the kernel.
+    pub fn column_code(self, code: Arc<UserCode>) -> Self {
+        Self { column_code: Some(code), ..self }
     }
 
     /// Makes the workgroup collectives use subgroups if `profile` takes the tuned path, and otherwise does nothing.

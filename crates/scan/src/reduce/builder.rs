@@ -1,17 +1,16 @@
 //! The builder of reductions with a scanner's operator.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Common, Planner};
-use upsweep_kernels::{Context, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{Column, Common, Planner};
+use upsweep_kernels::{Context, Error, Input, IntoSlice, Slice, plan_methods};
 
 use super::grouping::{Grouping, Results, grouping_methods};
 use super::result::LineResult;
 use super::total::run_with_total;
 use crate::engine::items::Items;
 use crate::engine::job::ScanJob;
-use crate::engine::load::{Call, Role, Words};
-use crate::engine::part::KernelPart;
 use crate::engine::setup::Setup;
+use crate::engine::source::Source;
 
 /// The builder of a reduction, which [`Scanner::reduce`](crate::Scanner::reduce) returns.
 ///
@@ -20,18 +19,19 @@ use crate::engine::setup::Setup;
 /// line without any elements gets the initial value.
 ///
 /// For a whole reduction, or one along an axis, the input may be larger than a binding. Scratch is under 5% of the
-/// input, unless a map widens the elements or a binding holds only a few dozen rows.
+/// input, unless a map widens the elements or has [many columns](crate::Scanner::map_columns), or a
+/// binding holds only a few dozen rows.
 ///
 /// ```
 /// use upsweep_scan::{Error, Gpu, Op, Scanner};
 ///
 /// let gpu = Gpu::open_blocking()?;
-/// let (values, totals) = (gpu.upload(&[1f32, 2.0, 3.0, 4.0, 5.0, 6.0])?, gpu.zeros::<f32>(3)?);
+/// let (values, totals) = (gpu.upload(&[1f32, 2.0, 3.0, 4.0, 5.0, 6.0])?, gpu.with_capacity::<f32>(6)?);
 /// let scanner = Scanner::<f32>::new(&gpu, Op::Sum)?;
-/// let reduce = || scanner.reduce(values.slice(), totals.slice());
+/// let reduce = || scanner.reduce(&values, &totals);
 ///
 /// gpu.run(&reduce().plan()?);
-/// assert_eq!(gpu.read_blocking(&totals)?[0], 21.0);
+/// assert_eq!(gpu.read_blocking(&totals)?, [21.0]);
 ///
 /// gpu.run(&reduce().rows(2).plan()?);
 /// assert_eq!(gpu.read_blocking(&totals)?, [3.0, 7.0, 11.0]);
@@ -42,23 +42,22 @@ use crate::engine::setup::Setup;
 ///
 /// // The rows of a CSR matrix.
 /// let offsets = gpu.upload(&[0u32, 1, 1, 6])?;
-/// gpu.run(&reduce().segments(offsets.slice()).plan()?);
+/// gpu.run(&reduce().segments(&offsets).plan()?);
 /// assert_eq!(gpu.read_blocking(&totals)?, [1.0, 0.0, 20.0]);
 ///
 /// // A group-by of sorted keys.
 /// let keys = gpu.upload(&[4u32, 4, 4, 7, 9, 9])?;
-/// let (unique, runs) = (gpu.zeros::<u32>(3)?, gpu.zeros::<u32>(1)?);
-/// gpu.run(&reduce().by_key::<u32>(keys.slice(), unique.slice(), runs.slice()).plan()?);
+/// let unique = gpu.with_capacity::<u32>(6)?;
+/// gpu.run(&reduce().by_key(&keys, &unique, None).plan()?);
 /// assert_eq!(gpu.read_blocking(&totals)?, [6.0, 4.0, 11.0]);
 /// assert_eq!(gpu.read_blocking(&unique)?, [4, 7, 9]);
-/// assert_eq!(gpu.read_blocking(&runs)?, [3]);
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Reduce<'a, T> {
     setup: &'a Setup,
-    input: Slice<'a>,
+    input: Vec<Column<'a>>,
     total: Slice<'a>,
     grouping: Grouping<'a>,
     initial: Option<T>,
@@ -66,12 +65,14 @@ pub struct Reduce<'a, T> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a, T: Pod] Reduce<'a, T>);
+
 impl<'a, T: Pod> Reduce<'a, T> {
-    pub(crate) fn new(setup: &'a Setup, input: Slice<'a>, total: Slice<'a>) -> Self {
+    pub(crate) fn new(setup: &'a Setup, input: impl Input<'a, T>, total: Slice<'a>) -> Self {
         let grouping = Grouping::default();
         Self {
             setup,
-            input,
+            input: input.into_columns(),
             total,
             grouping,
             initial: None,
@@ -86,8 +87,8 @@ impl<'a, T: Pod> Reduce<'a, T> {
     }
 
     /// Gives the [map](crate::Scanner::map) its third argument: one element, which is read on every run.
-    pub fn parameters(self, parameters: Slice<'a>) -> Self {
-        Self { parameters: Some(parameters), ..self }
+    pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
+        Self { parameters: Some(parameters.into_slice()), ..self }
     }
 
     grouping_methods!('a);
@@ -100,20 +101,22 @@ impl<'a, T: Pod> Reduce<'a, T> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep reduce");
-        let Setup { operator, stored, map, .. } = self.setup;
-        let count = planner.count(self.common.count, "input", self.input.len())?;
-        let input = planner.input("input", self.input, stored.size(), count.limit.into())?;
-        let map = Call::checked(&mut planner, Role::Map, map.as_ref(), self.parameters)?;
-        let element = map.as_ref().map_or(&Words as &dyn KernelPart, |it| it);
+        let (operator, source) = (&self.setup.operator, self.setup.source(&self.input)?);
+        let counted = source.counted();
+        let count = self.grouping.count(&mut planner, self.common.count, &counted)?;
+        // A whole reduction binds only the count, the partial totals and the total.
+        let bindings = if self.grouping.is_whole() { 3 } else { Source::MOST_BINDINGS };
+        let (input, element) =
+            source.checked(&mut planner, self.setup, count, self.parameters, bindings)?;
         let initial = self.initial.as_ref().map(bytemuck::bytes_of);
         let items = Items::new(operator.clone(), initial).keeping_negative_zero();
-        let job = ScanJob { input: stored.at(input), element, ..ScanJob::new(count, input, items) };
+        let job = ScanJob { input, element: &*element, ..ScanJob::new(count, input.range, items) };
         if self.grouping.is_whole() {
             run_with_total(&mut planner, job, Some(self.total))?;
         } else {
             let (slice, layout) = (self.total, operator.layout());
             let results = Results { name: "total", slice, layout, kind: LineResult::Value };
-            self.grouping.lay_out(&mut planner, job, self.input.len(), results)?;
+            self.grouping.lay_out(&mut planner, job, counted[0].len(), results)?;
         }
         Ok(planner)
     }

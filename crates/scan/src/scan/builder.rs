@@ -1,8 +1,12 @@
 //! The builder of scans. It checks the operands, and chooses the job that suits the options.
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{Axis, Common, ElementType, Planner, SegmentSlices};
-use upsweep_kernels::{Context, Error, Slice, axis_methods, plan_methods, segment_methods};
+use upsweep_kernels::internal::{
+    Axis, Column, Common, Counted, ElementType, Planner, SegmentSlices,
+};
+use upsweep_kernels::{
+    Context, Error, Input, IntoSlice, Operand, Slice, axis_methods, plan_methods, segment_methods,
+};
 
 use super::columns::ColumnsJob;
 use super::offsets::mark_heads;
@@ -10,10 +14,11 @@ use crate::engine::axes::Axes;
 use crate::engine::items::Items;
 use crate::engine::job::ScanJob;
 use crate::engine::layout::Stored;
-use crate::engine::load::{Blocks, Call, Flags, KeySlice, Role, Rows, Words};
+use crate::engine::load::{Blocks, Flags, KeySlice, Rows};
 use crate::engine::part::KernelPart;
 use crate::engine::passes::SinglePass;
 use crate::engine::setup::Setup;
+use crate::engine::source::{Elements, Source};
 use crate::engine::store::Prefixes;
 use crate::reduce::total::run_with_total;
 
@@ -34,7 +39,7 @@ use crate::reduce::total::run_with_total;
 /// // A live count, then draw arguments whose vertex count the scan fills in.
 /// let state = gpu.upload(&[4u32, 0, 1, 0, 0])?;
 /// let plan = Scanner::<u32>::new(&gpu, Op::Sum)?
-///     .exclusive(sizes.slice())
+///     .exclusive(&sizes)
 ///     .count(Count::gpu(state.buffer(), 0))
 ///     .total(Slice::at(state.buffer(), 4, 1))
 ///     .plan()?;
@@ -47,7 +52,7 @@ use crate::reduce::total::run_with_total;
 #[must_use]
 pub struct Scan<'a, T> {
     setup: &'a Setup,
-    input: Slice<'a>,
+    input: Vec<Column<'a>>,
     inclusive: bool,
     reverse: bool,
     output: Option<Slice<'a>>,
@@ -61,11 +66,13 @@ pub struct Scan<'a, T> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a, T: Pod] Scan<'a, T>);
+
 impl<'a, T: Pod> Scan<'a, T> {
-    pub(crate) fn new(setup: &'a Setup, input: Slice<'a>, inclusive: bool) -> Self {
+    pub(crate) fn new(setup: &'a Setup, input: impl Input<'a, T>, inclusive: bool) -> Self {
         Self {
             setup,
-            input,
+            input: input.into_columns(),
             inclusive,
             reverse: false,
             output: None,
@@ -81,14 +88,14 @@ impl<'a, T: Pod> Scan<'a, T> {
     }
 
     /// Writes the results to `output`, and leaves the input as it is.
-    pub fn output(self, output: Slice<'a>) -> Self {
-        Self { output: Some(output), ..self }
+    pub fn output(self, output: impl Operand<'a, T>) -> Self {
+        Self { output: Some(output.into_slice()), ..self }
     }
 
     /// Also writes the total, which is the initial value combined with every live element. A scan by segments, by key
     /// or along an axis cannot have one.
-    pub fn total(self, total: Slice<'a>) -> Self {
-        Self { total: Some(total), ..self }
+    pub fn total(self, total: impl Operand<'a, T>) -> Self {
+        Self { total: Some(total.into_slice()), ..self }
     }
 
     /// Starts the scan, and each of its segments, from this value instead of the identity.
@@ -109,11 +116,12 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// let gpu = Gpu::open_blocking()?;
     /// let (data, heads) = (gpu.upload(&[1i32, 2, 3, 4])?, gpu.upload(&[0u32, 0, 1, 0])?);
     /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-    /// gpu.run(&scanner.inclusive(data.slice()).heads(heads.slice()).plan()?);
+    /// gpu.run(&scanner.inclusive(&data).heads(&heads).plan()?);
     /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn heads(mut self, heads: Slice<'a>) -> Self {
+    pub fn heads(mut self, heads: impl Operand<'a, u32>) -> Self {
+        let heads = heads.into_slice();
         self.common.one_of.note("heads");
         Self { heads: Some(heads), ..self }
     }
@@ -130,7 +138,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         /// let gpu = Gpu::open_blocking()?;
         /// let (data, offsets) = (gpu.upload(&[1i32, 2, 3, 4])?, gpu.upload(&[0u32, 2, 2, 4])?);
         /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-        /// gpu.run(&scanner.inclusive(data.slice()).segments(offsets.slice()).plan()?);
+        /// gpu.run(&scanner.inclusive(&data).segments(&offsets).plan()?);
         /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -146,12 +154,12 @@ impl<'a, T: Pod> Scan<'a, T> {
     /// let gpu = Gpu::open_blocking()?;
     /// let (data, keys) = (gpu.upload(&[1i32, 2, 3, 4])?, gpu.upload(&[8u64, 8, 5, 5])?);
     /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-    /// gpu.run(&scanner.inclusive(data.slice()).by_key::<u64>(keys.slice()).plan()?);
+    /// gpu.run(&scanner.inclusive(&data).by_key::<u64>(&keys).plan()?);
     /// assert_eq!(gpu.read_blocking(&data)?, [1, 3, 3, 7]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn by_key<K: Pod>(self, keys: Slice<'a>) -> Self {
-        self.internal_by_key(ElementType::of::<K>(), keys)
+    pub fn by_key<K: Pod>(self, keys: impl Operand<'a, K>) -> Self {
+        self.internal_by_key(ElementType::of::<K>(), keys.into_slice())
     }
 
     #[doc(hidden)]
@@ -173,7 +181,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         /// let gpu = Gpu::open_blocking()?;
         /// let data = gpu.upload(&[1i32, 2, 3, 10, 20, 30])?;
         /// let scanner = Scanner::<i32>::new(&gpu, Op::Sum)?;
-        /// gpu.run(&scanner.inclusive(data.slice()).axis(1, 2, 3).plan()?);
+        /// gpu.run(&scanner.inclusive(&data).axis(1, 2, 3).plan()?);
         /// assert_eq!(gpu.read_blocking(&data)?, [1, 2, 3, 11, 22, 33]);
         /// # Ok::<(), Error>(())
         /// ```
@@ -181,8 +189,8 @@ impl<'a, T: Pod> Scan<'a, T> {
     }
 
     /// Gives the [map](crate::Scanner::map) its third argument: one element, which is read on every run.
-    pub fn parameters(self, parameters: Slice<'a>) -> Self {
-        Self { parameters: Some(parameters), ..self }
+    pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
+        Self { parameters: Some(parameters.into_slice()), ..self }
     }
 
     plan_methods! {
@@ -192,12 +200,14 @@ impl<'a, T: Pod> Scan<'a, T> {
 
     fn lay_out<'c>(&self, context: &'c Context) -> Result<Planner<'c>, Error> {
         let mut planner = Planner::new(context, "upsweep scan");
-        let Setup { operator, map, .. } = self.setup;
-        let axes = self.checked_axes()?;
-        let count = planner.count(self.common.count, "input", self.input.len())?;
+        let (operator, source) = (&self.setup.operator, self.setup.source(&self.input)?);
+        let mut counted = source.counted();
+        let axes = self.checked_axes(counted[0].len())?;
+        counted.extend(self.heads.or(self.keys.as_ref().map(KeySlice::slice)));
+        let count = planner.count_along(self.axis, self.common.count, "input", &counted)?;
         let len = count.limit.into();
-        let (input, output) = self.checked_arrays(&mut planner, len)?;
-        let map = Call::checked(&mut planner, Role::Map, map.as_ref(), self.parameters)?;
+        let ((input, element), output) = self.checked_arrays(&mut planner, source, count)?;
+        planner.set_count(&[output.range], count);
         let within = self.offsets.map(|it| planner.bounds(it)).transpose()?;
 
         // Find where the head flags come from, if the scan has segments of any kind.
@@ -222,7 +232,7 @@ impl<'a, T: Pod> Scan<'a, T> {
         let store = Prefixes { output, inclusive, restarts: false, within };
         let mut job = ScanJob {
             input,
-            element: map.as_ref().map_or(&Words as &dyn KernelPart, |it| it),
+            element: &*element,
             store: Some(&store),
             in_place: input.range == output.range,
             reverse,
@@ -255,40 +265,51 @@ impl<'a, T: Pod> Scan<'a, T> {
     fn checked_arrays(
         &self,
         planner: &mut Planner<'_>,
-        len: u64,
-    ) -> Result<(Stored, Stored), Error> {
-        let (stored, written) = (self.setup.stored, self.setup.operator.layout());
-        let (input, output) = match self.output {
-            _ if stored == written => planner.input_and_output(
-                ("input", self.input),
-                ("output", self.output),
-                stored.size(),
-                len,
-            )?,
-            Some(output) => (
-                planner.input("input", self.input, stored.size(), len)?,
-                planner.output("output", output, written.size(), len)?,
-            ),
-            None => {
+        source: Source<'a>,
+        count: Counted,
+    ) -> Result<(Elements<'a>, Stored), Error> {
+        let (written, len) = (self.setup.operator.layout(), count.limit.into());
+        match (source, self.output) {
+            (Source::Plain(input), output) if self.setup.stored == written => {
+                let (input, output) = planner.input_and_output(
+                    ("input", input),
+                    ("output", output),
+                    written.size(),
+                    len,
+                )?;
+                Ok((
+                    self.setup.plain_elements(planner, input, self.parameters)?,
+                    written.at(output),
+                ))
+            }
+            (source, Some(output)) => {
+                // Without segments, a scan binds the count, the output, the total, and its tree or its partial totals.
+                let bindings = if self.has_segments() { Source::MOST_BINDINGS } else { 4 };
+                let elements =
+                    source.checked(planner, self.setup, count, self.parameters, bindings)?;
+                Ok((elements, written.at(planner.output("output", output, written.size(), len)?)))
+            }
+            (_, None) => {
                 let reason =
                     "the map's results cannot overwrite its elements in place: give an output"
                         .into();
-                return Err(Error::InvalidArgument { argument: "output", reason });
+                Err(Error::InvalidArgument { argument: "output", reason })
             }
-        };
-        Ok((stored.at(input), written.at(output)))
+        }
     }
 
-    /// Checks and returns the axes. There are none without the option, or if the tensor is empty.
-    fn checked_axes(&self) -> Result<Option<Axes>, Error> {
-        let has_segments = self.heads.is_some() || self.offsets.is_some() || self.keys.is_some();
-        if self.total.is_some() && (has_segments || self.axis.is_some()) {
+    fn has_segments(&self) -> bool {
+        self.heads.is_some() || self.offsets.is_some() || self.keys.is_some()
+    }
+
+    /// Checks and returns the axes of `len` elements. There are none without the option, or if the tensor is empty.
+    fn checked_axes(&self, len: u64) -> Result<Option<Axes>, Error> {
+        if self.total.is_some() && (self.has_segments() || self.axis.is_some()) {
             let reason =
                 "a scan by segments or along an axis has no single total: leave it out".into();
             return Err(Error::InvalidArgument { argument: "total", reason });
         }
-        let len = self.input.len();
         let axes = self.axis.map_or(Ok(None), |axis| Axes::checked(axis.shape(len)?, len))?;
-        Ok(axes.filter(|_| !self.input.is_empty()))
+        Ok(axes.filter(|_| len > 0))
     }
 }

@@ -1,9 +1,13 @@
 //! The builder that all compactions share. It checks the operands, and runs a job of the engine on the flags.
 
-use upsweep_kernels::internal::{Common, Planner, Range, UserFunction, check_moved_words};
-use upsweep_kernels::{Context, Error, Slice, plan_methods};
+use upsweep_kernels::internal::{
+    Common, Counted, Planner, ProducedCount, Range, UserFunction, check_moved_words, element_of,
+    in_units_of,
+};
+use upsweep_kernels::{Context, Error, IntoSlice, Operand, Slice, plan_methods};
 
 use super::parts::{CompactionParams, CompactionStore, RunEnds, Writes};
+use super::predicate::PredicateFlags;
 use crate::engine::items::Items;
 use crate::engine::job::{ScanJob, Tile};
 use crate::engine::layout::Layout;
@@ -11,25 +15,28 @@ use crate::engine::load::{Call, Flags, Role};
 use crate::engine::part::KernelPart;
 
 /// What decides whether an element is kept.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Criterion<'a> {
+#[derive(Clone, Debug)]
+pub enum Criterion<'a> {
     Flags(Slice<'a>),
+    /// A predicate of the values themselves.
     Predicate(&'a UserFunction),
+    /// A predicate of any columns.
+    Columns(PredicateFlags<'a>),
     RunEnds(RunEnds),
 }
 
 /// The builder of a compaction, which the methods of [`Compactor`](crate::Compactor) and [`Filter`](crate::Filter)
-/// return. Scratch is under 1% of the input.
+/// return. Scratch is under 1% of the input, and [`PredicateFlags`] add a byte for each element.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Compaction<'a> {
     context: &'a Context,
     criterion: Criterion<'a>,
     writes: Writes,
-    /// The input, and the number of words in each of its elements. A list of indices from flags has none.
-    values: Option<(Slice<'a>, u32)>,
-    /// Receives the number of results.
-    kept: Slice<'a>,
+    /// The input, and the layout of its elements. A list of indices from flags has none.
+    values: Option<(Slice<'a>, Layout)>,
+    /// Receives the number of results, as the counts of output arrays do.
+    kept: Option<Slice<'a>>,
     /// Receives the values, or the run numbers.
     output: Option<Slice<'a>>,
     /// The output of a compaction that writes only indices.
@@ -43,14 +50,17 @@ pub struct Compaction<'a> {
     common: Common<'a>,
 }
 
+upsweep_kernels::operation!(['a] Compaction<'a>);
+
 impl<'a> Compaction<'a> {
     pub(crate) fn new(
         context: &'a Context,
         criterion: Criterion<'a>,
         writes: Writes,
-        values: Option<(Slice<'a>, u32)>,
-        kept: Slice<'a>,
+        values: Option<(Slice<'a>, Layout)>,
+        kept: Option<Slice<'a>>,
     ) -> Self {
+        let has_bytes = matches!(criterion, Criterion::Flags(it) if element_of(it).is_some_and(|it| it.size == 1));
         Self {
             context,
             criterion,
@@ -61,7 +71,7 @@ impl<'a> Compaction<'a> {
             list: None,
             indices: None,
             lengths: None,
-            flag_bits: 32,
+            flag_bits: if has_bytes { 8 } else { 32 },
             clamped: false,
             parameters: None,
             common: Common::default(),
@@ -80,29 +90,31 @@ impl<'a> Compaction<'a> {
 
     /// Also writes, as a `u32`, the index that each written value had in the input. For a run, that is the index of its
     /// last value. `indices` must be as long as the output.
-    pub fn with_indices(self, indices: Slice<'a>) -> Self {
-        Self { indices: Some(indices), ..self }
+    pub fn with_indices(self, indices: impl Operand<'a, u32>) -> Self {
+        Self { indices: Some(indices.into_slice()), ..self }
     }
 
-    /// Reads each flag from one bit, starting at the lowest bit of each byte, as in Arrow's bitmaps. The length of the
-    /// flags' slice then counts bits, and its buffer must hold the whole of their last word.
+    /// Reads each flag from one bit, starting at the lowest bit of each byte, as in Arrow's bitmaps. The length of a
+    /// slice of flags then counts bits, and its buffer must hold the whole of their last word.
     ///
     /// ```
-    /// use upsweep_scan::{Compactor, Error, Gpu, Slice};
+    /// use upsweep_scan::{Compactor, Error, Gpu};
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (values, bitmap) = (gpu.upload(&[10u32, 20, 30])?, gpu.upload(&[0b101u32])?);
-    /// let (output, indices, kept) = (gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(2)?, gpu.zeros::<u32>(1)?);
+    /// let (output, indices) = (gpu.with_capacity::<u32>(3)?, gpu.with_capacity::<u32>(3)?);
     /// let compactor = Compactor::<u32>::new(&gpu)?;
-    /// let three_bits = Slice::new(bitmap.buffer(), 3);
-    /// let select = compactor.select(values.slice(), three_bits, output.slice(), kept.slice());
-    /// gpu.run(&select.bit_flags().with_indices(indices.slice()).plan()?);
+    /// let select = compactor.select(&values, &bitmap, &output, None);
+    /// gpu.run(&select.bit_flags().with_indices(&indices).plan()?);
     /// assert_eq!(gpu.read_blocking(&output)?, [10, 30]);
     /// assert_eq!(gpu.read_blocking(&indices)?, [0, 2]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn bit_flags(mut self) -> Self {
         self.common.one_of.note("bit_flags");
+        if let Criterion::Flags(flags) = &mut self.criterion {
+            *flags = in_units_of(1, *flags);
+        }
         Self { flag_bits: 1, ..self }
     }
 
@@ -118,9 +130,9 @@ impl<'a> Compaction<'a> {
         Self { clamped: true, ..self }
     }
 
-    /// Gives the predicate its third argument: one element, which is read on every run.
-    pub fn parameters(self, parameters: Slice<'a>) -> Self {
-        Self { parameters: Some(parameters), ..self }
+    /// Gives the predicate its last argument: one element, which is read on every run.
+    pub fn parameters(self, parameters: impl IntoSlice<'a>) -> Self {
+        Self { parameters: Some(parameters.into_slice()), ..self }
     }
 
     plan_methods! {
@@ -134,15 +146,19 @@ impl<'a> Compaction<'a> {
         let (flags, predicate) = match self.criterion {
             Criterion::Flags(flags) => (Some(flags), None),
             Criterion::Predicate(predicate) => (None, Some(predicate)),
-            Criterion::RunEnds(_) => (None, None),
+            Criterion::Columns(_) | Criterion::RunEnds(_) => (None, None),
         };
         self.check_options(flags.is_some())?;
         // The count applies to the values or, for a list of indices from flags alone, to the flags.
-        let leading = self.values.map(|it| it.0).or(flags);
-        let name = if self.values.is_some() { "values" } else { "flags" };
-        let count = planner.count(self.common.count, name, leading.map_or(0, |it| it.len()))?;
+        let (name, of_flags) = match &self.criterion {
+            Criterion::Columns(flags) => flags.columns()?.counted(),
+            _ => ("flags", Vec::from_iter(flags)),
+        };
+        let inputs = Vec::from_iter(self.values.map(|it| it.0).into_iter().chain(of_flags));
+        let name = if self.values.is_some() { "values" } else { name };
+        let count = planner.count(self.common.count, name, &inputs)?;
         let len = u64::from(count.limit);
-        let layout = Layout::words(self.values.map_or(1, |it| it.1));
+        let layout = self.values.map_or(Layout::words(1), |it| it.1);
         check_moved_words(name, layout.words)?;
         let input = self
             .values
@@ -150,7 +166,12 @@ impl<'a> Compaction<'a> {
         let flags = flags
             .map(|it| Flags::checked(&mut planner, "flags", it, self.flag_bits, len))
             .transpose()?;
-        let predicate = Call::checked(&mut planner, Role::Predicate, predicate, self.parameters)?;
+        let (flags, predicate) = match &self.criterion {
+            Criterion::Columns(flags) => {
+                (Some(flags.computed(&mut planner, count, self.parameters)?), None)
+            }
+            _ => (flags, Call::checked(&mut planner, Role::Predicate, predicate, self.parameters)?),
+        };
         let flags: &dyn KernelPart = match (&self.criterion, &flags, &predicate) {
             (Criterion::RunEnds(run_ends), ..) => run_ends,
             (_, Some(flags), _) => flags,
@@ -159,7 +180,18 @@ impl<'a> Compaction<'a> {
         };
 
         let store = self.store(&mut planner, layout, len)?;
-        let total = planner.result("kept", Some(self.kept), 4, 1)?;
+        let outputs = [store.output.range, store.params.indices, store.params.lengths];
+        // A partition and run numbers have an output for every element, and only report the number that they find.
+        let is_whole = matches!(self.writes, Writes::Partition | Writes::RunNumbers);
+        planner.set_count(&outputs, count);
+        let Counted { word: total, limit: total_limit } =
+            planner.produced_count(ProducedCount {
+                target: ("kept", self.kept),
+                outputs: if is_whole { &[] } else { &outputs },
+                capacity: store.params.capacity,
+                most: count.limit,
+                is_clamped: self.clamped,
+            })?;
         let split = if store.needs_total() { total } else { Range::NONE };
         let store = CompactionStore { params: CompactionParams { split, ..store.params }, ..store };
         planner.run(ScanJob {
@@ -168,7 +200,7 @@ impl<'a> Compaction<'a> {
             tile: Tile::Flags,
             store: Some(&store),
             total,
-            total_limit: if self.clamped { store.params.capacity } else { u32::MAX },
+            total_limit,
             ..ScanJob::new(count, input, Items::new(self.writes.operator(), None))
         })?;
         Ok(planner)
@@ -181,6 +213,10 @@ impl<'a> Compaction<'a> {
         if self.flag_bits != 32 && !has_flags {
             let option = if self.flag_bits == 1 { "bit_flags" } else { "byte_flags" };
             return invalid(option, "this compaction has no flags: leave it out");
+        }
+        if self.output.is_some() && self.values.is_none() {
+            let reason = "the predicate's columns cannot be moved: give its `flags` to a compactor of the values";
+            return invalid("values", reason);
         }
         if self.indices.is_some() && !self.moves_values() {
             return invalid("with_indices", "this compaction moves no values: leave it out");

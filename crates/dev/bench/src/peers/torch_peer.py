@@ -53,6 +53,11 @@ def reduce(operation: str, width: int, sizes: list[int]) -> Workload:
     return Workload(lambda: function(axis), lambda result: {1: result})
 
 
+def logsumexp(_operation: str, width: int, sizes: list[int]) -> Workload:
+    matrix = read(0, sizes[0], torch.float32).view(-1, width)
+    return Workload(lambda: torch.logsumexp(matrix, 1), lambda result: {1: result})
+
+
 def expand(_operation: str, _width: int, sizes: list[int]) -> Workload:
     """Only the owners are timed: PyTorch has no call that gives the ranks too."""
     counts = read(0, sizes[0], torch.int32)
@@ -106,9 +111,22 @@ def search(_operation: str, _width: int, sizes: list[int]) -> Workload:
     )
 
 
-def argsort(_operation: str, _width: int, sizes: list[int]) -> Workload:
-    keys = read(0, sizes[0], torch.float16)
+def argsort(operation: str, _width: int, sizes: list[int]) -> Workload:
+    keys = read(0, sizes[0], torch.uint8 if operation.endswith("u8") else torch.float16)
     return Workload(lambda: keys.argsort(stable=True), lambda result: {1: result.int()})
+
+
+def gather(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    values, indices = read(0, sizes[0], torch.uint8), read(1, sizes[1], torch.int32)
+    return Workload(lambda: values.index_select(0, indices), lambda result: {2: result})
+
+
+def histogram(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    """Without a range, `histc` finds one from the data, and waits for it."""
+    values = read(0, sizes[0], torch.float32)
+    return Workload(
+        lambda: values.histc(sizes[1] // 4), lambda result: {1: result.int()}
+    )
 
 
 def elements(operation: str, width: int, sizes: list[int]) -> Workload:
@@ -130,12 +148,15 @@ def load(operation: str, width: str, *operands: str) -> Workload:
         "scatter": scatter,
         "reduce": reduce,
         "argmax": reduce,
+        "logsumexp": logsumexp,
         "expand": expand,
         "top": top_k,
         "median": median,
         "sample": sample,
         "search": search,
         "argsort": argsort,
+        "gather": gather,
+        "histogram": histogram,
         "elements": elements,
     }
     sizes = [int(operand[1:]) for operand in operands]
