@@ -11,7 +11,7 @@ import { randomWords } from "./kit.js";
 import { kitOf } from "./node.js";
 import { bigramModel } from "./onnx-model.js";
 
-const manual = readFileSync("javascript-recipes.md", "utf8");
+const manual = readFileSync("node_modules/upsweep/javascript-recipes.md", "utf8");
 const [arrowRecipe, babylonRecipe, onnxRecipe] = manual.match(/(?<=```js\n).*?(?=```)/gs);
 
 /**

@@ -7,7 +7,7 @@ use upsweep_kernels::internal::{
 use upsweep_kernels::wgpu::BufferUsages;
 use wasm_bindgen::JsValue;
 
-use crate::values::{array, number, object};
+use crate::js::{array, number, object};
 
 /// `GPUBufferUsage.STORAGE`.
 pub(crate) const STORAGE: u32 = 0x80;
@@ -63,6 +63,8 @@ fn launch(launch: &Launch<JsValue>, index_of: &mut impl FnMut(BufferId) -> JsVal
         ("kernel", launch.kernel.pipeline.clone()),
         ("entries", entries),
         ("workgroups", launch.workgroups.into()),
+        ("height", launch.height_and_depth[0].into()),
+        ("depth", launch.height_and_depth[1].into()),
         ("indirect", indirect.into()),
     ])
 }

@@ -5,23 +5,32 @@
 
 use upsweep_kernels::internal::{ElementType, Format};
 
-use crate::class::Class;
+use crate::class::{Class, Classes};
+use crate::types::TypeOption;
+
+/// The option that names the type of some elements, such as `valueType`, and that type.
+#[derive(Clone, Copy)]
+pub(crate) struct Named {
+    pub(crate) option: &'static str,
+    /// Whether the caller gave the option, rather than leaving the type to an operand.
+    pub(crate) is_given: bool,
+    pub(crate) format: Format,
+}
 
 /// The size of an operand's elements, and the classes of typed arrays that may hold them.
 pub(crate) struct Element {
     /// The size of one element, in bits, because a flag may be a single bit.
     pub(crate) bits: u64,
     /// The classes that may hold the elements. `None` means raw bytes, which any class may hold.
-    pub(crate) classes: Option<Vec<Class>>,
-    /// The option that names the elements' type, such as `valueType`, and that type. All operands whose type comes
-    /// from one option must have the same class.
-    pub(crate) named: Option<(&'static str, Format)>,
+    pub(crate) classes: Option<Classes>,
+    /// All operands whose type comes from one option must have the same class.
+    pub(crate) named: Option<Named>,
 }
 
 impl Element {
     /// An element of `bits` bits whose type no option names. The classes that meet `condition` may hold it.
     pub(crate) fn fixed(bits: u64, condition: impl Fn(Class) -> bool) -> Self {
-        Self { bits, classes: Some(Class::all(condition)), named: None }
+        Self { bits, classes: Some(Class::all(&condition)), named: None }
     }
 
     /// An element of `size` raw bytes.
@@ -47,24 +56,24 @@ impl Element {
     }
 
     /// A number that the operation computes with, whose type `option` names.
-    pub(crate) fn number(option: &'static str, format: Format) -> Self {
+    pub(crate) fn number(option: &TypeOption, format: Format) -> Self {
         Self::named(option, format, |class| class.holds(format))
     }
 
     /// A key that the operation orders. A `u64` key may also be two words of a `Uint32Array`, which is how programs
     /// build wide keys without `BigInt`.
-    pub(crate) fn key(option: &'static str, format: Format) -> Self {
+    pub(crate) fn key(option: &TypeOption, format: Format) -> Self {
         Self::named(option, format, |class| class.holds(format) || is_word_pair(class, format))
     }
 
     /// An element that the operation computes with: a number, or the `{ bytes }` that a caller's WGSL reads.
-    pub(crate) fn computed(option: &'static str, ty: ElementType) -> Self {
+    pub(crate) fn computed(option: &TypeOption, ty: ElementType) -> Self {
         ty.format.map_or(Self::bytes(ty.size), |format| Self::number(option, format))
     }
 
     /// An element that the operation only moves or tests for equality. Any class of the same width gives the right
     /// result.
-    pub(crate) fn moved(option: &'static str, ty: ElementType) -> Self {
+    pub(crate) fn moved(option: &TypeOption, ty: ElementType) -> Self {
         let Some(format) = ty.format else { return Self::bytes(ty.size) };
         let fits = |class: Class| class.format.bits == format.bits || is_word_pair(class, format);
         Self::named(option, format, fits)
@@ -84,8 +93,8 @@ impl Element {
         Self { bits: self.bits * count, ..self }
     }
 
-    fn named(option: &'static str, format: Format, condition: impl Fn(Class) -> bool) -> Self {
-        Self { named: Some((option, format)), ..Self::fixed(format.bits.into(), condition) }
+    fn named(option: &TypeOption, format: Format, condition: impl Fn(Class) -> bool) -> Self {
+        Self { named: Some(Named { option: option.name, is_given: option.given.is_some(), format }), ..Self::fixed(format.bits.into(), condition) }
     }
 
     /// Whether an array of `class` may hold these elements.

@@ -244,7 +244,8 @@ macro_rules! plan_methods {
                 context: &self.$($context).+,
                 common: self.common,
                 axis: None$(.or(self.$($axis).+))?,
-                variants: Some(&VARIANTS),
+                // Only tests check the list, and it would bring every variant and naga into the npm package's pieces.
+                variants: cfg!(debug_assertions).then_some(&VARIANTS),
                 jobs: Box::new(|context, case| {
                     let Some(case) = case else { return self.lay_out(context) };
                     let mut builder = self.clone();
