@@ -42,6 +42,14 @@ export const CHECKS = {
     return check(gpu, "expand", { counts }, { owners, total: [owners.length] });
   },
 
+  transform(gpu) {
+    // The words of a record pass through workgroup memory on their way in and out.
+    const transform = "fn transform(x: vec3u, index: u32) -> vec3u { return x.zxy ^ vec3u(index); }";
+    const [input, type] = [words.subarray(LENGTH % 3), { bytes: 12 }];
+    const output = input.map((_, at) => input[at - (at % 3) + ((at + 2) % 3)] ^ Math.floor(at / 3));
+    return check(gpu, "transform", { transform, input, inputType: type, outputType: type }, { output });
+  },
+
   ...SORT_CHECKS,
 
   gather(gpu) {
