@@ -1,8 +1,12 @@
-// Computes the count of an output from the count of the input, on one thread. The result is
-// ceil(count / divisor) * factor + addend, which covers a plain copy, results for each row, a count that was given in
-// rows, and the sum of two counts.
+// Computes the count of an output from the count of the input, on one thread. Each row of `divisor` live elements has
+// `factor` results, and an addend comes on top. That covers a plain copy, results for each row, a count that was given
+// in rows, and the sum of two counts. `OutputCount::limit` is the same formula on the host.
 //
-// Parameters: `divisor` is not zero. The addend is `addend_limit`, or the word at `addend_word_at` clamped to that.
+// Parameters:
+// - `divisor` and `least_rest` are not zero.
+// - A last row that is only partly live has results if it has `least_rest` live elements. If `is_cut` is set, it has no
+//   more results than live elements.
+// - The addend is `addend_limit`, or the word at `addend_word_at` clamped to that.
 
 #import core/count
 
@@ -15,5 +19,9 @@ fn ups_derive_count() {
     if ups_params.addend_word_at != UPS_NONE {
         addend = min(addend, ups_addend_word[ups_params.addend_word_at]);
     }
-    ups_derived[ups_params.derived_at] = ups_div_ceil(ups_count(), ups_params.divisor) * ups_params.factor + addend;
+    let rest = ups_count() % ups_params.divisor;
+    if rest >= ups_params.least_rest {
+        addend += select(ups_params.factor, min(rest, ups_params.factor), ups_params.is_cut != 0u);
+    }
+    ups_derived[ups_params.derived_at] = ups_count() / ups_params.divisor * ups_params.factor + addend;
 }

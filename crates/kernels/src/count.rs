@@ -66,7 +66,7 @@ impl<'a> Count<'a> {
     }
 }
 
-/// Converts integers to fixed counts. `i32` is among them because a bare literal, as in `.count(5)`, has that type.
+/// Converts unsigned integers to fixed counts.
 macro_rules! count_from {
     ($($integer:ty),*) => {$(
         impl From<$integer> for Count<'_> {
@@ -77,7 +77,15 @@ macro_rules! count_from {
     )*};
 }
 
-count_from!(u32, u64, usize, i32);
+count_from!(u32, u64, usize);
+
+/// A bare literal, as in `.count(5)`, is an `i32`. Its bits are taken as a `u32`, so that `!0` and `1 << 31` are large
+/// counts, as they would be on the GPU.
+impl From<i32> for Count<'_> {
+    fn from(count: i32) -> Self {
+        Self::fixed(count.cast_unsigned())
+    }
+}
 
 /// Reads the count from a slice of one `u32` on every run, so that one plan can take the count that another writes.
 impl<'a> From<Slice<'a>> for Count<'a> {

@@ -5,7 +5,7 @@ use bytemuck::Pod;
 
 use crate::plan::Planner;
 use crate::round_trip::RoundTrip;
-use crate::slice::with_len;
+use crate::slice::{Buffer, with_len};
 use crate::{Array, Context, Error, Slice};
 
 impl Slice<'_> {
@@ -83,7 +83,7 @@ impl<T: Pod> Array<T> {
     /// results did not fit, and tells how much room they need.
     ///
     /// # Errors
-    /// Fails wherever [`Slice::read`] does.
+    /// Fails wherever [`read`](Self::read) does.
     pub async fn read_count(
         &self,
         context: impl Into<Context>,
@@ -91,6 +91,11 @@ impl<T: Pod> Array<T> {
     ) -> Result<usize, Error> {
         match self.count_word() {
             Some(word) => Ok(word.slice().read::<u32>(context, queue).await?[0] as usize),
+            None if matches!(self.slice().buffer, Buffer::Temporary(_)) => {
+                let reason =
+                    "it belongs to a sequence, and exists only there: read an array of your own";
+                Err(Error::InvalidArgument { argument: "array", reason: reason.into() })
+            }
             None => Ok(self.len()),
         }
     }

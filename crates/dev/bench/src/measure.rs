@@ -90,7 +90,8 @@ impl<'a> Bench<'a> {
         let rig = &self.gpu.rig;
         let mut copies = Vec::new();
         for (operand, source) in self.workload.operands.iter().zip(self.loaded.initial_contents()) {
-            if let Some(bytes) = operand.initial_bytes() {
+            // A count is shorter than the vector that each thread of the copy moves, and takes no time to read.
+            if let Some(bytes) = operand.initial_bytes().filter(|bytes| bytes.len() >= 16) {
                 let copy = rig.buffer(operand.size());
                 copies.push((CopyKernel::new(&rig.device, source, &copy)?, copy, bytes));
             }

@@ -8,7 +8,7 @@ use super::counts::OutputCount;
 use super::planner::Planner;
 use crate::Error;
 use crate::range::{Memory, Range};
-use crate::slice::{ArrayCount, ArrayInfo, Buffer, Slice, Word};
+use crate::slice::{ArrayCount, ArrayInfo, Buffer, Slice, Word, element_of};
 
 /// One of the caller's slices, after it has been checked.
 #[derive(Clone)]
@@ -128,6 +128,20 @@ impl Planner<'_> {
         self.add_operand(CheckedOperand { written: true, ..operand })
     }
 
+    /// Like [`output`](Self::output), but for an array that is added to, so that its earlier contents matter.
+    pub fn accumulator(
+        &mut self,
+        name: &'static str,
+        slice: Slice<'_>,
+        element_size: u64,
+        len: u64,
+    ) -> Result<Range, Error> {
+        self.add_operand(CheckedOperand {
+            read: true,
+            ..checked_output(name, slice, element_size, len)?
+        })
+    }
+
     /// Adds an input and its output, and returns their ranges. If there is no output, or it starts where the input
     /// does, the operation works in place and the two ranges are equal.
     pub fn input_and_output(
@@ -164,6 +178,19 @@ impl Planner<'_> {
             small: true,
             ..checked_output(name, slice, element_size, len)?
         })
+    }
+
+    /// Like [`result`](Self::result), for a record of `len` units of `unit` bytes. The length of a plain slice counts such
+    /// units, whereas an array may have elements of any size.
+    pub fn record_result(
+        &mut self,
+        name: &'static str,
+        slice: Option<Slice<'_>>,
+        unit: u64,
+        len: u64,
+    ) -> Result<Range, Error> {
+        let size = slice.and_then(element_of).map_or(unit, |it| it.size.max(1) as u64);
+        self.result(name, slice, size, (unit * len).div_ceil(size))
     }
 
     /// Adds one read-only element of `size` bytes, which may lie right beside other operands.

@@ -39,8 +39,10 @@ fn kernels_follow_and_produce_counts_in_a_sequence() -> Result<()> {
         let context = &gpu.context;
         let (add, find) = (Kernel::new(context, WGSL, "add")?, Kernel::new(context, WGSL, "find")?);
         let (input, results) = (dirty::<u32>(gpu), counted_in::<u32>(gpu, &[], 500));
-        let (limit, status) =
-            (Array::upload(context, &[[30u32, 10]])?, Array::<Overflow>::zeros(context, 1)?);
+        let (limit, status) = (
+            Array::upload(context, &[[30u32, 10]])?,
+            Array::<Overflow>::with_capacity(context, 1)?,
+        );
         let mut job = Sequence::new(context);
         let (raised, low) = (job.array::<u32>(ROOM), job.array::<u32>(500));
         let on = |kernel, array| {
@@ -89,8 +91,12 @@ fn a_kernel_runs_alone_on_a_grid_or_on_threads() -> Result<()> {
         let (input, len) = (Array::upload(context, &words)?, words.len().min(2));
         let dispatch =
             find.threads(len).bind_count("count", len).bind("limit", &limit).bind("input", &input);
-        gpu.run(&dispatch.append("output", &output, "found").plan()?);
+        gpu.run(&dispatch.clone().append("output", &output, "found").plan()?);
         assert_eq!(live(gpu, &output), expected);
+        // An array without room still learns how much it needs.
+        let empty = Array::<u32>::with_capacity(context, 0)?;
+        gpu.run(&dispatch.append("output", &empty, "found").plan()?);
+        assert_eq!(empty.read_count_blocking(context, &gpu.queue)?, expected.len());
     }
     Ok(())
 }
@@ -101,6 +107,7 @@ fn a_wrong_binding_is_an_error_that_names_it() -> Result<()> {
     let (add, limit) = (Kernel::new(context, WGSL, "add")?, Array::upload(context, &[[0u32; 2]])?);
     let (input, output, wide) = (counted(gpu, &[1u32]), dirty::<u32>(gpu), dirty::<i64>(gpu));
     let (plain, short) = (gpu.buffer(&[0u32; 1024]), Array::<u32>::zeros(context, 1)?);
+    let floats = dirty::<f32>(gpu);
     let start = || add.threads(8).bind_count("count", 8);
     let most = || start().bind("limit", &limit).output("output", &output);
     let mistakes = [
@@ -111,6 +118,7 @@ fn a_wrong_binding_is_an_error_that_names_it() -> Result<()> {
         ),
         (most().bind("input", &input).bind("input", &input), "`input` is given twice"),
         (most().bind("input", &wide), "`input` has elements of 4 bytes, but its array's have 8"),
+        (most().bind("input", &floats), "it is an array of `f32`: give an array of `u32`"),
         (most().bind("input", Slice::at(&plain, 4, 8)), "`input` starts at byte 4"),
         (most().bind("input", Slice::new(&plain, 2000)), "`input` cannot be bound"),
         (most().bind("input", &output), "`input` cannot be bound"),
