@@ -27,7 +27,7 @@ use crate::plan::{
 use crate::shader::{Cached, Kernel, Variant};
 use crate::slice::{Buffer, Temporary, TrackedCount, Word, in_units_of, length};
 use crate::threads::lock;
-use crate::{Array, Context, Error, IntoSlice, Operand, Operation, Plan, Slice};
+use crate::{Array, Context, Error, IntoSlice, Operand, Operation, Plan};
 
 /// Makes one [`Plan`] of many operations and [kernels of your own](crate::Kernel), which run in order in one compute
 /// pass.
