@@ -110,8 +110,7 @@ impl<'a> Inspection<'a> {
         let tree = if is_of_nodes { self.tree } else { in_units_of(8 * size, self.tree) };
         let count = planner.count(self.common.count, "tree", &[tree])?;
         let tree = planner.input("tree", tree, size, count.limit.into())?;
-        let report =
-            planner.result("report", Some(in_units_of(8, self.report)), 1, Report::SIZE)?;
+        let report = planner.record_result("report", Some(self.report), 1, Report::SIZE)?;
         planner.run(Walk { format: self.format, nodes, tree, count, report })?;
         Ok(planner)
     }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use upsweep_kernels::internal::{Format, Kind, Planner};
-use upsweep_kernels::{Error, Slice};
+use upsweep_kernels::internal::{
+    ElementType, Format, Kind, Planner, check_element, of_known_length,
+};
+use upsweep_kernels::{Error, IntoSlice, Slice};
 
 use crate::guess;
 use crate::kernel::{BinParams, Binning, Lookup};
@@ -41,7 +43,12 @@ fn invalid<T>(reason: String) -> Result<T, Error> {
     Err(Error::InvalidArgument { argument: "bins", reason })
 }
 
-impl Bins<'_> {
+impl<'a> Bins<'a> {
+    /// Makes [`GpuEdges`](Self::GpuEdges) from an array, whose type is then checked, or from a slice.
+    pub fn gpu_edges(edges: impl IntoSlice<'a>) -> Self {
+        Self::GpuEdges(edges.into_slice())
+    }
+
     /// Checks the bins, and returns how many there are.
     pub(crate) fn number(&self) -> Result<u64, Error> {
         let number = match *self {
@@ -59,7 +66,7 @@ impl Bins<'_> {
             }
             Self::ByValue(number) | Self::Even(number, _) | Self::FromData(number) => number.into(),
             Self::Edges(edges) => edges.len().saturating_sub(1) as u64,
-            Self::GpuEdges(edges) => edges.len().saturating_sub(1),
+            Self::GpuEdges(edges) => of_known_length("bins", edges)?.len().saturating_sub(1),
         };
         if number == 0 {
             return invalid("there are no bins: give at least one, which takes two edges".into());
@@ -89,7 +96,13 @@ impl Bins<'_> {
                     .lay_out(planner, bins, format, is_closed);
             }
             Self::GpuEdges(edges) => {
-                params.edges = planner.input("bins", *edges, 4 * words, edges.len())?;
+                let wide = match format.kind {
+                    _ if format.bits == 64 => format,
+                    Kind::Float => Format::of::<f32>(),
+                    _ => Format { bits: 32, ..format },
+                };
+                check_element("bins", *edges, ElementType::number(wide))?;
+                params.edges = planner.input("bins", *edges, 4 * words, u64::from(bins) + 1)?;
                 return Ok((lookup(Binning::Edges), params));
             }
             Self::FromData(_) => {

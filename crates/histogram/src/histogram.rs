@@ -187,9 +187,9 @@ impl<'a> Histogram<'a> {
         let per_row = channels.saturating_mul(bins);
         let total = self.weights.map_or(Format::WORD, |(_, format)| format);
         check_element("counts", self.counts, ElementType::number(total))?;
-        let add = if self.accumulates { Planner::in_place } else { Planner::output };
+        let add = if self.accumulates { Planner::accumulator } else { Planner::output };
         let counts = add(&mut planner, "counts", self.counts, 4, rows.saturating_mul(per_row))?;
-        if self.rows.is_some() {
+        if self.rows.is_some() && !self.accumulates {
             let live = OutputCount::by_rows(count, row_length, per_row);
             planner.set_count(&[counts], live.written_whole());
         }

@@ -123,6 +123,12 @@ impl<T: 'static> Array<T> {
         Self::new(slice.buffer.owned(), slice.offset, slice.len, ArrayCount::None)
     }
 
+    /// Like [`wrap`](Self::wrap), but keeps the count of the array that `slice` stands for.
+    pub(crate) fn keeping_count(slice: Slice<'_>) -> Self {
+        let count = slice.array.map_or(ArrayCount::None, |array| array.count.clone());
+        Self::new(slice.buffer.owned(), slice.offset, slice.len, count)
+    }
+
     /// Makes one of a sequence's arrays, and returns it with its memory and its count.
     pub(crate) fn temporary(len: u64, size: u64) -> (Self, Temporary, Arc<Mutex<TrackedCount>>) {
         let memory = Temporary::new(size);

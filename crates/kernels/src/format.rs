@@ -126,6 +126,23 @@ impl Format {
         T::ELEMENT_FORMAT
     }
 
+    /// Returns the format of the numbers in a WGSL scalar, vector or atomic, if they have 32 bits.
+    pub(crate) fn of_wgsl(ty: &naga::TypeInner) -> Option<Self> {
+        use naga::{Scalar, TypeInner};
+        let (&TypeInner::Scalar(scalar)
+        | &TypeInner::Vector { scalar, .. }
+        | &TypeInner::Atomic(scalar)) = ty
+        else {
+            return None;
+        };
+        let known = [
+            (Scalar::U32, Self::WORD),
+            (Scalar::I32, Self::of::<i32>()),
+            (Scalar::F32, Self::of::<f32>()),
+        ];
+        known.into_iter().find(|it| it.0 == scalar).map(|it| it.1)
+    }
+
     /// The size of one number in a buffer.
     pub fn bytes(self) -> u64 {
         u64::from(self.bits / 8)

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::Error;
-use crate::format::ElementType;
+use crate::format::{ElementType, Format};
 use crate::threads::lock;
 
 /// An operand: consecutive elements in a buffer that has `STORAGE` usage. A slice has no element type of its own.
@@ -194,6 +194,20 @@ pub fn check_element(
         Some(ArrayInfo { element, type_name, .. }) if *element != wanted => {
             let reason = format!("it is an array of `{type_name}`: give an array of {wanted}");
             Err(Error::InvalidArgument { argument, reason })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Fails if WGSL declares `slice` as numbers of the format `declared`, but it stands for an array of other 32-bit numbers.
+pub(crate) fn check_number(
+    argument: &'static str,
+    slice: Slice<'_>,
+    declared: Option<Format>,
+) -> Result<(), Error> {
+    match (element_of(slice).and_then(|it| it.format), declared) {
+        (Some(Format { bits: 32, .. }), Some(declared)) => {
+            check_element(argument, slice, ElementType::number(declared))
         }
         _ => Ok(()),
     }

@@ -119,6 +119,7 @@ fn a_count_may_have_any_common_integer_type() -> Result<(), Error> {
     assert_eq!(ones_after(|builder| builder.count(Count::fixed(5u8)))?, 5);
     // A count is clamped to the slice, and not truncated to 32 bits.
     assert_eq!(ones_after(|builder| builder.count((1u64 << 32) + 1))?, 8);
-    assert_eq!(ones_after(|builder| builder.count(-1))?, 0);
+    assert_eq!(ones_after(|builder| builder.count(!0))?, 8);
+    assert_eq!(ones_after(|builder| builder.count(Count::fixed(-1)))?, 0);
     Ok(())
 }

@@ -2,7 +2,7 @@
 //! tuples into rows, and `direct.wgsl` copies those rows. GatherElements mostly needs only the second, which
 //! then reads the indices itself.
 
-use upsweep_kernels::internal::{Common, OutputCount, Planner, in_units_of};
+use upsweep_kernels::internal::{Common, OutputCount, Planner};
 
 use crate::layout::{Indexing, Matrix, Moves, Tuples};
 use crate::method::Method;
@@ -81,7 +81,7 @@ impl<'a> Gather<'a> {
     /// Writes a [`Status`](crate::Status), which counts the bad tuples, to `status` on every run. The slice holds
     /// two `u32` words.
     pub fn status(mut self, status: impl Operand<'a, Status>) -> Self {
-        self.indexing.status = Some(in_units_of(32, status.into_slice()));
+        self.indexing.status = Some(status.into_slice());
         self
     }
 

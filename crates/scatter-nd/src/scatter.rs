@@ -5,7 +5,7 @@
 //! 3. With `from_identity`, reset the rows that will get an update.
 //! 4. Apply the updates by the chosen [`Method`], and divide if the reduction is a mean.
 
-use upsweep_kernels::internal::{Common, ElementType, Planner, check_element, in_units_of};
+use upsweep_kernels::internal::{Common, ElementType, Planner, check_element};
 
 use crate::element::Kind;
 use crate::layout::{Indexing, Matrix, Mean, Moves, Tuples, copy_elements};
@@ -172,7 +172,7 @@ impl<'a> Scatter<'a> {
     /// Writes a [`Status`](crate::Status), which counts the bad tuples, to `status` on every run. The slice holds
     /// two `u32` words.
     pub fn status(mut self, status: impl Operand<'a, Status>) -> Self {
-        self.indexing.status = Some(in_units_of(32, status.into_slice()));
+        self.indexing.status = Some(status.into_slice());
         self
     }
 

@@ -142,7 +142,9 @@ impl<'a> Ranks<'a> {
         let size = method.internal_result_format(self.order.format).bytes();
         let target = planner.output("values", self.values, size, results)?;
         let count = keys.map_or(Counted::fixed(0), |keys| keys.level.count);
-        planner.set_count(&[target], OutputCount::by_rows(count, length * inner, slots * inner));
+        let least = if let Wanted::Kth(k) = self.wanted { k } else { 1 };
+        let live = OutputCount::by_rows(count, length * inner, slots * inner);
+        planner.set_count(&[target], live.needing(least * inner));
         let Some(keys) = keys.filter(|_| slots > 0) else { return Ok(planner) };
         let outputs = Outputs {
             target,

@@ -14,7 +14,7 @@ use crate::error::within_limit;
 use crate::format::{ElementType, Format, Kind};
 use crate::range::{Counted, Range};
 use crate::shader::{Arguments, Field, FieldType, Param, Params, UserCode, UserFunction};
-use crate::slice::with_len;
+use crate::slice::{check_number, with_len};
 use crate::view::{Column, Storage};
 use crate::{Error, Slice};
 
@@ -306,7 +306,11 @@ impl<'a> BoundColumns<'a> {
         }
         for array in &mut self.arrays {
             let (slice, size, len) = array.operand(len)?;
-            let add = if array.is_written { Planner::output } else { Planner::input };
+            let add = match array.is_written {
+                true if self.sharing.iter().any(|it| it.lies_in(array)) => Planner::in_place,
+                true => Planner::output,
+                false => Planner::input,
+            };
             array.range = add(planner, array.name, slice, size, len)?
                 .part(array.skipped_bits / 32 * 4, u64::MAX);
             if array.is_whole {
@@ -314,10 +318,6 @@ impl<'a> BoundColumns<'a> {
             }
             if array.is_written {
                 planner.set_count(&[array.range], count);
-            }
-            // A sequence must know that an output which holds an input needs its earlier contents.
-            if let Some(operand) = planner.layout.operands.last_mut() {
-                operand.read |= self.sharing.iter().any(|it| it.lies_in(array));
             }
         }
         Ok(())
@@ -452,7 +452,10 @@ impl Planner<'_> {
             (0, None) => Ok(Range::NONE),
             (0, Some(_)) => invalid("no map, predicate or transform takes them: leave them out"),
             (_, None) => invalid("the function has an argument for them: give it a buffer"),
-            (words, Some(slice)) => self.small_input("parameters", slice, 4 * u64::from(words)),
+            (words, Some(slice)) => {
+                check_number("parameters", slice, function.and_then(|it| it.parameter_number))?;
+                self.small_input("parameters", slice, 4 * u64::from(words))
+            }
         }
     }
 }

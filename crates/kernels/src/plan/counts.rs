@@ -28,6 +28,8 @@ crate::params! {
         count: Counted,
         divisor: u32,
         factor: u32,
+        least_rest: u32,
+        is_cut: u32,
         addend_word: Range,
         addend_limit: u32,
         derived: Range,
@@ -39,12 +41,17 @@ pub(crate) fn variant() -> Variant {
     Variant::new(common::DERIVE_COUNT, "ups_derive_count").params::<DeriveParams>()
 }
 
-/// The count of an output, which is `ceil(count / divisor) * factor + addend`.
+/// The count of an output: `factor` results for each row of `divisor` live elements, some for a last row that is only
+/// partly live, and `addend` more.
 #[derive(Clone, Copy, Debug)]
 pub struct OutputCount {
     count: Counted,
     divisor: u32,
     factor: u32,
+    /// The fewest live elements with which a partly live row gets its results.
+    least_rest: u32,
+    /// Whether a partly live row gets no more results than it has live elements.
+    is_cut: bool,
     addend: Counted,
     /// Whether the elements past this count are written too, so that an array without a count is not left stale.
     is_written_whole: bool,
@@ -56,7 +63,16 @@ pub struct OutputCount {
 impl From<Counted> for OutputCount {
     fn from(count: Counted) -> Self {
         let addend = Counted::fixed(0);
-        Self { count, divisor: 1, factor: 1, addend, is_written_whole: false, is_produced: false }
+        Self {
+            count,
+            divisor: 1,
+            factor: 1,
+            least_rest: 1,
+            is_cut: false,
+            addend,
+            is_written_whole: false,
+            is_produced: false,
+        }
     }
 }
 
@@ -73,6 +89,18 @@ impl OutputCount {
     /// `results` for each row of `row_length` elements that has a live one.
     pub fn by_rows(count: Counted, row_length: u64, results: u64) -> Self {
         Self { divisor: saturated(row_length).max(1), factor: saturated(results), ..count.into() }
+    }
+
+    /// Gives a partly live row its results only if it has at least this many live `elements`.
+    #[must_use]
+    pub fn needing(self, elements: u64) -> Self {
+        Self { least_rest: saturated(elements).max(1), ..self }
+    }
+
+    /// Gives a partly live row at most one result for each of its live elements.
+    #[must_use]
+    pub fn cut_to_live(self) -> Self {
+        Self { is_cut: true, ..self }
     }
 
     /// One result for each live element of two inputs.
@@ -97,8 +125,10 @@ impl OutputCount {
 
     /// The largest value, which is the only one unless the count is on the GPU.
     fn limit(self) -> u32 {
-        let rows = self.count.limit.div_ceil(self.divisor);
-        rows.saturating_mul(self.factor).saturating_add(self.addend.limit)
+        let (rows, rest) = (self.count.limit / self.divisor, self.count.limit % self.divisor);
+        let last = if self.is_cut { rest.min(self.factor) } else { self.factor };
+        let last = if rest >= self.least_rest { last } else { 0 };
+        rows.saturating_mul(self.factor).saturating_add(last).saturating_add(self.addend.limit)
     }
 }
 
@@ -262,8 +292,9 @@ impl Planner<'_> {
         // A number of rows that the caller gave need not be recovered from the number of elements.
         if let Some((elements, rows, row_length)) = self.layout.counts.in_rows
             && (count.count.word, count.divisor) == (elements, row_length)
+            && count.count.limit.is_multiple_of(row_length)
         {
-            let limit = count.count.limit.div_ceil(row_length);
+            let limit = count.count.limit / row_length;
             count = OutputCount { count: Counted { limit, ..rows }, divisor: 1, ..count };
         }
         for output in outputs {
@@ -431,9 +462,18 @@ impl Planner<'_> {
 
     /// Adds a step that writes `count` to the first word of `derived`.
     pub(crate) fn derive_count(&mut self, count: OutputCount, derived: Range) -> Result<(), Error> {
-        let OutputCount { count, divisor, factor, addend, .. } = count;
+        let OutputCount { count, divisor, factor, least_rest, is_cut, addend, .. } = count;
         let (addend_word, addend_limit) = (addend.word, addend.limit);
-        let params = DeriveParams { count, divisor, factor, addend_word, addend_limit, derived };
+        let params = DeriveParams {
+            count,
+            divisor,
+            factor,
+            least_rest,
+            is_cut: is_cut.into(),
+            addend_word,
+            addend_limit,
+            derived,
+        };
         self.dispatch(variant(), 1, &params)
     }
 

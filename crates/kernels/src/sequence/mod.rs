@@ -3,10 +3,11 @@
 //! 1. `add` lays each operation out at once, exactly as if it were planned alone, and keeps the layout. So a sequence
 //!    borrows nothing, and a mistake is reported by the call that makes it. The sequence's own arrays are only names at
 //!    this point. Their counts are tracked on the host, as described in `plan/counts.rs`.
-//! 2. `plan` adds the steps that report an overflow (`overflow.rs`), and makes a blueprint of each layout.
+//! 2. `plan` adds the steps that report an overflow (`overflow.rs`), and makes a blueprint of each layout (`finish.rs`).
 //! 3. The blueprints are joined into one (`join.rs`), in which arrays and scratch share buffers where they can.
 //! 4. All the kernels are compiled in parallel, and the joined blueprint is bound like any other.
 
+mod finish;
 mod join;
 pub(crate) mod overflow;
 
@@ -18,16 +19,15 @@ use std::sync::{Arc, Mutex};
 pub use join::join;
 pub use overflow::Overflow;
 
-use crate::device_errors::checked;
 use crate::error::within_limit;
 use crate::plan::{
-    Blueprint, Layout, Planner, Recipe, bind, compile_ahead, kernels_of_every_layout, plan_async,
+    Blueprint, Layout, Planner, Recipe, compile_ahead, kernels_of_every_layout, plan_async,
     warn_of_fallback,
 };
 use crate::shader::{Cached, Kernel, Variant};
 use crate::slice::{Buffer, Temporary, TrackedCount, Word, in_units_of, length};
 use crate::threads::lock;
-use crate::{Array, Context, Error, IntoSlice, Operand, Operation, Plan, Slice};
+use crate::{Array, Context, Error, IntoSlice, Operand, Operation, Plan};
 
 /// Makes one [`Plan`] of many operations and [kernels of your own](crate::Kernel), which run in order in one compute
 /// pass.
@@ -267,7 +267,7 @@ impl Sequence {
     /// Has every run write an [`Overflow`] to `status`, which tells whether the results of any step did not fit its
     /// output. That takes one more small dispatch for each step whose output could be too short.
     pub fn status<'a>(&mut self, status: impl Operand<'a, Overflow>) -> &mut Self {
-        self.status = Some(Array::wrap(status.into_slice()));
+        self.status = Some(Array::keeping_count(status.into_slice()));
         self
     }
 
@@ -377,71 +377,6 @@ impl Sequence {
                 .chain(bookkeeping)
                 .collect()
         })
-    }
-
-    /// Returns the stages with those that report an overflow, and without the counts that no step reads.
-    fn final_stages(&self) -> Result<Vec<Stage>, Error> {
-        let mut stages = match &self.status {
-            Some(status) => overflow::with_checks(&self.context, &self.stages, status)?,
-            None => self.stages.clone(),
-        };
-        let mut read = HashSet::new();
-        for stage in stages.iter_mut().rev() {
-            let is_read =
-                |word: &Word| matches!(&word.buffer, Buffer::Temporary(it) if read.contains(it));
-            stage.layouts().for_each(|layout| layout.drop_unread_counts(is_read));
-            read.extend(stage.first.1.operands.iter().filter_map(|operand| match operand.buffer {
-                Buffer::Temporary(memory) if operand.read => Some(memory),
-                _ => None,
-            }));
-        }
-        Ok(stages)
-    }
-
-    /// Returns a planner with the finished layout of `stage`.
-    fn ended<'a>(&self, stage: &'a Stage, falls_back: bool) -> Result<Planner<'a>, Error> {
-        let (context, layout) =
-            stage.fallback.as_ref().filter(|_| falls_back).unwrap_or(&stage.first);
-        let mut planner = Planner::resume(context, layout.clone());
-        let scratch: Option<Slice<'_>> =
-            stage.scratch.as_ref().or(self.scratch.as_ref()).map(Array::slice);
-        let scratch = if falls_back { planner.scratch_if_enough(scratch)? } else { scratch };
-        planner.end_layout(scratch).map(|()| planner)
-    }
-
-    /// Compiles and binds `stages`. Sets `has_unbuilt_kernel` if that fails because of a kernel.
-    fn finish(
-        &self,
-        stages: &[Stage],
-        falls_back: bool,
-        has_unbuilt_kernel: &mut bool,
-    ) -> Result<Plan, Error> {
-        let mut planners = Vec::new();
-        for stage in stages {
-            let planner = self.ended(stage, falls_back).map_err(|it| stage.blame(it))?;
-            planner.refuse_placeholders().map_err(|it| stage.blame(it))?;
-            planners.push(planner);
-        }
-        let (cache, is_web) = (self.context.cache(), self.context.profile.is_web());
-        cache.read_all(planners.iter().flat_map(Planner::variants));
-        let (mut blueprints, mut kernels) = (Vec::new(), Vec::new());
-        for (stage, planner) in stages.iter().zip(&planners) {
-            let found = planner.kernels();
-            *has_unbuilt_kernel = planner.has_unbuilt_kernel.get();
-            let (blueprint, needed) = found.map_err(|it| stage.blame(it))?;
-            blueprints.push(blueprint);
-            kernels.push(needed);
-        }
-        if let Err(error) = cache.compile_all(&kernels.concat(), is_web) {
-            *has_unbuilt_kernel = true;
-            let is_refused = |needed: &Vec<Cached>| needed.iter().any(|it| it.built().is_none());
-            return Err(match kernels.iter().position(is_refused) {
-                Some(index) => stages[index].blame(error),
-                None => error,
-            });
-        }
-        let blueprint = join(self.label.clone(), blueprints);
-        checked(&cache.device, || bind(&self.context, &blueprint))
     }
 }
 

@@ -64,7 +64,8 @@ pub(super) fn with_checks(
                 "it belongs to a sequence, and so cannot be read: use an array of your own";
             return Err(Error::InvalidArgument { argument: "status", reason: reason.into() });
         }
-        let report = planner.result("status", Some(report.slice()), SIZE, 1)?;
+        let report = planner.result("status", Some(report.typed_slice()), SIZE, 1)?;
+        planner.write_output_counts()?;
         Ok((planner, report))
     };
     for (index, stage) in stages.iter().enumerate() {

@@ -3,7 +3,7 @@
 use upsweep_kernels::internal::shaders::device::late_tile;
 use upsweep_kernels::internal::shaders::scan::{self, scan_kernel, tile_total_order};
 use upsweep_kernels::internal::shaders::{reduce, select};
-use upsweep_kernels::internal::{Profile, Variant};
+use upsweep_kernels::internal::{Profile, Shape, Variant};
 
 use super::job::{ScanJob, Tile};
 use super::part::KernelPart;
@@ -75,21 +75,22 @@ impl ScanJob<'_> {
 
     /// Returns the variant that runs `entry` for this job.
     pub(crate) fn variant(&self, entry: Entry, profile: &Profile) -> Variant {
-        let job = self.for_entry(entry);
+        // Both passes must cut the input into the same tiles, so the shape is that of the whole job, store included.
+        let (job, rounds) = (self.for_entry(entry), self.rounds(profile));
         let variant = match entry {
             Entry::ReduceTiles => job
-                .tile_variant(entry, "ups_reduce_tiles", profile)
+                .tile_variant(entry, "ups_reduce_tiles", rounds, profile)
                 .choose(scan_kernel::REDUCE_TILES)
                 .choose(match job.items.commute() {
                     true => tile_total_order::ANY_ORDER,
                     false => tile_total_order::IN_ORDER,
                 }),
             Entry::ScanTiles => job
-                .tile_variant(entry, "ups_scan_tiles", profile)
+                .tile_variant(entry, "ups_scan_tiles", rounds, profile)
                 .choose(scan_kernel::SCAN_TILES)
                 .specialize("UPS_IS_BOTH_PASSES", job.first_pass() == Entry::ScanTiles),
             Entry::SinglePass => job
-                .tile_variant(entry, "ups_scan_single_pass", profile)
+                .tile_variant(entry, "ups_scan_single_pass", rounds, profile)
                 .choose(scan_kernel::SINGLE_PASS)
                 .bounded_wait(profile)
                 .choose(if job.in_place { late_tile::DEFER } else { late_tile::REDO })
@@ -109,8 +110,15 @@ impl ScanJob<'_> {
         job.describe(variant, profile)
     }
 
-    /// Starts the variant of a kernel that works on tiles, whose entry point is `name`.
-    fn tile_variant(&self, entry: Entry, name: &'static str, profile: &Profile) -> Variant {
+    /// Starts the variant of a kernel that works on tiles, whose entry point is `name`. A tile has `rounds` times
+    /// the shape `round`.
+    fn tile_variant(
+        &self,
+        entry: Entry,
+        name: &'static str,
+        (round, rounds): (Shape, u32),
+        profile: &Profile,
+    ) -> Variant {
         // The files of the other kinds of tile import the scan's kernel themselves.
         let file = match self.tile {
             Tile::Items if entry == Entry::SinglePass => scan::SINGLE_PASS,
@@ -118,10 +126,9 @@ impl ScanJob<'_> {
             Tile::Flags => select::COMPACT,
             Tile::Runs => reduce::BY_KEY,
         };
-        let (round, rounds) = self.rounds(profile);
         let variant = Variant::new(file, name)
             .subgroups(profile)
-            .shape(self.shape(profile))
+            .shape(Shape { items: round.items * rounds, ..round })
             .constant("UPS_ROUND_ITEMS", round.items)
             .constant("UPS_ROUNDS", rounds);
         let variant = if self.is_rolled(profile) { variant.rolled() } else { variant };

@@ -54,7 +54,7 @@ fn every_kind_of_wrong_argument_returns_its_error() {
         error(ten().axis(1, 5, 2).total(other)),
         Error::InvalidArgument { argument: "total", .. }
     ));
-    assert!(matches!(Compactor::<u8>::new(&gpu.device), Err(Error::InvalidArgument { .. })));
+    assert!(matches!(Compactor::<[u8; 3]>::new(&gpu.device), Err(Error::InvalidArgument { .. })));
 }
 
 #[test]

@@ -32,6 +32,12 @@ fn around_the_lengths_that_take_tiles_of_one_round() {
     let gpu = portable().with_tuning(|tuning: &mut ScanTuning| tuning.scan_rounds_from = 20_000);
     let round = gpu.profile().tuning::<ScanTuning>().scan.tile() as usize;
     check_lengths(&gpu, &around(&[round, tile(&gpu), 20_000]));
+    // With so few workgroups a scan takes two passes, which must agree on the shorter tiles.
+    let two_passes =
+        portable().with_limits(|limits| limits.max_compute_workgroups_per_dimension = 2);
+    let two_passes =
+        two_passes.with_tuning(|tuning: &mut ScanTuning| tuning.scan_rounds_from = 20_000);
+    check_lengths(&two_passes, &[19_999, 20_000]);
 }
 
 #[test]

@@ -66,7 +66,7 @@ impl<'a> Tuples<'a> {
         let inputs =
             Vec::from_iter([(slice, shapes.bounds.len() as u64)].into_iter().chain(updates));
         let count = planner.count_of_groups(count, "indices", shapes.tuples.into(), &inputs)?;
-        let status = planner.result("status", indexing.status, 4, 2)?;
+        let status = planner.record_result("status", indexing.status, 4, 2)?;
         planner.prepare(vec![kernels::resolve(shapes.elements.is_some())]);
         let clamps = indexing.clamps;
         Ok(Self { shapes, format, indices, count, status, clamps, has_fixed_chunks: false })

@@ -126,6 +126,13 @@ fn every_kind_of_output_gets_its_count() -> Result<()> {
     }
     gpu.run(&top_k.largest(&a, 1, &first, &second).rows(2).plan()?);
     assert_eq!(both(), [[1, 9], [0, 1]]);
+    // A row or a line that is too short has fewer results, or none.
+    gpu.run(&top_k.largest(&a, 2, &first, &second).rows(3).plan()?);
+    assert_eq!(both(), [[4, 1, 9], [2, 0, 0]]);
+    for (k, expected) in [(4, vec![9]), (5, vec![])] {
+        gpu.run(&top_k.kth_smallest(&a, k, &first).plan()?);
+        assert_eq!(live(gpu, &first), expected);
+    }
 
     let (table, scatterer) =
         (Array::upload(context, &[0u32; 10])?, Scatterer::<u32>::new(context)?);
@@ -136,6 +143,20 @@ fn every_kind_of_output_gets_its_count() -> Result<()> {
     assert_eq!(live(gpu, &first), [2, 2, 4, 9]);
     gpu.run(&Binner::<u32>::new(context)?.histogram(&b, Bins::ByValue(5), &first).plan()?);
     assert_eq!(live(gpu, &first), [0, 0, 1, 0, 2]);
+    let (sums, edges) =
+        (Array::<u32>::with_capacity(context, 9)?, Array::upload(context, &[0u32, 3, 9])?);
+    gpu.run(
+        &Binner::<u32>::new(context)?
+            .histogram(&b, Bins::gpu_edges(&edges), &sums)
+            .accumulate()
+            .plan()?,
+    );
+    assert_eq!(live(gpu, &sums), [1, 2]);
+    let status = Array::with_capacity(context, 1)?;
+    gpu.run(
+        &scatterer.gather(Tensor::new(&table, &[10]), tuples(), &first).status(&status).plan()?,
+    );
+    assert_eq!(live(gpu, &status), [upsweep_scatter_nd::Status::CLEAN]);
     Ok(())
 }
 
@@ -233,6 +254,18 @@ fn a_wrong_type_that_the_compiler_cannot_see_is_an_error() -> Result<()> {
     assert_eq!(refusal(sorter.argsort(&words, &others).i64_indices().plan()).0, "indices");
     let binner = Binner::<u32>::new(context)?;
     assert_eq!(refusal(binner.histogram(&words, Bins::ByValue(4), &floats).plan()).0, "counts");
+    let edges = Array::upload(context, &[0f32, 1.0])?;
+    assert_eq!(
+        refusal(binner.histogram(&words, Bins::gpu_edges(&edges), &others).plan()).0,
+        "bins"
+    );
+    let below = "fn predicate(x: f32, index: u32, limit: f32) -> bool { return x < limit; }";
+    let (below, ten) =
+        (Compactor::<f32>::with_predicate(context, below)?, Array::upload(context, &[10])?);
+    assert_eq!(
+        refusal(below.indices(&floats, &words, None).parameters(&ten).plan()).0,
+        "parameters"
+    );
     let (compactor, output) = (Compactor::<u32>::new(context)?, dirty(gpu));
     assert_eq!(
         refusal(compactor.select(&words, &others, &output, None).byte_flags().plan()).0,

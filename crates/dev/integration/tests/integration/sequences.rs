@@ -207,7 +207,7 @@ fn an_error_names_its_step_and_loses_nothing() -> Result<()> {
             .to_string()
             .starts_with("`keys`: it belongs to a sequence")
     );
-    assert!(own.read_blocking(context, &gpu.queue).is_err());
+    assert!(own.read_count_blocking(context, &gpu.queue).is_err());
     let elsewhere = Sorter::<u32>::new(&upsweep_testkit::tuned().context)?;
     assert!(message(job.add(elsewhere.keys(&own))).contains("another device"));
 

@@ -46,6 +46,8 @@ pub struct UserFunction {
     pub has_floats: bool,
     /// The size of the `parameters` argument in words, or zero if the function has none.
     pub parameter_words: u32,
+    /// The format of the function's last argument, if that is a number or a vector.
+    pub(crate) parameter_number: Option<Format>,
 }
 
 impl UserFunction {
@@ -87,6 +89,10 @@ impl UserFunction {
             .and_then(|()| glue(&module, ""))
             .map_err(|(span, message)| written.error_in(span, message))?;
 
+        let function = module.functions.iter().find(|it| it.1.name.as_deref() == Some(name));
+        let last = function.and_then(|it| it.1.arguments.last());
+        let parameter_number = last.and_then(|it| Format::of_wgsl(&module.types[it.ty].inner));
+
         let source =
             with_prefix(&with_final_returns(written.source, &module), Self::PREFIX, |_| true);
         // Parse the renamed source after a declaration, as it will stand in the shader. A WGSL directive such as
@@ -98,7 +104,7 @@ impl UserFunction {
         let mut code = UserCode::default();
         code.text(name, source);
         code.text(PRELUDE, glue);
-        Ok(Self { code: Arc::new(code), has_floats, parameter_words })
+        Ok(Self { code: Arc::new(code), has_floats, parameter_words, parameter_number })
     }
 }
 
