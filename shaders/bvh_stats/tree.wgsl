@@ -40,8 +40,8 @@ struct UpsChild {
     // The block in which the child starts, and the mark that claims it.
     block: u32,
     mark: u32,
-    // The block and the mark of the child's end. Two lists that overlap always end in the same item, so claiming the ends is
-    // enough to detect an overlap.
+    // The block and the mark of the child's end. Two lists that overlap always end in the same item, so claiming the
+    // ends is enough to detect an overlap.
     last_block: u32,
     last_mark: u32,
     // The area of the child's box, or zero if the box is invalid.

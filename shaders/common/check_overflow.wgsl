@@ -1,5 +1,5 @@
-// Checks, on one thread, whether the results of one step of a sequence fit its output. A report is two words: the number
-// of the first step that overflowed, and the room that it needs. Both are zero if no step did.
+// Checks, on one thread, whether the results of one step of a sequence fit its output. A report is two words: the
+// number of the first step that overflowed, and the room that it needs. Both are zero if no step did.
 //
 // Parameters: the count is the step's number of results, and `capacity` is the room that it had. `earlier_at` is the
 // report on the steps before this one, or UPS_NONE if there is none.

@@ -72,8 +72,8 @@ pub trait Operand<'a, T>: IntoSlice<'a> {}
 impl<'a, T> Operand<'a, T> for Slice<'a> {}
 impl<'a, T: Copy> Operand<'a, T> for &'a Array<T> {}
 
-/// An output for the elements of an input whose [`Element`](IntoSlice::Element) is `E`. If both are arrays, the compiler
-/// checks that their types agree. If only the output is one, its type is checked when planning.
+/// An output for the elements of an input whose [`Element`](IntoSlice::Element) is `E`. If both are arrays, the
+/// compiler checks that their types agree. If only the output is one, its type is checked when planning.
 #[diagnostic::on_unimplemented(
     message = "this output must hold `{E}`, but it is `{Self}`",
     label = "give an `&Array<{E}>` or a `Slice`"

@@ -199,7 +199,8 @@ pub fn check_element(
     }
 }
 
-/// Fails if WGSL declares `slice` as numbers of the format `declared`, but it stands for an array of other 32-bit numbers.
+/// Fails if WGSL declares `slice` as numbers of the format `declared`, but it stands for an array of other 32-bit
+/// numbers.
 pub(crate) fn check_number(
     argument: &'static str,
     slice: Slice<'_>,

@@ -23,8 +23,8 @@ pub(crate) fn variant() -> Variant {
     Variant::new(radix_sort::SPLIT_COUNT, "ups_split_count").params::<SplitParams>()
 }
 
-/// Adds the local sort for small counts, if that is worth two dispatches. Returns the count that is left for the sort of
-/// long inputs, which is zero in the runs that the local sort takes.
+/// Adds the local sort for small counts, if that is worth two dispatches. Returns the count that is left for the sort
+/// of long inputs, which is zero in the runs that the local sort takes.
 pub(crate) fn sort_if_few(
     planner: &mut Planner<'_>,
     mut sorting: Sorting,

@@ -169,8 +169,9 @@ impl<V: Pod> Gatherer<V> {
 
 /// The builder of a gather, which [`Gatherer::gather`] and [`Sorter::gather`](crate::Sorter::gather) make.
 ///
-/// An index past the length of the values gives an element of zeros. A count of the values is ignored, because the indices
-/// say which are wanted. A gather is deterministic and needs no scratch. Each array must fit one storage binding.
+/// An index past the length of the values gives an element of zeros. A count of the values is ignored, because the
+/// indices say which are wanted. A gather is deterministic and needs no scratch. Each array must fit one storage
+/// binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Gather<'a> {

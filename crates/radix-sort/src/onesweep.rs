@@ -73,7 +73,8 @@ impl Kernels<'_> {
     /// Returns a variant of a kernel that imports `state.wgsl` and reads keys.
     pub(crate) fn variant(self, file: File, entry: &'static str, shape: Shape) -> Variant {
         let variant = self.with_state(self.elements.variant(file, entry, shape, self.profile));
-        // Keys of two words are arrays of arrays, which NVIDIA's driver has miscompiled in rolled loops of other kernels.
+        // Keys of two words are arrays of arrays, which NVIDIA's driver has miscompiled in rolled loops of other
+        // kernels.
         let variant = if self.elements.key_words == 1 {
             variant.unrolled_by_driver(self.profile)
         } else {

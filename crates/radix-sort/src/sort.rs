@@ -193,7 +193,8 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     }
 
     /// Has an argsort write its indices as `i64`, as ONNX and PyTorch do, instead of `u32`. That takes one more pass
-    /// over the indices, and 4 more bytes of scratch for each. Only a slice needs this option, since an array's type tells.
+    /// over the indices, and 4 more bytes of scratch for each. Only a slice needs this option, since an array's type
+    /// tells.
     ///
     /// ```
     /// use upsweep_radix_sort::{Error, Gpu, Sorter};

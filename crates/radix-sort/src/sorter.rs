@@ -32,8 +32,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// Makes a sorter for a `&wgpu::Device`, a [`Context`] or a [`Gpu`](crate::Gpu).
     ///
     /// # Errors
-    /// Fails with [`Error::InvalidArgument`] if the size of `V` is not a multiple of 4 bytes, or with [`Error::Limit`] if
-    /// the device is below wgpu's default compute limits.
+    /// Fails with [`Error::InvalidArgument`] if the size of `V` is not a multiple of 4 bytes, or with [`Error::Limit`]
+    /// if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
         sorter(context.into(), ElementType::of::<V>())
     }
@@ -72,8 +72,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// Writes the indices that would sort `keys`: `indices[0]` is the index of the lowest key, and so on.
     ///
     /// The indices are `u32` or [`i64`](Sort::i64_indices). With rows or segments they still count from the start of
-    /// `keys`, unless you ask for them [in their line](Sort::indices_in_line). The keys are left as they are, unless the
-    /// sort has an [`output`](Sort::output), which may be `keys` itself.
+    /// `keys`, unless you ask for them [in their line](Sort::indices_in_line). The keys are left as they are, unless
+    /// the sort has an [`output`](Sort::output), which may be `keys` itself.
     pub fn argsort<'a, A: Operand<'a, K>, I: Indices<'a>>(
         &'a self,
         keys: A,
@@ -83,8 +83,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
         if I::WORDS == 2 { sort.i64_indices() } else { sort }
     }
 
-    /// Sorts interleaved records, each of which is a `K` directly followed by a `V`. Any padding in your struct counts as
-    /// part of `V`. The key must have 32 or 64 bits.
+    /// Sorts interleaved records, each of which is a `K` directly followed by a `V`. Any padding in your struct counts
+    /// as part of `V`. The key must have 32 or 64 bits.
     ///
     /// ```
     /// use upsweep_radix_sort::{Error, Gpu, Sorter};

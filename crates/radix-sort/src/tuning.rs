@@ -48,8 +48,8 @@ upsweep_kernels::tuning! {
         /// The fewest floats in numeric order that take the unordered first pass. They pay for an idle dispatch of
         /// the stable pass behind it, which short inputs do not win back.
         numeric_unordered_from: u32,
-        /// The shortest input whose sort into a separate output has a direct pass. That dispatch is usually idle, but it
-        /// saves a copy of the input if an odd number of digits is the same in all keys.
+        /// The shortest input whose sort into a separate output has a direct pass. That dispatch is usually idle, but
+        /// it saves a copy of the input if an odd number of digits is the same in all keys.
         direct_pass_from: u32,
         /// The workgroups of a pass over a whole input, each of which draws tiles until none is left. There should be
         /// just enough to fill the device. Zero gives every tile a workgroup of its own, which bounds a thread's work.

@@ -126,7 +126,8 @@ impl<'a> Selection<'a> {
         let live = match (outer, inner) {
             (1, 1) => Counted { limit: count.limit.min(k as u32), ..count }.into(),
             (_, 1) => OutputCount::by_rows(count, length, k).cut_to_live(),
-            // The results of neighbouring lines are interleaved, so they are live only if every line has all of its own.
+            // The results of neighbouring lines are interleaved, so they are live only if every line has all of its
+            // own.
             _ => OutputCount::by_rows(count, length * inner, k * inner).needing(k * inner),
         };
         planner.set_count(&[outputs.target, outputs.indices], live);

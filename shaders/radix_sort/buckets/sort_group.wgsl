@@ -4,8 +4,8 @@
 //   2. counts them into short bins, with `bins.wgsl`;
 //   3. orders the keys within each bin, and stores the elements.
 
-// Step 3 goes by `ranks` for any elements. It goes by `swaps`, which is faster, for keys of one word that have no values
-// and are sorted by all their bits, since equal keys of that kind need no order.
+// Step 3 goes by `ranks` for any elements. It goes by `swaps`, which is faster, for keys of one word that have no
+// values and are sorted by all their bits, since equal keys of that kind need no order.
 #choice order_in_bins: ranks, swaps
 
 #import device/grid

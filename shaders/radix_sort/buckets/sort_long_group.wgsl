@@ -159,8 +159,8 @@ fn ups_count_and_copy_out(span: UpsSpan, below: u32, is_in_target: bool) -> u32 
     return ups_chunk_sums_word_before(ups_group_digits_count(ups_thread % ups_chunk_VALUES));
 }
 
-// Moves a chunk from the scratch arrays to its places in the target. In thread t, `start` is where the chunk's keys with
-// the digit value t go, and the result is where those of the next chunk go.
+// Moves a chunk from the scratch arrays to its places in the target. In thread t, `start` is where the chunk's keys
+// with the digit value t go, and the result is where those of the next chunk go.
 fn ups_scatter_back(span: UpsSpan, chunk: UpsSpan, below: u32, start: u32) -> u32 {
     let digits = ups_chunk_digits(false, chunk, below);
     ups_chunk_clear();

@@ -27,8 +27,8 @@ enum Bound<'a> {
 
 /// The builder of one dispatch of a [`Kernel`]. Give it an operand for each buffer that the entry point uses.
 ///
-/// An operand must start at a multiple of the device's alignment for bindings. The length of a [`Slice`] counts elements
-/// of the WGSL array that it is bound to, and an [`Array`](crate::Array) must have elements of that size.
+/// An operand must start at a multiple of the device's alignment for bindings. The length of a [`Slice`] counts
+/// elements of the WGSL array that it is bound to, and an [`Array`](crate::Array) must have elements of that size.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Dispatch<'a> {
@@ -61,16 +61,16 @@ impl<'a> Dispatch<'a> {
         self.with(name, Bound::Output(operand.into_slice()))
     }
 
-    /// Binds `count` to the variable `name`, which is a `var<uniform>` of type `u32`. An array's count is clamped to its
-    /// length.
+    /// Binds `count` to the variable `name`, which is a `var<uniform>` of type `u32`. An array's count is clamped to
+    /// its length.
     pub fn bind_count(self, name: &'a str, count: impl Into<Count<'a>>) -> Self {
         self.with(name, Bound::Count(count.into()))
     }
 
-    /// Binds all of `array` to the variable `name`, for a kernel that appends to it. `counter` names an `atomic<u32>` in
-    /// storage, which is zero at the start of every run. The kernel takes places from it with `atomicAdd`, and writes
-    /// those that are below `arrayLength`. The counter then becomes the array's count, and a sequence reports if it has
-    /// overflowed. A dispatch can append to one array.
+    /// Binds all of `array` to the variable `name`, for a kernel that appends to it. `counter` names an `atomic<u32>`
+    /// in storage, which is zero at the start of every run. The kernel takes places from it with `atomicAdd`, and
+    /// writes those that are below `arrayLength`. The counter then becomes the array's count, and a sequence reports if
+    /// it has overflowed. A dispatch can append to one array.
     pub fn append<T: Copy>(
         self,
         name: &'a str,
@@ -80,8 +80,8 @@ impl<'a> Dispatch<'a> {
         self.with(name, Bound::Appended(array.into_slice(), counter))
     }
 
-    /// Names the plan in profilers and debuggers, or the step in a sequence's errors. The default is the name of the entry
-    /// point.
+    /// Names the plan in profilers and debuggers, or the step in a sequence's errors. The default is the name of the
+    /// entry point.
     pub fn label(self, label: &'a str) -> Self {
         Self { label: Some(label), ..self }
     }

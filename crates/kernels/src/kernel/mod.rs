@@ -1,7 +1,7 @@
 //! `Kernel`: a compute shader of the caller's own, as an operation like any other.
 //!
-//! The shader is compiled as it is written, with wgpu's runtime checks, so it knows nothing of the planner's offsets and
-//! parameters. Its operands must therefore start at aligned offsets, and a count that it reads is first copied to a
+//! The shader is compiled as it is written, with wgpu's runtime checks, so it knows nothing of the planner's offsets
+//! and parameters. Its operands must therefore start at aligned offsets, and a count that it reads is first copied to a
 //! buffer of its own.
 
 mod dispatch;
@@ -60,12 +60,13 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Checks `wgsl`, which has a compute entry point called `entry`. It is compiled when it is first planned. `context`
-    /// is a `&Gpu`, a `&wgpu::Device` or a [`Context`].
+    /// Checks `wgsl`, which has a compute entry point called `entry`. It is compiled when it is first planned.
+    /// `context` is a `&Gpu`, a `&wgpu::Device` or a [`Context`].
     ///
     /// # Errors
-    /// Fails with [`Error::Shader`], which gives the line in `wgsl`, if the WGSL is not valid or has no such entry point,
-    /// if the entry point uses a resource that is not a buffer in group 0, or if its workgroup size is an `override`.
+    /// Fails with [`Error::Shader`], which gives the line in `wgsl`, if the WGSL is not valid or has no such entry
+    /// point, if the entry point uses a resource that is not a buffer in group 0, or if its workgroup size is an
+    /// `override`.
     pub fn new(context: impl Into<Context>, wgsl: &str, entry: &str) -> Result<Self, Error> {
         let context = context.into();
         let source = Composed::of_text(FILE, wgsl.strip_prefix('\u{feff}').unwrap_or(wgsl));
@@ -111,8 +112,8 @@ impl Kernel {
     /// Describes a dispatch with at least `count` threads along x. The threads come in whole workgroups, so the kernel
     /// must check its index, usually against a [bound count](Dispatch::bind_count).
     ///
-    /// With a count on the GPU, such as an [array's](crate::Array::count), the dispatch is indirect. Its workgroups must
-    /// fit one dimension of the grid. A count that has no capacity is clamped to that.
+    /// With a count on the GPU, such as an [array's](crate::Array::count), the dispatch is indirect. Its workgroups
+    /// must fit one dimension of the grid. A count that has no capacity is clamped to that.
     pub fn threads<'a>(&'a self, count: impl Into<Count<'a>>) -> Dispatch<'a> {
         Dispatch::new(self, Grid::Threads(count.into()))
     }

@@ -112,8 +112,8 @@ impl<'a> Recipe<'a> {
 }
 
 impl Planner<'_> {
-    /// Returns `scratch` unless it is too small. A caller sizes scratch for the tuned path, so a plan that falls back to
-    /// the portable one may have to allocate instead.
+    /// Returns `scratch` unless it is too small. A caller sizes scratch for the tuned path, so a plan that falls back
+    /// to the portable one may have to allocate instead.
     pub(crate) fn scratch_if_enough<'s>(
         &self,
         scratch: Option<Slice<'s>>,

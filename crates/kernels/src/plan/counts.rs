@@ -312,8 +312,8 @@ impl Planner<'_> {
         self.place_produced_count(produced, false)
     }
 
-    /// Like [`produced_count`](Self::produced_count). If `is_aligned`, the word starts a binding, as a caller's own kernel
-    /// needs.
+    /// Like [`produced_count`](Self::produced_count). If `is_aligned`, the word starts a binding, as a caller's own
+    /// kernel needs.
     pub(crate) fn place_produced_count(
         &mut self,
         produced: ProducedCount<'_>,

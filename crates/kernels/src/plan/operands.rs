@@ -180,8 +180,8 @@ impl Planner<'_> {
         })
     }
 
-    /// Like [`result`](Self::result), for a record of `len` units of `unit` bytes. The length of a plain slice counts such
-    /// units, whereas an array may have elements of any size.
+    /// Like [`result`](Self::result), for a record of `len` units of `unit` bytes. The length of a plain slice counts
+    /// such units, whereas an array may have elements of any size.
     pub fn record_result(
         &mut self,
         name: &'static str,

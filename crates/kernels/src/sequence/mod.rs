@@ -3,7 +3,8 @@
 //! 1. `add` lays each operation out at once, exactly as if it were planned alone, and keeps the layout. So a sequence
 //!    borrows nothing, and a mistake is reported by the call that makes it. The sequence's own arrays are only names at
 //!    this point. Their counts are tracked on the host, as described in `plan/counts.rs`.
-//! 2. `plan` adds the steps that report an overflow (`overflow.rs`), and makes a blueprint of each layout (`finish.rs`).
+//! 2. `plan` adds the steps that report an overflow (`overflow.rs`), and makes a blueprint of each layout
+//!    (`finish.rs`).
 //! 3. The blueprints are joined into one (`join.rs`), in which arrays and scratch share buffers where they can.
 //! 4. All the kernels are compiled in parallel, and the joined blueprint is bound like any other.
 
@@ -32,8 +33,8 @@ use crate::{Array, Context, Error, IntoSlice, Operand, Operation, Plan};
 /// Makes one [`Plan`] of many operations and [kernels of your own](crate::Kernel), which run in order in one compute
 /// pass.
 ///
-/// The sequence owns the arrays between its steps. Arrays and scratch that are not needed at the same time share memory,
-/// and all kernels are compiled in parallel. The guide's first chapter has a whole job as an example.
+/// The sequence owns the arrays between its steps. Arrays and scratch that are not needed at the same time share
+/// memory, and all kernels are compiled in parallel. The guide's first chapter has a whole job as an example.
 ///
 /// ```
 /// use upsweep_kernels::{Error, Gpu, Kernel, Sequence};
@@ -155,8 +156,8 @@ impl Sequence {
     /// options, in place of calling its `plan`.
     ///
     /// # Errors
-    /// Fails with an [`Error::Step`] that names the step, and leaves the sequence as it was, if an operand or an option is
-    /// wrong, or if the step reads one of the sequence's arrays that no earlier step has written.
+    /// Fails with an [`Error::Step`] that names the step, and leaves the sequence as it was, if an operand or an option
+    /// is wrong, or if the step reads one of the sequence's arrays that no earlier step has written.
     pub fn add<O: Operation>(&mut self, operation: O) -> Result<u32, Error> {
         let builder = type_name::<O>().split('<').next().and_then(|it| it.rsplit("::").next());
         self.add_recipe(&operation.recipe(), builder.unwrap_or_default())

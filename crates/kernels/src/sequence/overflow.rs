@@ -13,8 +13,8 @@ use crate::range::{Counted, Range};
 use crate::shader::Variant;
 use crate::{Array, Context, Error};
 
-/// Whether the results of any step of a [`Sequence`](crate::Sequence) did not fit its output. An output that is too short
-/// holds the first results, and the later steps run on those. So only the first such step is reported.
+/// Whether the results of any step of a [`Sequence`](crate::Sequence) did not fit its output. An output that is too
+/// short holds the first results, and the later steps run on those. So only the first such step is reported.
 ///
 /// [`Sequence::status`](crate::Sequence::status) has every run write one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]

@@ -237,7 +237,8 @@ impl Variant {
 
     /// Leaves the marked loops for NVIDIA's driver to unroll if a browser compiles the kernel, except for those marked
     /// `// unroll always`. The kernel then compiles in about half the time, because Tint and the driver inline its
-    /// functions once and not for each copy. Under wgpu the driver cannot do this, since naga adds a bound to every loop.
+    /// functions once and not for each copy. Under wgpu the driver cannot do this, since naga adds a bound to every
+    /// loop.
     ///
     /// The driver leaves long loops rolled, which can halve a kernel's speed. So use this only where it is measured.
     pub fn unrolled_by_driver(self, profile: &Profile) -> Self {

@@ -45,9 +45,9 @@ impl<'a> Flags<'a> for PredicateFlags<'a> {
 /// 1 or 2 bytes are packed without padding.
 ///
 /// Every compaction keeps the input's order, gives the same result on every run, and writes the number of its
-/// results to the counts of its output arrays and to `kept`, which is one `u32` on the GPU or `None`. If the output is too short, the first results fill it and the
-/// number tells how far to grow it, unless it is [`clamped`](Compaction::clamped). Each array must fit
-/// one binding.
+/// results to the counts of its output arrays and to `kept`, which is one `u32` on the GPU or `None`. If the output is
+/// too short, the first results fill it and the number tells how far to grow it, unless it is
+/// [`clamped`](Compaction::clamped). Each array must fit one binding.
 ///
 /// A *run* is a sequence of equal neighbours. Floats compare as they do in a sort: -0 equals +0, and
 /// every NaN equals every other. All other types compare by their bits, and so do arrays and structs of floats.

@@ -1,4 +1,5 @@
-// The grid of cells, which the transform and the kernel share. `simulation.rs` declares AXIS_BITS in front of this file.
+// The grid of cells, which the transform and the kernel share. `simulation.rs` declares AXIS_BITS in front of this
+// file.
 
 // The number of cells along each axis.
 const SIDE = 1 << AXIS_BITS;

@@ -4,7 +4,8 @@
 //! cargo run --example neighbours
 //! ```
 //!
-//! Start with `simulation.rs`, which is the GPU's work, and its kernel in `push_apart.wgsl`. `cpu.rs` checks the result.
+//! Start with `simulation.rs`, which is the GPU's work, and its kernel in `push_apart.wgsl`. `cpu.rs` checks the
+//! result.
 
 #[path = "../common"]
 mod common {

@@ -1,5 +1,5 @@
-// The kernel that moves the particles, after Upsweep has sorted them into the grid. `simulation.rs` puts RADIUS, DAMPING
-// and `grid.wgsl` in front of this file.
+// The kernel that moves the particles, after Upsweep has sorted them into the grid. `simulation.rs` puts RADIUS,
+// DAMPING and `grid.wgsl` in front of this file.
 
 struct Particle {
     position: vec3i,
