@@ -67,6 +67,6 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     vec![
         sample(PACKED, &packed, &[point, half, flag], true),
         sample(VIEWS, &views, &[ElementType::of::<i64>()], false),
-        sample(INDICES, &[], &[ElementType::of_size(200)], false),
+        sample(INDICES, &[], &[ElementType::of_size(388)], false),
     ]
 }

@@ -7,11 +7,11 @@ use upsweep_kernels::internal::{BoundColumn, BoundColumns, Profile, Shape, UserC
 
 use crate::tuning::TransformTuning;
 
-/// The most words in a group that is staged. A thread with a longer group covers whole cache lines by itself.
-const WIDEST_STAGED: u32 = 48;
+/// The most words in a group that is staged. A longer group would not fit workgroup memory.
+const WIDEST_STAGED: u32 = 96;
 /// The fewest threads to which a workgroup shrinks so that its stage fits. The widest staged group then still fits the
 /// default limit on workgroup memory.
-const FEWEST_THREADS: u32 = 64;
+const FEWEST_THREADS: u32 = 32;
 /// The most words that a tile stages, unless it has the fewest threads. Several workgroups then share a multiprocessor.
 const STAGE_WORDS: u32 = 3072;
 

@@ -41,8 +41,8 @@ fn records_of_any_width() {
     }
     check_records::<2>(portable());
     // The widest records that are staged, and some that are not.
-    check_records::<48>(portable());
-    check_records::<64>(portable());
+    check_records::<96>(portable());
+    check_records::<128>(portable());
 }
 
 type Mixed = Transformer<(i8, [u32; 3], u16), (i16, [u32; 4], u8, bool)>;
