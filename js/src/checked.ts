@@ -7,18 +7,13 @@ import type { BuiltInOperator, Operations } from "./operations.js";
  * Narrows the option `operator` where TypeScript knows its `Text`: it must name a built-in operator, or hold a
  * parenthesis as WGSL does. A plain `string` passes, since it may be WGSL.
  */
-export type Checked<Options, Text extends string> = Options & {
-  operator?: "operator" extends keyof Options ? OperatorText<Text> : undefined;
-};
+export type Checked<Options, Text extends string> = Options &
+  (string extends Text ? unknown : { operator?: "operator" extends keyof Options ? OperatorText<Text> : undefined });
 
 /** WGSL that declares a function, and so holds a parenthesis. */
 export type Wgsl = `${string}(${string}`;
 
-type OperatorText<Text extends string> = string extends Text
-  ? Text
-  : Text extends BuiltInOperator | Wgsl
-    ? Text
-    : BuiltInOperator;
+type OperatorText<Text> = Text extends BuiltInOperator | Wgsl ? Text : BuiltInOperator;
 
 /**
  * Makes the options `type` and `indexType` optional. The conditional type applies that to each member of a union
@@ -60,4 +55,5 @@ type StepName = Exclude<keyof Operations, "sequence">;
 type StepOptions<Name extends StepName, M> = Operations<M | Temporary>[Name];
 
 /** The options of `Upsweep.warmUp` and `Upsweep.scratchSize`, where temporary arrays may stand for real ones. */
-export type SizingOptions<Name extends keyof Operations> = Planned<Operations<GPUBuffer | Temporary>[Name]>;
+export type SizingOptions<Name extends keyof Operations> =
+  Operations[Name] | Planned<Operations<GPUBuffer | Temporary>[Name]>;

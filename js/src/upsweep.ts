@@ -76,7 +76,7 @@ export class Upsweep {
    * The number is exact once the operation's code is there, so first await {@link Upsweep.load}. Until then it is an
    * estimate, and a plan that needs more than that allocates its own scratch.
    */
-  scratchSize<Name extends keyof Operations, Operator extends string = never>(
+  scratchSize<Name extends keyof Operations, Operator extends string = string>(
     operation: Name,
     options: Checked<SizingOptions<Name>, Operator>,
   ): number {
@@ -88,7 +88,7 @@ export class Upsweep {
    * one, so that a later plan does not wait for the compiler. Arrays from {@link Upsweep.temporary} may stand for
    * operands that do not exist yet.
    */
-  warmUp<Name extends keyof Operations, Operator extends string = never>(
+  warmUp<Name extends keyof Operations, Operator extends string = string>(
     operation: Name,
     options: Checked<SizingOptions<Name>, Operator>,
   ): Promise<void> {
@@ -186,7 +186,7 @@ export class Upsweep {
   }
 
   /** Plans a prefix scan. By default it computes exclusive sums in place. */
-  scan<Operator extends string = never>(options: Checked<Planned<Operations["scan"]>, Operator>): Promise<Plan> {
+  scan<Operator extends string = string>(options: Checked<Planned<Operations["scan"]>, Operator>): Promise<Plan> {
     return this.#engine.plan("scan", options);
   }
 
@@ -194,7 +194,7 @@ export class Upsweep {
    * Plans a reduction, by default a sum, of the input or of each of its rows, columns, segments or runs of equal
    * keys.
    */
-  reduce<Operator extends string = never>(options: Checked<Planned<Operations["reduce"]>, Operator>): Promise<Plan> {
+  reduce<Operator extends string = string>(options: Checked<Planned<Operations["reduce"]>, Operator>): Promise<Plan> {
     return this.#engine.plan("reduce", options);
   }
 
@@ -388,7 +388,7 @@ export class Upsweep {
    * If the options leave out a type, the class of the array gives it. Rejects if an array has the wrong class. Also
    * rejects if an index of `scatterNd` or `gatherNd` is out of range, unless `clamp` or `status` is given.
    */
-  run<Name extends keyof Operations, Operator extends string = never>(
+  run<Name extends keyof Operations, Operator extends string = string>(
     operation: Name,
     options: Checked<RunOptions<Name>, Operator>,
   ): Promise<void> {
@@ -422,7 +422,7 @@ export class Upsweep {
    * Resolves to a prefix scan of `input`, by default its exclusive sums. Rejects if a sum or a product of integers
    * overflows the array's class.
    */
-  async scanArray<A extends NumberArray, Operator extends string = never>(
+  async scanArray<A extends NumberArray, Operator extends string = string>(
     input: A,
     options?: Checked<HelperOptions<"scan">, Operator>,
   ): Promise<Fresh<A>> {
@@ -433,7 +433,7 @@ export class Upsweep {
    * Resolves to all the elements of `input` combined, by default their sum. A sum of integers does not wrap. Rejects
    * if a product of integers overflows the array's class.
    */
-  async reduceArray<A extends NumberArray & ArrayLike<number | bigint>, Operator extends string = never>(
+  async reduceArray<A extends NumberArray & ArrayLike<number | bigint>, Operator extends string = string>(
     input: A,
     options?: Checked<HelperOptions<"reduce">, Operator>,
   ): Promise<A[number]> {

@@ -1,6 +1,7 @@
 // Calls that the package's types must accept, and then calls that they must refuse. This file is only type-checked.
 
-import { requirements, Upsweep, UpsweepError, type GpuArray, type Plan, type SortOptions } from "upsweep";
+import { requirements, Upsweep, UpsweepError } from "upsweep";
+import type { GpuArray, NumberArray, Operations, Plan, RunOptions, SortOptions } from "upsweep";
 
 declare const adapter: GPUAdapter;
 declare const buffer: GPUBuffer;
@@ -31,6 +32,11 @@ queue.writeBuffer(buffer, 0, await gpu.selectArray(kept, kept));
 queue.writeBuffer(buffer, 0, (await gpu.topKArray(sorted, 1)).values);
 queue.writeBuffer(buffer, 0, await gpu.histogramArray(sorted, 2));
 queue.writeBuffer(buffer, 0, await gpu.read(buffer, Float32Array));
+
+// A caller's own generic functions can pass their arguments on.
+export const sortAny = <A extends NumberArray>(keys: A): Promise<A> => gpu.sortArray(keys);
+export const sizeOf = <Name extends keyof Operations>(name: Name, of: Operations[Name]) => gpu.scratchSize(name, of);
+export const runAny = <Name extends keyof Operations>(name: Name, of: RunOptions<Name>) => gpu.run(name, of);
 
 declare const wgsl: string;
 await gpu.scan({ type: "f32", input: buffer, operator: "max" });
