@@ -13,7 +13,8 @@
 #import device/grid
 #import device/look_back
 #import radix_sort/move
-#import radix_sort/onesweep/tile
+#import radix_sort/onesweep/state
+#import workgroup/tile
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_COUNTER_WORDS)
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get

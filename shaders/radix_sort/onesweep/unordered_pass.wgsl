@@ -9,7 +9,8 @@
 
 #import device/grid
 #import device/status
-#import radix_sort/onesweep/tile
+#import radix_sort/onesweep/state
+#import workgroup/tile
 #import workgroup/stage_plain as ups_stage: WORDS = UPS_TILE*UPS_KEY_WORDS
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get

@@ -34,6 +34,7 @@ enum Step {
     #[value(name = "wgpu-30")]
     Wgpu30,
     Hlsl,
+    Dxc,
     Webkit,
     Dx12,
     Npm,
@@ -45,14 +46,14 @@ enum Step {
 }
 
 /// The steps that are slow and rarely fail. They run only with `--all`, or when they are named.
-const ONLY_WITH_ALL: &[Step] = &[Step::Dx12, Step::Firefox, Step::WebWgpu30];
+const ONLY_WITH_ALL: &[Step] = &[Step::Dxc, Step::Dx12, Step::Firefox, Step::WebWgpu30];
 
 /// Two lists of steps that run at the same time at the end of a whole run, because a browser keeps only one core busy.
 /// Steps that share something must be in the same list: those of the first all build in `js` and `target/npm`, and
-/// `hlsl` and `dx12` share Wine. The steps in neither list run first, one after another.
+/// `hlsl`, `dxc` and `dx12` share Wine. The steps in neither list run first, one after another.
 const PARALLEL_LISTS: [&[Step]; 2] = [
     &[Step::Npm, Step::Web, Step::Firefox, Step::WebWgpu30, Step::Webkit],
-    &[Step::Wgpu30, Step::Cases, Step::Packages, Step::Hlsl, Step::Dx12],
+    &[Step::Wgpu30, Step::Cases, Step::Packages, Step::Hlsl, Step::Dxc, Step::Dx12],
 ];
 
 /// What became of one step.
@@ -121,6 +122,7 @@ fn run_step(step: Step) -> Result<()> {
         Step::Drivers => "test --matrix --quick",
         Step::Wgpu30 => "test --wgpu-30 --quick",
         Step::Hlsl => "validate-shaders --windows --quick",
+        Step::Dxc => "validate-shaders --windows --quick --full-dxc",
         Step::Webkit => "validate-shaders --webkit",
         Step::Dx12 => "test --dx12",
         Step::Npm => "npm --test --quick",

@@ -62,9 +62,12 @@ struct Args {
     /// Compile the browsers' variants with the WGSL compiler of Safari instead, which is built on first use
     #[arg(long, group = "instead")]
     webkit: bool,
-    /// With --windows: give FXC only enough variants to see each entry point with all of its WGSL
+    /// With --windows: give FXC and DXC only enough variants to see each entry point with all of its WGSL
     #[arg(long, requires = "windows")]
     quick: bool,
+    /// With --quick: still give DXC every variant
+    #[arg(long, requires = "quick")]
+    full_dxc: bool,
     #[command(flatten)]
     tools: Tools,
 }
@@ -91,8 +94,19 @@ struct Tools {
 }
 
 fn main() -> Result<()> {
-    let Args { command, filter, no_tint, export, hlsl, wgsl, windows, webkit, quick, tools } =
-        Args::parse();
+    let Args {
+        command,
+        filter,
+        no_tint,
+        export,
+        hlsl,
+        wgsl,
+        windows,
+        webkit,
+        quick,
+        full_dxc,
+        tools,
+    } = Args::parse();
     if let Some(Command::ShowKernel(args)) = command {
         return show::run(&args);
     }
@@ -126,7 +140,12 @@ fn main() -> Result<()> {
     }
     let faults = if windows {
         let cache = tools.hlsl_cache.context("run this through `cargo xtask`")?;
-        Compilers { host: tools.hlsl_host, cache }.check(&chosen(catalog::dx12())?, quick)?
+        let sampled: &[_] = match (quick, full_dxc) {
+            (false, _) => &[],
+            (true, true) => &[hlsl::Compiler::Fxc],
+            (true, false) => &[hlsl::Compiler::Fxc, hlsl::Compiler::Dxc],
+        };
+        Compilers { host: tools.hlsl_host, cache }.check(&chosen(catalog::dx12())?, sampled)?
     } else if webkit {
         let wgslc = tools.wgslc.context("run this through `cargo xtask`")?;
         let shaders = chosen(catalog::safari())?;

@@ -28,14 +28,14 @@ impl Compilers {
     /// Compiles `shaders`, and returns the number of failures.
     ///
     /// DXC gets every shader, and FXC gets the portable ones. Each compiler also gets a [`sample`] of its shaders
-    /// with every binding writable, which is the harder form to pass. With `is_quick`, FXC gets only that sample.
-    pub(crate) fn check(&self, shaders: &[Shader], is_quick: bool) -> Result<usize> {
+    /// with every binding writable, which is the harder form to pass. The compilers in `sampled` get only that sample.
+    pub(crate) fn check(&self, shaders: &[Shader], sampled: &[Compiler]) -> Result<usize> {
         fs::create_dir_all(&self.cache)?;
         let portable = shaders.iter().filter(|shader| Compiler::of(shader) == Compiler::Fxc);
         let portable: Vec<_> = portable.cloned().collect();
         let mut failed = 0;
         for (compiler, shaders) in [(Compiler::Dxc, shaders), (Compiler::Fxc, &portable)] {
-            let is_sample_enough = is_quick && compiler == Compiler::Fxc;
+            let is_sample_enough = sampled.contains(&compiler);
             let mut chosen = if is_sample_enough { Vec::new() } else { shaders.to_vec() };
             for shader in sample(shaders)? {
                 chosen.push(shader.widened()?);
