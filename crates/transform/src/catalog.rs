@@ -24,8 +24,8 @@ const VIEWS: &str = "fn transform(price: vec2u, half: f32, is_valid: bool) -> ve
 }";
 
 /// A sample without inputs, and with an output that is too wide to stage.
-const INDICES: &str = "fn transform(index: u32) -> array<u32, 50> {
-    var words: array<u32, 50>;
+const INDICES: &str = "fn transform(index: u32) -> array<u32, 97> {
+    var words: array<u32, 97>;
     words[1] = index;
     return words;
 }";
