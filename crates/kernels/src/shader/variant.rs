@@ -241,9 +241,11 @@ impl Variant {
     /// loop.
     ///
     /// The driver leaves long loops rolled, which can halve a kernel's speed. So use this only where it is measured.
+    /// It has no effect on the portable path, whose sort would take three times as long.
     pub fn unrolled_by_driver(self, profile: &Profile) -> Self {
-        let driver_unrolls =
-            profile.dialect == Dialect::Browser && profile.vendor == Some(Vendor::Nvidia);
+        let driver_unrolls = profile.path == Path::Tuned
+            && profile.dialect == Dialect::Browser
+            && profile.vendor == Some(Vendor::Nvidia);
         Self { driver_unrolls, ..self }
     }
 

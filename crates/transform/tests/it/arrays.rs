@@ -24,8 +24,13 @@ fn a_view_keeps_its_count_and_the_output_gets_it() {
     run(records.field(4), [12, 24, 7], 2);
     run(values.through(&indices), [40, 7, 7], 1);
 
+    // An array that is changed in place keeps its count, so here all three elements stay live.
+    gpu.run(&add.transform((&values, &indices), &values).plan().unwrap());
+    assert_eq!(values.read_blocking(&gpu.context, &gpu.queue).unwrap(), [12, 20, 30]);
+
     // An output without a count would hide how many of its elements are stale.
-    let error = add.transform((&values, &indices), &values).plan().unwrap_err();
+    let plain = Array::<u32>::zeros(&gpu.context, 3).unwrap();
+    let error = add.transform((&values, &indices), &plain).plan().unwrap_err();
     assert!(
         error.to_string().starts_with("`output`: the number of results is known only on the GPU"),
         "{error}"

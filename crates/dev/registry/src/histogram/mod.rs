@@ -20,7 +20,10 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
 };
 
 /// The bins of the cases on floats.
-const EVEN: Bins<'static> = Bins::Even(256, 0.0..1.0);
+/// Makes the bins of a case. A plan's closure must be `Sync`, which `Bins` is not in a browser.
+type MakeBins = fn() -> Bins<'static>;
+
+const EVEN: MakeBins = || Bins::Even(256, 0.0..1.0);
 /// The edges of the same bins, among which a histogram has to search.
 static EDGES: LazyLock<[f64; 257]> =
     LazyLock::new(|| std::array::from_fn(|edge| edge as f64 / 256.0));
@@ -42,13 +45,13 @@ fn cases() -> Vec<Case> {
         of_bytes("histogram_u8_channels_64", 64, None).timed(&[26], &[]).tested(Tiles).at(100_032),
         of_bytes("histogram_u8_rows_1024", 1, Some(1024)).timed(&[26], &[]),
         Case::new("histogram_f32", |size| floats(size, EVEN, false)).timed(&[26], &["cub"]),
-        Case::new("histogram_f32_edges", |size| floats(size, Bins::Edges(&*EDGES), false))
+        Case::new("histogram_f32_edges", |size| floats(size, || Bins::Edges(&*EDGES), false))
             .timed(&[26], &[]),
         Case::new("histogram_weighted", |size| floats(size, EVEN, true))
             .timed(&[26], &[])
             .tested(Smoke),
         of_doubles("histogram_f64", EVEN).timed(&[26], &["cub"]).tested(Smoke),
-        of_doubles("histogram_f64_edges", Bins::Edges(&*EDGES)).timed(&[26], &[]),
+        of_doubles("histogram_f64_edges", || Bins::Edges(&*EDGES)).timed(&[26], &[]),
         Case::new("histogram_f32_from_data", |size| from_data(size, false))
             .timed(&[26], &["torch"]),
         Case {
@@ -115,7 +118,7 @@ fn of_bytes(name: &str, channels: usize, row_length: Option<usize>) -> Case {
 }
 
 /// Counts floats from 0 to 1 in `bins`, which must be 256 of equal width, or sums their weights there.
-fn floats(size: Size, bins: Bins<'static>, has_weights: bool) -> Workload {
+fn floats(size: Size, bins: MakeBins, has_weights: bool) -> Workload {
     let values = words(size.len, |index| ((random(0, index) >> 8) as f32 / 16_777_216.0).to_bits());
     let weight = |index| small_float(random(1, index));
     let whole = |index| if has_weights { f32::from_bits(weight(index)) as i32 } else { 1 };
@@ -128,21 +131,20 @@ fn floats(size: Size, bins: Bins<'static>, has_weights: bool) -> Workload {
     let operands = [Input(values), Output(counts)].into_iter().chain(weights).collect();
     Workload::new("histogram_f32", operands, move |on| {
         let binner = Binner::<f32>::new(on.context)?;
-        let histogram = binner.histogram(on.words[0], bins.clone(), on.words[1]);
+        let histogram = binner.histogram(on.words[0], bins(), on.words[1]);
         planned!(on, if has_weights { histogram.weights::<f32>(on.words[2]) } else { histogram })
     })
 }
 
 /// Makes a case that counts `f64` from 0 to 1 in `bins`, which must be 256 of equal width.
-fn of_doubles(name: &str, bins: Bins<'static>) -> Case {
+fn of_doubles(name: &str, bins: MakeBins) -> Case {
     let workload = move |size: Size| {
         let bits = |index| (f64::from(random(0, index)) / 4_294_967_296.0).to_bits();
         let values = words(2 * size.len, |at| (bits(at / 2) >> (at % 2 * 32)) as u32);
-        let (counts, bins) =
-            (sums(size.live, 256, |index| random(0, index) as usize >> 24, |_| 1), bins.clone());
+        let counts = sums(size.live, 256, |index| random(0, index) as usize >> 24, |_| 1);
         Workload::new("histogram_f64", vec![Input(values), Output(counts)], move |on| {
             let binner = Binner::<f64>::new(on.context)?;
-            planned!(on, binner.histogram(on.elements(0, 2), bins.clone(), on.words[1]))
+            planned!(on, binner.histogram(on.elements(0, 2), bins(), on.words[1]))
         })
     };
     Case { largest_operand: Box::new(|n| 8 * n), ..Case::new(name, workload) }

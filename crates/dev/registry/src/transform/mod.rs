@@ -178,7 +178,8 @@ fn views(size: Size) -> Workload {
     const SKIPPED_BITS: usize = 37;
     let pairs = random_words(2 * size.len);
     let indices = words(size.len, |index| index as u32 + random(1, index) % 64);
-    let bitmap = words((SKIPPED_BITS + size.len).div_ceil(32), |index| random(2, index));
+    // The benchmark's copy moves whole vectors of four words.
+    let bitmap = words((SKIPPED_BITS + size.len).div_ceil(128) * 4, |index| random(2, index));
     let chosen = words(size.live, |index| {
         let is_set = bitmap[(SKIPPED_BITS + index) / 32] >> ((SKIPPED_BITS + index) % 32) & 1 == 1;
         if is_set { pairs.get(2 * indices[index] as usize + 1).copied().unwrap_or(0) } else { 7 }
