@@ -106,12 +106,13 @@ fn first_rust_block(markdown: &str) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-/// Checks that a user who depends on the scan alone builds no other primitive.
+/// Checks that a user who depends on the scan alone builds no other primitive but the transform. That small crate's job
+/// evaluates the maps and predicates over views that do not fit the scan's own kernels.
 fn scan_stands_alone() -> Result<()> {
     let tree = cargo("tree --package upsweep-scan --edges no-dev --prefix none").read()?;
     let names = tree.lines().filter_map(|line| line.split(' ').next()?.strip_prefix("upsweep-"));
     for name in names {
-        let is_base = ["scan", "kernels", "shaders", "slicing"].contains(&name);
+        let is_base = ["scan", "transform", "kernels", "shaders", "slicing"].contains(&name);
         ensure!(is_base, "upsweep-scan must not depend on upsweep-{name}");
     }
     Ok(())
