@@ -2,11 +2,12 @@
 //! xtask web` and `cargo xtask test-web` use it.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use tiny_http::{Header, Request, Response, Server};
+use tiny_http::{HTTPVersion, Header, Method, Request, Response, Server};
 
 use crate::cargo::{root, target};
 use crate::npm::{Package, copy_files};
@@ -48,9 +49,18 @@ impl Site {
             Some(body) => Response::from_data(body).with_header(content_type(name)),
             None => Response::from_data("not found").with_status_code(404),
         };
-        // An error here only means that the browser has closed the connection.
-        let _ = request.respond(response);
+        respond_and_close(request, response);
     }
+}
+
+/// Answers in HTTP/1.0, after which the browser closes the connection. If several connections arrive at once, tiny_http
+/// may queue some behind the threads of the others, and would never serve them if those were kept alive.
+pub(crate) fn respond_and_close(request: Request, response: Response<impl Read>) {
+    let (is_head, mut writer) = (*request.method() == Method::Head, request.into_writer());
+    // An error here only means that the browser has closed the connection.
+    let _ = response
+        .raw_print(&mut writer, HTTPVersion(1, 0), &[], is_head, None)
+        .and_then(|()| writer.flush());
 }
 
 /// Starts a server on the loopback address, and returns it with its URL. Port 0 takes any free port.

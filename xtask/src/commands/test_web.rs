@@ -14,7 +14,7 @@ use tiny_http::Response;
 
 use crate::cargo::Program;
 use crate::process::Run;
-use crate::site::{Site, listen};
+use crate::site::{Site, listen, respond_and_close};
 use crate::tools::browser::Browser;
 use crate::tools::{adapter, chromium, firefox};
 use crate::wasm;
@@ -100,7 +100,7 @@ fn run_in_browser(site: &Site, args: &Args) -> Result<()> {
             continue;
         }
         println!("{}", std::io::read_to_string(request.as_reader())?);
-        request.respond(Response::empty(204))?;
+        respond_and_close(request, Response::empty(204));
         ensure!(url != "/failed", "tests failed in the browser");
         if url == "/passed" {
             return Ok(());
