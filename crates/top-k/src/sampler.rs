@@ -233,7 +233,7 @@ impl<'a> Sample<'a> {
 
     /// Also writes an `f32` for each row: the natural logarithm of the drawn token's probability under the model.
     ///
-    /// That is `log_softmax(row)[token]` of the logits as they are, before the temperature and the filters, which is
+    /// The value is `log_softmax(row)[token]` of the raw logits, before the temperature and the filters, which is
     /// what vLLM reports by default as a token's `logprob`. So it does not depend on the settings, and a greedy draw
     /// has one too. A logit of NaN counts as -inf, and a row that gives [`NO_TOKEN`] gets -inf.
     ///

@@ -83,7 +83,7 @@ struct Stage {
     label: String,
     /// The context of the step's primitive, and the layout for it.
     first: (Context, Layout),
-    /// The same for the portable path, in case a tuned kernel does not build.
+    /// The context and the layout for the portable path, in case a tuned kernel does not build.
     fallback: Option<(Context, Layout)>,
     /// The scratch that was given to the step's builder.
     scratch: Option<Array<u8>>,

@@ -17,6 +17,6 @@ pub(crate) struct Setup {
     pub(crate) stored: Layout,
     /// The caller's function from an element to a value, if the engine can read a plain array of its elements.
     pub(crate) map: Option<UserFunction>,
-    /// The same function, in the forms that read any columns.
+    /// The map, in the forms that read any columns.
     pub(crate) column_map: Option<ColumnMap>,
 }
