@@ -91,6 +91,12 @@ impl NodeLayout {
         leaves: Leaves::Counted { first: 12, count: 28 },
     };
 
+    /// The layout of the trees that `upsweep-bvh` builds.
+    pub const UPSWEEP: Self = Self {
+        leaves: Leaves::Marked { at: 12, marker: u32::MAX, primitive: 28 },
+        ..Self::TINYBVH
+    };
+
     /// The layout of [`BinaryNode`](crate::BinaryNode).
     pub(crate) const PLAIN: Self = Self {
         upper: 12,

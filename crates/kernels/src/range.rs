@@ -54,6 +54,11 @@ impl Range {
         if self.memory == Memory::None { u32::MAX } else { self.at() }
     }
 
+    /// Whether the range starts at a multiple of 16 bytes, so that a kernel can bind it as an array of `vec4u`.
+    pub fn starts_a_vector(&self) -> bool {
+        self.at().is_multiple_of(4)
+    }
+
     /// The size in bytes.
     pub fn size(&self) -> u64 {
         self.size

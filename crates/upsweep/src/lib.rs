@@ -1,5 +1,5 @@
 //! GPU primitives for wgpu, natively and in the browser: radix sort, prefix scan, reduction, compaction, top-k,
-//! histograms, search, merge and scatter.
+//! histograms, search, merge, scatter and bounding volume hierarchies.
 //!
 //! # A first program
 //!
@@ -59,6 +59,9 @@ pub use upsweep_kernels::{
 };
 
 // One module for each crate.
+#[cfg(feature = "bvh")]
+#[doc(inline)]
+pub use upsweep_bvh as bvh;
 #[cfg(feature = "bvh-stats")]
 #[doc(inline)]
 pub use upsweep_bvh_stats as bvh_stats;
@@ -95,6 +98,8 @@ pub use upsweep_workgroup as workgroup;
 
 // The types that an operation starts from. Builders and less common types stay in their modules, where names such
 // as `Gather` and `Report` cannot clash.
+#[cfg(feature = "bvh")]
+pub use upsweep_bvh::{Bvh, Primitives, Walks};
 #[cfg(feature = "bvh-stats")]
 pub use upsweep_bvh_stats::Inspector;
 #[cfg(feature = "histogram")]

@@ -9,6 +9,7 @@
 //! With `--tune`, the module `tune` takes the place of steps 2 and 4, and searches for the best tile shapes.
 //! With `--sweep`, the module `sweep` takes the place of steps 1, 2 and 4, and looks for slow shapes of input.
 
+mod bvh_on_cpu;
 mod figure;
 mod gpu;
 mod journal;
@@ -45,7 +46,9 @@ fn main() -> Result<()> {
         cases.extend(upsweep_registry::splat_cases(path)?);
     }
     if let Some(path) = &options.mesh {
-        cases.push(upsweep_registry::mesh_case(&obj::read_vertices(path)?));
+        let mesh = obj::read(path)?;
+        cases.push(upsweep_registry::mesh_case(&mesh.positions));
+        cases.extend(bvh_on_cpu::cases(&mesh));
     }
     // The cases that time the host let the GPU go idle and lower its clocks, so they run last.
     cases.sort_by_key(|case| case.clock != Clock::Gpu);

@@ -50,6 +50,10 @@ pub(crate) fn outer_pass_cost(gpu: &Card, heater: &Heater) -> Result<f64> {
     Ok((outer - own).max(0.0))
 }
 
+fn in_words(buffer: &wgpu::Buffer) -> Slice<'_> {
+    Slice::new(buffer, buffer.size() / 4)
+}
+
 fn elapsed_us(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e6
 }
@@ -71,15 +75,23 @@ impl<'a> Bench<'a> {
     }
 
     fn plan_with(&self, context: &Context, scratch: Option<Slice<'_>>) -> Result<Planned, Error> {
-        let whole = |buffer| Slice::new(buffer, wgpu::Buffer::size(buffer) / 4);
-        let words = self.loaded.buffers.iter().map(whole).collect();
-        let sources = &self.loaded.sources().map(whole).collect::<Vec<_>>();
-        (self.workload.plan)(&Setup { context, words, sources, count: None, scratch })
+        let sources = &self.loaded.sources().map(in_words).collect::<Vec<_>>();
+        (self.workload.plan)(&Setup { sources, scratch, ..self.setup(context) })
+    }
+
+    fn setup<'s>(&'s self, context: &'s Context) -> Setup<'s> {
+        let words = self.loaded.buffers.iter().map(in_words).collect();
+        Setup { context, words, sources: &[], count: None, scratch: None }
     }
 
     /// Returns the GPU's time for `plan`, in microseconds like every time here.
     pub(crate) fn on_gpu(&self, heater: &Heater, plan: &Plan) -> Result<f64> {
-        let restore = |encoder: &mut wgpu::CommandEncoder| self.loaded.restore(encoder);
+        let context = self.gpu.context(Implementation::Upsweep);
+        let untimed = self.workload.untimed.map(|plan| plan(&self.setup(&context))).transpose()?;
+        let restore = |encoder: &mut wgpu::CommandEncoder| {
+            self.loaded.restore(encoder);
+            untimed.iter().for_each(|it| it.plan.record(encoder));
+        };
         let us = self.time(heater, restore, |pass| plan.record_in(pass))?;
         self.loaded.check()?;
         Ok(us)

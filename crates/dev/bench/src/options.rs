@@ -27,7 +27,7 @@ pub(crate) struct Options {
     /// Also sort the depths of the Gaussian splats in this file
     #[arg(long, value_name = "FILE.splat")]
     pub(crate) splat: Option<PathBuf>,
-    /// Also sort the Morton codes of this mesh's vertices
+    /// Also sort the Morton codes of this mesh's vertices, and build and query a BVH over its triangles
     #[arg(long, value_name = "FILE.obj")]
     pub(crate) mesh: Option<PathBuf>,
     /// Save each figure in FILE as a line of JSON, as soon as it is measured

@@ -18,6 +18,8 @@ use crate::peers::{Answer, Peers};
 /// The base-2 logarithm of the largest size at which the peers run, unless `--size` asks for a larger one or a case
 /// has no other.
 const PEERS_UP_TO: u32 = 26;
+/// The base-2 logarithm of the largest default size at which a case is timed on the CPU.
+const CPU_UP_TO: u32 = 20;
 /// The base-2 logarithm of the largest default size on a software adapter, which would take hours over the usual
 /// sizes.
 pub(crate) const SOFTWARE_UP_TO: u32 = 14;
@@ -100,6 +102,7 @@ fn tasks<'a>(options: &Options, gpu: &Card, cases: &'a [Case], journal: &Journal
                         || log2_n <= PEERS_UP_TO
                         || case.sizes.len() == 1
                 })
+                .filter(|&it| it != Implementation::Cpu || sizes_given || log2_n <= CPU_UP_TO)
                 .collect();
             tasks.push(Task { case, log2_n, implementations });
         }

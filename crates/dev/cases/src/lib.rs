@@ -14,6 +14,7 @@ mod scatter_nd;
 mod search;
 mod select;
 mod sort;
+mod spatial;
 
 use std::io::Write;
 use std::panic::resume_unwind;
@@ -39,6 +40,7 @@ enum Case {
     Histogram(histogram::Case),
     Search(search::Search),
     Merge(search::Merge),
+    Spatial(spatial::Case),
 }
 
 /// Runs cases on each path, writes a line to its report for each failure, and counts the results.
@@ -114,6 +116,7 @@ impl<W: Write> Runner<W> {
                 Case::Histogram(case) => case.run(gpu),
                 Case::Search(case) => case.run(gpu),
                 Case::Merge(case) => case.run(gpu),
+                Case::Spatial(case) => case.run(gpu),
             };
             result.with_context(|| format!("{name}: {gpu}"))
         };

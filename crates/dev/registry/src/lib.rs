@@ -11,6 +11,7 @@
 //!
 //! `search/mod.rs` is a short example to copy from.
 
+mod bvh;
 mod bvh_stats;
 mod case;
 mod histogram;
@@ -26,6 +27,7 @@ mod top_k;
 mod transform;
 mod workload;
 
+pub use bvh::bvh_cases;
 pub use case::{Case, Clock, Depth};
 pub use inputs::{normal, random};
 pub use knobs::Knobs;
@@ -53,6 +55,7 @@ const PRIMITIVES: &[Primitive] = &[
     search::PRIMITIVE,
     transform::PRIMITIVE,
     scatter::PRIMITIVE,
+    bvh::PRIMITIVE,
     bvh_stats::PRIMITIVE,
     Primitive { variants: upsweep_workgroup::variants, knobs: None, cases: Vec::new },
     Primitive {

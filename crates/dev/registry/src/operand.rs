@@ -20,7 +20,7 @@ pub enum Operand {
         /// The right words after the run.
         after: Vec<u32>,
     },
-    /// A small output that starts blank, and has more than one right answer, so that a function checks it.
+    /// An output that starts blank, and has more than one right answer, so that a function checks it.
     Checked {
         /// The size in bytes.
         size: u64,

@@ -6,6 +6,7 @@ use crate::operand::{Check, Operand};
 
 /// A function that plans an operation on operands that the caller has uploaded.
 type PlanFn = dyn Fn(&Setup<'_>) -> Result<Planned, Error> + Sync;
+type UntimedFn = fn(&Setup<'_>) -> Result<Planned, Error>;
 
 /// The size at which a case makes its workload.
 #[derive(Clone, Copy)]
@@ -28,6 +29,11 @@ impl Size {
     /// value is a float with a whole number in it, to which a scatter can add exactly.
     pub fn dirty(len: usize, live: usize) -> Self {
         Self { len, live, blank: 777f32.to_bits() }
+    }
+
+    /// Whether this is the benchmark's size, and not a test's.
+    pub(crate) fn is_timed(self) -> bool {
+        self.blank == 0
     }
 
     /// Returns an output with room for `words` words for each element. After the run it must start with `written`,
@@ -59,6 +65,8 @@ pub struct Workload {
     pub has_second_buffers: bool,
     /// Plans the operation.
     pub plan: Box<PlanFn>,
+    /// Plans what the benchmark must run before each run and outside its time, such as the build of a tree to query.
+    pub untimed: Option<UntimedFn>,
     /// Does the operation's work on one CPU core, given the first operand's bytes. The benchmark times it as `cpu`.
     pub on_cpu: Option<Box<Check>>,
     /// The count to plan with, if it is not [`Size::live`]. A merge, for example, counts only its first input.
@@ -77,6 +85,7 @@ impl Workload {
             operands,
             has_second_buffers: false,
             plan: Box::new(plan),
+            untimed: None,
             on_cpu: None,
             count: None,
         }

@@ -52,8 +52,10 @@ struct Options {
 }
 
 fn run(options: Options) -> Result<()> {
-    let points =
-        options.file.as_deref().map_or_else(|| Ok(cloud::knot(200_000)), obj::read_vertices)?;
+    let points = options
+        .file
+        .as_deref()
+        .map_or_else(|| Ok(cloud::knot(200_000)), |path| obj::read(path).map(|it| it.positions))?;
     let grid = Grid::around(&points, options.cell)?;
     let (obj_path, png_path) =
         (options.folder.file("thinned.obj")?, options.folder.file("thinned.png")?);

@@ -64,7 +64,12 @@ impl<'a> Loaded<'a> {
             if let Some(checker) = operand.checker(index) {
                 self.rig.read(buffer, operand.size(), checker)?;
             } else if let Operand::Checked { size, check } = operand {
-                self.rig.read(buffer, *size, check)?;
+                let mut bytes = Vec::new();
+                self.rig.read(buffer, *size, |piece| {
+                    bytes.extend_from_slice(piece);
+                    Ok(())
+                })?;
+                check(&bytes)?;
             }
         }
         Ok(())

@@ -22,6 +22,7 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("Search and merge", &["search", "merge"]),
     ("Transform", &["transform"]),
     ("Scatter and gather", &["scatter", "gather"]),
+    ("BVH", &["bvh"]),
     ("On the host", &["host"]),
     ("Others", &[""]),
 ];
