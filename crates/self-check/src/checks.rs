@@ -4,10 +4,11 @@
 use std::fmt::Debug;
 
 use bytemuck::cast_slice;
+use upsweep_bvh::{Bvh, Node, Primitives};
 use upsweep_bvh_stats::{BinaryNode, Format, Inspector};
 use upsweep_histogram::{Binner, Bins};
 use upsweep_kernels::internal::RoundTrip;
-use upsweep_kernels::{Error, Plan, Slice};
+use upsweep_kernels::{Error, Plan, Sequence, Slice};
 use upsweep_radix_sort::internal::SampledRoute;
 use upsweep_radix_sort::{Key, Sorter};
 use upsweep_scan::{Compactor, Op, Scanner};
@@ -36,6 +37,7 @@ pub(crate) async fn all(
         ("search and merge", search(context, queue).await),
         ("transform", transform(context, queue).await),
         ("scatter", scatter(context, queue).await),
+        ("BVH", bvh(context, queue).await),
         ("BVH statistics", bvh_stats(context, queue).await),
     ]
 }
@@ -220,6 +222,24 @@ async fn scatter(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> 
     let scatterer = Scatterer::<f32>::new(context)?;
     scatterer.scatter_slice(queue, (&mut data, &[CELLS]), indices, updates, Reduction::Add).await?;
     compare("cell", &data, expected)
+}
+
+/// Checks a build, a refit and a walk: in a tree over distinct points, each point must be its own nearest neighbour.
+async fn bvh(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    const POINTS: usize = 10_007;
+    let coordinates: Vec<u32> = words().iter().map(|&word| (word as f32).to_bits()).collect();
+    let bvh = Bvh::new(context)?;
+    let nearest = output_of(context, queue, &coordinates, |_, coordinates, output| {
+        let points = Slice::new(coordinates.buffer(), POINTS);
+        let mut steps = Sequence::new(context);
+        let nodes = steps.array::<Node>(2 * POINTS);
+        steps.add(bvh.build(Primitives::points(points), &nodes))?;
+        steps.add(bvh.refit(Primitives::points(points), &nodes))?;
+        steps.add(bvh.nearest(&nodes, points, 1, output))?;
+        steps.plan()
+    })
+    .await?;
+    compare("neighbour", &nearest[..POINTS], 0..)
 }
 
 /// Checks the figures of a full binary tree of unit cubes, stored in heap order.
