@@ -110,6 +110,15 @@ export const CHECKS = {
     compare(data, expected);
   },
 
+  async BVH(gpu) {
+    // In a tree over distinct points, each point is its own nearest neighbour.
+    const points = Float32Array.from(words.subarray(0, 3 * 10_007));
+    const tree = { primitives: { points }, nodes: garbage(16 * 10_007) };
+    await gpu.run("buildBvh", tree);
+    await gpu.run("refitBvh", tree);
+    return check(gpu, "nearest", { nodes: tree.nodes, points, k: 1 }, { neighbours: indicesOf({ length: 10_007 }) });
+  },
+
   async "BVH statistics"(gpu) {
     // A full binary tree of unit cubes in heap order. A node is two corners, its first child or primitive, and a count.
     const [leaves, inner] = [4096, 4095];

@@ -7,7 +7,7 @@
 
 import { BoundPlan } from "./bound-plan.js";
 import { callPlanner, refusal, UpsweepError, upsweepError } from "./errors.js";
-import { checkLoaded, Planner } from "./generated/glue.js";
+import { bvhWalks, checkLoaded, Planner } from "./generated/glue.js";
 import type { GpuArray } from "./gpu-array.js";
 import { confirmNotLost, refuseIfLost } from "./lost.js";
 import type { ArrayType } from "./operations.js";
@@ -244,6 +244,10 @@ export class Engine {
       this.#alive();
       return code;
     });
+  }
+
+  bvhWalks(options: object): Promise<string> {
+    return this.#call(() => this.#ask(options, bvhWalks, (it) => it));
   }
 
   scratchSize(operation: string, options: object): number {

@@ -12,7 +12,7 @@ import { allocate, temporary, type GpuArray, type TemporaryArray } from "./gpu-a
 import { helperOptions, optionsAmong, type HelperOptions } from "./helper-options.js";
 import { histogramArray } from "./histogram.js";
 import type { Fresh, NumberArray, Part, Slice } from "./operands.js";
-import type { ArrayType, Operations, ShaderOptions } from "./operations.js";
+import type { ArrayType, BvhWalksOptions, Operations, ShaderOptions } from "./operations.js";
 import { missingPiece } from "./pieces.js";
 import type { Plan } from "./plan.js";
 import { selectArray } from "./select.js";
@@ -346,6 +346,65 @@ export class Upsweep {
   /** Plans ONNX's GatherND or, with `elements`, GatherElements. */
   gatherNd(options: Planned<Operations["gatherNd"]>): Promise<Plan> {
     return this.#engine.plan("gatherNd", options);
+  }
+
+  /**
+   * Plans the build of a bounding volume hierarchy over triangles, boxes or points. Any input gives a sound tree of at
+   * most 64 levels, and the same input always gives the same tree.
+   */
+  buildBvh(options: Operations["buildBvh"]): Promise<Plan> {
+    return this.#engine.plan("buildBvh", options);
+  }
+
+  /**
+   * Plans an update of a tree's boxes after its primitives have moved. A refit is quicker than a build, but keeps the
+   * tree's shape, so queries get slower as the primitives drift from their neighbours.
+   */
+  refitBvh(options: Operations["refitBvh"]): Promise<Plan> {
+    return this.#engine.plan("refitBvh", options);
+  }
+
+  /** Plans a cast of rays, each of which finds its closest hit on either side of a triangle. It is watertight. */
+  closestHits(options: Operations["closestHits"]): Promise<Plan> {
+    return this.#engine.plan("closestHits", options);
+  }
+
+  /** Plans a cast of rays, each of which stops at the first hit that it meets, which is all that a shadow needs. */
+  anyHits(options: Operations["anyHits"]): Promise<Plan> {
+    return this.#engine.plan("anyHits", options);
+  }
+
+  /** Plans a search for the point of a mesh that is closest to each of some points. */
+  closestPoints(options: Operations["closestPoints"]): Promise<Plan> {
+    return this.#engine.plan("closestPoints", options);
+  }
+
+  /** Plans a search for the `k` nearest primitives to each point. Ties go to the lower index. */
+  nearest(options: Operations["nearest"]): Promise<Plan> {
+    return this.#engine.plan("nearest", options);
+  }
+
+  /** Plans a list, for each point, of the primitives within a radius. */
+  within(options: Operations["within"]): Promise<Plan> {
+    return this.#engine.plan("within", options);
+  }
+
+  /** Plans a list, for each region, of the primitives whose boxes overlap or touch its box. */
+  overlaps(options: Operations["overlaps"]): Promise<Plan> {
+    return this.#engine.plan("overlaps", options);
+  }
+
+  /** Plans a list of every pair of a tree's primitives whose boxes overlap or touch, for a broad phase. */
+  pairs(options: Operations["pairs"]): Promise<Plan> {
+    return this.#engine.plan("pairs", options);
+  }
+
+  /**
+   * Resolves to WGSL that walks a tree with your own test of a primitive. Append it to your shader. It also defines
+   * `UpsBvhNode`, `UpsBvhRay`, `UpsBvhFound`, `UPS_BVH_NONE` and the tests of a triangle.
+   */
+  bvhWalks(options: BvhWalksOptions): Promise<string> {
+    return this.#engine.bvhWalks(options);
   }
 
   /** Plans a walk of a bounding volume hierarchy, which writes a report of its quality and its faults. */

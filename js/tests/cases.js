@@ -2,6 +2,7 @@
 
 import { arrayOf, classOf, valueOf } from "./elements.js";
 import { blank, expect, expectSame } from "./kit.js";
+import { spatial } from "./spatial-cases.js";
 
 const u32 = (values) => values && Uint32Array.from(values);
 /** An output of `length` words that holds garbage. */
@@ -162,6 +163,8 @@ const KINDS = {
     const options = { type, numeric: true, a: arrayOf(type, a), b: arrayOf(type, b), aValues, bValues, ...outputs };
     return kit.check("merge", options, { output: equals(type, pick([...a, ...b], order)), outputValues: order });
   },
+
+  spatial,
 
   onnx(kit, { name, node, attributes, inputs, outputs }) {
     const [{ dtype: type, shape }, at] = [inputs[0], attributes.axis];

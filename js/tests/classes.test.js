@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { UpsweepError } from "upsweep";
 import { kitOf, operationNames, refused } from "./node.js";
 import { FIXED, SHIFTABLE } from "./operands.js";
+import { SPATIAL } from "./spatial-cases.js";
 
 const CLASSES = [
   Uint8Array,
@@ -105,7 +106,7 @@ for (const entry of [...SHIFTABLE, ...FIXED]) {
 test("the table has every operation that reads numbers", async () => {
   const listed = [...SHIFTABLE, ...FIXED].map(([operation]) => operation);
   assert.deepEqual(
-    new Set([...listed, "inspectBvh", "transform", "kernel", "sequence", "fillWithZeros"]),
+    new Set([...listed, "inspectBvh", "transform", "kernel", "sequence", "fillWithZeros", ...SPATIAL]),
     await operationNames(gpu),
   );
 });

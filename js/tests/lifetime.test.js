@@ -64,8 +64,9 @@ test("the table has every asynchronous method", async () => {
     "destroy",
     "scratchSize",
     "temporary",
-    // This one does not wait for the device.
+    // These two do not wait for the device.
     "load",
+    "bvhWalks",
     "bvhReportSize",
     "bvhReport",
     "workgroupIndexWgsl",

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { kitOf, operationNames } from "./node.js";
 import { asTests, OTHERS, QUICK, quickSmokeTests } from "./smoke.js";
+import { SPATIAL } from "./spatial-cases.js";
 
 for (const [name, run] of quickSmokeTests) test(`portable: ${name}`, async () => run(await kitOf("portable")));
 for (const [name, run] of [...quickSmokeTests, ...asTests(OTHERS)])
@@ -12,8 +13,8 @@ for (const [name, run] of [...quickSmokeTests, ...asTests(OTHERS)])
 test("the smoke tests cover every operation that the planner has", async () => {
   const { gpu } = await kitOf("tuned");
   const covered = new Set(Object.values({ ...QUICK, ...OTHERS }).map((entry) => entry(gpu)[0]));
-  // These hold their operands in lists and objects, and are tested in `arrays.test.js`.
-  for (const name of ["sequence", "kernel"]) covered.add(name);
+  // These hold their operands in lists and objects, and are tested in `arrays.test.js` and `spatial.test.js`.
+  for (const name of ["sequence", "kernel", ...SPATIAL]) covered.add(name);
   assert.deepEqual(covered, await operationNames(gpu));
 });
 

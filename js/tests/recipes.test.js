@@ -6,13 +6,14 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { setFlagsFromString } from "node:v8";
 import * as arrow from "apache-arrow";
+import * as THREE from "three";
 import { canvas } from "./fake-browser.js";
 import { randomWords } from "./kit.js";
 import { kitOf } from "./node.js";
 import { bigramModel } from "./onnx-model.js";
 
 const manual = readFileSync("node_modules/upsweep/javascript-recipes.md", "utf8");
-const [arrowRecipe, babylonRecipe, onnxRecipe] = manual.match(/(?<=```js\n).*?(?=```)/gs);
+const [arrowRecipe, babylonRecipe, onnxRecipe, threeRecipe] = manual.match(/(?<=```js\n).*?(?=```)/gs);
 
 /**
  * Imports `recipe` as a module that exports `names`. The module also exports `mistaken`, a copy of the recipe's
@@ -97,4 +98,47 @@ test("the onnxruntime-web recipe draws from the vocabulary, and with the whole b
   const stray = await mistaken(feeds(0));
   assert.ok(stray >= vocabulary && stray !== 0xffffffff, `the token is ${stray}`);
   for (const ids of [[0], [1], [1, 0, 2], [2, 1]]) assert.equal(await nextToken(feeds(...ids)), likely[ids.at(-1)]);
+});
+
+test("the three.js recipe hits what three.js's own raycaster does, and without the offset bounds the normals", async () => {
+  const mistake = { in: "primitivesOf", from: "4 * offset", to: "0" };
+  const recipe = await load("three-recipe.js", threeRecipe, "raycaster, primitivesOf", mistake);
+  const { raycaster, primitivesOf, mistaken } = recipe;
+  const { gpu } = await kitOf("tuned");
+  const indexed = new THREE.TorusKnotGeometry(1, 0.3, 50, 9);
+  const interleaved = indexed.clone();
+  const { position, normal } = indexed.attributes;
+  const records = Array.from({ length: position.count }, (_, at) =>
+    [normal, position].flatMap((it) => [it.getX(at), it.getY(at), it.getZ(at)]),
+  );
+  const data = new THREE.InterleavedBuffer(new Float32Array(records.flat()), 6);
+  interleaved.setAttribute("position", new THREE.InterleavedBufferAttribute(data, 3, 3));
+  const wide = indexed.clone().setIndex(new THREE.Uint32BufferAttribute(indexed.index.array, 1));
+  const quantised = indexed.clone();
+  const shorts = Int16Array.from(position.array, (it) => 16_000 * it);
+  quantised.setAttribute("position", new THREE.BufferAttribute(shorts, 3, true));
+  const rays = Array.from({ length: 100 }, (_, at) => {
+    const origin = new THREE.Vector3(Math.sin(at), Math.cos(3 * at), 5);
+    return new THREE.Ray(origin, new THREE.Vector3(0.01, 0.02, -1).normalize());
+  });
+  for (const geometry of [indexed, interleaved, wide, quantised, indexed.toNonIndexed()]) {
+    const mesh = new THREE.Mesh(geometry, new THREE.MeshBasicMaterial({ side: THREE.DoubleSide }));
+    const expected = rays.map((ray) => new THREE.Raycaster(ray.origin, ray.direction).intersectObject(mesh)[0]);
+    const hits = await (await raycaster(gpu, geometry))(rays);
+    assert.ok(hits.filter(Boolean).length > 20 && hits.includes(undefined));
+    assert.deepEqual(
+      hits.map((it) => it?.faceIndex),
+      expected.map((it) => it?.faceIndex),
+    );
+    assert.ok(hits.every((it, at) => !it || Math.abs(it.distance - expected[at].distance) < 1e-4));
+  }
+
+  const lowerCornerBy = async (make) => {
+    const nodes = new Float32Array(16 * (indexed.index.count / 3));
+    await gpu.run("buildBvh", { primitives: await make(gpu, interleaved), nodes });
+    return [...nodes.subarray(0, 3)];
+  };
+  const corner = [...new THREE.Box3().setFromBufferAttribute(position).min];
+  assert.deepEqual(await lowerCornerBy(primitivesOf), corner);
+  assert.notDeepEqual(await lowerCornerBy(mistaken), corner);
 });

@@ -7,6 +7,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::operations;
 use crate::table::collectives::ShaderOptions;
+use crate::table::spatial::BvhWalksOptions;
 use crate::table::{ArrayType, Common};
 use crate::types::TypeSet;
 use crate::value::{Group, Value};
@@ -33,6 +34,7 @@ pub fn build_typescript() -> String {
     let doc = [" The options of each operation, by the name of its method."];
     file.interface(&doc, "object", "Operations", Vec::new(), &members.collect::<Vec<_>>());
     ShaderOptions::declare(&mut file);
+    BvhWalksOptions::declare(&mut file);
     ArrayType::declare(&mut file);
     // Without this line, a declaration file exports even the groups.
     file.text + "\nexport {};\n"

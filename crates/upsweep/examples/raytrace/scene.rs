@@ -99,7 +99,7 @@ impl Camera {
         let ((x, z), (rise, level)) = (angle.sin_cos(), 0.5f32.sin_cos());
         Self {
             eye: [level * x, rise, level * z].map(|it| 4.0 * it),
-            focal: 4.2,
+            focal: 4.4,
             right: [z, 0.0, -x, 0.0],
             up: [-rise * x, level, -rise * z, 0.0],
             size,

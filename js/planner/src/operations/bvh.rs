@@ -18,6 +18,7 @@ pub(super) fn inspect(request: &Request<'_>, options: &InspectBvhOptions) -> Res
             ));
         }
         (TreeFormat::Binary, None) => Format::binary(),
+        (TreeFormat::Upsweep, None) => Format::binary_as(NodeLayout::UPSWEEP),
         (TreeFormat::Tinybvh, None) => Format::binary_as(NodeLayout::TINYBVH),
         (TreeFormat::Qbvh6, None) => Format::qbvh6(),
     };

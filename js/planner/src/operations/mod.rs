@@ -76,11 +76,13 @@ mod scatter;
 mod search;
 mod sequence;
 mod sort;
+mod spatial;
 mod top_k;
 mod transform;
 
 use wasm_bindgen::prelude::*;
 
+pub use self::spatial::bvh_walks;
 use self::top_k::Wanted;
 use crate::bvh_report;
 use crate::goal::Goal;
@@ -99,6 +101,7 @@ use crate::table::scatter::*;
 use crate::table::search::*;
 use crate::table::sequence::*;
 use crate::table::sort::*;
+use crate::table::spatial::*;
 use crate::table::top_k::*;
 use crate::table::transform::*;
 use crate::typescript::TypeScript;
@@ -207,6 +210,17 @@ families! {
     }
     load_sequence {
         "sequence": SequenceOptions => sequence::sequence();
+    }
+    load_spatial also { spatial::WALKS.fill(spatial::walks); } {
+        "buildBvh": BuildBvhOptions => spatial::build(false);
+        "refitBvh": BuildBvhOptions => spatial::build(true);
+        "closestHits": RayOptions => spatial::hits(false);
+        "anyHits": RayOptions => spatial::hits(true);
+        "closestPoints": ClosestPointsOptions => spatial::closest_points();
+        "nearest": NearestOptions => spatial::nearest();
+        "within": WithinOptions => spatial::within();
+        "overlaps": OverlapsOptions => spatial::overlaps();
+        "pairs": PairsOptions => spatial::pairs();
     }
     load_bvh also { bvh_report::DECODER.fill(bvh_report::decode); } {
         "inspectBvh": InspectBvhOptions => bvh::inspect();

@@ -41,7 +41,8 @@ options! {
 
     /// The options of `Upsweep.inspectBvh`.
     operation InspectBvhOptions {
-        /// The kind of tree: a binary one, tinybvh's `BVH`, or Intel's 6-wide quantised tree.
+        /// The kind of tree: one from `buildBvh`, another binary one, tinybvh's `BVH`, or Intel's 6-wide quantised
+        /// tree.
         format: TreeFormat,
         /// The layout of a `"binary"` tree's nodes. By default a node has 32 bytes: two corners, `first` and `count`.
         layout: Option<Nested<NodeLayout>>,
@@ -79,12 +80,14 @@ tagged! {
 /// The option `format`.
 #[derive(Clone, Copy)]
 pub(crate) enum TreeFormat {
+    Upsweep,
     Binary,
     Tinybvh,
     Qbvh6,
 }
 
 words!(TreeFormat {
+    "upsweep" => TreeFormat::Upsweep,
     "binary" => TreeFormat::Binary,
     "tinybvh" => TreeFormat::Tinybvh,
     "qbvh6" => TreeFormat::Qbvh6,

@@ -23,6 +23,7 @@ pub(crate) mod search;
 pub(crate) mod sequence;
 mod shared;
 pub(crate) mod sort;
+pub(crate) mod spatial;
 pub(crate) mod top_k;
 pub(crate) mod transform;
 

@@ -39,4 +39,7 @@ type_sets! { $
 
     /// The types of the indices of a scatter or a gather.
     IndexType = [u32, i32, i64];
+
+    /// The types of an index buffer.
+    VertexIndexType = [u32, u16];
 }

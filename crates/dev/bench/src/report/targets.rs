@@ -143,7 +143,7 @@ const TUNED: &[Target] = &[
     ("host_cold_start_sort", &[20], Micros(6e5), 1.0, Some(0.5)),
 ];
 
-/// The targets of the tuned path for awkward shapes, which no peer runs. Each has the names of its cases, the size, the
+/// The targets of the tuned path for awkward shapes and BVHs, which no peer runs. Each has the names of its cases, the size, the
 /// most microseconds and the aim. These times are an H100's, and say little about another card.
 const ON_AN_H100: &[(&str, &[u32], f64, f64)] = &[
     ("sort_values_64_bytes", &[22], 1050.0, 450.0),
@@ -161,6 +161,12 @@ const ON_AN_H100: &[(&str, &[u32], f64, f64)] = &[
     ("histogram_u8_channels_64", &[26], 350.0, 100.0),
     ("scan_middle_4x4", &[24], 80.0, 60.0),
     ("argsort_*_live_1000", &[24], 50.0, 25.0),
+    ("bvh_build", &[20], 400.0, 275.0),
+    ("bvh_build", &[24], 4200.0, 2950.0),
+    ("bvh_refit", &[20], 200.0, 80.0),
+    ("bvh_rays", &[20], 860.0, 330.0),
+    ("bvh_closest", &[20], 48_000.0, 15_000.0),
+    ("bvh_nearest_8", &[20], 2000.0, 1000.0),
 ];
 
 /// The targets of the portable path.
@@ -171,6 +177,7 @@ const PORTABLE: &[Target] = &[
     ("sort_keys_u32", &[24], Rival(Cub), 1.0, Some(0.75)),
     ("scatter_add_hot", TUPLES, Rival(Torch), 3.0, None),
     ("scatter_add_rows", TUPLES, Rival(Torch), 1.0, Some(0.7)),
+    ("bvh_build", &[20], Micros(650.0), 1.0, Some(0.62)),
 ];
 
 /// The highest geometric mean of the ratios to [`Cuda`] that meets the target, and the aim.
