@@ -133,5 +133,6 @@ struct Guide;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/transforms.md")]
 #[doc = include_str!("../../../docs/scatter-nd.md")]
+#[doc = include_str!("../../../docs/bvh.md")]
 #[doc = include_str!("../../../docs/bvh-stats.md")]
 struct Pages;
