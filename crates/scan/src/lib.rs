@@ -71,6 +71,7 @@ pub mod internal {
     pub use crate::engine::operator::Operator;
     pub use crate::engine::part::{KernelPart, Span};
     pub use crate::engine::store::Prefixes;
+    pub use crate::expand::job::{ExpandJob, ExpandParams};
     pub use crate::tuning::ScanTuning;
     pub use crate::untyped::*;
 }

@@ -1,11 +1,13 @@
 //! The checks. Each runs one primitive on fixed inputs, and compares the result with a few lines of CPU code. To
 //! check a new primitive, write such a function and list it in [`all`].
 
+use std::collections::HashMap;
 use std::fmt::Debug;
 
 use bytemuck::cast_slice;
 use upsweep_bvh::{Bvh, Node, Primitives};
 use upsweep_bvh_stats::{BinaryNode, Format, Inspector};
+use upsweep_group::{Column, Grouper};
 use upsweep_histogram::{Binner, Bins};
 use upsweep_kernels::internal::RoundTrip;
 use upsweep_kernels::{Error, Plan, Sequence, Slice};
@@ -35,6 +37,7 @@ pub(crate) async fn all(
         ("top-k", top_k(context, queue).await),
         ("histogram", histogram(context, queue).await),
         ("search and merge", search(context, queue).await),
+        ("group", group(context, queue).await),
         ("transform", transform(context, queue).await),
         ("scatter", scatter(context, queue).await),
         ("BVH", bvh(context, queue).await),
@@ -189,6 +192,25 @@ async fn search(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
     })
     .await?;
     compare("key", &merged, keys[..half as usize].iter().flat_map(|&key| [key; 2]))
+}
+
+/// Checks the hash table and the counters, which joins and totals use too. Most keys occur a few times, far apart.
+async fn group(context: &Context, queue: &wgpu::Queue) -> Result<(), Failure> {
+    let keys = Vec::from_iter(words().iter().map(|word| word % 50_000));
+    let (mut numbers, mut expected) = (HashMap::new(), Vec::new());
+    for key in &keys {
+        let id = *numbers.entry(key).or_insert(expected.len());
+        expected.resize(numbers.len(), 0);
+        expected[id] += 1;
+    }
+    let grouper = Grouper::new(context)?;
+    let sizes = output_of(context, queue, &keys, |call, keys, sizes| {
+        let (ids, groups) = (call.zeros("ids", 4 * LEN as u64)?, call.zeros("groups", 4)?);
+        let (ids, groups) = (Slice::new(&ids, LEN), Slice::new(&groups, 1));
+        grouper.group(Column::new::<u32>(keys), ids, groups).sizes(sizes).plan()
+    })
+    .await?;
+    compare("size", &sizes, expected)
 }
 
 /// Checks a transform of records, whose words pass through workgroup memory on their way in and out.

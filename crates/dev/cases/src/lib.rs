@@ -15,6 +15,7 @@ mod search;
 mod select;
 mod sort;
 mod spatial;
+mod table;
 
 use std::io::Write;
 use std::panic::resume_unwind;
@@ -37,6 +38,9 @@ enum Case {
     ReduceByKey(reduce::Case),
     Select(select::Case),
     Expand(reduce::Expansion),
+    Group(table::Group),
+    Join(table::Join),
+    SortColumns(table::Sort),
     Histogram(histogram::Case),
     Search(search::Search),
     Merge(search::Merge),
@@ -113,6 +117,9 @@ impl<W: Write> Runner<W> {
                 Case::ReduceSegments(case) | Case::ReduceByKey(case) => case.run(gpu),
                 Case::Select(case) => case.run(gpu),
                 Case::Expand(case) => case.run(gpu),
+                Case::Group(case) => case.run(gpu),
+                Case::Join(case) => case.run(gpu),
+                Case::SortColumns(case) => case.run(gpu),
                 Case::Histogram(case) => case.run(gpu),
                 Case::Search(case) => case.run(gpu),
                 Case::Merge(case) => case.run(gpu),

@@ -14,6 +14,7 @@
 mod bvh;
 mod bvh_stats;
 mod case;
+mod group;
 mod histogram;
 mod inputs;
 mod knobs;
@@ -53,6 +54,7 @@ const PRIMITIVES: &[Primitive] = &[
     top_k::PRIMITIVE,
     histogram::PRIMITIVE,
     search::PRIMITIVE,
+    group::PRIMITIVE,
     transform::PRIMITIVE,
     scatter::PRIMITIVE,
     bvh::PRIMITIVE,

@@ -23,6 +23,14 @@ pub struct Common<'a> {
     pub one_of: OneOf,
 }
 
+impl Common<'_> {
+    /// Returns the count of a second input, `other`, under the limit with which a warm-up imitates a shorter first one.
+    pub fn limiting<'c>(&self, other: Option<Count<'c>>) -> Count<'c> {
+        let most = self.count.map_or(u64::MAX, |count| count.most);
+        Count { most, ..other.unwrap_or(Count::fixed(u64::MAX)) }
+    }
+}
+
 /// Lays an operation out for a context: for a case of a warm-up, or else at the caller's own size and shape.
 type LayOut<'a> = Box<dyn Fn(&Context, Option<WarmUpCase>) -> Result<Planner<'_>, Error> + 'a>;
 

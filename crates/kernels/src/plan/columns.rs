@@ -213,16 +213,32 @@ impl<'a> BoundColumns<'a> {
             let name = name_of(("output", numbered!("output.")), index, outputs.len());
             columns.add_output(name, outputs[index], units, Range::NONE);
         }
-        for (index, units) in units_of("input", inputs.len(), input_types)?.into_iter().enumerate()
-        {
+        for index in 0..units_of("input", inputs.len(), input_types)?.len() {
             let names =
                 [("input", numbered!("input.")), ("indices", numbered!("indices of input."))];
             let names = names.map(|it| name_of(it, index, inputs.len()));
-            let is_bool = input_types[index].format.is_some_and(|it| it.kind == Kind::Bool);
-            let input = columns.add_input(names, &inputs[index], units, is_bool)?;
-            columns.inputs.push(input);
+            columns.add_named_input(names, &inputs[index], input_types[index])?;
         }
         Ok(columns)
+    }
+
+    /// Adds an input of the type `ty`. Errors call its elements and its indices by the two `names`.
+    pub fn add_named_input(
+        &mut self,
+        names: [&'static str; 2],
+        column: &Column<'a>,
+        ty: ElementType,
+    ) -> Result<(), Error> {
+        let is_bool = ty.format.is_some_and(|it| it.kind == Kind::Bool);
+        let input = self.add_input(names, column, Units::of(names[0], ty)?, is_bool)?;
+        self.inputs.push(input);
+        Ok(())
+    }
+
+    /// Returns the checked range of input number `input`, if that is a plain array.
+    pub fn packed_range(&self, input: usize) -> Option<Range> {
+        let column = &self.inputs[input];
+        column.is_packed().then(|| self.arrays[column.array].range)
     }
 
     /// Checks how an input is stored, and adds its arrays. `names` are those of its elements and of its indices.

@@ -19,7 +19,8 @@ const OWNERS: Shape = Shape { threads: 256, items: 4 };
 const CHUNK: u32 = 8192;
 
 params! {
-    pub(crate) struct ExpandParams {
+    /// The outputs of an expansion.
+    pub struct ExpandParams {
         /// Receives each output's owner.
         owners: Range,
         /// Receives each output's rank among its owner's outputs. It may be none.
@@ -30,16 +31,17 @@ params! {
 }
 
 /// An expansion, on ranges that the planner has already checked.
-pub(crate) struct ExpandJob {
+pub struct ExpandJob {
     /// The number of owners.
-    pub(crate) count: Counted,
+    pub count: Counted,
     /// Each owner's number of outputs.
-    pub(crate) counts: Range,
-    pub(crate) outputs: ExpandParams,
+    pub counts: Range,
+    /// Where the outputs go.
+    pub outputs: ExpandParams,
     /// Receives the sum of the counts.
-    pub(crate) total: Range,
+    pub total: Range,
     /// The number to which the total is clamped.
-    pub(crate) total_limit: u32,
+    pub total_limit: u32,
 }
 
 /// Returns the job that sums `counts`. The sums saturate instead of wrapping, so that the first outputs stay right.

@@ -22,6 +22,7 @@ fn the_report_names_the_adapter_limits_path_and_results() {
             "top-k",
             "histogram",
             "search and merge",
+            "group",
             "transform",
             "scatter",
             "BVH statistics",

@@ -111,6 +111,60 @@ def search(_operation: str, _width: int, sizes: list[int]) -> Workload:
     )
 
 
+def group(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    """PyTorch numbers the groups by their keys. Renumbering them is not timed."""
+    keys = read(0, sizes[0], torch.int32)
+
+    def outputs(inverse: torch.Tensor) -> dict[int, torch.Tensor]:
+        groups = inverse.max() + 1
+        ordered = inverse.sort(stable=True)
+        starts = torch.searchsorted(
+            ordered.values, torch.arange(int(groups), device="cuda")
+        )
+        ids = ordered.indices[starts].argsort().argsort()
+        return {1: ids[inverse].int(), 2: groups.int()}
+
+    return Workload(lambda: torch.unique(keys, return_inverse=True)[1], outputs)
+
+
+def totals(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    """PyTorch's sums are not repeatable."""
+    ids, values = read(0, sizes[0], torch.int32), read(1, sizes[1], torch.float32)
+    sums = torch.zeros(sizes[2] // 4, device="cuda")
+    return Workload(
+        lambda: sums.index_add_(0, ids, values), lambda result: {2: result}, sums.zero_
+    )
+
+
+def join(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    """PyTorch is told the number of pairs, so that it need not wait for it."""
+    left, right = (read(index, sizes[index], torch.int32) for index in range(2))
+    places = torch.arange(sizes[2] // 4, device="cuda", dtype=torch.int32)
+    written = {}
+
+    def run() -> torch.Tensor:
+        keys, order = right.sort(stable=True)
+        upper = torch.searchsorted(keys, left, right=True, out_int32=True)
+        counts = upper - torch.searchsorted(keys, left, out_int32=True)
+        ends = counts.cumsum(0, dtype=torch.int32)
+        rows = torch.repeat_interleave(counts, output_size=len(places))
+        written.update({2: rows, 4: ends[-1]})
+        ranks = (upper - ends).index_select(0, rows) + places
+        return order.int().index_select(0, ranks)
+
+    return Workload(run, lambda result: {**written, 3: result})
+
+
+def table_sort(_operation: str, _width: int, sizes: list[int]) -> Workload:
+    first, second = (read(index, sizes[index], torch.int32) for index in (1, 2))
+
+    def run() -> torch.Tensor:
+        order = second.argsort(descending=True, stable=True)
+        return order[first[order].argsort(stable=True)]
+
+    return Workload(run, lambda result: {0: result.int()})
+
+
 def argsort(operation: str, _width: int, sizes: list[int]) -> Workload:
     keys = read(0, sizes[0], torch.uint8 if operation.endswith("u8") else torch.float16)
     return Workload(lambda: keys.argsort(stable=True), lambda result: {1: result.int()})
@@ -154,6 +208,10 @@ def load(operation: str, width: str, *operands: str) -> Workload:
         "median": median,
         "sample": sample,
         "search": search,
+        "group": group,
+        "totals": totals,
+        "join": join,
+        "table": table_sort,
         "argsort": argsort,
         "gather": gather,
         "histogram": histogram,

@@ -20,6 +20,7 @@ const FAMILIES: &[(&str, &[&str])] = &[
     ("Top-k and sampling", &["top_k", "median", "percentiles", "sample"]),
     ("Histogram", &["histogram"]),
     ("Search and merge", &["search", "merge"]),
+    ("Group, join and sort tables", &["group", "totals", "join", "table_sort"]),
     ("Transform", &["transform"]),
     ("Scatter and gather", &["scatter", "gather"]),
     ("BVH", &["bvh"]),

@@ -1,6 +1,7 @@
 //! After `warm_up` at some capacity, planning at any smaller size or shape must compile nothing.
 
 use anyhow::Result;
+use upsweep_group::{Column, Grouper, Joiner, TableSorter};
 use upsweep_histogram::{Binner, Bins};
 use upsweep_kernels::internal::{
     Class, Profile, as_profile, compiler_waits, listing_warm_ups, variants_of,
@@ -99,6 +100,20 @@ fn covers_every_operation(context: &Context) -> Result<()> {
         Slice::placeholder(i),
         Slice::placeholder(l + i)
     ));
+    let (grouper, joiner) = (Grouper::new(context)?, Joiner::new(context)?);
+    let (tables, key) = (TableSorter::new(context)?, |keys| Column::new::<u32>(keys));
+    covers!(listed, |o, l, i, array| grouper
+        .group(key(array()), array(), room())
+        .members(array(), room()));
+    covers!(listed, |o, l, i, array| grouper.totals(array(), l).sum(key(array()), room()));
+    covers!(listed, |o, l, i, array| joiner.inner(
+        key(array()),
+        key(Slice::placeholder(i * l)),
+        array(),
+        array(),
+        room()
+    ));
+    covers!(listed, |o, l, i, array| tables.argsort([key(array()); 3], array()));
     let scatterer = Scatterer::<f32>::new(context)?;
     let tensor = |shape: [u64; 2]| Tensor::new(room(), &shape.map(|it| it as usize));
     let indices = |tuples: u64| Tensor::<u32>::new(room(), &[tuples as usize, 1]);
