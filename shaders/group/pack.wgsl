@@ -8,7 +8,7 @@
 // Parameters:
 // - `first_word`, `words`: the words of the key that hold a part of this field.
 // - `first_bit`: the bit of the field at which the first of those words starts, as an `i32`.
-// - `row_stride`, `word_stride`: the distances in `ups_packed` between rows, and between the words of a key.
+// - `word_stride`: the distance in `ups_packed` between the words of a key. Each word has an array of its own.
 // - `null_ordinal`: what a null has in place of an ordinal.
 
 #import core/ordinal
@@ -46,12 +46,12 @@ fn ups_pack_column(ids: UpsStreamIds) {
             }
             if bit < 0 {
                 for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-                    bits[i] |= ups_packed[start + min(first + i * UPS_THREADS, count - 1u) * ups_params.row_stride];
+                    bits[i] |= ups_packed[start + min(first + i * UPS_THREADS, count - 1u)];
                 }
             }
             for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
                 if first + i * UPS_THREADS < count {
-                    ups_packed[start + (first + i * UPS_THREADS) * ups_params.row_stride] = bits[i];
+                    ups_packed[start + first + i * UPS_THREADS] = bits[i];
                 }
             }
         }

@@ -43,26 +43,33 @@ fn ups_deposit_amount(id: u32, amount: vec4u, tile: u32) {
     }
 }
 
-// Step 2.
-fn ups_tally_own_rows(tile: u32, count: u32) {
-    var open_id = UPS_NONE;
-    var open = vec4u();
-    // One more turn, without a row, deposits the last amount.
-    for (var i = 0u; i <= UPS_ITEMS; i++) {
-        let row = min(tile * UPS_TILE + ups_striped(i), count - 1u);
-        var id = ups_ids[ups_params.ids_at + row];
-        let amount = ups_amount_of(row, min(id, ups_params.capacity - 1u));
-        let is_live = (i < UPS_ITEMS) & (tile * UPS_TILE + ups_striped(i) < count);
-        let counts = is_live & (id < ups_params.capacity) & ups_column_is_valid(row);
-        id = select(UPS_NONE, id, counts);
-        if (id != open_id) & (counts | (i == UPS_ITEMS)) {
-            if open_id != UPS_NONE {
-                ups_deposit_amount(open_id, open, tile);
-            }
-            open_id = id;
-            open = vec4u();
+// Steps 1 and 2. All of a thread's loads come first, so that they are in flight together.
+fn ups_tally_rows(tile: u32, count: u32) {
+    var ids: array<u32, UPS_ITEMS>;
+    var amounts: array<vec4u, UPS_ITEMS>;
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        let place = tile * UPS_TILE + ups_striped(i);
+        let row = min(place, count - 1u);
+        let id = ups_ids[ups_params.ids_at + row];
+        amounts[i] = ups_amount_of(row, min(id, ups_params.capacity - 1u));
+        ids[i] = select(UPS_NONE, id, (place < count) & (id < ups_params.capacity) & ups_column_is_valid(row));
+    }
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        if ids[i] != UPS_NONE {
+            atomicStore(&ups_cell_owners[ups_cell_of_group(ids[i], tile)], ids[i]);
         }
-        open = select(open, ups_of_cells_join(open, amount), counts);
+    }
+    workgroupBarrier();
+
+    var run = vec4u();
+    for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
+        run = ups_of_cells_join(run, amounts[i]);
+        if (i + 1u == UPS_ITEMS) | (ids[i] != ids[min(i + 1u, UPS_ITEMS - 1u)]) {
+            if ids[i] != UPS_NONE {
+                ups_deposit_amount(ids[i], run, tile);
+            }
+            run = vec4u();
+        }
     }
 }
 
@@ -77,19 +84,8 @@ fn ups_tally_groups(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) 
     }
     let count = ups_live_rows_get()[0];
     let tiles = ups_div_ceil(count, UPS_TILE);
-    var ids: array<u32, UPS_ITEMS>;
     for (var tile = ups_params.first_workgroup + group.x; tile < tiles; tile += ups_params.workgroups) {
-        // Step 1.
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            ids[i] = ups_ids[ups_params.ids_at + min(tile * UPS_TILE + ups_striped(i), count - 1u)];
-        }
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
-            if ids[i] < ups_params.capacity {
-                atomicStore(&ups_cell_owners[ups_cell_of_group(ids[i], tile)], ids[i]);
-            }
-        }
-        workgroupBarrier();
-        ups_tally_own_rows(tile, count);
+        ups_tally_rows(tile, count);
         workgroupBarrier();
 
         // Step 3. A cell that nobody has claimed has a stale owner, but it is zero, and adding zero touches nothing.

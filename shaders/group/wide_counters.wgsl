@@ -22,7 +22,10 @@ fn $add(at: u32, amount: vec4u) {
         carry = u32(addend < carry);
         if addend != 0u {
             if $GREATEST {
-                atomicMax(&$atomics[at + word], addend);
+                // Most amounts raise no maximum, and a load does not queue up as an atomic does.
+                if addend > atomicLoad(&$atomics[at + word]) {
+                    atomicMax(&$atomics[at + word], addend);
+                }
             } else {
                 carry = u32(atomicAdd(&$atomics[at + word], addend) > ~addend);
             }

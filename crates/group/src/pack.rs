@@ -13,7 +13,6 @@ params! {
     /// The parameters that `group/pack.wgsl` describes.
     struct PackParams {
         packed: Range,
-        row_stride: u32,
         word_stride: u32,
         first_word: u32,
         words: u32,
@@ -72,9 +71,11 @@ pub(crate) struct PackedKeys {
 }
 
 impl PackedKeys {
-    /// Describes keys whose words lie side by side.
-    pub(crate) fn interleaved(range: Range, words: u32) -> Self {
-        Self { range, words, strides: [words, 1] }
+    /// Allocates `words` words for each row. Each word has an array of its own, so that every column's dispatch writes
+    /// whole cache lines.
+    pub(crate) fn new(planner: &mut Planner<'_>, words: u32, rows: Counted) -> Self {
+        let range = planner.scratch(u64::from(words) * u64::from(rows.limit));
+        Self { range, words, strides: [1, rows.limit] }
     }
 
     /// Returns the whole keys of `fields`. A single array of 32- or 64-bit integers serves as it is.
@@ -89,15 +90,14 @@ impl PackedKeys {
             && !column.format.is_float()
             && let Some(range) = column.packed_range()
         {
-            return Ok(Self::interleaved(range, words));
+            return Ok(Self { range, words, strides: [words, 1] });
         }
-        // Each word has an array of its own, so that every column's dispatch writes whole cache lines.
-        let range = planner.scratch(u64::from(words) * u64::from(rows.limit));
-        let keys = Self { range, words, strides: [1, rows.limit] };
+        let keys = Self::new(planner, words, rows);
         keys.write(planner, fields, rows, 0).map(|()| keys)
     }
 
-    /// Fills these words with the bits of the whole keys from `low_bit` up. The first of `fields` is the highest.
+    /// Fills the words from [`new`](Self::new) with the bits of the whole keys from `low_bit` up. The first of `fields`
+    /// is the highest.
     pub(crate) fn write(
         self,
         planner: &mut Planner<'_>,
@@ -116,7 +116,6 @@ impl PackedKeys {
             }
             let params = PackParams {
                 packed: self.range,
-                row_stride: self.strides[0],
                 word_stride: self.strides[1],
                 first_word,
                 words: end_word - first_word,

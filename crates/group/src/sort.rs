@@ -1,16 +1,16 @@
 //! [`TableSorter`], and the builder of an argsort by several columns.
 //!
-//! The columns are packed into one long key for each row, so that narrow ones share a sort. That key is then sorted a
-//! *chunk* of one or two words at a time, from the lowest up, with the rows as values.
+//! The columns are packed into one long key for each row, so that narrow ones share a sort. That key is then sorted one
+//! word at a time, from the lowest up, with the rows as values. Sorting two words at once would save a gather, but it is
+//! slower on long tables, whose first column seldom has enough distinct values for the sort's buckets.
 
-use upsweep_kernels::internal::{Common, Format, Planner, Range, profile_of};
+use upsweep_kernels::internal::{Common, Planner, Range, profile_of};
 use upsweep_kernels::{Context, Error, Operand, Slice, plan_methods};
 use upsweep_radix_sort::internal::{GatherJob, InOut, Order, SortJob};
 
 use crate::column::{CheckedKeys, Column, KeyNames, Keys, key_names};
 use crate::pack::{Field, PackedKeys, bits_of};
 use crate::stream::Scoped;
-use crate::tuning::GroupTuning;
 
 const KEYS: KeyNames = key_names!("keys");
 
@@ -100,8 +100,7 @@ impl<'a> TableSort<'a> {
             );
             return Err(Error::InvalidArgument { argument: "descending", reason });
         }
-        let len = u64::from(rows.limit);
-        let indices = planner.output("indices", self.indices, 4, len)?;
+        let indices = planner.output("indices", self.indices, 4, rows.limit.into())?;
         planner.set_count(&[indices], rows);
 
         let fields =
@@ -112,37 +111,34 @@ impl<'a> TableSort<'a> {
                     ..Field::unordered(column)
                 }
             }));
-        let (all_bits, profile) = (bits_of(&fields), planner.profile());
-        let fitting_words = if 8 * len <= profile.max_binding() { 2 } else { 1 };
-        let chunk_bits = 32 * profile.tuning::<GroupTuning>().table_sort_words.min(fitting_words);
-        let chunks = planner.scratch(len * u64::from(all_bits.min(chunk_bits).div_ceil(32)));
-        for low_bit in (0..all_bits).step_by(chunk_bits as usize) {
-            let bits = chunk_bits.min(all_bits - low_bit);
-            let words = bits.div_ceil(32);
-            let chunk = chunks.part(0, 4 * len * u64::from(words));
+        let (all_bits, word) = (bits_of(&fields), PackedKeys::new(&mut planner, 1, rows));
+        for low_bit in (0..all_bits).step_by(32) {
             if low_bit == 0 {
-                PackedKeys::interleaved(chunk, words).write(&mut planner, &fields, rows, 0)?;
+                word.write(&mut planner, &fields, rows, 0)?;
             } else {
+                // A later word is packed in the order of the rows, and then gathered into the order so far.
                 planner.run(Scoped(|planner: &mut Planner<'_>| {
-                    let values = planner.scratch(chunk.size() / 4);
-                    PackedKeys::interleaved(values, words)
-                        .write(planner, &fields, rows, low_bit)?;
+                    let by_row = PackedKeys::new(planner, 1, rows);
+                    by_row.write(planner, &fields, rows, low_bit)?;
                     planner.run(GatherJob {
                         count: rows,
-                        values,
+                        values: by_row.range,
                         values_len: rows.limit,
-                        value_words: words,
+                        value_words: 1,
                         indices,
-                        output: chunk,
+                        output: word.range,
                         skips_missing: 0,
                     })
                 }))?;
             }
-            let order = Order::of_format(Format::unsigned(32 * words)).bits(0..bits);
-            let job = SortJob::new(order, rows, InOut { source: chunk, target: chunk });
-            let values =
-                InOut { source: if low_bit == 0 { Range::NONE } else { indices }, target: indices };
-            planner.run(SortJob { values, value_words: 1, ..job })?;
+            let order = Order::of::<u32>().bits(0..(all_bits - low_bit).min(32));
+            let job = SortJob::new(order, rows, InOut { source: word.range, target: word.range });
+            let source = if low_bit == 0 { Range::NONE } else { indices };
+            planner.run(SortJob {
+                values: InOut { source, target: indices },
+                value_words: 1,
+                ..job
+            })?;
         }
         Ok(planner)
     }

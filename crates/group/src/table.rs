@@ -16,8 +16,9 @@ use crate::tuning::GroupTuning;
 const HEADER_WORDS: u32 = 32;
 /// The word of the header that counts the live words of marks. It must match `UPS_HEADER_MARK_WORDS`.
 const HEADER_MARK_WORDS: u64 = 1;
-/// The most parts in which a table is filled.
-const MAX_PARTS: u32 = 16;
+/// The most parts in which a table is filled. More passes over the keys would cost more than the cache saves, so a table
+/// that needs more is filled at once.
+const MAX_PARTS: u32 = 8;
 
 params! {
     /// The parameters of `group/table.wgsl` and `group/tabled.wgsl`.
@@ -200,12 +201,13 @@ impl Job for NumberJob {
         let [links, marks, counts, firsts] =
             [rows.limit, 2 * words, words, words].map(|len| planner.scratch(len.into()));
 
+        let parts = table.slots.div_ceil(tuning.group_pass_slots);
         let last = AttemptParams {
             marks,
             links,
             most_slots: table.slots,
             most_probes: u32::MAX,
-            pass_slots: tuning.group_pass_slots.max(table.slots.div_ceil(MAX_PARTS)),
+            pass_slots: if parts <= MAX_PARTS { tuning.group_pass_slots } else { u32::MAX },
             ..Default::default()
         };
         let may_give_up = table.slots > tuning.group_cached_slots;

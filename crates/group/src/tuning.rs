@@ -3,7 +3,7 @@
 use upsweep_kernels::internal::{Class, Shape, shape};
 
 upsweep_kernels::tuning! {
-    /// The tuning of groups, joins and sorts of tables.
+    /// The tuning of groups, totals by group and joins.
     pub struct GroupTuning from table {
         /// The tile of rows that a workgroup inserts at once. Keys of several words get fewer items.
         group_insert: Shape,
@@ -21,24 +21,23 @@ upsweep_kernels::tuning! {
         group_tally: Shape,
         /// The words of workgroup memory in which it does so, which set how many groups it can combine.
         group_tally_words: u32 in 8..=8000,
-        /// The words of a table's packed keys that one sort takes.
-        table_sort_words: u32 in 1..=2,
     }
 }
 
 fn table(class: Class) -> GroupTuning {
     // Fewer items keep FXC's compile time short, and fit Intel's registers.
     let items = if matches!(class, Class::PortableSmall | Class::Intel) { 4 } else { 8 };
+    let is_nvidia = matches!(class, Class::Nvidia | Class::Nvidia32KiB);
     GroupTuning {
         group_insert: shape(256, items),
         group_cached_slots: 1 << 22,
         group_probes: 48,
-        group_pass_slots: u32::MAX,
+        // The passes pay only if such a part stays in the cache, which has been measured on NVIDIA alone.
+        group_pass_slots: if is_nvidia { 1 << 23 } else { u32::MAX },
         group_tag_bits: 32,
         // So many fill a large device several times over, and take only a few microseconds if they are idle.
         group_workgroups: 4096,
-        group_tally: shape(256, 8),
+        group_tally: shape(256, items),
         group_tally_words: 3072,
-        table_sort_words: 2,
     }
 }

@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use upsweep_group::TableSorter;
-use upsweep_group::internal::GroupTuning;
 use upsweep_testkit::{Gpu, Rng, assert_same, portable, run_on_garbage, tuned};
 
 use crate::table::{HostColumn, KEYS, Uploaded, count_of, dirty, filled, random_table};
@@ -38,17 +37,15 @@ proptest! {
     #![proptest_config(upsweep_testkit::proptest_config!(40))]
 
     #[test]
-    fn any_columns_directions_and_chunks(
+    fn any_columns_directions_and_counts(
         seed: u64,
         key in 0..KEYS.len(),
         rows in 0..500usize,
         distinct in prop::sample::select(&[2, 9, 400][..]),
-        chunk_words in 1..=2u32,
     ) {
         let mut rng = Rng::with_seed(seed);
-        let gpu = portable().with_tuning(|it: &mut GroupTuning| it.table_sort_words = chunk_words);
         let table = random_table(&mut rng, KEYS[key], rows, distinct);
         let descending = Vec::from_iter(table.iter().map(|_| rng.bool()));
-        check(&gpu, &table, &descending, rng.usize(rows / 2..=rows));
+        check(portable(), &table, &descending, rng.usize(rows / 2..=rows));
     }
 }

@@ -136,7 +136,7 @@ pub(crate) fn count_of(live: usize, word: &Guarded<u32>) -> Count<'_> {
 /// the second takes several passes, tags are often equal, and a workgroup takes many tiles.
 pub(crate) fn cramped(gpu: &Gpu, tag_bits: u32) -> Gpu {
     gpu.with_tuning(|it: &mut GroupTuning| {
-        (it.group_cached_slots, it.group_probes, it.group_pass_slots) = (512, 8, 4000);
+        (it.group_cached_slots, it.group_probes, it.group_pass_slots) = (512, 8, 10_000);
         (it.group_tag_bits, it.group_workgroups) = (tag_bits, 3);
     })
 }

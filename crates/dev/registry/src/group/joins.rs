@@ -1,4 +1,4 @@
-//! The cases of joins. The size is the room for pairs, and the right table has a sixteenth as many rows.
+//! The cases of joins. The size is the room for pairs, and the right table has a fraction as many rows.
 
 use rayon::prelude::*;
 use upsweep_group::{Column, Joiner};
@@ -10,21 +10,21 @@ use crate::workload::{Size, Workload, planned};
 use crate::{Case, Depth};
 
 pub(super) fn cases(depth: Depth) -> Vec<Case> {
-    let case = |name: &str, matches: fn(usize) -> usize| Case {
+    let case = |name: &str, fraction: usize, matches: fn(usize) -> usize| Case {
         shortest: 256,
-        ..Case::new(format!("join_{name}"), move |size| join(size, matches))
+        ..Case::new(format!("join_{name}"), move |size| join(size, size.len / fraction, matches))
     };
     vec![
-        case("million", |_| 1).timed(&[16, 24], &["torch"]),
-        case("repeats", |_| 4).timed(&[24], &["torch"]).tested(depth).at(16_384),
-        case("one_key", |right_rows| right_rows).timed(&[24], &["torch"]),
+        case("million", 16, |_| 1).timed(&[16, 24], &["torch"]),
+        case("repeats", 16, |_| 4).timed(&[24], &["torch"]).tested(depth).at(16_384),
+        case("one_key", 16, |right_rows| right_rows).timed(&[24], &["torch"]),
+        case("equal_tables", 1, |_| 1).timed(&[24], &["torch"]),
     ]
 }
 
 /// Joins tables in which each left row matches the same number of right rows. `matches` gives it from the right table's
 /// length.
-fn join(size: Size, matches: fn(usize) -> usize) -> Workload {
-    let right_rows = size.len / 16;
+fn join(size: Size, right_rows: usize, matches: fn(usize) -> usize) -> Workload {
     let matches = matches(right_rows);
     let (keys, live) = ((right_rows / matches) as u32, size.live / matches);
     let left = words(size.len / matches, |row| key_of(random(0, row) % keys));
