@@ -338,6 +338,31 @@ export class Upsweep {
     return this.#engine.plan("merge", options);
   }
 
+  /** Plans a grouping of unsorted rows, which gives the rows that have equal keys the same number. */
+  group(options: Operations["group"]): Promise<Plan> {
+    return this.#engine.plan("group", options);
+  }
+
+  /** Plans each group's sum, mean, minimum, maximum or count, of any number of columns. */
+  groupTotals(options: Operations["groupTotals"]): Promise<Plan> {
+    return this.#engine.plan("groupTotals", options);
+  }
+
+  /** Plans a join, which writes every pair of rows whose keys are equal, by left row and then by right row. */
+  innerJoin(options: Operations["innerJoin"]): Promise<Plan> {
+    return this.#engine.plan("innerJoin", options);
+  }
+
+  /** Plans a join in which a left row without a match also gets a pair, whose right row is `0xffffffff`. */
+  leftJoin(options: Operations["leftJoin"]): Promise<Plan> {
+    return this.#engine.plan("leftJoin", options);
+  }
+
+  /** Plans a stable argsort of a table's rows by several columns, with nulls last. */
+  argsortTable(options: Operations["argsortTable"]): Promise<Plan> {
+    return this.#engine.plan("argsortTable", options);
+  }
+
   /** Plans ONNX's ScatterND or, with `elements`, ScatterElements. It works in place, unless an `output` is given. */
   scatterNd(options: Planned<Operations["scatterNd"]>): Promise<Plan> {
     return this.#engine.plan("scatterNd", options);

@@ -15,6 +15,20 @@ const product = (sides) => sides.reduce((a, b) => a * b, 1);
 /** The forms of a case's count to run with: as a number and on the GPU, or else no count. */
 const countForms = (count) => (count == null ? [undefined] : [count, u32([count])]);
 
+/** A column of a case's table, for `run`. Its nulls go into a bitmap. */
+function columnOf({ dtype: type, data, valid }) {
+  const bitmap = new Uint8Array(Math.ceil(data.length / 8));
+  valid?.forEach((isValid, row) => (bitmap[row >> 3] |= isValid << (row & 7)));
+  return { of: { buffer: arrayOf(type, data), type }, valid: valid && { of: bitmap, bits: { length: data.length } } };
+}
+
+/** Runs an operation on lists of columns, which `Kit.check` cannot place, and checks its outputs of words. */
+async function checkTable(kit, operation, options, expected) {
+  const outputs = Object.entries(expected).map(([name, values]) => [name, words(values.length)]);
+  await kit.gpu.run(operation, { ...options, ...Object.fromEntries(outputs) });
+  for (const [name, actual] of outputs) expectSame(name, actual, expected[name]);
+}
+
 /**
  * A check for `Kit.check` that compares a result with `values`. All NaNs are equal, and `isNear` may allow rounding.
  */
@@ -165,6 +179,19 @@ const KINDS = {
   },
 
   spatial,
+
+  group(kit, { columns, ids, first, counts }) {
+    const expected = { ids, groups: [first.length], firstRows: first, sizes: counts };
+    return checkTable(kit, "group", { keys: columns.map(columnOf) }, expected);
+  },
+
+  join(kit, { left, right, left_rows: leftRows, right_rows: rightRows }) {
+    const keys = { left: left.map(columnOf), right: right.map(columnOf) };
+    return checkTable(kit, "innerJoin", keys, { leftRows, rightRows, total: [leftRows.length] });
+  },
+
+  sort_columns: (kit, { columns, descending, order }) =>
+    checkTable(kit, "argsortTable", { keys: columns.map(columnOf), descending }, { indices: order }),
 
   onnx(kit, { name, node, attributes, inputs, outputs }) {
     const [{ dtype: type, shape }, at] = [inputs[0], attributes.axis];

@@ -97,6 +97,14 @@ export const SHIFTABLE = [
       outputValues: valueOut([1, 3, 2, 4]),
     },
   ],
+  ["group", {}, { keys: runs, ids: indexOut([0, 0, 1, 1]), groups: indexOut([2]), unique: keyOut([7, 1]) }],
+  ["groupTotals", { groups: 2 }, { ids: index([0, 0, 1, 1]), values: keys, maxima: keyOut([5, 9]) }],
+  ...["innerJoin", "leftJoin"].map((join) => [
+    join,
+    {},
+    { left: key([3, 5]), right: keys, leftRows: indexOut([0, 1]), rightRows: indexOut([2, 0]), total: indexOut([2]) },
+  ]),
+  ["argsortTable", {}, { keys, indices: indexOut([1, 2, 0, 3]) }],
   [
     "scatterNd",
     { reduction: "max" },

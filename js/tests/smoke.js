@@ -239,6 +239,43 @@ export const OTHERS = {
     { type: "u32", a: u32(5, 1), b: u32(4, 2, 0), bCount: u32(2), descending: true, output: words(5) },
     { output: overlay([5, 4, 2, 1], words(5)) },
   ],
+  group() {
+    const [ids, members] = [[], indicesOf(digits)];
+    const unique = [...new Set(digits)];
+    for (const digit of digits) ids.push(unique.indexOf(digit));
+    const offsets = [0, ...unique.map((_, group) => ids.filter((id) => id <= group).length)];
+    const outputs = { ids: words(N), groups: words(1), unique: words(7), members: words(N), offsets: words(8) };
+    const expected = { ids, groups: [7], unique, members: members.sort((a, b) => ids[a] - ids[b]), offsets };
+    return ["group", { type: "u32", keys: digits, ...outputs }, expected];
+  },
+  group_totals: () => [
+    "groupTotals",
+    { type: "u32", ids: u32(1, 0, 1, 5), groups: u32(2), values: u32(-1, 2, 3, 4), sums: blank(BigUint64Array, 2) },
+    { sums: BigUint64Array.of(2n, 2n ** 32n + 2n) },
+  ],
+  inner_join: () => [
+    "innerJoin",
+    { type: "u32", left: u32(5, 9, 2), right: u32(2, 5, 2), leftRows: words(2), rightRows: words(2), total: words(1) },
+    { leftRows: u32(0, 2), rightRows: u32(1, 0), total: u32(3) },
+  ],
+  left_join: () => [
+    "leftJoin",
+    {
+      type: "u32",
+      left: u32(5, 9),
+      right: u32(2, 5, 9),
+      rightCount: u32(2),
+      leftRows: words(2),
+      rightRows: words(2),
+      total: words(1),
+    },
+    { leftRows: u32(0, 1), rightRows: u32(1, -1), total: u32(2) },
+  ],
+  argsort_table: () => [
+    "argsortTable",
+    { type: "f32", keys: Float32Array.of(-0, NaN, 0, 2), descending: true, indices: words(4) },
+    { indices: u32(1, 3, 0, 2) },
+  ],
   mean_from_identity: () => [
     "scatterNd",
     {

@@ -43,7 +43,12 @@ impl Request<'_> {
         Ok((slice, own.ok_or_else(refusal)?))
     }
 
-    fn column<'o>(&self, view: &'o View, option: &TypeOption) -> Result<(Column<'o>, ElementType)> {
+    /// Makes one of the [`columns`](Self::columns).
+    pub(crate) fn column<'o>(
+        &self,
+        view: &'o View,
+        option: &TypeOption,
+    ) -> Result<(Column<'o>, ElementType)> {
         let (slice, storage, ty) = if let Some(field) = view.field.as_ref().map(|it| &it.0) {
             let stride = field
                 .stride

@@ -69,6 +69,7 @@ macro_rules! finish {
 
 mod bvh;
 mod compaction;
+mod group;
 mod histogram;
 mod kernel;
 mod scan;
@@ -94,6 +95,7 @@ use crate::request::{Call, Request};
 use crate::table::Common;
 use crate::table::bvh::*;
 use crate::table::compaction::*;
+use crate::table::group::*;
 use crate::table::histogram::*;
 use crate::table::kernel::*;
 use crate::table::scan::*;
@@ -192,6 +194,13 @@ families! {
         "lowerBounds": BoundsOptions => search::bounds(false);
         "upperBounds": BoundsOptions => search::bounds(true);
         "merge": MergeOptions => search::merge();
+    }
+    load_group {
+        "group": GroupOptions => group::group();
+        "groupTotals": GroupTotalsOptions => group::totals();
+        "innerJoin": JoinOptions => group::join(false);
+        "leftJoin": JoinOptions => group::join(true);
+        "argsortTable": ArgsortTableOptions => group::argsort();
     }
     load_scatter {
         "scatterNd": ScatterNdOptions => scatter::scatter();

@@ -15,6 +15,7 @@ mod types;
 pub(crate) mod bvh;
 pub(crate) mod collectives;
 pub(crate) mod compaction;
+pub(crate) mod group;
 pub(crate) mod histogram;
 pub(crate) mod kernel;
 pub(crate) mod scan;

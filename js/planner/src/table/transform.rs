@@ -56,7 +56,19 @@ options! {
     };
 }
 
-/// One column or a list of them. A plain operand is held as a view that changes nothing.
+impl View {
+    /// Reads `value`, which errors call `name`. A plain operand is held as a view that changes nothing.
+    pub(crate) fn new(name: &'static str, value: JsValue) -> Result<Self> {
+        match property(&value, "of").is_undefined() {
+            true => {
+                Ok(Self { of: Operand::new(name, value)?, field: None, bits: None, through: None })
+            }
+            false => Options::new(name, value)?.read_rest(),
+        }
+    }
+}
+
+/// One column or a list of them.
 pub(crate) struct Columns(pub(crate) Vec<View>);
 
 impl Columns {
@@ -71,12 +83,7 @@ impl Columns {
 
 impl Value for Columns {
     fn read(options: &Options, name: &'static str) -> Result<Self> {
-        let column = |value: JsValue| match property(&value, "of").is_undefined() {
-            true => {
-                Ok(View { of: Operand::new(name, value)?, field: None, bits: None, through: None })
-            }
-            false => Options::new(name, value)?.read_rest(),
-        };
+        let column = |value| View::new(name, value);
         one_or_more(options.value(name)).into_iter().map(column).collect::<Result<_>>().map(Self)
     }
 
@@ -103,6 +110,6 @@ impl Value for Outputs {
     }
 }
 
-fn one_or_more(value: JsValue) -> Vec<JsValue> {
+pub(super) fn one_or_more(value: JsValue) -> Vec<JsValue> {
     if Array::is_array(&value) { Array::from(&value).to_vec() } else { vec![value] }
 }
