@@ -65,6 +65,9 @@ pub use upsweep_bvh as bvh;
 #[cfg(feature = "bvh-stats")]
 #[doc(inline)]
 pub use upsweep_bvh_stats as bvh_stats;
+#[cfg(feature = "group")]
+#[doc(inline)]
+pub use upsweep_group as group;
 #[cfg(feature = "histogram")]
 #[doc(inline)]
 pub use upsweep_histogram as histogram;
@@ -102,6 +105,8 @@ pub use upsweep_workgroup as workgroup;
 pub use upsweep_bvh::{Bvh, Primitives, Walks};
 #[cfg(feature = "bvh-stats")]
 pub use upsweep_bvh_stats::Inspector;
+#[cfg(feature = "group")]
+pub use upsweep_group::{Grouper, Joiner, TableSorter};
 #[cfg(feature = "histogram")]
 pub use upsweep_histogram::{Binner, Bins};
 #[cfg(feature = "radix-sort")]
@@ -132,6 +137,7 @@ struct Guide;
 /// Compiles the code of the other pages of the manual that have some.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/transforms.md")]
+#[doc = include_str!("../../../docs/group.md")]
 #[doc = include_str!("../../../docs/scatter-nd.md")]
 #[doc = include_str!("../../../docs/bvh.md")]
 #[doc = include_str!("../../../docs/bvh-stats.md")]
