@@ -20,6 +20,8 @@ export const named = (error: unknown): string | undefined =>
   error instanceof UpsweepError ? error.argument : undefined;
 await gpu.run("merge", { type: "f32", a: sorted, b: buffer, output: new Float32Array(9) });
 await gpu.run("merge", { a: sorted, b: sorted, output: new Float32Array(9) });
+await gpu.group({ type: "u32", keys: [buffer, { of: buffer, valid: buffer }], ids: buffer, unique: [buffer] });
+await gpu.run("argsortTable", { keys: [sorted, kept], descending: [true, false], indices: new Uint32Array(3) });
 await gpu.run("select", { values: kept, flags: new Uint8Array(3), output: kept, kept: new Uint32Array(1) });
 export const counts: Uint32Array = await gpu.histogramArray(sorted, 2, { range: [0, 10] });
 
