@@ -5,8 +5,8 @@
 // - `high_word`, `low_word`: a word of the value's ordinal, for a minimum or a maximum. A 64-bit type takes two passes,
 //   and in the second only the rows that have their group's greatest high word take part.
 // - `integer`: the value, extended to the width of the counter.
-// - `exponent`, `fixed_point`: the two passes of a float sum. The first finds each group's greatest exponent. The second
-//   adds the values in a fixed-point format that puts this exponent at bit UPS_FIXED_POINT_TOP.
+// - `exponent`, `fixed_point`: the two passes of a float sum. The first finds each group's greatest exponent. The
+//   second adds the values in a fixed-point format that puts this exponent at bit UPS_FIXED_POINT_TOP.
 #choice group_amount: one, high_word, low_word, integer, exponent, fixed_point
 
 #import group/column

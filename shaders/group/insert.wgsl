@@ -16,7 +16,8 @@
 //   4. The remaining rows are inserted.
 //
 // Tokens with the same tag are ordered by their rows, so a token of another key can come between two of the same key
-// and keep them from meeting. A token that gives way to such a one is marked as *doubtful*, and number.wgsl looks it up.
+// and keep them from meeting. A token that gives way to such a one is marked as *doubtful*, and number.wgsl looks it
+// up.
 //
 // The table is much faster while it fits the device's cache. So the first attempt uses only that many slots, and gives
 // up when a search grows too long. The second attempt then has room for every row.

@@ -11,7 +11,8 @@ use upsweep_kernels::{Array, Count, Error, Input, Slice, View};
 
 use crate::Key;
 
-/// The most rows of a table, which is also the most that a sort takes. A hash table's slot then keeps two bits for a tag.
+/// The most rows of a table, which is also the most that a sort takes. A hash table's slot then keeps two bits for a
+/// tag.
 const MAX_ROWS: u32 = (1 << 30) - 1;
 /// The most columns in a key.
 const MAX_COLUMNS: usize = 16;
@@ -55,8 +56,8 @@ impl<'a> Column<'a> {
         column(Format::of::<T>(), values.into_columns()[0], None)
     }
 
-    /// Makes each row null where `valid` is false. It is a bitmap from [`Array::bits`] or [`Slice::bits`], as in Arrow, or
-    /// a `bool` byte for each row.
+    /// Makes each row null where `valid` is false. It is a bitmap from [`Array::bits`] or [`Slice::bits`], as in Arrow,
+    /// or a `bool` byte for each row.
     #[must_use]
     pub fn valid(self, valid: impl Input<'a, bool>) -> Self {
         Self { valid: Some(valid.into_columns()[0]), ..self }
@@ -84,7 +85,7 @@ impl<'a, T: Key> From<View<'a, T>> for Column<'a> {
 /// columns. A key has 1 to 16 columns. The first gives the number of rows, and the others must be at least as long.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a key",
-    note = "give an `&Array`, a `View` or a `Column` of numbers, or a tuple of those; a `Slice` needs `Column::new::<T>`"
+    note = "give an `&Array`, a `View`, a `Column` or a tuple of those; a `Slice` needs `Column::new::<T>`"
 )]
 pub trait Keys<'a> {
     #[doc(hidden)]
@@ -194,8 +195,8 @@ impl<'a> Bound<'a> {
         self.arrays.packed_range(0)
     }
 
-    /// Gives a kernel that imports `group/column.wgsl` the readers of `column`, and the parameters for those. The kernel
-    /// reads the values only if `reads_values` is set.
+    /// Gives a kernel that imports `group/column.wgsl` the readers of `column`, and the parameters for those. The
+    /// kernel reads the values only if `reads_values` is set.
     pub(crate) fn describe(column: Option<&Self>, reads_values: bool, variant: Variant) -> Variant {
         let has_nulls = column.is_some_and(Self::has_nulls);
         let variant = variant

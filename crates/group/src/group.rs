@@ -40,8 +40,8 @@ impl Grouper {
     /// Puts the rows that have equal `keys` in one group, and writes each row's group to `ids`. The groups are numbered
     /// from 0, in the order of their first rows. A null equals another null, and no value.
     ///
-    /// The number of groups goes to the counts of the arrays that have an element for each group, and to `groups`, which
-    /// may be `None`.
+    /// The number of groups goes to the counts of the arrays that have an element for each group, and to `groups`,
+    /// which may be `None`.
     ///
     /// ```
     /// use upsweep_group::{Error, Gpu, Grouper};
@@ -76,8 +76,8 @@ impl Grouper {
     /// Starts totals for each of `groups` groups, where `ids` holds each row's group. The ids may come from
     /// [`group`](Self::group) or from anywhere else, and a row whose id is not below `groups` is left out.
     ///
-    /// `groups` is a number, the [count](crate::Array::count) of an array, or a `u32` on the GPU. The outputs need room for
-    /// that number or for that array's capacity, and a `u32` is clamped to the shortest of them.
+    /// `groups` is a number, the [count](crate::Array::count) of an array, or a `u32` on the GPU. The outputs need room
+    /// for that number or for that array's capacity, and a `u32` is clamped to the shortest of them.
     ///
     /// ```
     /// use upsweep_group::{Column, Error, Gpu, Grouper};
@@ -109,8 +109,8 @@ impl Grouper {
 ///
 /// Equal keys are found with a hash table whose hash function each plan draws at random, so no keys can be chosen in
 /// advance to be slow. The results do not depend on that choice. Scratch is under 24 bytes for each row. Unless the key
-/// is one array of 32- or 64-bit integers, a packed copy of the keys comes on top. That copy, each array, and a table of
-/// at least 5 bytes for each row must each fit one storage binding.
+/// is one array of 32- or 64-bit integers, a packed copy of the keys comes on top. That copy, each array, and a table
+/// of at least 5 bytes for each row must each fit one storage binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Group<'a> {
@@ -138,8 +138,8 @@ struct KeyOutput<'a> {
 upsweep_kernels::operation!(['a] Group<'a>);
 
 impl<'a> Group<'a> {
-    /// Also writes each group's first row. Any column [`through`](crate::Array::through) these rows has an element for each
-    /// group.
+    /// Also writes each group's first row. Any column [`through`](crate::Array::through) these rows has an element for
+    /// each group.
     pub fn first_rows(self, first_rows: impl Operand<'a, u32>) -> Self {
         Self { first_rows: Some(first_rows.into_slice()), ..self }
     }
@@ -149,14 +149,15 @@ impl<'a> Group<'a> {
         Self { sizes: Some(sizes.into_slice()), ..self }
     }
 
-    /// Also writes each group's key in the column with the number `column`, counted from 0. `unique` has that column's type,
-    /// and gets the bits that the group's first row has. Call this once for each column that you want.
+    /// Also writes each group's key in the column with the number `column`, counted from 0. `unique` has that column's
+    /// type, and gets the bits that the group's first row has. Call this once for each column that you want.
     pub fn unique(mut self, column: usize, unique: impl IntoSlice<'a>) -> Self {
         self.key_outputs.push(KeyOutput { column, is_validity: false, slice: unique.into_slice() });
         self
     }
 
-    /// Like [`unique`](Self::unique), for a column with nulls: writes a byte for each group, which is 0 if its key is null there.
+    /// Like [`unique`](Self::unique), for a column with nulls: writes a byte for each group, which is 0 if its key is
+    /// null there.
     pub fn unique_valid(mut self, column: usize, valid: impl Operand<'a, bool>) -> Self {
         self.key_outputs.push(KeyOutput { column, is_validity: true, slice: valid.into_slice() });
         self
@@ -164,8 +165,8 @@ impl<'a> Group<'a> {
 
     /// Also lists the rows by group: `members[offsets[g]..offsets[g + 1]]` are the rows of group `g`, in their order.
     ///
-    /// `members` needs room for every row, and `offsets` for one more than the groups. All of `offsets` is written, with
-    /// empty groups after the last, so it can be the `segments` of a scan, a reduction or a sort.
+    /// `members` needs room for every row, and `offsets` for one more than the groups. All of `offsets` is written,
+    /// with empty groups after the last, so it can be the `segments` of a scan, a reduction or a sort.
     ///
     /// ```
     /// use upsweep_group::{Error, Gpu, Grouper};

@@ -1,12 +1,12 @@
 //! Groups, totals, joins and sorts of tables in host memory, on a device that Upsweep opens on first use.
 //!
-//! Each call uploads its input, runs, and reads the result back. On native targets the futures wait for the GPU while they
-//! are polled.
+//! Each call uploads its input, runs, and reads the result back. On native targets the futures wait for the GPU while
+//! they are polled.
 //!
 //! # Errors
 //!
-//! A call fails with [`Error::InvalidArgument`] unless a key has 1 to 16 columns, and with [`Error::TooShort`] if a column
-//! or a validity is shorter than the first column. It can also fail with [`Error::NoDevice`], [`Error::Limit`],
+//! A call fails with [`Error::InvalidArgument`] unless a key has 1 to 16 columns, and with [`Error::TooShort`] if a
+//! column or a validity is shorter than the first column. It can also fail with [`Error::NoDevice`], [`Error::Limit`],
 //! [`Error::OutOfMemory`] or [`Error::Device`].
 
 use bytemuck::cast_slice;
@@ -148,8 +148,8 @@ pub struct Total<T: Value> {
     pub count: u32,
 }
 
-/// Returns the totals of `values` in each of `groups` groups, as [`Grouper::totals`] does. `ids` holds each row's group,
-/// and a value is null where `valid` is false.
+/// Returns the totals of `values` in each of `groups` groups, as [`Grouper::totals`] does. `ids` holds each row's
+/// group, and a value is null where `valid` is false.
 ///
 /// # Errors
 /// Fails as the [module](self#errors) describes.

@@ -46,9 +46,9 @@ impl Joiner {
     /// Writes every pair of rows whose keys are equal to `left_rows` and `right_rows`, ordered by left row and then by
     /// right row. The two keys must have the same types of columns. A row with a null in its key matches no row.
     ///
-    /// The number of pairs goes to the counts of the output arrays and to `total`, which may be `None`. If `left_rows` is
-    /// too short, the first pairs fill it and the total tells how far to grow it. A total that would pass `u32::MAX` stops
-    /// there. `right_rows` must be as long as `left_rows`.
+    /// The number of pairs goes to the counts of the output arrays and to `total`, which may be `None`. If `left_rows`
+    /// is too short, the first pairs fill it and the total tells how far to grow it. A total that would pass `u32::MAX`
+    /// stops there. `right_rows` must be as long as `left_rows`.
     ///
     /// ```
     /// use upsweep_group::{Error, Gpu, Joiner};
@@ -83,7 +83,8 @@ impl Joiner {
     }
 
     /// Like [`inner`](Self::inner), but a left row without a match also gets a pair, whose right row is
-    /// [`NO_MATCH`](Self::NO_MATCH). A view [`through`](crate::Array::through) that row reads as zero, and a validity as null.
+    /// [`NO_MATCH`](Self::NO_MATCH). A view [`through`](crate::Array::through) that row reads as zero, and a validity
+    /// as null.
     ///
     /// ```
     /// use upsweep_group::{Error, Gpu, Joiner};
@@ -110,8 +111,8 @@ impl Joiner {
 /// The builder of a join, which [`Joiner::inner`] and [`Joiner::left`] return.
 ///
 /// The time follows the number of rows and of pairs, however unevenly the pairs are shared among the keys. Scratch is
-/// under 24 bytes for each row of the two tables. The keys are hashed and packed as in a [`Group`](crate::Group), with the
-/// same limits.
+/// under 24 bytes for each row of the two tables. The keys are hashed and packed as in a [`Group`](crate::Group), with
+/// the same limits.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Join<'a> {
@@ -135,7 +136,8 @@ impl<'a> Join<'a> {
     }
 
     plan_methods! {
-        /// The count is the number of left rows. The total is always written, and nothing is written past the last pair.
+        /// The count is the number of left rows. The total is always written, and nothing is written past the last
+        /// pair.
         'a, context
     }
 

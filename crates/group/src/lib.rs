@@ -28,7 +28,8 @@
 //! ```
 
 // The builders are in `group`, `totals`, `join` and `sort`. They check their columns through `column`, and `pack` turns
-// those into keys of whole words. `table` finds equal keys, `tally` adds up each group's rows, and `members` lists them.
+// those into keys of whole words. `table` finds equal keys, `tally` adds up each group's rows, and `members` lists
+// them.
 
 #[cfg(not(target_family = "wasm"))]
 pub mod blocking;

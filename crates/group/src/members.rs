@@ -21,7 +21,8 @@ pub(crate) fn offsets_of(
     planner.run(ScanJob { store: Some(&store), total, ..job })
 }
 
-/// Writes the offset of each of the `groups` in the list of rows. Up to `ends` more offsets say where the last one ends.
+/// Writes the offset of each of the `groups` in the list of rows. Up to `ends` more offsets say where the last one
+/// ends.
 pub(crate) fn write_offsets(
     planner: &mut Planner<'_>,
     groups: Counted,

@@ -50,8 +50,8 @@ impl<'a> Field<'a> {
     pub(crate) fn variant(&self, profile: &Profile) -> Variant {
         let variant = self.order.variant(group::PACK, "ups_pack_column");
         let variant = Bound::describe(Some(self.column), true, variant).params::<PackParams>();
-        // The loops run up to the count and over at most three words, and nothing is divided by a variable. Every row is
-        // clamped to the count, and a view checks its indices against the length of its values.
+        // The loops run up to the count and over at most three words, and nothing is divided by a variable. Every row
+        // is clamped to the count, and a view checks its indices against the length of its values.
         stream::variant(variant, stream::WIDE).unchecked(profile)
     }
 }

@@ -1,8 +1,8 @@
 //! [`TableSorter`], and the builder of an argsort by several columns.
 //!
 //! The columns are packed into one long key for each row, so that narrow ones share a sort. That key is then sorted one
-//! word at a time, from the lowest up, with the rows as values. Sorting two words at once would save a gather, but it is
-//! slower on long tables, whose first column seldom has enough distinct values for the sort's buckets.
+//! word at a time, from the lowest up, with the rows as values. Sorting two words at once would save a gather, but it
+//! is slower on long tables, whose first column seldom has enough distinct values for the sort's buckets.
 
 use upsweep_kernels::internal::{Common, Planner, Range, profile_of};
 use upsweep_kernels::{Context, Error, Operand, Slice, plan_methods};
@@ -31,8 +31,8 @@ impl TableSorter {
         Ok(Self { context })
     }
 
-    /// Writes the rows to `indices` in the order of their `keys`: by the first column, then by the second, and so on. Nulls
-    /// come last in either direction, and rows with equal keys keep their order.
+    /// Writes the rows to `indices` in the order of their `keys`: by the first column, then by the second, and so on.
+    /// Nulls come last in either direction, and rows with equal keys keep their order.
     ///
     /// ```
     /// use upsweep_group::{Error, Gpu, TableSorter};

@@ -16,8 +16,8 @@ use crate::tuning::GroupTuning;
 const HEADER_WORDS: u32 = 32;
 /// The word of the header that counts the live words of marks. It must match `UPS_HEADER_MARK_WORDS`.
 const HEADER_MARK_WORDS: u64 = 1;
-/// The most parts in which a table is filled. More passes over the keys would cost more than the cache saves, so a table
-/// that needs more is filled at once.
+/// The most parts in which a table is filled. More passes over the keys would cost more than the cache saves, so a
+/// table that needs more is filled at once.
 const MAX_PARTS: u32 = 8;
 
 params! {
@@ -73,8 +73,8 @@ pub(crate) struct HashTable {
 }
 
 impl HashTable {
-    /// Allocates a table for `rows` keys. It has two slots for each, or up to `spare_slots` more while it fits the cache,
-    /// since searches are shorter in an emptier table.
+    /// Allocates a table for `rows` keys. It has two slots for each, or up to `spare_slots` more while it fits the
+    /// cache, since searches are shorter in an emptier table.
     pub(crate) fn new(
         planner: &mut Planner<'_>,
         keys: PackedKeys,
@@ -113,8 +113,8 @@ impl HashTable {
         // - Loops. A search ends at an empty slot, and the table has more slots than rows or else limits the search.
         //   Every link leads to an earlier row. The other loops run up to the count, or have constant bounds.
         // - Divisors. `pass_slots` is not zero, and the number of tiles divides only a ticket below a multiple of it.
-        // - Indices. A row is clamped to the count or comes from a token or a link, which only live rows make. A slot is
-        //   below the number in use. A group's number comes from a scan, so it is compared with the capacity, or
+        // - Indices. A row is clamped to the count or comes from a token or a link, which only live rows make. A slot
+        //   is below the number in use. A group's number comes from a scan, so it is compared with the capacity, or
         //   clamped, before it is an index.
         Variant::new(file, entry)
             .params::<TableParams>()

@@ -95,9 +95,9 @@ impl Amount {
             .params::<TallyParams>()
             .constant("UPS_COUNTER_WORDS", self.words())
             .constant("UPS_CELLS", cells);
-        // The loops run up to the count or have constant bounds, and every divisor is a constant. A row is clamped to the
-        // count, a view checks its indices, and an id is compared with the capacity, which is not zero. A cell's owner
-        // is an index only after a row with that id has added to the cell.
+        // The loops run up to the count or have constant bounds, and every divisor is a constant. A row is clamped to
+        // the count, a view checks its indices, and an id is compared with the capacity, which is not zero. A cell's
+        // owner is an index only after a row with that id has added to the cell.
         stream::variant(variant, tuning.group_tally).unchecked(profile).branching(profile)
     }
 }

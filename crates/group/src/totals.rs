@@ -12,8 +12,8 @@ use crate::column::{Bound, Column, Names, check_rows};
 use crate::stream;
 use crate::tally::{Amount, Grouping, TallyJob};
 
-/// The builder of totals by group, which [`Grouper::totals`](crate::Grouper::totals) returns. Each of its methods adds one
-/// total of one [`Column`], and may be called any number of times. Nulls are left out of every total.
+/// The builder of totals by group, which [`Grouper::totals`](crate::Grouper::totals) returns. Each of its methods adds
+/// one total of one [`Column`], and may be called any number of times. Nulls are left out of every total.
 ///
 /// | Values | [`sum`](Self::sum) | [`mean`](Self::mean) | [`min`](Self::min), [`max`](Self::max) |
 /// |---|---|---|---|
@@ -22,9 +22,9 @@ use crate::tally::{Amount, Grouping, TallyJob};
 /// | `f32`, [`F16`](crate::F16), [`Bf16`](crate::Bf16) | `f32` | `f32` | The values' type |
 /// | `f64` | `f64` | `f64` | The values' type |
 ///
-/// Every total has the same bits on every run and every device, and in any order of the rows. The time hardly depends on
-/// how the rows are shared among the groups. Scratch is at most 24 bytes for each group that the outputs have room for,
-/// and each array must fit one storage binding.
+/// Every total has the same bits on every run and every device, and in any order of the rows. A few large groups take
+/// less time than many small ones. Scratch is at most 24 bytes for each group that the outputs have room for, and each
+/// array must fit one storage binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Totals<'a> {
@@ -49,8 +49,9 @@ impl<'a> Totals<'a> {
 
     /// Writes the sum of each group's `values` to `sums`. A group without values gets zero.
     ///
-    /// Integers wrap at 64 bits. Floats are added as integers, with 40 more bits than the group's largest value has, and
-    /// the sum is rounded once. So a float sum is exact before that rounding, unless a value is under 2^-40 of the largest.
+    /// Integers wrap at 64 bits. Floats are added as integers, with 40 more bits than the group's largest value has,
+    /// and the sum is rounded once. So a float sum is exact before that rounding, unless a value is under 2^-40 of the
+    /// largest.
     pub fn sum(self, values: impl Into<Column<'a>>, sums: impl IntoSlice<'a>) -> Self {
         self.with(Total::Sum, values.into(), sums.into_slice())
     }
@@ -67,7 +68,8 @@ impl<'a> Totals<'a> {
         self.with(Total::Min, values.into(), minima.into_slice())
     }
 
-    /// Like [`min`](Self::min), for the highest value. A group without values gets NaN, or the lowest integer of its type.
+    /// Like [`min`](Self::min), for the highest value. A group without values gets NaN, or the lowest integer of its
+    /// type.
     pub fn max(self, values: impl Into<Column<'a>>, maxima: impl IntoSlice<'a>) -> Self {
         self.with(Total::Max, values.into(), maxima.into_slice())
     }

@@ -132,8 +132,8 @@ pub(crate) fn count_of(live: usize, word: &Guarded<u32>) -> Count<'_> {
     if live.is_multiple_of(2) { live.into() } else { word.count() }
 }
 
-/// Returns a device whose hash tables take their rare branches: the first attempt gives up on more than a few hundred keys,
-/// the second takes several passes, tags are often equal, and a workgroup takes many tiles.
+/// Returns a device whose hash tables take their rare branches: the first attempt gives up on more than a few hundred
+/// keys, the second takes several passes, tags are often equal, and a workgroup takes many tiles.
 pub(crate) fn cramped(gpu: &Gpu, tag_bits: u32) -> Gpu {
     gpu.with_tuning(|it: &mut GroupTuning| {
         (it.group_cached_slots, it.group_probes, it.group_pass_slots) = (512, 8, 10_000);

@@ -28,7 +28,8 @@ fn columns<'o>(
         let format = format.ok_or_else(|| {
             Refusal::of(view.of.name, "is not a column of numbers: give it a number type")
         })?;
-        // A column's own type overrides the option, but a typed array that contradicts the option is more likely a mistake.
+        // A column's own type overrides the option, but a typed array that contradicts the option is more likely a
+        // mistake.
         if let Some(given) = options.r#type.given.and_then(|it| it.format)
             && view.of.ty.is_none()
             && view.field.is_none()

@@ -41,8 +41,8 @@ options! {
         uniqueValid: ColumnOutputs,
         /// Receives the `u32` rows, listed by group: those of group `g` run from `offsets[g]` up to `offsets[g + 1]`.
         members: Option<Operand>,
-        /// Receives the `u32` offsets into `members`, and needs room for one more than the groups. All of it is written,
-        /// so it can be the `segments` of another operation.
+        /// Receives the `u32` offsets into `members`, and needs room for one more than the groups. All of it is
+        /// written, so it can be the `segments` of another operation.
         offsets: Option<Operand>,
         /// Groups only the first `count` rows. Nothing past them is written in `ids` or `members`.
         count: Option<Count>,
@@ -59,7 +59,8 @@ options! {
         values: TableColumns,
         /// Receives each group's sum: a `u64` or an `i64` for integers, an `f64` for `f64`, and otherwise an `f32`.
         sums: ColumnOutputs,
-        /// Receives each group's mean: an `f64` for integers and `f64`, and otherwise an `f32`. Without values it is NaN.
+        /// Receives each group's mean: an `f64` for integers and `f64`, and otherwise an `f32`. Without values it is
+        /// NaN.
         means: ColumnOutputs,
         /// Receives each group's lowest value. Without values it is NaN, or the highest integer of the type.
         minima: ColumnOutputs,

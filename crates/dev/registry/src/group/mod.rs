@@ -1,5 +1,5 @@
-//! The cases of groups, totals by group, joins and sorts of tables. The answers come from a sort of the rows by their keys,
-//! which is quick on many cores and shares nothing with a hash table.
+//! The cases of groups, totals by group, joins and sorts of tables. The answers come from a sort of the rows by their
+//! keys, which is quick on many cores and shares nothing with a hash table.
 
 mod joins;
 mod totals;
