@@ -20,7 +20,7 @@ const KEPT: u32 = 32;
 /// How far a cluster looks for its nearest neighbour. The first level takes most of the time, and gains next to nothing
 /// from a longer search. The later ones decide where a room's large triangles go, which matters.
 const FIRST_RADIUS: u32 = 4;
-const LATER_RADIUS: u32 = 16;
+const LATER_RADIUS: u32 = 8;
 
 /// Plans the builds, refits and queries of bounding volume hierarchies on one device. A tree itself is an array of
 /// [`Node`]s that you own.

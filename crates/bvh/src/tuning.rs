@@ -12,8 +12,8 @@ upsweep_kernels::tuning! {
         level_workgroups: u32 in 1..=65_535,
         /// The threads in a workgroup of a query.
         query_threads: u32 in 32..=256,
-        /// The most workgroups of a query. They take the queries in turns, so that a thread zeroes its stack only once
-        /// for several of them.
+        /// The most workgroups of a query. They take the queries in turns. Walks differ much in length, so more
+        /// workgroups balance the load better.
         query_workgroups: u32 in 1..=65_535,
         /// The fewest queries that are sorted along the Morton curve first.
         sorts_queries_from: u32,
@@ -26,7 +26,7 @@ fn table(_: Class) -> BvhTuning {
         morton_workgroups: 1056,
         level_workgroups: 8192,
         query_threads: 64,
-        query_workgroups: 8192,
+        query_workgroups: 65_535,
         sorts_queries_from: 1 << 16,
     }
 }

@@ -12,7 +12,6 @@ const UPS_BVH_MISSED = 0xffffffffu;
 const UPS_BVH_NONE = 0xffffffffu;
 const UPS_BVH_INFINITY = 0x7f800000u;
 const UPS_BVH_TO_LEAF = 0x80000000u;
-const UPS_BVH_FINISHED = 0xffffffffu;
 
 struct UpsBvhCandidate {
     distance: u32,

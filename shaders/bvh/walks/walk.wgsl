@@ -28,56 +28,50 @@ fn $step_to(node: UpsBvhNode, first: u32) -> UpsBvhStep {
     return UpsBvhStep(select(UPS_BVH_MISSED, distance, is_wanted), goal);
 }
 
-// Returns the latest step that was put off and is still within the limit, or one whose goal is UPS_BVH_FINISHED.
-fn $pop(depth: ptr<function, u32>) -> UpsBvhStep {
-    while *depth > 0u {
-        *depth -= 1u;
-        let step = $stack[*depth % (UPS_BVH_MAX_HEIGHT + 1u)];
-        if step.distance <= $limit.distance {
-            return step;
-        }
+// Tests the pair of nodes at `first`. Returns the step to the nearer one, and puts the other on the stack.
+fn $descend(first: u32, depth: ptr<function, u32>) -> UpsBvhStep {
+    let left = $node(first);
+    let right = $node(first + 1u);
+    var nearer = $step_to(left, first);
+    var later = $step_to(right, first);
+    if ups_bvh_is_closer(
+        UpsBvhCandidate(later.distance, right.primitive),
+        UpsBvhCandidate(nearer.distance, left.primitive),
+    ) {
+        let to_left = nearer;
+        nearer = later;
+        later = to_left;
     }
-    return UpsBvhStep(0u, UPS_BVH_FINISHED);
+    if later.distance != UPS_BVH_MISSED {
+        $stack[*depth % (UPS_BVH_MAX_HEIGHT + 1u)] = later;
+        *depth += 1u;
+    }
+    return nearer;
 }
 
+// The walk is one loop without any inside it, so that the threads of a subgroup never wait for one of them to find its
+// next leaf or to empty its stack.
 fn $walk() {
     // The walk starts at the pair of the root and the header, which counts as absent.
     var step = UpsBvhStep(0u, 0u);
     var depth = 0u;
-    var pairs_left = $capacity() / 2u;
-    loop {
-        // The threads of a subgroup descend until each has a leaf, so that they run the costly visits together.
-        while (step.goal < UPS_BVH_TO_LEAF) & (pairs_left > 0u) {
-            pairs_left--;
-            let first = min(step.goal, $capacity() - 2u);
-            let left = $node(first);
-            let right = $node(first + 1u);
-            let to_left = $step_to(left, first);
-            let to_right = $step_to(right, first);
-            var later = to_right;
-            step = to_left;
-            if ups_bvh_is_closer(
-                UpsBvhCandidate(to_right.distance, right.primitive),
-                UpsBvhCandidate(to_left.distance, left.primitive),
-            ) {
-                later = to_left;
-                step = to_right;
+    for (var turns = $capacity(); turns > 0u; turns--) {
+        if step.distance > $limit.distance {
+            if depth == 0u {
+                break;
             }
-            if later.distance != UPS_BVH_MISSED {
-                $stack[depth % (UPS_BVH_MAX_HEIGHT + 1u)] = later;
-                depth++;
+            depth--;
+            step = $stack[depth % (UPS_BVH_MAX_HEIGHT + 1u)];
+        }
+        if (step.distance <= $limit.distance) & (step.goal < UPS_BVH_TO_LEAF) {
+            step = $descend(min(step.goal, $capacity() - 2u), &depth);
+        }
+        if (step.distance <= $limit.distance) & (step.goal >= UPS_BVH_TO_LEAF) {
+            if !$visit(UpsBvhCandidate(step.distance, step.goal & ~UPS_BVH_TO_LEAF)) {
+                break;
             }
-            if step.distance == UPS_BVH_MISSED {
-                step = $pop(&depth);
-            }
+            step.distance = UPS_BVH_MISSED;
         }
-        if (step.goal < UPS_BVH_TO_LEAF) | (step.goal == UPS_BVH_FINISHED) {
-            break;
-        }
-        if !$visit(UpsBvhCandidate(step.distance, step.goal & ~UPS_BVH_TO_LEAF)) {
-            break;
-        }
-        step = $pop(&depth);
     }
 }
 

@@ -1,9 +1,9 @@
 //! Finds the pairs on the CPU by another method, sweep and prune, to check the GPU's.
 
-use crate::world::Body;
+use crate::world::{Body, Pair};
 
 /// Returns the pairs of a lower and a higher index whose boxes overlap or touch, in order.
-pub(crate) fn pairs_on_cpu(bodies: &[Body]) -> Vec<(u32, u32)> {
+pub(crate) fn pairs_on_cpu(bodies: &[Body]) -> Vec<Pair> {
     let mut along_x = Vec::from_iter((0u32..).zip(bodies.iter().map(|it| it.bounds)));
     along_x.sort_by(|a, b| a.1.lower[0].total_cmp(&b.1.lower[0]));
     let mut pairs = Vec::new();

@@ -40,6 +40,9 @@ pub(crate) struct Body {
     pub(crate) velocity: [f32; 3],
 }
 
+/// The lower and the higher index of two bodies that overlap.
+pub(crate) type Pair = (u32, u32);
+
 /// Returns `n` bodies of mixed sizes, of which each overlaps about one other. Every run gets the same bodies.
 pub(crate) fn random_bodies(n: usize) -> Vec<Body> {
     let (mut rng, spacing) = (Rng::with_seed(1), 1.0 / (n as f32 + 30.0).cbrt());
@@ -103,7 +106,7 @@ impl<'a> World<'a> {
     }
 
     /// Returns the bodies, and the pairs of the last step.
-    pub(crate) fn read(&self) -> Result<(Vec<Body>, Vec<(u32, u32)>)> {
+    pub(crate) fn read(&self) -> Result<(Vec<Body>, Vec<Pair>)> {
         let (gpu, Search { lower, higher, .. }) = (self.gpu, &self.search);
         let pairs = gpu.read_blocking(lower)?.into_iter().zip(gpu.read_blocking(higher)?);
         Ok((gpu.read_blocking(&self.bodies)?, pairs.collect()))
