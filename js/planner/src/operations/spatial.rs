@@ -72,7 +72,10 @@ fn primitives<'o>(
         (_, Some(it), _) => Made::boxes(coordinates(request, it, strided, 24)?),
         (.., Some(it)) => Made::points(coordinates(request, it, strided, 12)?),
         _ => {
-            return Err(Refusal::of(name, "names nothing: give it `vertices`, `boxes` or `points`"));
+            return Err(Refusal::of(
+                name,
+                "names nothing: give it `vertices`, `boxes` or `points`",
+            ));
         }
     };
     let Some(indices) = indices else { return Ok(made) };
