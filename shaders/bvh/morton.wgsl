@@ -5,8 +5,8 @@
 // have 90 bits, and are squeezed into 32 in a way that keeps their order and spends the bits where the primitives are:
 //
 // 1. `ups_bvh_find_extent` finds the box around the centres, and counts the valid primitives.
-// 2. `ups_bvh_find_splitters`, in one workgroup, sorts the codes of 256 evenly spaced primitives. These *splitters* cut
-//    the curve into buckets that hold about equally many primitives.
+// 2. `ups_bvh_find_splitters`, in one workgroup, sorts the codes of 256 sampled primitives. These *splitters* cut the
+//    curve into buckets that hold about equally many primitives.
 // 3. `ups_bvh_write_keys` makes a key of the number of a code's bucket, and of its place between the two splitters.
 //
 // A primitive that is not valid gets the highest key, so that the sort leaves it at the end.
@@ -28,14 +28,21 @@
 const UPS_BVH_LAST_CELL = 0x3fffffffu;
 const UPS_BVH_EXTENT_WORDS = 7u;
 
-// A grid of cubes, in which the point `anchor` lies in the cell `anchor_cell`.
+// The sample is cut into this many groups, to find how near to the anchor a good part of the primitives lies.
+const UPS_BVH_GROUPS = 8u;
+const UPS_BVH_GREATEST = 0x7f7fffffu;
+
+// A grid of cubes, in which the point `anchor` lies in the cell `anchor_cell`. Further from the anchor than the float
+// whose bits are `reach`, the cells grow with the distance, as the gaps between floats do.
 struct UpsBvhGrid {
     anchor: vec3f,
     cells_per_unit: f32,
     anchor_cell: vec3i,
+    reach: u32,
 }
 
 var<workgroup> ups_bvh_tile_extent: array<atomic<u32>, UPS_BVH_EXTENT_WORDS>;
+var<workgroup> ups_bvh_nearest_of_groups: array<atomic<u32>, UPS_BVH_GROUPS>;
 var<workgroup> ups_bvh_codes: array<vec3u, UPS_THREADS>;
 
 fn ups_bvh_centre(box: UpsBvhBox) -> vec3f {
@@ -52,13 +59,34 @@ fn ups_bvh_unordered(words: vec3u) -> vec3f {
     return bitcast<vec3f>(select(words & vec3(0x7fffffffu), ~words, words < vec3(0x80000000u)));
 }
 
-// Returns the grid that spans the extent. Its anchor is the place in the extent that is nearest to the origin, so that
-// subtracting the anchor from a coordinate loses none of its precision.
-fn ups_bvh_grid_between(lowest: vec3f, highest: vec3f) -> UpsBvhGrid {
-    let half = 0.5 * highest - 0.5 * lowest;
-    let cells_per_unit = 0.499 * f32(UPS_BVH_LAST_CELL) / max(max(half.x, half.y), max(half.z, 1e-28));
-    let anchor = min(max(vec3(0.0), lowest), highest);
-    return UpsBvhGrid(anchor, cells_per_unit, vec3i((anchor - lowest) * cells_per_unit));
+// Returns the grid for an extent, if a good part of the primitives lies within `near` of the anchor. The cubes usually
+// span the extent. But if that part is a mere speck in it, as when some particles are parked at the greatest float,
+// they are made to fit the speck.
+fn ups_bvh_grid_between(lowest: vec3f, highest: vec3f, anchor: vec3f, near: f32) -> UpsBvhGrid {
+    let halves = 0.5 * highest - 0.5 * lowest;
+    let half = max(max(halves.x, halves.y), max(halves.z, 1e-28));
+    if near < 0x1p-16f * half {
+        let reach = max(0x1p8f * near, 1e-28);
+        return UpsBvhGrid(anchor, 0x1p28f / reach, vec3(0x20000000), bitcast<u32>(reach));
+    }
+    let cells_per_unit = 0.499 * f32(UPS_BVH_LAST_CELL) / half;
+    return UpsBvhGrid(anchor, cells_per_unit, vec3i((anchor - lowest) * cells_per_unit), UPS_BVH_GREATEST);
+}
+
+// Returns a distance from the anchor within which each group of the sample has a centre. A few centres that lie very
+// near or very far do not sway it, and those at the anchor itself do not count. All threads must call this.
+fn ups_bvh_near_distance(thread: u32, box: UpsBvhBox, anchor: vec3f) -> f32 {
+    let offset = abs(ups_bvh_centre(box) - anchor);
+    let distance = bitcast<u32>(max(max(offset.x, offset.y), offset.z));
+    if box.is_valid & (distance != 0u) {
+        atomicMin(&ups_bvh_nearest_of_groups[thread % UPS_BVH_GROUPS], distance);
+    }
+    workgroupBarrier();
+    var near = 0u;
+    for (var group = 0u; group < UPS_BVH_GROUPS; group++) { // unroll
+        near = max(near, atomicLoad(&ups_bvh_nearest_of_groups[group]));
+    }
+    return bitcast<f32>(near);
 }
 
 // Interleaves the low ten bits of three numbers.
@@ -73,7 +101,11 @@ fn ups_bvh_interleave(cell: vec3u) -> u32 {
 
 // Returns the Morton code of a box's centre, as three words of 30 bits with the highest first.
 fn ups_bvh_code(grid: UpsBvhGrid, box: UpsBvhBox) -> vec3u {
-    let signed = grid.anchor_cell + vec3i((ups_bvh_centre(box) - grid.anchor) * grid.cells_per_unit);
+    let offset = ups_bvh_centre(box) - grid.anchor;
+    let distance = bitcast<vec3u>(abs(offset));
+    let within = min(distance, vec3(grid.reach));
+    let cells = vec3i(bitcast<vec3f>(within) * grid.cells_per_unit) + vec3i((distance - within) >> vec3(3u));
+    let signed = grid.anchor_cell + select(cells, -cells, offset < vec3(0.0));
     let cell = min(vec3u(max(signed, vec3(0))), vec3(UPS_BVH_LAST_CELL));
     return vec3(ups_bvh_interleave(cell >> vec3(20u)), ups_bvh_interleave(cell >> vec3(10u)), ups_bvh_interleave(cell));
 }
@@ -139,20 +171,29 @@ fn ups_bvh_find_extent(@builtin(workgroup_id) group: vec3u, @builtin(local_invoc
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_bvh_find_splitters(@builtin(local_invocation_index) thread: u32) {
-    // 1. Take the extent, which leaves zeros for the plan's next run.
+    // 1. Take the extent, which leaves zeros for the plan's next run. The sample's places are jittered, so that
+    //    primitives whose kinds take turns are all seen.
     let count = ups_count();
-    let box = ups_bvh_box_of(thread * (count / UPS_THREADS) + thread * (count % UPS_THREADS) / UPS_THREADS);
+    let stride = count / UPS_THREADS;
+    let jitter = ((thread * 0x9e3779b9u) >> 8u) % max(stride, 1u);
+    let box = ups_bvh_box_of(thread * stride + thread * (count % UPS_THREADS) / UPS_THREADS + jitter);
+    if thread < UPS_BVH_GROUPS {
+        atomicStore(&ups_bvh_nearest_of_groups[thread], UPS_BVH_GREATEST);
+    }
     if thread < UPS_BVH_EXTENT_WORDS {
         atomicStore(&ups_bvh_tile_extent[thread], atomicExchange(&ups_extent[thread], 0u));
     }
     workgroupBarrier();
-    var highest: vec3u;
-    var lowest: vec3u;
+    var ends: array<vec3u, 2>;
     for (var axis = 0u; axis < 3u; axis++) { // unroll
-        highest[axis] = atomicLoad(&ups_bvh_tile_extent[axis]);
-        lowest[axis] = ~atomicLoad(&ups_bvh_tile_extent[3u + axis]);
+        ends[0][axis] = ~atomicLoad(&ups_bvh_tile_extent[3u + axis]);
+        ends[1][axis] = atomicLoad(&ups_bvh_tile_extent[axis]);
     }
-    let grid = ups_bvh_grid_between(ups_bvh_unordered(lowest), ups_bvh_unordered(highest));
+    let lowest = ups_bvh_unordered(ends[0]);
+    let highest = ups_bvh_unordered(ends[1]);
+    // The anchor is the place in the extent that is nearest to the origin, so subtracting it loses no precision.
+    let anchor = min(max(vec3(0.0), lowest), highest);
+    let grid = ups_bvh_grid_between(lowest, highest, anchor, ups_bvh_near_distance(thread, box, anchor));
 
     // 2. Sort the sample, by having each code count those that come before it.
     let code = select(vec3(UPS_BVH_LAST_CELL), ups_bvh_code(grid, box), box.is_valid);
@@ -168,7 +209,7 @@ fn ups_bvh_find_splitters(@builtin(local_invocation_index) thread: u32) {
 
     if thread == 0u {
         ups_curve[UPS_THREADS] = bitcast<vec4u>(vec4(grid.anchor, grid.cells_per_unit));
-        ups_curve[UPS_THREADS + 1u] = vec4(vec3u(grid.anchor_cell), 0u);
+        ups_curve[UPS_THREADS + 1u] = vec4(vec3u(grid.anchor_cell), grid.reach);
         let valid = atomicLoad(&ups_bvh_tile_extent[6]);
         if ups_params.valid_at != UPS_NONE {
             ups_valid[ups_params.valid_at] = valid;
@@ -183,7 +224,8 @@ fn ups_bvh_find_splitters(@builtin(local_invocation_index) thread: u32) {
 fn ups_bvh_write_keys(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) thread: u32) {
     ups_bvh_codes[thread] = ups_curve[thread].xyz;
     let placed = bitcast<vec4f>(ups_curve[UPS_THREADS]);
-    let grid = UpsBvhGrid(placed.xyz, placed.w, vec3i(ups_curve[UPS_THREADS + 1u].xyz));
+    let cells = ups_curve[UPS_THREADS + 1u];
+    let grid = UpsBvhGrid(placed.xyz, placed.w, vec3i(cells.xyz), cells.w);
     workgroupBarrier();
 
     let count = ups_count();

@@ -101,15 +101,19 @@ fn ups_bvh_offer(left: u32, between: u32, area: f32) -> u32 {
 // Rates the merges of a cluster with those after it, for both sides.
 fn ups_bvh_search(place: u32, own: UpsBvhNode, len: u32) {
     var best = UPS_NONE;
+    var offers: array<u32, UPS_BVH_RADIUS>;
     for (var between = 0u; between < UPS_BVH_RADIUS; between++) { // unroll
         let other_place = place + between + 1u;
         let other = ups_bvh_staged(other_place % UPS_THREADS);
         let sides = max(own.upper, other.upper) - min(own.lower, other.lower);
         let area = sides.x * (sides.y + sides.z) + sides.y * sides.z;
         // The staged boxes past the last cluster are stale. Rating them anyway keeps the loop free of branches.
-        let offer = select(UPS_NONE, ups_bvh_offer(place, between, area), other_place < len);
-        best = min(best, offer | 1u);
-        atomicMin(&ups_bvh_offers[other_place % UPS_THREADS], offer);
+        offers[between] = select(UPS_NONE, ups_bvh_offer(place, between, area), other_place < len);
+        best = min(best, offers[between] | 1u);
+    }
+    // The atomics come last, because a compiler does not move the loads above past them.
+    for (var between = 0u; between < UPS_BVH_RADIUS; between++) { // unroll
+        atomicMin(&ups_bvh_offers[(place + between + 1u) % UPS_THREADS], offers[between]);
     }
     atomicMin(&ups_bvh_offers[place], best);
 }

@@ -7,7 +7,7 @@
 #import bvh/queries/each
 #import bvh/walks/candidate
 #import bvh/walks/walk as ups_bvh_near: distance = ups_bvh_distance_from_centre, visit = ups_bvh_keep_neighbour,
-    node = ups_bvh_load_node, capacity = ups_bvh_node_capacity
+    node = ups_bvh_load_node, capacity = ups_bvh_node_capacity, KEEPS_DISTANCES = true, DESCENTS = 1u
 
 // A short list is kept sorted, with constant indices, so that it stays in registers. A long one is a binary heap.
 #choice bvh_neighbours: sorted, heap

@@ -2,7 +2,8 @@
 
 #needs $test  // fn(primitive: u32, ray: UpsBvhRay) -> f32: the `t` of a hit, or a negative number for a miss.
 #import bvh/walks/ray
-#import bvh/walks/walk as $tree: distance = $distance_of, visit = $visit_leaf
+#import bvh/walks/walk as $tree: distance = $distance_of, visit = $visit_leaf,
+    KEEPS_DISTANCES = false, DESCENTS = 3u
 
 var<private> $ray: UpsBvhRay;
 var<private> $slabs: UpsBvhSlabs;

@@ -1,7 +1,8 @@
 // The walk outward from a point. The importer must also give the `node` and the `capacity` of walk.wgsl.
 
 #needs $test  // fn(primitive: u32, point: vec3f) -> f32: the squared distance, or a negative number to pass it over.
-#import bvh/walks/walk as $tree: distance = $distance_of, visit = $visit_leaf
+#import bvh/walks/walk as $tree: distance = $distance_of, visit = $visit_leaf,
+    KEEPS_DISTANCES = false, DESCENTS = 1u
 #import bvh/walks/candidate
 
 var<private> $point: vec3f;

@@ -11,6 +11,7 @@ const UPS_BVH_MISSED = 0xffffffffu;
 // The primitive of a query that has found none.
 const UPS_BVH_NONE = 0xffffffffu;
 const UPS_BVH_INFINITY = 0x7f800000u;
+const UPS_BVH_STACK = UPS_BVH_MAX_HEIGHT + 1u;
 const UPS_BVH_TO_LEAF = 0x80000000u;
 
 struct UpsBvhCandidate {

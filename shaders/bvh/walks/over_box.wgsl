@@ -1,7 +1,8 @@
 // The walk over all that overlaps a box. The importer must also give the `node` and the `capacity` of walk.wgsl.
 
 #needs $test  // fn(primitive: u32) -> bool: handles a primitive, and returns whether to go on.
-#import bvh/walks/walk as $tree: distance = $distance_of, visit = $visit_leaf
+#import bvh/walks/walk as $tree: distance = $distance_of, visit = $visit_leaf,
+    KEEPS_DISTANCES = false, DESCENTS = 1u
 #import bvh/walks/candidate
 
 var<private> $lower: vec3f;

@@ -21,6 +21,21 @@ fn ups_bvh_sheared(vertex: vec3f, origin: vec3f, axis: u32, shear: vec3f) -> vec
     return vec3(fma(shear.xy, moved.zz, moved.xy), shear.z * moved.z);
 }
 
+// Returns the `t` of a hit, from the vertices' `shares` in it and their `depths` along the ray. Their mean is only as
+// precise as the greatest depth, which is too coarse just above a huge floor. The triangle's plane gives a better `t`
+// there, but a worse one for a sliver, so it may correct the mean only within the mean's rounding error.
+fn ups_bvh_refined_t(ray: UpsBvhRay, a: vec3f, b: vec3f, c: vec3f, shares: vec3f, depths: vec3f) -> f32 {
+    let mean = dot(shares, depths);
+    let error = 0x1p-20f * max(max(abs(depths.x), abs(depths.y)), abs(depths.z));
+    let unscaled = cross(b - a, c - a);
+    let normal = unscaled / max(max(abs(unscaled.x), abs(unscaled.y)), max(abs(unscaled.z), 1e-37));
+    let facing = dot(normal, ray.direction);
+    if facing == 0.0 {
+        return mean;
+    }
+    return clamp(dot(normal, a - ray.origin) / facing, mean - error, mean + error);
+}
+
 // Tests a ray against both sides of a triangle, whatever the ray's range of `t`. The test is watertight (Woop, Benthin
 // and Wald, 2013): a ray through an edge or a vertex hits at least one of the triangles that share it.
 fn ups_bvh_ray_triangle(ray: UpsBvhRay, vertex_a: vec3f, vertex_b: vec3f, vertex_c: vec3f) -> UpsBvhOnTriangle {
@@ -38,11 +53,14 @@ fn ups_bvh_ray_triangle(ray: UpsBvhRay, vertex_a: vec3f, vertex_b: vec3f, vertex
     let minus = vec3(c.y * b.x, a.y * c.x, b.y * a.x);
     let weights = select(plus - minus, vec3(0.0), plus == minus);
     let sum = weights.x + weights.y + weights.z;
-    if !(all(plus >= minus) | all(plus <= minus)) | (sum == 0.0) {
+    // If the ray runs in the triangle's plane, the products can all round to ties although it passes by.
+    let passes_by = any((min(min(a.xy, b.xy), c.xy) > vec2(0.0)) | (max(max(a.xy, b.xy), c.xy) < vec2(0.0)));
+    if !(all(plus >= minus) | all(plus <= minus)) | (sum == 0.0) | passes_by {
         return UpsBvhOnTriangle(-1.0, 0.0, 0.0);
     }
     let shares = weights / sum;
-    return UpsBvhOnTriangle(dot(shares, vec3(a.z, b.z, c.z)), shares.y, shares.z);
+    let t = ups_bvh_refined_t(ray, vertex_a, vertex_b, vertex_c, shares, vec3(a.z, b.z, c.z));
+    return UpsBvhOnTriangle(t, shares.y, shares.z);
 }
 
 // Returns `numerator / denominator` clamped to 0..1, for a denominator that is not negative and may be zero.

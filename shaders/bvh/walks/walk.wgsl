@@ -11,12 +11,22 @@
 #needs $capacity  // fn() -> u32: the number of nodes in the array, which is at least 2.
 #needs $distance  // fn(node: UpsBvhNode) -> u32: the bits of a float that is not negative, or UPS_BVH_MISSED.
 #needs $visit     // fn(leaf: UpsBvhCandidate) -> bool: handles a leaf within the limit, and returns whether to go on.
+// Whether the stack keeps each step's distance. Without that, a step that was put off has the distance zero. It is then
+// taken even if the limit has passed it, but the stacks fill half as much of the cache, which gains more than that
+// costs.
+#needs $KEEPS_DISTANCES
+// The number of pairs that a thread may test between two visits. More let more of a subgroup run a costly visit
+// together.
+#needs $DESCENTS
 #import bvh/walks/candidate
+
+const $DISTANCES = select(1u, UPS_BVH_STACK, $KEEPS_DISTANCES);
 
 // Only what is closer than this counts. A query sets it before the walk, and may lower it in `$visit`.
 var<private> $limit: UpsBvhCandidate;
 // The siblings that the walk has put off. A private array is zeroed once for a thread, and not once for each walk.
-var<private> $stack: array<UpsBvhStep, UPS_BVH_MAX_HEIGHT + 1u>;
+var<private> $goals: array<u32, UPS_BVH_STACK>;
+var<private> $distances: array<u32, $DISTANCES>;
 
 // Returns the step to a node of the pair at `first`. Its distance is UPS_BVH_MISSED if the walk must not take it.
 fn $step_to(node: UpsBvhNode, first: u32) -> UpsBvhStep {
@@ -43,28 +53,37 @@ fn $descend(first: u32, depth: ptr<function, u32>) -> UpsBvhStep {
         later = to_left;
     }
     if later.distance != UPS_BVH_MISSED {
-        $stack[*depth % (UPS_BVH_MAX_HEIGHT + 1u)] = later;
+        $goals[*depth % UPS_BVH_STACK] = later.goal;
+        if $KEEPS_DISTANCES {
+            $distances[*depth % $DISTANCES] = later.distance;
+        }
         *depth += 1u;
     }
     return nearer;
 }
 
-// The walk is one loop without any inside it, so that the threads of a subgroup never wait for one of them to find its
-// next leaf or to empty its stack.
+// Each turn of the loop does a fixed amount of work, so the threads of a subgroup never wait for one of them to find
+// its next leaf or to empty its stack. Each turn also finishes at least one node, so a tree needs no more turns than
+// nodes.
 fn $walk() {
     // The walk starts at the pair of the root and the header, which counts as absent.
     var step = UpsBvhStep(0u, 0u);
     var depth = 0u;
     for (var turns = $capacity(); turns > 0u; turns--) {
-        if step.distance > $limit.distance {
-            if depth == 0u {
-                break;
-            }
-            depth--;
-            step = $stack[depth % (UPS_BVH_MAX_HEIGHT + 1u)];
+        if (step.distance > $limit.distance) & (depth == 0u) {
+            break;
         }
-        if (step.distance <= $limit.distance) & (step.goal < UPS_BVH_TO_LEAF) {
-            step = $descend(min(step.goal, $capacity() - 2u), &depth);
+        for (var descent = 0u; descent < $DESCENTS; descent++) { // unroll
+            if (step.distance > $limit.distance) & (depth > 0u) {
+                depth--;
+                step = UpsBvhStep(0u, $goals[depth % UPS_BVH_STACK]);
+                if $KEEPS_DISTANCES {
+                    step.distance = $distances[depth % $DISTANCES];
+                }
+            }
+            if (step.distance <= $limit.distance) & (step.goal < UPS_BVH_TO_LEAF) {
+                step = $descend(min(step.goal, $capacity() - 2u), &depth);
+            }
         }
         if (step.distance <= $limit.distance) & (step.goal >= UPS_BVH_TO_LEAF) {
             if !$visit(UpsBvhCandidate(step.distance, step.goal & ~UPS_BVH_TO_LEAF)) {

@@ -72,25 +72,41 @@ fn extreme_coordinates_give_a_sound_tree() {
     }
 }
 
+/// Returns the summed area of the inner nodes that are no wider than a ball of `Mesh::ball`.
+fn area_within_balls(nodes: &[Node]) -> f64 {
+    let sides = |it: &Node| [0, 1, 2].map(|axis| f64::from(it.upper[axis] - it.lower[axis]));
+    let inner = nodes.iter().filter(|it| it.children != Node::LEAF).map(sides);
+    inner.filter(|it| it.iter().all(|&side| side < 9.0)).map(|[x, y, z]| x * (y + z) + y * z).sum()
+}
+
 #[test]
-fn a_tree_is_as_good_in_any_order_and_beside_a_far_triangle() {
+fn a_tree_is_as_good_in_any_order_and_beside_far_triangles() {
     let mut triangles = Mesh::ball(20_000).triangles();
-    let (_, in_order) = checked_build(tuned(), &triangles, "in order");
+    let (nodes, in_order) = checked_build(tuned(), &triangles, "in order");
     let boxes = boxes_of(&triangles);
     let halved =
         check_tree(&plain_tree(&Vec::from_iter(boxes.iter().flatten().copied())), &boxes).unwrap();
     assert!(in_order < halved, "{in_order} against {halved} for median splits");
 
-    Rng::with_seed(1).shuffle(&mut triangles);
-    triangles.push([[1e6; 3]; 3]);
-    let (nodes, _) = checked_build(tuned(), &triangles, "with a far triangle");
-    let area = |it: &Node| {
-        let [x, y, z] = [0, 1, 2].map(|axis| f64::from(it.upper[axis] - it.lower[axis]));
-        x * (y + z) + y * z
+    let rng = &mut Rng::with_seed(1);
+    for (far, number) in [(1e4, 1), (1e6, 1), (-1e12, 1), (f32::MAX, 20_000)] {
+        let mut scene = [triangles.clone(), vec![[[far; 3]; 3]; number]].concat();
+        rng.shuffle(&mut scene);
+        let area = area_within_balls(&checked_build(tuned(), &scene, "with far triangles").0);
+        assert!(area < 1.1 * area_within_balls(&nodes), "{area} with {number} at {far}");
+    }
+
+    // Four balls whose triangles take turns, so that an evenly spaced sample would see only one.
+    rng.shuffle(&mut triangles);
+    triangles.truncate(4096);
+    let alone = area_within_balls(&checked_build(tuned(), &triangles, "alone").0);
+    let places = [[0.0; 3], [3e3, 7e3, 2e3], [6e3, 3e3, 8e3], [1e4; 3]];
+    let moved = |triangle: &Triangle, by: [f32; 3]| {
+        triangle.map(|it| [0, 1, 2].map(|axis| it[axis] + by[axis]))
     };
-    let areas = nodes[2..].iter().filter(|it| it.children != Node::LEAF).map(area);
-    let shuffled = areas.clone().sum::<f64>() / areas.fold(0.0, f64::max);
-    assert!(shuffled < 1.1 * in_order, "{shuffled} against {in_order}");
+    let scene = Vec::from_iter(triangles.iter().flat_map(|it| places.map(|by| moved(it, by))));
+    let area = area_within_balls(&checked_build(tuned(), &scene, "in turns").0);
+    assert!(area < 4.4 * alone, "{area} against four times {alone}");
 }
 
 #[test]
@@ -142,7 +158,7 @@ fn a_build_follows_the_count_of_its_indices() {
     let vertices = Array::upload(&gpu.context, &mesh.vertices).unwrap();
     let indices = Array::<u32>::with_capacity(&gpu.context, 3 * mesh.indices.len()).unwrap();
     let primitives = Primitives::triangles(&vertices).indexed(&indices);
-    let nodes = Array::<Node>::with_capacity(&gpu.context, primitives.nodes()).unwrap();
+    let nodes = Array::<Node>::with_capacity(&gpu.context, primitives.node_capacity()).unwrap();
     let plan = bvh(gpu).build(primitives, &nodes).plan().unwrap();
     for live in [3000, 300, 7] {
         indices.write(&gpu.queue, mesh.indices[..live].as_flattened()).unwrap();
