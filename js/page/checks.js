@@ -110,13 +110,26 @@ export const CHECKS = {
     compare(data, expected);
   },
 
+  async tables(gpu) {
+    const [keys, firstRows] = [words.map((word) => word % 5000), new Map()];
+    for (const [row, key] of keys.entries()) if (!firstRows.has(key)) firstRows.set(key, row);
+    const unique = Uint32Array.from(firstRows.keys());
+    const numbers = new Map(Array.from(unique, (key, id) => [key, id]));
+    const [ids, maxima] = [keys.map((key) => numbers.get(key)), new Uint32Array(unique.length)];
+    for (const [row, id] of ids.entries()) maxima[id] = Math.max(maxima[id], words[row]);
+    await check(gpu, "group", { keys }, { ids, groups: [unique.length] });
+    await check(gpu, "groupTotals", { ids, groups: unique.length, values: words }, { maxima });
+    const pairs = { leftRows: indicesOf(keys), rightRows: ids, total: [LENGTH] };
+    return check(gpu, "innerJoin", { left: keys, right: unique }, pairs);
+  },
+
   async BVH(gpu) {
     // In a tree over distinct points, each point is its own nearest neighbour.
     const points = Float32Array.from(words.subarray(0, 3 * 10_007));
     const tree = { primitives: { points }, nodes: garbage(16 * 10_007) };
     await gpu.run("buildBvh", tree);
     await gpu.run("refitBvh", tree);
-    return check(gpu, "nearest", { nodes: tree.nodes, points, k: 1 }, { neighbours: indicesOf({ length: 10_007 }) });
+    return check(gpu, "nearest", { nodes: tree.nodes, points, k: 1 }, { indices: indicesOf({ length: 10_007 }) });
   },
 
   async "BVH statistics"(gpu) {

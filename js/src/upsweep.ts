@@ -410,8 +410,8 @@ export class Upsweep {
   }
 
   /** Plans a list, for each point, of the primitives within a radius. */
-  within(options: Operations["within"]): Promise<Plan> {
-    return this.#engine.plan("within", options);
+  withinRadius(options: Operations["withinRadius"]): Promise<Plan> {
+    return this.#engine.plan("withinRadius", options);
   }
 
   /** Plans a list, for each region, of the primitives whose boxes overlap or touch its box. */
@@ -420,8 +420,8 @@ export class Upsweep {
   }
 
   /** Plans a list of every pair of a tree's primitives whose boxes overlap or touch, for a broad phase. */
-  pairs(options: Operations["pairs"]): Promise<Plan> {
-    return this.#engine.plan("pairs", options);
+  overlappingPairs(options: Operations["overlappingPairs"]): Promise<Plan> {
+    return this.#engine.plan("overlappingPairs", options);
   }
 
   /**

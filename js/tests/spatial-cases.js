@@ -4,7 +4,8 @@ import { arrayOf } from "./elements.js";
 import { blank, expect, expectSame } from "./kit.js";
 
 /** The operations on a BVH, which the cases and `spatial.test.js` run. */
-export const SPATIAL = "buildBvh refitBvh closestHits anyHits closestPoints nearest within overlaps pairs".split(" ");
+export const SPATIAL =
+  "buildBvh refitBvh closestHits anyHits closestPoints nearest withinRadius overlaps overlappingPairs".split(" ");
 
 const floats = (values) => arrayOf("f32", values);
 const words = (length) => blank(Uint32Array, length);
@@ -44,13 +45,13 @@ const QUERIES = {
 
   async nearest(gpu, { nodes }, { points, k, expected }) {
     const neighbours = words(expected.length);
-    await gpu.run("nearest", { nodes, points: floats(points), k, neighbours });
+    await gpu.run("nearest", { nodes, points: floats(points), k, indices: neighbours });
     expectSame("the neighbours", neighbours, expected);
   },
 
   radius(gpu, { nodes }, { points, radius, offsets, expected }) {
     const options = { nodes, points: floats(points), radius };
-    return checkLists(gpu, "within", options, points.length / 3, entriesOf(offsets, expected));
+    return checkLists(gpu, "withinRadius", options, points.length / 3, entriesOf(offsets, expected));
   },
 
   overlap(gpu, { nodes }, { boxes, offsets, expected }) {
@@ -60,7 +61,7 @@ const QUERIES = {
 
   pairs(gpu, tree, { primitives, expected }) {
     const entries = everyNth(expected, 2, 0).map((lower, at) => `${expected[2 * at + 1]} ${lower}`);
-    return checkLists(gpu, "pairs", tree, primitives.length / 6, entries.toSorted());
+    return checkLists(gpu, "overlappingPairs", tree, primitives.length / 6, entries.toSorted());
   },
 };
 

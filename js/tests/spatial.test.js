@@ -20,8 +20,8 @@ test("a sequence builds a temporary tree over an array's live points, and querie
     steps: [
       ["select", { type: { bytes: 16 }, values: points, flags: Uint32Array.of(1, 0, 1, 1), output: cloud }],
       ["buildBvh", { primitives: { points: cloud }, nodes, leftOut }],
-      ["within", { nodes, points: cloud, radius: 1, offsets, indices, owners }],
-      ["nearest", { nodes, points, stride: 16, k: 2, maxDistance: 5, neighbours, distances }],
+      ["withinRadius", { nodes, points: cloud, radius: 1, offsets, indices, owners }],
+      ["nearest", { nodes, points, stride: 16, k: 2, maxDistance: 5, indices: neighbours, distances }],
     ],
   });
   assert.deepEqual([...leftOut, ...(await gpu.read(indices)), ...(await gpu.read(owners))], [1, 0, 2, 0, 2]);
@@ -34,9 +34,9 @@ test("padded boxes, a count, and a total that is clamped or not", async () => {
   const tree = { primitives: { boxes, padded: true }, nodes: words(64), count: 3 };
   await gpu.run("buildBvh", tree);
   const [offsets, indices, total] = [5, 1, 1].map(words);
-  await gpu.run("pairs", { ...tree, offsets, indices, total });
+  await gpu.run("overlappingPairs", { ...tree, offsets, indices, total });
   assert.deepEqual([...offsets, ...indices, ...total], [0, 0, 1, 3, 3, 0, 3]);
-  await gpu.run("pairs", { ...tree, offsets, indices, total, clamped: true });
+  await gpu.run("overlappingPairs", { ...tree, offsets, indices, total, clamped: true });
   assert.deepEqual([...total], [1]);
 });
 

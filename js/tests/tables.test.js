@@ -41,7 +41,7 @@ test("a sequence groups by two columns, totals two and orders the groups", async
 test("a validity may be a byte for each row", async () => {
   const [means, counts] = [new Float64Array(2), words(2)];
   const values = { of: Int32Array.of(1, 5, 2, -9), valid: Uint8Array.of(1, 0, 1, 0) };
-  await gpu.run("groupTotals", { ids: Uint32Array.of(0, 1, 0, 0), groups: 2, values, means, counts });
+  await gpu.run("groupTotals", { ids: Uint32Array.of(0, 1, 0, 0), groups: 2, values, means, validCounts: counts });
   assert.deepEqual([...means, ...counts], [1.5, NaN, 2, 0]);
 });
 

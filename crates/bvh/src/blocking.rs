@@ -21,7 +21,7 @@ blocking! {
     any_hits(triangles: &[Triangle], rays: &[Ray]) -> Vec<Hit>;
     closest_points(triangles: &[Triangle], points: &[[f32; 3]]) -> Vec<ClosestPoint>;
     nearest<P: Primitive>(primitives: &[P], points: &[[f32; 3]], k: u32) -> Vec<u32>;
-    within<P: Primitive>(primitives: &[P], points: &[[f32; 3]], radius: f32) -> Lists;
+    within_radius<P: Primitive>(primitives: &[P], points: &[[f32; 3]], radius: f32) -> Lists;
     overlaps<P: Primitive, R: Primitive>(primitives: &[P], regions: &[R]) -> Lists;
-    pairs<P: Primitive>(primitives: &[P]) -> Lists;
+    overlapping_pairs<P: Primitive>(primitives: &[P]) -> Lists;
 }

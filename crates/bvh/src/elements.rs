@@ -69,7 +69,7 @@ impl Ray {
 }
 
 /// Where a ray hits a triangle `a, b, c`, which is at `a + u * (b - a) + v * (c - a)`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Hit {
     /// The ray's parameter at the hit, or infinity for a miss.
@@ -83,7 +83,7 @@ pub struct Hit {
 }
 
 /// The point of a mesh that is closest to a query.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct ClosestPoint {
     /// The point, or zeros if none was found.

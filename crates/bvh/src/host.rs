@@ -72,7 +72,7 @@ pub async fn build<P: Primitive>(primitives: &[P]) -> Result<Vec<Node>, Error> {
     let (context, queue) = shared_gpu().await?;
     let prepare = |trip: &mut RoundTrip<'_>| {
         let primitives = upload(trip, "primitives", primitives)?;
-        let nodes = output::<Node>(trip, "nodes", P::named(&primitives).nodes())?;
+        let nodes = output::<Node>(trip, "nodes", P::named(&primitives).node_capacity())?;
         Bvh::new(&context)?.build(P::named(&primitives), &nodes).plan()
     };
     let mut nodes: Vec<Node> = RoundTrip::run(&context, &queue, prepare).await?.vector(0);
@@ -150,23 +150,30 @@ pub async fn nearest<P: Primitive>(
     let results = query(primitives, |trip, job, (bvh, nodes, _)| {
         // A `k` that is too large must get its own error, and not one about the size of this buffer.
         let neighbours =
-            output::<u32>(trip, "neighbours", points.len() * k.min(MOST_NEIGHBOURS) as usize)?;
+            output::<u32>(trip, "indices", points.len() * k.min(MOST_NEIGHBOURS) as usize)?;
         job.add(bvh.nearest(nodes, &upload(trip, "points", points)?, k, &neighbours))
     });
     Ok(results.await?.vector(0))
 }
 
-/// Lists the primitives within `radius` of each of `points`, as [`Bvh::within`] does.
+/// Lists the primitives within `radius` of each of `points`, as [`Bvh::within_radius`] does.
 ///
 /// # Errors
 /// Fails if `radius` is negative or NaN, or with the errors of the device.
-pub async fn within<P: Primitive>(
+pub async fn within_radius<P: Primitive>(
     primitives: &[P],
     points: &[[f32; 3]],
     radius: f32,
 ) -> Result<Lists, Error> {
     lists(primitives, points.len(), |trip, job, (bvh, nodes, _), [offsets, indices]| {
-        job.add(bvh.within(nodes, &upload(trip, "points", points)?, radius, offsets, indices, None))
+        job.add(bvh.within_radius(
+            nodes,
+            &upload(trip, "points", points)?,
+            radius,
+            offsets,
+            indices,
+            None,
+        ))
     })
     .await
 }
@@ -191,13 +198,13 @@ pub async fn overlaps<P: Primitive, R: Primitive>(
     .await
 }
 
-/// Lists for each primitive the lower ones whose boxes overlap or touch its own, as [`Bvh::pairs`] does.
+/// Lists for each primitive the lower ones whose boxes overlap or touch its own, as [`Bvh::overlapping_pairs`] does.
 ///
 /// # Errors
 /// Fails only with the errors of the device, which the [module's documentation](self) lists.
-pub async fn pairs<P: Primitive>(primitives: &[P]) -> Result<Lists, Error> {
+pub async fn overlapping_pairs<P: Primitive>(primitives: &[P]) -> Result<Lists, Error> {
     lists(primitives, primitives.len(), |_, job, (bvh, nodes, own), [offsets, indices]| {
-        job.add(bvh.pairs(nodes, own, offsets, indices, None))
+        job.add(bvh.overlapping_pairs(nodes, own, offsets, indices, None))
     })
     .await
 }
@@ -227,7 +234,7 @@ async fn query<P: Primitive>(
         let (bvh, mut job) = (Bvh::new(&context)?, Sequence::new(&context));
         let primitives = upload(trip, "primitives", primitives)?;
         let primitives = P::named(&primitives);
-        let nodes = job.array(primitives.nodes());
+        let nodes = job.array(primitives.node_capacity());
         job.add(bvh.build(primitives, &nodes))?;
         add(trip, &mut job, (&bvh, &nodes, primitives))?;
         job.plan()

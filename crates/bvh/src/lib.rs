@@ -6,8 +6,8 @@
 //! | build a tree, or update it after its primitives have moved | [`Bvh::build`], [`Bvh::refit`] |
 //! | cast rays at triangles | [`Bvh::closest_hits`], [`Bvh::any_hits`] |
 //! | find the closest point on a mesh | [`Bvh::closest_points`] |
-//! | find the k nearest primitives, or all within a radius | [`Bvh::nearest`], [`Bvh::within`] |
-//! | find all that overlap a box, or each other | [`Bvh::overlaps`], [`Bvh::pairs`] |
+//! | find the k nearest primitives, or all within a radius | [`Bvh::nearest`], [`Bvh::within_radius`] |
+//! | find all that overlap a box, or each other | [`Bvh::overlaps`], [`Bvh::overlapping_pairs`] |
 //! | walk a tree in your own kernel | [`Walks`] |
 //! | do any of that to host slices in one line | [`host`], or `blocking` on native targets |
 //!
@@ -20,7 +20,7 @@
 //! let rays = gpu.upload(&[Ray::new([0.25, 0.75, 0.0], [0.0, 0.0, 1.0])])?;
 //!
 //! let mesh = Primitives::triangles(&vertices).indexed(&indices);
-//! let (nodes, hits) = (gpu.with_capacity::<Node>(mesh.nodes())?, gpu.zeros::<Hit>(1)?);
+//! let (nodes, hits) = (gpu.with_capacity::<Node>(mesh.node_capacity())?, gpu.zeros::<Hit>(1)?);
 //! let bvh = Bvh::new(&gpu)?;
 //! gpu.run(&bvh.build(mesh, &nodes).plan()?);
 //! gpu.run(&bvh.closest_hits(&nodes, mesh, &rays, &hits).plan()?);

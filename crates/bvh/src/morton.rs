@@ -26,8 +26,9 @@ params! {
 /// Returns the three kernels, in the order in which they run.
 pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
     // These kernels are safe without wgpu's checks. Their loops run up to the count or to a constant, and they divide
-    // integers only by constants. `ups_bvh_corners` compares a primitive and its indices with the lengths that the
-    // planner has checked. A rank counts fewer than all the threads, and a bucket is a sum of distinct bits below 256.
+    // integers only by constants or by at least 1. `ups_bvh_corners` compares a primitive and its indices with the
+    // lengths that the planner has checked. A rank counts fewer than all the threads, and a bucket is a sum of distinct
+    // bits below 256.
     let variant = |entry| {
         let variant = Variant::new(wgsl::MORTON, entry).constant("UPS_THREADS", THREADS);
         variant.params::<SourceParams>().params::<MortonParams>().unchecked(profile)

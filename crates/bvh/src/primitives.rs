@@ -17,12 +17,15 @@ use crate::Aabb;
 /// let gpu = Gpu::open_blocking()?;
 /// let (vertices, indices) = (gpu.zeros::<[f32; 6]>(4)?, gpu.upload(&[0u16, 1, 2, 0, 2, 3])?);
 /// let mesh = Primitives::triangles(vertices.field(12)).indexed_u16(&indices);
-/// assert_eq!((mesh.len(), mesh.nodes()), (2, 4));
+/// assert_eq!((mesh.len(), mesh.node_capacity()), (2, 4));
 /// # Ok::<(), Error>(())
 /// ```
 ///
 /// A primitive is *left out* if one of its coordinates is not finite, if one of its indices is past the records, or if
 /// it is a box whose lower corner lies above its upper one. No query finds it. A subnormal coordinate counts as zero.
+///
+/// A build takes any finite coordinates. Queries square lengths in `f32`, so the distances and the triangles that they
+/// measure must lie between about 1e-18 and 1e18.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Primitives<'a> {
@@ -127,7 +130,7 @@ impl<'a> Primitives<'a> {
     }
 
     /// The number of [`Node`](crate::Node)s that a build needs room for: two for each primitive, and at least two.
-    pub fn nodes(&self) -> usize {
+    pub fn node_capacity(&self) -> usize {
         self.len().max(1).saturating_mul(2)
     }
 

@@ -40,8 +40,8 @@ impl Bvh {
         Ok(Self { context })
     }
 
-    /// Builds a tree over `primitives` in `nodes`, which needs room for [`Primitives::nodes`]. The [crate's front
-    /// page](crate) has an example.
+    /// Builds a tree over `primitives` in `nodes`, which needs room for [`Primitives::node_capacity`]. The [crate's
+    /// front page](crate) has an example.
     ///
     /// Any input gives a sound tree of at most 64 levels, and on one device the same input always gives the same tree.
     /// If `nodes` has a count, that becomes twice the number of primitives in the tree. Scratch is about 17 bytes for
@@ -74,7 +74,7 @@ impl Bvh {
     /// let gpu = Gpu::open_blocking()?;
     /// let points = gpu.upload(&[[0.0f32; 3], [1.0; 3]])?;
     /// let (bvh, cloud) = (Bvh::new(&gpu)?, Primitives::points(&points));
-    /// let nodes = gpu.with_capacity::<Node>(cloud.nodes())?;
+    /// let nodes = gpu.with_capacity::<Node>(cloud.node_capacity())?;
     /// gpu.run(&bvh.build(cloud, &nodes).plan()?);
     ///
     /// points.write(gpu.queue(), &[[0.0; 3], [5.0; 3]])?;
@@ -155,22 +155,22 @@ params! {
 
 /// Returns the kernels of a build's first level, of its later levels, and of a refit.
 pub(crate) fn variants(alignment: Alignment, profile: &Profile) -> [Variant; 3] {
-    // These kernels are safe without wgpu's checks, whatever the primitives and the nodes hold. They use no subgroups.
-    //
-    // - Loops. The number of leaves is clamped to half the nodes, which bounds the levels and the tiles. A round of the
-    //   build merges some clusters or is followed by rounds that halve them, and a refit counts its rounds.
-    // - Divisors. All are nonzero constants.
-    // - Indices. A tile's pairs and kept clusters follow from the number of leaves alone. Places in a tile are below
-    //   its length or are wrapped. A refit compares a node's children with the number of leaves, and they lie after the
-    //   node, so the thread that it waits for is not past its own. `ups_bvh_corners` checks a primitive's indices.
     let variant = |file, entry| {
         let variant =
             Variant::new(file, entry).constant("UPS_THREADS", TILE).constant("UPS_BVH_KEPT", KEPT);
-        let variant = alignment.describe(variant.params::<SourceParams>(), true);
-        variant.params::<LevelParams>().unchecked(profile)
+        alignment.describe(variant.params::<SourceParams>(), true).params::<LevelParams>()
     };
+    // The build's kernels are safe without wgpu's checks, whatever the primitives hold. They use no subgroups. The
+    // refit waits for memory, and would gain nothing.
+    //
+    // - Loops. The number of leaves is clamped to half the nodes, which bounds the levels and the tiles. A round merges
+    //   some clusters, or is followed by rounds that halve them.
+    // - Divisors. All are nonzero constants.
+    // - Indices. A tile's pairs and kept clusters follow from the number of leaves alone. Places in a tile are below
+    //   its length or are wrapped. `ups_bvh_corners` checks a primitive's indices.
     let cluster = |level, radius| {
-        variant(wgsl::CLUSTER, "ups_bvh_cluster").choose(level).constant("UPS_BVH_RADIUS", radius)
+        let variant = variant(wgsl::CLUSTER, "ups_bvh_cluster").choose(level);
+        variant.constant("UPS_BVH_RADIUS", radius).unchecked(profile)
     };
     [
         cluster(bvh_level::FIRST, FIRST_RADIUS),

@@ -115,7 +115,7 @@ impl Walks {
     /// further than that squared distance.
     ///
     /// Your `test(primitive: u32, point: vec3f) -> f32` returns the squared distance to the primitive, and the walk
-    /// then skips every box that is further away. A negative result passes the primitive over, so a test that always
+    /// then stops looking further away. A negative result passes the primitive over, so a test that always
     /// returns -1 sees every box within the radius.
     pub fn point(self, prefix: &str, nodes: &str, test: &str) -> Self {
         self.add(&POINT, [prefix, nodes, test])

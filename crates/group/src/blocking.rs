@@ -6,7 +6,7 @@
 //!
 //! let groups = blocking::group(&[Column::new(&[7u32, 3, 7])])?;
 //! let totals = blocking::totals(&groups.ids, groups.sizes.len(), &[1.5f32, 2.0, 3.0], None)?;
-//! assert_eq!((totals[0].sum, totals[0].max, totals[1].count), (4.5, 3.0, 1));
+//! assert_eq!((totals[0].sum, totals[0].max, totals[1].valid_count), (4.5, 3.0, 1));
 //! # Ok::<(), Error>(())
 //! ```
 

@@ -1,4 +1,4 @@
-//! [`Column`] and [`Keys`], by which callers name a table's columns, and how a kernel gets to read one.
+//! [`Column`] and [`KeyColumns`], by which callers name a table's columns, and how a kernel gets to read one.
 
 use std::sync::Arc;
 
@@ -87,24 +87,24 @@ impl<'a, T: Key> From<View<'a, T>> for Column<'a> {
     message = "`{Self}` is not a key",
     note = "give an `&Array`, a `View`, a `Column` or a tuple of those; a `Slice` needs `Column::new::<T>`"
 )]
-pub trait Keys<'a> {
+pub trait KeyColumns<'a> {
     #[doc(hidden)]
     fn into_key_columns(self) -> Vec<Column<'a>>;
 }
 
-impl<'a, C: Into<Column<'a>>> Keys<'a> for C {
+impl<'a, C: Into<Column<'a>>> KeyColumns<'a> for C {
     fn into_key_columns(self) -> Vec<Column<'a>> {
         vec![self.into()]
     }
 }
 
-impl<'a> Keys<'a> for Vec<Column<'a>> {
+impl<'a> KeyColumns<'a> for Vec<Column<'a>> {
     fn into_key_columns(self) -> Vec<Column<'a>> {
         self
     }
 }
 
-impl<'a, const N: usize> Keys<'a> for [Column<'a>; N] {
+impl<'a, const N: usize> KeyColumns<'a> for [Column<'a>; N] {
     fn into_key_columns(self) -> Vec<Column<'a>> {
         self.into()
     }
@@ -112,7 +112,7 @@ impl<'a, const N: usize> Keys<'a> for [Column<'a>; N] {
 
 macro_rules! tuple_of_columns {
     ($($element:ident $column:ident $field:tt),*) => {
-        impl<'a, $($column: Into<Column<'a>>),*> Keys<'a> for ($($column,)*) {
+        impl<'a, $($column: Into<Column<'a>>),*> KeyColumns<'a> for ($($column,)*) {
             fn into_key_columns(self) -> Vec<Column<'a>> {
                 vec![$(self.$field.into()),*]
             }

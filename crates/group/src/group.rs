@@ -9,7 +9,7 @@ use upsweep_kernels::{
     Context, Count, CountOutput, Error, IntoSlice, Operand, Slice, params, plan_methods,
 };
 
-use crate::column::{Bound, CheckedKeys, Column, KeyNames, Keys, key_names};
+use crate::column::{Bound, CheckedKeys, Column, KeyColumns, KeyNames, key_names};
 use crate::members::{list_members, write_offsets};
 use crate::pack::{Field, PackedKeys};
 use crate::stream::{self, Scoped};
@@ -56,7 +56,7 @@ impl Grouper {
     /// ```
     pub fn group<'a>(
         &'a self,
-        keys: impl Keys<'a>,
+        keys: impl KeyColumns<'a>,
         ids: impl Operand<'a, u32>,
         groups: impl CountOutput<'a>,
     ) -> Group<'a> {

@@ -145,7 +145,7 @@ pub struct Total<T: Value> {
     /// The highest value.
     pub max: T,
     /// The number of values that are not null.
-    pub count: u32,
+    pub valid_count: u32,
 }
 
 /// Returns the totals of `values` in each of `groups` groups, as [`Grouper::totals`] does. `ids` holds each row's
@@ -178,7 +178,7 @@ pub async fn totals<T: Value>(
             .mean(values, means)
             .min(values, minima)
             .max(values, maxima)
-            .count_valid(values, counts)
+            .valid_counts(values, counts)
             .plan()
     };
     let results = RoundTrip::run(&context, &queue, prepare).await?;
@@ -189,7 +189,7 @@ pub async fn totals<T: Value>(
         mean: means[id],
         min: minima[id],
         max: maxima[id],
-        count: counts[id],
+        valid_count: counts[id],
     };
     Ok((0..groups).map(total).collect())
 }
@@ -205,7 +205,7 @@ pub async fn inner_join(
     join(left, right, false).await
 }
 
-/// Like [`inner_join`], but a left row without a match is paired with [`Joiner::NO_MATCH`].
+/// Like [`inner_join`], but a left row without a match is paired with [`NONE`](crate::NONE).
 ///
 /// # Errors
 /// Fails wherever [`inner_join`] does.

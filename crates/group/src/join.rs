@@ -12,7 +12,7 @@ use upsweep_kernels::internal::{
 use upsweep_kernels::{Context, Count, CountOutput, Error, Operand, Slice, params, plan_methods};
 use upsweep_scan::internal::{ExpandJob, ExpandParams};
 
-use crate::column::{CheckedKeys, Column, KeyNames, Keys, key_names};
+use crate::column::{CheckedKeys, Column, KeyColumns, KeyNames, key_names};
 use crate::members::{list_members, write_offsets};
 use crate::pack::{Field, PackedKeys};
 use crate::stream;
@@ -22,6 +22,9 @@ use crate::tally::{Grouping, TallyJob};
 const LEFT: KeyNames = key_names!("left");
 const RIGHT: KeyNames = key_names!("right");
 
+/// The right row of a pair in a [left join](Joiner::left) whose left row has no match.
+pub const NONE: u32 = u32::MAX;
+
 /// Plans joins, which pair each row of a *left* table with the rows of a *right* table that have its key. Neither table
 /// need be sorted. The right one goes into a hash table, so a join is fastest if that is the smaller.
 #[derive(Clone, Debug)]
@@ -30,9 +33,6 @@ pub struct Joiner {
 }
 
 impl Joiner {
-    /// The right row of a pair in a [left join](Self::left) whose left row has no match.
-    pub const NO_MATCH: u32 = u32::MAX;
-
     /// Makes a joiner. `context` is a `&Gpu`, a `&wgpu::Device` or a [`Context`].
     ///
     /// # Errors
@@ -63,8 +63,8 @@ impl Joiner {
     /// ```
     pub fn inner<'a>(
         &'a self,
-        left: impl Keys<'a>,
-        right: impl Keys<'a>,
+        left: impl KeyColumns<'a>,
+        right: impl KeyColumns<'a>,
         left_rows: impl Operand<'a, u32>,
         right_rows: impl Operand<'a, u32>,
         total: impl CountOutput<'a>,
@@ -83,23 +83,23 @@ impl Joiner {
     }
 
     /// Like [`inner`](Self::inner), but a left row without a match also gets a pair, whose right row is
-    /// [`NO_MATCH`](Self::NO_MATCH). A view [`through`](crate::Array::through) that row reads as zero, and a validity
-    /// as null.
+    /// [`NONE`]. A view [`through`](crate::Array::through) that row reads as zero, so the
+    /// value is null only if its validity is read through it too.
     ///
     /// ```
-    /// use upsweep_group::{Error, Gpu, Joiner};
+    /// use upsweep_group::{Error, Gpu, Joiner, NONE};
     ///
     /// let gpu = Gpu::open_blocking()?;
     /// let (left, right) = (gpu.upload(&[5u16, 9])?, gpu.upload(&[2u16, 5])?);
     /// let (left_rows, right_rows) = (gpu.with_capacity::<u32>(10)?, gpu.with_capacity::<u32>(10)?);
     /// gpu.run(&Joiner::new(&gpu)?.left(&left, &right, &left_rows, &right_rows, None).plan()?);
-    /// assert_eq!(gpu.read_blocking(&right_rows)?, [1, Joiner::NO_MATCH]);
+    /// assert_eq!(gpu.read_blocking(&right_rows)?, [1, NONE]);
     /// # Ok::<(), Error>(())
     /// ```
     pub fn left<'a>(
         &'a self,
-        left: impl Keys<'a>,
-        right: impl Keys<'a>,
+        left: impl KeyColumns<'a>,
+        right: impl KeyColumns<'a>,
         left_rows: impl Operand<'a, u32>,
         right_rows: impl Operand<'a, u32>,
         total: impl CountOutput<'a>,

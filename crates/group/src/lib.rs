@@ -8,7 +8,7 @@
 //! | order rows by several columns | [`TableSorter`] |
 //! | do any of these to host slices in one line | [`host`], or `blocking` on native targets |
 //!
-//! The [`Keys`] need not be sorted. They are one or more [`Column`]s of numbers, each of which may have nulls.
+//! The [`KeyColumns`] need not be sorted. They are one or more [`Column`]s of numbers, each of which may have nulls.
 //!
 //! ```
 //! use upsweep_group::{Error, Gpu, Grouper};
@@ -49,9 +49,9 @@ mod tuning;
 
 #[doc(hidden)]
 pub use catalog::variants;
-pub use column::{Column, Keys};
+pub use column::{Column, KeyColumns};
 pub use group::{Group, Grouper};
-pub use join::{Join, Joiner};
+pub use join::{Join, Joiner, NONE};
 pub use sort::{TableSort, TableSorter};
 pub use totals::Totals;
 pub use upsweep_kernels::{

@@ -8,7 +8,7 @@ use upsweep_kernels::internal::{Common, Planner, Range, profile_of};
 use upsweep_kernels::{Context, Error, Operand, Slice, plan_methods};
 use upsweep_radix_sort::internal::{GatherJob, InOut, Order, SortJob};
 
-use crate::column::{CheckedKeys, Column, KeyNames, Keys, key_names};
+use crate::column::{CheckedKeys, Column, KeyColumns, KeyNames, key_names};
 use crate::pack::{Field, PackedKeys, bits_of};
 use crate::stream::Scoped;
 
@@ -47,7 +47,7 @@ impl TableSorter {
     /// ```
     pub fn argsort<'a>(
         &'a self,
-        keys: impl Keys<'a>,
+        keys: impl KeyColumns<'a>,
         indices: impl Operand<'a, u32>,
     ) -> TableSort<'a> {
         let keys = keys.into_key_columns();

@@ -75,7 +75,11 @@ impl<'a> Totals<'a> {
     }
 
     /// Writes to `counts` how many of each group's `values` are not null.
-    pub fn count_valid(self, values: impl Into<Column<'a>>, counts: impl Operand<'a, u32>) -> Self {
+    pub fn valid_counts(
+        self,
+        values: impl Into<Column<'a>>,
+        counts: impl Operand<'a, u32>,
+    ) -> Self {
         self.with(Total::Count, values.into(), counts.into_slice())
     }
 

@@ -1,5 +1,5 @@
 //! GPU primitives for wgpu, natively and in the browser: radix sort, prefix scan, reduction, compaction, top-k,
-//! histograms, search, merge, scatter and bounding volume hierarchies.
+//! histograms, search, merge, groups, joins, scatter and bounding volume hierarchies.
 //!
 //! # A first program
 //!

@@ -54,15 +54,15 @@ impl Bvh {
     /// let gpu = Gpu::open_blocking()?;
     /// let points = gpu.upload(&[[0.0f32, 0.0, 0.0], [7.0, 0.0, 0.0], [2.0, 0.0, 0.0]])?;
     /// let (bvh, cloud) = (Bvh::new(&gpu)?, Primitives::points(&points));
-    /// let nodes = gpu.zeros::<Node>(cloud.nodes())?;
+    /// let nodes = gpu.zeros::<Node>(cloud.node_capacity())?;
     /// let (offsets, indices) = (gpu.zeros::<u32>(3 + 1)?, gpu.with_capacity::<u32>(100)?);
     /// gpu.run(&bvh.build(cloud, &nodes).plan()?);
-    /// gpu.run(&bvh.within(&nodes, &points, 2.0, &offsets, &indices, None).plan()?);
+    /// gpu.run(&bvh.within_radius(&nodes, &points, 2.0, &offsets, &indices, None).plan()?);
     /// assert_eq!(gpu.read_blocking(&offsets)?, [0, 2, 3, 5]);
     /// assert_eq!(gpu.read_blocking(&indices)?, [0, 2, 1, 2, 0]);
     /// # Ok::<(), Error>(())
     /// ```
-    pub fn within<'a>(
+    pub fn within_radius<'a>(
         &'a self,
         nodes: impl Operand<'a, Node>,
         points: impl Input<'a, [f32; 3]>,
@@ -85,7 +85,7 @@ impl Bvh {
     /// let points = gpu.upload(&[[0.0f32; 3], [7.0; 3]])?;
     /// let regions = gpu.upload(&[Aabb { lower: [5.0; 3], upper: [9.0; 3] }])?;
     /// let (bvh, cloud) = (Bvh::new(&gpu)?, Primitives::points(&points));
-    /// let nodes = gpu.zeros::<Node>(cloud.nodes())?;
+    /// let nodes = gpu.zeros::<Node>(cloud.node_capacity())?;
     /// let (offsets, indices) = (gpu.zeros::<u32>(1 + 1)?, gpu.with_capacity::<u32>(100)?);
     /// gpu.run(&bvh.build(cloud, &nodes).plan()?);
     /// gpu.run(&bvh.overlaps(&nodes, Primitives::boxes(&regions), &offsets, &indices, None).plan()?);
@@ -115,7 +115,8 @@ impl Bvh {
     }
 
     /// Lists every pair of the tree's own `primitives` whose boxes overlap or touch, once: each primitive's list has
-    /// the lower primitives that it overlaps. [`ListQuery`] describes the outputs.
+    /// the lower primitives that it overlaps. Build the tree again after a primitive that it left out has become valid.
+    /// [`ListQuery`] describes the outputs.
     ///
     /// ```
     /// use upsweep_bvh::{Aabb, Bvh, Error, Gpu, Node, Primitives};
@@ -123,15 +124,15 @@ impl Bvh {
     /// let gpu = Gpu::open_blocking()?;
     /// let boxes = gpu.upload(&[0.0f32, 5.0, 0.5].map(|at| Aabb { lower: [at; 3], upper: [at + 1.0; 3] }))?;
     /// let (bvh, bodies) = (Bvh::new(&gpu)?, Primitives::boxes(&boxes));
-    /// let (nodes, offsets) = (gpu.zeros::<Node>(bodies.nodes())?, gpu.zeros::<u32>(3 + 1)?);
+    /// let (nodes, offsets) = (gpu.zeros::<Node>(bodies.node_capacity())?, gpu.zeros::<u32>(3 + 1)?);
     /// let (lower, higher) = (gpu.with_capacity::<u32>(100)?, gpu.with_capacity::<u32>(100)?);
     /// gpu.run(&bvh.build(bodies, &nodes).plan()?);
-    /// gpu.run(&bvh.pairs(&nodes, bodies, &offsets, &lower, None).owners(&higher).plan()?);
+    /// gpu.run(&bvh.overlapping_pairs(&nodes, bodies, &offsets, &lower, None).owners(&higher).plan()?);
     /// assert_eq!((gpu.read_blocking(&lower)?, gpu.read_blocking(&higher)?), (vec![0], vec![2]));
     /// # Ok::<(), Error>(())
     /// ```
     #[doc(alias = "broad phase")]
-    pub fn pairs<'a>(
+    pub fn overlapping_pairs<'a>(
         &'a self,
         nodes: impl Operand<'a, Node>,
         primitives: Primitives<'a>,
@@ -146,7 +147,8 @@ impl Bvh {
     }
 }
 
-/// The builder of a query whose results are lists, from [`Bvh::within`], [`Bvh::overlaps`] or [`Bvh::pairs`].
+/// The builder of a query whose results are lists, from [`Bvh::within_radius`], [`Bvh::overlaps`] or
+/// [`Bvh::overlapping_pairs`].
 ///
 /// | Output | Holds |
 /// |---|---|

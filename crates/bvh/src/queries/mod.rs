@@ -39,8 +39,8 @@ pub(crate) fn variants(alignment: Alignment, profile: &Profile) -> Vec<Variant> 
 fn variant(file: File, entry: &'static str, alignment: Alignment, profile: &Profile) -> Variant {
     // The queries are safe without wgpu's checks, whatever the operands hold. They use no subgroups.
     //
-    // - Loops. A thread's turns end at the count. A walk counts the pairs that it reads, and each of them adds at most
-    //   one step to its stack. The loops over a list of neighbours end at k.
+    // - Loops. A thread's turns end at the count. A walk counts its turns. The loops over a list of neighbours end at
+    //   k.
     // - Divisors. Integers are divided only by nonzero constants.
     // - Indices. A walk clamps a pair to the nodes and wraps its stack. A query from the order is clamped to the
     //   capacity for which the planner has checked the queries and their results, and k is at most the list's room. A

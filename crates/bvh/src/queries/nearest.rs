@@ -34,7 +34,7 @@ pub(super) fn variants(alignment: Alignment, profile: &Profile) -> Vec<Variant> 
 }
 
 impl Bvh {
-    /// Writes to `neighbours` a row of `k` indices for each of `points`: its nearest primitives, the nearest first.
+    /// Writes to `indices` a row of `k` indices for each of `points`: its nearest primitives, the nearest first.
     /// `k` is from 1 to 256.
     ///
     /// The distance to a box is zero inside it, and the distance to a triangle is that to its box. Ties go to the lower
@@ -47,7 +47,7 @@ impl Bvh {
     /// let gpu = Gpu::open_blocking()?;
     /// let points = gpu.upload(&[[0.0f32, 0.0, 0.0], [7.0, 0.0, 0.0], [2.0, 0.0, 0.0]])?;
     /// let (bvh, cloud) = (Bvh::new(&gpu)?, Primitives::points(&points));
-    /// let (nodes, neighbours) = (gpu.zeros::<Node>(cloud.nodes())?, gpu.zeros::<u32>(3 * 2)?);
+    /// let (nodes, neighbours) = (gpu.zeros::<Node>(cloud.node_capacity())?, gpu.zeros::<u32>(3 * 2)?);
     /// gpu.run(&bvh.build(cloud, &nodes).plan()?);
     /// gpu.run(&bvh.nearest(&nodes, &points, 2, &neighbours).plan()?);
     /// assert_eq!(gpu.read_blocking(&neighbours)?, [0, 2, 1, 2, 2, 0]);
@@ -59,14 +59,14 @@ impl Bvh {
         nodes: impl Operand<'a, Node>,
         points: impl Input<'a, [f32; 3]>,
         k: u32,
-        neighbours: impl Operand<'a, u32>,
+        indices: impl Operand<'a, u32>,
     ) -> NearestQuery<'a> {
         NearestQuery {
             context: &self.context,
             nodes: nodes.into_slice(),
             points: Primitives::points(points),
             k,
-            neighbours: neighbours.into_slice(),
+            indices: indices.into_slice(),
             distances: None,
             max_distance: f32::INFINITY,
             common: Common::default(),
@@ -84,7 +84,7 @@ pub struct NearestQuery<'a> {
     nodes: Slice<'a>,
     points: Primitives<'a>,
     k: u32,
-    neighbours: Slice<'a>,
+    indices: Slice<'a>,
     distances: Option<Slice<'a>>,
     max_distance: f32,
     common: Common<'a>,
@@ -120,7 +120,7 @@ impl<'a> NearestQuery<'a> {
         let queries =
             Queries::checked_points(&mut planner, self.nodes, self.points, self.common.count)?;
         let len = u64::from(queries.count.limit) * u64::from(k);
-        let neighbours = planner.output("neighbours", self.neighbours, 4, len)?;
+        let neighbours = planner.output("indices", self.indices, 4, len)?;
         let distances =
             self.distances.map_or(Ok(Range::NONE), |it| planner.output("distances", it, 4, len))?;
         planner

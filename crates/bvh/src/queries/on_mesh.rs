@@ -65,7 +65,7 @@ impl Bvh {
     /// let to_light = |t_max| Ray { t_max, ..Ray::new([0.0; 3], [0.0, 1.0, 0.0]) };
     /// let (rays, hits) = (gpu.upload(&[to_light(2.0), to_light(4.0)])?, gpu.zeros::<Hit>(2)?);
     /// let (bvh, mesh) = (Bvh::new(&gpu)?, Primitives::triangles(&roof));
-    /// let nodes = gpu.zeros::<Node>(mesh.nodes())?;
+    /// let nodes = gpu.zeros::<Node>(mesh.node_capacity())?;
     /// gpu.run(&bvh.build(mesh, &nodes).plan()?);
     /// gpu.run(&bvh.any_hits(&nodes, mesh, &rays, &hits).plan()?);
     /// let hits = gpu.read_blocking(&hits)?;
@@ -92,7 +92,7 @@ impl Bvh {
     /// let vertices = gpu.upload(&[[0.0f32, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0]])?;
     /// let (points, closest) = (gpu.upload(&[[1.0f32, 1.0, 2.0]])?, gpu.zeros::<ClosestPoint>(1)?);
     /// let (bvh, mesh) = (Bvh::new(&gpu)?, Primitives::triangles(&vertices));
-    /// let nodes = gpu.zeros::<Node>(mesh.nodes())?;
+    /// let nodes = gpu.zeros::<Node>(mesh.node_capacity())?;
     /// gpu.run(&bvh.build(mesh, &nodes).plan()?);
     /// gpu.run(&bvh.closest_points(&nodes, mesh, &points, &closest).plan()?);
     /// assert!((gpu.read_blocking(&closest)?[0].distance - 2.0).abs() < 1e-5);

@@ -29,8 +29,11 @@ fn a_wrong_argument_is_an_error_that_names_it() {
         (nearest(points, 257).scratch_size(), "`k`"),
         (nearest(points, 1).max_distance(f32::NAN).scratch_size(), "`max_distance`"),
         (nearest(points.through(any(2)), 1).scratch_size(), "gather the points first"),
-        (bvh.within(any(2), points, -1.0, any(4), any(9), any(1)).scratch_size(), "`radius`"),
-        (bvh.pairs(any(6), mesh, any(3), any(9), any(1)).scratch_size(), "`offsets`"),
+        (
+            bvh.within_radius(any(2), points, -1.0, any(4), any(9), any(1)).scratch_size(),
+            "`radius`",
+        ),
+        (bvh.overlapping_pairs(any(6), mesh, any(3), any(9), any(1)).scratch_size(), "`offsets`"),
     ] {
         let error = result.unwrap_err().to_string();
         assert!(error.contains(message), "{error}");

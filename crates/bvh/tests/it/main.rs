@@ -21,7 +21,8 @@ fn bvh(gpu: &Gpu) -> Bvh {
 
 /// Builds a tree in dirty memory. Returns its nodes, and the number of primitives that were left out.
 fn build(gpu: &Gpu, primitives: Primitives<'_>) -> (Guarded<Node>, u32) {
-    let (bvh, nodes, left_out) = (bvh(gpu), dirty(gpu, primitives.nodes()), dirty::<u32>(gpu, 1));
+    let (bvh, nodes, left_out) =
+        (bvh(gpu), dirty(gpu, primitives.node_capacity()), dirty::<u32>(gpu, 1));
     run_on_garbage!(gpu, bvh.build(primitives, nodes.slice()).left_out(left_out.slice())).unwrap();
     (nodes, left_out.read()[0])
 }

@@ -126,6 +126,25 @@ fn a_ray_has_both_its_ends_and_a_damaged_one_misses() {
 }
 
 #[test]
+fn a_ray_that_passes_by_in_a_triangles_plane_misses() {
+    let triangle = [[0.0, 0.0, 0.0], [4.0, 1.0, 5.0], [1.0, 4.0, 5.0]];
+    // These rays lie in the plane z = x + y, and stay on the far side of the edge from the first vertex to the third.
+    let ray = |at: u16| Ray::new([0.0, 2.0, 2.0], [1.0, f32::from(at), f32::from(at + 1)]);
+    let [hits, _] = cast(portable(), &[triangle], &Vec::from_iter((5..200).map(ray)));
+    assert!(hits.iter().all(|it| it.primitive == NONE), "{hits:?}");
+}
+
+#[test]
+fn rays_from_just_above_a_huge_floor_hit_it_at_the_right_t() {
+    let floor = [[-1e6, 0.0, -1e6], [1e6, 0.0, -1e6], [0.0, 0.0, 1e6]];
+    let rng = &mut Rng::with_seed(9);
+    let rays =
+        [(); 200].map(|()| Ray::new([0.0, 0.01, 0.0], [rng.f32() - 0.5, -0.5, rng.f32() - 0.5]));
+    let [hits, _] = cast(portable(), &[floor], &rays);
+    assert!(hits.iter().all(|it| (it.t - 0.02).abs() < 1e-7), "{hits:?}");
+}
+
+#[test]
 fn closest_points_are_those_of_brute_force() {
     let rng = &mut Rng::with_seed(3);
     let mut points = Vec::from_iter((0..150).map(|_| point_in(rng, &SPACE)));
@@ -215,9 +234,14 @@ fn lists_are_those_of_brute_force_and_their_first_entries_fill_a_short_output() 
                     [len + 1, room, room, 1].map(|len| dirty::<u32>(&gpu, len));
                 let [at, listed, sum] = [&offsets, &indices, &total].map(|it| it.slice());
                 let query = match kind {
-                    0 => {
-                        bvh.within(nodes.slice(), on_gpu.slice().field(24, 0), 3.0, at, listed, sum)
-                    }
+                    0 => bvh.within_radius(
+                        nodes.slice(),
+                        on_gpu.slice().field(24, 0),
+                        3.0,
+                        at,
+                        listed,
+                        sum,
+                    ),
                     1 => bvh.overlaps(
                         nodes.slice(),
                         Primitives::boxes(on_gpu.slice()),
@@ -225,7 +249,13 @@ fn lists_are_those_of_brute_force_and_their_first_entries_fill_a_short_output() 
                         listed,
                         sum,
                     ),
-                    _ => bvh.pairs(nodes.slice(), Primitives::boxes(own.slice()), at, listed, sum),
+                    _ => bvh.overlapping_pairs(
+                        nodes.slice(),
+                        Primitives::boxes(own.slice()),
+                        at,
+                        listed,
+                        sum,
+                    ),
                 };
                 run_on_garbage!(gpu, query.owners(owners.slice())).unwrap();
                 (
@@ -314,10 +344,10 @@ fn the_host_functions_answer_each_query() {
     // These lists outgrow the first guess of their length.
     let mut points = [[1.0f32; 3]; 9];
     assert_eq!(
-        sorted(&blocking::within(&points, &[[0.0; 3]], 2.0).unwrap()),
+        sorted(&blocking::within_radius(&points, &[[0.0; 3]], 2.0).unwrap()),
         [Vec::from_iter(0..9)]
     );
-    assert_eq!(blocking::pairs(&points).unwrap().indices.len(), 36);
+    assert_eq!(blocking::overlapping_pairs(&points).unwrap().indices.len(), 36);
 
     let mut nodes = blocking::build(&points).unwrap();
     points[4] = [7.0; 3];

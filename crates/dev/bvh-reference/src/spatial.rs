@@ -163,7 +163,12 @@ pub fn check_closest_is_real(
     point: [f32; 3],
     closest: &ClosestPoint,
 ) -> Result<()> {
-    if *closest == (ClosestPoint { distance: f32::INFINITY, primitive: NONE, ..Default::default() })
+    if *closest
+        == (ClosestPoint {
+            distance: f32::INFINITY,
+            primitive: NONE,
+            ..bytemuck::Zeroable::zeroed()
+        })
     {
         return Ok(());
     }

@@ -81,7 +81,7 @@ impl Case {
     pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
         let scene = self.kind.upload(gpu, "primitives", &self.primitives)?;
         let (bvh, primitives) = (Bvh::new(&gpu.context)?, scene.primitives());
-        let tree = dirty::<Node>(gpu, primitives.nodes());
+        let tree = dirty::<Node>(gpu, primitives.node_capacity());
         let nodes = tree.slice();
         if let Some(built_on) = &self.built_on {
             let before = self.kind.upload(gpu, "built_on", built_on)?;
@@ -139,7 +139,7 @@ impl Case {
                 let [offsets, indices, total] = lists.outputs();
                 lists.expect(
                     gpu,
-                    bvh.within(nodes, points.slice(), *radius, offsets, indices, total),
+                    bvh.within_radius(nodes, points.slice(), *radius, offsets, indices, total),
                 )
             }
             Query::Overlap { boxes, offsets, expected } => {
@@ -152,7 +152,7 @@ impl Case {
                 let pairs = expected.chunks_exact(2).map(|pair| [pair[1], pair[0]]);
                 let lists = Lists::new(gpu, scene.len, pairs.collect());
                 let [offsets, indices, total] = lists.outputs();
-                lists.expect(gpu, bvh.pairs(nodes, primitives, offsets, indices, total))
+                lists.expect(gpu, bvh.overlapping_pairs(nodes, primitives, offsets, indices, total))
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use proptest::prelude::*;
-use upsweep_group::{Joiner, blocking, host};
+use upsweep_group::{Joiner, NONE, blocking, host};
 use upsweep_testkit::{Gpu, Rng, assert_same, both_paths, portable, run_on_garbage, tuned};
 
 use crate::table::{
@@ -21,7 +21,7 @@ fn check(gpu: &Gpu, (left, left_live): Side<'_>, (right, right_live): Side<'_>, 
     }
     let (joiner, uploaded) =
         (Joiner::new(&gpu.context).unwrap(), [left, right].map(|it| Uploaded::new(gpu, it)));
-    for unmatched in [&[][..], &[Joiner::NO_MATCH]] {
+    for unmatched in [&[][..], &[NONE]] {
         let matches =
             Vec::from_iter((0..left_live).map(|row| rows_of_keys.get(&key_of(left, row))));
         let matches = matches.into_iter().map(|rows| rows.map_or(unmatched, Vec::as_slice));
@@ -110,7 +110,7 @@ proptest! {
 fn a_null_on_one_side_matches_no_value_and_the_host_makes_room_for_every_pair() {
     let plain = [host::Column::new(&[0u32, 1, 0, 0])];
     let with_nulls = [host::Column::new(&[0u32, 1, 0, 0]).valid(&[true, false, false, true])];
-    let pairs = (vec![0, 0, 1, 2, 2, 3, 3], vec![0, 3, Joiner::NO_MATCH, 0, 3, 0, 3]);
+    let pairs = (vec![0, 0, 1, 2, 2, 3, 3], vec![0, 3, NONE, 0, 3, 0, 3]);
     assert_eq!(blocking::left_join(&plain, &with_nulls), Ok(pairs));
     assert_eq!(
         blocking::inner_join(&with_nulls, &plain),

@@ -90,7 +90,7 @@ fn check<T: Whole>(gpu: &Gpu, rng: &mut Rng, ids: &[u32], groups: usize) {
     let totals = totals
         .sum(column, sums.slice())
         .mean(column, means.slice())
-        .count_valid(column, counts.slice());
+        .valid_counts(column, counts.slice());
     run_on_garbage!(gpu, totals.min(column, minima.slice()).max(column, maxima.slice())).unwrap();
 
     let (sums, means, counts) =

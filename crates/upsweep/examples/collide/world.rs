@@ -78,9 +78,10 @@ impl Search {
             (gpu.with_capacity(room)?, gpu.with_capacity(room)?, gpu.zeros(1)?);
         let mut search = Sequence::new(gpu);
         let (nodes, offsets) =
-            (search.array::<Node>(boxes.nodes()), search.array(bodies.len() + 1));
+            (search.array::<Node>(boxes.node_capacity()), search.array(bodies.len() + 1));
         search.add(bvh.build(boxes, &nodes))?;
-        search.add(bvh.pairs(&nodes, boxes, &offsets, &lower, &total).owners(&higher))?;
+        search
+            .add(bvh.overlapping_pairs(&nodes, boxes, &offsets, &lower, &total).owners(&higher))?;
         Ok(Self { plan: search.plan()?, lower, higher, total })
     }
 }

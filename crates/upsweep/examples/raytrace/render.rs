@@ -18,7 +18,7 @@ pub(crate) fn render(gpu: &Gpu, scene: &Scene, camera: Camera, rays: u32) -> Res
     let (vertices, indices) =
         (gpu.upload(&scene.vertices)?, gpu.upload(scene.triangles.as_flattened())?);
     let mesh = Primitives::triangles(&vertices).indexed(&indices);
-    let nodes = gpu.zeros::<Node>(mesh.nodes())?;
+    let nodes = gpu.zeros::<Node>(mesh.node_capacity())?;
     gpu.run(&Bvh::new(gpu)?.build(mesh, &nodes).plan()?);
 
     let wgsl =

@@ -68,7 +68,7 @@ fn output<'o>(
     let refusal =
         || Refusal::of(operand.name, "has more outputs than there are columns: give one for each");
     let element = match result(*formats.get(*at).ok_or_else(refusal)?) {
-        format if format == Format::WORD && operand.name == "counts" => Element::word(),
+        format if format == Format::WORD && operand.name == "validCounts" => Element::word(),
         format => Element::fixed(format.bits.into(), |class| class.holds(format)),
     };
     request.slice(operand, &element)
@@ -103,7 +103,7 @@ pub(super) fn totals(request: &Request<'_>, options: &GroupTotalsOptions) -> Res
         (Total::Mean, &options.means),
         (Total::Min, &options.minima),
         (Total::Max, &options.maxima),
-        (Total::Count, &options.counts),
+        (Total::Count, &options.validCounts),
     ];
     for (total, outputs) in kinds {
         for it in &outputs.0 {

@@ -227,9 +227,9 @@ families! {
         "anyHits": RayOptions => spatial::hits(true);
         "closestPoints": ClosestPointsOptions => spatial::closest_points();
         "nearest": NearestOptions => spatial::nearest();
-        "within": WithinOptions => spatial::within();
+        "withinRadius": WithinRadiusOptions => spatial::within_radius();
         "overlaps": OverlapsOptions => spatial::overlaps();
-        "pairs": PairsOptions => spatial::pairs();
+        "overlappingPairs": OverlappingPairsOptions => spatial::overlapping_pairs();
     }
     load_bvh also { bvh_report::DECODER.fill(bvh_report::decode); } {
         "inspectBvh": InspectBvhOptions => bvh::inspect();

@@ -134,10 +134,10 @@ pub(super) fn closest_points(
 }
 
 pub(super) fn nearest(request: &Request<'_>, options: &NearestOptions) -> Result<JsValue> {
-    let NearestOptions { tree, from, k, neighbours, distances, maxDistance, count } = options;
+    let NearestOptions { tree, from, k, indices, distances, maxDistance, count } = options;
     let (bvh, nodes) = (Bvh::new(request.context)?, nodes(request, &tree.nodes)?);
     let query = with!(
-        bvh.nearest(nodes, points(request, from)?, *k, request.words(neighbours)?),
+        bvh.nearest(nodes, points(request, from)?, *k, request.words(indices)?),
         distances = request.maybe(distances, &floats(4))?,
         max_distance = maxDistance.map(|it| it as f32),
     );
@@ -159,13 +159,16 @@ fn finish_lists(request: &Request<'_>, query: ListQuery<'_>, listing: &Listing) 
     finish!(request, query, listing.count)
 }
 
-pub(super) fn within(request: &Request<'_>, options: &WithinOptions) -> Result<JsValue> {
-    let WithinOptions { listing, from, radius } = options;
+pub(super) fn within_radius(
+    request: &Request<'_>,
+    options: &WithinRadiusOptions,
+) -> Result<JsValue> {
+    let WithinRadiusOptions { listing, from, radius } = options;
     let ([nodes, offsets, indices], total) = list_operands(request, listing)?;
     let (bvh, points) = (Bvh::new(request.context)?, points(request, from)?);
     finish_lists(
         request,
-        bvh.within(nodes, points, *radius as f32, offsets, indices, total),
+        bvh.within_radius(nodes, points, *radius as f32, offsets, indices, total),
         listing,
     )
 }
@@ -177,9 +180,16 @@ pub(super) fn overlaps(request: &Request<'_>, options: &OverlapsOptions) -> Resu
     finish_lists(request, bvh.overlaps(nodes, regions, offsets, indices, total), &options.listing)
 }
 
-pub(super) fn pairs(request: &Request<'_>, options: &PairsOptions) -> Result<JsValue> {
+pub(super) fn overlapping_pairs(
+    request: &Request<'_>,
+    options: &OverlappingPairsOptions,
+) -> Result<JsValue> {
     let ([nodes, offsets, indices], total) = list_operands(request, &options.listing)?;
     let (bvh, own) =
         (Bvh::new(request.context)?, primitives(request, "primitives", &options.primitives.0)?);
-    finish_lists(request, bvh.pairs(nodes, own, offsets, indices, total), &options.listing)
+    finish_lists(
+        request,
+        bvh.overlapping_pairs(nodes, own, offsets, indices, total),
+        &options.listing,
+    )
 }

@@ -67,7 +67,7 @@ options! {
         /// Receives each group's highest value. Without values it is NaN, or the lowest integer of the type.
         maxima: ColumnOutputs,
         /// Receives the `u32` number of each group's values that are not null.
-        counts: ColumnOutputs,
+        validCounts: ColumnOutputs,
         /// Takes only the first `count` rows.
         count: Option<Count>,
     };

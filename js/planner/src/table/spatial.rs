@@ -86,7 +86,7 @@ options! {
         k: u32,
         /// Receives a row of `k` `u32` indices for each point, the nearest first. A row with too few is filled up with
         /// 0xffffffff.
-        neighbours: Operand,
+        indices: Operand,
         /// Receives the `f32` distance to each neighbour, or infinity where there is none.
         distances: Option<Operand>,
         /// Finds nothing that is further away than this.
@@ -112,8 +112,8 @@ options! {
         count: Option<Count>,
     };
 
-    /// The options of `Upsweep.within`.
-    operation WithinOptions(listing: Listing, from: FromPoints) {
+    /// The options of `Upsweep.withinRadius`.
+    operation WithinRadiusOptions(listing: Listing, from: FromPoints) {
         /// The greatest distance that counts. The distance to a triangle is that to its box.
         radius: f64,
     };
@@ -124,8 +124,8 @@ options! {
         regions: Nested<Primitives>,
     };
 
-    /// The options of `Upsweep.pairs`.
-    operation PairsOptions(listing: Listing) {
+    /// The options of `Upsweep.overlappingPairs`.
+    operation OverlappingPairsOptions(listing: Listing) {
         /// The tree's own primitives. Each one's list has the lower primitives that it overlaps.
         primitives: Nested<Primitives>,
     };

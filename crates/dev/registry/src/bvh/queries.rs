@@ -217,10 +217,16 @@ fn lists(size: Size, finds_pairs: bool) -> Workload {
         let [offsets, indices, total] = [2, 3, 4].map(|it| on.words[it]);
         match finds_pairs {
             true => {
-                planned!(on, bvh.pairs(nodes, Primitives::boxes(boxes), offsets, indices, total))
+                planned!(
+                    on,
+                    bvh.overlapping_pairs(nodes, Primitives::boxes(boxes), offsets, indices, total)
+                )
             }
             false => {
-                planned!(on, bvh.within(nodes, boxes.field(24, 0), RADIUS, offsets, indices, total))
+                planned!(
+                    on,
+                    bvh.within_radius(nodes, boxes.field(24, 0), RADIUS, offsets, indices, total)
+                )
             }
         }
     });
