@@ -140,20 +140,26 @@ fn ups_checked_bin(value: UpsComparable, guess: u32) -> u32 {
     return ups_among_edges_search(first, end, value) - 1u;
 }
 
-// Guesses the bins by arithmetic, and checks them all if any of the values lies near an edge.
+// Guesses the bins by arithmetic, and checks the values that lie near an edge.
 fn ups_find_even_bins(values: UpsThreadValues) -> UpsThreadBins {
     var bins: UpsThreadBins;
-    // How far the least certain value lies from the middle of its bin. It is kept as the bits of a float, so that no
-    // compiler can take a NaN for a small distance.
+    // How far each value lies from the middle of its bin. The distances are kept as the bits of floats, so that no
+    // compiler can take a NaN for a small one.
+    var distances: array<u32, UPS_THREAD_VALUES>;
     var farthest = 0u;
     for (var i = 0u; i < UPS_THREAD_VALUES; i++) { // unroll
         let place = ups_place_among_bins(values[i]);
         bins[i] = select(UPS_NONE, u32(place), ups_is_within_bins(ups_comparable(values[i])));
-        farthest = max(farthest, bitcast<u32>(abs(fract(place) - 0.5)));
+        distances[i] = bitcast<u32>(abs(fract(place) - 0.5));
+        farthest = max(farthest, distances[i]);
     }
-    if farthest >= ups_found_or(1u, ups_params.sure_distance) {
+    // Most threads have no such value, and so take one branch for all of theirs.
+    let sure_distance = ups_found_or(1u, ups_params.sure_distance);
+    if farthest >= sure_distance {
         for (var i = 0u; i < UPS_THREAD_VALUES; i++) { // unroll
-            bins[i] = ups_checked_bin(ups_comparable(values[i]), bins[i]);
+            if distances[i] >= sure_distance {
+                bins[i] = ups_checked_bin(ups_comparable(values[i]), bins[i]);
+            }
         }
     }
     return bins;

@@ -89,7 +89,7 @@ impl<'a> Bins<'a> {
         let words = u64::from(format.words());
         let (mut binning, table, top) = match self {
             Self::ByValue(_) if !format.is_float() && !is_closed => {
-                return Ok((lookup(Binning::ByValue), params));
+                return Ok((Lookup::BY_VALUE, params));
             }
             Self::ByValue(_) => {
                 return Self::Even(bins, 0.0..bins.into())

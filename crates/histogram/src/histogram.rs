@@ -62,7 +62,8 @@ impl<T: Value> Binner<T> {
 ///
 /// Float weights need scratch of 12 bytes for each element of `counts`. A plan with even bins, or with edges from
 /// the host, keeps a table of 4 bytes for each bin, or 8 for 64-bit values. With [`Bins::FromData`] that table is
-/// scratch, and so are up to 16 KiB more. Each array must fit one binding.
+/// scratch, and so are up to 16 KiB more. Millions of bytes in bins with edges may take another 1 KiB of scratch for
+/// each row and channel, up to 1 MiB. Each array must fit one binding.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Histogram<'a> {

@@ -23,6 +23,12 @@ const CACHED_TILES: u32 = 4;
 const MOST_CELLS_PER_ELEMENT: u32 = 4;
 /// The most channels in a strip: one for each bank of workgroup memory.
 const WIDEST_STRIP: u32 = 32;
+/// The number of values that a byte can have.
+const BYTE_VALUES: u32 = 256;
+/// The fewest bytes in each histogram, and the most histograms, for which bytes are counted by value first. Each
+/// histogram then takes scratch and a part of a table.
+const FEWEST_BYTES_EACH: u32 = 16 * BYTE_VALUES;
+const MOST_BYTE_HISTOGRAMS: u32 = 1024;
 
 /// Adds the histogram of `input` to `counts`, which the caller has cleared if it should start from zero.
 pub(crate) struct HistogramJob {
@@ -44,6 +50,10 @@ impl Job for HistogramJob {
             return Ok(());
         }
         let row_length = self.row_length.min(count.limit.into()) as u32;
+        let histograms = count.limit.div_ceil(row_length).saturating_mul(self.channels);
+        if self.pays_by_value(histograms, planner.profile()) {
+            return self.count_by_value_first(planner, histograms);
+        }
         let params = CountParams { count, input, row_length, counts, ..Default::default() };
         let weights = match self.weights {
             None => return self.add_pass(planner, Amount::One, params),
@@ -79,6 +89,41 @@ impl Job for HistogramJob {
 }
 
 impl HistogramJob {
+    /// Whether the values are bytes, and so many that finding the bin of each would cost more than two dispatches.
+    fn pays_by_value(&self, histograms: u32, profile: &Profile) -> bool {
+        self.format.bits == 8
+            && self.lookup.binning != Binning::ByValue
+            // Sums of floats would be rounded twice.
+            && self.weights.is_none_or(|(_, format)| !format.is_float())
+            && self.count.limit >= profile.tuning::<HistogramTuning>().bytes_by_value_from
+            && histograms <= MOST_BYTE_HISTOGRAMS.min(self.count.limit / FEWEST_BYTES_EACH)
+    }
+
+    /// Counts how often each of the 256 bytes occurs in each of the `histograms`. A second job then bins a table of all
+    /// the bytes, with those counts as their weights.
+    fn count_by_value_first(self, planner: &mut Planner<'_>, histograms: u32) -> Result<(), Error> {
+        let cells = histograms * BYTE_VALUES;
+        let by_value = planner.scratch(cells.into());
+        planner.fill(by_value, [0; 2])?;
+        planner.run(Self {
+            format: Format::unsigned(8),
+            lookup: Lookup::BY_VALUE,
+            bins: BinParams { bins: BYTE_VALUES, ..Default::default() },
+            counts: by_value,
+            ..self
+        })?;
+        let word = |first: u32| u32::from_le_bytes([0, 1, 2, 3].map(|it| (first + it) as u8));
+        let all_bytes = planner.table((0..cells).step_by(4).map(word).collect());
+        planner.run(Self {
+            count: Counted::fixed(cells),
+            input: all_bytes,
+            row_length: BYTE_VALUES.into(),
+            channels: 1,
+            weights: Some((by_value, Format::WORD)),
+            ..self
+        })
+    }
+
     /// Dispatches one pass over the input, which adds `amount` for each element to `params.counts`.
     fn add_pass(
         &self,
@@ -98,7 +143,9 @@ impl HistogramJob {
             } else if let Some((strips, workgroups)) =
                 self.strips(kernel(Cells::Strip), row_length, profile)
             {
-                let variant = kernel(Cells::Strip).variant(profile);
+                let has_all_bins = strips.strip_bins == self.bins.bins;
+                let cells = if has_all_bins { Cells::Strip } else { Cells::BinRange };
+                let variant = kernel(cells).variant(profile);
                 return planner.dispatch(variant, workgroups, arguments.with(&strips));
             } else {
                 let kernel = kernel(Cells::Cached);

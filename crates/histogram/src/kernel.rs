@@ -116,6 +116,10 @@ pub(crate) struct Lookup {
 }
 
 impl Lookup {
+    /// The lookup of integers that are their own bins.
+    pub(crate) const BY_VALUE: Self =
+        Self { binning: Binning::ByValue, is_closed: false, has_found_edges: false };
+
     /// The lookup of bins that come from the data.
     pub(crate) const FOUND: Self =
         Self { binning: Binning::Even, is_closed: true, has_found_edges: true };
@@ -146,8 +150,10 @@ impl Amount {
 pub(crate) enum Cells {
     /// Every cell of the rows that its span of the input touches.
     Privatized,
-    /// The cells of some channels of one row, or some bins of one channel; see `strips.wgsl`.
+    /// The cells of some channels of one row; see `strips.wgsl`.
     Strip,
+    /// A strip that has only some bins of one channel.
+    BinRange,
     /// A cache of the few cells that come first in its span.
     Cached,
 }
@@ -169,7 +175,10 @@ pub(crate) struct Kernel {
 impl Kernel {
     /// Returns the number of values in one of a thread's items. In a strip, an item is a single value.
     pub(crate) fn per_item(self) -> u32 {
-        if self.cells == Cells::Strip { 1 } else { values_per_item(self.format) }
+        match self.cells {
+            Cells::Strip | Cells::BinRange => 1,
+            Cells::Privatized | Cells::Cached => values_per_item(self.format),
+        }
     }
 
     /// Returns the kernel's tile. The tuned number of items suits the lightest kernel, which spends only a few
@@ -198,8 +207,8 @@ impl Kernel {
             // makes non-zero, and numbers of strips, pixels or bins that follow from those. Loads of values and
             // weights are clamped to the count. A guessed bin is clamped to the table of edges before an edge is
             // read, and the search stays inside the table even if the edges are out of order. An element is added
-            // only if it lies in the workgroup's share of the count and its bin is one of the workgroup's, which
-            // keeps its cell among the workgroup's own and inside the totals.
+            // only if it lies in the workgroup's share of the count and its bin exists, which keeps its cell inside the
+            // totals. It goes to the workgroup's own cells only if its bin is one of those.
             .unchecked(profile)
             .constant("UPS_THREAD_VALUES", tile.items * self.per_item())
             .specialize("UPS_JOINS_EQUAL", self.joins_equal)
@@ -238,8 +247,10 @@ impl Kernel {
         let HistogramTuning { bin_words, bin_strip_words, .. } = profile.tuning();
         match self.cells {
             Cells::Privatized => of_spans(bin_words).choose(histogram_cells::PRIVATIZED),
-            Cells::Strip => {
-                start(wgsl::STRIPS, "ups_count_strips", bin_strip_words).params::<StripParams>()
+            Cells::Strip | Cells::BinRange => {
+                start(wgsl::STRIPS, "ups_count_strips", bin_strip_words)
+                    .params::<StripParams>()
+                    .specialize("UPS_HAS_BIN_RANGES", self.cells == Cells::BinRange)
             }
             Cells::Cached => of_spans(self.amount.words() << CACHE_BITS)
                 .choose(histogram_cells::CACHED)
@@ -288,7 +299,7 @@ pub fn variants(profile: &Profile) -> Vec<Variant> {
     let mut all = vec![round_sums(), found_edges::writing_variant()];
     all.extend(values.map(|(format, _)| found_edges::finding_variant(format)));
     for amount in [Amount::One, Amount::Integer, Amount::Peak, Amount::FixedPoint] {
-        let layouts = [Cells::Privatized, Cells::Strip, Cells::Cached].into_iter();
+        let layouts = [Cells::Privatized, Cells::Strip, Cells::BinRange, Cells::Cached].into_iter();
         for (cells, (format, lookup)) in layouts.flat_map(|it| values.map(|value| (it, value))) {
             let (channels, has_rows, joins_equal) =
                 if cells == Cells::Privatized { (1, false, false) } else { (3, true, true) };

@@ -20,6 +20,8 @@ upsweep_kernels::tuning! {
         /// The most times that the input is read, each time for another range of the bins. With more bins than
         /// that covers, most elements take a global atomic.
         bin_reads: u32 in 1..=64,
+        /// The fewest bytes that are counted by value first, if their bins have edges.
+        bytes_by_value_from: u32,
     }
 }
 
@@ -31,6 +33,7 @@ const PORTABLE: HistogramTuning = HistogramTuning {
     bin_strip_words: 4096,
     bin_workgroups: 792,
     bin_reads: 4,
+    bytes_by_value_from: 1 << 22,
 };
 
 /// One large workgroup for each multiprocessor was the fastest of the shapes measured on an H100. Its cache serves
@@ -41,6 +44,7 @@ const NVIDIA: HistogramTuning = HistogramTuning {
     bin_strip_words: 12_288,
     bin_workgroups: 132,
     bin_reads: 12,
+    ..PORTABLE
 };
 
 fn table(class: Class) -> HistogramTuning {

@@ -2,7 +2,7 @@
 
 use upsweep_histogram::internal::HistogramTuning;
 use upsweep_histogram::{Binner, Bins, Error, Slice, Value, blocking};
-use upsweep_testkit::{Number, Rng, around, both_paths, portable};
+use upsweep_testkit::{Number, Rng, around, assert_same, both_paths, portable};
 
 use crate::reference::Case;
 
@@ -77,6 +77,46 @@ fn many_channels_many_bins_and_short_rows() {
     }
     let input = values::<i8>(rng, 999 * 45, 128);
     Case { channels: 45, ..Case::new(&input, Bins::Even(200, -1.0..120.0)) }.check(portable());
+}
+
+/// The values crowd into a band of the bins, except for so few that a workgroup's sample seldom has one.
+#[test]
+fn values_outside_the_sampled_bins_are_counted() {
+    let (rng, bins) = (&mut Rng::with_seed(4), 12_000);
+    for gpu in both_paths() {
+        for (band, rows, channels) in [(0..1, 1, 1), (5000..7900, 2, 2), (11_000..12_100, 1, 1)] {
+            let mut input = Vec::from_iter((0..200_004).map(|_| rng.u16(band.clone())));
+            for _ in 0..100 {
+                input[rng.usize(..200_004)] = rng.u16(..12_100);
+            }
+            let (live, count_on_gpu) = (rng.usize(150_000..input.len()), true);
+            let case = Case {
+                rows,
+                channels,
+                live,
+                count_on_gpu,
+                ..Case::new(&input, Bins::ByValue(bins))
+            };
+            case.check(&gpu.with_tuning(|tuning: &mut HistogramTuning| {
+                (tuning.bin_workgroups, tuning.bin_reads) = (30, 16);
+            }));
+        }
+    }
+}
+
+#[test]
+fn bytes_are_counted_by_value_before_they_are_binned() {
+    let rng = &mut Rng::with_seed(5);
+    let gpu = &portable().with_tuning(|it: &mut HistogramTuning| it.bytes_by_value_from = 0);
+    let input = Vec::from_iter((0..6 * 9001).map(|_| rng.i8(..)));
+    let even = Case::new(&input, Bins::Even(90, -100.0..125.0));
+    Case { rows: 2, channels: 3, live: 40_000, count_on_gpu: true, accumulates: true, ..even }
+        .check(gpu);
+
+    let weights = Vec::from_iter(input.iter().map(|_| rng.i32(-9..9)));
+    let case = Case { rows: 3, live: 20_000, ..Case::new(&input, Bins::Even(7, -128.0..128.0)) };
+    let expected = case.expected(|index| weights[index].into()).into_iter().map(|sum| sum as i32);
+    assert_same(&case.run(gpu, Some(&weights)), &Vec::from_iter(expected), gpu);
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! The cases of the histogram. Their values are either uniformly random or all equal, which is the worst case for
-//! atomics.
+//! The cases of the histogram. Most have values that are either uniformly random or all equal, which is the worst case
+//! for atomics.
 
 use std::sync::LazyLock;
 
@@ -19,10 +19,10 @@ pub(crate) const PRIMITIVE: Primitive = Primitive {
     cases,
 };
 
-/// The bins of the cases on floats.
 /// Makes the bins of a case. A plan's closure must be `Sync`, which `Bins` is not in a browser.
 type MakeBins = fn() -> Bins<'static>;
 
+/// The bins of the cases on floats.
 const EVEN: MakeBins = || Bins::Even(256, 0.0..1.0);
 /// The edges of the same bins, among which a histogram has to search.
 static EDGES: LazyLock<[f64; 257]> =
@@ -41,6 +41,7 @@ fn cases() -> Vec<Case> {
         Case::new("histogram_equal", equal(256)).timed(&[26], &["cub"]),
         Case::new("histogram_equal_4096", equal(4096)).timed(&[26], &[]),
         Case::new("histogram_equal_65536", equal(1 << 16)).timed(&[26], &[]),
+        Case::new("histogram_peaked_65536", peaked).timed(&[26], &[]),
         of_bytes("histogram_u8", 1, None).timed(&[28], &["cub"]).tested(Smoke).at(100_004),
         of_bytes("histogram_u8_channels_64", 64, None).timed(&[26], &[]).tested(Tiles).at(100_032),
         of_bytes("histogram_u8_rows_1024", 1, Some(1024)).timed(&[26], &[]),
@@ -54,6 +55,11 @@ fn cases() -> Vec<Case> {
         of_doubles("histogram_f64_edges", || Bins::Edges(&*EDGES)).timed(&[26], &[]),
         Case::new("histogram_f32_from_data", |size| from_data(size, false))
             .timed(&[26], &["torch"]),
+        Case {
+            largest_operand: Box::new(|n| n),
+            shortest: 4,
+            ..Case::new("histogram_u8_from_data", bytes_from_data).timed(&[26], &[])
+        },
         Case {
             largest_operand: Box::new(|n| 8 * n),
             ..Case::new("histogram_i64_from_data", |size| from_data(size, true))
@@ -87,6 +93,26 @@ fn by_value(size: Size, bins: u32, values: Vec<u32>) -> Workload {
     Workload::new("histogram", vec![Input(values), Output(counts)], move |on| {
         let binner = Binner::<u32>::new(on.context)?;
         planned!(on, binner.histogram(on.words[0], Bins::ByValue(bins), on.words[1]))
+    })
+}
+
+/// Counts 16-bit values as a sensor gives them: nearly all in a band of 4,096, and one in 10,000 saturated.
+fn peaked(size: Size) -> Workload {
+    let value = |index| match random(1, index) % 10_000 {
+        0 => u16::MAX.into(),
+        _ => 20_000 + random(0, index) % 4096,
+    };
+    by_value(size, 1 << 16, words(size.len, value))
+}
+
+/// Counts random bytes in 256 bins that span them. The first four include 0 and 255, so that each byte has its own bin.
+fn bytes_from_data(size: Size) -> Workload {
+    let packed = words(size.len / 4, |index| if index == 0 { 0xff00 } else { random(0, index) });
+    let values: &[u8] = bytemuck::cast_slice(&packed);
+    let counts = sums(size.live, 256, |index| values[index].into(), |_| 1);
+    Workload::new("histogram_from_data", vec![Input(packed), Output(counts)], |on| {
+        let binner = Binner::<u8>::new(on.context)?;
+        planned!(on, binner.histogram(on.packed(0, 4), Bins::FromData(256), on.words[1]))
     })
 }
 
