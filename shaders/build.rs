@@ -1,100 +1,127 @@
 //! Makes a Rust constant of each WGSL file and of each alternative of a `#choice`, and a module of each folder.
-//! A file's constant holds the files that it imports, so a missing import does not compile, and a program links
-//! only the files that it uses.
+//!
+//! A file's constant holds the files that it imports, so a missing import does not compile, and a program links only
+//! the files that it uses. An import under `#if CHOICE == ALTERNATIVE` is held by that alternative instead, so it is
+//! linked only into a program that can choose it.
 
-use std::path::{Path, PathBuf};
+mod shorten;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::{env, fs, io};
 
-fn main() -> io::Result<()> {
-    let mut all = Vec::new();
-    let modules = module(Path::new("."), "", &mut all)?;
-    let list = format!("#[doc(hidden)] pub const ALL: &[File] = &[{}];", all.join(", "));
-    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
-    fs::write(folder.join("files.rs"), modules + &list)
+/// The constant of an imported file, and the two names in the innermost `#if CHOICE == ALTERNATIVE` around the import.
+type Import<'a> = (String, Option<[&'a str; 2]>);
+
+/// A WGSL file.
+struct Source {
+    /// The path within the crate, without `.wgsl`.
+    path: String,
+    text: String,
 }
 
-/// Returns the Rust items for `folder`, whose path within the crate is `prefix`, and adds its files to `all`.
-fn module(folder: &Path, prefix: &str, all: &mut Vec<String>) -> io::Result<String> {
-    let mut entries: Vec<_> = fs::read_dir(folder)?.collect::<Result<_, _>>()?;
-    entries.sort_by_key(fs::DirEntry::file_name);
-    let mut items = String::new();
-    for entry in entries {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        let path = format!("{prefix}{name}");
-        if let Some(stem) = name.strip_suffix(".wgsl") {
-            let mut source = fs::read_to_string(entry.path())?;
-            if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
-                source = source.lines().map(shortened).collect();
+impl Source {
+    /// Lists the files that this one imports by name.
+    fn imports(&self) -> Vec<Import<'_>> {
+        let (mut imports, mut conditions) = (Vec::new(), Vec::new());
+        for words in self.text.lines().map(words) {
+            if let ["#elif" | "#else" | "#endif", ..] = words[..] {
+                conditions.pop();
             }
-            let imports = directives(&source, "#import").map(|words| words[0]);
-            let imports: Vec<_> = imports.filter(|it| !it.ends_with('*')).map(constant).collect();
-            items += &format!(
-                "pub const {}: crate::File = crate::File {{ path: {path:?}, source: {source:?}, imports: &[{}] }};\n",
-                stem.to_uppercase(),
-                imports.join(", ")
-            );
-            items.extend(directives(&source, "#choice").map(|words| choice(prefix, &words)));
-            all.push(constant(&format!("{prefix}{stem}")));
+            match words[..] {
+                ["#if" | "#elif", choice, "==", alternative] => {
+                    conditions.push(Some([choice, alternative]))
+                }
+                ["#if" | "#elif" | "#else", ..] => conditions.push(None),
+                ["#import", path, ..] if !path.ends_with('*') => {
+                    imports.push((constant(path), conditions.iter().rev().find_map(|&it| it)));
+                }
+                _ => {}
+            }
+        }
+        imports
+    }
+}
+
+fn main() -> io::Result<()> {
+    let mut sources = Vec::new();
+    read_folder("", &mut sources)?;
+    let all = Vec::from_iter(sources.iter().map(|it| constant(&it.path))).join(", ");
+    let list = format!("#[doc(hidden)] pub const ALL: &[File] = &[{all}];");
+    let imports = Vec::from_iter(sources.iter().flat_map(Source::imports));
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
+    fs::write(folder.join("files.rs"), module("", &sources, &imports) + &list)
+}
+
+/// Adds the files under the folder whose path within the crate is `prefix`, in the order of their names.
+fn read_folder(prefix: &str, sources: &mut Vec<Source>) -> io::Result<()> {
+    let mut entries: Vec<_> = fs::read_dir(format!("./{prefix}"))?.collect::<Result<_, _>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = format!("{prefix}{}", entry.file_name().display());
+        if let Some(path) = path.strip_suffix(".wgsl") {
+            let mut text = fs::read_to_string(entry.path())?;
+            if env::var("OPT_LEVEL").is_ok_and(|level| level == "z") {
+                text = shorten::shortened(&text);
+            }
+            sources.push(Source { path: path.into(), text });
         } else if entry.path().is_dir() {
-            let inner = module(&entry.path(), &format!("{path}/"), all)?;
-            if !inner.is_empty() {
-                items += &format!("#[doc(hidden)] pub mod {name} {{\n{inner}}}\n");
+            read_folder(&format!("{path}/"), sources)?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns the Rust items for the `sources` under the folder `prefix`. `imports` are those of all files.
+fn module(prefix: &str, sources: &[Source], imports: &[Import<'_>]) -> String {
+    let folder_of =
+        |source: &Source| source.path[prefix.len()..].split_once('/').map(|it| it.0.to_owned());
+    let mut items = String::new();
+    for run in sources.chunk_by(|a, b| folder_of(a).is_some() && folder_of(a) == folder_of(b)) {
+        if let Some(name) = folder_of(&run[0]) {
+            let inner = module(&format!("{prefix}{name}/"), run, imports);
+            items += &format!("#[doc(hidden)] pub mod {name} {{\n{inner}}}\n");
+            continue;
+        }
+        let Source { path, text } = &run[0];
+        items += &format!(
+            "pub const {}: crate::File = crate::File {{ path: \"{path}.wgsl\", source: {text:?}, imports: {} }};\n",
+            path[prefix.len()..].to_uppercase(),
+            list(&run[0].imports(), None)
+        );
+        for words in text.lines().map(words) {
+            if let ["#choice", name, ref alternatives @ ..] = words[..] {
+                items += &choice(prefix, name, alternatives, imports);
             }
         }
     }
-    Ok(items)
+    items
 }
 
-/// Returns the words that follow `directive` in each line that starts with it.
-fn directives<'a>(source: &'a str, directive: &'a str) -> impl Iterator<Item = Vec<&'a str>> {
-    source.lines().filter_map(move |line| {
-        let rest = line.split("//").next()?.trim().strip_prefix(directive)?;
-        Some(rest.split([' ', '\t', ':', ',']).filter(|word| !word.is_empty()).collect())
-    })
+/// Returns the words of a line, without its comment.
+fn words(line: &str) -> Vec<&str> {
+    let code = line.split("//").next().unwrap_or_default();
+    code.split([' ', '\t', '\r', ':', ',']).filter(|word| !word.is_empty()).collect()
+}
+
+/// Returns a Rust slice of those `imports` that have this `condition`.
+fn list(imports: &[Import<'_>], condition: Option<[&str; 2]>) -> String {
+    let files =
+        BTreeSet::from_iter(imports.iter().filter(|it| it.1 == condition).map(|it| it.0.as_str()));
+    format!("&[{}]", Vec::from_iter(files).join(", "))
 }
 
 /// Returns the module for `#choice NAME: FIRST, SECOND`, which has a constant for each alternative.
-fn choice(prefix: &str, words: &[&str]) -> String {
-    let (name, alternatives) = words.split_first().expect("a `#choice` has a name");
+fn choice(prefix: &str, name: &str, alternatives: &[&str], imports: &[Import<'_>]) -> String {
     let constant = |value: &&str| {
+        let (path, imports) =
+            (format!("{prefix}{name}/{value}"), list(imports, Some([name, value])));
         format!(
-            "pub const {}: crate::Choice = crate::Choice {{ path: \"{prefix}{name}/{value}\", file: None }};\n",
+            "pub const {}: crate::Choice = crate::Choice {{ path: {path:?}, file: None, imports: {imports} }};\n",
             value.to_uppercase()
         )
     };
     format!("pub mod {name} {{\n{}}}\n", alternatives.iter().map(constant).collect::<String>())
-}
-
-/// Drops a line's comment and the spaces that mean nothing, for a build that is optimized for size. The mark on an
-/// unrolled loop stays, because the composer reads it.
-fn shortened(line: &str) -> String {
-    let (code, mark) = match line.split_once("//") {
-        Some((code, comment)) if comment.trim().starts_with("unroll") => {
-            (code, &line[code.len()..])
-        }
-        Some((code, _)) => (code, ""),
-        None => (line, ""),
-    };
-    if code.trim_start().starts_with('#') {
-        return format!("{}\n", code.trim());
-    }
-    let is_word = |it: char| it.is_alphanumeric() || "_$#".contains(it);
-    let is_operator = |it: char| "+-*/%&|^<>=!".contains(it);
-    let mut short = String::new();
-    for part in code.split_whitespace() {
-        // Two words, or two operators, could become one without the space between them.
-        let would_join =
-            |kind: &dyn Fn(char) -> bool| short.ends_with(kind) && part.starts_with(kind);
-        // A template's parameter may be replaced by either.
-        let has_parameter =
-            part.starts_with('$') || short.rsplit(' ').next().is_some_and(|it| it.contains('$'));
-        if !short.is_empty() && (would_join(&is_word) || would_join(&is_operator) || has_parameter)
-        {
-            short.push(' ');
-        }
-        short += part;
-    }
-    format!("{short}{mark}\n")
 }
 
 /// Returns the Rust path of an imported file, such as `crate::core::COUNT` for `core/count`.

@@ -11,7 +11,7 @@ pub struct File {
     pub path: &'static str,
     /// The text.
     pub source: &'static str,
-    /// The files that it imports by name.
+    /// The files that it imports by name, except for those that a `Choice` holds.
     #[doc(hidden)]
     pub imports: &'static [File],
 }
@@ -31,6 +31,8 @@ pub struct Choice {
     pub path: &'static str,
     /// The file, if the alternative is one.
     pub file: Option<File>,
+    /// The files that are imported by name only under `#if CHOICE == ALTERNATIVE`.
+    pub imports: &'static [File],
 }
 
 impl Choice {
@@ -46,14 +48,15 @@ impl Choice {
 
     /// The name by which `#if` knows the alternative, such as `hardware`.
     pub fn value(&self) -> &'static str {
-        self.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".wgsl")
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        name.strip_suffix(".wgsl").unwrap_or(name)
     }
 }
 
 #[doc(hidden)]
 impl From<File> for Choice {
     fn from(file: File) -> Self {
-        Self { path: file.path, file: Some(file) }
+        Self { path: file.path, file: Some(file), imports: &[] }
     }
 }
 

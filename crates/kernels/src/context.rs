@@ -13,6 +13,11 @@ use crate::shader::{Cache, Variant};
 use crate::slice::Word;
 use crate::wgsl::Reader;
 
+/// Whether this is the npm package's build, which plans only for a [`DescribedDevice`]. Code that it can never run is
+/// put behind this constant, so that it is not linked.
+pub(crate) const IS_DESCRIBED_ONLY: bool =
+    cfg!(all(feature = "described-only", target_family = "wasm"));
+
 /// A device, the [`Path`] that it takes, and the kernels compiled for it.
 ///
 /// Every primitive also accepts a plain `&wgpu::Device`. Make a context yourself to [probe](Self::probed) the
@@ -99,7 +104,7 @@ impl Context {
     pub(crate) fn cache(&self) -> &Cache {
         self.cache
             .as_ref()
-            .filter(|_| !cfg!(all(feature = "described-only", target_family = "wasm")))
+            .filter(|_| !IS_DESCRIBED_ONLY)
             .expect("a described device has no cache, so planning for it must end at a blueprint")
     }
 

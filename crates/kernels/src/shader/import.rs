@@ -169,7 +169,10 @@ impl Composer {
             Some(folder) => {
                 self.choices.iter().find(|it| it.group() == folder).and_then(|it| it.file)
             }
-            None => importer.imports.iter().find(is_named).copied(),
+            None => {
+                let conditional = self.choices.iter().flat_map(|it| it.imports);
+                importer.imports.iter().chain(conditional).find(is_named).copied()
+            }
         };
         file.ok_or_else(|| line.error(format!("no file is chosen for `{path}`")))
     }
@@ -220,7 +223,7 @@ mod tests {
         let plain = file("a/plain.wgsl", "plain", &[]);
         let inner = file("a/inner.wgsl", "#needs $N, $M\n#import a/plain\n$own $N $M", &[plain]);
         let outer = file("a/outer.wgsl", "#import a/inner as $in: M = $own\n$N", &[inner]);
-        let colour = Choice { path: "a/colour/red", file: None };
+        let colour = Choice { path: "a/colour/red", file: None, imports: &[] };
         let choices = vec![file("a/way/one.wgsl", "one", &[]).into(), colour];
         let mut composer = Composer { choices, ..Default::default() };
         composer.import(file("a/main.wgsl", source, &[outer])).map_err(|it| it.to_string())?;

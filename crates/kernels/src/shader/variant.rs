@@ -22,6 +22,7 @@ use super::import::FileByPath;
 use super::params::{Field, Params};
 use super::unroll::Unrolling;
 use super::user::UserCode;
+use crate::context::IS_DESCRIBED_ONLY;
 use crate::dialect::Dialect;
 use crate::format::Format;
 use crate::hardware::Vendor;
@@ -196,7 +197,8 @@ impl Variant {
             })
             .constant("UPS_MIN_LANES", profile.min_lanes)
             .constant("UPS_MAX_LANES", profile.max_lanes);
-        let Some(StandIn { lanes, is_broken }) = profile.stand_in else {
+        let Some(StandIn { lanes, is_broken }) = profile.stand_in.filter(|_| !IS_DESCRIBED_ONLY)
+        else {
             return Self { has_subgroups: true, ..variant }.choose(workgroup::lanes::HARDWARE);
         };
         variant
@@ -295,7 +297,8 @@ impl Variant {
     /// of barriers would take a software driver minutes to compile if unrolled. The exception is a kernel with a
     /// caller's WGSL, whose type may be a `vec3`, which NVIDIA's driver gets wrong in a rolled loop.
     fn is_rolled(&self) -> bool {
-        let has_stand_in = self.choices.contains(&workgroup::lanes::STAND_IN.into());
+        let has_stand_in =
+            !IS_DESCRIBED_ONLY && self.choices.contains(&workgroup::lanes::STAND_IN.into());
         self.must_stay_rolled || (has_stand_in && self.user_code.is_empty())
     }
 
