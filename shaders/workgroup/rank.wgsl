@@ -203,6 +203,7 @@ fn $make_stable(slots: ptr<function, array<u32, $ITEMS>>, digits: array<u32, $IT
 #else
 #needs $IS_STRESSED  // A `bool`, true in tests: ranks the digits in the wrong order, so that the repair has to run.
 #needs $note_repair  // fn(): called when a tile is repaired, so that tests can count that.
+#needs $SPOTS_EQUAL  // A `bool`: whether to test if all of a subgroup's digits are equal, and then count them at once.
 #import workgroup/vote as $is_unstable: word = $is_unstable
 
 const $TILE = UPS_THREADS * $ITEMS;
@@ -218,9 +219,28 @@ fn $unordered_rank(value: u32) -> u32 {
     return $own_part(atomicAdd(&$counters[$own_counter(value)], 1u << $own_shift()));
 }
 
+// Returns whether all the digits of this subgroup are equal. Their atomics would then queue up at one counter.
+fn $are_all_equal(digits: array<u32, $ITEMS>) -> bool {
+    let first = ups_subgroup_shuffle(digits[0], 0u);
+    var differences = 0u;
+    for (var i = 0u; i < $ITEMS; i++) { // unroll
+        differences |= digits[i] ^ first;
+    }
+    return UPS_MAX_LANES <= 32u && (ups_ballot(differences != 0u).x & ups_low_bits(ups_lanes)) == 0u;
+}
+
 fn $rank_each(digits: array<u32, $ITEMS>) -> array<u32, $ITEMS> {
     atomicStore(&$is_unstable, 0u);
     var ranks: array<u32, $ITEMS>;
+    if $SPOTS_EQUAL && $are_all_equal(digits) {
+        if ups_lane == 0u {
+            atomicAdd(&$counters[$own_counter(digits[0])], ($ITEMS * ups_lanes) << $own_shift());
+        }
+        for (var i = 0u; i < $ITEMS; i++) { // unroll
+            ranks[i] = i * ups_lanes + ups_lane;
+        }
+        return ranks;
+    }
     for (var turn = 0u; turn < $ITEMS; turn++) { // unroll
         let i = select(turn, $ITEMS - 1u - turn, $IS_STRESSED);
         ranks[i] = $unordered_rank(digits[i]);

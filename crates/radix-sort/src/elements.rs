@@ -124,7 +124,8 @@ params! {
         always_moves: u32,
         /// The length of a row or of the whole input, or zero with the caller's segments.
         row_length: u32,
-        /// The longest of the caller's segments that the local sort takes. Onesweep takes the others.
+        /// If the plan has both the local sort and Onesweep, the longest segment or live input that the local sort
+        /// takes. Otherwise it is zero.
         short_length: u32,
         /// The arguments of an indirect dispatch, if there is one; see `device/grid.wgsl`.
         grid: Range,

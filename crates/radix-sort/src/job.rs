@@ -4,9 +4,8 @@ use upsweep_kernels::Error;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Bounds, Counted, Job, Lines, Planner, Profile, Range};
 
-use crate::buckets::BucketSort;
+use crate::buckets::{SampledSort, TopDigitSort};
 use crate::elements::{Elements, InOut, Layout, SortParams, Sorting};
-use crate::few_live;
 use crate::key::Order;
 use crate::local::{self, ShortLines, ShortSegments};
 use crate::onesweep::{self, Onesweep};
@@ -57,18 +56,17 @@ impl SortJob {
     pub(crate) fn takes_columns(order: &Order, lines: Lines, profile: &Profile) -> bool {
         local::line_shape(order.format.words(), lines, profile).is_some()
     }
-}
 
-impl Job for SortJob {
-    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
-        let Self { order, count, keys, values, value_words, .. } = self;
+    /// Checks the sort, and describes it for the kernels. Returns nothing if there are no keys.
+    fn sorting(&self, planner: &Planner<'_>) -> Result<Option<Sorting>, Error> {
+        let Self { ref order, count, keys, values, value_words, .. } = *self;
         let (key_params, len) = (order.params()?, count.limit);
         for range in [keys.source, keys.target, values.source, values.target] {
             planner.check_fits(range)?;
         }
         check_length(len)?;
         if len == 0 {
-            return Ok(());
+            return Ok(None);
         }
         let (layout, row_length, bounds) = match self.segments {
             Segments::Bounded(bounds) => (Layout::Marked, 0, bounds),
@@ -95,14 +93,45 @@ impl Job for SortJob {
             max_workgroups: planner.profile().max_workgroups(),
             ..Default::default()
         };
-        let sorting = Sorting { elements, keys, values, key_params, params, bounds };
+        Ok(Some(Sorting { elements, keys, values, key_params, params, bounds }))
+    }
+
+    /// Returns the local sort of the job's lines, or nothing if they are too long for one workgroup.
+    fn short_lines(&self, sorting: Sorting, profile: &Profile) -> Option<ShortLines> {
+        let (len, row_length) = (sorting.capacity(), sorting.params.row_length);
         let lines = match self.segments {
-            Segments::Bounded(_) => return sort_segments(planner, sorting),
             Segments::Columns(lines) => lines,
             _ => Lines { outer: len.div_ceil(row_length), line_length: row_length, inner: 1 },
         };
-        match local::line_shape(key_words, lines, planner.profile()) {
-            Some(shape) => planner.run(ShortLines { sorting, lines, shape }),
+        let shape = local::line_shape(sorting.elements.key_words, lines, profile)?;
+        Some(ShortLines { sorting, lines, shape })
+    }
+}
+
+impl Job for SortJob {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Some(sorting) = self.sorting(planner)? else { return Ok(()) };
+        if sorting.elements.layout == Layout::Marked {
+            return sort_segments(planner, sorting);
+        }
+        match SampledSort::of(sorting, planner.profile()) {
+            Some(sort) if self.short_lines(sorting, planner.profile()).is_none() => {
+                planner.run(sort)
+            }
+            _ => planner.run(PlainSort(self)),
+        }
+    }
+}
+
+/// A [`SortJob`] of a whole input or of equally long lines, without the sampled routes. A program that runs only this
+/// job does not link the kernels of those routes or of the caller's segments.
+pub struct PlainSort(pub(crate) SortJob);
+
+impl Job for PlainSort {
+    fn lay_out(self, planner: &mut Planner<'_>) -> Result<(), Error> {
+        let Some(sorting) = self.0.sorting(planner)? else { return Ok(()) };
+        match self.0.short_lines(sorting, planner.profile()) {
+            Some(short_lines) => planner.run(short_lines),
             None => sort_long_rows(planner, sorting),
         }
     }
@@ -116,12 +145,12 @@ pub(crate) fn check_length(len: u32) -> Result<(), Error> {
 }
 
 /// Sorts rows that are too long for one workgroup. A whole input counts as one row.
-fn sort_long_rows(planner: &mut Planner<'_>, mut sorting: Sorting) -> Result<(), Error> {
-    sorting.params.count = few_live::sort_if_few(planner, sorting)?;
+fn sort_long_rows(planner: &mut Planner<'_>, sorting: Sorting) -> Result<(), Error> {
+    let sorting = local::take_few_live(planner, sorting)?;
     let (len, row_length, profile) =
         (sorting.capacity(), sorting.params.row_length, planner.profile());
-    if let Some(bucket_sort) = BucketSort::of(sorting, profile) {
-        return planner.run(bucket_sort);
+    if let Some(sort) = TopDigitSort::of(sorting, profile) {
+        return planner.run(sort);
     }
     // Each row ends in a partial tile, so short rows take the tiles of a short input however many rows there are.
     let tile = onesweep::tile(sorting.elements, len.min(row_length.saturating_mul(64)), profile);

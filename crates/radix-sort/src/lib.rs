@@ -33,7 +33,6 @@
 pub mod blocking;
 mod buckets;
 mod elements;
-mod few_live;
 mod gather;
 mod grid;
 pub mod host;
@@ -66,11 +65,11 @@ pub mod internal {
     pub use crate::buckets::{BucketTuning, SampledRoute};
     pub use crate::elements::InOut;
     pub use crate::gather::{GatherJob, gatherer};
-    pub use crate::job::{Segments, SortJob};
+    pub use crate::job::{PlainSort, Segments, SortJob};
     pub use crate::key::{Order, OrdinalParams};
     pub use crate::key_ranges::KeyRangesJob;
-    pub use crate::ordinals::LineSort;
-    pub use crate::sorter::sorter;
+    pub use crate::ordinals::{LineSort, RunSort};
+    pub use crate::sorter::untyped_sorter;
     pub use crate::tuning::SortTuning;
 }
 

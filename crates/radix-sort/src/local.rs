@@ -7,7 +7,7 @@ use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{Job, Lines, Planner, Profile, Range, Shape, Variant};
 use upsweep_kernels::{Error, params};
 
-use crate::elements::{Elements, Sorting, scaled};
+use crate::elements::{Elements, Layout, Sorting, scaled};
 use crate::grid::Grid;
 use crate::tuning::SortTuning;
 
@@ -135,11 +135,19 @@ fn segment_variant(elements: Elements, shape: Shape, profile: &Profile) -> Varia
         .specialize("UPS_NEEDS_ORIGINS", needs_origins(elements))
 }
 
+/// Returns the tile that takes a few live keys of a large capacity, and its kernel.
+fn few_live_kernel(elements: Elements, profile: &Profile) -> (Shape, Variant) {
+    let SortTuning { sort_local, few_live, .. } = profile.tuning();
+    let shape = elements.scaled(within(few_live, sort_local));
+    let variant = variant(elements, (wgsl::FEW_LIVE, "ups_sort_few_live"), shape, profile);
+    (shape, variant.specialize("UPS_NEEDS_ORIGINS", needs_origins(elements)))
+}
+
 /// Returns every kernel with every tile, for the shader checks. The `kinds` of element take turns.
 pub(crate) fn variants(kinds: [Elements; 4], profile: &Profile) -> Vec<Variant> {
     let key_words = kinds[0].key_words;
     let (lines, segments) = (line_shapes(key_words, profile), segment_shapes(key_words, profile));
-    let mut variants = Vec::new();
+    let mut variants = Vec::from_iter(kinds[..2].iter().map(|&it| few_live_kernel(it, profile).1));
     for turn in 0..lines.len().max(kinds.len()) {
         let (elements, shape) = (kinds[turn % kinds.len()], lines[turn % lines.len()]);
         variants.extend(line_variants(elements, shape, turn % 2 == 0, profile));
@@ -148,6 +156,22 @@ pub(crate) fn variants(kinds: [Elements; 4], profile: &Profile) -> Vec<Variant> 
         variants.extend(few_rows.map(|shape| few_rows_variant(elements, shape, profile)));
     }
     variants
+}
+
+/// Adds the local sort for the runs in which only a few keys of a large capacity are live, since a pass takes as long
+/// for a few keys as for a full tile. Returns the sort that is left for Onesweep.
+pub(crate) fn take_few_live(
+    planner: &mut Planner<'_>,
+    mut sorting: Sorting,
+) -> Result<Sorting, Error> {
+    let (elements, count, profile) = (sorting.elements, sorting.params.count, planner.profile());
+    let is_large = count.limit >= profile.tuning::<SortTuning>().few_live_from;
+    if is_large && count.is_on_gpu() && elements.layout == Layout::Whole {
+        let (shape, variant) = few_live_kernel(elements, profile);
+        sorting.params.short_length = shape.tile();
+        planner.dispatch(variant, 1, sorting.arguments())?;
+    }
+    Ok(sorting)
 }
 
 /// Sorts lines that fit a tile of `shape`.

@@ -41,6 +41,8 @@ params! {
         /// Whether the plan has a direct pass, which `ups_schedule_of` explains, and whether this dispatch is it.
         has_direct_pass: u32,
         is_direct_pass: u32,
+        /// The workgroups of a pass, if they are persistent.
+        persistent_workgroups: u32,
     }
 }
 
@@ -282,14 +284,17 @@ impl<'a> Passes<'a> {
         &self,
         fewest_persistent: Option<u32>,
     ) -> Vec<(Grid, Variant, Arguments)> {
-        let tuned = self.kernels.profile.tuning::<SortTuning>().persistent_workgroups;
+        let SortTuning { persistent_workgroups, sort, .. } = self.kernels.profile.tuning();
+        let tuned =
+            persistent_workgroups.div_ceil(self.kernels.tile.threads.div_ceil(sort.threads));
         let is_whole = self.sorting.elements.layout == Layout::Whole;
         let persistent = fewest_persistent
             .map(|fewest| fewest.max(tuned))
             .filter(|&workgroups| is_whole && tuned > 0 && workgroups < self.grid.most);
         let (grid, pass) =
             (persistent.map_or(self.grid, Grid::direct), self.kernels.pass(persistent.is_some()));
-        let mut dispatches = Vec::new();
+        let params = OnesweepParams { persistent_workgroups: grid.most, ..self.params };
+        let (passes, mut dispatches) = (Self { params, ..*self }, Vec::new());
         for number in 0..self.params.dispatches {
             let is_unordered = number == 0 && self.params.has_unordered_pass != 0;
             if is_unordered {
@@ -300,11 +305,11 @@ impl<'a> Passes<'a> {
                 ));
             }
             if number == 1 && self.params.has_direct_pass != 0 {
-                dispatches.push((grid, pass.clone(), self.direct_pass_arguments()));
+                dispatches.push((grid, pass.clone(), passes.direct_pass_arguments()));
             }
             // Only the GPU knows whether floats have ties, so they get both first passes, and one is idle.
             if !is_unordered || self.sorting.elements.is_numeric {
-                dispatches.push((grid, pass.clone(), self.arguments(number, is_unordered)));
+                dispatches.push((grid, pass.clone(), passes.arguments(number, is_unordered)));
             }
         }
         dispatches
@@ -312,6 +317,7 @@ impl<'a> Passes<'a> {
 }
 
 /// The two arrays between which the passes move the keys, or the values, so that the last pass writes the target.
+#[derive(Clone, Copy)]
 struct PingPong {
     array: InOut,
     scratch: Range,

@@ -11,13 +11,14 @@
 use upsweep_kernels::internal::shaders::radix_sort::ordinals as wgsl;
 use upsweep_kernels::internal::slicing::workgroups;
 use upsweep_kernels::internal::{
-    Arguments, Counted, Format, Job, Lines, Planner, Range, Shape, Variant, shape,
+    Arguments, Counted, Format, Job, Lines, Planner, Profile, Range, Shape, Variant, shape,
 };
 use upsweep_kernels::{Error, params};
 
+use crate::buckets::sampled_from;
 use crate::elements::{InOut, scaled};
 use crate::gather::{GatherJob, PackedGather};
-use crate::job::{Segments, SortJob, check_length};
+use crate::job::{PlainSort, Segments, SortJob, check_length};
 use crate::key::Order;
 use crate::tuning::SortTuning;
 
@@ -105,6 +106,10 @@ pub struct LineSort {
     pub index: Format,
 }
 
+/// Adds a sort to a plan. A sorter holds such a function, so that the npm package can leave out the code of all but
+/// the [plain](LineSort::as_plain) sorts until one is asked for.
+pub type RunSort = fn(&mut Planner<'_>, LineSort) -> Result<(), Error>;
+
 impl Job for LineSort {
     fn lay_out(mut self, planner: &mut Planner<'_>) -> Result<(), Error> {
         if self.lines.inner > 1
@@ -160,6 +165,22 @@ impl Job for LineSort {
 }
 
 impl LineSort {
+    /// Returns the same sort as a smaller job, if it needs nothing of this module and a [`PlainSort`] does it as well.
+    pub fn as_plain(&self, profile: &Profile) -> Option<PlainSort> {
+        let SortJob { ref order, segments, value_words, record_words, .. } = self.job;
+        // A wrong range of bits is left for the job to report.
+        let bits = order.params().map_or(0, |it| it.bits);
+        let is_plain = order.needs_no_ordinals()
+            && self.lines.inner == 1
+            && !matches!(segments, Segments::Bounded(_))
+            && value_words.max(record_words) < profile.tuning::<SortTuning>().gathers_from
+            && self.index.bits == 32
+            && !self.counts_in_line
+            && sampled_from(order.format.words(), order.format.is_float(), bits, profile)
+                .is_none_or(|fewest| self.lines.line_length < fewest);
+        is_plain.then(|| PlainSort(self.job.clone()))
+    }
+
     /// Whether the values are so wide that they should be gathered after an argsort. An input that one workgroup sorts
     /// is not worth the further dispatches, or their scratch.
     fn gathers(&self, planner: &Planner<'_>) -> bool {

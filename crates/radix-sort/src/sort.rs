@@ -11,9 +11,9 @@ use upsweep_kernels::{
 };
 
 use crate::elements::InOut;
-use crate::job::{Segments, SortJob};
+use crate::job::{PlainSort, Segments, SortJob};
 use crate::key::Order;
-use crate::ordinals::LineSort;
+use crate::ordinals::{LineSort, RunSort};
 
 /// What a sort moves along with the keys.
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +51,7 @@ pub(crate) enum Payload<'a> {
 #[must_use]
 pub struct Sort<'a, K = Untyped, V = Untyped> {
     context: &'a Context,
+    run: RunSort,
     order: Order,
     keys: Slice<'a>,
     payload: Payload<'a>,
@@ -70,12 +71,14 @@ upsweep_kernels::operation!(['a, K: Copy, V: Copy] Sort<'a, K, V>);
 impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
     pub(crate) fn new(
         context: &'a Context,
+        run: RunSort,
         order: Order,
         keys: Slice<'a>,
         payload: Payload<'a>,
     ) -> Self {
         Self {
             context,
+            run,
             order,
             keys,
             payload,
@@ -315,14 +318,13 @@ impl<'a, K: Copy, V: Copy> Sort<'a, K, V> {
                 if self.segments.is_none() {
                     job.segments = Segments::Rows(lines.line_length);
                 }
-                planner.run(LineSort {
-                    job,
-                    lines,
-                    counts_in_line: self.counts_in_line,
-                    index: self.index,
-                })?;
+                (self.run)(
+                    &mut planner,
+                    LineSort { job, lines, counts_in_line: self.counts_in_line, index: self.index },
+                )?;
             }
-            None => planner.run(job)?,
+            // Without keys, the job only checks its options.
+            None => planner.run(PlainSort(job))?,
         }
         Ok(planner)
     }

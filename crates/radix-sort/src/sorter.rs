@@ -3,10 +3,11 @@
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
-use upsweep_kernels::internal::{ElementType, profile_of};
+use upsweep_kernels::internal::{ElementType, Format, profile_of};
 use upsweep_kernels::{Context, Error, Indices, IntoSlice, Operand};
 
 use crate::key::{Key, Order};
+use crate::ordinals::RunSort;
 use crate::sort::Payload;
 use crate::{Gather, KeyRanges, Sort};
 
@@ -17,15 +18,23 @@ use crate::{Gather, KeyRanges, Sort};
 #[derive(Clone, Debug)]
 pub struct Sorter<K, V = u32> {
     pub(crate) context: Context,
+    key: Format,
     value: ElementType,
     value_words: u32,
+    run: RunSort,
     types: PhantomData<fn(K, V)>,
 }
 
-/// Makes a sorter whose type of value is known only at run time, as it is in JavaScript.
-pub fn sorter<K, V>(context: Context, values: ElementType) -> Result<Sorter<K, V>, Error> {
+/// Makes a sorter whose types are known only at run time, as they are in JavaScript. Its sorts of slices go by `key`
+/// and `value`, whatever `K` and `V` are, and are laid out by `run`.
+pub fn untyped_sorter<K, V>(
+    context: Context,
+    key: Format,
+    value: ElementType,
+    run: RunSort,
+) -> Result<Sorter<K, V>, Error> {
     profile_of(&context).check()?;
-    Ok(Sorter { context, value: values, value_words: values.words("V")?, types: PhantomData })
+    Ok(Sorter { context, key, value, value_words: value.words("V")?, run, types: PhantomData })
 }
 
 impl<K: Key, V: Pod> Sorter<K, V> {
@@ -35,7 +44,8 @@ impl<K: Key, V: Pod> Sorter<K, V> {
     /// Fails with [`Error::InvalidArgument`] if the size of `V` is not a multiple of 4 bytes, or with [`Error::Limit`]
     /// if the device is below wgpu's default compute limits.
     pub fn new(context: impl Into<Context>) -> Result<Self, Error> {
-        sorter(context.into(), ElementType::of::<V>())
+        let (key, value) = (Order::of::<K>().format, ElementType::of::<V>());
+        untyped_sorter(context.into(), key, value, |planner, sort| planner.run(sort))
     }
 
     /// Sorts keys that have no values.
@@ -112,7 +122,7 @@ impl<K: Key, V: Pod> Sorter<K, V> {
         keys: A,
         payload: Payload<'a>,
     ) -> Sort<'a, A::Element, B> {
-        Sort::new(&self.context, Order::of::<K>(), keys.into_slice(), payload)
+        Sort::new(&self.context, self.run, Order::of_format(self.key), keys.into_slice(), payload)
     }
 
     /// Moves values of type `V` into the order that an [`argsort`](Self::argsort) has found, by setting `output[i]` to

@@ -52,11 +52,14 @@ upsweep_kernels::tuning! {
         /// it saves a copy of the input if an odd number of digits is the same in all keys.
         direct_pass_from: u32,
         /// The workgroups of a pass over a whole input, each of which draws tiles until none is left. There should be
-        /// just enough to fill the device. Zero gives every tile a workgroup of its own, which bounds a thread's work.
+        /// just enough to fill the device with the tile `sort`, and a tile with more threads gets fewer. Zero gives
+        /// every tile a workgroup of its own, which bounds a thread's work.
         persistent_workgroups: u32,
         /// The smallest capacity at which a sort with a count on the GPU also holds the local sort, for runs with few
-        /// live keys. That costs the other runs two dispatches.
+        /// live keys. That costs the other runs an idle dispatch.
         few_live_from: u32,
+        /// The tile of that local sort, whose keys must leave a word of workgroup memory free.
+        few_live: Shape,
         /// The smallest grid that is dispatched indirectly. Below it, idle workgroups cost less than that does.
         indirect_from: u32,
     }
@@ -88,6 +91,7 @@ const PORTABLE: SortTuning = SortTuning {
     direct_pass_from: 1 << 22,
     persistent_workgroups: 0,
     few_live_from: 1 << 23,
+    few_live: shape(256, 15),
     indirect_from: 4096,
 };
 
@@ -106,6 +110,7 @@ const NVIDIA: SortTuning = SortTuning {
     // Each of the 132 multiprocessors gets three workgroups.
     histogram_workgroups: 396,
     persistent_workgroups: 264,
+    few_live: shape(1024, 5),
     orderly_atomics: true,
     unordered_pass_threads: 512,
     numeric_unordered_from: 1 << 19,
@@ -125,9 +130,12 @@ fn table(class: Class) -> SortTuning {
         },
         Class::Nvidia => NVIDIA,
         // No tile that fits 32 KiB is faster than the usual one.
-        Class::Nvidia32KiB => {
-            SortTuning { sort_wide_from: u32::MAX, sort_local: shape(512, 16), ..NVIDIA }
-        }
+        Class::Nvidia32KiB => SortTuning {
+            sort_wide_from: u32::MAX,
+            sort_local: shape(512, 16),
+            few_live: shape(512, 9),
+            ..NVIDIA
+        },
         // Nobody has measured the next three classes. Their tiles are those of GPUSorting for RDNA, of forge-sort and
         // of Fuchsia, and their local sorts do not spill registers in `cargo xtask shader-stats`.
         Class::Amd => SortTuning {
@@ -136,6 +144,7 @@ fn table(class: Class) -> SortTuning {
             sort_wide: shape(512, 5),
             sort_wide_from: 0,
             sort_local: shape(512, 8),
+            few_live: shape(512, 7),
             ..PORTABLE
         },
         // With subgroups of 8 lanes, the counters for more than 256 threads would not fit.

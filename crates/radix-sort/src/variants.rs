@@ -3,12 +3,12 @@
 use upsweep_kernels::F16;
 use upsweep_kernels::internal::{Format, Profile, Variant};
 
-use crate::buckets::{BucketKernels, BucketTuning, Routes, group_shapes};
+use crate::buckets::{BucketKernels, BucketTuning, group_shapes};
 use crate::elements::{Elements, Layout};
 use crate::key::Order;
 use crate::onesweep::{self, Kernels};
 use crate::tuning::SortTuning;
-use crate::{few_live, gather, key_ranges, local, ordinals};
+use crate::{gather, key_ranges, local, ordinals};
 
 /// Returns each kernel with each key width, layout, bucket route and tile. The kinds of key and of value are only
 /// `override`s, so they take turns rather than multiply the list.
@@ -65,7 +65,6 @@ pub(crate) fn variants(profile: &Profile) -> Vec<Variant> {
         cells.map(|(cell, writes_indices)| ordinals::arranging_variant(cell, writes_indices)),
     );
     variants.extend([
-        few_live::variant(),
         gather::variant(3),
         gather::packed_variant(1),
         gather::packed_variant(6),
@@ -80,9 +79,9 @@ fn has_persistent_passes(profile: &Profile) -> bool {
 }
 
 fn top_digit_variants([records, keys, pairs]: [Elements; 3], profile: &Profile) -> Vec<Variant> {
-    let kernels = |elements| BucketKernels::new(elements, Routes::TopDigit, 1 << 20, profile);
+    let kernels = |elements| BucketKernels::top_digit(elements, 1 << 20, profile);
     let mut variants = vec![
-        kernels(pairs).histogram(),
+        kernels(pairs).extend(kernels(pairs).onesweep.histogram()),
         kernels(pairs).extend(kernels(pairs).onesweep.pass(false)),
         kernels(keys).extend(kernels(keys).onesweep.unordered_pass()),
     ];
@@ -96,11 +95,10 @@ fn sampled_variants(keys: Elements, float_pairs: Elements, profile: &Profile) ->
     let is_wide = keys.key_words == 2;
     let is_persistent = has_persistent_passes(profile);
     let pairs = Elements { is_float: is_wide, is_numeric: is_wide, ..float_pairs };
-    let [keys, pairs] =
-        [keys, pairs].map(|it| BucketKernels::new(it, Routes::Sampled, 1 << 29, profile));
+    let [keys, pairs] = [keys, pairs].map(|it| BucketKernels::sampled(it, 1 << 29, profile));
     let group = group_shapes(keys.onesweep.elements, profile)[1];
     let mut variants = vec![
-        pairs.histogram(),
+        pairs.histogram_and_sampler(),
         keys.extend(keys.onesweep.unordered_pass()),
         pairs.extend(pairs.onesweep.pass(is_persistent)),
         pairs.sort_group(group, true),

@@ -34,6 +34,7 @@ mod piece;
 pub mod read;
 mod refusal;
 mod request;
+pub mod special_sort;
 mod structs;
 mod types;
 pub mod typescript;
@@ -176,6 +177,8 @@ impl Planner {
         options: JsValue,
         is_fallback: bool,
     ) -> Result<JsValue> {
+        // The search ignores the errors of other shapes, and so would not notice that one of them lacks its code.
+        check_loaded(operation.clone())?;
         operations::answer(
             &self.call(is_fallback, false),
             operation,
@@ -208,10 +211,12 @@ impl Planner {
     }
 }
 
-/// Fails unless `operation` is the name of an operation whose code is loaded.
+/// Fails unless `operation` is the name of an operation whose code is all loaded.
 #[wasm_bindgen(js_name = checkLoaded)]
 pub fn check_loaded(operation: JsValue) -> Result<()> {
-    operations::named(operation).map(drop)
+    let name = operation.as_string();
+    operations::named(operation)?;
+    special_sort::check_loaded(&name.unwrap_or_default())
 }
 
 /// Returns the WGSL function that turns a position in the 2-D grid of `dispatchArguments` into one workgroup index.

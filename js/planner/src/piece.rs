@@ -6,7 +6,9 @@
 
 use std::sync::OnceLock;
 
-use crate::refusal::{Refusal, Result};
+use upsweep_kernels::Error;
+
+use crate::refusal::{MISSING_PIECE, Refusal, Result};
 
 /// The way into a piece of the WebAssembly that may not have been loaded yet.
 pub(crate) struct Piece<T> {
@@ -28,6 +30,17 @@ impl<T> Piece<T> {
 
     /// Returns the piece's functions, or else the refusal that has JavaScript load it and repeat the call.
     pub(crate) fn get(&self) -> Result<&T> {
-        self.functions.get().ok_or_else(|| Refusal::missing(&self.export["load_".len()..]))
+        self.functions.get().ok_or_else(|| Refusal::missing(self.name()))
+    }
+
+    /// Like [`get`](Self::get), for code that a builder calls. The error becomes the same refusal.
+    pub(crate) fn get_in_layout(&self) -> std::result::Result<&T, Error> {
+        let missing =
+            || Error::InvalidArgument { argument: self.name(), reason: MISSING_PIECE.into() };
+        self.functions.get().ok_or_else(missing)
+    }
+
+    fn name(&self) -> &'static str {
+        &self.export["load_".len()..]
     }
 }

@@ -19,6 +19,9 @@ enum Reason {
     Missing(&'static str),
 }
 
+/// The reason of an [`Error::InvalidArgument`] whose argument is the name of a piece that has to be loaded.
+pub(crate) const MISSING_PIECE: &str = "missingPiece";
+
 /// The names in Rust's messages whose JavaScript name is not simply the same in camel case.
 const RENAMED: &[(&str, &str)] = &[
     ("T", "type"),
@@ -75,6 +78,11 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         if let Error::Step { step, label, error } = error {
             return Self::from(*error).in_step(step, &label);
+        }
+        if let Error::InvalidArgument { argument, reason } = &error
+            && reason == MISSING_PIECE
+        {
+            return Self::missing(argument);
         }
         let message = error.to_string();
         // A shader error quotes the caller's WGSL, whose names must not be translated.

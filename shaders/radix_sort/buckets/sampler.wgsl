@@ -267,7 +267,7 @@ fn ups_write_choice(route: u32, count: u32) {
 fn ups_choose_route() {
     ups_sample_clear();
     if ups_is_leader {
-        ups_this_run_put(0u, ups_count());
+        ups_this_run_put(0u, ups_long_count());
         ups_this_run_put(1u, ups_params.sample_seed + ups_choice.runs * UPS_SEED_STEP);
         ups_choice.runs++;
         atomicStore(&ups_has_descent, 0u);

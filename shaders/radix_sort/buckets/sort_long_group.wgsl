@@ -17,7 +17,7 @@
 #import workgroup/broadcast as ups_shared_group: WORDS = 2u
 #import workgroup/histogram as ups_group_digits: BINS = ups_chunk_VALUES
 #import workgroup/rank as ups_chunk: BITS = UPS_CHUNK_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
-    ROOM = UPS_TILE, IS_STRESSED = UPS_IS_STRESSED, note_repair = ups_note_fallback
+    ROOM = UPS_TILE, IS_STRESSED = UPS_IS_STRESSED, note_repair = ups_note_fallback, SPOTS_EQUAL = false
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE,ups_chunk_COUNTER_WORDS)
 #import workgroup/vote as ups_lowest_varying: word = ups_lowest_varying
 #import workgroup/vote as ups_varying_end: word = ups_varying_end

@@ -1,5 +1,5 @@
 // The local sort, for lines and segments that fit one workgroup. A workgroup sorts a *batch* of whole segments at once.
-// `lines.wgsl` and `segments.wgsl` form the batches, and this file sorts one, by a merge sort like CUB's.
+// `lines.wgsl`, `segments.wgsl` and `few_live.wgsl` form the batches. This file sorts one, by a merge sort like CUB's.
 //
 // Each segment gets a *team* of as many consecutive threads as it takes to hold its elements. A thread's items are
 // consecutive *slots* of the tile, and the slots after a segment's end hold the highest key as padding.

@@ -23,6 +23,14 @@ const UPS_COUNTERS = max(4u * UPS_KEY_WORDS * UPS_RADIX, UPS_SAMPLER_COUNTERS);
 const UPS_COUNTERS = 4u * UPS_KEY_WORDS * UPS_RADIX;
 #endif
 
+// Whether full tiles have a copy of the counting to themselves. The route by the top digit is for inputs so short that
+// this would not repay the time to compile it.
+#if sort_buckets == top_digit
+const UPS_HAS_FULL_TILES = false;
+#else
+const UPS_HAS_FULL_TILES = true;
+#endif
+
 // The workgroup's contribution to the segment's flags.
 var<workgroup> ups_found_flags: atomic<u32>;
 // UPS_OUT_OF_ORDER once any thread has found a key below an earlier one, and zero until then.
@@ -75,7 +83,7 @@ fn ups_count_keys(span: UpsSpan) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_load_canonical(&keys, rest);
         // For a full tile the length is a constant, so the compiler removes the branch around each key.
-        if rest.len >= UPS_TILE {
+        if UPS_HAS_FULL_TILES && rest.len >= UPS_TILE {
             ups_count_digits(keys, UPS_TILE, first_digit);
         } else {
             ups_count_digits(keys, rest.len, first_digit);
@@ -148,7 +156,7 @@ fn ups_share_of(workgroup: u32, segment: UpsLongSegment) -> UpsSpan {
 
 fn ups_count_share(workgroup: u32) {
     if ups_is_leader {
-        let found = ups_segment_of_tile(workgroup, ups_count());
+        let found = ups_segment_of_tile(workgroup, ups_long_count());
         ups_shared_segment_put(0u, found.entry);
         ups_shared_segment_put(1u, found.span.first);
         ups_shared_segment_put(2u, found.span.len);

@@ -15,14 +15,20 @@
 #import radix_sort/move
 #import radix_sort/onesweep/state
 #import workgroup/tile
+#import workgroup/broadcast as ups_next_tile: WORDS = 1u
 #import workgroup/stage_atomic as ups_stage: WORDS = max(UPS_TILE*UPS_KEY_WORDS,ups_ranks_COUNTER_WORDS)
 #import workgroup/stage_keys as ups_keys: Key = UpsKey, WORDS = UPS_KEY_WORDS, ITEMS = UPS_ITEMS,
     put = ups_stage_put, get = ups_stage_get
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_ranks_place, read = ups_read_key
 #import workgroup/rank as ups_ranks: BITS = UPS_DIGIT_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
-    ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_repair = ups_note_fallback
+    ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_repair = ups_note_fallback,
+    SPOTS_EQUAL = UPS_SPOTS_EQUAL_DIGITS
 // One word for each digit value. During a fallback it counts a late tile's keys, and afterwards it holds the offset.
 #import workgroup/histogram as ups_per_value: BINS = UPS_RADIX
+
+// On an H100 this makes a pass with values a fifth faster even if digits are never equal, probably because the branch
+// keeps the compiler from loading the values while it needs their registers. Without values it costs 3%.
+override UPS_SPOTS_EQUAL_DIGITS: bool = UPS_PAYLOAD_WORDS > 0u;
 
 // The elements of the tile, and of its segment.
 var<private> ups_span: UpsSpan;
@@ -96,9 +102,10 @@ fn ups_count_late_tile(task: UpsTask, index: u32) {
     ups_clear_late();
     ups_per_value_clear();
     workgroupBarrier();
-    let first = task.segment.span.first + index * UPS_PASS_TILE;
-    for (var element = ups_thread; element < UPS_PASS_TILE; element += UPS_THREADS) {
-        ups_per_value_add(ups_digit_value(task.digit, ups_key_canonical(ups_load_key(first + element))));
+    // An earlier tile is always full. But with a constant for its length, the driver would spend time on unrolling.
+    let span = ups_part(task.segment.span, index * UPS_PASS_TILE, UPS_PASS_TILE);
+    for (var element = ups_thread; element < span.len; element += UPS_THREADS) {
+        ups_per_value_add(ups_digit_value(task.digit, ups_key_canonical(ups_load_key(span.first + element))));
     }
     workgroupBarrier();
 }
@@ -169,13 +176,22 @@ fn ups_may_have_work(workgroup: u32) -> bool {
     return !UPS_HAS_NUMERIC_KEYS || ups_params.runs_only_with_ties == 0u || ups_schedule_of(0u).has_ties;
 }
 
-// 1. Draws a tile, and gets the workgroup memory ready for it. This function is a barrier.
+// Whether a workgroup goes on drawing tiles until none is left. The grid then only has to fill the device, which makes
+// an idle pass much cheaper than with a workgroup for each tile. This is only for a whole input, where all tiles have
+// the same task.
+override UPS_IS_PERSISTENT: bool = false;
+
+fn ups_draw_ticket() -> u32 {
+    let tickets = select(ups_params.dispatch, UPS_DIRECT_PASS_TICKETS, ups_params.is_direct_pass != 0u);
+    return atomicAdd(&ups_state[tickets], 1u);
+}
+
+// 1. Draws the workgroup's first tile, and gets the workgroup memory ready for it. This function is a barrier.
 fn ups_draw_task(workgroup: u32) -> UpsTask {
     if ups_is_leader {
         var drawn: UpsTask;
         if ups_may_have_work(workgroup) {
-            let tickets = select(ups_params.dispatch, UPS_DIRECT_PASS_TICKETS, ups_params.is_direct_pass != 0u);
-            drawn = ups_task_of(atomicAdd(&ups_state[tickets], 1u));
+            drawn = ups_task_of(ups_draw_ticket());
         }
         ups_put_task(drawn);
         ups_clear_late();
@@ -184,23 +200,51 @@ fn ups_draw_task(workgroup: u32) -> UpsTask {
     return ups_get_task();
 }
 
-fn ups_sort_tile(task: UpsTask) {
-    ups_span = task.span;
-    ups_look_back_round = task.pass_index;
-    ups_segment_span = task.segment.span;
+// Every workgroup draws one tile when it starts. So if the workgroups that get the last `persistent_workgroups` tiles
+// stop, and all others draw again, each tile is drawn and nobody waits for a ticket in vain.
+fn ups_is_last_task(task: UpsTask) -> bool {
+    let reach = (task.index + ups_params.persistent_workgroups) * UPS_TILE;
+    return !UPS_IS_PERSISTENT || task.span.len == 0u || reach >= task.segment.span.len;
+}
 
-    // 2. Load and rank.
-    var keys: array<UpsKey, UPS_ITEMS>;
-    ups_keys_load(&keys, task.span);
+// In the leader, returns the index of the workgroup's next tile, or of the same one if that is its last.
+fn ups_draw_again(task: UpsTask) -> u32 {
+    if ups_is_leader && !ups_is_last_task(task) {
+        return ups_draw_ticket();
+    }
+    return task.index;
+}
+
+// Returns the task for the leader's result of `ups_draw_again`. This function is a barrier.
+fn ups_next_task(task: UpsTask, drawn: u32) -> UpsTask {
+    if ups_is_leader {
+        ups_next_tile_put(0u, min(drawn, (task.segment.span.len - 1u) / UPS_TILE));
+    }
+    var next = task;
+    next.index = ups_next_tile_get()[0];
+    next.span = ups_part(task.segment.span, next.index * UPS_TILE, UPS_TILE);
+    return next;
+}
+
+// Steps 2 to 5, for the loaded `keys`. Returns the first word of each of the tile's values.
+fn ups_sort_tile(task: UpsTask, keys: ptr<function, array<UpsKey, UPS_ITEMS>>) -> array<u32, UPS_ITEMS> {
+    ups_span = task.span;
+
+    // 2. Rank.
     var offsets = ups_segment_starts(task);
-    ups_keys_pad(&keys, task.span.len, ups_padding(task.digit));
-    let digits = ups_digit_values(task.digit, ups_canonical_keys(keys));
+    ups_keys_pad(keys, task.span.len, ups_padding(task.digit));
+    let digits = ups_digit_values(task.digit, ups_canonical_keys(*keys));
     let ranks = ups_ranks_in_groups(digits);
     workgroupBarrier();
 
     // 3. Publish the counts as early as possible, because later tiles wait for them.
     let counts = ups_ranks_count();
     ups_publish_counts(task, counts);
+    // The values are requested now, so that the look-back's loads do not queue behind them.
+    var values: array<u32, UPS_ITEMS>;
+    if UPS_PAYLOAD_WORDS > 0u {
+        values = ups_load_words(true, 0u);
+    }
     let tile_starts = ups_ranks_start(counts);
     for (var i = 0u; i < ups_ranks_OWNED; i++) { // unroll
         offsets[i] -= tile_starts[i];
@@ -211,25 +255,54 @@ fn ups_sort_tile(task: UpsTask) {
     ups_slots = ups_ranks_slots(digits, ranks);
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll
         ups_slots[i] = ups_swizzled(ups_slots[i]);
-        ups_keys_stage(ups_slots[i], keys[i]);
+        ups_keys_stage(ups_slots[i], (*keys)[i]);
     }
 
-    // 5. Look back. The values are requested first, so that they arrive during the wait.
-    var values: array<u32, UPS_ITEMS>;
-    if UPS_PAYLOAD_WORDS > 0u {
-        values = ups_load_words(true, 0u);
-    }
+    // 5. Look back.
     ups_look_back(task, counts, offsets);
-
-    // 6. Store.
-    ups_store_keys(task);
-    ups_move_payload(values);
+    return values;
 }
 
-// Whether a workgroup goes on drawing tiles until none is left. The grid then only has to fill the device, which makes
-// an idle pass much cheaper than with a workgroup for each tile. This is only for a whole input, where no tile has work
-// after the first one that has none.
-override UPS_IS_PERSISTENT: bool = false;
+// Sorts the workgroup's tiles. Few workgroups share a multiprocessor, and so they hardly hide each other's waits. A
+// persistent one therefore draws its next tile while it stores the keys, and loads it while it moves the values.
+fn ups_sort_tiles(first: UpsTask) {
+    ups_look_back_round = first.pass_index;
+    ups_segment_span = first.segment.span;
+    var task = first;
+    var keys: array<UpsKey, UPS_ITEMS>;
+    ups_keys_load(&keys, task.span);
+    loop {
+        let values = ups_sort_tile(task, &keys);
+
+        // 6. Store.
+        let is_last = ups_is_last_task(task);
+        let drawn = ups_draw_again(task);
+        ups_store_keys(task);
+        if UPS_IS_PERSISTENT {
+            task = ups_next_task(task, drawn);
+            ups_keys_load(&keys, task.span);
+        }
+        ups_move_payload(values);
+        if is_last {
+            return;
+        }
+        workgroupBarrier();
+        ups_ranks_clear();
+        workgroupBarrier();
+    }
+}
+
+fn ups_copy_tiles(first: UpsTask) {
+    var task = first;
+    loop {
+        let drawn = ups_draw_again(task);
+        ups_copy_task(task);
+        if ups_is_last_task(task) {
+            return;
+        }
+        task = ups_next_task(task, drawn);
+    }
+}
 
 @compute @workgroup_size(UPS_THREADS)
 fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
@@ -243,16 +316,10 @@ fn ups_onesweep(builtins: UpsBuiltins, @builtin(workgroup_id) group: vec3u) {
 #endif
     ups_enter(builtins);
 
-    loop {
-        let task = ups_draw_task(ups_place_in_grid(group));
-        if task.digit.mask == 0u {
-            ups_copy_task(task);
-        } else {
-            ups_sort_tile(task);
-        }
-        if !UPS_IS_PERSISTENT || task.span.len == 0u {
-            return;
-        }
-        workgroupBarrier();
+    let task = ups_draw_task(ups_place_in_grid(group));
+    if task.digit.mask == 0u {
+        ups_copy_tiles(task);
+    } else {
+        ups_sort_tiles(task);
     }
 }

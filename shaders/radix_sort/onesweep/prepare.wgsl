@@ -10,8 +10,8 @@ fn ups_live_tiles() -> u32 {
     if ups_params.row_length == 0u {
         return 0u;
     }
-    let full_rows = ups_count() / ups_params.row_length;
-    return full_rows * ups_tiles_per_row() + ups_div_ceil(ups_count() % ups_params.row_length, UPS_PASS_TILE);
+    let full_rows = ups_long_count() / ups_params.row_length;
+    return full_rows * ups_tiles_per_row() + ups_div_ceil(ups_long_count() % ups_params.row_length, UPS_PASS_TILE);
 }
 
 // Zeroes the state, and sets the grid of the later dispatches in case they are indirect.

@@ -181,12 +181,17 @@ fn ups_segment_of_tile(tile: u32, count: u32) -> UpsLongSegment {
     return UpsLongSegment(listed - 1u, span, atomicLoad(&ups_state[at + UPS_ENTRY_FIRST_TILE]));
 }
 
+// Returns the count, or zero if so few elements are live that the plan's local sort takes them all.
+fn ups_long_count() -> u32 {
+    return select(ups_count(), 0u, ups_count() <= ups_params.short_length);
+}
+
 // Returns the number of live elements, in any dispatch after the histogram.
 fn ups_live_count() -> u32 {
 #if sort_buckets == sampled
     return ups_choice.count;
 #else
-    return ups_count();
+    return ups_long_count();
 #endif
 }
 
@@ -312,8 +317,12 @@ fn ups_swizzled_striped(i: u32) -> u32 {
 }
 
 // The number of loads that a thread has in flight during a copy. More would add more to the time to compile a pass
-// than they take off the time of a copy.
+// than they take off the time of a copy, which is short on the route by the top digit.
+#if sort_buckets == top_digit
+const UPS_COPIED_AT_ONCE = 4u;
+#else
 const UPS_COPIED_AT_ONCE = max(8u, (UPS_ITEMS + 1u) / 2u);
+#endif
 
 fn ups_copy_array(of_values: bool, span: UpsSpan) {
     let end = (span.first + span.len) * ups_stride(of_values);

@@ -1,23 +1,23 @@
 //! Passes options to the builders of `upsweep-radix-sort`.
 
-use upsweep_kernels::internal::{ElementType, Format};
-use upsweep_radix_sort::internal::{gatherer, sorter};
+use upsweep_kernels::internal::{ElementType, Format, Planner};
+use upsweep_radix_sort::internal::{gatherer, untyped_sorter};
 use upsweep_radix_sort::{Gatherer, Sort, Sorter};
 use wasm_bindgen::JsValue;
 
 use crate::element::Element;
 use crate::refusal::Result;
 use crate::request::Request;
+use crate::special_sort;
 use crate::table::sort::*;
 
 /// Runs `$body` with a sorter for keys of `$format` and values of the type `$values`.
 macro_rules! with_sorter {
-    ($request:expr, $format:expr, $values:expr, |$sorter:ident| $body:expr) => {
-        for_key!($format, |K| {
-            let $sorter: Sorter<K> = sorter($request.context.clone(), $values)?;
-            $body
-        })
-    };
+    ($request:expr, $format:expr, $values:expr, |$sorter:ident| $body:expr) => {{
+        let $sorter: Sorter<u32> =
+            untyped_sorter($request.context.clone(), $format, $values, special_sort::run)?;
+        $body
+    }};
 }
 
 pub(super) fn keys_or_pairs(request: &Request<'_>, options: &SortOptions) -> Result<JsValue> {
@@ -101,7 +101,11 @@ pub(super) fn key_ranges(request: &Request<'_>, options: &KeyRangesOptions) -> R
     let keys = request.slice(&options.keys, &Element::key(&options.r#type, format))?;
     let ranges = request.slice(&options.ranges, &Element::word().times(2))?;
     for_range_key!(format, |K| {
-        let sorter = Sorter::<K>::new(request.context)?;
+        // `Sorter::new` would bring the code of every sort into this piece.
+        let (context, run) =
+            (request.context.clone(), |_: &mut Planner<'_>, _| unreachable!("nothing is sorted"));
+        let sorter: Sorter<K> =
+            untyped_sorter(context, format, ElementType::number(Format::WORD), run)?;
         let table =
             with!(sorter.key_ranges(keys, ranges), bits(low..high) for [low, high] in options.bits);
         finish!(request, table, options.count)
