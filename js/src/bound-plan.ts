@@ -29,8 +29,11 @@ export class BoundPlan implements Plan {
     const { label, launches } = blueprint;
     const buffers = new Buffers(device, blueprint);
     try {
-      const compiled = Promise.all(launches.map(({ kernel }) => pipelineOf(device, kernel)));
+      // Dawn compiles only two pipelines at a time. A plan's first kernels tend to be small ones that prepare the
+      // work, so the compiler is given the others first.
+      const compiled = Promise.all(launches.toReversed().map(({ kernel }) => pipelineOf(device, kernel)));
       const [pipelines] = await Promise.all([compiled, buffers.allocate()]);
+      pipelines.reverse();
       const bindAll = (): Dispatch[] =>
         launches.map((launch, index) => bind(device, launch, pipelines[index]!, buffers));
       const dispatches = await withErrorScopes(device, bindAll).catch(async (fault: unknown) => {

@@ -11,7 +11,7 @@ import { bvhWalks, checkLoaded, Planner } from "./generated/glue.js";
 import type { GpuArray } from "./gpu-array.js";
 import { confirmNotLost, refuseIfLost } from "./lost.js";
 import type { ArrayType } from "./operations.js";
-import { moduleOf, pipelineOf } from "./pipelines.js";
+import { pipelineOf, withModule } from "./pipelines.js";
 import { loadBase, loadPiece, missingPiece } from "./pieces.js";
 import type { Blueprint, CallerBuffer, Kernel } from "./planner.js";
 import { read, type PlanCopy } from "./read.js";
@@ -139,19 +139,25 @@ export class Engine {
     return this.#ask(given, layOut, (blueprint, options) => {
       // Copy the options, because the caller may change the object before a fallback reads it again.
       const copy = { ...options };
-      return this.#build(blueprint, () => layOut(copy, true));
+      const buildPortable = (): Promise<BoundPlan> =>
+        this.#ask(
+          copy,
+          (it) => layOut(it, true),
+          (it) => BoundPlan.of(this.#device, it),
+        );
+      return this.#build(blueprint, buildPortable);
     });
   }
 
-  /** Builds `blueprint`, or the one that `fallback` returns if a tuned kernel does not compile. */
-  #build(blueprint: Blueprint, fallback: () => Blueprint): Promise<BoundPlan> {
+  /** Builds `blueprint`, or resolves to the plan of `fallback` if a tuned kernel does not compile. */
+  #build(blueprint: Blueprint, fallback: () => Promise<BoundPlan>): Promise<BoundPlan> {
     return BoundPlan.of(this.#device, blueprint).catch(async (fault: unknown) => {
       const kernels = await Promise.allSettled(
         blueprint.launches.map(({ kernel }) => pipelineOf(this.#device, kernel)),
       );
       await confirmNotLost(this.#device);
       if (!this.planner.isTuned || kernels.every(({ status }) => status === "fulfilled")) throw fault;
-      const portable = await BoundPlan.of(this.#device, fallback());
+      const portable = await fallback();
       console.warn(`${blueprint.label} takes the portable path, as a kernel did not build: ${fault}`);
       return portable;
     });
@@ -240,7 +246,7 @@ export class Engine {
         (it) => it,
       );
       const { code } = source;
-      await moduleOf(this.#device, source, "upsweep collectives");
+      await withModule(this.#device, source, "upsweep collectives", () => {});
       this.#alive();
       return code;
     });

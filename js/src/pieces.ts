@@ -4,9 +4,10 @@
 // piece of its own, and so does the WGSL compiler. All pieces share one memory, and so one planner can use them all.
 // `js/planner/src/piece.rs` describes the planner's side.
 
+import { decode } from "./decode.js";
 import { UpsweepError } from "./errors.js";
 import init from "./generated/glue.js";
-import { ALPHABET, BASE, PIECES, type Encoded } from "./generated/pieces.js";
+import { BASE, PIECES } from "./generated/pieces.js";
 
 /** The exports of all the pieces so far, from which the next piece takes its imports. */
 const linked: WebAssembly.ModuleImports = {};
@@ -56,19 +57,4 @@ export function loadPiece(name: string): Promise<void> {
 /** The name of the piece without which a call into the planner has failed, if that is why it threw `fault`. */
 export function missingPiece(fault: unknown): string | undefined {
   return Object(fault).missingPiece;
-}
-
-/** Reverses `encode` in `js/build/generate.js`. */
-function decode({ order, text }: Encoded): Uint8Array<ArrayBuffer> {
-  const byteOf = Uint8Array.from(atob(order), (character) => character.charCodeAt(0));
-  const [digits, radix, singles] = [new Uint8Array(128), ALPHABET.length, ALPHABET.length - 2];
-  for (let digit = 0; digit < radix; digit++) digits[ALPHABET.charCodeAt(digit)] = digit;
-  // The bytes replace the characters in place, which they never overtake.
-  const bytes = new TextEncoder().encode(text);
-  let length = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const first = digits[bytes[at]!]!;
-    bytes[length++] = byteOf[first < singles ? first : singles + (first - singles) * radix + digits[bytes[++at]!]!]!;
-  }
-  return bytes.subarray(0, length);
 }

@@ -25,15 +25,21 @@ export function pipelineOf(device: GPUDevice, kernel: Kernel): Promise<Pipeline>
 }
 
 /**
- * Creates the shader module of `source`, and frees `source`.
+ * Creates the shader module of `source`, frees `source`, and resolves to the result of `use`. That function is called
+ * at once, so that the device can compile one pipeline while the next kernel's WGSL is parsed.
  *
  * A browser refuses some WGSL that the planner's naga accepts, so a caller's mistake may first be found here.
  * `source.refusal` maps the compiler's line number back to the caller's own text.
  */
-export async function moduleOf(device: GPUDevice, source: Source, label: string): Promise<GPUShaderModule> {
+export async function withModule<T>(
+  device: GPUDevice,
+  source: Source,
+  label: string,
+  use: (module: GPUShaderModule) => T,
+): Promise<Awaited<T>> {
   let module: GPUShaderModule | undefined;
   try {
-    return await withErrorScopes(device, () => (module = device.createShaderModule({ label, code: source.code })));
+    return await withErrorScopes(device, () => use((module = device.createShaderModule({ label, code: source.code }))));
   } catch (fault) {
     const error = (await module?.getCompilationInfo())?.messages.find(({ type }) => type === "error");
     throw upsweepError(error ? source.refusal(error.lineNum, error.message) : fault);
@@ -42,17 +48,17 @@ export async function moduleOf(device: GPUDevice, source: Source, label: string)
   }
 }
 
-async function compile(device: GPUDevice, { entryPoint, source, bindings }: Kernel): Promise<Pipeline> {
+function compile(device: GPUDevice, { entryPoint, source, bindings }: Kernel): Promise<Pipeline> {
   const label = entryPoint;
-  const module = await moduleOf(device, source, label);
-  return withErrorScopes(device, async () => {
-    const entries = bindings.map(({ binding, type }) => ({ binding, visibility: COMPUTE_STAGE, buffer: { type } }));
+  const entries = bindings.map(({ binding, type }) => ({ binding, visibility: COMPUTE_STAGE, buffer: { type } }));
+  return withModule(device, source, label, (module) => {
     const layout = device.createBindGroupLayout({ label, entries });
-    const pipeline = await device.createComputePipelineAsync({
-      label,
-      layout: device.createPipelineLayout({ label, bindGroupLayouts: [layout] }),
-      compute: { module, entryPoint },
-    });
-    return { pipeline, layout };
+    return device
+      .createComputePipelineAsync({
+        label,
+        layout: device.createPipelineLayout({ label, bindGroupLayouts: [layout] }),
+        compute: { module, entryPoint },
+      })
+      .then((pipeline) => ({ pipeline, layout }));
   });
 }

@@ -11,7 +11,7 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import { kitOf, refused } from "./node.js";
 
 /** The most bytes, gzipped, that may be loaded from `import` to the result of a first argsort. */
-const LIMIT = 175_000;
+const LIMIT = 135_000;
 
 const tool = (folder, name, ...rest) => execFileSync(resolve(`node_modules/.bin/${name}`), rest, { cwd: folder });
 
@@ -114,6 +114,17 @@ test("the WGSL compiler is loaded only for a caller's own WGSL", () => {
     loadsCompiler('gpu.selectArray(Uint32Array.of(1), "fn predicate(x: u32) -> bool { return true; }")'),
     true,
   );
+});
+
+test("the code of the rarer sorts is loaded for them, and for `load` and `warmUp`", () => {
+  const loadsThem = (body) => {
+    const folder = project("plain", "./upsweep/index.js", body);
+    return visit(folder, `${folder}/src/index.js`).files.some((file) => basename(file) === "special_sort.js");
+  };
+  assert.equal(loadsThem("gpu.sortArray(Uint32Array.of(2, 1))"), false);
+  assert.equal(loadsThem("gpu.sortArray(Uint8Array.of(2, 1))"), true);
+  assert.equal(loadsThem('gpu.load("sort").then(() => [])'), true);
+  assert.equal(loadsThem('gpu.warmUp("sort", { type: "u32", keys: gpu.temporary("u32", 2) }).then(() => [])'), true);
 });
 
 test("a module that does not download is an error that says so", () => {
