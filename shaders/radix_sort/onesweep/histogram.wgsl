@@ -26,9 +26,9 @@ const UPS_COUNTERS = 4u * UPS_KEY_WORDS * UPS_RADIX;
 // Whether full tiles have a copy of the counting to themselves. The route by the top digit is for inputs so short that
 // this would not repay the time to compile it.
 #if sort_buckets == top_digit
-const UPS_HAS_FULL_TILES = false;
+const UPS_COUNTS_FULL_TILES_APART = false;
 #else
-const UPS_HAS_FULL_TILES = true;
+const UPS_COUNTS_FULL_TILES_APART = true;
 #endif
 
 // The workgroup's contribution to the segment's flags.
@@ -83,7 +83,7 @@ fn ups_count_keys(span: UpsSpan) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_load_canonical(&keys, rest);
         // For a full tile the length is a constant, so the compiler removes the branch around each key.
-        if UPS_HAS_FULL_TILES && rest.len >= UPS_TILE {
+        if UPS_COUNTS_FULL_TILES_APART && rest.len >= UPS_TILE {
             ups_count_digits(keys, UPS_TILE, first_digit);
         } else {
             ups_count_digits(keys, rest.len, first_digit);

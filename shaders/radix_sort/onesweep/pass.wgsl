@@ -181,7 +181,7 @@ fn ups_may_have_work(workgroup: u32) -> bool {
 // the same task.
 override UPS_IS_PERSISTENT: bool = false;
 
-fn ups_draw_ticket() -> u32 {
+fn ups_draw_tile() -> u32 {
     let tickets = select(ups_params.dispatch, UPS_DIRECT_PASS_TICKETS, ups_params.is_direct_pass != 0u);
     return atomicAdd(&ups_state[tickets], 1u);
 }
@@ -191,7 +191,7 @@ fn ups_draw_task(workgroup: u32) -> UpsTask {
     if ups_is_leader {
         var drawn: UpsTask;
         if ups_may_have_work(workgroup) {
-            drawn = ups_task_of(ups_draw_ticket());
+            drawn = ups_task_of(ups_draw_tile());
         }
         ups_put_task(drawn);
         ups_clear_late();
@@ -210,7 +210,7 @@ fn ups_is_last_task(task: UpsTask) -> bool {
 // In the leader, returns the index of the workgroup's next tile, or of the same one if that is its last.
 fn ups_draw_again(task: UpsTask) -> u32 {
     if ups_is_leader && !ups_is_last_task(task) {
-        return ups_draw_ticket();
+        return ups_draw_tile();
     }
     return task.index;
 }

@@ -31,11 +31,22 @@ fn ranks_from_plain_atomics_are_checked_and_repaired() {
         .with_tuning(|tuning: &mut SortTuning| tuning.orderly_atomics = true);
     // No tile is late, so the counter holds only the repairs.
     let (stressed, repairs) = gpu.with_stalls(u32::MAX);
-    for mask in [!0, 0x0f0f_0101] {
-        check::<u32, 1>(&gpu, &keys(4, 20_001, mask), &Options::default());
-        check::<u32, 1>(&stressed, &keys(4, 20_001, mask), &Options::default());
+    // In long runs of equal keys, some subgroups have a single digit value, and the others in their tile do not.
+    let in_runs = keys::<u32>(5, 200, !0).into_iter().flat_map(|key| [key; 101]).collect();
+    for keys in [keys(4, 20_001, !0), keys(4, 20_001, 0x0f0f_0101), in_runs] {
+        check::<u32, 1>(&gpu, &keys, &Options::default());
+        check::<u32, 1>(&stressed, &keys, &Options::default());
     }
     assert!(gpu.read::<u32>(&repairs)[0] > 20);
+}
+
+#[test]
+fn persistent_workgroups_take_the_fallback_tile_after_tile() {
+    let gpu =
+        with_small_tiles(tuned()).with_tuning(|it: &mut SortTuning| it.persistent_workgroups = 3);
+    let (gpu, fallbacks) = gpu.with_stalls(3);
+    check::<u32, 1>(&gpu, &keys(6, 5000, !0), &Options::default());
+    assert!(gpu.read::<u32>(&fallbacks)[0] > 3 * 4);
 }
 
 #[test]
