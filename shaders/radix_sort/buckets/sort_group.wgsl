@@ -50,6 +50,8 @@ fn ups_has_destination(i: u32) -> bool {
 //
 // The tags are laid out bin by bin. Each key then counts the lower tags in its bin, which gives its slot.
 
+// The first few comparisons are unrolled, since few bins are longer.
+const UPS_COMPARED_UNROLLED = 4u;
 // The extra words are for a bin that overruns the tile, which happens only if the device's subgroups misbehave.
 const UPS_ORDERING_WORDS = UPS_TILE * UPS_KEY_WORDS + UPS_LONG_BIN;
 
@@ -61,6 +63,22 @@ fn ups_packed_bin(bin: u32, arrival: u32) -> u32 {
     let even = (word & 0xffff0000u) + ((word << 8u) & 0xff00u);
     // The clamp matters only if the device's subgroups misbehave.
     return min(select(even, odd, bin % 2u == 1u) + arrival, UPS_TILE << 16u);
+}
+
+fn ups_slot_in(bin: UpsSpan, tag: UpsKey) -> u32 {
+    var slot = bin.first;
+    for (var other = 0u; other < UPS_COMPARED_UNROLLED; other++) { // unroll always
+        // Most keys are alone in their bin. They load nothing, because that would only add bank conflicts.
+        var seen = tag;
+        if bin.len > max(other, 1u) {
+            seen = ups_tags_staged(bin.first + other);
+        }
+        slot += u32(ups_key_is_less(seen, tag));
+    }
+    for (var other = UPS_COMPARED_UNROLLED; other < bin.len; other++) {
+        slot += u32(ups_key_is_less(ups_tags_staged(bin.first + other), tag));
+    }
+    return slot;
 }
 
 // Returns the slot in the sorted tile of each of this thread's keys.
@@ -78,21 +96,11 @@ fn ups_slots_in_bins(scaled: array<UpsKey, UPS_ITEMS>, arrivals: array<u32, UPS_
     }
     workgroupBarrier();
     var slots: array<u32, UPS_ITEMS>;
-    var lengths: array<u32, UPS_ITEMS>;
-    var longest = 0u;
     for (var i = 0u; i < UPS_ITEMS; i++) { // unroll always
-        // Padding stays where it is. Most keys are alone in their bin, and have nothing to compare.
-        slots[i] = select(ups_striped(i), bins[i] >> 16u, ups_has_destination(i));
-        let len = (bins[i] >> 8u) % UPS_LONG_BIN;
-        lengths[i] = select(0u, len, ups_has_destination(i) & (len > 1u));
-        longest = max(longest, lengths[i]);
-    }
-    // All of a thread's keys share one loop, since a loop for each takes much longer to compile.
-    for (var other = 0u; other < longest; other++) {
-        for (var i = 0u; i < UPS_ITEMS; i++) { // unroll always
-            if other < lengths[i] {
-                slots[i] += u32(ups_key_is_less(ups_tags_staged((bins[i] >> 16u) + other), ups_tagged(scaled[i], i)));
-            }
+        // Padding stays where it is.
+        slots[i] = ups_striped(i);
+        if ups_has_destination(i) {
+            slots[i] = ups_slot_in(UpsSpan(bins[i] >> 16u, (bins[i] >> 8u) % UPS_LONG_BIN), ups_tagged(scaled[i], i));
         }
     }
     return slots;

@@ -23,14 +23,6 @@ const UPS_COUNTERS = max(4u * UPS_KEY_WORDS * UPS_RADIX, UPS_SAMPLER_COUNTERS);
 const UPS_COUNTERS = 4u * UPS_KEY_WORDS * UPS_RADIX;
 #endif
 
-// Whether full tiles have a copy of the counting to themselves. The route by the top digit is for inputs so short that
-// this would not repay the time to compile it.
-#if sort_buckets == top_digit
-const UPS_COUNTS_FULL_TILES_APART = false;
-#else
-const UPS_COUNTS_FULL_TILES_APART = true;
-#endif
-
 // The workgroup's contribution to the segment's flags.
 var<workgroup> ups_found_flags: atomic<u32>;
 // UPS_OUT_OF_ORDER once any thread has found a key below an earlier one, and zero until then.
@@ -83,7 +75,7 @@ fn ups_count_keys(span: UpsSpan) {
         let rest = UpsSpan(span.first + done, span.len - done);
         ups_load_canonical(&keys, rest);
         // For a full tile the length is a constant, so the compiler removes the branch around each key.
-        if UPS_COUNTS_FULL_TILES_APART && rest.len >= UPS_TILE {
+        if rest.len >= UPS_TILE {
             ups_count_digits(keys, UPS_TILE, first_digit);
         } else {
             ups_count_digits(keys, rest.len, first_digit);

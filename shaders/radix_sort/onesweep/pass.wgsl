@@ -22,13 +22,9 @@
 #import workgroup/load as ups_keys: Item = UpsKey, ITEMS = UPS_ITEMS, place = ups_ranks_place, read = ups_read_key
 #import workgroup/rank as ups_ranks: BITS = UPS_DIGIT_BITS, ITEMS = UPS_ITEMS, counters = ups_stage_words,
     ROOM = UPS_TILE*UPS_KEY_WORDS, IS_STRESSED = UPS_IS_STRESSED, note_repair = ups_note_fallback,
-    SPOTS_EQUAL = UPS_SPOTS_EQUAL_DIGITS
+    SPOTS_EQUAL = ups_loads_values_early()
 // One word for each digit value. During a fallback it counts a late tile's keys, and afterwards it holds the offset.
 #import workgroup/histogram as ups_per_value: BINS = UPS_RADIX
-
-// On an H100 this makes a pass with values a fifth faster even if digits are never equal, probably because the branch
-// keeps the compiler from loading the values while it needs their registers. Without values it costs 3%.
-override UPS_SPOTS_EQUAL_DIGITS: bool = UPS_PAYLOAD_WORDS > 0u;
 
 // The elements of the tile, and of its segment.
 var<private> ups_span: UpsSpan;
@@ -102,10 +98,9 @@ fn ups_count_late_tile(task: UpsTask, index: u32) {
     ups_clear_late();
     ups_per_value_clear();
     workgroupBarrier();
-    // An earlier tile is always full. But with a constant for its length, the driver would spend time on unrolling.
-    let span = ups_part(task.segment.span, index * UPS_PASS_TILE, UPS_PASS_TILE);
-    for (var element = ups_thread; element < span.len; element += UPS_THREADS) {
-        ups_per_value_add(ups_digit_value(task.digit, ups_key_canonical(ups_load_key(span.first + element))));
+    let first = task.segment.span.first + index * UPS_PASS_TILE;
+    for (var element = ups_thread; element < UPS_PASS_TILE; element += UPS_THREADS) {
+        ups_per_value_add(ups_digit_value(task.digit, ups_key_canonical(ups_load_key(first + element))));
     }
     workgroupBarrier();
 }
@@ -181,6 +176,13 @@ fn ups_may_have_work(workgroup: u32) -> bool {
 // the same task.
 override UPS_IS_PERSISTENT: bool = false;
 
+// Whether the values are requested in step 3 rather than step 5, so that the look-back's loads do not queue behind
+// them. On an H100 this pays only if the ranking also spots equal digits, even where there are none. That branch
+// probably keeps the compiler from moving the loads up further, to where it has no registers for them.
+fn ups_loads_values_early() -> bool {
+    return UPS_IS_PERSISTENT && UPS_PAYLOAD_WORDS > 0u;
+}
+
 fn ups_draw_tile() -> u32 {
     let tickets = select(ups_params.dispatch, UPS_DIRECT_PASS_TICKETS, ups_params.is_direct_pass != 0u);
     return atomicAdd(&ups_state[tickets], 1u);
@@ -240,9 +242,8 @@ fn ups_sort_tile(task: UpsTask, keys: ptr<function, array<UpsKey, UPS_ITEMS>>) -
     // 3. Publish the counts as early as possible, because later tiles wait for them.
     let counts = ups_ranks_count();
     ups_publish_counts(task, counts);
-    // The values are requested now, so that the look-back's loads do not queue behind them.
     var values: array<u32, UPS_ITEMS>;
-    if UPS_PAYLOAD_WORDS > 0u {
+    if ups_loads_values_early() {
         values = ups_load_words(true, 0u);
     }
     let tile_starts = ups_ranks_start(counts);
@@ -258,7 +259,10 @@ fn ups_sort_tile(task: UpsTask, keys: ptr<function, array<UpsKey, UPS_ITEMS>>) -
         ups_keys_stage(ups_slots[i], (*keys)[i]);
     }
 
-    // 5. Look back.
+    // 5. Look back. The values are requested by now, so that they arrive during the wait.
+    if UPS_PAYLOAD_WORDS > 0u && !ups_loads_values_early() {
+        values = ups_load_words(true, 0u);
+    }
     ups_look_back(task, counts, offsets);
     return values;
 }

@@ -317,12 +317,8 @@ fn ups_swizzled_striped(i: u32) -> u32 {
 }
 
 // The number of loads that a thread has in flight during a copy. More would add more to the time to compile a pass
-// than they take off the time of a copy, which is short on the route by the top digit.
-#if sort_buckets == top_digit
-const UPS_COPIED_AT_ONCE = 4u;
-#else
+// than they take off the time of a copy.
 const UPS_COPIED_AT_ONCE = max(8u, (UPS_ITEMS + 1u) / 2u);
-#endif
 
 fn ups_copy_array(of_values: bool, span: UpsSpan) {
     let end = (span.first + span.len) * ups_stride(of_values);

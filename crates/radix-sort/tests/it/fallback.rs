@@ -29,12 +29,14 @@ fn late_tiles_are_counted_by_their_successors() {
 fn ranks_from_plain_atomics_are_checked_and_repaired() {
     let gpu = with_small_tiles(tuned())
         .with_tuning(|tuning: &mut SortTuning| tuning.orderly_atomics = true);
+    // Only persistent workgroups test for equal digits.
+    let persistent = gpu.with_tuning(|it: &mut SortTuning| it.persistent_workgroups = 3);
     // No tile is late, so the counter holds only the repairs.
     let (stressed, repairs) = gpu.with_stalls(u32::MAX);
     // In long runs of equal keys, some subgroups have a single digit value, and the others in their tile do not.
     let in_runs = keys::<u32>(5, 200, !0).into_iter().flat_map(|key| [key; 101]).collect();
     for keys in [keys(4, 20_001, !0), keys(4, 20_001, 0x0f0f_0101), in_runs] {
-        check::<u32, 1>(&gpu, &keys, &Options::default());
+        check::<u32, 1>(&persistent, &keys, &Options::default());
         check::<u32, 1>(&stressed, &keys, &Options::default());
     }
     assert!(gpu.read::<u32>(&repairs)[0] > 20);
