@@ -100,21 +100,16 @@ fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
     true
 }
 
-/// wgpu 30 cannot be asked whose a queue is, so this tries to write to a new buffer of the device through it.
+/// wgpu 30 cannot be asked whose a queue is, so this writes no bytes to a new buffer of the device through it. Another
+/// device's queue reports that to its own error handler, which panics by default.
+///
+/// This must not use `write_buffer_with`. wgpu-core looks the buffer up in the queue's device before it compares the
+/// devices there, and so writes out of bounds.
 #[cfg(feature = "wgpu-30")]
 fn is_queue_of(device: &wgpu::Device, queue: &wgpu::Queue) -> bool {
+    // A lost device makes no buffer. Accept its queue, so that a later call reports the loss.
     let usage = wgpu::BufferUsages::COPY_DST;
-    let own = device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: 4,
-        usage,
-        mapped_at_creation: false,
-    });
-    let write = || {
-        wgpu::BufferSize::new(4).and_then(|size| queue.write_buffer_with(&own, 0, size)).is_some()
-    };
-    // A lost device refuses the write too. Accept its queue, so that a later call reports the loss.
-    let is_lost = || crate::buffers::filled_buffer(device, "upsweep", usage, &[0; 4]).is_err();
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(write))
-        .is_ok_and(|has_written| has_written || is_lost())
+    let Ok(own) = crate::buffers::filled_buffer(device, "upsweep", usage, &[]) else { return true };
+    let write = || queue.write_buffer(&own, 0, &[]);
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(write)).is_ok()
 }

@@ -61,6 +61,11 @@ fn another_devices_queue_is_an_error_that_loses_nothing() -> Result<()> {
     let open = || pollster::block_on(adapter.request_device(&Default::default()));
     let ((device, own), (_other, foreign), mut keys) = (open()?, open()?, [3u32, 1, 2]);
     let sorter = Sorter::<u32>::new(&device)?;
+    // With these, a new buffer of the device has an index far past the end of the other device's tables.
+    let usage = wgpu::BufferUsages::STORAGE;
+    let descriptor =
+        wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false };
+    let _buffers = [(); 1000].map(|()| device.create_buffer(&descriptor));
     let result = pollster::block_on(sorter.sort_slice(&foreign, &mut keys));
     assert!(matches!(result, Err(Error::InvalidArgument { argument: "queue", .. })), "{result:?}");
     assert_eq!(keys, [3, 1, 2]);
