@@ -46,14 +46,15 @@ enum Step {
 }
 
 /// The steps that are slow and rarely fail. They run only with `--all`, or when they are named.
-const ONLY_WITH_ALL: &[Step] = &[Step::Dxc, Step::Dx12, Step::Firefox, Step::WebWgpu30];
+const ONLY_WITH_ALL: &[Step] =
+    &[Step::Dxc, Step::Dx12, Step::Firefox, Step::WebWgpu30, Step::Packages];
 
 /// Two lists of steps that run at the same time at the end of a whole run, because a browser keeps only one core busy.
 /// Steps that share something must be in the same list: those of the first all build in `js` and `target/npm`, and
 /// `hlsl`, `dxc` and `dx12` share Wine. The steps in neither list run first, one after another.
 const PARALLEL_LISTS: [&[Step]; 2] = [
-    &[Step::Npm, Step::Web, Step::Firefox, Step::WebWgpu30, Step::Webkit],
-    &[Step::Wgpu30, Step::Cases, Step::Packages, Step::Hlsl, Step::Dxc, Step::Dx12],
+    &[Step::Npm, Step::Web, Step::Firefox, Step::WebWgpu30],
+    &[Step::Wgpu30, Step::Cases, Step::Webkit, Step::Packages, Step::Hlsl, Step::Dxc, Step::Dx12],
 ];
 
 /// What became of one step.
