@@ -8,7 +8,7 @@ use upsweep_bvh_stats::{Format, Inspector, NodeLayout};
 use upsweep_testkit::{Gpu, Rng, both_paths, portable, run_on_garbage, tuned};
 
 use crate::scenes::{self, boxes_of};
-use crate::{build, bvh, dirty};
+use crate::{build, bvh};
 
 /// Builds a tree over `triangles`, checks it, and returns its nodes and its inner area.
 fn checked_build(gpu: &Gpu, triangles: &[Triangle], what: &str) -> (Vec<Node>, f64) {
@@ -175,7 +175,7 @@ fn a_refit_keeps_the_shape_and_hides_what_is_not_finite_until_it_is_again() {
         let scenes = scenes::triangles(len);
         let vertices = gpu.guarded(scenes[3].1.as_flattened());
         let primitives = Primitives::triangles(vertices.slice());
-        let ((nodes, _), left_out) = (build(gpu, primitives), dirty::<u32>(gpu, 1));
+        let ((nodes, _), left_out) = (build(gpu, primitives), gpu.dirty::<u32>(1));
         let shape = |nodes: &[Node]| Vec::from_iter(nodes.iter().map(|it| it.children));
         let built = nodes.read();
         let refit =
@@ -197,7 +197,7 @@ fn a_refit_counts_what_the_build_left_out() {
     let gpu = portable();
     let points = gpu.guarded(&[[0.0; 3], [f32::NAN; 3], [2.0; 3], [3.0; 3]]);
     let cloud = Primitives::points(points.slice());
-    let ((nodes, _), left_out, bvh) = (build(gpu, cloud), dirty::<u32>(gpu, 1), bvh(gpu));
+    let ((nodes, _), left_out, bvh) = (build(gpu, cloud), gpu.dirty::<u32>(1), bvh(gpu));
     points.write(&[[0.0; 3], [1.0; 3], [2.0; 3], [f32::NAN; 3]]);
     run_on_garbage!(gpu, bvh.refit(cloud, nodes.slice()).left_out(left_out.slice())).unwrap();
     assert_eq!(left_out.read(), [2]);

@@ -8,7 +8,7 @@ use upsweep_bvh_reference::spatial::{self, all_where, box_around, distance_to_bo
 use upsweep_testkit::{Gpu, Guarded, Rng, assert_same, portable, run_on_garbage, tuned};
 
 use crate::scenes::{self, SPACE};
-use crate::{build, bvh, dirty};
+use crate::{build, bvh};
 
 /// Returns a device for each of the `sizes` of a scene. Every other one sorts its queries, and gives each thread
 /// several.
@@ -26,7 +26,7 @@ fn cast(gpu: &Gpu, triangles: &[Triangle], rays: &[Ray]) -> [Vec<Hit>; 2] {
     let (nodes, _) = build(gpu, mesh);
     [false, true].map(|takes_any| {
         let (start, hits) =
-            (if takes_any { Bvh::any_hits } else { Bvh::closest_hits }, dirty(gpu, rays.len()));
+            (if takes_any { Bvh::any_hits } else { Bvh::closest_hits }, gpu.dirty(rays.len()));
         run_on_garbage!(gpu, start(&bvh, nodes.slice(), mesh, rays_on_gpu.slice(), hits.slice()))
             .unwrap();
         hits.read()
@@ -156,8 +156,7 @@ fn closest_points_are_those_of_brute_force() {
         for (name, triangles) in scenes::triangles(len) {
             let vertices = gpu.guarded(triangles.as_flattened());
             let mesh = Primitives::triangles(vertices.slice());
-            let ((nodes, _), found) =
-                (build(&gpu, mesh), dirty::<ClosestPoint>(&gpu, points.len()));
+            let ((nodes, _), found) = (build(&gpu, mesh), gpu.dirty::<ClosestPoint>(points.len()));
             let query =
                 bvh.closest_points(nodes.slice(), mesh, points_on_gpu.slice(), found.slice());
             run_on_garbage!(gpu, query.max_distance(most)).unwrap();
@@ -200,7 +199,7 @@ fn the_nearest_are_those_of_brute_force_with_ties_to_the_lower_index() {
             [(1, f32::INFINITY), (5, 2.0), (8, f32::INFINITY), (65, 3.0), (256, f32::INFINITY)]
         {
             let (found, distances) =
-                (dirty::<u32>(&gpu, k * points.len()), dirty::<f32>(&gpu, k * points.len()));
+                (gpu.dirty::<u32>(k * points.len()), gpu.dirty::<f32>(k * points.len()));
             let query = bvh.nearest(nodes.slice(), points_on_gpu.slice(), k as u32, found.slice());
             run_on_garbage!(gpu, query.distances(distances.slice()).max_distance(most)).unwrap();
             let (far, expected): (Vec<f64>, Vec<u32>) =
@@ -231,7 +230,7 @@ fn lists_are_those_of_brute_force_and_their_first_entries_fill_a_short_output() 
         for (kind, reference) in references.into_iter().enumerate() {
             let run = |room: usize| {
                 let [offsets, indices, owners, total] =
-                    [len + 1, room, room, 1].map(|len| dirty::<u32>(&gpu, len));
+                    [len + 1, room, room, 1].map(|len| gpu.dirty::<u32>(len));
                 let [at, listed, sum] = [&offsets, &indices, &total].map(|it| it.slice());
                 let query = match kind {
                     0 => bvh.within_radius(
@@ -304,7 +303,7 @@ fn the_tallest_tree_fits_the_stack() {
         .unwrap();
     let gpu = portable();
     let (bvh, nodes, origin, found) =
-        (bvh(gpu), gpu.guarded(&nodes), gpu.guarded(&[[0f32; 3]]), dirty::<u32>(gpu, 65));
+        (bvh(gpu), gpu.guarded(&nodes), gpu.guarded(&[[0f32; 3]]), gpu.dirty::<u32>(65));
     run_on_garbage!(gpu, bvh.nearest(nodes.slice(), origin.slice(), 65, found.slice())).unwrap();
     assert_eq!(found.read(), Vec::from_iter((0..64).chain([NONE])));
 }
@@ -317,7 +316,7 @@ fn an_array_that_holds_no_tree_ends_every_walk() {
     let shared =
         Vec::from_iter((0..1000).map(|it| Node { children: it / 2 * 2 + 2, ..Node::default() }));
     for nodes in [vec![Node::default(); 1000], shared] {
-        let (nodes, found) = (gpu.guarded(&nodes), dirty::<u32>(gpu, 1));
+        let (nodes, found) = (gpu.guarded(&nodes), gpu.dirty::<u32>(1));
         run_on_garbage!(gpu, bvh.nearest(nodes.slice(), origin.slice(), 1, found.slice())).unwrap();
         assert_eq!(found.read(), [NONE]);
     }

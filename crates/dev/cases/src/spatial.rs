@@ -81,7 +81,7 @@ impl Case {
     pub(crate) fn run(&self, gpu: &Gpu) -> Result<()> {
         let scene = self.kind.upload(gpu, "primitives", &self.primitives)?;
         let (bvh, primitives) = (Bvh::new(&gpu.context)?, scene.primitives());
-        let tree = dirty::<Node>(gpu, primitives.node_capacity());
+        let tree = gpu.dirty::<Node>(primitives.node_capacity());
         let nodes = tree.slice();
         if let Some(built_on) = &self.built_on {
             let before = self.kind.upload(gpu, "built_on", built_on)?;
@@ -99,7 +99,7 @@ impl Case {
                     try_cast_slice(&numbers).ok().context("`rays` needs 6 numbers for each")?;
                 let rays =
                     gpu.guarded(&Vec::from_iter(rays.iter().map(|it| Ray::new(it[0], it[1]))));
-                let [closest, any] = [(); 2].map(|()| dirty::<Hit>(gpu, numbers.len() / 6));
+                let [closest, any] = [(); 2].map(|()| gpu.dirty::<Hit>(numbers.len() / 6));
                 run_on_garbage!(
                     gpu,
                     bvh.closest_hits(nodes, primitives, rays.slice(), closest.slice())
@@ -117,7 +117,7 @@ impl Case {
             }
             Query::Closest { points, expected } => {
                 let points = Kind::Points.upload(gpu, "points", points)?;
-                let found = dirty::<ClosestPoint>(gpu, points.len);
+                let found = gpu.dirty::<ClosestPoint>(points.len);
                 run_on_garbage!(
                     gpu,
                     bvh.closest_points(nodes, primitives, points.slice(), found.slice())
@@ -156,11 +156,6 @@ impl Case {
             }
         }
     }
-}
-
-/// Returns an output of `len` elements that holds garbage.
-fn dirty<T: Pod>(gpu: &Gpu, len: usize) -> Guarded<T> {
-    gpu.guarded(&vec![bytemuck::pod_read_unaligned(&[0x55; 32][..size_of::<T>()]); len])
 }
 
 fn read<T: Pod>(output: &Guarded<T>) -> Result<Vec<T>> {
@@ -217,8 +212,8 @@ impl Lists {
         expected.sort_unstable();
         let total = Operand::blank(gpu, "total", 1).0;
         Self {
-            offsets: dirty(gpu, queries + 1),
-            indices: dirty(gpu, expected.len()),
+            offsets: gpu.dirty(queries + 1),
+            indices: gpu.dirty(expected.len()),
             total,
             expected,
         }

@@ -3,7 +3,7 @@
 
 use std::marker::PhantomData;
 
-use bytemuck::{CheckedBitPattern, NoUninit, checked};
+use bytemuck::{CheckedBitPattern, NoUninit, Pod, checked};
 use upsweep_kernels::{Count, Slice, wgpu};
 
 use crate::{Gpu, random_words};
@@ -37,10 +37,15 @@ impl Gpu {
         }
     }
 
+    /// Uploads `len` elements of random bytes between guard bytes, to serve as an output. They must fill whole words.
+    pub fn dirty<T: Pod>(&self, len: usize) -> Guarded<T> {
+        let size = len * size_of::<T>();
+        self.guarded(bytemuck::cast_slice(&random_words(size as u64, size / 4)))
+    }
+
     /// Uploads at least `size` random bytes between guard bytes, to serve as a plan's scratch.
     pub fn garbage(&self, size: u64) -> Guarded<u8> {
-        let words = random_words(size, size.div_ceil(4) as usize);
-        self.guarded(bytemuck::cast_slice(&words))
+        self.dirty(size.next_multiple_of(4) as usize)
     }
 }
 
